@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test install lint lock migration
+
+run: install
+	$(BIN)/pursefold serve
+
+test: install
+	$(BIN)/pytest -n 2
+
+install: .venv/installed
+
+.venv/installed: requirements.lock pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --require-hashes -r requirements.lock
+	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Needs uv. The lock holds names, versions and hashes alone, so it works with any package index.
+lock:
+	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --generate-hashes \
+		--no-header --no-annotate --quiet --output-file requirements.lock
+
+# make migration ID=0002 NAME="add receipts"
+migration: install
+	$(BIN)/python -m pursefold.store.migrations "$(ID)" "$(NAME)"
+	$(BIN)/ruff check --quiet --fix-only api/pursefold/store/migrations
+	$(BIN)/ruff format --quiet api/pursefold/store/migrations

@@ -1,0 +1,29 @@
+"""Who may do what."""
+
+from enum import StrEnum
+
+
+class Access(StrEnum):
+    READ = "read"
+    CATEGORIZE = "categorize"
+    PROPOSE = "propose"
+    WRITE = "write"
+
+    def covers(self, needed: "Access") -> bool:
+        """The levels are no ladder: categorize and propose do not include each other."""
+        return needed in (Access.READ, self) or self is Access.WRITE
+
+
+class Role(StrEnum):
+    OWNER = "owner"
+    EDITOR = "editor"
+    VIEWER = "viewer"
+
+    def passes_on(self, granted: Access) -> Access:
+        return Access.READ if self is Role.VIEWER else granted
+
+
+class Toolset(StrEnum):
+    FULL = "full"
+    CHAT = "chat"
+    SIMPLE = "simple"

@@ -1,0 +1,109 @@
+"""A month's figures, folded from what was budgeted, spent and held in all the months up to it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+from pursefold.domain.months import Month, add_months
+
+
+class Mode(StrEnum):
+    ENVELOPE = "envelope"
+    TRACKING = "tracking"
+
+
+class Envelope(NamedTuple):
+    """What the sums need to know of a category."""
+
+    id: str
+    income: bool = False
+    counted: bool = True
+    hidden: bool = False
+    group_hidden: bool = False
+
+
+@dataclass(frozen=True)
+class History:
+    """Each mapping goes from a month to values by category id, but for `holds`."""
+
+    envelopes: Sequence[Envelope]
+    budgeted: Mapping[Month, Mapping[str, int]] = field(default_factory=dict)
+    spent: Mapping[Month, Mapping[str, int]] = field(default_factory=dict)
+    # A carry-over switch stays as it was set until a later month sets it again.
+    carryover_switches: Mapping[Month, Mapping[str, bool]] = field(default_factory=dict)
+    holds: Mapping[Month, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Figures:
+    """One month, in minor units. A tracking budget leaves the last four at zero."""
+
+    budgeted: Mapping[str, int] = field(default_factory=dict)
+    spent: Mapping[str, int] = field(default_factory=dict)
+    balances: Mapping[str, int] = field(default_factory=dict)
+    carrying_over: frozenset[str] = frozenset()
+    income: int = 0
+    to_budget: int = 0
+    last_month_overspent: int = 0
+    held: int = 0
+    from_last_month: int = 0
+
+
+def figures_for(month: Month, history: History, mode: Mode) -> Figures:
+    advance = _advance_envelopes if mode is Mode.ENVELOPE else _advance_tracking
+    figures = Figures()
+    for step in _months_that_move(history, month):
+        switches = history.carryover_switches.get(step, {})
+        carrying_over = figures.carrying_over.difference(switches) | {id_ for id_, on in switches.items() if on}
+        figures = advance(figures, step, history, carrying_over)
+    return figures
+
+
+def is_summed(envelope: Envelope, mode: Mode) -> bool:
+    """Whether a category is part of the month's totals. Only a tracking budget leaves hidden ones out."""
+    if envelope.income:
+        return envelope.counted and (mode is Mode.ENVELOPE or not envelope.hidden)
+    return mode is Mode.ENVELOPE or not (envelope.hidden or envelope.group_hidden)
+
+
+def _months_that_move(history: History, last: Month) -> list[Month]:
+    """Figures stand still from the second quiet month on, so a gap of years costs one step."""
+    active = {*history.budgeted, *history.spent, *history.carryover_switches, *history.holds}
+    earlier = {month for month in active if month < last}
+    return sorted({*earlier, *(add_months(month, 1) for month in earlier), last})
+
+
+def _advance_envelopes(before: Figures, month: Month, history: History, carrying_over: frozenset[str]) -> Figures:
+    budgeted, spent = history.budgeted.get(month, {}), history.spent.get(month, {})
+    balances: dict[str, int] = {}
+    income = assigned = overspent = held_income = 0
+    for id_, is_income, counted, _, _ in history.envelopes:
+        if is_income:
+            income += spent.get(id_, 0) if counted else 0
+            held_income += spent.get(id_, 0) if id_ in carrying_over else 0
+            continue
+        rollover = before.balances.get(id_, 0)
+        if rollover < 0 and id_ not in before.carrying_over:
+            overspent += rollover
+            rollover = 0
+        amount = budgeted.get(id_, 0)
+        assigned += amount
+        balances[id_] = rollover + amount + spent.get(id_, 0)
+    held = history.holds.get(month) or held_income
+    from_last_month = before.to_budget + before.held
+    to_budget = from_last_month + income + overspent - assigned - held
+    return Figures(budgeted, spent, balances, carrying_over, income, to_budget, overspent, held, from_last_month)
+
+
+def _advance_tracking(before: Figures, month: Month, history: History, carrying_over: frozenset[str]) -> Figures:
+    budgeted, spent = history.budgeted.get(month, {}), history.spent.get(month, {})
+    balances: dict[str, int] = {}
+    income = 0
+    for envelope in history.envelopes:
+        moved = spent.get(envelope.id, 0)
+        rollover = before.balances[envelope.id] if envelope.id in before.carrying_over else 0
+        balances[envelope.id] = rollover + budgeted.get(envelope.id, 0) + (-moved if envelope.income else moved)
+        if envelope.income and is_summed(envelope, Mode.TRACKING):
+            income += moved
+    return Figures(budgeted, spent, balances, carrying_over, income)

@@ -1,0 +1,23 @@
+"""Bounds on input. Each lies above what a household brings."""
+
+from datetime import date
+
+UPLOAD_BYTES = 100 * 1024**2
+UNPACKED_BYTES = 1024**3
+JSON_BYTES = 4 * 1024**2
+
+TRANSACTIONS_PER_BUDGET = 2_000_000
+ITEMS_PER_BATCH = 1_000
+ITEMS_PER_PAGE = 1_000
+LINES_PER_SPLIT = 200
+TAGS_PER_TRANSACTION = 50
+
+NAME_CHARACTERS = 200
+NOTE_CHARACTERS = 10_000
+
+AMOUNT_MINOR_UNITS = 10**13  # exclusive
+# While the sizes of all a budget's lines add up to less than this, no sum of them overflows 64 bits.
+TURNOVER_MINOR_UNITS = 2**62
+
+FIRST_DAY = date(1900, 1, 1)
+LAST_DAY = date(2200, 12, 31)

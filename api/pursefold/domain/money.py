@@ -1,0 +1,43 @@
+"""Money is an integer of minor units inside, and a Decimal of major units at the doors."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Self
+
+from babel.numbers import get_currency_precision, is_currency
+
+from pursefold.domain import limits
+from pursefold.domain.errors import InvalidInput
+from pursefold.domain.text import counted, quoted
+
+
+@dataclass(frozen=True)
+class Currency:
+    code: str
+    exponent: int
+
+    @classmethod
+    def from_code(cls, code: str) -> Self:
+        known = code.strip().upper()
+        if not is_currency(known):
+            raise InvalidInput(f"{quoted(code)} is not a currency. Use an ISO 4217 code such as USD or EUR.")
+        return cls(known, get_currency_precision(known))
+
+    def to_minor(self, amount: Decimal) -> int:
+        largest = self.to_major(limits.AMOUNT_MINOR_UNITS - 1)
+        if not amount.is_finite() or amount.copy_abs() > largest:
+            raise InvalidInput(f"The amount {amount} is out of range. The largest is {largest} {self.code}.")
+        exact = amount.quantize(largest)
+        if exact != amount:
+            raise InvalidInput(
+                f"The amount {amount} has too many decimals: {self.code} has {counted(self.exponent, 'decimal')}, "
+                "and amounts are never rounded."
+            )
+        return int(exact.scaleb(self.exponent))
+
+    def to_major(self, minor_units: int) -> Decimal:
+        return Decimal(minor_units).scaleb(-self.exponent)
+
+    def bounded(self, minor_units: int) -> int:
+        """A computed amount, held to the same range as a typed one."""
+        return self.to_minor(self.to_major(minor_units))

@@ -1,0 +1,23 @@
+"""Budget months. A month is its text, "YYYY-MM", which sorts in order of time."""
+
+from datetime import date, timedelta
+
+Month = str
+
+
+def month_of(day: date) -> Month:
+    """The one place that says which month a date falls in."""
+    return day.isoformat()[:7]
+
+
+def first_day(month: Month) -> date:
+    return date.fromisoformat(f"{month}-01")
+
+
+def last_day(month: Month) -> date:
+    return first_day(add_months(month, 1)) - timedelta(days=1)
+
+
+def add_months(month: Month, count: int) -> Month:
+    year, index = divmod(int(month[:4]) * 12 + int(month[5:]) - 1 + count, 12)
+    return f"{year:04}-{index + 1:02}"

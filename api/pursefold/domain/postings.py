@@ -1,0 +1,111 @@
+"""What must hold of a transaction's lines, and what they add to a budget's running totals."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from typing import NamedTuple
+
+from pursefold.domain import limits
+from pursefold.domain.months import Month, month_of
+
+
+class Posting(NamedTuple):
+    """One line with its transaction and, in a transfer, the line on the other side."""
+
+    transaction_id: str
+    account_id: str
+    off_budget: bool
+    date: date
+    total: int
+    cleared: bool
+    reconciled: bool
+    line_id: str | None  # None where a broken transaction has no line at all
+    amount: int
+    category_id: str | None
+    transfer_id: str | None = None
+    other_transaction_id: str | None = None
+    other_account_id: str | None = None
+    other_off_budget: bool | None = None
+    other_amount: int | None = None
+    other_transfer_id: str | None = None
+
+
+def lines_sum_to_the_amount(postings: Sequence[Posting]) -> Iterator[str]:
+    if postings[0].line_id is None:
+        yield "has no line"
+    elif sum(posting.amount for posting in postings) != postings[0].total:
+        yield "has lines that do not sum to its amount"
+
+
+def size_is_within_limits(postings: Sequence[Posting]) -> Iterator[str]:
+    if len(postings) > limits.LINES_PER_SPLIT:
+        yield f"has more than {limits.LINES_PER_SPLIT} lines"
+    if abs(postings[0].total) >= limits.AMOUNT_MINOR_UNITS:
+        yield "has an amount that is out of range"
+
+
+def reconciled_is_cleared(postings: Sequence[Posting]) -> Iterator[str]:
+    if postings[0].reconciled and not postings[0].cleared:
+        yield "is reconciled but not cleared"
+
+
+def transfer_sides_agree(postings: Sequence[Posting]) -> Iterator[str]:
+    for posting in postings:
+        if posting.transfer_id is None:
+            continue
+        if posting.other_transfer_id != posting.line_id:
+            yield "is a transfer whose other side does not point back"
+        elif posting.other_amount != -posting.amount:
+            yield "is a transfer whose two sides differ in amount"
+        elif posting.other_account_id == posting.account_id:
+            yield "is a transfer to its own account"
+
+
+def transfer_within_the_budget_has_no_category(postings: Sequence[Posting]) -> Iterator[str]:
+    for posting in postings:
+        if posting.transfer_id and posting.category_id and not (posting.off_budget or posting.other_off_budget):
+            yield "is a transfer between two on-budget accounts, but has a category"
+
+
+INVARIANTS = (
+    lines_sum_to_the_amount,
+    size_is_within_limits,
+    reconciled_is_cleared,
+    transfer_sides_agree,
+    transfer_within_the_budget_has_no_category,
+)
+
+
+def faults_of(postings: Sequence[Posting]) -> list[str]:
+    """Every invariant that the postings of one transaction break."""
+    return [f"Transaction {postings[0].transaction_id} {fault}." for holds in INVARIANTS for fault in holds(postings)]
+
+
+Cells = Counter[tuple[str, Month]]
+
+
+@dataclass
+class Totals:
+    """Sums by month: `spent` for each category, the others for each account."""
+
+    spent: Cells = field(default_factory=Counter)
+    amount: Cells = field(default_factory=Counter)
+    cleared: Cells = field(default_factory=Counter)
+    turnover: Cells = field(default_factory=Counter)
+    transactions: Cells = field(default_factory=Counter)
+
+    def add(self, postings: Sequence[Posting], sign: int = 1) -> None:
+        """Count one transaction in, or with a sign of -1, out."""
+        first = postings[0]
+        month = month_of(first.date)
+        cell = (first.account_id, month)
+        self.transactions[cell] += sign
+        for posting in postings:
+            amount = sign * posting.amount
+            self.amount[cell] += amount
+            self.turnover[cell] += sign * abs(posting.amount)
+            if first.cleared:
+                self.cleared[cell] += amount
+            if posting.category_id and not first.off_budget:
+                self.spent[posting.category_id, month] += amount

@@ -1,0 +1,25 @@
+"""Comparing names, and putting users' text into a sentence."""
+
+import json
+import unicodedata
+
+
+def name_key(name: str) -> str:
+    """What two spellings of one name share: case, accents and runs of spaces do not count."""
+    if not name.isascii():
+        letters = unicodedata.normalize("NFKD", name)
+        # Only this block holds accents. Marks in other scripts, such as Japanese voicing, make another word.
+        name = "".join(letter for letter in letters if not "\u0300" <= letter <= "\u036f")
+    return " ".join(name.casefold().split())
+
+
+def quoted(text: str) -> str:
+    """One line in double quotes, so that a name or a memo cannot pass for the words around it."""
+    escaped = json.dumps(text, ensure_ascii=False)
+    if escaped.isprintable():
+        return escaped
+    return "".join(letter if letter.isprintable() else json.dumps(letter)[1:-1] for letter in escaped)
+
+
+def counted(count: int, singular: str, plural: str | None = None) -> str:
+    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
