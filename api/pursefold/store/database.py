@@ -1,0 +1,126 @@
+"""Connections to SQLite or PostgreSQL, with the same promises on both."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from typing import Any
+
+from pydantic_core import to_json
+from sqlalchemy import Connection, Engine, Executable, create_engine, event, func, select, text
+from sqlalchemy.exc import OperationalError
+
+from pursefold.store.cache import VersionedCache
+
+_SQLITE_WAIT_MS = 120_000
+
+
+class Database:
+    """Readers and writers have separate pools, so a queue of writers never holds up a read."""
+
+    def __init__(self, url: str) -> None:
+        self.is_sqlite = url.startswith("sqlite")
+        make_engine = _sqlite_engine if self.is_sqlite else _postgresql_engine
+        self._readers = make_engine(url, read_only=True)
+        self._writers = make_engine(url, read_only=False)
+        # SQLite's own wait for its one write lock is a poll with growing naps. This lock is handed on at once.
+        self._turn: AbstractContextManager[Any] = threading.Lock() if self.is_sqlite else nullcontext()
+        self.cache = VersionedCache()
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        """One snapshot, in which no write is possible."""
+        with self._readers.connect() as connection:
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """One transaction. It is on disk when the block ends, and is rolled back if the block raises."""
+        with self._turn, self._writers.begin() as connection:
+            yield connection
+
+    @contextmanager
+    def write_alone(self, topic: str) -> Iterator[Connection]:
+        """A transaction that no other one on the same topic overlaps, in any process."""
+        with self.write() as connection:
+            if not self.is_sqlite:
+                connection.execute(select(func.pg_advisory_xact_lock(func.hashtext(topic))))
+            yield connection
+
+    def write_unless_busy(self, statement: Executable) -> None:
+        """For bookkeeping beside a read, which may be lost but must not wait."""
+        with suppress(OperationalError), self._writers.connect() as connection:
+            connection.execution_options(wait=False)
+            if not self.is_sqlite:
+                connection.execute(text("SET LOCAL lock_timeout = '1ms'"))
+            connection.execute(statement)
+            connection.commit()
+
+    @contextmanager
+    def change_schema(self) -> Iterator[Connection]:
+        """SQLite alters a table by copying it, which would set off the references to it, so they are off here."""
+        if not self.is_sqlite:
+            with self.write_alone("schema") as connection:
+                yield connection
+            return
+        with self._writers.connect() as connection:
+            connection.detach()
+            connection.connection.cursor().execute("PRAGMA foreign_keys = OFF")
+            with connection.begin():
+                yield connection
+
+    def close(self) -> None:
+        self._readers.dispose()
+        self._writers.dispose()
+
+
+def _engine(url: str, **options: Any) -> Engine:
+    # Parameters are amounts and payees, which must stay out of logged errors.
+    return create_engine(url, hide_parameters=True, json_serializer=lambda value: to_json(value).decode(), **options)
+
+
+def _postgresql_engine(url: str, read_only: bool) -> Engine:
+    # A writer holds its budget's lock and must see what was committed while it waited.
+    level = "REPEATABLE READ" if read_only else "READ COMMITTED"
+    return _engine(
+        url,
+        isolation_level=level,
+        execution_options={"postgresql_readonly": read_only},
+        pool_pre_ping=True,
+        pool_size=5,
+        max_overflow=10,
+        pool_timeout=120,
+    )
+
+
+def _sqlite_engine(url: str, read_only: bool) -> Engine:
+    engine = _engine(url, max_overflow=-1, pool_use_lifo=True, connect_args={"timeout": _SQLITE_WAIT_MS / 1000})
+
+    @event.listens_for(engine, "connect")
+    def prepare(connection: sqlite3.Connection, _: object) -> None:
+        connection.isolation_level = None  # The driver would begin late, and never for a read.
+        connection.create_function("unicode_lower", 1, lambda value: value and value.lower(), deterministic=True)
+        if read_only:
+            connection.execute("PRAGMA query_only = ON")
+        else:
+            _enter_wal_mode(connection)
+            connection.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")
+
+    @event.listens_for(engine, "begin")
+    def begin(connection: Connection) -> None:
+        if read_only:
+            connection.exec_driver_sql("BEGIN")
+            return
+        wait_ms = _SQLITE_WAIT_MS if connection.get_execution_options().get("wait", True) else 0
+        connection.exec_driver_sql(f"PRAGMA busy_timeout = {wait_ms}")
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+
+    return engine
+
+
+def _enter_wal_mode(connection: sqlite3.Connection) -> None:
+    """SQLite refuses at once, with no wait, the loser of two processes that switch a new file together."""
+    try:
+        connection.execute("PRAGMA journal_mode = WAL")
+    except sqlite3.OperationalError:
+        connection.executescript("BEGIN IMMEDIATE; COMMIT; PRAGMA journal_mode = WAL")

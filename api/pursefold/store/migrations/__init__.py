@@ -1,0 +1,31 @@
+"""Bringing a database to the current schema."""
+
+from pathlib import Path
+
+from alembic import command
+from alembic.config import Config
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import Connection
+
+from pursefold.domain.errors import Conflict
+from pursefold.store.database import Database
+
+
+def alembic_config(connection: Connection) -> Config:
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
+    return config
+
+
+def migrate(database: Database) -> None:
+    """All or nothing, and once however many processes start together."""
+    with database.read() as connection:
+        current = MigrationContext.configure(connection).get_current_revision()
+        scripts = ScriptDirectory.from_config(alembic_config(connection))
+    if current == scripts.get_current_head():
+        return
+    if current and current not in {script.revision for script in scripts.walk_revisions()}:
+        raise Conflict(f"The database has schema {current}, from a newer Pursefold. Upgrade Pursefold to open it.")
+    with database.change_schema() as connection:
+        command.upgrade(alembic_config(connection), "head")

@@ -1,0 +1,491 @@
+"""Create the tables."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+KEY = sa.String().with_variant(sa.String(collation="C"), "postgresql")
+
+
+def upgrade() -> None:
+    op.create_table(
+        "budgets",
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("currency", sa.String(), nullable=False),
+        sa.Column("exponent", sa.Integer(), nullable=False),
+        sa.Column("mode", sa.String(), nullable=False),
+        sa.Column("time_zone", sa.String(), nullable=False),
+        sa.Column("version", sa.BigInteger(), nullable=False),
+        sa.Column("visible", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_budgets")),
+    )
+    op.create_table(
+        "users",
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("email", sa.String(), nullable=False),
+        sa.Column("password_hash", sa.String(), nullable=True),
+        sa.Column("is_admin", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_users")),
+        sa.UniqueConstraint("email", name=op.f("uq_users_email")),
+    )
+    op.create_table(
+        "accounts",
+        sa.Column("budget_id", KEY, nullable=False),
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("change_id", KEY, nullable=True),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("key", KEY, nullable=False),
+        sa.Column("off_budget", sa.Boolean(), nullable=False),
+        sa.Column("closed", sa.Boolean(), nullable=False),
+        sa.Column("notes", sa.String(), nullable=True),
+        sa.Column("position", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_accounts_budget_id")),
+        sa.PrimaryKeyConstraint("budget_id", "id", name=op.f("pk_accounts")),
+        sa.UniqueConstraint("budget_id", "key", name=op.f("uq_accounts_budget_id_key")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "browser_sessions",
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("secret_hash", sa.String(), nullable=False),
+        sa.Column("user_id", KEY, nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name=op.f("fk_browser_sessions_user_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_browser_sessions")),
+        sa.UniqueConstraint("secret_hash", name=op.f("uq_browser_sessions_secret_hash")),
+    )
+    with op.batch_alter_table("browser_sessions", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_browser_sessions_user_id"), ["user_id"], unique=False)
+
+    op.create_table(
+        "category_groups",
+        sa.Column("budget_id", KEY, nullable=False),
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("change_id", KEY, nullable=True),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("key", KEY, nullable=False),
+        sa.Column("income", sa.Boolean(), nullable=False),
+        sa.Column("counted", sa.Boolean(), nullable=False),
+        sa.Column("open", sa.Boolean(), nullable=False),
+        sa.Column("hidden", sa.Boolean(), nullable=False),
+        sa.Column("notes", sa.String(), nullable=True),
+        sa.Column("position", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_category_groups_budget_id")),
+        sa.PrimaryKeyConstraint("budget_id", "id", name=op.f("pk_category_groups")),
+        sa.UniqueConstraint("budget_id", "key", name=op.f("uq_category_groups_budget_id_key")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "changes",
+        sa.Column("budget_id", KEY, nullable=False),
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("version", sa.BigInteger(), nullable=False),
+        sa.Column("made_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("user_id", KEY, nullable=True),
+        sa.Column("grant_id", KEY, nullable=True),
+        sa.Column("grant_name", sa.String(), nullable=True),
+        sa.Column("operation", sa.String(), nullable=False),
+        sa.Column("summary", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_changes_budget_id")),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_changes_user_id"), ondelete="SET NULL"),
+        sa.PrimaryKeyConstraint("budget_id", "id", name=op.f("pk_changes")),
+        sa.UniqueConstraint("budget_id", "version", name=op.f("uq_changes_budget_id_version")),
+        sqlite_with_rowid=False,
+    )
+    with op.batch_alter_table("changes", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_changes_user_id"), ["user_id"], unique=False)
+
+    op.create_table(
+        "grants",
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("user_id", KEY, nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("access", sa.String(), nullable=False),
+        sa.Column("toolset", sa.String(), nullable=False),
+        sa.Column("all_budgets", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("last_used_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_grants_user_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_grants")),
+    )
+    with op.batch_alter_table("grants", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_grants_user_id"), ["user_id"], unique=False)
+
+    op.create_table(
+        "holds",
+        sa.Column("budget_id", KEY, nullable=False),
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("change_id", KEY, nullable=True),
+        sa.Column("month", KEY, nullable=False),
+        sa.Column("amount", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_holds_budget_id")),
+        sa.PrimaryKeyConstraint("budget_id", "id", name=op.f("pk_holds")),
+        sa.UniqueConstraint("budget_id", "month", name=op.f("uq_holds_budget_id_month")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "memberships",
+        sa.Column("user_id", KEY, nullable=False),
+        sa.Column("budget_id", KEY, nullable=False),
+        sa.Column("role", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_memberships_budget_id")),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_memberships_user_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("user_id", "budget_id", name=op.f("pk_memberships")),
+    )
+    with op.batch_alter_table("memberships", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_memberships_budget_id"), ["budget_id"], unique=False)
+
+    op.create_table(
+        "month_notes",
+        sa.Column("budget_id", KEY, nullable=False),
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("change_id", KEY, nullable=True),
+        sa.Column("month", KEY, nullable=False),
+        sa.Column("notes", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_month_notes_budget_id")),
+        sa.PrimaryKeyConstraint("budget_id", "id", name=op.f("pk_month_notes")),
+        sa.UniqueConstraint("budget_id", "month", name=op.f("uq_month_notes_budget_id_month")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "payees",
+        sa.Column("budget_id", KEY, nullable=False),
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("change_id", KEY, nullable=True),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("key", KEY, nullable=False),
+        sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_payees_budget_id")),
+        sa.PrimaryKeyConstraint("budget_id", "id", name=op.f("pk_payees")),
+        sa.UniqueConstraint("budget_id", "key", name=op.f("uq_payees_budget_id_key")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "tags",
+        sa.Column("budget_id", KEY, nullable=False),
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("change_id", KEY, nullable=True),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("key", KEY, nullable=False),
+        sa.Column("color", sa.String(), nullable=True),
+        sa.Column("notes", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_tags_budget_id")),
+        sa.PrimaryKeyConstraint("budget_id", "id", name=op.f("pk_tags")),
+        sa.UniqueConstraint("budget_id", "key", name=op.f("uq_tags_budget_id_key")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "account_totals",
+        sa.Column("budget_id", KEY, nullable=False),
+        sa.Column("account_id", KEY, nullable=False),
+        sa.Column("month", KEY, nullable=False),
+        sa.Column("amount", sa.BigInteger(), nullable=False),
+        sa.Column("cleared", sa.BigInteger(), nullable=False),
+        sa.Column("turnover", sa.BigInteger(), nullable=False),
+        sa.Column("transactions", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["budget_id", "account_id"],
+            ["accounts.budget_id", "accounts.id"],
+            name=op.f("fk_account_totals_budget_id_account_id"),
+            initially="DEFERRED",
+            deferrable=True,
+        ),
+        sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_account_totals_budget_id")),
+        sa.PrimaryKeyConstraint("budget_id", "account_id", "month", name=op.f("pk_account_totals")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "categories",
+        sa.Column("budget_id", KEY, nullable=False),
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("change_id", KEY, nullable=True),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("key", KEY, nullable=False),
+        sa.Column("group_id", KEY, nullable=False),
+        sa.Column("hidden", sa.Boolean(), nullable=False),
+        sa.Column("notes", sa.String(), nullable=True),
+        sa.Column("position", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["budget_id", "group_id"],
+            ["category_groups.budget_id", "category_groups.id"],
+            name=op.f("fk_categories_budget_id_group_id"),
+            initially="DEFERRED",
+            deferrable=True,
+        ),
+        sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_categories_budget_id")),
+        sa.PrimaryKeyConstraint("budget_id", "id", name=op.f("pk_categories")),
+        sa.UniqueConstraint("budget_id", "group_id", "key", name=op.f("uq_categories_budget_id_group_id_key")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "changed_rows",
+        sa.Column("budget_id", KEY, nullable=False),
+        sa.Column("change_id", KEY, nullable=False),
+        sa.Column("table_name", KEY, nullable=False),
+        sa.Column("row_id", KEY, nullable=False),
+        sa.Column("transaction_id", KEY, nullable=True),
+        sa.Column("before", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("after", sa.JSON(none_as_null=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["budget_id", "change_id"],
+            ["changes.budget_id", "changes.id"],
+            name=op.f("fk_changed_rows_budget_id_change_id"),
+            initially="DEFERRED",
+            deferrable=True,
+        ),
+        sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_changed_rows_budget_id")),
+        sa.PrimaryKeyConstraint("budget_id", "change_id", "table_name", "row_id", name=op.f("pk_changed_rows")),
+        sqlite_with_rowid=False,
+    )
+    with op.batch_alter_table("changed_rows", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_changed_rows_budget_id_transaction_id"),
+            ["budget_id", "transaction_id"],
+            unique=False,
+            sqlite_where=sa.text("transaction_id IS NOT NULL"),
+            postgresql_where=sa.text("transaction_id IS NOT NULL"),
+        )
+
+    op.create_table(
+        "granted_budgets",
+        sa.Column("grant_id", KEY, nullable=False),
+        sa.Column("budget_id", KEY, nullable=False),
+        sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_granted_budgets_budget_id")),
+        sa.ForeignKeyConstraint(
+            ["grant_id"], ["grants.id"], name=op.f("fk_granted_budgets_grant_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("grant_id", "budget_id", name=op.f("pk_granted_budgets")),
+    )
+    with op.batch_alter_table("granted_budgets", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_granted_budgets_budget_id"), ["budget_id"], unique=False)
+
+    op.create_table(
+        "tokens",
+        sa.Column("secret_hash", sa.String(), nullable=False),
+        sa.Column("grant_id", KEY, nullable=False),
+        sa.ForeignKeyConstraint(["grant_id"], ["grants.id"], name=op.f("fk_tokens_grant_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("secret_hash", name=op.f("pk_tokens")),
+    )
+    with op.batch_alter_table("tokens", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_tokens_grant_id"), ["grant_id"], unique=False)
+
+    op.create_table(
+        "transactions",
+        sa.Column("budget_id", KEY, nullable=False),
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("change_id", KEY, nullable=True),
+        sa.Column("account_id", KEY, nullable=False),
+        sa.Column("date", sa.Date(), nullable=False),
+        sa.Column("position", sa.BigInteger(), nullable=False),
+        sa.Column("amount", sa.BigInteger(), nullable=False),
+        sa.Column("payee_id", KEY, nullable=True),
+        sa.Column("notes", sa.String(), nullable=True),
+        sa.Column("cleared", sa.Boolean(), nullable=False),
+        sa.Column("reconciled", sa.Boolean(), nullable=False),
+        sa.Column("needs_review", sa.Boolean(), nullable=False),
+        sa.Column("imported_id", sa.String(), nullable=True),
+        sa.Column("imported_payee", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["budget_id", "account_id"],
+            ["accounts.budget_id", "accounts.id"],
+            name=op.f("fk_transactions_budget_id_account_id"),
+            initially="DEFERRED",
+            deferrable=True,
+        ),
+        sa.ForeignKeyConstraint(
+            ["budget_id", "payee_id"],
+            ["payees.budget_id", "payees.id"],
+            name=op.f("fk_transactions_budget_id_payee_id"),
+            initially="DEFERRED",
+            deferrable=True,
+        ),
+        sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_transactions_budget_id")),
+        sa.PrimaryKeyConstraint("budget_id", "id", name=op.f("pk_transactions")),
+        sqlite_with_rowid=False,
+    )
+    with op.batch_alter_table("transactions", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_transactions_budget_id_account_id_date_position"),
+            ["budget_id", "account_id", "date", "position"],
+            unique=False,
+        )
+        batch_op.create_index(
+            batch_op.f("ix_transactions_budget_id_date_position"), ["budget_id", "date", "position"], unique=False
+        )
+        batch_op.create_index(
+            batch_op.f("ix_transactions_budget_id_imported_id"),
+            ["budget_id", "imported_id"],
+            unique=False,
+            sqlite_where=sa.text("imported_id IS NOT NULL"),
+            postgresql_where=sa.text("imported_id IS NOT NULL"),
+        )
+        batch_op.create_index(
+            batch_op.f("ix_transactions_budget_id_payee_id"),
+            ["budget_id", "payee_id"],
+            unique=False,
+            sqlite_where=sa.text("payee_id IS NOT NULL"),
+            postgresql_where=sa.text("payee_id IS NOT NULL"),
+        )
+
+    op.create_table(
+        "budgeted_amounts",
+        sa.Column("budget_id", KEY, nullable=False),
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("change_id", KEY, nullable=True),
+        sa.Column("category_id", KEY, nullable=False),
+        sa.Column("month", KEY, nullable=False),
+        sa.Column("amount", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["budget_id", "category_id"],
+            ["categories.budget_id", "categories.id"],
+            name=op.f("fk_budgeted_amounts_budget_id_category_id"),
+            initially="DEFERRED",
+            deferrable=True,
+        ),
+        sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_budgeted_amounts_budget_id")),
+        sa.PrimaryKeyConstraint("budget_id", "id", name=op.f("pk_budgeted_amounts")),
+        sa.UniqueConstraint(
+            "budget_id", "category_id", "month", name=op.f("uq_budgeted_amounts_budget_id_category_id_month")
+        ),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "carryover_switches",
+        sa.Column("budget_id", KEY, nullable=False),
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("change_id", KEY, nullable=True),
+        sa.Column("category_id", KEY, nullable=False),
+        sa.Column("month", KEY, nullable=False),
+        sa.Column("enabled", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["budget_id", "category_id"],
+            ["categories.budget_id", "categories.id"],
+            name=op.f("fk_carryover_switches_budget_id_category_id"),
+            initially="DEFERRED",
+            deferrable=True,
+        ),
+        sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_carryover_switches_budget_id")),
+        sa.PrimaryKeyConstraint("budget_id", "id", name=op.f("pk_carryover_switches")),
+        sa.UniqueConstraint(
+            "budget_id", "category_id", "month", name=op.f("uq_carryover_switches_budget_id_category_id_month")
+        ),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "category_totals",
+        sa.Column("budget_id", KEY, nullable=False),
+        sa.Column("category_id", KEY, nullable=False),
+        sa.Column("month", KEY, nullable=False),
+        sa.Column("spent", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["budget_id", "category_id"],
+            ["categories.budget_id", "categories.id"],
+            name=op.f("fk_category_totals_budget_id_category_id"),
+            initially="DEFERRED",
+            deferrable=True,
+        ),
+        sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_category_totals_budget_id")),
+        sa.PrimaryKeyConstraint("budget_id", "category_id", "month", name=op.f("pk_category_totals")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "lines",
+        sa.Column("budget_id", KEY, nullable=False),
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("change_id", KEY, nullable=True),
+        sa.Column("transaction_id", KEY, nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("amount", sa.BigInteger(), nullable=False),
+        sa.Column("category_id", KEY, nullable=True),
+        sa.Column("payee_id", KEY, nullable=True),
+        sa.Column("notes", sa.String(), nullable=True),
+        sa.Column("transfer_id", KEY, nullable=True),
+        sa.ForeignKeyConstraint(
+            ["budget_id", "category_id"],
+            ["categories.budget_id", "categories.id"],
+            name=op.f("fk_lines_budget_id_category_id"),
+            initially="DEFERRED",
+            deferrable=True,
+        ),
+        sa.ForeignKeyConstraint(
+            ["budget_id", "payee_id"],
+            ["payees.budget_id", "payees.id"],
+            name=op.f("fk_lines_budget_id_payee_id"),
+            initially="DEFERRED",
+            deferrable=True,
+        ),
+        sa.ForeignKeyConstraint(
+            ["budget_id", "transaction_id"],
+            ["transactions.budget_id", "transactions.id"],
+            name=op.f("fk_lines_budget_id_transaction_id"),
+            initially="DEFERRED",
+            deferrable=True,
+        ),
+        sa.ForeignKeyConstraint(
+            ["budget_id", "transfer_id"],
+            ["lines.budget_id", "lines.id"],
+            name=op.f("fk_lines_budget_id_transfer_id"),
+            initially="DEFERRED",
+            deferrable=True,
+        ),
+        sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_lines_budget_id")),
+        sa.PrimaryKeyConstraint("budget_id", "id", name=op.f("pk_lines")),
+        sqlite_with_rowid=False,
+    )
+    with op.batch_alter_table("lines", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_lines_budget_id_category_id"), ["budget_id", "category_id"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_lines_budget_id_payee_id"),
+            ["budget_id", "payee_id"],
+            unique=False,
+            sqlite_where=sa.text("payee_id IS NOT NULL"),
+            postgresql_where=sa.text("payee_id IS NOT NULL"),
+        )
+        batch_op.create_index(
+            batch_op.f("ix_lines_budget_id_transaction_id"), ["budget_id", "transaction_id"], unique=False
+        )
+        batch_op.create_index(
+            batch_op.f("ix_lines_budget_id_transfer_id"),
+            ["budget_id", "transfer_id"],
+            unique=False,
+            sqlite_where=sa.text("transfer_id IS NOT NULL"),
+            postgresql_where=sa.text("transfer_id IS NOT NULL"),
+        )
+
+    op.create_table(
+        "taggings",
+        sa.Column("budget_id", KEY, nullable=False),
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("change_id", KEY, nullable=True),
+        sa.Column("transaction_id", KEY, nullable=False),
+        sa.Column("tag_id", KEY, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["budget_id", "tag_id"],
+            ["tags.budget_id", "tags.id"],
+            name=op.f("fk_taggings_budget_id_tag_id"),
+            initially="DEFERRED",
+            deferrable=True,
+        ),
+        sa.ForeignKeyConstraint(
+            ["budget_id", "transaction_id"],
+            ["transactions.budget_id", "transactions.id"],
+            name=op.f("fk_taggings_budget_id_transaction_id"),
+            initially="DEFERRED",
+            deferrable=True,
+        ),
+        sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_taggings_budget_id")),
+        sa.PrimaryKeyConstraint("budget_id", "id", name=op.f("pk_taggings")),
+        sa.UniqueConstraint(
+            "budget_id", "transaction_id", "tag_id", name=op.f("uq_taggings_budget_id_transaction_id_tag_id")
+        ),
+        sqlite_with_rowid=False,
+    )
+    with op.batch_alter_table("taggings", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_taggings_budget_id_tag_id"), ["budget_id", "tag_id"], unique=False)

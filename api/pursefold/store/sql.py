@@ -1,0 +1,68 @@
+"""Building blocks for statements, among them the few that differ between SQLite and PostgreSQL."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, TypeVar, cast
+
+from sqlalchemy import BigInteger, ColumnElement, Connection, Table, and_, func, insert, select
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.orm import Mapped
+from sqlmodel import SQLModel
+
+from pursefold.store.tables.base import table_of
+
+T = TypeVar("T")
+RowT = TypeVar("RowT", bound=SQLModel)
+
+Condition = ColumnElement[bool]
+IDS_PER_STATEMENT = 500
+
+
+def chunks(items: Iterable[T], size: int = IDS_PER_STATEMENT) -> Iterator[list[T]]:
+    remaining = iter(items)
+    while chunk := list(islice(remaining, size)):
+        yield chunk
+
+
+def fetch_all(
+    connection: Connection,
+    model: type[RowT],
+    *where: Condition,
+    order_by: Sequence[Any] = (),
+    limit: int | None = None,
+) -> list[RowT]:
+    """Read-only rows with the model's attributes. They cost a tenth of real instances, and are safe to cache."""
+    statement = select(table_of(model)).where(*where).order_by(*order_by).limit(limit)
+    return cast(list[RowT], connection.execute(statement).all())
+
+
+def fetch_one(connection: Connection, model: type[RowT], *where: Condition) -> RowT | None:
+    return next(iter(fetch_all(connection, model, *where, limit=1)), None)
+
+
+def insert_row(connection: Connection, row: SQLModel) -> None:
+    connection.execute(insert(table_of(type(row))), row.model_dump())
+
+
+def insert_or_update(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
+    """An INSERT that has `on_conflict_do_update` and `on_conflict_do_nothing`."""
+    return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+
+
+def same_budget(left: Any, right: Any) -> Condition:
+    """The condition that joins two ledger tables on these columns."""
+    return and_(left.table.c.budget_id == right.table.c.budget_id, left == right)
+
+
+def total(column: Mapped[int] | ColumnElement[int]) -> ColumnElement[int]:
+    """A sum that is 0 over no rows, and an integer on PostgreSQL too."""
+    return func.coalesce(func.sum(column), 0).cast(BigInteger)
+
+
+def contains_text(connection: Connection, column: Mapped[Any], needle: str) -> Condition:
+    """A search for plain text in any letter case."""
+    if connection.dialect.name != "sqlite":
+        return column.icontains(needle, autoescape=True)
+    # SQLite's LIKE ignores case by itself, but only in ASCII.
+    haystack = column if needle.isascii() else func.unicode_lower(column)
+    return haystack.contains(needle.lower(), autoescape=True)

@@ -1,0 +1,62 @@
+"""What all ledger tables share, the tenant boundary above all."""
+
+from typing import Any, ClassVar
+
+from sqlalchemy import Constraint, ForeignKeyConstraint, Index, PrimaryKeyConstraint, String, Table, text
+from sqlmodel import Field, SQLModel
+
+SQLModel.metadata.naming_convention = {
+    "pk": "pk_%(table_name)s",
+    "fk": "fk_%(table_name)s_%(column_0_N_name)s",
+    "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+    "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+}
+
+# Compared byte by byte on both databases, so that rows come back in the same order.
+Key: Any = String().with_variant(String(collation="C"), "postgresql")
+
+
+class LedgerRow(SQLModel):
+    """A row that belongs to one budget and changes only through the write path."""
+
+    id_prefix: ClassVar[str]
+
+    budget_id: str = Field(default="", sa_type=Key)
+    id: str = Field(default="", sa_type=Key)
+    # Set on rows that were inserted in bulk, for which the log keeps no copy.
+    change_id: str | None = Field(default=None, sa_type=Key)
+
+
+class NamedRow(LedgerRow):
+    """A row that callers may refer to by its name."""
+
+    noun: ClassVar[str]
+
+    name: str
+    key: str = Field(default="", sa_type=Key)  # `name_key(name)`, kept by the write path
+
+
+def in_budget(*more: Constraint | Index, key: tuple[str, ...] = ("id",)) -> tuple[Any, ...]:
+    """Table arguments for rows that are keyed, and on SQLite also stored, budget by budget."""
+    return (
+        PrimaryKeyConstraint("budget_id", *key),
+        ForeignKeyConstraint(["budget_id"], ["budgets.id"]),
+        *more,
+        {"sqlite_with_rowid": False},
+    )
+
+
+def refers(column: str, table: str) -> ForeignKeyConstraint:
+    """A reference that cannot cross budgets. It is checked at commit, so rows may be written in any order."""
+    return ForeignKeyConstraint(
+        ["budget_id", column], [f"{table}.budget_id", f"{table}.id"], deferrable=True, initially="DEFERRED"
+    )
+
+
+def index_where_set(column: str) -> Index:
+    is_set = text(f"{column} IS NOT NULL")
+    return Index(None, "budget_id", column, sqlite_where=is_set, postgresql_where=is_set)
+
+
+def table_of(model: type[SQLModel]) -> Table:
+    return SQLModel.metadata.tables[str(model.__tablename__)]

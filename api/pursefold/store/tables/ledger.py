@@ -1,0 +1,178 @@
+"""The ledger. Amounts are minor units, negative for money out; a month is "YYYY-MM"."""
+
+import datetime as dt
+from typing import ClassVar
+
+from sqlalchemy import BigInteger, Index, UniqueConstraint
+from sqlmodel import Field
+
+from pursefold.store.tables.base import Key, LedgerRow, NamedRow, in_budget, index_where_set, refers
+
+
+class Account(NamedRow, table=True):
+    __tablename__ = "accounts"
+    __table_args__ = in_budget(UniqueConstraint("budget_id", "key"))
+    id_prefix: ClassVar[str] = "a"
+    noun: ClassVar[str] = "account"
+
+    off_budget: bool = False
+    closed: bool = False
+    notes: str | None = None
+    position: int = Field(default=0, sa_type=BigInteger)
+
+
+class Group(NamedRow, table=True):
+    __tablename__ = "category_groups"
+    __table_args__ = in_budget(UniqueConstraint("budget_id", "key"))
+    id_prefix: ClassVar[str] = "g"
+    noun: ClassVar[str] = "category group"
+
+    income: bool = False
+    # False for an imported income group whose money never reached To Budget in the app that it came from.
+    counted: bool = True
+    # An open group takes any new category that the simple toolset names.
+    open: bool = False
+    hidden: bool = False
+    notes: str | None = None
+    position: int = Field(default=0, sa_type=BigInteger)
+
+
+class Category(NamedRow, table=True):
+    __tablename__ = "categories"
+    __table_args__ = in_budget(UniqueConstraint("budget_id", "group_id", "key"), refers("group_id", "category_groups"))
+    id_prefix: ClassVar[str] = "c"
+    noun: ClassVar[str] = "category"
+
+    group_id: str = Field(sa_type=Key)
+    hidden: bool = False
+    notes: str | None = None
+    position: int = Field(default=0, sa_type=BigInteger)
+
+
+class Payee(NamedRow, table=True):
+    __tablename__ = "payees"
+    __table_args__ = in_budget(UniqueConstraint("budget_id", "key"))
+    id_prefix: ClassVar[str] = "p"
+    noun: ClassVar[str] = "payee"
+
+
+class Tag(NamedRow, table=True):
+    __tablename__ = "tags"
+    __table_args__ = in_budget(UniqueConstraint("budget_id", "key"))
+    id_prefix: ClassVar[str] = "tg"
+    noun: ClassVar[str] = "tag"
+
+    color: str | None = None
+    notes: str | None = None
+
+
+class Transaction(LedgerRow, table=True):
+    __tablename__ = "transactions"
+    __table_args__ = in_budget(
+        refers("account_id", "accounts"),
+        refers("payee_id", "payees"),
+        Index(None, "budget_id", "date", "position"),
+        Index(None, "budget_id", "account_id", "date", "position"),
+        index_where_set("payee_id"),
+        index_where_set("imported_id"),
+    )
+    id_prefix: ClassVar[str] = "t"
+
+    account_id: str = Field(sa_type=Key)
+    date: dt.date
+    # Unique in its budget; orders the rows of one day.
+    position: int = Field(sa_type=BigInteger)
+    amount: int = Field(sa_type=BigInteger)
+    payee_id: str | None = Field(default=None, sa_type=Key)
+    notes: str | None = None
+    cleared: bool = False
+    reconciled: bool = False
+    needs_review: bool = False
+    imported_id: str | None = None
+    imported_payee: str | None = None
+
+
+class Line(LedgerRow, table=True):
+    """A transaction has one line, or several if it is split. Only a split's lines use `payee_id` and `notes`."""
+
+    __tablename__ = "lines"
+    __table_args__ = in_budget(
+        refers("transaction_id", "transactions"),
+        refers("category_id", "categories"),
+        refers("payee_id", "payees"),
+        refers("transfer_id", "lines"),
+        Index(None, "budget_id", "transaction_id"),
+        Index(None, "budget_id", "category_id"),
+        index_where_set("payee_id"),
+        index_where_set("transfer_id"),
+    )
+    id_prefix: ClassVar[str] = "l"
+
+    transaction_id: str = Field(sa_type=Key)
+    position: int = 0
+    amount: int = Field(sa_type=BigInteger)
+    category_id: str | None = Field(default=None, sa_type=Key)
+    payee_id: str | None = Field(default=None, sa_type=Key)
+    notes: str | None = None
+    # The line on the other side of a transfer, which points back.
+    transfer_id: str | None = Field(default=None, sa_type=Key)
+
+
+class Tagging(LedgerRow, table=True):
+    __tablename__ = "taggings"
+    __table_args__ = in_budget(
+        refers("transaction_id", "transactions"),
+        refers("tag_id", "tags"),
+        UniqueConstraint("budget_id", "transaction_id", "tag_id"),
+        Index(None, "budget_id", "tag_id"),
+    )
+    id_prefix: ClassVar[str] = "tt"
+
+    transaction_id: str = Field(sa_type=Key)
+    tag_id: str = Field(sa_type=Key)
+
+
+class BudgetedAmount(LedgerRow, table=True):
+    __tablename__ = "budgeted_amounts"
+    __table_args__ = in_budget(
+        refers("category_id", "categories"), UniqueConstraint("budget_id", "category_id", "month")
+    )
+    id_prefix: ClassVar[str] = "ba"
+
+    category_id: str = Field(sa_type=Key)
+    month: str = Field(sa_type=Key)
+    amount: int = Field(sa_type=BigInteger)
+
+
+class CarryoverSwitch(LedgerRow, table=True):
+    """Turns a category's carry-over on or off, from this month until the next switch."""
+
+    __tablename__ = "carryover_switches"
+    __table_args__ = in_budget(
+        refers("category_id", "categories"), UniqueConstraint("budget_id", "category_id", "month")
+    )
+    id_prefix: ClassVar[str] = "cs"
+
+    category_id: str = Field(sa_type=Key)
+    month: str = Field(sa_type=Key)
+    enabled: bool
+
+
+class Hold(LedgerRow, table=True):
+    """Money kept out of this month's To Budget for the next."""
+
+    __tablename__ = "holds"
+    __table_args__ = in_budget(UniqueConstraint("budget_id", "month"))
+    id_prefix: ClassVar[str] = "h"
+
+    month: str = Field(sa_type=Key)
+    amount: int = Field(sa_type=BigInteger)
+
+
+class MonthNote(LedgerRow, table=True):
+    __tablename__ = "month_notes"
+    __table_args__ = in_budget(UniqueConstraint("budget_id", "month"))
+    id_prefix: ClassVar[str] = "mn"
+
+    month: str = Field(sa_type=Key)
+    notes: str

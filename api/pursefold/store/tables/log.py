@@ -1,0 +1,45 @@
+"""The change log: who changed which rows, from what to what."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import JSON, BigInteger, UniqueConstraint
+from sqlmodel import Field, SQLModel
+
+from pursefold.store.tables.base import Key, in_budget, index_where_set, refers
+
+_Fields: Any = JSON(none_as_null=True)
+
+
+class LoggedChange(SQLModel, table=True):
+    __tablename__ = "changes"
+    __table_args__ = in_budget(UniqueConstraint("budget_id", "version"))
+
+    budget_id: str = Field(sa_type=Key)
+    id: str = Field(sa_type=Key)
+    version: int = Field(sa_type=BigInteger)
+    made_at: datetime
+    user_id: str | None = Field(foreign_key="users.id", ondelete="SET NULL", index=True, sa_type=Key)
+    # No reference: the log goes on naming a token after it is revoked.
+    grant_id: str | None = Field(sa_type=Key)
+    grant_name: str | None
+    operation: str
+    summary: str
+
+
+class LoggedRow(SQLModel, table=True):
+    """An insert has no `before` and a delete no `after`. An update holds only the fields that changed."""
+
+    __tablename__ = "changed_rows"
+    __table_args__ = in_budget(
+        refers("change_id", "changes"), index_where_set("transaction_id"), key=("change_id", "table_name", "row_id")
+    )
+
+    budget_id: str = Field(sa_type=Key)
+    change_id: str = Field(sa_type=Key)
+    table_name: str = Field(sa_type=Key)
+    row_id: str = Field(sa_type=Key)
+    # The transaction that the row is, or is a part of.
+    transaction_id: str | None = Field(sa_type=Key)
+    before: dict[str, Any] | None = Field(sa_type=_Fields)
+    after: dict[str, Any] | None = Field(sa_type=_Fields)

@@ -1,0 +1,52 @@
+"""Users, their budgets and their sessions. The change log never records these, but for a budget's own row."""
+
+from datetime import datetime
+
+from sqlalchemy import BigInteger
+from sqlmodel import Field, SQLModel
+
+from pursefold.store.tables.base import Key
+
+
+class User(SQLModel, table=True):
+    __tablename__ = "users"
+
+    id: str = Field(primary_key=True, sa_type=Key)
+    email: str = Field(unique=True)  # in lower case
+    password_hash: str | None = None
+    is_admin: bool = False
+    created_at: datetime
+
+
+class Budget(SQLModel, table=True):
+    __tablename__ = "budgets"
+
+    id: str = Field(primary_key=True, sa_type=Key)
+    name: str
+    currency: str
+    # Stored, because the decimals that Babel gives for a currency can change between its releases.
+    exponent: int
+    mode: str
+    time_zone: str
+    version: int = Field(default=0, sa_type=BigInteger)
+    # False while the budget is being imported or erased.
+    visible: bool = True
+    created_at: datetime
+
+
+class Membership(SQLModel, table=True):
+    __tablename__ = "memberships"
+
+    user_id: str = Field(primary_key=True, foreign_key="users.id", ondelete="CASCADE", sa_type=Key)
+    budget_id: str = Field(primary_key=True, foreign_key="budgets.id", index=True, sa_type=Key)
+    role: str
+
+
+class BrowserSession(SQLModel, table=True):
+    __tablename__ = "browser_sessions"
+
+    id: str = Field(primary_key=True, sa_type=Key)
+    secret_hash: str = Field(unique=True)
+    user_id: str = Field(foreign_key="users.id", ondelete="CASCADE", index=True, sa_type=Key)
+    created_at: datetime
+    expires_at: datetime
