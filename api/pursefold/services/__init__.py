@@ -1,0 +1,1 @@
+"""The operations. Every rule about what a caller may do to a budget lives here or below."""

@@ -1,0 +1,161 @@
+"""Accounts."""
+
+from sqlalchemy import select
+from sqlmodel import col
+
+from pursefold.domain import limits
+from pursefold.domain.errors import Conflict
+from pursefold.domain.text import counted, quoted
+from pursefold.services.balances import balances_on
+from pursefold.services.categories import starting_balances_category
+from pursefold.services.core.change import Change
+from pursefold.services.core.context import Context
+from pursefold.services.core.deleting import ConfirmedByName, Deleted, confirm_delete
+from pursefold.services.core.models import (
+    AccountRef,
+    Amount,
+    DayText,
+    Money,
+    Name,
+    NoInput,
+    Notes,
+    Page,
+    Request,
+    Result,
+)
+from pursefold.services.core.operation import reads, writes
+from pursefold.services.core.resolve import require_free_name, resolve, resolve_or_create
+from pursefold.services.core.summaries import edit_summary
+from pursefold.services.transactions.drafts import Draft, DraftLine
+from pursefold.services.transactions.saving import remove_transactions, save
+from pursefold.store.sql import same_budget
+from pursefold.store.tables.ledger import Account, Line, Payee, Transaction
+
+
+class AccountView(Result):
+    id: str
+    name: str
+    off_budget: bool
+    closed: bool
+    notes: str | None
+    balance: Money
+    """Up to and including today."""
+    cleared_balance: Money
+
+
+class OneAccount(Request):
+    account: AccountRef
+
+
+class NewAccount(Request):
+    name: Name
+    off_budget: bool = False
+    """For loans and investments: the account counts in net worth, but in no envelope."""
+    notes: Notes = None
+    starting_balance: Amount | None = None
+    starting_date: DayText | None = None
+    """Of the starting balance; today by default."""
+
+
+class AccountEdit(OneAccount):
+    name: Name | None = None
+    notes: Notes = None
+    closed: bool | None = None
+    """Only an account with a balance of zero can close."""
+    off_budget: bool | None = None
+    """Can change only while the account has no transactions."""
+
+
+class AccountToDelete(ConfirmedByName, OneAccount):
+    pass
+
+
+@reads
+def list_accounts(context: Context, request: NoInput) -> Page[AccountView]:
+    """All accounts with their balances up to today, closed ones too."""
+    return Page(items=list(_views(context).values()))
+
+
+@reads
+def get_account(context: Context, request: OneAccount) -> AccountView:
+    """One account with its balance."""
+    return _views(context)[resolve(context, Account, request.account).id]
+
+
+@writes
+def create_account(change: Change, request: NewAccount) -> AccountView:
+    """Add an account. On budget, its starting balance is income in the category Starting Balances."""
+    require_free_name(change, Account, request.name)
+    day = change.day(request.starting_date)
+    account = change.insert(
+        Account(name=request.name, off_budget=request.off_budget, notes=request.notes, position=change.next_position())
+    )
+    change.summary = f"Added the account {quoted(account.name)}"
+    if request.starting_balance:
+        line = DraftLine(change.currency.to_minor(request.starting_balance))
+        if not account.off_budget:
+            line.category_id = starting_balances_category(change).id
+        payee = resolve_or_create(change, Payee, "Starting Balance")
+        save(change, Draft(account.id, day, [line], payee_id=payee.id, cleared=True))
+        change.summary += f" with {change.money(line.amount)}"
+    return _views(change)[account.id]
+
+
+@writes
+def update_account(change: Change, request: AccountEdit) -> AccountView:
+    """Rename, annotate, close or reopen an account."""
+    account = resolve(change, Account, request.account)
+    fields = request.given_values("name", "closed", "off_budget") | request.given("notes")
+    if request.name:
+        require_free_name(change, Account, request.name, own_id=account.id)
+    if request.closed and not account.closed and (left := balances_on(change, limits.LAST_DAY).total[account.id]):
+        raise Conflict(f"{quoted(account.name)} still holds {change.money(left)}. Transfer that away, then close it.")
+    moves = request.off_budget not in (None, account.off_budget)
+    if moves and change.first(Transaction, col(Transaction.account_id) == account.id):
+        raise Conflict(
+            f"{quoted(account.name)} has transactions, so moving it on or off budget would change every month's "
+            "figures. Make a new account and transfer the balance to it."
+        )
+    change.update(Account, account.id, **fields)
+    change.summary = edit_summary(Account, account, fields)
+    return _views(change)[account.id]
+
+
+@writes
+def delete_account(change: Change, request: AccountToDelete) -> Deleted:
+    """Delete an account and all its transactions. The other sides of its transfers stay, as ordinary rows."""
+    account = resolve(change, Account, request.account)
+    balance = _views(change)[account.id].balance
+    in_account = col(Transaction.account_id) == account.id
+    its_lines = (
+        select(col(Line.transfer_id))
+        .join(Transaction, same_budget(Transaction.id, Line.transaction_id))
+        .where(change.owns(Line), in_account)
+        .correlate(None)
+    )
+    change.update_where(Line, col(Line.id).in_(its_lines), transfer_id=None)
+    with change.unlocking():
+        removed = remove_transactions(change, in_account)
+    change.delete(Account, account.id)
+    what = f"the account {quoted(account.name)}, with a balance of {balance} and {counted(removed, 'transaction')}"
+    advice = "Closing the account instead would retire it and keep its history."
+    return confirm_delete(change, request, account.id, what, account.name, advice)
+
+
+def _views(context: Context) -> dict[str, AccountView]:
+    def compute() -> dict[str, AccountView]:
+        balances = balances_on(context, context.today)
+        return {
+            account.id: AccountView(
+                id=account.id,
+                name=account.name,
+                off_budget=account.off_budget,
+                closed=account.closed,
+                notes=account.notes,
+                balance=context.money(balances.total[account.id]),
+                cleared_balance=context.money(balances.cleared[account.id]),
+            )
+            for account in context.by_id(Account).values()
+        }
+
+    return context.cached(("accounts", context.today), compute)

@@ -1,0 +1,171 @@
+"""Budgets as wholes: listing, making, changing and erasing them."""
+
+import datetime as dt
+from functools import cache
+from typing import Annotated
+from zoneinfo import available_timezones
+
+from pydantic import AfterValidator
+from sqlalchemy import delete, select, tuple_, update
+from sqlmodel import SQLModel, col
+
+from pursefold.domain.access import Access, Role
+from pursefold.domain.envelopes import Mode
+from pursefold.domain.errors import Forbidden
+from pursefold.domain.ids import new_id
+from pursefold.domain.money import Currency
+from pursefold.domain.text import quoted
+from pursefold.services.core import clock
+from pursefold.services.core.caller import Caller, Reach, budgets_reached, reach_budget
+from pursefold.services.core.change import Change
+from pursefold.services.core.context import Context
+from pursefold.services.core.models import Name, NoInput, Page, Request, Result
+from pursefold.services.core.operation import across_budgets, reads, writes
+from pursefold.store.database import Database
+from pursefold.store.sql import insert_row
+from pursefold.store.tables.ledger import Line
+from pursefold.store.tables.people import Budget, Membership
+
+_ROWS_PER_ERASURE = 10_000
+
+
+@cache
+def time_zones() -> list[str]:
+    return sorted(available_timezones() - {"localtime", "Factory"})
+
+
+def _known_time_zone(name: str) -> str:
+    for zone in time_zones():
+        if zone.lower() == name.strip().lower():
+            return zone
+    raise ValueError("not a known time zone; use an IANA name such as Europe/Berlin")
+
+
+TimeZone = Annotated[str, AfterValidator(_known_time_zone)]
+
+
+class BudgetView(Result):
+    id: str
+    name: str
+    currency: str
+    decimals: int
+    mode: Mode
+    time_zone: str
+    today: dt.date
+    role: Role
+    access: Access
+    """What this caller may do in it."""
+    version: int
+    """Rises with every change."""
+
+
+class NewBudget(Request):
+    name: Name
+    currency: str = "USD"
+    """An ISO 4217 code. It cannot change later."""
+    mode: Mode = Mode.ENVELOPE
+    time_zone: TimeZone = "UTC"
+    """Decides what "today" is."""
+
+
+class BudgetEdit(Request):
+    name: Name | None = None
+    mode: Mode | None = None
+    time_zone: TimeZone | None = None
+
+
+@across_budgets(Access.READ)
+def list_budgets(caller: Caller, request: NoInput) -> Page[BudgetView]:
+    """The budgets that the caller can reach."""
+    with caller.site.database.read() as connection:
+        contexts = [Context(connection, caller, reach) for reach in budgets_reached(connection, caller)]
+        return Page(items=[budget_view(context) for context in contexts])
+
+
+@reads
+def get_budget(context: Context, request: NoInput) -> BudgetView:
+    """One budget's settings and version."""
+    return budget_view(context)
+
+
+@across_budgets(Access.WRITE)
+def create_budget(caller: Caller, request: NewBudget) -> BudgetView:
+    """Make an empty budget, which the caller owns."""
+    caller.require_all_budgets()
+    budget = new_budget_row(request)
+    with caller.site.database.write() as connection:
+        insert_row(connection, budget)
+        insert_row(connection, Membership(user_id=caller.user_id, budget_id=budget.id, role=Role.OWNER))
+        return budget_view(Context(connection, caller, Reach(budget, Role.OWNER)))
+
+
+@writes
+def update_budget(change: Change, request: BudgetEdit) -> BudgetView:
+    """Change a budget's name, mode or time zone."""
+    fields = request.given_values("name", "mode", "time_zone")
+    change.update(Budget, change.budget.id, **fields)
+    settings = ", ".join(f"{name.replace('_', ' ')} {quoted(value)}" for name, value in fields.items())
+    change.summary = f"Set the budget's {settings or 'settings as they were'}"
+    return budget_view(
+        Context(change.connection, change.caller, Reach(change.get(Budget, change.budget.id), change.role))
+    )
+
+
+def delete_budget(caller: Caller, budget: str) -> None:
+    """Erase a budget with its log, for good. Only an owner may, and only in person."""
+    caller.require_person()
+    with caller.site.database.write() as connection:
+        reach = reach_budget(connection, caller, budget)
+        if reach.role is not Role.OWNER:
+            raise Forbidden("Only an owner can delete a budget.")
+        connection.execute(update(Budget).where(col(Budget.id) == reach.budget.id).values(visible=False))
+    erase_hidden_budget(caller.site.database, reach.budget.id)
+
+
+def erase_hidden_budget(database: Database, budget_id: str) -> None:
+    """In short transactions, so that other budgets can be written meanwhile."""
+    with database.write() as connection:
+        connection.execute(
+            update(Line)
+            .where(col(Line.budget_id) == budget_id, col(Line.transfer_id).is_not(None))
+            .values(transfer_id=None)
+        )
+    for table in reversed(SQLModel.metadata.sorted_tables):
+        if "budget_id" not in table.columns:
+            continue
+        some_rows = select(*table.primary_key).where(table.c.budget_id == budget_id).limit(_ROWS_PER_ERASURE)
+        erased = _ROWS_PER_ERASURE
+        while erased == _ROWS_PER_ERASURE:
+            with database.write() as connection:
+                erased = connection.execute(delete(table).where(tuple_(*table.primary_key).in_(some_rows))).rowcount
+    with database.write() as connection:
+        connection.execute(delete(Budget).where(col(Budget.id) == budget_id))
+
+
+def new_budget_row(request: NewBudget) -> Budget:
+    currency = Currency.from_code(request.currency)
+    return Budget(
+        id=new_id("b"),
+        name=request.name,
+        currency=currency.code,
+        exponent=currency.exponent,
+        mode=request.mode,
+        time_zone=request.time_zone,
+        created_at=clock.now(),
+    )
+
+
+def budget_view(context: Context) -> BudgetView:
+    budget = context.budget
+    return BudgetView(
+        id=budget.id,
+        name=budget.name,
+        currency=budget.currency,
+        decimals=budget.exponent,
+        mode=context.mode,
+        time_zone=budget.time_zone,
+        today=context.today,
+        role=context.role,
+        access=context.access,
+        version=budget.version,
+    )

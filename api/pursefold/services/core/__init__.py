@@ -1,0 +1,1 @@
+"""What every operation stands on: the caller, the snapshot, the write path and the resolver."""

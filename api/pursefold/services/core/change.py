@@ -1,0 +1,190 @@
+"""The one write path. Each row that goes through it is guarded, logged, and counted in the totals."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import count
+from typing import Any, TypeVar
+
+from sqlalchemy import Connection, delete, insert, select, update
+from sqlmodel import SQLModel, col
+
+from pursefold.domain.access import Access
+from pursefold.domain.errors import Conflict
+from pursefold.domain.ids import new_id
+from pursefold.domain.postings import Totals, faults_of
+from pursefold.domain.text import name_key
+from pursefold.services.core import clock
+from pursefold.services.core.caller import Caller, Reach, reach_budget, require_access
+from pursefold.services.core.context import Context
+from pursefold.services.core.guards import Fields, require_not_locked, require_only_filing
+from pursefold.services.core.journal import Journal, transaction_id_of
+from pursefold.services.core.totals import add_to_stored_totals, postings_of
+from pursefold.store.sql import Condition, chunks, insert_row
+from pursefold.store.tables.base import LedgerRow, NamedRow, table_of
+from pursefold.store.tables.ledger import Account, Line, Transaction
+from pursefold.store.tables.log import LoggedChange
+from pursefold.store.tables.people import Budget
+
+T = TypeVar("T")
+LedgerT = TypeVar("LedgerT", bound=LedgerRow)
+
+# Each version owns this many positions, so a later change always sorts after an earlier one.
+_POSITIONS_PER_VERSION = 2**23
+
+
+class Change(Context):
+    """A context that holds its budget's lock. `budget.version` is already this change's own."""
+
+    def __init__(self, connection: Connection, caller: Caller, reach: Reach) -> None:
+        super().__init__(connection, caller, reach)
+        self.id = new_id("ch")
+        self.summary = ""
+        self.journal = Journal()
+        self._positions = count(self.budget.version * _POSITIONS_PER_VERSION)
+        self._unlocked = False
+        # Transactions whose share has been taken out of `_differences`, to be put back by `settle`.
+        self._unsettled: set[str] = set()
+        self._differences = Totals()
+
+    def next_position(self) -> int:
+        return next(self._positions)
+
+    def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """A change may roll back, so it neither reads nor fills the cache."""
+        return compute()
+
+    @contextmanager
+    def unlocking(self, unlock: bool = True) -> Iterator[None]:
+        """Inside, reconciled transactions may change."""
+        before, self._unlocked = self._unlocked, self._unlocked or unlock
+        try:
+            yield
+        finally:
+            self._unlocked = before
+
+    def insert(self, row: LedgerT) -> LedgerT:
+        """Fills in the row's budget, its id unless it has one, and the key of its name."""
+        row.budget_id = self.budget.id
+        row.id = row.id or new_id(row.id_prefix)
+        if isinstance(row, NamedRow):
+            row.key = name_key(row.name)
+        self.insert_fields(type(row), [row.model_dump()])
+        return row
+
+    def insert_fields(self, model: type[LedgerRow], rows: Sequence[Fields]) -> None:
+        """Insert many whole rows of this budget at once."""
+        for row in rows:
+            self._record(model, row, None, row)
+        if model is Transaction:
+            self._unsettled.update(row["id"] for row in rows)
+        else:
+            self._unsettle(model, rows)
+        self.connection.execute(insert(table_of(model)), rows)
+
+    def update(self, model: type[LedgerRow | Budget], row_id: str, **fields: Any) -> None:
+        self.update_where(model, table_of(model).c.id == row_id, **fields)
+
+    def update_where(self, model: type[LedgerRow | Budget], *where: Condition, **fields: Any) -> int:
+        """Set the same values on all matching rows, and return how many of them that changed."""
+        if issubclass(model, NamedRow) and "name" in fields:
+            fields["key"] = name_key(fields["name"])
+        changed = []
+        for row in self._select(model, where):
+            if after := {name: value for name, value in fields.items() if row[name] != value}:
+                self._record(model, row, {name: row[name] for name in after}, after)
+                changed.append(row)
+                if model is Account and "off_budget" in after:
+                    self._unsettle(Transaction, self._select(Transaction, [col(Transaction.account_id) == row["id"]]))
+        self._unsettle(model, changed)
+        table = table_of(model)
+        for ids in chunks(row["id"] for row in changed):
+            self.connection.execute(update(table).where(self.owns(model), table.c.id.in_(ids)).values(fields))
+        return len(changed)
+
+    def delete(self, model: type[LedgerRow], row_id: str) -> None:
+        self.delete_where(model, table_of(model).c.id == row_id)
+
+    def delete_where(self, model: type[LedgerRow], *where: Condition) -> int:
+        rows = self._select(model, where)
+        for row in rows:
+            self._record(model, row, row, None)
+        self._unsettle(model, rows)
+        table = table_of(model)
+        for ids in chunks(row["id"] for row in rows):
+            self.connection.execute(delete(table).where(self.owns(model), table.c.id.in_(ids)))
+        return len(rows)
+
+    def settle(self) -> None:
+        """Check the transactions that were touched, and bring the stored totals up to date."""
+        for ids in chunks(self._unsettled):
+            for postings in postings_of(self.connection, self.budget.id, ids):
+                if faults := faults_of(postings):
+                    raise Conflict(f"Nothing was changed, because this would be the result: {faults[0]}")
+                self._differences.add(postings)
+        add_to_stored_totals(self.connection, self.budget.id, self._differences)
+        self._unsettled, self._differences = set(), Totals()
+
+    def finish(self, operation: str) -> None:
+        if not self.summary:
+            raise RuntimeError(f"{operation} did not say what it changed")
+        self.settle()
+        entry = LoggedChange(
+            budget_id=self.budget.id,
+            id=self.id,
+            version=self.budget.version,
+            made_at=clock.now(),
+            user_id=self.caller.user_id,
+            grant_id=self.caller.grant_id,
+            grant_name=self.caller.grant_name,
+            operation=operation,
+            summary=self.summary,
+        )
+        insert_row(self.connection, entry)
+        self.journal.write(self.connection, self.budget.id, self.id)
+
+    def _select(self, model: type[SQLModel], where: Iterable[Condition]) -> list[Fields]:
+        return [
+            row._asdict() for row in self.connection.execute(select(table_of(model)).where(self.owns(model), *where))
+        ]
+
+    def _record(self, model: type[SQLModel], row: Fields, before: Fields | None, after: Fields | None) -> None:
+        if self.access is Access.CATEGORIZE:
+            require_only_filing(model, before, after)
+        if model is Transaction and before is not None and not self._unlocked:
+            require_not_locked(row, after)
+        self.journal.add(model, row, before, after)
+
+    def _unsettle(self, model: type[SQLModel], rows: Iterable[Fields]) -> None:
+        """Take these rows' transactions out of the totals, as they are just before their first edit."""
+        if model in (Transaction, Line):
+            other_sides = self._take_out({id_ for row in rows if (id_ := transaction_id_of(model, row))})
+            self._take_out(other_sides)  # So that `settle` sees a transfer that was left with one side.
+
+    def _take_out(self, transaction_ids: set[str]) -> set[str]:
+        other_sides: set[str] = set()
+        for ids in chunks(transaction_ids - self._unsettled):
+            self._unsettled.update(ids)
+            for postings in postings_of(self.connection, self.budget.id, ids):
+                self._differences.add(postings, sign=-1)
+                other_sides.update(p.other_transaction_id for p in postings if p.other_transaction_id)
+        return other_sides
+
+
+def lock_budget(connection: Connection, budget_id: str) -> None:
+    """Raising the version takes the row's lock, and outdates every cache."""
+    connection.execute(update(Budget).where(col(Budget.id) == budget_id).values(version=Budget.version + 1))
+
+
+@contextmanager
+def changing(caller: Caller, budget: str | None, operation: str, needs: Access = Access.WRITE) -> Iterator[Change]:
+    """Lock a budget for one change, which is committed when the block ends and rolled back if it raises."""
+    require_access(caller.access, needs)
+    with caller.site.database.write() as connection:
+        found = reach_budget(connection, caller, budget)
+        require_access(found.role.passes_on(caller.access), needs)
+        lock_budget(connection, found.budget.id)
+        # Read again: the budget, or the caller's role in it, may have changed during the wait for its lock.
+        change = Change(connection, caller, reach_budget(connection, caller, found.budget.id))
+        require_access(change.access, needs)
+        yield change
+        change.finish(operation)

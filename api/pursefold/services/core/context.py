@@ -1,0 +1,81 @@
+"""One caller's view of one budget, in one snapshot."""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date
+from decimal import Decimal
+from typing import Any, TypeVar
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import Connection
+from sqlmodel import SQLModel
+
+from pursefold.domain.dates import parse_day, parse_month
+from pursefold.domain.envelopes import Mode
+from pursefold.domain.money import Currency
+from pursefold.domain.months import Month, month_of
+from pursefold.services.core import clock
+from pursefold.services.core.caller import Caller, Reach, reach_budget
+from pursefold.store.sql import Condition, RowT, fetch_all, fetch_one
+from pursefold.store.tables.base import NamedRow, table_of
+
+T = TypeVar("T")
+NamedT = TypeVar("NamedT", bound=NamedRow)
+
+
+class Context:
+    def __init__(self, connection: Connection, caller: Caller, reach: Reach) -> None:
+        self.connection = connection
+        self.caller = caller
+        self.budget = reach.budget
+        self.role = reach.role
+        self.access = reach.role.passes_on(caller.access)
+        self.currency = Currency(reach.budget.currency, reach.budget.exponent)
+        self.mode = Mode(reach.budget.mode)
+        self.today = clock.now().astimezone(ZoneInfo(reach.budget.time_zone)).date()
+
+    def day(self, text: str | None) -> date:
+        return self.today if text is None else parse_day(text)
+
+    def month(self, text: str | None) -> Month:
+        return month_of(self.today) if text is None else parse_month(text)
+
+    def money(self, minor_units: int) -> Decimal:
+        return self.currency.to_major(minor_units)
+
+    def owns(self, model: type[SQLModel]) -> Condition:
+        """The condition that keeps a statement inside this budget."""
+        columns = table_of(model).columns
+        return columns["budget_id" if "budget_id" in columns else "id"] == self.budget.id
+
+    def all(
+        self, model: type[RowT], *where: Condition, order_by: Sequence[Any] = (), limit: int | None = None
+    ) -> list[RowT]:
+        return fetch_all(self.connection, model, self.owns(model), *where, order_by=order_by, limit=limit)
+
+    def first(self, model: type[RowT], *where: Condition) -> RowT | None:
+        return fetch_one(self.connection, model, self.owns(model), *where)
+
+    def get(self, model: type[RowT], row_id: str) -> RowT:
+        """A row that is known to exist. A caller's reference goes through `resolve` instead."""
+        (row,) = self.all(model, table_of(model).columns["id"] == row_id)
+        return row
+
+    def by_id(self, model: type[NamedT]) -> dict[str, NamedT]:
+        """All the budget's rows of one kind, in the order in which people see them."""
+        columns = table_of(model).columns
+        order = [columns[name] for name in ("position", "key") if name in columns]
+        return self.cached(model, lambda: {row.id: row for row in self.all(model, order_by=order)})
+
+    def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """What `compute` gives for this version of the budget. It is shared between threads, so never alter it."""
+        return self.caller.site.database.cache.get((self.budget.id, key), self.budget.version, compute)
+
+    def settle(self) -> None:
+        """Call before reading the stored totals. Only inside a change can they lag behind the lines."""
+
+
+@contextmanager
+def reading(caller: Caller, budget: str | None) -> Iterator[Context]:
+    with caller.site.database.read() as connection:
+        yield Context(connection, caller, reach_budget(connection, caller, budget))

@@ -1,0 +1,131 @@
+"""The bases of requests and results, and the kinds of field that they share."""
+
+import datetime as dt
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Annotated, Any, Generic, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    WithJsonSchema,
+    field_validator,
+)
+from pydantic_core import ErrorDetails
+
+from pursefold.domain import limits
+from pursefold.domain.errors import InvalidInput
+from pursefold.domain.ids import looks_like_id
+from pursefold.domain.text import name_key, quoted
+from pursefold.store.tables.base import LedgerRow
+from pursefold.store.tables.ledger import Account, Category, Group, Payee, Tag, Transaction
+
+T = TypeVar("T")
+
+
+class Request(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", validate_by_name=True, use_attribute_docstrings=True, str_max_length=limits.NOTE_CHARACTERS
+    )
+
+    @field_validator("*")
+    @classmethod
+    def _holds_no_nul(cls, value: Any) -> Any:
+        """PostgreSQL cannot store one, and both databases should take the same text."""
+        if any(isinstance(item, str) and "\0" in item for item in (value if isinstance(value, list) else [value])):
+            raise ValueError("must not contain a NUL character")
+        return value
+
+    def given(self, *names: str) -> dict[str, Any]:
+        """Those of these fields that the caller set: an edit changes only what it names."""
+        return {name: getattr(self, name) for name in names if name in self.model_fields_set}
+
+    def given_values(self, *names: str) -> dict[str, Any]:
+        """Like `given`, for fields that cannot be cleared, so that null means no change."""
+        return {name: value for name, value in self.given(*names).items() if value is not None}
+
+
+RequestT = TypeVar("RequestT", bound=Request)
+
+
+class NoInput(Request):
+    pass
+
+
+class Result(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, use_attribute_docstrings=True, json_schema_serialization_defaults_required=True
+    )
+
+
+class Page(Result, Generic[T]):
+    items: list[T]
+    next_cursor: str | None = None
+    """Null on the last page. Otherwise, send it as `cursor` with the same filters."""
+
+
+def parse_request(model: type[RequestT], fields: Mapping[str, Any]) -> RequestT:
+    try:
+        return model.model_validate(fields)
+    except ValidationError as error:
+        raise InvalidInput(describe_faults(error.errors())) from None
+
+
+def describe_faults(faults: Iterable[ErrorDetails]) -> str:
+    """Pydantic's findings as one message, which names each field and repeats no input."""
+    sentences = []
+    for fault in faults:
+        field = ".".join(map(str, fault["loc"]))
+        if fault["type"] == "extra_forbidden":
+            sentences.append(f"{quoted(field)} is not a known field.")
+        else:
+            sentences.append(f"{field or 'The request'}: {fault['msg'].removeprefix('Value error, ').rstrip('.')}.")
+    return " ".join(sentences[:20])
+
+
+@dataclass(frozen=True)
+class RefersTo:
+    """Marks a field that holds the id, or where rows have one the name, of a row in the budget."""
+
+    model: type[LedgerRow]
+
+
+def checked_name(text: str) -> str:
+    name = text.strip()
+    if not name_key(name):
+        raise ValueError("a name must not be blank")
+    if len(name) > limits.NAME_CHARACTERS:
+        raise ValueError(f"a name has at most {limits.NAME_CHARACTERS} characters")
+    if len(name.splitlines()) > 1:
+        raise ValueError("a name is one line")
+    if looks_like_id(name):
+        raise ValueError("a name must not look like an id")
+    return name
+
+
+def _date_as_text(value: Any) -> Any:
+    return value.isoformat() if isinstance(value, dt.date) else value
+
+
+Name = Annotated[str, AfterValidator(checked_name)]
+Notes = Annotated[str | None, AfterValidator(lambda text: text or None)]
+Amount = Annotated[Decimal, Field(allow_inf_nan=False), WithJsonSchema({"type": ["number", "string"]})]
+# Read by `Context.day` and `Context.month`, which know the budget's today.
+DayText = Annotated[str, Field(max_length=60), BeforeValidator(_date_as_text)]
+MonthText = Annotated[str, Field(max_length=60)]
+PageSize = Annotated[int, Field(ge=1, le=limits.ITEMS_PER_PAGE)]
+
+# In results. It is sent as text with all the currency's decimals.
+Money = Annotated[Decimal, WithJsonSchema({"type": "string", "examples": ["-12.34"]})]
+
+AccountRef = Annotated[str, RefersTo(Account)]
+CategoryRef = Annotated[str, RefersTo(Category)]
+GroupRef = Annotated[str, RefersTo(Group)]
+PayeeRef = Annotated[str, RefersTo(Payee)]
+TagRef = Annotated[str, RefersTo(Tag)]
+TransactionRef = Annotated[str, RefersTo(Transaction)]

@@ -1,0 +1,112 @@
+"""The one resolver: from an id or a name to a row of the budget."""
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+from typing import Any, TypeVar
+
+from sqlalchemy import false, or_
+from sqlmodel import col
+
+from pursefold.domain.errors import Conflict, InvalidInput, NotFound
+from pursefold.domain.ids import looks_like_id
+from pursefold.domain.text import name_key, quoted
+from pursefold.services.core.change import Change
+from pursefold.services.core.context import Context, NamedT
+from pursefold.services.core.models import checked_name
+from pursefold.store.sql import Condition
+from pursefold.store.tables.base import NamedRow
+from pursefold.store.tables.ledger import Category, Group, Payee, Tag
+
+MadeByNamingT = TypeVar("MadeByNamingT", Payee, Tag)
+
+_MOST_CANDIDATES = 8
+
+
+def resolve(context: Context, model: type[NamedT], reference: str) -> NamedT:
+    """A read may go on to a unique partial match. A write never guesses."""
+    found = resolve_all(context, model, reference)
+    if len(found) > 1:
+        raise InvalidInput(
+            f"The {model.noun} {quoted(reference)} is ambiguous. Name one of: {_listed(context, found)}."
+        )
+    return found[0]
+
+
+def resolve_all(context: Context, model: type[NamedT], reference: str) -> list[NamedT]:
+    """For a filter, which may take in several rows."""
+    found = find_exact(context, model, reference)
+    if not found and not isinstance(context, Change):
+        found = _partial_matches(context, model, reference)
+    if not found:
+        raise NotFound(f"There is no {model.noun} {quoted(reference)}.{_nearest(context, model, reference)}")
+    return found
+
+
+def resolve_or_create(change: Change, model: type[MadeByNamingT], reference: str) -> MadeByNamingT:
+    if looks_like_id(reference.strip()):
+        return resolve(change, model, reference)
+    for row in find_exact(change, model, reference):
+        return row
+    return insert_named(change, model, reference)
+
+
+def insert_named(change: Change, model: type[NamedT], reference: str, **fields: Any) -> NamedT:
+    """Make a row from a reference that named none."""
+    try:
+        name = checked_name(reference)
+    except ValueError as fault:
+        raise InvalidInput(f"That cannot be a new {model.noun}: {fault}.") from None
+    return change.insert(model(name=name, **fields))
+
+
+def find_exact(context: Context, model: type[NamedT], reference: str) -> list[NamedT]:
+    if looks_like_id(reference.strip()):
+        return context.all(model, col(model.id) == reference.strip())
+    found = context.all(model, col(model.key) == name_key(reference))
+    if not found and model is Category and ":" in reference:
+        return context.all(model, or_(false(), *_readings_with_group(context, reference)))
+    return found
+
+
+def require_free_name(
+    context: Context, model: type[NamedRow], name: str, *among: Condition, own_id: str | None = None
+) -> None:
+    taken = context.first(model, col(model.key) == name_key(name), *among)
+    if taken and taken.id != own_id:
+        raise Conflict(f"The {model.noun} {quoted(taken.name)} ({taken.id}) already has that name.")
+
+
+def _readings_with_group(context: Context, reference: str) -> list[Condition]:
+    """Either name in `Group: Category` may hold a colon of its own."""
+    groups = {group.key: group.id for group in context.by_id(Group).values()}
+    parts = reference.split(":", _MOST_CANDIDATES)
+    readings = [(name_key(":".join(parts[:at])), name_key(":".join(parts[at:]))) for at in range(1, len(parts))]
+    return [(col(Category.group_id) == groups[g]) & (col(Category.key) == c) for g, c in readings if g in groups]
+
+
+def _partial_matches(context: Context, model: type[NamedT], reference: str) -> list[NamedT]:
+    key = name_key(reference)
+    return [row for row in context.by_id(model).values() if key and key in row.key]
+
+
+def _nearest(context: Context, model: type[NamedRow], reference: str) -> str:
+    if looks_like_id(reference.strip()):
+        return ""
+    rows = list(context.by_id(model).values())
+    close = get_close_matches(name_key(reference), {row.key for row in rows}, _MOST_CANDIDATES)
+    near = [row for key in close for row in rows if row.key == key]
+    near += [row for row in _partial_matches(context, model, reference) if row.key not in close]
+    if near:
+        return f" Nearest: {_listed(context, near)}."
+    return f" There are: {_listed(context, rows)}." if rows else ""
+
+
+def _listed(context: Context, rows: Sequence[NamedRow]) -> str:
+    groups = context.by_id(Group)
+
+    def label(row: NamedRow) -> str:
+        group = groups.get(getattr(row, "group_id", ""))
+        return quoted(f"{group.name}: {row.name}" if group else row.name)
+
+    more = len(rows) - _MOST_CANDIDATES
+    return ", ".join(map(label, rows[:_MOST_CANDIDATES])) + (f" and {more} more" if more > 0 else "")

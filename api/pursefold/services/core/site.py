@@ -1,0 +1,33 @@
+"""One installation: its settings and its database."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from sqlalchemy.exc import DBAPIError
+
+from pursefold.domain.errors import InvalidInput
+from pursefold.settings import Settings
+from pursefold.store.database import Database
+from pursefold.store.migrations import migrate
+
+
+@dataclass(frozen=True)
+class Site:
+    settings: Settings
+    database: Database
+
+    @classmethod
+    def open(cls, settings: Settings) -> Self:
+        """Connect to the database, and create or migrate it as needed."""
+        try:
+            database = Database(settings.database_url or f"sqlite:///{settings.data_file('pursefold.db')}")
+            migrate(database)
+        except OSError as error:
+            raise InvalidInput(f"The data folder cannot be used: {error}. Check PURSEFOLD_DATA_DIR.") from error
+        except DBAPIError as error:
+            setting = "PURSEFOLD_DATABASE_URL" if settings.database_url else "PURSEFOLD_DATA_DIR"
+            raise InvalidInput(f"The database cannot be opened. Check {setting}.\n{error.orig}") from error
+        return cls(settings, database)
+
+    def close(self) -> None:
+        self.database.close()

@@ -1,0 +1,173 @@
+"""Reading a month of the budget."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import Any
+
+from sqlalchemy import select
+from sqlmodel import SQLModel, col
+
+from pursefold.domain.envelopes import Envelope, Figures, History, Mode, figures_for, is_summed
+from pursefold.domain.months import Month
+from pursefold.services.core.context import Context
+from pursefold.services.core.models import Money, MonthText, Request, Result
+from pursefold.services.core.operation import reads
+from pursefold.store.tables.base import table_of
+from pursefold.store.tables.ledger import BudgetedAmount, CarryoverSwitch, Category, Group, Hold, MonthNote
+from pursefold.store.tables.totals import CategoryTotal
+
+
+class EnvelopeView(Result):
+    id: str
+    name: str
+    hidden: bool
+    budgeted: Money | None
+    """Null, like the balance, for income in an envelope budget."""
+    spent: Money
+    """Negative for spending. For income, what was received."""
+    balance: Money | None
+    carryover: bool
+
+
+class MonthGroupView(Result):
+    id: str
+    name: str
+    income: bool
+    counted: bool
+    hidden: bool
+    budgeted: Money | None
+    spent: Money
+    balance: Money | None
+    categories: list[EnvelopeView]
+
+
+class MonthView(Result):
+    month: str
+    currency: str
+    mode: Mode
+    to_budget: Money | None
+    """Null in a tracking budget, like the three figures that only it is made of."""
+    from_last_month: Money | None
+    """What was left to budget last month, with what was held."""
+    last_month_overspent: Money | None
+    held_for_next_month: Money | None
+    income: Money
+    budgeted: Money
+    spent: Money
+    balance: Money
+    notes: str | None
+    groups: list[MonthGroupView]
+
+    def envelope(self, category_id: str) -> EnvelopeView:
+        return next(one for group in self.groups for one in group.categories if one.id == category_id)
+
+
+class OneMonth(Request):
+    month: MonthText | None = None
+    """YYYY-MM; this month by default."""
+
+
+@reads
+def get_month(context: Context, request: OneMonth) -> MonthView:
+    """A month's To Budget and totals, and what each category has budgeted, spent and left."""
+    return month_view(context, context.month(request.month))
+
+
+def month_view(context: Context, month: Month) -> MonthView:
+    return context.cached(("month", month), lambda: _month_view(context, month))
+
+
+def month_figures(context: Context, month: Month) -> Figures:
+    return figures_for(month, history_of(context), context.mode)
+
+
+def history_of(context: Context) -> History:
+    def load() -> History:
+        context.settle()
+        return History(
+            envelopes=[_envelope(one, group) for group, categories in by_group(context) for one in categories],
+            budgeted=_by_month(context, BudgetedAmount, "amount"),
+            spent=_by_month(context, CategoryTotal, "spent"),
+            carryover_switches=_by_month(context, CarryoverSwitch, "enabled"),
+            holds={hold.month: hold.amount for hold in context.all(Hold)},
+        )
+
+    return context.cached("history", load)
+
+
+def by_group(context: Context) -> list[tuple[Group, list[Category]]]:
+    """In the order in which people see them: spending first, then income."""
+    members = defaultdict(list)
+    for category in context.by_id(Category).values():
+        members[category.group_id].append(category)
+    return [(group, members[group.id]) for group in sorted(context.by_id(Group).values(), key=lambda one: one.income)]
+
+
+def _by_month(context: Context, model: type[SQLModel], value: str) -> dict[Month, dict[str, Any]]:
+    columns = table_of(model).columns
+    statement = select(columns["month"], columns["category_id"], columns[value]).where(context.owns(model))
+    found: dict[Month, dict[str, Any]] = defaultdict(dict)
+    for month, category_id, figure in context.connection.execute(statement).all():
+        found[month][category_id] = figure
+    return dict(found)
+
+
+def _envelope(category: Category, group: Group) -> Envelope:
+    return Envelope(category.id, group.income, group.counted, category.hidden, group.hidden)
+
+
+def _month_view(context: Context, month: Month) -> MonthView:
+    figures = month_figures(context, month)
+    has_envelopes = context.mode is Mode.ENVELOPE
+
+    def sums(categories: Iterable[Category], only_spent: bool = False) -> dict[str, Any]:
+        ids = [category.id for category in categories]
+        columns = {"budgeted": figures.budgeted, "spent": figures.spent, "balance": figures.balances}
+        found = {name: context.money(sum(values.get(id_, 0) for id_ in ids)) for name, values in columns.items()}
+        return found | {"budgeted": None, "balance": None} if only_spent else found
+
+    def if_envelopes(amount: int) -> Decimal | None:
+        return context.money(amount) if has_envelopes else None
+
+    groups, spending = [], []
+    for group, categories in by_group(context):
+        only_spent = group.income and has_envelopes
+        envelopes = [
+            EnvelopeView(
+                id=one.id,
+                name=one.name,
+                hidden=one.hidden,
+                carryover=one.id in figures.carrying_over,
+                **sums([one], only_spent),
+            )
+            for one in categories
+        ]
+        in_group_total = [one for one in categories if has_envelopes or not one.hidden]
+        groups.append(
+            MonthGroupView(
+                id=group.id,
+                name=group.name,
+                income=group.income,
+                counted=group.counted,
+                hidden=group.hidden,
+                categories=envelopes,
+                **sums(in_group_total, only_spent),
+            )
+        )
+        if not group.income:
+            spending += [one for one in categories if is_summed(_envelope(one, group), context.mode)]
+    note = context.first(MonthNote, col(MonthNote.month) == month)
+    return MonthView(
+        month=month,
+        currency=context.currency.code,
+        mode=context.mode,
+        to_budget=if_envelopes(figures.to_budget),
+        from_last_month=if_envelopes(figures.from_last_month),
+        last_month_overspent=if_envelopes(figures.last_month_overspent),
+        held_for_next_month=if_envelopes(figures.held),
+        income=context.money(figures.income),
+        notes=note.notes if note else None,
+        groups=groups,
+        **sums(spending),
+    )

@@ -1,0 +1,76 @@
+"""Payees."""
+
+from sqlmodel import col
+
+from pursefold.domain.text import counted, quoted
+from pursefold.services.core.change import Change
+from pursefold.services.core.context import Context
+from pursefold.services.core.deleting import ConfirmedByName, Deleted, confirm_delete
+from pursefold.services.core.models import Name, NoInput, Page, PayeeRef, Request, Result
+from pursefold.services.core.operation import reads, writes
+from pursefold.services.core.resolve import require_free_name, resolve
+from pursefold.store.tables.ledger import Line, Payee, Transaction
+
+
+class PayeeView(Result):
+    id: str
+    name: str
+
+
+class OnePayee(Request):
+    payee: PayeeRef
+
+
+class NewPayee(Request):
+    name: Name
+
+
+class PayeeEdit(OnePayee):
+    name: Name
+
+
+class PayeeToDelete(ConfirmedByName, OnePayee):
+    pass
+
+
+@reads
+def list_payees(context: Context, request: NoInput) -> Page[PayeeView]:
+    """All payees, by name."""
+    return Page(items=[PayeeView(id=payee.id, name=payee.name) for payee in context.by_id(Payee).values()])
+
+
+@reads
+def get_payee(context: Context, request: OnePayee) -> PayeeView:
+    """One payee."""
+    payee = resolve(context, Payee, request.payee)
+    return PayeeView(id=payee.id, name=payee.name)
+
+
+@writes
+def create_payee(change: Change, request: NewPayee) -> PayeeView:
+    """Add a payee. Naming a new one in a transaction does so too."""
+    require_free_name(change, Payee, request.name)
+    payee = change.insert(Payee(name=request.name))
+    change.summary = f"Added the payee {quoted(payee.name)}"
+    return PayeeView(id=payee.id, name=payee.name)
+
+
+@writes
+def update_payee(change: Change, request: PayeeEdit) -> PayeeView:
+    """Rename a payee."""
+    payee = resolve(change, Payee, request.payee)
+    require_free_name(change, Payee, request.name, own_id=payee.id)
+    change.update(Payee, payee.id, name=request.name)
+    change.summary = f"Renamed the payee {quoted(payee.name)} to {quoted(request.name)}"
+    return PayeeView(id=payee.id, name=request.name)
+
+
+@writes
+def delete_payee(change: Change, request: PayeeToDelete) -> Deleted:
+    """Delete a payee. Its transactions stay, with no payee."""
+    payee = resolve(change, Payee, request.payee)
+    uses = change.update_where(Transaction, col(Transaction.payee_id) == payee.id, payee_id=None)
+    uses += change.update_where(Line, col(Line.payee_id) == payee.id, payee_id=None)
+    change.delete(Payee, payee.id)
+    what = f"the payee {quoted(payee.name)}, leaving {counted(uses, 'transaction')} with no payee"
+    return confirm_delete(change, request, payee.id, what, payee.name)

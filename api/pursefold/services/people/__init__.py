@@ -1,0 +1,1 @@
+"""Users, their sessions and their tokens. No token can reach any of this."""

@@ -1,0 +1,91 @@
+"""Tags."""
+
+from typing import Annotated
+
+from pydantic import Field
+from sqlmodel import col
+
+from pursefold.domain.text import counted, quoted
+from pursefold.services.core.change import Change
+from pursefold.services.core.context import Context
+from pursefold.services.core.deleting import ConfirmedByName, Deleted, confirm_delete
+from pursefold.services.core.models import Name, NoInput, Notes, Page, Request, Result, TagRef
+from pursefold.services.core.operation import reads, writes
+from pursefold.services.core.resolve import require_free_name, resolve
+from pursefold.services.core.summaries import edit_summary
+from pursefold.store.tables.ledger import Tag, Tagging
+
+Color = Annotated[str, Field(pattern="^#[0-9a-fA-F]{6}$")]
+
+
+class TagView(Result):
+    id: str
+    name: str
+    color: str | None
+    notes: str | None
+
+
+class OneTag(Request):
+    tag: TagRef
+
+
+class NewTag(Request):
+    name: Name
+    color: Color | None = None
+    notes: Notes = None
+
+
+class TagEdit(OneTag):
+    name: Name | None = None
+    color: Color | None = None
+    notes: Notes = None
+
+
+class TagToDelete(ConfirmedByName, OneTag):
+    pass
+
+
+@reads
+def list_tags(context: Context, request: NoInput) -> Page[TagView]:
+    """All tags, by name."""
+    return Page(items=[_view(tag) for tag in context.by_id(Tag).values()])
+
+
+@reads
+def get_tag(context: Context, request: OneTag) -> TagView:
+    """One tag."""
+    return _view(resolve(context, Tag, request.tag))
+
+
+@writes
+def create_tag(change: Change, request: NewTag) -> TagView:
+    """Add a tag. Naming a new one in a transaction does so too."""
+    require_free_name(change, Tag, request.name)
+    change.summary = f"Added the tag {quoted(request.name)}"
+    return _view(change.insert(Tag(name=request.name, color=request.color, notes=request.notes)))
+
+
+@writes
+def update_tag(change: Change, request: TagEdit) -> TagView:
+    """Rename, colour or annotate a tag."""
+    tag = resolve(change, Tag, request.tag)
+    if request.name:
+        require_free_name(change, Tag, request.name, own_id=tag.id)
+    fields = request.given_values("name") | request.given("color", "notes")
+    change.update(Tag, tag.id, **fields)
+    change.summary = edit_summary(Tag, tag, fields)
+    return _view(change.get(Tag, tag.id))
+
+
+@writes
+def delete_tag(change: Change, request: TagToDelete) -> Deleted:
+    """Delete a tag and take it off its transactions."""
+    tag = resolve(change, Tag, request.tag)
+    uses = change.delete_where(Tagging, col(Tagging.tag_id) == tag.id)
+    change.delete(Tag, tag.id)
+    what = f"the tag {quoted(tag.name)}, taking it off {counted(uses, 'transaction')}"
+    return confirm_delete(change, request, tag.id, what, tag.name)
+
+
+def _view(tag: Tag) -> TagView:
+    return TagView.model_validate(tag, from_attributes=True)

@@ -1,0 +1,1 @@
+"""Transactions: drafts of them, saving, entering, editing and finding them."""

@@ -1,0 +1,127 @@
+"""A transaction as it should be, before it is saved. References are ids and amounts are minor units."""
+
+import datetime as dt
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from sqlalchemy import bindparam, select
+from sqlmodel import col
+
+from pursefold.domain.errors import InvalidInput, NotFound
+from pursefold.domain.text import quoted
+from pursefold.services.core.change import Change
+from pursefold.services.core.context import Context
+from pursefold.services.core.resolve import find_exact, resolve_or_create
+from pursefold.store.sql import chunks, same_budget
+from pursefold.store.tables.base import table_of
+from pursefold.store.tables.ledger import Account, Line, Payee, Tagging, Transaction
+
+
+@dataclass
+class DraftLine:
+    amount: int
+    category_id: str | None = None
+    payee_id: str | None = None
+    notes: str | None = None
+    transfer_account_id: str | None = None
+    # Known only for a stored line.
+    id: str | None = None
+    transfer_id: str | None = None
+    transfer_transaction_id: str | None = None
+
+
+@dataclass
+class Draft:
+    account_id: str
+    date: dt.date
+    lines: list[DraftLine]
+    payee_id: str | None = None
+    notes: str | None = None
+    cleared: bool = False
+    reconciled: bool = False
+    needs_review: bool = False
+    imported_id: str | None = None
+    imported_payee: str | None = None
+    tag_ids: set[str] = field(default_factory=set)
+    id: str | None = None
+
+    @property
+    def amount(self) -> int:
+        return sum(line.amount for line in self.lines)
+
+    @property
+    def is_split(self) -> bool:
+        return len(self.lines) > 1
+
+
+# The fields of a draft that are columns of its transaction.
+HEADER_FIELDS = tuple(name for name in Draft.__dataclass_fields__ if name not in ("id", "lines", "tag_ids"))
+
+_line = table_of(Line)
+_other_line, _other_transaction = _line.alias(), table_of(Transaction).alias()
+_LINES_WITH_OTHER_SIDES = (
+    select(
+        _line.c.transaction_id,
+        *(_line.c.amount, _line.c.category_id, _line.c.payee_id, _line.c.notes, _other_transaction.c.account_id),
+        *(_line.c.id, _line.c.transfer_id, _other_line.c.transaction_id),
+    )
+    .outerjoin(_other_line, same_budget(_other_line.c.id, _line.c.transfer_id))
+    .outerjoin(_other_transaction, same_budget(_other_transaction.c.id, _other_line.c.transaction_id))
+    .where(_line.c.budget_id == bindparam("budget_id"), _line.c.transaction_id.in_(bindparam("ids", expanding=True)))
+    .order_by(_line.c.transaction_id, _line.c.position)
+)
+
+
+def drafts_of(context: Context, transactions: Sequence[Transaction]) -> list[Draft]:
+    lines: dict[str, list[DraftLine]] = defaultdict(list)
+    tag_ids: dict[str, set[str]] = defaultdict(set)
+    for ids in chunks(transaction.id for transaction in transactions):
+        for row in context.connection.execute(_LINES_WITH_OTHER_SIDES, {"budget_id": context.budget.id, "ids": ids}):
+            lines[row[0]].append(DraftLine(*row[1:]))
+        for tagging in context.all(Tagging, col(Tagging.transaction_id).in_(ids)):
+            tag_ids[tagging.transaction_id].add(tagging.tag_id)
+    return [
+        Draft(
+            id=row.id,
+            lines=lines[row.id],
+            tag_ids=tag_ids[row.id],
+            **{name: getattr(row, name) for name in HEADER_FIELDS},
+        )
+        for row in transactions
+    ]
+
+
+def load_draft(context: Context, reference: str) -> Draft:
+    """The stored transaction with this id, or that has a line with this id."""
+    line = context.first(Line, col(Line.id) == reference) if reference.startswith(f"{Line.id_prefix}_") else None
+    found = context.all(Transaction, col(Transaction.id) == (line.transaction_id if line else reference))
+    if not found:
+        raise NotFound(f"There is no transaction {quoted(reference)}. Take the id from a list of transactions.")
+    return drafts_of(context, found)[0]
+
+
+def address_line(change: Change, draft: Draft, line: DraftLine, payee: str | None, has_category: bool) -> None:
+    """Set whom a line pays. Naming one of the budget's accounts makes it a transfer."""
+    other = _transfer_account(change, draft, payee, has_category) if payee else None
+    line.transfer_account_id = other.id if other else None
+    payee_id = payee_id_for(change, None if other else payee)
+    if draft.is_split:
+        line.payee_id = payee_id
+    else:
+        draft.payee_id = payee_id
+
+
+def payee_id_for(change: Change, payee: str | None) -> str | None:
+    return resolve_or_create(change, Payee, payee).id if payee and payee.strip() else None
+
+
+def _transfer_account(change: Change, draft: Draft, payee: str, has_category: bool) -> Account | None:
+    for other in find_exact(change, Account, payee):
+        own = change.get(Account, draft.account_id)
+        if has_category and payee.strip() != other.id and not (own.off_budget or other.off_budget):
+            return None  # A purchase from a shop that shares the account's name.
+        if other.id == own.id:
+            raise InvalidInput(f"The payee {quoted(other.name)} is the transaction's own account. Name another.")
+        return other
+    return None

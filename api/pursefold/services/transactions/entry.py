@@ -1,0 +1,138 @@
+"""Entering transactions."""
+
+from typing import Annotated
+
+from pydantic import Field
+from sqlmodel import col
+
+from pursefold.domain import limits
+from pursefold.domain.errors import Duplicate, InvalidInput
+from pursefold.domain.text import quoted
+from pursefold.services.core.change import Change
+from pursefold.services.core.models import AccountRef, Amount, CategoryRef, DayText, Notes, PayeeRef, Request, TagRef
+from pursefold.services.core.operation import writes
+from pursefold.services.core.resolve import resolve, resolve_or_create
+from pursefold.services.transactions.drafts import Draft, DraftLine, address_line, payee_id_for
+from pursefold.services.transactions.saving import save
+from pursefold.services.transactions.views import TransactionView, transaction_view
+from pursefold.store.tables.ledger import Account, Category, Tag, Transaction
+
+Tags = Annotated[list[TagRef], Field(max_length=limits.TAGS_PER_TRANSACTION)]
+
+
+class NewLine(Request):
+    amount: Amount
+    category: CategoryRef | None = None
+    payee: PayeeRef | None = None
+    notes: Notes = None
+
+
+class TransactionFields(Request):
+    account: AccountRef
+    amount: Amount
+    """Negative for money out, positive for money in."""
+    payee: PayeeRef | None = None
+    """An account's name makes it a transfer, unless both are on budget and a category is given."""
+    category: CategoryRef | None = None
+    date: DayText | None = None
+    """Today by default."""
+    notes: Notes = None
+    cleared: bool | None = None
+    tags: Tags | None = None
+    lines: Annotated[list[NewLine], Field(min_length=1, max_length=limits.LINES_PER_SPLIT)] | None = None
+    """For a split, in place of category. They must sum to the amount."""
+    imported_id: Annotated[str, Field(max_length=limits.NAME_CHARACTERS)] | None = None
+    """The bank's id. One that the account already has is refused."""
+
+
+class NewTransaction(TransactionFields):
+    allow_duplicate: bool = False
+    """Add it although one with the same account, date and amount exists."""
+
+
+@writes
+def create_transaction(change: Change, request: NewTransaction) -> TransactionView:
+    """Add a transaction. If one with the same account, date and amount exists, that is shown and nothing is added."""
+    draft = draft_from(change, request)
+    require_new(change, draft, request.allow_duplicate)
+    view = transaction_view(change, save(change, draft))
+    change.summary = f"Added {view.describe()}"
+    return view
+
+
+def draft_from(change: Change, request: TransactionFields) -> Draft:
+    account = resolve(change, Account, request.account)
+    amount = change.currency.to_minor(request.amount)
+    draft = Draft(
+        account.id,
+        change.day(request.date),
+        [DraftLine(amount, category_id_for(change, request.category))],
+        notes=request.notes,
+        cleared=bool(request.cleared),
+        imported_id=request.imported_id or None,
+        tag_ids=tag_ids_for(change, request.tags),
+    )
+    if request.lines is None:
+        address_line(change, draft, draft.lines[0], request.payee, has_category=bool(draft.lines[0].category_id))
+        return draft
+    if request.category:
+        raise InvalidInput("Give either a category or lines: each line of a split has its own category.")
+    draft.payee_id = payee_id_for(change, request.payee)
+    set_lines(change, draft, [(DraftLine(0), line) for line in request.lines], amount)
+    return draft
+
+
+def set_lines(change: Change, draft: Draft, lines: list[tuple[DraftLine, NewLine]], amount: int) -> None:
+    """Make these the draft's lines, each with the fields that the request beside it names."""
+    draft.lines = [line for line, _ in lines]
+    for line, request in lines:
+        line.amount = change.currency.to_minor(request.amount)
+        if request.given("category"):
+            line.category_id = category_id_for(change, request.category)
+        if request.payee or (request.given("payee") and draft.is_split):
+            address_line(change, draft, line, request.payee, has_category=bool(request.category))
+        if request.given("notes"):
+            line.notes = request.notes
+    if draft.amount != amount:
+        raise InvalidInput(
+            f"The lines sum to {change.money(draft.amount)}, but the amount is {change.money(amount)}: "
+            f"{change.money(amount - draft.amount)} is left to place."
+        )
+    lift_single_line(draft)
+
+
+def lift_single_line(draft: Draft) -> None:
+    """A transaction that is no split keeps its payee and notes itself."""
+    if not draft.is_split:
+        line = draft.lines[0]
+        draft.payee_id = None if line.transfer_account_id else line.payee_id or draft.payee_id
+        draft.notes = "\n".join(dict.fromkeys(filter(None, [draft.notes, line.notes]))) or None
+        line.payee_id = line.notes = None
+
+
+def category_id_for(change: Change, reference: str | None) -> str | None:
+    return resolve(change, Category, reference).id if reference else None
+
+
+def tag_ids_for(change: Change, references: list[str] | None) -> set[str]:
+    return {resolve_or_create(change, Tag, tag.strip().removeprefix("#")).id for tag in references or []}
+
+
+def require_new(change: Change, draft: Draft, allow_duplicate: bool) -> None:
+    """The check runs under the budget's lock, so two callers cannot both pass it."""
+    in_account = col(Transaction.account_id) == draft.account_id
+    if draft.imported_id and (
+        known := change.first(Transaction, in_account, col(Transaction.imported_id) == draft.imported_id)
+    ):
+        existing = transaction_view(change, known.id).describe()
+        raise Duplicate(
+            f"Nothing was added: {known.id} has the imported_id {quoted(draft.imported_id)}: {existing}.", known.id
+        )
+    alike = (in_account, col(Transaction.date) == draft.date, col(Transaction.amount) == draft.amount)
+    if not allow_duplicate and (twin := change.first(Transaction, *alike)):
+        raise Duplicate(
+            f"Nothing was added: {twin.id} has the same account, date and amount: "
+            f"{transaction_view(change, twin.id).describe()}. "
+            "If this really is a second one, set allow_duplicate to true.",
+            twin.id,
+        )
