@@ -1,0 +1,43 @@
+"""MCP over stateless streamable HTTP."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from mcp.server.context import ServerRequestContext
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from mcp.server.transport_security import TransportSecuritySettings
+from starlette.requests import Request
+from starlette.types import Receive, Scope, Send
+
+from pursefold.domain import limits
+from pursefold.mcp.server import build_server
+from pursefold.services.core.caller import Caller
+
+PATH = "/mcp"
+
+
+class McpEndpoint:
+    """An ASGI app. `sessions.run()` must be open while it serves."""
+
+    def __init__(self, authenticate: Callable[[Request], Awaitable[Caller]]) -> None:
+        self._authenticate = authenticate
+        self.sessions = StreamableHTTPSessionManager(
+            build_server(_caller_of),
+            json_response=True,
+            stateless=True,
+            max_request_body_size=limits.JSON_BYTES,
+            # The app checks Host and Origin for all its doors.
+            security_settings=TransportSecuritySettings(enable_dns_rebinding_protection=False),
+        )
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope)
+        request.state.caller = await self._authenticate(request)
+        await self.sessions.handle_request(scope, receive, send)
+
+
+def _caller_of(context: ServerRequestContext[Any]) -> Caller:
+    if context.request is None:
+        raise RuntimeError("An MCP message arrived with no HTTP request")
+    caller: Caller = context.request.state.caller
+    return caller

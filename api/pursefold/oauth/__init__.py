@@ -1,0 +1,1 @@
+"""Bearer checks for the REST and MCP doors."""

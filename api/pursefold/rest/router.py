@@ -1,0 +1,62 @@
+"""The REST API under /api/v1."""
+
+import json
+from collections.abc import Awaitable, Callable, Coroutine
+from decimal import Decimal
+from typing import Any
+
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi.routing import APIRoute
+from fastapi.security import HTTPBearer
+
+from pursefold.rest.endpoints import endpoint_for
+from pursefold.rest.problems import MEDIA_TYPE, Problem
+from pursefold.rest.routes import ROUTES
+from pursefold.services.core.caller import Caller
+
+PREFIX = "/api/v1"
+
+_DOCUMENTED_TOKEN = Depends(HTTPBearer(scheme_name="token", auto_error=False))
+_REFUSED = {
+    "description": "Refused; nothing was written",
+    "content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}},
+}
+
+
+class _ExactRequest(Request):
+    async def json(self) -> Any:
+        """No float touches an amount."""
+        return json.loads(await self.body(), parse_float=Decimal)
+
+
+def build_router(authenticate: Callable[[Request], Awaitable[Caller]]) -> APIRouter:
+    class AuthenticatedRoute(APIRoute):
+        """Checks the token before the body is read. A dependency would run after."""
+
+        def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+            handle = super().get_route_handler()
+
+            async def authenticate_then_handle(request: Request) -> Response:
+                request.state.caller = await authenticate(request)
+                return await handle(_ExactRequest(request.scope, request.receive))
+
+            return authenticate_then_handle
+
+    router = APIRouter(
+        prefix=PREFIX, route_class=AuthenticatedRoute, dependencies=[_DOCUMENTED_TOKEN], responses={"4XX": _REFUSED}
+    )
+    for tag, routes in ROUTES.items():
+        for route in routes:
+            operation = route.operation
+            router.add_api_route(
+                route.path,
+                endpoint_for(route),
+                methods=[route.method],
+                status_code=route.status,
+                response_model=operation.result_type,
+                name=operation.name,
+                operation_id=operation.name,
+                description=f"{operation.description}\n\nNeeds `{operation.access}` access.",
+                tags=[tag],
+            )
+    return router

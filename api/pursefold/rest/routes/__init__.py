@@ -1,0 +1,9 @@
+"""Every route and its operation.
+
+A name in braces fills the request field of that name. The other fields come from the JSON body or, for GET and
+DELETE, from the query.
+"""
+
+from pursefold.rest.routes import activity, automation, imports, ledger
+
+ROUTES = ledger.ROUTES | automation.ROUTES | imports.ROUTES | activity.ROUTES

@@ -1,0 +1,5 @@
+"""Routes for rules and schedules."""
+
+from pursefold.rest.endpoints import Route
+
+ROUTES: dict[str, list[Route]] = {}

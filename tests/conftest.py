@@ -1,0 +1,86 @@
+"""Fixtures. A test that takes `server`, or anything made from it, runs once on SQLite and once on PostgreSQL."""
+
+import os
+from datetime import datetime
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from pursefold.services.core import clock
+from pursefold.settings import Settings
+from tests.support.postgres import running_postgres
+from tests.support.server import running_server
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("TESTS_MAY_SKIP") == "no":
+        report.outcome = "failed"
+        report.longrepr = f"Skipped, which is not allowed here: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_environment():
+    """The developer's own settings, and so their own budgets, stay out of reach."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("PURSEFOLD_")]:
+            patch.delenv(name)
+        yield
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with running_postgres() as instance:
+        yield instance
+
+
+@pytest.fixture(scope="session", params=["sqlite", "postgresql"])
+def new_settings(request, tmp_path_factory):
+    """Makes the settings of an empty installation."""
+    instance = request.getfixturevalue("postgres") if request.param == "postgresql" else None
+
+    def make(**more):
+        url = instance.new_database() if instance else None
+        return Settings(
+            **{"data_dir": tmp_path_factory.mktemp("data"), "database_url": url, "rate_limit": False} | more
+        )
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def server(new_settings):
+    """Shared by all tests, which keep apart by each having users of their own."""
+    with running_server(new_settings()) as running:
+        yield running
+
+
+@pytest.fixture
+def user(server):
+    return server.new_user()
+
+
+@pytest.fixture
+def home(user):
+    """A USD budget with Checking and Savings, the envelopes Food, Home and Fun, and the income category Salary."""
+    return user.new_household()
+
+
+@pytest.fixture
+def agent(home):
+    """The SDK's MCP client, with write access to `home` alone."""
+    with home.agent() as connected:
+        yield connected
+
+
+@pytest.fixture
+def set_time(monkeypatch):
+    """Stops the server's clock at a time such as "2026-04-01T03:00Z"."""
+    return lambda moment: monkeypatch.setattr(clock, "now", lambda: datetime.fromisoformat(moment))

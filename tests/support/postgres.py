@@ -1,0 +1,59 @@
+"""A throwaway PostgreSQL server on loopback."""
+
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+import uuid
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import psycopg
+import pytest
+
+
+@dataclass
+class Postgres:
+    port: int
+
+    def url(self, database):
+        return f"postgresql://pursefold@127.0.0.1:{self.port}/{database}"
+
+    def new_database(self):
+        name = f"test_{uuid.uuid4().hex}"
+        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return self.url(name)
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def running_postgres():
+    initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
+    if initdb is None:
+        pytest.skip("needs PostgreSQL's initdb and pg_ctl")
+    programs = Path(initdb).resolve().parent
+    owner = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root.
+    with tempfile.TemporaryDirectory() as folder:
+        if owner:
+            shutil.chown(folder, owner)
+
+        def run(program, *arguments):
+            command = [programs / program, "-D", f"{folder}/data", *arguments]
+            subprocess.run(command, user=owner, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+
+        port = free_port()
+        run("initdb", "--username=pursefold", "--auth=trust", "--encoding=UTF8", "--locale=C.UTF-8", "--no-sync")
+        options = f"-p {port} -k {folder} -c listen_addresses=127.0.0.1 -c fsync=off"
+        run("pg_ctl", "start", "--wait", "--log", f"{folder}/log", "--options", options)
+        try:
+            yield Postgres(port)
+        finally:
+            run("pg_ctl", "stop", "--mode=immediate")

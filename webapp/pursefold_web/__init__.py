@@ -1,0 +1,1 @@
+"""The pages, the app that joins all three doors, and the command line."""

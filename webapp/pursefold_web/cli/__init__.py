@@ -1,0 +1,27 @@
+"""The `pursefold` command."""
+
+import sys
+
+import typer
+
+from pursefold.domain.errors import Refusal
+from pursefold_web.cli import data, people, serving
+
+app = typer.Typer(
+    help="Envelope budgeting for a household, its scripts and its AI agents.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command()(serving.serve)
+app.add_typer(people.users, name="user")
+app.add_typer(people.tokens, name="token")
+app.command()(data.check)
+
+
+def main() -> None:
+    try:
+        app()
+    except Refusal as refusal:
+        typer.echo(str(refusal), err=True)
+        sys.exit(1)

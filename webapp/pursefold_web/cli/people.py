@@ -1,0 +1,47 @@
+"""Commands for users and tokens."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from pursefold.domain.access import Access, Toolset
+from pursefold.services.core.models import parse_request
+from pursefold.services.people.tokens import NewGrant, create_token
+from pursefold.services.people.users import NewUser, add_user, caller_for_email
+from pursefold_web.cli.site import open_site
+
+users = typer.Typer(help="Manage users.", no_args_is_help=True)
+tokens = typer.Typer(help="Manage personal tokens.", no_args_is_help=True)
+
+PasswordStdin = Annotated[bool, typer.Option("--password-stdin", help="Read the password from standard input.")]
+
+
+@users.command("add")
+def add(email: str, password_stdin: PasswordStdin = False) -> None:
+    """Add a user. The first one is the administrator."""
+    request = parse_request(NewUser, {"email": email, "password": _read_password(password_stdin)})
+    with open_site() as site:
+        typer.echo(f"Added {add_user(site, request).email}")
+
+
+@tokens.command("create")
+def create(
+    email: str,
+    scope: Annotated[Access, typer.Option(help="What the token may do.")],
+    budget: Annotated[
+        list[str] | None, typer.Option(help="A name or id; may be repeated. By default all budgets, later ones too.")
+    ] = None,
+    toolset: Annotated[Toolset, typer.Option(help="Which MCP tools it is offered.")] = Toolset.FULL,
+    name: Annotated[str, typer.Option(help="How the activity log names it.")] = "Command line token",
+) -> None:
+    """Make a token for REST and MCP, and print it. It cannot be shown again."""
+    request = parse_request(NewGrant, {"name": name, "access": scope, "toolset": toolset, "budgets": budget or None})
+    with open_site() as site:
+        typer.echo(create_token(caller_for_email(site, email), request))
+
+
+def _read_password(from_stdin: bool) -> str:
+    if from_stdin:
+        return sys.stdin.readline().rstrip("\r\n")
+    return str(typer.prompt("Password", hide_input=True, confirmation_prompt=True))

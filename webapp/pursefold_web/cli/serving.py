@@ -1,0 +1,40 @@
+"""Running the server."""
+
+import os
+from typing import Annotated
+
+import typer
+import uvicorn
+
+from pursefold.services.people.users import setup_code
+from pursefold_web.cli.site import open_site
+
+
+def serve(
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=1, max=65535)] = 8000,
+    workers: Annotated[int, typer.Option(min=1, help="How many processes serve.")] = 1,
+) -> None:
+    """Serve the dashboard, the REST API and the MCP endpoint."""
+    os.environ["PURSEFOLD_SERVED_URL"] = _url_of(host, port)  # The workers read their settings afresh.
+    with open_site() as site:
+        url, code = site.settings.public_url, setup_code(site)
+        typer.echo(f"Pursefold keeps its files in {site.settings.data_dir}")
+    typer.echo(f"Open this link to create the first account: {url}/setup?code={code}" if code else f"Open {url}")
+    uvicorn.run(
+        "pursefold_web.app:create_app",
+        factory=True,
+        host=host,
+        port=port,
+        workers=workers,
+        # An address can hold a payee, an amount or a secret, and none of them belongs in a log.
+        access_log=False,
+        log_level="warning",
+        server_header=False,
+        ws="none",
+    )
+
+
+def _url_of(host: str, port: int) -> str:
+    reachable = "localhost" if host in ("0.0.0.0", "::") else host  # noqa: S104
+    return f"http://[{reachable}]:{port}" if ":" in reachable else f"http://{reachable}:{port}"

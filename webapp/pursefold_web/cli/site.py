@@ -1,0 +1,10 @@
+"""The installation that a command works on."""
+
+from contextlib import closing
+
+from pursefold.services.core.site import Site
+from pursefold.settings import Settings
+
+
+def open_site() -> closing[Site]:
+    return closing(Site.open(Settings.from_environment()))
