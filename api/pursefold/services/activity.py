@@ -85,8 +85,8 @@ def _views(context: Context, changes: list[LoggedChange]) -> list[ChangeView]:
 
     def actor(change: LoggedChange) -> str:
         if change.user_id is None:
-            return "A former member"
-        return f"{change.grant_name} ({change.grant_id})" if change.grant_id else emails[change.user_id]
+            return change.actor_name if change.actor_name and not change.grant_id else "A former member"
+        return f"{change.actor_name} ({change.grant_id})" if change.grant_id else emails[change.user_id]
 
     return [
         ChangeView(id=one.id, made_at=one.made_at, actor=actor(one), operation=one.operation, summary=one.summary)

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 from sqlalchemy import Connection, delete, insert, select, update
 from sqlmodel import SQLModel, col
 
-from pursefold.domain.access import Access
-from pursefold.domain.errors import Conflict
+from pursefold.domain.access import Access, Role
+from pursefold.domain.errors import Conflict, NotFound
 from pursefold.domain.ids import new_id
 from pursefold.domain.postings import Totals, faults_of
 from pursefold.domain.text import name_key
@@ -17,9 +17,10 @@ from pursefold.services.core import clock
 from pursefold.services.core.caller import Caller, Reach, reach_budget, require_access
 from pursefold.services.core.context import Context
 from pursefold.services.core.guards import Fields, require_not_locked, require_only_filing
-from pursefold.services.core.journal import Journal, transaction_id_of
+from pursefold.services.core.journal import Edit, log_edits, transaction_id_of
+from pursefold.services.core.site import Site
 from pursefold.services.core.totals import add_to_stored_totals, postings_of
-from pursefold.store.sql import Condition, chunks, insert_row
+from pursefold.store.sql import Condition, chunks, fetch_one, insert_row
 from pursefold.store.tables.base import LedgerRow, NamedRow, table_of
 from pursefold.store.tables.ledger import Account, Line, Transaction
 from pursefold.store.tables.log import LoggedChange
@@ -39,7 +40,7 @@ class Change(Context):
         super().__init__(connection, caller, reach)
         self.id = new_id("ch")
         self.summary = ""
-        self.journal = Journal()
+        self.journal: list[Edit] = []
         self._positions = count(self.budget.version * _POSITIONS_PER_VERSION)
         self._unlocked = False
         # Transactions whose share has been taken out of `_differences`, to be put back by `settle`.
@@ -61,6 +62,20 @@ class Change(Context):
             yield
         finally:
             self._unlocked = before
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """If the block raises, what it wrote is taken back, and the change can go on."""
+        self.settle()
+        edits_so_far = len(self.journal)
+        try:
+            with self.connection.begin_nested():
+                yield
+                self.settle()
+        except Exception:
+            del self.journal[edits_so_far:]
+            self._unsettled, self._differences = set(), Totals()
+            raise
 
     def insert(self, row: LedgerT) -> LedgerT:
         """Fills in the row's budget, its id unless it has one, and the key of its name."""
@@ -133,14 +148,14 @@ class Change(Context):
             id=self.id,
             version=self.budget.version,
             made_at=clock.now(),
-            user_id=self.caller.user_id,
+            user_id=self.caller.user_id or None,
             grant_id=self.caller.grant_id,
-            grant_name=self.caller.grant_name,
+            actor_name=self.caller.grant_name,
             operation=operation,
             summary=self.summary,
         )
         insert_row(self.connection, entry)
-        self.journal.write(self.connection, self.budget.id, self.id)
+        log_edits(self.connection, self.budget.id, self.id, self.journal)
 
     def _select(self, model: type[SQLModel], where: Iterable[Condition]) -> list[Fields]:
         return [
@@ -152,7 +167,7 @@ class Change(Context):
             require_only_filing(model, before, after)
         if model is Transaction and before is not None and not self._unlocked:
             require_not_locked(row, after)
-        self.journal.add(model, row, before, after)
+        self.journal.append(Edit(model, row, before, after))
 
     def _unsettle(self, model: type[SQLModel], rows: Iterable[Fields]) -> None:
         """Take these rows' transactions out of the totals, as they are just before their first edit."""
@@ -175,16 +190,36 @@ def lock_budget(connection: Connection, budget_id: str) -> None:
     connection.execute(update(Budget).where(col(Budget.id) == budget_id).values(version=Budget.version + 1))
 
 
+def open_change(connection: Connection, caller: Caller, budget: str | None, needs: Access) -> Change:
+    budget_id = reach_budget(connection, caller, budget).budget.id
+    lock_budget(connection, budget_id)
+    # Read again: the budget, or the caller's role in it, may have changed during the wait for its lock.
+    change = Change(connection, caller, reach_budget(connection, caller, budget_id))
+    require_access(change.access, needs)
+    return change
+
+
 @contextmanager
 def changing(caller: Caller, budget: str | None, operation: str, needs: Access = Access.WRITE) -> Iterator[Change]:
     """Lock a budget for one change, which is committed when the block ends and rolled back if it raises."""
     require_access(caller.access, needs)
     with caller.site.database.write() as connection:
-        found = reach_budget(connection, caller, budget)
-        require_access(found.role.passes_on(caller.access), needs)
-        lock_budget(connection, found.budget.id)
-        # Read again: the budget, or the caller's role in it, may have changed during the wait for its lock.
-        change = Change(connection, caller, reach_budget(connection, caller, found.budget.id))
-        require_access(change.access, needs)
+        change = open_change(connection, caller, budget, needs)
         yield change
         change.finish(operation)
+
+
+@contextmanager
+def changing_as_system(site: Site, budget_id: str, actor_name: str, operation: str) -> Iterator[Change]:
+    """For a background job, which acts for no user. One that finds nothing to do leaves no trace."""
+    with site.database.write() as connection:
+        lock_budget(connection, budget_id)
+        budget = fetch_one(connection, Budget, col(Budget.id) == budget_id, col(Budget.visible).is_(True))
+        if budget is None:
+            raise NotFound(f"There is no budget {budget_id}.")
+        change = Change(connection, Caller(site, "", "", grant_name=actor_name), Reach(budget, Role.EDITOR))
+        yield change
+        if change.journal:
+            change.finish(operation)
+        else:
+            connection.rollback()

@@ -1,8 +1,7 @@
-"""The rows that one change has touched so far, each with its first `before` and its last `after`."""
+"""The rows that one change has touched so far."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 from sqlalchemy import Connection, insert
 from sqlmodel import SQLModel
@@ -14,11 +13,11 @@ from pursefold.store.tables.ledger import Transaction
 from pursefold.store.tables.log import LoggedRow
 
 
-@dataclass(slots=True)
-class Entry:
-    table_name: str
-    row_id: str
-    transaction_id: str | None
+class Edit(NamedTuple):
+    """An insert has no `before` and a delete no `after`. An update has the fields that changed."""
+
+    model: type[SQLModel]
+    row: Fields  # the whole row, as it was found or inserted
     before: Fields | None
     after: Fields | None
 
@@ -28,35 +27,37 @@ def transaction_id_of(model: type[SQLModel], row: Fields) -> str | None:
     return found
 
 
-class Journal:
-    def __init__(self) -> None:
-        self._entries: dict[tuple[str, str], Entry] = {}
+def net_edits(journal: list[Edit]) -> Iterator[Edit]:
+    """One edit a row, with its first `before` and its last `after`. What ended as it began is left out."""
+    merged: dict[tuple[type[SQLModel], str], Edit] = {}
+    for edit in journal:
+        key = (edit.model, edit.row["id"])
+        if earlier := merged.get(key):
+            edit = earlier._replace(
+                before=None if earlier.before is None else {**(edit.before or {}), **earlier.before},
+                after=None if edit.after is None else {**(earlier.after or {}), **edit.after},
+            )
+        merged[key] = edit
+    for model, row, before, after in merged.values():
+        if before is not None and after is not None:
+            changed = [name for name in after if before[name] != after[name]]
+            before, after = ({name: side[name] for name in changed} for side in (before, after))
+        if before or after:
+            yield Edit(model, row, before, after)
 
-    def add(self, model: type[SQLModel], row: Fields, before: Fields | None, after: Fields | None) -> None:
-        key = (table_of(model).name, row["id"])
-        entry = self._entries.get(key)
-        if entry is None:
-            self._entries[key] = Entry(*key, transaction_id_of(model, row), before, after)
-            return
-        if entry.before is not None:
-            entry.before = {**(before or {}), **entry.before}
-        entry.after = None if after is None else {**(entry.after or {}), **after}
 
-    def __iter__(self) -> Iterator[Entry]:
-        """What came of it all: a field or a row that ended as it began is left out."""
-        for entry in self._entries.values():
-            before, after = entry.before, entry.after
-            if before is not None and after is not None:
-                changed = [name for name in after if before[name] != after[name]]
-                before, after = ({name: side[name] for name in changed} for side in (before, after))
-            if before or after:
-                yield Entry(entry.table_name, entry.row_id, entry.transaction_id, before, after)
-
-    def write(self, connection: Connection, budget_id: str, change_id: str) -> None:
-        for entries in chunks(self, 5_000):
-            rows: list[dict[str, Any]] = [
-                {"budget_id": budget_id, "change_id": change_id}
-                | {name: getattr(entry, name) for name in Entry.__slots__}
-                for entry in entries
-            ]
-            connection.execute(insert(table_of(LoggedRow)), rows)
+def log_edits(connection: Connection, budget_id: str, change_id: str, journal: list[Edit]) -> None:
+    for edits in chunks(net_edits(journal), 5_000):
+        rows = [
+            {
+                "budget_id": budget_id,
+                "change_id": change_id,
+                "table_name": table_of(model).name,
+                "row_id": row["id"],
+                "transaction_id": transaction_id_of(model, row),
+                "before": before,
+                "after": after,
+            }
+            for model, row, before, after in edits
+        ]
+        connection.execute(insert(table_of(LoggedRow)), rows)

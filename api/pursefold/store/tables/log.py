@@ -22,7 +22,7 @@ class LoggedChange(SQLModel, table=True):
     user_id: str | None = Field(foreign_key="users.id", ondelete="SET NULL", index=True, sa_type=Key)
     # No reference: the log goes on naming a token after it is revoked.
     grant_id: str | None = Field(sa_type=Key)
-    grant_name: str | None
+    actor_name: str | None  # the grant's or, with no user and no grant, the background job's
     operation: str
     summary: str
 

@@ -91,7 +91,7 @@ def upgrade() -> None:
         sa.Column("made_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("user_id", KEY, nullable=True),
         sa.Column("grant_id", KEY, nullable=True),
-        sa.Column("grant_name", sa.String(), nullable=True),
+        sa.Column("actor_name", sa.String(), nullable=True),
         sa.Column("operation", sa.String(), nullable=False),
         sa.Column("summary", sa.String(), nullable=False),
         sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_changes_budget_id")),
