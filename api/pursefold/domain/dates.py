@@ -1,32 +1,143 @@
-"""Reading the dates and months that callers send."""
+"""Reading the dates and months that callers send: ISO text or, given today's date, English and Spanish words."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date
+
+from dateutil.relativedelta import relativedelta
 
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.months import Month, month_of
-from pursefold.domain.text import quoted
+from pursefold.domain.text import name_key, quoted
+
+_Steps = dict[tuple[str, ...], relativedelta]
+
+# Keys are as `_words` leaves them: in lower case, with no accents and no articles.
+_NAMED_DAYS: _Steps = {
+    ("today", "hoy"): relativedelta(),
+    ("yesterday", "ayer"): relativedelta(days=-1),
+    ("day before yesterday", "anteayer", "antier"): relativedelta(days=-2),
+    ("tomorrow", "manana"): relativedelta(days=1),
+    ("last week", "semana pasada"): relativedelta(weeks=-1),
+    ("next week", "proxima semana", "semana que viene"): relativedelta(weeks=1),
+    ("start month", "inicio mes", "principio mes"): relativedelta(day=1),
+    ("end month", "fin mes"): relativedelta(day=31),
+    ("start last month", "inicio mes pasado"): relativedelta(months=-1, day=1),
+    ("end last month", "fin mes pasado"): relativedelta(months=-1, day=31),
+    ("start year", "inicio ano"): relativedelta(month=1, day=1),
+    ("end year", "fin ano"): relativedelta(month=12, day=31),
+}
+_NAMED_MONTHS: _Steps = {
+    ("this month", "este mes"): relativedelta(),
+    ("last month", "mes pasado"): relativedelta(months=-1),
+    ("next month", "proximo mes", "mes que viene"): relativedelta(months=1),
+}
+_DAY_UNITS: _Steps = {
+    ("day", "days", "dia", "dias"): relativedelta(days=1),
+    ("week", "weeks", "semana", "semanas"): relativedelta(weeks=1),
+}
+_MONTH_UNITS: _Steps = {
+    ("month", "months", "mes", "meses"): relativedelta(months=1),
+    ("year", "years", "ano", "anos"): relativedelta(years=1),
+}
+_MONTH_NAMES = (
+    ("january", "enero"),
+    ("february", "febrero"),
+    ("march", "marzo"),
+    ("april", "abril"),
+    ("may", "mayo"),
+    ("june", "junio"),
+    ("july", "julio"),
+    ("august", "agosto"),
+    ("september", "septiembre"),
+    ("october", "octubre"),
+    ("november", "noviembre"),
+    ("december", "diciembre"),
+)
+_MONTH_NUMBERS = {
+    spelling: number
+    for number, names in enumerate(_MONTH_NAMES, 1)
+    for name in names
+    for spelling in (name, name[:3], name[:4])
+}
+_FILLERS = {"the", "of", "el", "la", "de", "del"}
+_ONE = {"a", "one", "un", "una"}
 
 
-def parse_day(text: str) -> date:
-    match = re.fullmatch(r"(\d{4})-(\d\d?)-(\d\d?)", text.strip(), re.ASCII)
-    if match is None:
-        raise InvalidInput(f"{quoted(text)} is not a date. Write it as YYYY-MM-DD.")
-    return _calendar_day(text, "date", *map(int, match.groups()))
+def parse_day(text: str, today: date | None = None) -> date:
+    with _in_calendar(text, "date"):
+        if match := re.fullmatch(r"(\d{4})-(\d\d?)-(\d\d?)", text.strip(), re.ASCII):
+            return _within_limits(text, "date", date(*map(int, match.groups())))
+        if today and (day := _day_in_words(_words(text), today)):
+            return _within_limits(text, "date", day)
+    words = ', or in words such as "yesterday", "3 days ago", "5 March 2026" or "ayer"' if today else ""
+    raise InvalidInput(f"{quoted(text)} is not a date. Write it as YYYY-MM-DD{words}.")
 
 
-def parse_month(text: str) -> Month:
-    match = re.fullmatch(r"(\d{4})-(\d\d?)", text.strip(), re.ASCII)
-    if match is None:
-        raise InvalidInput(f"{quoted(text)} is not a month. Write it as YYYY-MM.")
-    return month_of(_calendar_day(text, "month", int(match[1]), int(match[2]), 1))
+def parse_month(text: str, today: date | None = None) -> Month:
+    if month := month_named(text, today):
+        return month
+    words = ', or in words such as "last month", "March 2026" or "hace 3 meses"' if today else ""
+    raise InvalidInput(f"{quoted(text)} is not a month. Write it as YYYY-MM{words}.")
 
 
-def _calendar_day(text: str, kind: str, year: int, month: int, day: int) -> date:
-    if not limits.FIRST_DAY.year <= year <= limits.LAST_DAY.year:
-        raise InvalidInput(f"The {kind} {quoted(text)} is outside {limits.FIRST_DAY.year} to {limits.LAST_DAY.year}.")
+def month_named(text: str, today: date | None) -> Month | None:
+    """None for text that does not read as a month."""
+    with _in_calendar(text, "month"):
+        if match := re.fullmatch(r"(\d{4})-(\d\d?)", text.strip(), re.ASCII):
+            return month_of(_within_limits(text, "month", date(int(match[1]), int(match[2]), 1)))
+        if today and (day := _month_in_words(_words(text), today)):
+            return month_of(_within_limits(text, "month", day))
+    return None
+
+
+def _words(text: str) -> str:
+    return " ".join(word for word in name_key(text.replace(",", " ")).split() if word not in _FILLERS)
+
+
+def _day_in_words(words: str, today: date) -> date | None:
+    match = re.fullmatch(r"(?P<day>\d\d?) (?P<month>[a-z]+)(?: (?P<year>\d{4}))?", words, re.ASCII)
+    match = match or re.fullmatch(r"(?P<month>[a-z]+) (?P<day>\d\d?)(?: (?P<year>\d{4}))?", words, re.ASCII)
+    if match and match["month"] in _MONTH_NUMBERS:
+        return date(int(match["year"] or today.year), _MONTH_NUMBERS[match["month"]], int(match["day"]))
+    return _relative(words, today, _NAMED_DAYS, _DAY_UNITS | _MONTH_UNITS)
+
+
+def _month_in_words(words: str, today: date) -> date | None:
+    match = re.fullmatch(r"([a-z]+)(?: (\d{4}))?", words, re.ASCII)
+    if match and match[1] in _MONTH_NUMBERS:
+        return date(int(match[2] or today.year), _MONTH_NUMBERS[match[1]], 1)
+    return _relative(words, today, _NAMED_MONTHS, _MONTH_UNITS)
+
+
+def _relative(words: str, today: date, named: _Steps, units: _Steps) -> date | None:
+    for spellings, step in named.items():
+        if words in spellings:
+            return today + step
+    match words.split():
+        case [count, unit, "ago"] | ["hace", count, unit]:
+            direction = -1
+        case ["in" | "en", count, unit]:
+            direction = 1
+        case _:
+            return None
+    for spellings, step in units.items():
+        if unit in spellings and (count in _ONE or re.fullmatch(r"\d{1,6}", count, re.ASCII)):
+            return today + step * (direction * (1 if count in _ONE else int(count)))
+    return None
+
+
+@contextmanager
+def _in_calendar(text: str, kind: str) -> Iterator[None]:
     try:
-        return date(year, month, day)
-    except ValueError:
+        yield
+    except (ValueError, OverflowError):
         raise InvalidInput(f"The {kind} {quoted(text)} does not exist in the calendar.") from None
+
+
+def _within_limits(text: str, kind: str, day: date) -> date:
+    if not limits.FIRST_DAY <= day <= limits.LAST_DAY:
+        raise InvalidInput(f"The {kind} {quoted(text)} is outside {limits.FIRST_DAY.year} to {limits.LAST_DAY.year}.")
+    return day

@@ -1,0 +1,82 @@
+from contextlib import suppress
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pursefold.domain import limits
+from pursefold.domain.dates import parse_day, parse_month
+from pursefold.domain.errors import InvalidInput
+
+TODAY = date(2026, 3, 31)
+
+
+@pytest.mark.parametrize(
+    ("day", "spellings"),
+    [
+        ("2026-03-31", ["today", " HOY ", "end of month", "fin del mes", "2026-3-31"]),
+        ("2026-03-30", ["yesterday", "ayer", "1 day ago", "hace un día"]),
+        ("2026-04-01", ["tomorrow", "mañana", "in 1 day", "en 1 dia"]),
+        ("2026-03-24", ["last week", "la semana pasada", "a week ago", "hace 7 días"]),
+        ("2026-03-01", ["start of month", "start of the month", "inicio del mes", "30 days ago"]),
+        ("2026-02-28", ["1 month ago", "hace 1 mes", "end of last month"]),
+        ("2025-03-05", ["5 March 2025", "March 5, 2025", "5 de marzo de 2025"]),
+        ("2026-08-02", ["2 ago", "Aug 2"]),
+    ],
+)
+def test_days_in_words(day, spellings):
+    assert {str(parse_day(text, TODAY)) for text in spellings} == {day}
+
+
+@pytest.mark.parametrize(
+    ("month", "spellings"),
+    [
+        ("2026-03", ["this month", "este mes", "March", "marzo 2026", "2026-3"]),
+        ("2026-02", ["last month", "el mes pasado", "a month ago", "feb"]),
+        ("2026-04", ["next month", "próximo mes", "proximo mes", "abr"]),
+        ("2025-12", ["3 months ago", "hace 3 meses", "diciembre de 2025", "Dec 2025"]),
+        ("2025-09", ["sept 2025", "Septiembre 2025"]),
+    ],
+)
+def test_months_in_words(month, spellings):
+    assert {parse_month(text, TODAY) for text in spellings} == {month}
+
+
+@pytest.mark.parametrize(
+    ("parse", "text", "cause"),
+    [
+        (parse_day, "2026-02-30", "does not exist"),
+        (parse_day, "31 April", "does not exist"),
+        (parse_day, "1899-12-31", "outside 1900 to 2200"),
+        (parse_day, "200 years ago", "outside 1900 to 2200"),
+        (parse_day, "999999 years ago", "does not exist"),
+        (parse_day, "03/04/2026", "YYYY-MM-DD"),
+        (parse_day, "March", "YYYY-MM-DD"),
+        (parse_month, "2026-13", "does not exist"),
+        (parse_month, "3 days ago", "YYYY-MM"),
+    ],
+)
+def test_a_refusal_names_its_cause(parse, text, cause):
+    with pytest.raises(InvalidInput, match=cause):
+        parse(text, TODAY)
+
+
+def test_words_need_a_today():
+    with pytest.raises(InvalidInput):
+        parse_day("today")
+    with pytest.raises(InvalidInput):
+        parse_month("March 2026")
+
+
+@given(
+    st.lists(
+        st.sampled_from(
+            ["hace", "in", "ago", "0", "31", "2026", "9999", "999999", "²", "days", "meses", "years", "feb", "de"]
+        ),
+        max_size=4,
+    )
+)
+def test_any_words_give_a_day_within_the_limits_or_a_refusal(words):
+    with suppress(InvalidInput):
+        assert limits.FIRST_DAY <= parse_day(" ".join(words), TODAY) <= limits.LAST_DAY
