@@ -13,8 +13,12 @@ from pursefold.oauth.bearer import authenticate
 from pursefold.rest import router as rest
 from pursefold.services.core.site import Site
 from pursefold.settings import Settings
+from pursefold_web import connecting
 from pursefold_web.edge import BodyLimit, SecurityHeaders
 from pursefold_web.errors import EXCEPTION_HANDLERS
+from pursefold_web.jobs import background_jobs
+from pursefold_web.pages import assets
+from pursefold_web.pages.routes import PAGE_ROUTERS
 
 
 def create_app(settings: Settings | None = None) -> FastAPI:
@@ -23,7 +27,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        async with mcp.sessions.run():
+        async with mcp.sessions.run(), background_jobs(site):
             yield
         site.close()
 
@@ -43,6 +47,10 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.add_middleware(SecurityHeaders)
     app.include_router(rest.build_router(partial(authenticate, site)))
     app.add_api_route("/healthz", _health, include_in_schema=False)
+    app.mount(assets.PREFIX, assets.static_files())
+    for pages in PAGE_ROUTERS:
+        app.include_router(pages)
+    connecting.install(app, site)
     return app
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Coroutine, Mapping
 from typing import Any
+from urllib.parse import urlencode
 
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -10,10 +11,35 @@ from starlette.exceptions import HTTPException
 from pursefold.domain.errors import Refusal
 from pursefold.rest.problems import problem_response, status_of
 from pursefold.services.core.models import describe_faults
+from pursefold_web.pages.forms import FieldRefusal
+from pursefold_web.pages.guards import SignInNeeded
+from pursefold_web.pages.rendering import redirect, render
+
+_PATHS_FOR_PROGRAMS = ("/api/", "/mcp/")
+_HEADINGS = {403: "That is not allowed", 404: "There is nothing here", 500: "Something went wrong"}
 
 
 def error_response(request: Request, status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
-    return problem_response(status, detail, headers)
+    """A page for a person, and a problem document for a program or for the dashboard's own script."""
+    if not _wants_page(request):
+        return problem_response(status, detail, headers)
+    page = render(request, "error.html", status, heading=_HEADINGS.get(status, "That did not work"), detail=detail)
+    page.headers.update(headers or {})
+    return page
+
+
+def _wants_page(request: Request) -> bool:
+    return not (f"{request.scope['path']}/".startswith(_PATHS_FOR_PROGRAMS) or "HX-Request" in request.headers)
+
+
+async def _signed_out(request: Request, refusal: SignInNeeded) -> Response:
+    if not _wants_page(request):
+        return problem_response(401, str(refusal))
+    return redirect("/login" if refusal.return_to == "/" else f"/login?{urlencode({'next': refusal.return_to})}")
+
+
+async def _field_refused(request: Request, refusal: FieldRefusal) -> Response:
+    return error_response(request, refusal.status, str(refusal), {"Pursefold-Field": refusal.field})
 
 
 async def _refused(request: Request, refusal: Refusal) -> Response:
@@ -31,6 +57,8 @@ async def _malformed(request: Request, error: RequestValidationError) -> Respons
 
 
 async def _not_routed(request: Request, error: HTTPException) -> Response:
+    if error.status_code == 404 and _wants_page(request):
+        return error_response(request, 404, "No page has this address. Check it for a typing mistake.")
     return error_response(request, error.status_code, error.detail, error.headers)
 
 
@@ -39,6 +67,8 @@ async def _crashed(request: Request, _: Exception) -> Response:
 
 
 EXCEPTION_HANDLERS: dict[int | type[Exception], Callable[[Request, Any], Coroutine[Any, Any, Response]]] = {
+    SignInNeeded: _signed_out,
+    FieldRefusal: _field_refused,
     Refusal: _refused,
     RequestValidationError: _malformed,
     HTTPException: _not_routed,

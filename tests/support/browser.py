@@ -1,0 +1,57 @@
+"""Clients for the dashboard: a real browser, and a plain one without JavaScript."""
+
+import re
+import shutil
+from contextlib import contextmanager
+
+import httpx2
+import pytest
+from playwright.sync_api import sync_playwright
+
+from pursefold.services.people.sessions import start_session
+from pursefold_web.pages.guards import SESSION_COOKIE
+
+PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
+
+# Chromium logs every refusal as an error, though showing one is what the page is there for.
+_REFUSAL = re.compile(r"Failed to load resource: the server responded with a status of 4\d\d")
+_REPORT_VIOLATIONS = """document.addEventListener("securitypolicyviolation",
+    (event) => console.error(`CSP violation: ${event.violatedDirective} ${event.blockedURI}`))"""
+
+
+@contextmanager
+def running_chromium():
+    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if path is None:
+        pytest.skip("needs Chromium on the PATH")
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path) as browser:
+        yield browser
+
+
+@contextmanager
+def watched_page(browser, server, user=None, **options):
+    """A page in a fresh profile, signed in if there is a user. Any console error or CSP violation fails the test."""
+    faults = []
+
+    def note(message):
+        is_refusal = _REFUSAL.match(message.text) and "/static/" not in message.location["url"]
+        if message.type == "error" and not is_refusal and "ERR_INTERNET_DISCONNECTED" not in message.text:
+            faults.append(f"{message.text} at {message.location['url']}")
+
+    with browser.new_context(base_url=server.url, **options) as context:
+        context.set_default_timeout(20_000)
+        context.add_init_script(_REPORT_VIOLATIONS)
+        context.on("console", note)
+        context.on("weberror", lambda error: faults.append(str(error.error)))
+        if user:
+            context.add_cookies([{"name": SESSION_COOKIE, "value": start_session(user.caller), "url": server.url}])
+        yield context.new_page()
+    assert not faults
+
+
+def plain_browser(server, user=None):
+    """An HTTP client that keeps cookies, posts as our own pages do, and follows no redirect."""
+    cookies = {SESSION_COOKIE: start_session(user.caller)} if user else None
+    # It speaks plain HTTP, and loading certificates would take longer than most tests.
+    options = {"timeout": 120, "trust_env": False, "verify": False}
+    return httpx2.Client(base_url=server.url, headers={"Origin": server.url}, cookies=cookies, **options)

@@ -1,0 +1,52 @@
+"""Stylesheets, scripts, fonts and icons."""
+
+import hashlib
+from functools import cache
+from pathlib import Path
+
+from markupsafe import Markup
+from starlette.middleware.gzip import GZipMiddleware
+from starlette.responses import Response
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Scope
+
+_PACKAGE = Path(__file__).parent.parent
+# The wheel has templates/ and static/ inside the package. A checkout has them at its top.
+_ROOT = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent.parent
+TEMPLATES = _ROOT / "templates"
+STATIC = _ROOT / "static"
+
+
+def _fingerprint() -> str:
+    digest = hashlib.sha256()
+    for path in sorted(STATIC.rglob("*")):
+        if path.is_file():
+            digest.update(path.name.encode() + path.read_bytes())
+    return digest.hexdigest()[:12]
+
+
+# One fingerprint for all files, so that they can refer to each other by relative addresses.
+PREFIX = f"/static/{_fingerprint()}"
+
+
+class _UnchangingFiles(StaticFiles):
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers["Cache-Control"] = "public, max-age=31536000, immutable"
+        return response
+
+
+def static_files() -> ASGIApp:
+    return GZipMiddleware(_UnchangingFiles(directory=STATIC), compresslevel=6)
+
+
+def static_url(path: str) -> str:
+    return f"{PREFIX}/{path}"
+
+
+@cache
+def icon(name: str) -> Markup:
+    """A file of static/vendor/lucide/, inline so that it takes the colour of its text. Screen readers skip it."""
+    source = (STATIC / "vendor" / "lucide" / f"{name}.svg").read_text()
+    shapes = source.partition("<svg")[2].partition(">")[2]
+    return Markup(f'<svg class="icon" viewBox="0 0 24 24" aria-hidden="true">{" ".join(shapes.split())}')  # noqa: S704

@@ -1,0 +1,69 @@
+"""The list of budgets, and starting one."""
+
+from functools import cache, partial
+
+from babel.core import get_global
+from babel.numbers import get_currency_name, get_territory_currencies
+from fastapi import Request, Response
+from fastapi.responses import PlainTextResponse
+
+from pursefold.domain.errors import Refusal
+from pursefold.services.budgets import NewBudget, create_budget, get_budget, list_budgets, time_zones
+from pursefold.services.core.caller import Caller
+from pursefold.services.core.models import NoInput
+from pursefold.services.core.threads import in_worker
+from pursefold_web.pages.forms import Form, Posted, blaming
+from pursefold_web.pages.guards import SignedIn, page_router
+from pursefold_web.pages.rendering import redirect, render_for_user
+
+router = page_router()
+
+
+@router.get("/")
+def front_door(caller: SignedIn) -> Response:
+    budgets = list_budgets(caller, NoInput()).items
+    return redirect(f"/budgets/{budgets[0].id}" if len(budgets) == 1 else "/budgets")
+
+
+@router.get("/budgets")
+def budget_list(request: Request, caller: SignedIn) -> Response:
+    return render_for_user(request, caller, "budgets/list.html")
+
+
+@router.get("/budgets/new")
+def new_budget_page(request: Request, caller: SignedIn) -> Response:
+    return _new_budget_form(request, caller, Form({"currency": "USD", "time_zone": "UTC", "mode": "envelope"}))
+
+
+@router.post("/budgets/new")
+async def start_budget(request: Request, caller: SignedIn, form: Posted) -> Response:
+    try:
+        wanted = form.parse(NewBudget, "name", "currency", "time_zone", "mode")
+        with blaming("currency"):
+            budget = await in_worker(partial(create_budget, caller, wanted), writes=True)
+    except Refusal as refusal:
+        return await in_worker(partial(_new_budget_form, request, caller, form.refused(refusal)))
+    return redirect(f"/budgets/{budget.id}")
+
+
+@router.get("/budgets/{budget}/version")
+def budget_version(caller: SignedIn, budget: str) -> Response:
+    """What an open page polls."""
+    return PlainTextResponse(str(get_budget(caller, NoInput(), budget).version))
+
+
+@cache
+def currency_choices() -> list[tuple[str, str]]:
+    """Those that are in use somewhere."""
+    codes = {code for territory in get_global("territory_currencies") for code in get_territory_currencies(territory)}
+    return [(code, f"{code} · {get_currency_name(code, locale='en')}") for code in sorted(codes)]
+
+
+@cache
+def time_zone_choices() -> list[tuple[str, str]]:
+    return [(zone, zone.replace("_", " ")) for zone in time_zones()]
+
+
+def _new_budget_form(request: Request, caller: Caller, form: Form) -> Response:
+    choices = {"currencies": currency_choices(), "time_zones": time_zone_choices()}
+    return render_for_user(request, caller, "budgets/new.html", form.status, form=form, **choices)
