@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test install lint lock migration
+.PHONY: run test install lint lock migration extension
 
 run: install
 	$(BIN)/pursefold serve
@@ -22,6 +22,10 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Needs Node, for the official packer. Writes dist/pursefold.mcpb.
+extension: install
+	$(BIN)/python extension/build.py dist
 
 # Needs uv. The lock holds names, versions and hashes alone, so it works with any package index.
 lock:

@@ -5,12 +5,12 @@ import tempfile
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
 from pydantic import AnyHttpUrl, Field, SecretStr, ValidationError, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from pursefold.domain.errors import InvalidInput
 
@@ -24,6 +24,8 @@ class Settings(BaseSettings):
     database_url: str | None = Field(default=None, repr=False)
     base_url: str | None = None
     secret_key: SecretStr | None = Field(default=None, min_length=32)
+    # Web apps that may call /mcp and /api/v1 from a browser, with commas between them.
+    allowed_origins: Annotated[list[str], NoDecode] = Field(default_factory=list)
     rate_limit: bool = True
     # Set by `serve` from its host and port, not by users.
     served_url: str = "http://127.0.0.1:8000"
@@ -70,6 +72,12 @@ class Settings(BaseSettings):
             if url.path == "/" and not (url.query or url.fragment or url.username):
                 return str(url).removesuffix("/")
         raise ValueError("must be a scheme and a host with no path, such as https://budget.example.com")
+
+    @field_validator("allowed_origins", mode="before")
+    @classmethod
+    def _are_origins(cls, value: str | list[str]) -> list[str | None]:
+        texts = value.replace(",", " ").split() if isinstance(value, str) else value
+        return [cls._is_an_origin(text) for text in texts]
 
     @property
     def public_url(self) -> str:

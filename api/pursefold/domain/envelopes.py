@@ -1,6 +1,6 @@
 """A month's figures, folded from what was budgeted, spent and held in all the months up to it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
@@ -51,13 +51,18 @@ class Figures:
 
 
 def figures_for(month: Month, history: History, mode: Mode) -> Figures:
+    return figures_by_month([month], history, mode)[month]
+
+
+def figures_by_month(months: Collection[Month], history: History, mode: Mode) -> dict[Month, Figures]:
+    """Several months in one pass."""
     advance = _advance_envelopes if mode is Mode.ENVELOPE else _advance_tracking
-    figures = Figures()
-    for step in _months_that_move(history, month):
+    figures, found = Figures(), {}
+    for step in sorted({*_months_that_move(history, max(months)), *months}):
         switches = history.carryover_switches.get(step, {})
         carrying_over = figures.carrying_over.difference(switches) | {id_ for id_, on in switches.items() if on}
-        figures = advance(figures, step, history, carrying_over)
-    return figures
+        figures = found[step] = advance(figures, step, history, carrying_over)
+    return {month: found[month] for month in months}
 
 
 def is_summed(envelope: Envelope, mode: Mode) -> bool:

@@ -1,6 +1,6 @@
 """The one write path. Each row that goes through it is guarded, logged, and counted in the totals."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
 from typing import Any, TypeVar
@@ -43,6 +43,7 @@ class Change(Context):
         self.journal: list[Edit] = []
         self._positions = count(self.budget.version * _POSITIONS_PER_VERSION)
         self._unlocked = False
+        self._derived: dict[Hashable, tuple[Collection[type[SQLModel]], Any]] = {}
         # Transactions whose share has been taken out of `_differences`, to be put back by `settle`.
         self._unsettled: set[str] = set()
         self._differences = Totals()
@@ -53,6 +54,12 @@ class Change(Context):
     def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
         """A change may roll back, so it neither reads nor fills the cache."""
         return compute()
+
+    def derived(self, key: Hashable, tables: Collection[type[SQLModel]], compute: Callable[[], T]) -> T:
+        if key not in self._derived:
+            self._derived[key] = (tables, compute())
+        value: T = self._derived[key][1]
+        return value
 
     @contextmanager
     def unlocking(self, unlock: bool = True) -> Iterator[None]:
@@ -74,6 +81,7 @@ class Change(Context):
                 self.settle()
         except Exception:
             del self.journal[edits_so_far:]
+            self._derived.clear()
             self._unsettled, self._differences = set(), Totals()
             raise
 
@@ -141,7 +149,9 @@ class Change(Context):
 
     def finish(self, operation: str) -> None:
         if not self.summary:
-            raise RuntimeError(f"{operation} did not say what it changed")
+            if self.journal:
+                raise RuntimeError(f"{operation} did not say what it changed")
+            return  # It found nothing to do, so there is nothing to log.
         self.settle()
         entry = LoggedChange(
             budget_id=self.budget.id,
@@ -168,6 +178,7 @@ class Change(Context):
         if model is Transaction and before is not None and not self._unlocked:
             require_not_locked(row, after)
         self.journal.append(Edit(model, row, before, after))
+        self._derived = {key: kept for key, kept in self._derived.items() if model not in kept[0]}
 
     def _unsettle(self, model: type[SQLModel], rows: Iterable[Fields]) -> None:
         """Take these rows' transactions out of the totals, as they are just before their first edit."""

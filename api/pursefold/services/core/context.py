@@ -1,6 +1,6 @@
 """One caller's view of one budget, in one snapshot."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
 from decimal import Decimal
@@ -35,10 +35,10 @@ class Context:
         self.today = clock.now().astimezone(ZoneInfo(reach.budget.time_zone)).date()
 
     def day(self, text: str | None) -> date:
-        return self.today if text is None else parse_day(text)
+        return self.today if text is None else parse_day(text, self.today)
 
     def month(self, text: str | None) -> Month:
-        return month_of(self.today) if text is None else parse_month(text)
+        return month_of(self.today) if text is None else parse_month(text, self.today)
 
     def money(self, minor_units: int) -> Decimal:
         return self.currency.to_major(minor_units)
@@ -65,11 +65,15 @@ class Context:
         """All the budget's rows of one kind, in the order in which people see them."""
         columns = table_of(model).columns
         order = [columns[name] for name in ("position", "key") if name in columns]
-        return self.cached(model, lambda: {row.id: row for row in self.all(model, order_by=order)})
+        return self.derived(model, [model], lambda: {row.id: row for row in self.all(model, order_by=order)})
 
     def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
         """What `compute` gives for this version of the budget. It is shared between threads, so never alter it."""
         return self.caller.site.database.cache.get((self.budget.id, key), self.budget.version, compute)
+
+    def derived(self, key: Hashable, tables: Collection[type[SQLModel]], compute: Callable[[], T]) -> T:
+        """Like `cached`, for what depends on these tables alone. A change keeps it until it writes to one of them."""
+        return self.cached(key, compute)
 
     def settle(self) -> None:
         """Call before reading the stored totals. Only inside a change can they lag behind the lines."""
