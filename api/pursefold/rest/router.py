@@ -9,9 +9,9 @@ from fastapi import APIRouter, Depends, Request, Response
 from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 
-from pursefold.rest.endpoints import endpoint_for
+from pursefold.rest.endpoints import Route, endpoint_for
 from pursefold.rest.problems import MEDIA_TYPE, Problem
-from pursefold.rest.routes import ROUTES
+from pursefold.rest.routes import ROUTES, imports
 from pursefold.services.core.caller import Caller
 
 PREFIX = "/api/v1"
@@ -45,18 +45,24 @@ def build_router(authenticate: Callable[[Request], Awaitable[Caller]]) -> APIRou
     router = APIRouter(
         prefix=PREFIX, route_class=AuthenticatedRoute, dependencies=[_DOCUMENTED_TOKEN], responses={"4XX": _REFUSED}
     )
+    _add(router, imports.TAG, imports.IMPORT_BUDGET, imports.upload_budget, openapi_extra=imports.upload_body())
     for tag, routes in ROUTES.items():
         for route in routes:
-            operation = route.operation
-            router.add_api_route(
-                route.path,
-                endpoint_for(route),
-                methods=[route.method],
-                status_code=route.status,
-                response_model=operation.result_type,
-                name=operation.name,
-                operation_id=operation.name,
-                description=f"{operation.description}\n\nNeeds `{operation.access}` access.",
-                tags=[tag],
-            )
+            _add(router, tag, route, endpoint_for(route))
     return router
+
+
+def _add(router: APIRouter, tag: str, route: Route, endpoint: Callable[..., Any], **more: Any) -> None:
+    operation = route.operation
+    router.add_api_route(
+        route.path,
+        endpoint,
+        methods=[route.method],
+        status_code=route.status,
+        response_model=operation.result_type,
+        name=operation.name,
+        operation_id=operation.name,
+        description=f"{operation.description}\n\nNeeds `{operation.access}` access.",
+        tags=[tag],
+        **more,
+    )

@@ -16,6 +16,7 @@ app = typer.Typer(
 app.command()(serving.serve)
 app.add_typer(people.users, name="user")
 app.add_typer(people.tokens, name="token")
+app.command("import")(data.import_export)
 app.command()(data.check)
 
 

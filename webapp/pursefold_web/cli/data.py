@@ -1,14 +1,43 @@
 """Commands that work on budgets' data."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated
 
 import typer
+from rich.console import Console
+from rich.progress import Progress as ProgressBars
+from rich.progress import TaskID
 
 from pursefold.domain.text import counted, quoted
+from pursefold.formats.records import Progress
 from pursefold.services.checking import check_site
+from pursefold.services.core.models import parse_request
+from pursefold.services.imports.budget import BudgetImport, import_budget
+from pursefold.services.imports.reports import ImportReport
+from pursefold.services.people.users import caller_for_email
 from pursefold_web.cli.site import open_site
 
 _FAULTS_SHOWN = 50
+
+
+def import_export(
+    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="The zip that Actual Budget exported.")],
+    user: Annotated[str, typer.Option(metavar="EMAIL", help="Who will own the budget.")],
+    currency: Annotated[str | None, typer.Option(help="By default the export's own, or else USD.")] = None,
+    name: Annotated[str | None, typer.Option(help="By default the export's own.")] = None,
+    time_zone: Annotated[str, typer.Option(help='Decides what "today" is, such as Europe/Berlin.')] = "UTC",
+    whole_units: Annotated[
+        bool, typer.Option("--whole-units", help="Read amounts as whole units, not hundredths. For JPY and the like.")
+    ] = False,
+) -> None:
+    """Make a budget from an Actual Budget export."""
+    options = {"currency": currency, "name": name, "time_zone": time_zone, "whole_units": whole_units}
+    with open_site() as site, file.open("rb") as export, _progress_bars() as progress:
+        request = parse_request(BudgetImport, options | {"file": export, "progress": progress})
+        report = import_budget(caller_for_email(site, user), request)
+    typer.echo("\n".join(_lines_of(report)))
 
 
 def check(repair: Annotated[bool, typer.Option("--repair", help="Rebuild totals that are wrong.")] = False) -> None:
@@ -27,3 +56,31 @@ def check(repair: Annotated[bool, typer.Option("--repair", help="Rebuild totals 
     typer.echo(f"Checked {counted(budgets, 'budget')}: {f'{faulty} with faults' if faulty else 'all sound'}.")
     if faulty:
         raise typer.Exit(1)
+
+
+@contextmanager
+def _progress_bars() -> Iterator[Progress]:
+    """One bar a stage, on a terminal only, and gone when the work is done."""
+    console = Console(stderr=True)
+    tasks: dict[str, TaskID] = {}
+    with ProgressBars(console=console, transient=True, disable=not console.is_terminal) as bars:
+
+        def show(stage: str, done: int, total: int) -> None:
+            if stage not in tasks:
+                tasks[stage] = bars.add_task(stage)
+            bars.update(tasks[stage], completed=done, total=total)
+
+        yield show
+
+
+def _lines_of(report: ImportReport) -> Iterator[str]:
+    yield f"Imported {quoted(report.name)} ({report.id}): {report.mode} budget in {report.currency}"
+    for label, count in report.counts.items():
+        yield f"{count:>16,}  {label.replace('_', ' ')}"
+    yield "\nBalances today"
+    for account in report.accounts:
+        yield f"{account.balance:>16,}  {quoted(account.name)}{' (closed)' if account.closed else ''}"
+    yield "\nAltered or left out" if report.remarks else "\nNothing was altered or left out."
+    for remark in report.remarks:
+        yield f"{remark.count:>16,}  {remark.message}"
+        yield from (f"{'':20}{example}" for example in remark.examples)

@@ -1,5 +1,40 @@
-"""Routes for files that come in."""
+"""Routes for files that come in. An upload is no JSON, so its endpoint is written out."""
 
-from pursefold.rest.endpoints import Route
+from typing import Any
 
-ROUTES: dict[str, list[Route]] = {}
+from fastapi import Request
+from starlette.datastructures import UploadFile
+
+from pursefold.domain.errors import InvalidInput
+from pursefold.rest.endpoints import B, Route
+from pursefold.services.core.models import NoInput, parse_request
+from pursefold.services.core.threads import in_worker
+from pursefold.services.imports import reports
+from pursefold.services.imports.budget import BudgetImport, ImportOptions, import_budget, require_may_import
+
+TAG = "Imports"
+ROUTES: dict[str, list[Route]] = {TAG: [Route("GET", B + "/imports", reports.list_imports)]}
+
+IMPORT_BUDGET = Route("POST", "/budgets/import", import_budget, 201)
+
+
+async def upload_budget(http: Request) -> reports.ImportReport:
+    """Declares no parameters, since FastAPI would read the body for them before the access is checked."""
+    caller = http.state.caller
+    require_may_import(caller)
+    parse_request(NoInput, http.query_params)
+    async with http.form(max_files=1, max_fields=20) as form:
+        upload = form.get("file")
+        if not isinstance(upload, UploadFile):
+            raise InvalidInput('Send the export as multipart/form-data, in a part named "file" that has a filename.')
+        options = parse_request(ImportOptions, {name: sent for name, sent in form.items() if name != "file" and sent})
+        request = BudgetImport(file=upload.file, **dict(options))
+        return await in_worker(lambda: import_budget(caller, request), writes=True)
+
+
+def upload_body() -> dict[str, Any]:
+    """What OpenAPI says of the form."""
+    file = {"type": "string", "format": "binary", "description": "The zip that Actual Budget exported."}
+    options = ImportOptions.model_json_schema()
+    schema = options | {"properties": {"file": file} | options["properties"], "required": ["file"]}
+    return {"requestBody": {"required": True, "content": {"multipart/form-data": {"schema": schema}}}}

@@ -132,6 +132,16 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_table(
+        "imports",
+        sa.Column("budget_id", KEY, nullable=False),
+        sa.Column("change_id", KEY, nullable=False),
+        sa.Column("touched_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("report", sa.JSON(none_as_null=True), nullable=True),
+        sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_imports_budget_id")),
+        sa.PrimaryKeyConstraint("budget_id", "change_id", name=op.f("pk_imports")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
         "memberships",
         sa.Column("user_id", KEY, nullable=False),
         sa.Column("budget_id", KEY, nullable=False),

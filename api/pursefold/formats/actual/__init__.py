@@ -1,0 +1,1 @@
+"""Actual Budget's export: a zip of db.sqlite and metadata.json."""

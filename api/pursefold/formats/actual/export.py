@@ -1,0 +1,71 @@
+"""Reading an export into records that give the figures that Actual shows."""
+
+import datetime as dt
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, BinaryIO
+
+from pursefold.domain.envelopes import Mode
+from pursefold.domain.months import first_day
+from pursefold.domain.text import quoted
+from pursefold.formats.actual.archive import month_exported, unpack
+from pursefold.formats.actual.automation import read_automation
+from pursefold.formats.actual.lists import LIVE, read_accounts, read_categories, read_notes, read_payees
+from pursefold.formats.actual.months import first_month_of, read_months
+from pursefold.formats.actual.quirks import Quirk
+from pursefold.formats.actual.tables import FLAG, TEXT, Tables, open_tables
+from pursefold.formats.actual.tags import read_tags
+from pursefold.formats.actual.transactions import TransactionReader
+from pursefold.formats.records import BudgetFile, Progress
+from pursefold.formats.remarks import Remarks
+
+# Actual's register, bank sync and opening balances count hundredths in every currency, JPY and KWD too.
+_DECIMALS = 2
+_TABLES_LEFT_OUT = {
+    "account_groups": Quirk.ACCOUNT_GROUPS,
+    "custom_reports": Quirk.REPORTS,
+    "transaction_filters": Quirk.FILTERS,
+    "payee_locations": Quirk.PAYEE_LOCATIONS,
+}
+
+
+def read_export(export: BinaryIO, today: dt.date, progress: Progress) -> BudgetFile:
+    with TemporaryDirectory(prefix="pursefold-") as folder:
+        progress("Unpacking", 0, 1)
+        unpacked = unpack(export, Path(folder))
+        progress("Unpacking", 1, 1)
+        with open_tables(unpacked.database) as tables:
+            file = _empty_budget(tables, unpacked.metadata)
+            notes = read_notes(tables)
+            accounts = read_accounts(tables, notes)
+            read_categories(tables, notes, file)
+            read_payees(tables, accounts, file)
+            first_month = first_month_of(tables, month_exported(unpacked, today))
+            TransactionReader(file, accounts, first_day(first_month)).read(tables, progress)
+            read_tags(tables, file)
+            read_months(tables, notes, first_month, file)
+            read_automation(tables, file)
+            _remark_on_the_rest(tables, file.remarks)
+    return file
+
+
+def _empty_budget(tables: Tables, metadata: dict[str, Any]) -> BudgetFile:
+    # Before it had this table, Actual kept its preferences in the metadata.
+    preferences = dict(tables.rows("preferences", id=TEXT, value=TEXT)) if "preferences" in tables else metadata
+    name, currency = metadata.get("budgetName"), preferences.get("defaultCurrencyCode")
+    return BudgetFile(
+        source="Actual Budget",
+        name=name.encode(errors="replace").decode() if isinstance(name, str) else "",
+        mode=Mode.TRACKING if preferences.get("budgetType") in ("tracking", "report") else Mode.ENVELOPE,
+        currency=currency.strip() or None if isinstance(currency, str) else None,
+        decimals=_DECIMALS,
+        remarks=Remarks(),
+    )
+
+
+def _remark_on_the_rest(tables: Tables, remarks: Remarks) -> None:
+    for table, quirk in _TABLES_LEFT_OUT.items():
+        remarks.add(quirk, count=tables.count(table, LIVE, id=TEXT, tombstone=FLAG))
+    linked = f"{LIVE} AND account_id IS NOT NULL"
+    for account in tables.rows("accounts", linked, id=TEXT, name=TEXT, account_id=TEXT, tombstone=FLAG):
+        remarks.add(Quirk.BANK_LINKS, quoted(account.name or ""))

@@ -1,0 +1,47 @@
+"""Everything in an Actual export that does not carry over as it stands."""
+
+from pursefold.formats.remarks import RemarkKind
+
+
+class Quirk(RemarkKind):
+    DELETED_ACCOUNT_KEPT = "A deleted account is kept, closed, because Actual still counts its transactions."
+    SECOND_INCOME_GROUP = "Only Actual's first income group adds to To Budget, so the others are marked as not counted."
+    INCOME_IN_SPENDING_GROUP = "An income category in a spending group moved to an income group that is not counted."
+    SPENDING_IN_INCOME_GROUP = (
+        "A spending category in an income group became an income category. Figures that involve it may differ."
+    )
+    CATEGORY_WITHOUT_GROUP = "A category whose group is gone is left out, as Actual does not show it."
+
+    NO_DATE = "A transaction with no readable date is left out."
+    NO_ACCOUNT = "A transaction whose account is gone is left out."
+    NO_PARENT = "A line of a split that is gone is left out, as Actual's budget does not count it."
+    DATE_MOVED = "A date that does not exist, or lies outside 1900 to 2200, moved to the nearest one allowed."
+    CATEGORY_GONE = "A transaction whose category is gone has none."
+    CATEGORY_OFF_BUDGET = "A category on a transaction in an off-budget account is dropped, as Actual never counts it."
+    CATEGORY_ON_PARENT = "A category on a split as a whole is dropped, as Actual counts only those of its lines."
+    CATEGORY_IN_NO_MONTH = "A transaction that falls in none of Actual's months lost its category, which never counted."
+    RECONCILED_NOT_CLEARED = "A reconciled transaction that was not cleared is now cleared."
+    SPLIT_UNBALANCED = "A split that does not add up takes the sum of its lines, as Actual's balances do."
+    SPLIT_WITHOUT_LINES = "A split with no lines has the amount 0, as in Actual's balances."
+    LINE_ON_ITS_OWN = "A line that differs from its split in account or month became a transaction of its own."
+    LINE_DATE = "A line dated on another day of its split's month takes the split's date."
+    TRANSFER_ONE_SIDED = "A transfer with no other side became an ordinary transaction."
+    TRANSFER_UNEQUAL = "A side of a transfer whose amounts differ became an ordinary transaction."
+    TRANSFER_CATEGORIZED = (
+        "A side of a categorized transfer between on-budget accounts became an ordinary transaction, "
+        "so that the category still counts."
+    )
+
+    BEFORE_FIRST_MONTH = "An amount, hold or carry-over before Actual's first month is left out, as Actual ignores it."
+    MONTH_UNUSABLE = "An amount or hold in a month that is unreadable, or lies outside 1900 to 2200, is left out."
+    BUDGETED_FOR_DELETED = "An amount budgeted for a deleted category is left out, as Actual ignores it."
+    BUDGETED_FOR_INCOME = "An amount budgeted for income in an envelope budget is left out, as Actual ignores it."
+    OTHER_MODE = "An amount or hold from when the budget was in its other mode (envelope or tracking) is left out."
+
+    AUTOMATION = "Rules and schedules are not carried over."
+    TEMPLATES = "A category's budget template does not run here. One that was written in its notes is still there."
+    BANK_LINKS = "An account's link to a bank is not carried over."
+    ACCOUNT_GROUPS = "Groups of accounts are not carried over. The accounts are."
+    REPORTS = "Saved reports are not carried over."
+    FILTERS = "Saved filters are not carried over."
+    PAYEE_LOCATIONS = "Payees' locations are not carried over."

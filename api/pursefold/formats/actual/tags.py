@@ -1,0 +1,26 @@
+"""In Actual, a transaction's tags are the #words in its notes."""
+
+import re
+
+from pursefold.formats.actual.tables import FLAG, TEXT, Tables
+from pursefold.formats.records import BudgetFile, TagRecord
+
+# A doubled # is a plain one.
+_TAG = re.compile(r"(?<!#)#([^#\s]+)")
+_COLOR = re.compile("#[0-9a-fA-F]{6}")
+
+
+def read_tags(tables: Tables, file: BudgetFile) -> None:
+    columns = {"tag": TEXT, "color": TEXT, "description": TEXT, "tombstone": FLAG}
+    tags = {
+        row.tag: TagRecord(row.tag, row.tag, row.color if _COLOR.fullmatch(row.color or "") else None, row.description)
+        for row in tables.rows("tags", "tag IS NOT NULL AND NOT tombstone", "tag", **columns)
+    }
+    for record in file.transactions:
+        words = _TAG.findall(record.notes) if record.notes else []
+        for line in record.lines:
+            if line.notes:
+                words += _TAG.findall(line.notes)
+        if words:
+            record.tags = [tags.setdefault(word, TagRecord(word, word)).key for word in dict.fromkeys(words)]
+    file.tags = list(tags.values())

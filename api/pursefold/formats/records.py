@@ -1,0 +1,136 @@
+"""A whole budget as plain records, whichever app it came from. Records refer to each other by the file's own keys."""
+
+import datetime as dt
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from pursefold.domain.envelopes import Mode
+from pursefold.domain.months import Month
+from pursefold.formats.remarks import Remarks
+
+# Is told the stage, how much of it is done, and how much there is.
+Progress = Callable[[str, int, int], None]
+
+
+@dataclass(slots=True)
+class Named:
+    key: str
+    name: str
+
+
+@dataclass(slots=True)
+class AccountRecord(Named):
+    off_budget: bool = False
+    closed: bool = False
+    notes: str | None = None
+
+
+@dataclass(slots=True)
+class GroupRecord(Named):
+    income: bool = False
+    counted: bool = True
+    hidden: bool = False
+    notes: str | None = None
+
+
+@dataclass(slots=True)
+class CategoryRecord(Named):
+    group: str
+    hidden: bool = False
+    notes: str | None = None
+
+
+@dataclass(slots=True)
+class TagRecord(Named):
+    color: str | None = None
+    notes: str | None = None
+
+
+@dataclass(slots=True)
+class LineRecord:
+    amount: int
+    category: str | None = None
+    payee: str | None = None
+    notes: str | None = None
+    # The two sides of a transfer, and no other line, have the same value here.
+    transfer: str | None = None
+
+
+@dataclass(slots=True)
+class TransactionRecord:
+    account: str
+    date: dt.date
+    lines: list[LineRecord]
+    payee: str | None = None
+    notes: str | None = None
+    cleared: bool = False
+    reconciled: bool = False
+    imported_id: str | None = None
+    imported_payee: str | None = None
+    schedule: str | None = None
+    tags: Sequence[str] = ()
+
+    @property
+    def amount(self) -> int:
+        return sum([line.amount for line in self.lines])
+
+
+@dataclass(slots=True)
+class RuleRecord:
+    """As Actual stores it: `conditions` and `actions` are JSON that nothing has checked."""
+
+    key: str
+    stage: str | None
+    conditions_op: str | None
+    conditions: str | None
+    actions: str | None
+
+
+@dataclass(slots=True)
+class ScheduleRecord:
+    key: str
+    name: str | None
+    rule: str | None
+    completed: bool
+    posts_transaction: bool
+    next_date: dt.date | None
+
+
+@dataclass
+class Automation:
+    """Rules and schedules, and what it takes to follow the ids inside them."""
+
+    rules: list[RuleRecord] = field(default_factory=list)
+    schedules: list[ScheduleRecord] = field(default_factory=list)
+    # From any id that the file may use, a merged or deleted one too, to the key of a record.
+    payee_keys: dict[str, str] = field(default_factory=dict)
+    category_keys: dict[str, str] = field(default_factory=dict)
+    # From the id of a payee that stands for "transfer to it" to that account's key.
+    transfer_payees: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class BudgetFile:
+    """Lists are in the order in which people see them, and transactions oldest first.
+
+    Every reference leads to a record, and a transfer's sides agree. Texts and amounts are as the file has them.
+    """
+
+    source: str
+    name: str
+    mode: Mode
+    currency: str | None
+    decimals: int  # of every amount in the records
+    remarks: Remarks
+    accounts: list[AccountRecord] = field(default_factory=list)
+    groups: list[GroupRecord] = field(default_factory=list)
+    categories: list[CategoryRecord] = field(default_factory=list)
+    payees: list[Named] = field(default_factory=list)
+    tags: list[TagRecord] = field(default_factory=list)
+    transactions: list[TransactionRecord] = field(default_factory=list)
+    # These two are by category and month.
+    budgeted: dict[tuple[str, Month], int] = field(default_factory=dict)
+    carryover_switches: dict[tuple[str, Month], bool] = field(default_factory=dict)
+    holds: dict[Month, int] = field(default_factory=dict)
+    month_notes: dict[Month, str] = field(default_factory=dict)
+    automation: Automation = field(default_factory=Automation)

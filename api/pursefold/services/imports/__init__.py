@@ -1,0 +1,1 @@
+"""Making a budget from another app's export."""

@@ -1,0 +1,160 @@
+"""Fitting a file's records to a budget's limits. Texts give way, with a remark. Amounts never do."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from operator import attrgetter
+
+from pursefold.domain import limits
+from pursefold.domain.errors import InvalidInput
+from pursefold.domain.ids import looks_like_id
+from pursefold.domain.money import Currency
+from pursefold.domain.text import name_key, quoted
+from pursefold.formats.records import BudgetFile, Named, TransactionRecord
+from pursefold.formats.remarks import RemarkKind, Remarks
+from pursefold.store.sql import chunks
+
+_LINE_BREAKS = re.compile(r"\s*[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]\s*")
+
+
+class Fit(RemarkKind):
+    NAME_CHANGED = "A name that was blank, too long, on several lines or shaped like an id was changed."
+    NAME_NUMBERED = "A name that was taken already (case, accents and spaces aside) got a number."
+    NAMES_MERGED = "A payee or tag was merged into another of the same name (case, accents and spaces aside)."
+    TEXT_CHANGED = f"A text lost its NUL characters, or was cut to {limits.NOTE_CHARACTERS:,} characters."
+    SPLIT_DIVIDED = f"A split of more than {limits.LINES_PER_SPLIT} lines became several transactions."
+    TAGS_DROPPED = f"A transaction keeps only its first {limits.TAGS_PER_TRANSACTION} tags."
+    AMOUNTS_AS_HUNDREDTHS = (
+        "Amounts were read as hundredths. If the balances are 100 times too small, import again with whole_units."
+    )
+
+
+@dataclass(frozen=True)
+class Scale:
+    """From a file's amounts to a budget's minor units."""
+
+    decimals: int
+    currency: Currency
+
+    def __call__(self, amount: int) -> int:
+        if self.decimals == self.currency.exponent and abs(amount) < limits.AMOUNT_MINOR_UNITS:
+            return amount
+        return self.currency.to_minor(Decimal(amount).scaleb(-self.decimals))
+
+
+def fit_budget(file: BudgetFile, scale: Scale) -> None:
+    """Alters the records in place. Payees and tags that share a name stay, for the writer to merge."""
+    _fit_lists(file)
+    _fit_months(file, scale)
+    fitted: list[TransactionRecord] = []
+    for record in file.transactions:
+        try:
+            fitted += _fit_transaction(record, scale, file.remarks)
+        except InvalidInput as refusal:
+            account = next(account for account in file.accounts if account.key == record.account)
+            raise _refused(f"a transaction of {record.date} in {quoted(account.name)}", refusal, scale) from None
+    file.transactions = fitted
+    if scale.decimals > scale.currency.exponent:
+        file.remarks.add(Fit.AMOUNTS_AS_HUNDREDTHS)
+
+
+def fit_name(name: str, remarks: Remarks) -> str:
+    kept = name.replace("\0", "").strip()[: limits.NAME_CHARACTERS]
+    fitted = _LINE_BREAKS.sub(" ", kept).strip()
+    if not name_key(fitted):
+        fitted = "Unnamed"
+    if looks_like_id(fitted):
+        fitted += " (name)"
+    if fitted != name.strip():
+        remarks.add(Fit.NAME_CHANGED, quoted(fitted))
+    return fitted
+
+
+def fit_text(text: str | None, remarks: Remarks) -> str | None:
+    if text is None or (len(text) <= limits.NOTE_CHARACTERS and "\0" not in text):
+        return text
+    fitted = text.replace("\0", "")[: limits.NOTE_CHARACTERS]
+    remarks.add(Fit.TEXT_CHANGED, quoted(fitted[:60]))
+    return fitted or None
+
+
+def number_repeats(records: Iterable[Named], remarks: Remarks) -> None:
+    """The first to have a name keeps it, and a number never takes a name that is in the file."""
+    keyed = [(name_key(record.name), record) for record in records]
+    taken, seen = {key for key, _ in keyed}, Counter[str]()
+    for key, record in keyed:
+        seen[key] += 1
+        if seen[key] == 1:
+            continue
+        while name_key(name := f"{record.name[: limits.NAME_CHARACTERS - 12].rstrip()} ({seen[key]})") in taken:
+            seen[key] += 1
+        taken.add(name_key(name))
+        record.name = name
+        remarks.add(Fit.NAME_NUMBERED, quoted(name))
+
+
+def _fit_lists(file: BudgetFile) -> None:
+    remarks = file.remarks
+    for named in (*file.accounts, *file.groups, *file.categories, *file.payees, *file.tags):
+        named.name = fit_name(named.name, remarks)
+    for records in (file.accounts, file.groups, file.categories, file.tags):
+        for record in records:
+            record.notes = fit_text(record.notes, remarks)
+    by_group = defaultdict(list)
+    for category in file.categories:
+        by_group[category.group].append(category)
+    number_repeats(sorted(file.accounts, key=attrgetter("closed")), remarks)
+    number_repeats(file.groups, remarks)
+    for peers in by_group.values():
+        number_repeats(peers, remarks)
+
+
+def _fit_months(file: BudgetFile, scale: Scale) -> None:
+    month = ""
+    try:
+        for (category, month), amount in file.budgeted.items():
+            file.budgeted[category, month] = scale(amount)
+        for month, amount in file.holds.items():
+            file.holds[month] = scale(amount)
+    except InvalidInput as refusal:
+        raise _refused(f"the budget for {month}", refusal, scale) from None
+    notes = {month: fit_text(note, file.remarks) for month, note in file.month_notes.items()}
+    file.month_notes = {month: note for month, note in notes.items() if note}
+
+
+def _fit_transaction(record: TransactionRecord, scale: Scale, remarks: Remarks) -> Sequence[TransactionRecord]:
+    lines = record.lines
+    if len(lines) > limits.LINES_PER_SPLIT:
+        remarks.add(Fit.SPLIT_DIVIDED, str(record.date))
+        return [fitted for part in _parts_of(record) for fitted in _fit_transaction(part, scale, remarks)]
+    for line in lines:
+        line.amount = scale(line.amount)
+        line.notes = line.notes and fit_text(line.notes, remarks)
+    if len(lines) > 1:
+        scale.currency.bounded(record.amount)
+    elif lines[0].payee or lines[0].notes:  # Only a split's lines have these of their own.
+        record.payee = lines[0].payee or record.payee
+        record.notes = "\n".join(dict.fromkeys(filter(None, (record.notes, lines[0].notes)))) or None
+        lines[0].payee = lines[0].notes = None
+    record.notes = fit_text(record.notes, remarks)
+    record.imported_id = fit_text(record.imported_id, remarks)
+    record.imported_payee = fit_text(record.imported_payee, remarks)
+    if len(record.tags) > limits.TAGS_PER_TRANSACTION:
+        remarks.add(Fit.TAGS_DROPPED, str(record.date))
+        record.tags = record.tags[: limits.TAGS_PER_TRANSACTION]
+    return (record,)
+
+
+def _parts_of(record: TransactionRecord) -> Iterator[TransactionRecord]:
+    """The bank's id stays with the first."""
+    for index, lines in enumerate(chunks(record.lines, limits.LINES_PER_SPLIT)):
+        yield replace(record, lines=lines, imported_id=None if index else record.imported_id)
+
+
+def _refused(where: str, refusal: InvalidInput, scale: Scale) -> InvalidInput:
+    advice = "Correct it in the app that it came from, then export again."
+    if scale.decimals > scale.currency.exponent:
+        advice = "Check the currency or, if that app shows its amounts 100 times as large, set whole_units."
+    return InvalidInput(f"Nothing was imported, because of {where}. {refusal} {advice}")

@@ -1,0 +1,87 @@
+"""A budget that is filled while hidden, in short transactions, and then shown by one change or erased."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import Any
+
+from sqlalchemy import Connection, delete, exists, select, update
+from sqlmodel import col
+
+from pursefold.domain.access import Role
+from pursefold.domain.errors import Conflict
+from pursefold.domain.ids import new_id
+from pursefold.services.budgets import erase_hidden_budget
+from pursefold.services.core import clock
+from pursefold.services.core.caller import Caller, reach_budget
+from pursefold.services.core.change import Change, lock_budget
+from pursefold.store.database import Database
+from pursefold.store.sql import insert_row
+from pursefold.store.tables.imports import Import
+from pursefold.store.tables.people import Budget, Membership
+
+# An import that has written nothing for this long is taken to be dead.
+LEASE = timedelta(minutes=15)
+
+
+class Stage:
+    def __init__(self, caller: Caller, budget_id: str) -> None:
+        self._caller = caller
+        self.budget_id = budget_id
+        self.change_id = new_id("ch")
+
+    @contextmanager
+    def step(self) -> Iterator[Connection]:
+        """One short transaction. Prepare its rows before, which is when other writers get their turn."""
+        with self._caller.site.database.write() as connection:
+            if not self._update_own_row(connection, touched_at=clock.now()):
+                raise Conflict("The import stalled for so long that it was given up. Start it again.")
+            yield connection
+
+    @contextmanager
+    def showing(self, operation: str) -> Iterator[Change]:
+        """The last step: the caller becomes the owner, and the log gets its first change."""
+        with self.step() as connection:
+            connection.execute(update(Budget).where(col(Budget.id) == self.budget_id).values(visible=True))
+            insert_row(connection, Membership(user_id=self._caller.user_id, budget_id=self.budget_id, role=Role.OWNER))
+            lock_budget(connection, self.budget_id)
+            change = Change(connection, self._caller, reach_budget(connection, self._caller, self.budget_id))
+            change.id = self.change_id
+            yield change
+            change.finish(operation)
+
+    def keep_report(self, change: Change, report: dict[str, Any]) -> None:
+        self._update_own_row(change.connection, report=report)
+
+    def _update_own_row(self, connection: Connection, **fields: Any) -> int:
+        own = (col(Import.budget_id) == self.budget_id, col(Import.change_id) == self.change_id)
+        return connection.execute(update(Import).where(*own).values(fields)).rowcount
+
+
+@contextmanager
+def staging(caller: Caller, budget: Budget) -> Iterator[Stage]:
+    """Unless the block has shown the budget, it is erased at the end."""
+    database, stage = caller.site.database, Stage(caller, budget.id)
+    budget.visible = False
+    with database.write() as connection:
+        insert_row(connection, budget)
+        insert_row(connection, Import(budget_id=budget.id, change_id=stage.change_id, touched_at=clock.now()))
+    try:
+        yield stage
+    finally:
+        with database.read() as connection:
+            shown = connection.scalar(select(col(Budget.visible)).where(col(Budget.id) == budget.id))
+        if not shown:
+            erase_hidden_budget(database, budget.id)
+
+
+def sweep_hidden_budgets(database: Database) -> None:
+    """Erase what a killed process left of a budget that it was importing or deleting."""
+    under_way = col(Import.report).is_(None)
+    is_leased = exists().where(col(Import.budget_id) == Budget.id, under_way)
+    with database.write() as connection:
+        # Without its lease, an import that was only slow can neither write nor show its budget.
+        connection.execute(delete(Import).where(under_way, col(Import.touched_at) < clock.now() - LEASE))
+        abandoned = connection.scalars(select(col(Budget.id)).where(~col(Budget.visible), ~is_leased)).all()
+    for budget_id in abandoned:
+        erase_hidden_budget(database, budget_id)
