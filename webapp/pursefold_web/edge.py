@@ -1,17 +1,32 @@
 """What every request and every reply passes through."""
 
+import logging
+import re
+from ipaddress import ip_address
+
 from starlette.datastructures import MutableHeaders
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pursefold.domain import limits
+from pursefold.domain.text import quoted
+from pursefold.oauth import discovery
+from pursefold.services.people.tokens import Resource
+from pursefold.settings import Settings
 from pursefold_web.errors import error_response
+from pursefold_web.pages import assets
 
-CONTENT_SECURITY_POLICY = (
+_log = logging.getLogger(__name__)
+
+_POLICY_FOR_ANY_FORM = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'; connect-src 'self'; "
-    "manifest-src 'self'; base-uri 'none'; frame-ancestors 'none'; form-action 'self'"
+    "manifest-src 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
+CONTENT_SECURITY_POLICY = f"{_POLICY_FOR_ANY_FORM}; form-action 'self'"
+# Chromium holds every redirect after a post to form-action, and these pages' posts can end at an app, by any route.
+_PAGES_THAT_LEAD_AWAY = ("/login", discovery.AUTHORIZE_PATH)
 _DEFAULT_HEADERS = {
     "Content-Security-Policy": CONTENT_SECURITY_POLICY,
     "X-Content-Type-Options": "nosniff",
@@ -20,6 +35,9 @@ _DEFAULT_HEADERS = {
     "Cache-Control": "no-store",
 }
 _MULTIPART_OVERHEAD_BYTES = 64 * 1024
+_HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9._-]+))(?::[0-9]{1,5})?")
+_TOKEN_DOORS = tuple(f"{resource}/" for resource in Resource)
+_OPEN_TO_ANY_ORIGIN = ("/.well-known/", discovery.REGISTER_PATH, discovery.TOKEN_PATH, discovery.REVOKE_PATH)
 
 
 class SecurityHeaders:
@@ -32,6 +50,8 @@ class SecurityHeaders:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
+                if scope["path"] in _PAGES_THAT_LEAD_AWAY:
+                    headers.setdefault("Content-Security-Policy", _POLICY_FOR_ANY_FORM)
                 for name, value in _DEFAULT_HEADERS.items():
                     headers.setdefault(name, value)
             await send(message)
@@ -57,3 +77,70 @@ class BodyLimit:
             detail = f"{'An upload' if is_upload else 'A request'} may be at most {limit // 1024**2} MB."
             return await error_response(request, 413, detail)(scope, receive, send)
         return await RequestBodyLimitMiddleware(self.app, limit)(scope, receive, send)
+
+
+class HostCheck:
+    """Stops DNS rebinding, by which a stranger's page reaches a server at home under the stranger's own name."""
+
+    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+        self.app, self._settings = app, settings
+        self._own_names = ("localhost", _name_in(settings.public_url.partition("://")[2]))
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        # A probe uses whatever address it has, and the refusal's own page needs its stylesheet.
+        if scope["type"] != "http" or scope["path"] == "/healthz" or scope["path"].startswith(assets.PREFIX):
+            return await self.app(scope, receive, send)
+        request = Request(scope)
+        host = request.headers.get("Host", "")
+        if self._accepts(_name_in(host)):
+            return await self.app(scope, receive, send)
+        detail = (
+            f"Pursefold does not answer to the host {quoted(host[:100])}. "
+            "If you run this server, set PURSEFOLD_BASE_URL to the address that people open, and restart it."
+        )
+        return await _refusal(request, 421, detail)(scope, receive, send)
+
+    def _accepts(self, name: str) -> bool:
+        """Loopback always counts: it is how a script on this machine, or a proxy that rewrites Host, arrives."""
+        try:
+            return name in self._own_names or ip_address(name).is_loopback or not self._settings.base_url
+        except ValueError:  # It is no IP address.
+            return False
+
+
+class OriginCheck:
+    """Which other sites' scripts may call what. None of it reads a cookie; the dashboard guards its own forms."""
+
+    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+        self.app = app
+        self._origins = [settings.public_url, *settings.allowed_origins]
+        self._for_any, self._for_allowed = (
+            CORSMiddleware(app, origins, ["*"], ["*"], expose_headers=["WWW-Authenticate", "Retry-After"])
+            for origins in (["*"], self._origins)
+        )
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        path = scope.get("path", "")
+        if path.startswith(_OPEN_TO_ANY_ORIGIN):
+            return await self._for_any(scope, receive, send)
+        if not f"{path}/".startswith(_TOKEN_DOORS):
+            return await self.app(scope, receive, send)
+        request = Request(scope)
+        origin = request.headers.get("Origin")
+        if origin is None or origin == f"{scope['scheme']}://{request.headers.get('Host')}":
+            return await self.app(scope, receive, send)
+        if origin in self._origins:
+            return await self._for_allowed(scope, receive, send)
+        detail = f"The Origin {quoted(origin[:100])} may not call this. To let it, add it to PURSEFOLD_ALLOWED_ORIGINS."
+        return await _refusal(request, 403, detail)(scope, receive, send)
+
+
+def _name_in(host: str) -> str:
+    """Without its port, which a proxy may drop or change. Empty if the host is malformed."""
+    found = _HOST.fullmatch(host.lower())
+    return (found[1] or found[2]) if found else ""
+
+
+def _refusal(request: Request, status: int, detail: str) -> ASGIApp:
+    _log.warning("Refused a request: %s", detail)
+    return SecurityHeaders(error_response(request, status, detail))

@@ -25,6 +25,12 @@ class TooLarge(Refusal):
     pass
 
 
+class TooOften(Refusal):
+    def __init__(self, message: str, wait_seconds: int) -> None:
+        super().__init__(message)
+        self.wait_seconds = wait_seconds
+
+
 class Conflict(Refusal):
     """The request is well formed, but what the budget holds stands in its way."""
 

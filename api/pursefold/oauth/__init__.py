@@ -1,1 +1,1 @@
-"""Bearer checks for the REST and MCP doors."""
+"""The OAuth authorization server, and bearer checks for the REST and MCP doors."""

@@ -1,17 +1,33 @@
 """From a request's Authorization header to a caller."""
 
 from fastapi.security.utils import get_authorization_scheme_param
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
 from pursefold.domain.errors import Unauthenticated
+from pursefold.oauth import discovery
+from pursefold.oauth.refusals import log_refusal
 from pursefold.services.core.caller import Caller
 from pursefold.services.core.site import Site
 from pursefold.services.core.threads import in_worker
-from pursefold.services.people.tokens import caller_for_token
+from pursefold.services.people.tokens import Resource, caller_for_token
 
 
 async def authenticate(site: Site, request: Request) -> Caller:
+    resource = Resource.MCP if request.scope["path"] == Resource.MCP else Resource.REST
     scheme, token = get_authorization_scheme_param(request.headers.get("Authorization"))
     if scheme.lower() != "bearer" or not token:
-        raise Unauthenticated("Send a token in the header 'Authorization: Bearer TOKEN'.")
-    return await in_worker(lambda: caller_for_token(site, token))
+        raise _challenge(site, resource, "Send a token in the header 'Authorization: Bearer TOKEN'.")
+    try:
+        return await in_worker(lambda: caller_for_token(site, token, resource))
+    except Unauthenticated as refusal:
+        log_refusal(f"bearer token at {resource}", str(refusal))
+        raise _challenge(site, resource, str(refusal), 'error="invalid_token"') from None
+
+
+def _challenge(site: Site, resource: Resource, detail: str, *parameters: str) -> HTTPException:
+    """It names no scope, so that a client asks for all of them and the person chooses."""
+    if discovery.is_available(site.settings):
+        address = site.settings.public_url + discovery.RESOURCE_METADATA_PATH + resource
+        parameters = (f'resource_metadata="{address}"', *parameters)
+    return HTTPException(401, detail, {"WWW-Authenticate": f"Bearer {', '.join(parameters)}".strip()})

@@ -17,6 +17,7 @@ _STATUSES: dict[type[errors.Refusal], int] = {
     errors.Conflict: 409,
     errors.TooLarge: 413,
     errors.InvalidInput: 422,
+    errors.TooOften: 429,
 }
 
 

@@ -1,10 +1,31 @@
 """What users let scripts and agents do, and the tokens that prove it."""
 
 from datetime import datetime
+from typing import Any
 
+from sqlalchemy import JSON
 from sqlmodel import Field, SQLModel
 
 from pursefold.store.tables.base import Key
+
+
+class OAuthClient(SQLModel, table=True):
+    """An app that registered, or the stored copy of the metadata document at the address that is its id."""
+
+    __tablename__ = "oauth_clients"
+
+    id: str = Field(primary_key=True, sa_type=Key)
+    name: str
+    redirect_uris: list[str] = Field(sa_type=JSON)
+    auth_methods: list[str] = Field(sa_type=JSON)
+    secret_hash: str | None = None
+    jwks: dict[str, Any] | None = Field(default=None, sa_type=JSON)
+    jwks_uri: str | None = None
+    jwks_fetched_at: datetime | None = None
+    # When a document is to be fetched again. A registration has none.
+    stale_at: datetime | None = None
+    # Cleared once a person has allowed the app.
+    expires_at: datetime | None = Field(default=None, index=True)
 
 
 class Grant(SQLModel, table=True):
@@ -20,6 +41,10 @@ class Grant(SQLModel, table=True):
     all_budgets: bool
     created_at: datetime
     last_used_at: datetime | None = None
+    # A personal token's grant has none of these three.
+    client_id: str | None = Field(default=None, foreign_key="oauth_clients.id", index=True, sa_type=Key)
+    resource: str | None = None
+    expires_at: datetime | None = None
 
 
 class GrantedBudget(SQLModel, table=True):
@@ -34,3 +59,35 @@ class Token(SQLModel, table=True):
 
     secret_hash: str = Field(primary_key=True)
     grant_id: str = Field(foreign_key="grants.id", ondelete="CASCADE", index=True, sa_type=Key)
+    expires_at: datetime | None = None
+
+
+class RefreshToken(SQLModel, table=True):
+    """A spent one is kept until it expires, so that a second use is noticed."""
+
+    __tablename__ = "refresh_tokens"
+
+    secret_hash: str = Field(primary_key=True)
+    grant_id: str = Field(foreign_key="grants.id", ondelete="CASCADE", index=True, sa_type=Key)
+    expires_at: datetime
+    spent_at: datetime | None = None
+
+
+class AuthorizationCode(SQLModel, table=True):
+    __tablename__ = "authorization_codes"
+
+    secret_hash: str = Field(primary_key=True)
+    grant_id: str = Field(foreign_key="grants.id", ondelete="CASCADE", index=True, sa_type=Key)
+    redirect_uri: str | None
+    code_challenge: str
+    expires_at: datetime
+    spent_at: datetime | None = None
+
+
+class SpentAssertion(SQLModel, table=True):
+    """A signed statement by which a client proved who it is. Each counts once."""
+
+    __tablename__ = "spent_assertions"
+
+    id_hash: str = Field(primary_key=True)
+    expires_at: datetime = Field(index=True)

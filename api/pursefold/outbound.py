@@ -1,0 +1,105 @@
+"""Requests to addresses that someone else chose. The server may sit in a home network, which must stay out of reach."""
+
+import socket
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
+
+import anyio
+import httpx2
+from anyio import to_thread
+
+from pursefold import __version__
+
+Resolver = Callable[[str], Sequence[str]]
+
+_GLOBAL_UNICAST = IPv6Network("2000::/3")
+_NAT64 = IPv6Network("64:ff9b::/96")
+_CONNECT_SECONDS = 3
+
+
+class FetchFailed(Exception):
+    """The message names the cause for the log. Show it to no stranger: it tells what the network holds."""
+
+
+@dataclass(frozen=True)
+class Fetched:
+    status: int
+    headers: httpx2.Headers
+    body: bytes
+
+
+@dataclass(frozen=True)
+class Fetcher:
+    resolver: Resolver
+    transport: httpx2.AsyncBaseTransport | None
+    """None opens real connections."""
+
+    def fetch(
+        self,
+        url: str,
+        *,
+        max_bytes: int,
+        seconds: float,
+        method: str = "GET",
+        headers: Mapping[str, str] | None = None,
+        content: bytes | None = None,
+    ) -> Fetched:
+        """One HTTPS request to a public address, from a worker thread. It follows no redirect."""
+        try:
+            request = httpx2.Request(method, url, headers=headers, content=content)
+            # On a loop of its own, since only cancelling bounds a reply that trickles in.
+            return anyio.run(self._fetch, request, max_bytes, seconds)
+        except TimeoutError:
+            raise FetchFailed(f"no whole reply came within {seconds:g} seconds") from None
+        except (httpx2.HTTPError, httpx2.InvalidURL, OSError, UnicodeError) as error:
+            raise FetchFailed(f"the request failed with {type(error).__name__}") from None
+
+    async def _fetch(self, request: httpx2.Request, max_bytes: int, seconds: float) -> Fetched:
+        url = request.url
+        if url.scheme != "https" or not url.host or url.userinfo or not 0 < (url.port or 443) < 2**16:
+            raise FetchFailed("the address must be https, with a host and no user or password")
+        name = url.raw_host.decode()
+        request.headers.update({"Accept-Encoding": "identity", "User-Agent": f"Pursefold/{__version__}"})
+        request.extensions = {"sni_hostname": name, "timeout": httpx2.Timeout(None, connect=_CONNECT_SECONDS).as_dict()}
+        with anyio.fail_after(seconds):
+            addresses = await to_thread.run_sync(self.resolver, name, abandon_on_cancel=True)
+            if not addresses or not all(is_public(ip_address(address)) for address in addresses):
+                raise FetchFailed("the host has an address that is not public")
+            async with httpx2.AsyncClient(transport=self.transport, trust_env=False) as client:
+                for address in addresses:
+                    # The very address that was checked, so that a second lookup cannot swap it. Host keeps the name.
+                    request.url = url.copy_with(host=address)
+                    with suppress(httpx2.ConnectError, httpx2.ConnectTimeout):
+                        return await _read(await client.send(request, stream=True), max_bytes)
+        raise FetchFailed("no secure connection to the host could be made")
+
+
+async def _read(response: httpx2.Response, max_bytes: int) -> Fetched:
+    try:
+        if response.headers.get("Content-Encoding", "identity") != "identity":
+            raise FetchFailed("the reply is compressed, which was not asked for")
+        body = bytearray()
+        async for chunk in response.aiter_bytes():
+            body += chunk
+            if len(body) > max_bytes:
+                raise FetchFailed(f"the reply is larger than {max_bytes:,} bytes")
+        return Fetched(response.status_code, response.headers, bytes(body))
+    finally:
+        await response.aclose()
+
+
+def is_public(address: IPv4Address | IPv6Address) -> bool:
+    """`is_global` alone passes multicast, site-local IPv6, and private IPv4 that is wrapped in IPv6."""
+    if isinstance(address, IPv6Address):
+        wrapped = IPv4Address(address.packed[-4:]) if address in _NAT64 else address.ipv4_mapped or address.sixtofour
+        return is_public(wrapped) if wrapped else address in _GLOBAL_UNICAST and address.is_global
+    return address.is_global and not address.is_multicast
+
+
+def _look_up(host: str) -> list[str]:
+    return [str(found[4][0]) for found in socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)]
+
+
+internet = Fetcher(_look_up, transport=None)
