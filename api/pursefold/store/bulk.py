@@ -28,12 +28,3 @@ def insert_many(
     with driver.cursor() as cursor, cursor.copy(f"COPY {target} FROM STDIN") as copy:
         for row in rows:
             copy.write_row(row)
-
-
-def update_statistics(connection: Connection, models: Sequence[type[SQLModel]]) -> None:
-    """A planner that takes a budget to have no rows looks one up by scanning them all, in reference checks too."""
-    quote = connection.dialect.identifier_preparer.quote
-    for model in models:
-        table = quote(table_of(model).name)
-        if connection.dialect.name != "sqlite":
-            connection.exec_driver_sql(f"ANALYZE (SKIP_LOCKED) {table}")

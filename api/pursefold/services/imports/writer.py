@@ -14,8 +14,9 @@ from pursefold.formats.records import BudgetFile, Named, Progress, TransactionRe
 from pursefold.services.core.totals import add_to_stored_totals
 from pursefold.services.imports.fitting import Fit
 from pursefold.services.imports.staging import Stage
-from pursefold.store.bulk import insert_many, update_statistics
+from pursefold.store.bulk import insert_many
 from pursefold.store.sql import chunks
+from pursefold.store.statistics import measure_after_bulk_insert
 from pursefold.store.tables.base import LedgerRow, NamedRow, table_of
 from pursefold.store.tables.ledger import (
     Account,
@@ -67,7 +68,7 @@ class Writer:
         filled: list[type[SQLModel]] = [*self.counts, CategoryTotal, AccountTotal]
         for model in filled:
             with self._stage.step() as connection:
-                update_statistics(connection, [model])
+                measure_after_bulk_insert(connection, [model])
 
     def insert(self, model: type[LedgerRow], columns: Sequence[str], rows: Sequence[Row]) -> list[str]:
         """Insert rows that refer only to ones written before, and return their new ids in order."""
@@ -132,7 +133,7 @@ class Writer:
                     insert_many(connection, model, (*_OWN, *columns), rows[model])
                     self.counts[model] += len(rows[model])
                 if step == 0:  # References are checked at the commit, by plans that are kept from then on.
-                    update_statistics(connection, [model for model, count in self.counts.items() if count])
+                    measure_after_bulk_insert(connection, [model for model, count in self.counts.items() if count])
             progress(_STAGE, self.counts[Transaction], len(records))
         self._link_transfers(maker.transfers.values())
         return maker.totals
