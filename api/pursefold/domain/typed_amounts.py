@@ -87,7 +87,7 @@ def _without_signs_of(currency: Currency, text: str) -> str:
 def _signs_of(code: str) -> list[str]:
     """Its code, its sign in English (CA$) and its sign at home ($), longest first."""
     signs = {code, get_currency_symbol(code, "en")}
-    for territory in get_global("all_currencies").get(code, ())[:1]:
+    for territory in get_global("all_currencies").get(code, ()):
         for language in get_official_languages(territory, de_facto=True):
             with suppress(UnknownLocaleError):
                 signs.add(get_currency_symbol(code, Locale(language.partition("_")[0], territory)))
