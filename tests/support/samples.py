@@ -10,6 +10,8 @@ from pydantic import BaseModel
 
 from pursefold.services.core.context import reading
 from pursefold.services.core.models import RefersTo
+from pursefold.services.core.totals import stored_totals
+from pursefold.services.history.logged import recorded_models
 
 
 def furnish(home):
@@ -22,6 +24,14 @@ def furnish(home):
     home.add("-30.00", tags=["work"], lines=[{"amount": "-20.00", "category": "Fun"}, {"amount": "-10.00"}])
     home.budget("2026-03", Food="80.00", Fun="15.00")
     return home
+
+
+def ledger_rows(home):
+    """Every stored row of the budget's ledger, by table and id, with its totals and its settings."""
+    with reading(home.user.caller, home.id) as context:
+        rows = {name: {row.id: row._asdict() for row in context.all(model)} for name, model in recorded_models().items()}
+        rows["budgets"][home.id].pop("version")
+        return rows | {"totals": stored_totals(context.connection, home.id)}
 
 
 class Samples:

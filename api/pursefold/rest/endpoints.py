@@ -4,16 +4,17 @@ import inspect
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Annotated, Any
 
-from fastapi import Body, Path, Query, Response
+from fastapi import Body, Header, Path, Query, Response
 from fastapi import Request as HttpRequest
 from pydantic import create_model
+from pydantic_core import to_json
 
-from pursefold.services.core.models import NoInput, Request, parse_request
+from pursefold.services.core.models import Request, parse_request
 from pursefold.services.core.operation import Operation
 from pursefold.services.core.threads import in_worker
+from pursefold.services.running.runner import Outcome, run
 
 B = "/budgets/{budget}"
 
@@ -34,32 +35,67 @@ class Route:
         return self.method not in ("GET", "DELETE")
 
 
+class WriteOptions(Request):
+    dry_run: bool = False
+    """Check it and give its reply, but change nothing."""
+
+
+IdempotencyKey = Annotated[
+    str | None, Header(description="Send a write again with the same key, and it runs once and gets the same reply.")
+]
+
+
 def endpoint_for(route: Route) -> Callable[..., Awaitable[Response]]:
     operation = route.operation
 
-    async def endpoint(http: HttpRequest, query: Request, body: Request | None = None, **path: str) -> Response:
+    async def endpoint(
+        http: HttpRequest, query: Request, body: Request | None = None, idempotency_key: str | None = None, **path: str
+    ) -> Response:
         budget = path.pop("budget", None)
-        sent = body if route.has_body else query
-        fields = {name: getattr(sent, name) for name in sent.model_fields_set} if sent else {}
-        request = parse_request(operation.request_type, fields | path)
-        work = partial(operation, http.state.caller, request, budget)
-        content = await in_worker(lambda: work().model_dump_json(), writes=operation.writes)
-        return Response(content, route.status, media_type="application/json")
+        fields = {name: getattr(part, name) for part in (query, body) if part for name in part.model_fields_set}
+        dry_run = fields.pop("dry_run", False)
 
-    rest = _without(operation.request_type, route.path_fields)
-    annotations: dict[str, Any] = {"http": HttpRequest} | {name: Annotated[str, Path()] for name in route.path_fields}
-    # A query model refuses unknown parameters, so a write never ignores an option that it does not know.
-    annotations["query"] = Annotated[NoInput if route.has_body else rest, Query()]
-    parameters = [
-        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, annotation=a) for name, a in annotations.items()
-    ]
-    if route.has_body:
-        required = any(field.is_required() for field in rest.model_fields.values())
-        default = inspect.Parameter.empty if required else None
-        body = Annotated[rest, Body()]  # type: ignore[valid-type]
-        parameters.append(inspect.Parameter("body", inspect.Parameter.KEYWORD_ONLY, annotation=body, default=default))
-    vars(endpoint)["__signature__"] = inspect.Signature(parameters)
+        def work() -> Response:
+            request = parse_request(operation.request_type, fields | path)
+            caller = http.state.caller
+            outcome = run(operation, caller, request, budget, dry_run=dry_run, idempotency_key=idempotency_key)
+            return response_for(outcome, route.status)
+
+        return await in_worker(work, writes=operation.writes)
+
+    vars(endpoint)["__signature__"] = _signature(route)
     return endpoint
+
+
+def response_for(outcome: Outcome[Any], status: int) -> Response:
+    headers = {"Pursefold-Change": outcome.change_id} if outcome.change_id else {}
+    if outcome.proposal:
+        status, content = 202, outcome.proposal.model_dump_json().encode()
+    elif outcome.effect:
+        status, content = 200, to_json(dict(outcome.result or {}) | {"dry_run": outcome.effect})
+    else:
+        content = to_json(outcome.result)
+    return Response(content, status, headers, "application/json")
+
+
+def _signature(route: Route) -> inspect.Signature:
+    """What FastAPI parses and documents."""
+
+    def parameter(name: str, kind: Any, source: Any = None, **default: Any) -> inspect.Parameter:
+        annotation = Annotated[kind, source] if source else kind
+        return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, annotation=annotation, **default)
+
+    rest = _without(route.operation.request_type, route.path_fields)
+    in_query = ([] if route.has_body else [rest]) + ([WriteOptions] if route.operation.writes else [])
+    parameters = [parameter("http", HttpRequest), *(parameter(name, str, Path()) for name in route.path_fields)]
+    # A query model refuses unknown parameters, so a write never ignores an option that it does not know.
+    parameters.append(parameter("query", create_model("Query", __base__=(*in_query, Request)), Query()))
+    if route.has_body:
+        is_required = any(field.is_required() for field in rest.model_fields.values())
+        parameters.append(parameter("body", rest, Body(), **({} if is_required else {"default": None})))
+    if route.operation.writes:
+        parameters.append(parameter("idempotency_key", IdempotencyKey, default=None))
+    return inspect.Signature(parameters)
 
 
 def _without(model: type[Request], names: list[str]) -> type[Request]:

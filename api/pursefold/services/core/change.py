@@ -9,6 +9,7 @@ from sqlalchemy import Connection, delete, insert, select, update
 from sqlmodel import SQLModel, col
 
 from pursefold.domain.access import Access, Role
+from pursefold.domain.envelopes import Mode
 from pursefold.domain.errors import Conflict, NotFound
 from pursefold.domain.ids import new_id
 from pursefold.domain.postings import Totals, faults_of
@@ -18,6 +19,7 @@ from pursefold.services.core.caller import Caller, Reach, reach_budget, require_
 from pursefold.services.core.context import Context
 from pursefold.services.core.guards import Fields, require_not_locked, require_only_filing
 from pursefold.services.core.journal import Edit, log_edits, transaction_id_of
+from pursefold.services.core.names import NameMemory
 from pursefold.services.core.site import Site
 from pursefold.services.core.totals import add_to_stored_totals, postings_of
 from pursefold.store.sql import Condition, chunks, fetch_one, insert_row
@@ -38,8 +40,12 @@ class Change(Context):
 
     def __init__(self, connection: Connection, caller: Caller, reach: Reach) -> None:
         super().__init__(connection, caller, reach)
-        self.id = new_id("ch")
+        self.id = new_id(LoggedChange.id_prefix)
         self.summary = ""
+        self.approved_by: str | None = None
+        self.wrote_in_bulk = False
+        self.undid: list[str] = []
+        self.names = NameMemory()
         self.journal: list[Edit] = []
         self._positions = count(self.budget.version * _POSITIONS_PER_VERSION)
         self._unlocked = False
@@ -50,6 +56,11 @@ class Change(Context):
 
     def next_position(self) -> int:
         return next(self._positions)
+
+    def reload_budget(self) -> None:
+        """After a write that may have changed the budget's own settings."""
+        self.budget = self.get(Budget, self.budget.id)
+        self.mode = Mode(self.budget.mode)
 
     def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
         """A change may roll back, so it neither reads nor fills the cache."""
@@ -163,6 +174,9 @@ class Change(Context):
             actor_name=self.caller.grant_name,
             operation=operation,
             summary=self.summary,
+            approved_by=self.approved_by,
+            wrote_in_bulk=self.wrote_in_bulk,
+            undid=self.undid or None,
         )
         insert_row(self.connection, entry)
         log_edits(self.connection, self.budget.id, self.id, self.journal)

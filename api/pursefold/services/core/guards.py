@@ -14,7 +14,11 @@ _OPEN_TO_CATEGORIZE: dict[type[SQLModel], set[str]] = {
     Transaction: {"notes", "needs_review"},
     Line: {"category_id", "notes"},
 }
-_LOCKED_BY_RECONCILING = {"amount", "date", "account_id", "cleared", "reconciled"}
+LOCKED_BY_RECONCILING = {"amount", "date", "account_id", "cleared", "reconciled"}
+
+
+class Locked(Conflict):
+    """A reconciled transaction stands in the way, and `unlock` would pass it."""
 
 
 def require_only_filing(model: type[SQLModel], before: Fields | None, after: Fields | None) -> None:
@@ -29,8 +33,8 @@ def require_only_filing(model: type[SQLModel], before: Fields | None, after: Fie
 
 def require_not_locked(transaction: Fields, changed_fields: Collection[str] | None) -> None:
     """`changed_fields` is None for a delete."""
-    if transaction["reconciled"] and (changed_fields is None or _LOCKED_BY_RECONCILING.intersection(changed_fields)):
-        raise Conflict(
+    if transaction["reconciled"] and (changed_fields is None or LOCKED_BY_RECONCILING.intersection(changed_fields)):
+        raise Locked(
             f"Transaction {transaction['id']} of {transaction['date']} is reconciled, which locks its amount, date, "
             "account and state. To change or delete it anyway, set unlock to true."
         )

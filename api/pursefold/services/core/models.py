@@ -17,12 +17,12 @@ from pydantic import (
     field_validator,
 )
 from pydantic_core import ErrorDetails
+from sqlmodel import SQLModel
 
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.ids import looks_like_id
 from pursefold.domain.text import name_key, quoted
-from pursefold.store.tables.base import LedgerRow
 from pursefold.store.tables.ledger import Account, Category, Group, Payee, Tag, Transaction
 
 T = TypeVar("T")
@@ -92,7 +92,7 @@ def describe_faults(faults: Iterable[ErrorDetails]) -> str:
 class RefersTo:
     """Marks a field that holds the id, or where rows have one the name, of a row in the budget."""
 
-    model: type[LedgerRow]
+    model: type[SQLModel]
 
 
 def checked_name(text: str) -> str:

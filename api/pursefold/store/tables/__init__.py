@@ -1,5 +1,5 @@
 """Every table. They hold columns and constraints only; what a write does is in the service layer."""
 
-from pursefold.store.tables import automation, base, grants, imports, ledger, log, people, totals
+from pursefold.store.tables import automation, base, grants, imports, ledger, log, pending, people, totals
 
-__all__ = ["automation", "base", "grants", "imports", "ledger", "log", "people", "totals"]
+__all__ = ["automation", "base", "grants", "imports", "ledger", "log", "pending", "people", "totals"]

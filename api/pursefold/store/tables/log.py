@@ -1,9 +1,9 @@
 """The change log: who changed which rows, from what to what."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, ClassVar
 
-from sqlalchemy import JSON, BigInteger, UniqueConstraint
+from sqlalchemy import JSON, BigInteger, Index, UniqueConstraint
 from sqlmodel import Field, SQLModel
 
 from pursefold.store.tables.base import Key, in_budget, index_where_set, refers
@@ -14,6 +14,7 @@ _Fields: Any = JSON(none_as_null=True)
 class LoggedChange(SQLModel, table=True):
     __tablename__ = "changes"
     __table_args__ = in_budget(UniqueConstraint("budget_id", "version"))
+    id_prefix: ClassVar[str] = "ch"
 
     budget_id: str = Field(sa_type=Key)
     id: str = Field(sa_type=Key)
@@ -25,6 +26,11 @@ class LoggedChange(SQLModel, table=True):
     actor_name: str | None  # the grant's or, with no user and no grant, the background job's
     operation: str
     summary: str
+    approved_by: str | None = Field(default=None, foreign_key="users.id", ondelete="SET NULL", index=True, sa_type=Key)
+    # Whether there are rows that carry this change's id instead of being logged.
+    wrote_in_bulk: bool = False
+    undid: list[str] | None = Field(default=None, sa_type=_Fields)
+    undone_by: str | None = Field(default=None, sa_type=Key)
 
 
 class LoggedRow(SQLModel, table=True):
@@ -32,7 +38,10 @@ class LoggedRow(SQLModel, table=True):
 
     __tablename__ = "changed_rows"
     __table_args__ = in_budget(
-        refers("change_id", "changes"), index_where_set("transaction_id"), key=("change_id", "table_name", "row_id")
+        refers("change_id", "changes"),
+        index_where_set("transaction_id"),
+        Index(None, "budget_id", "row_id"),
+        key=("change_id", "table_name", "row_id"),
     )
 
     budget_id: str = Field(sa_type=Key)

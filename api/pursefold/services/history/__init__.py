@@ -1,0 +1,1 @@
+"""The change log: reading it, undoing what it holds, and erasing it."""

@@ -1,0 +1,38 @@
+"""Erasing old history. The ledger stays as it is; what is erased can no longer be read or undone."""
+
+from sqlalchemy import delete, func, select
+from sqlmodel import col
+
+from pursefold.domain.access import Role
+from pursefold.domain.errors import Forbidden
+from pursefold.domain.text import counted
+from pursefold.services.core.caller import Caller
+from pursefold.services.core.change import changing
+from pursefold.services.history.logged import start_of
+from pursefold.store.tables.log import LoggedChange, LoggedRow
+from pursefold.store.tables.pending import KeyedReply, Proposal
+
+ERASE_HISTORY = "erase_history"
+
+
+def erase_history(caller: Caller, budget: str, before_date: str) -> int:
+    """For an owner, in person. Returns how many changes were erased."""
+    caller.require_person()
+    with changing(caller, budget, ERASE_HISTORY) as change:
+        if change.role is not Role.OWNER:
+            raise Forbidden("Only an owner can erase history.")
+        day = change.day(before_date)
+        cutoff, execute = start_of(change, day), change.connection.execute
+        # By version, not by time alone: undo relies on the log having no gap after any change that it holds.
+        last = select(func.max(LoggedChange.version)).where(
+            change.owns(LoggedChange), col(LoggedChange.made_at) < cutoff
+        )
+        old = (change.owns(LoggedChange), col(LoggedChange.version) <= (change.connection.scalar(last) or 0))
+        its_rows = col(LoggedRow.change_id).in_(select(col(LoggedChange.id)).where(*old))
+        execute(delete(LoggedRow).where(change.owns(LoggedRow), its_rows))
+        erased = execute(delete(LoggedChange).where(*old)).rowcount
+        decided = col(Proposal.decision).is_not(None)
+        execute(delete(Proposal).where(change.owns(Proposal), col(Proposal.created_at) < cutoff, decided))
+        execute(delete(KeyedReply).where(change.owns(KeyedReply), col(KeyedReply.created_at) < cutoff))
+        change.summary = f"Erased the history before {day}: {counted(erased, 'change')}"
+        return erased

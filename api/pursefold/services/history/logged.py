@@ -1,0 +1,71 @@
+"""Finding logged changes, and reading their rows back as edits."""
+
+from collections.abc import Iterable
+from datetime import date, datetime, time
+from functools import cache
+from typing import Annotated, Any
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import Date, select
+from sqlmodel import col
+
+from pursefold.domain.errors import NotFound
+from pursefold.domain.text import quoted
+from pursefold.services.core.context import Context
+from pursefold.services.core.guards import Fields
+from pursefold.services.core.models import RefersTo
+from pursefold.store.sql import chunks
+from pursefold.store.tables.base import LedgerRow, table_of
+from pursefold.store.tables.log import LoggedChange
+from pursefold.store.tables.people import Budget
+
+ChangeRef = Annotated[str, RefersTo(LoggedChange)]
+Recorded = type[LedgerRow | Budget]
+
+
+@cache
+def recorded_models() -> dict[str, Recorded]:
+    """By table name."""
+    models: list[Recorded] = [Budget, LedgerRow]
+    for model in models:
+        models += model.__subclasses__()
+    return {table_of(model).name: model for model in models if hasattr(model, "__table__")}
+
+
+def find_change(context: Context, change_id: str) -> LoggedChange:
+    found = context.first(LoggedChange, col(LoggedChange.id) == change_id)
+    if found is None:
+        raise NotFound(f"There is no change {quoted(change_id)}. Take the id from the activity.")
+    return found
+
+
+def as_stored(model: Recorded, logged: Fields | None) -> Fields | None:
+    """The log holds JSON, in which a date is text."""
+    if logged is None:
+        return None
+    dates = _date_columns(model).intersection(logged)
+    return {**logged, **{name: date.fromisoformat(logged[name]) for name in dates if logged[name]}}
+
+
+def rows_now(context: Context, model: Recorded, ids: Iterable[str]) -> dict[str, Fields]:
+    table = table_of(model)
+    return {
+        row.id: row._asdict()
+        for some in chunks(ids)
+        for row in context.connection.execute(select(table).where(context.owns(model), table.c.id.in_(some)))
+    }
+
+
+def start_of(context: Context, day: date) -> datetime:
+    return datetime.combine(day, time.min, ZoneInfo(context.budget.time_zone))
+
+
+def noun_of(model: Any) -> str:
+    """'budgeted amount' for the table budgeted_amounts."""
+    words = table_of(model).name.replace("_", " ")
+    return str(getattr(model, "noun", words.removesuffix("es" if words.endswith("ches") else "s")))
+
+
+@cache
+def _date_columns(model: Recorded) -> frozenset[str]:
+    return frozenset(column.name for column in table_of(model).columns if isinstance(column.type, Date))

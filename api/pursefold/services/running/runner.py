@@ -1,0 +1,116 @@
+"""What the REST and MCP doors call. It gives every write dry runs, proposals and idempotency keys."""
+
+from dataclasses import replace
+from typing import Any, Generic
+
+from pydantic import BaseModel
+from sqlalchemy import Connection
+
+from pursefold.domain.access import Access
+from pursefold.domain.errors import InvalidInput
+from pursefold.services.core.caller import Caller, reach_budget, require_access
+from pursefold.services.core.change import open_change
+from pursefold.services.core.models import Request, RequestT
+from pursefold.services.core.operation import Kind, Operation, ResultT
+from pursefold.services.running.proposals import ProposalView, keep_proposal
+from pursefold.services.running.rehearsal import Effect, rolled_back, with_effect
+from pursefold.services.running.retries import RetryKey
+
+
+class Outcome(BaseModel, Generic[ResultT]):
+    result: ResultT | None = None
+    """None for a proposal."""
+    change_id: str | None = None
+    effect: Effect | None = None
+    """Set for a dry run."""
+    proposal: ProposalView | None = None
+
+
+def run(
+    operation: Operation[RequestT, ResultT],
+    caller: Caller,
+    request: RequestT,
+    budget: str | None = None,
+    *,
+    dry_run: bool = False,
+    idempotency_key: str | None = None,
+) -> Outcome[ResultT]:
+    if not operation.writes:
+        return Outcome(result=operation(caller, request, budget))
+    proposes = caller.access is Access.PROPOSE and operation.kind is Kind.WRITE
+    require_access(caller.access, Access.PROPOSE if proposes else operation.access)
+    key = None
+    if idempotency_key is not None and not dry_run:
+        key = RetryKey.of(caller, idempotency_key, operation.name, budget, request.model_dump(exclude_unset=True))
+    if operation.kind is not Kind.WRITE:
+        if dry_run:
+            raise InvalidInput("This cannot be tried as a dry run, because it is more than a change to one budget.")
+        return _run_across_budgets(operation, caller, request, key)
+
+    with caller.site.database.write() as connection:
+        # Before any replay: a token that has lost the budget since must not be shown an old reply.
+        budget_id = reach_budget(connection, caller, budget).budget.id
+        if key and (reply := key.claim(connection)):
+            return _replayed(operation, reply)
+        acting = replace(caller, access=Access.WRITE) if proposes else caller
+        perform = _dry_run if dry_run else _propose if proposes else _write
+        outcome = perform(connection, operation, acting, request, budget_id)
+        if key:
+            key.keep(connection, outcome.model_dump_json(serialize_as_any=True), budget_id)
+        return outcome
+
+
+def _write(
+    connection: Connection, operation: Operation[Any, Any], caller: Caller, request: Request, budget: str
+) -> Outcome[Any]:
+    change = open_change(connection, caller, budget, operation.access)
+    result = operation.function(change, request)
+    change.finish(operation.name)
+    return Outcome(result=result, change_id=change.id if change.summary else None)
+
+
+def _dry_run(
+    connection: Connection, operation: Operation[Any, Any], caller: Caller, request: Request, budget: str
+) -> Outcome[Any]:
+    with rolled_back(connection):
+        change = open_change(connection, caller, budget, operation.access)
+        result, effect = with_effect(change, lambda: operation.function(change, request))
+    return Outcome(result=result, effect=effect)
+
+
+def _propose(
+    connection: Connection, operation: Operation[Any, Any], caller: Caller, request: Request, budget: str
+) -> Outcome[Any]:
+    # The lock is taken outside the rehearsal, so it also covers the cap, and open pages notice the proposal.
+    change = open_change(connection, caller, budget, operation.access)
+    with rolled_back(connection):
+        result = operation.function(change, request)
+        change.settle()
+    if not change.summary:
+        return Outcome(result=result)
+    return Outcome(proposal=keep_proposal(connection, change, operation.name, request))
+
+
+def _run_across_budgets(
+    operation: Operation[Any, Any], caller: Caller, request: Request, key: RetryKey | None
+) -> Outcome[Any]:
+    """Such an operation has transactions of its own, so its key is claimed before them and filled in after."""
+    if key is None:
+        return Outcome(result=operation(caller, request))
+    database = caller.site.database
+    with database.write() as connection:
+        if reply := key.claim(connection):
+            return _replayed(operation, reply)
+    try:
+        outcome: Outcome[Any] = Outcome(result=operation(caller, request))
+    except Exception:
+        with database.write() as connection:
+            key.release(connection)
+        raise
+    with database.write() as connection:
+        key.keep(connection, outcome.model_dump_json(serialize_as_any=True), getattr(outcome.result, "id", None))
+    return outcome
+
+
+def _replayed(operation: Operation[Any, Any], reply: str) -> Outcome[Any]:
+    return Outcome[operation.result_type].model_validate_json(reply)  # type: ignore[name-defined]

@@ -1,0 +1,43 @@
+"""Requests that are kept for later: to be approved, or to be recognised when they come again."""
+
+import datetime as dt
+from typing import Any, ClassVar
+
+from sqlalchemy import JSON
+from sqlmodel import Field, SQLModel
+
+from pursefold.store.tables.base import Key, in_budget
+
+
+class Proposal(SQLModel, table=True):
+    __tablename__ = "proposals"
+    __table_args__ = in_budget()
+    id_prefix: ClassVar[str] = "pr"
+
+    budget_id: str = Field(sa_type=Key)
+    id: str = Field(sa_type=Key)
+    grant_id: str = Field(foreign_key="grants.id", ondelete="CASCADE", index=True, sa_type=Key)
+    operation: str
+    request: dict[str, Any] = Field(sa_type=JSON)
+    # What its names and its "today" meant when it was made. It runs with these, whatever was renamed since.
+    resolved_ids: dict[str, list[str]] = Field(sa_type=JSON)
+    today: dt.date
+    summary: str
+    created_at: dt.datetime
+    decision: str | None = None
+    decided_at: dt.datetime | None = None
+    change_id: str | None = Field(default=None, sa_type=Key)
+
+
+class KeyedReply(SQLModel, table=True):
+    """The reply to a write that came with an Idempotency-Key."""
+
+    __tablename__ = "keyed_replies"
+
+    grant_id: str = Field(primary_key=True, foreign_key="grants.id", ondelete="CASCADE", sa_type=Key)
+    key: str = Field(primary_key=True, sa_type=Key)
+    request_hash: str
+    created_at: dt.datetime
+    # So that the reply is erased with the budget that it tells of.
+    budget_id: str | None = Field(default=None, foreign_key="budgets.id", index=True, sa_type=Key)
+    reply: str | None = None  # None while the first request is running
