@@ -50,7 +50,9 @@ def test_making_a_budget_takes_no_dry_run_and_no_proposal(user):
 
 def test_a_write_sent_many_times_with_one_key_runs_once(home):
     def send(key="k", api=home, **more):
-        return api.request("POST", "/transactions", {"Idempotency-Key": key}, json=ROW | {"allow_duplicate": True} | more)
+        return api.request(
+            "POST", "/transactions", {"Idempotency-Key": key}, json=ROW | {"allow_duplicate": True} | more
+        )
 
     assert send(category="Nowhere").status_code == 404  # A refusal does not use the key up.
     with ThreadPoolExecutor(6) as pool:

@@ -98,7 +98,9 @@ def test_an_undo_that_would_break_an_invariant_names_the_change_in_the_way(home)
 def test_names_swapped_in_a_batch_swap_back(home):
     renames = [("Checking", "Spare"), ("Savings", "Checking"), ("Spare", "Savings")]
     before = ledger_rows(home)
-    home.post("/batch", steps=[{"operation": "update_account", "arguments": {"account": a, "name": b}} for a, b in renames])
+    home.post(
+        "/batch", steps=[{"operation": "update_account", "arguments": {"account": a, "name": b}} for a, b in renames]
+    )
     undo(home, latest(home))
     assert ledger_rows(home) == before
 

@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 
 from pursefold.domain.errors import Conflict
 from pursefold.store.database import Database
+from pursefold.store.statistics import assume_large_budgets
 
 
 def alembic_config(connection: Connection) -> Config:
@@ -29,3 +30,4 @@ def migrate(database: Database) -> None:
         raise Conflict(f"The database has schema {current}, from a newer Pursefold. Upgrade Pursefold to open it.")
     with database.change_schema() as connection:
         command.upgrade(alembic_config(connection), "head")
+        assume_large_budgets(connection)

@@ -120,6 +120,13 @@ def upgrade() -> None:
         sa.Column("actor_name", sa.String(), nullable=True),
         sa.Column("operation", sa.String(), nullable=False),
         sa.Column("summary", sa.String(), nullable=False),
+        sa.Column("approved_by", KEY, nullable=True),
+        sa.Column("wrote_in_bulk", sa.Boolean(), nullable=False),
+        sa.Column("undid", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("undone_by", KEY, nullable=True),
+        sa.ForeignKeyConstraint(
+            ["approved_by"], ["users.id"], name=op.f("fk_changes_approved_by"), ondelete="SET NULL"
+        ),
         sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_changes_budget_id")),
         sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_changes_user_id"), ondelete="SET NULL"),
         sa.PrimaryKeyConstraint("budget_id", "id", name=op.f("pk_changes")),
@@ -127,6 +134,7 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     with op.batch_alter_table("changes", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_changes_approved_by"), ["approved_by"], unique=False)
         batch_op.create_index(batch_op.f("ix_changes_user_id"), ["user_id"], unique=False)
 
     op.create_table(
@@ -302,6 +310,7 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     with op.batch_alter_table("changed_rows", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_changed_rows_budget_id_row_id"), ["budget_id", "row_id"], unique=False)
         batch_op.create_index(
             batch_op.f("ix_changed_rows_budget_id_transaction_id"),
             ["budget_id", "transaction_id"],
@@ -322,6 +331,45 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("granted_budgets", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_granted_budgets_budget_id"), ["budget_id"], unique=False)
+
+    op.create_table(
+        "keyed_replies",
+        sa.Column("grant_id", KEY, nullable=False),
+        sa.Column("key", KEY, nullable=False),
+        sa.Column("request_hash", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("budget_id", KEY, nullable=True),
+        sa.Column("reply", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_keyed_replies_budget_id")),
+        sa.ForeignKeyConstraint(
+            ["grant_id"], ["grants.id"], name=op.f("fk_keyed_replies_grant_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("grant_id", "key", name=op.f("pk_keyed_replies")),
+    )
+    with op.batch_alter_table("keyed_replies", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_keyed_replies_budget_id"), ["budget_id"], unique=False)
+
+    op.create_table(
+        "proposals",
+        sa.Column("budget_id", KEY, nullable=False),
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("grant_id", KEY, nullable=False),
+        sa.Column("operation", sa.String(), nullable=False),
+        sa.Column("request", sa.JSON(), nullable=False),
+        sa.Column("resolved_ids", sa.JSON(), nullable=False),
+        sa.Column("today", sa.Date(), nullable=False),
+        sa.Column("summary", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("decision", sa.String(), nullable=True),
+        sa.Column("decided_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("change_id", KEY, nullable=True),
+        sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_proposals_budget_id")),
+        sa.ForeignKeyConstraint(["grant_id"], ["grants.id"], name=op.f("fk_proposals_grant_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("budget_id", "id", name=op.f("pk_proposals")),
+        sqlite_with_rowid=False,
+    )
+    with op.batch_alter_table("proposals", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_proposals_grant_id"), ["grant_id"], unique=False)
 
     op.create_table(
         "refresh_tokens",
