@@ -3,11 +3,11 @@
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, TypedDict, TypeVar, Unpack
 
 from mcp_types import Tool as ListedTool
 from mcp_types import ToolAnnotations
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
 from pursefold.domain.access import Access, Toolset
 from pursefold.domain.errors import InvalidInput
@@ -20,10 +20,23 @@ ResultT = TypeVar("ResultT", bound=BaseModel)
 
 FULL = frozenset({Toolset.FULL})
 CHAT = frozenset({Toolset.FULL, Toolset.CHAT})
+SIMPLE = frozenset({Toolset.SIMPLE})
 
 TOOLS: dict[str, "Tool"] = {}
 
 _BUDGET_ID = {"type": "string", "description": "Budget id or name"}
+
+
+class Options(TypedDict, total=False):
+    """How a tool departs from its operation."""
+
+    only: Collection[str]  # the arguments to keep
+    leave_out: Collection[str]
+    rename: Mapping[str, str]  # from the request's field to the argument
+    require: Collection[str]  # arguments that the request itself can do without
+    description: str
+    destructive: bool
+    repairs: bool  # It needs only read access, yet may write derived data.
 
 
 @dataclass(frozen=True)
@@ -32,15 +45,39 @@ class Tool:
     operation: Operation[Any, Any]
     describe: Callable[[Any], str]
     toolsets: Collection[Toolset]
-    leave_out: Collection[str]
-    destructive: bool
+    options: Options
 
     def is_offered(self, toolset: Toolset, access: Access) -> bool:
         return toolset in self.toolsets and access.covers(self.operation.access)
 
+    @property
+    def description(self) -> str:
+        return self.options.get("description", self.operation.description)
+
+    @cached_property
+    def request_type(self) -> type[Request]:
+        """Renaming by alias lets the schema and the error messages use the argument's name."""
+        model: type[Request] = self.operation.request_type
+        if not (names := self.options.get("rename")):
+            return model
+        config = ConfigDict(alias_generator=lambda name: names.get(name, name))
+        return type(model.__name__, (model,), {"model_config": config, "__module__": __name__})
+
     @cached_property
     def schema(self) -> dict[str, Any]:
-        return compact_schema(self.operation.request_type, self.leave_out)
+        schema = compact_schema(self.request_type, self.options.get("leave_out", ()))
+        if only := self.options.get("only"):
+            schema["properties"] = {name: one for name, one in schema["properties"].items() if name in only}
+        if required := self.options.get("require"):
+            schema["required"] = [*schema.get("required", []), *required]
+        return schema
+
+    @property
+    def annotations(self) -> ToolAnnotations:
+        if not (self.operation.writes or self.options.get("repairs")):
+            return ToolAnnotations(read_only_hint=True, open_world_hint=False)
+        destructive = self.options.get("destructive", False)
+        return ToolAnnotations(read_only_hint=False, destructive_hint=destructive, open_world_hint=False)
 
     def listing(self, needs_budget_id: bool) -> ListedTool:
         schema = self.schema
@@ -49,12 +86,8 @@ class Tool:
                 "properties": schema["properties"] | {"budget_id": _BUDGET_ID},
                 "required": [*schema.get("required", []), "budget_id"],
             }
-        if self.operation.writes:
-            hints = ToolAnnotations(read_only_hint=False, destructive_hint=self.destructive, open_world_hint=False)
-        else:
-            hints = ToolAnnotations(read_only_hint=True, open_world_hint=False)
         return ListedTool(
-            name=self.name, description=self.operation.description, input_schema=schema, annotations=hints
+            name=self.name, description=self.description, input_schema=schema, annotations=self.annotations
         )
 
     def request_from(self, arguments: Mapping[str, Any]) -> Request:
@@ -62,22 +95,19 @@ class Tool:
             known = ", ".join(self.schema["properties"]) or "no arguments"
             raise InvalidInput(f"{self.name} has no argument {quoted(unknown[0])}. It takes: {known}.")
         # Models send null for arguments that they mean to leave out, so it must not clear a field.
-        request: Request = parse_request(self.operation.request_type, _without_nulls(arguments))
-        return request
+        given = _without_nulls(arguments)
+        if missing := [name for name in self.options.get("require", ()) if name not in given]:
+            raise InvalidInput(f"{missing[0]}: Field required.")
+        return parse_request(self.request_type, given)
 
 
 def tool(
-    name: str,
-    operation: Operation[Any, ResultT],
-    toolsets: Collection[Toolset],
-    *,
-    leave_out: Collection[str] = (),
-    destructive: bool = False,
+    name: str, operation: Operation[Any, ResultT], toolsets: Collection[Toolset], **options: Unpack[Options]
 ) -> Callable[[Callable[[ResultT], str]], Callable[[ResultT], str]]:
-    """The arguments, the description and the access all come from the operation. `leave_out` drops arguments."""
+    """The arguments, the description and the access all come from the operation."""
 
     def register(describe: Callable[[ResultT], str]) -> Callable[[ResultT], str]:
-        TOOLS[name] = Tool(name, operation, describe, toolsets, leave_out, destructive)
+        TOOLS[name] = Tool(name, operation, describe, toolsets, options)
         return describe
 
     return register

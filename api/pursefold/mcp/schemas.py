@@ -10,11 +10,17 @@ _NOISE = {"title", "maxLength", "$defs"}
 
 
 def compact_schema(model: type[BaseModel], leave_out: Collection[str] = ()) -> dict[str, Any]:
-    """Valid JSON Schema 2020-12 with no references, which some clients do not follow."""
+    """Valid JSON Schema 2020-12 with no references, which some clients do not follow.
+
+    `leave_out` names arguments, or as "rows.notes" the fields of a list's items.
+    """
     schema = model.model_json_schema()
-    schema["properties"] = {name: field for name, field in schema["properties"].items() if name not in leave_out}
     schema.pop("description", None)
-    return _compact(schema, schema.get("$defs", {}))
+    schema = _compact(schema, schema.get("$defs", {}))
+    for path in leave_out:
+        argument, _, field = path.rpartition(".")
+        del (schema["properties"][argument]["items"] if argument else schema)["properties"][field]
+    return schema
 
 
 def _compact(node: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,10 @@
 """Pieces of the text in tool results."""
 
+import datetime as dt
 from collections.abc import Iterable
+
+from pursefold.domain.text import quoted
+from pursefold.services.core.deleting import Deleted
 
 
 def flags(**states: bool) -> str:
@@ -11,3 +15,35 @@ def flags(**states: bool) -> str:
 
 def lines(rows: Iterable[str], if_none: str) -> str:
     return "\n".join(rows) or if_none
+
+
+def paragraph(*rows: str | None) -> str:
+    """The rows that have something to say."""
+    return "\n".join(filter(None, rows))
+
+
+def labelled(**figures: object) -> str:
+    """'budgeted 5.00, spent -2.00', without those that are None."""
+    return ", ".join(f"{name.replace('_', ' ')} {figure}" for name, figure in figures.items() if figure is not None)
+
+
+def category_name(name: str | None) -> str:
+    return "Uncategorized" if name is None else quoted(name)
+
+
+def dates(start: dt.date | None, end: dt.date | None) -> str:
+    if start and end:
+        return f"from {start} to {end}"
+    return f"from {start} on" if start else f"up to {end}" if end else "over all dates"
+
+
+def next_page(cursor: str | None) -> str:
+    return f"More match than are shown. For the next, repeat the call with cursor {quoted(cursor)}" if cursor else ""
+
+
+def raise_limit(left_out: int) -> str:
+    return f"{left_out:,} more not shown; raise limit to see all." if left_out else ""
+
+
+def describe_deleted(deleted: Deleted) -> str:
+    return f"{deleted.summary}."

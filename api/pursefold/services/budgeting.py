@@ -51,6 +51,13 @@ class EnvelopesChanged(Result):
     envelopes: list[EnvelopeView]
 
 
+class MoneyMoved(EnvelopesChanged):
+    """The envelopes are the one that gave and the one that took."""
+
+    amount: Money
+    overspending_covered: Money
+
+
 class Held(Result):
     month: str
     asked: Money
@@ -77,7 +84,7 @@ def set_budgeted(change: Change, request: BudgetAmount) -> EnvelopesChanged:
 
 
 @writes
-def move_money(change: Change, request: Move) -> EnvelopesChanged:
+def move_money(change: Change, request: Move) -> MoneyMoved:
     """Move budgeted money from one category to another. No transaction is made, and To Budget stays as it is."""
     month, amount = change.month(request.month), change.currency.to_minor(request.amount)
     source, target = resolve_envelope(change, request.source), resolve_envelope(change, request.to)
@@ -86,7 +93,9 @@ def move_money(change: Change, request: Move) -> EnvelopesChanged:
     add_to_budgeted(change, source.id, month, -amount)
     add_to_budgeted(change, target.id, month, amount)
     change.summary = f"Moved {change.money(amount)} from {quoted(source.name)} to {quoted(target.name)} in {month}"
-    return envelopes_changed(change, month, source, target)
+    changed, moved = envelopes_changed(change, month, source, target), change.money(amount)
+    was_overspent_by = max(moved - (changed.envelopes[1].balance or 0), change.money(0))
+    return MoneyMoved(**dict(changed), amount=moved, overspending_covered=min(was_overspent_by, moved))
 
 
 @writes
@@ -114,10 +123,11 @@ def hold_for_next_month(change: Change, request: HoldAmount) -> Held:
 def set_carryover(change: Change, request: Carryover) -> EnvelopesChanged:
     """From this month on, keep a category's overspending in it instead of taking it off next month's To Budget."""
     month, category = change.month(request.month), resolve(change, Category, request.category)
-    if request.enabled:  # Switching off is always possible, since an import can bring flags that cannot be set here.
+    its_own = col(CarryoverSwitch.category_id) == category.id
+    # An import can bring flags that cannot be set here. Those may still be switched off.
+    if request.enabled or not change.first(CarryoverSwitch, its_own):
         _require_envelopes(change, "no envelopes to carry overspending into")
         _require_spending(change, category)
-    its_own = col(CarryoverSwitch.category_id) == category.id
     change.delete_where(CarryoverSwitch, its_own, col(CarryoverSwitch.month) >= month)
     if request.enabled != (category.id in month_figures(change, month).carrying_over):
         change.insert(CarryoverSwitch(category_id=category.id, month=month, enabled=request.enabled))

@@ -9,10 +9,15 @@ from sqlmodel import SQLModel, col
 
 from pursefold.domain.postings import Totals, faults_of
 from pursefold.services.core.change import lock_budget
+from pursefold.services.core.context import Context
+from pursefold.services.core.models import NoInput, Result
+from pursefold.services.core.operation import reads
 from pursefold.services.core.site import Site
 from pursefold.services.core.totals import postings_of, rebuild_totals, stored_totals
 from pursefold.store.sql import fetch_all
 from pursefold.store.tables.people import Budget
+
+_FAULTS_LISTED = 20
 
 
 class Finding(NamedTuple):
@@ -20,6 +25,22 @@ class Finding(NamedTuple):
     budget_name: str
     faults: list[str]
     repaired: bool
+
+
+class Repair(Result):
+    faults_found: int
+    faults_left: int
+    """Faults in the rows themselves, which rebuilding the totals does not mend."""
+    faults: list[str]
+    """The first of those that are left."""
+
+
+@reads
+def repair_totals(context: Context, request: NoInput) -> Repair:
+    """Check the stored totals against the transactions, and rebuild them if they differ. No budget data changes."""
+    found = faults_in(context.connection, context.budget.id)
+    left = _rebuild(context.caller.site, context.budget.id) if found else []
+    return Repair(faults_found=len(found), faults_left=len(left), faults=left[:_FAULTS_LISTED])
 
 
 def check_site(site: Site, repair: bool = False) -> Iterator[Finding]:
@@ -31,10 +52,7 @@ def check_site(site: Site, repair: bool = False) -> Iterator[Finding]:
             faults = faults_in(connection, budget.id)
         repaired = repair and bool(faults)
         if repaired:
-            with site.database.write() as connection:
-                lock_budget(connection, budget.id)
-                rebuild_totals(connection, budget.id)
-                faults = faults_in(connection, budget.id)
+            faults = _rebuild(site, budget.id)
         yield Finding(budget.id, budget.name, faults, repaired)
 
 
@@ -42,6 +60,14 @@ def faults_in(connection: Connection, budget_id: str) -> list[str]:
     return [
         fault for check in (_references_hold, _transactions_and_totals_hold) for fault in check(connection, budget_id)
     ]
+
+
+def _rebuild(site: Site, budget_id: str) -> list[str]:
+    """Returns the faults that are left. Totals are derived, so this is no change to log and needs no write access."""
+    with site.database.write() as connection:
+        lock_budget(connection, budget_id)
+        rebuild_totals(connection, budget_id)
+        return faults_in(connection, budget_id)
 
 
 def _references_hold(connection: Connection, budget_id: str) -> Iterator[str]:

@@ -65,7 +65,7 @@ class MonthView(Result):
 
 class OneMonth(Request):
     month: MonthText | None = None
-    """YYYY-MM; this month by default."""
+    """This month by default."""
 
 
 @reads

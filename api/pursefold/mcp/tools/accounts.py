@@ -1,11 +1,13 @@
 """Tools for budgets and accounts."""
 
-from pursefold.domain.text import quoted
-from pursefold.mcp.registry import CHAT, tool
-from pursefold.mcp.wording import flags, lines
-from pursefold.services import accounts, budgets
+from pursefold.domain.text import counted, quoted
+from pursefold.mcp.registry import CHAT, FULL, tool
+from pursefold.mcp.wording import describe_deleted, flags, lines, paragraph
+from pursefold.services import accounts, bank_sync, budgets, checking
 from pursefold.services.accounts import AccountView
+from pursefold.services.bank_sync import Synced
 from pursefold.services.budgets import BudgetView
+from pursefold.services.checking import Repair
 from pursefold.services.core.models import Page
 
 
@@ -23,6 +25,45 @@ def describe_budgets(page: Page[BudgetView]) -> str:
 @tool("list_accounts", accounts.list_accounts, CHAT)
 def describe_accounts(page: Page[AccountView]) -> str:
     return lines(map(describe_account, page.items), "There is no account yet.")
+
+
+@tool(
+    "create_account",
+    accounts.create_account,
+    FULL,
+    only={"name", "offBudget", "initialBalance"},
+    rename={"off_budget": "offBudget", "starting_balance": "initialBalance"},
+)
+@tool(
+    "update_account",
+    accounts.update_account,
+    FULL,
+    only={"account", "name"},
+    require={"name"},
+    description="Rename an account.",
+)
+def describe_saved_account(account: AccountView) -> str:
+    return f"Saved the account {describe_account(account)}"
+
+
+tool("delete_account", accounts.delete_account, FULL, destructive=True)(describe_deleted)
+
+
+@tool("run_bank_sync", bank_sync.run_bank_sync, CHAT)
+def describe_sync(synced: Synced) -> str:
+    return "Nothing was fetched: no account is linked to a bank. Enter the transactions, or import a file."
+
+
+@tool("repair_sync", checking.repair_totals, FULL, repairs=True)
+def describe_repair(repair: Repair) -> str:
+    if not repair.faults_found:
+        return "The stored totals agree with the transactions. There was nothing to repair."
+    left = f"{repair.faults_left:,} remain in the rows themselves. `pursefold check` lists them; the first are:"
+    return paragraph(
+        f"Found {counted(repair.faults_found, 'fault')} and rebuilt the totals.",
+        left if repair.faults_left else "None is left.",
+        *repair.faults,
+    )
 
 
 def describe_account(account: AccountView) -> str:

@@ -1,80 +1,87 @@
 """Finding transactions."""
 
 import datetime as dt
-from collections.abc import Iterator
+from collections.abc import Sequence
 from itertools import accumulate
 from operator import sub
+from typing import Any
 
-from sqlalchemy import exists, or_, select, tuple_
+from sqlalchemy import Select, func, select, tuple_
 from sqlmodel import col
 
 from pursefold.domain.errors import InvalidInput
 from pursefold.services.balances import balance_after
 from pursefold.services.core.context import Context
-from pursefold.services.core.models import (
-    AccountRef,
-    Amount,
-    CategoryRef,
-    DayText,
-    Page,
-    PageSize,
-    PayeeRef,
-    Request,
-    TagRef,
-    TransactionRef,
-)
+from pursefold.services.core.models import Money, Page, PageSize, Request, TransactionRef
 from pursefold.services.core.operation import reads
-from pursefold.services.core.resolve import find_exact, resolve, resolve_all
+from pursefold.services.core.resolve import resolve
 from pursefold.services.transactions.drafts import drafts_of
+from pursefold.services.transactions.filters import Selection, TransactionFilter, selection_for
 from pursefold.services.transactions.views import TransactionView, transaction_view, transaction_views
-from pursefold.store.sql import Condition, contains_text, same_budget
-from pursefold.store.tables.base import table_of
-from pursefold.store.tables.ledger import Account, Category, Line, Payee, Tag, Tagging, Transaction
+from pursefold.store.sql import chunks, same_budget, total
+from pursefold.store.tables.ledger import Account, Line, Transaction
+from pursefold.store.tables.totals import AccountTotal
 
 _PLACE = (col(Transaction.date), col(Transaction.position))
-# With no filter but these, the rows of a page follow each other in their account.
-_KEEPS_RUNNING_BALANCE = {"account", "start_date", "end_date", "limit", "cursor"}
 
 
 class OneTransaction(Request):
     transaction_id: TransactionRef
 
 
-class TransactionFilter(Request):
-    account: AccountRef | None = None
-    start_date: DayText | None = None
-    end_date: DayText | None = None
-    category: CategoryRef | None = None
-    """A part of a name will do, as for payee."""
-    payee: PayeeRef | None = None
-    tag: TagRef | None = None
-    min_amount: Amount | None = None
-    """Signed: spending is negative."""
-    max_amount: Amount | None = None
-    notes_contains: str | None = None
-    uncategorized: bool = False
-    """Only what still needs a category."""
-
-
-class TransactionQuery(TransactionFilter):
+class Paging(Request):
     limit: PageSize = 50
     cursor: str | None = None
 
 
+class TransactionQuery(Paging, TransactionFilter):
+    pass
+
+
+class TransactionPage(Page[TransactionView]):
+    start_date: dt.date | None
+    end_date: dt.date | None
+    matches: int | None
+    """On all pages together. Only the first page has it, like the total."""
+    total: Money | None
+    """The net of every match, on all pages. Of a split, only the lines that match count."""
+    shares: dict[str, Money]
+    """By transaction id, for each split on this page that matches only in part: the sum of those lines."""
+
+
 @reads
-def list_transactions(context: Context, request: TransactionQuery) -> Page[TransactionView]:
-    """Transactions, newest first. All dates are searched unless a range is given."""
-    where = list(conditions_for(context, request))
-    if request.cursor:
-        where.append(tuple_(*_PLACE) < _read_cursor(request.cursor))
-    found = context.all(Transaction, *where, order_by=[column.desc() for column in _PLACE], limit=request.limit + 1)
-    rows = found[: request.limit]
+def list_transactions(context: Context, request: TransactionQuery) -> TransactionPage:
+    """Transactions, newest first, with the total of all matches. All dates are searched unless a range is given."""
+    selection = selection_for(context, request)
+    rows, next_cursor = page_of(context, selection, request)
+    filters = request.model_dump(include=set(TransactionFilter.model_fields), exclude_defaults=True).keys()
     balances = None
-    if rows and request.account and request.model_dump(exclude_defaults=True).keys() <= _KEEPS_RUNNING_BALANCE:
+    if rows and request.account and filters <= {"account", "start_date", "end_date"}:
         balances = list(accumulate((row.amount for row in rows), sub, initial=balance_after(context, rows[0])))
-    return Page(
-        items=transaction_views(context, drafts_of(context, rows), balances),
-        next_cursor=f"{rows[-1].date}_{rows[-1].position}" if len(found) > len(rows) else None,
+    drafts = drafts_of(context, rows)
+    splits = [draft for draft in drafts if draft.is_split and selection.lines]
+    matching = matching_line_ids(context, selection, [str(draft.id) for draft in splits])
+    shares = {
+        str(draft.id): sum(line.amount for line in draft.lines if line.id in matching)
+        for draft in splits
+        if any(line.id not in matching for line in draft.lines)
+    }
+    count = amount = None
+    if not request.cursor:
+        if next_cursor is None:
+            count, amount = len(rows), sum(shares.get(row.id, row.amount) for row in rows)
+        elif filters <= {"account"}:
+            count, amount = _stored_count_and_total(context, request.account)
+        else:
+            count, amount = count_and_total(context, selection)
+    return TransactionPage(
+        items=transaction_views(context, drafts, balances),
+        next_cursor=next_cursor,
+        start_date=selection.start,
+        end_date=selection.end,
+        matches=count,
+        total=None if amount is None else context.money(amount),
+        shares={id_: context.money(share) for id_, share in shares.items()},
     )
 
 
@@ -84,82 +91,45 @@ def get_transaction(context: Context, request: OneTransaction) -> TransactionVie
     return transaction_view(context, request.transaction_id)
 
 
-def conditions_for(context: Context, wanted: TransactionFilter) -> Iterator[Condition]:
-    """What a transaction must meet. A blank filter is no filter."""
-    if wanted.account:
-        yield col(Transaction.account_id) == resolve(context, Account, wanted.account).id
-    yield from _dated(context, wanted)
-    if wanted.min_amount is not None:
-        yield col(Transaction.amount) >= context.currency.to_minor(wanted.min_amount)
-    if wanted.max_amount is not None:
-        yield col(Transaction.amount) <= context.currency.to_minor(wanted.max_amount)
-    if wanted.category:
-        categories = resolve_all(context, Category, wanted.category)
-        yield _has_line(context, col(Line.category_id).in_([category.id for category in categories]))
-    if wanted.payee:
-        yield _paid_to(context, wanted.payee)
-    if wanted.tag:
-        tag = resolve(context, Tag, wanted.tag.removeprefix("#"))
-        tagged = select(col(Tagging.transaction_id)).where(context.owns(Tagging), col(Tagging.tag_id) == tag.id)
-        yield col(Transaction.id).in_(tagged)
-    if wanted.notes_contains:
-        yield or_(
-            contains_text(context.connection, col(Transaction.notes), wanted.notes_contains),
-            _has_line(context, contains_text(context.connection, col(Line.notes), wanted.notes_contains)),
-        )
-    if wanted.uncategorized:
-        yield col(Transaction.account_id).in_(on_budget_account_ids(context))
-        yield _has_line(context, needs_category(context))
+def page_of(context: Context, selection: Selection, paging: Paging) -> tuple[list[Transaction], str | None]:
+    """The rows, newest first, and the cursor of the next page."""
+    where = list(selection.transactions)
+    if paging.cursor:
+        where.append(tuple_(*_PLACE) < _read_cursor(paging.cursor))
+    found = context.all(Transaction, *where, order_by=[column.desc() for column in _PLACE], limit=paging.limit + 1)
+    rows = found[: paging.limit]
+    return rows, f"{rows[-1].date}_{rows[-1].position}" if len(found) > len(rows) else None
 
 
-def on_budget_account_ids(context: Context) -> list[str]:
-    return [account.id for account in context.by_id(Account).values() if not account.off_budget]
+def matching_line_ids(context: Context, selection: Selection, transaction_ids: Sequence[str]) -> set[str]:
+    statement = _with_lines(context, select(col(Line.id))).where(*selection.lines)
+    return {
+        line_id
+        for ids in chunks(transaction_ids)
+        for line_id in context.connection.scalars(statement.where(col(Transaction.id).in_(ids)))
+    }
 
 
-def needs_category(context: Context) -> Condition:
-    """True of a line in an on-budget account that has no category and is no transfer within the budget."""
-    return col(Line.category_id).is_(None) & ~_transfers_to(on_budget_account_ids(context))
+def count_and_total(context: Context, selection: Selection) -> tuple[int, int]:
+    if selection.lines:
+        sums = _with_lines(context, select(func.count(col(Transaction.id).distinct()), total(col(Line.amount))))
+    else:
+        sums = select(func.count(), total(col(Transaction.amount))).where(context.owns(Transaction))
+    count, amount = context.connection.execute(sums.where(*selection.transactions, *selection.lines)).one()
+    return count, amount
 
 
-def _dated(context: Context, wanted: TransactionFilter) -> Iterator[Condition]:
-    start = context.day(wanted.start_date) if wanted.start_date else None
-    end = context.day(wanted.end_date) if wanted.end_date else None
-    if start and end:
-        require_in_order(start, end)
-    if start:
-        yield col(Transaction.date) >= start
-    if end:
-        yield col(Transaction.date) <= end
+def _stored_count_and_total(context: Context, account: str | None) -> tuple[int, int]:
+    context.settle()
+    sums = select(total(col(AccountTotal.transactions)), total(col(AccountTotal.amount)))
+    where = [col(AccountTotal.account_id) == resolve(context, Account, account).id] if account else []
+    count, amount = context.connection.execute(sums.where(context.owns(AccountTotal), *where)).one()
+    return count, amount
 
 
-def require_in_order(start: dt.date, end: dt.date) -> None:
-    if start > end:
-        raise InvalidInput(f"The range starts on {start}, after its end on {end}. Check start_date and end_date.")
-
-
-def _paid_to(context: Context, reference: str) -> Condition:
-    """A transfer's payee is its other account."""
-    accounts = find_exact(context, Account, reference)
-    payees = find_exact(context, Payee, reference) if accounts else resolve_all(context, Payee, reference)
-    ids = [payee.id for payee in payees]
-    matches = [col(Transaction.payee_id).in_(ids), _has_line(context, col(Line.payee_id).in_(ids))]
-    if accounts:
-        matches.append(_has_line(context, col(Line.transfer_id).is_not(None) & _transfers_to([accounts[0].id])))
-    return or_(*matches)
-
-
-def _has_line(context: Context, condition: Condition) -> Condition:
-    lines = select(col(Line.transaction_id)).where(context.owns(Line), condition).correlate(None)
-    return col(Transaction.id).in_(lines)
-
-
-def _transfers_to(account_ids: list[str]) -> Condition:
-    line, transaction = table_of(Line).alias(), table_of(Transaction).alias()
-    return exists().where(
-        same_budget(line.c.id, Line.transfer_id),
-        same_budget(transaction.c.id, line.c.transaction_id),
-        transaction.c.account_id.in_(account_ids),
-    )
+def _with_lines(context: Context, statement: Select[*tuple[Any, ...]]) -> Select[*tuple[Any, ...]]:
+    its_own = same_budget(Line.transaction_id, Transaction.id)
+    return statement.select_from(Transaction).join(Line, its_own).where(context.owns(Transaction))
 
 
 def _read_cursor(cursor: str) -> tuple[dt.date, int]:

@@ -1,0 +1,84 @@
+"""Resources. A URI cannot name a budget, so they are offered only to a caller who reaches exactly one."""
+
+import json
+from collections.abc import Callable, Collection
+from typing import NamedTuple
+
+import mcp_types as types
+
+from pursefold.domain.access import Toolset
+from pursefold.domain.errors import NotFound
+from pursefold.domain.text import quoted
+from pursefold.mcp.registry import CHAT, SIMPLE
+from pursefold.mcp.tools.accounts import describe_accounts
+from pursefold.mcp.tools.categories import describe_groups
+from pursefold.mcp.tools.payees import describe_payee
+from pursefold.mcp.wording import lines
+from pursefold.services.accounts import list_accounts
+from pursefold.services.budgets import list_budgets
+from pursefold.services.core.caller import Caller
+from pursefold.services.core.models import NoInput
+from pursefold.services.groups import GroupFilter, list_groups
+from pursefold.services.payees import list_payees
+from pursefold.services.tracker.reading import get_category_map
+
+
+class Resource(NamedTuple):
+    name: str
+    description: str
+    toolsets: Collection[Toolset]
+    read: Callable[[Caller], str]
+    media_type: str = "text/plain"
+
+
+RESOURCES = {
+    "actual://accounts": Resource(
+        "accounts",
+        "All accounts with their balances.",
+        CHAT,
+        lambda caller: describe_accounts(list_accounts(caller, NoInput())),
+    ),
+    "actual://categories": Resource(
+        "categories",
+        "All category groups and categories, with their ids.",
+        CHAT,
+        lambda caller: describe_groups(list_groups(caller, GroupFilter(include_hidden=True))),
+    ),
+    "actual://payees": Resource(
+        "payees",
+        "All payees in alphabetical order.",
+        CHAT,
+        lambda caller: lines(map(describe_payee, list_payees(caller, NoInput()).items), "There is no payee yet."),
+    ),
+    "data://categories": Resource(
+        "categories",
+        "Each category with its subcategories. Always take both from here. An empty list takes any subcategory.",
+        SIMPLE,
+        lambda caller: json.dumps(get_category_map(caller, NoInput()).categories, ensure_ascii=False),
+        "application/json",
+    ),
+}
+
+
+def listed_resources(caller: Caller) -> list[types.Resource]:
+    if not _reaches_one_budget(caller):
+        return []
+    return [
+        types.Resource(uri=uri, name=one.name, description=one.description, mime_type=one.media_type)
+        for uri, one in RESOURCES.items()
+        if caller.toolset in one.toolsets
+    ]
+
+
+def read_resource(caller: Caller, uri: str) -> types.ReadResourceResult:
+    resource = RESOURCES.get(uri)
+    if resource is None or caller.toolset not in resource.toolsets:
+        raise NotFound(f"There is no resource {quoted(uri)} in this connection's toolset, {caller.toolset}.")
+    if not _reaches_one_budget(caller):
+        raise NotFound("Resources need a connection to exactly one budget. Use the tools, which take a budget_id.")
+    contents = types.TextResourceContents(uri=uri, mime_type=resource.media_type, text=resource.read(caller))
+    return types.ReadResourceResult(contents=[contents])
+
+
+def _reaches_one_budget(caller: Caller) -> bool:
+    return len(list_budgets(caller, NoInput()).items) == 1

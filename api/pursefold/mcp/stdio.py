@@ -1,0 +1,14 @@
+"""MCP on standard input and output, for a client that starts the process itself."""
+
+from mcp.server.stdio import stdio_server
+
+from pursefold.mcp.server import build_server
+from pursefold.services.core.site import Site
+from pursefold.services.people.tokens import caller_for_token
+
+
+async def serve_stdio(site: Site, token: str) -> None:
+    """Until the input ends. The token is checked on every request, so revoking it takes effect at once."""
+    server = build_server(lambda _: caller_for_token(site, token))
+    async with stdio_server() as (incoming, outgoing):
+        await server.run(incoming, outgoing, server.create_initialization_options())

@@ -1,0 +1,28 @@
+"""Tools for payees."""
+
+from pursefold.domain.text import counted, quoted
+from pursefold.mcp.registry import CHAT, FULL, tool
+from pursefold.mcp.wording import describe_deleted, next_page, paragraph
+from pursefold.services import payee_search, payees
+from pursefold.services.payee_search import PayeePage
+from pursefold.services.payees import PayeeView
+
+
+@tool("get_payees", payee_search.search_payees, CHAT)
+def describe_payees(page: PayeePage) -> str:
+    return paragraph(
+        *map(describe_payee, page.items), f"{counted(page.matches, 'payee')} in all.", next_page(page.next_cursor)
+    )
+
+
+@tool("create_payee", payees.create_payee, FULL)
+@tool("update_payee", payees.update_payee, FULL)
+def describe_saved_payee(payee: PayeeView) -> str:
+    return f"Saved the payee {describe_payee(payee)}."
+
+
+tool("delete_payee", payees.delete_payee, FULL, destructive=True)(describe_deleted)
+
+
+def describe_payee(payee: PayeeView) -> str:
+    return f"{payee.id} {quoted(payee.name)}"

@@ -1,0 +1,46 @@
+"""Ranges of dates and windows of months, as callers give them."""
+
+import datetime as dt
+from collections.abc import Callable
+from typing import Annotated
+
+from pydantic import Field
+
+from pursefold.domain import limits
+from pursefold.domain.dates import month_named
+from pursefold.domain.errors import InvalidInput
+from pursefold.domain.months import Month, add_months, first_day, last_day, month_of
+from pursefold.services.core.context import Context
+
+MonthCount = Annotated[int, Field(ge=1, le=1200)]
+
+
+def range_start(context: Context, text: str) -> dt.date:
+    """A month stands for its first day."""
+    return _edge(context, text, first_day)
+
+
+def range_end(context: Context, text: str) -> dt.date:
+    """A month stands for its last day."""
+    return _edge(context, text, last_day)
+
+
+def require_in_order(start: dt.date, end: dt.date) -> None:
+    if start > end:
+        raise InvalidInput(f"The range starts on {start}, after its end on {end}. Check start_date and end_date.")
+
+
+def months_ending(last: Month, count: int) -> list[Month]:
+    """Oldest first, and none before the calendar's limit."""
+    window = (add_months(last, offset) for offset in range(1 - count, 1))
+    return [month for month in window if month >= month_of(limits.FIRST_DAY)]
+
+
+def _edge(context: Context, text: str, day_of: Callable[[Month], dt.date]) -> dt.date:
+    """Where the text reads both ways, as "3 months ago" does, it is a day."""
+    try:
+        return context.day(text)
+    except InvalidInput:
+        if month := month_named(text, context.today):
+            return day_of(month)
+        raise

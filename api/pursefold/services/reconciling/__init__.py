@@ -1,0 +1,1 @@
+"""Bringing an account and its bank to the same figure."""

@@ -1,0 +1,109 @@
+"""Entering many transactions at once: all of them, or none."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from pursefold.domain import limits
+from pursefold.domain.errors import Duplicate, InvalidInput, Refusal
+from pursefold.domain.text import counted
+from pursefold.services.core.change import Change
+from pursefold.services.core.models import Money, Request, Result
+from pursefold.services.core.operation import writes
+from pursefold.services.transactions.drafts import Draft, load_draft
+from pursefold.services.transactions.entry import NewTransaction, draft_from
+from pursefold.services.transactions.saving import save
+from pursefold.services.transactions.transfers import Effect, effect_on_budget, require_new_on_both_sides
+from pursefold.services.transactions.views import TransactionView, transaction_views
+from pursefold.store.tables.ledger import Account
+
+_MOST_FAULTS_LISTED = 50
+
+
+class Batch(Request):
+    transactions: Annotated[list[NewTransaction], Field(min_length=1, max_length=limits.ITEMS_PER_BATCH)]
+    allow_duplicate: bool = False
+    """For every row."""
+
+
+class BatchTransfer(Result):
+    id: str
+    amount: Money
+    from_account: str
+    to_account: str
+    effect: Effect
+
+
+class BatchAdded(Result):
+    items: list[TransactionView]
+    """In the order in which they were sent."""
+    total: Money
+    transfers: list[BatchTransfer]
+
+
+@writes
+def create_transactions(change: Change, request: Batch) -> BatchAdded:
+    """Add several transactions, all or none. Use it for more than one. Give a transfer once, from either side."""
+    saved: dict[int, Draft] = {}
+    faults: dict[int, Refusal] = {}
+    for number, row in enumerate(request.transactions, 1):
+        try:
+            with change.attempt():  # The later rows are still checked, and must not meet half of this one.
+                draft = draft_from(change, row)
+                require_new_on_both_sides(change, draft, request.allow_duplicate or row.allow_duplicate)
+                transaction_id = save(change, draft)
+            saved[number] = load_draft(change, transaction_id)
+        except Refusal as refusal:
+            faults[number] = refusal
+    if faults:
+        raise _refusal(faults, saved)
+    drafts = list(saved.values())
+    items = transaction_views(change, drafts)
+    total = change.money(sum(draft.amount for draft in drafts))
+    change.summary = f"Added {items[0].describe()}"
+    if len(items) > 1:
+        change.summary += f" and {len(items) - 1:,} more, {total} in all"
+    return BatchAdded(items=items, total=total, transfers=_transfers(change, drafts))
+
+
+def _refusal(faults: dict[int, Refusal], saved: dict[int, Draft]) -> Refusal:
+    """Duplicates alone are a question, not an error."""
+    # The saved rows are about to be rolled back, so their ids would lead nowhere.
+    row_of = {
+        id_: f"row {number}"
+        for number, draft in saved.items()
+        for id_ in (draft.id, *(line.transfer_transaction_id for line in draft.lines))
+    }
+    sentences = [f"Nothing was added: {len(faults):,} of {counted(len(faults) + len(saved), 'row')} cannot be used."]
+    for number, fault in list(faults.items())[:_MOST_FAULTS_LISTED]:
+        reason = str(fault).removeprefix("Nothing was added: ")
+        if isinstance(fault, Duplicate):
+            reason = reason.replace(fault.existing_id, row_of.get(fault.existing_id, fault.existing_id))
+        sentences.append(f"Row {number}: {reason}")
+    if rest := list(faults)[_MOST_FAULTS_LISTED:]:
+        sentences.append(f"Also rows {', '.join(map(str, rest))}.")
+    if saved:
+        sentences.append("The others are fine, but were not written either. Mend or drop those named, and send again.")
+    message = "\n".join(sentences)
+    twins = [fault.existing_id for fault in faults.values() if isinstance(fault, Duplicate)]
+    stored = [id_ for id_ in twins if id_ not in row_of]
+    return Duplicate(message, stored[0]) if stored and len(twins) == len(faults) else InvalidInput(message)
+
+
+def _transfers(change: Change, drafts: list[Draft]) -> list[BatchTransfer]:
+    accounts, found = change.by_id(Account), []
+    for draft in drafts:
+        for line in draft.lines:
+            if line.transfer_account_id:
+                own, other = accounts[draft.account_id], accounts[line.transfer_account_id]
+                source, target = (own, other) if line.amount < 0 else (other, own)
+                found.append(
+                    BatchTransfer(
+                        id=str(draft.id),
+                        amount=change.money(abs(line.amount)),
+                        from_account=source.name,
+                        to_account=target.name,
+                        effect=effect_on_budget(source, target),
+                    )
+                )
+    return found

@@ -1,0 +1,53 @@
+"""Serving an agent on standard input and output."""
+
+import os
+from typing import Annotated
+
+import anyio
+import typer
+
+from pursefold.domain.errors import Unauthenticated
+from pursefold.domain.text import counted, quoted
+from pursefold.services.accounts import list_accounts
+from pursefold.services.budgets import list_budgets
+from pursefold.services.core.caller import Caller
+from pursefold.services.core.models import NoInput
+from pursefold.services.groups import GroupFilter, list_groups
+from pursefold.services.people.tokens import caller_for_token
+from pursefold_web.cli.site import open_site
+
+
+def mcp(
+    verify: Annotated[bool, typer.Option("--verify", help="Say what the token reaches, and exit.")] = False,
+) -> None:
+    """Serve MCP on stdio, with the access of the token in PURSEFOLD_TOKEN."""
+    from pursefold.mcp.stdio import serve_stdio  # The SDK is slow to load, and no other command needs it.
+
+    if not (token := os.environ.get("PURSEFOLD_TOKEN", "").strip()):
+        raise Unauthenticated("Set PURSEFOLD_TOKEN to a token. `pursefold token create` makes one.")
+    with open_site() as site:
+        try:
+            caller = caller_for_token(site, token)
+        except Unauthenticated as refusal:
+            hint = (
+                "Check PURSEFOLD_TOKEN, and that PURSEFOLD_DATA_DIR or PURSEFOLD_DATABASE_URL is as the server has it."
+            )
+            raise Unauthenticated(f"{refusal} {hint}") from None
+        if verify:
+            _report(caller)
+        else:
+            anyio.run(serve_stdio, site, token)
+
+
+def _report(caller: Caller) -> None:
+    budgets = list_budgets(caller, NoInput()).items
+    typer.echo(
+        f"The token works: {caller.access} access for {caller.email}, toolset {caller.toolset}, "
+        f"{counted(len(budgets), 'budget')}."
+    )
+    for budget in budgets:
+        accounts = list_accounts(caller, NoInput(), budget.id).items
+        groups = list_groups(caller, GroupFilter(include_hidden=True), budget.id).items
+        typer.echo(
+            f"{quoted(budget.name)}: {counted(len(accounts), 'account')}, {counted(len(groups), 'category group')}"
+        )
