@@ -1,5 +1,29 @@
 """Every table. They hold columns and constraints only; what a write does is in the service layer."""
 
-from pursefold.store.tables import automation, base, grants, imports, ledger, log, pending, people, totals
+from pursefold.store.tables import (
+    automation,
+    base,
+    grants,
+    imports,
+    ledger,
+    log,
+    pending,
+    people,
+    signing_in,
+    targets,
+    totals,
+)
 
-__all__ = ["automation", "base", "grants", "imports", "ledger", "log", "pending", "people", "totals"]
+__all__ = [
+    "automation",
+    "base",
+    "grants",
+    "imports",
+    "ledger",
+    "log",
+    "pending",
+    "people",
+    "signing_in",
+    "targets",
+    "totals",
+]

@@ -1,0 +1,5 @@
+"""Routes for suggestions, repeating charges, tidying up and exports."""
+
+from pursefold.rest.endpoints import Route
+
+ROUTES: dict[str, list[Route]] = {}

@@ -1,0 +1,1 @@
+"""What envelopes aim for."""
