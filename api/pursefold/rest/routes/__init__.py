@@ -4,6 +4,15 @@ A name in braces fills the request field of that name. The other fields come fro
 DELETE, from the query.
 """
 
-from pursefold.rest.routes import activity, automation, imports, ledger, planning, upkeep
+from pursefold.rest.routes import activity, automation, imports, ledger, moving, planning, statements, upkeep
 
-ROUTES = ledger.ROUTES | automation.ROUTES | planning.ROUTES | upkeep.ROUTES | imports.ROUTES | activity.ROUTES
+ROUTES = (
+    ledger.ROUTES
+    | automation.ROUTES
+    | planning.ROUTES
+    | upkeep.ROUTES
+    | statements.ROUTES
+    | imports.ROUTES
+    | moving.ROUTES
+    | activity.ROUTES
+)

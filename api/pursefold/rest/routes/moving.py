@@ -1,0 +1,5 @@
+"""Routes for taking a budget out."""
+
+from pursefold.rest.endpoints import Route
+
+ROUTES: dict[str, list[Route]] = {}

@@ -1,0 +1,1 @@
+"""What is remembered of the statements of an account."""
