@@ -10,6 +10,7 @@ from pursefold.store.tables import (
     pending,
     people,
     signing_in,
+    statements,
     targets,
     totals,
 )
@@ -24,6 +25,7 @@ __all__ = [
     "pending",
     "people",
     "signing_in",
+    "statements",
     "targets",
     "totals",
 ]
