@@ -26,6 +26,7 @@ from pursefold.services.core.models import (
 from pursefold.services.core.operation import reads, writes
 from pursefold.services.core.resolve import require_free_name, resolve, resolve_or_create
 from pursefold.services.core.summaries import edit_summary
+from pursefold.services.rules.forgetting import forget
 from pursefold.services.transactions.drafts import Draft, DraftLine
 from pursefold.services.transactions.saving import remove_transactions, save
 from pursefold.store.sql import same_budget
@@ -138,6 +139,7 @@ def delete_account(change: Change, request: AccountToDelete) -> Deleted:
         removed = remove_transactions(change, in_account)
     change.delete(Account, account.id)
     what = f"the account {quoted(account.name)}, with a balance of {balance} and {counted(removed, 'transaction')}"
+    what += forget(change, {account.id: None})
     advice = "Closing the account instead would retire it and keep its history."
     return confirm_delete(change, request, account.id, what, account.name, advice)
 

@@ -14,6 +14,7 @@ from pursefold.services.core.operation import reads, writes
 from pursefold.services.core.resolve import find_exact, insert_named, require_free_name, resolve
 from pursefold.services.core.summaries import edit_summary
 from pursefold.services.months import by_group
+from pursefold.services.rules.forgetting import forget
 from pursefold.store.tables.ledger import BudgetedAmount, CarryoverSwitch, Category, Group, Line
 
 _STARTING_BALANCES = "Starting Balances"
@@ -108,6 +109,7 @@ def delete_category(change: Change, request: CategoryToDelete) -> Deleted:
     category = resolve(change, Category, request.category)
     heir = None if request.transfer_to is None else resolve(change, Category, request.transfer_to)
     what = f"the category {quoted(category.name)}{remove_categories(change, [category], heir)}"
+    what += forget(change, {category.id: heir.id if heir else None})
     advice = "Balances that rolled over, and To Budget, may change in every month since it was first used."
     return confirm_delete(change, request, category.id, what, category.name, advice)
 

@@ -13,6 +13,7 @@ from pursefold.services.core.operation import reads, writes
 from pursefold.services.core.resolve import require_free_name, resolve
 from pursefold.services.core.summaries import edit_summary
 from pursefold.services.months import by_group
+from pursefold.services.rules.forgetting import forget
 from pursefold.store.tables.ledger import Category, Group
 
 
@@ -106,6 +107,7 @@ def delete_group(change: Change, request: GroupToDelete) -> Deleted:
             raise InvalidInput(f"{quoted(group.name)} has {how_many}. Name one in another group as transfer_to.")
         what += f" and its {how_many}{remove_categories(change, categories, heir)}"
     change.delete(Group, group.id)
+    what += forget(change, {group.id: None} | {category.id: heir.id for category in categories if heir})
     return confirm_delete(change, request, group.id, what, group.name)
 
 

@@ -9,6 +9,7 @@ from pursefold.services.core.deleting import ConfirmedByName, Deleted, confirm_d
 from pursefold.services.core.models import Name, NoInput, Page, PayeeRef, Request, Result
 from pursefold.services.core.operation import reads, writes
 from pursefold.services.core.resolve import require_free_name, resolve
+from pursefold.services.rules.forgetting import forget
 from pursefold.store.tables.ledger import Line, Payee, Transaction
 
 
@@ -73,4 +74,5 @@ def delete_payee(change: Change, request: PayeeToDelete) -> Deleted:
     uses += change.update_where(Line, col(Line.payee_id) == payee.id, payee_id=None)
     change.delete(Payee, payee.id)
     what = f"the payee {quoted(payee.name)}, leaving {counted(uses, 'transaction')} with no payee"
+    what += forget(change, {payee.id: None})
     return confirm_delete(change, request, payee.id, what, payee.name)

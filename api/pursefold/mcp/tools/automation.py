@@ -1,1 +1,67 @@
 """Tools for rules and schedules."""
+
+from pursefold.domain.text import counted, quoted
+from pursefold.mcp.registry import CHAT, FULL, tool
+from pursefold.mcp.wording import flags, lines
+from pursefold.services.core.deleting import Deleted
+from pursefold.services.core.models import Page
+from pursefold.services.rules import editing
+from pursefold.services.rules.views import RuleView
+from pursefold.services.schedules import views
+from pursefold.services.schedules.views import ScheduleView
+
+
+@tool("get_rules", editing.list_rules, FULL, leave_out={"limit"})
+def describe_rules(page: Page[RuleView]) -> str:
+    text = lines(map(_describe_rule, page.items), "There is no rule yet.")
+    if page.next_cursor:
+        text += (
+            f"\nThere are more than these {len(page.items)}. For the next, call again with cursor {page.next_cursor}"
+        )
+    return text
+
+
+@tool("create_rule", editing.create_simple_rule, FULL)
+def describe_new_rule(rule: RuleView) -> str:
+    text = f"Added {_describe_rule(rule)}\nIt applies to new transactions; stored ones are unchanged."
+    if rule.actions[0].field == "account":
+        text += (
+            " A transaction that you enter stays in the account that you name, so this moves only imported ones,"
+            " and one moved off budget loses its category."
+        )
+    return text
+
+
+@tool("delete_rule", editing.delete_rule, FULL, destructive=True)
+def describe_deleted_rule(deleted: Deleted) -> str:
+    return deleted.summary
+
+
+@tool("get_schedules", views.list_schedules, CHAT)
+def describe_schedules(page: Page[ScheduleView]) -> str:
+    return lines(map(_describe_schedule, page.items), "There is no schedule yet.")
+
+
+def _describe_rule(rule: RuleView) -> str:
+    stage = "" if rule.stage == "default" else f" (stage {rule.stage})"
+    return "\n  ".join([f"{rule.id}{stage}: {rule.description}", *rule.warnings])
+
+
+def _describe_schedule(schedule: ScheduleView) -> str:
+    words = [schedule.id, quoted(schedule.name), str(schedule.amount)]
+    if schedule.min_amount != schedule.max_amount:
+        words.append(f"({schedule.min_amount} to {schedule.max_amount})")
+    labelled = {
+        "in": schedule.account,
+        "transfer with" if schedule.transfer_account_id else "payee": schedule.payee,
+        "category": schedule.category,
+    }
+    words += [f"{label} {quoted(name)}" for label, name in labelled.items() if name]
+    states = [
+        schedule.recurrence.describe() + flags(posts_by_itself=schedule.auto_post),
+        f"next {schedule.next_date} {schedule.state}" if schedule.next_date else schedule.state,
+        f"{counted(schedule.missed, 'date')} missed" if schedule.missed > 1 else None,
+        f"last {schedule.last.due_date} {schedule.last.state}" if schedule.last else None,
+        schedule.warning and f"cannot post: {schedule.warning}",
+    ]
+    return "; ".join(filter(None, [" ".join(words), *states]))

@@ -43,6 +43,8 @@ class Draft:
     needs_review: bool = False
     imported_id: str | None = None
     imported_payee: str | None = None
+    schedule_id: str | None = None
+    due_date: dt.date | None = None
     tag_ids: set[str] = field(default_factory=set)
     id: str | None = None
 

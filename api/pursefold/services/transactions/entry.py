@@ -7,15 +7,17 @@ from sqlmodel import col
 
 from pursefold.domain import limits
 from pursefold.domain.errors import Duplicate, InvalidInput
+from pursefold.domain.ids import looks_like_id
 from pursefold.domain.text import quoted
 from pursefold.services.core.change import Change
 from pursefold.services.core.models import AccountRef, Amount, CategoryRef, DayText, Notes, PayeeRef, Request, TagRef
 from pursefold.services.core.operation import writes
-from pursefold.services.core.resolve import resolve, resolve_or_create
+from pursefold.services.core.resolve import find_exact, resolve, resolve_or_create
+from pursefold.services.rules.applying import complete_entry
 from pursefold.services.transactions.drafts import Draft, DraftLine, address_line, payee_id_for
 from pursefold.services.transactions.saving import save
 from pursefold.services.transactions.views import TransactionView, transaction_view
-from pursefold.store.tables.ledger import Account, Category, Tag, Transaction
+from pursefold.store.tables.ledger import Account, Category, Payee, Tag, Transaction
 
 Tags = Annotated[list[TagRef], Field(max_length=limits.TAGS_PER_TRANSACTION)]
 
@@ -61,6 +63,7 @@ def create_transaction(change: Change, request: NewTransaction) -> TransactionVi
 
 
 def draft_from(change: Change, request: TransactionFields) -> Draft:
+    """What the request names, with the rest filled in by the budget's rules and schedules."""
     account = resolve(change, Account, request.account)
     amount = change.currency.to_minor(request.amount)
     draft = Draft(
@@ -72,14 +75,24 @@ def draft_from(change: Change, request: TransactionFields) -> Draft:
         imported_id=request.imported_id or None,
         tag_ids=tag_ids_for(change, request.tags),
     )
+    # Text that names no payee yet is what a bank would send. It becomes a payee only if no rule replaces it.
+    new_payee = request.payee if request.payee and _is_new_payee(change, request.payee) else None
+    payee = None if new_payee else request.payee
     if request.lines is None:
-        address_line(change, draft, draft.lines[0], request.payee, has_category=bool(draft.lines[0].category_id))
-        return draft
-    if request.category:
+        address_line(change, draft, draft.lines[0], payee, has_category=bool(draft.lines[0].category_id))
+    elif request.category:
         raise InvalidInput("Give either a category or lines: each line of a split has its own category.")
-    draft.payee_id = payee_id_for(change, request.payee)
-    set_lines(change, draft, [(DraftLine(0), line) for line in request.lines], amount)
+    else:
+        draft.payee_id = payee_id_for(change, payee)
+        set_lines(change, draft, [(DraftLine(0), line) for line in request.lines], amount)
+    complete_entry(change, draft, request.given_values("date", "cleared"), new_payee)
     return draft
+
+
+def _is_new_payee(change: Change, text: str) -> bool:
+    if not text.strip() or looks_like_id(text.strip()):
+        return False
+    return not find_exact(change, Payee, text) and not find_exact(change, Account, text)
 
 
 def set_lines(change: Change, draft: Draft, lines: list[tuple[DraftLine, NewLine]], amount: int) -> None:

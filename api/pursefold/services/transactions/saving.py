@@ -7,8 +7,10 @@ from pursefold.domain.errors import Conflict, InvalidInput
 from pursefold.domain.ids import new_id
 from pursefold.domain.text import quoted
 from pursefold.services.core.change import Change
+from pursefold.services.schedules.stored import timetable_of
 from pursefold.services.transactions.drafts import HEADER_FIELDS, Draft, DraftLine, load_draft
 from pursefold.store.sql import Condition
+from pursefold.store.tables.automation import Schedule
 from pursefold.store.tables.ledger import Account, Line, Tagging, Transaction
 
 
@@ -18,6 +20,8 @@ def save(change: Change, draft: Draft) -> str:
     account = change.get(Account, draft.account_id)
     if not stored or stored.account_id != account.id:
         _require_open(account)
+    if draft.schedule_id and not draft.due_date and not (stored and stored.schedule_id == draft.schedule_id):
+        draft.due_date = timetable_of(change, change.get(Schedule, draft.schedule_id)).date_paid_on(draft.date)
     header = {name: getattr(draft, name) for name in HEADER_FIELDS}
     header["amount"] = change.currency.bounded(draft.amount)
     if draft.id:

@@ -10,6 +10,7 @@ from pursefold.services.core.context import Context
 from pursefold.services.core.models import Money, Result
 from pursefold.services.transactions.drafts import Draft, DraftLine, load_draft
 from pursefold.store.sql import chunks
+from pursefold.store.tables.automation import Schedule
 from pursefold.store.tables.base import NamedRow
 from pursefold.store.tables.ledger import Account, Category, Payee, Tag
 
@@ -41,6 +42,10 @@ class TransactionView(Result):
     needs_review: bool
     imported_id: str | None
     imported_payee: str | None
+    schedule: str | None
+    schedule_id: str | None
+    due_date: dt.date | None
+    """The date of its schedule that it pays."""
     tags: list[str]
     lines: list[LineView]
     balance: Money | None = None
@@ -93,6 +98,9 @@ def transaction_views(
             needs_review=draft.needs_review,
             imported_id=draft.imported_id,
             imported_payee=draft.imported_payee,
+            schedule=names.get(draft.schedule_id),
+            schedule_id=draft.schedule_id,
+            due_date=draft.due_date,
             tags=sorted((names[tag_id] for tag_id in draft.tag_ids), key=str.casefold),
             lines=[line_view(line) for line in draft.lines],
             balance=context.money(balances[index]) if balances else None,
@@ -107,6 +115,7 @@ def _names_in(context: Context, drafts: Sequence[Draft]) -> dict[str | None, str
         Account: {draft.account_id for draft in drafts} | {line.transfer_account_id for line in lines},
         Category: {line.category_id for line in lines},
         Payee: {draft.payee_id for draft in drafts} | {line.payee_id for line in lines},
+        Schedule: {draft.schedule_id for draft in drafts},
         Tag: {tag_id for draft in drafts for tag_id in draft.tag_ids},
     }
     return {

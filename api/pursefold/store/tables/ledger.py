@@ -3,10 +3,12 @@
 import datetime as dt
 from typing import ClassVar
 
-from sqlalchemy import BigInteger, Index, UniqueConstraint
+from sqlalchemy import BigInteger, Index, UniqueConstraint, text
 from sqlmodel import Field
 
 from pursefold.store.tables.base import Key, LedgerRow, NamedRow, in_budget, index_where_set, refers
+
+_HAS_SCHEDULE = text("schedule_id IS NOT NULL")
 
 
 class Account(NamedRow, table=True):
@@ -71,10 +73,19 @@ class Transaction(LedgerRow, table=True):
     __table_args__ = in_budget(
         refers("account_id", "accounts"),
         refers("payee_id", "payees"),
+        refers("schedule_id", "schedules"),
         Index(None, "budget_id", "date", "position"),
         Index(None, "budget_id", "account_id", "date", "position"),
         index_where_set("payee_id"),
         index_where_set("imported_id"),
+        # No date of a schedule is paid twice.
+        Index(
+            None,
+            *("budget_id", "schedule_id", "due_date"),
+            unique=True,
+            sqlite_where=_HAS_SCHEDULE,
+            postgresql_where=_HAS_SCHEDULE,
+        ),
     )
     id_prefix: ClassVar[str] = "t"
 
@@ -90,6 +101,9 @@ class Transaction(LedgerRow, table=True):
     needs_review: bool = False
     imported_id: str | None = None
     imported_payee: str | None = None
+    schedule_id: str | None = Field(default=None, sa_type=Key)
+    # The date of its schedule that it pays, if it pays one.
+    due_date: dt.date | None = None
 
 
 class Line(LedgerRow, table=True):

@@ -1,0 +1,1 @@
+"""Rules, with the conditions, actions and ranking of Actual Budget."""

@@ -1,0 +1,97 @@
+"""Carrying out actions. One that would leave a row that the ledger refuses does nothing."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import date
+from fractions import Fraction
+
+from pursefold.domain import limits
+from pursefold.domain.approximate import rounded
+from pursefold.domain.rules.model import Action
+from pursefold.domain.rules.rows import Facts, Row, SplitLine
+
+
+def apply_action(action: Action, row: Row, facts: Facts) -> None:
+    """For an action on the whole row."""
+    if action.op == "delete-transaction":
+        row.deleted = "deleted" not in row.fixed
+    elif action.op == "link-schedule":
+        row.schedule = row.schedule if "schedule" in row.fixed else action.value
+    elif action.op != "set":
+        if action.value not in row.stored_notes:
+            _add_to_notes(action, row)
+    elif ("payee" if action.field == "payee_name" else action.field) not in row.fixed:
+        _set_field(action, row, row, facts)
+
+
+def split(actions: Sequence[Action], row: Row, facts: Facts) -> None:
+    """Make the lines that these actions are aimed at. They always sum to the row's amount."""
+    if row.parent or "lines" in row.fixed or facts.is_account(row.payee):
+        return
+    lines: dict[int, SplitLine] = defaultdict(lambda: SplitLine(category=row.category))
+    shares = {action.line: action for action in actions if action.op == "set-split-amount"}
+    for number, amount in _shared_out(row.amount, [shares[number] for number in sorted(shares)]).items():
+        lines[number].amount = amount
+    for action in actions:
+        if action.op == "set":
+            _set_field(action, lines[action.line], row, facts)
+        elif action.op != "set-split-amount":
+            _add_to_notes(action, lines[action.line])
+    made = [lines[number] for number in sorted(lines)]
+    if left := row.amount - sum(line.amount for line in made):
+        made.append(SplitLine(left, row.category))
+    # One line is no split.
+    row.lines, row.category = (made, None) if len(made) > 1 else ((), made[0].category)
+
+
+def takes_category(account: str, payee: str | None, facts: Facts) -> bool:
+    """Only where money enters or leaves the budget."""
+    return not facts.off_budget[account] and facts.off_budget.get(payee, True)
+
+
+def _shared_out(total: int, shares: Sequence[Action]) -> dict[int, int]:
+    """Fixed amounts come first, then percentages of what they leave, then even parts of the rest."""
+    amounts = {share.line: share.value for share in shares if share.method == "fixed-amount"}
+    after_fixed = total - sum(amounts.values())
+    for share in shares:
+        if share.method == "fixed-percent":
+            amounts[share.line] = rounded(after_fixed * Fraction(share.value) / 100)
+    if even := [share.line for share in shares if share.method == "remainder"]:
+        amounts |= dict.fromkeys(even, rounded(Fraction(total - sum(amounts.values()), len(even))))
+        amounts[even[-1]] += total - sum(amounts.values())
+    return amounts
+
+
+def _set_field(action: Action, target: Row | SplitLine, row: Row, facts: Facts) -> None:
+    field, value = str(action.field), action.value
+    if field == "payee_name":
+        known = facts.payee_named(value)
+        target.payee, target.payee_name = known, facts.payee_name(known) if known else value
+    elif field == "payee":
+        _set_payee(value, target, row, facts)
+    elif field == "account":
+        row.account = row.account if value in facts.closed or value == row.payee else value
+    elif field == "date":
+        row.date = date.fromisoformat(value)
+    elif not (target is row and (row.parent or row.lines) and field in ("amount", "category")):
+        setattr(target, field, value)
+
+
+def _set_payee(payee: str | None, target: Row | SplitLine, row: Row, facts: Facts) -> None:
+    if payee is None:
+        target.payee = target.payee_name = None
+    elif not facts.is_account(payee):
+        target.payee, target.payee_name = payee, facts.payee_name(payee)
+    elif _can_transfer(row, payee, facts):
+        target.payee, target.payee_name = payee, facts.names[payee]
+
+
+def _can_transfer(row: Row, account: str, facts: Facts) -> bool:
+    loses_its_category = "category" in row.fixed and not takes_category(row.account, account, facts)
+    return not (account == row.account or account in facts.closed or row.parent or row.lines or loses_its_category)
+
+
+def _add_to_notes(action: Action, target: Row | SplitLine) -> None:
+    notes = target.notes or ""
+    if len(notes) + len(action.value) <= limits.NOTE_CHARACTERS:
+        target.notes = action.value + notes if action.op == "prepend-notes" else notes + action.value

@@ -1,0 +1,135 @@
+"""Turning a condition into a quick test of a row."""
+
+import operator
+from collections.abc import Callable
+from datetime import date
+from functools import cache
+from typing import Any
+
+import re2
+
+from pursefold.domain.approximate import NEAR_DAYS, range_around
+from pursefold.domain.recurrence import Recurrence
+from pursefold.domain.rules.model import BUDGET_OPS, FIELDS, SEARCH_OPS, TAG_OPS, Condition
+from pursefold.domain.rules.rows import Facts, Row, hashtags
+from pursefold.domain.text import name_key
+
+Test = Callable[[Row, Facts], bool]
+
+_COMPARISONS = {"is": operator.eq, "gt": operator.gt, "gte": operator.ge, "lt": operator.lt, "lte": operator.le}
+
+_PATTERN_OPTIONS = re2.Options()
+_PATTERN_OPTIONS.case_sensitive = False
+_PATTERN_OPTIONS.never_capture = True
+_PATTERN_OPTIONS.log_errors = False  # The log would hold the user's text.
+_PATTERN_OPTIONS.max_mem = 1024**2
+
+
+def compile_condition(condition: Condition) -> Test:
+    if condition.op in TAG_OPS:
+        return _tag_test(condition)
+    if condition.op in BUDGET_OPS:
+        return lambda row, facts: facts.off_budget[row.account] == (condition.op == "offBudget")
+    if condition.op in SEARCH_OPS or FIELDS[condition.field].kind == "text":
+        text_of, holds = _text_reader(condition.field), _text_test(condition.op, condition.value)
+        return lambda row, facts: holds(text_of(row, facts) or "")
+    value_of = _reader(condition.field)
+    passes = _VALUE_TESTS[FIELDS[condition.field].kind](condition)
+    return lambda row, facts: passes(value_of(row, facts))
+
+
+def pattern_fault(pattern: str) -> str | None:
+    """Why RE2 does not take a pattern. Such a pattern matches nothing."""
+    try:
+        re2.compile(pattern, _PATTERN_OPTIONS)
+    except re2.error as error:
+        return str(error.args[0].decode(errors="replace").partition(":")[0])
+    return None
+
+
+def _reader(field: str) -> Callable[[Row, Facts], Any]:
+    if field == "category_group":
+        return lambda row, facts: facts.groups.get(row.category)
+    if field == "transfer":
+        return lambda row, facts: facts.is_account(row.payee)
+    if field == "payee":  # One that is yet to be made is still a payee, and none of those that a rule names.
+        return lambda row, _: row.payee or ("new" if row.payee_name else None)
+    return lambda row, _: getattr(row, field)
+
+
+def _text_reader(field: str) -> Callable[[Row, Facts], str | None]:
+    if field == "payee":
+        return _reader("payee_name")
+    value_of = _reader(field)
+    return value_of if FIELDS[field].kind == "text" else lambda row, facts: facts.names.get(value_of(row, facts))
+
+
+def _text_test(op: str, value: Any) -> Callable[[str], bool]:
+    if op == "matches":
+        if pattern_fault(value):
+            return lambda _: False
+        pattern = re2.compile(value, _PATTERN_OPTIONS)
+        return lambda text: pattern.search(text.encode()) is not None  # On bytes, RE2 need not count characters.
+    if op in SEARCH_OPS:
+        part, wanted = value.lower(), op == "contains"
+        return lambda text: (part in text.lower()) == wanted
+    choices, wanted = lowered_choices(value), op in ("is", "oneOf")
+    return lambda text: (text.lower() in choices) == wanted
+
+
+def lowered_choices(value: str | list[str]) -> set[str]:
+    return {text.lower() for text in (value if isinstance(value, list) else [value])}
+
+
+def _tag_test(condition: Condition) -> Test:
+    wanted = set(map(name_key, hashtags(condition.value)))
+
+    def test(row: Row, _: Facts) -> bool:
+        found = set(map(name_key, hashtags(getattr(row, condition.field))))
+        if condition.field == "notes":
+            found.update(row.tags)
+        return bool(wanted) and wanted <= found if condition.op == "hasTags" else not wanted.isdisjoint(found)
+
+    return test
+
+
+def _reference_test(condition: Condition) -> Callable[[str | None], bool]:
+    ids, op = set(condition.ids), condition.op
+    if op in ("is", "isNot"):
+        return lambda id_: (id_ == condition.value) == (op == "is")
+    return lambda id_: id_ is not None and (id_ in ids) == (op == "oneOf")
+
+
+def _amount_test(condition: Condition) -> Callable[[int], bool]:
+    op, value = condition.op, condition.value
+    sign = -1 if condition.direction == "outflow" else 1
+    low, high = range_around(value) if op == "isapprox" else sorted(value) if op == "isbetween" else (value, value)
+
+    def test(amount: int) -> bool:
+        size = sign * amount
+        if condition.direction and size < 0:
+            return False
+        return bool(_COMPARISONS[op](size, value) if op in _COMPARISONS else low <= size <= high)
+
+    return test
+
+
+def _date_test(condition: Condition) -> Callable[[date], bool]:
+    op, value = condition.op, condition.value
+    if isinstance(value, dict):
+        recurrence = Recurrence.from_json(value)
+        return cache(lambda day: bool(recurrence.near(day, NEAR_DAYS if op == "isapprox" else 0)))
+    if op == "is":
+        return lambda day: day.isoformat().startswith(value)  # a day, a month or a year
+    named = date.fromisoformat(value)
+    if op == "isapprox":
+        return lambda day: abs((day - named).days) <= NEAR_DAYS
+    return lambda day: bool(_COMPARISONS[op](day, named))
+
+
+_VALUE_TESTS: dict[str, Callable[[Condition], Callable[[Any], bool]]] = {
+    "reference": _reference_test,
+    "amount": _amount_test,
+    "date": _date_test,
+    "flag": lambda condition: lambda flag: flag == condition.value,
+}

@@ -1,0 +1,113 @@
+"""Running a budget's rules over rows, in their order."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import get_args
+
+from pursefold.domain.rules.actions import apply_action, split, takes_category
+from pursefold.domain.rules.conditions import Test, compile_condition, lowered_choices
+from pursefold.domain.rules.model import IDENTITY_OPS, Action, Rule, Stage
+from pursefold.domain.rules.rows import Facts, Row
+
+_SCORES = {"is": 10, "isNot": 10, "oneOf": 9, "notOneOf": 9, "isapprox": 5, "isbetween": 5} | dict.fromkeys(
+    ("gt", "gte", "lt", "lte"), 1
+)
+_EXACT_OPS = {*IDENTITY_OPS, "isapprox"}
+
+
+def ranked(rules: Iterable[Rule]) -> list[Rule]:
+    """By stage, then the most exact last, so that it has the last word. Ties keep their order."""
+    stages = get_args(Stage)
+    return sorted(rules, key=lambda rule: (stages.index(rule.stage), _score(rule)))
+
+
+def _score(rule: Rule) -> int:
+    ops = [condition.op for condition in rule.conditions]
+    return sum(_SCORES.get(op, 0) for op in ops) * (2 if _EXACT_OPS.issuperset(ops) else 1)
+
+
+class _Compiled:
+    """A rule is compiled when the first row reaches it."""
+
+    def __init__(self, rule: Rule) -> None:
+        self.rule = rule
+
+    @cached_property
+    def tests(self) -> list[Test]:
+        return [compile_condition(condition) for condition in self.rule.conditions]
+
+    @cached_property
+    def row_actions(self) -> list[Action]:
+        return [action for action in self.rule.actions if not (action.line or action.not_run)]
+
+    @cached_property
+    def line_actions(self) -> list[Action]:
+        """None at all if a line's amount is a formula: the other lines would get the wrong shares."""
+        aimed = [action for action in self.rule.actions if action.line]
+        if any(action.not_run and action.op == "set-split-amount" for action in aimed):
+            return []
+        return [action for action in aimed if not action.not_run]
+
+    def matches(self, row: Row, facts: Facts) -> bool:
+        decisive = self.rule.match == "any"
+        for test in self.tests:
+            if test(row, facts) == decisive:
+                return decisive
+        return not decisive
+
+
+class RuleSet:
+    """Most rules are for one payee or one bank text. They are indexed, so a row meets only those that can match."""
+
+    def __init__(self, rules: Iterable[Rule]) -> None:
+        self._rules = [_Compiled(rule) for rule in ranked(rules) if rule.conditions]
+        self._places: dict[tuple[str, str] | None, list[int]] = defaultdict(list)
+        for place, compiled in enumerate(self._rules):
+            for key in _index_keys(compiled.rule):
+                self._places[key].append(place)
+
+    def run(self, row: Row, facts: Facts) -> bool:
+        """Change the row in place, and tell whether any rule matched. Each rule sees what the earlier ones did."""
+        before = (row.account, row.payee, row.category)
+        line_actions: Sequence[Action] = ()
+        matched = False
+        for compiled in self._candidates(row):
+            if compiled.matches(row, facts):
+                matched = True
+                for action in compiled.row_actions:
+                    apply_action(action, row, facts)
+                line_actions = compiled.line_actions or line_actions
+        if line_actions:
+            split(line_actions, row, facts)
+        refiled = "category" not in row.fixed and before != (row.account, row.payee, row.category)
+        if refiled and not takes_category(row.account, row.payee, facts):
+            row.category = None
+        for line in row.lines:
+            line.category = line.category if takes_category(row.account, line.payee, facts) else None
+        return matched
+
+    def _candidates(self, row: Row) -> Iterator[_Compiled]:
+        """In order. When a rule changes the payee, the new payee's later rules join in."""
+        passed = -1
+        while True:
+            payee = row.payee
+            keys = (None, ("payee", payee or ""), ("imported_payee", (row.imported_payee or "").lower()))
+            places = sorted(found for key in keys for found in self._places.get(key, ()))
+            for place in places[bisect_right(places, passed) :]:
+                yield self._rules[place]
+                if row.payee != payee:
+                    passed = place
+                    break
+            else:
+                return
+
+
+def _index_keys(rule: Rule) -> Sequence[tuple[str, str] | None]:
+    """A row must have one of these to match. None stands for every row."""
+    if rule.match == "all" or len(rule.conditions) == 1:
+        for condition in rule.conditions:
+            if condition.field in ("payee", "imported_payee") and condition.op in ("is", "oneOf") and condition.value:
+                return [(condition.field, value) for value in set(condition.ids) or lowered_choices(condition.value)]
+    return [None]

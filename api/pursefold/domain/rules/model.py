@@ -1,0 +1,89 @@
+"""What a rule is. Values are plain JSON: ids, minor units, ISO dates, and recurrences as they are stored."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+Stage = Literal["pre", "default", "post"]
+Match = Literal["all", "any"]
+Direction = Literal["inflow", "outflow"]
+SplitMethod = Literal["fixed-amount", "fixed-percent", "remainder"]
+Kind = Literal["text", "reference", "amount", "date", "flag"]
+
+IDENTITY_OPS = ("is", "isNot", "oneOf", "notOneOf")
+LIST_OPS = ("oneOf", "notOneOf")
+SEARCH_OPS = ("contains", "doesNotContain", "matches")
+TAG_OPS = ("hasTags", "hasAnyTag")
+ORDER_OPS = ("gt", "gte", "lt", "lte")
+BUDGET_OPS = ("onBudget", "offBudget")
+
+
+class Field(NamedTuple):
+    kind: Kind
+    ops: tuple[str, ...]
+    can_be_set: bool = False
+
+
+FIELDS = {
+    "imported_payee": Field("text", IDENTITY_OPS + SEARCH_OPS),
+    "payee_name": Field("text", IDENTITY_OPS + SEARCH_OPS + TAG_OPS, can_be_set=True),
+    "notes": Field("text", ("is", "isNot", *SEARCH_OPS, *TAG_OPS), can_be_set=True),
+    "payee": Field("reference", IDENTITY_OPS + SEARCH_OPS, can_be_set=True),
+    "category": Field("reference", IDENTITY_OPS + SEARCH_OPS, can_be_set=True),
+    "category_group": Field("reference", IDENTITY_OPS + SEARCH_OPS),
+    "account": Field("reference", IDENTITY_OPS + SEARCH_OPS + BUDGET_OPS, can_be_set=True),
+    "schedule": Field("reference", IDENTITY_OPS),
+    "amount": Field("amount", ("is", "isapprox", "isbetween", *ORDER_OPS), can_be_set=True),
+    "date": Field("date", ("is", "isapprox", *ORDER_OPS), can_be_set=True),
+    "cleared": Field("flag", ("is",), can_be_set=True),
+    "reconciled": Field("flag", ("is",)),
+    "transfer": Field("flag", ("is",)),
+    "parent": Field("flag", ("is",)),
+}
+LINE_FIELDS = ("category", "payee", "payee_name", "notes")
+
+ActionOp = Literal["set", "prepend-notes", "append-notes", "link-schedule", "delete-transaction", "set-split-amount"]
+
+
+@dataclass(frozen=True)
+class Condition:
+    field: str
+    op: str
+    value: Any = None
+    direction: Direction | None = None  # An amount must go this way, and its size is compared.
+
+    @property
+    def ids(self) -> list[str]:
+        if FIELDS[self.field].kind != "reference" or self.op not in IDENTITY_OPS or self.value is None:
+            return []
+        return list(self.value) if self.op in LIST_OPS else [self.value]
+
+
+@dataclass(frozen=True)
+class Action:
+    op: ActionOp
+    field: str | None = None
+    value: Any = None  # A percentage is decimal text.
+    line: int = 0  # From 1, the line of a split that it is aimed at.
+    method: SplitMethod | None = None
+    # An imported action that is kept to be read, but never run. `value` is then its source.
+    not_run: Literal["template", "formula"] | None = None
+
+    @property
+    def ids(self) -> list[str]:
+        refers = self.op == "link-schedule" or (self.field is not None and FIELDS[self.field].kind == "reference")
+        return [self.value] if refers and self.value is not None and not self.not_run else []
+
+
+@dataclass(frozen=True)
+class Rule:
+    conditions: tuple[Condition, ...]
+    actions: tuple[Action, ...]
+    stage: Stage = "default"
+    match: Match = "all"
+    id: str = ""
+
+    @property
+    def ids(self) -> set[str]:
+        """Of the rows that it names."""
+        parts: list[Condition | Action] = [*self.conditions, *self.actions]
+        return {id_ for part in parts for id_ in part.ids}

@@ -1,0 +1,31 @@
+"""What becomes of a rule when the rows that it names are replaced or gone."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from pursefold.domain.rules.model import LIST_OPS, Action, Condition, Rule
+
+Successor = Callable[[str], str | None]
+
+
+def retargeted(rule: Rule, successor: Successor) -> Rule | None:
+    """None if nothing is left for it to do, or if it needs all its conditions and lost one: it would match more."""
+    conditions = tuple(filter(None, (_condition(one, successor) for one in rule.conditions)))
+    actions = tuple(filter(None, (_action(one, successor) for one in rule.actions)))
+    if not actions or not conditions or (rule.match == "all" and len(conditions) < len(rule.conditions)):
+        return None
+    return replace(rule, conditions=conditions, actions=actions)
+
+
+def _condition(condition: Condition, successor: Successor) -> Condition | None:
+    if not condition.ids:
+        return condition
+    ids = list(dict.fromkeys(filter(None, map(successor, condition.ids))))
+    return replace(condition, value=ids if condition.op in LIST_OPS else ids[0]) if ids else None
+
+
+def _action(action: Action, successor: Successor) -> Action | None:
+    if not action.ids:
+        return action
+    new_id = successor(action.value)
+    return replace(action, value=new_id) if new_id else None

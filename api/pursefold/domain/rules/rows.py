@@ -1,0 +1,61 @@
+"""What rules look at: a transaction, and a few facts of its budget."""
+
+import datetime as dt
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+_HASHTAG = re.compile(r"(?<!#)#([^#\s]+)")
+
+
+@dataclass(slots=True)
+class SplitLine:
+    amount: int = 0
+    category: str | None = None
+    payee: str | None = None
+    payee_name: str | None = None
+    notes: str | None = None
+
+
+@dataclass(slots=True)
+class Row:
+    """Named as the fields of rules are. References are ids."""
+
+    account: str
+    date: dt.date
+    amount: int
+    payee: str | None = None  # for a transfer, the other account
+    payee_name: str | None = None  # alone, a payee that is yet to be made
+    imported_payee: str | None = None
+    category: str | None = None
+    notes: str | None = None
+    cleared: bool = False
+    reconciled: bool = False
+    schedule: str | None = None
+    parent: bool = False  # It came as a split, whose lines rules leave alone.
+    tags: Collection[str] = ()  # name keys
+    stored_notes: str = ""  # Text in these is not added again, so rules can run twice over a stored row.
+    # What no rule may replace: names of fields, and "lines" or "deleted" to rule out a split or a delete.
+    fixed: Collection[str] = ()
+    # What rules made of it.
+    lines: Sequence[SplitLine] = ()
+    deleted: bool = False
+
+
+@dataclass(frozen=True)
+class Facts:
+    names: Mapping[str, str]  # of categories, groups and accounts
+    groups: Mapping[str | None, str]  # by category
+    off_budget: Mapping[str | None, bool]  # by account
+    closed: Collection[str]
+    # A budget has thousands of payees, and a row needs one or two.
+    payee_name: Callable[[str], str]
+    payee_named: Callable[[str], str | None]
+
+    def is_account(self, payee: str | None) -> bool:
+        return payee in self.off_budget
+
+
+def hashtags(text: str | None) -> list[str]:
+    """The #words in a text, without their marks. `##` is a plain #."""
+    return _HASHTAG.findall(text or "")

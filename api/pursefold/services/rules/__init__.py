@@ -1,0 +1,1 @@
+"""Rules: storing and editing them, and running them over new and stored transactions."""

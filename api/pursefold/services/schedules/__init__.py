@@ -1,0 +1,1 @@
+"""Schedules: editing them, matching transactions to them, and posting them."""

@@ -1,0 +1,98 @@
+"""Telling which schedule a real transaction pays."""
+
+import datetime as dt
+from collections import defaultdict
+from dataclasses import replace
+
+from sqlmodel import col
+
+from pursefold.domain import limits
+from pursefold.domain.approximate import NEAR_DAYS
+from pursefold.domain.rules.actions import takes_category
+from pursefold.domain.rules.rows import Facts, Row
+from pursefold.domain.timetables import Timetable
+from pursefold.services.core.change import Change
+from pursefold.services.core.context import Context
+from pursefold.services.schedules.stored import timetable_of
+from pursefold.services.transactions.drafts import drafts_of
+from pursefold.store.tables.automation import Schedule
+from pursefold.store.tables.ledger import Transaction
+
+
+class Matcher:
+    """A row pays a schedule if it has its account and payee, an amount in its range, and a date near an open one."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._by_payee = context.derived("schedules by payee", [Schedule], self._index)
+        self._timetables: dict[str, Timetable] = {}
+
+    def schedule_for(self, row: Row) -> Schedule | None:
+        """One that a rule has linked the row to, or else the best fit: the nearest date, then the nearest amount."""
+        if row.schedule:
+            return self._context.get(Schedule, row.schedule)
+        if row.payee is None and row.payee_name:
+            return None  # No schedule names a payee that is yet to be made.
+        fits = [(one, row.amount) for one in self._by_payee.get(row.payee, ()) if one.account_id in (None, row.account)]
+        if row.payee:  # A transfer may be entered from its other side.
+            fits += [(one, -row.amount) for one in self._by_payee.get(row.account, ()) if one.account_id == row.payee]
+        ranked = [
+            (abs(due - row.date), abs(one.amount - amount), place)
+            for place, (one, amount) in enumerate(fits)
+            if one.min_amount <= amount <= one.max_amount
+            and (due := self._timetable(one).open_date_near(row.date, _reach_days(one)))
+        ]
+        return fits[min(ranked)[-1]][0] if ranked else None
+
+    def _timetable(self, schedule: Schedule) -> Timetable:
+        if schedule.id not in self._timetables:
+            self._timetables[schedule.id] = timetable_of(self._context, schedule)
+        return self._timetables[schedule.id]
+
+    def _index(self) -> dict[str | None, list[Schedule]]:
+        found = defaultdict(list)
+        for schedule in self._context.all(Schedule, ~col(Schedule.ended), order_by=[col(Schedule.key)]):
+            found[schedule.transfer_account_id or schedule.payee_id].append(schedule)
+        return dict(found)
+
+
+def fill_in(row: Row, schedule: Schedule, facts: Facts) -> None:
+    """A schedule is more exact than a rule, so its category wins over a rule's, though not over the caller's."""
+    row.schedule = schedule.id
+    row.notes = row.notes or schedule.notes
+    is_open = "category" not in row.fixed and not (row.parent or row.lines)
+    if is_open and schedule.category_id and either_side_takes_category(row.account, row.payee, facts):
+        row.category = schedule.category_id
+
+
+def either_side_takes_category(account: str, payee: str | None, facts: Facts) -> bool:
+    """Saving puts a transfer's category on its on-budget side."""
+    from_other_side = facts.is_account(payee) and takes_category(str(payee), account, facts)
+    return from_other_side or takes_category(account, payee, facts)
+
+
+def link_stored_rows(
+    change: Change, schedule: Schedule, first: dt.date = limits.FIRST_DAY, last: dt.date = limits.LAST_DAY
+) -> None:
+    """Link the transactions that are there already and pay one of these dates."""
+    reach = dt.timedelta(days=_reach_days(schedule))
+    where = [
+        col(Transaction.schedule_id).is_(None),
+        col(Transaction.date).between(max(first, schedule.open_from) - reach, last + reach),
+        col(Transaction.amount).between(schedule.min_amount, schedule.max_amount),
+        col(Transaction.payee_id) == schedule.payee_id,
+    ]
+    if schedule.account_id:
+        where.append(col(Transaction.account_id) == schedule.account_id)
+    timetable = timetable_of(change, schedule)
+    paid = dict(timetable.paid)
+    timetable = replace(timetable, paid=paid)
+    for draft in drafts_of(change, change.all(Transaction, *where, order_by=[col(Transaction.date)])):
+        other_account = None if draft.is_split else draft.lines[0].transfer_account_id
+        if other_account == schedule.transfer_account_id and (due := timetable.open_date_near(draft.date, reach.days)):
+            paid[due] = str(draft.id)
+            change.update(Transaction, paid[due], schedule_id=schedule.id, due_date=due)
+
+
+def _reach_days(schedule: Schedule) -> int:
+    return 0 if schedule.exact_date else NEAR_DAYS
