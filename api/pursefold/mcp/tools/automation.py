@@ -2,8 +2,7 @@
 
 from pursefold.domain.text import counted, quoted
 from pursefold.mcp.registry import CHAT, FULL, tool
-from pursefold.mcp.wording import flags, lines
-from pursefold.services.core.deleting import Deleted
+from pursefold.mcp.wording import describe_deleted, flags, lines, next_page, paragraph
 from pursefold.services.core.models import Page
 from pursefold.services.rules import editing
 from pursefold.services.rules.views import RuleView
@@ -13,12 +12,7 @@ from pursefold.services.schedules.views import ScheduleView
 
 @tool("get_rules", editing.list_rules, FULL, leave_out={"limit"})
 def describe_rules(page: Page[RuleView]) -> str:
-    text = lines(map(_describe_rule, page.items), "There is no rule yet.")
-    if page.next_cursor:
-        text += (
-            f"\nThere are more than these {len(page.items)}. For the next, call again with cursor {page.next_cursor}"
-        )
-    return text
+    return paragraph(lines(map(_describe_rule, page.items), "There is no rule yet."), next_page(page.next_cursor))
 
 
 @tool("create_rule", editing.create_simple_rule, FULL)
@@ -32,9 +26,7 @@ def describe_new_rule(rule: RuleView) -> str:
     return text
 
 
-@tool("delete_rule", editing.delete_rule, FULL, destructive=True)
-def describe_deleted_rule(deleted: Deleted) -> str:
-    return deleted.summary
+tool("delete_rule", editing.delete_rule, FULL, destructive=True)(describe_deleted)
 
 
 @tool("get_schedules", views.list_schedules, CHAT)

@@ -18,8 +18,8 @@ from pursefold.services.rules.applying import Automation, fields_in_use, write_b
 from pursefold.services.rules.editing import NewRule, RuleRef, rule_from
 from pursefold.services.rules.stored import load_rule
 from pursefold.services.transactions.drafts import Draft, drafts_of
+from pursefold.services.transactions.filters import TransactionFilter, selection_for
 from pursefold.services.transactions.saving import remove, save
-from pursefold.services.transactions.search import TransactionFilter, conditions_for
 from pursefold.services.transactions.views import TransactionView, transaction_views
 from pursefold.store.sql import chunks
 from pursefold.store.tables.automation import Schedule
@@ -148,7 +148,8 @@ def _matches(context: Context, automation: Automation, scope: RuleScope, most: i
 
 def _drafts_in(context: Context, scope: RuleScope) -> Iterator[Draft]:
     newest_first = [col(Transaction.date).desc(), col(Transaction.position).desc()]
-    for transactions in chunks(context.all(Transaction, *conditions_for(context, scope), order_by=newest_first)):
+    where = selection_for(context, scope).transactions
+    for transactions in chunks(context.all(Transaction, *where, order_by=newest_first)):
         yield from drafts_of(context, transactions)
 
 

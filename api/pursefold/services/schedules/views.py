@@ -15,10 +15,10 @@ from pursefold.services.core.context import Context
 from pursefold.services.core.models import DayText, Money, NoInput, Page, PageSize, RefersTo, Request, Result
 from pursefold.services.core.operation import reads
 from pursefold.services.core.resolve import resolve
+from pursefold.services.periods import range_end, range_start, require_in_order
 from pursefold.services.recurrences import RecurrenceView, recurrence_view
 from pursefold.services.rules.views import names_of
 from pursefold.services.schedules.stored import timetables_of
-from pursefold.services.transactions.search import require_in_order
 from pursefold.store.tables.automation import Schedule
 from pursefold.store.tables.ledger import Account
 
@@ -113,8 +113,8 @@ def get_schedule(context: Context, request: OneSchedule) -> ScheduleView:
 @reads
 def list_due_dates(context: Context, request: DueQuery) -> Page[DueView]:
     """Each date on which a schedule falls due in a range, with its state."""
-    first = context.day(request.start_date)
-    last = context.day(request.end_date) if request.end_date else first + _DEFAULT_RANGE
+    first = range_start(context, request.start_date) if request.start_date else context.today
+    last = range_end(context, request.end_date) if request.end_date else first + _DEFAULT_RANGE
     require_in_order(first, last)
     schedules = (
         [resolve(context, Schedule, request.schedule)] if request.schedule else [*context.by_id(Schedule).values()]

@@ -24,6 +24,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_budgets")),
     )
     op.create_table(
+        "leases",
+        sa.Column("job", KEY, nullable=False),
+        sa.Column("holder", sa.String(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("job", name=op.f("pk_leases")),
+    )
+    op.create_table(
         "oauth_clients",
         sa.Column("id", KEY, nullable=False),
         sa.Column("name", sa.String(), nullable=False),
@@ -217,6 +224,29 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_table(
+        "posting_marks",
+        sa.Column("budget_id", KEY, nullable=False),
+        sa.Column("schedule_id", KEY, nullable=False),
+        sa.Column("through", sa.Date(), nullable=False),
+        sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_posting_marks_budget_id")),
+        sa.PrimaryKeyConstraint("budget_id", "schedule_id", name=op.f("pk_posting_marks")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "rules",
+        sa.Column("budget_id", KEY, nullable=False),
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("change_id", KEY, nullable=True),
+        sa.Column("stage", sa.String(), nullable=False),
+        sa.Column("match", sa.String(), nullable=False),
+        sa.Column("conditions", sa.JSON(), nullable=False),
+        sa.Column("actions", sa.JSON(), nullable=False),
+        sa.Column("position", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_rules_budget_id")),
+        sa.PrimaryKeyConstraint("budget_id", "id", name=op.f("pk_rules")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
         "tags",
         sa.Column("budget_id", KEY, nullable=False),
         sa.Column("id", KEY, nullable=False),
@@ -397,64 +427,6 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_tokens_grant_id"), ["grant_id"], unique=False)
 
     op.create_table(
-        "transactions",
-        sa.Column("budget_id", KEY, nullable=False),
-        sa.Column("id", KEY, nullable=False),
-        sa.Column("change_id", KEY, nullable=True),
-        sa.Column("account_id", KEY, nullable=False),
-        sa.Column("date", sa.Date(), nullable=False),
-        sa.Column("position", sa.BigInteger(), nullable=False),
-        sa.Column("amount", sa.BigInteger(), nullable=False),
-        sa.Column("payee_id", KEY, nullable=True),
-        sa.Column("notes", sa.String(), nullable=True),
-        sa.Column("cleared", sa.Boolean(), nullable=False),
-        sa.Column("reconciled", sa.Boolean(), nullable=False),
-        sa.Column("needs_review", sa.Boolean(), nullable=False),
-        sa.Column("imported_id", sa.String(), nullable=True),
-        sa.Column("imported_payee", sa.String(), nullable=True),
-        sa.ForeignKeyConstraint(
-            ["budget_id", "account_id"],
-            ["accounts.budget_id", "accounts.id"],
-            name=op.f("fk_transactions_budget_id_account_id"),
-            initially="DEFERRED",
-            deferrable=True,
-        ),
-        sa.ForeignKeyConstraint(
-            ["budget_id", "payee_id"],
-            ["payees.budget_id", "payees.id"],
-            name=op.f("fk_transactions_budget_id_payee_id"),
-            initially="DEFERRED",
-            deferrable=True,
-        ),
-        sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_transactions_budget_id")),
-        sa.PrimaryKeyConstraint("budget_id", "id", name=op.f("pk_transactions")),
-        sqlite_with_rowid=False,
-    )
-    with op.batch_alter_table("transactions", schema=None) as batch_op:
-        batch_op.create_index(
-            batch_op.f("ix_transactions_budget_id_account_id_date_position"),
-            ["budget_id", "account_id", "date", "position"],
-            unique=False,
-        )
-        batch_op.create_index(
-            batch_op.f("ix_transactions_budget_id_date_position"), ["budget_id", "date", "position"], unique=False
-        )
-        batch_op.create_index(
-            batch_op.f("ix_transactions_budget_id_imported_id"),
-            ["budget_id", "imported_id"],
-            unique=False,
-            sqlite_where=sa.text("imported_id IS NOT NULL"),
-            postgresql_where=sa.text("imported_id IS NOT NULL"),
-        )
-        batch_op.create_index(
-            batch_op.f("ix_transactions_budget_id_payee_id"),
-            ["budget_id", "payee_id"],
-            unique=False,
-            sqlite_where=sa.text("payee_id IS NOT NULL"),
-            postgresql_where=sa.text("payee_id IS NOT NULL"),
-        )
-
-    op.create_table(
         "budgeted_amounts",
         sa.Column("budget_id", KEY, nullable=False),
         sa.Column("id", KEY, nullable=False),
@@ -515,6 +487,231 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("budget_id", "category_id", "month", name=op.f("pk_category_totals")),
         sqlite_with_rowid=False,
     )
+    op.create_table(
+        "schedules",
+        sa.Column("budget_id", KEY, nullable=False),
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("change_id", KEY, nullable=True),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("key", KEY, nullable=False),
+        sa.Column("account_id", KEY, nullable=True),
+        sa.Column("transfer_account_id", KEY, nullable=True),
+        sa.Column("payee_id", KEY, nullable=True),
+        sa.Column("category_id", KEY, nullable=True),
+        sa.Column("notes", sa.String(), nullable=True),
+        sa.Column("amount", sa.BigInteger(), nullable=False),
+        sa.Column("min_amount", sa.BigInteger(), nullable=False),
+        sa.Column("max_amount", sa.BigInteger(), nullable=False),
+        sa.Column("recurrence", sa.JSON(), nullable=False),
+        sa.Column("exact_date", sa.Boolean(), nullable=False),
+        sa.Column("open_from", sa.Date(), nullable=False),
+        sa.Column("skipped", sa.JSON(), nullable=False),
+        sa.Column("ended", sa.Boolean(), nullable=False),
+        sa.Column("posts_from", sa.Date(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["budget_id", "account_id"],
+            ["accounts.budget_id", "accounts.id"],
+            name=op.f("fk_schedules_budget_id_account_id"),
+            initially="DEFERRED",
+            deferrable=True,
+        ),
+        sa.ForeignKeyConstraint(
+            ["budget_id", "category_id"],
+            ["categories.budget_id", "categories.id"],
+            name=op.f("fk_schedules_budget_id_category_id"),
+            initially="DEFERRED",
+            deferrable=True,
+        ),
+        sa.ForeignKeyConstraint(
+            ["budget_id", "payee_id"],
+            ["payees.budget_id", "payees.id"],
+            name=op.f("fk_schedules_budget_id_payee_id"),
+            initially="DEFERRED",
+            deferrable=True,
+        ),
+        sa.ForeignKeyConstraint(
+            ["budget_id", "transfer_account_id"],
+            ["accounts.budget_id", "accounts.id"],
+            name=op.f("fk_schedules_budget_id_transfer_account_id"),
+            initially="DEFERRED",
+            deferrable=True,
+        ),
+        sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_schedules_budget_id")),
+        sa.PrimaryKeyConstraint("budget_id", "id", name=op.f("pk_schedules")),
+        sa.UniqueConstraint("budget_id", "key", name=op.f("uq_schedules_budget_id_key")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "rule_references",
+        sa.Column("budget_id", KEY, nullable=False),
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("change_id", KEY, nullable=True),
+        sa.Column("rule_id", KEY, nullable=False),
+        sa.Column("account_id", KEY, nullable=True),
+        sa.Column("category_id", KEY, nullable=True),
+        sa.Column("group_id", KEY, nullable=True),
+        sa.Column("payee_id", KEY, nullable=True),
+        sa.Column("schedule_id", KEY, nullable=True),
+        sa.ForeignKeyConstraint(
+            ["budget_id", "account_id"],
+            ["accounts.budget_id", "accounts.id"],
+            name=op.f("fk_rule_references_budget_id_account_id"),
+            initially="DEFERRED",
+            deferrable=True,
+        ),
+        sa.ForeignKeyConstraint(
+            ["budget_id", "category_id"],
+            ["categories.budget_id", "categories.id"],
+            name=op.f("fk_rule_references_budget_id_category_id"),
+            initially="DEFERRED",
+            deferrable=True,
+        ),
+        sa.ForeignKeyConstraint(
+            ["budget_id", "group_id"],
+            ["category_groups.budget_id", "category_groups.id"],
+            name=op.f("fk_rule_references_budget_id_group_id"),
+            initially="DEFERRED",
+            deferrable=True,
+        ),
+        sa.ForeignKeyConstraint(
+            ["budget_id", "payee_id"],
+            ["payees.budget_id", "payees.id"],
+            name=op.f("fk_rule_references_budget_id_payee_id"),
+            initially="DEFERRED",
+            deferrable=True,
+        ),
+        sa.ForeignKeyConstraint(
+            ["budget_id", "rule_id"],
+            ["rules.budget_id", "rules.id"],
+            name=op.f("fk_rule_references_budget_id_rule_id"),
+            initially="DEFERRED",
+            deferrable=True,
+        ),
+        sa.ForeignKeyConstraint(
+            ["budget_id", "schedule_id"],
+            ["schedules.budget_id", "schedules.id"],
+            name=op.f("fk_rule_references_budget_id_schedule_id"),
+            initially="DEFERRED",
+            deferrable=True,
+        ),
+        sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_rule_references_budget_id")),
+        sa.PrimaryKeyConstraint("budget_id", "id", name=op.f("pk_rule_references")),
+        sqlite_with_rowid=False,
+    )
+    with op.batch_alter_table("rule_references", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_rule_references_budget_id_account_id"),
+            ["budget_id", "account_id"],
+            unique=False,
+            sqlite_where=sa.text("account_id IS NOT NULL"),
+            postgresql_where=sa.text("account_id IS NOT NULL"),
+        )
+        batch_op.create_index(
+            batch_op.f("ix_rule_references_budget_id_category_id"),
+            ["budget_id", "category_id"],
+            unique=False,
+            sqlite_where=sa.text("category_id IS NOT NULL"),
+            postgresql_where=sa.text("category_id IS NOT NULL"),
+        )
+        batch_op.create_index(
+            batch_op.f("ix_rule_references_budget_id_group_id"),
+            ["budget_id", "group_id"],
+            unique=False,
+            sqlite_where=sa.text("group_id IS NOT NULL"),
+            postgresql_where=sa.text("group_id IS NOT NULL"),
+        )
+        batch_op.create_index(
+            batch_op.f("ix_rule_references_budget_id_payee_id"),
+            ["budget_id", "payee_id"],
+            unique=False,
+            sqlite_where=sa.text("payee_id IS NOT NULL"),
+            postgresql_where=sa.text("payee_id IS NOT NULL"),
+        )
+        batch_op.create_index(
+            batch_op.f("ix_rule_references_budget_id_rule_id"), ["budget_id", "rule_id"], unique=False
+        )
+        batch_op.create_index(
+            batch_op.f("ix_rule_references_budget_id_schedule_id"),
+            ["budget_id", "schedule_id"],
+            unique=False,
+            sqlite_where=sa.text("schedule_id IS NOT NULL"),
+            postgresql_where=sa.text("schedule_id IS NOT NULL"),
+        )
+
+    op.create_table(
+        "transactions",
+        sa.Column("budget_id", KEY, nullable=False),
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("change_id", KEY, nullable=True),
+        sa.Column("account_id", KEY, nullable=False),
+        sa.Column("date", sa.Date(), nullable=False),
+        sa.Column("position", sa.BigInteger(), nullable=False),
+        sa.Column("amount", sa.BigInteger(), nullable=False),
+        sa.Column("payee_id", KEY, nullable=True),
+        sa.Column("notes", sa.String(), nullable=True),
+        sa.Column("cleared", sa.Boolean(), nullable=False),
+        sa.Column("reconciled", sa.Boolean(), nullable=False),
+        sa.Column("needs_review", sa.Boolean(), nullable=False),
+        sa.Column("imported_id", sa.String(), nullable=True),
+        sa.Column("imported_payee", sa.String(), nullable=True),
+        sa.Column("schedule_id", KEY, nullable=True),
+        sa.Column("due_date", sa.Date(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["budget_id", "account_id"],
+            ["accounts.budget_id", "accounts.id"],
+            name=op.f("fk_transactions_budget_id_account_id"),
+            initially="DEFERRED",
+            deferrable=True,
+        ),
+        sa.ForeignKeyConstraint(
+            ["budget_id", "payee_id"],
+            ["payees.budget_id", "payees.id"],
+            name=op.f("fk_transactions_budget_id_payee_id"),
+            initially="DEFERRED",
+            deferrable=True,
+        ),
+        sa.ForeignKeyConstraint(
+            ["budget_id", "schedule_id"],
+            ["schedules.budget_id", "schedules.id"],
+            name=op.f("fk_transactions_budget_id_schedule_id"),
+            initially="DEFERRED",
+            deferrable=True,
+        ),
+        sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_transactions_budget_id")),
+        sa.PrimaryKeyConstraint("budget_id", "id", name=op.f("pk_transactions")),
+        sqlite_with_rowid=False,
+    )
+    with op.batch_alter_table("transactions", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_transactions_budget_id_account_id_date_position"),
+            ["budget_id", "account_id", "date", "position"],
+            unique=False,
+        )
+        batch_op.create_index(
+            batch_op.f("ix_transactions_budget_id_date_position"), ["budget_id", "date", "position"], unique=False
+        )
+        batch_op.create_index(
+            batch_op.f("ix_transactions_budget_id_imported_id"),
+            ["budget_id", "imported_id"],
+            unique=False,
+            sqlite_where=sa.text("imported_id IS NOT NULL"),
+            postgresql_where=sa.text("imported_id IS NOT NULL"),
+        )
+        batch_op.create_index(
+            batch_op.f("ix_transactions_budget_id_payee_id"),
+            ["budget_id", "payee_id"],
+            unique=False,
+            sqlite_where=sa.text("payee_id IS NOT NULL"),
+            postgresql_where=sa.text("payee_id IS NOT NULL"),
+        )
+        batch_op.create_index(
+            batch_op.f("ix_transactions_budget_id_schedule_id_due_date"),
+            ["budget_id", "schedule_id", "due_date"],
+            unique=True,
+            sqlite_where=sa.text("schedule_id IS NOT NULL"),
+            postgresql_where=sa.text("schedule_id IS NOT NULL"),
+        )
+
     op.create_table(
         "lines",
         sa.Column("budget_id", KEY, nullable=False),
