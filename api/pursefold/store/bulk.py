@@ -1,13 +1,18 @@
 """Inserting many rows at the driver's own speed."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any, cast
 
 import psycopg
 from sqlalchemy import Connection
 from sqlmodel import SQLModel
 
+from pursefold.store.sql import chunks
 from pursefold.store.tables.base import table_of
+
+# The driver gives up the GIL for each statement, so row by row, a busy server would hold the write lock for long.
+_ROWS_PER_STATEMENT = 250
 
 
 def insert_many(
@@ -22,7 +27,11 @@ def insert_many(
     quote = connection.dialect.identifier_preparer.quote
     target = f"{quote(table_of(model).name)} ({', '.join(map(quote, columns))})"
     if connection.dialect.name == "sqlite":
-        connection.exec_driver_sql(f"INSERT INTO {target} VALUES ({', '.join('?' * len(columns))})", rows)  # noqa: S608
+        marks = f"({', '.join('?' * len(columns))})"
+        for some in chunks(rows, _ROWS_PER_STATEMENT):
+            # Unlike a plain INSERT of many rows, this one keeps no journal for taking back the statement alone.
+            statement = f"INSERT OR ROLLBACK INTO {target} VALUES {', '.join([marks] * len(some))}"
+            connection.exec_driver_sql(statement, tuple(chain.from_iterable(some)))
         return
     driver = cast(psycopg.Connection[Any], connection.connection.driver_connection)
     with driver.cursor() as cursor, cursor.copy(f"COPY {target} FROM STDIN") as copy:
