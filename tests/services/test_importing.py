@@ -164,12 +164,23 @@ def test_token_and_access_are_checked_before_the_body_is_read(user, home):
     assert [status(token) for token in tokens] == [401, 403, 403, 403]
 
 
-def test_a_request_without_a_file_or_with_an_unknown_query_is_refused(user, export):
+def test_a_request_without_a_file_or_as_a_dry_run_is_refused(user, export):
     api = user.api()
     assert 'named "file"' in api.send("POST", "/budgets/import", file="text").json()["detail"]
     assert api.request("POST", "/budgets/import?dry_run=true", files={"file": export.zip()}).status_code == 422
     assert api.items("/budgets") == []
     assert upload(api, export.zip(), name="", currency="").json()["name"] == "Household"
+
+
+def test_an_upload_sent_again_with_its_key_makes_one_budget(user, export):
+    api, content = user.api(), export.zip()
+    first, again, other = (
+        api.request("POST", "/budgets/import", {"Idempotency-Key": "k1"}, files={"file": sent})
+        for sent in (content, content, ActualExport.household().zip())
+    )
+    assert (first.status_code, again.status_code, again.json()) == (201, 201, first.json())
+    assert other.is_client_error
+    assert len(api.items("/budgets")) == 1
 
 
 def test_the_command(user, export, tmp_path):

@@ -30,7 +30,7 @@ def insert_many(
         marks = f"({', '.join('?' * len(columns))})"
         for some in chunks(rows, _ROWS_PER_STATEMENT):
             # Unlike a plain INSERT of many rows, this one keeps no journal for taking back the statement alone.
-            statement = f"INSERT OR ROLLBACK INTO {target} VALUES {', '.join([marks] * len(some))}"
+            statement = f"INSERT OR ROLLBACK INTO {target} VALUES {', '.join([marks] * len(some))}"  # noqa: S608
             connection.exec_driver_sql(statement, tuple(chain.from_iterable(some)))
         return
     driver = cast(psycopg.Connection[Any], connection.connection.driver_connection)

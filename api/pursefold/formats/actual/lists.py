@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from pursefold.domain import limits
 from pursefold.domain.text import quoted
 from pursefold.formats.actual.quirks import Quirk
 from pursefold.formats.actual.tables import FLAG, NUMBER, TEXT, Tables
@@ -30,7 +31,7 @@ def read_accounts(tables: Tables, notes: Mapping[str, str]) -> Accounts:
     for row in tables.rows("accounts", "id IS NOT NULL", "sort_order, name", **_LISTED, offbudget=FLAG, closed=FLAG):
         closed = bool(row.closed or row.tombstone)
         note = notes.get(f"account-{row.id}")
-        accounts.by_key[row.id] = AccountRecord(row.id, row.name or "", bool(row.offbudget), closed, note)
+        accounts.by_key[row.id] = AccountRecord(row.id, _name_of(row), bool(row.offbudget), closed, note)
         if row.tombstone:
             accounts.deleted.add(row.id)
     return accounts
@@ -41,12 +42,12 @@ def read_categories(tables: Tables, notes: Mapping[str, str], file: BudgetFile) 
     categories: dict[str, CategoryRecord] = {}
     columns = _LISTED | {"cat_group": TEXT, "is_income": FLAG, "hidden": FLAG, "goal_def": TEXT}
     for row in tables.rows("categories", LIVE, "sort_order, id", **columns):
-        label = quoted(row.name or "")
+        label = quoted(_name_of(row))
         if row.cat_group not in groups:
             file.remarks.add(Quirk.CATEGORY_WITHOUT_GROUP, label)
             continue
         group = _group_for(row, groups, file)
-        categories[row.id] = CategoryRecord(row.id, row.name or "", group.key, bool(row.hidden), notes.get(row.id))
+        categories[row.id] = CategoryRecord(row.id, _name_of(row), group.key, bool(row.hidden), notes.get(row.id))
         if row.goal_def not in (None, "[]", "null") or "#template" in notes.get(row.id, ""):
             file.remarks.add(Quirk.TEMPLATES, label)
     file.groups, file.categories = list(groups.values()), list(categories.values())
@@ -71,7 +72,7 @@ def read_payees(tables: Tables, accounts: Accounts, file: BudgetFile) -> None:
 
 def _read_groups(tables: Tables, notes: Mapping[str, str], file: BudgetFile) -> dict[str, GroupRecord]:
     groups = {
-        row.id: GroupRecord(row.id, row.name or "", bool(row.is_income), True, bool(row.hidden), notes.get(row.id))
+        row.id: GroupRecord(row.id, _name_of(row), bool(row.is_income), True, bool(row.hidden), notes.get(row.id))
         for row in tables.rows("category_groups", LIVE, "sort_order, id", **_LISTED, is_income=FLAG, hidden=FLAG)
     }
     for group in [group for group in groups.values() if group.income][1:]:
@@ -98,3 +99,8 @@ def _mapping(tables: Tables, table: str, target: str) -> dict[str, str]:
 
 def _leading_to(keys: Collection[str], mapping: Mapping[str, str]) -> dict[str, str]:
     return {id_: key for id_, key in mapping.items() if key in keys}
+
+
+def _name_of(row: Any) -> str:
+    """Bounded, since each remark on a transaction quotes it, but still too long if it was."""
+    return str(row.name or "")[: limits.NAME_CHARACTERS * 2]

@@ -1,16 +1,18 @@
 """Routes for files that come in. An upload is no JSON, so its endpoint is written out."""
 
-from typing import Any
+from functools import partial
+from typing import Annotated, Any
 
-from fastapi import Request
+from fastapi import Query, Request, Response
 from starlette.datastructures import UploadFile
 
 from pursefold.domain.errors import InvalidInput
-from pursefold.rest.endpoints import B, Route
-from pursefold.services.core.models import NoInput, parse_request
+from pursefold.rest.endpoints import B, IdempotencyKey, Route, WriteOptions, response_for
+from pursefold.services.core.models import parse_request
 from pursefold.services.core.threads import in_worker
 from pursefold.services.imports import reports
 from pursefold.services.imports.budget import BudgetImport, ImportOptions, import_budget, require_may_import
+from pursefold.services.running.runner import run
 
 TAG = "Imports"
 ROUTES: dict[str, list[Route]] = {TAG: [Route("GET", B + "/imports", reports.list_imports)]}
@@ -18,18 +20,20 @@ ROUTES: dict[str, list[Route]] = {TAG: [Route("GET", B + "/imports", reports.lis
 IMPORT_BUDGET = Route("POST", "/budgets/import", import_budget, 201)
 
 
-async def upload_budget(http: Request) -> reports.ImportReport:
-    """Declares no parameters, since FastAPI would read the body for them before the access is checked."""
+async def upload_budget(
+    http: Request, query: Annotated[WriteOptions, Query()], idempotency_key: IdempotencyKey = None
+) -> Response:
+    """Declares no form fields, since FastAPI would read the body for them before the access is checked."""
     caller = http.state.caller
     require_may_import(caller)
-    parse_request(NoInput, http.query_params)
     async with http.form(max_files=1, max_fields=20) as form:
         upload = form.get("file")
         if not isinstance(upload, UploadFile):
             raise InvalidInput('Send the export as multipart/form-data, in a part named "file" that has a filename.')
         options = parse_request(ImportOptions, {name: sent for name, sent in form.items() if name != "file" and sent})
         request = BudgetImport(file=upload.file, **dict(options))
-        return await in_worker(lambda: import_budget(caller, request), writes=True)
+        work = partial(run, import_budget, caller, request, dry_run=query.dry_run, idempotency_key=idempotency_key)
+        return response_for(await in_worker(work, writes=True), IMPORT_BUDGET.status)
 
 
 def upload_body() -> dict[str, Any]:

@@ -1,9 +1,10 @@
 """The operation that makes a budget from an export, whole or not at all."""
 
-from typing import Annotated, BinaryIO
+import hashlib
+from typing import Annotated, Any, BinaryIO
 from zoneinfo import ZoneInfo
 
-from pydantic import ConfigDict, SkipValidation
+from pydantic import ConfigDict, SkipValidation, field_serializer
 from pydantic.json_schema import SkipJsonSchema
 
 from pursefold.domain.access import Access
@@ -41,6 +42,12 @@ class BudgetImport(ImportOptions):
     """Open for reading, and seekable."""
     progress: SkipJsonSchema[Progress | None] = None
     """Called with the stage, how much of it is done and how much there is, while no lock is held."""
+
+    @field_serializer("file")
+    def _digest(self, file: Any) -> str:
+        """What tells a retry from another upload under the same idempotency key."""
+        file.seek(0)
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @across_budgets(Access.WRITE)

@@ -46,7 +46,7 @@ class Stage:
             insert_row(connection, Membership(user_id=self._caller.user_id, budget_id=self.budget_id, role=Role.OWNER))
             lock_budget(connection, self.budget_id)
             change = Change(connection, self._caller, reach_budget(connection, self._caller, self.budget_id))
-            change.id = self.change_id
+            change.id, change.wrote_in_bulk = self.change_id, True
             yield change
             change.finish(operation)
 
