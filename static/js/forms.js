@@ -1,5 +1,5 @@
 // Forms that htmx sends. A refusal goes beside its field and the page stays as it is, with all that was typed.
-// After a success the form gets the event "saved".
+// After a success the form gets the event "saved", whose detail is what was sent.
 
 import { reportConnection, say } from "./toasts.js";
 
@@ -11,7 +11,7 @@ export function clearErrors(form) {
 export function showError(form, name, message) {
   const slots = [...form.querySelectorAll("[data-error-for]")];
   const slotFor = (wanted) => slots.find((slot) => slot.dataset.errorFor === wanted);
-  const slot = slotFor(name) ?? slotFor("");
+  const slot = slotFor(name) ?? slotFor("") ?? slots[0];
   if (!slot) return say(message);
   slot.textContent = message;
   const field = form.querySelector(`:is(input, select)[name="${CSS.escape(name ?? "")}"]`);
@@ -29,30 +29,35 @@ export function detailOf(text) {
 }
 
 document.addEventListener("htmx:config:request", (event) => {
-  const form = event.detail.ctx.sourceElement;
-  if (!form.matches("form[hx-post]")) return;
-  if (form.ariaBusy) return event.preventDefault(); // A second press of Enter must not send it twice.
-  form.ariaBusy = "true";
+  const { request, sourceEvent } = event.detail.ctx;
+  if (!request.form) return;
+  // A second press of Enter must not send it twice.
+  if (request.form.ariaBusy && sourceEvent.type === "submit") return event.preventDefault();
+  request.form.ariaBusy = "true";
 });
 
 document.addEventListener("htmx:after:request", (event) => {
-  const { sourceElement, response, text } = event.detail.ctx;
-  if (sourceElement.matches("form")) clearErrors(sourceElement);
+  const { request, response, text } = event.detail.ctx;
+  if (request.form) clearErrors(request.form);
   const isCutOff = reportConnection(response.status);
   if (response.status < 400) return;
   event.preventDefault();
   if (isCutOff) return;
-  if (sourceElement.matches("form")) showError(sourceElement, response.headers.get("Pursefold-Field"), detailOf(text));
+  if (request.form) showError(request.form, response.headers.get("Pursefold-Field"), detailOf(text));
   else say(detailOf(text));
 });
 
 document.addEventListener("htmx:error", (event) => {
-  if (!event.detail.ctx?.response) reportConnection();
+  const { request, response } = event.detail.ctx ?? {};
+  if (!request || response) return;
+  reportConnection();
+  // The toast goes when the server is back, but this stays until the form is sent again.
+  if (request.form) showError(request.form, "", "No answer came, so this may not be saved. Try again.");
 });
 
 document.addEventListener("htmx:finally:request", (event) => {
-  const { sourceElement, status } = event.detail.ctx;
-  if (!sourceElement.matches("form[hx-post]")) return;
-  sourceElement.ariaBusy = null;
-  if (status === "swapped") sourceElement.dispatchEvent(new Event("saved", { bubbles: true }));
+  const { request, status } = event.detail.ctx;
+  if (!request.form) return;
+  request.form.ariaBusy = null;
+  if (status === "swapped") request.form.dispatchEvent(new CustomEvent("saved", { bubbles: true, detail: request.body }));
 });

@@ -19,3 +19,30 @@ for (const select of document.querySelectorAll("[data-browser-time-zone]")) {
   const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   if ([...select.options].some((option) => option.value === zone)) select.value = zone;
 }
+
+document.addEventListener("saved", ({ target: form }) => {
+  const popup = form.closest(".popup");
+  if (!popup) return;
+  form.reset();
+  popup.hidePopover();
+});
+
+function closeDetails(except) {
+  for (const details of document.querySelectorAll("details[data-closes-itself][open]")) {
+    details.open = details.contains(except);
+  }
+}
+
+document.addEventListener("click", (event) => closeDetails(event.target));
+
+// A key presses the link, or goes to the field, that names it in aria-keyshortcuts.
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Escape") closeDetails(null);
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target.closest("input, select, textarea, .popup")) return;
+  const control = document.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key)}"]`);
+  if (!control) return;
+  event.preventDefault();
+  if (control.matches("input")) control.select();
+  control.focus();
+  control.click();
+});

@@ -9,12 +9,16 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from pursefold.services.people.sessions import start_session
+from pursefold.store.sql import insert_row
+from pursefold.store.tables.people import Membership
 from pursefold_web.pages.guards import SESSION_COOKIE
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
 
 # Chromium logs every refusal as an error, though showing one is what the page is there for.
 _REFUSAL = re.compile(r"Failed to load resource: the server responded with a status of 4\d\d")
+# What Chromium and htmx log while a test has cut the connection.
+_OFFLINE = re.compile(r"ERR_INTERNET_DISCONNECTED|htmx:error.*Failed to fetch")
 _REPORT_VIOLATIONS = """document.addEventListener("securitypolicyviolation",
     (event) => console.error(`CSP violation: ${event.violatedDirective} ${event.blockedURI}`))"""
 
@@ -35,7 +39,7 @@ def watched_page(browser, server, user=None, **options):
 
     def note(message):
         is_refusal = _REFUSAL.match(message.text) and "/static/" not in message.location["url"]
-        if message.type == "error" and not is_refusal and "ERR_INTERNET_DISCONNECTED" not in message.text:
+        if message.type == "error" and not is_refusal and not _OFFLINE.search(message.text):
             faults.append(f"{message.text} at {message.location['url']}")
 
     with browser.new_context(base_url=server.url, **options) as context:
@@ -55,3 +59,10 @@ def plain_browser(server, user=None):
     # It speaks plain HTTP, and loading certificates would take longer than most tests.
     options = {"timeout": 120, "trust_env": False, "verify": False}
     return httpx2.Client(base_url=server.url, headers={"Origin": server.url}, cookies=cookies, **options)
+
+
+def add_member(home, role):
+    user = home.server.new_user()
+    with home.server.site.database.write() as connection:
+        insert_row(connection, Membership(user_id=user.caller.user_id, budget_id=home.id, role=role))
+    return user

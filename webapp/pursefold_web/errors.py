@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Coroutine, Mapping
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -39,7 +39,7 @@ async def _signed_out(request: Request, refusal: SignInNeeded) -> Response:
 
 
 async def _field_refused(request: Request, refusal: FieldRefusal) -> Response:
-    return error_response(request, refusal.status, str(refusal), {"Pursefold-Field": refusal.field})
+    return error_response(request, refusal.status, str(refusal), {"Pursefold-Field": quote(refusal.field)})
 
 
 async def _refused(request: Request, refusal: Refusal) -> Response:

@@ -4,13 +4,16 @@ import datetime as dt
 from decimal import Decimal
 from typing import Any
 
+from babel.dates import format_timedelta
 from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from pursefold.domain.access import Access
 from pursefold.domain.text import counted
 from pursefold.services.accounts import list_accounts
 from pursefold.services.budgets import budget_view, list_budgets
+from pursefold.services.core import clock
 from pursefold.services.core.caller import Caller
 from pursefold.services.core.context import Context
 from pursefold.services.core.models import NoInput
@@ -26,6 +29,14 @@ def day(date: dt.date) -> str:
     return f"{date.day} {date:%b %Y}"
 
 
+def ago(moment: dt.datetime) -> str:
+    """Such as "3 hours ago", which is right in every time zone."""
+    passed = clock.now() - moment
+    return (
+        "just now" if passed < dt.timedelta(minutes=1) else format_timedelta(-passed, add_direction=True, locale="en")
+    )
+
+
 templates = Environment(
     loader=FileSystemLoader(assets.TEMPLATES),
     autoescape=True,
@@ -35,7 +46,7 @@ templates = Environment(
     lstrip_blocks=True,
 )
 templates.globals.update(static=assets.static_url, icon=assets.icon)
-templates.filters.update(money=money, day=day, counted=counted)
+templates.filters.update(money=money, day=day, ago=ago, counted=counted)
 
 
 def render(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
@@ -60,7 +71,7 @@ def render_in_budget(
         "budget": budget_view(context),
         "accounts": list_accounts.within(context, NoInput()).items,
         "home": f"/budgets/{context.budget.id}",
-        "can_write": context.access == "write",
+        "can_write": context.access is Access.WRITE,
     }
     return render(request, template, status, **frame, **values)
 

@@ -1,0 +1,93 @@
+"""Moving a budget in from an export, and the report on it."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator
+from functools import partial
+from typing import Any
+
+from fastapi import Request, Response
+from fastapi.responses import StreamingResponse
+from starlette.datastructures import FormData, UploadFile
+
+from pursefold.domain import limits
+from pursefold.domain.errors import NotFound
+from pursefold.formats.records import Progress
+from pursefold.services.core.caller import Caller
+from pursefold.services.core.context import reading
+from pursefold.services.core.models import NoInput
+from pursefold.services.core.threads import in_worker
+from pursefold.services.imports.budget import BudgetImport, import_budget
+from pursefold.services.imports.reports import list_imports
+from pursefold_web.pages.budgets import currency_choices, time_zone_choices
+from pursefold_web.pages.forms import FieldRefusal, Form, blaming
+from pursefold_web.pages.guards import SignedIn, page_router
+from pursefold_web.pages.rendering import redirect, render_for_user, render_in_budget
+
+router = page_router("/budgets")
+
+_SECONDS_BETWEEN_REPORTS = 0.15
+
+
+@router.get("/import")
+def import_page(request: Request, caller: SignedIn) -> Response:
+    return render_for_user(
+        request,
+        caller,
+        "budgets/import.html",
+        form=Form({"time_zone": "UTC"}),
+        currencies=[("", "As in the export, or else USD"), *currency_choices()],
+        time_zones=time_zone_choices(),
+        largest_bytes=limits.UPLOAD_BYTES,
+    )
+
+
+@router.post("/import")
+async def upload_export(request: Request, caller: SignedIn) -> Response:
+    sent = await request.form(max_files=1, max_fields=20)
+    if "HX-Request" not in request.headers:
+        return redirect(await _import(caller, sent, None))
+    # The progress travels in this reply, so no other request, and no other replica, needs to know of the import.
+    return StreamingResponse(
+        _progress_lines(caller, sent), media_type="application/x-ndjson", headers={"X-Accel-Buffering": "no"}
+    )
+
+
+@router.get("/{budget}/import-report")
+def import_report(request: Request, caller: SignedIn, budget: str) -> Response:
+    with reading(caller, budget) as context:
+        reports = list_imports.within(context, NoInput()).items
+        if not reports:
+            raise NotFound("This budget was started here, so it has no import to report on.")
+        return render_in_budget(request, context, "budgets/report.html", report=reports[0])
+
+
+async def _import(caller: Caller, sent: FormData, progress: Progress | None) -> str:
+    """Returns the address of the report."""
+    try:
+        upload = sent.get("file")
+        if not isinstance(upload, UploadFile) or not upload.filename:
+            raise FieldRefusal("file", "Choose the zip file that Actual exported.")
+        form = Form([(name, text) for name, text in sent.multi_items() if isinstance(text, str) and text.strip()])
+        options = [name for name in ("name", "currency", "time_zone", "whole_units") if name in form]
+        wanted = form.parse(BudgetImport, *options, file=upload.file, progress=progress)
+        with blaming("file"):
+            report = await in_worker(partial(import_budget, caller, wanted), writes=True)
+        return f"/budgets/{report.id}/import-report"
+    finally:
+        await sent.close()
+
+
+async def _progress_lines(caller: Caller, sent: FormData) -> AsyncIterator[str]:
+    """Lines of JSON. The last has the report's `address`, or a refusal's `field` and `detail`."""
+    latest: dict[str, Any] = {"stage": "Starting", "done": 0, "total": 1}
+    work = asyncio.create_task(
+        _import(caller, sent, lambda stage, done, total: latest.update(stage=stage, done=done, total=total))
+    )
+    while not work.done():
+        yield json.dumps(latest.copy()) + "\n"
+        await asyncio.wait([work], timeout=_SECONDS_BETWEEN_REPORTS)
+    try:
+        yield json.dumps({"address": work.result()}) + "\n"
+    except FieldRefusal as refusal:
+        yield json.dumps({"field": refusal.field, "detail": str(refusal)}) + "\n"
