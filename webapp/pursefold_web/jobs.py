@@ -1,11 +1,34 @@
 """Work that runs beside the requests, for as long as the app does."""
 
-from collections.abc import AsyncIterator
+import logging
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from functools import partial
+
+import anyio
 
 from pursefold.services.core.site import Site
+from pursefold.services.core.threads import in_worker
+from pursefold.services.schedules.automatic import post_due_schedules
+
+PAUSE_SECONDS = 60
+
+_log = logging.getLogger(__name__)
 
 
 @asynccontextmanager
 async def background_jobs(site: Site) -> AsyncIterator[None]:
-    yield
+    """A round that is under way when the app stops is finished first."""
+    async with anyio.create_task_group() as jobs:
+        jobs.start_soon(_repeat, post_due_schedules, site)
+        yield
+        jobs.cancel_scope.cancel()
+
+
+async def _repeat(job: Callable[[Site], None], site: Site) -> None:
+    while True:
+        try:
+            await in_worker(partial(job, site), writes=True)
+        except Exception:  # The database may be back by the next round.
+            _log.exception("The job %s failed", job.__name__)
+        await anyio.sleep(PAUSE_SECONDS)
