@@ -1,7 +1,7 @@
 """The official SDK's client, for tests that are not asynchronous."""
 
 from contextlib import asynccontextmanager, contextmanager
-from functools import partial
+from functools import cached_property, partial
 
 import httpx2
 from anyio.from_thread import start_blocking_portal
@@ -19,6 +19,11 @@ class Agent:
 
     def tools(self):
         return {tool.name: tool for tool in self.ask("list_tools").tools}
+
+    @cached_property
+    def listed(self):
+        """The tools as they were first listed."""
+        return self.tools()
 
     def attempt(self, tool, /, **arguments):
         return self.ask("call_tool", tool, arguments)

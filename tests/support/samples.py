@@ -12,6 +12,23 @@ from pursefold.services.core.context import reading
 from pursefold.services.core.models import RefersTo
 from pursefold.services.core.totals import stored_totals
 from pursefold.services.history.logged import recorded_models
+from pursefold.store.tables.ledger import Transaction
+
+# By operation: fields that types alone cannot get right, from the samples and the fields made up so far.
+HINTS = {
+    "create_split_transaction": lambda samples, fields: {"amount": sum_of(fields["splits"])},
+    "update_expense": lambda samples, fields: {"id": samples.ids(Transaction)[1]},
+    "run_batch": lambda samples, fields: {
+        "steps": [
+            {"operation": "create_payee", "arguments": {"name": "Batched"}},
+            {"operation": "update_payee", "arguments": {"payee": "Batched", "name": samples.choose(["One", "Two"])}},
+        ]
+    },
+}
+
+
+def sum_of(lines):
+    return str(sum(Decimal(line["amount"]) for line in lines))
 
 
 def furnish(home):
@@ -23,6 +40,7 @@ def furnish(home):
     home.add("-60.00", payee="Savings")
     home.add("-30.00", tags=["work"], lines=[{"amount": "-20.00", "category": "Fun"}, {"amount": "-10.00"}])
     home.budget("2026-03", Food="80.00", Fun="15.00")
+    home.seen_with("propose").post("/payees", name="Proposed")
     return home
 
 
@@ -42,20 +60,32 @@ class Samples:
     def __init__(self, home, choose=None):
         self.home, self.choose = home, choose or self._next_in_turn
         self._turns = defaultdict(int)
-        self._ids = {}
+        self._names = {}
 
     def ids(self, model):
-        if model not in self._ids:
+        if model not in self._names:
             with reading(self.home.user.caller, self.home.id) as context:
                 rows = context.all(model)
-            order = [name for name in ("position", "version", "key", "id") if name in model.model_fields]
-            self._ids[model] = [row.id for row in sorted(rows, key=lambda row: [getattr(row, n) for n in order])]
-        return self._ids[model]
+            order = [
+                name for name in ("date", "position", "version", "key", "amount", "id") if name in model.model_fields
+            ]
+            rows.sort(key=lambda row: [getattr(row, name) or 0 for name in order])
+            self._names[model] = {row.id: getattr(row, "name", None) for row in rows}
+        return list(self._names[model])
 
-    def request(self, model, also=lambda path: False, path=()):
-        """Its required fields, and the optional ones whose path `also` accepts."""
-        if not path:
-            self._turns.clear()
+    def request(self, operation, model=None, also=lambda path: False):
+        """Its required fields, the optional ones whose path `also` accepts, and the operation's hints."""
+        self._turns.clear()
+        model = model or operation.request_type
+        fields = self._fields(model, also, ())
+        if "confirm" in model.model_fields:
+            fields["confirm"] = True
+        if "confirm_name" in model.model_fields:
+            name, target = next((path[0], target) for path, target in references(model))
+            fields["confirm_name"] = self._names[target].get(fields[name], "")
+        return fields | HINTS.get(operation.name, lambda *_: {})(self, fields)
+
+    def _fields(self, model, also, path):
         return {
             field.alias or name: self._value(field.rebuild_annotation(), also, (*path, field.alias or name))
             for name, field in model.model_fields.items()
@@ -72,7 +102,7 @@ class Samples:
         if get_origin(kind) is Literal:
             return self.choose(list(get_args(kind)))
         if _is(kind, BaseModel):
-            return self.request(kind, also, path)
+            return self._fields(kind, also, path)
         if _is(kind, enum.Enum):
             return self.choose([member.value for member in kind])
         if kind is str and ("date" in name or name in ("as_of", "since", "start", "end")):

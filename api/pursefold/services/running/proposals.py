@@ -94,7 +94,7 @@ def keep_proposal(connection: Connection, rehearsed: Change, operation: str, req
         id=new_id(Proposal.id_prefix),
         grant_id=str(rehearsed.caller.grant_id),
         operation=operation,
-        request=request.model_dump(mode="json", exclude_unset=True, by_alias=True),
+        request=request.model_dump(mode="json", exclude_unset=True),
         resolved_ids={name: ids for name, ids in rehearsed.names.steady().items() if inserted.isdisjoint(ids)},
         today=rehearsed.today,
         summary=rehearsed.summary,
