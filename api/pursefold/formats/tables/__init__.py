@@ -1,0 +1,1 @@
+"""Tables in files: their rows, and the dates and amounts in their columns."""

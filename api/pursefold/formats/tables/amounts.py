@@ -1,0 +1,121 @@
+"""Amounts as banks write them. The decimal mark is decided once, for all of a file's amounts.
+
+Every character of a cell must be understood. None is dropped, since it could be a sign.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from decimal import Decimal
+from enum import StrEnum
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from babel.numbers import list_currencies
+
+from pursefold.formats.tables.rows import Number
+
+
+class DecimalMark(StrEnum):
+    POINT = "point"
+    COMMA = "comma"
+
+
+class Written(NamedTuple):
+    digits: str  # with their marks
+    sign: int  # 0 where none is written
+    in_words: bool = False  # the sign is CR, DR or the like
+
+
+_LONGEST = 50
+_PLAIN = re.compile(r"(-?)(\d+(?:[.,]\d+)?)", re.ASCII)
+_PARTS = re.compile(r"(\D*?)((?:(?<![^\W\d])[.,])?\d(?:[\d.,' ]*\d)?)([.,]-{1,2}|[.,](?!\S))?(\D*)")
+_TOKENS = re.compile(r"[^\W\d]+\.?|\S")
+_SAME_MARKS = str.maketrans(
+    dict.fromkeys("\u2212\u2010\u2011\u2012\u2013\u2014\u25b2\u25b3", "-")  # minus, dashes, Japanese triangles
+    | dict.fromkeys("\u2019\u02bc`", "'")
+    | dict.fromkeys("\u200b\u200e\u200f\u202a\u202b\u202c\ufeff", "")  # these only steer the layout
+)
+_SIGN_WORDS = dict.fromkeys(("dr", "db", "d", "debit", "dbit", "s", "af"), -1) | dict.fromkeys(
+    ("cr", "c", "credit", "crdt", "h", "bij"), 1
+)
+_CURRENCY_WORDS = "kr dkr nkr skr zł zl kč kc ft lei лв грн fr sfr tl rs rp rm r kn din euro euros 円 元 원"
+_NUMBERS = {
+    mark: re.compile(
+        rf"(\d*|[1-9]\d{{0,2}}([{group}' ])\d{{3}}(?:\2\d{{3}})*|[1-9]\d?(?:,\d\d)+,\d{{3}})(?:[{point}](\d+))?"
+    )
+    for mark, point, group in ((DecimalMark.POINT, ".", ","), (DecimalMark.COMMA, ",", "."))
+}
+
+
+def read_amount(cell: str, mark: DecimalMark) -> Decimal | None:
+    written = written_amount(cell)
+    size = written and _size_of(written.digits, DecimalMark.POINT if isinstance(cell, Number) else mark)
+    if written is None or size is None:
+        return None
+    return size.copy_negate() if written.sign < 0 and size else size
+
+
+def is_amount(cell: str) -> bool:
+    return any(read_amount(cell, mark) is not None for mark in DecimalMark)
+
+
+def decimal_marks(cells: Iterable[str], currency_decimals: int) -> list[DecimalMark]:
+    """The marks that read the most of these amounts. More than one means that they give different figures."""
+    texts = {cell for cell in cells if not isinstance(cell, Number)}
+    numbers = list({written.digits for text in texts if (written := written_amount(text))})
+    point, comma = ([_size_of(digits, mark) for digits in numbers] for mark in DecimalMark)
+    unread = [sum(size is None for size in sizes) for sizes in (point, comma)]
+    if unread[0] != unread[1]:
+        return [DecimalMark.POINT if unread[0] < unread[1] else DecimalMark.COMMA]
+    if point == comma or unread[0]:
+        return [DecimalMark.POINT] if point == comma else list(DecimalMark)
+    # All that have a mark are like 4.000. Whoever writes 112 beside that gives no three decimals.
+    has_whole_numbers = any(digits.isdigit() and int(digits) for digits in numbers)
+    marks_seen = {mark for digits in numbers for mark in ".," if mark in digits}
+    if len(marks_seen) == 1 and (currency_decimals == 0 or (currency_decimals < 3 and has_whole_numbers)):
+        return [DecimalMark.COMMA if "." in marks_seen else DecimalMark.POINT]
+    return list(DecimalMark)
+
+
+def written_amount(cell: str) -> Written | None:
+    if len(cell) > _LONGEST:
+        return None
+    if plain := _PLAIN.fullmatch(cell):
+        return Written(plain[2], -1 if plain[1] else 0)
+    parts = _PARTS.fullmatch(unicodedata.normalize("NFKC", cell).translate(_SAME_MARKS))
+    signed = parts and _sign_around(parts[1], parts[4])
+    return Written(parts[2], *signed) if parts and signed else None
+
+
+def _size_of(digits: str, mark: DecimalMark) -> Decimal | None:
+    found = _NUMBERS[mark].fullmatch(digits)
+    if found is None:
+        return None
+    whole = found[1] if found[1].isdigit() else re.sub(r"\D", "", found[1])
+    return Decimal(f"{whole}.{found[3] or ''}")
+
+
+@lru_cache(maxsize=256)
+def _sign_around(before: str, after: str) -> tuple[int, bool] | None:
+    """None if anything around the number is neither a sign nor a currency, or if the signs disagree."""
+    marks, words = [], []
+    if "(" in before and ")" in after:
+        marks, before, after = [-1], before.replace("(", " ", 1), after.replace(")", " ", 1)
+    for is_after, text in enumerate((before, after)):
+        # The letters of R$ and US$ are part of the symbol.
+        for token in _TOKENS.findall(re.sub(r"\b[A-Z]{1,3}(?=[$¥£])", "", text)):
+            word = token.lower().rstrip(".")
+            if token in ("-", "+"):
+                marks.append(int(f"{token}1"))
+            elif word in _SIGN_WORDS and (is_after or len(word) > 1):
+                words.append(_SIGN_WORDS[word])
+            elif word not in _currency_words() and unicodedata.category(token[0]) != "Sc":
+                return None
+    signs = {*marks, *words}
+    return None if len(marks) > 1 or len(signs) > 1 else (sum(signs), bool(words))
+
+
+@cache
+def _currency_words() -> set[str]:
+    return {code.lower() for code in list_currencies()} | set(_CURRENCY_WORDS.split())

@@ -1,0 +1,116 @@
+"""Dates as banks write them. Whether the day or the month comes first is decided once, for all of a file's dates."""
+
+import datetime as dt
+import re
+from collections.abc import Collection, Iterable
+from enum import StrEnum
+from functools import cache
+
+from babel.dates import get_month_names
+
+from pursefold.domain import limits
+from pursefold.domain.text import name_key
+
+
+class DateOrder(StrEnum):
+    DAY_FIRST = "day_first"
+    MONTH_FIRST = "month_first"
+    YEAR_FIRST = "year_first"
+
+
+_LANGUAGES = "en de fr es it pt nl sv da nb fi pl cs sk hu ro tr el ru uk ca et lv lt sl bg is id"
+_LONGEST = 60
+_FIRST_YEAR_OF_TWO_DIGITS = 1970
+_WORD = r"[^\W\d_]"
+# The time and its zone are passed over, so that a date stays the day that was written.
+_TIME = r"(?:(?:t|[ ,_-]+(?:(?:at|um|a|kl\.?) )?)\d\d?[:.h]\d\d.*|t\d{4,6}.*|z|[+-]\d\d:\d\d| ?\(\w+\))?"
+_GAP = r"[ ./,'年月년월-]{1,3}"
+_NUMERIC = re.compile(rf"(?:{_WORD}+[., ]+)?(\d{{1,4}}){_GAP}(\d\d?){_GAP}(\d{{1,4}})[.日일]?(?: ?[r\u0433]\.)?{_TIME}")
+_COMPACT = re.compile(rf"(\d{{8}}|\d{{6}})(?:(?<=\d{{8}}) ?\d{{6}})?{_TIME}")
+_DAY, _NAME, _YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th|er)?", rf"(?P<name>{_WORD}{{3,}})", r"(?P<year>\d{4}|\d\d)"
+_PAUSE = r"(?: de | of |[ ./,'-]{0,3})"
+_NAMED = [
+    re.compile(rf"(?:{_WORD}+[., ]+)?{_DAY}{_PAUSE}{_NAME}\.?{_PAUSE}{_YEAR}{_TIME}"),
+    re.compile(rf"(?:{_WORD}+[., ]+)?{_NAME}{_PAUSE}{_DAY}{_GAP}{_YEAR}{_TIME}"),
+    re.compile(rf"(?P<year>\d{{4}}){_PAUSE}{_NAME}{_PAUSE}{_DAY}\.?{_TIME}"),
+]
+
+
+def read_date(text: str, order: DateOrder) -> dt.date | None:
+    """A date that names its month, or starts with a year of four digits, reads the same in every order."""
+    if len(text) > _LONGEST:
+        return None
+    text = name_key(text)
+    if found := _COMPACT.fullmatch(text):
+        return _from_digits(found[1], order)
+    if found := _NUMERIC.fullmatch(text):
+        return _from_parts(found[1], found[2], found[3], order)
+    for pattern in _NAMED:
+        if (found := pattern.fullmatch(text)) and (month := _month_numbers().get(found["name"])):
+            return _date(found["year"], month, found["day"])
+    return None
+
+
+def is_date(text: str) -> bool:
+    return any(read_date(text, order) for order in DateOrder)
+
+
+def date_orders(cells: Iterable[str]) -> list[DateOrder]:
+    """The orders that read the most of these dates. More than one means that they give different days."""
+    texts = list(set(cells))
+    readings = {order: [read_date(text, order) for text in texts] for order in DateOrder}
+    fewest_unread = min(days.count(None) for days in readings.values())
+    best: dict[DateOrder, list[dt.date | None]] = {}
+    for order, days in readings.items():
+        if days.count(None) == fewest_unread and days not in best.values():
+            best[order] = days
+    # 15/03/26 and 16/03/26 could be a year apart, but a statement's days lie close together.
+    if DateOrder.YEAR_FIRST in best and len(best) > 1:
+        spans = {order: _span(days) for order, days in best.items()}
+        if spans.pop(DateOrder.YEAR_FIRST) >= min(spans.values()):
+            del best[DateOrder.YEAR_FIRST]
+    # No country writes the month first with dots.
+    if DateOrder.DAY_FIRST in best and all(re.match(r"\D*\d\d?\.", text) for text in texts if is_date(text)):
+        best.pop(DateOrder.MONTH_FIRST, None)
+    return list(best)
+
+
+def _span(days: Collection[dt.date | None]) -> dt.timedelta:
+    known = [day for day in days if day]
+    return max(known) - min(known)
+
+
+def _from_digits(digits: str, order: DateOrder) -> dt.date | None:
+    if len(digits) == 8 and (day := _date(digits[:4], int(digits[4:6]), digits[6:])):
+        return day
+    return _from_parts(digits[:2], digits[2:4], digits[4:], order)
+
+
+def _from_parts(first: str, second: str, third: str, order: DateOrder) -> dt.date | None:
+    if len(first) == 4 or order is DateOrder.YEAR_FIRST:
+        return _date(first, int(second), third) if len(first) > 1 and len(third) <= 2 else None
+    return _date(third, int(second), first) if order is DateOrder.DAY_FIRST else _date(third, int(first), second)
+
+
+def _date(year: str, month: int, day: str) -> dt.date | None:
+    number = int(year)
+    if len(year) <= 2:
+        number = _FIRST_YEAR_OF_TWO_DIGITS + (number - _FIRST_YEAR_OF_TWO_DIGITS) % 100
+    try:
+        found = dt.date(number, month, int(day))
+    except ValueError:
+        return None
+    return found if len(year) > 1 and limits.FIRST_DAY <= found <= limits.LAST_DAY else None
+
+
+@cache
+def _month_numbers() -> dict[str, int]:
+    """By each spelling that means one month in all the languages that have it."""
+    meanings: dict[str, set[int]] = {"mrz": {3}}
+    for language in _LANGUAGES.split():
+        for context in ("format", "stand-alone"):
+            for width in ("wide", "abbreviated"):
+                for number, name in get_month_names(width, context, language).items():
+                    word = name_key(name).rstrip(".").rpartition(" ")[2]
+                    meanings.setdefault(word, set()).add(number)
+    return {word: numbers.pop() for word, numbers in meanings.items() if len(numbers) == 1}

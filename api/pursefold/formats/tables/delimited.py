@@ -1,0 +1,70 @@
+"""CSV and its kin."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+import clevercsv
+
+from pursefold.domain.errors import InvalidInput, TooLarge
+from pursefold.formats.tables.dates import is_date
+from pursefold.formats.tables.rows import Row, filled_rows
+
+_SEPARATORS = ",;\t|^~"
+_LINE_CHARACTERS = 200_000
+_SAMPLE_LINES = 80
+_SAMPLE_LINE_CHARACTERS = 1_500
+# What keeps a spreadsheet from taking a cell for a number or a formula: ="0123" and '-12.50
+_GUARDED = re.compile(r'="(.*)"|\'([-+=@].*)', re.DOTALL)
+
+
+def read_delimited(text: str, most_rows: int) -> list[Row]:
+    return filled_rows(_rows(text, *_dialect_of(text)), most_rows)
+
+
+def _dialect_of(text: str) -> tuple[str, str]:
+    """The separator and the quote mark."""
+    lines = (line.strip("\r\n")[:_SAMPLE_LINE_CHARACTERS] for line in islice(_lines(text), 10 * _SAMPLE_LINES))
+    sample = "\n".join(islice(filter(str.strip, lines), _SAMPLE_LINES))
+    dialect = clevercsv.Sniffer().sniff(sample, delimiters=_SEPARATORS) if sample else None
+    if dialect is None or not dialect.delimiter:
+        raise InvalidInput("The file holds no table: no comma, semicolon, tab or bar parts its lines into columns.")
+    return dialect.delimiter, "'" if dialect.quotechar == "'" and '"' not in text else '"'
+
+
+def _lines(text: str) -> Iterator[str]:
+    source = io.StringIO(text, newline="")
+    while line := source.readline(_LINE_CHARACTERS):
+        if len(line) == _LINE_CHARACTERS:
+            raise TooLarge(f"A line of a table may have at most {_LINE_CHARACTERS:,} characters.")
+        yield line
+
+
+def _rows(text: str, separator: str, quote: str) -> Iterator[Row]:
+    reader = csv.reader(_lines(text), delimiter=separator, quotechar=quote, skipinitialspace=True)
+    has_guards = '="' in text or "'" in text
+    line = 1
+    try:
+        for cells in reader:
+            if reader.line_num > line and any(_holds_a_row(cell, separator) for cell in cells):
+                raise csv.Error
+            cells = list(map(str.strip, cells))
+            yield Row(line, list(map(_unguarded, cells)) if has_guards else cells)
+            line = reader.line_num + 1
+    except csv.Error:
+        raise InvalidInput(
+            f"Line {line:,} opens a quote mark ({quote}) that it does not close. Correct that line."
+        ) from None
+
+
+def _holds_a_row(cell: str, separator: str) -> bool:
+    """A cell may have several lines. But one that was never closed has swallowed the rows after it."""
+    later_lines = (line.split(separator) for line in cell.splitlines()[1:])
+    return any(len(parts) > 1 and any(is_date(part.strip(' "')) for part in parts) for parts in later_lines)
+
+
+def _unguarded(cell: str) -> str:
+    found = _GUARDED.fullmatch(cell)
+    return (found[1] or found[2] or "") if found else cell

@@ -1,0 +1,37 @@
+"""The rows of a table, whichever kind of file held it."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from pursefold.domain.errors import TooLarge
+
+MOST_COLUMNS = 500
+MOST_CELLS = 20_000_000
+
+
+class Number(str):
+    """A spreadsheet's numeric cell, in plain digits. Its point is a decimal point, whatever the text cells use."""
+
+    __slots__ = ()
+
+
+class Row(NamedTuple):
+    line: int  # where it starts in the file, from 1
+    cells: list[str]  # without outer spaces
+
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
+
+
+def filled_rows(rows: Iterable[Row], most_rows: int) -> list[Row]:
+    """Those that hold anything. It stops reading at the first limit that is passed."""
+    kept, cells = [], 0
+    for row in rows:
+        cells += len(row.cells) or 1
+        if any(row.cells[MOST_COLUMNS:]):
+            raise TooLarge(f"Line {row.line:,} has more than {MOST_COLUMNS} columns, which is the limit.")
+        if any(row.cells):
+            kept.append(row)
+        if len(kept) > most_rows or cells > MOST_CELLS:
+            raise TooLarge(f"A table may have at most {most_rows:,} rows and {MOST_CELLS:,} cells. Split the file.")
+    return kept

@@ -1,0 +1,58 @@
+"""XLSX, XLS and ODS."""
+
+import io
+import json
+import math
+import subprocess
+import sys
+from decimal import Decimal
+from itertools import groupby
+from operator import itemgetter
+
+from pursefold.domain import limits
+from pursefold.domain.errors import InvalidInput, TooLarge
+from pursefold.formats.tables import sheet_reader
+from pursefold.formats.tables.rows import Number, Row, filled_rows
+
+_ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_SECONDS = 30
+
+
+def is_spreadsheet(data: bytes) -> bool:
+    return data.startswith((_ZIP, _COMPOUND_FILE))
+
+
+def read_sheets(data: bytes, most_rows: int) -> dict[str, list[Row]]:
+    """The visible sheets that hold anything, by name. A date cell comes as ISO text."""
+    lines = map(json.loads, io.BytesIO(_run_reader(data)))
+    return {
+        name: filled_rows((Row(line, list(map(_text_of, cells))) for _, line, cells in rows), most_rows)
+        for name, rows in groupby(lines, itemgetter(0))
+    }
+
+
+def _run_reader(data: bytes) -> bytes:
+    command = [sys.executable, "-P", sheet_reader.__file__, str(limits.UNPACKED_BYTES), str(limits.UPLOAD_BYTES)]
+    too_large = TooLarge(
+        f"The spreadsheet is damaged or too large: reading it may take {_SECONDS} seconds and "
+        f"{limits.UNPACKED_BYTES // 1024**2:,} MB of memory. Save its rows as CSV."
+    )
+    try:
+        done = subprocess.run(command, input=data, capture_output=True, timeout=_SECONDS, check=False)  # noqa: S603
+    except subprocess.TimeoutExpired:
+        raise too_large from None
+    if done.returncode < 0 or b"MemoryError" in done.stderr or b"Cell limit" in done.stderr:
+        raise too_large
+    if done.returncode:
+        raise InvalidInput(
+            "The file is no XLSX, XLS or ODS that can be read. It is damaged, has a password, or is a zip of other "
+            "files. Unpack it, or save its rows as CSV."
+        )
+    return done.stdout
+
+
+def _text_of(cell: str | float) -> str:
+    if isinstance(cell, str | bool) or not math.isfinite(cell):
+        return str(cell).strip()
+    # A spreadsheet shows 15 digits, and its sums are off beyond the eighth decimal.
+    return Number(f"{Decimal(f'{round(cell, 8):.15g}'):f}")
