@@ -14,7 +14,8 @@ from pursefold.services.schedules import automatic
 from pursefold.services.schedules.automatic import JOB, post_due_schedules
 from pursefold.store.tables.automation import Schedule
 from pursefold_web import jobs
-from tests.support.automation import add_rule, add_schedule, filing, monthly, sets, when
+from tests.support.actual_export import ActualExport, ImportedHousehold
+from tests.support.automation import add_rule, add_schedule, export_schedule, filing, monthly, sets, when
 from tests.support.server import running_server
 
 
@@ -79,6 +80,16 @@ def test_what_was_missed_before_it_was_turned_on_stays_missed(home, dates_by):
     add_schedule(home, auto_post=True, recurrence=monthly("2026-01-15"), open_from="2026-02-01")
     assert dates_by("2026-03-20T12:00Z") == ["2026-03-15"]
     assert home.get("/schedules/Rent")["next_date"] == "2026-02-15"
+
+
+def test_what_fell_due_before_an_import_is_missed_and_only_later_dates_post(home, dates_by):
+    export = ActualExport.household()
+    export.payee("Landlord")
+    export_schedule(export, "Rent", monthly("2026-01-05"), next_date=20260205, posts_transaction=1)
+    imported = ImportedHousehold(home.user, export)
+    dates_by("2026-04-06T12:00Z")
+    rent = imported.get("/schedules/Rent")
+    assert ([row["date"] for row in imported.rows()], rent["state"], rent["missed"]) == (["2026-04-05"], "missed", 2)
 
 
 def test_a_posting_that_was_deleted_does_not_come_back(home, dates_by):

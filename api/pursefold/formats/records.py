@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.months import Month
+from pursefold.domain.recurrence import Recurrence
+from pursefold.domain.rules.model import Rule
 from pursefold.formats.remarks import Remarks
 
 # Is told the stage, how much of it is done, and how much there is.
@@ -69,6 +71,7 @@ class TransactionRecord:
     imported_payee: str | None = None
     schedule: str | None = None
     tags: Sequence[str] = ()
+    due_date: dt.date | None = None  # the date of its schedule that it pays
 
     @property
     def amount(self) -> int:
@@ -76,31 +79,32 @@ class TransactionRecord:
 
 
 @dataclass(slots=True)
-class RuleRecord:
-    """As Actual stores it: `conditions` and `actions` are JSON that nothing has checked."""
+class ScheduleRecord(Named):
+    recurrence: Recurrence
+    amounts: tuple[int, ...]  # one, or the two ends of a range
+    approximate: bool = False
+    exact_date: bool = False
+    next_date: dt.date | None = None
+    ended: bool = False
+    auto_post: bool = False
+    account: str | None = None
+    transfer_account: str | None = None
+    payee: str | None = None
+    category: str | None = None
+    notes: str | None = None
 
-    key: str
-    stage: str | None
-    conditions_op: str | None
-    conditions: str | None
-    actions: str | None
 
-
-@dataclass(slots=True)
-class ScheduleRecord:
-    key: str
-    name: str | None
-    rule: str | None
-    completed: bool
-    posts_transaction: bool
-    next_date: dt.date | None
+def reference_to(field: str, key: str | None) -> str:
+    """What stands for a record inside a rule. Keys of different kinds may be alike."""
+    return f"{field}/{key}"
 
 
 @dataclass
 class Automation:
     """Rules and schedules, and what it takes to follow the ids inside them."""
 
-    rules: list[RuleRecord] = field(default_factory=list)
+    # Unlike others, a reference in a rule may lead to no record.
+    rules: list[Rule] = field(default_factory=list)
     schedules: list[ScheduleRecord] = field(default_factory=list)
     # From any id that the file may use, a merged or deleted one too, to the key of a record.
     payee_keys: dict[str, str] = field(default_factory=dict)

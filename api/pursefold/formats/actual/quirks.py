@@ -38,7 +38,11 @@ class Quirk(RemarkKind):
     BUDGETED_FOR_INCOME = "An amount budgeted for income in an envelope budget is left out, as Actual ignores it."
     OTHER_MODE = "An amount or hold from when the budget was in its other mode (envelope or tracking) is left out."
 
-    AUTOMATION = "Rules and schedules are not carried over."
+    RULE_UNREADABLE = "A rule with a condition or an action that cannot be read is left out."
+    RULE_SEARCHES_NAME = "A rule that searches a payee, category or account for text looks in its name, not its id."
+    SCHEDULE_UNREADABLE = "A schedule whose dates or amount cannot be read is left out."
+    SCHEDULE_PART_LOST = "A schedule lost an account or payee that is gone, or a further condition of its rule."
+
     TEMPLATES = "A category's budget template does not run here. One that was written in its notes is still there."
     BANK_LINKS = "An account's link to a bank is not carried over."
     ACCOUNT_GROUPS = "Groups of accounts are not carried over. The accounts are."

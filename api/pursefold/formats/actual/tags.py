@@ -2,11 +2,10 @@
 
 import re
 
+from pursefold.domain.rules.rows import hashtags
 from pursefold.formats.actual.tables import FLAG, TEXT, Tables
 from pursefold.formats.records import BudgetFile, TagRecord
 
-# A doubled # is a plain one.
-_TAG = re.compile(r"(?<!#)#([^#\s]+)")
 _COLOR = re.compile("#[0-9a-fA-F]{6}")
 
 
@@ -17,10 +16,10 @@ def read_tags(tables: Tables, file: BudgetFile) -> None:
         for row in tables.rows("tags", "tag IS NOT NULL AND NOT tombstone", "tag", **columns)
     }
     for record in file.transactions:
-        words = _TAG.findall(record.notes) if record.notes else []
+        words = hashtags(record.notes) if record.notes else []
         for line in record.lines:
             if line.notes:
-                words += _TAG.findall(line.notes)
+                words += hashtags(line.notes)
         if words:
             record.tags = [tags.setdefault(word, TagRecord(word, word)).key for word in dict.fromkeys(words)]
     file.tags = list(tags.values())

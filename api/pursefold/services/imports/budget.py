@@ -18,6 +18,7 @@ from pursefold.services.core import clock
 from pursefold.services.core.caller import Caller, require_access
 from pursefold.services.core.models import Name, Request
 from pursefold.services.core.operation import across_budgets
+from pursefold.services.imports.automation import fit_automation
 from pursefold.services.imports.fitting import Scale, fit_budget, fit_name
 from pursefold.services.imports.reports import ImportReport, report_on
 from pursefold.services.imports.staging import staging, sweep_hidden_budgets
@@ -56,17 +57,19 @@ def import_budget(caller: Caller, request: BudgetImport) -> ImportReport:
     require_may_import(caller)
     progress = request.progress or (lambda stage, done, total: None)
     chosen = Currency.from_code(request.currency) if request.currency else None
-    file = read_export(request.file, clock.now().astimezone(ZoneInfo(request.time_zone)).date(), progress)
+    today = clock.now().astimezone(ZoneInfo(request.time_zone)).date()
+    file = read_export(request.file, today, progress)
     currency = chosen or _currency_of(file)
     scale = Scale(0 if request.whole_units else file.decimals, currency)
     fit_budget(file, scale)
+    fit_automation(file, scale, today)
     name = request.name or fit_name(file.name or "Imported budget", file.remarks)
     budget = new_budget_row(NewBudget(name=name, currency=currency.code, mode=file.mode, time_zone=request.time_zone))
 
     sweep_hidden_budgets(caller.site.database)
     with staging(caller, budget) as stage:
         writer = Writer(stage, file)
-        writer.write(progress)
+        writer.write(today, progress)
         with stage.showing(import_budget.name) as change:
             report = report_on(change, file, writer.counts)
             stage.keep_report(change, report.model_dump(mode="json"))

@@ -14,6 +14,7 @@ from pursefold.services.core.change import Change
 from pursefold.services.core.context import Context
 from pursefold.services.core.models import Money, NoInput, Page, Result
 from pursefold.services.core.operation import reads
+from pursefold.store.tables.automation import Schedule, StoredRule
 from pursefold.store.tables.base import LedgerRow
 from pursefold.store.tables.imports import Import
 from pursefold.store.tables.ledger import Account, BudgetedAmount, Category, Group, Payee, Tag, Transaction
@@ -26,6 +27,8 @@ _COUNTED: dict[str, type[LedgerRow]] = {
     "tags": Tag,
     "transactions": Transaction,
     "budgeted_amounts": BudgetedAmount,
+    "rules": StoredRule,
+    "schedules": Schedule,
 }
 
 

@@ -1,5 +1,6 @@
 """Writing fitted records into a hidden budget's tables. Nothing here knows which app they came from."""
 
+import datetime as dt
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -12,11 +13,13 @@ from pursefold.domain.postings import Posting, Totals
 from pursefold.domain.text import name_key, quoted
 from pursefold.formats.records import BudgetFile, Named, Progress, TransactionRecord
 from pursefold.services.core.totals import add_to_stored_totals
+from pursefold.services.imports.automation import write_automation
 from pursefold.services.imports.fitting import Fit
 from pursefold.services.imports.staging import Stage
 from pursefold.store.bulk import insert_many
 from pursefold.store.sql import chunks
 from pursefold.store.statistics import measure_after_bulk_insert
+from pursefold.store.tables.automation import Schedule
 from pursefold.store.tables.base import LedgerRow, NamedRow, table_of
 from pursefold.store.tables.ledger import (
     Account,
@@ -43,7 +46,7 @@ _OWN = ("budget_id", "change_id", "id")
 _COLUMNS: dict[type[LedgerRow], tuple[str, ...]] = {
     Transaction: (
         *("account_id", "date", "position", "amount", "payee_id", "notes"),
-        *("cleared", "reconciled", "needs_review", "imported_id", "imported_payee"),
+        *("cleared", "reconciled", "needs_review", "imported_id", "imported_payee", "schedule_id", "due_date"),
     ),
     Line: ("transaction_id", "position", "amount", "category_id", "payee_id", "notes"),
     Tagging: ("transaction_id", "tag_id"),
@@ -57,10 +60,11 @@ class Writer:
         self.ids: dict[type[LedgerRow], dict[str | None, str]] = {}
         self.counts: Counter[type[LedgerRow]] = Counter()
 
-    def write(self, progress: Progress) -> None:
+    def write(self, today: dt.date, progress: Progress) -> None:
         progress(_STAGE, 0, len(self._file.transactions))
         self._write_lists()
         self._write_months()
+        write_automation(self._file, today, self.ids, self.insert)
         totals = self._write_transactions(progress)
         progress("Finishing", 0, 1)
         with self._stage.step() as connection:
@@ -168,7 +172,7 @@ class _RowMaker:
 
     def rows_for(self, records: Sequence[TransactionRecord]) -> dict[type[LedgerRow], list[Row]]:
         rows: dict[type[LedgerRow], list[Row]] = {model: [] for model in _COLUMNS}
-        accounts, payees, tags = self._ids[Account], self._ids[Payee], self._ids[Tag]
+        accounts, payees, tags, schedules = (self._ids[model] for model in (Account, Payee, Tag, Schedule))
         for record in records:
             position, id_ = next(self._transaction_ids)
             account_id, amount = accounts[record.account], record.amount
@@ -178,6 +182,7 @@ class _RowMaker:
                     *(id_, account_id, record.date.isoformat(), position, amount, payees.get(record.payee)),
                     *(record.notes, record.cleared, record.reconciled, False),
                     *(record.imported_id, record.imported_payee),
+                    *(schedules.get(record.schedule), record.due_date and record.due_date.isoformat()),
                 )
             )
             self._add_lines(record, id_, account_id, amount, rows[Line])

@@ -16,14 +16,14 @@ from pursefold.store.tables.automation import RuleReference, Schedule, StoredRul
 from pursefold.store.tables.base import NamedRow
 from pursefold.store.tables.ledger import Account, Category, Group, Payee
 
-_REFERENCE_COLUMNS: dict[type[NamedRow], str] = {
+REFERENCE_COLUMNS: dict[type[NamedRow], str] = {
     Account: "account_id",
     Category: "category_id",
     Group: "group_id",
     Payee: "payee_id",
     Schedule: "schedule_id",
 }
-_MODELS = {model.id_prefix: model for model in _REFERENCE_COLUMNS}
+_MODELS = {model.id_prefix: model for model in REFERENCE_COLUMNS}
 
 
 def model_of(row_id: str) -> type[NamedRow]:
@@ -31,7 +31,7 @@ def model_of(row_id: str) -> type[NamedRow]:
 
 
 def reference_column(row_id: str) -> str:
-    return _REFERENCE_COLUMNS[model_of(row_id)]
+    return REFERENCE_COLUMNS[model_of(row_id)]
 
 
 def load_rules(context: Context, *where: sql.Condition) -> list[Rule]:
