@@ -6,6 +6,7 @@ import { say } from "./toasts.js";
 const app = document.getElementById("app");
 const home = document.querySelector(".register").dataset.home;
 const isPhone = matchMedia("(width < 56rem)");
+const EDIT_FORM = ".editor[data-row]";
 const LAST_ACCOUNT = `last account ${home}`;
 
 // Help with typing is no reason for an error: without an answer there is only no help.
@@ -82,7 +83,7 @@ document.addEventListener("saved", ({ target: form }) => {
 });
 
 document.addEventListener("keydown", ({ key, target }) => {
-  if (key === "Escape" && target.closest("#edit")) document.getElementById("cancel-edit").click();
+  if (key === "Escape") target.closest(EDIT_FORM)?.querySelector(".cancel").click();
 });
 
 // A click anywhere on a row edits it, starting at the field that was clicked.
@@ -96,10 +97,10 @@ document.addEventListener("click", ({ target }) => {
 });
 
 // The focus goes into an edit when it opens, and back to its row when it closes.
-let rowInEdit = document.getElementById("edit")?.dataset.row;
+let rowInEdit = document.querySelector(EDIT_FORM)?.dataset.row;
 
 document.addEventListener("htmx:after:swap", () => {
-  const form = document.getElementById("edit");
+  const form = document.querySelector(EDIT_FORM);
   if (form?.dataset.row === rowInEdit) return;
   if (form) (form.elements[clickedColumn] ?? form.elements.payee).focus();
   else document.getElementById(`edit-${rowInEdit}`)?.focus();

@@ -78,6 +78,13 @@ def test_to_budget_opens_to_its_sum_and_keys_change_the_month(march, home, set_t
     expect(march.get_by_role("heading", name="July 2026")).to_be_visible()
 
 
+def test_leaving_by_a_link_saves_what_was_typed(march, home):
+    budgeted(march, "Food").fill("40")
+    march.get_by_role("link", name="Next month").click()
+    expect(march.get_by_role("heading", name="April 2026")).to_be_visible()
+    expect(march.locator("#to-budget")).to_have_text("960.00")
+
+
 def test_spent_opens_exactly_its_rows(march, home):
     home.add("-4.00", "Food", payee="Bakery")
     home.add("-5.00", "Food", date="2026-04-01", payee="Later")

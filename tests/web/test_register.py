@@ -100,15 +100,23 @@ def test_a_splits_lines_are_shown_and_must_still_add_up(page, home):
 
 def test_a_reconciled_row_is_deleted_only_when_unlocked(page, home):
     home.patch(f"/transactions/{home.add('-4.50', payee='Bakery')['id']}", reconciled=True)
+    home.add("-1.00", payee="Florist")
     open_checking(page, home)
     page.on("dialog", lambda dialog: dialog.accept())
     form = edit(page, "Bakery")
     form.get_by_role("button", name="Delete").click()
     expect(form).to_contain_text("is reconciled")
     form.get_by_label("Unlock").check()
+    expect(edit(page, "Florist").get_by_label("Payee")).to_have_value("Florist")
+    expect(form.get_by_label("Unlock")).not_to_be_checked()  # One row's unlock is not another's.
+    page.keyboard.press("Escape")
+    expect(form).to_be_hidden()
+
+    edit(page, "Bakery").get_by_role("button", name="Delete").click()
+    form.get_by_label("Unlock").check()
     form.get_by_role("button", name="Delete").click()
-    expect(page.get_by_text("No transactions yet")).to_be_visible()
-    assert home.rows() == []
+    expect(page.locator("#total-balance")).to_have_text("−1.00")
+    assert [row["payee"] for row in home.rows()] == ["Florist"]
 
 
 def test_search_and_paging_are_in_the_address(page, home):
@@ -122,6 +130,14 @@ def test_search_and_paging_are_in_the_address(page, home):
     expect(page.locator(".transaction .out")).to_have_text(["2.00"])
     open_checking(page, home, "?search=nobody")
     expect(page.get_by_text('No transaction fits: "nobody"')).to_be_visible()
+
+
+def test_single_keys_can_be_turned_off(page, home):
+    page.goto("/budgets")
+    page.get_by_label("single-key shortcuts").uncheck()
+    open_checking(page, home)
+    page.keyboard.press("/")
+    expect(page.get_by_role("searchbox")).not_to_be_focused()
 
 
 def test_on_a_phone_entry_starts_at_the_amount(open_page, server, home):
