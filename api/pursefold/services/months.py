@@ -79,7 +79,7 @@ def month_view(context: Context, month: Month) -> MonthView:
 
 
 def month_figures(context: Context, month: Month) -> Figures:
-    return figures_for(month, history_of(context), context.mode)
+    return context.cached(("figures", month), lambda: figures_for(month, history_of(context), context.mode))
 
 
 def history_of(context: Context) -> History:

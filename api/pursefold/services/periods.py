@@ -12,6 +12,9 @@ from pursefold.domain.errors import InvalidInput
 from pursefold.domain.months import Month, add_months, first_day, last_day, month_of
 from pursefold.services.core.context import Context
 
+# Within this many days, reading every transaction is quicker than going by another index.
+SHORT_RANGE = dt.timedelta(days=200)
+
 MonthCount = Annotated[int, Field(ge=1, le=1200)]
 
 

@@ -8,6 +8,7 @@ from pursefold.mcp.wording import dates, describe_deleted, flags, next_page, par
 from pursefold.services.transactions import batches, changesets, editing, entry, search, splits, transfers
 from pursefold.services.transactions.batches import BatchAdded
 from pursefold.services.transactions.changesets import ChangesetOutcome
+from pursefold.services.transactions.finding import MOST_SUMMED
 from pursefold.services.transactions.search import TransactionPage
 from pursefold.services.transactions.transfers import Effect
 from pursefold.services.transactions.views import LineView, TransactionView
@@ -27,12 +28,9 @@ def describe_transactions(page: TransactionPage) -> str:
     period = dates(page.start_date, page.end_date)
     if not page.items:
         return f"No transaction matches {period}."
-    totals = (
-        f"{counted(page.matches or 0, 'match', 'matches')} {period}, with a net total of {page.total} for them all."
-    )
     return paragraph(
         *(describe_transaction(row, page.shares.get(row.id)) for row in page.items),
-        totals if page.matches else None,
+        _totals(page, period),
         next_page(page.next_cursor),
     )
 
@@ -103,6 +101,13 @@ def describe_transaction(row: TransactionView, share: Decimal | None = None) -> 
 def describe_notes(notes: str) -> str:
     cut = " (cut; the structured result has them whole)" if len(notes) > _NOTE_CHARACTERS_SHOWN else ""
     return f"notes {quoted(notes[:_NOTE_CHARACTERS_SHOWN])}{cut}"
+
+
+def _totals(page: TransactionPage, period: str) -> str:
+    if page.total is None:
+        return f"Searched {period}. A total comes only on the first page, and if at most {MOST_SUMMED:,} match."
+    matches = "Thousands of matches" if page.matches is None else counted(page.matches, "match", "matches")
+    return f"{matches} {period}, with a net total of {page.total} for them all."
 
 
 def _filing(line: LineView) -> list[str]:

@@ -4,6 +4,7 @@ import datetime as dt
 from decimal import Decimal
 from typing import Literal
 
+from sqlalchemy import func, select
 from sqlmodel import col
 
 from pursefold.domain import limits
@@ -26,9 +27,8 @@ from pursefold.services.core.operation import writes
 from pursefold.services.core.resolve import resolve
 from pursefold.services.transactions.drafts import drafts_of
 from pursefold.services.transactions.entry import NewTransaction, create_transaction
-from pursefold.services.transactions.filters import Selection
-from pursefold.services.transactions.search import count_and_total
 from pursefold.services.transactions.views import TransactionView, transaction_views
+from pursefold.store.sql import Condition, total
 from pursefold.store.tables.ledger import Account, Category, Transaction
 
 _MOST_LISTED = 20
@@ -83,9 +83,8 @@ def reconcile_currency_residual(change: Change, request: ResidualTarget) -> Resi
         raise InvalidInput(f"{day} is after today, {change.today}, so it would not bring the balance to the bank's.")
     target = change.currency.to_minor(request.target_balance)
     own, is_ahead = col(Transaction.account_id) == account.id, col(Transaction.date) > change.today
-    ahead, ahead_amount = count_and_total(change, Selection(transactions=[own, is_ahead]))
-    not_cleared = Selection(transactions=[own, ~is_ahead, col(Transaction.cleared).is_(False)])
-    uncleared, uncleared_amount = count_and_total(change, not_cleared)
+    ahead, ahead_amount = _count_and_sum(change, own, is_ahead)
+    uncleared, uncleared_amount = _count_and_sum(change, own, ~is_ahead, col(Transaction.cleared).is_(False))
     to_today = balances_on(change, change.today).total[account.id]
     balance = to_today + (ahead_amount if request.future_rows == "include" else 0)
 
@@ -121,6 +120,12 @@ def reconcile_currency_residual(change: Change, request: ResidualTarget) -> Resi
         with_future=reading(ahead, ahead_amount, to_today + ahead_amount),
         future_transactions=transaction_views(change, drafts_of(change, nearest)),
     )
+
+
+def _count_and_sum(change: Change, *where: Condition) -> tuple[int, int]:
+    statement = select(func.count(), total(col(Transaction.amount))).where(change.owns(Transaction), *where)
+    count, amount = change.connection.execute(statement).one()
+    return count, amount
 
 
 def _notes(request: ResidualTarget, rows_ahead: int) -> str:

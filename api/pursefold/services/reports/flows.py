@@ -5,6 +5,7 @@ Each line of a split counts in its own category. Off-budget accounts, and transf
 
 import datetime as dt
 from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 
@@ -14,14 +15,12 @@ from sqlmodel import col
 from pursefold.domain import limits
 from pursefold.domain.months import Month, first_day, last_day, month_of
 from pursefold.services.core.context import Context
-from pursefold.services.months import history_of
-from pursefold.services.transactions.filters import needs_category, on_budget
+from pursefold.services.months import by_group
+from pursefold.services.periods import SHORT_RANGE
+from pursefold.services.transactions.filters import ITS_LINES, needs_category, on_budget
 from pursefold.store.sql import Condition, same_budget, total
-from pursefold.store.tables.ledger import Line, Transaction
-from pursefold.store.tables.totals import AccountTotal
-
-# Up to this many days it is quicker to walk the dates than all the lines that have no category.
-_SHORT_RANGE = dt.timedelta(days=200)
+from pursefold.store.tables.ledger import BudgetedAmount, Line, Transaction
+from pursefold.store.tables.totals import AccountTotal, CategoryTotal
 
 
 @dataclass
@@ -44,44 +43,46 @@ class Flows:
 
 
 def flows_between(context: Context, start: dt.date = limits.FIRST_DAY, end: dt.date = limits.LAST_DAY) -> Flows:
-    found = Flows()
-    for flows in flows_by_month(context, start, end).values():
-        found.by_category.update(flows.by_category)
-        found.unfiled_in += flows.unfiled_in
-        found.unfiled_out += flows.unfiled_out
-    return found
+    def add_up() -> Flows:
+        found = Flows()
+        for flows in flows_by_month(context, start, end).values():
+            found.by_category.update(flows.by_category)
+            found.unfiled_in += flows.unfiled_in
+            found.unfiled_out += flows.unfiled_out
+        return found
+
+    return context.cached(("flows", start, end), add_up)
 
 
 def flows_in(context: Context, month: Month) -> Flows:
-    return flows_by_month(context, first_day(month), last_day(month))[month]
+    return flows_between(context, first_day(month), last_day(month))
 
 
 def flows_by_month(context: Context, start: dt.date, end: dt.date) -> defaultdict[Month, Flows]:
-    """Whole months come from the stored totals. Only a month that the range cuts is summed from its lines."""
     found: defaultdict[Month, Flows] = defaultdict(Flows)
-    for month, spent in history_of(context).spent.items():
-        first, last = max(start, first_day(month)), min(end, last_day(month))
-        if (first, last) == (first_day(month), last_day(month)):
-            found[month].by_category.update(spent)
-    for month in {month_of(start), month_of(end)}:
-        first, last = max(start, first_day(month)), min(end, last_day(month))
-        if (first, last) != (first_day(month), last_day(month)):
-            found[month].by_category.update(_filed(context, first, last))
+    for month, category_id, amount in _filed(context, start, end):
+        found[month].by_category[category_id] = amount
     for day, came_in, went_out in _unfiled(context, start, end):
         found[month_of(day)].unfiled_in += came_in
         found[month_of(day)].unfiled_out += went_out
     return found
 
 
+def spent_in(context: Context, wanted_ids: Collection[str], start: dt.date, end: dt.date) -> int:
+    return sum(amount for _, category_id, amount in _filed(context, start, end) if category_id in wanted_ids)
+
+
 def category_ids(context: Context, income: bool) -> list[str]:
-    return [envelope.id for envelope in history_of(context).envelopes if envelope.income == income]
+    return context.cached(
+        ("category ids", income),
+        lambda: [one.id for group, categories in by_group(context) if group.income == income for one in categories],
+    )
 
 
 def first_month(context: Context) -> Month | None:
     """The first month in which anything was entered or budgeted."""
-    budgeted = history_of(context).budgeted
-    entered = context.connection.scalar(select(func.min(AccountTotal.month)).where(context.owns(AccountTotal)))
-    return min([*budgeted, *([entered] if entered else [])], default=None)
+    earliest = (select(func.min(model.month)).where(context.owns(model)) for model in (AccountTotal, BudgetedAmount))
+    return min(filter(None, map(context.connection.scalar, earliest)), default=None)
 
 
 def percent(part: int | Decimal, whole: int | Decimal) -> Decimal | None:
@@ -89,13 +90,21 @@ def percent(part: int | Decimal, whole: int | Decimal) -> Decimal | None:
     return round(Decimal(100 * part) / whole, 1) + 0 if whole > 0 else None  # Adding 0 turns -0.0 into 0.0.
 
 
-def _filed(context: Context, start: dt.date, end: dt.date) -> dict[str, int]:
-    statement = (
-        select(col(Line.category_id), total(col(Line.amount)))
-        .where(*_lines_on_budget(context), col(Transaction.date).between(start, end))
-        .group_by(col(Line.category_id))
+def _filed(context: Context, start: dt.date, end: dt.date) -> Iterator[tuple[Month, str, int]]:
+    """Whole months come from the stored totals. Only a month that the range cuts is summed from its lines."""
+    context.settle()
+    edges = {one: (max(start, first_day(one)), min(end, last_day(one))) for one in (month_of(start), month_of(end))}
+    cut = {month: days for month, days in edges.items() if days != (first_day(month), last_day(month))}
+    stored = select(col(CategoryTotal.month), col(CategoryTotal.category_id), col(CategoryTotal.spent)).where(
+        context.owns(CategoryTotal),
+        col(CategoryTotal.month).between(month_of(start), month_of(end)),
+        col(CategoryTotal.month).not_in(cut),
     )
-    return {category_id: amount for category_id, amount in context.connection.execute(statement) if category_id}
+    yield from context.connection.execute(stored).all()
+    for month, days in cut.items():
+        lines = select(col(Line.category_id), total(col(Line.amount))).group_by(col(Line.category_id))
+        in_range = (*_lines_on_budget(context), col(Transaction.date).between(*days))
+        yield from ((month, id_, amount) for id_, amount in context.connection.execute(lines.where(*in_range)) if id_)
 
 
 def _unfiled(context: Context, start: dt.date, end: dt.date) -> list[tuple[dt.date, int, int]]:
@@ -111,10 +120,10 @@ def _unfiled(context: Context, start: dt.date, end: dt.date) -> list[tuple[dt.da
         )
         return [(day, came_in, went_out) for day, came_in, went_out in context.connection.execute(statement)]
 
-    if end - start <= _SHORT_RANGE:
+    if end - start <= SHORT_RANGE:
         return by_day(col(Transaction.date).between(start, end))
     return [row for row in context.cached("unfiled by day", by_day) if start <= row[0] <= end]
 
 
 def _lines_on_budget(context: Context) -> list[Condition]:
-    return [context.owns(Transaction), same_budget(Line.transaction_id, Transaction.id), on_budget(context)]
+    return [context.owns(Transaction), ITS_LINES, on_budget(context)]

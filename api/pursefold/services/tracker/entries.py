@@ -32,7 +32,7 @@ from pursefold.services.transactions.editing import (
     update_transaction,
 )
 from pursefold.services.transactions.entry import NewTransaction, create_transaction
-from pursefold.services.transactions.search import matching_line_ids
+from pursefold.services.transactions.finding import matching_line_ids
 from pursefold.store.tables.ledger import Account, Category, Group
 
 _CASH = "Cash"

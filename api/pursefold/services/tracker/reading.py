@@ -21,7 +21,7 @@ from pursefold.services.transactions.filters import (
     on_budget,
     selection_for,
 )
-from pursefold.services.transactions.search import Paging, matching_line_ids, page_of
+from pursefold.services.transactions.finding import Paging, find, matching_line_ids
 from pursefold.services.transactions.views import LineView, TransactionView, transaction_views
 from pursefold.store.sql import Condition
 from pursefold.store.tables.ledger import Category, Group, Line
@@ -194,7 +194,6 @@ def expenses_selected(context: Context, dates: Dates | None = None, group: Group
 def _selected(context: Context, dates: Dates, of_line: Condition) -> Selection:
     selection = _dated(context, dates)
     selection.lines += [on_budget(context), of_line]
-    selection.require_one_line()
     return selection
 
 
@@ -205,7 +204,7 @@ def _dated(context: Context, dates: Dates) -> Selection:
 def _page(
     context: Context, selection: Selection, paging: Paging
 ) -> tuple[Iterator[tuple[TransactionView, LineView]], str | None]:
-    rows, next_cursor = page_of(context, selection, paging)
+    rows, next_cursor, _ = find(context, selection, paging)
     matching = matching_line_ids(context, selection, [row.id for row in rows])
     views = transaction_views(context, drafts_of(context, rows))
     return ((row, line) for row in views for line in row.lines if line.id in matching), next_cursor

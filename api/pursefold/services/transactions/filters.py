@@ -4,7 +4,7 @@ import datetime as dt
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from sqlalchemy import exists, or_, select
+from sqlalchemy import exists, or_, select, union_all
 from sqlmodel import col
 
 from pursefold.services.core.context import Context
@@ -14,6 +14,8 @@ from pursefold.services.periods import range_end, range_start, require_in_order
 from pursefold.store.sql import Condition, contains_text, same_budget
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.ledger import Account, Category, Line, Payee, Tag, Tagging, Transaction
+
+ITS_LINES = same_budget(Line.transaction_id, Transaction.id)
 
 
 class TransactionFilter(Request):
@@ -31,48 +33,56 @@ class TransactionFilter(Request):
     uncategorized: bool = False
     """Only what still needs a category."""
 
+    @property
+    def filters(self) -> set[str]:
+        """The names of those that are in use. A blank filter is no filter."""
+        values = {name: getattr(self, name) for name in TransactionFilter.model_fields}
+        return {name for name, value in values.items() if value is not None and value is not False and value != ""}
+
 
 @dataclass
 class Selection:
-    """`transactions` picks the rows. `lines`, on those rows joined to their lines, picks the part that matched."""
+    """A transaction matches if it meets all of `headers`, and one of its lines meets all of `lines`."""
 
     start: dt.date | None = None
     end: dt.date | None = None
-    transactions: list[Condition] = field(default_factory=list)
+    headers: list[Condition] = field(default_factory=list)
     lines: list[Condition] = field(default_factory=list)
+    # These follow from `lines`, and let the database start from the few transactions that can match.
+    shortcuts: list[Condition] = field(default_factory=list)
 
-    def add_lines(self, context: Context, of_line: Condition, of_transaction: Condition | None = None) -> None:
-        """Keep the lines that meet the one, and all the lines of a transaction that meets the other."""
-        whole = [] if of_transaction is None else [of_transaction]
-        with_such_a_line = select(col(Line.transaction_id)).where(context.owns(Line), of_line).correlate(None)
-        self.transactions.append(or_(*whole, col(Transaction.id).in_(with_such_a_line)))
-        self.lines.append(or_(*whole, of_line))
+    @property
+    def transactions(self) -> list[Condition]:
+        """The whole of it, for a statement that selects only from transactions."""
+        has_such_a_line = exists().where(ITS_LINES, *self.lines).correlate(Transaction)
+        return [*self.headers, has_such_a_line] if self.lines else self.headers
 
-    def require_one_line(self) -> None:
-        """Keep only the transactions in which a single line meets all the conditions on lines."""
-        its_own = same_budget(Line.transaction_id, Transaction.id)
-        self.transactions.append(exists().where(its_own, *self.lines).correlate(Transaction))
+    def add_either(self, context: Context, of_transaction: Condition, *of_line: Condition) -> None:
+        """Keep all the lines of a transaction that meets the first, and any line that meets one of the others."""
+        self.lines.append(or_(of_transaction, *of_line))
+        candidates = union_all(
+            select(col(Transaction.id)).where(context.owns(Transaction), of_transaction).correlate(None),
+            *(select(col(Line.transaction_id)).where(context.owns(Line), one).correlate(None) for one in of_line),
+        )
+        self.shortcuts.append(col(Transaction.id).in_(candidates))
 
 
 def selection_for(context: Context, wanted: TransactionFilter) -> Selection:
-    """A blank filter is no filter."""
     found = Selection(
         range_start(context, wanted.start_date) if wanted.start_date else None,
         range_end(context, wanted.end_date) if wanted.end_date else None,
     )
-    found.transactions += [*_dated(found), *_on_the_transaction(context, wanted)]
+    found.headers += [*_dated(found), *_on_the_transaction(context, wanted)]
     if wanted.category:
         categories = resolve_all(context, Category, wanted.category)
-        found.add_lines(context, col(Line.category_id).in_([category.id for category in categories]))
+        found.lines.append(col(Line.category_id).in_([category.id for category in categories]))
     if wanted.payee:
-        found.add_lines(context, *_paid_to(context, wanted.payee))
+        found.add_either(context, *_paid_to(context, wanted.payee))
     if text := wanted.notes_contains:
-        in_line, in_header = (contains_text(context.connection, col(one.notes), text) for one in (Line, Transaction))
-        found.add_lines(context, in_line, in_header)
+        noted = (contains_text(context.connection, col(model.notes), text) for model in (Transaction, Line))
+        found.add_either(context, *noted)
     if wanted.uncategorized:
-        found.add_lines(context, needs_category(context))
-    if len(found.lines) > 1:
-        found.require_one_line()
+        found.lines.append(needs_category(context))
     return found
 
 
@@ -111,15 +121,14 @@ def _on_the_transaction(context: Context, wanted: TransactionFilter) -> Iterator
         yield col(Transaction.id).in_(tagged)
 
 
-def _paid_to(context: Context, reference: str) -> tuple[Condition, Condition]:
-    """Of a line, and of a transaction. A transfer's payee is its other account."""
+def _paid_to(context: Context, reference: str) -> Iterator[Condition]:
+    """First of a transaction, then of a line. A transfer's payee is its other account."""
     accounts = find_exact(context, Account, reference)
     payees = find_exact(context, Payee, reference) if accounts else resolve_all(context, Payee, reference)
-    ids = [payee.id for payee in payees]
-    of_line: Condition = col(Line.payee_id).in_(ids)
+    for model in (Transaction, Line):
+        yield col(model.payee_id).in_([payee.id for payee in payees])
     if accounts:
-        of_line |= col(Line.transfer_id).is_not(None) & _transfers_to([accounts[0].id])
-    return of_line, col(Transaction.payee_id).in_(ids)
+        yield _transfers_to([accounts[0].id])
 
 
 def _account_ids(context: Context, off_budget: bool) -> list[str]:
@@ -128,7 +137,7 @@ def _account_ids(context: Context, off_budget: bool) -> list[str]:
 
 def _transfers_to(account_ids: list[str]) -> Condition:
     line, transaction = table_of(Line).alias(), table_of(Transaction).alias()
-    return exists().where(
+    return col(Line.transfer_id).is_not(None) & exists().correlate_except(line, transaction).where(
         same_budget(line.c.id, Line.transfer_id),
         same_budget(transaction.c.id, line.c.transaction_id),
         transaction.c.account_id.in_(account_ids),

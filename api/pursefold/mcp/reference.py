@@ -1,0 +1,79 @@
+"""Writes the tool reference: `python -m pursefold.mcp.reference > docs/tools.md`."""
+
+import json
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from pursefold.domain.access import Toolset
+from pursefold.mcp.prompts import PROMPTS
+from pursefold.mcp import tools  # noqa: F401  Fills the table.
+from pursefold.mcp.registry import TOOLS, Tool
+from pursefold.mcp.resources import RESOURCES
+
+
+_HEAD = """\
+# Tools
+
+Generated from the code; to update it, run `.venv/bin/python -m pursefold.mcp.reference > docs/tools.md`.
+[Agents](agents.md) explains toolsets, access, dates and `budget_id`. Each tool runs the operation named with it,
+and so does the REST route that has that `operationId`. Required arguments are bold.
+"""
+
+
+def reference() -> str:
+    return "\n".join([_HEAD, *_tools(), *_prompts(), *_resources()]) + "\n"
+
+
+def _tools() -> Iterator[str]:
+    for title, simple in (("The `full` and `chat` toolsets", False), ("The `simple` toolset", True)):
+        yield f"## {title}\n"
+        for _, tool in sorted(TOOLS.items()):
+            if (Toolset.SIMPLE in tool.toolsets) == simple:
+                yield from _tool(tool)
+
+
+def _tool(tool: Tool) -> Iterator[str]:
+    toolsets = ", ".join(f"`{toolset}`" for toolset in Toolset if toolset in tool.toolsets)
+    yield f"### `{tool.name}`\n\n{tool.description}\n"
+    yield f"Access: `{tool.operation.access}`. Toolsets: {toolsets}. Operation: `{tool.operation.name}`.\n"
+    if tool.schema["properties"]:
+        yield "| Argument | Type | |\n|---|---|---|"
+        yield from _arguments(tool.schema, "")
+        yield ""
+
+
+def _arguments(schema: dict[str, Any], prefix: str) -> Iterator[str]:
+    for name, field in schema["properties"].items():
+        label = f"**`{prefix}{name}`**" if name in schema.get("required", []) else f"`{prefix}{name}`"
+        default = f"Default: {json.dumps(field['default'])}." if "default" in field else ""
+        words = " ".join(f"{field.get('description', '')} {default}".replace("|", "\\|").split())
+        yield f"| {label} | {_type_of(field)} | {words} |"
+        if "properties" in field.get("items", {}):
+            yield from _arguments(field["items"], f"{prefix}{name}[].")
+
+
+def _type_of(field: dict[str, Any]) -> str:
+    if "enum" in field:
+        return " or ".join(f"`{choice}`" for choice in field["enum"])
+    if "anyOf" in field:
+        return " or ".join(map(_type_of, field["anyOf"]))
+    if "items" in field:
+        return f"list of {_type_of(field['items'])}"
+    return " or ".join(field["type"]) if isinstance(field["type"], list) else str(field["type"])
+
+
+def _prompts() -> Iterator[str]:
+    yield "## Prompts\n\n| Prompt | Argument | |\n|---|---|---|"
+    for name, prompt in PROMPTS.items():
+        yield f"| `{name}` | {', '.join(f'`{argument}`' for argument in prompt.defaults)} | {prompt.description} |"
+
+
+def _resources() -> Iterator[str]:
+    yield "\n## Resources\n\n| URI | |\n|---|---|"
+    for uri, resource in RESOURCES.items():
+        yield f"| `{uri}` | {resource.description} |"
+
+
+if __name__ == "__main__":
+    sys.stdout.write(reference())

@@ -1,0 +1,124 @@
+"""Tools that add, change and delete transactions."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+ROW = {"account": "Checking", "date": "2026-03-10", "amount": -12}
+MOVE = {"from_account": "Checking", "to_account": "Savings", "amount": 200, "date": "2026-03-10"}
+SPLIT = ROW | {"splits": [{"category": "Food", "amount": -5, "notes": "bread"}, {"category": "Home", "amount": -7}]}
+OUT = ROW | {"amount": -200, "payee": "Savings"}
+IN = {"account": "Savings", "date": "2026-03-11", "amount": 200, "payee": "PAYMENT RECEIVED"}
+
+
+def test_the_duplicate_check_holds_for_every_kind_of_entry_under_concurrent_calls(home, agent):
+    calls = [("create_transaction", ROW | {"amount": -1}), ("create_split_transaction", SPLIT)]
+    calls += [("create_transfer", MOVE), ("create_transactions", {"transactions": [ROW | {"amount": -2}]})]
+    with ThreadPoolExecutor(12) as pool:
+        texts = list(pool.map(lambda call: agent.text(call[0], **call[1]), calls * 3))
+    assert sum("allow_duplicate" in text for text in texts) == 8
+    assert home.balances() == {"Checking": "-215.00", "Savings": "200.00"}
+    for tool, arguments in calls:
+        agent.text(tool, **arguments, allow_duplicate=True)
+    assert home.balances() == {"Checking": "-430.00", "Savings": "400.00"}
+
+
+def test_a_payee_that_names_an_account_is_a_transfer_unless_a_category_says_purchase(home, agent):
+    home.post("/accounts", name="Pension", off_budget=True)
+    agent.text("create_transaction", **ROW | {"amount": -1, "payee": "savings"})
+    agent.text("create_transaction", **ROW | {"amount": -20, "payee": "Savings", "category": "Food"})
+    agent.text("create_transaction", **ROW | {"amount": -300, "payee": "Pension", "category": "Home"})
+    assert home.balances() == {"Checking": "-321.00", "Savings": "1.00", "Pension": "300.00"}
+    assert home.envelopes("spent") == {"Food": "-20.00", "Home": "-300.00"}
+
+
+def test_a_transfer_is_two_linked_rows_with_no_category(home, agent):
+    assert "two different accounts" in agent.error("create_transfer", **MOVE | {"to_account": "checking"})
+    assert "greater than 0" in agent.error("create_transfer", **MOVE | {"amount": -5})
+    (line,) = agent.data("create_transfer", **MOVE, notes="rainy day")["lines"]
+    other = home.row({"id": line["transfer_transaction_id"]})
+    assert (line["category"], other["account"], other["amount"]) == (None, "Savings", "200.00")
+    assert other["notes"] == "rainy day"
+
+
+def test_a_transfer_is_not_added_over_its_other_side(home, agent):
+    known = home.post("/transactions", **IN, imported_id="bank-7")
+    for tool, arguments in (("create_transfer", MOVE), ("create_transactions", {"transactions": [OUT]})):
+        assert agent.data(tool, **arguments) == {"created": False, "existing_id": known["id"]}
+    agent.text("create_transfer", **MOVE | {"date": "2026-03-09"})
+    assert home.balances() == {"Checking": "-200.00", "Savings": "400.00"}
+
+
+def test_a_split_needs_two_parts_that_sum_to_its_amount(home, agent):
+    assert "-1.00 is left to place" in agent.error("create_split_transaction", **SPLIT | {"amount": -13})
+    assert "at least 2" in agent.error("create_split_transaction", **SPLIT | {"splits": SPLIT["splits"][:1]})
+    row = agent.data("create_split_transaction", **SPLIT, payee="Market", cleared=True)
+    assert (row["payee"], row["cleared"], row["lines"][0]["notes"]) == ("Market", True, "bread")
+    assert home.envelopes("spent") == {"Food": "-5.00", "Home": "-7.00"}
+
+
+def test_a_batch_names_every_bad_row_and_writes_nothing(home, agent):
+    home.patch("/accounts/Savings", closed=True)
+    rows = [ROW | {"payee": "New shop"}, ROW | {"category": "Nowhere"}, ROW | {"date": "2026-02-30"}]
+    rows += [OUT, ROW, ROW | {"amount": -200, "date": "2026-03-11"}]
+    error = agent.error("create_transactions", transactions=rows).splitlines()
+    causes = ["Nowhere", "does not exist", "closed", "row 1 has the same"]
+    for number, (line, cause) in enumerate(zip(error[1:-1], causes, strict=True), 2):
+        assert line.startswith(f"Row {number}: ")
+        assert cause in line
+    assert "fine, but were not written" in error[-1]
+    assert (home.rows(), home.items("/payees")) == ([], [])
+
+
+def test_a_batch_is_one_change_and_cannot_be_sent_twice(home, agent):
+    rows = [ROW | {"imported_id": "a"}, ROW | {"imported_id": "b", "allow_duplicate": True}]
+    before = len(home.items("/changes"))
+    assert agent.data("create_transactions", transactions=rows)["total"] == "-24.00"
+    assert "imported_id" in agent.text("create_transactions", transactions=rows, allow_duplicate=True)
+    assert (len(home.rows()), len(home.items("/changes"))) == (2, before + 1)
+
+
+def test_a_batch_refuses_both_sides_of_one_movement_in_any_order_and_wording(home, agent):
+    mirror = IN | {"payee": "Checking"}
+    for rows in ([OUT, IN], [IN, OUT], [OUT, mirror], [mirror, OUT]):
+        assert "row 1 look like the two sides" in agent.error("create_transactions", transactions=rows)
+    assert "row 1" in agent.error("create_transactions", transactions=[OUT, mirror | {"date": OUT["date"]}])
+    assert home.rows() == []
+    agent.text("create_transactions", transactions=[OUT, OUT | {"date": "2026-03-11"}, IN | {"date": "2026-03-13"}])
+    assert home.balances() == {"Checking": "-400.00", "Savings": "600.00"}
+
+
+def test_a_batch_ends_with_what_its_transfers_did_to_the_budget(home, agent):
+    home.post("/accounts", name="Pension", off_budget=True)
+    rows = [OUT, ROW, OUT | {"amount": -7, "payee": "Pension"}, OUT | {"amount": 9, "payee": "Pension"}]
+    *_, within, leaving, entering = agent.text("create_transactions", transactions=rows).splitlines()
+    assert '200.00 from "Checking" to "Savings": the budget does not change' in within
+    assert "leaves the budget" in leaving
+    assert 'from "Pension" to "Checking": money enters' in entering
+
+
+def test_an_update_changes_only_what_it_names(home, agent):
+    row = home.add("-5.00", "Food", payee="Market", notes="milk")
+    edited = agent.data("update_transaction", transaction_id=row["id"], amount=-6, cleared=True, notes=None)
+    assert [edited[field] for field in ("amount", "cleared", "payee", "notes")] == ["-6.00", True, "Market", "milk"]
+    assert "category: Field required" in agent.error("recategorize_transaction", transaction_id=row["id"])
+    assert home.envelopes("spent") == {"Food": "-6.00"}
+
+
+def test_a_delete_previews_any_row_that_it_can_delete(home, agent):
+    part = agent.data("create_split_transaction", **SPLIT)["lines"][0]
+    rows = [part, home.add("-8.00", date="2199-01-01"), home.add("8.50", date="1950-01-01", account="Savings")]
+    home.add("-8.50", account="Savings")
+    home.patch("/accounts/Savings", closed=True)
+    for row in rows:
+        before = home.rows()
+        assert row["amount"] in agent.error("delete_transaction", transaction_id=row["id"])
+        assert home.rows() == before
+        agent.text("delete_transaction", transaction_id=row["id"], confirm=True)
+    assert sorted(row["amount"] for row in home.rows()) == ["-7.00", "-8.50"]
+
+
+def test_bank_sync_says_that_nothing_is_linked_and_logs_no_change(home, agent):
+    changes = home.items("/changes")
+    assert "no account is linked" in agent.text("run_bank_sync")
+    assert agent.data("run_bank_sync", account="savings") == {"not_linked": ["Savings"]}
+    assert "no account" in agent.error("run_bank_sync", account="Nowhere")
+    assert home.items("/changes") == changes
