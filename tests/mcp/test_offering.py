@@ -29,7 +29,12 @@ def size_in_kib(agent):
 def test_a_toolset_narrows_both_the_list_and_the_calls(home, agent):
     with home.agent(toolset="chat") as chat, home.agent(toolset="simple") as simple:
         assert EVERYDAY <= chat.tools().keys() < agent.tools().keys()
-        assert not chat.tools().keys() & {"create_account", "delete_payee", "reconcile_currency_residual", "repair_sync"}
+        assert not chat.tools().keys() & {
+            "create_account",
+            "delete_payee",
+            "reconcile_currency_residual",
+            "repair_sync",
+        }
         assert simple.tools().keys() == SIMPLE
         for connection, tool in ((chat, "create_payee"), (simple, "list_accounts"), (agent, "get_balance")):
             assert "toolset" in connection.error(tool)
@@ -57,7 +62,9 @@ def test_annotations_tell_reads_from_writes_and_mark_deletes(agent):
 def test_prompts_come_with_the_tools_that_they_call(home, agent):
     names = [prompt.name for prompt in agent.ask("list_prompts").prompts]
     assert names == ["monthly-review", "spending-check", "spending-patterns"]
-    for name, arguments, words in zip(names, ({"month": "enero"}, {}, {}), ('"enero"', "spending_projection", '"6"'), strict=True):
+    for name, arguments, words in zip(
+        names, ({"month": "enero"}, {}, {}), ('"enero"', "spending_projection", '"6"'), strict=True
+    ):
         assert words in agent.ask("get_prompt", name, arguments).messages[0].content.text
     with pytest.raises(MCPError, match="no argument"):
         agent.ask("get_prompt", "spending-check", {"month": "May"})
@@ -69,9 +76,13 @@ def test_prompts_come_with_the_tools_that_they_call(home, agent):
 
 def test_resources_are_offered_for_one_budget_only(home, agent):
     home.add("-4.00", payee="Market")
-    texts = {one.uri: agent.ask("read_resource", one.uri).contents[0].text for one in agent.ask("list_resources").resources}
+    texts = {
+        one.uri: agent.ask("read_resource", one.uri).contents[0].text for one in agent.ask("list_resources").resources
+    }
     assert list(texts) == ["actual://accounts", "actual://categories", "actual://payees"]
-    for text, words in zip(texts.values(), ('"Checking": -4.00', home.get("/categories/Fun")["id"], "Market"), strict=True):
+    for text, words in zip(
+        texts.values(), ('"Checking": -4.00', home.get("/categories/Fun")["id"], "Market"), strict=True
+    ):
         assert words in text
     with pytest.raises(MCPError, match="no resource"):
         agent.ask("read_resource", "data://categories")

@@ -63,7 +63,9 @@ def test_a_residual_asks_about_rows_dated_ahead(home, agent, choice, amount, rea
     home.add("-100.00", cleared=True)
     home.add("-80.00", date="2026-04-12")
     home.add("-40.00", date="2026-03-16", imported_id="bank-1")
-    _, posted, planned, question = agent.text("reconcile_currency_residual", **RESIDUAL, target_balance=-140).split("\n")
+    _, posted, planned, question = agent.text("reconcile_currency_residual", **RESIDUAL, target_balance=-140).split(
+        "\n"
+    )
     assert "the bank has reported it" in posted
     assert "may not have seen it" in planned
     assert 'of -40.00, or "include" if so, for 80.00' in question

@@ -62,7 +62,14 @@ def test_an_update_changes_only_what_is_given(home, tracker):
     assert "caviar" in refusal(tracker, "update_expense", id=id_, subcategory="caviar")
     tracker.text("update_expense", id=id_, amount=6, category="Groceries")
     assert tracker.data("list_expenses")["items"] == [
-        {"id": id_, "date": "2026-03-04", "amount": "6.00", "category": "Groceries", "subcategory": "Fun", "note": "crisps"}
+        {
+            "id": id_,
+            "date": "2026-03-04",
+            "amount": "6.00",
+            "category": "Groceries",
+            "subcategory": "Fun",
+            "note": "crisps",
+        }
     ]
 
 

@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from pursefold.domain.access import Toolset
-from pursefold.mcp.prompts import PROMPTS
 from pursefold.mcp import tools  # noqa: F401  Fills the table.
+from pursefold.mcp.prompts import PROMPTS
 from pursefold.mcp.registry import TOOLS, Tool
 from pursefold.mcp.resources import RESOURCES
-
 
 _HEAD = """\
 # Tools

@@ -18,7 +18,7 @@ from pursefold.services.core.context import Context
 from pursefold.services.months import by_group
 from pursefold.services.periods import SHORT_RANGE
 from pursefold.services.transactions.filters import ITS_LINES, needs_category, on_budget
-from pursefold.store.sql import Condition, same_budget, total
+from pursefold.store.sql import Condition, total
 from pursefold.store.tables.ledger import BudgetedAmount, Line, Transaction
 from pursefold.store.tables.totals import AccountTotal, CategoryTotal
 

@@ -4,7 +4,7 @@ import datetime as dt
 from collections import Counter
 from typing import NamedTuple
 
-from sqlalchemy import exists, select, tuple_
+from sqlalchemy import select, tuple_
 from sqlmodel import col
 
 from pursefold.domain.errors import InvalidInput
@@ -12,7 +12,7 @@ from pursefold.services.core.context import Context
 from pursefold.services.core.models import PageSize, Request
 from pursefold.services.periods import SHORT_RANGE
 from pursefold.services.transactions.filters import ITS_LINES, Selection
-from pursefold.store.sql import Condition, chunks, same_budget, total
+from pursefold.store.sql import Condition, chunks, total
 from pursefold.store.tables.ledger import Line, Transaction
 
 MOST_SUMMED = 3_000
