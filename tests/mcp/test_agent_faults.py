@@ -169,3 +169,10 @@ def test_the_text_of_a_read_is_enough_for_the_next_write(home, agent):
     for id_ in (re.search(r"t_\w+", text)[0], re.search(r"l_\w+", text)[0]):
         agent.text("recategorize_transaction", transaction_id=id_, category="Fun")
     assert home.envelopes("spent") == {"Food": "-3.00", "Fun": "-11.00"}
+
+    condition = {"condition_field": "payee", "condition_op": "is", "condition_value": "Market"}
+    agent.text("create_rule", **condition, action_field="category", action_value="Home")
+    rule = agent.text("get_rules")
+    assert ('"Market"' in rule, '"Home"' in rule) == (True, True)
+    agent.text("delete_rule", rule_id=rule.split()[0].rstrip(":"), confirm=True)
+    assert home.items("/rules") == []

@@ -15,7 +15,7 @@ EVERYDAY = {
     *("list_accounts", "get_budget_month", "get_transactions", "get_categories", "get_category_balance"),
     *("get_budget_summary", "get_payees", "create_transaction", "create_transactions", "create_split_transaction"),
     *("create_transfer", "update_transaction", "delete_transaction", "recategorize_transaction", "run_bank_sync"),
-    *("update_budget_amount", "transfer_between_categories"),
+    *("update_budget_amount", "transfer_between_categories", "get_schedules"),
 }
 SIMPLE = {"add_expense", "list_expenses", "update_expense", "delete_expense"}
 SIMPLE |= {"add_credit", "list_credits", "summarize_expenses", "get_balance"}

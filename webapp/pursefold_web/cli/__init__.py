@@ -5,7 +5,7 @@ import sys
 import typer
 
 from pursefold.domain.errors import Refusal
-from pursefold_web.cli import data, people, serving
+from pursefold_web.cli import agents, data, people, serving
 
 app = typer.Typer(
     help="Envelope budgeting for a household, its scripts and its AI agents.",
@@ -14,6 +14,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(serving.serve)
+app.command()(agents.mcp)
 app.add_typer(people.users, name="user")
 app.add_typer(people.tokens, name="token")
 app.command("import")(data.import_export)

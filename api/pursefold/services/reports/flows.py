@@ -97,7 +97,8 @@ def _filed(context: Context, start: dt.date, end: dt.date) -> Iterator[tuple[Mon
     cut = {month: days for month, days in edges.items() if days != (first_day(month), last_day(month))}
     stored = select(col(CategoryTotal.month), col(CategoryTotal.category_id), col(CategoryTotal.spent)).where(
         context.owns(CategoryTotal),
-        col(CategoryTotal.month).between(month_of(start), month_of(end)),
+        col(CategoryTotal.month) >= month_of(start),
+        col(CategoryTotal.month) <= month_of(end),
         col(CategoryTotal.month).not_in(cut),
     )
     yield from context.connection.execute(stored).all()
