@@ -14,6 +14,7 @@ from pursefold.services.core.context import Context
 from pursefold.services.core.models import DayText, Request, Result
 
 _PERIODS = {"daily": "day", "weekly": "week", "monthly": "month", "yearly": "year"}
+_ORDINALS = ("first", "second", "third", "fourth", "fifth")
 
 
 class PatternFields(Request):
@@ -89,4 +90,6 @@ def _pattern_words(pattern: PatternView) -> str:
     day = calendar.day_name[WEEKDAYS.index(pattern.weekday)] if pattern.weekday else "day"
     if pattern.nth == -1:
         return f"the last {day}"
-    return f"{day} {abs(pattern.nth)}" + (" from the end" if pattern.nth < 0 else "")
+    place = abs(pattern.nth)
+    words = f"the {_ORDINALS[place - 1]} {day}" if pattern.weekday else f"day {place}"
+    return f"{words} from the end" if pattern.nth < 0 else words

@@ -70,6 +70,8 @@ class RuleSet:
 
     def run(self, row: Row, facts: Facts) -> bool:
         """Change the row in place, and tell whether any rule matched. Each rule sees what the earlier ones did."""
+        if not self._rules:
+            return False
         before = (row.account, row.payee, row.category)
         line_actions: Sequence[Action] = ()
         matched = False
@@ -90,11 +92,11 @@ class RuleSet:
 
     def _candidates(self, row: Row) -> Iterator[_Compiled]:
         """In order. When a rule changes the payee, the new payee's later rules join in."""
+        offered, by_text = self._places.get, ("imported_payee", (row.imported_payee or "").lower())
         passed = -1
         while True:
             payee = row.payee
-            keys = (None, ("payee", payee or ""), ("imported_payee", (row.imported_payee or "").lower()))
-            places = sorted(found for key in keys for found in self._places.get(key, ()))
+            places = sorted([*offered(None, ()), *offered(("payee", payee or ""), ()), *offered(by_text, ())])
             for place in places[bisect_right(places, passed) :]:
                 yield self._rules[place]
                 if row.payee != payee:

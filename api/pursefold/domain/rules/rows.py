@@ -3,7 +3,7 @@
 import datetime as dt
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 _HASHTAG = re.compile(r"(?<!#)#([^#\s]+)")
 
@@ -34,9 +34,10 @@ class Row:
     schedule: str | None = None
     parent: bool = False  # It came as a split, whose lines rules leave alone.
     tags: Collection[str] = ()  # name keys
-    stored_notes: str = ""  # Text in these is not added again, so rules can run twice over a stored row.
+    # Text in these is not added again, so rules can run twice over a stored row.
+    stored_notes: str = field(default="", compare=False)
     # What no rule may replace: names of fields, and "lines" or "deleted" to rule out a split or a delete.
-    fixed: Collection[str] = ()
+    fixed: Collection[str] = field(default=(), compare=False)
     # What rules made of it.
     lines: Sequence[SplitLine] = ()
     deleted: bool = False

@@ -1,6 +1,6 @@
 """Putting transactions through a budget's rules and schedules."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from functools import cache
 
 from sqlmodel import col
@@ -44,9 +44,10 @@ class Automation:
         """Change a stored row in place, and tell whether any rule matched."""
         return self._rules.run(row, self.facts) | self._rules_on_schedules.run(row, self.facts)
 
-    def row_of(self, draft: Draft, fixed: Collection[str] = ()) -> Row:
+    def row_of(self, draft: Draft) -> Row:
         """A row that no bank sent has its payee's name as its imported_payee."""
-        line = DraftLine(0) if draft.is_split else draft.lines[0]
+        is_split = draft.is_split
+        line = DraftLine(0) if is_split else draft.lines[0]
         payee = line.transfer_account_id or draft.payee_id
         name = (self.facts.names.get(payee) or self.facts.payee_name(payee)) if payee else None
         return Row(
@@ -61,9 +62,8 @@ class Automation:
             draft.cleared,
             draft.reconciled,
             draft.schedule_id,
-            parent=draft.is_split,
+            parent=is_split,
             tags=[_tag_keys(self._context)[tag_id] for tag_id in draft.tag_ids],
-            fixed=fixed,
         )
 
 

@@ -1,7 +1,6 @@
 """Running rules over stored transactions, and showing beforehand what that would do."""
 
 from collections.abc import Iterator, Sequence
-from copy import copy
 from typing import Any, NamedTuple
 
 from sqlmodel import col
@@ -134,13 +133,13 @@ def _matches(context: Context, automation: Automation, scope: RuleScope, most: i
     changing: list[_Match] = []
     staying: list[_Match] = []
     for draft in _drafts_in(context, scope):
-        before = automation.row_of(draft)
-        before.fixed, before.stored_notes = _fixed(draft, before, scope.overwrite), draft.notes or ""
-        after = copy(before)
+        after = automation.row_of(draft)
+        after.fixed, after.stored_notes = _fixed(draft, after, scope.overwrite), draft.notes or ""
         if automation.run_rules(after):
-            matched += 1
-            would_change += after != before
-            kept = changing if after != before else staying
+            before = automation.row_of(draft)
+            changes = after != before
+            matched, would_change = matched + 1, would_change + changes
+            kept = changing if changes else staying
             if len(kept) < most:
                 kept.append(_Match(draft, before, after))
     return _Matches(matched, would_change, changing, staying)

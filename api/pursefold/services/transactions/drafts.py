@@ -4,6 +4,7 @@ import datetime as dt
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 from sqlalchemy import bindparam, select
 from sqlmodel import col
@@ -59,6 +60,7 @@ class Draft:
 
 # The fields of a draft that are columns of its transaction.
 HEADER_FIELDS = tuple(name for name in Draft.__dataclass_fields__ if name not in ("id", "lines", "tag_ids"))
+_header_of = attrgetter(*HEADER_FIELDS)
 
 _line = table_of(Line)
 _other_line, _other_transaction = _line.alias(), table_of(Transaction).alias()
@@ -88,7 +90,7 @@ def drafts_of(context: Context, transactions: Sequence[Transaction]) -> list[Dra
             id=row.id,
             lines=lines[row.id],
             tag_ids=tag_ids[row.id],
-            **{name: getattr(row, name) for name in HEADER_FIELDS},
+            **dict(zip(HEADER_FIELDS, _header_of(row), strict=True)),
         )
         for row in transactions
     ]
