@@ -3,6 +3,8 @@
 import enum
 from collections import defaultdict
 from decimal import Decimal
+from importlib import import_module
+from pkgutil import iter_modules
 from types import NoneType, UnionType
 from typing import Annotated, Literal, Union, get_args, get_origin
 
@@ -12,23 +14,12 @@ from pursefold.services.core.context import reading
 from pursefold.services.core.models import RefersTo
 from pursefold.services.core.totals import stored_totals
 from pursefold.services.history.logged import recorded_models
-from pursefold.store.tables.ledger import Transaction
+from tests.support import hints
 
-# By operation: fields that types alone cannot get right, from the samples and the fields made up so far.
-HINTS = {
-    "create_split_transaction": lambda samples, fields: {"amount": sum_of(fields["splits"])},
-    "update_expense": lambda samples, fields: {"id": samples.ids(Transaction)[1]},
-    "run_batch": lambda samples, fields: {
-        "steps": [
-            {"operation": "create_payee", "arguments": {"name": "Batched"}},
-            {"operation": "update_payee", "arguments": {"payee": "Batched", "name": samples.choose(["One", "Two"])}},
-        ]
-    },
-}
-
-
-def sum_of(lines):
-    return str(sum(Decimal(line["amount"]) for line in lines))
+# Each module of `hints` has HINTS: by operation, the fields that types alone cannot get right, from the samples and
+# the fields made up so far. It may also have `furnish(home)`, to add the rows that its operations need.
+AREAS = [import_module(area.name) for area in iter_modules(hints.__path__, f"{hints.__name__}.")]
+HINTS = {name: hint for area in AREAS for name, hint in area.HINTS.items()}
 
 
 def furnish(home):
@@ -40,6 +31,8 @@ def furnish(home):
     home.add("-60.00", payee="Savings")
     home.add("-30.00", tags=["work"], lines=[{"amount": "-20.00", "category": "Fun"}, {"amount": "-10.00"}])
     home.budget("2026-03", Food="80.00", Fun="15.00")
+    for area in AREAS:
+        getattr(area, "furnish", lambda home: None)(home)
     home.seen_with("propose").post("/payees", name="Proposed")
     return home
 

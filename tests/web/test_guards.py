@@ -5,10 +5,10 @@ import re
 import pytest
 
 from pursefold.services.people.tokens import list_grants
-from pursefold_web.pages.routes import PAGE_ROUTERS
+from pursefold_web.pages.routes import PAGES
 from tests.support.browser import add_member, plain_browser
 
-ROUTES = [(method, route.path) for router in PAGE_ROUTERS for route in router.routes for method in route.methods]
+ROUTES = [(method, route.path) for route in PAGES.routes for method in route.methods]
 OPEN_TO_ALL = {"/setup", "/login", "/logout", "/docs"}
 POSTS = [path for method, path in ROUTES if method == "POST"]
 IDS = {"budget", "account", "category", "transaction", "grant"}

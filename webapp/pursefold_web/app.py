@@ -18,7 +18,7 @@ from pursefold_web.edge import BodyLimit, SecurityHeaders
 from pursefold_web.errors import EXCEPTION_HANDLERS
 from pursefold_web.jobs import background_jobs
 from pursefold_web.pages import assets
-from pursefold_web.pages.routes import PAGE_ROUTERS
+from pursefold_web.pages.routes import PAGES
 
 
 def create_app(settings: Settings | None = None) -> FastAPI:
@@ -48,8 +48,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.include_router(rest.build_router(partial(authenticate, site)))
     app.add_api_route("/healthz", _health, include_in_schema=False)
     app.mount(assets.PREFIX, assets.static_files())
-    for pages in PAGE_ROUTERS:
-        app.include_router(pages)
+    app.include_router(PAGES)
     connecting.install(app, site)
     return app
 

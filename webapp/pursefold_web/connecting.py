@@ -5,12 +5,10 @@ from fastapi import FastAPI
 from pursefold.oauth.router import build_routes
 from pursefold.services.core.site import Site
 from pursefold_web.edge import HostCheck, OriginCheck
-from pursefold_web.pages import consent
 
 
 def install(app: FastAPI, site: Site) -> None:
     """Called once, when the app's other routes and middleware are in place."""
     app.router.routes.extend(build_routes(site))
-    app.include_router(consent.router)
     app.add_middleware(OriginCheck, site.settings)
     app.add_middleware(HostCheck, site.settings)  # The last one added runs first.

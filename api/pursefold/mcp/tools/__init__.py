@@ -1,27 +1,7 @@
 """The tools, by subject. Importing a module puts its tools in the table."""
 
-from pursefold.mcp.tools import (
-    accounts,
-    automation,
-    budgeting,
-    categories,
-    payees,
-    reconciling,
-    reports,
-    tracker,
-    transactions,
-    trends,
-)
+from importlib import import_module
+from pkgutil import iter_modules
 
-__all__ = [
-    "accounts",
-    "automation",
-    "budgeting",
-    "categories",
-    "payees",
-    "reconciling",
-    "reports",
-    "tracker",
-    "transactions",
-    "trends",
-]
+for subject in iter_modules(__path__, f"{__name__}."):
+    import_module(subject.name)

@@ -4,7 +4,7 @@ A name in braces fills the request field of that name. The other fields come fro
 DELETE, from the query.
 """
 
-from pursefold.rest.routes import activity, automation, imports, ledger, moving, planning, statements, upkeep
+from pursefold.rest.routes import activity, automation, banks, imports, ledger, moving, planning, statements, upkeep
 
 ROUTES = (
     ledger.ROUTES
@@ -12,6 +12,7 @@ ROUTES = (
     | planning.ROUTES
     | upkeep.ROUTES
     | statements.ROUTES
+    | banks.ROUTES
     | imports.ROUTES
     | moving.ROUTES
     | activity.ROUTES

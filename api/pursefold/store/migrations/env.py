@@ -6,7 +6,7 @@ from alembic import context
 from sqlalchemy import String
 from sqlmodel import AutoString, SQLModel, UTCDateTime
 
-from pursefold.store import tables
+from pursefold.store.tables import base
 
 
 def render_type(kind: str, item: Any, _: object) -> str | Literal[False]:
@@ -14,7 +14,7 @@ def render_type(kind: str, item: Any, _: object) -> str | Literal[False]:
     if kind == "type" and isinstance(item, UTCDateTime):
         return "sa.DateTime(timezone=True)"
     if kind == "type" and isinstance(item, AutoString | String):
-        return "KEY" if item is tables.base.Key else "sa.String()"
+        return "KEY" if item is base.Key else "sa.String()"
     return False
 
 

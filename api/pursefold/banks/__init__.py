@@ -1,0 +1,1 @@
+"""Sync providers, one module a provider, behind one protocol."""

@@ -1,0 +1,5 @@
+"""Routes for bank links."""
+
+from pursefold.rest.endpoints import Route
+
+ROUTES: dict[str, list[Route]] = {}
