@@ -16,6 +16,7 @@ from pursefold.services.core.summaries import edit_summary
 from pursefold.services.months import by_group
 from pursefold.services.rules.forgetting import forget
 from pursefold.store.tables.ledger import BudgetedAmount, CarryoverSwitch, Category, Group, Line
+from pursefold.store.tables.targets import Target
 
 _STARTING_BALANCES = "Starting Balances"
 
@@ -116,7 +117,7 @@ def delete_category(change: Change, request: CategoryToDelete) -> Deleted:
 
 def remove_categories(change: Change, categories: list[Category], heir: Category | None) -> str:
     """Returns what became of their contents, as the end of a sentence."""
-    lines = amounts = 0
+    lines = amounts = targets = 0
     for category in categories:
         if heir:
             if heir.id == category.id:
@@ -127,11 +128,13 @@ def remove_categories(change: Change, categories: list[Category], heir: Category
         lines += change.update_where(Line, col(Line.category_id) == category.id, category_id=heir.id if heir else None)
         amounts += change.delete_where(BudgetedAmount, col(BudgetedAmount.category_id) == category.id)
         change.delete_where(CarryoverSwitch, col(CarryoverSwitch.category_id) == category.id)
+        targets += change.delete_where(Target, col(Target.category_id) == category.id)
         change.delete(Category, category.id)
     transactions, budgeted_amounts = counted(lines, "transaction"), counted(amounts, "budgeted amount")
+    dropped = f", dropping {counted(targets, 'target')}" if targets else ""
     if heir:
-        return f", moving {transactions} and {budgeted_amounts} to {quoted(heir.name)}"
-    return f", with {budgeted_amounts}, leaving {transactions} uncategorized"
+        return f", moving {transactions} and {budgeted_amounts} to {quoted(heir.name)}{dropped}"
+    return f", with {budgeted_amounts}, leaving {transactions} uncategorized{dropped}"
 
 
 def starting_balances_category(change: Change) -> Category:

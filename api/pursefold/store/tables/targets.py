@@ -1,1 +1,24 @@
 """What envelopes aim for."""
+
+import datetime as dt
+from typing import ClassVar
+
+from sqlalchemy import BigInteger, UniqueConstraint
+from sqlmodel import Field
+
+from pursefold.store.tables.base import Key, LedgerRow, in_budget, refers
+
+
+class Target(LedgerRow, table=True):
+    """What it asks for in a month is never stored: `domain.targets` works that out."""
+
+    __tablename__ = "targets"
+    __table_args__ = in_budget(refers("category_id", "categories"), UniqueConstraint("budget_id", "category_id"))
+    id_prefix: ClassVar[str] = "ta"
+
+    category_id: str = Field(sa_type=Key)
+    kind: str
+    amount: int | None = Field(default=None, sa_type=BigInteger)
+    cap: int | None = Field(default=None, sa_type=BigInteger)
+    due_date: dt.date | None = None
+    repeat_months: int | None = None

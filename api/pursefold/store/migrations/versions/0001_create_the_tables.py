@@ -542,6 +542,29 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_table(
+        "targets",
+        sa.Column("budget_id", KEY, nullable=False),
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("change_id", KEY, nullable=True),
+        sa.Column("category_id", KEY, nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("amount", sa.BigInteger(), nullable=True),
+        sa.Column("cap", sa.BigInteger(), nullable=True),
+        sa.Column("due_date", sa.Date(), nullable=True),
+        sa.Column("repeat_months", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["budget_id", "category_id"],
+            ["categories.budget_id", "categories.id"],
+            name=op.f("fk_targets_budget_id_category_id"),
+            initially="DEFERRED",
+            deferrable=True,
+        ),
+        sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_targets_budget_id")),
+        sa.PrimaryKeyConstraint("budget_id", "id", name=op.f("pk_targets")),
+        sa.UniqueConstraint("budget_id", "category_id", name=op.f("uq_targets_budget_id_category_id")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
         "rule_references",
         sa.Column("budget_id", KEY, nullable=False),
         sa.Column("id", KEY, nullable=False),

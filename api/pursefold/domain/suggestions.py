@@ -1,0 +1,57 @@
+"""Which category a row is likely to have, from how the household filed its payee before."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pursefold.domain.text import name_key
+
+EXAMPLES_USED = 20
+SURE_PERCENT = 75
+
+# Each example counts this much of the next newer one, so that a new habit soon outweighs an old one.
+_FADING = 0.8
+_SAME_AMOUNT_WEIGHT = 4
+_OTHER_SIGN_WEIGHT = 0.5
+# A vote for "something else", which keeps one or two examples from looking certain.
+_DOUBT = 0.5
+
+
+class Example(NamedTuple):
+    """A row that the household has filed."""
+
+    category_id: str
+    amount: int
+
+
+class Guess(NamedTuple):
+    category_id: str
+    percent: int
+    agreeing: int
+    examples: int
+    same_amount: bool  # One of those that agree had this very amount.
+
+
+def guess_category(amount: int, examples: Sequence[Example]) -> Guess | None:
+    """`examples` are newest first. They vote, and the confidence is the winner's share."""
+    votes: dict[str, float] = defaultdict(float)
+    for age, example in enumerate(examples):
+        votes[example.category_id] += _FADING**age * _likeness(amount, example.amount)
+    if not votes:
+        return None
+    winner = max(votes, key=votes.__getitem__)
+    agreeing = [example.amount for example in examples if example.category_id == winner]
+    percent = round(100 * votes[winner] / (sum(votes.values()) + _DOUBT))
+    return Guess(winner, percent, len(agreeing), len(examples), amount in agreeing)
+
+
+def name_words(name: str) -> tuple[str, ...]:
+    """What a shop's spellings share: its words, without punctuation and branch numbers."""
+    return tuple(word for word in re.findall(r"\w+", name_key(name)) if word.isalpha())
+
+
+def _likeness(amount: int, other: int) -> float:
+    if amount == other:
+        return _SAME_AMOUNT_WEIGHT
+    return 1 if (amount < 0) == (other < 0) else _OTHER_SIGN_WEIGHT

@@ -1,0 +1,141 @@
+"""What a target asks to have budgeted in a month. Amounts are minor units, and all but `spent` are sizes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from enum import StrEnum
+from typing import NamedTuple
+
+from dateutil.relativedelta import relativedelta
+
+from pursefold.domain.errors import InvalidInput
+from pursefold.domain.months import Month, first_day, last_day, month_of
+
+LONGEST_REPEAT_MONTHS = 1_200
+
+
+class TargetKind(StrEnum):
+    MONTHLY = "monthly"
+    REFILL = "refill"
+    BY_DATE = "by_date"
+    SCHEDULES = "schedules"
+
+
+_NEEDS = {
+    TargetKind.MONTHLY: ("amount",),
+    TargetKind.REFILL: ("amount",),
+    TargetKind.BY_DATE: ("amount", "due_date"),
+    TargetKind.SCHEDULES: (),
+}
+_MAY_HAVE = {
+    TargetKind.MONTHLY: ("cap", "due_date"),
+    TargetKind.REFILL: ("due_date",),
+    TargetKind.BY_DATE: ("repeat_months",),
+    TargetKind.SCHEDULES: (),
+}
+
+
+@dataclass(frozen=True)
+class Aim:
+    kind: TargetKind
+    amount: int = 0
+    cap: int | None = None
+    due_date: date | None = None  # Of a target that asks anew each month, only the day counts.
+    repeat_months: int | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("amount", "cap", "due_date", "repeat_months"):
+            if name in _NEEDS[self.kind] and not getattr(self, name):
+                raise InvalidInput(f"A {self.kind} target needs {name}.")
+            if getattr(self, name) and name not in _NEEDS[self.kind] + _MAY_HAVE[self.kind]:
+                raise InvalidInput(f"A {self.kind} target takes no {name}. Leave it out, or choose another kind.")
+
+
+class Cost(NamedTuple):
+    due: date
+    amount: int
+    rare: bool = False  # It comes less often than monthly, and so is saved for.
+    paid: bool = False
+
+
+class Holding(NamedTuple):
+    """An envelope in one month."""
+
+    carried: int = 0  # what it began the month with
+    spent: int = 0  # negative
+    spent_last_month: int = 0
+    costs: Sequence[Cost] = ()  # the bills that it paid, those open at its end, and later ones to save for
+
+
+class Ask(NamedTuple):
+    amount: int
+    due: date | None  # None once a target is over, or has no bill to cover
+
+
+def ask_of(aim: Aim, month: Month, holding: Holding) -> Ask:
+    """It does not depend on what the month has budgeted, so funding a target never moves it."""
+    if aim.kind is TargetKind.SCHEDULES:
+        return _to_cover(month, holding)
+    if aim.kind is TargetKind.BY_DATE:
+        return _to_save(aim, month, holding)
+    if aim.kind is TargetKind.REFILL:
+        amount = aim.amount - holding.carried
+    else:
+        amount = min(aim.amount, aim.cap - holding.carried) if aim.cap else aim.amount
+    if aim.due_date:
+        return Ask(max(amount, 0), first_day(month) + relativedelta(day=aim.due_date.day))
+    return Ask(max(amount, 0), min([last_day(month), *(cost.due for cost in holding.costs)]))
+
+
+def share_out(money: int, needs: Sequence[int]) -> list[int]:
+    """Each need in turn gets all that it can."""
+    shares = []
+    for need in needs:
+        shares.append(max(min(need, money), 0))
+        money -= shares[-1]
+    return shares
+
+
+def _to_save(aim: Aim, month: Month, holding: Holding) -> Ask:
+    due = _next_due(aim, month)
+    if due is None:
+        return Ask(0, None)
+    # With a shorter round, last month's payment may as well be the previous round's, made late.
+    can_be_early = aim.repeat_months is None or aim.repeat_months > 2
+    if can_be_early and month_of(due) == month and -holding.spent_last_month >= aim.amount:
+        return Ask(0, due)
+    return Ask(_instalment(aim.amount - holding.carried, month, due), due)
+
+
+def _next_due(aim: Aim, month: Month) -> date | None:
+    first = aim.due_date
+    if first is None or month_of(first) >= month:
+        return first
+    if not aim.repeat_months:
+        return None
+    rounds = -(_months_until(month, first) // aim.repeat_months)
+    return first + relativedelta(months=rounds * aim.repeat_months)
+
+
+def _to_cover(month: Month, holding: Holding) -> Ask:
+    """What rolled over is for overdue and rare bills first, or each month's rent would use up what they have saved.
+
+    A bill that this month has paid still counts, so that paying it does not move the ask.
+    """
+    costs = sorted(holding.costs, key=lambda cost: (not cost.rare and month_of(cost.due) >= month, cost.due))
+    set_aside = share_out(holding.carried, [cost.amount for cost in costs])
+    instalments = [_instalment(cost.amount - has, month, cost.due) for cost, has in zip(costs, set_aside, strict=True)]
+    other_spending = -holding.spent - sum(cost.amount for cost in costs if cost.paid)
+    spare = holding.carried - sum(set_aside)
+    next_bill = min(costs, key=lambda cost: (cost.paid, cost.due), default=None)
+    return Ask(max(sum(instalments) + other_spending - spare, 0), next_bill.due if next_bill else None)
+
+
+def _instalment(missing: int, month: Month, due: date) -> int:
+    """Rounded up, so that the last one is never the largest."""
+    return -(-max(missing, 0) // (max(_months_until(month, due), 0) + 1))
+
+
+def _months_until(month: Month, day: date) -> int:
+    start = first_day(month)
+    return (day.year - start.year) * 12 + day.month - start.month

@@ -1,0 +1,1 @@
+"""Looking ahead: targets and their funding, forecasts, what cards are covered, and overviews."""

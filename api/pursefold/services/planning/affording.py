@@ -1,0 +1,117 @@
+"""Can we afford this? An answer from the envelope, whatever the bank holds."""
+
+import datetime as dt
+from collections import Counter
+from typing import Annotated
+
+from pydantic import Field
+
+from pursefold.domain.coverage import Purse, raise_money
+from pursefold.domain.envelopes import Figures, Mode
+from pursefold.domain.errors import InvalidInput
+from pursefold.domain.months import last_day
+from pursefold.domain.text import quoted
+from pursefold.services.categories import OneCategory
+from pursefold.services.core.context import Context
+from pursefold.services.core.models import Amount, Money, Result
+from pursefold.services.core.operation import reads
+from pursefold.services.core.resolve import resolve
+from pursefold.services.months import by_group
+from pursefold.services.planning.bills import BillView, bills_until
+from pursefold.services.planning.progress import AimView, Progress, aim_view, figures_in, progress_in
+from pursefold.services.planning.unfiled import Unfiled, unfiled_in
+from pursefold.store.tables.ledger import Category, Group
+
+_TO_BUDGET = ""
+
+
+class Purchase(OneCategory):
+    amount: Annotated[Amount, Field(gt=0)]
+    """The price."""
+
+
+class SourceView(Result):
+    category: str | None
+    """Null for To Budget."""
+    category_id: str | None
+    amount: Money
+    target: AimView | None
+    target_slips_by: Money
+
+
+class Affordability(Result):
+    category: str
+    category_id: str
+    month: str
+    amount: Money
+    balance: Money
+    bills: list[BillView]
+    """The envelope's, unpaid and due by the month's end."""
+    bills_due: Money
+    available: Money
+    """The balance less those bills."""
+    left_after: Money
+    short_by: Money
+    sources: list[SourceView]
+    """One way to raise what is short. It takes nothing that a bill of this month needs."""
+    not_found: Money
+    """What those cannot raise."""
+    uncategorized: Unfiled
+
+
+@reads
+def check_purchase(context: Context, request: Purchase) -> Affordability:
+    """Can we afford this? From the envelope less its bills due; if short, where to take it and which target slips."""
+    category, amount = resolve(context, Category, request.category), context.currency.to_minor(request.amount)
+    if context.by_id(Group)[category.group_id].income:
+        raise InvalidInput(f"{quoted(category.name)} is for income. Name the envelope that would pay.")
+    month = context.month(None)
+    figures, bills = figures_in(context, month), bills_until(context, last_day(month))
+    due: Counter[str | None] = Counter()
+    for bill in bills:
+        due[bill.schedule.category_id] -= bill.amount
+    available = figures.balances[category.id] - due[category.id]
+    short_by = max(amount - available, 0)
+    targets = {one.category.id: one for one in progress_in(context, month) if one.is_running}
+    purses = [purse for purse in _purses(context, figures, due, targets) if purse.id != category.id]
+    takings = raise_money(short_by, purses)
+    return Affordability(
+        category=category.name,
+        category_id=category.id,
+        month=month,
+        amount=context.money(amount),
+        balance=context.money(figures.balances[category.id]),
+        bills=[bill.view(context) for bill in bills if bill.schedule.category_id == category.id],
+        bills_due=context.money(due[category.id]),
+        available=context.money(available),
+        left_after=context.money(available - amount),
+        short_by=context.money(short_by),
+        sources=[
+            SourceView(
+                category=context.by_id(Category)[id_].name if id_ else None,
+                category_id=id_ or None,
+                amount=context.money(taken),
+                target=aim_view(context, targets[id_].aim) if id_ in targets else None,
+                target_slips_by=context.money(slips_by),
+            )
+            for id_, taken, slips_by in takings
+        ],
+        not_found=context.money(short_by - sum(taking.amount for taking in takings)),
+        uncategorized=unfiled_in(context),
+    )
+
+
+def _purses(context: Context, figures: Figures, due: Counter[str | None], targets: dict[str, Progress]) -> list[Purse]:
+    """To Budget, then the envelopes with no target, fullest first, then the targets that have longest to recover."""
+    purses = []
+    for category in (one for group, members in by_group(context) if not group.income for one in members):
+        free, target = max(figures.balances[category.id] - due[category.id], 0), targets.get(category.id)
+        spare = min(free, max(target.budgeted - target.ask.amount, 0)) if target else free
+        purses.append(Purse(category.id, spare, free - spare))
+
+    def rank(purse: Purse) -> tuple[dt.date, int]:
+        target = targets.get(purse.id)
+        return (target.ask.due or dt.date.min) if target else dt.date.max, purse.spare + purse.saved
+
+    unassigned = max(figures.to_budget, 0) if context.mode is Mode.ENVELOPE else 0
+    return [Purse(_TO_BUDGET, unassigned, 0), *sorted(purses, key=rank, reverse=True)]

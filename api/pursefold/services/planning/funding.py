@@ -1,0 +1,182 @@
+"""Budgeting many envelopes at once: from their targets, from last month, or from what they spend."""
+
+import datetime as dt
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from pursefold.domain import limits
+from pursefold.domain.envelopes import Mode
+from pursefold.domain.errors import InvalidInput
+from pursefold.domain.months import Month, add_months
+from pursefold.domain.targets import share_out
+from pursefold.domain.text import counted, quoted
+from pursefold.services.budgeting import put_budgeted, resolve_envelope
+from pursefold.services.core.change import Change
+from pursefold.services.core.context import Context
+from pursefold.services.core.models import CategoryRef, Money, Result
+from pursefold.services.core.operation import reads, writes
+from pursefold.services.core.resolve import resolve
+from pursefold.services.months import OneMonth, by_group, history_of
+from pursefold.services.periods import MonthCount, months_ending
+from pursefold.services.planning.progress import figures_in, progress_in
+from pursefold.services.reports.flows import first_month
+from pursefold.store.tables.ledger import Category
+
+_MOST_NAMED = 30
+
+
+class Envelopes(OneMonth):
+    categories: Annotated[list[CategoryRef], Field(min_length=1, max_length=limits.ITEMS_PER_BATCH)] | None = None
+    """All that are not hidden by default."""
+
+
+class Filling(Envelopes):
+    source: Literal["last_month", "average"]
+    """What last month budgeted, or average spending."""
+    months: MonthCount = 3
+    """To average over."""
+
+
+class Share(Result):
+    category: str
+    category_id: str
+    added: Money
+    budgeted: Money
+    """With what was added."""
+
+
+class TargetShare(Share):
+    due_date: dt.date | None
+    short_by: Money
+    """With what was added."""
+
+
+class Allotted(Result):
+    month: str
+    added: Money
+    to_budget: Money | None
+    """With what was added."""
+
+
+class Funded(Allotted):
+    items: list[TargetShare]
+    """The targets that were short, earliest due first."""
+    short_by: Money
+
+
+class Filled(Allotted):
+    source_months: list[str]
+    items: list[Share]
+    """Only the envelopes whose figure changes."""
+
+
+@reads
+def preview_funding(context: Context, request: OneMonth) -> Funded:
+    """What funding the targets would give each envelope. It changes nothing."""
+    return _funding(context, context.month(request.month), None)
+
+
+@writes
+def fund_targets(change: Change, request: Envelopes) -> Funded:
+    """Fund targets from To Budget, earliest due first, until it is zero. Names those left short."""
+    chosen = {resolve_envelope(change, one).id for one in request.categories} if request.categories else None
+    funded = _funding(change, change.month(request.month), chosen)
+    _put_shares(change, funded.month, [share for share in funded.items if share.added], "Funded")
+    return funded
+
+
+@writes
+def fill_budget(change: Change, request: Filling) -> Filled:
+    """Set what envelopes have budgeted from earlier months. It overwrites, and may take To Budget below zero."""
+    month, history = change.month(request.month), history_of(change)
+    last_month = add_months(month, -1)
+    income = {envelope.id for envelope in history.envelopes if envelope.income}
+    if request.source == "last_month":
+        months, wanted = [last_month], history.budgeted.get(last_month, {})
+        if not wanted:
+            raise InvalidInput(f"Nothing is budgeted in {last_month}, so there is nothing to copy.")
+    else:
+        months = _months_to_average(change, last_month, request.months)
+        wanted = {one.id: _average(history.spent, months, one.id, one.income) for one in history.envelopes}
+    budgeted = history.budgeted.get(month, {})
+    steps = [(one, wanted.get(one.id, 0) - budgeted.get(one.id, 0)) for one in _to_fill(change, request)]
+    filled = Filled(
+        **dict(_allotted(change, month, sum(step for one, step in steps if one.id not in income))),
+        source_months=months,
+        items=[_share(change, one, budgeted.get(one.id, 0), step) for one, step in steps if step],
+    )
+    _put_shares(change, month, filled.items, "Rebudgeted")
+    return filled
+
+
+def _funding(context: Context, month: Month, chosen: set[str] | None) -> Funded:
+    short = [one for one in progress_in(context, month) if one.short_by and (not chosen or one.category.id in chosen)]
+    needs = [one.short_by for one in short]
+    # A tracking budget has no money to run out of.
+    amounts = share_out(figures_in(context, month).to_budget, needs) if context.mode is Mode.ENVELOPE else needs
+    return Funded(
+        **dict(_allotted(context, month, sum(amounts))),
+        items=[
+            TargetShare(
+                **dict(_share(context, one.category, one.budgeted, amount)),
+                due_date=one.ask.due,
+                short_by=context.money(one.short_by - amount),
+            )
+            for one, amount in zip(short, amounts, strict=True)
+        ],
+        short_by=context.money(sum(needs) - sum(amounts)),
+    )
+
+
+def _to_fill(change: Change, request: Filling) -> list[Category]:
+    has_envelopes = change.mode is Mode.ENVELOPE
+    if not request.categories:
+        groups = [
+            members for group, members in by_group(change) if not (group.hidden or (group.income and has_envelopes))
+        ]
+        return [category for members in groups for category in members if not category.hidden]
+    named = (
+        resolve_envelope(change, one) if has_envelopes else resolve(change, Category, one) for one in request.categories
+    )
+    return list({category.id: category for category in named}.values())
+
+
+def _months_to_average(context: Context, last: Month, count: int) -> list[Month]:
+    """Finished months of the budget's life: any other would pull the average down."""
+    last, began = min(last, add_months(context.month(None), -1)), first_month(context)
+    months = [month for month in months_ending(last, count) if began and month >= began]
+    if not months:
+        raise InvalidInput(f"The budget has no finished month up to {last}, so there is nothing to average.")
+    return months
+
+
+def _average(spent: Mapping[Month, Mapping[str, int]], months: list[Month], category_id: str, income: bool) -> int:
+    moved = sum(spent.get(month, {}).get(category_id, 0) for month in months)
+    return max(round(Fraction(moved if income else -moved, len(months))), 0)
+
+
+def _share(context: Context, category: Category, budgeted: int, added: int) -> Share:
+    return Share(
+        category=category.name,
+        category_id=category.id,
+        added=context.money(added),
+        budgeted=context.money(budgeted + added),
+    )
+
+
+def _allotted(context: Context, month: Month, added: int) -> Allotted:
+    left = context.money(figures_in(context, month).to_budget - added) if context.mode is Mode.ENVELOPE else None
+    return Allotted(month=month, added=context.money(added), to_budget=left)
+
+
+def _put_shares(change: Change, month: Month, shares: Sequence[Share], verb: str) -> None:
+    if not shares:
+        return
+    for share in shares:
+        put_budgeted(change, share.category_id, month, change.currency.to_minor(share.budgeted))
+    named = ", ".join(f"{quoted(share.category)} {share.added:+}" for share in shares[:_MOST_NAMED])
+    more = " and more" if len(shares) > _MOST_NAMED else ""
+    change.summary = f"{verb} {counted(len(shares), 'envelope')} in {month}: {named}{more}"

@@ -1,0 +1,82 @@
+"""How the household has filed its payees, and what that suggests for a row."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from sqlalchemy import bindparam, select
+from sqlmodel import col
+
+from pursefold.domain.suggestions import EXAMPLES_USED, Example, guess_category, name_words
+from pursefold.domain.text import quoted
+from pursefold.services.core.context import Context
+from pursefold.services.transactions.filters import ITS_LINES, on_budget
+from pursefold.store.tables.ledger import Category, Group, Line, Payee, Transaction
+
+_MOST_NAMESAKES = 5
+
+
+class Suggestion(NamedTuple):
+    category_id: str | None
+    percent: int
+    reason: str
+
+
+class Precedents:
+    """Only rows that were reviewed count, and no split: its lines tell little of the next receipt."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._examples: dict[str, list[Example]] = {}
+        groups = context.by_id(Group)
+        hidden = [one.id for one in context.by_id(Category).values() if one.hidden or groups[one.group_id].hidden]
+        self._latest = (
+            select(col(Line.category_id), col(Line.amount))
+            .select_from(Transaction)
+            .join(Line, ITS_LINES)
+            .where(context.owns(Transaction), col(Transaction.payee_id) == bindparam("payee_id"))
+            .where(on_budget(context), ~col(Transaction.needs_review), col(Line.amount) == Transaction.amount)
+            .where(col(Line.category_id).is_not(None), col(Line.category_id).not_in(hidden))
+            .order_by(col(Transaction.date).desc(), col(Transaction.position).desc())
+            .limit(EXAMPLES_USED)
+        )
+
+    def suggest(self, payee_id: str | None, name: str | None, amount: int) -> Suggestion:
+        """`name` is the payee's or, where there is none, the bank's text."""
+        if payee_id and (own := self._from_payee(payee_id, amount, "its")):
+            return own
+        words = name_words(name or "")
+        for payee, its_words in self._namesakes(words):
+            if found := self._from_payee(payee.id, amount, f"{quoted(payee.name)}'s"):
+                # A first word alone may be a town's or a card processor's, so it is never enough to be sure.
+                return found if its_words == words else found._replace(percent=found.percent // 2)
+        return Suggestion(None, 0, "nothing like it has been filed" if name else "it has no payee")
+
+    def _from_payee(self, payee_id: str, amount: int, whose: str) -> Suggestion | None:
+        if payee_id not in self._examples:
+            rows = self._context.connection.execute(self._latest, {"payee_id": payee_id}).all()
+            self._examples[payee_id] = list(map(Example._make, rows))
+        if not (guess := guess_category(amount, self._examples[payee_id])):
+            return None
+        reason = f"{guess.agreeing} of {whose} last {guess.examples}" if guess.examples > 1 else f"{whose} only row"
+        reason += " went there" + (", this amount too" if guess.same_amount else "")
+        return Suggestion(guess.category_id, guess.percent, reason)
+
+    def _namesakes(self, words: tuple[str, ...]) -> list[tuple[Payee, tuple[str, ...]]]:
+        """Payees whose names begin with the same word, the likest first. Those never filed are left out."""
+        if not words:
+            return []
+        alike = self._context.cached("filed payees by first word", self._by_first_word).get(words[0], [])
+        return sorted(alike, key=lambda one: (one[1] != words, len(set(one[1]) ^ set(words))))[:_MOST_NAMESAKES]
+
+    def _by_first_word(self) -> dict[str, list[tuple[Payee, tuple[str, ...]]]]:
+        is_filed = (
+            select(1)
+            .where(self._context.owns(Transaction), col(Transaction.payee_id) == Payee.id, ITS_LINES)
+            .where(~col(Transaction.needs_review), col(Line.category_id).is_not(None))
+            .exists()
+        )
+        found = defaultdict(list)
+        for payee in self._context.all(Payee, is_filed, order_by=[col(Payee.key)]):
+            if words := name_words(payee.name):
+                found[words[0]].append((payee, words))
+        return dict(found)

@@ -1,0 +1,209 @@
+"""The rows that wait for a category or a review, with a suggestion for each."""
+
+import datetime as dt
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Annotated, NamedTuple
+
+from pydantic import Field
+from sqlalchemy import func, select
+from sqlmodel import col
+
+from pursefold.domain import limits
+from pursefold.domain.suggestions import SURE_PERCENT
+from pursefold.domain.text import counted
+from pursefold.services.core.change import Change
+from pursefold.services.core.context import Context
+from pursefold.services.core.models import Money, Page, PageSize, Request, Result, TransactionRef
+from pursefold.services.core.operation import categorizes, reads
+from pursefold.services.transactions.drafts import Draft, DraftLine, drafts_of, load_draft
+from pursefold.services.transactions.filters import (
+    Selection,
+    TransactionFilter,
+    needs_category,
+    on_budget,
+    selection_for,
+)
+from pursefold.services.transactions.finding import Paging, find
+from pursefold.services.transactions.views import transaction_view
+from pursefold.services.upkeep.precedents import Precedents, Suggestion
+from pursefold.store.tables.ledger import Account, Category, Payee, Transaction
+
+
+class SuggestionQuery(Paging, TransactionFilter):
+    limit: PageSize = 200
+
+
+class WaitingRow(Result):
+    id: str
+    """What a changeset takes: the transaction's id or, in a split, the line's."""
+    transaction_id: str
+    date: dt.date
+    amount: Money
+    account: str
+    notes: str | None
+    needs_review: bool
+
+
+class SuggestionGroup(Result):
+    """One payee's rows that have the same category now, and get the same suggestion."""
+
+    payee: str | None
+    """Without one, the bank's text or a transfer's other account."""
+    payee_id: str | None
+    current_category: str | None
+    """What a rule or a schedule gave these rows when they arrived."""
+    category: str | None
+    category_id: str | None
+    confidence: int
+    """From 0 to 100, of its least certain row."""
+    sure: bool
+    reason: str
+    total: Money
+    rows: list[WaitingRow]
+
+
+class Suggestions(Page[SuggestionGroup]):
+    waiting: int
+    """Transactions that match, on all pages."""
+    sure: int
+    """Rows on this page, like the next two."""
+    unsure: int
+    only_to_accept: int
+    """They take no category, or are split already."""
+
+
+class Acceptance(Request):
+    transaction_ids: Annotated[list[TransactionRef], Field(min_length=1, max_length=limits.ITEMS_PER_BATCH)]
+
+
+class Accepted(Result):
+    accepted: int
+    already_reviewed: int
+    still_uncategorized: int
+
+
+class _Waiting(NamedTuple):
+    row: WaitingRow
+    amount: int
+    payee: str | None
+    payee_id: str | None
+    current_category_id: str | None
+    suggestion: Suggestion
+
+
+_NOTHING_TO_FILE = Suggestion(None, 0, "it needs no category, only a review")
+
+
+@reads
+def suggest_categories(context: Context, request: SuggestionQuery) -> Suggestions:
+    """Unreviewed and uncategorized rows by payee, each group with the category that past filing suggests."""
+    key = ("suggestions", context.today, request.model_dump_json())
+    return context.cached(key, lambda: _suggestions(context, request))
+
+
+@categorizes
+def accept_transactions(change: Change, request: Acceptance) -> Accepted:
+    """Mark transactions as reviewed, leaving them as they are."""
+    drafts = {draft.id: draft for draft in (load_draft(change, id_) for id_ in request.transaction_ids)}
+    waiting = [str(id_) for id_, draft in drafts.items() if draft.needs_review]
+    change.update_where(Transaction, col(Transaction.id).in_(waiting), needs_review=False)
+    if waiting:
+        more = f" and {counted(len(waiting) - 1, 'more transaction')}" if len(waiting) > 1 else ""
+        change.summary = f"Accepted {transaction_view(change, waiting[0]).describe()}{more}"
+    return Accepted(
+        accepted=len(waiting),
+        already_reviewed=len(drafts) - len(waiting),
+        still_uncategorized=sum(bool(_unfiled_lines(change, draft)) for draft in drafts.values()),
+    )
+
+
+def _suggestions(context: Context, request: SuggestionQuery) -> Suggestions:
+    selection = selection_for(context, request)
+    unreviewed = col(Transaction.needs_review) == True  # noqa: E712  As its index has it.
+    selection.add_either(context, unreviewed, needs_category(context))
+    selection.headers.append(unreviewed | on_budget(context))
+    found = find(context, selection, request)
+    precedents = Precedents(context)
+    waiting = [one for draft in drafts_of(context, found.rows) for one in _waiting_in(context, draft, precedents)]
+    groups = defaultdict(list)
+    for one in waiting:
+        kind = (one.suggestion.category_id, _is_sure(one), one.suggestion is _NOTHING_TO_FILE)
+        groups[one.payee_id or one.payee, one.current_category_id, kind].append(one)
+    items = [_group(context, members) for members in groups.values()]
+    sure, only_to_accept = sum(map(_is_sure, waiting)), sum(one.suggestion is _NOTHING_TO_FILE for one in waiting)
+    return Suggestions(
+        items=sorted(items, key=lambda group: (not group.sure, -len(group.rows))),
+        next_cursor=found.next_cursor,
+        waiting=_count(context, selection) if request.cursor or found.amounts is None else len(found.amounts),
+        sure=sure,
+        unsure=len(waiting) - sure - only_to_accept,
+        only_to_accept=only_to_accept,
+    )
+
+
+def _count(context: Context, selection: Selection) -> int:
+    where = (context.owns(Transaction), *selection.shortcuts, *selection.transactions)
+    return context.connection.execute(select(func.count()).where(*where)).scalar_one()
+
+
+def _waiting_in(context: Context, draft: Draft, precedents: Precedents) -> Iterator[_Waiting]:
+    """Each line that lacks a category or, if none does, the transaction as a whole."""
+    accounts, payees = context.by_id(Account), context.by_id(Payee)
+    whole = DraftLine(draft.amount) if draft.is_split else draft.lines[0]
+    unfiled = _unfiled_lines(context, draft)
+    for line in unfiled or [whole]:
+        payee_id = line.payee_id or draft.payee_id
+        name = payees[payee_id].name if payee_id else draft.imported_payee
+        if line.transfer_account_id:
+            payee_id, name = None, accounts[line.transfer_account_id].name
+        if not (unfiled or (line.category_id and not accounts[draft.account_id].off_budget)):
+            suggestion = _NOTHING_TO_FILE
+        elif line.transfer_account_id:
+            suggestion = Suggestion(None, 0, "it is a transfer with an off-budget account")
+        else:
+            suggestion = precedents.suggest(payee_id, name, line.amount)
+        row = WaitingRow(
+            id=str(line.id if unfiled and draft.is_split else draft.id),
+            transaction_id=str(draft.id),
+            date=draft.date,
+            amount=context.money(line.amount),
+            account=accounts[draft.account_id].name,
+            notes=line.notes or draft.notes,
+            needs_review=draft.needs_review,
+        )
+        yield _Waiting(row, line.amount, name, payee_id, line.category_id, suggestion)
+
+
+def _unfiled_lines(context: Context, draft: Draft) -> list[DraftLine]:
+    accounts = context.by_id(Account)
+    if accounts[draft.account_id].off_budget:
+        return []
+    return [
+        line
+        for line in draft.lines
+        if not line.category_id and (not line.transfer_account_id or accounts[line.transfer_account_id].off_budget)
+    ]
+
+
+def _is_sure(one: _Waiting) -> bool:
+    """Habit is never sure against a rule, which someone wrote on purpose."""
+    return one.suggestion.percent >= SURE_PERCENT and one.current_category_id in (None, one.suggestion.category_id)
+
+
+def _group(context: Context, members: list[_Waiting]) -> SuggestionGroup:
+    categories = context.by_id(Category)
+    weakest = min(members, key=lambda one: one.suggestion.percent)
+    suggested, current = weakest.suggestion.category_id, weakest.current_category_id
+    return SuggestionGroup(
+        payee=weakest.payee,
+        payee_id=weakest.payee_id,
+        current_category=categories[current].name if current else None,
+        category=categories[suggested].name if suggested else None,
+        category_id=suggested,
+        confidence=weakest.suggestion.percent,
+        sure=_is_sure(weakest),
+        reason=weakest.suggestion.reason,
+        total=context.money(sum(one.amount for one in members)),
+        rows=[one.row for one in members],
+    )

@@ -1,0 +1,61 @@
+"""Splitting a transaction that is there already."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from pursefold.domain import limits
+from pursefold.domain.errors import Conflict, InvalidInput
+from pursefold.services.core.change import Change
+from pursefold.services.core.models import Amount, CategoryRef, Notes, Request
+from pursefold.services.core.operation import writes
+from pursefold.services.transactions.drafts import load_draft
+from pursefold.services.transactions.editing import LineEdit, TransactionEdit, update_transaction
+from pursefold.services.transactions.search import OneTransaction
+from pursefold.services.transactions.views import TransactionView
+
+
+class Share(Request):
+    category: CategoryRef
+    amount: Amount | None = None
+    """Signed. Leave out the last to give it the rest."""
+    notes: Notes = None
+
+
+class Split(OneTransaction):
+    splits: Annotated[list[Share], Field(min_length=2, max_length=limits.LINES_PER_SPLIT)]
+
+
+@writes
+def split_transaction(change: Change, request: Split) -> TransactionView:
+    """Split an existing transaction across categories. It keeps its id, amount and bank id."""
+    draft = load_draft(change, request.transaction_id)
+    if draft.id != request.transaction_id:
+        raise InvalidInput(f"That is one line of {draft.id}. Give that id, and all the lines that it should have.")
+    if any(line.transfer_id for line in draft.lines):
+        raise Conflict(
+            "This holds a transfer, whose other side new lines would delete. Update the transaction instead, with "
+            "lines that keep the id of the transfer's line."
+        )
+    amounts = _amounts(change, request.splits, draft.amount)
+    lines = [
+        LineEdit(amount=change.money(amount), category=share.category, notes=share.notes)
+        for share, amount in zip(request.splits, amounts, strict=True)
+    ]
+    return update_transaction.within(change, TransactionEdit(transaction_id=draft.id, lines=lines))
+
+
+def _amounts(change: Change, shares: list[Share], whole: int) -> list[int]:
+    if any(share.amount is None for share in shares[:-1]):
+        raise InvalidInput("Only the last line may leave out its amount.")
+    named = [change.currency.to_minor(share.amount) for share in shares if share.amount is not None]
+    if len(named) == len(shares):
+        return named
+    rest = whole - sum(named)
+    # A rest that is no part of the whole nearly always comes of a forgotten minus sign.
+    if not min(0, whole) < rest < max(0, whole):
+        raise InvalidInput(
+            f"The other lines come to {change.money(sum(named))} of {change.money(whole)}, which would leave "
+            f"{change.money(rest)} for the last. Money out is negative. If that is meant, give the last its amount."
+        )
+    return [*named, rest]
