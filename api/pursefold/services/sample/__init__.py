@@ -1,0 +1,1 @@
+"""The sample budget of `serve --demo`: an invented household, entered through the ordinary operations."""
