@@ -2,6 +2,7 @@
 
 import "./forms.js";
 import "./live.js";
+import "./undo.js";
 import { say } from "./toasts.js";
 
 document.addEventListener("click", async (event) => {

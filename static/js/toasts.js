@@ -1,15 +1,30 @@
 // Messages that belong to no field.
 
-const MESSAGE_MILLISECONDS = 8000;
+const MESSAGE_MILLISECONDS = 10_000;
+const toast = document.getElementById("toast-message");
+const button = document.getElementById("toast-action");
 let timer;
 
-export function say(text) {
-  const toast = document.getElementById("toast-message");
-  toast.textContent = text;
+// The action, if any, is { label, run }.
+export function say(text, action) {
+  document.getElementById("toast-text").textContent = text;
+  button.hidden = !action;
+  button.textContent = action?.label;
+  button.onclick = action?.run;
   toast.hidden = false;
-  clearTimeout(timer);
-  timer = setTimeout(() => (toast.hidden = true), MESSAGE_MILLISECONDS);
+  hideLater();
 }
+
+function hideLater() {
+  clearTimeout(timer);
+  timer = setTimeout(() => (toast.matches(":hover, :focus-within") ? hideLater() : hide()), MESSAGE_MILLISECONDS);
+}
+
+function hide() {
+  toast.hidden = true;
+}
+
+document.getElementById("toast-close").addEventListener("click", hide);
 
 // Call it with each reply's status, or with none when no reply came. Returns whether something is wrong.
 export function reportConnection(status) {

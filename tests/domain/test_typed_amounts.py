@@ -81,3 +81,20 @@ def test_an_amount_reads_back_as_the_dashboard_shows_it(currency, minor_units):
 def test_a_number_that_is_read_keeps_its_digits(currency, text):
     with suppress(InvalidInput):
         assert str(read_amount(text, currency)).strip("0") == re.sub(r"[^0-9]", "", text).strip("0")
+
+
+@pytest.mark.parametrize(
+    ("code", "text", "minor_units"),
+    [("EUR", "1.234", 123400), ("EUR", "12.50", 1250), ("EUR", "1.234,5+1", 123550), ("KWD", "1,234", 1234)],
+)
+def test_a_writer_of_decimal_commas_parts_thousands_with_a_point(code, text, minor_units):
+    assert read_amount(text, Currency.from_code(code), ",") == minor_units
+
+
+@pytest.mark.parametrize(
+    ("code", "text", "cause"),
+    [("EUR", "1,234", "too many decimals"), ("KWD", "1.234", "Write 1234 or 1,234"), ("EUR", "x", "such as 12,40,")],
+)
+def test_a_refusal_speaks_with_the_writers_decimal_mark(code, text, cause):
+    with pytest.raises(InvalidInput, match=cause):
+        read_amount(text, Currency.from_code(code), ",")

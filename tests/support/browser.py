@@ -42,7 +42,7 @@ def watched_page(browser, server, user=None, **options):
         if message.type == "error" and not is_refusal and not _OFFLINE.search(message.text):
             faults.append(f"{message.text} at {message.location['url']}")
 
-    with browser.new_context(base_url=server.url, **options) as context:
+    with browser.new_context(base_url=server.url, **{"locale": "en-GB"} | options) as context:
         context.set_default_timeout(20_000)
         context.add_init_script(_REPORT_VIOLATIONS)
         context.on("console", note)

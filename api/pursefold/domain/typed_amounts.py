@@ -32,8 +32,8 @@ _NUMBER = re.compile(
 )
 
 
-def read_amount(text: str, currency: Currency) -> int:
-    """In minor units."""
+def read_amount(text: str, currency: Currency, decimal_mark: str = ".") -> int:
+    """In minor units. The writer's `decimal_mark` only settles 1,234 and 1.234; all else reads the same anywhere."""
     if len(text) > LONGEST_TEXT:
         raise InvalidInput(f"An amount or a sum has at most {LONGEST_TEXT} characters.")
     # Full-width digits and odd spaces become plain ones. Other look-alikes, such as a raised 2, stay and are refused.
@@ -42,27 +42,26 @@ def read_amount(text: str, currency: Currency) -> int:
     if any(unicodedata.category(letter) == "Sc" and letter not in _signs_of(currency.code) for letter in terms):
         raise InvalidInput(f"{quoted(text)} has another currency's sign. This budget is in {currency.code}.")
     if not _SUM.fullmatch(terms):
-        raise _not_an_amount(text, currency)
+        raise _not_an_amount(text, currency, decimal_mark)
     total = 0
     for sign, number in _TERM.findall(terms):
-        amount = _read_number(number.strip(), currency)
+        amount = _read_number(number.strip(), currency, decimal_mark)
         if amount is None:
-            raise _not_an_amount(text, currency)
+            raise _not_an_amount(text, currency, decimal_mark)
         total += currency.to_minor(amount) * (-1 if sign == "-" else 1)
     return currency.bounded(total)
 
 
-def _read_number(text: str, currency: Currency) -> Decimal | None:
+def _read_number(text: str, currency: Currency, decimal_mark: str) -> Decimal | None:
     parts = _NUMBER.fullmatch(text)
     if parts is None or not text.strip(".,") or (parts["gap"] and parts["gap"] == parts["mark"]):
         return None
     whole, decimals = re.sub(r"\D", "", parts["grouped"] or parts["plain"]), parts["decimals"] or ""
-    # The pattern takes the lone comma of 1,234 for a decimal mark, but the dashboard writes thousands that way.
-    if re.fullmatch(r"[1-9][0-9]{0,2},[0-9]{3}", text):
+    # The pattern takes the lone mark of 1,234 for a decimal mark, but the writer may part thousands with it.
+    if re.fullmatch(r"[1-9][0-9]{0,2}[.,][0-9]{3}", text) and parts["mark"] != decimal_mark:
         if currency.exponent >= 3:
-            raise InvalidInput(
-                f"{quoted(text)} is ambiguous in {currency.code}. Write {whole}{decimals} or {whole}.{decimals}."
-            )
+            readings = f"{whole}{decimals} or {whole}{decimal_mark}{decimals}"
+            raise InvalidInput(f"{quoted(text)} is ambiguous in {currency.code}. Write {readings}.")
         return Decimal(whole + decimals)
     # Zeros count too: whoever types 1.000 may mean a thousand.
     if len(decimals) > currency.exponent:
@@ -95,8 +94,8 @@ def _signs_of(code: str) -> list[str]:
     return sorted({"".join(map(_narrowed, sign)) for sign in signs}, key=len, reverse=True)
 
 
-def _not_an_amount(text: str, currency: Currency) -> InvalidInput:
-    example = currency.to_major(1240)
+def _not_an_amount(text: str, currency: Currency, decimal_mark: str) -> InvalidInput:
+    example = str(currency.to_major(1240)).replace(".", decimal_mark)
     return InvalidInput(
         f"{quoted(text)} is not an amount. Write a number such as {example}, or a sum such as {example}+3."
     )

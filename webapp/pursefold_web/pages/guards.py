@@ -12,6 +12,7 @@ from pursefold.services.core.caller import Caller
 from pursefold.services.core.site import Site
 from pursefold.services.core.threads import in_worker
 from pursefold.services.people.sessions import SESSION_LIFETIME, caller_for_session
+from pursefold_web.pages.visits import PageRoute
 
 SESSION_COOKIE = "pursefold_session"
 
@@ -24,7 +25,8 @@ class SignInNeeded(Unauthenticated):
 
 def page_router(prefix: str = "") -> APIRouter:
     """Every page belongs to one of these, so that no post goes unguarded."""
-    return APIRouter(prefix=prefix, include_in_schema=False, dependencies=[Depends(require_own_origin)])
+    guards = [Depends(require_own_origin)]
+    return APIRouter(prefix=prefix, include_in_schema=False, dependencies=guards, route_class=PageRoute)
 
 
 async def require_own_origin(request: Request) -> None:

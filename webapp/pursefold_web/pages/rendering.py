@@ -10,6 +10,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from pursefold.domain.access import Access
+from pursefold.domain.months import Month, first_day
 from pursefold.domain.text import counted
 from pursefold.services.accounts import list_accounts
 from pursefold.services.budgets import budget_view, list_budgets
@@ -17,16 +18,36 @@ from pursefold.services.core import clock
 from pursefold.services.core.caller import Caller
 from pursefold.services.core.context import Context
 from pursefold.services.core.models import NoInput
+from pursefold.services.waiting import count_waiting
 from pursefold_web.pages import assets
+from pursefold_web.pages.display import display_of
+from pursefold_web.pages.visits import current_locale
 
 
 def money(amount: Decimal) -> str:
-    """With grouping, all the decimals that it came with, and a minus sign as wide as a digit."""
-    return f"{amount:,f}".replace("-", "\N{MINUS SIGN}")
+    return current_locale().money(amount)
 
 
 def day(date: dt.date) -> str:
-    return f"{date.day} {date:%b %Y}"
+    return current_locale().day(date)
+
+
+def short_day(date: dt.date) -> str:
+    """With no year."""
+    return current_locale().date(date, "MMMd")
+
+
+def month_name(month: Month) -> str:
+    return current_locale().date(first_day(month), "yMMMM")
+
+
+def short_month(month: Month) -> str:
+    return current_locale().date(first_day(month), "yMMM")
+
+
+def day_and_time(moment: dt.datetime) -> str:
+    """In the time zone that it came with."""
+    return f"{day(moment.date())}, {current_locale().time(moment)}"
 
 
 def ago(moment: dt.datetime) -> str:
@@ -45,8 +66,10 @@ templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-templates.globals.update(static=assets.static_url, icon=assets.icon)
-templates.filters.update(money=money, day=day, ago=ago, counted=counted)
+templates.globals.update(static=assets.static_url, icon=assets.icon, display_of=display_of)
+templates.filters.update(
+    {one.__name__: one for one in (money, day, short_day, month_name, short_month, day_and_time, ago, counted)}
+)
 
 
 def render(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
@@ -71,9 +94,10 @@ def render_in_budget(
         "budget": budget_view(context),
         "accounts": list_accounts.within(context, NoInput()).items,
         "home": f"/budgets/{context.budget.id}",
+        "waiting_counts": count_waiting(context),
         "can_write": context.access is Access.WRITE,
     }
-    return render(request, template, status, **frame, **values)
+    return render(request, template, status, **(frame | values))
 
 
 def redirect(path: str) -> RedirectResponse:

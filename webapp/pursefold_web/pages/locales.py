@@ -1,0 +1,68 @@
+"""Amounts and dates as one locale writes them. The dashboard's words stay English."""
+
+import datetime as dt
+from contextlib import suppress
+from decimal import Decimal
+from functools import cache, lru_cache
+
+from babel import Locale, UnknownLocaleError
+from babel.dates import format_date, format_skeleton, format_time
+from babel.numbers import NumberPattern, get_decimal_symbol, get_group_symbol, parse_pattern
+
+_ENGLISH = Locale("en")
+_LONGEST_TAG = 35
+_MOST_LANGUAGES = 10
+
+
+class PageLocale:
+    """Always in the digits 0 to 9, and with marks that can be typed back."""
+
+    def __init__(self, locale: Locale) -> None:
+        self._locale = locale
+        self.tag = str(locale).replace("_", "-")
+        group, decimal = get_group_symbol(locale), get_decimal_symbol(locale)
+        self.group_mark, self.decimal_mark = (group, decimal) if group.isascii() or group.isspace() else (",", ".")
+        self._marks = str.maketrans(",.", self.group_mark + self.decimal_mark)
+
+    def money(self, amount: Decimal) -> str:
+        """With grouping, all the decimals that it came with, and a minus sign as wide as a digit."""
+        decimals = len(f"{amount:f}".partition(".")[2])
+        pattern = _pattern(self._locale.decimal_formats[None].grouping, decimals)
+        # Given the locale itself, Babel would drop the apostrophes of 1'234.50.
+        digits = pattern.apply(abs(amount), _ENGLISH).translate(self._marks)
+        return f"\N{MINUS SIGN}{digits}" if amount < 0 else digits
+
+    def day(self, date: dt.date) -> str:
+        return format_date(date, "medium", self._locale)
+
+    def date(self, date: dt.date, skeleton: str) -> str:
+        """`skeleton` names the parts as CLDR does, such as yMMMM for a year and a month's full name."""
+        return format_skeleton(skeleton, date, locale=self._locale)
+
+    def time(self, moment: dt.datetime) -> str:
+        return format_time(moment.time(), "short", locale=self._locale)
+
+
+INTERNATIONAL_ENGLISH = PageLocale(Locale("en", "001"))
+
+
+@lru_cache(maxsize=256)
+def locale_named(tag: str) -> PageLocale | None:
+    """By a tag such as de-CH. With a region that is unknown, its language decides."""
+    for name in (tag, tag.partition("-")[0]):
+        with suppress(ValueError, UnknownLocaleError):
+            return PageLocale(Locale.parse(name, sep="-"))
+    return None
+
+
+def preferred_locale(accept_language: str) -> PageLocale:
+    """The first known language of the header, which browsers send in order of preference."""
+    tags = (part.partition(";")[0].strip()[:_LONGEST_TAG] for part in accept_language.split(",")[:_MOST_LANGUAGES])
+    return next(filter(None, map(locale_named, tags)), INTERNATIONAL_ENGLISH)
+
+
+@cache
+def _pattern(grouping: tuple[int, int], decimals: int) -> NumberPattern:
+    pattern = parse_pattern("0")
+    pattern.grouping, pattern.frac_prec = grouping, (decimals, decimals)
+    return pattern

@@ -1,0 +1,68 @@
+"""What any code may need of the request that it serves: its locale, and the toast that its reply will show."""
+
+import json
+from collections.abc import Callable, Coroutine
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote
+
+from fastapi import Request, Response
+from fastapi.routing import APIRoute
+
+from pursefold_web.pages.display import display_of
+from pursefold_web.pages.locales import INTERNATIONAL_ENGLISH, PageLocale
+
+# A cookie outlasts any redirect. static/js/undo.js shows it and removes it.
+TOAST_COOKIE = "pursefold_toast"
+_TOAST_SECONDS = 30
+# Escaped, a character takes up to 12 of a cookie's 4,096 bytes.
+_TOAST_CHARACTERS = 200
+
+
+@dataclass
+class _Visit:
+    locale: PageLocale
+    toast: dict[str, str] | None = None
+
+
+_visit: ContextVar[_Visit | None] = ContextVar("visit", default=None)
+
+
+class PageRoute(APIRoute):
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def handle_visit(request: Request) -> Response:
+            visit = _Visit(display_of(request).locale)
+            token = _visit.set(visit)
+            try:
+                response = await handle(request)
+            finally:
+                _visit.reset(token)
+            if visit.toast:
+                toast = quote(json.dumps(visit.toast, ensure_ascii=False), safe="")
+                response.set_cookie(TOAST_COOKIE, toast, max_age=_TOAST_SECONDS, samesite="strict")
+            return response
+
+        return handle_visit
+
+
+def current_locale() -> PageLocale:
+    visit = _visit.get()
+    return visit.locale if visit else INTERNATIONAL_ENGLISH
+
+
+def say(text: str) -> None:
+    """Shows a toast on the page that follows. After a change it replaces the summary, and Undo stays."""
+    _add_to_toast(text=text if len(text) <= _TOAST_CHARACTERS else text[: _TOAST_CHARACTERS - 1] + "…")
+
+
+def offer_undo(budget_id: str, change_id: str, summary: str) -> None:
+    say(summary)
+    _add_to_toast(undo=f"/budgets/{budget_id}/changes/{change_id}/undo")
+
+
+def _add_to_toast(**parts: str) -> None:
+    if visit := _visit.get():
+        visit.toast = (visit.toast or {}) | parts
