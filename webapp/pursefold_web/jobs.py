@@ -9,9 +9,11 @@ import anyio
 
 from pursefold.services.core.site import Site
 from pursefold.services.core.threads import in_worker
+from pursefold.services.imports.staging import sweep_hidden_budgets
 from pursefold.services.schedules.automatic import post_due_schedules
 
 PAUSE_SECONDS = 60
+_HOUR_SECONDS = 3_600
 
 _log = logging.getLogger(__name__)
 
@@ -20,15 +22,20 @@ _log = logging.getLogger(__name__)
 async def background_jobs(site: Site) -> AsyncIterator[None]:
     """A round that is under way when the app stops is finished first."""
     async with anyio.create_task_group() as jobs:
-        jobs.start_soon(_repeat, post_due_schedules, site)
+        jobs.start_soon(_repeat, post_due_schedules, site, PAUSE_SECONDS)
+        jobs.start_soon(_repeat, _sweep, site, _HOUR_SECONDS)
         yield
         jobs.cancel_scope.cancel()
 
 
-async def _repeat(job: Callable[[Site], None], site: Site) -> None:
+def _sweep(site: Site) -> None:
+    sweep_hidden_budgets(site.database)
+
+
+async def _repeat(job: Callable[[Site], None], site: Site, pause_seconds: float) -> None:
     while True:
         try:
             await in_worker(partial(job, site), writes=True)
         except Exception:  # The database may be back by the next round.
             _log.exception("The job %s failed", job.__name__)
-        await anyio.sleep(PAUSE_SECONDS)
+        await anyio.sleep(pause_seconds)

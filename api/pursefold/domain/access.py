@@ -13,10 +13,6 @@ class Access(StrEnum):
         """The levels are no ladder: categorize and propose do not include each other."""
         return needed in (Access.READ, self) or self is Access.WRITE
 
-    def may_call(self, needed: "Access") -> bool:
-        """Under propose any write may be called, and then waits for approval."""
-        return self is Access.PROPOSE or self.covers(needed)
-
 
 class Role(StrEnum):
     OWNER = "owner"

@@ -28,8 +28,9 @@ PROMPTS = {
     "monthly-review": Prompt(
         "How a month went: income, spending against the budget, what changed, and what to adjust.",
         {"month": "this month"},
-        "Go over my budget for the month {month}. For that month, call `get_budget_summary`, `budget_vs_actual`, "
-        "`category_trends` and `monthly_summary`. Tell me what came in, what went out and what we saved; which "
+        "Go over my budget for the month {month}. For that month, call `get_overview` and `budget_vs_actual`; "
+        "for more detail there are `get_budget_summary`, `category_trends` and `monthly_summary`. "
+        "Tell me what came in, what went out and what we saved; which "
         "categories went over and which have money to spare; the largest changes from earlier months; and how much "
         "is still uncategorized. If the month is unfinished, say so and do not compare it as though it were whole. "
         "End with at most three changes to next month's budget, with amounts. Quote the tools' figures, and change "

@@ -15,6 +15,7 @@ from pursefold.domain.text import quoted
 from pursefold.mcp.schemas import compact_schema
 from pursefold.services.core.models import Request, parse_request
 from pursefold.services.core.operation import Kind, Operation
+from pursefold.services.running.runner import may_call
 
 ResultT = TypeVar("ResultT", bound=BaseModel)
 
@@ -36,6 +37,8 @@ class Options(TypedDict, total=False):
     require: Collection[str]  # arguments that the request itself can do without
     description: str
     destructive: bool
+    previews: bool  # It takes `dry_run`.
+    translate: Callable[[dict[str, Any]], dict[str, Any]]  # from the arguments to the request's fields
     repairs: bool  # It needs only read access, yet may write derived data.
 
 
@@ -44,11 +47,11 @@ class Tool:
     name: str
     operation: Operation[Any, Any]
     describe: Callable[[Any], str]
-    toolsets: Collection[Toolset]
+    toolsets: frozenset[Toolset]
     options: Options
 
     def is_offered(self, toolset: Toolset, access: Access) -> bool:
-        return toolset in self.toolsets and access.covers(self.operation.access)
+        return toolset in self.toolsets and may_call(access, self.operation)
 
     @property
     def description(self) -> str:
@@ -68,6 +71,8 @@ class Tool:
         schema = compact_schema(self.request_type, self.options.get("leave_out", ()))
         if only := self.options.get("only"):
             schema["properties"] = {name: one for name, one in schema["properties"].items() if name in only}
+        if self.options.get("previews"):
+            schema["properties"]["dry_run"] = {"type": "boolean", "description": "Only preview"}
         if required := self.options.get("require"):
             schema["required"] = [*schema.get("required", []), *required]
         return schema
@@ -98,11 +103,13 @@ class Tool:
         given = _without_nulls(arguments)
         if missing := [name for name in self.options.get("require", ()) if name not in given]:
             raise InvalidInput(f"{missing[0]}: Field required.")
-        return parse_request(self.request_type, given)
+        if not isinstance(given.pop("dry_run", False), bool):
+            raise InvalidInput("dry_run: must be true or false.")
+        return parse_request(self.request_type, self.options.get("translate", dict)(given))
 
 
 def tool(
-    name: str, operation: Operation[Any, ResultT], toolsets: Collection[Toolset], **options: Unpack[Options]
+    name: str, operation: Operation[Any, ResultT], toolsets: frozenset[Toolset], **options: Unpack[Options]
 ) -> Callable[[Callable[[ResultT], str]], Callable[[ResultT], str]]:
     """The arguments, the description and the access all come from the operation."""
 

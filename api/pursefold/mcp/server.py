@@ -7,17 +7,20 @@ import mcp_types as types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel.server import Server
 from mcp.shared.exceptions import MCPError
+from pydantic_core import to_jsonable_python
 
 from pursefold import __version__
 from pursefold.domain.access import Access, Toolset
-from pursefold.domain.errors import Duplicate, Forbidden, InvalidInput, NotFound, Refusal, Unauthenticated
+from pursefold.domain.errors import Duplicate, Forbidden, InvalidInput, Refusal, Unauthenticated
 from pursefold.domain.text import quoted
 from pursefold.mcp import prompts, resources, tools  # noqa: F401  Importing the tools fills their table.
 from pursefold.mcp.registry import TOOLS, Tool
+from pursefold.mcp.tools.history import describe_proposal
 from pursefold.services.budgets import list_budgets
 from pursefold.services.core.caller import Caller
 from pursefold.services.core.models import NoInput
 from pursefold.services.core.threads import in_worker
+from pursefold.services.running.runner import Outcome, run
 
 INSTRUCTIONS = (
     "An envelope budget. Amounts are in major units, and negative is money out. Accounts, categories, payees and "
@@ -47,7 +50,9 @@ def build_server(find_caller: FindCaller) -> Server[Any]:
     async def on_call_tool(
         context: ServerRequestContext[Any], call: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        writes = call.name in TOOLS and TOOLS[call.name].operation.writes
+        if call.name not in TOOLS:
+            raise MCPError(types.INVALID_PARAMS, f"There is no tool {quoted(call.name)}.")
+        writes = TOOLS[call.name].operation.writes
         return await answer(context, lambda caller: call_tool(caller, call.name, call.arguments or {}), writes)
 
     async def on_list_prompts(context: ServerRequestContext[Any], _: object) -> types.ListPromptsResult:
@@ -64,7 +69,13 @@ def build_server(find_caller: FindCaller) -> Server[Any]:
     async def on_read_resource(
         context: ServerRequestContext[Any], asked: types.ReadResourceRequestParams
     ) -> types.ReadResourceResult:
-        return await answer(context, lambda caller: resources.read_resource(caller, asked.uri))
+        try:
+            return await answer(context, lambda caller: resources.read_resource(caller, asked.uri))
+        except MCPError as error:
+            raise MCPError(error.code, error.message, {"uri": asked.uri}) from None
+
+    async def on_list_templates(context: ServerRequestContext[Any], _: object) -> types.ListResourceTemplatesResult:
+        return types.ListResourceTemplatesResult(resource_templates=[])
 
     server: Server[Any] = Server(
         "pursefold",
@@ -77,6 +88,7 @@ def build_server(find_caller: FindCaller) -> Server[Any]:
         on_get_prompt=on_get_prompt,
         on_list_resources=on_list_resources,
         on_read_resource=on_read_resource,
+        on_list_resource_templates=on_list_templates,
         get_tool_input_schema=lambda name: TOOLS[name].schema if name in TOOLS else None,
     )
     server.middleware.clear()  # The SDK's tracing: there is no telemetry here.
@@ -96,19 +108,34 @@ def call_tool(caller: Caller, name: str, arguments: Mapping[str, Any]) -> types.
         budget = arguments.pop("budget_id", None)
         if not isinstance(budget, str | None):
             raise InvalidInput("budget_id: must be a budget's id or name, as text.")
-        result = tool.operation(caller, tool.request_from(arguments), budget)
+        outcome = run(
+            tool.operation, caller, tool.request_from(arguments), budget, dry_run=bool(arguments.get("dry_run"))
+        )
     except Duplicate as duplicate:
         # No error: an agent takes an error as a reason to try again, which is how duplicates come about.
         return _reply(str(duplicate), {"created": False, "existing_id": duplicate.existing_id})
     except Refusal as refusal:
         status = {"status": "error", "message": str(refusal)} if caller.toolset is Toolset.SIMPLE else None
         return _reply(str(refusal), status, is_error=True)
-    return _reply(tool.describe(result), result.model_dump(mode="json"))
+    return _reply_with(caller, tool, outcome)
+
+
+def _reply_with(caller: Caller, tool: Tool, outcome: Outcome[Any]) -> types.CallToolResult:
+    data = to_jsonable_python(outcome.reply)
+    if outcome.proposal:
+        return _reply(describe_proposal(outcome.proposal), data)
+    text = tool.describe(outcome.result)
+    if outcome.effect:
+        return _reply(f"A preview: nothing was changed. Without dry_run, this would be the result.\n{text}", data)
+    if not outcome.change_id or caller.toolset not in TOOLS["undo_change"].toolsets:
+        return _reply(text, data)
+    # In both forms, because some clients show a model only the text and others only the data.
+    reply = _reply(text, data | {"change_id": outcome.change_id})
+    reply.content.append(types.TextContent(type="text", text=f"To take it back: undo_change {outcome.change_id}"))
+    return reply
 
 
 def _offered_tool(caller: Caller, name: str) -> Tool:
-    if name not in TOOLS:
-        raise NotFound(f"There is no tool {quoted(name)}.")
     if caller.toolset not in TOOLS[name].toolsets:
         raise Forbidden(f"{name} is not in this connection's toolset, {caller.toolset}.")
     return TOOLS[name]

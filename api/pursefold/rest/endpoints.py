@@ -69,13 +69,8 @@ def endpoint_for(route: Route) -> Callable[..., Awaitable[Response]]:
 
 def response_for(outcome: Outcome[Any], status: int) -> Response:
     headers = {"Pursefold-Change": outcome.change_id} if outcome.change_id else {}
-    if outcome.proposal:
-        status, content = 202, outcome.proposal.model_dump_json().encode()
-    elif outcome.effect:
-        status, content = 200, to_json(dict(outcome.result or {}) | {"dry_run": outcome.effect})
-    else:
-        content = to_json(outcome.result)
-    return Response(content, status, headers, "application/json")
+    status = 202 if outcome.proposal else 200 if outcome.effect else status
+    return Response(to_json(outcome.reply), status, headers, "application/json")
 
 
 def _signature(route: Route) -> inspect.Signature:

@@ -21,12 +21,25 @@ _REFUSED = {
     "description": "Refused; nothing was written",
     "content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}},
 }
+_UNREADABLE = {
+    UnicodeDecodeError: "it is not UTF-8",
+    RecursionError: "it is nested too deeply",
+    ArithmeticError: "a number is too large",
+    ValueError: "a number is too long",
+}
 
 
 class _ExactRequest(Request):
     async def json(self) -> Any:
         """No float touches an amount."""
-        return json.loads(await self.body(), parse_float=Decimal)
+        body = await self.body()
+        try:
+            return json.loads(body, parse_float=Decimal)
+        except json.JSONDecodeError:
+            raise
+        except (RecursionError, ArithmeticError, ValueError) as error:  # FastAPI's own 400 names no cause.
+            cause = next(words for kind, words in _UNREADABLE.items() if isinstance(error, kind))
+            raise json.JSONDecodeError(cause, "", 0) from None
 
 
 def build_router(authenticate: Callable[[Request], Awaitable[Caller]]) -> APIRouter:

@@ -21,6 +21,16 @@ class Edit(NamedTuple):
     before: Fields | None
     after: Fields | None
 
+    def as_logged(self) -> Fields:
+        """The columns of `LoggedRow` that tell of the row."""
+        return {
+            "table_name": table_of(self.model).name,
+            "row_id": self.row["id"],
+            "transaction_id": transaction_id_of(self.model, self.row),
+            "before": self.before,
+            "after": self.after,
+        }
+
 
 def transaction_id_of(model: type[SQLModel], row: Fields) -> str | None:
     found: str | None = row["id"] if model is Transaction else row.get("transaction_id")
@@ -48,16 +58,5 @@ def net_edits(journal: list[Edit]) -> Iterator[Edit]:
 
 def log_edits(connection: Connection, budget_id: str, change_id: str, journal: list[Edit]) -> None:
     for edits in chunks(net_edits(journal), 5_000):
-        rows = [
-            {
-                "budget_id": budget_id,
-                "change_id": change_id,
-                "table_name": table_of(model).name,
-                "row_id": row["id"],
-                "transaction_id": transaction_id_of(model, row),
-                "before": before,
-                "after": after,
-            }
-            for model, row, before, after in edits
-        ]
+        rows = [{"budget_id": budget_id, "change_id": change_id, **edit.as_logged()} for edit in edits]
         connection.execute(insert(table_of(LoggedRow)), rows)

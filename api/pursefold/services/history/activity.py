@@ -16,6 +16,7 @@ from pursefold.services.core.models import DayText, Page, PageSize, Request, Res
 from pursefold.services.core.operation import reads
 from pursefold.services.history.actors import Actor, actors_of, emails_of, find_actors, made_by
 from pursefold.services.history.details import ChangedRow, changed_rows
+from pursefold.services.history.erasing import ERASE_HISTORY
 from pursefold.services.history.logged import ChangeRef, find_change, start_of
 from pursefold.store.sql import Condition
 from pursefold.store.tables.ledger import Transaction
@@ -36,11 +37,17 @@ class ChangeView(Result):
     summary: str
     undone_by: str | None
     """The change that undid it, for as long as that one stands."""
+    wrote_in_bulk: bool
+    """Whether it brought in rows from a file or a bank, which are not listed one by one."""
+
+    @property
+    def can_be_undone(self) -> bool:
+        """A later change may still stand in the way."""
+        return not self.undone_by and self.operation != ERASE_HISTORY
 
 
 class ChangeDetail(ChangeView):
     rows: list[ChangedRow]
-    """Rows that a file brought in bulk are not listed."""
     next_cursor: str | None
 
 
@@ -104,6 +111,7 @@ def change_views(context: Context, changes: Sequence[LoggedChange]) -> list[Chan
             operation=change.operation,
             summary=change.summary,
             undone_by=change.undone_by,
+            wrote_in_bulk=change.wrote_in_bulk,
         )
         for change, actor in zip(changes, actors_of(context, changes), strict=True)
     ]

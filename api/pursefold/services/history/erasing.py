@@ -8,6 +8,7 @@ from pursefold.domain.errors import Forbidden
 from pursefold.domain.text import counted
 from pursefold.services.core.caller import Caller
 from pursefold.services.core.change import changing
+from pursefold.services.core.context import Context
 from pursefold.services.history.logged import start_of
 from pursefold.store.tables.log import LoggedChange, LoggedRow
 from pursefold.store.tables.pending import KeyedReply, Proposal
@@ -15,12 +16,16 @@ from pursefold.store.tables.pending import KeyedReply, Proposal
 ERASE_HISTORY = "erase_history"
 
 
+def require_may_erase(context: Context) -> None:
+    context.caller.require_person()
+    if context.role is not Role.OWNER:
+        raise Forbidden("Only an owner can erase history.")
+
+
 def erase_history(caller: Caller, budget: str, before_date: str) -> int:
-    """For an owner, in person. Returns how many changes were erased."""
-    caller.require_person()
+    """Returns how many changes were erased."""
     with changing(caller, budget, ERASE_HISTORY) as change:
-        if change.role is not Role.OWNER:
-            raise Forbidden("Only an owner can erase history.")
+        require_may_erase(change)
         day = change.day(before_date)
         cutoff, execute = start_of(change, day), change.connection.execute
         # By version, not by time alone: undo relies on the log having no gap after any change that it holds.

@@ -1,13 +1,16 @@
 """Deciding on proposals. These are no operations, so no token can reach them."""
 
+from collections.abc import Mapping
+
 from sqlalchemy import Connection, update
 from sqlmodel import col
 
 from pursefold.domain.access import Access
-from pursefold.domain.errors import Conflict
+from pursefold.domain.errors import Conflict, InvalidInput, NotFound, Refusal
 from pursefold.services.core import clock
-from pursefold.services.core.caller import Caller, Reach
+from pursefold.services.core.caller import Caller, Reach, require_access
 from pursefold.services.core.change import Change, open_change
+from pursefold.services.core.context import reading
 from pursefold.services.core.models import parse_request
 from pursefold.services.core.operation import OPERATIONS
 from pursefold.services.running.proposals import Status, proposal_view
@@ -47,6 +50,22 @@ def reject_proposal(caller: Caller, budget: str, proposal_id: str) -> None:
     with caller.site.database.write() as connection:
         change, proposal = _as_proposer(connection, caller, budget, proposal_id)
         _decide(change, proposal, Status.REJECTED, None)
+
+
+def decide_proposals(caller: Caller, budget: str, seen: Mapping[str, str], *, approve: bool) -> dict[str, Refusal]:
+    """Each is a change of its own. `seen` has their fingerprints by id. Returns why any was left undecided."""
+    with reading(caller, budget) as context:
+        require_access(context.access, Access.WRITE)
+    refusals: dict[str, Refusal] = {}
+    for proposal_id, fingerprint in seen.items():
+        try:
+            if approve:
+                approve_proposal(caller, budget, proposal_id, fingerprint)
+            else:
+                reject_proposal(caller, budget, proposal_id)
+        except (Conflict, InvalidInput, NotFound) as refusal:
+            refusals[proposal_id] = refusal
+    return refusals
 
 
 def _as_proposer(connection: Connection, approver: Caller, budget: str, proposal_id: str) -> tuple[Change, Proposal]:

@@ -16,9 +16,9 @@ _SUMMARIES_LOGGED = 20
 
 class Step(Request):
     operation: str
-    """The operationId of a write to one budget, such as create_transaction."""
+    """A write such as create_transaction: its tool name or, over REST, its operationId."""
     arguments: dict[str, Any]
-    """Its path and body fields together, but for the budget."""
+    """All but the budget."""
 
 
 class Batch(Request):

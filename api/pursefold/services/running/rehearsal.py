@@ -17,12 +17,15 @@ from pursefold.services.balances import balances_on
 from pursefold.services.core.change import Change
 from pursefold.services.core.journal import net_edits
 from pursefold.services.core.models import Money, Result
+from pursefold.services.history.details import ChangedRow, changed_rows
 from pursefold.services.months import history_of
 from pursefold.store.tables.ledger import Account, Category
+from pursefold.store.tables.log import LoggedRow
 
 T = TypeVar("T")
 
 _MONTHS_SHOWN = 12
+_ROWS_SHOWN = 100
 
 
 class Shift(Result):
@@ -46,6 +49,9 @@ class Effect(Result):
     """The latest of the months that it touches, and this month if its figures would move."""
     earlier_months: list[str]
     """Other months that it touches."""
+    rows: list[ChangedRow]
+    """The first hundred of the rows that it would change."""
+    row_count: int
     fingerprint: str
     """Of the rows that it would change."""
 
@@ -80,11 +86,14 @@ def with_effect(change: Change, write: Callable[[], T]) -> tuple[T, Effect]:
     shown = sorted({*touched[-_MONTHS_SHOWN:], month_of(change.today)})
     old, new = (figures_by_month(shown, standing.history, change.mode) for standing in (before, after))
     months = [month_effect(month, old[month], new[month]) for month in shown]
+    edits = list(net_edits(change.journal))
     return result, Effect(
         summary=change.summary or "Nothing would change",
         accounts=shifts(before.balances, after.balances),
         months=[month for month in months if month.to_budget or month.balances],
         earlier_months=[month for month in touched if month not in shown],
+        rows=changed_rows(change, [LoggedRow(**edit.as_logged()) for edit in edits[:_ROWS_SHOWN]]),
+        row_count=len(edits),
         fingerprint=fingerprint_of(change),
     )
 

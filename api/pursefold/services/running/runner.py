@@ -25,6 +25,19 @@ class Outcome(BaseModel, Generic[ResultT]):
     """Set for a dry run."""
     proposal: ProposalView | None = None
 
+    @property
+    def reply(self) -> Any:
+        """What a door sends as JSON."""
+        return self.proposal or (dict(self.result or {}) | {"dry_run": self.effect} if self.effect else self.result)
+
+
+def may_call(access: Access, operation: Operation[Any, Any]) -> bool:
+    return access.covers(operation.access) or _proposes(access, operation)
+
+
+def _proposes(access: Access, operation: Operation[Any, Any]) -> bool:
+    return access is Access.PROPOSE and operation.kind is Kind.WRITE
+
 
 def run(
     operation: Operation[RequestT, ResultT],
@@ -37,7 +50,7 @@ def run(
 ) -> Outcome[ResultT]:
     if not operation.writes:
         return Outcome(result=operation(caller, request, budget))
-    proposes = caller.access is Access.PROPOSE and operation.kind is Kind.WRITE
+    proposes = _proposes(caller.access, operation)
     require_access(caller.access, Access.PROPOSE if proposes else operation.access)
     key = None
     if idempotency_key is not None and not dry_run:

@@ -1,0 +1,115 @@
+"""The activity and the proposals, as a member of the household meets them."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import add_member, plain_browser
+from tests.support.samples import ledger_rows
+
+ROW = {"account": "Checking", "date": "2026-03-10", "amount": "-12.00", "category": "Food"}
+
+
+@pytest.fixture
+def base(home):
+    return f"/budgets/{home.id}"
+
+
+def hidden_fields(page):
+    fields = {}
+    for name, value in re.findall(r'<input type="hidden" name="([^"]+)" value="([^"]*)"', page.text):
+        fields.setdefault(name, []).append(value)
+    return fields
+
+
+def test_job_18_an_agents_wrong_filing_is_found_and_undone(page, home, base):
+    rows = [home.add(f"-{number}.00", "Food", payee="Market") for number in range(1, 41)]
+    agent = home.seen_with("categorize", name="Filer")
+    agent.post("/changesets", changes=[{"id": row["id"], "category": "Fun"} for row in rows])
+    home.patch(f"/transactions/{rows[0]['id']}", category="Home")
+
+    page.goto(f"{base}/activity")
+    page.get_by_label("Made by").select_option(label="Filer")
+    page.get_by_role("button", name="Filter").click()
+    expect(page.locator("main .rows > li")).to_have_count(1)
+    page.locator("main .summary").click()
+    expect(page.locator(".changed-rows del").first).to_have_text("Food")
+    expect(page.locator(".changed-rows ins").first).to_have_text("Fun")
+    filing = page.url
+
+    page.locator("main").get_by_role("button", name="Undo").click()
+    page.locator("main .notice").get_by_role("link").last.click()  # The change that stands in the way.
+    expect(page.locator(".changed-rows ins")).to_have_text("Home")
+    page.locator("main").get_by_role("button", name="Undo").click()
+    expect(page.get_by_text("undone later")).to_be_visible()
+    page.goto(filing)
+    page.locator("main").get_by_role("button", name="Undo").click()
+    expect(page.get_by_text("undone later")).to_be_visible()
+    assert home.envelopes("spent") == {"Food": "-820.00"}
+
+
+def test_job_18_a_proposal_shows_its_effect_as_of_now_and_is_approved(page, home):
+    proposal = home.seen_with("propose", name="Planner").post("/transactions", **ROW)
+    home.add("-3.00", "Food")
+    page.goto(proposal["url"])
+    expect(page.locator(".effect tr", has_text="Checking")).to_contain_text(re.compile(r"3\.00\s+.15\.00"))
+    page.get_by_role("button", name="Approve").click()
+    expect(page.get_by_text("Approved", exact=True)).to_be_visible()
+    assert home.balances()["Checking"] == "-15.00"
+
+
+def test_a_transaction_shows_its_own_history(web, home, base):
+    row = home.add("-5.00", "Food", notes="<b>first</b>")
+    home.add("-9.00", "Fun")
+    home.patch(f"/transactions/{row['id']}", notes="second")
+    shown = web.get(f"{base}/activity", params={"transaction": row["id"]}).text
+    assert "<del>&lt;b&gt;first&lt;/b&gt;</del>" in shown
+    assert "9.00" not in shown.partition("<main")[2]
+
+
+def test_all_that_an_agent_did_is_previewed_and_then_undone_as_one(web, home, base):
+    before, agent = ledger_rows(home), home.seen_with(name="Eager")
+    for amount in ("-1.00", "-2.00"):
+        agent.add(amount, "Food")
+    asked = {"actor": "Eager", "since": "2020-01-01T00:00"}
+    preview = web.get(f"{base}/activity/undo-all", params=asked)
+    assert ("This would undo 2 changes" in preview.text, len(home.rows())) == (True, 2)
+    assert web.post(f"{base}/activity/undo-all", data=hidden_fields(preview)).status_code == 303
+    assert ledger_rows(home) == before
+
+
+def test_proposals_are_decided_together_and_one_that_has_changed_asks_again(web, home, base):
+    row, proposer = home.add("-5.00", "Food"), home.seen_with("propose")
+    proposer.patch(f"/transactions/{row['id']}", category="Fun")
+    proposer.post("/payees", name="Bakery")
+    seen = hidden_fields(web.get(f"{base}/proposals"))
+    home.patch(f"/transactions/{row['id']}", amount="-500.00")
+
+    again = web.post(f"{base}/proposals", data=seen | {"approve": "all"})
+    assert (again.status_code, "Look again" in again.text) == (409, True)
+    assert ([one["name"] for one in home.items("/payees")], home.envelopes("spent")) == (
+        ["Bakery"],
+        {"Food": "-500.00"},
+    )
+    assert web.post(f"{base}/proposals", data=hidden_fields(again) | {"reject": "all"}).status_code == 303
+    assert (home.items("/proposals"), home.envelopes("spent")) == ([], {"Food": "-500.00"})
+
+
+def test_a_viewer_sees_a_proposal_and_cannot_decide_on_it(server, web, home, base):
+    home.seen_with("propose").post("/payees", name="Bakery")
+    seen = hidden_fields(web.get(f"{base}/proposals"))
+    with plain_browser(server, add_member(home, "viewer")) as viewer:
+        assert "Bakery" in viewer.get(f"{base}/proposals").text
+        assert viewer.post(f"{base}/proposals", data=seen | {"approve": "all"}).status_code == 403
+    assert home.items("/payees") == []
+
+
+def test_only_an_owner_erases_history_and_the_ledger_stays(server, web, home, base):
+    home.add("-5.00", "Food")
+    before, asked = ledger_rows(home), {"date": "2200-01-01"}
+    with plain_browser(server, add_member(home, "editor")) as editor:
+        assert editor.post(f"{base}/activity/erase", data=asked).status_code == 403
+    assert web.post(f"{base}/activity/erase", data={"date": "2026-02-30"}).status_code == 422
+    assert web.post(f"{base}/activity/erase", data=asked).status_code == 303
+    assert ([one["operation"] for one in home.items("/changes")], ledger_rows(home)) == (["erase_history"], before)
