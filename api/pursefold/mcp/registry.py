@@ -82,7 +82,8 @@ class Tool:
         if not (self.operation.writes or self.options.get("repairs")):
             return ToolAnnotations(read_only_hint=True, open_world_hint=False)
         destructive = self.options.get("destructive", False)
-        return ToolAnnotations(read_only_hint=False, destructive_hint=destructive, open_world_hint=False)
+        calls_out = self.operation.kind is Kind.CALLS_OUT
+        return ToolAnnotations(read_only_hint=False, destructive_hint=destructive, open_world_hint=calls_out)
 
     def listing(self, needs_budget_id: bool) -> ListedTool:
         schema = self.schema

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
-from typing import Any, Generic, TypeVar, get_type_hints
+from typing import Any, Generic, NamedTuple, TypeVar, get_type_hints
 
 from pydantic import BaseModel
 
@@ -24,6 +24,12 @@ class Kind(Enum):
     READ = auto()  # takes a Context
     WRITE = auto()  # takes a Change
     ACROSS_BUDGETS = auto()  # takes the Caller, and opens what it needs
+    CALLS_OUT = auto()  # takes an InBudget, and opens its changes between its network calls
+
+
+class InBudget(NamedTuple):
+    caller: Caller
+    budget_id: str
 
 
 @dataclass(frozen=True)
@@ -66,6 +72,10 @@ class Operation(Generic[RequestT, ResultT]):
         if self.kind is Kind.READ:
             with reading(caller, budget) as context:
                 return self.function(context, request)
+        if self.kind is Kind.CALLS_OUT:
+            with reading(caller, budget) as context:
+                require_access(context.access, self.access)
+            return self.function(InBudget(caller, context.budget.id), request)
         with changing(caller, budget, self.name, self.access) as change:
             return self.function(change, request)
 
@@ -86,6 +96,11 @@ def writes(function: Callable[[Change, RequestT], ResultT]) -> Operation[Request
 def categorizes(function: Callable[[Change, RequestT], ResultT]) -> Operation[RequestT, ResultT]:
     """A write that categorize access may call. The write path then holds it to categories, tags and notes."""
     return Operation(function, Kind.WRITE, Access.CATEGORIZE)
+
+
+def calls_out(function: Callable[[InBudget, RequestT], ResultT]) -> Operation[RequestT, ResultT]:
+    """A write that needs the network, which no change may wait for. It takes no dry run and no proposal."""
+    return Operation(function, Kind.CALLS_OUT, Access.WRITE)
 
 
 def across_budgets(access: Access) -> Callable[[Callable[[Caller, RequestT], ResultT]], Operation[RequestT, ResultT]]:

@@ -58,7 +58,7 @@ def run(
     if operation.kind is not Kind.WRITE:
         if dry_run:
             raise InvalidInput("This cannot be tried as a dry run, because it is more than a change to one budget.")
-        return _run_across_budgets(operation, caller, request, key)
+        return _run_in_own_transactions(operation, caller, request, budget, key)
 
     with caller.site.database.write() as connection:
         # Before any replay: a token that has lost the budget since must not be shown an old reply.
@@ -104,24 +104,26 @@ def _propose(
     return Outcome(proposal=keep_proposal(connection, change, operation.name, request))
 
 
-def _run_across_budgets(
-    operation: Operation[Any, Any], caller: Caller, request: Request, key: RetryKey | None
+def _run_in_own_transactions(
+    operation: Operation[Any, Any], caller: Caller, request: Request, budget: str | None, key: RetryKey | None
 ) -> Outcome[Any]:
-    """Such an operation has transactions of its own, so its key is claimed before them and filled in after."""
+    """Its key is claimed before them, and filled in after."""
     if key is None:
-        return Outcome(result=operation(caller, request))
+        return Outcome(result=operation(caller, request, budget))
     database = caller.site.database
     with database.write() as connection:
+        reached = reach_budget(connection, caller, budget).budget.id if operation.kind is Kind.CALLS_OUT else None
         if reply := key.claim(connection):
             return _replayed(operation, reply)
     try:
-        outcome: Outcome[Any] = Outcome(result=operation(caller, request))
+        outcome: Outcome[Any] = Outcome(result=operation(caller, request, budget))
     except Exception:
         with database.write() as connection:
             key.release(connection)
         raise
     with database.write() as connection:
-        key.keep(connection, outcome.model_dump_json(serialize_as_any=True), getattr(outcome.result, "id", None))
+        budget_id = reached or getattr(outcome.result, "id", None)
+        key.keep(connection, outcome.model_dump_json(serialize_as_any=True), budget_id)
     return outcome
 
 
