@@ -3,11 +3,13 @@
 import datetime as dt
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.months import Month
 from pursefold.domain.recurrence import Recurrence
 from pursefold.domain.rules.model import Rule
+from pursefold.domain.targets import TargetKind
 from pursefold.formats.remarks import Remarks
 
 # Is told the stage, how much of it is done, and how much there is.
@@ -33,6 +35,7 @@ class GroupRecord(Named):
     counted: bool = True
     hidden: bool = False
     notes: str | None = None
+    open: bool = False
 
 
 @dataclass(slots=True)
@@ -72,6 +75,7 @@ class TransactionRecord:
     schedule: str | None = None
     tags: Sequence[str] = ()
     due_date: dt.date | None = None  # the date of its schedule that it pays
+    needs_review: bool = False
 
     @property
     def amount(self) -> int:
@@ -92,6 +96,19 @@ class ScheduleRecord(Named):
     payee: str | None = None
     category: str | None = None
     notes: str | None = None
+
+
+@dataclass(slots=True)
+class TargetRecord:
+    """Unlike all other amounts, its own are in major units."""
+
+    category: str
+    kind: TargetKind
+    amount: Decimal | None = None
+    cap: Decimal | None = None
+    due_date: dt.date | None = None
+    repeat_months: int | None = None
+    schedules: Sequence[str] = ()  # the names of those that it covers
 
 
 def reference_to(field: str, key: str | None) -> str:
@@ -138,3 +155,4 @@ class BudgetFile:
     holds: dict[Month, int] = field(default_factory=dict)
     month_notes: dict[Month, str] = field(default_factory=dict)
     automation: Automation = field(default_factory=Automation)
+    targets: list[TargetRecord] = field(default_factory=list)

@@ -93,7 +93,10 @@ class Writer:
         self._insert_named(
             Group,
             ("income", "counted", "open", "hidden", "notes", "position"),
-            [(one, (one.income, one.counted, False, one.hidden, one.notes, at)) for at, one in enumerate(file.groups)],
+            [
+                (one, (one.income, one.counted, one.open, one.hidden, one.notes, at))
+                for at, one in enumerate(file.groups)
+            ],
         )
         self._insert_named(
             Category,
@@ -180,7 +183,7 @@ class _RowMaker:
                 (
                     *self._own,
                     *(id_, account_id, record.date.isoformat(), position, amount, payees.get(record.payee)),
-                    *(record.notes, record.cleared, record.reconciled, False),
+                    *(record.notes, record.cleared, record.reconciled, record.needs_review),
                     *(record.imported_id, record.imported_payee),
                     *(schedules.get(record.schedule), record.due_date and record.due_date.isoformat()),
                 )
