@@ -2,6 +2,11 @@
 
 from contextlib import contextmanager
 
+from sqlmodel import col
+
+from pursefold.services.core.change import changing
+from pursefold.store.tables.ledger import Transaction
+
 MOST_CALLS = 4
 
 
@@ -32,3 +37,10 @@ def chat(home, access="write", **more):
 
         yield call
     assert len(calls) <= MOST_CALLS
+
+
+def await_review(home, rows):
+    """As rows from a bank do."""
+    with changing(home.user.caller, home.id, "await_review") as change:
+        change.update_where(Transaction, col(Transaction.id).in_([row["id"] for row in rows]), needs_review=True)
+        change.summary = "Marked rows as new"

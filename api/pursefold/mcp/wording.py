@@ -1,7 +1,7 @@
 """Pieces of the text in tool results."""
 
 import datetime as dt
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from pursefold.domain.text import quoted
 from pursefold.services.core.deleting import Deleted
@@ -20,6 +20,12 @@ def lines(rows: Iterable[str], if_none: str) -> str:
 def paragraph(*rows: str | None) -> str:
     """The rows that have something to say."""
     return "\n".join(filter(None, rows))
+
+
+def listed(title: str, items: Sequence[str], most: int = 20) -> str | None:
+    """'Title: one; two; and 3 more.', or None if there are none."""
+    more = f"; and {len(items) - most:,} more" if len(items) > most else ""
+    return f"{title}: {'; '.join(items[:most])}{more}." if items else None
 
 
 def labelled(**figures: object) -> str:

@@ -55,8 +55,7 @@ class RecurrenceView(Result):
         """For a sentence: 'every 2 months on day 5 from 2026-01-10'."""
         if self.frequency == "once":
             return f"once on {self.start}"
-        period = _PERIODS[self.frequency]
-        words = f"every {period if self.interval == 1 else counted(self.interval, period)}"
+        words = every(self.frequency, self.interval)
         if self.patterns:
             words += f" on {' and '.join(map(_pattern_words, self.patterns))}"
         words += f" from {self.start}"
@@ -65,6 +64,12 @@ class RecurrenceView(Result):
         if self.weekend:
             words += f", moved from a weekend to {'Friday' if self.weekend == 'before' else 'Monday'}"
         return words
+
+
+def every(frequency: Frequency, interval: int) -> str:
+    """'every 2 months', of anything that repeats."""
+    period = _PERIODS[frequency]
+    return f"every {period if interval == 1 else counted(interval, period)}"
 
 
 def recurrence_from(context: Context, fields: RecurrenceFields) -> Recurrence:

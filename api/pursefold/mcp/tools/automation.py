@@ -8,6 +8,8 @@ from pursefold.services.rules import editing
 from pursefold.services.rules.views import RuleView
 from pursefold.services.schedules import views
 from pursefold.services.schedules.views import ScheduleView
+from pursefold.services.upkeep import scheduling
+from pursefold.services.upkeep.scheduling import ScheduleSet
 
 
 @tool("get_rules", editing.list_rules, FULL, leave_out={"limit"})
@@ -32,6 +34,11 @@ tool("delete_rule", editing.delete_rule, FULL, destructive=True)(describe_delete
 @tool("get_schedules", views.list_schedules, CHAT)
 def describe_schedules(page: Page[ScheduleView]) -> str:
     return lines(map(_describe_schedule, page.items), "There is no schedule yet.")
+
+
+@tool("set_schedule", scheduling.set_schedule, FULL, leave_out={"min_amount", "max_amount", "exact_date", "open_from"})
+def describe_set_schedule(done: ScheduleSet) -> str:
+    return f"{'Added' if done.created else 'It is now'} {_describe_schedule(done.schedule)}"
 
 
 def _describe_rule(rule: RuleView) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pursefold.domain.text import counted, quoted
 from pursefold.mcp.registry import CHAT, FULL, tool
 from pursefold.mcp.tools.reports import describe_summary
-from pursefold.mcp.wording import category_name, describe_deleted, labelled, paragraph
+from pursefold.mcp.wording import category_name, describe_deleted, labelled, listed, paragraph
 from pursefold.services.planning import affording, cards, forecast, funding, net_worth, overview, progress, targets
 from pursefold.services.planning.affording import Affordability, SourceView
 from pursefold.services.planning.bills import BillView
@@ -19,7 +19,6 @@ from pursefold.services.planning.targets import TargetSet
 from pursefold.services.planning.unfiled import Unfiled
 from pursefold.services.reports.summaries import Overspent
 
-_MOST_LISTED = 20
 _MOST_MOVES = 60
 
 
@@ -30,9 +29,9 @@ def describe_overview(view: Overview) -> str:
         f"Today is {view.today}. Net worth on {_worth(view.worth)}.",
         describe_summary(view),
         _comparison(view.comparison) if view.comparison else None,
-        _listed(f"Targets short, by {view.targets_short_by} in all", short),
+        listed(f"Targets short, by {view.targets_short_by} in all", short),
         *map(_card, view.cards),
-        _listed(f"Bills missed or due within {BILL_DAYS} days, {view.bills_due} in all", _bills(view.bills)),
+        listed(f"Bills missed or due within {BILL_DAYS} days, {view.bills_due} in all", _bills(view.bills)),
         _unfiled(view.uncategorized),
     )
 
@@ -62,7 +61,7 @@ def describe_new_target(target: TargetSet) -> str:
 tool("remove_target", targets.remove_target, FULL)(describe_deleted)
 
 
-@tool("fund_targets", funding.fund_targets, FULL)
+@tool("fund_targets", funding.fund_targets, FULL, previews=True)
 def describe_funding(funded: Funded) -> str:
     if not funded.items:
         return f"No target is short in {funded.month}, so nothing changes."
@@ -74,7 +73,7 @@ def describe_funding(funded: Funded) -> str:
     )
 
 
-@tool("fill_budget", funding.fill_budget, FULL)
+@tool("fill_budget", funding.fill_budget, FULL, previews=True)
 def describe_filling(filled: Filled) -> str:
     first, last = filled.source_months[0], filled.source_months[-1]
     return paragraph(_allotted(filled, filled.items), f"Based on {first if first == last else f'{first} to {last}'}.")
@@ -86,8 +85,8 @@ def describe_purchase(view: Affordability) -> str:
     return paragraph(
         f"{verdict} {quoted(view.category)} holds {view.balance}, less {view.bills_due} of bills due by the end of "
         f"{view.month}, so {view.available} is free for {view.amount}.",
-        _listed("Those bills", _bills(view.bills)),
-        _listed("It could come from", list(map(_source, view.sources))),
+        listed("Those bills", _bills(view.bills)),
+        listed("It could come from", list(map(_source, view.sources))),
         f"There is no money anywhere for the other {view.not_found}." if view.not_found else None,
         _unfiled(view.uncategorized),
     )
@@ -116,7 +115,7 @@ def describe_cards(view: CardCoverage) -> str:
         return "No on-budget account owes anything."
     others = labelled(budgeted_beyond_income=view.overbudgeted or None, uncategorized=view.uncategorized or None)
     enough = ", which could make that up" if view.to_budget >= view.short_by else ""
-    causes = _listed("Missing from the budget", [*_overspent(view.overspent), *filter(None, [others])])
+    causes = listed("Missing from the budget", [*_overspent(view.overspent), *filter(None, [others])])
     return paragraph(
         *map(_card, view.items),
         f"Together: {labelled(owed=view.owed, covered=view.covered, short_by=view.short_by)}."
@@ -132,13 +131,8 @@ def describe_net_worth(view: NetWorth) -> str:
     return paragraph(
         f"Net worth went from {view.opening} before {view.items[0].month} to {view.closing}, by {view.change:+}.",
         *map(_worth, view.items),
-        _listed("By account", moves),
+        listed("By account", moves),
     )
-
-
-def _listed(title: str, items: Sequence[str]) -> str | None:
-    more = f"; and {len(items) - _MOST_LISTED:,} more" if len(items) > _MOST_LISTED else ""
-    return f"{title}: {'; '.join(items[:_MOST_LISTED])}{more}." if items else None
 
 
 def _target(target: TargetView) -> str:
@@ -171,7 +165,7 @@ def _comparison(view: Comparison) -> str:
     return paragraph(
         f"Spending from {view.start_date} to {view.end_date} against {view.earlier_start_date} to "
         f"{view.earlier_end_date}: {view.more_spent:+}.",
-        _listed("Largest changes", changes),
+        listed("Largest changes", changes),
     )
 
 

@@ -1,0 +1,32 @@
+from pursefold.store.tables.ledger import Transaction
+from tests.support.planning import await_review
+
+EVERY_MONTH = {"start": "2026-03-20", "frequency": "monthly"}
+
+
+def a_target(samples, fields):
+    bill = {"due_date": "2026-03-20", "pay_from": "Checking"} if fields.keys() & {"pay_from", "payee"} else {}
+    return {"kind": "monthly", "amount": "45.00", "repeat_months": None} | bill
+
+
+def a_split(samples, fields):
+    first, last = fields["splits"]
+    return {
+        "transaction_id": samples.ids(Transaction)[1],
+        "splits": [first | {"amount": "-5.00"}, last | {"amount": None}],
+    }
+
+
+HINTS = {
+    "set_target": a_target,
+    "remove_target": lambda samples, fields: {"category": "Home"},
+    "fill_budget": lambda samples, fields: {"month": "2026-04", "source": "last_month", "months": None},
+    "split_transaction": a_split,
+    "set_schedule": lambda samples, fields: {"account": "Checking", "amount": "-7.25", "recurrence": EVERY_MONTH},
+    "lock_reconciliation": lambda samples, fields: {"account": "Savings", "expected_balance": "60.00", "as_of": None},
+}
+
+
+def furnish(home):
+    home.put("/categories/Home/target", kind="monthly", amount="50.00")
+    await_review(home, home.rows(payee="Employer"))
