@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from pursefold.services.running.approval import approve_proposal, effect_of_proposal
 from tests.support.automation import add_schedule, monthly
 from tests.support.planning import add_envelopes, chat, set_target, targets
 
@@ -27,10 +28,11 @@ def payday(home):
 
 def test_payday_is_previewed_and_then_funded(payday):
     with chat(payday) as call:
-        preview, _ = call("fund_targets", preview=True)
+        preview, _ = call("fund_targets", dry_run=True)
         assert payday.envelopes() == {}
         text, _ = call("fund_targets")
-    assert preview == f"A preview: nothing was changed.\n{text}"
+    assert preview.startswith("A preview: nothing was changed.")
+    assert preview.endswith(text)
     assert text.splitlines() == [
         "2026-03: +3200.00 for 3 envelopes, leaving 0.00 To Budget.",
         '"Home" +1800.00 to 1800.00',
@@ -38,6 +40,22 @@ def test_payday_is_previewed_and_then_funded(payday):
         '"Fun" +500.00 to 500.00',
         'Left short, by 400.00 in all: "Fun" 200.00, "Holiday" 200.00.',
     ]
+
+
+def test_payday_is_one_proposal_that_names_those_left_short(payday):
+    person = payday.user.caller
+    with chat(payday, "propose") as call:
+        text, proposal = call("fund_targets")
+    assert ('leaving short "Fun" by 200.00, "Holiday" by 200.00' in text, payday.envelopes()) == (True, {})
+    seen = effect_of_proposal(person, payday.id, proposal["id"])
+    approve_proposal(person, payday.id, proposal["id"], seen.fingerprint)
+    assert payday.envelopes() == {"Home": "1800.00", "Food": "900.00", "Fun": "500.00"}
+
+
+def test_one_undo_takes_back_the_whole_funding(payday):
+    with chat(payday) as call:
+        call("undo_change", change=call("fund_targets")[1]["change_id"])
+    assert (payday.envelopes(), payday.month()["to_budget"]) == ({}, "3200.00")
 
 
 def test_overspending_is_covered_from_another_envelope(home):

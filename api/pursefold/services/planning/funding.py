@@ -85,6 +85,9 @@ def fund_targets(change: Change, request: Envelopes) -> Funded:
     chosen = {resolve_envelope(change, one).id for one in request.categories} if request.categories else None
     funded = _funding(change, change.month(request.month), chosen)
     _put_shares(change, funded.month, [share for share in funded.items if share.added], "Funded")
+    short = [f"{quoted(share.category)} by {share.short_by}" for share in funded.items if share.short_by]
+    if change.summary and short:
+        change.summary += f", leaving short {_some_of(short)}"
     return funded
 
 
@@ -177,6 +180,9 @@ def _put_shares(change: Change, month: Month, shares: Sequence[Share], verb: str
         return
     for share in shares:
         put_budgeted(change, share.category_id, month, change.currency.to_minor(share.budgeted))
-    named = ", ".join(f"{quoted(share.category)} {share.added:+}" for share in shares[:_MOST_NAMED])
-    more = " and more" if len(shares) > _MOST_NAMED else ""
-    change.summary = f"{verb} {counted(len(shares), 'envelope')} in {month}: {named}{more}"
+    named = _some_of([f"{quoted(share.category)} {share.added:+}" for share in shares])
+    change.summary = f"{verb} {counted(len(shares), 'envelope')} in {month}: {named}"
+
+
+def _some_of(items: Sequence[str]) -> str:
+    return ", ".join(items[:_MOST_NAMED]) + (" and more" if len(items) > _MOST_NAMED else "")
