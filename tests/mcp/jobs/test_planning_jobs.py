@@ -54,7 +54,7 @@ def test_payday_is_one_proposal_that_names_those_left_short(payday):
 
 def test_one_undo_takes_back_the_whole_funding(payday):
     with chat(payday) as call:
-        call("undo_change", change=call("fund_targets")[1]["change_id"])
+        call("undo_change", change_id=call("fund_targets")[1]["change_id"])
     assert (payday.envelopes(), payday.month()["to_budget"]) == ({}, "3200.00")
 
 

@@ -59,7 +59,7 @@ def test_a_receipt_is_split_in_place_and_keeps_its_bank_id(home):
 
 def test_two_hundred_rows_are_filed_from_history_and_the_unsure_stay_open(home):
     def enter(payee, count, date, category=None):
-        row = {"account": "Checking", "payee": payee, "date": date, "category": category}
+        row = {"account": "Checking", "payee": payee, "date": date, "category": category, "allow_duplicate": True}
         rows = [row | {"amount": f"-{number + 1}.{date[5:7]}"} for number in range(count)]
         return home.post("/transactions/bulk", transactions=rows)["items"]
 
@@ -87,7 +87,7 @@ def test_a_gap_is_explained_before_anything_is_written_and_then_the_rows_are_loc
     statement, version = {"account": "Checking", "expected_balance": 1482.07, "as_of": "2026-03-31"}, home.version()
     with chat(home) as call:
         text, _ = call("reconcile_account", **statement)
-        assert re.search("The difference is 37.93. Nothing was written.\nThis may be one charge, entered twice", text)
+        assert re.search("(?s)The difference is 37.93. Nothing was written.*one charge, entered twice", text)
         assert (copy["id"] in text, home.version()) == (True, version)
         call("delete_transaction", transaction_id=copy["id"], confirm=True)
         text, _ = call("lock_reconciliation", **statement)
@@ -157,7 +157,7 @@ def test_the_tax_year_is_totals_and_a_link_to_a_file_with_the_same_sum(home):
 def test_six_spellings_of_a_shop_are_previewed_and_then_one_change(home):
     spellings = ["Corner Shop", "CORNER SHOP 12", "Corner-Shop", "The Corner Shop", "corner shop ltd", "Cornr Shop"]
     for payee in spellings:
-        home.add("-4.00", "Food", payee=payee)
+        home.add("-4.00", "Food", payee=payee, allow_duplicate=True)
     add_rule(home, when("payee", "is", "Cornr Shop"), sets("category", "Food"))
     add_schedule(home, payee="Corner-Shop")
     changes = len(home.items("/changes"))

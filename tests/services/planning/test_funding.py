@@ -56,7 +56,7 @@ def test_funding_goes_by_due_date_and_a_preview_writes_nothing(home):
     assert (home.envelopes(), home.month()["to_budget"]) == ({"Food": "70.00", "Fun": "80.00"}, "0.00")
     assert home.post("/months/2026-03/funding")["added"] == "0.00"
     assert [one["summary"] for one in home.items("/changes")[: -len(changes)]] == [
-        'Funded 2 envelopes in 2026-03: "Fun" +80.00, "Food" +70.00'
+        'Funded 2 envelopes in 2026-03: "Fun" +80.00, "Food" +70.00, leaving short "Food" by 30.00, "Home" by 100.00'
     ]
 
 

@@ -25,8 +25,16 @@ def test_the_file_has_a_row_for_each_line_oldest_first(home):
     home.add("1200.50", "Salary", "2026-03-01")
     headings, pay, tea, saving = table(download(home, account="Checking"))
     assert dict(zip(headings, tea, strict=True)) == {
-        **{"Date": "2026-03-10", "Amount": "-5.00", "Account": "Checking", "Payee": "Café", "Group": "Living"},
-        **{"Category": "Food", "Notes": "Receipt / Tea", "Tags": "a, b", "State": "cleared", "Transfer account": ""},
+        "Date": "2026-03-10",
+        "Amount": "-5.00",
+        "Account": "Checking",
+        "Payee": "Café",
+        "Group": "Living",
+        "Category": "Food",
+        "Notes": "Receipt / Tea",
+        "Tags": "a, b",
+        "State": "cleared",
+        "Transfer account": "",
         "Transaction id": split["id"],
     }
     assert (pay[1], saving[1], saving[9]) == ("1200.50", "-4.00", "Savings")

@@ -4,7 +4,7 @@ from tests.support.planning import await_review
 def history(home, payee, *filings):
     """Oldest first."""
     for day, (amount, category) in enumerate(filings, 1):
-        home.add(amount, category, f"2026-01-{day:02}", payee=payee)
+        home.add(amount, category, f"2026-01-{day:02}", payee=payee, allow_duplicate=True)
 
 
 def suggested(home, **query):
@@ -15,7 +15,7 @@ def test_a_steady_habit_is_sure_and_one_example_is_not(home):
     history(home, "Market", *[("-9.00", "Food")] * 3)
     history(home, "Kiosk", ("-3.00", "Fun"))
     for payee in ("Kiosk", "Market", None):
-        home.add("-5.00", payee=payee)
+        home.add("-5.00", payee=payee, allow_duplicate=True)
     market, *others = home.items("/suggestions")
     assert (market["category"], market["sure"], market["reason"]) == ("Food", True, "3 of its last 3 went there")
     assert {one["payee"]: (one["category"], one["sure"], one["reason"]) for one in others} == {
@@ -28,7 +28,7 @@ def test_one_slip_does_not_outweigh_a_habit_but_a_new_habit_does(home):
     history(home, "Slipped", *[("-9.00", "Food")] * 8, ("-9.00", "Fun"))
     history(home, "Changed", *[("-9.00", "Food")] * 8, *[("-9.00", "Fun")] * 4)
     for payee in ("Slipped", "Changed"):
-        home.add("-5.00", payee=payee)
+        home.add("-5.00", payee=payee, allow_duplicate=True)
     assert {payee: category for payee, category, _ in suggested(home)} == {"Slipped": "Food", "Changed": "Fun"}
 
 
@@ -42,7 +42,7 @@ def test_an_amount_seen_before_picks_among_a_payees_categories(home):
 def test_another_spelling_borrows_the_history_and_a_shared_first_word_is_never_sure(home):
     history(home, "Café Luna", *[("-9.00", "Fun")] * 6)
     for payee in ("CAFE LUNA #0412", "Cafe Sol"):
-        home.add("-5.00", payee=payee)
+        home.add("-5.00", payee=payee, allow_duplicate=True)
     assert suggested(home) == [("CAFE LUNA #0412", "Fun", True), ("Cafe Sol", "Fun", False)]
 
 

@@ -8,7 +8,10 @@ from tests.support.samples import ledger_rows
 
 
 def shares(*amounts):
-    return [{"category": category, "amount": amount} for category, amount in zip(("Food", "Home", "Fun"), amounts, strict=False)]
+    return [
+        {"category": category, "amount": amount}
+        for category, amount in zip(("Food", "Home", "Fun"), amounts, strict=False)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -43,8 +46,8 @@ def test_a_split_that_does_not_add_up_is_refused(home, given, words):
 
 
 def test_a_locked_row_can_be_split_and_a_transfer_cannot(home):
-    row, transfer = home.add("-30.00"), home.add("-30.00", payee="Savings")
-    home.post("/accounts/Checking/reconciliation", expected_balance="-60.00")
+    row, transfer = home.add("-30.00"), home.add("-20.00", payee="Savings")
+    home.post("/accounts/Checking/reconciliation", expected_balance="-50.00")
     assert home.post(f"/transactions/{row['id']}/split", splits=shares("-1.00", None))["reconciled"]
     assert "transfer" in home.refuses(409, "POST", f"/transactions/{transfer['id']}/split", splits=shares("-1", None))
 
