@@ -15,6 +15,7 @@ from pursefold.formats.actual.months import first_month_of, read_months
 from pursefold.formats.actual.quirks import Quirk
 from pursefold.formats.actual.tables import FLAG, TEXT, Tables, open_tables
 from pursefold.formats.actual.tags import read_tags
+from pursefold.formats.actual.templates import read_templates
 from pursefold.formats.actual.transactions import TransactionReader
 from pursefold.formats.records import BudgetFile, Progress
 from pursefold.formats.remarks import Remarks
@@ -45,6 +46,7 @@ def read_export(export: BinaryIO, today: dt.date, progress: Progress) -> BudgetF
             read_tags(tables, file)
             read_months(tables, notes, first_month, file)
             read_automation(tables, file)
+            read_templates(tables, today, file)
             _remark_on_the_rest(tables, file.remarks)
     return file
 

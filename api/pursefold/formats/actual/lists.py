@@ -40,7 +40,7 @@ def read_accounts(tables: Tables, notes: Mapping[str, str]) -> Accounts:
 def read_categories(tables: Tables, notes: Mapping[str, str], file: BudgetFile) -> None:
     groups = _read_groups(tables, notes, file)
     categories: dict[str, CategoryRecord] = {}
-    columns = _LISTED | {"cat_group": TEXT, "is_income": FLAG, "hidden": FLAG, "goal_def": TEXT}
+    columns = _LISTED | {"cat_group": TEXT, "is_income": FLAG, "hidden": FLAG}
     for row in tables.rows("categories", LIVE, "sort_order, id", **columns):
         label = quoted(_name_of(row))
         if row.cat_group not in groups:
@@ -48,8 +48,6 @@ def read_categories(tables: Tables, notes: Mapping[str, str], file: BudgetFile) 
             continue
         group = _group_for(row, groups, file)
         categories[row.id] = CategoryRecord(row.id, _name_of(row), group.key, bool(row.hidden), notes.get(row.id))
-        if row.goal_def not in (None, "[]", "null") or "#template" in notes.get(row.id, ""):
-            file.remarks.add(Quirk.TEMPLATES, label)
     file.groups, file.categories = list(groups.values()), list(categories.values())
     # Actual reaches a category only through its mapping, so one with no mapping is on no transaction.
     mapping = _mapping(tables, "category_mapping", "transferId")

@@ -43,7 +43,10 @@ class Quirk(RemarkKind):
     SCHEDULE_UNREADABLE = "A schedule whose dates or amount cannot be read is left out."
     SCHEDULE_PART_LOST = "A schedule lost an account or payee that is gone, or a further condition of its rule."
 
-    TEMPLATES = "A category's budget template does not run here. One that was written in its notes is still there."
+    TEMPLATE_LEFT_OUT = "A budget template that no target can stand for is left out. One in the notes is still there."
+    TEMPLATE_SIMPLIFIED = (
+        "A template became a target, which has no priority, takes back nothing above a limit, and always saves ahead."
+    )
     BANK_LINKS = "An account's link to a bank is not carried over."
     ACCOUNT_GROUPS = "Groups of accounts are not carried over. The accounts are."
     REPORTS = "Saved reports are not carried over."

@@ -1,0 +1,169 @@
+"""Actual's budget templates, read as targets where they mean the same as one.
+
+They are lines in a category's notes, or JSON in its `goal_def`. Actual rebuilds that JSON from the notes each time
+it runs them, unless they were set in its editor. Their amounts are in major units.
+"""
+
+import datetime as dt
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+
+from pursefold.domain import limits
+from pursefold.domain.months import Month, last_day, month_of
+from pursefold.domain.targets import LONGEST_REPEAT_MONTHS, TargetKind
+from pursefold.domain.text import quoted
+from pursefold.formats.actual.lists import LIVE
+from pursefold.formats.actual.quirks import Quirk
+from pursefold.formats.actual.tables import FLAG, TEXT, Tables
+from pursefold.formats.actual.values import month_from
+from pursefold.formats.records import BudgetFile, CategoryRecord, TargetRecord
+
+_DIRECTIVES = ("#template", "#goal")
+_LONGEST_LINE = 300
+_AMOUNT = r"[^\w\s.+-]? ?(?P<{}>\d+(?:\.\d*)?)"
+_LIMIT = rf"up to {_AMOUNT.format('limit')}(?P<hold> hold)?"
+_EVERY = r"repeat every (?:(?P<count>\d+) )?(?P<unit>month|year)s?"
+_SHAPES = [
+    (kind, re.compile(rf"#template(?:-(?P<priority>\d+))? ?{shape}", re.IGNORECASE | re.ASCII))
+    for kind, shape in (
+        ("simple", rf"{_AMOUNT.format('monthly')}(?: {_LIMIT})?"),
+        ("simple", _LIMIT),
+        ("periodic", rf"{_AMOUNT.format('amount')} {_EVERY} starting (?P<starting>[\d-]{{10}})(?: {_LIMIT})?"),
+        ("by", rf"{_AMOUNT.format('amount')} by (?P<month>\d{{4}}-\d\d)(?: {_EVERY})?"),
+        ("schedule", r"schedule (?P<full>full )?(?P<name>(?:(?!\[(?:in|de)crease).)+)"),
+    )
+]
+
+_Size = Annotated[Decimal, Field(gt=0, lt=limits.AMOUNT_MINOR_UNITS)]
+
+
+class _Limit(BaseModel):
+    amount: _Size
+    hold: bool | None = None
+    period: Literal["monthly"] | None = None
+
+
+class _Period(BaseModel):
+    period: Literal["month"]
+    amount: Literal[1]
+
+
+class _Template(BaseModel):
+    """Only what a target can stand for passes."""
+
+    type: Literal["simple", "periodic", "refill", "limit", "by", "schedule"]
+    priority: int | None = None
+    monthly: _Size | None = None
+    amount: _Size | None = None
+    limit: _Limit | None = None
+    hold: bool | None = None
+    period: _Period | Literal["monthly"] | None = None
+    starting: str | None = None
+    month: str | None = None
+    annual: bool | None = None
+    repeat: Annotated[int, Field(ge=1, le=LONGEST_REPEAT_MONTHS // 12)] | None = None
+    name: str | None = None
+    full: bool | None = None
+    adjustment: Literal[0] | None = None
+
+
+class _Settings(BaseModel):
+    source: str | None = None
+
+
+_STORED = TypeAdapter(list[dict[str, Any]] | None)
+
+
+def read_templates(tables: Tables, today: dt.date, file: BudgetFile) -> None:
+    categories = {category.key: category for category in file.categories}
+    columns = dict.fromkeys(("id", "goal_def", "template_settings"), TEXT)
+    for row in tables.rows("categories", LIVE, "id", **columns, tombstone=FLAG):
+        if category := categories.pop(row.id, None):
+            source = _source_in(row.template_settings)
+            lines = [] if source == "ui" else list(_template_lines(category.notes or ""))
+            _add_target(category, lines, None if source == "notes" else row.goal_def, month_of(today), file)
+
+
+def _add_target(
+    category: CategoryRecord, lines: list[str], goal_def: str | None, this_month: Month, file: BudgetFile
+) -> None:
+    """All of a category's templates become its target, or none does: a part would ask for too little."""
+    label = f"{quoted(category.name)}: {quoted('; '.join(lines) or goal_def or '')}"
+    try:
+        stored = [_parsed(line) for line in lines] or _STORED.validate_json(goal_def or "null") or []
+        templates = [_Template.model_validate(one) for one in stored]
+        if not templates:
+            return
+        file.targets.append(_target(category.key, templates, this_month))
+    except ValueError:
+        file.remarks.add(Quirk.TEMPLATE_LEFT_OUT, label)
+        return
+    limit = _limit_of(templates)
+    if (limit and not limit.hold) or any(one.priority or one.full for one in templates):
+        file.remarks.add(Quirk.TEMPLATE_SIMPLIFIED, label)
+
+
+def _source_in(settings: str | None) -> str | None:
+    """Older exports name none."""
+    try:
+        return _Settings.model_validate_json(settings or "{}").source
+    except ValidationError:
+        return None
+
+
+def _template_lines(notes: str) -> Iterator[str]:
+    for line in notes.split("\n"):
+        directive = line[max(line.find("#"), 0) :].strip()
+        if directive.lower().startswith(_DIRECTIVES):
+            yield directive
+
+
+def _parsed(line: str) -> dict[str, Any]:
+    """In the shape of `goal_def`."""
+    for kind, shape in _SHAPES:
+        if len(line) <= _LONGEST_LINE and (match := shape.fullmatch(" ".join(line.split()))):
+            found: dict[str, Any] = {name: text for name, text in match.groupdict().items() if text}
+            limit = {"amount": found["limit"], "hold": "hold" in found} if "limit" in found else None
+            fields = found | {"type": kind, "limit": limit, "hold": None, "full": "full" in found}
+            if unit := found.get("unit", "").lower():
+                count = int(found.get("count", 1))
+                every = {"period": {"period": unit, "amount": count}}
+                fields |= every if kind == "periodic" else {"annual": unit == "year", "repeat": count}
+            return fields
+    raise ValueError("no target has this shape")
+
+
+def _limit_of(templates: list[_Template]) -> _Limit | None:
+    found = [one.limit for one in templates if one.limit]
+    found += [_Limit.model_validate(dict(one)) for one in templates if one.type == "limit"]
+    if len(found) > 1:
+        raise ValueError("Actual allows one limit")
+    return found[0] if found else None
+
+
+def _target(category: str, templates: list[_Template], this_month: Month) -> TargetRecord:
+    limit, asking = _limit_of(templates), [one for one in templates if one.type != "limit"]
+    cap, kinds = limit.amount if limit else None, {one.type for one in asking}
+    monthly = [amount for one in asking if (amount := _each_month(one, this_month))]
+    if asking and len(monthly) == len(asking):
+        return TargetRecord(category, TargetKind.MONTHLY, sum(monthly, Decimal()), cap)
+    if kinds == {"schedule"} and not cap:
+        return TargetRecord(category, TargetKind.SCHEDULES, schedules=[(one.name or "").strip() for one in asking])
+    (only,) = asking
+    if only.type in ("simple", "refill") and cap:
+        return TargetRecord(category, TargetKind.REFILL, cap)
+    if only.type == "by" and only.amount and not cap and (month := month_from(only.month)):
+        repeat = (only.repeat or 1) * 12 if only.annual else only.repeat
+        return TargetRecord(category, TargetKind.BY_DATE, only.amount, due_date=last_day(month), repeat_months=repeat)
+    raise ValueError("no target means the same")
+
+
+def _each_month(template: _Template, this_month: Month) -> Decimal | None:
+    if template.type == "periodic":
+        is_running = isinstance(template.period, _Period) and (template.starting or "")[:7] <= this_month
+        return template.amount if is_running else None
+    return template.monthly if template.type == "simple" else None
