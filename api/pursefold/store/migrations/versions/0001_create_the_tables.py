@@ -247,6 +247,44 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_table(
+        "sightings",
+        sa.Column("budget_id", KEY, nullable=False),
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("change_id", KEY, nullable=True),
+        sa.Column("account_id", KEY, nullable=False),
+        sa.Column("became", KEY, nullable=False),
+        sa.Column("source", sa.String(), nullable=False),
+        sa.Column("date", sa.Date(), nullable=False),
+        sa.Column("amount", sa.BigInteger(), nullable=False),
+        sa.Column("bank_id", sa.String(), nullable=True),
+        sa.Column("wording", sa.BigInteger(), nullable=False),
+        sa.Column("pending", sa.Boolean(), nullable=False),
+        sa.Column("made_it", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_sightings_budget_id")),
+        sa.PrimaryKeyConstraint("budget_id", "id", name=op.f("pk_sightings")),
+        sqlite_with_rowid=False,
+    )
+    with op.batch_alter_table("sightings", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_sightings_budget_id_account_id_date"), ["budget_id", "account_id", "date"], unique=False
+        )
+
+    op.create_table(
+        "statement_mappings",
+        sa.Column("budget_id", KEY, nullable=False),
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("change_id", KEY, nullable=True),
+        sa.Column("account_id", KEY, nullable=False),
+        sa.Column("layout", KEY, nullable=False),
+        sa.Column("choices", sa.JSON(none_as_null=True), nullable=False),
+        sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_statement_mappings_budget_id")),
+        sa.PrimaryKeyConstraint("budget_id", "id", name=op.f("pk_statement_mappings")),
+        sa.UniqueConstraint(
+            "budget_id", "account_id", "layout", name=op.f("uq_statement_mappings_budget_id_account_id_layout")
+        ),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
         "tags",
         sa.Column("budget_id", KEY, nullable=False),
         sa.Column("id", KEY, nullable=False),
