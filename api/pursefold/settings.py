@@ -1,24 +1,80 @@
 """Configuration, from environment variables that start with PURSEFOLD_. All are optional."""
 
+import re
 import secrets
 import tempfile
 from contextlib import suppress
+from enum import StrEnum
 from functools import cached_property
+from ipaddress import ip_network
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
-from pydantic import AnyHttpUrl, Field, SecretStr, ValidationError, field_validator
+from pydantic import (
+    AfterValidator,
+    AnyHttpUrl,
+    BaseModel,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
+from pydantic_core import ErrorDetails
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from pursefold.domain.errors import InvalidInput
 
 ENV_PREFIX = "PURSEFOLD_"
+ENV_DELIMITER = "__"
+
+GOOGLE_ISSUER = "https://accounts.google.com"
+GITHUB_ISSUER = "https://github.com"
+_PRESETS = {
+    "google": {"issuer": GOOGLE_ISSUER, "label": "Google"},
+    "github": {"issuer": GITHUB_ISSUER, "label": "GitHub"},
+}
+
+
+class SignUp(StrEnum):
+    OPEN = "open"
+    INVITATION = "invitation"
+    CLOSED = "closed"
+
+
+class Provider(BaseModel):
+    """Where people can sign in: an OpenID Connect provider, or GitHub."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    issuer: str
+    client_id: str
+    client_secret: SecretStr
+    label: str
+
+    @field_validator("issuer")
+    @classmethod
+    def _is_an_issuer(cls, text: str) -> str:
+        """Without a trailing slash, so that identities do not depend on how it was typed."""
+        with suppress(ValidationError):
+            url = AnyHttpUrl(text)
+            is_safe = url.scheme == "https" or url.host in ("localhost", "127.0.0.1", "[::1]")
+            if is_safe and not (url.query or url.fragment or url.username or "/.well-known/" in text):
+                return text.strip().rstrip("/")
+        raise ValueError("must be the provider's https address without /.well-known/, such as https://id.example.com")
+
+
+def _provider_name(name: str) -> str:
+    if not re.fullmatch(r"[a-z0-9]+(_[a-z0-9]+)*", name):
+        raise ValueError("a provider's name must be letters and digits, with single underscores between them")
+    return name
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix=ENV_PREFIX, env_ignore_empty=True)
+    model_config = SettingsConfigDict(env_prefix=ENV_PREFIX, env_nested_delimiter=ENV_DELIMITER, env_ignore_empty=True)
 
     data_dir: Path = Field(default_factory=lambda: user_data_path("pursefold", appauthor=False))
     database_url: str | None = Field(default=None, repr=False)
@@ -26,7 +82,14 @@ class Settings(BaseSettings):
     secret_key: SecretStr | None = Field(default=None, min_length=32)
     # Web apps that may call /mcp and /api/v1 from a browser, with commas between them.
     allowed_origins: Annotated[list[str], NoDecode] = Field(default_factory=list)
+    # Addresses or networks whose X-Forwarded-For is believed.
+    trusted_proxies: Annotated[list[str], NoDecode] = Field(default_factory=lambda: ["127.0.0.1", "::1"])
     rate_limit: bool = True
+    providers: Annotated[dict[Annotated[str, AfterValidator(_provider_name)], Provider], NoDecode] = Field(
+        default_factory=dict
+    )
+    password_sign_in: bool = True
+    sign_up: SignUp = SignUp.INVITATION
     # Set by `serve` from its host and port, not by users.
     served_url: str = "http://127.0.0.1:8000"
 
@@ -35,10 +98,7 @@ class Settings(BaseSettings):
         try:
             return cls()
         except ValidationError as error:
-            faults = [
-                f"  {ENV_PREFIX}{str(fault['loc'][0]).upper()}: {fault['msg'].removeprefix('Value error, ')}"
-                for fault in error.errors()
-            ]
+            faults = map(_described, error.errors())
             raise InvalidInput("\n".join(["The configuration has errors:", *faults])) from None
 
     @field_validator("data_dir")
@@ -76,8 +136,32 @@ class Settings(BaseSettings):
     @field_validator("allowed_origins", mode="before")
     @classmethod
     def _are_origins(cls, value: str | list[str]) -> list[str | None]:
-        texts = value.replace(",", " ").split() if isinstance(value, str) else value
-        return [cls._is_an_origin(text) for text in texts]
+        return [cls._is_an_origin(text) for text in _listed(value)]
+
+    @field_validator("trusted_proxies", mode="before")
+    @classmethod
+    def _are_networks(cls, value: str | list[str]) -> list[str]:
+        try:
+            return [str(ip_network(text)) for text in _listed(value)]
+        except ValueError:
+            raise ValueError("must be IP addresses or networks, such as 10.0.0.5,172.16.0.0/12") from None
+
+    @field_validator("providers", mode="before")
+    @classmethod
+    def _with_presets(cls, given: Any) -> dict[str, Any]:
+        if not (isinstance(given, dict) and all(isinstance(fields, dict) for fields in given.values())):
+            raise ValueError(f"takes one variable a value, such as {ENV_PREFIX}PROVIDERS__GOOGLE__CLIENT_ID")
+        return {
+            name: _PRESETS.get(name, {"label": name.replace("_", " ").title()}) | fields
+            for name, fields in given.items()
+        }
+
+    @field_validator("password_sign_in")
+    @classmethod
+    def _leaves_a_way_in(cls, is_on: bool, earlier: ValidationInfo) -> bool:
+        if not is_on and earlier.data.get("providers") == {}:
+            raise ValueError("can be off only when there is a provider to sign in with")
+        return is_on
 
     @property
     def public_url(self) -> str:
@@ -101,3 +185,13 @@ class Settings(BaseSettings):
                 draft.flush()
                 path.hardlink_to(draft.name)
         return path.read_text().strip()
+
+
+def _listed(value: str | list[str]) -> list[str]:
+    return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+def _described(fault: ErrorDetails) -> str:
+    variable = ENV_PREFIX + ENV_DELIMITER.join(str(part).upper() for part in fault["loc"] if part != "[key]")
+    plain_words = {"missing": "must be set", "extra_forbidden": "is not a known setting"}
+    return f"  {variable}: {plain_words.get(fault['type'], fault['msg'].removeprefix('Value error, '))}"

@@ -17,14 +17,14 @@ def test_the_set_up_link_makes_one_account_and_only_with_its_code(new_settings):
         fields = {"email": "first@example.com", "password": PASSWORD, "code": code}
         assert "There is no account yet" in client.get("/login").text
         assert client.get("/setup?code=wrong").status_code == 403
-        assert client.post("/setup", data=fields | {"code": "wrong"}).status_code == 403
-        short = client.post("/setup", data=fields | {"password": "short"})
+        assert client.post("/signup", data=fields | {"code": "wrong"}).status_code == 403
+        short = client.post("/signup", data=fields | {"password": "short"})
         assert short.status_code == 422
         assert "at least 10 characters" in short.text
         assert "first@example.com" in short.text
 
-        assert client.post("/setup", data=fields, follow_redirects=True).url.path == "/budgets"
-        assert client.post("/setup", data=fields | {"email": "second@example.com"}).status_code == 403
+        assert client.post("/signup", data=fields, follow_redirects=True).url.path == "/budgets"
+        assert client.post("/signup", data=fields | {"email": "second@example.com"}).status_code == 403
 
 
 def test_a_wrong_password_keeps_the_email_but_not_the_password(stranger, user):

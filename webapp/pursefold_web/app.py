@@ -10,14 +10,17 @@ from starlette.routing import Route
 from pursefold import __version__
 from pursefold.mcp import http as mcp_http
 from pursefold.oauth.bearer import authenticate
+from pursefold.oauth.router import build_routes
 from pursefold.rest import router as rest
 from pursefold.services.core.site import Site
+from pursefold.services.rate_limit import RateLimit
 from pursefold.settings import Settings
-from pursefold_web import connecting
-from pursefold_web.edge import BodyLimit, SecurityHeaders
+from pursefold_web.edge import BodyLimit, HostCheck, OriginCheck, SecurityHeaders
 from pursefold_web.errors import EXCEPTION_HANDLERS
 from pursefold_web.jobs import background_jobs
 from pursefold_web.pages import assets
+from pursefold_web.pages.people import providers
+from pursefold_web.pages.people.joining import SIGN_UPS_PER_MINUTE
 from pursefold_web.pages.routes import PAGES
 
 
@@ -35,7 +38,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         title="Pursefold",
         version=__version__,
         lifespan=lifespan,
-        routes=[Route(mcp_http.PATH, mcp)],
+        routes=[Route(mcp_http.PATH, mcp), *build_routes(site)],
         exception_handlers=EXCEPTION_HANDLERS,
         redirect_slashes=False,
         docs_url=None,
@@ -43,13 +46,16 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.site = site
+    app.state.sign_ups = RateLimit(SIGN_UPS_PER_MINUTE, "sign-ups")
+    providers.install(app, site.settings)
     app.add_middleware(BodyLimit)
     app.add_middleware(SecurityHeaders)
+    app.add_middleware(OriginCheck, site.settings)
+    app.add_middleware(HostCheck, site.settings)  # The last one added runs first.
     app.include_router(rest.build_router(partial(authenticate, site)))
     app.add_api_route("/healthz", _health, include_in_schema=False)
     app.mount(assets.PREFIX, assets.static_files())
     app.include_router(PAGES)
-    connecting.install(app, site)
     return app
 
 

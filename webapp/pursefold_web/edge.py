@@ -25,8 +25,8 @@ _POLICY_FOR_ANY_FORM = (
     "manifest-src 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 CONTENT_SECURITY_POLICY = f"{_POLICY_FOR_ANY_FORM}; form-action 'self'"
-# Chromium holds every redirect after a post to form-action, and these pages' posts can end at an app, by any route.
-_PAGES_THAT_LEAD_AWAY = ("/login", discovery.AUTHORIZE_PATH)
+# Chromium holds every redirect after a post to form-action, and these pages' posts can end at an app or a provider.
+_PAGES_THAT_LEAD_AWAY = ("/login", "/signup", "/account", discovery.AUTHORIZE_PATH)
 _DEFAULT_HEADERS = {
     "Content-Security-Policy": CONTENT_SECURITY_POLICY,
     "X-Content-Type-Options": "nosniff",

@@ -6,7 +6,7 @@ from typing import Annotated
 from zoneinfo import available_timezones
 
 from pydantic import AfterValidator
-from sqlalchemy import delete, select, tuple_, update
+from sqlalchemy import Connection, delete, select, tuple_, update
 from sqlmodel import SQLModel, col
 
 from pursefold.domain.access import Access, Role
@@ -16,8 +16,8 @@ from pursefold.domain.ids import new_id
 from pursefold.domain.money import Currency
 from pursefold.domain.text import quoted
 from pursefold.services.core import clock
-from pursefold.services.core.caller import Caller, Reach, budgets_reached, reach_budget
-from pursefold.services.core.change import Change
+from pursefold.services.core.caller import Caller, Reach, budgets_reached
+from pursefold.services.core.change import Change, open_change
 from pursefold.services.core.context import Context
 from pursefold.services.core.models import Name, NoInput, Page, Request, Result
 from pursefold.services.core.operation import across_budgets, reads, writes
@@ -102,7 +102,8 @@ def create_budget(caller: Caller, request: NewBudget) -> BudgetView:
 @writes
 def update_budget(change: Change, request: BudgetEdit) -> BudgetView:
     """Change a budget's name, mode or time zone."""
-    fields = request.given_values("name", "mode", "time_zone")
+    given = request.given_values("name", "mode", "time_zone")
+    fields = {name: value for name, value in given.items() if value != getattr(change.budget, name)}
     change.update(Budget, change.budget.id, **fields)
     settings = ", ".join(f"{name.replace('_', ' ')} {quoted(value)}" for name, value in fields.items())
     change.summary = f"Set the budget's {settings or 'settings as they were'}"
@@ -113,13 +114,28 @@ def update_budget(change: Change, request: BudgetEdit) -> BudgetView:
 
 def delete_budget(caller: Caller, budget: str) -> None:
     """Erase a budget with its log, for good. Only an owner may, and only in person."""
-    caller.require_person()
     with caller.site.database.write() as connection:
-        reach = reach_budget(connection, caller, budget)
-        if reach.role is not Role.OWNER:
-            raise Forbidden("Only an owner can delete a budget.")
-        connection.execute(update(Budget).where(col(Budget.id) == reach.budget.id).values(visible=False))
-    erase_hidden_budget(caller.site.database, reach.budget.id)
+        budget_id = lock_as_owner(connection, caller, budget, "delete a budget").id
+        hide_budget(connection, budget_id)
+    erase_hidden_budget(caller.site.database, budget_id)
+
+
+def lock_as_owner(connection: Connection, caller: Caller, budget: str, deed: str) -> Budget:
+    """The role is read under the budget's lock, so that two owners cannot each remove the other."""
+    caller.require_person()
+    locked = open_change(connection, caller, budget, Access.READ)
+    require_owner(locked, deed)
+    return locked.budget
+
+
+def require_owner(context: Context, deed: str) -> None:
+    if context.role is not Role.OWNER:
+        raise Forbidden(f"Only an owner can {deed}.")
+
+
+def hide_budget(connection: Connection, budget_id: str) -> None:
+    """From here on it is gone for everyone, though its rows are yet to be erased."""
+    connection.execute(update(Budget).where(col(Budget.id) == budget_id).values(visible=False))
 
 
 def erase_hidden_budget(database: Database, budget_id: str) -> None:

@@ -7,6 +7,8 @@ import typer
 
 from pursefold.domain.access import Access, Toolset
 from pursefold.services.core.models import parse_request
+from pursefold.services.people import passwords
+from pursefold.services.people.administration import list_users
 from pursefold.services.people.tokens import NewGrant, create_token
 from pursefold.services.people.users import NewUser, add_user, caller_for_email
 from pursefold_web.cli.site import open_site
@@ -23,6 +25,31 @@ def add(email: str, password_stdin: PasswordStdin = False) -> None:
     request = parse_request(NewUser, {"email": email, "password": _read_password(password_stdin)})
     with open_site() as site:
         typer.echo(f"Added {add_user(site, request).email}")
+
+
+@users.command("list")
+def list_all() -> None:
+    """List the users, oldest first."""
+    with open_site() as site:
+        for user in list_users(site):
+            typer.echo(f"{user.email} (administrator)" if user.is_admin else user.email)
+
+
+@users.command()
+def reset_password(email: str, password_stdin: PasswordStdin = False) -> None:
+    """Set a user's password, and end their sessions."""
+    with open_site() as site:
+        caller = caller_for_email(site, email)
+        request = parse_request(passwords.NewPassword, {"password": _read_password(password_stdin)})
+        passwords.reset_password(caller, request)
+    typer.echo(f"Set the password of {caller.email}")
+
+
+@users.command()
+def reset_link(email: str) -> None:
+    """Print a link that lets a user back in, once."""
+    with open_site() as site:
+        typer.echo(passwords.make_reset_link(caller_for_email(site, email)))
 
 
 @tokens.command("create")

@@ -18,8 +18,9 @@ def serve(
     """Serve the dashboard, the REST API and the MCP endpoint."""
     os.environ["PURSEFOLD_SERVED_URL"] = _url_of(host, port)  # The workers read their settings afresh.
     with open_site() as site:
-        url, code = site.settings.public_url, setup_code(site)
-        typer.echo(f"Pursefold keeps its files in {site.settings.data_dir}")
+        settings, code = site.settings, setup_code(site)
+    url = settings.public_url
+    typer.echo(f"Pursefold keeps its files in {settings.data_dir}")
     typer.echo(f"Open this link to create the first account: {url}/setup?code={code}" if code else f"Open {url}")
     uvicorn.run(
         "pursefold_web.app:create_app",
@@ -27,6 +28,7 @@ def serve(
         host=host,
         port=port,
         workers=workers,
+        forwarded_allow_ips=settings.trusted_proxies,
         # An address can hold a payee, an amount or a secret, and none of them belongs in a log.
         access_log=False,
         log_level="warning",

@@ -48,5 +48,9 @@ class BrowserSession(SQLModel, table=True):
     id: str = Field(primary_key=True, sa_type=Key)
     secret_hash: str = Field(unique=True)
     user_id: str = Field(foreign_key="users.id", ondelete="CASCADE", index=True, sa_type=Key)
+    # Both as of the sign-in, for the user to tell sessions apart.
+    device: str
+    address: str
     created_at: datetime
+    last_seen_at: datetime
     expires_at: datetime

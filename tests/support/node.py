@@ -1,0 +1,27 @@
+"""npm packages for the tests. They are installed once, outside the checkout."""
+
+import shutil
+import subprocess
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from platformdirs import user_cache_path
+
+
+def npm_package(name, version):
+    """The folder of the installed package."""
+    if not (shutil.which("node") and shutil.which("npm")):
+        pytest.skip("needs Node.js and npm on the PATH")
+    cache = user_cache_path("pursefold-tests", ensure_exists=True)
+    prefix = cache / f"{name.replace('/', '+')}@{version}"
+    if not prefix.exists():
+        # Installed aside and then moved, so that no test meets half a package.
+        with tempfile.TemporaryDirectory(dir=cache) as scratch:
+            draft = Path(scratch, "draft")
+            options = ["--prefix", draft, "--ignore-scripts", "--no-audit", "--no-fund"]
+            subprocess.run(["npm", "install", *options, f"{name}@{version}"], check=True)
+            with suppress(OSError):  # Another process was first.
+                draft.rename(prefix)
+    return prefix / "node_modules" / name

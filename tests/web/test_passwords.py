@@ -1,0 +1,123 @@
+"""Guessing, changing and resetting passwords, and the sessions that they open."""
+
+import random
+import re
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from pursefold.services.people import throttle
+from pursefold.services.people.passwords import make_reset_link
+from tests.support.browser import plain_browser
+from tests.support.people import new_email, signed_in_email, text_of, try_password
+from tests.support.server import PASSWORD
+
+NEW = "quite another phrase"
+_networks = iter(random.Random(1).sample(range(1, 0xFFFF), 1000))
+
+
+def new_address():
+    return f"2001:db8:0:{next(_networks):x}::1"
+
+
+@pytest.fixture
+def low_limits(monkeypatch):
+    """Each wrong password costs a slow hash."""
+    monkeypatch.setattr(throttle, "FAILURES_PER_EMAIL_AND_NETWORK", 2)
+    monkeypatch.setattr(throttle, "FAILURES_PER_NETWORK", 3)
+    monkeypatch.setattr(throttle, "FAILURES_PER_EMAIL", 4)
+
+
+def statuses(server, *tries):
+    return [try_password(server, *one).status_code for one in tries]
+
+
+def test_parallel_guesses_get_no_more_tries_though_rate_limits_are_off(server, user, set_time):
+    assert not server.site.settings.rate_limit
+    address = new_address()
+    set_time("2026-03-01T12:00Z")
+    with ThreadPoolExecutor(24) as pool:
+        replies = pool.map(lambda n: try_password(server, user.email.upper(), f"guess {n}", address), range(24))
+    assert Counter(reply.status_code for reply in replies) == {401: 10, 429: 14}
+
+    set_time("2026-03-01T12:14Z")
+    refusal = try_password(server, user.email, PASSWORD, address.replace("::1", "::2"))
+    assert (refusal.status_code, refusal.headers["Retry-After"]) == (429, "60")
+    assert "Try again in 1 minute." in refusal.text
+    assert statuses(server, (user.email, PASSWORD, new_address())) == [303]
+    set_time("2026-03-01T12:15Z")
+    assert statuses(server, (user.email, PASSWORD, address)) == [303]
+
+
+@pytest.mark.usefixtures("low_limits")
+def test_one_address_cannot_try_many_emails_nor_clear_its_count_by_signing_in(server, user):
+    address = new_address()
+    wrong = [(new_email(), "wrong", address) for _ in range(4)]
+    assert statuses(server, *wrong[:2], (user.email, PASSWORD, address), *wrong[2:]) == [401, 401, 303, 401, 429]
+
+
+@pytest.mark.usefixtures("low_limits")
+def test_many_addresses_cannot_try_one_email_and_a_reset_lets_its_user_back_in(server, user, stranger):
+    assert statuses(server, *[(user.email, "wrong", new_address()) for _ in range(5)]) == [401] * 4 + [429]
+    stranger.post("/reset", data={"code": make_reset_link(user.caller).partition("=")[2], "password": NEW})
+    assert statuses(server, (user.email, NEW, new_address())) == [303]
+
+
+@pytest.mark.usefixtures("low_limits")
+def test_the_right_password_clears_earlier_slips(server, user):
+    address = new_address()
+    tries = [(user.email, password, address) for password in ("slip", PASSWORD) * 2]
+    assert statuses(server, *tries) == [401, 303, 401, 303]
+
+
+@pytest.mark.usefixtures("low_limits")
+def test_the_current_password_cannot_be_guessed_from_a_session(web):
+    web.headers["X-Forwarded-For"] = new_address()
+    tries = [web.post("/account/password", data={"current": "wrong", "password": NEW}) for _ in range(3)]
+    assert [reply.status_code for reply in tries] == [422, 422, 429]
+
+
+def test_changing_the_password_ends_other_sessions_and_reset_links(server, user, web):
+    reset_link = make_reset_link(user.caller)
+    with plain_browser(server, user) as other:
+        assert "at least 10" in web.post("/account/password", data={"current": PASSWORD, "password": "short"}).text
+        assert web.post("/account/password", data={"current": PASSWORD, "password": NEW}).status_code == 303
+        assert (signed_in_email(web), signed_in_email(other)) == (user.email, None)
+    assert statuses(server, (user.email, PASSWORD), (user.email, NEW)) == [401, 303]
+    assert web.get(reset_link).status_code == 404
+
+
+def test_a_reset_link_works_once_and_for_a_day(server, user, web, stranger, set_time):
+    set_time("2026-03-01T12:00Z")
+    replaced, link = make_reset_link(user.caller), make_reset_link(user.caller)
+    assert stranger.get(replaced).status_code == 404
+    set_time("2026-03-02T12:00Z")
+    assert stranger.get(link).status_code == 404
+    set_time("2026-03-02T11:59Z")
+    assert user.email in stranger.get(link).text
+
+    def use(password):
+        with plain_browser(server) as browser:
+            return browser.post("/reset", data={"code": link.partition("=")[2], "password": password}).status_code
+
+    assert use("short") == 422
+    with ThreadPoolExecutor(3) as pool:
+        assert sorted(pool.map(use, [NEW] * 3)) == [303, 404, 404]
+    assert signed_in_email(web) is None
+    assert statuses(server, (user.email, NEW)) == [303]
+
+
+def test_sessions_are_listed_and_ended(server, user, web, stranger):
+    agent = "Mozilla/5.0 (Android 15; Mobile; rv:140.0) Gecko/140.0 Firefox/140.0"
+    headers = {"User-Agent": agent, "X-Forwarded-For": "203.0.113.9"}
+    stranger.post("/login", data={"email": user.email, "password": PASSWORD}, headers=headers)
+    page = web.get("/account")
+    assert re.search(r"Firefox on Android Signed in [\w ]+ from 203.0.113.9", text_of(page))
+    (end,) = re.findall(r'action="(/account/sessions/\w+/end)"', page.text)
+    with plain_browser(server, server.new_user()) as outsider, plain_browser(server, user) as third:
+        assert outsider.post(end).status_code == 404
+        assert web.post(end).status_code == 303
+        assert [signed_in_email(one) for one in (stranger, third)] == [None, user.email]
+        web.post("/account/sessions/end-others")
+        assert [bool(signed_in_email(one)) for one in (web, third, outsider)] == [True, False, True]

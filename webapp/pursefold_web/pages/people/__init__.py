@@ -1,0 +1,1 @@
+"""Pages about people: signing up and in, one's account, administration and sharing."""
