@@ -117,7 +117,10 @@ def test_an_outage_of_the_document_stops_new_connections_but_ends_none(publish, 
     internet.pages.clear()
     wait(hours=1)
     assert app.open().status_code == 422
-    assert app.works(app.refresh(tokens).json())
+    before = len(internet.requests)
+    assert all(app.works(app.refresh(tokens).json()) for _ in range(3))
+    assert len(internet.requests) == before + 1
+    assert app.open().status_code == 422
 
 
 def test_a_client_may_use_any_method_that_it_lists_and_no_other(signer, publish):

@@ -5,7 +5,7 @@ import re
 from datetime import timedelta
 from urllib.parse import unquote, urlsplit
 
-from sqlalchemy import update
+from sqlalchemy import or_, update
 from sqlmodel import col
 
 from pursefold import outbound
@@ -22,7 +22,8 @@ from pursefold.store.tables.grants import OAuthClient
 
 _log = logging.getLogger(__name__)
 
-_FETCH_SECONDS = 5  # Connectors wait about ten for our own reply.
+PAUSE_BETWEEN_FETCHES = timedelta(minutes=1)
+_FETCH_SECONDS = 4  # Connectors wait about ten for our reply, which may need a document and keys.
 _SHORTEST_CACHE_SECONDS, _LONGEST_CACHE_SECONDS = 5 * 60, 24 * 3600
 
 
@@ -42,7 +43,7 @@ def client_for_consent(caller: Caller, client_id: str) -> Client:
 def client_for_tokens(site: Site, client_id: str) -> Client | None:
     """The stored copy serves while the document is out of reach, so that an outage ends no connection."""
     client = stored_client(site, client_id)
-    if client and was_allowed(client) and _is_stale(client):
+    if client and was_allowed(client) and _is_stale(client) and _claim_renewal(site, client):
         return _fetch_client(site, client_id) or client
     return client
 
@@ -57,6 +58,15 @@ def fetch_json(url: str, max_bytes: int) -> outbound.Fetched:
 
 def _is_stale(client: Client) -> bool:
     return client.stale_at is not None and client.stale_at <= clock.now()
+
+
+def _claim_renewal(site: Site, client: Client) -> bool:
+    """Anyone can name a client, so only one request a minute may wait for its document."""
+    now, tried_at = clock.now(), col(OAuthClient.renewal_tried_at)
+    is_due = or_(tried_at.is_(None), tried_at <= now - PAUSE_BETWEEN_FETCHES)
+    claim = update(OAuthClient).where(col(OAuthClient.id) == client.id, is_due).values(renewal_tried_at=now)
+    with site.database.write() as connection:
+        return bool(connection.execute(claim).rowcount)
 
 
 def _fetch_client(site: Site, url: str) -> Client | None:

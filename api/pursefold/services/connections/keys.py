@@ -12,7 +12,7 @@ from pursefold.domain.errors import Unauthenticated
 from pursefold.domain.text import quoted
 from pursefold.outbound import FetchFailed
 from pursefold.services.connections.clients import Client, was_allowed
-from pursefold.services.connections.documents import fetch_json
+from pursefold.services.connections.documents import PAUSE_BETWEEN_FETCHES, fetch_json
 from pursefold.services.core import clock
 from pursefold.services.core.site import Site
 from pursefold.services.people.secrets import hash_of
@@ -23,8 +23,6 @@ _log = logging.getLogger(__name__)
 
 _KEYS_BYTES = 64 * 1024
 _KEYS_LIFETIME = timedelta(hours=1)
-# An unknown key id may mean that the client has a new key. It may also be made up, so it earns one fetch a minute.
-_PAUSE_BETWEEN_FETCHES = timedelta(minutes=1)
 _LONGEST_ASSERTION = timedelta(days=1)
 
 
@@ -61,10 +59,11 @@ def spend_assertion(site: Site, client_id: str, assertion_id: str, valid_until: 
 
 
 def _is_due(client: Client, key_id: object) -> bool:
+    """An unknown key id may mean that the client has a new key. It may also be made up, hence the pause."""
     if client.jwks_fetched_at is None:
         return True
     is_known = client.jwks and (key_id is None or any(key.get("kid") == key_id for key in client.jwks["keys"]))
-    return clock.now() - client.jwks_fetched_at >= (_KEYS_LIFETIME if is_known else _PAUSE_BETWEEN_FETCHES)
+    return clock.now() - client.jwks_fetched_at >= (_KEYS_LIFETIME if is_known else PAUSE_BETWEEN_FETCHES)
 
 
 def _fetch_keys(url: str) -> dict[str, Any] | None:

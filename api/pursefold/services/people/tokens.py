@@ -22,6 +22,7 @@ from pursefold.store.tables.base import table_of
 from pursefold.store.tables.grants import Grant, GrantedBudget, Token
 from pursefold.store.tables.people import User
 
+_NO_SUCH_GRANT = "There is no such connection or token. It may have been revoked already."
 _LAST_USE_PRECISION = timedelta(minutes=1)
 _GRANT_OF_TOKEN = (
     select(table_of(Grant), col(User.email), col(Token.expires_at).label("token_expires_at"))
@@ -106,6 +107,13 @@ def list_grants(caller: Caller) -> list[GrantView]:
         return [_view(grant, _budget_ids(connection, grant), names) for grant in grants]
 
 
+def get_grant(caller: Caller, grant_id: str) -> GrantView:
+    for grant in list_grants(caller):
+        if grant.id == grant_id:
+            return grant
+    raise NotFound(_NO_SUCH_GRANT)
+
+
 def lower_grant(caller: Caller, grant_id: str, request: GrantLimits) -> None:
     """Take access or budgets away. A grant never grows: its holder did not ask for more."""
     caller.require_person()
@@ -166,7 +174,7 @@ def caller_for_token(site: Site, secret: str, resource: Resource = Resource.MCP)
 def _lock_own_grant(connection: Connection, caller: Caller, grant_id: str) -> Grant:
     grant = lock_grant(connection, grant_id) if looks_like_id(grant_id) else None
     if grant is None or grant.user_id != caller.user_id:
-        raise NotFound("There is no such connection or token. It may have been revoked already.")
+        raise NotFound(_NO_SUCH_GRANT)
     return grant
 
 

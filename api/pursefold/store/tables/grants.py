@@ -24,6 +24,7 @@ class OAuthClient(SQLModel, table=True):
     jwks_fetched_at: datetime | None = None
     # When a document is to be fetched again. A registration has none.
     stale_at: datetime | None = None
+    renewal_tried_at: datetime | None = None
     # Cleared once a person has allowed the app.
     expires_at: datetime | None = Field(default=None, index=True)
 

@@ -13,7 +13,8 @@ from pursefold.services.connections.consent import Ask, Choice
 from pursefold.services.core.caller import Caller
 from pursefold.services.core.models import NoInput
 from pursefold.services.core.threads import in_worker
-from pursefold_web.pages.forms import FieldRefusal, Form, Posted
+from pursefold_web.pages.connecting.grant_choices import chosen_budgets
+from pursefold_web.pages.forms import Form, Posted
 from pursefold_web.pages.guards import SignedIn, page_router
 from pursefold_web.pages.rendering import render
 
@@ -40,17 +41,9 @@ def _decide(request: Request, caller: Caller, form: Form) -> Response:
     if form["decision"] != "allow":
         return authorization.deny(ask)
     try:
-        return authorization.allow(ask, _choice_in(form))
+        return authorization.allow(ask, form.parse(Choice, "access", "toolset", budgets=chosen_budgets(form)))
     except Refusal as refusal:
         return _consent_form(request, caller, ask, form.refused(refusal))
-
-
-def _choice_in(form: Form) -> Choice:
-    if "all_budgets" in form:
-        return form.parse(Choice, "access", "toolset", budgets=None)
-    if "budget" not in form:
-        raise FieldRefusal("budgets", "Choose at least one budget.")
-    return form.parse(Choice, "access", "toolset", budgets=form.all("budget"))
 
 
 def _consent_form(request: Request, caller: Caller, ask: Ask, form: Form | None = None) -> Response:

@@ -1,0 +1,1 @@
+"""Pages on which people let apps and scripts in, and take that back."""
