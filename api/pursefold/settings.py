@@ -8,7 +8,7 @@ from enum import StrEnum
 from functools import cached_property
 from ipaddress import ip_network
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
@@ -16,6 +16,7 @@ from pydantic import (
     AfterValidator,
     AnyHttpUrl,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     SecretStr,
@@ -37,6 +38,7 @@ _PRESETS = {
     "google": {"issuer": GOOGLE_ISSUER, "label": "Google"},
     "github": {"issuer": GITHUB_ISSUER, "label": "GitHub"},
 }
+_ANY_CASE = BeforeValidator(lambda text: str(text).strip().lower())
 
 
 class SignUp(StrEnum):
@@ -89,7 +91,10 @@ class Settings(BaseSettings):
         default_factory=dict
     )
     password_sign_in: bool = True
-    sign_up: SignUp = SignUp.INVITATION
+    sign_up: Annotated[SignUp, _ANY_CASE] = SignUp.INVITATION
+    log_level: Annotated[Literal["info", "warning", "error"], _ANY_CASE] = "warning"
+    metrics_token: SecretStr | None = Field(default=None, min_length=16)
+    backup_days: int = Field(default=14, ge=0)
     # Set by `serve` from its host and port, not by users.
     served_url: str = "http://127.0.0.1:8000"
 

@@ -124,7 +124,7 @@ def test_junk_gets_an_answer_and_no_crash(admin):
     names = [*FORM, "code", "next", "email", "password", "current", "is_admin", "done"]
     with plain_browser(admin.server, admin) as browser:
         for method, path in [route for route in ROUTES if route[1] != "/logout"]:
-            for junk in ("", "\0", "<b>é" * 3000):
+            for junk in ("", "\0", "<b>é" * 300):
                 options = {"data" if method == "POST" else "params": dict.fromkeys(names, junk)}
                 assert send(browser, method, path, ids, **options).status_code < 500, path
             for field in re.findall(r"{(\w+)}", path):

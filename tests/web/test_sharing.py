@@ -156,7 +156,7 @@ def test_settings_are_saved_and_the_log_names_what_changed(web, home):
     path, fields = f"/budgets/{home.id}/settings", {"name": "Home", "time_zone": "Asia/Tokyo", "mode": "tracking"}
     refusal = web.post(path, data=fields | {"name": " "})
     assert (refusal.status_code, 'value="Asia/Tokyo" selected' in refusal.text) == (422, True)
-    assert "Saved." in web.post(path, data=fields, follow_redirects=True).text
+    assert web.post(path, data=fields).status_code == 303
     assert fields.items() <= home.get("").items()
     assert home.items("/changes")[0]["summary"] == 'Set the budget\'s mode "tracking", time zone "Asia/Tokyo"'
 
@@ -197,7 +197,7 @@ def test_an_account_is_not_deleted_from_under_a_shared_budget(home):
 
 def test_a_partner_is_let_in_and_out_in_a_browser(open_page, page, server, home):
     page.goto(f"/budgets/{home.id}")
-    page.get_by_role("link", name="Settings and members").click()
+    page.get_by_text("Manage", exact=True).click()
     page.get_by_role("link", name="Members", exact=True).click()
     page.get_by_role("button", name="Make invitation link").click()
     partner, email = open_page(server), new_email()

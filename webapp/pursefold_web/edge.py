@@ -26,7 +26,7 @@ _POLICY_FOR_ANY_FORM = (
 )
 CONTENT_SECURITY_POLICY = f"{_POLICY_FOR_ANY_FORM}; form-action 'self'"
 # Chromium holds every redirect after a post to form-action, and these pages' posts can end at an app or a provider.
-_PAGES_THAT_LEAD_AWAY = ("/login", "/signup", "/account", discovery.AUTHORIZE_PATH)
+_PAGES_THAT_LEAD_AWAY = re.compile(f"/login(/.*)?|/signup|/account|{discovery.AUTHORIZE_PATH}")
 _DEFAULT_HEADERS = {
     "Content-Security-Policy": CONTENT_SECURITY_POLICY,
     "X-Content-Type-Options": "nosniff",
@@ -36,6 +36,7 @@ _DEFAULT_HEADERS = {
 }
 _MULTIPART_OVERHEAD_BYTES = 64 * 1024
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9._-]+))(?::[0-9]{1,5})?")
+_PROBES = ("/healthz", "/readyz", "/metrics")
 _TOKEN_DOORS = tuple(f"{resource}/" for resource in Resource)
 _OPEN_TO_ANY_ORIGIN = ("/.well-known/", discovery.REGISTER_PATH, discovery.TOKEN_PATH, discovery.REVOKE_PATH)
 
@@ -50,7 +51,7 @@ class SecurityHeaders:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                if scope["path"] in _PAGES_THAT_LEAD_AWAY:
+                if _PAGES_THAT_LEAD_AWAY.fullmatch(scope["path"]):
                     headers.setdefault("Content-Security-Policy", _POLICY_FOR_ANY_FORM)
                 for name, value in _DEFAULT_HEADERS.items():
                     headers.setdefault(name, value)
@@ -88,7 +89,7 @@ class HostCheck:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         # A probe uses whatever address it has, and the refusal's own page needs its stylesheet.
-        if scope["type"] != "http" or scope["path"] == "/healthz" or scope["path"].startswith(assets.PREFIX):
+        if scope["type"] != "http" or scope["path"] in _PROBES or scope["path"].startswith(assets.PREFIX):
             return await self.app(scope, receive, send)
         request = Request(scope)
         host = request.headers.get("Host", "")

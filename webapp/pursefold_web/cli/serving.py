@@ -1,6 +1,7 @@
 """Running the server."""
 
 import os
+from contextlib import nullcontext
 from typing import Annotated
 
 import typer
@@ -14,16 +15,26 @@ def serve(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=1, max=65535)] = 8000,
     workers: Annotated[int, typer.Option(min=1, help="How many processes serve.")] = 1,
+    demo: Annotated[bool, typer.Option("--demo", help="Serve a sample budget from a temporary folder.")] = False,
 ) -> None:
     """Serve the dashboard, the REST API and the MCP endpoint."""
+    from pursefold_web import demo as sample  # It loads the whole app, which would slow every other command.
+
     os.environ["PURSEFOLD_SERVED_URL"] = _url_of(host, port)  # The workers read their settings afresh.
+    with sample.sample_installation() if demo else nullcontext():
+        if demo:
+            typer.echo("This is a demo: anyone who opens it is signed in, and it is erased when you stop it.")
+        _run(sample.APP if demo else "pursefold_web.app:create_app", host, port, workers)
+
+
+def _run(app_factory: str, host: str, port: int, workers: int) -> None:
     with open_site() as site:
         settings, code = site.settings, setup_code(site)
     url = settings.public_url
     typer.echo(f"Pursefold keeps its files in {settings.data_dir}")
     typer.echo(f"Open this link to create the first account: {url}/setup?code={code}" if code else f"Open {url}")
     uvicorn.run(
-        "pursefold_web.app:create_app",
+        app_factory,
         factory=True,
         host=host,
         port=port,

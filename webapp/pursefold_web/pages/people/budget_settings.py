@@ -35,7 +35,7 @@ async def save_settings(request: Request, caller: SignedIn, form: Posted, budget
         await write(update_budget, caller, form.parse(BudgetEdit, *_EDITABLE), budget)
     except InvalidInput as refusal:
         return await in_worker(partial(_settings_form, request, caller, budget, form.refused(refusal)))
-    return redirect(f"{_page_of(budget, 'settings')}?saved")
+    return redirect(_page_of(budget, "settings"))
 
 
 @router.get("/members")

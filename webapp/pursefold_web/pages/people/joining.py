@@ -14,8 +14,8 @@ from pursefold.services.people.throttle import network_of
 from pursefold.services.people.users import SHORTEST_PASSWORD, NewUser, setup_code
 from pursefold_web.pages.forms import Form, Posted, blaming
 from pursefold_web.pages.guards import SignedIn, own_path, page_router, site_of, visitor
+from pursefold_web.pages.people.devices import address_of
 from pursefold_web.pages.people.signing_in import sign_in_as
-from pursefold_web.pages.people.visits import address_of
 from pursefold_web.pages.rendering import redirect, render
 
 router = page_router()

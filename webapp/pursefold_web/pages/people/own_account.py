@@ -15,7 +15,7 @@ from pursefold.services.people.sessions import list_sessions, revoke_other_sessi
 from pursefold.services.people.users import SHORTEST_PASSWORD, email_key
 from pursefold_web.pages.forms import FieldRefusal, Form, Posted, blaming
 from pursefold_web.pages.guards import SignedIn, page_router, set_session_cookie
-from pursefold_web.pages.people.visits import address_of, session_secret
+from pursefold_web.pages.people.devices import address_of, session_secret
 from pursefold_web.pages.rendering import redirect, render_for_user
 
 router = page_router("/account")

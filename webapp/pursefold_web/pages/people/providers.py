@@ -23,7 +23,16 @@ _log = logging.getLogger(__name__)
 _SECONDS_AT_A_PROVIDER = 30 * 60
 _EVERY_CLIENT = {"code_challenge_method": "S256", "timeout": 10}
 # After the first two: what Authlib, or we, raise on a reply that lacks the promised shape.
-_FAILURES = (AuthlibBaseError, httpx2.HTTPError, InvalidInput, LookupError, RuntimeError, TypeError, ValueError)
+_FAILURES = (
+    AuthlibBaseError,
+    httpx2.HTTPError,
+    InvalidInput,
+    AttributeError,
+    LookupError,
+    RuntimeError,
+    TypeError,
+    ValueError,
+)
 
 
 class ProviderClient:

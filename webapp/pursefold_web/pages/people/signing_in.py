@@ -12,7 +12,7 @@ from pursefold.services.people.sessions import end_session, start_session
 from pursefold.services.people.users import setup_code
 from pursefold_web.pages.forms import Form, Posted
 from pursefold_web.pages.guards import own_path, page_router, set_session_cookie, site_of
-from pursefold_web.pages.people.visits import address_of, device_of, session_secret
+from pursefold_web.pages.people.devices import address_of, device_of, session_secret
 from pursefold_web.pages.rendering import redirect, render
 
 router = page_router()

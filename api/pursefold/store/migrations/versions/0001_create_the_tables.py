@@ -41,11 +41,25 @@ def upgrade() -> None:
         sa.Column("jwks_uri", sa.String(), nullable=True),
         sa.Column("jwks_fetched_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("stale_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("renewal_tried_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("expires_at", sa.DateTime(timezone=True), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_oauth_clients")),
     )
     with op.batch_alter_table("oauth_clients", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_oauth_clients_expires_at"), ["expires_at"], unique=False)
+
+    op.create_table(
+        "sign_in_attempts",
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("email_hash", sa.String(), nullable=False),
+        sa.Column("network", sa.String(), nullable=False),
+        sa.Column("made_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_sign_in_attempts")),
+    )
+    with op.batch_alter_table("sign_in_attempts", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_sign_in_attempts_email_hash"), ["email_hash"], unique=False)
+        batch_op.create_index(batch_op.f("ix_sign_in_attempts_made_at"), ["made_at"], unique=False)
+        batch_op.create_index(batch_op.f("ix_sign_in_attempts_network"), ["network"], unique=False)
 
     op.create_table(
         "spent_assertions",
@@ -87,7 +101,10 @@ def upgrade() -> None:
         sa.Column("id", KEY, nullable=False),
         sa.Column("secret_hash", sa.String(), nullable=False),
         sa.Column("user_id", KEY, nullable=False),
+        sa.Column("device", sa.String(), nullable=False),
+        sa.Column("address", sa.String(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("last_seen_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
         sa.ForeignKeyConstraint(
             ["user_id"], ["users.id"], name=op.f("fk_browser_sessions_user_id"), ondelete="CASCADE"
@@ -178,6 +195,21 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_table(
+        "identities",
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("user_id", KEY, nullable=False),
+        sa.Column("issuer", sa.String(), nullable=False),
+        sa.Column("subject", sa.String(), nullable=False),
+        sa.Column("email", sa.String(), nullable=True),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_identities_user_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_identities")),
+        sa.UniqueConstraint("issuer", "subject", name=op.f("uq_identities_issuer_subject")),
+    )
+    with op.batch_alter_table("identities", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_identities_user_id"), ["user_id"], unique=False)
+
+    op.create_table(
         "imports",
         sa.Column("budget_id", KEY, nullable=False),
         sa.Column("change_id", KEY, nullable=False),
@@ -187,6 +219,24 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("budget_id", "change_id", name=op.f("pk_imports")),
         sqlite_with_rowid=False,
     )
+    op.create_table(
+        "invitations",
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("secret_hash", sa.String(), nullable=False),
+        sa.Column("budget_id", KEY, nullable=True),
+        sa.Column("role", sa.String(), nullable=True),
+        sa.Column("made_by", KEY, nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_invitations_budget_id")),
+        sa.ForeignKeyConstraint(["made_by"], ["users.id"], name=op.f("fk_invitations_made_by"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_invitations")),
+        sa.UniqueConstraint("secret_hash", name=op.f("uq_invitations_secret_hash")),
+    )
+    with op.batch_alter_table("invitations", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_invitations_budget_id"), ["budget_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_invitations_made_by"), ["made_by"], unique=False)
+
     op.create_table(
         "memberships",
         sa.Column("user_id", KEY, nullable=False),
@@ -231,6 +281,17 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_posting_marks_budget_id")),
         sa.PrimaryKeyConstraint("budget_id", "schedule_id", name=op.f("pk_posting_marks")),
         sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "reset_links",
+        sa.Column("user_id", KEY, nullable=False),
+        sa.Column("secret_hash", sa.String(), nullable=False),
+        sa.Column("made_by", KEY, nullable=True),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["made_by"], ["users.id"], name=op.f("fk_reset_links_made_by"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_reset_links_user_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("user_id", name=op.f("pk_reset_links")),
+        sa.UniqueConstraint("secret_hash", name=op.f("uq_reset_links_secret_hash")),
     )
     op.create_table(
         "rules",
