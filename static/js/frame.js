@@ -2,6 +2,8 @@
 
 import "./forms.js";
 import "./live.js";
+import "./palette.js";
+import "./progress.js";
 import "./undo.js";
 import { say } from "./toasts.js";
 
@@ -36,22 +38,9 @@ function closeDetails(except) {
 
 document.addEventListener("click", (event) => closeDetails(event.target));
 
-// Speech input can set off single-key shortcuts by accident, so they can be turned off.
-const KEYS_OFF = "single keys off";
-const keysSwitch = document.getElementById("single-keys");
-if (keysSwitch) {
-  keysSwitch.checked = !localStorage.getItem(KEYS_OFF);
-  keysSwitch.addEventListener("change", () => localStorage.setItem(KEYS_OFF, keysSwitch.checked ? "" : "yes"));
-}
+document.addEventListener("keydown", ({ key }) => key === "Escape" && closeDetails(null));
 
-// A key presses the link, or goes to the field, that names it in aria-keyshortcuts.
-document.addEventListener("keydown", (event) => {
-  if (event.key === "Escape") closeDetails(null);
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target.closest("input, select, textarea, .popup")) return;
-  const control = document.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key)}"]`);
-  if (!control || localStorage.getItem(KEYS_OFF)) return;
-  event.preventDefault();
-  if (control.matches("input")) control.select();
-  control.focus();
-  control.click();
-});
+// Browsers allow a service worker only over https and on localhost.
+if (matchMedia("(display-mode: standalone)").matches) {
+  navigator.serviceWorker?.register(new URL("../app/worker.js", import.meta.url), { scope: "/" });
+}

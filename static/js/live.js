@@ -1,30 +1,78 @@
 // Keeps an open page up with changes that others make to its budget.
 
-import { reportConnection } from "./toasts.js";
+import { hasMessage, reportConnection, say } from "./toasts.js";
 
 const POLL_MILLISECONDS = 3000;
 const app = document.getElementById("app");
+const { home } = app.dataset;
+const TYPED_INTO = "textarea, input:not([type=hidden], [type=file], [type=checkbox], [type=radio])";
 
-// Morphs the page as it is now over this one.
-export function refresh() {
-  return htmx.ajax("GET", location.pathname + location.search, { source: app, replace: "false" });
+const ask = (path) => fetch(home + path, { headers: { "HX-Request": "true" } }).catch(() => undefined);
+const unsaved = () => [...app.querySelectorAll(TYPED_INTO)].filter((field) => field.value !== field.defaultValue);
+
+// Morphs the page as it is now over this one. The answer to a post, such as a preview, cannot be asked for again.
+export async function refresh() {
+  if ("answersPost" in app.dataset) return;
+  await htmx.ajax("GET", location.pathname + location.search, { source: app, replace: "false" });
+}
+
+// A morph spares only the field that has the focus. A refresh must spare all that were typed into.
+let typed = [];
+
+document.addEventListener("htmx:before:swap", ({ detail: { ctx } }) => {
+  typed = ctx.sourceElement === app ? unsaved().map((field) => [field, field.value]) : [];
+});
+
+app.addEventListener("htmx:after:swap", () => {
+  for (const [field, value] of typed.splice(0)) if (field.value !== value) field.value = value;
+});
+
+let refusedVersion;
+let latestVersion;
+
+app.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
+  const { status } = ctx.response;
+  if (ctx.sourceElement !== app || status < 403 || status > 500) return;
+  refusedVersion = latestVersion;
+  // What this page showed is gone.
+  if (status === 404 && !unsaved().length) location.assign(`${home}/home`);
+});
+
+let toldOf;
+
+async function tellWhoChangedIt() {
+  const reply = await ask("/news");
+  const news = reply?.ok && (await reply.json());
+  if (!news || news.id === toldOf || hasMessage("Undo")) return;
+  toldOf = news.id;
+  say(news.text, { label: "Activity", run: () => location.assign(`${home}/activity`) });
 }
 
 async function refreshIfStale() {
   if (document.hidden) return;
-  const reply = await fetch(`${app.dataset.home}/version`, { headers: { "HX-Request": "true" } }).catch(() => undefined);
+  const reply = await ask("/version");
   reportConnection(reply?.status);
   if (reply?.status === 404) return location.assign("/budgets");
-  if (!reply?.ok || (await reply.text()) === app.dataset.version) return;
+  if (!reply?.ok) return;
+  latestVersion = await reply.text();
+  if ([app.dataset.version, refusedVersion].includes(latestVersion) || "answersPost" in app.dataset) return;
   // The address of this page may be about to change; the next poll will see.
-  if (!document.querySelector(".htmx-request")) await refresh();
+  if (document.querySelector(".htmx-request")) return;
+  await refresh();
+  await tellWhoChangedIt();
 }
 
 function poll() {
   setTimeout(() => refreshIfStale().finally(poll), POLL_MILLISECONDS);
 }
 
-if (app.dataset.home) {
+if (home) {
   poll();
   document.addEventListener("visibilitychange", refreshIfStale);
+  addEventListener("online", refreshIfStale);
+  // Sent now, a plain form would leave the page and lose what was typed. The poll lifts this when all is well again.
+  addEventListener("submit", (event) => {
+    const isCutOff = document.querySelector(":is(#toast-offline, #toast-signed-out):not([hidden])");
+    if (isCutOff && event.target.matches("main [method=post]")) event.preventDefault();
+  });
 }

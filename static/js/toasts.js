@@ -15,6 +15,8 @@ export function say(text, action) {
   hideLater();
 }
 
+export const hasMessage = (label) => !toast.hidden && button.textContent === label;
+
 function hideLater() {
   clearTimeout(timer);
   timer = setTimeout(() => (toast.matches(":hover, :focus-within") ? hideLater() : hide()), MESSAGE_MILLISECONDS);

@@ -12,18 +12,29 @@ from pursefold.domain.errors import Refusal
 from pursefold.rest.problems import problem_response, status_of
 from pursefold.services.core.models import describe_faults
 from pursefold_web.pages.forms import FieldRefusal
-from pursefold_web.pages.guards import SignInNeeded
+from pursefold_web.pages.guards import SignInNeeded, previous_page
 from pursefold_web.pages.rendering import redirect, render
 
 _PATHS_FOR_PROGRAMS = ("/api/", "/mcp/")
-_HEADINGS = {403: "That is not allowed", 404: "There is nothing here", 500: "Something went wrong"}
+_HEADINGS = {
+    403: "That is not allowed",
+    404: "There is nothing here",
+    413: "That is too large",
+    429: "That was too many at once",
+    500: "Something went wrong",
+}
+_NO_SUCH_PAGE = {
+    404: "No page has this address. Check it for a typing mistake.",
+    405: "This address takes a form, and has no page of its own. Nothing was changed.",
+}
 
 
 def error_response(request: Request, status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
     """A page for a person, and a problem document for a program or for the dashboard's own script."""
     if not _wants_page(request):
         return problem_response(status, detail, headers)
-    page = render(request, "error.html", status, heading=_HEADINGS.get(status, "That did not work"), detail=detail)
+    heading = _HEADINGS.get(status, "That did not work")
+    page = render(request, "error.html", status, heading=heading, detail=detail, came_from=previous_page(request, ""))
     page.headers.update(headers or {})
     return page
 
@@ -57,9 +68,8 @@ async def _malformed(request: Request, error: RequestValidationError) -> Respons
 
 
 async def _not_routed(request: Request, error: HTTPException) -> Response:
-    if error.status_code == 404 and _wants_page(request):
-        return error_response(request, 404, "No page has this address. Check it for a typing mistake.")
-    return error_response(request, error.status_code, error.detail, error.headers)
+    detail = _NO_SUCH_PAGE.get(error.status_code, error.detail) if _wants_page(request) else error.detail
+    return error_response(request, error.status_code, detail, error.headers)
 
 
 async def _crashed(request: Request, _: Exception) -> Response:

@@ -33,6 +33,8 @@ class _UnchangingFiles(StaticFiles):
     async def get_response(self, path: str, scope: Scope) -> Response:
         response = await super().get_response(path, scope)
         response.headers["Cache-Control"] = "public, max-age=31536000, immutable"
+        if Path(path) == Path("app/worker.js"):
+            response.headers["Service-Worker-Allowed"] = "/"
         return response
 
 

@@ -6,9 +6,7 @@ from fastapi import Request
 
 from pursefold_web.pages.locales import PageLocale, preferred_locale
 
-THEME_COOKIE = "pursefold_theme"
-LOCALE_COOKIE = "pursefold_locale"
-BLUR_COOKIE = "pursefold_blur"
+COOKIES = {name: f"pursefold_{name}" for name in ("theme", "locale", "blur", "single_keys")}
 
 
 @dataclass(frozen=True)
@@ -16,13 +14,14 @@ class Display:
     theme: str
     locale: PageLocale
     blurred: bool
+    single_keys: bool
 
 
 def display_of(request: Request) -> Display:
-    theme = request.cookies.get(THEME_COOKIE, "")
-    languages = f"{request.cookies.get(LOCALE_COOKIE, '')},{request.headers.get('Accept-Language', '')}"
+    chosen = {name: request.cookies.get(cookie, "") for name, cookie in COOKIES.items()}
     return Display(
-        theme=theme if theme in ("light", "dark") else "system",
-        locale=preferred_locale(languages),
-        blurred=request.cookies.get(BLUR_COOKIE) == "on",
+        theme=chosen["theme"] if chosen["theme"] in ("light", "dark") else "system",
+        locale=preferred_locale(f"{chosen['locale']},{request.headers.get('Accept-Language', '')}"),
+        blurred=chosen["blur"] == "on",
+        single_keys=chosen["single_keys"] != "off",
     )

@@ -1,0 +1,78 @@
+// Single keys, and the list of all keys.
+//
+// A key presses the link or button, or goes to the field, that names it in aria-keyshortcuts. A page whose own script
+// handles a key lists it with <meta name="key" content="j k: Next and previous row">.
+
+const home = document.getElementById("app").dataset.home;
+const list = document.getElementById("key-list");
+const COMMAND = /Mac|iPhone|iPad/.test(navigator.userAgent) ? "⌘" : "Ctrl";
+const SIGNS = { ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓", Escape: "Esc" };
+const SEQUENCE_MILLISECONDS = 1500;
+// After g.
+const PLACES = {
+  h: ["Home", "/home"],
+  b: ["Budget", ""],
+  t: ["All accounts", "/transactions"],
+  v: ["Review", "/review"],
+  r: ["Reports", "/reports"],
+  s: ["Schedules", "/schedules"],
+  a: ["Activity", "/activity"],
+};
+
+export const singleKeysAreOn = () => document.documentElement.dataset.singleKeys !== "off";
+export const labelOf = (control) => (control.ariaLabel || control.labels?.[0]?.textContent || control.textContent).trim();
+
+function fill(section, entries) {
+  const element = (tag, ...children) => {
+    const made = document.createElement(tag);
+    made.append(...children);
+    return made;
+  };
+  const shown = (key) => (key === "then" ? " then " : element("kbd", SIGNS[key] ?? key.replace("Ctrl", COMMAND)));
+  const row = ([keys, what]) => element("div", element("dt", what), element("dd", ...keys.split(" ").map(shown)));
+  section.querySelector("dl").replaceChildren(...entries.map(row));
+  section.hidden = !entries.length;
+}
+
+export function showKeys() {
+  const controls = [...document.querySelectorAll("main [aria-keyshortcuts]")].map((one) => [one.ariaKeyShortcuts, labelOf(one)]);
+  const declared = [...document.querySelectorAll("meta[name=key]")].map(({ content }) => content.split(/: (.*)/, 2));
+  fill(document.getElementById("keys-here"), [...new Map([...controls, ...declared])]);
+  const inBudget = [
+    ["Ctrl+Z", "Undo"],
+    ["Ctrl+Shift+Z", "Redo"],
+    ...Object.entries(PLACES).map(([key, [name]]) => [`g then ${key}`, `Go to ${name}`]),
+  ];
+  const always = [["Ctrl+K", "Search and commands"], ["?", "This list"], ["Escape", "Close, or drop an edit"]];
+  fill(document.getElementById("keys-everywhere"), [...always, ...(home ? inBudget : [])]);
+  list.showModal();
+}
+
+function isSingleKey({ ctrlKey, metaKey, altKey, target }) {
+  const isTaken = target.closest("input:not([type=checkbox]), select, textarea, dialog, .popup");
+  return singleKeysAreOn() && !(ctrlKey || metaKey || altKey || isTaken);
+}
+
+let pressedGAt = -Infinity;
+
+// While capturing, so that the key after g reaches no page's script.
+addEventListener("keydown", (event) => {
+  if (!home || !isSingleKey(event)) return;
+  const place = event.timeStamp - pressedGAt < SEQUENCE_MILLISECONDS && PLACES[event.key];
+  pressedGAt = event.key === "g" ? event.timeStamp : -Infinity;
+  if (!place) return;
+  event.stopPropagation();
+  location.assign(home + place[1]);
+}, true);
+
+addEventListener("keydown", (event) => {
+  if (event.defaultPrevented || !isSingleKey(event)) return;
+  if (event.key === "?") return showKeys();
+  const named = [...document.querySelectorAll(`[aria-keyshortcuts~="${CSS.escape(event.key)}"]`)];
+  const control = named.find((one) => one.checkVisibility()) ?? named[0];
+  if (!control) return;
+  event.preventDefault();
+  if (control.matches("input")) control.select();
+  control.focus();
+  control.click();
+});

@@ -1,0 +1,55 @@
+"""What the command palette finds in a budget, besides the links that are on the page."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+from fastapi import Response
+from fastapi.responses import JSONResponse
+
+from pursefold.domain import limits
+from pursefold.domain.dates import month_named
+from pursefold.domain.errors import InvalidInput
+from pursefold.domain.text import name_key
+from pursefold.services.categories import list_categories
+from pursefold.services.core.context import Context, reading
+from pursefold.services.core.models import NoInput, parse_request
+from pursefold.services.payee_search import PayeeQuery, search_payees
+from pursefold.services.tags import list_tags
+from pursefold_web.pages.guards import SignedIn, page_router
+from pursefold_web.pages.rendering import month_name
+
+router = page_router("/budgets/{budget}")
+
+_MOST_OF_A_KIND = 5
+
+
+class Place(NamedTuple):
+    label: str
+    kind: str
+    address: str
+
+
+@router.get("/places")
+def find_places(caller: SignedIn, budget: str, search: str = "") -> Response:
+    with reading(caller, budget) as context:
+        return JSONResponse([place._asdict() for place in _places(context, search[: limits.NAME_CHARACTERS])])
+
+
+def _places(context: Context, search: str) -> Iterator[Place]:
+    home, wanted = f"/budgets/{context.budget.id}", name_key(search)
+
+    def registers(kind: str, named: Iterable[tuple[str, str]]) -> Iterator[Place]:
+        matches = [(name, id_) for name, id_ in named if wanted in name_key(name)]
+        matches.sort(key=lambda match: not name_key(match[0]).startswith(wanted))
+        for name, id_ in matches[:_MOST_OF_A_KIND]:
+            yield Place(name, kind.capitalize(), f"{home}/transactions?{urlencode({kind: id_})}")
+
+    with suppress(InvalidInput):
+        if month := month_named(search, context.today):
+            yield Place(month_name(month), "Month", f"{home}/months/{month}")
+    payees = search_payees.within(context, parse_request(PayeeQuery, {"name_contains": search}))
+    yield from registers("category", ((one.name, one.id) for one in list_categories.within(context, NoInput()).items))
+    yield from registers("payee", ((one.name, one.id) for one in payees.items))
+    yield from registers("tag", ((one.name, one.id) for one in list_tags.within(context, NoInput()).items))
