@@ -5,10 +5,11 @@ from typing import NamedTuple
 from sqlalchemy import func, select, union
 from sqlmodel import col
 
+from pursefold.domain.months import add_months, first_day, last_day, month_of
 from pursefold.services.core.context import Context
 from pursefold.services.running.proposals import ProposalQuery, list_proposals
 from pursefold.services.transactions.filters import ITS_LINES, needs_category, on_budget
-from pursefold.store.tables.ledger import Line, Transaction
+from pursefold.store.tables.ledger import Account, Line, Transaction
 
 
 class Waiting(NamedTuple):
@@ -28,3 +29,16 @@ def _count_to_review(context: Context) -> int:
         context.owns(Line), ITS_LINES, on_budget(context), needs_category(context)
     )
     return context.connection.scalar(select(func.count()).select_from(union(unreviewed, unfiled).subquery())) or 0
+
+
+def unreconciled_accounts(context: Context) -> list[Account]:
+    """Open on-budget accounts that had rows last month, and have nothing reconciled since that month began."""
+    month = add_months(month_of(context.today), -1)
+    statement = (
+        select(col(Transaction.account_id))
+        .where(context.owns(Transaction), col(Transaction.date) >= first_day(month))
+        .group_by(col(Transaction.account_id))
+        .having(func.min(Transaction.date) <= last_day(month), func.count().filter(col(Transaction.reconciled)) == 0)
+    )
+    behind = set(context.connection.scalars(statement))
+    return [one for one in context.by_id(Account).values() if one.id in behind and not (one.closed or one.off_budget)]

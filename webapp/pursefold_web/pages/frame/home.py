@@ -1,0 +1,46 @@
+"""Home: where the budget stands, and all that is left to do."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+
+from fastapi import Request, Response
+
+from pursefold.services.core.context import reading
+from pursefold.services.months import OneMonth, get_month
+from pursefold.services.planning.net_worth import WorthWindow, get_net_worth
+from pursefold.services.planning.overview import BILL_DAYS, get_overview
+from pursefold.services.reports.pace import spending_projection
+from pursefold.services.waiting import unreconciled_accounts
+from pursefold_web.pages.guards import SignedIn, page_router
+from pursefold_web.pages.rendering import render_in_budget
+
+router = page_router("/budgets/{budget}")
+
+
+@router.get("/home")
+def home_page(request: Request, caller: SignedIn, budget: str) -> Response:
+    with reading(caller, budget) as context:
+        overview, month = get_overview.within(context, OneMonth()), get_month.within(context, OneMonth())
+        worth = get_net_worth.within(context, WorthWindow())
+        return render_in_budget(
+            request,
+            context,
+            "home/page.html",
+            overview=overview,
+            # An envelope that carries its minus forward, such as for a reimbursement, asks for nothing.
+            overspent=[one for one in overview.overspent if not month.envelope(one.category_id).carryover],
+            unreconciled=unreconciled_accounts(context),
+            pace=spending_projection.within(context, OneMonth()),
+            bill_days=BILL_DAYS,
+            worth=worth,
+            worth_line=_line_through([one.net_worth for one in worth.items]),
+        )
+
+
+def _line_through(values: Sequence[Decimal]) -> str:
+    """The points of an SVG line that fills a square of 100. One value makes no line."""
+    if len(values) < 2:
+        return ""
+    lowest, spread = min(values), max(values) - min(values)
+    heights = [(value - lowest) / spread * 100 if spread else 50 for value in values]
+    return " ".join(f"{place * 100 / (len(values) - 1):.1f},{100 - up:.1f}" for place, up in enumerate(heights))
