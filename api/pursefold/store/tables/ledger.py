@@ -78,6 +78,12 @@ class Transaction(LedgerRow, table=True):
         Index(None, "budget_id", "account_id", "date", "position"),
         index_where_set("payee_id"),
         index_where_set("imported_id"),
+        Index(
+            "ix_transactions_to_review",
+            *("budget_id", "needs_review"),
+            sqlite_where=text("needs_review = 1"),
+            postgresql_where=text("needs_review"),
+        ),
         # No date of a schedule is paid twice.
         Index(
             None,

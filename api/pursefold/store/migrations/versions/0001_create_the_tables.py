@@ -833,6 +833,13 @@ def upgrade() -> None:
             sqlite_where=sa.text("schedule_id IS NOT NULL"),
             postgresql_where=sa.text("schedule_id IS NOT NULL"),
         )
+        batch_op.create_index(
+            "ix_transactions_to_review",
+            ["budget_id", "needs_review"],
+            unique=False,
+            sqlite_where=sa.text("needs_review = 1"),
+            postgresql_where=sa.text("needs_review"),
+        )
 
     op.create_table(
         "lines",
