@@ -87,7 +87,7 @@ def test_proposals_are_decided_together_and_one_that_has_changed_asks_again(web,
     home.patch(f"/transactions/{row['id']}", amount="-500.00")
 
     again = web.post(f"{base}/proposals", data=seen | {"approve": "all"})
-    assert (again.status_code, "Look again" in again.text) == (409, True)
+    assert (again.status_code, "Look again" in " ".join(again.text.split())) == (409, True)
     assert ([one["name"] for one in home.items("/payees")], home.envelopes("spent")) == (
         ["Bakery"],
         {"Food": "-500.00"},
