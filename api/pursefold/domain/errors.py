@@ -31,6 +31,10 @@ class TooOften(Refusal):
         self.wait_seconds = wait_seconds
 
 
+class Unavailable(Refusal):
+    """The request may be fine, but the database cannot serve it just now."""
+
+
 class Conflict(Refusal):
     """The request is well formed, but what the budget holds stands in its way."""
 

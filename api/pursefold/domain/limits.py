@@ -5,6 +5,7 @@ from datetime import date
 UPLOAD_BYTES = 100 * 1024**2
 UNPACKED_BYTES = 1024**3
 JSON_BYTES = 4 * 1024**2
+REQUESTS_PER_MINUTE = 1_200  # of one token, in one process
 
 TRANSACTIONS_PER_BUDGET = 2_000_000
 ITEMS_PER_BATCH = 1_000

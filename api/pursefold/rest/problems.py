@@ -18,6 +18,7 @@ _STATUSES: dict[type[errors.Refusal], int] = {
     errors.TooLarge: 413,
     errors.InvalidInput: 422,
     errors.TooOften: 429,
+    errors.Unavailable: 503,
 }
 
 
@@ -30,6 +31,10 @@ class Problem(BaseModel):
 
 def status_of(refusal: errors.Refusal) -> int:
     return next(status for kind, status in _STATUSES.items() if isinstance(refusal, kind))
+
+
+def headers_of(refusal: errors.Refusal) -> dict[str, str]:
+    return {"Retry-After": str(refusal.wait_seconds)} if isinstance(refusal, errors.TooOften) else {}
 
 
 def problem_response(status: int, detail: str, headers: Mapping[str, str] | None = None) -> JSONResponse:

@@ -11,6 +11,7 @@ from sqlalchemy import Connection, Engine, Executable, create_engine, event, fun
 from sqlalchemy.exc import OperationalError
 
 from pursefold.store.cache import VersionedCache
+from pursefold.store.outages import outages_refused
 
 _SQLITE_WAIT_MS = 120_000
 
@@ -30,13 +31,13 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """One snapshot, in which no write is possible."""
-        with self._readers.connect() as connection:
+        with outages_refused(), self._readers.connect() as connection:
             yield connection
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """One transaction. It is on disk when the block ends, and is rolled back if the block raises."""
-        with self._turn, self._writers.begin() as connection:
+        with outages_refused(), self._turn, self._writers.begin() as connection:
             yield connection
 
     @contextmanager
@@ -69,6 +70,10 @@ class Database:
             with connection.begin():
                 yield connection
 
+    def ping(self) -> None:
+        with self.read() as connection:
+            connection.execute(select(1))
+
     def close(self) -> None:
         self._readers.dispose()
         self._writers.dispose()
@@ -87,6 +92,7 @@ def _postgresql_engine(url: str, read_only: bool) -> Engine:
         isolation_level=level,
         execution_options={"postgresql_readonly": read_only},
         pool_pre_ping=True,
+        connect_args={} if "connect_timeout=" in url else {"connect_timeout": 10},
         pool_size=5,
         max_overflow=10,
         pool_timeout=120,

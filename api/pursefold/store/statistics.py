@@ -54,3 +54,8 @@ def measure_after_bulk_insert(connection: Connection, models: Iterable[type[SQLM
         quote = connection.dialect.identifier_preparer.quote
         for model in models:
             connection.exec_driver_sql(f"ANALYZE (SKIP_LOCKED) {quote(table_of(model).name)}")
+
+
+def measure_everything(connection: Connection) -> None:
+    if connection.dialect.name == "postgresql":
+        connection.exec_driver_sql("ANALYZE (SKIP_LOCKED)")

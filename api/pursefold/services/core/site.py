@@ -1,12 +1,14 @@
 """One installation: its settings and its database."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 from sqlalchemy.exc import DBAPIError
 
-from pursefold.domain.errors import InvalidInput
+from pursefold.domain.errors import InvalidInput, Unavailable
 from pursefold.settings import Settings
+from pursefold.store.copying import copy_sqlite_file
 from pursefold.store.database import Database
 from pursefold.store.migrations import migrate
 
@@ -21,13 +23,18 @@ class Site:
         """Connect to the database, and create or migrate it as needed."""
         try:
             database = Database(settings.database_url or f"sqlite:///{settings.data_file('pursefold.db')}")
-            migrate(database)
+            migrate(database, partial(_back_up_before_migration, settings, database))
         except OSError as error:
             raise InvalidInput(f"The data folder cannot be used: {error}. Check PURSEFOLD_DATA_DIR.") from error
-        except DBAPIError as error:
+        except (DBAPIError, Unavailable) as error:
             setting = "PURSEFOLD_DATABASE_URL" if settings.database_url else "PURSEFOLD_DATA_DIR"
-            raise InvalidInput(f"The database cannot be opened. Check {setting}.\n{error.orig}") from error
+            raise InvalidInput(f"The database cannot be opened. Check {setting}.\n{error.__cause__}") from error
         return cls(settings, database)
 
     def close(self) -> None:
         self.database.close()
+
+
+def _back_up_before_migration(settings: Settings, database: Database, schema: str) -> None:
+    if database.is_sqlite:
+        copy_sqlite_file(database, settings.backup_file(f"before-upgrade-from-{schema}.db"))
