@@ -6,8 +6,10 @@ import socket
 import subprocess
 import tempfile
 import uuid
+from collections.abc import Callable
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import psycopg
@@ -17,6 +19,8 @@ import pytest
 @dataclass
 class Postgres:
     port: int
+    start: Callable[[], None]
+    crash: Callable[[], None]
 
     def url(self, database):
         return f"postgresql://pursefold@127.0.0.1:{self.port}/{database}"
@@ -52,8 +56,10 @@ def running_postgres():
         port = free_port()
         run("initdb", "--username=pursefold", "--auth=trust", "--encoding=UTF8", "--locale=C.UTF-8", "--no-sync")
         options = f"-p {port} -k {folder} -c listen_addresses=127.0.0.1 -c fsync=off"
-        run("pg_ctl", "start", "--wait", "--log", f"{folder}/log", "--options", options)
+        start = partial(run, "pg_ctl", "start", "--wait", "--log", f"{folder}/log", "--options", options)
+        instance = Postgres(port, start, partial(run, "pg_ctl", "stop", "--mode=immediate"))
+        instance.start()
         try:
-            yield Postgres(port)
+            yield instance
         finally:
-            run("pg_ctl", "stop", "--mode=immediate")
+            instance.crash()

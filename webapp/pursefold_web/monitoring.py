@@ -46,7 +46,9 @@ def metrics(request: Request) -> Response:
     token = site_of(request).settings.metrics_token
     if token is None:
         raise HTTPException(403, "Metrics are off. Set PURSEFOLD_METRICS_TOKEN to turn them on.")
-    if not compare_digest(request.headers.get("Authorization", "").encode(), f"Bearer {token.get_secret_value()}".encode()):
+    if not compare_digest(
+        request.headers.get("Authorization", "").encode(), f"Bearer {token.get_secret_value()}".encode()
+    ):
         raise HTTPException(401, "Send PURSEFOLD_METRICS_TOKEN as a bearer token.")
     registry = REGISTRY
     if SHARED_METRICS_VARIABLE in os.environ:

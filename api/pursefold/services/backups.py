@@ -47,7 +47,7 @@ def restore(site: Site, path: Path, *, replace: bool = False) -> Path | None:
         is_in_use = _has_users(connection)
     if is_in_use and not replace:
         raise Conflict("This installation already has users. To put the backup in the place of it all, add --replace.")
-    replaced = site.settings.backup_file(f"before-restore-{clock.now():%Y-%m-%dT%H%M%S%f}.db") if is_in_use else None
+    replaced = site.backup_file(f"before-restore-{clock.now():%Y-%m-%dT%H%M%S%f}.db") if is_in_use else None
     with (
         TemporaryDirectory() as folder,
         # Opening migrates, and the backup itself must stay as it is.
@@ -74,7 +74,7 @@ def back_up_daily(site: Site) -> None:
     with site.database.read() as connection:
         if not _has_users(connection):
             return
-    path = site.settings.backup_file(_DAILY.format(clock.now().date()))
+    path = site.backup_file(_DAILY.format(clock.now().date()))
     if path.exists():
         return
     with leased(site.database, "daily backup", _LONGEST_BACKUP) as is_held:

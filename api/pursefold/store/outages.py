@@ -12,10 +12,15 @@ from pursefold.domain.errors import Unavailable
 
 _log = logging.getLogger(__name__)
 
-_FULL = "The database's disk is full, so nothing was saved. It will work again as soon as there is room."
+_DISK = "The database's disk is full or failing, so this could not be done. It will work again once there is room."
 # A connection that breaks during a commit leaves no way to know which.
 _AWAY = "The database is not answering. Try again shortly, and check first whether a change that you sent was saved."
-_SQLITE_OUTAGES = {sqlite3.SQLITE_IOERR, sqlite3.SQLITE_BUSY, sqlite3.SQLITE_CANTOPEN}
+_SQLITE_OUTAGES = {
+    sqlite3.SQLITE_FULL: _DISK,
+    sqlite3.SQLITE_IOERR: _DISK,
+    sqlite3.SQLITE_CANTOPEN: _DISK,
+    sqlite3.SQLITE_BUSY: _AWAY,
+}
 
 
 @contextmanager
@@ -32,8 +37,7 @@ def outages_refused() -> Iterator[None]:
 
 def _message_for(cause: BaseException) -> str | None:
     if isinstance(cause, sqlite3.OperationalError):
-        primary_code = cause.sqlite_errorcode & 0xFF
-        return _FULL if primary_code == sqlite3.SQLITE_FULL else _AWAY if primary_code in _SQLITE_OUTAGES else None
+        return _SQLITE_OUTAGES.get(cause.sqlite_errorcode & 0xFF)  # The higher bits only refine it.
     if isinstance(cause, psycopg.errors.DiskFull):
-        return _FULL
+        return _DISK
     return _AWAY if isinstance(cause, psycopg.OperationalError | exc.TimeoutError) else None

@@ -15,7 +15,7 @@ def backup(
 ) -> None:
     """Write all users and budgets to one file, and print its path. The secret key is not in it."""
     with open_site() as site:
-        path = file or site.settings.backup_file(f"backup-{clock.now():%Y-%m-%dT%H%M%S}.db")
+        path = file or site.backup_file(f"backup-{clock.now():%Y-%m-%dT%H%M%S}.db")
         backups.back_up(site, path)
     typer.echo(path)
 

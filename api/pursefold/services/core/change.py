@@ -54,6 +54,10 @@ class Change(Context):
         self._unsettled: set[str] = set()
         self._differences = Totals()
 
+    @property
+    def has_written(self) -> bool:
+        return bool(self.journal) or self.wrote_in_bulk
+
     def next_position(self) -> int:
         return next(self._positions)
 
@@ -160,7 +164,7 @@ class Change(Context):
 
     def finish(self, operation: str) -> None:
         if not self.summary:
-            if self.journal:
+            if self.has_written:
                 raise RuntimeError(f"{operation} did not say what it changed")
             return  # It found nothing to do, so there is nothing to log.
         self.settle()
@@ -244,7 +248,7 @@ def changing_as_system(site: Site, budget_id: str, actor_name: str, operation: s
             raise NotFound(f"There is no budget {budget_id}.")
         change = Change(connection, Caller(site, "", "", grant_name=actor_name), Reach(budget, Role.EDITOR))
         yield change
-        if change.journal:
+        if change.has_written:
             change.finish(operation)
         else:
             connection.rollback()

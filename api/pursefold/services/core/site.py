@@ -1,7 +1,7 @@
 """One installation: its settings and its database."""
 
 from dataclasses import dataclass
-from functools import partial
+from pathlib import Path
 from typing import Self
 
 from sqlalchemy.exc import DBAPIError
@@ -22,19 +22,23 @@ class Site:
     def open(cls, settings: Settings) -> Self:
         """Connect to the database, and create or migrate it as needed."""
         try:
-            database = Database(settings.database_url or f"sqlite:///{settings.data_file('pursefold.db')}")
-            migrate(database, partial(_back_up_before_migration, settings, database))
+            site = cls(settings, Database(settings.database_url or f"sqlite:///{settings.data_file('pursefold.db')}"))
+            migrate(site.database, site._back_up_before_migration)
         except OSError as error:
             raise InvalidInput(f"The data folder cannot be used: {error}. Check PURSEFOLD_DATA_DIR.") from error
         except (DBAPIError, Unavailable) as error:
             setting = "PURSEFOLD_DATABASE_URL" if settings.database_url else "PURSEFOLD_DATA_DIR"
             raise InvalidInput(f"The database cannot be opened. Check {setting}.\n{error.__cause__}") from error
-        return cls(settings, database)
+        return site
 
     def close(self) -> None:
         self.database.close()
 
+    def backup_file(self, name: str) -> Path:
+        folder = self.settings.data_file("backups")
+        folder.mkdir(mode=0o700, exist_ok=True)
+        return folder / name
 
-def _back_up_before_migration(settings: Settings, database: Database, schema: str) -> None:
-    if database.is_sqlite:
-        copy_sqlite_file(database, settings.backup_file(f"before-upgrade-from-{schema}.db"))
+    def _back_up_before_migration(self, schema: str) -> None:
+        if self.database.is_sqlite:
+            copy_sqlite_file(self.database, self.backup_file(f"before-upgrade-from-{schema}.db"))

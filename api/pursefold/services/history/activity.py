@@ -17,7 +17,7 @@ from pursefold.services.core.operation import reads
 from pursefold.services.history.actors import Actor, actors_of, emails_of, find_actors, made_by
 from pursefold.services.history.details import ChangedRow, changed_rows
 from pursefold.services.history.erasing import ERASE_HISTORY
-from pursefold.services.history.logged import ChangeRef, find_change, start_of
+from pursefold.services.history.logged import ChangeRef, bookkeeping_tables, find_change, start_of
 from pursefold.store.sql import Condition
 from pursefold.store.tables.ledger import Transaction
 from pursefold.store.tables.log import LoggedChange, LoggedRow
@@ -87,6 +87,7 @@ def get_change(context: Context, request: ChangeRows) -> ChangeDetail:
     """One change, with each row before and after."""
     change, skipped = find_change(context, request.change_id), int(request.cursor or 0)
     statement = select(LoggedRow).where(context.owns(LoggedRow), col(LoggedRow.change_id) == change.id)
+    statement = statement.where(col(LoggedRow.table_name).not_in(bookkeeping_tables()))
     if request.transaction_id:
         _history_of(context, request.transaction_id)
         statement = statement.where(col(LoggedRow.transaction_id) == request.transaction_id)

@@ -32,6 +32,10 @@ def recorded_models() -> dict[str, Recorded]:
     return {table_of(model).name: model for model in models if hasattr(model, "__table__")}
 
 
+def bookkeeping_tables() -> list[str]:
+    return [name for name, model in recorded_models().items() if getattr(model, "is_bookkeeping", False)]
+
+
 def find_change(context: Context, change_id: str) -> LoggedChange:
     found = context.first(LoggedChange, col(LoggedChange.id) == change_id)
     if found is None:

@@ -86,7 +86,7 @@ def with_effect(change: Change, write: Callable[[], T]) -> tuple[T, Effect]:
     shown = sorted({*touched[-_MONTHS_SHOWN:], month_of(change.today)})
     old, new = (figures_by_month(shown, standing.history, change.mode) for standing in (before, after))
     months = [month_effect(month, old[month], new[month]) for month in shown]
-    edits = list(net_edits(change.journal))
+    edits = [edit for edit in net_edits(change.journal) if not getattr(edit.model, "is_bookkeeping", False)]
     return result, Effect(
         summary=change.summary or "Nothing would change",
         accounts=shifts(before.balances, after.balances),

@@ -20,6 +20,8 @@ class LedgerRow(SQLModel):
     """A row that belongs to one budget and changes only through the write path."""
 
     id_prefix: ClassVar[str]
+    # Logged and undone like any row, but of no interest to someone who reads the activity.
+    is_bookkeeping: ClassVar[bool] = False
 
     budget_id: str = Field(default="", sa_type=Key)
     id: str = Field(default="", sa_type=Key)
