@@ -40,6 +40,7 @@ def sqlite_site(tmp_path):
 
 @pytest.mark.parametrize("into", ["sqlite", "postgresql"])
 def test_a_backup_made_while_serving_restores_to_the_same_figures(request, own_home, into, tmp_path):
+    own_home.add("-3.00", "Food")
     with changing(own_home.user.caller, own_home.id, "test") as change:
         change.insert(Payee(name="Half done"))
         change.summary = "Added a payee"

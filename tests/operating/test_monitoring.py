@@ -26,7 +26,9 @@ def watched(tmp_path_factory):
 
 
 def test_probes_answer_to_any_host_and_metrics_are_off_by_default(server):
-    statuses = [server.http.get(path, headers={"Host": "pod"}).status_code for path in ("/healthz", "/readyz", "/metrics")]
+    statuses = [
+        server.http.get(path, headers={"Host": "pod"}).status_code for path in ("/healthz", "/readyz", "/metrics")
+    ]
     assert statuses == [200, 200, 403]
 
 

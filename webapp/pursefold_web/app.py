@@ -2,19 +2,19 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import partial
 
 from fastapi import FastAPI
 from starlette.routing import Route
 
 from pursefold import __version__
 from pursefold.mcp import http as mcp_http
-from pursefold.oauth.bearer import authenticate
+from pursefold.oauth.bearer import authenticator
 from pursefold.oauth.router import build_routes
 from pursefold.rest import router as rest
 from pursefold.services.core.site import Site
 from pursefold.services.rate_limit import RateLimit
 from pursefold.settings import Settings
+from pursefold_web import monitoring
 from pursefold_web.edge import BodyLimit, HostCheck, OriginCheck, SecurityHeaders
 from pursefold_web.errors import EXCEPTION_HANDLERS
 from pursefold_web.jobs import background_jobs
@@ -26,7 +26,8 @@ from pursefold_web.pages.routes import PAGES
 
 def create_app(settings: Settings | None = None) -> FastAPI:
     site = Site.open(settings or Settings.from_environment())
-    mcp = mcp_http.McpEndpoint(partial(authenticate, site))
+    authenticate = authenticator(site)
+    mcp = mcp_http.McpEndpoint(authenticate)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -52,12 +53,10 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.add_middleware(SecurityHeaders)
     app.add_middleware(OriginCheck, site.settings)
     app.add_middleware(HostCheck, site.settings)  # The last one added runs first.
-    app.include_router(rest.build_router(partial(authenticate, site)))
-    app.add_api_route("/healthz", _health, include_in_schema=False)
+    app.include_router(rest.build_router(authenticate))
+    app.include_router(monitoring.router)
     app.mount(assets.PREFIX, assets.static_files())
     app.include_router(PAGES)
+    # Outside even the handler of crashes, so that a 500 has its request id too.
+    app.middleware_stack = monitoring.Monitored(app.build_middleware_stack())
     return app
-
-
-async def _health() -> dict[str, str]:
-    return {"status": "ok"}

@@ -1,9 +1,12 @@
 """From a request's Authorization header to a caller."""
 
+from collections.abc import Awaitable, Callable
+
 from fastapi.security.utils import get_authorization_scheme_param
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
+from pursefold.domain import limits
 from pursefold.domain.errors import Unauthenticated
 from pursefold.oauth import discovery
 from pursefold.oauth.refusals import log_refusal
@@ -11,9 +14,23 @@ from pursefold.services.core.caller import Caller
 from pursefold.services.core.site import Site
 from pursefold.services.core.threads import in_worker
 from pursefold.services.people.tokens import Resource, caller_for_token
+from pursefold.services.rate_limit import RateLimit
 
 
-async def authenticate(site: Site, request: Request) -> Caller:
+def authenticator(site: Site) -> Callable[[Request], Awaitable[Caller]]:
+    """One for all doors, so that a token's requests are counted together."""
+    rate_limit = RateLimit(limits.REQUESTS_PER_MINUTE, "requests")
+
+    async def authenticate(request: Request) -> Caller:
+        caller = await _caller_of(site, request)
+        if site.settings.rate_limit:
+            rate_limit.count(str(caller.grant_id))
+        return caller
+
+    return authenticate
+
+
+async def _caller_of(site: Site, request: Request) -> Caller:
     resource = Resource.MCP if request.scope["path"] == Resource.MCP else Resource.REST
     scheme, token = get_authorization_scheme_param(request.headers.get("Authorization"))
     if scheme.lower() != "bearer" or not token:

@@ -5,7 +5,7 @@ import sys
 import typer
 
 from pursefold.domain.errors import Refusal
-from pursefold_web.cli import agents, data, people, serving
+from pursefold_web.cli import agents, backups, data, people, serving
 
 app = typer.Typer(
     help="Envelope budgeting for a household, its scripts and its AI agents.",
@@ -19,6 +19,8 @@ app.add_typer(people.users, name="user")
 app.add_typer(people.tokens, name="token")
 app.command("import")(data.import_export)
 app.command()(data.check)
+app.command()(backups.backup)
+app.command()(backups.restore)
 
 
 def main() -> None:

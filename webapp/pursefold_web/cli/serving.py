@@ -1,7 +1,9 @@
 """Running the server."""
 
 import os
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
@@ -9,6 +11,9 @@ import uvicorn
 
 from pursefold.services.people.users import setup_code
 from pursefold_web.cli.site import open_site
+from pursefold_web.logs import log_config
+
+_SECONDS_TO_FINISH_REQUESTS = 30
 
 
 def serve(
@@ -21,7 +26,7 @@ def serve(
     from pursefold_web import demo as sample  # It loads the whole app, which would slow every other command.
 
     os.environ["PURSEFOLD_SERVED_URL"] = _url_of(host, port)  # The workers read their settings afresh.
-    with sample.sample_installation() if demo else nullcontext():
+    with sample.sample_installation() if demo else nullcontext(), _shared_metrics() if workers > 1 else nullcontext():
         if demo:
             typer.echo("This is a demo: anyone who opens it is signed in, and it is erased when you stop it.")
         _run(sample.APP if demo else "pursefold_web.app:create_app", host, port, workers)
@@ -42,10 +47,21 @@ def _run(app_factory: str, host: str, port: int, workers: int) -> None:
         forwarded_allow_ips=settings.trusted_proxies,
         # An address can hold a payee, an amount or a secret, and none of them belongs in a log.
         access_log=False,
-        log_level="warning",
+        log_config=log_config(settings.log_level),
+        timeout_graceful_shutdown=_SECONDS_TO_FINISH_REQUESTS,
         server_header=False,
         ws="none",
     )
+
+
+@contextmanager
+def _shared_metrics() -> Iterator[None]:
+    """A scrape reaches one worker, which reads the others' counts from this folder."""
+    from pursefold_web.monitoring import SHARED_METRICS_VARIABLE
+
+    with TemporaryDirectory(prefix="pursefold-metrics-") as folder:
+        os.environ[SHARED_METRICS_VARIABLE] = folder
+        yield
 
 
 def _url_of(host: str, port: int) -> str:
