@@ -47,6 +47,7 @@ class Category(NamedRow, table=True):
 
     group_id: str = Field(sa_type=Key)
     hidden: bool = False
+    pinned: bool = False  # Shown first on a phone.
     notes: str | None = None
     position: int = Field(default=0, sa_type=BigInteger)
 

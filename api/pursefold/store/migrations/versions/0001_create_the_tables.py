@@ -404,6 +404,7 @@ def upgrade() -> None:
         sa.Column("key", KEY, nullable=False),
         sa.Column("group_id", KEY, nullable=False),
         sa.Column("hidden", sa.Boolean(), nullable=False),
+        sa.Column("pinned", sa.Boolean(), nullable=False),
         sa.Column("notes", sa.String(), nullable=True),
         sa.Column("position", sa.BigInteger(), nullable=False),
         sa.ForeignKeyConstraint(
