@@ -6,14 +6,18 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+import playwright
 import pytest
 from platformdirs import user_cache_path
+
+# The conformance suite needs Node.js 22, which is newer than Debian's. Playwright brings one.
+NODE = Path(playwright.__file__).parent / "driver" / "node"
 
 
 def npm_package(name, version):
     """The folder of the installed package."""
-    if not (shutil.which("node") and shutil.which("npm")):
-        pytest.skip("needs Node.js and npm on the PATH")
+    if not shutil.which("npm"):
+        pytest.skip("needs npm on the PATH")
     cache = user_cache_path("pursefold-tests", ensure_exists=True)
     prefix = cache / f"{name.replace('/', '+')}@{version}"
     if not prefix.exists():

@@ -13,7 +13,7 @@ from authlib.oauth2.rfc7636 import create_s256_code_challenge
 from joserfc import jwt
 from joserfc.jwk import ECKey
 
-from tests.support.node import npm_package
+from tests.support.node import NODE, npm_package
 
 CLIENT = {"client_id": "pursefold", "client_secret": "the-clients-secret"}
 
@@ -22,14 +22,8 @@ CLIENT = {"client_id": "pursefold", "client_secret": "the-clients-secret"}
 def running_oidc_provider(port, redirect_uri):
     """npm's oidc-provider. Any name signs in, and has the email NAME@example.com."""
     package = npm_package("oidc-provider", "9.16.1")
-    command = [
-        "node",
-        Path(__file__).with_name("oidc_provider.cjs"),
-        package,
-        str(port),
-        redirect_uri,
-        *CLIENT.values(),
-    ]
+    script = Path(__file__).with_name("oidc_provider.cjs")
+    command = [NODE, script, package, str(port), redirect_uri, *CLIENT.values()]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             assert "ready\n" in process.stdout, "the provider did not start"

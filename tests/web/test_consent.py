@@ -18,7 +18,10 @@ from tests.support.server import PASSWORD, running_server
 
 
 class _AppSite(BaseHTTPRequestHandler):
-    """Like Claude's, its callback sends the browser on to yet another origin."""
+    """Like Claude's, its callback sends the browser on to yet another origin.
+
+    Its page names an icon, or the browser would ask for one after this site has gone, and log an error.
+    """
 
     def do_GET(self):
         is_callback = self.path.startswith("/callback")
@@ -27,7 +30,7 @@ class _AppSite(BaseHTTPRequestHandler):
             self.send_header("Location", f"http://localhost:{self.server.server_port}/done{self.path[9:]}")
         self.send_header("Content-Type", "text/html")
         self.end_headers()
-        self.wfile.write(b"<h1>Back at the app</h1>")
+        self.wfile.write(b'<link rel="icon" href="data:,"><h1>Back at the app</h1>')
 
     def log_message(self, *_):
         pass

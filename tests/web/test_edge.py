@@ -77,11 +77,14 @@ def test_behind_a_proxy_every_address_comes_from_the_base_url(proxied):
     assert app.works(app.connect(resource=f"{BASE}/mcp"))
 
 
-def test_the_cookie_is_secure_under_https(proxied):
-    fields = {"email": proxied.new_user().email, "password": PASSWORD}
-    with plain_browser(proxied) as browser:
-        reply = browser.post("/login", data=fields, headers={"Host": "budget.example.com", "Origin": BASE})
-    assert "; Secure" in reply.headers["Set-Cookie"]
+def test_every_cookie_is_secure_under_https(proxied):
+    home = proxied.new_user().new_budget()
+    with plain_browser(proxied, home.user) as browser:
+        with_toast = browser.post(
+            f"/budgets/{home.id}/settings", data={"name": "A", "time_zone": "UTC", "mode": "tracking"}
+        )
+        signed_in = browser.post("/login", data={"email": home.user.email, "password": PASSWORD})
+    assert [reply.headers["Set-Cookie"].count("; Secure") for reply in (with_toast, signed_in)] == [1, 1]
 
 
 def test_over_plain_http_off_loopback_tokens_work_and_oauth_says_that_it_needs_https(new_settings):

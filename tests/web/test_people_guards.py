@@ -123,12 +123,14 @@ def test_junk_gets_an_answer_and_no_crash(admin):
     ids = ids_in(admin.new_budget())
     names = [*FORM, "code", "next", "email", "password", "current", "is_admin", "done"]
     with plain_browser(admin.server, admin) as browser:
-        for method, path in [route for route in ROUTES if route[1] != "/logout"]:
+        for method, path in ROUTES:
+            for field in re.findall(r"{(\w+)}", path):
+                assert send(browser, method, path, ids | {field: "%00x"}).status_code == 404, (path, field)
+        # These two go through whatever the form says, and would end the owner's part in the rest.
+        for method, path in [route for route in ROUTES if not route[1].endswith(("/logout", "/hand-over"))]:
             for junk in ("", "\0", "<b>é" * 300):
                 options = {"data" if method == "POST" else "params": dict.fromkeys(names, junk)}
                 assert send(browser, method, path, ids, **options).status_code < 500, path
-            for field in re.findall(r"{(\w+)}", path):
-                assert send(browser, method, path, ids | {field: "%00x"}).status_code == 404, (path, field)
 
 
 def test_names_stay_text_and_fit_a_phone(open_page, admin):

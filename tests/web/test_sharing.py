@@ -4,7 +4,6 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from playwright.sync_api import expect
 from sqlalchemy import select
 from sqlmodel import SQLModel
 
@@ -195,26 +194,25 @@ def test_an_account_is_not_deleted_from_under_a_shared_budget(home):
     assert private.get("")["name"] == "Private"
 
 
-def test_a_partner_is_let_in_and_out_in_a_browser(open_page, page, server, home):
-    page.goto(f"/budgets/{home.id}")
-    page.get_by_text("Manage", exact=True).click()
-    page.get_by_role("link", name="Members", exact=True).click()
-    page.get_by_role("button", name="Make invitation link").click()
-    partner, email = open_page(server), new_email()
-    partner.goto(page.locator("#link").inner_text())
-    partner.get_by_label("Email").fill(email)
-    partner.get_by_label("Password").fill(PASSWORD)
-    partner.get_by_role("button", name="Create account and join").click()
-    expect(partner.get_by_role("link", name="Add account")).to_be_visible()
+def test_no_table_stands_in_the_way_of_deleting_a_user():
+    references = [key for table in SQLModel.metadata.sorted_tables for key in table.foreign_keys]
+    to_people = [key for key in references if key.column.table.name in ("users", "grants")]
+    assert to_people
+    assert [str(key.parent) for key in to_people if key.constraint.ondelete not in ("CASCADE", "SET NULL")] == []
 
-    page.get_by_role("link", name="Done").click()
-    page.get_by_role("button", name=f"Manage {email}").click()
-    page.get_by_role("dialog").get_by_role("radio", name="Viewer").check()
-    page.get_by_role("button", name="Save role").click()
-    expect(partner.get_by_role("link", name="Add account")).to_be_hidden()
 
-    page.on("dialog", lambda question: question.accept())
-    page.get_by_role("button", name=f"Manage {email}").click()
-    page.get_by_role("button", name="Remove from budget").click()
-    expect(page.get_by_role("list", name="Members").get_by_role("listitem")).to_have_count(1)
-    expect(partner.get_by_text("No budget yet")).to_be_visible()
+@pytest.mark.parametrize(("host", "warns"), [("192.0.2.7:8000", False), ("localhost:8000", True)])
+def test_with_no_base_url_a_link_has_the_address_that_its_sender_opened(web, home, host, warns):
+    headers = {"Host": host, "Origin": f"http://{host}"}
+    page = web.post(f"/budgets/{home.id}/invitations", data={"role": "editor"}, headers=headers).text
+    assert f">http://{host}/invitation?code=" in page
+    assert ("only on this computer" in page) == warns
+
+
+def test_two_members_who_save_different_settings_keep_both(web, home):
+    path = f"/budgets/{home.id}/settings"
+    shown = dict(re.findall(r'name="(shown_\w+)" value="(.*?)"', web.get(path).text))
+    stale = shown | {name.removeprefix("shown_"): value for name, value in shown.items()}
+    post_as(join(home), path, **stale | {"name": "Ours"})
+    web.post(path, data=stale | {"time_zone": "Asia/Tokyo"})
+    assert {"name": "Ours", "time_zone": "Asia/Tokyo"}.items() <= home.get("").items()

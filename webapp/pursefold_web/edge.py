@@ -42,7 +42,7 @@ _OPEN_TO_ANY_ORIGIN = ("/.well-known/", discovery.REGISTER_PATH, discovery.TOKEN
 
 
 class SecurityHeaders:
-    """A reply that sets one of these headers itself keeps its own."""
+    """A reply that sets one of these headers itself keeps its own. Under https, every cookie is made Secure."""
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
@@ -55,6 +55,8 @@ class SecurityHeaders:
                     headers.setdefault("Content-Security-Policy", _POLICY_FOR_ANY_FORM)
                 for name, value in _DEFAULT_HEADERS.items():
                     headers.setdefault(name, value)
+                if scope["app"].state.site.settings.public_url.startswith("https:"):
+                    message["headers"] = [(name, _secured(name, value)) for name, value in headers.raw]
             await send(message)
 
         await self.app(scope, receive, send_with_headers)
@@ -134,6 +136,10 @@ class OriginCheck:
             return await self._for_allowed(scope, receive, send)
         detail = f"The Origin {quoted(origin[:100])} may not call this. To let it, add it to PURSEFOLD_ALLOWED_ORIGINS."
         return await _refusal(request, 403, detail)(scope, receive, send)
+
+
+def _secured(name: bytes, value: bytes) -> bytes:
+    return value + b"; Secure" if name == b"set-cookie" and b"; Secure" not in value else value
 
 
 def _name_in(host: str) -> str:

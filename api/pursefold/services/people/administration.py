@@ -34,7 +34,7 @@ class Overview(NamedTuple):
 
 class LinkFor(NamedTuple):
     email: str
-    link: str
+    path: str
 
 
 def is_admin(caller: Caller) -> bool:
@@ -58,7 +58,7 @@ def make_reset_link_for(caller: Caller, user_id: str) -> LinkFor:
     with caller.site.database.write_alone(USERS) as connection:
         _require_admin(connection, caller)
         user = _user(connection, user_id)
-        return LinkFor(user.email, replace_reset_link(caller.site, connection, user.id, made_by=caller.user_id))
+        return LinkFor(user.email, replace_reset_link(connection, user.id, made_by=caller.user_id))
 
 
 def set_admin(caller: Caller, user_id: str, is_admin: bool) -> None:
@@ -76,7 +76,7 @@ def set_admin(caller: Caller, user_id: str, is_admin: bool) -> None:
 
 
 def invite_to_server(caller: Caller) -> str:
-    """Returns a link that makes an account with no budget."""
+    """Returns the path of a link that makes an account with no budget."""
     with caller.site.database.write_alone(USERS) as connection:
         _require_admin(connection, caller)
         if caller.site.settings.sign_up is SignUp.CLOSED:

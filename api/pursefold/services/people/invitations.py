@@ -44,7 +44,7 @@ class InvitationView(Result):
 
 
 def invite(caller: Caller, budget: str, request: NewInvitation) -> str:
-    """Returns the link, which cannot be shown again."""
+    """Returns the link's path, which cannot be shown again."""
     with caller.site.database.write() as connection:
         budget_id = lock_as_owner(connection, caller, budget, "invite someone").id
         return insert_invitation(connection, caller, budget_id, request.role)
@@ -94,7 +94,7 @@ def insert_invitation(connection: Connection, caller: Caller, budget_id: str | N
         expires_at=now + INVITATION_LIFETIME,
     )
     insert_row(connection, invitation)
-    return f"{caller.site.settings.public_url}{INVITATION_PATH}?code={secret}"
+    return f"{INVITATION_PATH}?code={secret}"
 
 
 def invitations_to(connection: Connection, budget_id: str | None) -> list[InvitationView]:

@@ -71,16 +71,17 @@ def make_reset_link(caller: Caller) -> str:
     """For whoever runs the server."""
     caller.require_person()
     with caller.site.database.write_alone(USERS) as connection:
-        return replace_reset_link(caller.site, connection, caller.user_id, made_by=None)
+        return caller.site.settings.public_url + replace_reset_link(connection, caller.user_id, made_by=None)
 
 
-def replace_reset_link(site: Site, connection: Connection, user_id: str, made_by: str | None) -> str:
+def replace_reset_link(connection: Connection, user_id: str, made_by: str | None) -> str:
+    """Returns the link's path."""
     secret, expires_at = new_secret(), clock.now() + RESET_LINK_LIFETIME
     connection.execute(delete(ResetLink).where(col(ResetLink.user_id) == user_id))
     insert_row(
         connection, ResetLink(user_id=user_id, secret_hash=hash_of(secret), made_by=made_by, expires_at=expires_at)
     )
-    return f"{site.settings.public_url}{RESET_PATH}?code={secret}"
+    return f"{RESET_PATH}?code={secret}"
 
 
 def email_for_reset_link(site: Site, code: str) -> str:

@@ -10,6 +10,7 @@ from pursefold.services.people.invitations import INVITATION_LIFETIME
 from pursefold.services.people.passwords import RESET_LINK_LIFETIME
 from pursefold_web.pages.forms import Posted
 from pursefold_web.pages.guards import SignedIn, page_router
+from pursefold_web.pages.people.links import link_to
 from pursefold_web.pages.rendering import redirect, render_for_user
 
 router = page_router("/admin")
@@ -23,8 +24,8 @@ def administration_page(request: Request, caller: SignedIn) -> Response:
 
 @router.post("/users/{user}/reset-link")
 async def make_reset_link(request: Request, caller: SignedIn, user: str) -> Response:
-    email, link = await in_worker(partial(administration.make_reset_link_for, caller, user), writes=True)
-    values = {"email": email, "link": link, "lifetime": RESET_LINK_LIFETIME}
+    email, path = await in_worker(partial(administration.make_reset_link_for, caller, user), writes=True)
+    values = {"email": email, "link": link_to(request, path), "lifetime": RESET_LINK_LIFETIME}
     return await in_worker(partial(render_for_user, request, caller, "people/new_reset_link.html", **values))
 
 
@@ -36,8 +37,8 @@ async def set_role(caller: SignedIn, form: Posted, user: str) -> Response:
 
 @router.post("/invitations")
 async def invite(request: Request, caller: SignedIn) -> Response:
-    link = await in_worker(partial(administration.invite_to_server, caller), writes=True)
-    values = {"link": link, "role": None, "lifetime": INVITATION_LIFETIME, "back": "/admin"}
+    path = await in_worker(partial(administration.invite_to_server, caller), writes=True)
+    values = {"link": link_to(request, path), "role": None, "lifetime": INVITATION_LIFETIME, "back": "/admin"}
     return await in_worker(partial(render_for_user, request, caller, "people/new_invitation.html", **values))
 
 

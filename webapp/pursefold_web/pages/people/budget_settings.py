@@ -16,6 +16,7 @@ from pursefold.services.people import invitations, members
 from pursefold_web.pages.budgets import time_zone_choices
 from pursefold_web.pages.forms import FieldRefusal, Form, Posted
 from pursefold_web.pages.guards import SignedIn, page_router
+from pursefold_web.pages.people.links import link_to
 from pursefold_web.pages.rendering import redirect, render_for_user, render_in_budget
 from pursefold_web.pages.writing import write
 
@@ -31,8 +32,10 @@ def settings_page(request: Request, caller: SignedIn, budget: str) -> Response:
 
 @router.post("/settings")
 async def save_settings(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
+    """Only the fields that were edited are saved, so that another member's edit of the others stays."""
+    edited = [name for name in _EDITABLE if f"shown_{name}" not in form or form[name] != form[f"shown_{name}"]]
     try:
-        await write(update_budget, caller, form.parse(BudgetEdit, *_EDITABLE), budget)
+        await write(update_budget, caller, form.parse(BudgetEdit, *edited), budget)
     except InvalidInput as refusal:
         return await in_worker(partial(_settings_form, request, caller, budget, form.refused(refusal)))
     return redirect(_page_of(budget, "settings"))
@@ -81,7 +84,7 @@ async def leave(caller: SignedIn, budget: str) -> Response:
 @router.post("/invitations")
 async def invite(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
     wanted = form.parse(invitations.NewInvitation, "role")
-    link = await in_worker(partial(invitations.invite, caller, budget, wanted), writes=True)
+    link = link_to(request, await in_worker(partial(invitations.invite, caller, budget, wanted), writes=True))
     # Outside the budget's frame, which would refresh itself and lose the link.
     page = partial(render_for_user, request, caller, "people/new_invitation.html", link=link, role=wanted.role)
     return await in_worker(partial(page, lifetime=invitations.INVITATION_LIFETIME, back=_page_of(budget, "members")))
@@ -114,7 +117,9 @@ def _page_of(budget: str, page: str) -> str:
 
 def _settings_form(request: Request, caller: Caller, budget: str, form: Form | None = None) -> Response:
     with reading(caller, budget) as context:
-        form = form or Form({name: getattr(context.budget, name) for name in _EDITABLE})
+        form = form or Form(
+            {prefix + name: getattr(context.budget, name) for name in _EDITABLE for prefix in ("", "shown_")}
+        )
         zones = time_zone_choices()
         return render_in_budget(request, context, "budgets/settings.html", form.status, form=form, time_zones=zones)
 

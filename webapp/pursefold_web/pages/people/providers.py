@@ -122,5 +122,4 @@ def install(app: FastAPI, settings: Settings) -> None:
         session_cookie="pursefold_sign_in",
         max_age=_SECONDS_AT_A_PROVIDER,
         path="/login",
-        https_only=settings.public_url.startswith("https:"),
     )
