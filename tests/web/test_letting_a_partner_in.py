@@ -59,9 +59,8 @@ def test_a_partner_and_an_accountant_are_let_in_and_the_partner_out(open_page, p
 
     agent = connect_an_agent(partner, home)
     agent.add("-4.00", "Food")
-    actor = home.items("/changes")[0]["actor"]
-    assert "Robin's Claude" in actor
-    assert partners_email in actor
+    actor = home.items("/changes")[0]["made_by"]
+    assert (actor["name"], actor["acts_for"]) == ("Robin's Claude", partners_email)
     headers = {"Authorization": f"Bearer {agent.token}", "Origin": server.url}
     invitation = server.http.post(f"/budgets/{home.id}/invitations", data={"role": "editor"}, headers=headers)
     assert invitation.headers["Location"].startswith("/login")
