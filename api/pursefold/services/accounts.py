@@ -1,5 +1,7 @@
 """Accounts."""
 
+from datetime import date
+
 from sqlalchemy import select
 from sqlmodel import col
 
@@ -93,12 +95,9 @@ def create_account(change: Change, request: NewAccount) -> AccountView:
     )
     change.summary = f"Added the account {quoted(account.name)}"
     if request.starting_balance:
-        line = DraftLine(change.currency.to_minor(request.starting_balance))
-        if not account.off_budget:
-            line.category_id = starting_balances_category(change).id
-        payee = resolve_or_create(change, Payee, "Starting Balance")
-        save(change, Draft(account.id, day, [line], payee_id=payee.id, cleared=True))
-        change.summary += f" with {change.money(line.amount)}"
+        amount = change.currency.to_minor(request.starting_balance)
+        add_starting_balance(change, account, day, amount)
+        change.summary += f" with {change.money(amount)}"
     return _views(change)[account.id]
 
 
@@ -142,6 +141,12 @@ def delete_account(change: Change, request: AccountToDelete) -> Deleted:
     what += forget(change, {account.id: None})
     advice = "Closing the account instead would retire it and keep its history."
     return confirm_delete(change, request, account.id, what, account.name, advice)
+
+
+def add_starting_balance(change: Change, account: Account, day: date, amount: int) -> None:
+    line = DraftLine(amount, None if account.off_budget else starting_balances_category(change).id)
+    payee = resolve_or_create(change, Payee, "Starting Balance")
+    save(change, Draft(account.id, day, [line], payee_id=payee.id, cleared=True))
 
 
 def _views(context: Context) -> dict[str, AccountView]:

@@ -51,14 +51,18 @@ class RecurrenceView(Result):
     until: dt.date | None
     count: int | None
 
+    def rhythm(self) -> str:
+        """'every 2 months on day 5', with no dates."""
+        if self.frequency == "once":
+            return "once"
+        days = f" on {' and '.join(map(pattern_words, self.patterns))}" if self.patterns else ""
+        return every(self.frequency, self.interval) + days
+
     def describe(self) -> str:
         """For a sentence: 'every 2 months on day 5 from 2026-01-10'."""
         if self.frequency == "once":
             return f"once on {self.start}"
-        words = every(self.frequency, self.interval)
-        if self.patterns:
-            words += f" on {' and '.join(map(_pattern_words, self.patterns))}"
-        words += f" from {self.start}"
+        words = f"{self.rhythm()} from {self.start}"
         if self.until or self.count:
             words += f" until {self.until}" if self.until else f", {counted(self.count or 0, 'time')}"
         if self.weekend:
@@ -91,7 +95,7 @@ def recurrence_view(stored: object) -> RecurrenceView:
     return RecurrenceView.model_validate(Recurrence.from_json(stored), from_attributes=True)
 
 
-def _pattern_words(pattern: PatternView) -> str:
+def pattern_words(pattern: PatternView) -> str:
     day = calendar.day_name[WEEKDAYS.index(pattern.weekday)] if pattern.weekday else "day"
     if pattern.nth == -1:
         return f"the last {day}"

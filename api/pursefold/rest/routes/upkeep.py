@@ -19,6 +19,7 @@ ROUTES: dict[str, list[Route]] = {
         Route("POST", B + "/schedules/set", scheduling.set_schedule),
         Route("POST", B + "/payees/merge", merging.merge_payees),
         Route("POST", B + "/categories/{category}/merge", merging.merge_categories),
+        Route("POST", B + "/tags/{tag}/merge", merging.merge_tags),
         Route("POST", B + "/accounts/{account}/reconciliation", settling.lock_reconciliation),
         Route("POST", B + "/accounts/{account}/close", settling.close_account),
         Route("GET", B + "/reports/register", exporting.export_transactions),

@@ -102,8 +102,8 @@ def fill_budget(change: Change, request: Filling) -> Filled:
         if not wanted:
             raise InvalidInput(f"Nothing is budgeted in {last_month}, so there is nothing to copy.")
     else:
-        months = _months_to_average(change, last_month, request.months)
-        wanted = {one.id: _average(history.spent, months, one.id, one.income) for one in history.envelopes}
+        months = months_to_average(change, last_month, request.months)
+        wanted = {one.id: average_spent(history.spent, months, one.id, one.income) for one in history.envelopes}
     budgeted = history.budgeted.get(month, {})
     steps = [(one, wanted.get(one.id, 0) - budgeted.get(one.id, 0)) for one in _to_fill(change, request)]
     filled = Filled(
@@ -147,7 +147,7 @@ def _to_fill(change: Change, request: Filling) -> list[Category]:
     return list({category.id: category for category in named}.values())
 
 
-def _months_to_average(context: Context, last: Month, count: int) -> list[Month]:
+def months_to_average(context: Context, last: Month, count: int) -> list[Month]:
     """Finished months of the budget's life: any other would pull the average down."""
     last, began = min(last, add_months(context.month(None), -1)), first_month(context)
     months = [month for month in months_ending(last, count) if began and month >= began]
@@ -156,7 +156,7 @@ def _months_to_average(context: Context, last: Month, count: int) -> list[Month]
     return months
 
 
-def _average(spent: Mapping[Month, Mapping[str, int]], months: list[Month], category_id: str, income: bool) -> int:
+def average_spent(spent: Mapping[Month, Mapping[str, int]], months: list[Month], category_id: str, income: bool) -> int:
     moved = sum(spent.get(month, {}).get(category_id, 0) for month in months)
     return max(round(Fraction(moved if income else -moved, len(months))), 0)
 

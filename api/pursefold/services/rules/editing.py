@@ -10,6 +10,7 @@ from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.rules.engine import ranked
 from pursefold.domain.rules.model import Match, Rule, Stage
+from pursefold.domain.text import name_key
 from pursefold.services.core.change import Change
 from pursefold.services.core.context import Context
 from pursefold.services.core.deleting import Confirmed, Deleted, confirm_delete
@@ -26,6 +27,8 @@ _Actions = Annotated[list[ActionFields], Field(min_length=1, max_length=limits.P
 
 
 class RuleQuery(Request):
+    contains: str = ""
+    """Only rules that mention this name or text."""
     limit: PageSize = 100
     cursor: Annotated[str, Field(pattern="^[0-9]{1,9}$")] | None = None
 
@@ -76,6 +79,9 @@ class RuleToDelete(Confirmed, OneRule):
 def list_rules(context: Context, request: RuleQuery) -> Page[RuleView]:
     """Rules in the order in which they run: a later one has the last word."""
     rules, start = ranked(load_rules(context)), int(request.cursor or 0)
+    if wanted := name_key(request.contains):
+        views = rule_views(context, rules)
+        rules = [rule for rule, view in zip(rules, views, strict=True) if view.mentions(wanted)]
     end = start + request.limit
     return Page(items=rule_views(context, rules[start:end]), next_cursor=str(end) if end < len(rules) else None)
 

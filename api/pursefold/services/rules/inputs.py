@@ -109,11 +109,16 @@ def condition_from(context: Context, given: ConditionFields) -> Condition:
 
 
 def actions_from(context: Context, given: list[ActionFields]) -> tuple[Action, ...]:
-    actions = tuple(_action_from(context, fields) for fields in given)
+    actions = tuple(action_from(context, fields) for fields in given)
     shares = sorted(action.line for action in actions if action.op == "set-split-amount")
     if shares != sorted({action.line for action in actions if action.line}):
         raise InvalidInput("Each line of a split needs exactly one set-split-amount action.")
     return actions
+
+
+def names_a_payee(context: Context, text: str) -> bool:
+    """If not, only payee_name can set it."""
+    return bool(find_exact(context, Payee, text) or find_exact(context, Account, text))
 
 
 def _condition_value(context: Context, field: str, op: str, value: Any) -> Any:
@@ -146,7 +151,7 @@ def _search_text(op: str, text: str) -> str:
     return text
 
 
-def _action_from(context: Context, given: ActionFields) -> Action:
+def action_from(context: Context, given: ActionFields) -> Action:
     op, line = given.op, given.line or 0
     if (given.field is not None) != (op == "set") or (given.method is not None) != (op == "set-split-amount"):
         raise InvalidInput("A set action needs a field, and set-split-amount a method. No other action takes either.")

@@ -21,7 +21,7 @@ from pursefold.domain.rules.model import (
     SplitMethod,
     Stage,
 )
-from pursefold.domain.text import quoted
+from pursefold.domain.text import name_key, quoted
 from pursefold.services.core.context import Context
 from pursefold.services.core.models import Money, Result
 from pursefold.services.recurrences import RecurrenceView, recurrence_view
@@ -73,6 +73,11 @@ class RuleView(Result):
     description: str
     warnings: list[str]
     """What in an imported rule does not run here."""
+
+    def mentions(self, key: str) -> bool:
+        parts: list[ConditionView | ActionView] = [*self.conditions, *self.actions]
+        values = (one for part in parts for one in (part.value if isinstance(part.value, list) else [part.value]))
+        return any(key in name_key(str(value)) for value in values if isinstance(value, str | Decimal))
 
 
 def rule_views(context: Context, rules: Sequence[Rule]) -> list[RuleView]:

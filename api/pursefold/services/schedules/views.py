@@ -135,6 +135,14 @@ def list_due_dates(context: Context, request: DueQuery) -> Page[DueView]:
     return Page(items=items, next_cursor=str(start + request.limit) if len(found) > len(items) else None)
 
 
+def dates_around_today(context: Context, schedule_id: str, each_way: int) -> list[DateView]:
+    """The latest that have passed or been paid, and the next."""
+    (timetable,) = timetables_of(context, [context.get(Schedule, schedule_id)])
+    known = {*timetable.paid, *timetable.dates(last=context.today), *islice(timetable.dates(context.today), each_way)}
+    passed, coming = ([due for due in sorted(known) if (due < context.today) is side] for side in (True, False))
+    return [_date_view(context, timetable, due) for due in passed[-each_way:] + coming[:each_way]]
+
+
 def schedule_view(context: Context, schedule_id: str) -> ScheduleView:
     return schedule_views(context, [context.get(Schedule, schedule_id)])[0]
 

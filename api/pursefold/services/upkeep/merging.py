@@ -1,24 +1,30 @@
-"""Making one payee, or one envelope, of several."""
+"""Making one payee, envelope or tag of several."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Annotated
 
 from pydantic import Field
+from sqlalchemy import select
 from sqlmodel import col
 
 from pursefold.domain import limits
 from pursefold.domain.envelopes import History, Mode, figures_by_month
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.months import Month, add_months, month_of
+from pursefold.domain.suggestions import name_words
 from pursefold.domain.text import counted, quoted
 from pursefold.services.categories import OneCategory, remove_categories
 from pursefold.services.core.change import Change
-from pursefold.services.core.models import CategoryRef, Money, PayeeRef, Request, Result
+from pursefold.services.core.context import Context
+from pursefold.services.core.models import CategoryRef, Money, PayeeRef, Request, Result, TagRef
 from pursefold.services.core.operation import writes
 from pursefold.services.core.resolve import resolve, resolve_or_create
 from pursefold.services.months import history_of
+from pursefold.services.payees import PayeeView
 from pursefold.services.rules.forgetting import forget
-from pursefold.store.tables.ledger import Category, Line, Payee, Transaction
+from pursefold.services.tags import OneTag, TagView, get_tag
+from pursefold.store.tables.ledger import Category, Line, Payee, Tag, Tagging, Transaction
 from pursefold.store.tables.targets import Target
 
 _MOST_NAMED = 10
@@ -41,6 +47,10 @@ class PayeesMerged(Result):
 
 class CategoryMerge(OneCategory):
     into: CategoryRef
+
+
+class TagMerge(OneTag):
+    into: TagRef
 
 
 class MonthMoved(Result):
@@ -95,6 +105,33 @@ def merge_categories(change: Change, request: CategoryMerge) -> CategoriesMerged
     change.summary = f"Merged the category {quoted(source.name)} into {quoted(heir.name)}{contents}"
     months = list(_months_moved(change, before, history_of(change), source.id, heir.id))
     return CategoriesMerged(id=heir.id, name=heir.name, summary=change.summary, months=months)
+
+
+@writes
+def merge_tags(change: Change, request: TagMerge) -> TagView:
+    """Give a tag's transactions another tag, and remove it."""
+    source, heir = resolve(change, Tag, request.tag), resolve(change, Tag, request.into)
+    if source.id == heir.id:
+        raise InvalidInput(f"{quoted(heir.name)} is on both sides. Name two different tags.")
+    has_heir = select(col(Tagging.transaction_id)).where(change.owns(Tagging), col(Tagging.tag_id) == heir.id)
+    of_source = col(Tagging.tag_id) == source.id
+    uses = change.delete_where(Tagging, of_source, col(Tagging.transaction_id).in_(has_heir.correlate(None)))
+    uses += change.update_where(Tagging, of_source, tag_id=heir.id)
+    change.delete(Tag, source.id)
+    change.summary = f"Merged the tag {quoted(source.name)} into {quoted(heir.name)}, on {counted(uses, 'transaction')}"
+    return get_tag.within(change, OneTag(tag=heir.id))
+
+
+def payees_alike(context: Context) -> list[list[PayeeView]]:
+    """Sets of payees whose names differ only in punctuation and numbers, the largest first."""
+
+    def compute() -> list[list[PayeeView]]:
+        by_words = defaultdict(list)
+        for payee in context.by_id(Payee).values():
+            by_words[name_words(payee.name)].append(PayeeView(id=payee.id, name=payee.name))
+        return sorted((same for words, same in by_words.items() if words and len(same) > 1), key=len, reverse=True)
+
+    return context.cached("payees alike", compute)
 
 
 def _hand_over_target(change: Change, source: Category, heir: Category) -> str:

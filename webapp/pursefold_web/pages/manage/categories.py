@@ -1,0 +1,140 @@
+"""Categories: adding, changing, merging and deleting them."""
+
+from typing import Any
+
+from fastapi import Request, Response
+
+from pursefold.domain.errors import Conflict
+from pursefold.services.categories import (
+    CategoryEdit,
+    CategoryToDelete,
+    CategoryView,
+    OneCategory,
+    delete_category,
+    get_category,
+    update_category,
+)
+from pursefold.services.core.context import Context, reading
+from pursefold.services.core.models import parse_request
+from pursefold.services.group_members import NewMember, add_category_to_group
+from pursefold.services.upkeep.merging import CategoryMerge, merge_categories
+from pursefold.services.upkeep.usage import rows_by_category
+from pursefold_web.pages.forms import FieldRefusal, Form, Posted, blaming
+from pursefold_web.pages.guards import SignedIn, page_router
+from pursefold_web.pages.manage.choices import all_groups
+from pursefold_web.pages.manage.editing import (
+    filled,
+    go_to,
+    preview,
+    reading_to_edit,
+    require_unchanged,
+    saving,
+    takes_the_lock,
+    typed_notes,
+    what_it_will_do,
+)
+from pursefold_web.pages.rendering import render_in_budget
+from pursefold_web.pages.writing import back
+
+router = page_router("/budgets/{budget}/categories")
+
+
+@router.get("")
+def categories_page(request: Request, caller: SignedIn, budget: str) -> Response:
+    with reading(caller, budget) as context:
+        groups, uses = all_groups(context), rows_by_category(context)
+        return render_in_budget(request, context, "manage/categories.html", groups=groups, uses=uses, form=Form())
+
+
+@router.post("/new")
+@takes_the_lock
+def add_category(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
+    with saving(add_category_to_group, caller, budget) as change, blaming("name", Conflict):
+        add_category_to_group.within(change, form.parse(NewMember, "name", "group"))
+    return back(request, budget)
+
+
+@router.get("/{category}/edit")
+def category_editor(request: Request, caller: SignedIn, budget: str, category: str) -> Response:
+    with reading_to_edit(caller, budget) as context:
+        one = _category(context, category)
+        groups = [group for group in all_groups(context) if group.income == one.income]
+        return render_in_budget(
+            request, context, "manage/category.html", category=one, groups=groups, form=filled(_values(one))
+        )
+
+
+@router.post("/{category}/edit")
+@takes_the_lock
+def save_category(request: Request, caller: SignedIn, form: Posted, budget: str, category: str) -> Response:
+    with saving(update_category, caller, budget) as change:
+        one = _category(change, category)
+        require_unchanged(form, _values(one))
+        fields = {"category": one.id, "hidden": "hidden" in form, "notes": typed_notes(form)}
+        with blaming("name", Conflict):
+            update_category.within(change, form.parse(CategoryEdit, "name", "group", **fields))
+    return go_to(request, budget, "/categories")
+
+
+@router.get("/{category}/merge")
+@takes_the_lock
+def merging_page(request: Request, caller: SignedIn, budget: str, category: str) -> Response:
+    form = Form(request.query_params.multi_items())
+    with reading_to_edit(caller, budget) as context:
+        one = _category(context, category)
+        outcome = preview(merge_categories, context, _merge(one, form)) if form["into"] else None
+        return render_in_budget(
+            request,
+            context,
+            "manage/merge_category.html",
+            category=one,
+            groups=[group for group in all_groups(context) if group.income == one.income],
+            form=form,
+            outcome=outcome,
+            sentence=outcome and what_it_will_do(outcome),
+        )
+
+
+@router.post("/{category}/merge")
+@takes_the_lock
+def merge(request: Request, caller: SignedIn, form: Posted, budget: str, category: str) -> Response:
+    with saving(merge_categories, caller, budget) as change:
+        merge_categories.within(change, _merge(_category(change, category), form))
+    return go_to(request, budget, "/categories")
+
+
+@router.get("/{category}/delete")
+@takes_the_lock
+def deleting_page(request: Request, caller: SignedIn, budget: str, category: str) -> Response:
+    with reading_to_edit(caller, budget) as context:
+        one = _category(context, category)
+        outcome = preview(delete_category, context, _deletion(one))
+        return render_in_budget(
+            request, context, "manage/delete_category.html", one=one, outcome=outcome, sentence=what_it_will_do(outcome)
+        )
+
+
+@router.post("/{category}/delete")
+@takes_the_lock
+def delete(request: Request, caller: SignedIn, budget: str, category: str) -> Response:
+    with saving(delete_category, caller, budget) as change:
+        delete_category.within(change, _deletion(_category(change, category)))
+    return go_to(request, budget, "/categories")
+
+
+def _category(context: Context, reference: str) -> CategoryView:
+    return get_category.within(context, parse_request(OneCategory, {"category": reference}))
+
+
+def _values(category: CategoryView) -> dict[str, Any]:
+    return {"name": category.name, "group": category.group_id, "notes": category.notes, "hidden": category.hidden}
+
+
+def _merge(category: CategoryView, form: Form) -> CategoryMerge:
+    if not form["into"]:
+        raise FieldRefusal("into", "Choose the category that stays.")
+    return form.parse(CategoryMerge, "into", category=category.id)
+
+
+def _deletion(category: CategoryView) -> CategoryToDelete:
+    return CategoryToDelete(category=category.id, confirm=True, confirm_name=category.name)

@@ -1,0 +1,14 @@
+"""What the editors offer to choose from."""
+
+from pursefold.services.core.context import Context
+from pursefold.services.core.models import NoInput
+from pursefold.services.groups import GroupFilter, GroupView, list_groups
+from pursefold.services.payees import list_payees
+
+
+def all_groups(context: Context) -> list[GroupView]:
+    return list_groups.within(context, GroupFilter(include_hidden=True)).items
+
+
+def payee_names(context: Context) -> list[str]:
+    return context.cached("payee names", lambda: [one.name for one in list_payees.within(context, NoInput()).items])

@@ -1,0 +1,158 @@
+"""A rule as the rows of its editor, and back."""
+
+import datetime as dt
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any
+
+from pursefold.domain import limits
+from pursefold.domain.rules.model import LIST_OPS
+from pursefold.services.core.context import Context
+from pursefold.services.core.models import RequestT
+from pursefold.services.recurrences import RecurrenceView
+from pursefold.services.rules.editing import NewRule
+from pursefold.services.rules.inputs import ActionFields, ConditionFields, action_from, condition_from, names_a_payee
+from pursefold.services.rules.views import ActionView, ConditionView, RuleView
+from pursefold_web.pages.forms import FieldRefusal, Form, blaming
+from pursefold_web.pages.manage.rule_words import (
+    DEEDS,
+    DIRECTIONS,
+    SUBJECTS,
+    WHOLE_TESTS,
+    field_of,
+    tests_of,
+    values_taken,
+)
+from pursefold_web.pages.rendering import day, money
+from pursefold_web.pages.writing import typed_amount
+
+
+@dataclass
+class Row:
+    """A condition or an action. Its fields in the form are named after its key."""
+
+    key: str
+    what: str  # a subject, or a deed
+    how: str = ""  # a condition's test, or the line of a split that an action is aimed at
+    values: list[str] = field(default_factory=list)
+    # What a stored one stands for. While its row is untouched it is saved as that, with its ids.
+    stored: dict[str, Any] | None = field(default=None, compare=False)
+    is_editable: bool = field(default=True, compare=False)
+
+    @property
+    def words(self) -> str:
+        if self.what in SUBJECTS and self.key.startswith("if"):
+            return f"{SUBJECTS[self.what]} {tests_of(self.what).get(self.how, self.how)}"
+        return f"Line {self.how}: {DEEDS[self.what].words.lower()}" if self.how else DEEDS[self.what].words
+
+    @property
+    def shown(self) -> list[str]:
+        is_a_day = self.what == "date" and self.is_editable
+        return [day(dt.date.fromisoformat(value)) if is_a_day else value for value in self.values]
+
+
+def conditions_of(rule: RuleView) -> list[Row]:
+    return [_condition_row(f"if{at}", one) for at, one in enumerate(rule.conditions)]
+
+
+def actions_of(rule: RuleView) -> list[Row]:
+    """Without those that never run, which the rule's warnings name."""
+    return [_action_row(f"do{at}", one) for at, one in enumerate(rule.actions) if not one.not_run]
+
+
+def rule_in(context: Context, form: Form, stored: RuleView | None) -> NewRule:
+    """A fault is laid at its own row."""
+    before = {row.key: row for row in ([*conditions_of(stored), *actions_of(stored)] if stored else [])}
+    parts: dict[str, list[Any]] = {"conditions": [], "actions": []}
+    for name, read in (("conditions", _condition), ("actions", _action)):
+        if not 0 < len(form.all(name)) <= limits.PARTS_PER_RULE:
+            raise FieldRefusal("", f"A rule needs 1 to {limits.PARTS_PER_RULE} {name}.")
+        for key in form.all(name):
+            row, old = Row(key, form[f"{key}_what"], form[f"{key}_how"], _typed(form, key)), before.get(key)
+            with blaming(key):
+                parts[name].append(old.stored if old and (old == row or not old.is_editable) else read(context, row))
+    return form.parse(NewRule, "match", "stage", **parts)
+
+
+def _typed(form: Form, key: str) -> list[str]:
+    return [text for text in form.all(key) if text.strip()]
+
+
+def _condition_row(key: str, condition: ConditionView) -> Row:
+    value: Any = condition.value
+    test = next((name for name, (op, own) in WHOLE_TESTS.items() if op == condition.op and own is value), condition.op)
+    stored = condition.model_dump(exclude={"ids"})
+    if condition.ids:
+        stored["value"] = condition.ids if condition.op in LIST_OPS else condition.ids[0]
+    values = [] if values_taken(test) == 0 else value if isinstance(value, list) else [value]
+    subject = condition.direction or condition.field
+    is_editable = test in tests_of(subject) and all(_fits_an_input(condition.field, one) for one in values)
+    return Row(key, subject, test, list(map(_text, values)), stored, is_editable)
+
+
+def _action_row(key: str, action: ActionView) -> Row:
+    stored = action.model_dump(exclude={"ids", "not_run"}) | ({"value": action.ids[0]} if action.ids else {})
+    seen = stored | ({"field": "payee"} if action.field == "payee_name" else {})
+    fitting = [name for name, deed in DEEDS.items() if all(seen[part] == own for part, own in deed.fields.items())]
+    name = max(fitting, key=lambda name: len(DEEDS[name].fields))
+    values = [action.value] if DEEDS[name].takes else []
+    is_editable = all(_fits_an_input(name, one) for one in values)
+    return Row(key, name, str(action.line or ""), list(map(_text, values)), stored, is_editable)
+
+
+def _fits_an_input(field_name: str, value: Any) -> bool:
+    """A month, a year, a recurrence and several lines do not. Such a row can be kept or removed."""
+    if field_name == "date":
+        return isinstance(value, str) and len(value) == len("2026-03-10")
+    return len(str(value).splitlines()) == 1
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, RecurrenceView):
+        return value.describe()
+    return money(value) if isinstance(value, Decimal) else str(value)
+
+
+def _condition(context: Context, row: Row) -> ConditionFields:
+    if row.what not in SUBJECTS or row.how not in tests_of(row.what):
+        raise FieldRefusal(row.key, "Choose what to test, and how.")
+    test, value = WHOLE_TESTS.get(row.how, (row.how, None))
+    fields = {"field": field_of(row.what), "op": test, "direction": row.what if row.what in DIRECTIONS else None}
+    typed = value if values_taken(row.how) == 0 else _value(context, row, field_of(row.what), values_taken(row.how))
+    condition = _parsed(ConditionFields, row, fields | {"value": typed})
+    condition_from(context, condition)
+    return condition
+
+
+def _action(context: Context, row: Row) -> ActionFields:
+    if row.what not in DEEDS:
+        raise FieldRefusal(row.key, "Choose what to do.")
+    deed = DEEDS[row.what]
+    if deed.is_share and not row.how:
+        raise FieldRefusal(row.key, "Give its line a number, counted from 1.")
+    fields = deed.fields | {"line": row.how or None}
+    if deed.takes:
+        fields["value"] = _value(context, row, deed.takes, 1)
+    if deed.takes == "payee" and not names_a_payee(context, str(_parsed(ActionFields, row, fields).value)):
+        fields["field"] = "payee_name"
+    action = _parsed(ActionFields, row, fields)
+    action_from(context, action)
+    return action
+
+
+def _value(context: Context, row: Row, kind: str, count: int | None) -> Any:
+    if len(row.values) < (count or 1):
+        raise FieldRefusal(row.key, "Type both amounts." if count == 2 else "Type a value.")
+    values: list[Any] = row.values
+    if kind == "amount":
+        values = [typed_amount(Form({row.key: text}), row.key, context.currency) for text in values]
+    elif kind == "percent":
+        values = [text.replace(",", ".").strip(" %") for text in values]
+    return values[0] if count == 1 else values
+
+
+def _parsed(model: type[RequestT], row: Row, fields: dict[str, Any]) -> RequestT:
+    try:
+        return Form().parse(model, **fields)
+    except FieldRefusal as refusal:
+        raise FieldRefusal(row.key, str(refusal)) from None

@@ -1,0 +1,140 @@
+"""Tags: adding, changing, merging and deleting them."""
+
+from typing import Any
+
+from fastapi import Request, Response
+
+from pursefold.domain.errors import Conflict
+from pursefold.services.core.context import Context, reading
+from pursefold.services.core.models import NoInput, parse_request
+from pursefold.services.tags import (
+    NewTag,
+    OneTag,
+    TagEdit,
+    TagToDelete,
+    TagView,
+    create_tag,
+    delete_tag,
+    get_tag,
+    list_tags,
+    update_tag,
+)
+from pursefold.services.upkeep.merging import TagMerge, merge_tags
+from pursefold.services.upkeep.usage import rows_by_tag
+from pursefold_web.pages.forms import FieldRefusal, Form, Posted, blaming
+from pursefold_web.pages.guards import SignedIn, page_router
+from pursefold_web.pages.manage.editing import (
+    filled,
+    go_to,
+    preview,
+    reading_to_edit,
+    require_unchanged,
+    saving,
+    takes_the_lock,
+    typed_notes,
+    what_it_will_do,
+)
+from pursefold_web.pages.rendering import render_in_budget
+from pursefold_web.pages.writing import back
+
+_LIST = "/categories/tags"
+
+router = page_router("/budgets/{budget}" + _LIST)
+
+
+@router.get("")
+def tags_page(request: Request, caller: SignedIn, budget: str) -> Response:
+    with reading(caller, budget) as context:
+        tags, uses = list_tags.within(context, NoInput()).items, rows_by_tag(context)
+        return render_in_budget(request, context, "manage/tags.html", tags=tags, uses=uses, form=Form())
+
+
+@router.post("/new")
+@takes_the_lock
+def add_tag(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
+    with saving(create_tag, caller, budget) as change, blaming("name", Conflict):
+        create_tag.within(change, form.parse(NewTag, name=_typed_name(form)))
+    return back(request, budget)
+
+
+@router.get("/{tag}/edit")
+def tag_editor(request: Request, caller: SignedIn, budget: str, tag: str) -> Response:
+    with reading_to_edit(caller, budget) as context:
+        one = _tag(context, tag)
+        return render_in_budget(request, context, "manage/tag.html", tag=one, form=filled(_values(one)))
+
+
+@router.post("/{tag}/edit")
+@takes_the_lock
+def save_tag(request: Request, caller: SignedIn, form: Posted, budget: str, tag: str) -> Response:
+    with saving(update_tag, caller, budget) as change:
+        one = _tag(change, tag)
+        require_unchanged(form, _values(one))
+        fields = {"tag": one.id, "name": _typed_name(form), "color": form["color"] or None, "notes": typed_notes(form)}
+        with blaming("name", Conflict):
+            update_tag.within(change, form.parse(TagEdit, **fields))
+    return go_to(request, budget, _LIST)
+
+
+@router.get("/{tag}/merge")
+@takes_the_lock
+def merging_page(request: Request, caller: SignedIn, budget: str, tag: str) -> Response:
+    form = Form(request.query_params.multi_items())
+    with reading_to_edit(caller, budget) as context:
+        one = _tag(context, tag)
+        return render_in_budget(
+            request,
+            context,
+            "manage/merge_tag.html",
+            tag=one,
+            others=[(other.id, other.name) for other in list_tags.within(context, NoInput()).items if other != one],
+            form=form,
+            sentence=form["into"] and what_it_will_do(preview(merge_tags, context, _merge(one, form))),
+        )
+
+
+@router.post("/{tag}/merge")
+@takes_the_lock
+def merge(request: Request, caller: SignedIn, form: Posted, budget: str, tag: str) -> Response:
+    with saving(merge_tags, caller, budget) as change:
+        merge_tags.within(change, _merge(_tag(change, tag), form))
+    return go_to(request, budget, _LIST)
+
+
+@router.get("/{tag}/delete")
+@takes_the_lock
+def deleting_page(request: Request, caller: SignedIn, budget: str, tag: str) -> Response:
+    with reading_to_edit(caller, budget) as context:
+        one = _tag(context, tag)
+        sentence = what_it_will_do(preview(delete_tag, context, _deletion(one)))
+        return render_in_budget(request, context, "manage/delete.html", one=one, sentence=sentence, leave=_LIST)
+
+
+@router.post("/{tag}/delete")
+@takes_the_lock
+def delete(request: Request, caller: SignedIn, budget: str, tag: str) -> Response:
+    with saving(delete_tag, caller, budget) as change:
+        delete_tag.within(change, _deletion(_tag(change, tag)))
+    return go_to(request, budget, _LIST)
+
+
+def _tag(context: Context, reference: str) -> TagView:
+    return get_tag.within(context, parse_request(OneTag, {"tag": reference}))
+
+
+def _typed_name(form: Form) -> str:
+    return form["name"].strip().removeprefix("#")
+
+
+def _values(tag: TagView) -> dict[str, Any]:
+    return {"name": tag.name, "color": tag.color, "notes": tag.notes}
+
+
+def _merge(tag: TagView, form: Form) -> TagMerge:
+    if not form["into"]:
+        raise FieldRefusal("into", "Choose the tag that stays.")
+    return form.parse(TagMerge, "into", tag=tag.id)
+
+
+def _deletion(tag: TagView) -> TagToDelete:
+    return TagToDelete(tag=tag.id, confirm=True, confirm_name=tag.name)
