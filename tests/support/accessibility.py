@@ -1,24 +1,15 @@
-"""Judging a page with axe-core, which npm fetches for the test run."""
+"""Judging a page with axe-core."""
 
-import shutil
-import subprocess
-import tempfile
 from functools import cache
-from pathlib import Path
 
-import pytest
+from tests.support.node import npm_package
 
-AXE = "axe-core@4.14.1"
 WCAG_22_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
 
 
 @cache
 def _axe_source():
-    npm = shutil.which("npm") or pytest.skip("axe-core needs npm")
-    with tempfile.TemporaryDirectory() as folder:
-        quietly = ["--prefer-offline", "--ignore-scripts", "--no-audit", "--no-fund", "--no-save", "--silent"]
-        subprocess.run([npm, "install", *quietly, "--prefix", folder, AXE], check=True)
-        return Path(folder, "node_modules/axe-core/axe.min.js").read_text()
+    return (npm_package("axe-core", "4.14.1") / "axe.min.js").read_text()
 
 
 def violations(page, rules=None):

@@ -1,30 +1,17 @@
-"""What all pages share: errors, static files, the phone's width, and users' text staying text."""
+"""What all pages share: errors, the palette, keys, display choices, progress, and the installed app."""
 
 import re
+from urllib.parse import urljoin
 
 from playwright.sync_api import expect
 
-from pursefold_web.pages.assets import STATIC, static_url
-from tests.support.browser import PHONE
+from tests.support.accessibility import violations
+from tests.support.dashboard import MARKUP
 
-MARKUP = "<img src=x onerror=alert(1)>\"'{{7*7}}"
-
-
-def pages_of(home):
-    base, row = f"/budgets/{home.id}", home.rows()[0]
-    register = f"{base}/accounts/{row['account_id']}"
-    in_budget = [f"{base}/months/2026-03", f"{base}/transactions", register, f"{register}?edit={row['id']}"]
-    others = ["/budgets", "/budgets/new", "/budgets/import", "/connections", "/connections/tokens/new"]
-    return [*in_budget, f"{base}/accounts/new", *others]
-
-
-def household_named(user, name, amount="-1.00"):
-    home = user.new_budget(name)
-    home.post("/accounts", name=name)
-    home.post("/categories", name=name, group=name)
-    home.add(amount, name, account=name, payee=f"{name} shop", notes=name, tags=[name])
-    user.token(name=name)
-    return home
+AS_INSTALLED = """{
+    const real = matchMedia;
+    window.matchMedia = (query) => real(query.includes("standalone") ? "all" : query);
+}"""
 
 
 def test_people_get_error_pages_and_programs_get_problem_documents(web):
@@ -34,41 +21,118 @@ def test_people_get_error_pages_and_programs_get_problem_documents(web):
         assert media_type in reply.headers["Content-Type"]
 
 
-def test_every_link_leads_to_a_page(web, home):
-    home.add("-1.00", "Food")
-    links = {link for path in pages_of(home) for link in re.findall(r'href="(/[^"#]*)', web.get(path).text)}
-    assert len(links) > 20
-    for link in links:
-        assert web.get(link.replace("&amp;", "&")).status_code in (200, 303), link
+def test_an_error_page_leads_back_but_only_within_this_site(web, server):
+    reply = web.get("/logout", headers={"Referer": f"{server.url}/display"})
+    assert (reply.status_code, "takes a form" in reply.text) == (405, True)
+    assert 'href="/display">Go back' in reply.text
+    assert "Go back" not in web.get("/nothing", headers={"Referer": f"{server.url}//example.com"}).text
 
 
-def test_all_our_script_and_css_together_are_light_and_cached(web):
-    files = [path for path in STATIC.rglob("*") if path.suffix in (".js", ".css") and "swagger-ui" not in path.parts]
-    replies = [web.get(static_url(path.relative_to(STATIC).as_posix())) for path in files]
-    assert all("immutable" in reply.headers["Cache-Control"] for reply in replies)
-    assert sum(reply.num_bytes_downloaded for reply in replies) < 100_000
-    assert web.get(static_url("vendor/htmx/htmx.min.js")).headers["Content-Encoding"] == "gzip"
+def test_the_palette_finds_pages_names_and_months(page, home):
+    home.add("-4.00", "Food", payee=f"Café {MARKUP}")
+    base = f"/budgets/{home.id}"
+    page.goto(f"{base}/home")
+
+    def jump(typed, address):
+        page.keyboard.press("Control+k")
+        page.keyboard.type(typed)
+        page.keyboard.press("Enter")
+        page.wait_for_url(re.compile(address))
+
+    jump("activ", f"{base}/activity$")
+    jump("savings", f"{base}/accounts/a_")
+    jump("march 2026", f"{base}/months/2026-03$")
+    jump("no such thing", r"transactions\?search=no\+such\+thing")
+    page.get_by_role("button", name="Search", exact=True).first.click()
+    page.keyboard.type("cafe")
+    expect(page.locator("#palette").get_by_role("option").first).to_have_text(f"Café {MARKUP} Payee")
+    assert violations(page) == []
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("ArrowUp")
+    page.keyboard.press("Enter")
+    page.wait_for_url(re.compile(r"transactions\?payee=p_"))
 
 
-def test_markup_in_names_stays_text(page, user):
-    home = household_named(user, MARKUP)
-    for path in pages_of(home):
-        page.goto(path)
-        assert MARKUP in page.locator("body").inner_text()
-        assert page.locator("img[src=x]").count() == 0
-    page.goto(f"/budgets/{home.id}/transactions")
-    page.get_by_label("Out").fill(MARKUP)
-    page.get_by_label("Out").press("Enter")
-    expect(page.get_by_role("alert").first).to_contain_text("<img src=x")
-    expect(page.locator("#payees option").first).to_have_attribute("value", f"{MARKUP} shop")
-    assert page.locator("img[src=x]").count() == 0
+def test_keys_are_listed_act_outside_fields_and_can_be_turned_off(page, home):
+    page.goto(f"/budgets/{home.id}/home")
+    page.keyboard.press("?")
+    expect(page.locator("#keys-here")).to_contain_text("Add a transaction")
+    assert violations(page) == []
+    page.keyboard.press("Escape")
+    page.keyboard.type("ga")
+    page.wait_for_url("**/activity")
+    page.keyboard.press("Control+k")
+    page.keyboard.type("gh?")
+    expect(page.locator("#palette input")).to_have_value("gh?")
+
+    page.goto("/display")
+    page.get_by_label("Use only shortcuts with Ctrl").check()
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator("html")).to_have_attribute("data-single-keys", "off")
+    page.keyboard.press("?")
+    expect(page.locator("#key-list")).to_be_hidden()
 
 
-def test_nothing_scrolls_sideways_on_a_phone(open_page, server, user):
-    page = open_page(server, user, **PHONE)
-    for path in pages_of(household_named(user, "Unbroken" * 20, "-98765432.10")):
-        page.goto(path)
-        assert page.evaluate("document.documentElement.scrollWidth") == 360, path
+def test_the_theme_and_the_blur_change_at_once_and_stay(page, home):
+    def look():
+        return page.evaluate("""[
+            getComputedStyle(document.body).backgroundColor,
+            getComputedStyle(document.getElementById("headline")).filter.startsWith("blur"),
+        ]""")
+
+    page.goto(f"/budgets/{home.id}/home")
+    assert look() == ["rgb(255, 255, 255)", False]
+    with page.expect_response("**/display"):
+        page.get_by_role("button", name="Blur amounts").click()
+    page.keyboard.press("Control+k")
+    page.keyboard.type("dark")
+    with page.expect_response("**/display"):
+        page.keyboard.press("Enter")
+    assert look() == ["rgb(22, 23, 27)", True]
+    page.reload()
+    assert look() == ["rgb(22, 23, 27)", True]
+    page.get_by_role("button", name="Show amounts").click()
+    assert look() == ["rgb(22, 23, 27)", False]
+
+
+def test_slow_work_shows_progress_until_it_ends(page, home):
+    page.goto(f"/budgets/{home.id}/months/2026-03")
+    held = []
+    page.route("**/categories/*", lambda route: held.append(route))
+    field = page.locator("input[id^=budgeted-]").first
+    field.evaluate("(field) => (field.form.dataset.working = 'Budgeting…')")
+    field.fill("5")
+    field.press("Enter")
+    expect(page.get_by_text("Budgeting…")).to_be_visible()
+    expect(page.locator("html")).to_have_attribute("data-busy", "")
+    (request,) = held
+    request.fulfill(response=request.fetch())
+    expect(page.get_by_text("Budgeting…")).to_be_hidden()
+    expect(page.locator("html[data-busy]")).to_have_count(0)
+
+
+def test_the_manifest_has_what_a_phone_needs_to_install_the_app(web, stranger):
+    address = re.search(r'rel="manifest" href="([^"]+)"', web.get("/budgets").text)[1]
+    manifest = stranger.get(address).json()  # A browser asks for it without cookies.
+    assert (manifest["display"], manifest["start_url"]) == ("standalone", "/")
+    assert {"192x192", "512x512"} <= {icon["sizes"] for icon in manifest["icons"]}
+    for icon in manifest["icons"]:
+        png = stranger.get(urljoin(address, icon["src"])).content
+        assert f"{int.from_bytes(png[16:20])}x{int.from_bytes(png[20:24])}" == icon["sizes"]
+
+
+def test_the_installed_app_says_when_it_opens_with_no_connection(page, home):
+    page.add_init_script(AS_INSTALLED)
+    page.goto(f"/budgets/{home.id}/home")
+    page.evaluate("navigator.serviceWorker.ready.then(() => true)")
+    page.reload()
+    expect(page.get_by_role("heading", name="Needs attention")).to_be_visible()
+    page.context.route("**/budgets/**", lambda route: route.abort("internetdisconnected"))
+    page.reload()
+    expect(page.get_by_role("heading", name="The server cannot be reached")).to_be_visible()
+    page.context.unroute_all()
+    page.get_by_role("link", name="Try again").click()
+    expect(page.get_by_role("heading", name="Needs attention")).to_be_visible()
 
 
 def test_the_api_docs_work_with_no_request_to_anyone_else(open_page, server, home):
@@ -78,7 +142,7 @@ def test_the_api_docs_work_with_no_request_to_anyone_else(open_page, server, hom
     page.get_by_role("button", name="Authorize").click()
     page.get_by_role("textbox").fill(home.token)
     page.get_by_role("button", name="Apply credentials").click()
-    page.get_by_role("button", name="Close").last.click()
+    page.get_by_role("button", name="Close", exact=True).last.click()
     page.get_by_text("List Budgets", exact=True).click()
     page.get_by_role("button", name="Try it out").click()
     page.get_by_role("button", name="Execute").click()

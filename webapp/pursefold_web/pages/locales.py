@@ -10,26 +10,27 @@ from babel.dates import format_date, format_skeleton, format_time
 from babel.numbers import NumberPattern, get_decimal_symbol, get_group_symbol, parse_pattern
 
 _ENGLISH = Locale("en")
+_IN_THREES, _AS_IN_INDIA = (3, 3), (3, 2)
 _LONGEST_TAG = 35
 _MOST_LANGUAGES = 10
 
 
 class PageLocale:
-    """Always in the digits 0 to 9, and with marks that can be typed back."""
+    """Always in the digits 0 to 9, and with marks and groups that can be typed back."""
 
     def __init__(self, locale: Locale) -> None:
         self._locale = locale
         self.tag = str(locale).replace("_", "-")
         group, decimal = get_group_symbol(locale), get_decimal_symbol(locale)
         self.group_mark, self.decimal_mark = (group, decimal) if group.isascii() or group.isspace() else (",", ".")
+        self._grouping = _AS_IN_INDIA if locale.decimal_formats[None].grouping == _AS_IN_INDIA else _IN_THREES
         self._marks = str.maketrans(",.", self.group_mark + self.decimal_mark)
 
     def money(self, amount: Decimal) -> str:
         """With grouping, all the decimals that it came with, and a minus sign as wide as a digit."""
         decimals = len(f"{amount:f}".partition(".")[2])
-        pattern = _pattern(self._locale.decimal_formats[None].grouping, decimals)
         # Given the locale itself, Babel would drop the apostrophes of 1'234.50.
-        digits = pattern.apply(abs(amount), _ENGLISH).translate(self._marks)
+        digits = _pattern(self._grouping, decimals).apply(abs(amount), _ENGLISH).translate(self._marks)
         return f"\N{MINUS SIGN}{digits}" if amount < 0 else digits
 
     def day(self, date: dt.date) -> str:

@@ -1,0 +1,107 @@
+"""Home, and the counts in the sidebar."""
+
+import html
+import re
+
+import pytest
+
+from tests.support.planning import await_review
+
+
+@pytest.fixture(autouse=True)
+def _late_in_march(set_time):
+    set_time("2026-03-25T12:00Z")
+
+
+def shown(web, home, part):
+    """The words in the element that has this id."""
+    page = web.get(f"/budgets/{home.id}/home").text
+    inside = re.search(rf'<(\w+) id="{part}"[^>]*>(.*?)</\1>', page, re.DOTALL)[2]
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", inside)).split())
+
+
+def test_a_new_budget_gives_the_next_step(web, user):
+    assert "Add an account" in web.get(f"/budgets/{user.new_budget().id}/home").text
+
+
+def test_what_is_left_to_do_goes_as_it_is_done(web, home):
+    home.add("100.00", "Salary", "2026-02-27", cleared=True)
+    home.budget("2026-03", Food="40.00")
+    home.add("-65.50", "Food")
+    unfiled = home.add("-4.50", payee="Kiosk")
+    home.put("/categories/Home/target", kind="monthly", amount="30.00")
+    assert shown(web, home, "headline") == "60.00"
+    for task in (
+        "Food is overspent By 25.50",
+        "1 transaction to review 1 with no category, in which 4.50 was spent",
+        "1 target short 30.00 for Home",
+        "Money to budget 60.00",
+        "1 account to reconcile Checking",
+    ):
+        assert task in shown(web, home, "to-do")
+
+    home.patch(f"/transactions/{unfiled['id']}", category="Food")
+    home.budget("2026-03", Food="70.00", Home="31.00")
+    assert "More is budgeted than you have Take 1.00 back" in shown(web, home, "to-do")
+    home.budget("2026-03", Home="30.00")
+    home.post("/accounts/Checking/reconciliation", expected_balance="30.00")
+    assert shown(web, home, "to-do") == "Needs attention Nothing is left to do."
+
+
+def test_a_minus_that_is_carried_forward_asks_for_nothing(web, home):
+    home.add("-412.00", "Fun")
+    assert "Fun is overspent" in shown(web, home, "to-do")
+    home.put("/months/2026-03/categories/Fun/carryover", enabled=True)
+    assert "overspent" not in shown(web, home, "to-do")
+
+
+def test_a_card_shows_what_is_owed_and_how_much_is_covered(web, home):
+    home.post("/accounts", name="Visa")
+    home.add("500.00", "Salary")
+    home.budget("2026-03", Food="100.00")
+    home.add("-130.00", "Food", account="Visa")
+    assert "Visa 130.00 owed The envelopes cover 100.00 , which is 30.00 short." in shown(web, home, "cards")
+    home.budget("2026-03", Food="130.00")
+    assert "can be paid in full" in shown(web, home, "cards")
+
+
+def test_bills_pace_and_net_worth(web, home, set_time):
+    set_time("2026-03-15T12:00Z")
+    for name, start, amount in (
+        ("Rent", "2026-03-31", "-900.00"),
+        ("Water", "2026-03-20", "-20.00"),
+        ("Far off", "2026-04-20", "-5.00"),
+    ):
+        recurrence = {"start": start, "frequency": "monthly"}
+        home.post("/schedules", name=name, account="Checking", amount=amount, recurrence=recurrence)
+    set_time("2026-03-25T12:00Z")
+    home.add("1000.00", "Salary", "2026-02-01")
+    home.add("-50.00", "Food", "2026-02-10")
+    home.add("-300.00", "Food", "2026-02-27")
+    home.add("-80.00", "Food")
+    home.budget("2026-03", Food="200.00")
+    assert shown(web, home, "bills").endswith("20 Mar Water Past due 20.00 31 Mar Rent 900.00 Due within 7 days 920.00")
+    assert "1 bill past due Water" in shown(web, home, "to-do")
+    assert "80.00 of 200.00 budgeted Month gone 25 of 31 days 30.00 more than by 25 Feb" in shown(web, home, "pace")
+    assert "570.00 Down 80.00 this month Feb 2026: 650.00" in shown(web, home, "worth")
+
+
+def test_a_tracking_budget_leads_with_what_was_saved(web, home):
+    home.patch("", mode="tracking")
+    home.add("100.00", "Salary")
+    home.add("-30.00", "Food")
+    assert shown(web, home, "headline") == "70.00"
+    assert "To Budget" not in web.get(f"/budgets/{home.id}/home").text
+
+
+def test_the_sidebar_counts_each_row_once_and_shows_proposals_while_they_wait(web, home, set_time):
+    home.post("/accounts", name="Pension", off_budget=True)
+    home.add("-1.00", payee="Savings")
+    home.add("-2.00", account="Pension")
+    assert "Review Reports Schedules Activity Manage" in shown(web, home, "sidebar")
+    split = home.add("-3.00", lines=[{"amount": "-1.00"}, {"amount": "-2.00"}])
+    await_review(home, [split, home.add("-4.00", "Food")])
+    home.seen_with("propose").post("/payees", name="Proposed")
+    assert "Review 2 Reports Schedules Activity Proposals 1 Manage" in shown(web, home, "sidebar")
+    set_time("2026-04-09T12:00Z")
+    assert "Activity Manage" in shown(web, home, "sidebar")
