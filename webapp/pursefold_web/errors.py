@@ -9,8 +9,9 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from pursefold.domain.errors import Refusal
-from pursefold.rest.problems import problem_response, status_of
+from pursefold.rest.problems import headers_of, problem_response, status_of
 from pursefold.services.core.models import describe_faults
+from pursefold_web.logs import request_id
 from pursefold_web.pages.forms import FieldRefusal
 from pursefold_web.pages.guards import SignInNeeded, previous_page
 from pursefold_web.pages.rendering import redirect, render
@@ -22,6 +23,7 @@ _HEADINGS = {
     413: "That is too large",
     429: "That was too many at once",
     500: "Something went wrong",
+    503: "The server is not ready",
 }
 _NO_SUCH_PAGE = {
     404: "No page has this address. Check it for a typing mistake.",
@@ -54,7 +56,7 @@ async def _field_refused(request: Request, refusal: FieldRefusal) -> Response:
 
 
 async def _refused(request: Request, refusal: Refusal) -> Response:
-    return error_response(request, status_of(refusal), str(refusal))
+    return error_response(request, status_of(refusal), str(refusal), headers_of(refusal))
 
 
 async def _malformed(request: Request, error: RequestValidationError) -> Response:
@@ -73,7 +75,8 @@ async def _not_routed(request: Request, error: HTTPException) -> Response:
 
 
 async def _crashed(request: Request, _: Exception) -> Response:
-    return error_response(request, 500, "Something went wrong in the server. Its log has the cause.")
+    where = f", under the request id {request_id.get()}" if request_id.get() else ""
+    return error_response(request, 500, f"Something went wrong in the server. Its log has the cause{where}.")
 
 
 EXCEPTION_HANDLERS: dict[int | type[Exception], Callable[[Request, Any], Coroutine[Any, Any, Response]]] = {
