@@ -20,6 +20,7 @@ class Sighting(LedgerRow, table=True):
     __tablename__ = "sightings"
     __table_args__ = in_budget(Index(None, "budget_id", "account_id", "date"))
     id_prefix: ClassVar[str] = "si"
+    is_bookkeeping: ClassVar[bool] = True
 
     account_id: str = Field(sa_type=Key)
     # If there is no such transaction any more, it was deleted.
@@ -41,6 +42,7 @@ class StatementMapping(LedgerRow, table=True):
     __tablename__ = "statement_mappings"
     __table_args__ = in_budget(UniqueConstraint("budget_id", "account_id", "layout"))
     id_prefix: ClassVar[str] = "sm"
+    is_bookkeeping: ClassVar[bool] = True
 
     account_id: str = Field(sa_type=Key)
     layout: str = Field(sa_type=Key)

@@ -1,0 +1,1 @@
+"""Bank statements, in whichever format: from bytes to dated amounts."""

@@ -1,0 +1,178 @@
+"""ISO 20022 CAMT.052, .053 and .054, of any version. One `Ntry` is one row, however many details it has."""
+
+import datetime as dt
+import io
+import re
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, field
+from xml.sax import ContentHandler, InputSource, SAXParseException
+from xml.sax.xmlreader import AttributesImpl
+
+from defusedxml import DefusedXmlException, sax
+
+from pursefold.domain.errors import InvalidInput
+from pursefold.formats.statements.model import BadValue, Balance, Entry, Remark, Statement, require_room, shown
+from pursefold.formats.statements.values import AmountReader, amounts_with
+from pursefold.formats.tables.amounts import DecimalMark
+from pursefold.formats.tables.dates import DateOrder, read_date
+
+_REPORTS = ("Stmt", "Rpt", "Ntfctn")
+_DEEPEST = 40
+_SIGNS = {"CRDT": 1, "DBIT": -1}
+_UNBOOKED = ("PDNG", "INFO", "FUTR")
+_NO_REFERENCE = ("NONREF", "NOTPROVIDED")
+# What is kept of an entry, by how its path ends.
+_DETAILS = re.compile(
+    r"RltdPties/(?P<party>Cdtr|Dbtr|UltmtCdtr|UltmtDbtr)/(?:Pty/)?Nm$|(?P<text>RmtInf/Ustrd|CdtrRefInf/Ref|AddtlTxInf)$"
+)
+
+Fields = dict[str, list[str]]  # by path
+
+
+@dataclass
+class _Report:
+    about: Fields = field(default_factory=dict)
+    balances: list[Fields] = field(default_factory=list)
+    entries: list[tuple[int, Fields]] = field(default_factory=list)
+
+
+def is_camt(start: str) -> bool:
+    return re.search(r"<(\w+:)?BkToCstmr", start) is not None
+
+
+def read_camt(text: str, statement: Statement) -> None:
+    by_account: dict[str, list[_Report]] = defaultdict(list)
+    for report in _reports(text):
+        if report.entries:
+            number = next(
+                (texts[0] for path, texts in report.about.items() if path.startswith("Acct/Id/")), "unnumbered"
+            )
+            by_account[f"{number} {_first(report.entries[0][1], 'Ccy')}".strip()].append(report)
+    if not by_account:
+        return
+    amount_of = amounts_with(statement.choices.decimal_mark or DecimalMark.POINT, statement.currency)
+    for report in statement.choose_part(by_account, "accounts"):
+        read_before = len(statement.entries)
+        for line, fields in report.entries:
+            try:
+                _read_entry(statement, line, fields, amount_of)
+            except BadValue as fault:
+                statement.cannot_read(line, str(fault))
+        with suppress(BadValue):
+            _check_balances(statement, report, statement.entries[read_before:], amount_of)
+
+
+def _read_entry(statement: Statement, line: int, fields: Fields, amount_of: AmountReader) -> None:
+    status = _first(fields, "Sts", "Sts/Cd", "Sts/Prtry").upper()
+    if status in _UNBOOKED:
+        statement.skipped.append(Remark(line, "Not booked yet"))
+        return
+    if status not in ("BOOK", ""):
+        raise BadValue(f"its status {shown(status)} is not known")
+    statement.expect_currency(_first(fields, "Ccy"))
+    amount = _amount(fields, amount_of)
+    day = _day(_first(fields, "BookgDt/Dt", "BookgDt/DtTm", "ValDt/Dt", "ValDt/DtTm"))
+    # A reversal keeps the parties of the payment that it takes back.
+    party = "Cdtr" if (amount < 0) != (_first(fields, "RvslInd") in ("true", "1")) else "Dbtr"
+    names = list(dict.fromkeys(fields.get(party) or fields.get(f"Ultmt{party}") or ()))
+    texts, summary = " ".join(dict.fromkeys(fields.get("text", ()))), _first(fields, "AddtlNtryInf")
+    payee = names[0] if len(names) == 1 else summary or ", ".join(names) or texts
+    notes = texts or summary
+    reference = _first(fields, "AcctSvcrRef")
+    bank_id = reference if reference and reference not in _NO_REFERENCE else None
+    statement.entries.append(Entry(line, day, amount, payee or None, notes if notes != payee else None, bank_id))
+
+
+def _check_balances(statement: Statement, report: _Report, entries: list[Entry], amount_of: AmountReader) -> None:
+    by_code = {_first(fields, "Tp/CdOrPrtry/Cd", "Tp/Cd"): fields for fields in report.balances}
+    if closing := by_code.get("CLBD"):
+        if opening := by_code.get("OPBD") or by_code.get("PRCD"):
+            statement.check_total(_amount(opening, amount_of), entries, _amount(closing, amount_of))
+        balance = Balance(_day(_first(closing, "Dt/Dt", "Dt/DtTm")), _amount(closing, amount_of))
+        if statement.closing is None or statement.closing.date <= balance.date:
+            statement.closing = balance
+
+
+def _amount(fields: Fields, amount_of: AmountReader) -> int:
+    if len(fields.get("Amt", ())) > 1:
+        raise BadValue("it has two amounts")
+    size, sign = amount_of(_first(fields, "Amt")), _SIGNS.get(_first(fields, "CdtDbtInd").upper())
+    if sign is None or size < 0 < sign:
+        raise BadValue("its CdtDbtInd does not tell whether money came or went")
+    return sign * abs(size)
+
+
+def _day(text: str) -> dt.date:
+    if day := read_date(text[:10], DateOrder.YEAR_FIRST) if text[:4].isdigit() else None:
+        return day
+    raise BadValue(f"{shown(text)} is not a date" if text else "it has no date")
+
+
+def _first(fields: Fields, *paths: str) -> str:
+    return next((fields[path][0] for path in paths if path in fields), "")
+
+
+def _reports(text: str) -> list[_Report]:
+    document = text.lstrip()
+    collector = _Collector(text.count("\n", 0, len(text) - len(document)))
+    source = InputSource()
+    source.setCharacterStream(io.StringIO(document))
+    try:
+        sax.parse(source, collector, forbid_dtd=True)
+    except SAXParseException as error:
+        line = (error.getLineNumber() or 0) + collector.lines_above
+        raise InvalidInput(
+            f"The file's XML is broken at line {line}: {error.getMessage()}. Download it again."
+        ) from None
+    except DefusedXmlException:
+        raise InvalidInput("The file's XML declares a document type or entities, which no statement needs.") from None
+    return collector.reports
+
+
+class _Collector(ContentHandler):
+    """Gathers texts by their path below the entry, balance or report that they are in. Namespaces do not count."""
+
+    def __init__(self, lines_above: int) -> None:
+        super().__init__()
+        self.lines_above = lines_above
+        self.reports: list[_Report] = []
+        self._open: list[tuple[Fields, str]] = [({}, "")]  # where each open element's text goes, and its path
+        self._text: list[str] = []
+        self._entries = 0
+
+    def startElement(self, name: str, attrs: AttributesImpl) -> None:  # noqa: N802
+        name, (fields, path) = name.rpartition(":")[2], self._open[-1]
+        line = self._locator.getLineNumber() + self.lines_above  # type: ignore[attr-defined]
+        if len(self._open) > _DEEPEST:
+            raise InvalidInput(f"The file's XML is nested more deeply than any statement, at line {line}.")
+        if name in _REPORTS:
+            self.reports.append(_Report())
+            fields, path = self.reports[-1].about, ""
+        elif name == "Ntry":
+            if not self.reports:
+                raise InvalidInput(f"Line {line} has an entry outside any statement. The file is damaged.")
+            fields, path, self._entries = {}, "", self._entries + 1
+            require_room(self._entries)
+            self.reports[-1].entries.append((line, fields))
+        elif name == "Bal" and self.reports:
+            fields, path = {}, ""
+            self.reports[-1].balances.append(fields)
+        else:
+            path = f"{path}/{name}" if path else name
+        if path == "Amt":
+            fields["Ccy"] = [attrs.get("Ccy") or ""]
+        self._open.append((fields, path))
+        self._text.clear()
+
+    def characters(self, content: str) -> None:
+        self._text.append(content)
+
+    def endElement(self, name: str) -> None:  # noqa: N802
+        fields, path = self._open.pop()
+        if text := "".join(self._text).strip():
+            if "TxDtls/" not in path:
+                fields.setdefault(path, []).append(text)
+            elif detail := _DETAILS.search(path):
+                fields.setdefault(detail["party"] or "text", []).append(text)
+        self._text.clear()

@@ -1,0 +1,189 @@
+"""Which columns make a row's amount. The headers propose, and a running balance, where there is one, decides."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import permutations
+
+from babel.numbers import is_currency
+
+from pursefold.domain.money import Currency
+from pursefold.formats.statements import vocabulary
+from pursefold.formats.statements.columns import Chosen
+from pursefold.formats.statements.model import Role
+from pursefold.formats.statements.table import MONEY_KINDS, Column, Table
+from pursefold.formats.tables.amounts import written_amount
+from pursefold.formats.tables.rows import Number
+
+_MOST_TRIED = 5
+_FIGURE = re.compile(r"[^\d\s]")
+_CODE = re.compile(r"\b[A-Z]{3}\b")
+
+
+@dataclass(frozen=True)
+class Formula:
+    """Either `amount`, or `out` and `into`."""
+
+    amount: Column | None = None
+    out: Column | None = None
+    into: Column | None = None
+    sign: Column | None = None
+    fee: Column | None = None
+
+    @property
+    def columns(self) -> list[Column]:
+        return list(filter(None, (self.amount, self.out, self.into)))
+
+    @property
+    def roles(self) -> dict[Role, Column]:
+        roles = (Role.AMOUNT, Role.OUT, Role.IN, Role.SIGN, Role.FEE)
+        columns = (self.amount, self.out, self.into, self.sign, self.fee)
+        return {role: column for role, column in zip(roles, columns, strict=True) if column}
+
+    @property
+    def as_option(self) -> str:
+        return ",".join(f"{role}={column.place + 1}" for role, column in self.roles.items() if column in self.columns)
+
+
+@dataclass(frozen=True)
+class Candidates:
+    likely: list[Formula]  # More than one means that the headers do not settle it.
+    possible: list[Formula]  # These need a balance to speak for them.
+    balances: list[Column]
+    named_balance: Column | None
+    fee: Column | None
+
+
+def candidates(table: Table, chosen: Chosen, date: Column, currency: Currency) -> Candidates:
+    free = [one for one in table.columns if one is not date and one not in chosen.values()]
+    free = [one for one in free if one.holds_amounts or not one.sample]
+    by_role: dict[Role | None, list[Column]] = {}
+    for column in free:
+        by_role.setdefault(_role_named(column), []).append(column)
+    unnamed = [one for one in by_role.get(None, ()) if _could_be_money(one, currency)]
+    unnamed = (unnamed or [one for one in by_role.get(None, ()) if one.sample and not one.kinds])[:_MOST_TRIED]
+    amounts, balances, fees = (
+        [one for one in by_role.get(role, ()) if one.sample] for role in (Role.AMOUNT, Role.BALANCE, Role.FEE)
+    )
+    outs, ins = (sorted(by_role.get(role, ()), key=lambda one: _rank(one, currency)) for role in (Role.OUT, Role.IN))
+
+    if chosen.get(Role.AMOUNT) or chosen.get(Role.OUT) or chosen.get(Role.IN):
+        amount = chosen.get(Role.AMOUNT)
+        out, into = chosen.get(Role.OUT, next(iter(outs), None)), chosen.get(Role.IN, next(iter(ins), None))
+        likely, possible = [Formula(amount) if amount else Formula(None, out, into)], []
+    else:
+        guesses = list(_guesses(unnamed))
+        likely = _named(amounts, outs, ins, unnamed, currency) or _plainest(guesses)
+        possible = [*(Formula(one) for one in amounts[:_MOST_TRIED]), *guesses]
+    sign = chosen.get(Role.SIGN, _sign_column(table, chosen))
+    fee = chosen.get(Role.FEE, next(iter(fees), None))
+    likely, possible = (
+        [replace(one, sign=sign if one.amount else None, fee=chosen.get(Role.FEE)) for one in some]
+        for some in (likely, possible)
+    )
+    named_balance = chosen.get(Role.BALANCE, next(iter(balances), None))
+    tried = list(filter(None, [named_balance])) if Role.BALANCE in chosen else (balances or unnamed)[:_MOST_TRIED]
+    return Candidates(likely, possible, tried, named_balance, fee)
+
+
+def currency_named(column: Column) -> str | None:
+    return next((code for code in _CODE.findall(column.header) if code != column.header and is_currency(code)), None)
+
+
+def _role_named(column: Column) -> Role | None:
+    kinds = column.kinds
+    if "balance" in kinds:
+        return Role.BALANCE
+    if "no_money" in kinds and "amount" not in kinds:
+        return None
+    if "fee" in kinds and not re.search(r"\b(incl|inkl|after|with)", column.header, re.IGNORECASE):
+        return Role.FEE
+    # "Amount in EUR" is not money in, and "Credit card number" no money at all.
+    is_in = "in" in kinds and not re.search(r"amount in\s+[^\s(\[]|credit card", column.header, re.IGNORECASE)
+    if ("out" in kinds) != is_in and (
+        "number" not in kinds or any(map(_FIGURE.search, column.sample)) or not column.sample
+    ):
+        return Role.IN if is_in else Role.OUT
+    return Role.AMOUNT if kinds & {"amount", "own_amount"} or {"in", "out"} <= kinds else None
+
+
+def _rank(column: Column, currency: Currency) -> tuple[bool, ...]:
+    """The lowest is the amount in the account's own currency."""
+    named = currency_named(column)
+    is_foreign = bool(column.kinds & {"foreign", "no_money"})
+    return is_foreign, named not in (None, currency.code), "own_amount" not in column.kinds, named is None
+
+
+def _named(
+    amounts: list[Column], outs: list[Column], ins: list[Column], unnamed: list[Column], currency: Currency
+) -> list[Formula]:
+    if outs and ins and (outs[0].sample or ins[0].sample):
+        covered = zip(outs[0].cells, ins[0].cells, *(one.cells for one in amounts[:1]), strict=True)
+        if not amounts or all(out or into or not amount for out, into, amount in covered):
+            return [Formula(None, outs[0], ins[0])]
+    if amounts:
+        best = [one for one in amounts if _rank(one, currency) == min(_rank(other, currency) for other in amounts)]
+        fewest_gaps = min(one.cells.count("") for one in best)
+        if len(best) == 2 and _take_turns(*best):
+            return [Formula(None, *pair) for pair in permutations(best)]
+        distinct = {tuple(one.cells): one for one in reversed(best) if one.cells.count("") == fewest_gaps}
+        return [Formula(one) for one in reversed(distinct.values())][:_MOST_TRIED]
+    sides = [one for one in (*outs, *ins) if one.sample]
+    if len(sides) > 1:
+        return [Formula(None, *pair) for pair in permutations(sides[:2])]
+    for side in sides:
+        other = next((one for one in unnamed if _take_turns(side, one)), None)
+        if other is None and _has_minus(side):
+            return [Formula(side)]
+        return [Formula(None, side, other) if side in outs else Formula(None, other, side)]
+    return []
+
+
+def _guesses(unnamed: Sequence[Column]) -> Iterator[Formula]:
+    yield from (Formula(column) for column in unnamed)
+    for out, into in permutations(unnamed, 2):
+        if _take_turns(out, into) and (_has_minus(out) or not _has_minus(into)):
+            yield Formula(None, out, into)
+
+
+def _plainest(guesses: list[Formula]) -> list[Formula]:
+    return [one for one in guesses if not one.amount] or guesses
+
+
+def _sign_column(table: Table, chosen: Chosen) -> Column | None:
+    """One whose words mean money in and money out. Only a header can make a lone letter count."""
+    ranked = []
+    for column in table.columns:
+        cells = [row.cell(column.place) for row in table.body]  # with the dashes, which mean something here
+        values = set(cells) - {""}
+        if column in chosen.values() or not values or len(values) > 30 or column.kinds & {"status", "description"}:
+            continue
+        known = {value: direction for value in values if (direction := vocabulary.direction_of(value))}
+        share = sum(cell in known for cell in cells) / sum(map(bool, cells))
+        is_named = bool(column.kinds & {"sign", *MONEY_KINDS})
+        speaks = len(set(known.values())) == 2 or any(len(value) > 1 for value in known)
+        if share > 0.5 and (speaks or (is_named and values != {"-"})):
+            ranked.append((-share, not is_named, column.place))
+    return table.columns[min(ranked)[-1]] if ranked else None
+
+
+def _could_be_money(column: Column, currency: Currency) -> bool:
+    """An account's or a cheque's number has no sign and no decimals."""
+    if column.kinds & {"number", "no_money", "foreign", "id"}:
+        return False
+    has_figures = any(_FIGURE.search(cell) for cell in column.sample)
+    return has_figures or any(
+        (currency.exponent == 0 or isinstance(cell, Number)) and len(cell) < 10 for cell in column.sample
+    )
+
+
+def _take_turns(one: Column, other: Column) -> bool:
+    def is_set(cell: str) -> bool:
+        return bool(cell.strip("0.,- "))
+
+    both = sum(is_set(a) and is_set(b) for a, b in zip(one.cells, other.cells, strict=True))
+    return both <= (len(one.cells) > 3)  # A row of totals has both.
+
+
+def _has_minus(column: Column) -> bool:
+    return any((written := written_amount(cell)) and written.sign < 0 for cell in column.sample)

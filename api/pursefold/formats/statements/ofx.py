@@ -1,0 +1,146 @@
+"""OFX, QFX and QBO. Under either generation's header a leaf's tag may be left open, so one tag reader serves both."""
+
+import datetime as dt
+import html
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from pursefold.domain.errors import InvalidInput
+from pursefold.formats.statements import vocabulary
+from pursefold.formats.statements.model import (
+    BadValue,
+    Balance,
+    Entry,
+    Remark,
+    Statement,
+    cut_off,
+    require_room,
+    shown,
+)
+from pursefold.formats.statements.values import AmountReader, amount_reader, amounts_with
+from pursefold.formats.tables.amounts import DecimalMark
+from pursefold.formats.tables.dates import DateOrder, read_date
+
+_TAG = re.compile(r"<(/?)([\w.]+)\s*/?>")
+# What may hold a tag that is only text. An opening that is never closed takes the rest, so that none is scanned twice.
+_VERBATIM = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
+_ENTITY = re.compile(r"&#?\w{1,8};")
+_DAY = re.compile(r"\d{8}|\d{4}-\d\d-\d\d")
+_STATEMENTS = ("STMTRS", "CCSTMTRS", "INVSTMTRS")
+_BOOKED, _PENDING = "STMTTRN", "STMTTRNP"
+
+Fields = dict[str, str]
+
+
+@dataclass
+class _Account:
+    about: Fields = field(default_factory=dict)
+    rows: list[tuple[int, Fields]] = field(default_factory=list)
+
+
+def is_ofx(start: str) -> bool:
+    return re.search(r"^\s*OFXHEADER\s*:|<\?OFX\b|<OFX[\s>]", start, re.IGNORECASE) is not None
+
+
+def read_ofx(text: str, statement: Statement) -> None:
+    by_number: dict[str, list[_Account]] = defaultdict(list)
+    for account in _accounts(text):
+        if account.rows:
+            by_number[account.about.get("ACCTID", "unnumbered")].append(account)
+    if not by_number:
+        return
+    accounts = statement.choose_part(by_number, "accounts")
+    rows, about = [row for account in accounts for row in account.rows], accounts[-1].about
+    statement.expect_currency(about.get("CURDEF"))
+    amount_of = _amounts(statement, [fields.get("TRNAMT", "") for _, fields in rows], about.get("BALAMT", ""))
+    for line, fields in rows:
+        try:
+            _read_row(statement, line, fields, amount_of)
+        except BadValue as fault:
+            statement.cannot_read(line, str(fault))
+    _warn_of_oddities(statement, about, [fields for _, fields in rows])
+    with suppress(BadValue):  # Many banks leave the balance empty.
+        statement.closing = Balance(_day(about.get("DTASOF", "")), amount_of(about.get("BALAMT", "")))
+
+
+def _read_row(statement: Statement, line: int, fields: Fields, amount_of: AmountReader) -> None:
+    name, memo = fields.get("NAME"), fields.get("MEMO")
+    if _PENDING in fields:
+        statement.skipped.append(Remark(line, "Not booked yet"))
+    elif vocabulary.summary_kind(name or memo or ""):
+        statement.skipped.append(Remark(line, "A balance, not a transaction"))
+    elif "CORRECTFITID" in fields and fields.get("CORRECTACTION", "").upper() == "DELETE":
+        statement.skipped.append(Remark(line, "It withdraws an earlier row"))
+        statement.warn(f"Line {line} withdraws the row with the id {shown(fields['CORRECTFITID'])}. Delete that one.")
+    else:
+        day, amount = _day(fields.get("DTPOSTED") or fields.get("DTUSER", "")), amount_of(fields.get("TRNAMT", ""))
+        notes = memo if name and memo != name else None
+        statement.entries.append(Entry(line, day, amount, name or memo, notes, fields.get("FITID")))
+
+
+def _warn_of_oddities(statement: Statement, about: Fields, rows: list[Fields]) -> None:
+    has_debits = any(fields.get("TRNTYPE", "").upper() == "DEBIT" for fields in rows)
+    if has_debits and not statement.choices.signs and all(entry.amount > 0 for entry in statement.entries):
+        statement.warn("The file calls rows debits, but gives none a minus sign. They were read as money in.")
+    for fields in rows:
+        if "CURRENCY" in fields and not re.fullmatch(r"1([.,]0*)?", fields.get("CURRATE", "1")):
+            statement.expect_currency(fields.get("CURSYM"))
+    if "INVTRAN" in about:
+        statement.warn("The file's trades in securities were left out. Only its cash rows are read.")
+
+
+def _amounts(statement: Statement, cells: list[str], balance: str) -> AmountReader:
+    """OFX has no thousands mark, though some banks write one."""
+    if not statement.choices.decimal_mark and not any("," in cell for cell in cells):
+        return amounts_with(DecimalMark.POINT, statement.currency)
+    return amount_reader(statement, cells, [balance])
+
+
+def _day(text: str) -> dt.date:
+    """The time and the zone are passed over, so that it stays the day that the bank wrote."""
+    if (found := _DAY.match(text)) and (day := read_date(found[0], DateOrder.YEAR_FIRST)):
+        return day
+    raise BadValue(f"{shown(text)} is not a date" if text else "it has no date")
+
+
+def _accounts(text: str) -> list[_Account]:
+    accounts, count, is_whole = [_Account()], 0, False
+    row: Fields | None = None
+    for line, closes, tag, value in _tags(text):
+        if tag in (_BOOKED, _PENDING):
+            row = None if closes else {tag: ""}
+            if row is not None:
+                accounts[-1].rows.append((line, row))
+                is_whole, count = False, count + 1
+                require_room(count)
+        elif tag in (*_STATEMENTS, "BANKTRANLIST", "OFX"):
+            row, is_whole = None, closes
+            if tag in _STATEMENTS and not closes:
+                accounts.append(_Account())
+        elif tag == "TRNAMT" and not closes and (row is None or tag in row):
+            raise InvalidInput(f"Line {line} has an amount outside any transaction. The file is damaged.")
+        elif not closes and (value or tag in ("CURRENCY", "INVTRAN")):
+            (accounts[-1].about if row is None else row).setdefault(tag, value)
+    if not is_whole:
+        raise cut_off("</OFX>")
+    if not count and any("INVTRAN" in account.about for account in accounts):
+        raise InvalidInput("The file holds only trades in securities, which are not read.")
+    return accounts
+
+
+def _tags(text: str) -> Iterator[tuple[int, bool, str, str]]:
+    """Each with its line, whether it closes, and the text that follows it."""
+    text = _VERBATIM.sub(lambda found: html.escape(found[1]) if found[1] else "\n" * found[0].count("\n"), text)
+    tags = _TAG.finditer(text)
+    line, counted_to, tag = 1, 0, next(tags, None)
+    while tag:
+        following = next(tags, None)
+        line, counted_to = line + text.count("\n", counted_to, tag.start()), tag.start()
+        value = text[tag.end() : following.start() if following else None].strip()
+        if "&" in value:  # Only whole entities, since banks also write a bare & as in B&not.
+            value = _ENTITY.sub(lambda found: html.unescape(found[0]), value)
+        yield line, bool(tag[1]), tag[2].upper(), value
+        tag = following

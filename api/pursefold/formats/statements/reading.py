@@ -1,0 +1,82 @@
+"""Telling a statement's format from its content, and reading it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from operator import attrgetter
+
+from pursefold.domain.errors import InvalidInput
+from pursefold.formats.decoding import decode
+from pursefold.formats.statements import camt, ofx, qif, swift
+from pursefold.formats.statements.model import MOST_ROWS, Signs, Statement, Unreadable
+from pursefold.formats.statements.table import Table, find_table
+from pursefold.formats.statements.tabular import read_table
+from pursefold.formats.tables.delimited import read_delimited
+from pursefold.formats.tables.markup import is_markup, read_markup
+from pursefold.formats.tables.rows import Row
+from pursefold.formats.tables.spreadsheets import is_spreadsheet, read_sheets
+
+_CHARACTERS_LOOKED_AT = 20_000
+_ROWS_AROUND_A_TABLE = 200
+_FORMATS = "CSV, a spreadsheet, OFX, QIF, CAMT or MT940"
+_READERS: dict[str, tuple[Callable[[str], bool], Callable[[str, Statement], None]]] = {
+    "OFX": (ofx.is_ofx, ofx.read_ofx),
+    "CAMT": (camt.is_camt, camt.read_camt),
+    "QIF": (qif.is_qif, qif.read_qif),
+    "MT940": (swift.is_mt940, swift.read_mt940),
+}
+
+
+@dataclass(frozen=True)
+class Document:
+    """A file whose format is known. It can be read more than once, with other choices."""
+
+    format: str
+    layout: str  # the same for all files that one set of choices fits
+    _reader: Callable[[Statement], None]
+
+    def read_into(self, statement: Statement) -> None:
+        self._reader(statement)
+        if statement.unreadable:
+            raise Unreadable(sorted(statement.unreadable))
+        statement.leave_out_as_asked()
+        statement.skipped.sort(key=attrgetter("line"))
+        if statement.choices.signs is Signs.REVERSED:
+            statement.entries = [entry._replace(amount=-entry.amount) for entry in statement.entries]
+            statement.closing = statement.closing and statement.closing._replace(amount=-statement.closing.amount)
+        if not statement.entries:
+            statement.warn("The file holds no booked transaction.")
+
+
+def open_document(content: bytes | str, encoding: str | None = None) -> Document:
+    most_rows = MOST_ROWS + _ROWS_AROUND_A_TABLE
+    if isinstance(content, bytes):
+        if content.startswith(b"%PDF"):
+            raise InvalidInput(f"A PDF cannot be read. Download the statement as {_FORMATS}.")
+        if is_spreadsheet(content):
+            return _of_sheets(read_sheets(content, most_rows))
+        content = decode(content, encoding)
+    text = content.removeprefix("\N{BYTE ORDER MARK}").replace("\r\n", "\n").replace("\r", "\n").rstrip("\0\x1a")
+    start = text.lstrip()[:_CHARACTERS_LOOKED_AT]
+    if not start:
+        raise InvalidInput("The file is empty. Download it again.")
+    for name, (recognises, read) in _READERS.items():
+        if recognises(start):
+            return Document(name, name, partial(read, text))
+    if is_markup(start):
+        return _of_sheets({"": read_markup(text, most_rows)})
+    if start.startswith(("<?xml", "{", "[{")):
+        raise InvalidInput(f"The file is XML or JSON, but no bank statement. Download one as {_FORMATS}.")
+    return _of_sheets({"": read_delimited(text, most_rows)})
+
+
+def _of_sheets(sheets: dict[str, list[Row]]) -> Document:
+    tables = {name: table for name, rows in sheets.items() if (table := find_table(rows))}
+    if not tables:
+        raise InvalidInput(f"The file has no row with both a date and an amount. Download a statement as {_FORMATS}.")
+    tables = {name: table for name, table in tables.items() if table.body} or dict([tables.popitem()])
+    return Document("table", next(iter(tables.values())).layout, partial(_read_one_of, tables))
+
+
+def _read_one_of(tables: dict[str, Table], statement: Statement) -> None:
+    read_table(statement.choose_part(tables, "sheets") if len(tables) > 1 else next(iter(tables.values())), statement)

@@ -1,0 +1,144 @@
+"""Where a table begins, and what each of its columns holds."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+from pursefold.formats.statements import vocabulary
+from pursefold.formats.tables.amounts import is_amount
+from pursefold.formats.tables.dates import is_date
+from pursefold.formats.tables.rows import MOST_COLUMNS, Row
+
+DATE_KINDS = frozenset({"booking_date", "trade_date", "value_date", "date"})
+MONEY_KINDS = frozenset({"amount", "own_amount", "out", "in"})
+# What banks put in a cell that has nothing to say.
+BLANKS = frozenset({"", "-", "--", "---", "\N{EN DASH}", "\N{EM DASH}", "N/A", "n/a", "null", "NULL"})
+
+_TEXT_KINDS = frozenset({"description", "recipient", "counterparty", "name", "memo"})
+_ROWS_SEARCHED = 200
+_CELLS_SAMPLED = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    place: int
+    header: str
+    cells: list[str]  # one for each row of the body
+
+    @cached_property
+    def kinds(self) -> frozenset[str]:
+        return vocabulary.header_kinds(self.header)
+
+    @cached_property
+    def sample(self) -> list[str]:
+        return list(islice(filter(None, self.cells), _CELLS_SAMPLED))
+
+    @cached_property
+    def holds_dates(self) -> bool:
+        """Numbers of six digits often pass for dates, so bare digits must nearly all do."""
+        numeric = [cell for cell in self.sample if any(letter.isdigit() for letter in cell)]
+        if all(cell.isdigit() for cell in numeric) and not self.kinds & DATE_KINDS:
+            return not self.kinds & {*MONEY_KINDS, "balance", "number"} and _share(is_date, numeric) > 0.9
+        return _share(is_date, numeric) >= 0.5 and not all(self._is_money(cell) for cell in numeric)
+
+    @cached_property
+    def holds_amounts(self) -> bool:
+        is_named = self.kinds & {*MONEY_KINDS, "balance"}
+        return not self.holds_dates and _share(is_amount, self.sample) >= (0.3 if is_named else 0.6)
+
+    @property
+    def holds_text(self) -> bool:
+        return bool(self.sample) and not self.holds_dates and not self.holds_amounts
+
+    @property
+    def name(self) -> str:
+        return self.header or str(self.place + 1)
+
+    def _is_money(self, cell: str) -> bool:
+        return bool(self.kinds & MONEY_KINDS) and cell.isdigit() and "date" not in self.kinds
+
+
+@dataclass(frozen=True)
+class Table:
+    above: list[Row]
+    header: Row | None
+    body: list[Row]  # with whatever follows it
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        width = min(max(len(row.cells) for row in (*self.body, *filter(None, [self.header]))), MOST_COLUMNS)
+        return [
+            Column(
+                place,
+                self.header.cell(place) if self.header else "",
+                ["" if (cell := row.cell(place)) in BLANKS else cell for row in self.body],
+            )
+            for place in range(width)
+        ]
+
+    @property
+    def layout(self) -> str:
+        """What all of one bank's files share."""
+        if self.header:
+            return "|".join(map(vocabulary.key_of, self.header.cells)).rstrip("|")
+        return f"{Counter(len(row.cells) for row in self.body).most_common(1)[0][0]} columns"
+
+
+def find_table(rows: list[Row]) -> Table | None:
+    """None if no row has both a date and an amount, and none looks like their header."""
+    top = rows[:_ROWS_SEARCHED]
+    shapes = [_shape(row) for row in top]
+    named = [(_header_rank(row), -place) for place, row in enumerate(top) if not shapes[place]]
+    if named and (best := max(named))[0][0]:
+        start = -best[1]
+        header = top[start]
+        repeated = [cell.casefold() for cell in header.cells]
+        body = [row for row in rows[start + 1 :] if row.cells[0] != header.cells[0] or not _repeats(row, repeated)]
+        if any(shapes[start + 1 :]) or not any(shapes):
+            return Table(rows[:start], header, body)
+
+    if not any(shapes):
+        return None
+    date_place, width = Counter(filter(None, shapes)).most_common(1)[0][0]
+    start = next(place for place, shape in enumerate(shapes) if shape and shape[0] == date_place)
+    while start and len(top[start - 1].cells) >= width and _has_figures(top[start - 1], width):
+        start -= 1  # A row whose date is damaged is no title.
+    if start and _filled(top[start - 1]) > max(1, _filled(top[start]) // 2) and not _has_figures(top[start - 1], 0):
+        return Table(rows[: start - 1], rows[start - 1], rows[start:])
+    return Table(rows[:start], None, rows[start:])
+
+
+def _shape(row: Row) -> tuple[int, int] | None:
+    """The place of its first date and its width, if it has a date and an amount besides."""
+    dates = [place for place, cell in enumerate(row.cells[:MOST_COLUMNS]) if cell and is_date(cell)]
+    first = next((place for place in dates if not row.cells[place].isdigit()), dates[0] if dates else None)
+    if first is None or not any(is_amount(cell) for place, cell in enumerate(row.cells) if cell and place != first):
+        return None
+    return first, len(row.cells)
+
+
+def _header_rank(row: Row) -> tuple[bool, int]:
+    """Whether it names both a date and an amount, and how many of its cells name anything that is needed."""
+    kinds = [vocabulary.header_kinds(cell) for cell in row.cells[:MOST_COLUMNS] if cell]
+    dates = {place for place, one in enumerate(kinds) if one & DATE_KINDS}
+    amounts = {place for place, one in enumerate(kinds) if one & MONEY_KINDS}
+    names_both = bool(dates and amounts) and len(dates | amounts) > 1 and not _has_figures(row, 0)
+    return names_both, sum(bool(one & (DATE_KINDS | MONEY_KINDS | _TEXT_KINDS)) for one in kinds)
+
+
+def _has_figures(row: Row, width: int) -> bool:
+    return _filled(row) > width // 2 and any(is_amount(cell) or is_date(cell) for cell in row.cells if cell)
+
+
+def _repeats(row: Row, header: list[str]) -> bool:
+    return [cell.casefold() for cell in row.cells] == header
+
+
+def _filled(row: Row) -> int:
+    return sum(map(bool, row.cells))
+
+
+def _share(test: Callable[[str], bool], cells: Sequence[str]) -> float:
+    return sum(map(test, cells)) / len(cells) if cells else 0

@@ -1,0 +1,114 @@
+"""Deciding a file's date order and decimal mark, and reading its values by them."""
+
+import datetime as dt
+from collections.abc import Callable, Collection, Iterable
+from decimal import Decimal
+from functools import cache, lru_cache
+
+from pursefold.domain.errors import InvalidInput
+from pursefold.domain.money import Currency
+from pursefold.formats.statements.model import Ambiguous, BadValue, Statement, shown
+from pursefold.formats.tables.amounts import DecimalMark, decimal_marks, is_amount, read_amount
+from pursefold.formats.tables.dates import DateOrder, date_orders, is_date, read_date
+
+DateReader = Callable[[str], dt.date]
+AmountReader = Callable[[str], int]
+
+
+def date_reader(statement: Statement, cells: Iterable[str], hints: Iterable[str] = ()) -> DateReader:
+    """`hints` are the file's other dates, which count only if `cells` leave the order open."""
+    texts = list(dict.fromkeys(cells))
+    order = statement.choices.date_order or _date_order(statement, texts, hints)
+    if statement.choices.date_order or any(_order_matters(text, order) for text in texts[:1_000]):
+        statement.date_order = order
+
+    @cache
+    def read(text: str) -> dt.date:
+        if day := read_date(text, order):
+            return day
+        if not text:
+            raise BadValue("it has no date")
+        how = f" when read {order.replace('_', ' ')}, as the others are" if is_date(text) else ""
+        raise BadValue(f"{shown(text)} is not a date{how}")
+
+    return read
+
+
+def amount_reader(statement: Statement, cells: Collection[str], hints: Iterable[str] = ()) -> AmountReader:
+    mark = statement.choices.decimal_mark or _decimal_mark(statement, cells, hints)
+    if statement.choices.decimal_mark or any(_mark_matters(cell) for cell in cells):
+        statement.decimal_mark = mark
+    return amounts_with(mark, statement.currency)
+
+
+def amounts_with(mark: DecimalMark, currency: Currency) -> AmountReader:
+    @lru_cache(maxsize=None, typed=True)  # A spreadsheet's number is not the text that has the same digits.
+    def read(text: str) -> int:
+        if (amount := read_amount(text, mark)) is not None:
+            return in_minor_units(amount, currency)
+        if not text:
+            raise BadValue("it has no amount")
+        how = f" with a decimal {mark}, as the others are" if is_amount(text) else ""
+        raise BadValue(f"{shown(text)} is not an amount{how}")
+
+    return read
+
+
+def in_minor_units(amount: Decimal, currency: Currency) -> int:
+    try:
+        return currency.to_minor(amount)
+    except InvalidInput as refusal:
+        raise BadValue("t" + str(refusal)[1:].rstrip(".")) from None
+
+
+def if_readable(read: AmountReader, text: str) -> int | None:
+    try:
+        return read(text) if text else None
+    except BadValue:
+        return None
+
+
+def _date_order(statement: Statement, texts: list[str], hints: Iterable[str]) -> DateOrder:
+    orders, usual = date_orders(texts), statement.choices.usual_date_order
+    if usual and (usual in orders or all(read_date(text, usual) for text in texts)):
+        shown_by_others = date_orders([*texts, *hints]) if len(orders) > 1 else [usual]
+        return shown_by_others[0] if len(shown_by_others) == 1 and shown_by_others[0] in orders else usual
+    if len(orders) == 1 or not all(read_date(text, orders[0]) for text in texts if is_date(text)):
+        return orders[0]  # A file that mixes two orders is refused by the lines that do not fit.
+    orders = [order for order in date_orders([*texts, *hints]) if order in orders] or orders
+    if len(orders) == 1:
+        return orders[0]
+    example = next(text for text in texts if read_date(text, orders[0]) != read_date(text, orders[1]))
+    readings = " or ".join(str(read_date(example, order)) for order in orders)
+    cause = f"The dates are ambiguous: {shown(example)} could be {readings}, and no date in the file settles it."
+    raise Ambiguous(cause, "date_order", orders)
+
+
+def _decimal_mark(statement: Statement, cells: Collection[str], hints: Iterable[str]) -> DecimalMark:
+    marks = decimal_marks(cells, statement.currency.exponent)
+    if len(marks) == 1 and not _are_all_like_thousands(cells):
+        return marks[0]
+    marks = decimal_marks([*cells, *hints], statement.currency.exponent)
+    if len(marks) == 1:
+        return marks[0]
+    if statement.choices.usual_decimal_mark:
+        return statement.choices.usual_decimal_mark
+    readings = ((cell, [read_amount(cell, mark) for mark in marks]) for cell in cells)
+    example, sizes = next((reading for reading in readings if len(set(reading[1])) > 1), ("", [None]))
+    if None in sizes:
+        return marks[0]  # A file that mixes both marks is refused by the lines that do not fit.
+    cause = f"The amounts are ambiguous: {shown(example)} could be {sizes[0]} or {sizes[1]}, and none settles it."
+    raise Ambiguous(cause, "decimal_mark", marks)
+
+
+def _are_all_like_thousands(cells: Iterable[str]) -> bool:
+    return not any(map(_mark_matters, cells))
+
+
+def _order_matters(text: str, order: DateOrder) -> bool:
+    return any(read_date(text, other) != read_date(text, order) for other in DateOrder)
+
+
+def _mark_matters(cell: str) -> bool:
+    """Only one mark reads it."""
+    return (read_amount(cell, DecimalMark.POINT) is None) != (read_amount(cell, DecimalMark.COMMA) is None)

@@ -1,0 +1,95 @@
+"""Looking words up in `vocabulary.toml`."""
+
+import re
+import tomllib
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Literal
+
+from pursefold.domain.text import name_key
+
+SummaryKind = Literal["opening", "closing", "total"]
+
+_LONGEST = 100
+_STEM_LETTERS = 5
+_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
+_WORDS = re.compile(r"[^\W\d_]+")
+_ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|(?<=\w )[A-Z]{3}$")
+_UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af]")
+
+
+def key_of(text: str) -> str:
+    """Its words alone, without case or accents."""
+    return " ".join(_WORDS.findall(name_key(text[:_LONGEST])))
+
+
+@lru_cache(maxsize=2_000)
+def header_kinds(header: str) -> frozenset[str]:
+    """All that a header might mean. What the column holds decides among them."""
+    spelled = {key_of(header), key_of(_CAMEL.sub(" ", header[:_LONGEST]))}
+    whole = spelled | {key_of(_ASIDE.sub("", header[:_LONGEST]))}
+    return frozenset(
+        kind
+        for kind, phrases in _phrases("headers").items()
+        for phrase in phrases
+        if (phrase[1:] in whole if phrase[0] == "=" else any(_occurs(phrase, key) for key in spelled))
+    )
+
+
+def is_one(kind: str, text: str) -> bool:
+    """Whether a cell is just one of these phrases."""
+    return key_of(text) in _phrases("cells")[kind]
+
+
+def mentions(kind: str, text: str) -> bool:
+    return _pattern(kind).search(f" {key_of(text)} ") is not None
+
+
+def direction_of(text: str) -> int | None:
+    """-1 for a word that means money out, and 1 for money in."""
+    if text in ("+", "-", "\N{MINUS SIGN}"):
+        return 1 if text == "+" else -1
+    if any(letter.isdigit() for letter in text):
+        return None
+    return -1 if is_one("out", text) else 1 if is_one("in", text) else None
+
+
+def summary_kind(text: str) -> SummaryKind | None:
+    """Of a cell that names a balance or a total and nothing else, a date aside."""
+    key = key_of(text)
+    head, _, last = key.rpartition(" ")
+    while head and last in _phrases("cells")["filler"] and key not in _summaries():
+        key, (head, _, last) = head, head.rpartition(" ")
+    return _summaries().get(key)
+
+
+def _occurs(phrase: str, key: str) -> bool:
+    """As whole words or, if it is long enough to be no accident, as the start or end of a compound."""
+    if phrase not in key:
+        return False
+    if _UNSPACED.match(phrase):
+        return True
+    starts, ends = f" {phrase}" in f" {key}", f"{phrase} " in f"{key} "
+    return (starts or ends) if len(phrase) >= _STEM_LETTERS else f" {phrase} " in f" {key} "
+
+
+@cache
+def _summaries() -> dict[str, SummaryKind]:
+    kinds: tuple[SummaryKind, ...] = ("opening", "closing", "total")
+    return {phrase: kind for kind in kinds for phrase in _phrases("cells")[kind]}
+
+
+@cache
+def _pattern(kind: str) -> re.Pattern[str]:
+    phrases = _phrases("mentions")[kind]
+    short = [phrase for phrase in phrases if len(phrase) < _STEM_LETTERS and not _UNSPACED.match(phrase)]
+    return re.compile("|".join(f" {phrase} " if phrase in short else phrase for phrase in sorted(phrases)))
+
+
+@cache
+def _phrases(section: str) -> dict[str, frozenset[str]]:
+    lists = tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_text(encoding="utf-8"))[section]
+    return {
+        kind: frozenset("=" * phrase.strip().startswith("=") + key_of(phrase) for phrase in text.split(","))
+        for kind, text in lists.items()
+    }

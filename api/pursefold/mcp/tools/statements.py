@@ -1,0 +1,37 @@
+"""The tool for bank statements."""
+
+from pursefold.domain.text import quoted
+from pursefold.mcp.registry import FULL, tool
+from pursefold.services.statements.importing import import_statement
+from pursefold.services.statements.views import StatementImported, StatementRow
+
+_MOST_LISTED = 20
+
+
+@tool(
+    "import_statement",
+    import_statement,
+    FULL,
+    leave_out={"base64", "name", "encoding", "skip_deleted"},
+    require=["text"],
+    previews=True,
+)
+def describe_import(done: StatementImported) -> str:
+    counts = f"{done.added:,} new ({done.total} in all), {done.matched:,} matched, {done.skipped:,} skipped"
+    text = [f"{quoted(done.account)}: {counts}.{' New rows wait for review.' if done.added else ''}"]
+    text += (f"Warning: {warning}" for warning in done.warnings)
+    for outcome, count, heading in (
+        ("doubtful", done.doubtful, "Doubtful matches (to add one instead, undo and import again with keep_apart):"),
+        ("skipped", done.skipped, "Skipped:"),
+    ):
+        rows = [_describe_row(row) for row in done.rows if row.outcome == outcome][:_MOST_LISTED]
+        text += [heading, *rows] if rows else []
+        text += [f"and {count - len(rows):,} more"] if count > len(rows) else []
+    return "\n".join(text)
+
+
+def _describe_row(row: StatementRow) -> str:
+    if row.match is None:
+        return f"line {row.line}: {row.remark}"
+    ours = f"{row.match.id} {row.match.date} {quoted(row.match.payee or '')}"
+    return f"row {row.row}: {row.date} {row.amount} {quoted(row.payee or '')} was taken for {ours}"

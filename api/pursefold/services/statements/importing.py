@@ -1,0 +1,155 @@
+"""Importing a bank's file into an account, and previewing that."""
+
+from dataclasses import replace
+
+from pursefold.domain import limits
+from pursefold.domain.access import Access
+from pursefold.domain.errors import InvalidInput, TooLarge
+from pursefold.domain.matching import Incoming
+from pursefold.domain.text import counted, quoted
+from pursefold.formats.statements.model import Ambiguous, Choices, Statement
+from pursefold.services.core.caller import Caller, require_access
+from pursefold.services.core.change import Change
+from pursefold.services.core.context import Context, reading
+from pursefold.services.core.models import Result
+from pursefold.services.core.operation import reads, writes
+from pursefold.services.core.resolve import find_exact, resolve
+from pursefold.services.statements.intake import carry_out
+from pursefold.services.statements.mappings import layout_key, remember, remembered
+from pursefold.services.statements.plan import Plan, plan_for
+from pursefold.services.statements.requests import SentStatement, StatementOptions, columns_by_role
+from pursefold.services.statements.views import (
+    ROWS_LISTED,
+    Reading,
+    StatementImported,
+    StatementRow,
+    reading_of,
+    report,
+    row_as_read,
+)
+from pursefold.store.tables.ledger import Account
+
+_ROWS_PER_ANSWER = 5
+
+
+class Answer(Result):
+    value: str
+    rows: list[StatementRow]
+    """The first rows, as they would then be read."""
+
+
+class Question(Result):
+    cause: str
+    option: str
+    answers: list[Answer]
+
+
+class LineFault(Result):
+    line: int
+    fault: str
+
+
+class StatementPreview(Result):
+    """Either the outcome, or what stands in its way."""
+
+    reading: Reading
+    outcome: StatementImported | None = None
+    question: Question | None = None
+    unreadable: list[LineFault] = []  # noqa: RUF012
+    refusal: str | None = None
+
+
+@writes
+def import_statement(change: Change, request: SentStatement) -> StatementImported:
+    """Import a bank statement (CSV, OFX, QIF, CAMT, MT940). Rows that the account has are matched, not added again.
+
+    Give options only when a refusal asks for one.
+    """
+    account = resolve(change, Account, request.account)
+    statement = request.read(_blank(change, account.id, request))
+    plan = _plan(change, account.id, request, statement)
+    outcome = report(change, request.document.format, statement, plan)
+    taken = carry_out(change, plan)
+    if remember(change, account.id, request.document, statement) | taken.wrote:
+        what = quoted(request.name) if request.name else "a statement"
+        change.summary = (
+            f"Imported {what} into {quoted(account.name)}: {counted(taken.added, 'new row')}, "
+            f"{outcome.total} in all, and {taken.matched:,} matched"
+        )
+    return outcome
+
+
+@reads
+def preview_statement(context: Context, request: SentStatement) -> StatementPreview:
+    """What importing a statement would do or, where it can be read in several ways, each of them."""
+    account = resolve(context, Account, request.account)
+    statement, format_name = _blank(context, account.id, request), request.document.format
+    try:
+        statement = request.read(statement)
+    except Ambiguous as doubt:
+        answers = [_answer(context, request, statement.choices, doubt.option, value) for value in doubt.answers]
+        question = Question(cause=doubt.cause, option=doubt.option, answers=answers)
+        return StatementPreview(reading=reading_of(format_name, statement), question=question)
+    except InvalidInput as refusal:
+        faults = [LineFault(line=line, fault=fault) for line, fault in statement.unreadable[:ROWS_LISTED]]
+        return StatementPreview(reading=reading_of(format_name, statement), unreadable=faults, refusal=str(refusal))
+    outcome = report(context, format_name, statement, _plan(context, account.id, request, statement))
+    return StatementPreview(reading=outcome.reading, outcome=outcome)
+
+
+def require_may_import(caller: Caller, budget: str | None, account: str) -> None:
+    """For a door, before it takes in a large file."""
+    with reading(caller, budget) as context:
+        resolve(context, Account, account)
+        if context.access is not Access.PROPOSE:
+            require_access(context.access, Access.WRITE)
+
+
+def read_ahead(caller: Caller, budget: str | None, request: SentStatement) -> None:
+    """Read the file before the import takes the budget's lock, so that other writers need not wait for that."""
+    if caller.access is Access.PROPOSE and len(request.base64 or "") > limits.JSON_BYTES:
+        raise TooLarge(f"A file in a proposal may be at most {limits.JSON_BYTES * 3 // 4 // 1024**2} MB.")
+    with reading(caller, budget) as context:
+        blanks = [_blank(context, account.id, request) for account in find_exact(context, Account, request.account)]
+    for blank in blanks:
+        request.read(blank)
+
+
+def _blank(context: Context, account_id: str, request: SentStatement) -> Statement:
+    return Statement(context.currency, request.choices(remembered(context, account_id, request.document)))
+
+
+def _plan(context: Context, account_id: str, request: SentStatement, statement: Statement) -> Plan:
+    return plan_for(
+        context,
+        account_id,
+        (Incoming(*entry[1:]) for entry in statement.entries),
+        layout_key(request.document),
+        restore_deleted=not request.skip_deleted,
+        keep_apart={row - 1 for row in request.keep_apart},
+    )
+
+
+def _answer(context: Context, request: SentStatement, choices: Choices, option: str, value: str) -> Answer:
+    statement = _example(context, request, _answered(choices, option, value))
+    rows = [row_as_read(context, entry, place) for place, entry in enumerate(statement.entries[:_ROWS_PER_ANSWER])]
+    return Answer(value=value, rows=rows)
+
+
+def _example(context: Context, request: SentStatement, choices: Choices) -> Statement:
+    """Any further question gets its first answer."""
+    statement = Statement(context.currency, choices)
+    try:
+        request.document.read_into(statement)
+    except Ambiguous as further:
+        if (answered := _answered(choices, further.option, further.answers[0])) != choices:
+            return _example(context, request, answered)
+    except InvalidInput:
+        pass
+    return statement
+
+
+def _answered(choices: Choices, option: str, value: str) -> Choices:
+    if option == "columns":
+        return replace(choices, columns={**choices.columns, **columns_by_role(value)})
+    return replace(choices, **StatementOptions.model_validate({option: value}).given(option))

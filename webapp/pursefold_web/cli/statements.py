@@ -1,0 +1,62 @@
+"""The command that imports a bank statement."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pursefold.domain import limits
+from pursefold.domain.text import quoted
+from pursefold.formats.statements.model import Signs
+from pursefold.formats.tables.amounts import DecimalMark
+from pursefold.formats.tables.dates import DateOrder
+from pursefold.services.core.models import parse_request
+from pursefold.services.people.users import caller_for_email
+from pursefold.services.running.runner import run
+from pursefold.services.statements.importing import import_statement, read_ahead, require_may_import
+from pursefold.services.statements.requests import SentStatement, StatementOptions
+from pursefold.services.statements.views import StatementImported
+from pursefold_web.cli.site import open_site
+
+
+def statement(
+    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="CSV, XLSX, OFX, QIF, CAMT or MT940.")],
+    user: Annotated[str, typer.Option(metavar="EMAIL", help="Who imports it.")],
+    account: Annotated[str, typer.Option(metavar="NAME_OR_ID")],
+    budget: Annotated[str | None, typer.Option(metavar="NAME_OR_ID", help="Needed if the user has several.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="List the rows, and change nothing.")] = False,
+    date_order: DateOrder | None = None,
+    decimal_mark: DecimalMark | None = None,
+    signs: Annotated[Signs | None, typer.Option(help="reversed, if purchases are positive.")] = None,
+    columns: Annotated[str | None, typer.Option(help='As in "date=1,amount=Total"; or "auto".')] = None,
+    part: Annotated[str | None, typer.Option(help="One of the file's accounts, sheets or currencies.")] = None,
+    skip_lines: Annotated[str | None, typer.Option(help="Lines to leave out, as in 3,17.")] = None,
+    keep_apart: Annotated[str | None, typer.Option(help="Rows whose doubtful match is wrong, as in 3,17.")] = None,
+    skip_deleted: Annotated[bool, typer.Option("--skip-deleted", help="Leave out rows that were deleted.")] = False,
+    encoding: Annotated[str | None, typer.Option(help="Such as windows-1250, if accents come out wrong.")] = None,
+) -> None:
+    """Import a bank statement into an account."""
+    given = {name: value for name, value in locals().items() if name in StatementOptions.model_fields and value}
+    with file.open("rb") as source:
+        content = source.read(limits.UPLOAD_BYTES + 1)
+    request = SentStatement.of_file(account, file.name, content, parse_request(StatementOptions, given))
+    with open_site() as site:
+        caller = caller_for_email(site, user)
+        require_may_import(caller, budget, account)
+        read_ahead(caller, budget, request)
+        outcome = run(import_statement, caller, request, budget, dry_run=dry_run)
+    if outcome.result:
+        typer.echo("\n".join(_lines_of(outcome.result, every_row=dry_run)))
+    typer.echo(f"The change is {outcome.change_id}." if outcome.change_id else "Nothing was changed.")
+
+
+def _lines_of(done: StatementImported, *, every_row: bool) -> Iterator[str]:
+    for row in done.rows:
+        if every_row or row.outcome in ("doubtful", "skipped"):
+            match = row.match and f"row {row.row} is taken for {row.match.date} {quoted(row.match.payee or '')}"
+            words = [row.date and f"{row.date} {row.amount:>12,}", row.payee and quoted(row.payee), match, row.remark]
+            yield f"{row.outcome:9} line {row.line:<6} {'  '.join(str(word) for word in words if word)}"
+    counts = f"{done.added:,} new ({done.total:,} in all), {done.matched:,} matched, {done.skipped:,} skipped"
+    yield f"{quoted(done.account)}: {counts}."
+    yield from (f"Warning: {warning}" for warning in done.warnings)
