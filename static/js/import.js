@@ -28,6 +28,7 @@ function finish(request) {
   if (outcome.address) return location.assign(outcome.address);
   setBusy(false);
   reportConnection(request.status || undefined);
+  form.elements[outcome.field]?.closest("details")?.setAttribute("open", "");
   if (outcome.field) showError(form, outcome.field, outcome.detail);
   else if (request.status === 413) showError(form, "file", "The server, or a proxy before it, refused a file this large.");
   else if (request.status >= 400) showError(form, "", detailOf(request.responseText));
@@ -38,8 +39,8 @@ form.addEventListener("submit", (event) => {
   event.preventDefault();
   clearErrors(form);
   const { files, dataset } = form.elements.file;
-  if (files[0].size > dataset.largestBytes) {
-    return showError(form, "file", `This file is larger than ${dataset.largestBytes / 1024 ** 2} MB.`);
+  if ([...files].reduce((bytes, file) => bytes + file.size, 0) > dataset.largestBytes) {
+    return showError(form, "file", `This export is larger than ${dataset.largestBytes / 1024 ** 2} MB.`);
   }
   const request = new XMLHttpRequest();
   request.upload.onprogress = ({ loaded, total }) => showProgress({ stage: "Uploading", done: loaded, total });

@@ -1,8 +1,12 @@
 """Commands that work on budgets' data."""
 
+import os
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Annotated
 
 import typer
@@ -10,8 +14,13 @@ from rich.console import Console
 from rich.progress import Progress as ProgressBars
 from rich.progress import TaskID
 
+from pursefold.domain.errors import InvalidInput
 from pursefold.domain.text import counted, quoted
+from pursefold.formats.apps.recognizing import Upload
 from pursefold.formats.records import Progress
+from pursefold.formats.tables.amounts import DecimalMark
+from pursefold.formats.tables.dates import DateOrder
+from pursefold.services.archive.exporting import export_budget
 from pursefold.services.checking import check_site
 from pursefold.services.core.models import parse_request
 from pursefold.services.imports.budget import BudgetImport, import_budget
@@ -20,24 +29,54 @@ from pursefold.services.people.users import caller_for_email
 from pursefold_web.cli.site import open_site
 
 _FAULTS_SHOWN = 50
+_OWNER_ONLY = 0o600
 
 
 def import_export(
-    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="The zip that Actual Budget exported.")],
+    files: Annotated[
+        list[Path], typer.Argument(exists=True, dir_okay=False, help="The export: one file, or those that make it up.")
+    ],
     user: Annotated[str, typer.Option(metavar="EMAIL", help="Who will own the budget.")],
     currency: Annotated[str | None, typer.Option(help="By default the export's own, or else USD.")] = None,
     name: Annotated[str | None, typer.Option(help="By default the export's own.")] = None,
     time_zone: Annotated[str, typer.Option(help='Decides what "today" is, such as Europe/Berlin.')] = "UTC",
+    date_order: Annotated[DateOrder | None, typer.Option(help="For a table whose dates are ambiguous.")] = None,
+    decimal_mark: Annotated[DecimalMark | None, typer.Option(help="For a table whose amounts are ambiguous.")] = None,
     whole_units: Annotated[
-        bool, typer.Option("--whole-units", help="Read amounts as whole units, not hundredths. For JPY and the like.")
+        bool, typer.Option("--whole-units", help="Read Actual's amounts as whole units. For JPY and the like.")
     ] = False,
 ) -> None:
-    """Make a budget from an Actual Budget export."""
+    """Make a budget from an export of Pursefold, Actual Budget, YNAB, Monarch, Mint or the expense tracker."""
     options = {"currency": currency, "name": name, "time_zone": time_zone, "whole_units": whole_units}
-    with open_site() as site, file.open("rb") as export, _progress_bars() as progress:
-        request = parse_request(BudgetImport, options | {"file": export, "progress": progress})
+    options |= {"date_order": date_order, "decimal_mark": decimal_mark}
+    with open_site() as site, ExitStack() as opened, _progress_bars() as progress:
+        uploads = [Upload(path.name, opened.enter_context(path.open("rb"))) for path in files]
+        request = parse_request(BudgetImport, options | {"file": uploads, "progress": progress})
         report = import_budget(caller_for_email(site, user), request)
     typer.echo("\n".join(_lines_of(report)))
+
+
+def export(
+    user: Annotated[str, typer.Option(metavar="EMAIL", help="A member of the budget.")],
+    target: Annotated[
+        Path, typer.Argument(metavar="[FILE]", help="The zip to write, or a folder for it.", show_default=False)
+    ] = Path(),
+    budget: Annotated[str | None, typer.Option(metavar="NAME_OR_ID", help="Needed if the user has several.")] = None,
+) -> None:
+    """Write a whole budget as one archive, which the import command reads back. Prints the file's path."""
+    with open_site() as site, TemporaryFile() as archive:
+        name = export_budget(caller_for_email(site, user), budget, archive)
+        path = target / name if target.is_dir() else target
+        archive.seek(0)
+        try:
+            with open(path, "xb", opener=partial(os.open, mode=_OWNER_ONLY)) as file:
+                shutil.copyfileobj(archive, file)
+        except OSError as error:
+            if not isinstance(error, FileExistsError):
+                with suppress(OSError):  # What a full disk left of it.
+                    path.unlink()
+            raise InvalidInput(f"{path} cannot be written: {error.strerror}. Name another file.") from None
+    typer.echo(path)
 
 
 def check(repair: Annotated[bool, typer.Option("--repair", help="Rebuild totals that are wrong.")] = False) -> None:

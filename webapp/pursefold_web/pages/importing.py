@@ -1,4 +1,4 @@
-"""Moving a budget in from an export, and the report on it."""
+"""Moving a budget in from an export, the report on it, and moving it out again."""
 
 import asyncio
 import json
@@ -12,12 +12,15 @@ from starlette.datastructures import FormData, UploadFile
 
 from pursefold.domain import limits
 from pursefold.domain.errors import NotFound
+from pursefold.formats.apps.recognizing import MOST_FILES, Upload
+from pursefold.formats.apps.sheets import Ambiguous
 from pursefold.formats.records import Progress
+from pursefold.services.archive.exporting import download_archive
 from pursefold.services.core.caller import Caller
 from pursefold.services.core.context import reading
 from pursefold.services.core.models import NoInput
 from pursefold.services.core.threads import in_worker
-from pursefold.services.imports.budget import BudgetImport, import_budget
+from pursefold.services.imports.budget import BudgetImport, ImportOptions, import_budget
 from pursefold.services.imports.reports import list_imports
 from pursefold_web.pages.budgets import currency_choices, time_zone_choices
 from pursefold_web.pages.forms import FieldRefusal, Form, blaming
@@ -44,7 +47,7 @@ def import_page(request: Request, caller: SignedIn) -> Response:
 
 @router.post("/import")
 async def upload_export(request: Request, caller: SignedIn) -> Response:
-    sent = await request.form(max_files=1, max_fields=20)
+    sent = await request.form(max_files=MOST_FILES, max_fields=20)
     if "HX-Request" not in request.headers:
         return redirect(await _import(caller, sent, None))
     # The progress travels in this reply, so no other request, and no other replica, needs to know of the import.
@@ -62,17 +65,27 @@ def import_report(request: Request, caller: SignedIn, budget: str) -> Response:
         return render_in_budget(request, context, "budgets/report.html", report=reports[0])
 
 
+@router.get("/{budget}/export")
+def export_archive(caller: SignedIn, budget: str) -> Response:
+    file = download_archive(caller, budget)
+    return StreamingResponse(file.chunks, headers=file.headers, media_type=file.media_type)
+
+
 async def _import(caller: Caller, sent: FormData, progress: Progress | None) -> str:
     """Returns the address of the report."""
     try:
-        upload = sent.get("file")
-        if not isinstance(upload, UploadFile) or not upload.filename:
-            raise FieldRefusal("file", "Choose the zip file that Actual exported.")
+        uploads = [one for one in sent.getlist("file") if isinstance(one, UploadFile)]
+        files = [Upload(one.filename, one.file) for one in uploads if one.filename]
+        if not files:
+            raise FieldRefusal("file", "Choose the file that you exported.")
         form = Form([(name, text) for name, text in sent.multi_items() if isinstance(text, str) and text.strip()])
-        options = [name for name in ("name", "currency", "time_zone", "whole_units") if name in form]
-        wanted = form.parse(BudgetImport, *options, file=upload.file, progress=progress)
+        options = [name for name in ImportOptions.model_fields if name in form]
+        wanted = form.parse(BudgetImport, *options, file=files, progress=progress)
         with blaming("file"):
-            report = await in_worker(partial(import_budget, caller, wanted), writes=True)
+            try:
+                report = await in_worker(partial(import_budget, caller, wanted), writes=True)
+            except Ambiguous as refusal:
+                raise FieldRefusal(refusal.option, f"{refusal.cause} Choose the right one.") from None
         return f"/budgets/{report.id}/import-report"
     finally:
         await sent.close()

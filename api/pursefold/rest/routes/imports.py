@@ -7,6 +7,7 @@ from fastapi import Query, Request, Response
 from starlette.datastructures import UploadFile
 
 from pursefold.domain.errors import InvalidInput
+from pursefold.formats.apps.recognizing import MOST_FILES, Upload
 from pursefold.rest.endpoints import B, IdempotencyKey, Route, WriteOptions, response_for
 from pursefold.services.core.models import parse_request
 from pursefold.services.core.threads import in_worker
@@ -26,19 +27,19 @@ async def upload_budget(
     """Declares no form fields, since FastAPI would read the body for them before the access is checked."""
     caller = http.state.caller
     require_may_import(caller)
-    async with http.form(max_files=1, max_fields=20) as form:
-        upload = form.get("file")
-        if not isinstance(upload, UploadFile):
+    async with http.form(max_files=MOST_FILES, max_fields=20) as form:
+        files = [Upload(one.filename or "", one.file) for one in form.getlist("file") if isinstance(one, UploadFile)]
+        if not files:
             raise InvalidInput('Send the export as multipart/form-data, in a part named "file" that has a filename.')
         options = parse_request(ImportOptions, {name: sent for name, sent in form.items() if name != "file" and sent})
-        request = BudgetImport(file=upload.file, **dict(options))
+        request = BudgetImport(file=files, **dict(options))
         work = partial(run, import_budget, caller, request, dry_run=query.dry_run, idempotency_key=idempotency_key)
         return response_for(await in_worker(work, writes=True), IMPORT_BUDGET.status)
 
 
 def upload_body() -> dict[str, Any]:
     """What OpenAPI says of the form."""
-    file = {"type": "string", "format": "binary", "description": "The zip that Actual Budget exported."}
+    file = {"type": "string", "format": "binary", "description": "The export. Repeat it for one of several files."}
     options = ImportOptions.model_json_schema()
     schema = options | {"properties": {"file": file} | options["properties"], "required": ["file"]}
     return {"requestBody": {"required": True, "content": {"multipart/form-data": {"schema": schema}}}}

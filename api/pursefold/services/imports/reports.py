@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from datetime import datetime
 
-from sqlmodel import col
+from sqlmodel import SQLModel, col
 
 from pursefold.domain import limits
 from pursefold.domain.envelopes import Mode
-from pursefold.formats.records import BudgetFile
+from pursefold.formats.remarks import Remarks
 from pursefold.services.balances import balances_on
 from pursefold.services.core import clock
 from pursefold.services.core.change import Change
@@ -18,6 +18,7 @@ from pursefold.store.tables.automation import Schedule, StoredRule
 from pursefold.store.tables.base import LedgerRow
 from pursefold.store.tables.imports import Import
 from pursefold.store.tables.ledger import Account, BudgetedAmount, Category, Group, Payee, Tag, Transaction
+from pursefold.store.tables.targets import Target
 
 _COUNTED: dict[str, type[LedgerRow]] = {
     "accounts": Account,
@@ -27,6 +28,7 @@ _COUNTED: dict[str, type[LedgerRow]] = {
     "tags": Tag,
     "transactions": Transaction,
     "budgeted_amounts": BudgetedAmount,
+    "targets": Target,
     "rules": StoredRule,
     "schedules": Schedule,
 }
@@ -73,7 +75,7 @@ def list_imports(context: Context, request: NoInput) -> Page[ImportReport]:
     return Page(items=[ImportReport.model_validate(one.report) for one in found])
 
 
-def report_on(change: Change, file: BudgetFile, counts: Mapping[type[LedgerRow], int]) -> ImportReport:
+def report_on(change: Change, source: str, counts: Mapping[type[SQLModel], int], remarks: Remarks) -> ImportReport:
     balances = balances_on(change, change.today).total
     accounts = change.all(Account, order_by=[col(Account.position)], limit=limits.ITEMS_PER_PAGE)
     return ImportReport(
@@ -81,7 +83,7 @@ def report_on(change: Change, file: BudgetFile, counts: Mapping[type[LedgerRow],
         name=change.budget.name,
         currency=change.currency.code,
         mode=change.mode,
-        source=file.source,
+        source=source,
         change_id=change.id,
         imported_at=clock.now(),
         counts={label: counts.get(model, 0) for label, model in _COUNTED.items()},
@@ -97,6 +99,6 @@ def report_on(change: Change, file: BudgetFile, counts: Mapping[type[LedgerRow],
         ],
         remarks=[
             ImportRemark(kind=kind.name.lower(), message=kind.value, count=count, examples=examples)
-            for kind, count, examples in file.remarks
+            for kind, count, examples in remarks
         ],
     )

@@ -1,27 +1,34 @@
 """A budget that is filled while hidden, in short transactions, and then shown by one change or erased."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import Connection, delete, exists, select, update
-from sqlmodel import col
+from sqlalchemy import Connection, bindparam, delete, exists, select, update
+from sqlmodel import SQLModel, col
 
 from pursefold.domain.access import Role
 from pursefold.domain.errors import Conflict
 from pursefold.domain.ids import new_id
+from pursefold.domain.postings import Totals
 from pursefold.services.budgets import erase_hidden_budget
 from pursefold.services.core import clock
 from pursefold.services.core.caller import Caller, reach_budget
 from pursefold.services.core.change import Change, lock_budget
+from pursefold.services.core.totals import add_to_stored_totals
 from pursefold.store.database import Database
-from pursefold.store.sql import insert_row
+from pursefold.store.sql import chunks, insert_row
+from pursefold.store.statistics import measure_after_bulk_insert
+from pursefold.store.tables.base import table_of
 from pursefold.store.tables.imports import Import
+from pursefold.store.tables.ledger import Line
 from pursefold.store.tables.people import Budget, Membership
+from pursefold.store.tables.totals import AccountTotal, CategoryTotal
 
 # An import that has written nothing for this long is taken to be dead.
 LEASE = timedelta(minutes=15)
+ROWS_PER_STEP = 5_000
 
 
 class Stage:
@@ -37,6 +44,28 @@ class Stage:
             if not self._update_own_row(connection, touched_at=clock.now()):
                 raise Conflict("The import stalled for so long that it was given up. Start it again.")
             yield connection
+
+    def link_transfers(self, links: Iterable[tuple[str, str]]) -> None:
+        """From each line to its other side. Call it last, because the two may be written in different steps."""
+        lines = table_of(Line)
+        link = (
+            update(lines)
+            .where(lines.c.budget_id == self.budget_id, lines.c.id == bindparam("line"))
+            .values(transfer_id=bindparam("other"))
+        )
+        for some in chunks(({"line": line, "other": other} for line, other in links), ROWS_PER_STEP):
+            with self.step() as connection:
+                connection.execute(link, some)
+
+    def store_totals(self, totals: Totals) -> None:
+        with self.step() as connection:
+            add_to_stored_totals(connection, self.budget_id, totals)
+        self.measure([CategoryTotal, AccountTotal])
+
+    def measure(self, models: Iterable[type[SQLModel]]) -> None:
+        for model in models:
+            with self.step() as connection:
+                measure_after_bulk_insert(connection, [model])
 
     @contextmanager
     def showing(self, operation: str) -> Iterator[Change]:
@@ -62,6 +91,7 @@ class Stage:
 def staging(caller: Caller, budget: Budget) -> Iterator[Stage]:
     """Unless the block has shown the budget, it is erased at the end."""
     database, stage = caller.site.database, Stage(caller, budget.id)
+    sweep_hidden_budgets(database)
     budget.visible = False
     with database.write() as connection:
         insert_row(connection, budget)

@@ -2,25 +2,23 @@
 
 import datetime as dt
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import bindparam, update
 from sqlmodel import SQLModel
 
 from pursefold.domain.ids import new_ids
 from pursefold.domain.postings import Posting, Totals
 from pursefold.domain.text import name_key, quoted
 from pursefold.formats.records import BudgetFile, Named, Progress, TransactionRecord
-from pursefold.services.core.totals import add_to_stored_totals
 from pursefold.services.imports.automation import write_automation
 from pursefold.services.imports.fitting import Fit
-from pursefold.services.imports.staging import Stage
+from pursefold.services.imports.staging import ROWS_PER_STEP, Stage
 from pursefold.store.bulk import insert_many
 from pursefold.store.sql import chunks
 from pursefold.store.statistics import measure_after_bulk_insert
 from pursefold.store.tables.automation import Schedule
-from pursefold.store.tables.base import LedgerRow, NamedRow, table_of
+from pursefold.store.tables.base import LedgerRow, NamedRow
 from pursefold.store.tables.ledger import (
     Account,
     BudgetedAmount,
@@ -35,11 +33,8 @@ from pursefold.store.tables.ledger import (
     Tagging,
     Transaction,
 )
-from pursefold.store.tables.totals import AccountTotal, CategoryTotal
 
 Row = tuple[Any, ...]
-
-ROWS_PER_STEP = 5_000
 
 _STAGE = "Saving transactions"
 _OWN = ("budget_id", "change_id", "id")
@@ -58,7 +53,7 @@ class Writer:
         self._stage, self._file = stage, file
         # For each kind of row, from the file's key to our id.
         self.ids: dict[type[LedgerRow], dict[str | None, str]] = {}
-        self.counts: Counter[type[LedgerRow]] = Counter()
+        self.counts: Counter[type[SQLModel]] = Counter()
 
     def write(self, today: dt.date, progress: Progress) -> None:
         progress(_STAGE, 0, len(self._file.transactions))
@@ -67,12 +62,8 @@ class Writer:
         write_automation(self._file, today, self.ids, self.insert)
         totals = self._write_transactions(progress)
         progress("Finishing", 0, 1)
-        with self._stage.step() as connection:
-            add_to_stored_totals(connection, self._stage.budget_id, totals)
-        filled: list[type[SQLModel]] = [*self.counts, CategoryTotal, AccountTotal]
-        for model in filled:
-            with self._stage.step() as connection:
-                measure_after_bulk_insert(connection, [model])
+        self._stage.measure(self.counts)
+        self._stage.store_totals(totals)
 
     def insert(self, model: type[LedgerRow], columns: Sequence[str], rows: Sequence[Row]) -> list[str]:
         """Insert rows that refer only to ones written before, and return their new ids in order."""
@@ -142,21 +133,8 @@ class Writer:
                 if step == 0:  # References are checked at the commit, by plans that are kept from then on.
                     measure_after_bulk_insert(connection, [model for model, count in self.counts.items() if count])
             progress(_STAGE, self.counts[Transaction], len(records))
-        self._link_transfers(maker.transfers.values())
+        self._stage.link_transfers(link for one, two in maker.transfers.values() for link in ((one, two), (two, one)))
         return maker.totals
-
-    def _link_transfers(self, pairs: Iterable[list[str]]) -> None:
-        """Afterwards, because the two sides may be written in different steps."""
-        lines = table_of(Line)
-        link = (
-            update(lines)
-            .where(lines.c.budget_id == self._stage.budget_id, lines.c.id == bindparam("line"))
-            .values(transfer_id=bindparam("other"))
-        )
-        links = ({"line": line, "other": other} for one, two in pairs for line, other in ((one, two), (two, one)))
-        for some in chunks(links, ROWS_PER_STEP):
-            with self._stage.step() as connection:
-                connection.execute(link, some)
 
 
 class _RowMaker:

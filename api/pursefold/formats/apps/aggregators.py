@@ -1,0 +1,134 @@
+"""Monarch and Mint: all accounts' transactions in one table, with no groups, no budget and no opening balances."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from pursefold.domain.envelopes import Mode
+from pursefold.domain.errors import InvalidInput
+from pursefold.domain.text import name_key, quoted
+from pursefold.formats.apps.building import INCOME, Builder, Options
+from pursefold.formats.apps.sheets import Amounts, Dates, Layout, Sheet, currency_in
+from pursefold.formats.apps.transfers import Side, link_sides, remark_on_lone_sides
+from pursefold.formats.records import BudgetFile, LineRecord, TransactionRecord
+from pursefold.formats.remarks import RemarkKind
+from pursefold.formats.tables.rows import Row
+
+MONARCH = Layout(
+    "Monarch's export",
+    needed=("date", "merchant", "category", "account", "amount"),
+    anchors=("date", "account"),
+    optional=("original statement", "notes", "tags", "reviewed"),
+)
+MINT = Layout(
+    "Mint's export",
+    needed=("date", "description", "amount", "transaction type", "category", "account name"),
+    anchors=("date", "account name"),
+    optional=("original description", "labels", "notes"),
+)
+
+_TRANSFERS = {"transfer", "transfers", "credit card payment", "transfer for cash spending"}
+_NEITHER_SPENT_NOR_EARNED = {*_TRANSFERS, "balance adjustments"}
+_INCOME = {"income", "paycheck", "paychecks", "bonus", "interest", "interest income", "rental income"}
+_INCOME |= {"business income", "other income"}
+_SIGNS = {"debit": -1, "credit": 1}
+
+
+class Aggregated(RemarkKind):
+    NO_OPENING_BALANCES = (
+        "The export has no opening balances, so a balance is the sum of the account's rows. Reconcile each account."
+    )
+    INCOME_ASSUMED = "A category in which money only came in was taken for income."
+
+
+@dataclass(frozen=True)
+class _App:
+    name: str
+    # Its headings for these.
+    account: str
+    payee: str
+    bank_text: str
+    tags: str
+    signed: Callable[[Sheet, Row, int], int] = lambda sheet, row, amount: amount
+
+
+def read_monarch(sheet: Sheet, options: Options) -> BudgetFile:
+    return _read(_App("Monarch", "account", "merchant", "original statement", "tags"), sheet, options)
+
+
+def read_mint(sheet: Sheet, options: Options) -> BudgetFile:
+    app = _App("Mint", "account name", "description", "original description", "labels", _signed_by_type)
+    return _read(app, sheet, options)
+
+
+def _signed_by_type(sheet: Sheet, row: Row, amount: int) -> int:
+    kind = sheet.text(row, "transaction type")
+    if kind.lower() not in _SIGNS:
+        raise InvalidInput(f"The transaction type is {quoted(kind[:60])}, not debit or credit.")
+    if amount < 0 and kind.lower() == "credit":
+        raise InvalidInput("Its amount is negative, but its type is credit. Correct the one that is wrong.")
+    return _SIGNS[kind.lower()] * abs(amount)
+
+
+def _read(app: _App, sheet: Sheet, options: Options) -> BudgetFile:
+    written = sheet.cells("amount")
+    builder = Builder(app.name, app.name, Mode.TRACKING, options.currency or currency_in(written))
+    builder.remarks.add(Aggregated.NO_OPENING_BALANCES)
+    amounts = Amounts(written, builder.currency, options)
+    dates = Dates(sheet.cells("date"), builder, options, month_first=sheet.layout is MINT)
+    filed: defaultdict[str, list[Side]] = defaultdict(list)
+    for row in sheet.rows:
+        with sheet.blaming(row):
+            if not sheet.text(row, app.account):
+                raise InvalidInput("It names no account.")
+            line = LineRecord(app.signed(sheet, row, amounts.read(sheet.text(row, "amount"))))
+            tags = filter(None, map(str.strip, sheet.text(row, app.tags).split(",")))
+            record = TransactionRecord(
+                account=builder.account(sheet.text(row, app.account)).key,
+                date=dates.read(sheet.text(row, "date")),
+                lines=[line],
+                payee=builder.payee(sheet.text(row, app.payee)),
+                notes=sheet.text(row, "notes") or None,
+                cleared=True,
+                imported_payee=sheet.text(row, app.bank_text) or None,
+                tags=[builder.tag(name).key for name in tags],
+                needs_review=name_key(sheet.text(row, "reviewed")) == "needs review",
+            )
+        builder.add(record)
+        filed[sheet.text(row, "category")].append(Side(record, line))
+    _categorize(builder, filed)
+    sheet.remark_on_the_rest(builder.remarks)
+    builder.file.accounts.sort(key=lambda account: name_key(account.name))
+    return builder.finish()
+
+
+def _categorize(builder: Builder, filed: dict[str, list[Side]]) -> None:
+    """The two sides of a transfer are linked in place of having a category."""
+    transfers = [side for name, sides in filed.items() if name_key(name) in _TRANSFERS for side in sides]
+    for pair in link_sides(transfers):
+        for side in pair:
+            side.record.imported_payee, side.record.payee = side.record.imported_payee or side.record.payee, None
+    remark_on_lone_sides(builder.file, transfers)
+    in_use = {record.payee for record in builder.file.transactions}
+    builder.file.payees = [payee for payee in builder.file.payees if payee.key in in_use]
+
+    spellings: dict[str, str] = {}
+    unlinked: defaultdict[str, list[LineRecord]] = defaultdict(list)
+    for name, sides in filed.items():
+        spellings.setdefault(name_key(name), name)
+        unlinked[name_key(name)] += [side.line for side in sides if not side.line.transfer]
+    for key, lines in sorted(unlinked.items()):
+        if not lines or key in ("", "uncategorized"):
+            continue
+        if key in _NEITHER_SPENT_NOR_EARNED:
+            group = builder.group("Transfers")
+            group.hidden = True  # which keeps it out of a tracking budget's totals
+        elif key in _INCOME or all(line.amount > 0 for line in lines):
+            group = builder.group(INCOME, income=True)
+            if key not in _INCOME:
+                builder.remarks.add(Aggregated.INCOME_ASSUMED, quoted(spellings[key]))
+        else:
+            group = builder.group("Spending")
+        category = builder.category(group, spellings[key])
+        for line in lines:
+            line.category = category.key

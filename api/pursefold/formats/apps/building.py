@@ -1,0 +1,108 @@
+"""What the readers share: the user's options, and making records of things that a file knows only by name."""
+
+import datetime as dt
+from dataclasses import dataclass
+from operator import attrgetter
+
+from pursefold.domain import limits
+from pursefold.domain.envelopes import Mode
+from pursefold.domain.errors import TooLarge
+from pursefold.domain.money import Currency
+from pursefold.domain.text import name_key
+from pursefold.formats.records import (
+    AccountRecord,
+    BudgetFile,
+    CategoryRecord,
+    GroupRecord,
+    Named,
+    TagRecord,
+    TransactionRecord,
+)
+from pursefold.formats.remarks import RemarkKind, Remarks
+from pursefold.formats.tables.amounts import DecimalMark
+from pursefold.formats.tables.dates import DateOrder
+
+INCOME = "Income"
+
+
+class Move(RemarkKind):
+    CURRENCY_ASSUMED = "The export does not name its currency, so it is USD. If that is wrong, import again with yours."
+    DATES_MONTH_FIRST = "The dates can be read either way, and were read month first, as this app writes them."
+    FILE_LEFT_OUT = "A file or sheet that is no part of the export is left out."
+    COLUMN_LEFT_OUT = "A column that has no counterpart here is left out."
+    LINE_LEFT_OUT = "A line that is no entry, such as a total below the table, is left out."
+    TRANSFER_ONE_SIDED = "A transfer whose other side was not found is an ordinary transaction."
+    TRACKING = (
+        "The export holds no budgeted amounts, so this is a tracking budget. Settings can switch it to envelopes."
+    )
+
+
+@dataclass(frozen=True)
+class Options:
+    today: dt.date
+    currency: Currency | None = None
+    date_order: DateOrder | None = None
+    decimal_mark: DecimalMark | None = None
+
+
+class Builder:
+    """Each method gives the record of that name, and makes it on first use."""
+
+    def __init__(self, source: str, name: str, mode: Mode, currency: Currency | None) -> None:
+        self.remarks = Remarks()
+        self.remarks.add(Move.CURRENCY_ASSUMED, count=currency is None)
+        self.remarks.add(Move.TRACKING, count=mode is Mode.TRACKING)
+        self.currency = currency or Currency.from_code("USD")
+        self.file = BudgetFile(source, name, mode, self.currency.code, self.currency.exponent, self.remarks)
+        self.accounts: dict[str, AccountRecord] = {}
+        self._groups: dict[tuple[str, bool], GroupRecord] = {}
+        self._categories: dict[tuple[str, str], CategoryRecord] = {}
+        self._payees: set[str] = set()
+        self._tags: dict[str, TagRecord] = {}
+
+    def account(self, name: str) -> AccountRecord:
+        if name not in self.accounts:
+            self.accounts[name] = AccountRecord(name, name)
+            self.file.accounts.append(self.accounts[name])
+        return self.accounts[name]
+
+    def group(self, name: str, income: bool = False) -> GroupRecord:
+        key = (name_key(name), income)
+        if key not in self._groups:
+            self._groups[key] = GroupRecord(f"group {len(self._groups)}", name, income=income)
+            self.file.groups.append(self._groups[key])
+        return self._groups[key]
+
+    def category(self, group: GroupRecord, name: str) -> CategoryRecord:
+        key = (group.key, name_key(name))
+        if key not in self._categories:
+            self._categories[key] = CategoryRecord(f"category {len(self._categories)}", name, group.key)
+            self.file.categories.append(self._categories[key])
+        return self._categories[key]
+
+    def payee(self, name: str | None) -> str | None:
+        """Its key."""
+        if name and name not in self._payees:
+            self._payees.add(name)
+            self.file.payees.append(Named(name, name))
+        return name or None
+
+    def tag(self, name: str) -> TagRecord:
+        if name not in self._tags:
+            self._tags[name] = TagRecord(name, name)
+            self.file.tags.append(self._tags[name])
+        return self._tags[name]
+
+    def add(self, record: TransactionRecord) -> None:
+        if len(self.file.transactions) == limits.TRANSACTIONS_PER_BUDGET:
+            raise TooLarge(f"A budget holds at most {limits.TRANSACTIONS_PER_BUDGET:,} transactions.")
+        self.file.transactions.append(record)
+
+    def finish(self) -> BudgetFile:
+        """The rows of one day keep their order, whether the file begins with the newest or the oldest."""
+        records = self.file.transactions
+        if records and records[0].date > records[-1].date:
+            records.reverse()
+        records.sort(key=attrgetter("date"))
+        self.file.groups.sort(key=attrgetter("income"))
+        return self.file

@@ -1,0 +1,156 @@
+"""Telling from their content which app some files come from. A zip stands for the files in it."""
+
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+from pathlib import PurePosixPath
+from typing import Any, BinaryIO, NamedTuple
+
+from pydantic_core import from_json
+
+from pursefold.domain import limits
+from pursefold.domain.errors import InvalidInput, TooLarge
+from pursefold.domain.text import quoted
+from pursefold.formats.apps import aggregators, tracker
+from pursefold.formats.apps.building import Move, Options
+from pursefold.formats.apps.sheets import Layout, Sheet
+from pursefold.formats.apps.ynab import api, tables
+from pursefold.formats.databases import SQLITE_HEADER
+from pursefold.formats.decoding import decode
+from pursefold.formats.records import BudgetFile
+from pursefold.formats.tables.delimited import read_delimited
+from pursefold.formats.tables.rows import Row
+from pursefold.formats.tables.spreadsheets import is_spreadsheet, read_sheets
+from pursefold.formats.zips import files_in, is_zip, open_member, open_zip
+
+MOST_FILES = 20
+
+_WHAT_IS_READ = (
+    "Import a zip from Pursefold, Actual Budget or YNAB, YNAB's CSV files or JSON, a CSV file from Monarch or Mint, or "
+    "the expense tracker's expenses.db and category.json. A bank's statement is imported into an account instead."
+)
+_LAYOUTS = (tables.REGISTER, tables.PLAN, aggregators.MINT, aggregators.MONARCH)
+_MARKS_OF_A_WORKBOOK = {PurePosixPath("[content_types].xml"), PurePosixPath("mimetype")}
+
+
+class Upload(NamedTuple):
+    name: str
+    content: BinaryIO  # open for reading, and seekable
+
+
+class _Whole(StrEnum):
+    """The parts of an export that are no table."""
+
+    PLAN = "YNAB's JSON"
+    DATABASE = "the expense tracker's database"
+    CATEGORIES = "the expense tracker's category file"
+
+
+class _Part(NamedTuple):
+    name: str
+    kind: Layout | _Whole | None
+    content: Any  # or, of no kind, why not
+
+
+def read_app_export(uploads: Sequence[Upload], options: Options) -> BudgetFile:
+    parts = [part for name, content in _files_of(uploads) for part in _parts_of(name, content)]
+    known: dict[Layout | _Whole, _Part] = {}
+    for part in parts:
+        if part.kind is not None and known.setdefault(part.kind, part) is not part:
+            names = f"{quoted(known[part.kind].name)} and {quoted(part.name)}"
+            raise InvalidInput(f"{names} are each {_title_of(part.kind)}. Import one at a time.")
+    if not known:
+        raise InvalidInput(f"{parts[0].content if parts else 'The zip holds no file.'} {_WHAT_IS_READ}")
+    file = _read(known, options)
+    for part in parts:
+        if part.kind is None:
+            file.remarks.add(Move.FILE_LEFT_OUT, f"{quoted(part.name)}: {part.content}")
+    return file
+
+
+def _read(known: dict[Layout | _Whole, _Part], options: Options) -> BudgetFile:
+    content = {kind: part.content for kind, part in known.items()}
+    if known.keys() == {tables.PLAN}:
+        raise InvalidInput("This is YNAB's Plan, which has no transactions. Import the zip, or the Register with it.")
+    if known.keys() <= {tables.REGISTER, tables.PLAN}:
+        return tables.read_tables(
+            content[tables.REGISTER], content.get(tables.PLAN), known[tables.REGISTER].name, options
+        )
+    if known.keys() <= {_Whole.DATABASE, _Whole.CATEGORIES}:
+        return tracker.read_tracker(content.get(_Whole.DATABASE), content.get(_Whole.CATEGORIES), options)
+    if len(known) > 1:
+        raise InvalidInput(f"The files are {' and '.join(map(_title_of, known))}. Import one export at a time.")
+    if _Whole.PLAN in known:
+        return api.read_plan(content[_Whole.PLAN], options)
+    if aggregators.MINT in known:
+        return aggregators.read_mint(content[aggregators.MINT], options)
+    return aggregators.read_monarch(content[aggregators.MONARCH], options)
+
+
+def _title_of(kind: Layout | _Whole) -> str:
+    return kind.title if isinstance(kind, Layout) else kind
+
+
+def _files_of(uploads: Sequence[Upload]) -> Iterator[tuple[str, bytes]]:
+    for name, file in uploads:
+        packed = open_zip(file) if is_zip(file) else None
+        members = files_in(packed) if packed else {}
+        if packed is None or _MARKS_OF_A_WORKBOOK & members.keys():
+            file.seek(0)
+            yield name, file.read()
+            continue
+        # Unlike a database, these are read into memory whole.
+        if len(members) > MOST_FILES or sum(one.file_size for one in members.values()) > limits.UPLOAD_BYTES:
+            raise TooLarge(
+                f"A zip of tables may hold {MOST_FILES} files, and {limits.UPLOAD_BYTES // 1024**2} MB unpacked."
+            )
+        for member in members.values():
+            with open_member(packed, member) as content:
+                unpacked = content.read()
+            yield PurePosixPath(member.filename.replace("\\", "/")).name, unpacked
+
+
+def _parts_of(name: str, content: bytes) -> list[_Part]:
+    """A file that is no export may lie beside one. But one that is a damaged part of an export stops the import."""
+    if content.startswith(SQLITE_HEADER):
+        return [_Part(name, _Whole.DATABASE, content)]
+    try:
+        if is_spreadsheet(content):
+            sheets = read_sheets(content, limits.TRANSACTIONS_PER_BUDGET)
+            text = ""
+        else:
+            sheets, text = {}, decode(content)
+    except InvalidInput as refusal:
+        return [_Part(name, None, str(refusal))]
+    if text.lstrip().startswith(("{", "[")):
+        return [_json_part(name, text)]
+    if text and not _names_a_column(text):
+        return [_Part(name, None, "The file is no export that is known here.")]
+    found = sheets.values() if not text else [read_delimited(text, limits.TRANSACTIONS_PER_BUDGET)]
+    return [_table_part(name, rows) for rows in found] or [_Part(name, None, "The file is empty.")]
+
+
+def _names_a_column(text: str) -> bool:
+    """Each of the tables has this one."""
+    return "category" in text[:100_000].lower()
+
+
+def _json_part(name: str, text: str) -> _Part:
+    try:
+        content = from_json(text)
+    except ValueError as error:
+        raise InvalidInput(f"The JSON in {quoted(name)} is damaged or was cut short: {error}.") from None
+    if tracker.is_category_file(content):
+        return _Part(name, _Whole.CATEGORIES, content)
+    if plan := api.plan_in(content):
+        return _Part(name, _Whole.PLAN, plan)
+    return _Part(name, None, "The JSON is neither a whole plan from YNAB's GET /v1/plans/{id} nor a category file.")
+
+
+def _table_part(name: str, rows: list[Row]) -> _Part:
+    lacking = {layout: layout.nearest_headings(rows)[1] for layout in _LAYOUTS}
+    layout = min(_LAYOUTS, key=lambda layout: (len(lacking[layout]), -len(layout.needed)))
+    if not lacking[layout]:
+        return _Part(name, layout, Sheet(layout, rows))
+    if len(lacking[layout]) == 1:
+        raise InvalidInput(f"The table is like {layout.title}, but has no column {quoted(lacking[layout][0])}.")
+    return _Part(name, None, "The table does not have the headings of an export that is known here.")

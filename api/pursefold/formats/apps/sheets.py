@@ -1,0 +1,151 @@
+"""A table whose columns are known by their headings."""
+
+import datetime as dt
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import islice
+
+from babel.numbers import is_currency
+
+from pursefold.domain.errors import InvalidInput
+from pursefold.domain.money import Currency
+from pursefold.domain.text import name_key, quoted
+from pursefold.formats.apps.building import Builder, Move, Options
+from pursefold.formats.remarks import Remarks
+from pursefold.formats.tables.amounts import DecimalMark, decimal_marks, read_amount
+from pursefold.formats.tables.dates import DateOrder, date_orders, is_date, read_date
+from pursefold.formats.tables.rows import Row
+
+_ROWS_ABOVE_THE_HEADINGS = 30
+# The signs that one currency has to itself.
+_CURRENCY_SIGNS = {"€": "EUR", "£": "GBP", "₹": "INR", "₪": "ILS", "₩": "KRW", "₱": "PHP", "R$": "BRL", "zł": "PLN"}
+
+
+class Ambiguous(InvalidInput):
+    def __init__(self, cause: str, option: str, choices: Sequence[str]) -> None:
+        super().__init__(f"{cause} Set {option} to {' or '.join(choices)}.")
+        self.cause, self.option = cause, option
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    title: str
+    needed: tuple[str, ...]
+    # Every entry has something in one of these, and a total or a footnote in none.
+    anchors: tuple[str, ...]
+    optional: tuple[str, ...] = ()
+    former_headings: Mapping[str, str] = field(default_factory=dict)
+
+    def heading_of(self, cell: str) -> str:
+        words = name_key(cell.replace("_", " "))
+        return self.former_headings.get(words, words)
+
+    def nearest_headings(self, rows: Sequence[Row]) -> tuple[int, list[str]]:
+        """The index of the row that has the most of the needed headings, and those that it lacks."""
+        tops = [set(map(self.heading_of, row.cells)) for row in islice(rows, _ROWS_ABOVE_THE_HEADINGS)] or [set()]
+        lacking = [[name for name in self.needed if name not in headings] for headings in tops]
+        return min(enumerate(lacking), key=lambda found: len(found[1]))
+
+
+class Sheet:
+    def __init__(self, layout: Layout, rows: Sequence[Row]) -> None:
+        self.layout = layout
+        start, _ = layout.nearest_headings(rows)
+        self._headings = rows[start].cells
+        self._columns: dict[str, int] = {}
+        for index, name in enumerate(map(layout.heading_of, self._headings)):
+            if name in layout.needed + layout.optional and self._columns.setdefault(name, index) != index:
+                raise InvalidInput(f"{layout.title} has two columns named {quoted(name)}. Remove one.")
+        self.rows: list[Row] = []
+        self._others: list[Row] = []
+        for row in rows[start + 1 :]:
+            if row.cells != self._headings:  # Exports that were pasted together repeat them.
+                (self.rows if self._is_entry(row) else self._others).append(row)
+
+    def text(self, row: Row, heading: str) -> str:
+        return row.cell(self._columns[heading]) if heading in self._columns else ""
+
+    def cells(self, *headings: str) -> set[str]:
+        return {self.text(row, heading) for heading in headings for row in self.rows} - {""}
+
+    @contextmanager
+    def blaming(self, row: Row) -> Iterator[None]:
+        try:
+            if any(row.cells[len(self._headings) :]):
+                raise InvalidInput(
+                    "It has more cells than there are headings. Put quotes around text with a separator."
+                )
+            yield
+        except InvalidInput as refusal:
+            raise InvalidInput(
+                f"Nothing was imported, because of line {row.line:,} of {self.layout.title}. {refusal}"
+            ) from None
+
+    def remark_on_the_rest(self, remarks: Remarks) -> None:
+        for row in self._others:
+            remarks.add(Move.LINE_LEFT_OUT, f"line {row.line:,}: {quoted(' '.join(filter(None, row.cells)))}")
+        for index, heading in enumerate(self._headings):
+            if index not in self._columns.values() and any(row.cell(index) for row in self.rows):
+                remarks.add(Move.COLUMN_LEFT_OUT, quoted(heading))
+
+    def _is_entry(self, row: Row) -> bool:
+        """One lone word, such as "Total", may stand in any column."""
+        anchors = [cell for heading in self.layout.anchors if (cell := self.text(row, heading))]
+        if len(anchors) != 1:
+            return bool(anchors)
+        looks_dated = anchors[0][0].isdigit() or is_date(anchors[0])
+        return looks_dated or sum(map(bool, row.cells)) > len(self.layout.needed) - len(self.layout.anchors)
+
+
+def currency_in(amounts: set[str]) -> Currency | None:
+    """The one that the signs or codes beside these amounts name."""
+    marks = {mark for cell in amounts for mark in re.findall(r"[^\d\s.,'()+\u2212-]+", cell)}
+    codes = {_CURRENCY_SIGNS.get(mark, mark) for mark in marks}
+    return Currency.from_code(code) if len(codes) == 1 and is_currency(code := codes.pop()) else None
+
+
+class Amounts:
+    """Reads minor units, with one decimal mark for all of an export."""
+
+    def __init__(self, cells: set[str], currency: Currency, options: Options) -> None:
+        self._currency = currency
+        marks = [options.decimal_mark] if options.decimal_mark else decimal_marks(cells, currency.exponent)
+        if len(marks) > 1:
+            unclear = [cell for cell in cells if len({read_amount(cell, mark) for mark in DecimalMark}) > 1]
+            shown = quoted(min(unclear or cells))
+            cause = f"The amounts are ambiguous: in {shown}, a point or a comma may mark the decimals."
+            raise Ambiguous(cause, "decimal_mark", marks)
+        self._mark = marks[0]
+        self.read = cache(self._read)
+
+    def _read(self, cell: str) -> int:
+        amount = read_amount(cell, self._mark)
+        if amount is None:
+            raise InvalidInput(f"{quoted(cell[:60])} is not an amount with a decimal {self._mark}.")
+        return self._currency.to_minor(amount)
+
+
+class Dates:
+    """Reads days, in one order for all of an export."""
+
+    def __init__(self, cells: set[str], builder: Builder, options: Options, month_first: bool = False) -> None:
+        """`month_first` is for an app that writes no other order."""
+        orders = [options.date_order] if options.date_order else date_orders(cells)
+        if len(orders) > 1 and month_first and DateOrder.MONTH_FIRST in orders:
+            builder.remarks.add(Move.DATES_MONTH_FIRST)
+            orders = [DateOrder.MONTH_FIRST]
+        if len(orders) > 1:
+            unclear = min(cell for cell in cells if len({read_date(cell, order) for order in orders}) > 1)
+            cause = f"The dates are ambiguous: {quoted(unclear)} can be read in more than one order."
+            raise Ambiguous(cause, "date_order", orders)
+        self._order = orders[0]
+        self.read = cache(self._read)
+
+    def _read(self, cell: str) -> dt.date:
+        day = read_date(cell, self._order)
+        if day is None:
+            raise InvalidInput(f"{quoted(cell[:60])} is not a date, read like the others: {self._order}.")
+        return day

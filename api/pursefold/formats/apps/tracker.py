@@ -1,0 +1,106 @@
+"""The expense tracker's database and category file. Its category is our group, and its subcategory our category."""
+
+from decimal import Decimal
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from pursefold.domain.envelopes import Mode
+from pursefold.domain.errors import InvalidInput
+from pursefold.domain.text import quoted
+from pursefold.formats.apps.building import INCOME, Builder, Options
+from pursefold.formats.apps.sheets import Dates
+from pursefold.formats.databases import RAW, TEXT, open_database
+from pursefold.formats.records import BudgetFile, LineRecord, TransactionRecord
+from pursefold.formats.remarks import RemarkKind
+
+Categories = dict[str, list[str]]
+
+# As the simple toolset names them, so that it goes on where the tracker stopped.
+_ACCOUNT, _CREDITS = "Cash", "Credits"
+_NO_SUBCATEGORY = "Other"
+
+
+class Tracked(RemarkKind):
+    NO_CATEGORY_FILE = (
+        "Without category.json, the categories are those that expenses use, and each takes any subcategory."
+    )
+    NO_DATABASE = "Without expenses.db, only the categories came over."
+    CATEGORY_NOT_LISTED = "A category or subcategory that expenses use, but category.json does not list, was added."
+    NO_SUBCATEGORY = f'An expense with no subcategory is filed under "{_NO_SUBCATEGORY}" in its category.'
+
+
+def is_category_file(content: object) -> bool:
+    return isinstance(content, dict) and bool(content) and all(map(_is_list_of_names, content.values()))
+
+
+def read_tracker(database: bytes | None, listed: Categories | None, options: Options) -> BudgetFile:
+    expenses, credits = _entries_in(database) if database else ([], [])
+    builder = Builder("Expense Tracker", "Expenses", Mode.TRACKING, options.currency)
+    builder.remarks.add(Tracked.NO_DATABASE, count=database is None)
+    builder.remarks.add(Tracked.NO_CATEGORY_FILE, count=listed is None)
+    account = builder.account(_ACCOUNT).key
+    for name, members in (listed or {}).items():
+        builder.group(name).open = not members
+        for member in members:
+            builder.category(builder.group(name), member)
+    credited = builder.category(builder.group(INCOME, income=True), _CREDITS).key
+    dates = Dates({(row.date or "").strip() for row in (*expenses, *credits)}, builder, options)
+
+    def enter(noun: str, row: Any, sign: int, category: str | None, payee: str | None = None) -> None:
+        try:
+            day, amount = dates.read((row.date or "").strip()), builder.currency.to_minor(_exact(row.amount))
+        except InvalidInput as refusal:
+            raise InvalidInput(f"Nothing was imported, because of the {noun} with id {row.id}. {refusal}") from None
+        builder.add(TransactionRecord(account, day, [LineRecord(sign * amount, category)], payee, row.note))
+
+    for row in expenses:
+        enter("expense", row, -1, _category_of(builder, row, listed is not None))
+    for row in credits:
+        enter("credit", row, 1, credited, builder.payee((row.source or "").strip()))
+    builder.file.transactions.sort(key=lambda record: record.date)
+    return builder.finish()
+
+
+def _is_list_of_names(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)
+
+
+def _entries_in(database: bytes) -> tuple[list[Any], list[Any]]:
+    shared = {"id": "CAST({} AS INTEGER)", "date": TEXT, "amount": RAW, "note": TEXT}
+    with TemporaryDirectory(prefix="pursefold-") as folder:
+        path = Path(folder, "expenses.db")
+        path.write_bytes(database)
+        with open_database(path) as tables:
+            if not {"date", "amount", "category"} <= tables.columns("expenses"):
+                raise InvalidInput(
+                    "The file is a SQLite database with no table of expenses, so it is not the expense tracker's. "
+                    "It is not a zip either: from Actual Budget, import the zip that Settings, Export data saves."
+                )
+            return (
+                list(tables.rows("expenses", "1", "id", **shared, category=TEXT, subcategory=TEXT)),
+                list(tables.rows("credits", "1", "id", **shared, source=TEXT)),
+            )
+
+
+def _exact(stored: object) -> Decimal:
+    """The tracker stores floats, whose sums are off beyond the eighth decimal."""
+    if not isinstance(stored, int | float):
+        raise InvalidInput(f"{quoted(str(stored)[:60])} is not an amount.")
+    return Decimal(repr(round(stored, 8)))
+
+
+def _category_of(builder: Builder, row: Any, has_list: bool) -> str | None:
+    name, member = (row.category or "").strip(), (row.subcategory or "").strip()
+    if not name:
+        return None
+    if not member:
+        builder.remarks.add(Tracked.NO_SUBCATEGORY, quoted(name))
+    groups, categories = len(builder.file.groups), len(builder.file.categories)
+    group = builder.group(name)
+    category = builder.category(group, member or _NO_SUBCATEGORY)
+    is_new_group, is_new = len(builder.file.groups) > groups, len(builder.file.categories) > categories
+    if has_list and (is_new_group or (is_new and member and not group.open)):
+        builder.remarks.add(Tracked.CATEGORY_NOT_LISTED, quoted(f"{name}: {category.name}"))
+    group.open |= is_new_group
+    return category.key

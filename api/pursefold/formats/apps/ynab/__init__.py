@@ -1,0 +1,1 @@
+"""YNAB, which gives a budget as two tables or, through its API, as JSON."""

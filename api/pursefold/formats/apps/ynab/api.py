@@ -1,0 +1,238 @@
+"""A whole plan as YNAB's API gives it."""
+
+from collections import Counter, defaultdict
+from decimal import Decimal
+from typing import Any
+
+from pydantic import ValidationError
+
+from pursefold.domain.envelopes import Mode
+from pursefold.domain.errors import InvalidInput
+from pursefold.domain.money import Currency
+from pursefold.domain.months import month_of
+from pursefold.domain.text import name_key, quoted
+from pursefold.formats.apps.building import Builder, Options
+from pursefold.formats.apps.transfers import Side, link_sides
+from pursefold.formats.apps.ynab import shapes
+from pursefold.formats.apps.ynab.cards import keep_debt_in_envelopes
+from pursefold.formats.apps.ynab.ledger import (
+    CARD_GROUP,
+    Shown,
+    Ynab,
+    compare_figures,
+    flag_tags,
+    income_category,
+    settle_transfers,
+)
+from pursefold.formats.apps.ynab.plans import Planned, recurrence_of, target_of
+from pursefold.formats.archive import first_fault
+from pursefold.formats.records import (
+    AccountRecord,
+    BudgetFile,
+    CategoryRecord,
+    GroupRecord,
+    LineRecord,
+    ScheduleRecord,
+    TransactionRecord,
+)
+from pursefold.formats.remarks import RemarkKind
+
+_INTERNAL_GROUP = "internal master category"
+_CARD_TYPES = ("creditCard", "lineOfCredit")
+
+
+class Listed(RemarkKind):
+    ACCOUNT_MISSING = "A transaction in an account that the export does not have is left out."
+    CATEGORY_MISSING = "A transaction in a category that the export does not have is uncategorized."
+    SPLIT_UNBALANCED = "A split that does not add up got a line, with no category, for the difference."
+    BANK_LINKS = "A link to a bank is left out. Link the account again here."
+    PAYEE_LOCATIONS = "A payee's location is left out."
+
+
+def plan_in(content: Any) -> dict[str, Any] | None:
+    """With or without the reply's wrapping. A plan was once called a budget."""
+    for key in ("data", "plan", "budget"):
+        if isinstance(content, dict) and isinstance(content.get(key), dict):
+            content = content[key]
+    return content if isinstance(content, dict) and {"accounts", "transactions"} <= content.keys() else None
+
+
+def read_plan(content: dict[str, Any], options: Options) -> BudgetFile:
+    try:
+        plan = shapes.Plan.model_validate(content)
+    except ValidationError as error:
+        raise InvalidInput(f"Nothing was imported: YNAB's JSON cannot be read. {first_fault(error)}") from None
+    return _Reader(plan, options).read()
+
+
+class _Reader:
+    def __init__(self, plan: shapes.Plan, options: Options) -> None:
+        own = plan.currency_format and plan.currency_format.iso_code
+        currency = options.currency or (Currency.from_code(own[:20]) if own else None)
+        self._plan, self._today = plan, options.today
+        self._builder = Builder("YNAB", plan.name or "YNAB", Mode.ENVELOPE, currency)
+        self._file, self._remarks = self._builder.file, self._builder.remarks
+        self._accounts = {account.id: account for account in plan.accounts}
+        self._payees = {one.id: one.name for one in plan.payees if not one.transfer_account_id}
+        self._transfer_payees = {one.id: one.transfer_account_id for one in plan.payees if one.transfer_account_id}
+        self._categories: dict[str | None, str | None] = {None: None}  # from YNAB's id to the record's key
+        self._envelopes: dict[str, shapes.Category] = {}
+        self._sides: list[Side] = []
+
+    def read(self) -> BudgetFile:
+        self._read_lists()
+        shown = self._read_months()
+        self._read_transactions()
+        self._read_schedules()
+        cards = self._cards()
+        settle_transfers(self._builder, self._sides, link_sides(self._sides))
+        keep_debt_in_envelopes(self._file, cards, shown)
+        compare_figures(self._builder, shown, cards, month_of(self._today))
+        self._compare_balances()
+        return self._builder.finish()
+
+    def _read_lists(self) -> None:
+        for one in self._accounts.values():
+            self._file.accounts.append(AccountRecord(one.id, one.name, not one.on_budget, one.closed, one.note or None))
+            if one.direct_import_linked:
+                self._remarks.add(Listed.BANK_LINKS, quoted(one.name))
+        for name in self._payees.values():
+            self._builder.payee(name)
+        self._remarks.add(Listed.PAYEE_LOCATIONS, count=len(self._plan.payee_locations))
+
+        groups = {group.id: group for group in self._plan.category_groups}
+        for category in self._plan.categories:
+            group = groups.get(category.category_group_id)
+            if group and name_key(group.name) == _INTERNAL_GROUP:
+                is_income = "inflow" in category.name.lower() or "income" in category.name.lower()
+                self._categories[category.id] = income_category(self._builder) if is_income else None
+            elif group:
+                self._categories[category.id], self._envelopes[category.id] = category.id, category
+        in_use = {category.category_group_id for category in self._envelopes.values()}
+        self._file.groups += [
+            GroupRecord(id_, one.name, hidden=one.hidden) for id_, one in groups.items() if id_ in in_use
+        ]
+        for id_, category in self._envelopes.items():
+            record = CategoryRecord(
+                id_, category.name, category.category_group_id, category.hidden, category.note or None
+            )
+            self._file.categories.append(record)
+            if category.goal_type and (
+                target := target_of(category, self._builder.currency, self._today, self._remarks)
+            ):
+                self._file.targets.append(target)
+
+    def _read_months(self) -> Shown:
+        shown = Shown()
+        for detail in self._plan.months:
+            month = month_of(detail.month)
+            if detail.note:
+                self._file.month_notes[month] = detail.note
+            if detail.to_be_budgeted is not None:
+                shown.ready_to_assign[month] = self._nearest(detail.to_be_budgeted)
+            for one in [one for one in detail.categories if one.id in self._envelopes]:
+                if one.budgeted:
+                    self._file.budgeted[one.id, month] = self._exact(one.budgeted, f"the budget for {month}")
+                if one.balance is not None:
+                    shown.available[one.id, month] = self._nearest(one.balance)
+        return shown
+
+    def _read_transactions(self) -> None:
+        parts: defaultdict[str, list[shapes.Line]] = defaultdict(list)
+        for part in self._plan.subtransactions:
+            parts[part.transaction_id].append(part)
+        for one in self._plan.transactions:
+            if one.account_id not in self._accounts:
+                self._remarks.add(Listed.ACCOUNT_MISSING, str(one.date))
+                continue
+            record = TransactionRecord(
+                account=one.account_id,
+                date=one.date,
+                lines=[],
+                payee=self._payee(one),
+                notes=one.memo or None,
+                cleared=one.cleared != "uncleared",
+                reconciled=one.cleared == "reconciled",
+                imported_payee=one.import_payee_name_original or one.import_payee_name or None,
+                tags=flag_tags(self._builder, one.flag_color, one.flag_name),
+                needs_review=not one.approved,
+            )
+            lines = parts.pop(one.id, [one])
+            if missing := one.amount - sum(line.amount for line in lines):
+                self._remarks.add(Listed.SPLIT_UNBALANCED, str(one.date))
+                lines.append(shapes.Line.model_construct(amount=missing))
+            for line in lines:
+                self._add_line(record, line, is_part=line is not one)
+            self._builder.add(record)
+
+    def _add_line(self, record: TransactionRecord, given: shapes.Line, is_part: bool) -> None:
+        account = self._accounts[record.account]
+        line = LineRecord(self._exact(given.amount, f"a transaction of {record.date} in {quoted(account.name)}"))
+        if account.on_budget:
+            line.category = self._categories.get(given.category_id)
+            if given.category_id not in self._categories:
+                self._remarks.add(Listed.CATEGORY_MISSING, f"{record.date} in {quoted(account.name)}")
+        if is_part:
+            line.payee, line.notes = self._payee(given), given.memo or None
+        record.lines.append(line)
+        if other_account := self._other_account(given):
+            self._sides.append(Side(record, line, other_account))
+
+    def _read_schedules(self) -> None:
+        split = {part.scheduled_transaction_id for part in self._plan.scheduled_subtransactions}
+        for one in {one.id: one for one in self._plan.scheduled_transactions}.values():
+            other = self._accounts.get(self._other_account(one) or "")
+            other = other if other and other.id != one.account_id else None
+            name = f"Transfer to {other.name}" if other else self._payee(one) or one.memo or "Scheduled"
+            account, recurrence = self._accounts.get(one.account_id), recurrence_of(one)
+            if account is None or recurrence is None:
+                self._remarks.add(Planned.SCHEDULE_LEFT_OUT, quoted(name))
+                continue
+            self._remarks.add(Planned.SCHEDULE_SPLIT if one.id in split else Planned.SCHEDULE_WAITS, quoted(name))
+            has_category = one.id not in split and account.on_budget and not (other and other.on_budget)
+            self._file.automation.schedules.append(
+                ScheduleRecord(
+                    key=one.id,
+                    name=name,
+                    recurrence=recurrence,
+                    amounts=(self._exact(one.amount, f"the scheduled transaction {quoted(name)}"),),
+                    next_date=one.date_next,
+                    account=account.id,
+                    transfer_account=other.id if other else None,
+                    payee=self._payee(one),
+                    category=self._categories.get(one.category_id) if has_category else None,
+                    notes=one.memo or None,
+                )
+            )
+
+    def _cards(self) -> dict[str, str]:
+        """From an account to its payment category, which has the account's name."""
+        groups = {group.id for group in self._plan.category_groups if name_key(group.name) == CARD_GROUP}
+        named = {name_key(one.name): id_ for id_, one in self._envelopes.items() if one.category_group_id in groups}
+        cards = [one for one in self._accounts.values() if one.on_budget and one.type in _CARD_TYPES]
+        return {card.id: named[name_key(card.name)] for card in cards if name_key(card.name) in named}
+
+    def _compare_balances(self) -> None:
+        sums = Counter[str]()
+        for record in self._file.transactions:
+            sums[record.account] += record.amount
+        for account in self._accounts.values():
+            if account.balance is not None and self._nearest(account.balance) != sums[account.id]:
+                here, there = map(self._builder.currency.to_major, (sums[account.id], self._nearest(account.balance)))
+                self._remarks.add(Ynab.BALANCE_DIFFERS, f"{quoted(account.name)}: {here} here, {there} in YNAB")
+
+    def _payee(self, line: shapes.Line) -> str | None:
+        return self._payees.get(line.payee_id or "") or None
+
+    def _other_account(self, line: shapes.Line) -> str | None:
+        return line.transfer_account_id or self._transfer_payees.get(line.payee_id or "")
+
+    def _exact(self, thousandths: int, where: str) -> int:
+        try:
+            return self._builder.currency.to_minor(Decimal(thousandths).scaleb(-3))
+        except InvalidInput as refusal:
+            raise InvalidInput(f"Nothing was imported, because of {where}. {refusal}") from None
+
+    def _nearest(self, thousandths: int) -> int:
+        """For YNAB's own sums."""
+        return round(Decimal(thousandths).scaleb(self._builder.currency.exponent - 3))

@@ -1,0 +1,58 @@
+"""Turning YNAB's credit cards into plain records that give the same To Budget.
+
+YNAB keeps a card's debt out of Ready to Assign. Here a card is an on-budget account like any other, so its debt has
+to sit in an envelope: the card's payment category, with its carry-over on.
+"""
+
+from collections import Counter, defaultdict
+
+from pursefold.domain import limits
+from pursefold.domain.months import Month, add_months, month_of
+from pursefold.domain.text import quoted
+from pursefold.formats.apps.ynab.ledger import Shown, Ynab
+from pursefold.formats.records import BudgetFile
+
+
+def keep_debt_in_envelopes(file: BudgetFile, cards: dict[str, str], shown: Shown) -> None:
+    """`cards` goes from an account to its payment category."""
+    months = [month for _, month in file.budgeted] + [month_of(record.date) for record in file.transactions]
+    if not cards or not months:
+        return
+    charged = _refile_opening_debt(file, cards)
+    for account in file.accounts:
+        if account.key in cards:
+            file.carryover_switches[cards[account.key], min(months)] = True
+            file.remarks.add(Ynab.CARD_ENVELOPE, quoted(account.name))
+    envelopes = set(cards.values())
+    for (category, month), available in shown.available.items():
+        if available >= 0:
+            continue
+        if category in envelopes:  # A payment of more than was set aside comes out of the next month's money.
+            _add_after(file, category, month, -available)
+            continue
+        # Here all overspending comes out of the next month's money. In YNAB, what a card paid for is debt instead.
+        overspent = -available
+        for card, amount in charged.get((category, month), Counter()).most_common():
+            on_credit = max(min(amount, overspent), 0)
+            _add_after(file, cards[card], month, -on_credit)
+            overspent -= on_credit
+
+
+def _refile_opening_debt(file: BudgetFile, cards: dict[str, str]) -> dict[tuple[str, Month], Counter[str]]:
+    """YNAB files it as income, but does not count it. Returns what each card was charged, by category and month."""
+    income_groups = {group.key for group in file.groups if group.income}
+    income = {category.key for category in file.categories if category.group in income_groups}
+    charged: defaultdict[tuple[str, Month], Counter[str]] = defaultdict(Counter)
+    for record in file.transactions:
+        for line in record.lines if record.account in cards else ():
+            if line.category in income:
+                line.category = cards[record.account]
+            elif line.category:
+                charged[line.category, month_of(record.date)][record.account] -= line.amount
+    return charged
+
+
+def _add_after(file: BudgetFile, category: str, month: Month, amount: int) -> None:
+    if amount and month < month_of(limits.LAST_DAY):
+        cell = (category, add_months(month, 1))
+        file.budgeted[cell] = file.budgeted.get(cell, 0) + amount

@@ -1,0 +1,84 @@
+"""YNAB's targets and repeating transactions, as ours."""
+
+import datetime as dt
+from decimal import Decimal
+
+from dateutil.relativedelta import relativedelta
+
+from pursefold.domain.money import Currency
+from pursefold.domain.recurrence import Frequency, Pattern, Recurrence
+from pursefold.domain.targets import LONGEST_REPEAT_MONTHS, TargetKind
+from pursefold.domain.text import quoted
+from pursefold.formats.apps.ynab.shapes import Category, Scheduled
+from pursefold.formats.records import TargetRecord
+from pursefold.formats.remarks import RemarkKind, Remarks
+
+_FREQUENCIES: dict[str, tuple[Frequency, int]] = {
+    "never": ("once", 1),
+    "daily": ("daily", 1),
+    "weekly": ("weekly", 1),
+    "everyOtherWeek": ("weekly", 2),
+    "every4Weeks": ("weekly", 4),
+    "twiceAMonth": ("monthly", 1),
+    "monthly": ("monthly", 1),
+    "everyOtherMonth": ("monthly", 2),
+    "every3Months": ("monthly", 3),
+    "every4Months": ("monthly", 4),
+    "twiceAYear": ("monthly", 6),
+    "yearly": ("yearly", 1),
+    "everyOtherYear": ("yearly", 2),
+}
+_HALF_A_MONTH = 15
+_MONTHLY, _WEEKLY, _YEARLY, _EVERY_OTHER_YEAR = 1, 2, 13, 14
+
+
+class Planned(RemarkKind):
+    TARGET_WEEKLY = "A weekly target became a monthly one, of the average month."
+    TARGET_REFILL = "A balance to reach with no date became a target that refills to it."
+    TARGET_LEFT_OUT = "A target that has no counterpart here, such as paying off a card by a date, is left out."
+    SCHEDULE_LEFT_OUT = "A scheduled transaction with an unknown account or frequency is left out."
+    SCHEDULE_SPLIT = "A scheduled split became a schedule for its whole amount, with no category."
+    SCHEDULE_WAITS = "A schedule does not post by itself until you turn that on."
+
+
+def recurrence_of(scheduled: Scheduled) -> Recurrence | None:
+    """It starts at the next date, since earlier ones are transactions by now."""
+    if scheduled.frequency not in _FREQUENCIES:
+        return None
+    frequency, interval = _FREQUENCIES[scheduled.frequency]
+    start, first_day = scheduled.date_next, scheduled.date_first.day
+    # The 31st is the 28th in February, and the 31st again after it.
+    day = first_day if start + relativedelta(day=first_day) == start else start.day
+    days = [day] if frequency == "monthly" and day != start.day else []
+    if scheduled.frequency == "twiceAMonth":
+        days = [day, day - _HALF_A_MONTH if day > _HALF_A_MONTH else day + _HALF_A_MONTH]
+    return Recurrence(start, frequency, interval, tuple(map(Pattern, sorted(days))))
+
+
+def target_of(category: Category, currency: Currency, today: dt.date, remarks: Remarks) -> TargetRecord | None:
+    amount = Decimal(category.goal_target or 0).scaleb(-3)
+    due = category.goal_target_date or category.goal_target_month
+    cadence, every = category.goal_cadence or 0, max(category.goal_cadence_frequency or 1, 1)
+    months = _months_between_dues(cadence, every)
+    sets_aside = category.goal_type != "NEED" or category.goal_needs_whole_amount is not False
+    each_month = TargetKind.MONTHLY if sets_aside else TargetKind.REFILL
+    if amount > 0 and category.goal_type == "NEED" and cadence == _WEEKLY:
+        remarks.add(Planned.TARGET_WEEKLY, quoted(category.name))
+        return TargetRecord(category.id, each_month, round(amount * 52 / 12 / every, currency.exponent))
+    if amount > 0 and (category.goal_type in ("MF", "DEBT") or (category.goal_type == "NEED" and months == 1)):
+        day = category.goal_day if category.goal_day in range(1, 32) else None
+        return TargetRecord(category.id, each_month, amount, due_date=dt.date(today.year, 1, day) if day else None)
+    if amount > 0 and category.goal_type in ("NEED", "TB", "TBD") and due and months <= LONGEST_REPEAT_MONTHS:
+        return TargetRecord(category.id, TargetKind.BY_DATE, amount, due_date=due, repeat_months=months or None)
+    if amount > 0 and category.goal_type in ("NEED", "TB") and not months:
+        remarks.add(Planned.TARGET_REFILL, quoted(category.name))
+        return TargetRecord(category.id, TargetKind.REFILL, amount)
+    remarks.add(Planned.TARGET_LEFT_OUT, quoted(category.name))
+    return None
+
+
+def _months_between_dues(cadence: int, every: int) -> int:
+    """The cadences 3 to 12 stand for 2 to 11 months."""
+    if _WEEKLY < cadence < _YEARLY:
+        return cadence - 1
+    return {_MONTHLY: every, _YEARLY: 12 * every, _EVERY_OTHER_YEAR: 24}.get(cadence, 0)

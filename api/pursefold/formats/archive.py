@@ -1,0 +1,116 @@
+"""Pursefold's own archive: a zip of a manifest and, for each table, a file with one JSON object a line."""
+
+import datetime as dt
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import PurePosixPath
+from typing import IO, Annotated, Any, Literal
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from pydantic import BaseModel, Field, ValidationError
+from pydantic_core import to_json
+
+from pursefold.domain import limits
+from pursefold.domain.envelopes import Mode
+from pursefold.domain.errors import InvalidInput, TooLarge
+from pursefold.domain.text import quoted
+from pursefold.formats.zips import files_in, open_member
+
+# Raise it when a table or a field changes its meaning or goes. A new one with a default needs no new version.
+VERSION = 1
+MANIFEST = "pursefold.json"
+
+# A rule is the longest row, and came in one JSON body. Its ids may be longer than the names that were sent.
+_LINE_BYTES = 4 * limits.JSON_BYTES
+
+Batch = Iterable[Mapping[str, Any]]
+
+
+class BudgetSettings(BaseModel):
+    name: str
+    currency: str
+    decimals: Annotated[int, Field(ge=0, le=4)]
+    mode: Mode
+    time_zone: str
+
+
+class _Stamp(BaseModel):
+    """What every version's manifest begins with."""
+
+    format: Literal["pursefold"]
+    version: Annotated[int, Field(ge=1)]
+
+
+class Manifest(_Stamp):
+    exported_at: dt.datetime
+    budget: BudgetSettings
+    tables: dict[str, int]  # how many rows each has
+
+
+def write_archive(
+    file: IO[bytes], budget: BudgetSettings, tables: Mapping[str, Iterable[Batch]], now: dt.datetime
+) -> None:
+    counts = dict.fromkeys(tables, 0)
+    with ZipFile(file, "w", ZIP_DEFLATED) as packed:
+        for table, batches in tables.items():
+            with packed.open(file_name(table), "w") as member:
+                for batch in batches:
+                    lines = [to_json(row) + b"\n" for row in batch]
+                    member.write(b"".join(lines))
+                    counts[table] += len(lines)
+        manifest = Manifest(format="pursefold", version=VERSION, exported_at=now, budget=budget, tables=counts)
+        packed.writestr(MANIFEST, manifest.model_dump_json(indent=2) + "\n")
+
+
+def file_name(table: str) -> str:
+    return f"{table}.jsonl"
+
+
+def is_archive(packed: ZipFile) -> bool:
+    return any(path.name == MANIFEST for path in files_in(packed))
+
+
+class Archive:
+    def __init__(self, packed: ZipFile) -> None:
+        self._packed, self._files = packed, files_in(packed)
+        manifests = [path for path in self._files if path.name == MANIFEST]
+        if len(manifests) > 1:
+            raise InvalidInput(f"The zip holds {len(manifests)} budgets. Import one at a time.")
+        self._folder = manifests[0].parent
+        self.manifest = self._manifest_at(manifests[0])
+
+    def lines(self, table: str) -> Iterator[tuple[int, bytes]]:
+        """A table's rows with their line numbers. One that the manifest does not list has none."""
+        expected, found, name = self.manifest.tables.get(table, 0), 0, file_name(table)
+        if member := self._files.get(self._folder / name):
+            with open_member(self._packed, member) as content:
+                for number, line in enumerate(iter(lambda: content.readline(_LINE_BYTES), b""), 1):
+                    if len(line) == _LINE_BYTES:
+                        raise TooLarge(f"Line {number:,} of {name} is longer than {_LINE_BYTES // 1024**2} MB.")
+                    found += 1
+                    if found > expected:
+                        break
+                    yield number, line
+        if found != expected:
+            raise InvalidInput(
+                f"The archive is not whole: {MANIFEST} counts {expected:,} rows of {name}, "
+                f"which has {'more' if found > expected else f'{found:,}'}."
+            )
+
+    def _manifest_at(self, path: PurePosixPath) -> Manifest:
+        with open_member(self._packed, self._files[path]) as content:
+            text = content.read(limits.JSON_BYTES)
+        try:
+            if (version := _Stamp.model_validate_json(text).version) > VERSION:
+                raise InvalidInput(
+                    f"The archive is of version {version}, and this Pursefold reads up to version {VERSION}. "
+                    "Update Pursefold."
+                )
+            return Manifest.model_validate_json(text)
+        except ValidationError as error:
+            raise InvalidInput(f"The archive's {MANIFEST} cannot be read. {first_fault(error)}") from None
+
+
+def first_fault(error: ValidationError) -> str:
+    fault = error.errors(include_input=False)[0]
+    where = ".".join(map(str, fault["loc"]))[:100]
+    return f"{f'{quoted(where)}: ' if where else ''}{fault['msg'].removeprefix('Value error, ').rstrip('.')}."

@@ -1,0 +1,60 @@
+"""Reading a stranger's zip, within limits."""
+
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import PurePosixPath
+from typing import IO, BinaryIO
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+
+from pursefold.domain import limits
+from pursefold.domain.errors import InvalidInput, TooLarge
+
+_ENCRYPTED_FLAG = 1
+_AGAIN = "Export it again."
+
+
+def is_zip(file: BinaryIO) -> bool:
+    file.seek(0)
+    return file.read(2) == b"PK"
+
+
+def open_zip(file: BinaryIO) -> ZipFile:
+    with _reporting_damage():
+        packed = ZipFile(file)
+    # zipfile stops at a member's declared size, so one that lies about it fails its checksum.
+    if sum(member.file_size for member in packed.infolist()) > limits.UNPACKED_BYTES:
+        raise TooLarge(f"The zip unpacks to more than the limit of {limits.UNPACKED_BYTES // 1024**2:,} MB.")
+    return packed
+
+
+def files_in(packed: ZipFile) -> dict[PurePosixPath, ZipInfo]:
+    """By their paths in lower case, and without the hidden files that a desktop adds."""
+    paths = {PurePosixPath(member.filename.replace("\\", "/").lower()): member for member in packed.infolist()}
+    return {
+        path: member
+        for path, member in paths.items()
+        if not (member.filename.endswith(("/", "\\")) or path.name.startswith(".") or "__macosx" in path.parts)
+    }
+
+
+@contextmanager
+def open_member(packed: ZipFile, member: ZipInfo) -> Iterator[IO[bytes]]:
+    if member.flag_bits & _ENCRYPTED_FLAG:
+        raise InvalidInput(f"The zip is encrypted with a password. {_AGAIN}")
+    # zipfile puts no bound on what one block of the other methods unpacks to.
+    if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+        raise InvalidInput(f"The zip is compressed by another method than deflate. {_AGAIN}")
+    with _reporting_damage():
+        if member.header_offset < 0:
+            raise BadZipFile("A member starts before the file does")
+        with packed.open(member) as content:
+            yield content
+
+
+@contextmanager
+def _reporting_damage() -> Iterator[None]:
+    try:
+        yield
+    except (BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError) as error:
+        raise InvalidInput(f"The zip is damaged or was cut short. {_AGAIN}") from error
