@@ -22,6 +22,7 @@ from tests.support.actual_export import ActualExport, ImportedHousehold, upload
 def export(monkeypatch):
     """Takes several steps to write, with a transfer's sides in different ones."""
     monkeypatch.setattr(writer, "ROWS_PER_STEP", 2)
+    monkeypatch.setattr(staging, "ROWS_PER_STEP", 2)
     export = ActualExport.household()
     shop, baker = export.payee("Shop"), export.payee("Baker")
     export.add(100000, "Salary", 20260301, starting_balance_flag=1, sort_order=999, reconciled=1)

@@ -66,11 +66,16 @@ class Writer:
         self._stage.store_totals(totals)
 
     def insert(self, model: type[LedgerRow], columns: Sequence[str], rows: Sequence[Row]) -> list[str]:
-        """Insert rows that refer only to ones written before, and return their new ids in order."""
+        """Insert rows that refer only to ones written before, and return their new ids in order.
+
+        A column that is not named takes its model's default.
+        """
         ids, own = new_ids(model.id_prefix, len(rows)), (self._stage.budget_id, self._stage.change_id)
-        for some in chunks(((*own, id_, *row) for id_, row in zip(ids, rows, strict=True)), ROWS_PER_STEP):
+        rest = {name: field.default for name, field in model.model_fields.items() if name not in (*_OWN, *columns)}
+        whole = ((*own, id_, *row, *rest.values()) for id_, row in zip(ids, rows, strict=True))
+        for some in chunks(whole, ROWS_PER_STEP):
             with self._stage.step() as connection:
-                insert_many(connection, model, (*_OWN, *columns), some)
+                insert_many(connection, model, (*_OWN, *columns, *rest), some)
             self.counts[model] += len(some)
         return ids
 
