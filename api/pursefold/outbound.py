@@ -1,5 +1,6 @@
 """Requests to addresses that someone else chose. The server may sit in a home network, which must stay out of reach."""
 
+import logging
 import socket
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -17,6 +18,9 @@ Resolver = Callable[[str], Sequence[str]]
 _GLOBAL_UNICAST = IPv6Network("2000::/3")
 _NAT64 = IPv6Network("64:ff9b::/96")
 _CONNECT_SECONDS = 3
+
+# It logs each address at the level INFO, and an address may hold a secret.
+logging.getLogger("httpx2").setLevel(logging.WARNING)
 
 
 class FetchFailed(Exception):

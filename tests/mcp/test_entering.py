@@ -119,6 +119,6 @@ def test_a_delete_previews_any_row_that_it_can_delete(home, agent):
 def test_bank_sync_says_that_nothing_is_linked_and_logs_no_change(home, agent):
     changes = home.items("/changes")
     assert "no account is linked" in agent.text("run_bank_sync")
-    assert agent.data("run_bank_sync", account="savings") == {"not_linked": ["Savings"]}
+    assert agent.data("run_bank_sync", account="savings")["not_linked"] == ["Savings"]
     assert "no account" in agent.error("run_bank_sync", account="Nowhere")
     assert home.items("/changes") == changes

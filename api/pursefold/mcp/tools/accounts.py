@@ -3,9 +3,8 @@
 from pursefold.domain.text import counted, quoted
 from pursefold.mcp.registry import CHAT, FULL, tool
 from pursefold.mcp.wording import describe_deleted, flags, lines, paragraph
-from pursefold.services import accounts, bank_sync, budgets, checking
+from pursefold.services import accounts, budgets, checking
 from pursefold.services.accounts import AccountView
-from pursefold.services.bank_sync import Synced
 from pursefold.services.budgets import BudgetView
 from pursefold.services.checking import Repair
 from pursefold.services.core.models import Page
@@ -47,11 +46,6 @@ def describe_saved_account(account: AccountView) -> str:
 
 
 tool("delete_account", accounts.delete_account, FULL, destructive=True)(describe_deleted)
-
-
-@tool("run_bank_sync", bank_sync.run_bank_sync, CHAT)
-def describe_sync(synced: Synced) -> str:
-    return "Nothing was fetched: no account is linked to a bank. Enter the transactions, or import a file."
 
 
 @tool("repair_sync", checking.repair_totals, FULL, repairs=True)

@@ -3,7 +3,6 @@
 from pursefold.rest.endpoints import B, Route
 from pursefold.services import (
     accounts,
-    bank_sync,
     budgeting,
     budgets,
     categories,
@@ -45,7 +44,6 @@ ROUTES: dict[str, list[Route]] = {
         Route("GET", B + "/accounts/{account}/balances", balance_history.balance_history),
         Route("GET", B + "/accounts/{account}/reconciliation", gaps.reconcile_account),
         Route("POST", B + "/accounts/{account}/residual", residuals.reconcile_currency_residual),
-        Route("POST", B + "/bank-sync", bank_sync.run_bank_sync),
     ],
     "Transactions": [
         Route("GET", B + "/transactions", search.list_transactions),

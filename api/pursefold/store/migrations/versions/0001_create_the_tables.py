@@ -11,6 +11,17 @@ KEY = sa.String().with_variant(sa.String(collation="C"), "postgresql")
 
 def upgrade() -> None:
     op.create_table(
+        "bank_requests",
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("quota_hash", KEY, nullable=False),
+        sa.Column("counts_until", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_bank_requests")),
+    )
+    with op.batch_alter_table("bank_requests", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_bank_requests_counts_until"), ["counts_until"], unique=False)
+        batch_op.create_index(batch_op.f("ix_bank_requests_quota_hash"), ["quota_hash"], unique=False)
+
+    op.create_table(
         "budgets",
         sa.Column("id", KEY, nullable=False),
         sa.Column("name", sa.String(), nullable=False),
@@ -96,6 +107,26 @@ def upgrade() -> None:
         sa.UniqueConstraint("budget_id", "key", name=op.f("uq_accounts_budget_id_key")),
         sqlite_with_rowid=False,
     )
+    op.create_table(
+        "bank_links",
+        sa.Column("budget_id", KEY, nullable=False),
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("provider", sa.String(), nullable=False),
+        sa.Column("sealed_credentials", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("country", sa.String(), nullable=True),
+        sa.Column("bank", sa.String(), nullable=True),
+        sa.Column("consent_ends_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("consent_state_hash", KEY, nullable=True),
+        sa.Column("trouble", sa.String(), nullable=True),
+        sa.Column("message", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_bank_links_budget_id")),
+        sa.PrimaryKeyConstraint("budget_id", "id", name=op.f("pk_bank_links")),
+        sqlite_with_rowid=False,
+    )
+    with op.batch_alter_table("bank_links", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_bank_links_consent_state_hash"), ["consent_state_hash"], unique=False)
+
     op.create_table(
         "browser_sessions",
         sa.Column("id", KEY, nullable=False),
@@ -394,6 +425,47 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("authorization_codes", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_authorization_codes_grant_id"), ["grant_id"], unique=False)
+
+    op.create_table(
+        "bank_accounts",
+        sa.Column("budget_id", KEY, nullable=False),
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("link_id", KEY, nullable=False),
+        sa.Column("remote_key", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("institution", sa.String(), nullable=True),
+        sa.Column("currency", sa.String(), nullable=True),
+        sa.Column("balance", sa.BigInteger(), nullable=True),
+        sa.Column("balance_beyond_booked", sa.BigInteger(), nullable=False),
+        sa.Column("consent_ends_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("account_id", KEY, nullable=True),
+        sa.Column("first_day", sa.Date(), nullable=True),
+        sa.Column("needs_opening", sa.Boolean(), nullable=False),
+        sa.Column("opened_by", KEY, nullable=True),
+        sa.Column("settled_through", sa.Date(), nullable=True),
+        sa.Column("first_days", sa.JSON(), nullable=False),
+        sa.Column("synced_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("due_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("not_before", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("failures", sa.Integer(), nullable=False),
+        sa.Column("trouble", sa.String(), nullable=True),
+        sa.Column("message", sa.String(), nullable=True),
+        sa.Column("gap_from", sa.Date(), nullable=True),
+        sa.Column("gap_to", sa.Date(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["budget_id", "link_id"],
+            ["bank_links.budget_id", "bank_links.id"],
+            name=op.f("fk_bank_accounts_budget_id_link_id"),
+            initially="DEFERRED",
+            deferrable=True,
+        ),
+        sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_bank_accounts_budget_id")),
+        sa.PrimaryKeyConstraint("budget_id", "id", name=op.f("pk_bank_accounts")),
+        sa.UniqueConstraint("budget_id", "account_id", name=op.f("uq_bank_accounts_budget_id_account_id")),
+        sqlite_with_rowid=False,
+    )
+    with op.batch_alter_table("bank_accounts", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_bank_accounts_due_at"), ["due_at"], unique=False)
 
     op.create_table(
         "categories",

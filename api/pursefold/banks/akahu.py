@@ -1,0 +1,162 @@
+"""Akahu, through a personal app. Akahu reads the banks daily, and we read its copy."""
+
+import datetime as dt
+import re
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import quote
+from zoneinfo import ZoneInfo
+
+from pydantic import Field
+
+from pursefold.banks.errors import BankError, Trouble, not_listed
+from pursefold.banks.protocol import About, Balance, BankRow, Credentials, Entry, Feed, Feeds, RemoteAccount
+from pursefold.banks.replies import (
+    Amount,
+    Id,
+    Moment,
+    Shape,
+    ShapeT,
+    Text,
+    all_pages,
+    one_by_one,
+    payee_and_notes,
+    read,
+    read_complaint,
+    refusal,
+)
+from pursefold.banks.wire import Quota, Wire
+
+_API = "https://api.akahu.io/v1"
+_ZONE = ZoneInfo("Pacific/Auckland")
+_REQUESTS_AN_HOUR = 300  # Akahu names no limit. This one stops a script that syncs in a loop.
+
+
+class _Complaint(Shape):
+    message: Text = None
+
+
+class _Named(Shape):
+    name: Text = None
+
+
+class _Balance(Shape):
+    current: Amount
+    currency: Text = None
+
+
+class _Refreshed(Shape):
+    transactions: Moment | None = None
+
+
+class _Account(Shape):
+    id: Id = Field(alias="_id")
+    name: Text = None
+    status: Text = None
+    connection: _Named | None = None
+    balance: _Balance | None = None
+    attributes: list[str] | None = None
+    refreshed: _Refreshed | None = None
+
+
+class _Accounts(Shape):
+    items: list[_Account]
+
+
+class _Row(Shape):
+    id: Text = Field(default=None, alias="_id")  # A pending row has none.
+    date: Moment
+    amount: Amount
+    description: Text = None
+    merchant: _Named | None = None
+
+
+class _Cursor(Shape):
+    next: str | None = None
+
+
+class _Rows(Shape):
+    items: list[_Row]
+    cursor: _Cursor | None = None
+
+
+class Akahu:
+    about = About(
+        "akahu",
+        "Akahu",
+        "New Zealand",
+        "https://my.akahu.nz/",
+        "Connect your banks at Akahu and make a personal app there. An app covers one person's banks.",
+        [
+            Entry("app_token", "App ID token", "It starts with app_token_."),
+            Entry("user_token", "User access token", "It starts with user_token_."),
+        ],
+    )
+
+    def connect(self, wire: Wire, entered: Mapping[str, str]) -> Credentials:
+        for kind in ("app", "user"):
+            if not re.fullmatch(rf"{kind}_token_[!-~]+", entered[f"{kind}_token"]):
+                raise BankError(Trouble.CREDENTIALS, f"The {kind} token starts with {kind}_token_ and has no spaces.")
+        _get(wire, entered, _Accounts, "/accounts")
+        return entered
+
+    def accounts(self, wire: Wire, credentials: Credentials) -> list[RemoteAccount]:
+        return [
+            RemoteAccount(
+                one.id,
+                one.name or "Account",
+                one.connection.name if one.connection else None,
+                one.balance.currency if one.balance else None,
+                one.balance.current if one.balance else None,
+            )
+            for one in _get(wire, credentials, _Accounts, "/accounts").items
+        ]
+
+    def fetch(self, wire: Wire, credentials: Credentials, wanted: Mapping[str, dt.date]) -> Feeds:
+        accounts = {one.id: one for one in _get(wire, credentials, _Accounts, "/accounts").items}
+
+        def feed_of(key: str, since: dt.date) -> Feed:
+            if (account := accounts.get(key)) is None:
+                raise not_listed()
+            if account.status == "INACTIVE":
+                raise BankError(Trouble.AT_PROVIDER, "Akahu can no longer sign in to the bank.")
+            has_rows = account.attributes is None or "TRANSACTIONS" in account.attributes
+            refreshed = account.refreshed.transactions if account.refreshed else None
+            return Feed(
+                since,
+                _rows(wire, credentials, key, since) if has_rows else [],
+                Balance(account.balance.current, currency=account.balance.currency) if account.balance else None,
+                fresh_through=refreshed.astimezone(_ZONE).date() if refreshed else None,
+            )
+
+        return one_by_one(wanted, feed_of)
+
+
+def _rows(wire: Wire, credentials: Credentials, key: str, since: dt.date) -> list[BankRow]:
+    path = f"/accounts/{quote(key, safe='')}/transactions"
+    # The start is exclusive, and many rows stand at the very start of their day.
+    start = dt.datetime.combine(since, dt.time(), _ZONE).astimezone(dt.UTC) - dt.timedelta(milliseconds=1)
+
+    def page_at(cursor: str | None) -> tuple[list[_Row], str | None]:
+        query = {"start": start.isoformat(timespec="milliseconds").replace("+00:00", "Z"), "cursor": cursor}
+        page = _get(wire, credentials, _Rows, path, query)
+        return page.items, page.cursor.next if page.cursor else None
+
+    booked = [_row(one, False) for one in all_pages(page_at)]
+    return booked + [_row(one, True) for one in _get(wire, credentials, _Rows, f"{path}/pending").items]
+
+
+def _row(row: _Row, pending: bool) -> BankRow:
+    payee, notes = payee_and_notes(row.merchant.name if row.merchant else None, row.description)
+    return BankRow(row.id, row.date.astimezone(_ZONE).date(), row.amount, payee, notes, pending)
+
+
+def _get(
+    wire: Wire, credentials: Credentials, shape: type[ShapeT], path: str, query: Mapping[str, Any] | None = None
+) -> ShapeT:
+    wire.spend(Quota(f"akahu {credentials['user_token']}", _REQUESTS_AN_HOUR, dt.timedelta(hours=1)))
+    headers = {"Authorization": f"Bearer {credentials['user_token']}", "X-Akahu-Id": credentials["app_token"]}
+    reply = wire.send("GET", _API + path, headers, query)
+    if reply.status != 200:
+        raise refusal(reply, read_complaint(_Complaint, reply).message)
+    return read(shape, reply)

@@ -1,0 +1,30 @@
+"""Why a provider gave no answer, sorted by what mends it."""
+
+from datetime import timedelta
+from enum import StrEnum
+
+
+class Trouble(StrEnum):
+    UNAVAILABLE = "unavailable"
+    RATE_LIMIT = "rate_limit"
+    UNREADABLE = "unreadable"
+    CREDENTIALS = "credentials"
+    CONSENT = "consent"
+    AT_PROVIDER = "at_provider"  # a bank login or a bill, on the provider's own site
+    ACCOUNT = "account"  # gone from the provider, or of no use to this budget
+
+    @property
+    def may_pass(self) -> bool:
+        return self in (Trouble.UNAVAILABLE, Trouble.RATE_LIMIT, Trouble.UNREADABLE)
+
+
+class BankError(Exception):
+    """The message is for the budget's members. It may quote the provider, so it is never logged."""
+
+    def __init__(self, trouble: Trouble, message: str, wait: timedelta | None = None) -> None:
+        super().__init__(message)
+        self.trouble, self.wait = trouble, wait
+
+
+def not_listed() -> BankError:
+    return BankError(Trouble.ACCOUNT, "The provider no longer lists this account.")

@@ -1,0 +1,213 @@
+"""Pluggy. A bank login is an item, which the owner makes on Pluggy's site; we only read Pluggy's copy of it."""
+
+import datetime as dt
+import re
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, Literal
+from urllib.parse import unquote
+from zoneinfo import ZoneInfo
+
+from pydantic import ConfigDict
+from pydantic.alias_generators import to_camel
+
+from pursefold.banks.errors import BankError, Trouble, not_listed
+from pursefold.banks.protocol import About, Balance, BankRow, Credentials, Entry, Feed, Feeds, RemoteAccount
+from pursefold.banks.replies import (
+    Amount,
+    Id,
+    Moment,
+    Shape,
+    ShapeT,
+    Text,
+    Token,
+    all_pages,
+    one_by_one,
+    payee_and_notes,
+    read,
+    read_complaint,
+    refusal,
+    saying,
+    unreadable,
+)
+from pursefold.banks.wire import Quota, Wire
+
+_API = "https://api.pluggy.ai"
+# Pluggy counts by endpoint and IP address, so one count for all links and endpoints stays within each.
+_QUOTA = Quota("pluggy", 360, dt.timedelta(minutes=1))
+_ZONE = ZoneInfo("America/Sao_Paulo")
+_ITEM_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_MOST_ITEMS = 20
+_NEEDS_THE_USER = ("LOGIN_ERROR", "WAITING_USER_INPUT", "WAITING_USER_ACTION")
+
+
+class _Shape(Shape):
+    model_config = ConfigDict(alias_generator=to_camel)
+
+
+class _Complaint(_Shape):
+    message: Text = None
+
+
+class _Key(_Shape):
+    api_key: Token
+
+
+class _Named(_Shape):
+    name: Text = None
+
+
+class _Item(_Shape):
+    status: Text = None
+    connector: _Named | None = None
+    last_updated_at: Moment | None = None
+    consent_expires_at: Moment | None = None
+
+
+class _Account(_Shape):
+    id: Id
+    type: Text = None
+    name: Text = None
+    marketing_name: Text = None
+    currency_code: Text = None
+    balance: Amount | None = None
+
+    @property
+    def held(self) -> Balance | None:
+        """A card's balance is what is owed on it, with the open bill."""
+        if self.balance is None:
+            return None
+        is_card = self.type == "CREDIT"
+        return Balance(-self.balance if is_card else self.balance, is_card, currency=self.currency_code)
+
+
+class _Accounts(_Shape):
+    results: list[_Account]
+
+
+class _Row(_Shape):
+    id: Text = None
+    date: Moment
+    type: Literal["DEBIT", "CREDIT"]
+    amount: Amount
+    amount_in_account_currency: Amount | None = None
+    currency_code: Text = None
+    status: Text = None
+    description: Text = None
+    merchant: _Named | None = None
+
+
+class _Rows(_Shape):
+    results: list[_Row]
+    next: str | None = None
+
+
+class _Api:
+    def __init__(self, wire: Wire, credentials: Credentials) -> None:
+        self._wire = wire
+        self._headers: dict[str, str] = {}
+        secrets = {"clientId": credentials["client_id"], "clientSecret": credentials["client_secret"]}
+        self._headers["X-API-KEY"] = self.call(_Key, "/auth", body=secrets).api_key
+
+    def item(self, item_id: str) -> tuple[_Item, list[_Account]]:
+        return self.call(_Item, f"/items/{item_id}"), self.call(_Accounts, "/accounts", {"itemId": item_id}).results
+
+    def call(self, shape: type[ShapeT], path: str, query: Mapping[str, Any] | None = None, body: Any = None) -> ShapeT:
+        self._wire.spend(_QUOTA)
+        reply = self._wire.send("POST" if body else "GET", _API + path, self._headers, query, body)
+        if reply.status == 200:
+            return read(shape, reply)
+        said = read_complaint(_Complaint, reply).message
+        if reply.status == 404 or (body and reply.status == 400):
+            raise BankError(Trouble.CREDENTIALS, saying("Pluggy does not know one of the ids.", said))
+        raise refusal(reply, said)
+
+
+class Pluggy:
+    about = About(
+        "pluggy",
+        "Pluggy",
+        "Brazil",
+        "https://dashboard.pluggy.ai/",
+        "Make an application in Pluggy's dashboard and connect your banks to it. Each connection is an item.",
+        [
+            Entry("client_id", "Client id"),
+            Entry("client_secret", "Client secret"),
+            Entry("items", "Item ids", "One for each bank login.", multiline=True),
+        ],
+    )
+
+    def connect(self, wire: Wire, entered: Mapping[str, str]) -> Credentials:
+        items = dict.fromkeys(_ITEM_ID.findall(entered["items"].lower()))
+        if not 0 < len(items) <= _MOST_ITEMS:
+            raise BankError(Trouble.CREDENTIALS, f"Give 1 to {_MOST_ITEMS} item ids. Each is a UUID.")
+        api = _Api(wire, entered)
+        for item_id in items:
+            api.call(_Item, f"/items/{item_id}")
+        return {**entered, "items": " ".join(items)}
+
+    def accounts(self, wire: Wire, credentials: Credentials) -> list[RemoteAccount]:
+        api, found = _Api(wire, credentials), []
+        for item_id in credentials["items"].split():
+            item, accounts = api.item(item_id)
+            bank = item.connector.name if item.connector else None
+            for one in accounts:
+                name, balance = one.marketing_name or one.name or "Account", one.held.amount if one.held else None
+                found.append(RemoteAccount(f"{item_id}/{one.id}", name, bank, one.currency_code, balance))
+        return found
+
+    def fetch(self, wire: Wire, credentials: Credentials, wanted: Mapping[str, dt.date]) -> Feeds:
+        api = _Api(wire, credentials)
+        item_at = cache(api.item)
+
+        def feed_of(key: str, since: dt.date) -> Feed:
+            item_id, _, account_id = key.partition("/")
+            item, accounts = item_at(item_id)
+            _require_current(item, wire.now)
+            account = next((one for one in accounts if one.id == account_id), None)
+            if account is None:
+                raise not_listed()
+            today = wire.now.astimezone(_ZONE).date()
+            # Instalments that are still to come are listed as pending, under their future dates.
+            rows = [row for row in _rows(api, account_id, since) if not (row.pending and row.date > today)]
+            fresh_through = _day_of(item.last_updated_at) if item.last_updated_at else since
+            return Feed(since, rows, account.held, fresh_through, item.consent_expires_at)
+
+        return one_by_one(wanted, feed_of)
+
+
+def _require_current(item: _Item, now: dt.datetime) -> None:
+    if item.consent_expires_at and item.consent_expires_at <= now:
+        raise BankError(Trouble.AT_PROVIDER, "The bank's consent has ended.")
+    if item.status in _NEEDS_THE_USER:
+        raise BankError(Trouble.AT_PROVIDER, "Pluggy can no longer sign in to the bank.")
+    if item.status in ("UPDATING", "MERGING"):  # Rows are deleted and made anew meanwhile.
+        raise BankError(Trouble.UNAVAILABLE, "Pluggy is reading the bank just now.")
+    if item.status == "OUTDATED":
+        raise BankError(Trouble.UNAVAILABLE, "Pluggy's last reading of the bank failed.")
+
+
+def _rows(api: _Api, account_id: str, since: dt.date) -> list[BankRow]:
+    def page_at(after: str | None) -> tuple[list[_Row], str | None]:
+        page = api.call(_Rows, "/v2/transactions", {"accountId": account_id, "dateFrom": since, "after": after})
+        if not page.next:
+            return page.results, None
+        # Not read as a form: the cursor is Base64, in which a plus sign is no space.
+        if cursor := re.search(r"(?:^|[?&])after=([^&]+)", page.next):
+            return page.results, unquote(cursor[1])
+        raise unreadable("its next page has no cursor")
+
+    rows = []
+    for row in all_pages(page_at):
+        converted = row.amount_in_account_currency
+        size = abs(row.amount if converted is None else converted)  # A purchase is positive on a card.
+        payee, notes = payee_and_notes(row.merchant.name if row.merchant else None, row.description)
+        currency = row.currency_code if converted is None else None
+        amount = -size if row.type == "DEBIT" else size
+        rows.append(BankRow(row.id, _day_of(row.date), amount, payee, notes, row.status == "PENDING", currency))
+    return rows
+
+
+def _day_of(moment: dt.datetime) -> dt.date:
+    """A row whose time the bank does not give stands at midnight UTC, and is of that day."""
+    return moment.date() if moment.time() == dt.time() else moment.astimezone(_ZONE).date()

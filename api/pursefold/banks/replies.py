@@ -1,0 +1,135 @@
+"""Reading what providers send. Whatever does not fit becomes a BankError that repeats none of it."""
+
+import datetime as dt
+import json
+from collections.abc import Callable, Iterable, Mapping
+from decimal import Decimal
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AwareDatetime, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from pursefold.banks.errors import BankError, Trouble
+from pursefold.banks.protocol import Feed, Feeds
+from pursefold.domain import limits
+from pursefold.domain.text import quoted
+from pursefold.outbound import Fetched
+
+T = TypeVar("T")
+
+MOST_PAGES = 200
+MOST_ROWS = 50_000
+
+_USUAL_WAIT = dt.timedelta(hours=1)
+_LONGEST_WAIT = dt.timedelta(days=1)
+_QUOTED_CHARACTERS = 300
+
+
+def _one_line(value: Any) -> Any:
+    """Banks pad their text, cut it in the middle of a character, and send control codes."""
+    if not isinstance(value, str):
+        return value
+    printable = value if value.isprintable() else "".join(one if one.isprintable() else " " for one in value)
+    return " ".join(printable.split())[: limits.NOTE_CHARACTERS] or None
+
+
+Text = Annotated[str | None, BeforeValidator(_one_line)]
+Id = Annotated[str, Field(max_length=500), BeforeValidator(_one_line)]
+Token = Annotated[str, Field(pattern=r"^[!-~]+$")]  # fit for a header
+Amount = Annotated[Decimal, Field(allow_inf_nan=False, gt=-(10**15), lt=10**15)]
+Moment = Annotated[
+    AwareDatetime, Field(ge=dt.datetime(1900, 1, 2, tzinfo=dt.UTC), lt=dt.datetime(2200, 1, 1, tzinfo=dt.UTC))
+]
+# The day as it is written, whatever time and offset follow it.
+Day = Annotated[
+    dt.date | None, BeforeValidator(lambda value: (value[:10] or None) if isinstance(value, str) else value)
+]
+
+
+class Shape(BaseModel):
+    """The part of a reply that we use."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True, defer_build=True)
+
+
+ShapeT = TypeVar("ShapeT", bound=Shape)
+
+
+def read(shape: type[ShapeT], reply: Fetched) -> ShapeT:
+    return fitted(shape, _json(reply))
+
+
+def read_list(shape: type[ShapeT], reply: Fetched) -> list[ShapeT]:
+    if not isinstance(data := _json(reply), list):
+        raise unreadable("it is not a list")
+    return [fitted(shape, item) for item in data]
+
+
+def _json(reply: Fetched) -> Any:
+    try:
+        return json.loads(reply.body, parse_float=Decimal)
+    except (ValueError, ArithmeticError, RecursionError):
+        raise unreadable("it is not JSON") from None
+
+
+def fitted(shape: type[ShapeT], data: Any) -> ShapeT:
+    try:
+        return shape.model_validate(data)
+    except ValidationError as error:
+        field = ".".join(map(str, error.errors()[0]["loc"]))
+        raise unreadable(f"{quoted(field)} is missing or wrong" if field else "it has another form") from None
+
+
+def read_complaint(shape: type[ShapeT], reply: Fetched) -> ShapeT:
+    """For a shape whose fields are all optional: a refusal may come from a proxy, in any form."""
+    try:
+        return read(shape, reply)
+    except BankError:
+        return shape()
+
+
+def unreadable(cause: str) -> BankError:
+    return BankError(Trouble.UNREADABLE, f"The provider's reply could not be read: {cause}.")
+
+
+def saying(sentence: str, said: str | None) -> str:
+    return f"{sentence} It says: {quoted(said[:_QUOTED_CHARACTERS])}" if said else sentence
+
+
+def refusal(reply: Fetched, said: str | None, wait_headers: Iterable[str] = ()) -> BankError:
+    """What a status means where the provider gives it no meaning of its own."""
+    if reply.status == 429:
+        waits = (reply.headers.get(name, "") for name in (*wait_headers, "Retry-After"))
+        wait = next((dt.timedelta(seconds=int(text[:9])) for text in waits if text.isdecimal()), _USUAL_WAIT)
+        return BankError(Trouble.RATE_LIMIT, "The provider has had too many requests.", min(wait, _LONGEST_WAIT))
+    if reply.status in (401, 403):
+        return BankError(Trouble.CREDENTIALS, saying("The provider does not accept the credentials.", said))
+    if reply.status == 402:
+        return BankError(Trouble.AT_PROVIDER, saying("The provider asks for payment.", said))
+    return BankError(Trouble.UNAVAILABLE, saying(f"The provider answered with status {reply.status}.", said))
+
+
+def all_pages(page_at: Callable[[str | None], tuple[list[T], str | None]]) -> list[T]:
+    """`page_at` gives a page's rows and the next cursor. An empty page need not be the last."""
+    rows, cursor = page_at(None)
+    seen: set[str] = set()
+    while cursor:
+        if cursor in seen or len(seen) >= MOST_PAGES or len(rows) > MOST_ROWS:
+            raise unreadable("its pages do not end")
+        seen.add(cursor)
+        more, cursor = page_at(cursor)
+        rows += more
+    return rows
+
+
+def one_by_one(wanted: Mapping[str, dt.date], feed_of: Callable[[str, dt.date], Feed]) -> Feeds:
+    """So that an account which fails holds up no other."""
+    for key, since in wanted.items():
+        try:
+            yield key, feed_of(key, since)
+        except BankError as error:
+            yield key, error
+
+
+def payee_and_notes(party: str | None, text: str | None) -> tuple[str | None, str | None]:
+    """Where the bank names nobody, its text stands in for the payee."""
+    return (party, text if text != party else None) if party else (text, None)

@@ -1,0 +1,1 @@
+"""Bank sync: linking a provider, mapping its accounts, and fetching their rows."""

@@ -1,0 +1,88 @@
+"""How far each account has been fetched, and when it is fetched again."""
+
+import datetime as dt
+from typing import Any, NamedTuple
+
+from sqlalchemy import select
+from sqlmodel import col
+
+from pursefold.banks.errors import BankError, Trouble
+from pursefold.banks.protocol import Feed
+from pursefold.services.banks.posting import Posted, Received
+from pursefold.services.core import clock
+from pursefold.services.core.context import Context
+from pursefold.store.tables.banks import BankAccount
+from pursefold.store.tables.log import LoggedChange
+
+_OVERLAP = dt.timedelta(days=14)  # Banks book rows late, and under earlier days.
+_LONGEST_PENDING = dt.timedelta(days=60)
+_DAY = dt.timedelta(days=1)
+# Under a quota of four a day, and GoCardless suspends an account after ten failures in a row.
+_FIRST_PAUSE = dt.timedelta(hours=6)
+_SYNCS_REMEMBERED = 100
+
+Fields = dict[str, Any]
+
+
+class Errand(NamedTuple):
+    source: BankAccount
+    since: dt.date
+    opens: bool
+    undone: frozenset[str]
+
+
+def errand_for(context: Context, source: BankAccount) -> Errand:
+    change_ids = [*source.first_days, *filter(None, [source.opened_by])]
+    were_undone = select(col(LoggedChange.id)).where(
+        context.owns(LoggedChange), col(LoggedChange.id).in_(change_ids), col(LoggedChange.undone_by).is_not(None)
+    )
+    undone = frozenset(context.connection.scalars(were_undone))
+    first_day = source.first_day or context.today
+    days = [dt.date.fromisoformat(day) for change_id, day in source.first_days.items() if change_id in undone]
+    days.append(source.settled_through - _OVERLAP if source.settled_through else first_day)
+    opens = source.needs_opening and (source.opened_by is None or source.opened_by in undone)
+    return Errand(source, max(first_day, min(days)), opens, undone)
+
+
+def after_success(errand: Errand, feed: Feed, received: Received, posted: Posted) -> Fields:
+    source, now = errand.source, clock.now()
+    today = now.date()
+    # A pending row must stay inside the fetched days until it is booked or dropped.
+    pending_days = [max(row.date, today - _LONGEST_PENDING) + _OVERLAP for row in received.rows if row.pending]
+    first_days = {change_id: day for change_id, day in source.first_days.items() if change_id not in errand.undone}
+    if posted.change_id:
+        first_days[posted.change_id] = feed.since.isoformat()
+    fields: Fields = {
+        "settled_through": min([today, feed.fresh_through or today, *pending_days]),
+        "first_days": dict(list(first_days.items())[-_SYNCS_REMEMBERED:]),
+        "balance": received.balance,
+        "balance_beyond_booked": received.beyond_booked,
+        "consent_ends_at": feed.consent_ends_at,
+        "synced_at": now,
+        "due_at": now + _DAY,
+        "not_before": None,
+        "failures": 0,
+        "trouble": None,
+    }
+    if posted.opened:
+        fields |= {"opened_by": posted.change_id, "needs_opening": posted.change_id is not None}
+    # Days of the overlap were fetched before, unless that sync was undone.
+    unfetched_from = errand.since if errand.undone else max(errand.since, source.settled_through or errand.since)
+    if feed.since > unfetched_from:
+        fields |= {"gap_from": source.gap_from or unfetched_from, "gap_to": feed.since - _DAY}
+    return fields
+
+
+def after_failure(source: BankAccount, error: BankError) -> Fields:
+    """How far it was fetched stays as it is, so the next sync asks for the same days."""
+    now = clock.now()
+    # Syncing often by hand is no fault of the link's, but a day without any sync is.
+    is_fresh = source.synced_at is not None and now - source.synced_at < _DAY
+    failures = source.failures + (0 if is_fresh and error.trouble is Trouble.RATE_LIMIT else 1)
+    pause = max(error.wait or _FIRST_PAUSE, min(_FIRST_PAUSE * (failures - 1), _DAY))
+    return {
+        "trouble": error.trouble,
+        "failures": failures,
+        "not_before": now + error.wait if error.wait else None,
+        "due_at": None if error.trouble is Trouble.CONSENT else now + (pause if error.trouble.may_pass else _DAY),
+    }

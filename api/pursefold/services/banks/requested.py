@@ -1,0 +1,120 @@
+"""A sync that someone asks for: by the button, the route or the tool."""
+
+import datetime as dt
+from collections.abc import Collection
+from functools import partial
+
+from sqlmodel import col
+
+from pursefold.services.banks.health import Problem
+from pursefold.services.banks.stored import feeding
+from pursefold.services.banks.syncing import Outcome, sync_link
+from pursefold.services.core.context import Context, reading
+from pursefold.services.core.models import AccountRef, Money, Request, Result
+from pursefold.services.core.operation import InBudget, calls_out
+from pursefold.services.core.resolve import resolve
+from pursefold.store.tables.ledger import Account, Payee, Transaction
+
+ROWS_LISTED = 50
+
+
+class SyncRequest(Request):
+    account: AccountRef | None = None
+    """All by default."""
+
+
+class AccountSynced(Result):
+    account: str
+    account_id: str
+    added: int = 0
+    matched: int = 0
+    """Rows that were already there, from an earlier sync, a file or a person."""
+    updated: int = 0
+    """Pending rows that the bank has booked or altered."""
+    removed: int = 0
+    """Pending rows that the bank has dropped."""
+    change_id: str | None = None
+    problem: Problem | None
+    """Why nothing was fetched."""
+    remark: str | None
+
+
+class NewRow(Result):
+    id: str
+    account: str
+    date: dt.date
+    amount: Money
+    payee: str | None
+    cleared: bool
+
+
+class Synced(Result):
+    added: int
+    matched: int
+    accounts: list[AccountSynced]
+    new: list[NewRow]
+    """The first 50 that were added."""
+    not_linked: list[str]
+    """The accounts that were asked for and have no bank to fetch from."""
+
+
+@calls_out
+def run_bank_sync(scope: InBudget, request: SyncRequest) -> Synced:
+    """Fetch new transactions for accounts that are linked to a bank."""
+    with reading(*scope) as context:
+        named = resolve(context, Account, request.account) if request.account else None
+        asked = [named.id] if named else [one.id for one in context.by_id(Account).values() if not one.closed]
+    return sync_accounts(scope, asked)
+
+
+def sync_accounts(scope: InBudget, account_ids: Collection[str]) -> Synced:
+    snapshot = partial(reading, *scope)
+    with snapshot() as context:
+        accounts = context.by_id(Account)
+        asked = [id_ for id_ in accounts if id_ in account_ids]
+        link_ids = {source.account_id: source.link_id for source in feeding(context) if source.account_id in asked}
+    outcomes = {
+        outcome.account_id: outcome
+        for link_id in dict.fromkeys(link_ids.values())
+        for outcome in sync_link(scope.caller.site, snapshot, link_id, lambda source: source.account_id in link_ids)
+    }
+    synced = [_described(accounts[id_], outcomes[id_]) for id_ in asked if id_ in outcomes]
+    added_ids = [id_ for outcome in outcomes.values() if outcome.posted for id_ in outcome.posted.taken.added_ids]
+    with snapshot() as context:
+        new = _new_rows(context, added_ids[:ROWS_LISTED])
+    return Synced(
+        added=len(added_ids),
+        matched=sum(one.matched for one in synced),
+        accounts=synced,
+        new=new,
+        not_linked=[accounts[id_].name for id_ in asked if id_ not in outcomes],
+    )
+
+
+def _described(account: Account, outcome: Outcome) -> AccountSynced:
+    described = partial(
+        AccountSynced, account=account.name, account_id=account.id, problem=outcome.problem, remark=outcome.remark
+    )
+    if outcome.posted is None:
+        return described()
+    taken, change_id = outcome.posted.taken, outcome.posted.change_id
+    return described(
+        added=taken.added, matched=taken.matched, updated=taken.updated, removed=taken.removed, change_id=change_id
+    )
+
+
+def _new_rows(context: Context, ids: list[str]) -> list[NewRow]:
+    order = [col(Transaction.date), col(Transaction.position)]
+    rows = context.all(Transaction, col(Transaction.id).in_(ids), order_by=order)
+    payees = {one.id: one.name for one in context.all(Payee, col(Payee.id).in_([row.payee_id for row in rows]))}
+    return [
+        NewRow(
+            id=row.id,
+            account=context.by_id(Account)[row.account_id].name,
+            date=row.date,
+            amount=context.money(row.amount),
+            payee=payees.get(row.payee_id or "", row.imported_payee),
+            cleared=row.cleared,
+        )
+        for row in rows
+    ]

@@ -1,0 +1,80 @@
+"""Links to banks. None of these is a ledger table, so none is logged, undone or exported."""
+
+import datetime as dt
+from typing import ClassVar
+
+from sqlalchemy import JSON, BigInteger, UniqueConstraint
+from sqlmodel import Field, SQLModel
+
+from pursefold.store.tables.base import Key, in_budget, refers
+
+
+class BankLink(SQLModel, table=True):
+    """One set of credentials at one provider."""
+
+    __tablename__ = "bank_links"
+    __table_args__ = in_budget()
+    id_prefix: ClassVar[str] = "bl"
+
+    budget_id: str = Field(sa_type=Key)
+    id: str = Field(sa_type=Key)
+    provider: str
+    sealed_credentials: str
+    created_at: dt.datetime
+    # Where a link reaches one bank, by a consent that ends.
+    country: str | None = None
+    bank: str | None = None
+    consent_ends_at: dt.datetime | None = None
+    consent_state_hash: str | None = Field(default=None, index=True, sa_type=Key)  # while one is being given
+    # Why its accounts could not be listed.
+    trouble: str | None = None
+    message: str | None = None
+
+
+class BankAccount(SQLModel, table=True):
+    """An account as a provider lists it and, once it feeds one of ours, how far it has been fetched."""
+
+    __tablename__ = "bank_accounts"
+    __table_args__ = in_budget(refers("link_id", "bank_links"), UniqueConstraint("budget_id", "account_id"))
+    id_prefix: ClassVar[str] = "bk"
+
+    budget_id: str = Field(sa_type=Key)
+    id: str = Field(sa_type=Key)
+    link_id: str = Field(sa_type=Key)
+    remote_key: str
+    name: str
+    institution: str | None = None
+    currency: str | None = None
+    balance: int | None = Field(default=None, sa_type=BigInteger)
+    # What the bank's balance holds beyond the booked rows that were fetched with it.
+    balance_beyond_booked: int = Field(default=0, sa_type=BigInteger)
+    consent_ends_at: dt.datetime | None = None
+
+    # No reference: the account can be deleted, and is linked again if that is undone.
+    account_id: str | None = Field(default=None, sa_type=Key)
+    first_day: dt.date | None = None
+    needs_opening: bool = False
+    opened_by: str | None = Field(default=None, sa_type=Key)  # the change that set the opening balance
+    settled_through: dt.date | None = None
+    # The first day of each recent sync, by its change's id. What an undone one brought is fetched again.
+    first_days: dict[str, str] = Field(default_factory=dict, sa_type=JSON)
+
+    synced_at: dt.datetime | None = None
+    due_at: dt.datetime | None = Field(default=None, index=True)  # None: not by itself
+    not_before: dt.datetime | None = None
+    failures: int = 0
+    trouble: str | None = None
+    message: str | None = None  # with no trouble, a remark of the provider's
+    # Days that the bank no longer gave when they were asked for.
+    gap_from: dt.date | None = None
+    gap_to: dt.date | None = None
+
+
+class BankRequest(SQLModel, table=True):
+    """A request that still counts against a quota. It has no budget, since two may share one bank account."""
+
+    __tablename__ = "bank_requests"
+
+    id: str = Field(primary_key=True, sa_type=Key)
+    quota_hash: str = Field(index=True, sa_type=Key)
+    counts_until: dt.datetime = Field(index=True)

@@ -1,0 +1,66 @@
+"""One link's page, on which an owner chooses the account that each bank account feeds."""
+
+from functools import partial
+
+from fastapi import Request, Response
+
+from pursefold.services.banks.links import about_provider, find_accounts
+from pursefold.services.banks.mapping import HISTORY, Choice, dismiss_gaps, map_accounts
+from pursefold.services.banks.stored import read_owned_link
+from pursefold.services.banks.views import owned_link_view
+from pursefold.services.core.context import reading
+from pursefold.services.core.threads import in_worker
+from pursefold_web.pages.banks.overview import announce
+from pursefold_web.pages.forms import Form, Posted
+from pursefold_web.pages.guards import SignedIn, page_router
+from pursefold_web.pages.rendering import redirect, render_in_budget
+from pursefold_web.pages.visits import say
+
+router = page_router("/budgets/{budget}/banks/{link}")
+
+_NEW, _NEW_OFF_BUDGET = "new", "new_off_budget"
+
+
+@router.get("")
+def link_page(request: Request, caller: SignedIn, budget: str, link: str) -> Response:
+    with reading(caller, budget) as context:
+        view = owned_link_view(context, link)
+        values = {"link": view, "about": about_provider(view.provider), "earliest": context.today - HISTORY}
+        return render_in_budget(request, context, "banks/link.html", **values)
+
+
+@router.post("/accounts")
+async def save_accounts(caller: SignedIn, form: Posted, budget: str, link: str) -> Response:
+    await in_worker(partial(read_owned_link, caller, budget, link))
+    choices = [_choice(form, bank_account) for bank_account in dict.fromkeys(form.all("bank_account"))]
+    synced = await in_worker(partial(map_accounts, caller, budget, link, choices), writes=True)
+    if synced.accounts:
+        announce(budget, synced)
+    else:
+        say("Saved.")
+    return redirect(f"/budgets/{budget}/banks")
+
+
+@router.post("/find")
+async def look_again(caller: SignedIn, budget: str, link: str) -> Response:
+    await in_worker(partial(find_accounts, caller, budget, link), writes=True)
+    return redirect(f"/budgets/{budget}/banks/{link}")
+
+
+@router.post("/dismiss")
+async def dismiss(caller: SignedIn, budget: str, link: str) -> Response:
+    await in_worker(partial(dismiss_gaps, caller, budget, link), writes=True)
+    return redirect(f"/budgets/{budget}/banks")
+
+
+def _choice(form: Form, bank_account: str) -> Choice:
+    target = form[f"to-{bank_account}"]
+    is_new = target in (_NEW, _NEW_OFF_BUDGET)
+    return form.parse(
+        Choice,
+        bank_account=bank_account,
+        account=None if is_new else target or None,
+        new=is_new,
+        off_budget=target == _NEW_OFF_BUDGET,
+        first_day=form[f"from-{bank_account}"] or None,
+    )

@@ -1,0 +1,61 @@
+"""Every link with its health and balances, and the button that syncs."""
+
+from fastapi import Request, Response
+
+from pursefold.domain.text import counted, quoted
+from pursefold.services.banks.health import Problem, Remedy
+from pursefold.services.banks.links import providers
+from pursefold.services.banks.requested import Synced, SyncRequest, run_bank_sync
+from pursefold.services.banks.views import BankAccountView, BankLinkView, list_bank_links
+from pursefold.services.core.context import reading
+from pursefold.services.core.models import NoInput
+from pursefold_web.pages.forms import Posted
+from pursefold_web.pages.guards import SignedIn, page_router
+from pursefold_web.pages.rendering import render_in_budget
+from pursefold_web.pages.visits import offer_undo, say
+from pursefold_web.pages.writing import back, write
+
+router = page_router("/budgets/{budget}/banks")
+
+
+@router.get("")
+def banks_page(request: Request, caller: SignedIn, budget: str) -> Response:
+    with reading(caller, budget) as context:
+        links = list_bank_links.within(context, NoInput()).items
+        values = {"providers": {one.key: one for one in providers()}, "accounts_by_problem": _accounts_by_problem}
+        return render_in_budget(request, context, "banks/page.html", links=links, **values)
+
+
+@router.post("/sync")
+async def sync(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
+    wanted = form.parse(SyncRequest, account=form["account"] or None)
+    announce(budget, await write(run_bank_sync, caller, wanted, budget))
+    return back(request, budget)
+
+
+def announce(budget: str, synced: Synced) -> None:
+    """Each account's sync is a change of its own, so Undo is offered only when there was one."""
+    failed = [(one.account, one.problem) for one in synced.accounts if one.problem]
+    sentences = []
+    if len(failed) < len(synced.accounts):
+        sentences.append(f"{counted(synced.added, 'new transaction')}." if synced.added else "Nothing new.")
+    if len(failed) == 1:
+        sentences.append(f"{quoted(failed[0][0])} was not synced. {failed[0][1].message}")
+    elif failed:
+        sentences.append(f"{len(failed)} accounts were not synced. {failed[0][1].message}")
+    text = " ".join(sentences) or "No account is linked to a bank."
+    changes = [one.change_id for one in synced.accounts if one.change_id]
+    if len(changes) == 1:
+        offer_undo(budget, changes[0], text)
+    else:
+        say(text)
+
+
+def _accounts_by_problem(link: BankLinkView) -> list[tuple[Problem, list[BankAccountView]]]:
+    """What several accounts share is said once, and what the link itself says is not said again."""
+    groups: dict[tuple[str, Remedy], tuple[Problem, list[BankAccountView]]] = {}
+    for account in link.accounts:
+        for problem in account.problems:
+            if link.problem is None or problem.remedy is not link.problem.remedy:
+                groups.setdefault((problem.message, problem.remedy), (problem, []))[1].append(account)
+    return list(groups.values())
