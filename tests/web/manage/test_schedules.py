@@ -32,6 +32,12 @@ def test_a_link_fills_in_a_new_schedule(home, pages):
     assert "Films Checking · Fun Every month 5 Apr 2026 -11.99" in pages.text("/schedules")
 
 
+def test_a_transfer_out_of_the_budget_keeps_its_category(home, pages):
+    home.post("/accounts", name="Loan", off_budget=True)
+    pages.save("/schedules/new", name="Car", account="Checking", payee="Loan", category="Home", amount="280")
+    assert "Transfer: Loan · Home" in pages.text("/schedules")
+
+
 def test_hidden_fields_do_not_count_and_a_minus_does_not_turn_money_out_around(home, pages):
     typed = {"name": "Tax", "account": "Checking", "amount": "-40+5", "min_amount": "x", "pattern": "15", "count": "3"}
     pages.save("/schedules/new", **typed, frequency="once")
@@ -80,6 +86,16 @@ def test_a_posting_that_looks_like_a_copy_needs_a_tick(home, pages):
     assert "tick its box" in pages.post(path, {"due_date": "2026-03-15"}).text
     pages.post(path, {"due_date": "2026-03-15", "allow_duplicate": "true"})
     assert len(home.rows()) == 2
+
+
+def test_a_payment_at_a_new_price_is_offered_and_linked(home, pages):
+    path = f"/schedules/{add_schedule(home)['id']}"
+    home.add("-12.00", payee="Market")
+    row = home.add("-950.00", payee="Landlord")
+    shown = pages.text(path)
+    assert ("Did -950.00 on 10 Mar 2026, Landlord, pay" in shown, "Market" in shown) == (True, False)
+    pages.post(f"{path}/link", {"transaction_id": row["id"], "due_date": "2026-03-15"})
+    assert "15 Mar 2026 Paid" in pages.text(path)
 
 
 def test_a_schedule_is_ended_resumed_and_deleted(home, pages):

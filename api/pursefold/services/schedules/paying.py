@@ -2,9 +2,12 @@
 
 import datetime as dt
 
+from sqlmodel import col
+
 from pursefold.domain.errors import Conflict, InvalidInput
 from pursefold.domain.text import quoted
 from pursefold.services.core.change import Change
+from pursefold.services.core.context import Context
 from pursefold.services.core.models import Amount, DayText
 from pursefold.services.core.operation import writes
 from pursefold.services.core.resolve import resolve
@@ -12,13 +15,16 @@ from pursefold.services.rules.applying import complete_entry, facts_of
 from pursefold.services.schedules.matching import either_side_takes_category
 from pursefold.services.schedules.stored import timetable_of
 from pursefold.services.schedules.views import OneSchedule, ScheduleRef, ScheduleView, posting_obstacle, schedule_view
-from pursefold.services.transactions.drafts import Draft, DraftLine, load_draft
+from pursefold.services.transactions.drafts import Draft, DraftLine, drafts_of, load_draft
 from pursefold.services.transactions.entry import require_new
 from pursefold.services.transactions.saving import save
 from pursefold.services.transactions.search import OneTransaction
-from pursefold.services.transactions.views import TransactionView, transaction_view
+from pursefold.services.transactions.views import TransactionView, transaction_view, transaction_views
 from pursefold.store.tables.automation import Schedule
 from pursefold.store.tables.ledger import Transaction
+
+_LIKELY_WITHIN = dt.timedelta(days=10)
+_MOST_LIKELY = 3
 
 
 class OneDate(OneSchedule):
@@ -91,6 +97,23 @@ def link_schedule(change: Change, request: Link) -> TransactionView:
     view = transaction_view(change, transaction_id)
     change.summary = f"Linked {view.describe()} to {quoted(view.schedule) if view.schedule else 'no schedule'}"
     return view
+
+
+def likely_payments(context: Context, schedule: ScheduleView) -> list[TransactionView]:
+    """Rows near its next date that have its payee or its amount, yet did not match, as after a rise in price."""
+    if schedule.next_date is None:
+        return []
+    alike = col(Transaction.amount) == context.currency.to_minor(schedule.amount)
+    rows = context.all(
+        Transaction,
+        col(Transaction.account_id) == schedule.account_id,
+        col(Transaction.date).between(schedule.next_date - _LIKELY_WITHIN, schedule.next_date + _LIKELY_WITHIN),
+        col(Transaction.schedule_id).is_(None),
+        alike | (col(Transaction.payee_id) == schedule.payee_id) if schedule.payee_id else alike,
+        order_by=[col(Transaction.date).desc(), col(Transaction.position).desc()],
+        limit=_MOST_LIKELY,
+    )
+    return transaction_views(context, drafts_of(context, rows))
 
 
 def payment_draft(change: Change, schedule: Schedule, due: dt.date, day: dt.date, amount: int) -> Draft:

@@ -1,6 +1,7 @@
 """What these pages share. Each has a list, and for each item an editor whose form htmx sends."""
 
 import hashlib
+import re
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial, wraps
@@ -24,7 +25,9 @@ from pursefold_web.pages.visits import offer_undo
 
 P = ParamSpec("P")
 
-_FUTURE = {"Deleted": "This will delete", "Merged": "This will merge", "Closed": "This will close"}
+_FUTURE = {"Deleted": "This will delete", "Merged": "This will merge"}
+# A summary names rules by their ids, which tell a person nothing.
+_RULE_IDS = re.compile(r"(?<=rule) \(r_[^)]*\)|(?<=rules) \(r_[^)]*\)")
 
 
 def takes_the_lock(handler: Callable[P, Response]) -> Callable[P, Awaitable[Response]]:
@@ -59,7 +62,7 @@ def preview(operation: Operation[RequestT, ResultT], context: Context, request: 
 
 def what_it_will_do(outcome: Outcome[Any]) -> str:
     verb, _, rest = (outcome.effect.summary if outcome.effect else "").partition(" ")
-    return f"{_FUTURE.get(verb, verb)} {rest}."
+    return f"{_FUTURE.get(verb, verb)} {_RULE_IDS.sub('', rest)}."
 
 
 def filled(values: Mapping[str, Any]) -> Form:

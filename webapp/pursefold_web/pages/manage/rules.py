@@ -38,6 +38,7 @@ router = page_router("/budgets/{budget}/rules")
 # The editor previews as one types, so it must be quick in a budget of any size.
 _TRIED_WHILE_TYPING = 2_000
 _SHOWN_WHILE_TYPING = 10
+_TRIED_AT_FIRST = 10_000  # by a run, until its date is changed or cleared
 _SHOWN_BEFORE_A_RUN = 50
 _ROWS = {"conditions_of": conditions_of, "actions_of": actions_of}
 
@@ -83,8 +84,8 @@ def live_preview(request: Request, caller: SignedIn, form: Posted, budget: str) 
 
 @router.get("/run")
 def running_page(request: Request, caller: SignedIn, budget: str) -> Response:
-    form = Form(request.query_params.multi_items())
     with reading_to_edit(caller, budget) as context:
+        form = Form({"start_date": str(start_of_latest(context, _TRIED_AT_FIRST) or ""), **request.query_params})
         rule = _rule(context, form["rule"]) if form["rule"] else None
         found = preview_rules.within(context, form.parse(RulePreviewQuery, **_scope(form), limit=_SHOWN_BEFORE_A_RUN))
         return render_in_budget(request, context, "manage/run_rules.html", rule=rule, found=found, form=form, **_ROWS)

@@ -18,7 +18,7 @@ from pursefold.services.schedules.editing import (
     delete_schedule,
     update_schedule,
 )
-from pursefold.services.schedules.paying import OneDate, Posting, Skip, post_schedule, skip_schedule
+from pursefold.services.schedules.paying import Link, OneDate, Posting, Skip, likely_payments, link_schedule, post_schedule, skip_schedule
 from pursefold.services.schedules.views import (
     OneSchedule,
     ScheduleView,
@@ -80,7 +80,7 @@ def schedule_page(request: Request, caller: SignedIn, budget: str, schedule: str
         dates = dates_around_today(context, one.id, _DATES_EACH_WAY)
         paid_on = min(one.next_date or context.today, context.today)
         form = Form({"date": str(paid_on), "amount": money(abs(one.amount))})
-        return render_in_budget(request, context, "manage/schedule.html", schedule=one, dates=dates, form=form)
+        return render_in_budget(request, context, "manage/schedule.html", schedule=one, dates=dates, likely=likely_payments(context, one), form=form)
 
 
 @router.get("/{schedule}/edit")
@@ -122,8 +122,17 @@ def post(request: Request, caller: SignedIn, form: Posted, budget: str, schedule
         try:
             post_schedule.within(change, posting)
         except Duplicate:
-            advice = "If this is a second one, use “Post with changes” on the schedule's page, and tick its box."
+            advice = "On the schedule's page, link that one, or use “Post with changes” and tick its box."
             raise Conflict(f"The account has a transaction of this date and amount already. {advice}") from None
+    return back(request, budget)
+
+
+@router.post("/{schedule}/link")
+@takes_the_lock
+def link(request: Request, caller: SignedIn, form: Posted, budget: str, schedule: str) -> Response:
+    with saving(link_schedule, caller, budget) as change:
+        one = _schedule(change, schedule)
+        link_schedule.within(change, form.parse(Link, "transaction_id", "due_date", schedule=one.id))
     return back(request, budget)
 
 
