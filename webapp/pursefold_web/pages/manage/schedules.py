@@ -18,7 +18,16 @@ from pursefold.services.schedules.editing import (
     delete_schedule,
     update_schedule,
 )
-from pursefold.services.schedules.paying import Link, OneDate, Posting, Skip, likely_payments, link_schedule, post_schedule, skip_schedule
+from pursefold.services.schedules.paying import (
+    Link,
+    OneDate,
+    Posting,
+    Skip,
+    likely_payments,
+    link_schedule,
+    post_schedule,
+    skip_schedule,
+)
 from pursefold.services.schedules.views import (
     OneSchedule,
     ScheduleView,
@@ -80,7 +89,15 @@ def schedule_page(request: Request, caller: SignedIn, budget: str, schedule: str
         dates = dates_around_today(context, one.id, _DATES_EACH_WAY)
         paid_on = min(one.next_date or context.today, context.today)
         form = Form({"date": str(paid_on), "amount": money(abs(one.amount))})
-        return render_in_budget(request, context, "manage/schedule.html", schedule=one, dates=dates, likely=likely_payments(context, one), form=form)
+        return render_in_budget(
+            request,
+            context,
+            "manage/schedule.html",
+            schedule=one,
+            dates=dates,
+            likely=likely_payments(context, one),
+            form=form,
+        )
 
 
 @router.get("/{schedule}/edit")
