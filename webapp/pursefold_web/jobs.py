@@ -8,6 +8,7 @@ from functools import partial
 import anyio
 
 from pursefold.services.backups import back_up_daily
+from pursefold.services.banks.daily import sync_due_banks
 from pursefold.services.core.site import Site
 from pursefold.services.core.threads import in_worker
 from pursefold.services.imports.staging import sweep_hidden_budgets
@@ -24,6 +25,7 @@ async def background_jobs(site: Site) -> AsyncIterator[None]:
     """A round that is under way when the app stops is finished first."""
     async with anyio.create_task_group() as jobs:
         jobs.start_soon(_repeat, post_due_schedules, site, PAUSE_SECONDS)
+        jobs.start_soon(_repeat, sync_due_banks, site, PAUSE_SECONDS)
         jobs.start_soon(_repeat, _sweep, site, _HOUR_SECONDS)
         jobs.start_soon(_repeat, back_up_daily, site, _HOUR_SECONDS)
         yield

@@ -11,7 +11,7 @@ from fastapi.security import HTTPBearer
 
 from pursefold.rest.endpoints import Route, endpoint_for
 from pursefold.rest.problems import MEDIA_TYPE, Problem
-from pursefold.rest.routes import ROUTES, imports, moving, upkeep
+from pursefold.rest.routes import ROUTES, imports, moving, statements, upkeep
 from pursefold.services.core.caller import Caller
 
 PREFIX = "/api/v1"
@@ -62,6 +62,7 @@ def build_router(authenticate: Callable[[Request], Awaitable[Caller]]) -> APIRou
     for tag, routes in ROUTES.items():
         for route in routes:
             _add(router, tag, route, endpoint_for(route))
+    statements.add_upload(router)
     upkeep.add_download(router)
     moving.add_download(router)
     return router

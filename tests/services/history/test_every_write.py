@@ -10,11 +10,11 @@ from pursefold.services.running.approval import approve_proposal, effect_of_prop
 from tests.support.routes import BUDGET_ROUTES, in_its_path, name_of, send
 from tests.support.samples import Samples, furnish, ledger_rows
 
-# Undo is what these tests check with, and has cases of its own. A bank sync has no linked account to change.
+# Undo is what these tests check with, and has cases of its own.
 WRITES = [
     route
     for route in BUDGET_ROUTES
-    if route.operation.kind is Kind.WRITE and name_of(route) not in ("undo_change", "undo_since", "run_bank_sync")
+    if route.operation.kind is Kind.WRITE and name_of(route) not in ("undo_change", "undo_since")
 ]
 TRIES = 60
 

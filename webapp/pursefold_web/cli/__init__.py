@@ -5,7 +5,7 @@ import sys
 import typer
 
 from pursefold.domain.errors import Refusal
-from pursefold_web.cli import agents, backups, data, people, serving
+from pursefold_web.cli import agents, backups, data, people, serving, statements
 
 app = typer.Typer(
     help="Envelope budgeting for a household, its scripts and its AI agents.",
@@ -18,6 +18,8 @@ app.command()(agents.mcp)
 app.add_typer(people.users, name="user")
 app.add_typer(people.tokens, name="token")
 app.command("import")(data.import_export)
+app.command()(statements.statement)
+app.command()(data.export)
 app.command()(data.check)
 app.command()(backups.backup)
 app.command()(backups.restore)

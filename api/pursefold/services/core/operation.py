@@ -13,7 +13,7 @@ from pursefold.domain.access import Access
 from pursefold.services.core.caller import Caller, require_access
 from pursefold.services.core.change import Change, changing
 from pursefold.services.core.context import Context, reading
-from pursefold.services.core.models import RequestT
+from pursefold.services.core.models import Request, RequestT
 
 ResultT = TypeVar("ResultT", bound=BaseModel)
 
@@ -25,6 +25,14 @@ class Kind(Enum):
     WRITE = auto()  # takes a Change
     ACROSS_BUDGETS = auto()  # takes the Caller, and opens what it needs
     CALLS_OUT = auto()  # takes an InBudget, and opens its changes between its network calls
+
+
+class Prepared(Request):
+    """A request with slow work, such as parsing a file, that is better done before the budget is locked."""
+
+    def prepare(self, caller: Caller, budget: str | None) -> None:
+        """A batch or an approval does not call this, so the operation must also work without it."""
+        raise NotImplementedError
 
 
 class InBudget(NamedTuple):

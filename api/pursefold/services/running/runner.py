@@ -11,7 +11,7 @@ from pursefold.domain.errors import InvalidInput
 from pursefold.services.core.caller import Caller, reach_budget, require_access
 from pursefold.services.core.change import open_change
 from pursefold.services.core.models import Request, RequestT
-from pursefold.services.core.operation import Kind, Operation, ResultT
+from pursefold.services.core.operation import Kind, Operation, Prepared, ResultT
 from pursefold.services.running.proposals import ProposalView, keep_proposal
 from pursefold.services.running.rehearsal import Effect, rolled_back, with_effect
 from pursefold.services.running.retries import RetryKey
@@ -59,6 +59,8 @@ def run(
         if dry_run:
             raise InvalidInput("This cannot be tried as a dry run, because it is more than a change to one budget.")
         return _run_in_own_transactions(operation, caller, request, budget, key)
+    if isinstance(request, Prepared):
+        request.prepare(caller, budget)
 
     with caller.site.database.write() as connection:
         # Before any replay: a token that has lost the budget since must not be shown an old reply.
