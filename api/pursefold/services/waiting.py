@@ -34,11 +34,13 @@ def _count_to_review(context: Context) -> int:
 def unreconciled_accounts(context: Context) -> list[Account]:
     """Open on-budget accounts that had rows last month, and have nothing reconciled since that month began."""
     month = add_months(month_of(context.today), -1)
+    accounts = {one.id: one for one in context.by_id(Account).values() if not (one.closed or one.off_budget)}
+    recent = (col(Transaction.account_id).in_(accounts), col(Transaction.date) >= first_day(month))
     statement = (
         select(col(Transaction.account_id))
-        .where(context.owns(Transaction), col(Transaction.date) >= first_day(month))
+        .where(context.owns(Transaction), *recent)
         .group_by(col(Transaction.account_id))
         .having(func.min(Transaction.date) <= last_day(month), func.count().filter(col(Transaction.reconciled)) == 0)
     )
     behind = set(context.connection.scalars(statement))
-    return [one for one in context.by_id(Account).values() if one.id in behind and not (one.closed or one.off_budget)]
+    return [account for account in accounts.values() if account.id in behind]
