@@ -13,6 +13,7 @@ from pursefold.domain.months import Month
 from pursefold.services.core.context import Context
 from pursefold.services.core.models import Money, MonthText, Request, Result
 from pursefold.services.core.operation import reads
+from pursefold.store.sql import as_mapping
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.ledger import BudgetedAmount, CarryoverSwitch, Category, Group, Hold, MonthNote
 from pursefold.store.tables.totals import CategoryTotal
@@ -105,12 +106,11 @@ def by_group(context: Context) -> list[tuple[Group, list[Category]]]:
 
 
 def _by_month(context: Context, model: type[SQLModel], value: str) -> dict[Month, dict[str, Any]]:
+    """A row a month: ten years of single figures, each as a row of its own, would take most of a read's time."""
     columns = table_of(model).columns
-    statement = select(columns["month"], columns["category_id"], columns[value]).where(context.owns(model))
-    found: dict[Month, dict[str, Any]] = defaultdict(dict)
-    for month, category_id, figure in context.connection.execute(statement).all():
-        found[month][category_id] = figure
-    return dict(found)
+    figures = as_mapping(context.connection, columns["category_id"], columns[value])
+    statement = select(columns["month"], figures).where(context.owns(model)).group_by(columns["month"])
+    return dict(context.connection.execute(statement).tuples().all())
 
 
 def _envelope(category: Category, group: Group) -> Envelope:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, TypeVar, cast
 
-from sqlalchemy import BigInteger, ColumnElement, Connection, Table, and_, func, insert, select
+from sqlalchemy import JSON, BigInteger, ColumnElement, Connection, Table, and_, func, insert, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Mapped
 from sqlmodel import SQLModel
@@ -57,6 +57,12 @@ def same_budget(left: Any, right: Any) -> Condition:
 def total(column: Mapped[int] | ColumnElement[int]) -> ColumnElement[int]:
     """A sum that is 0 over no rows, and an integer on PostgreSQL too."""
     return func.coalesce(func.sum(column), 0).cast(BigInteger)
+
+
+def as_mapping(connection: Connection, key: ColumnElement[str], value: ColumnElement[Any]) -> ColumnElement[Any]:
+    """An aggregate that gives a group's rows as one dict. On SQLite a boolean comes back as 0 or 1."""
+    aggregate = func.json_group_object if connection.dialect.name == "sqlite" else func.json_object_agg
+    return aggregate(key, value, type_=JSON)
 
 
 def contains_text(connection: Connection, column: Mapped[Any], needle: str) -> Condition:
