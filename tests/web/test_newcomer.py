@@ -29,7 +29,7 @@ def test_from_the_set_up_link_to_an_agent_that_reads_the_same_figures(open_page,
         page.get_by_label("Password").fill(PASSWORD)
         page.get_by_role("button", name="Create account").click()
 
-        page.get_by_role("link", name="Import from Actual").click()
+        page.get_by_role("link", name="Import a budget").click()
         upload(page, b"no zip at all")
         expect(page.locator("#file-error")).to_contain_text("zip")
         upload(page, export.zip())

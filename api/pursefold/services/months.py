@@ -13,6 +13,7 @@ from pursefold.domain.months import Month
 from pursefold.services.core.context import Context
 from pursefold.services.core.models import Money, MonthText, Request, Result
 from pursefold.services.core.operation import reads
+from pursefold.services.core.resolve import resolve
 from pursefold.store.sql import as_mapping
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.ledger import BudgetedAmount, CarryoverSwitch, Category, Group, Hold, MonthNote
@@ -83,6 +84,12 @@ def month_figures(context: Context, month: Month) -> Figures:
     return context.cached(("figures", month), lambda: figures_for(month, history_of(context), context.mode))
 
 
+def budgeted_in(context: Context, month: Month, category: str) -> Decimal:
+    of_category = col(BudgetedAmount.category_id) == resolve(context, Category, category).id
+    row = context.first(BudgetedAmount, of_category, col(BudgetedAmount.month) == month)
+    return context.money(row.amount if row else 0)
+
+
 def history_of(context: Context) -> History:
     def load() -> History:
         context.settle()
@@ -110,7 +117,7 @@ def _by_month(context: Context, model: type[SQLModel], value: str) -> dict[Month
     columns = table_of(model).columns
     figures = as_mapping(context.connection, columns["category_id"], columns[value])
     statement = select(columns["month"], figures).where(context.owns(model)).group_by(columns["month"])
-    return dict(context.connection.execute(statement).tuples().all())
+    return dict(context.connection.execute(statement).all())
 
 
 def _envelope(category: Category, group: Group) -> Envelope:

@@ -2,19 +2,24 @@
 
 from functools import cache, partial
 
-from babel.core import get_global
+from babel.core import get_global, parse_locale
 from babel.numbers import get_currency_name, get_territory_currencies
 from fastapi import Request, Response
 from fastapi.responses import PlainTextResponse
 
 from pursefold.domain.errors import Refusal
-from pursefold.services.budgets import NewBudget, create_budget, get_budget, list_budgets, time_zones
+from pursefold.domain.money import Currency
+from pursefold.services.accounts import NewAccount
+from pursefold.services.budgets import NewBudget, get_budget, list_budgets, time_zones
 from pursefold.services.core.caller import Caller
 from pursefold.services.core.models import NoInput
 from pursefold.services.core.threads import in_worker
-from pursefold_web.pages.forms import Form, Posted, blaming
+from pursefold.services.starting import STARTER_CATEGORIES, start_budget
+from pursefold_web.pages.forms import FieldRefusal, Form, Posted, blaming
 from pursefold_web.pages.guards import SignedIn, page_router
 from pursefold_web.pages.rendering import redirect, render_for_user
+from pursefold_web.pages.visits import current_locale
+from pursefold_web.pages.writing import typed_amount
 
 router = page_router()
 
@@ -22,7 +27,7 @@ router = page_router()
 @router.get("/")
 def front_door(caller: SignedIn) -> Response:
     budgets = list_budgets(caller, NoInput()).items
-    return redirect(f"/budgets/{budgets[0].id}" if len(budgets) == 1 else "/budgets")
+    return redirect(f"/budgets/{budgets[0].id}/home" if len(budgets) == 1 else "/budgets")
 
 
 @router.get("/budgets")
@@ -32,15 +37,18 @@ def budget_list(request: Request, caller: SignedIn) -> Response:
 
 @router.get("/budgets/new")
 def new_budget_page(request: Request, caller: SignedIn) -> Response:
-    return _new_budget_form(request, caller, Form({"currency": "USD", "time_zone": "UTC", "mode": "envelope"}))
+    suggested = {"currency": _likely_currency(), "time_zone": "UTC", "mode": "envelope", "starters": "yes"}
+    return _new_budget_form(request, caller, Form(suggested))
 
 
 @router.post("/budgets/new")
-async def start_budget(request: Request, caller: SignedIn, form: Posted) -> Response:
+async def submit_new_budget(request: Request, caller: SignedIn, form: Posted) -> Response:
     try:
         wanted = form.parse(NewBudget, "name", "currency", "time_zone", "mode")
         with blaming("currency"):
-            budget = await in_worker(partial(create_budget, caller, wanted), writes=True)
+            currency = Currency.from_code(wanted.currency)
+        start = partial(start_budget, caller, wanted, "starters" in form, _first_account(form, currency))
+        budget = await in_worker(start, writes=True)
     except Refusal as refusal:
         return await in_worker(partial(_new_budget_form, request, caller, form.refused(refusal)))
     return redirect(f"/budgets/{budget.id}")
@@ -64,6 +72,23 @@ def time_zone_choices() -> list[tuple[str, str]]:
     return [(zone, zone.replace("_", " ")) for zone in time_zones()]
 
 
+def _likely_currency() -> str:
+    """That of the browser's region or, if it names none, of the region where its language is most at home."""
+    tag = current_locale().tag.replace("-", "_")
+    territory = parse_locale(get_global("likely_subtags").get(tag, tag))[1]
+    return next(iter(get_territory_currencies(territory or "")), "USD")
+
+
+def _first_account(form: Form, currency: Currency) -> NewAccount | None:
+    balance = typed_amount(form, "starting_balance", currency)
+    if not (form["account"].strip() or balance):
+        return None
+    try:
+        return form.parse(NewAccount, name=form["account"], starting_balance=balance)
+    except FieldRefusal as refusal:  # The form's own `name` is the budget's.
+        raise FieldRefusal("account", str(refusal)) from None
+
+
 def _new_budget_form(request: Request, caller: Caller, form: Form) -> Response:
-    choices = {"currencies": currency_choices(), "time_zones": time_zone_choices()}
+    choices = {"currencies": currency_choices(), "time_zones": time_zone_choices(), "starters": STARTER_CATEGORIES}
     return render_for_user(request, caller, "budgets/new.html", form.status, form=form, **choices)

@@ -11,6 +11,7 @@ from pursefold.domain.months import Month, add_months, first_day, last_day
 from pursefold.domain.text import counted
 from pursefold.services import budgeting
 from pursefold.services.accounts import create_account
+from pursefold.services.arranging import pin_category
 from pursefold.services.budgets import NewBudget, create_budget
 from pursefold.services.categories import create_category
 from pursefold.services.core.caller import Caller
@@ -76,6 +77,8 @@ def _set_up(change: Change, first: Month) -> None:
             _do(change, create_category, name=name, group=group, notes=household.NOTES.get(name))
     for name in household.INCOME:
         _do(change, create_category, name=name, group="Income", income=True)
+    for name in household.PINNED:
+        _do(change, pin_category, category=name, pinned=True)
     for name, (balance, off_budget) in household.ACCOUNTS.items():
         opening = {"starting_balance": balance, "starting_date": first_day(first)}
         _do(change, create_account, name=name, off_budget=off_budget, **opening)

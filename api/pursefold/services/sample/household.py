@@ -17,13 +17,14 @@ ACCOUNTS = {
 # What each envelope gets in an ordinary month.
 PLAN = {
     "Bills": {"Rent": 1650, "Electricity": 115, "Internet and phone": 118, "Car payment": 280, "Subscriptions": 45},
-    "Everyday": {"Groceries": 640, "Dining out": 170, "Transport": 130, "Household": 75, "Health": 90, "Fun": 60},
+    "Everyday": {"Groceries": 590, "Dining out": 170, "Transport": 120, "Household": 75, "Health": 90, "Fun": 60},
     "Now and then": {"Car insurance": 84, "Clothing": 70, "Gifts": 50, "Home repairs": 80, "Work travel": 0},
     "Saving for": {"Holiday": 250, "New bicycle": 30, "Retirement": 400, "Emergency fund": 0},
 }
 INCOME = ("Salary", "Interest")
 TAKES_THE_REST, CARRIES_OVER, OVERSPENT = "Emergency fund", "Work travel", "Dining out"
 NOT_FUNDED_YET = ("Holiday", "Home repairs", "Gifts")
+PINNED = ("Groceries", "Dining out", "Fun")
 NOTES = {
     "Work travel": "Paid by us and repaid by work, so its minus carries over.",
     "Emergency fund": "Four months of bills. Whatever is left at the end of a month goes here.",

@@ -1,0 +1,120 @@
+"""How each category stands in a month, beyond its three figures: what it needs, and what it might be given."""
+
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal
+
+from pursefold.domain.errors import InvalidInput
+from pursefold.domain.months import Month, add_months, last_day
+from pursefold.domain.targets import TargetKind
+from pursefold.services.core.context import Context
+from pursefold.services.months import EnvelopeView, OneMonth, history_of, month_view
+from pursefold.services.planning.bills import BillView, bills_until
+from pursefold.services.planning.funding import average_spent, months_to_average
+from pursefold.services.planning.progress import TargetView, list_targets
+from pursefold.store.tables.ledger import Category
+
+_AVERAGED_MONTHS = (3, 12)
+_MONTHS_AHEAD = 60  # as far as targets reach
+
+Need = Literal["overspent", "short of bills", "short of target"]
+
+
+@dataclass(frozen=True)
+class Standing:
+    figures: EnvelopeView
+    group_id: str
+    income: bool
+    hidden: bool  # itself, or by its group
+    pinned: bool
+    notes: str | None
+    target: TargetView | None
+    bills: list[BillView]  # unpaid, and due by the month's end
+    bills_due: Decimal
+    budgeted_last_month: Decimal
+    averages: dict[int, Decimal]  # of spending, by the number of months behind each
+
+    @property
+    def available(self) -> Decimal:
+        return (self.figures.balance or 0) - self.bills_due
+
+    @property
+    def share_left(self) -> Decimal:
+        """Of what it had to spend this month."""
+        balance = self.figures.balance or Decimal(0)
+        return balance / max(balance - self.figures.spent, balance) if balance > 0 else Decimal(0)
+
+    @property
+    def need(self) -> Need | None:
+        """The most pressing one. A minus that carries over was chosen, and asks for nothing."""
+        if self.income:
+            return None
+        if (self.figures.balance or 0) < 0 and not self.figures.carryover:
+            return "overspent"
+        if self.target and self.target.short_by:
+            return "short of target"
+        return "short of bills" if self.bills_due and self.available < 0 else None
+
+    @property
+    def progress(self) -> Decimal | None:
+        """The share of its target that is met. Spending what was saved takes nothing from it."""
+        target = self.target
+        if target is None or target.state not in ("short", "funded"):
+            return None
+        if target.kind is TargetKind.BY_DATE and target.amount:
+            return (target.balance - self.figures.spent) / target.amount
+        return target.budgeted / target.asks if target.asks else Decimal(1)
+
+
+def standings_in(context: Context, month: Month) -> dict[str, Standing]:
+    """By category id, in the budget's order."""
+    return context.cached(("standings", month, context.today), lambda: _standings_in(context, month))
+
+
+def able_to_give(standings: dict[str, Standing], amount: Decimal) -> list[Standing]:
+    """The envelopes that have this much beyond their bills: first those with no target to slip, then the fullest."""
+    able = [one for one in standings.values() if not one.income and one.available >= amount]
+    return sorted(able, key=lambda one: (one.hidden, one.target is not None, -one.available))
+
+
+def _standings_in(context: Context, month: Month) -> dict[str, Standing]:
+    history, categories, last_month = history_of(context), context.by_id(Category), add_months(month, -1)
+    targets, bills = _targets_and_bills(context, month)
+    windows: dict[int, list[Month]] = {}
+    with suppress(InvalidInput):  # No month is over yet.
+        windows = {len(one): one for one in (months_to_average(context, last_month, n) for n in _AVERAGED_MONTHS)}
+    return {
+        one.id: Standing(
+            figures=one,
+            group_id=group.id,
+            income=group.income,
+            hidden=one.hidden or group.hidden,
+            pinned=categories[one.id].pinned,
+            notes=categories[one.id].notes,
+            target=targets.get(one.id),
+            bills=bills[one.id],
+            bills_due=context.money(0) - sum(bill.amount for bill in bills[one.id]),
+            budgeted_last_month=context.money(history.budgeted.get(last_month, {}).get(one.id, 0)),
+            averages={
+                count: context.money(average_spent(history.spent, months, one.id, group.income))
+                for count, months in windows.items()
+            },
+        )
+        for group in month_view(context, month).groups
+        for one in group.categories
+    }
+
+
+def _targets_and_bills(
+    context: Context, month: Month
+) -> tuple[dict[str, TargetView], dict[str | None, list[BillView]]]:
+    """Neither for a month that lies further ahead than planning reaches, and no bills for one that is over."""
+    bills: dict[str | None, list[BillView]] = defaultdict(list)
+    if month >= add_months(context.month(None), _MONTHS_AHEAD):
+        return {}, bills
+    if month >= context.month(None):
+        for bill in bills_until(context, last_day(month)):
+            bills[bill.schedule.category_id].append(bill.view(context))
+    return {one.category_id: one for one in list_targets.within(context, OneMonth(month=month)).items}, bills

@@ -1,0 +1,1 @@
+"""The Budget page: a month of envelopes, and the panel beside it."""

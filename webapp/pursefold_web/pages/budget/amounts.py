@@ -1,0 +1,115 @@
+"""The forms that give a month's money its jobs."""
+
+from fastapi import Request, Response
+
+from pursefold.domain.errors import InvalidInput
+from pursefold.domain.text import counted
+from pursefold.services import budgeting
+from pursefold.services.budgeting import BudgetAmount, Carryover, HoldAmount, MonthEdit, Move
+from pursefold.services.months import budgeted_in, get_month
+from pursefold.services.planning.funding import Envelopes, Filling, fill_budget, fund_targets
+from pursefold_web.pages.budget.saving import admit, replace_value, tell_of_note, typed_note
+from pursefold_web.pages.forms import FieldRefusal, Posted
+from pursefold_web.pages.guards import SignedIn, page_router
+from pursefold_web.pages.rendering import money
+from pursefold_web.pages.visits import say
+from pursefold_web.pages.writing import back, typed_amount, write
+
+router = page_router("/budgets/{budget}/months/{month}")
+
+
+@router.post("/categories/{category}")
+async def budget_amount(
+    request: Request, caller: SignedIn, form: Posted, budget: str, month: str, category: str
+) -> Response:
+    amount = typed_amount(form, "amount", await admit(caller, budget, category))
+    return await replace_value(
+        request,
+        caller,
+        form,
+        budgeting.set_budgeted,
+        form.parse(BudgetAmount, month=month, category=category, amount=amount),
+        read=lambda context: budgeted_in(context, context.month(month), category),
+        tell=lambda theirs: (
+            f"Someone else set this to {money(theirs)} while you typed. Enter saves yours instead; Esc keeps theirs."
+        ),
+    )
+
+
+@router.post("/categories/{category}/carryover")
+async def carry_over(
+    request: Request, caller: SignedIn, form: Posted, budget: str, month: str, category: str
+) -> Response:
+    await admit(caller, budget, category)
+    wanted = form.parse(Carryover, month=month, category=category, enabled=bool(form["enabled"]))
+    await write(budgeting.set_carryover, caller, wanted, budget)
+    return back(request, budget)
+
+
+@router.post("/moves")
+async def move(request: Request, caller: SignedIn, form: Posted, budget: str, month: str) -> Response:
+    """A side that is blank is To Budget."""
+    amount, source, to = typed_amount(form, "amount", await admit(caller, budget)), form["from"], form["to"]
+    if amount <= 0:
+        raise FieldRefusal("amount", "Give an amount above zero.")
+    if source == to:
+        raise InvalidInput("From and To are the same. Choose another for one of them.")
+    if source and to:
+        wanted = form.parse(Move, month=month, source=source, to=to, amount=amount)
+        await write(budgeting.move_money, caller, wanted, budget)
+    else:
+        step = form.parse(
+            BudgetAmount, month=month, category=to or source, amount=amount if to else -amount, mode="delta"
+        )
+        await write(budgeting.set_budgeted, caller, step, budget)
+    return back(request, budget)
+
+
+@router.post("/hold")
+async def hold(request: Request, caller: SignedIn, form: Posted, budget: str, month: str) -> Response:
+    amount = typed_amount(form, "amount", await admit(caller, budget))
+    if amount <= 0 and "release" not in form:
+        raise FieldRefusal("amount", "Give an amount above zero.")
+    held = await write(
+        budgeting.hold_for_next_month, caller, form.parse(HoldAmount, month=month, amount=amount), budget
+    )
+    if held.added < held.asked:
+        say(f"Held {money(held.added)}, which is all that was left to budget.")
+    return back(request, budget)
+
+
+@router.post("/funding")
+async def fund(request: Request, caller: SignedIn, form: Posted, budget: str, month: str) -> Response:
+    await admit(caller, budget)
+    wanted = form.parse(Envelopes, month=month, categories=form.all("category") or None)
+    funded = await write(fund_targets, caller, wanted, budget)
+    given = counted(sum(bool(share.added) for share in funded.items), "target")
+    left = f" {money(funded.short_by)} is still short." if funded.short_by else ""
+    say(f"Gave {money(funded.added)} to {given}.{left}" if funded.added else f"Nothing was funded.{left}")
+    return back(request, budget)
+
+
+@router.post("/fill")
+async def fill(request: Request, caller: SignedIn, form: Posted, budget: str, month: str) -> Response:
+    """With a number of months it takes their average, and otherwise last month's amounts."""
+    await admit(caller, budget)
+    source = {"source": "average", "months": form["months"]} if form["months"] else {"source": "last_month"}
+    filled = await write(fill_budget, caller, form.parse(Filling, month=month, **source), budget)
+    what = f"the average of {counted(len(filled.source_months), 'month')}" if form["months"] else "last month's amount"
+    say(f"Set {counted(len(filled.items), 'envelope')} to {what}." if filled.items else f"Each already has {what}.")
+    return back(request, budget)
+
+
+@router.post("/note")
+async def note_month(request: Request, caller: SignedIn, form: Posted, budget: str, month: str) -> Response:
+    await admit(caller, budget)
+    edit = form.parse(MonthEdit, month=month, notes=typed_note(form))
+    return await replace_value(
+        request,
+        caller,
+        form,
+        budgeting.update_month,
+        edit,
+        read=lambda context: get_month.within(context, edit).notes,
+        tell=tell_of_note,
+    )

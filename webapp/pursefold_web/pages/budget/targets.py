@@ -1,0 +1,84 @@
+"""An envelope's target, as a form."""
+
+import datetime as dt
+from typing import Any
+
+from fastapi import Request, Response
+
+from pursefold.domain.money import Currency
+from pursefold.domain.targets import TargetKind
+from pursefold.services.categories import OneCategory, get_category
+from pursefold.services.core.context import Context
+from pursefold.services.months import OneMonth
+from pursefold.services.planning.progress import AimView, list_targets
+from pursefold.services.planning.targets import NewTarget, remove_target, set_target
+from pursefold_web.pages.budget.saving import admit, replace_value
+from pursefold_web.pages.forms import FieldRefusal, Form, Posted
+from pursefold_web.pages.guards import SignedIn, page_router
+from pursefold_web.pages.rendering import money
+from pursefold_web.pages.writing import back, typed_amount, write
+
+router = page_router("/budgets/{budget}/envelopes/{category}/target")
+
+_DAYS = {str(day): dt.date(2000, 1, day) for day in range(1, 32)}  # A monthly target uses only its date's day.
+DAY_CHOICES = [("", "End of the month"), *((day, day) for day in _DAYS)]
+
+
+@router.post("")
+async def save_target(request: Request, caller: SignedIn, form: Posted, budget: str, category: str) -> Response:
+    fields = _typed_fields(form, await admit(caller, budget, category))
+
+    def stored(context: Context) -> dict[str, Any]:
+        category_id = get_category.within(context, OneCategory(category=category)).id
+        targets = list_targets.within(context, OneMonth()).items
+        return aim_fields(next((one for one in targets if one.category_id == category_id), None))
+
+    return await replace_value(
+        request,
+        caller,
+        form,
+        set_target,
+        form.parse(NewTarget, "kind", category=category, **fields),
+        read=stored,
+        tell=lambda _: "Someone else changed this target while you typed. Save again to replace theirs, or press Esc.",
+    )
+
+
+@router.post("/remove")
+async def drop_target(request: Request, caller: SignedIn, form: Posted, budget: str, category: str) -> Response:
+    await write(remove_target, caller, form.parse(OneCategory, category=category), budget)
+    return back(request, budget)
+
+
+def aim_fields(target: AimView | None) -> dict[str, Any]:
+    """What was set, without what follows from it."""
+    return {name: getattr(target, name) for name in AimView.model_fields} if target else {}
+
+
+def target_form(target: AimView | None) -> Form:
+    if target is None:
+        return Form({"kind": TargetKind.MONTHLY.value})
+    fields = {"kind": target.kind.value, "repeat_months": str(target.repeat_months or "")}
+    fields |= {name: money(value) for name, value in (("amount", target.amount), ("cap", target.cap)) if value}
+    if target.due_date and target.kind is TargetKind.BY_DATE:
+        fields["due_date"] = target.due_date.isoformat()
+    elif target.due_date:
+        fields["day"] = str(target.due_date.day)
+    return Form(fields)
+
+
+def _typed_fields(form: Form, currency: Currency) -> dict[str, Any]:
+    """Only those that the chosen kind shows."""
+    kind = form["kind"]
+    if kind == TargetKind.SCHEDULES:
+        return {}
+    fields: dict[str, Any] = {"amount": typed_amount(form, "amount", currency)}
+    if fields["amount"] <= 0:
+        raise FieldRefusal("amount", "Give an amount above zero.")
+    if kind == TargetKind.BY_DATE:
+        if not form["due_date"]:
+            raise FieldRefusal("due_date", "Give the date by which you need it.")
+        return fields | {name: form[name] or None for name in ("due_date", "repeat_months", "pay_from")}
+    if kind == TargetKind.MONTHLY:
+        fields["cap"] = typed_amount(form, "cap", currency) or None
+    return fields | {"due_date": _DAYS.get(form["day"])}
