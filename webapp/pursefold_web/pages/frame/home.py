@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from fastapi import Request, Response
 
+from pursefold.services.banks.views import links_needing_attention
 from pursefold.services.core.context import reading
 from pursefold.services.months import OneMonth, get_month
 from pursefold.services.planning.net_worth import WorthWindow, get_net_worth
@@ -29,6 +30,7 @@ def home_page(request: Request, caller: SignedIn, budget: str) -> Response:
             overview=overview,
             # An envelope that carries its minus forward, such as for a reimbursement, asks for nothing.
             overspent=[one for one in overview.overspent if not month.envelope(one.category_id).carryover],
+            bank_links=links_needing_attention(context),
             unreconciled=unreconciled_accounts(context),
             pace=spending_projection.within(context, OneMonth()),
             bill_days=BILL_DAYS,
