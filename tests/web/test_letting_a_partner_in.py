@@ -71,7 +71,7 @@ def test_a_partner_and_an_accountant_are_let_in_and_the_partner_out(open_page, p
     page.get_by_role("button", name=f"Manage {partners_email}").click()
     page.get_by_role("button", name="Remove from budget").click()
     expect(page.get_by_role("list", name="Members").get_by_role("listitem")).to_have_count(2)
-    agent.refuses(404, "GET", "/accounts")
+    assert agent.send("GET", "/accounts").status_code == 404
     expect(partner.locator("#to-budget")).to_have_count(0)
 
     page.get_by_role("button", name=f"Manage {accountants_email}").click()

@@ -26,7 +26,8 @@ _POLICY_FOR_ANY_FORM = (
 )
 CONTENT_SECURITY_POLICY = f"{_POLICY_FOR_ANY_FORM}; form-action 'self'"
 # Chromium holds every redirect after a post to form-action, and these pages' posts can end at an app or a provider.
-_PAGES_THAT_LEAD_AWAY = re.compile(f"/login(/.*)?|/signup|/account|{discovery.AUTHORIZE_PATH}")
+# /admin turns into /account without a new page load, and so keeps its policy.
+_PAGES_THAT_LEAD_AWAY = re.compile(f"/login(/.*)?|/signup|/account|/admin|{discovery.AUTHORIZE_PATH}")
 _DEFAULT_HEADERS = {
     "Content-Security-Policy": CONTENT_SECURITY_POLICY,
     "X-Content-Type-Options": "nosniff",

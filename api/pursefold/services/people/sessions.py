@@ -28,7 +28,7 @@ class SessionView(Result):
     is_current: bool
 
 
-def start_session(caller: Caller, device: str = "", address: str = "") -> str:
+def start_session(caller: Caller, device: str = "A browser", address: str = "") -> str:
     """Returns the secret for the cookie."""
     caller.require_person()
     secret, now = new_secret(), clock.now()
