@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from sqlmodel import col
+
 from pursefold.domain import limits
 from pursefold.domain.access import Access
 from pursefold.domain.errors import InvalidInput, TooLarge
@@ -11,7 +13,7 @@ from pursefold.formats.statements.model import Ambiguous, Choices, Statement
 from pursefold.services.core.caller import Caller, require_access
 from pursefold.services.core.change import Change
 from pursefold.services.core.context import Context, reading
-from pursefold.services.core.models import Result
+from pursefold.services.core.models import NoInput, Page, Result
 from pursefold.services.core.operation import reads, writes
 from pursefold.services.core.resolve import find_exact, resolve
 from pursefold.services.statements.intake import carry_out
@@ -28,6 +30,8 @@ from pursefold.services.statements.views import (
     row_as_read,
 )
 from pursefold.store.tables.ledger import Account
+from pursefold.store.tables.log import LoggedChange
+from pursefold.services.history.activity import ChangeView, change_views
 
 _ROWS_PER_ANSWER = 5
 
@@ -95,6 +99,13 @@ def preview_statement(context: Context, request: SentStatement) -> StatementPrev
         return StatementPreview(reading=reading_of(format_name, statement), unreadable=faults, refusal=str(refusal))
     outcome = report(context, format_name, statement, _plan(context, account.id, request, statement))
     return StatementPreview(reading=outcome.reading, outcome=outcome)
+
+
+@reads
+def list_statement_imports(context: Context, request: NoInput) -> Page[ChangeView]:
+    """The latest 20 imports of statements, newest first."""
+    is_import, newest_first = col(LoggedChange.operation) == import_statement.name, col(LoggedChange.version).desc()
+    return Page(items=change_views(context, context.all(LoggedChange, is_import, order_by=[newest_first], limit=20)))
 
 
 def require_may_import(caller: Caller, budget: str | None, account: str) -> None:
