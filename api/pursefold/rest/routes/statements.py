@@ -10,7 +10,13 @@ from pursefold.rest.endpoints import B, IdempotencyKey, Route, WriteOptions, res
 from pursefold.services.core.models import parse_request
 from pursefold.services.core.threads import in_worker
 from pursefold.services.running.runner import run
-from pursefold.services.statements.importing import import_statement, list_statement_imports, preview_statement, read_ahead, require_may_import
+from pursefold.services.statements.importing import (
+    import_statement,
+    list_statement_imports,
+    preview_statement,
+    read_ahead,
+    require_may_import,
+)
 from pursefold.services.statements.requests import SentStatement, StatementOptions
 
 _TAG = "Statements"

@@ -16,6 +16,7 @@ from pursefold.services.core.context import Context, reading
 from pursefold.services.core.models import NoInput, Page, Result
 from pursefold.services.core.operation import reads, writes
 from pursefold.services.core.resolve import find_exact, resolve
+from pursefold.services.history.activity import ChangeView, change_views
 from pursefold.services.statements.intake import carry_out
 from pursefold.services.statements.mappings import layout_key, remember, remembered
 from pursefold.services.statements.plan import Plan, plan_for
@@ -31,7 +32,6 @@ from pursefold.services.statements.views import (
 )
 from pursefold.store.tables.ledger import Account
 from pursefold.store.tables.log import LoggedChange
-from pursefold.services.history.activity import ChangeView, change_views
 
 _ROWS_PER_ANSWER = 5
 

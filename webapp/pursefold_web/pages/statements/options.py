@@ -45,7 +45,9 @@ def form_for(options: StatementOptions, reading: Reading | None) -> Form:
     if reading:
         values |= {"signs": reading.signs or "", "part": reading.part or ""}
         sent = columns_by_role(options.columns)
-        values |= {f"{role}_column": str(reading.roles.get(role) or sent.get(role, NO_COLUMN)) for role in reading.chosen_roles}
+        values |= {
+            f"{role}_column": str(reading.roles.get(role) or sent.get(role, NO_COLUMN)) for role in reading.chosen_roles
+        }
     return Form([*values.items(), *(("keep_apart", str(row)) for row in options.keep_apart)])
 
 
