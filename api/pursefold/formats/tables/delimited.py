@@ -13,6 +13,7 @@ from pursefold.formats.tables.dates import is_date
 from pursefold.formats.tables.rows import Row, filled_rows
 
 _SEPARATORS = ",;\t|^~"
+_STRONG_SEPARATOR = re.compile(r"[;\t|]|,\S")
 _LINE_CHARACTERS = 200_000
 _SAMPLE_LINES = 80
 _SAMPLE_LINE_CHARACTERS = 1_500
@@ -27,11 +28,31 @@ def read_delimited(text: str, most_rows: int) -> list[Row]:
 def _dialect_of(text: str) -> tuple[str, str]:
     """The separator and the quote mark."""
     lines = (line.strip("\r\n")[:_SAMPLE_LINE_CHARACTERS] for line in islice(_lines(text), 10 * _SAMPLE_LINES))
-    sample = "\n".join(islice(filter(str.strip, lines), _SAMPLE_LINES))
-    dialect = clevercsv.Sniffer().sniff(sample, delimiters=_SEPARATORS) if sample else None
+    sample = list(islice(filter(str.strip, lines), _SAMPLE_LINES))
+    # Titles, totals and stray quote marks mislead the sniffer, so it chooses only among those that set the dates free.
+    dated = {mark: sum(_has_date_cell(line, mark) for line in sample if mark in line) for mark in _SEPARATORS}
+    likeliest = [mark for mark, count in dated.items() if count == max(dated.values())]
+    quote = (
+        "'"
+        if '"' not in text and sample and all(line[0] == "'" and line.count("'") > 3 for line in sample[-3:])
+        else '"'
+    )
+    if len(likeliest) == 1:
+        return likeliest[0], quote
+    try:
+        dialect = clevercsv.Sniffer().sniff("\n".join(sample), delimiters=likeliest) if sample else None
+    except clevercsv.Error:
+        dialect = None
     if dialect is None or not dialect.delimiter:
         raise InvalidInput("The file holds no table: no comma, semicolon, tab or bar parts its lines into columns.")
     return dialect.delimiter, "'" if dialect.quotechar == "'" and '"' not in text else '"'
+
+
+def _has_date_cell(line: str, separator: str) -> bool:
+    cells = (cell.strip(" '") for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
+    return any(
+        is_date(cell) and not _STRONG_SEPARATOR.search(cell) for cell in cells if not cell.isdigit() or len(cell) == 8
+    )
 
 
 def _lines(text: str) -> Iterator[str]:

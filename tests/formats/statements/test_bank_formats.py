@@ -1,0 +1,103 @@
+"""What is particular to OFX, QIF, CAMT and MT940."""
+
+from datetime import date
+
+import pytest
+
+from pursefold.domain.errors import InvalidInput, TooLarge
+from pursefold.formats.statements import model
+from pursefold.formats.statements.model import Ambiguous
+from tests.support.statements import ROWS, amounts, as_camt, as_mt940, as_ofx, as_qif, booked, read
+
+
+@pytest.mark.parametrize("write", [as_ofx, as_camt, as_mt940])
+def test_a_file_that_is_cut_off_is_refused(write):
+    text = write(ROWS)
+    with pytest.raises(InvalidInput, match="Download it again"):
+        read(text[: text.index("Salary")])
+
+
+@pytest.mark.parametrize("write", [as_camt, as_mt940])
+def test_rows_that_miss_the_closing_balance_are_read_with_a_warning(write):
+    statement = read(write(ROWS, closing=5))
+    assert booked(statement) == ROWS
+    assert statement.warnings == [
+        "The rows take the opening balance of 0.00 to 852.94, but the file's closing one is 0.05."
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        as_ofx(ROWS[:1]) + as_ofx(ROWS[1:]).replace("<ACCTID>77", "<ACCTID>88"),
+        as_mt940(ROWS[:1]) + as_mt940(ROWS[1:]).replace(":25:77", ":25:88"),
+        f"!Account\nN77\n^\n{as_qif(ROWS[:1])}!Account\nN88\n^\n{as_qif(ROWS[1:])}",
+    ],
+)
+def test_of_several_accounts_one_is_chosen(text):
+    with pytest.raises(Ambiguous, match='2 accounts.*"77" or "88"'):
+        read(text)
+    assert booked(read(text, part="88")) == ROWS[1:]
+
+
+@pytest.mark.parametrize("write", [as_ofx, as_qif, as_camt, as_mt940])
+def test_the_limit_on_rows_holds_on_both_sides(write, monkeypatch):
+    monkeypatch.setattr(model, "MOST_ROWS", 2)
+    assert booked(read(write(ROWS[1:]))) == ROWS[1:]
+    with pytest.raises(TooLarge, match="at most 2 rows"):
+        read(write(ROWS))
+
+
+def test_ofx_text_keeps_its_marks_and_a_pending_row_is_not_booked():
+    text = as_ofx(ROWS).replace("Bakery", "<![CDATA[<B> & B]]>").replace("Salary", "Tom&notes")
+    text = text.replace("</BANKTRANLIST>", "</BANKTRANLIST><STMTTRNP><DTTRAN>20260321<TRNAMT>-1</STMTTRNP>")
+    statement = read(text)
+    assert ([row.payee for row in booked(statement)[:2]], len(statement.skipped)) == (["<B> & B", "Tom&notes"], 1)
+
+
+def test_ofx_has_no_thousands_point():
+    assert amounts(as_ofx(ROWS[:1]).replace("-12.50", "-12.000")) == [-1200]
+
+
+def test_a_qif_split_is_one_row_and_lists_are_no_rows():
+    text = "!Type:Cat\nNFood\nDMeals\nT\n^\n!Type:CCard\nD3/14' 5\nT-9.00\nSFood\n$-4.00\nSFun\n$-5.00\nD3/15' 5\nT-1"
+    assert [row[:2] for row in booked(read(text))] == [(date(2005, 3, 14), -900), (date(2005, 3, 15), -100)]
+
+
+def test_camt_books_only_what_is_booked_and_a_reversal_keeps_its_direction():
+    text = as_camt(ROWS).replace("<Sts>BOOK", "<Sts>PDNG", 1).replace("<Sts>BOOK", "<RvslInd>true</RvslInd><Sts>BOOK")
+    assert amounts(text) == [210000, -123456]
+
+
+def test_camt_with_entities_is_refused():
+    with pytest.raises(InvalidInput, match="entities"):
+        read(as_camt(ROWS).replace("<Document", '<!DOCTYPE d [<!ENTITY a "b">]><Document'))
+
+
+@pytest.mark.parametrize(
+    ("entries", "expected"),
+    [
+        (":61:2512310102D1,NTRFX", [(date(2026, 1, 2), -100)]),
+        (":61:260314RC1,50NTRFX\n:61:260314RD2,NTRFX", [(date(2026, 3, 14), -150), (date(2026, 3, 14), 200)]),
+        (":61:260314D1,50\n:61:260315C2.25NTRFX", [(date(2026, 3, 14), -150), (date(2026, 3, 15), 225)]),
+        (":61:991230C1,NTRFX", [(date(1999, 12, 30), 100)]),
+    ],
+)
+def test_mt940_entries_in_their_envelope(entries, expected):
+    text = f"{{1:F01BANK}}{{2:O940}}{{4:\n:20:A\n:25:77\n:60F:C251231USD0,\n{entries}\n:62F:C260331USD0,\n-}}"
+    assert [row[:2] for row in booked(read(text))] == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "empty"),
+        (b"%PDF-1.7", "PDF"),
+        (b'{"a": 1, "b": 2}', "JSON"),
+        (b"a,b\nc,d", "no row with both"),
+        (b"PK\x03\x04x", "damaged"),
+    ],
+)
+def test_what_is_no_statement_is_told_so(content, cause):
+    with pytest.raises(InvalidInput, match=cause):
+        read(content)

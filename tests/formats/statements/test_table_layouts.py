@@ -1,0 +1,137 @@
+"""Tables as banks lay them out. A slash between spaces stands for a line break."""
+
+from datetime import date
+
+import pytest
+
+from pursefold.domain.errors import InvalidInput
+from pursefold.formats.statements.model import Ambiguous, Role, Signs
+from pursefold.formats.tables.dates import DateOrder
+from tests.support.statements import amounts, as_xlsx, read
+
+
+def table(text):
+    return text.replace(" / ", "\n").replace("D1", "2026-03-14").replace("D2", "2026-03-15").replace("D3", "2026-03-16")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Date,Text,Debit,Credit / D1,A,-5.00, / D2,B,,7.00", [-500, 700]),
+        ("Date,Text,Debit,Credit / D1,A,5.00, / D2,B,,-7.00", [-500, 700]),
+        ("Date,Text,Debit,Credit / D1,A,5.00,0.00 / D2,B,6.00,- / D3,Taken back,-5.00,", [-500, -600, 500]),
+        ("Date,Text,Debit,Credit / D1,A,5.00,", [-500]),
+        ("Date,Text,Amount / D1,A,5.00 / D2,B,7.00 CR", [-500, 700]),
+        ("Date,Text,Amount, / D1,A,5.00, / D2,B,7.00,CR", [-500, 700]),
+        ("Date,Text,Type,Amount / D1,A,Debit,5.00 / D2,B,Credit,-7.00", [-500, 700]),
+        ("Date,Text,Type,Amount / D1,A,Debit,-5.00 / D2,B,Credit,-7.00", [-500, -700]),
+        ("Date,Text,Original amount,Amount / D1,A,-9.00,-5.00", [-500]),
+        ("Date,Text,Amount (EUR),Amount in USD / D1,A,-9.00,-5.00", [-500]),
+        ("Date,Name,Gross,Fee,Net / D1,A,-9.00,-1.00,-10.00", [-1000]),
+        ("Date,Text,Amount,Fee,Balance / D1,A,-1.00,0,9.00 / D2,B,-2.00,0.50,6.50", [-100, -250]),
+        ("Date,Text,Amount,Fee,Balance / D1,A,-1.00,0,9.00 / D2,B,-2.00,0.50,7.00", [-100, -200]),
+        ("Date,Text,Debit,Credit,Balance / D1,A,1.00,,11.00 / D2,B,2.00,,13.00 / D3,C,,4.00,9.00", [-100, -200, 400]),
+        ("Date,Text,Amount,Balance / D1,Opening balance,,9.00 / D2,A,2.00,7.00 / D3,B,4.00,11.00", [-200, 400]),
+        ("Siku,Maelezo,Baki,Kiasi / D1,A,9.00,-1.00 / D2,B,7.00,-2.00 / D3,C,11.00,4.00", [-100, -200, 400]),
+        ("D1,A,1001,-1.00 / D2,B,1002,2.50", [-100, 250]),
+        ("Date,Text,Amount / D1,Interest,0.31 / D2,Interest,0.31", [31, 31]),
+        ("Date,Text,Amount / D1,A,-1.00 / Date,Text,Amount / D2,B,-2.00 / ,,-3.00", [-100, -200]),
+        ("Date,Text,Amount / D1,A,-1.00 / D2,New Balance,-2.00 / D3,Total,-40.00", [-100, -200, -4000]),
+        ("Date,Text,Amount / D1,A,-1.00 / D2,B,-2.00 / D3,Total,-3.00", [-100, -200]),
+        ("Date,Text,Amount / D1,Balance transfer,-1.00 / D2,Closing balance,-1.00", [-100]),
+        ("Date,Text,Amount,Status / D1,A,-1.00,Done / D2,B,-2.00,Pending / D3,C,-3.00,Declined", [-100]),
+        ("Date;Text;Amount;Balance / D1;A;-4.000;1.250,50", [-400000]),
+        ("sep=; / Date;Text;Amount / D1;A;-4,50", [-450]),
+        ("Date,Text,Amount", []),
+    ],
+)
+def test_the_amounts_are_found(text, expected):
+    assert amounts(table(text)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "option"),
+    [
+        ("Date,Text,Amount / 03/04/2026,A,-1.00", "date_order"),
+        ("Date;Text;Amount / D1;A;-4.000", "decimal_mark"),
+        ("Date,Text,Amount / D1,Garage,5.00 / D2,Salary,900.00", "signs"),
+        ("Date,Text,Amount / D1,Garage,5.00 / D2,Shop,9.00 / D3,PAYMENT - THANK YOU,-14.00", "signs"),
+        ("D1,Garage,5.00,,5.00 / D2,Shop,9.00,,14.00 / D3,PAYMENT - THANK YOU,,4.00,10.00", "signs"),
+        ("D1,A,5.00, / D2,B,,7.00", "columns"),
+        ("D1,D2,A,-5.00", "columns"),
+        ("Date,Text,Amount,Currency / D1,A,-5.00,USD / D2,B,-7.00,EUR", "part"),
+    ],
+)
+def test_what_the_file_leaves_open_is_asked_with_the_option_that_settles_it(text, option):
+    with pytest.raises(Ambiguous, match=f"Set {option} to"):
+        read(table(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("Date,Text,Amount / D1,A,-1.00 / ,B,-2.00 / D3,C,-3.00", 3),
+        ("Date,Text,Amount / D1,A,-1.00 / D2,B,-2.00 / ,C,-7.00", 4),
+        ("Date,Text,Amount / D1,A,-1.00 / D2,B,-1,234.00 / D3,C,-3.00", 3),
+        ("Date,Text,Amount / D1,A,-1.00 / D2,Shop, 12,-2.00 / D3,C,-3.00", 3),
+        ("Date,Text,Amount / D1,A,-1.00 / D2;B;-2.00 / D3,C,-3.00", 3),
+        ("Date,Text,Amount / D1,A,-1.00 / D2,B,-2.005", 3),
+        ("Date,Text,Amount / 13/01/2026,A,-1.00 / 14/01/2026,B,-2.00 / 01/15/2026,C,-3.00", 4),
+        ("Date;Text;Amount / D1;A;-1,50 / D2;B;-2,50 / D3;C;-3.50", 4),
+        ("Date,Text,Type,Amount / D1,A,Debit,1.00 / D2,B,Credit,2.00 / D3,C,Other,3.00", 4),
+        ("2026-13-45,A,-1.00 / D2,B,-2.00 / D3,C,-3.00", 1),
+    ],
+)
+def test_a_row_that_does_not_fit_is_refused_by_its_line(text, line):
+    with pytest.raises(InvalidInput, match=f"^Line {line}:"):
+        read(table(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        ("Date,Text,Amount,Balance / D1,A,-1.00,9.00 / D2,B,-2.00,7.00 / D3,C,-3.00,1.00", "at line 4"),
+        ("Date,Text,Amount / D1,Opening balance,9.00 / D2,A,-2.00 / D3,Closing balance,6.00", "to 7.00, but"),
+        ("Date,Text,Amount / D1,A,-1.00 / D2,B,", "want of an amount: line 3"),
+        ("Date,Text,Amount,Fee / D1,A,-1.00,0.50", '"fee=4"'),
+        ("Date,Text,Amount,Currency / D1,A,-1.00,EUR", 'in "EUR"'),
+    ],
+)
+def test_what_looks_wrong_is_warned_of(text, warning):
+    (found,) = read(table(text)).warnings
+    assert warning in found
+
+
+def test_the_booking_date_wins_and_other_dates_settle_its_order():
+    (entry,) = read("Transaction date,Value date,Posted,Text,Amount\n03/30/2026,04/03/2026,04/02/2026,A,-1.00").entries
+    assert entry.date == date(2026, 4, 2)
+
+
+def test_a_usual_order_gives_way_to_a_file_that_shows_another():
+    days = [
+        read(f"Date,Amount\n{text},-1.00", usual_date_order=DateOrder.DAY_FIRST).entries[0].date
+        for text in ("03/04/2026", "03/14/2026")
+    ]
+    assert days == [date(2026, 4, 3), date(2026, 3, 14)]
+
+
+def test_the_payee_is_the_other_party_and_wrapped_lines_join_the_notes():
+    text = "Datum;Zahlungspflichtige;Zahlungsempfänger;Verwendungszweck;Betrag / D1;Ich;Laden;Brot;-1,00 / ;;;und Butter; / D2;Firma;Ich;;9,00"
+    assert [(entry.payee, entry.notes) for entry in read(table(text)).entries] == [
+        ("Laden", "Brot und Butter"),
+        ("Firma", None),
+    ]
+
+
+def test_choices_overrule_what_was_found():
+    text = table("Date,Text,Amount,Other / D1,A,-1.00,2.00")
+    assert amounts(text, columns={Role.AMOUNT: "other"}, signs=Signs.REVERSED) == [-200]
+    with pytest.raises(InvalidInput, match='no column "Sum". It has: "Date", "Text"'):
+        read(text, columns={Role.AMOUNT: "Sum"})
+
+
+def test_of_several_sheets_with_rows_one_is_chosen():
+    book = as_xlsx({name: [["Date", "Amount"], [date(2026, 3, 4), -n]] for n, name in enumerate(["Mine", "Ours"], 1)})
+    with pytest.raises(Ambiguous, match='"Mine" or "Ours"'):
+        read(book)
+    assert amounts(book, part="ours") == [-200]
