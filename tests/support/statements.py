@@ -24,6 +24,21 @@ ROWS = [
     Booked(date(2026, 3, 14), 210000, "Salary"),
     Booked(date(2026, 3, 20), -123456, "Café Größe & Co"),
 ]
+EITHER_WAY = "Date,Payee,Amount\n03/04/2026,Bakery,-2.00\n"
+# It has the first of ROWS, three that `type_in_three` enters, a new one and a pending one.
+OVERLAPPING = """Date,Payee,Amount,Status
+2026-03-02,Bakery,-12.50,Booked
+2026-03-21,FUELSTOP 41,-40.00,Booked
+2026-03-22,CHEMIST LTD,-8.15,Booked
+2026-03-23,SQ *ZQ81,-4.00,Booked
+2026-03-24,Florist,-19.00,Booked
+2026-03-25,Hotel,-90.00,Pending
+"""
+
+
+def type_in_three(home):
+    for amount, payee in (("-40.00", "Fuelstop"), ("-8.15", "Chemist"), ("-4.00", "Coffee cart")):
+        home.add(amount, "Fun", date="2026-03-20", payee=payee)
 
 
 def read(content, currency="USD", **choices):
@@ -90,7 +105,7 @@ def as_camt(rows, report="Stmt", nested=False, closing=None):
 
     balances = balance("OPBD", 0) + balance("CLBD", sum(row.cents for row in rows) if closing is None else closing)
     return (
-        f'<?xml version="1.0" encoding="UTF-8"?>\n<Document xmlns="urn:iso:std:iso:20022"><BkToCstmr{report}><{report}>\n'
+        f'<?xml version="1.0" encoding="UTF-8"?>\n<Document xmlns="urn:iso:20022"><BkToCstmr{report}><{report}>\n'
         f"<Acct><Id><IBAN>XX77</IBAN></Id></Acct>\n{balances}{''.join(map(entry, rows))}"
         f"</{report}></BkToCstmr{report}></Document>"
     )

@@ -35,7 +35,7 @@ def test_rows_that_miss_the_closing_balance_are_read_with_a_warning(write):
     ],
 )
 def test_of_several_accounts_one_is_chosen(text):
-    with pytest.raises(Ambiguous, match='2 accounts.*"77" or "88"'):
+    with pytest.raises(Ambiguous, match=r'2 accounts.*"77" or "88"'):
         read(text)
     assert booked(read(text, part="88")) == ROWS[1:]
 

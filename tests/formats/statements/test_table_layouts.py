@@ -116,7 +116,8 @@ def test_a_usual_order_gives_way_to_a_file_that_shows_another():
 
 
 def test_the_payee_is_the_other_party_and_wrapped_lines_join_the_notes():
-    text = "Datum;Zahlungspflichtige;Zahlungsempfänger;Verwendungszweck;Betrag / D1;Ich;Laden;Brot;-1,00 / ;;;und Butter; / D2;Firma;Ich;;9,00"
+    text = "Datum;Zahlungspflichtige;Zahlungsempfänger;Verwendungszweck;Betrag / "
+    text += "D1;Ich;Laden;Brot;-1,00 / ;;;und Butter; / D2;Firma;Ich;;9,00"
     assert [(entry.payee, entry.notes) for entry in read(table(text)).entries] == [
         ("Laden", "Brot und Butter"),
         ("Firma", None),
@@ -126,7 +127,7 @@ def test_the_payee_is_the_other_party_and_wrapped_lines_join_the_notes():
 def test_choices_overrule_what_was_found():
     text = table("Date,Text,Amount,Other / D1,A,-1.00,2.00")
     assert amounts(text, columns={Role.AMOUNT: "other"}, signs=Signs.REVERSED) == [-200]
-    with pytest.raises(InvalidInput, match='no column "Sum". It has: "Date", "Text"'):
+    with pytest.raises(InvalidInput, match=r'no column "Sum"\. It has: "Date", "Text"'):
         read(text, columns={Role.AMOUNT: "Sum"})
 
 

@@ -14,7 +14,7 @@ from pursefold.formats.tables.dates import DateOrder
 from pursefold.services.core.models import parse_request
 from pursefold.services.people.users import caller_for_email
 from pursefold.services.running.runner import run
-from pursefold.services.statements.importing import import_statement, read_ahead, require_may_import
+from pursefold.services.statements.importing import import_statement
 from pursefold.services.statements.requests import SentStatement, StatementOptions
 from pursefold.services.statements.views import StatementImported
 from pursefold_web.cli.site import open_site
@@ -43,8 +43,6 @@ def statement(
     request = SentStatement.of_file(account, file.name, content, parse_request(StatementOptions, given))
     with open_site() as site:
         caller = caller_for_email(site, user)
-        require_may_import(caller, budget, account)
-        read_ahead(caller, budget, request)
         outcome = run(import_statement, caller, request, budget, dry_run=dry_run)
     if outcome.result:
         typer.echo("\n".join(_lines_of(outcome.result, every_row=dry_run)))

@@ -89,6 +89,7 @@ class _Reading:
         read = amount_reader(statement, figures, balance.cells if balance else ())
         amounts = Amounts(table, formula, places, read)
         entries = self._entries(places, amounts, formula, words, rows.wrapped)
+        statement.entries = list(entries.values())
         if not statement.unreadable:
             stated = {kind: self._stated(place, amounts, balance, read) for kind, place in rows.balances}
             steps = [

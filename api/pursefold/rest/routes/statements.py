@@ -14,7 +14,6 @@ from pursefold.services.statements.importing import (
     import_statement,
     list_statement_imports,
     preview_statement,
-    read_ahead,
     require_may_import,
 )
 from pursefold.services.statements.requests import SentStatement, StatementOptions
@@ -63,7 +62,6 @@ async def upload_statement(
             StatementOptions, {name: sent for name, sent in form.items() if name != "file" and sent}
         )
         request = await in_worker(lambda: SentStatement.of_file(account, upload.filename, upload.file.read(), options))
-    await in_worker(lambda: read_ahead(caller, budget, request))
 
     def work() -> Response:
         outcome = run(import_statement, caller, request, budget, dry_run=query.dry_run, idempotency_key=idempotency_key)

@@ -4,9 +4,8 @@ from dataclasses import replace
 
 from sqlmodel import col
 
-from pursefold.domain import limits
 from pursefold.domain.access import Access
-from pursefold.domain.errors import InvalidInput, TooLarge
+from pursefold.domain.errors import InvalidInput
 from pursefold.domain.matching import Incoming
 from pursefold.domain.text import counted, quoted
 from pursefold.formats.statements.model import Ambiguous, Choices, Statement
@@ -15,10 +14,10 @@ from pursefold.services.core.change import Change
 from pursefold.services.core.context import Context, reading
 from pursefold.services.core.models import NoInput, Page, Result
 from pursefold.services.core.operation import reads, writes
-from pursefold.services.core.resolve import find_exact, resolve
+from pursefold.services.core.resolve import resolve
 from pursefold.services.history.activity import ChangeView, change_views
 from pursefold.services.statements.intake import carry_out
-from pursefold.services.statements.mappings import layout_key, remember, remembered
+from pursefold.services.statements.mappings import layout_key, remember
 from pursefold.services.statements.plan import Plan, plan_for
 from pursefold.services.statements.requests import SentStatement, StatementOptions, columns_by_role
 from pursefold.services.statements.views import (
@@ -70,7 +69,7 @@ def import_statement(change: Change, request: SentStatement) -> StatementImporte
     Give options only when a refusal asks for one.
     """
     account = resolve(change, Account, request.account)
-    statement = request.read(_blank(change, account.id, request))
+    statement = request.read(request.blank(change, account.id))
     plan = _plan(change, account.id, request, statement)
     outcome = report(change, request.document.format, statement, plan)
     taken = carry_out(change, plan)
@@ -87,7 +86,7 @@ def import_statement(change: Change, request: SentStatement) -> StatementImporte
 def preview_statement(context: Context, request: SentStatement) -> StatementPreview:
     """What importing a statement would do or, where it can be read in several ways, each of them."""
     account = resolve(context, Account, request.account)
-    statement, format_name = _blank(context, account.id, request), request.document.format
+    statement, format_name = request.blank(context, account.id), request.document.format
     try:
         statement = request.read(statement)
     except Ambiguous as doubt:
@@ -114,20 +113,6 @@ def require_may_import(caller: Caller, budget: str | None, account: str) -> None
         resolve(context, Account, account)
         if context.access is not Access.PROPOSE:
             require_access(context.access, Access.WRITE)
-
-
-def read_ahead(caller: Caller, budget: str | None, request: SentStatement) -> None:
-    """Read the file before the import takes the budget's lock, so that other writers need not wait for that."""
-    if caller.access is Access.PROPOSE and len(request.base64 or "") > limits.JSON_BYTES:
-        raise TooLarge(f"A file in a proposal may be at most {limits.JSON_BYTES * 3 // 4 // 1024**2} MB.")
-    with reading(caller, budget) as context:
-        blanks = [_blank(context, account.id, request) for account in find_exact(context, Account, request.account)]
-    for blank in blanks:
-        request.read(blank)
-
-
-def _blank(context: Context, account_id: str, request: SentStatement) -> Statement:
-    return Statement(context.currency, request.choices(remembered(context, account_id, request.document)))
 
 
 def _plan(context: Context, account_id: str, request: SentStatement, statement: Statement) -> Plan:

@@ -8,12 +8,19 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
 
 from pursefold.domain import limits
+from pursefold.domain.access import Access
 from pursefold.domain.errors import InvalidInput, TooLarge
 from pursefold.formats.statements.model import Choices, Role, Signs, Statement
 from pursefold.formats.statements.reading import Document, open_document
 from pursefold.formats.tables.amounts import DecimalMark
 from pursefold.formats.tables.dates import DateOrder
+from pursefold.services.core.caller import Caller
+from pursefold.services.core.context import Context, reading
 from pursefold.services.core.models import AccountRef, Request
+from pursefold.services.core.operation import Prepared
+from pursefold.services.core.resolve import find_exact
+from pursefold.services.statements.mappings import remembered
+from pursefold.store.tables.ledger import Account
 
 AUTOMATIC = "auto"
 
@@ -69,7 +76,7 @@ class StatementOptions(Request):
     encoding: Annotated[str, AfterValidator(_checked_encoding)] | None = None
 
 
-class SentStatement(StatementOptions):
+class SentStatement(StatementOptions, Prepared):
     account: AccountRef
     text: Annotated[str, Field(max_length=limits.JSON_BYTES)] | None = None
     """The file, unaltered."""
@@ -110,17 +117,28 @@ class SentStatement(StatementOptions):
             last = self._last_read = blank
         return last
 
-    def choices(self, remembered: dict[str, Any]) -> Choices:
+    def prepare(self, caller: Caller, budget: str | None) -> None:
+        if caller.access is Access.PROPOSE and len(self.base64 or "") > limits.JSON_BYTES:
+            raise TooLarge(f"A file in a proposal may be at most {limits.JSON_BYTES * 3 // 4 // 1024**2} MB.")
+        with reading(caller, budget) as context:
+            blanks = [self.blank(context, account.id) for account in find_exact(context, Account, self.account)]
+        for blank in blanks:
+            self.read(blank)
+
+    def blank(self, context: Context, account_id: str) -> Statement:
+        return Statement(context.currency, self._choices(remembered(context, account_id, self.document)))
+
+    def _choices(self, usual: dict[str, Any]) -> Choices:
         return Choices(
             self.date_order,
             self.decimal_mark,
-            self.signs or (remembered.get("signs") and Signs(remembered["signs"])),
-            columns_by_role(self.columns or remembered.get("columns")),
+            self.signs or (usual.get("signs") and Signs(usual["signs"])),
+            columns_by_role(self.columns or usual.get("columns")),
             self.part,
             frozenset(self.skip_lines),
-            usual_date_order=remembered.get("date_order") and DateOrder(remembered["date_order"]),
-            usual_decimal_mark=remembered.get("decimal_mark") and DecimalMark(remembered["decimal_mark"]),
-            usual_part=remembered.get("part"),
+            usual_date_order=usual.get("date_order") and DateOrder(usual["date_order"]),
+            usual_decimal_mark=usual.get("decimal_mark") and DecimalMark(usual["decimal_mark"]),
+            usual_part=usual.get("part"),
         )
 
     def _content(self) -> bytes | str:

@@ -17,7 +17,6 @@ from pursefold.services.statements.importing import (
     import_statement,
     list_statement_imports,
     preview_statement,
-    read_ahead,
     require_may_import,
 )
 from pursefold.services.statements.requests import SentStatement, StatementOptions
@@ -57,7 +56,7 @@ async def send_statement(request: Request, caller: SignedIn, budget: str, accoun
     if not is_confirmed:
         return await in_worker(lambda: _preview(request, caller, budget, sent, checksum))
 
-    await in_worker(lambda: read_ahead(caller, budget, sent))
+    await in_worker(lambda: sent.prepare(caller, budget))
     done = await write(import_statement, caller, sent, budget)
     say(f"Imported into {done.account}: {done.added:,} new, {done.matched:,} matched, {done.skipped:,} skipped")
     register = request.url.path.removesuffix("/import")
