@@ -147,7 +147,7 @@ def test_an_amount_offers_last_month_and_averages(march, home):
     home.add("-21.00", "Food", "2026-02-05")
     march.reload()
     budgeted(march, "Food").click()
-    march.get_by_role("button", name="Average of 2 months 35.50").click()
+    march.get_by_role("button", name="2-month average 35.50").click()
     march.keyboard.press("ArrowDown")
     march.keyboard.press("Alt+ArrowDown")
     march.keyboard.press("Enter")
