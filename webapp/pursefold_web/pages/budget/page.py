@@ -1,6 +1,6 @@
 """Showing a month. What is open is in the address, so that it outlasts a refresh and can be linked to."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urlencode
 
@@ -39,7 +39,7 @@ class Place:
     panel: str = ""  # "fund", or "month", which a wide screen shows anyway
 
     def link(self, **changes: str) -> str:
-        query = {name: value for name, value in asdict(replace(self, **changes)).items() if value}
+        query = {name: value for name, value in (vars(self) | changes).items() if value}
         path = f"/budgets/{query.pop('budget')}/months/{query.pop('month')}"
         return f"{path}?{urlencode(query)}" if query else path
 
