@@ -5,12 +5,16 @@ import re
 from urllib.parse import parse_qsl, urlsplit
 
 from pursefold_web.pages.routes import PAGES
+from tests.support.hints.banks import add_link
 from tests.support.samples import furnish
 
 MARKUP = "<img src=x onerror=alert(1)>\"'{{7*7}}"
 LONG = "Unbroken" * 10
 TODAY = "2026-03-25"
 ROUTES = [route for route in PAGES.routes if "GET" in route.methods]
+_LISTINGS = {"category": "categories"} | {
+    kind: f"{kind}s" for kind in ("account", "group", "payee", "tag", "transaction", "rule", "schedule", "proposal")
+}
 
 
 def awkward_household(user):
@@ -52,9 +56,9 @@ def crawl(client, addresses):
 
 
 def addresses_in(home):
-    """Each route that these few ids fill in. A crawl finds the others."""
-    ids = {"budget": home.id, "month": TODAY[:7]}
-    ids |= {kind: home.items(f"/{kind}s")[0]["id"] for kind in ("account", "proposal")}
+    """Each route that the budget's lists have the ids for. A crawl finds the others."""
+    ids = {"budget": home.id, "month": TODAY[:7], "link": add_link(home)}
+    ids |= {kind: home.items(f"/{listing}")[0]["id"] for kind, listing in _LISTINGS.items()}
     return [route.path.format(**ids) for route in ROUTES if route.param_convertors.keys() <= ids.keys()]
 
 

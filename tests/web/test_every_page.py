@@ -24,6 +24,8 @@ from tests.support.dashboard import (
 DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 360, "height": 740}
 # What a narrow screen can break: it moves controls closer together, hides labels, and makes boxes scroll.
 PHONE_RULES = ["target-size", "button-name", "link-name", "label", "select-name", "scrollable-region-focusable"]
+# The same on every page, so it is judged on one.
+FRAME = ("#sidebar", ".tabs", "#palette", "#key-list")
 # Swagger UI is not ours to change.
 NOT_OURS = {"/docs"}
 # They lead to another site, or come back from one. Their own tests open them.
@@ -99,11 +101,12 @@ def faults_of(page, address):
     page.set_viewport_size(DESKTOP)
     page.emulate_media(color_scheme="light")
     page.goto(address)
-    faults = violations(page)
+    shared = () if address.endswith("/home") else FRAME
+    faults = violations(page, leaving_out=shared)
     page.emulate_media(color_scheme="dark")
-    faults += [f"dark: {fault}" for fault in violations(page, ["color-contrast", "link-in-text-block"])]
+    faults += [f"dark: {fault}" for fault in violations(page, ["color-contrast", "link-in-text-block"], shared)]
     page.set_viewport_size(PHONE)
-    faults += [f"phone: {fault}" for fault in violations(page, PHONE_RULES)]
+    faults += [f"phone: {fault}" for fault in violations(page, PHONE_RULES, shared)]
     if (width := page.evaluate("document.documentElement.scrollWidth")) > PHONE["width"]:
         faults.append(f"phone: {width} px wide")
     if page.locator("img[src=x]").count():
