@@ -40,6 +40,12 @@ document.addEventListener("click", (event) => closeDetails(event.target));
 
 document.addEventListener("keydown", ({ key }) => key === "Escape" && closeDetails(null));
 
+// Among many accounts, the open one may lie below the sidebar's edge.
+const current = document.querySelector(".sidebar-middle [aria-current]");
+const middle = current?.closest(".sidebar-middle");
+const below = middle && current.getBoundingClientRect().bottom - middle.getBoundingClientRect().bottom;
+if (below > 0) middle.scrollTop = below + middle.clientHeight / 2;
+
 // Browsers allow a service worker only over https and on localhost.
 if (matchMedia("(display-mode: standalone)").matches) {
   navigator.serviceWorker?.register(new URL("../app/worker.js", import.meta.url), { scope: "/" });

@@ -1,14 +1,15 @@
 // Keeps an open page up with changes that others make to its budget.
 
-import { hasMessage, reportConnection, say } from "./toasts.js";
+import { reportConnection, sayOfOthers } from "./toasts.js";
 
 const POLL_MILLISECONDS = 3000;
 const app = document.getElementById("app");
 const { home } = app.dataset;
-const TYPED_INTO = "textarea, input:not([type=hidden], [type=file], [type=checkbox], [type=radio])";
+const TYPED_INTO = "select, textarea, input:not([type=hidden], [type=file], [type=checkbox], [type=radio])";
 
 const ask = (path) => fetch(home + path, { headers: { "HX-Request": "true" } }).catch(() => undefined);
-const unsaved = () => [...app.querySelectorAll(TYPED_INTO)].filter((field) => field.value !== field.defaultValue);
+const firstValue = (field) => field.defaultValue ?? (field.querySelector("[selected]") ?? field.options[0])?.value ?? "";
+const unsaved = () => [...app.querySelectorAll(TYPED_INTO)].filter((field) => field.value !== firstValue(field));
 
 // Morphs the page as it is now over this one. The answer to a post, such as a preview, cannot be asked for again.
 export async function refresh() {
@@ -43,9 +44,9 @@ let toldOf;
 async function tellWhoChangedIt() {
   const reply = await ask("/news");
   const news = reply?.ok && (await reply.json());
-  if (!news || news.id === toldOf || hasMessage("Undo")) return;
+  if (!news || news.id === toldOf) return;
   toldOf = news.id;
-  say(news.text, { label: "Activity", run: () => location.assign(`${home}/activity`) });
+  sayOfOthers(news.text);
 }
 
 async function refreshIfStale() {

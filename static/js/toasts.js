@@ -15,8 +15,6 @@ export function say(text, action) {
   hideLater();
 }
 
-export const hasMessage = (label) => !toast.hidden && button.textContent === label;
-
 function hideLater() {
   clearTimeout(timer);
   timer = setTimeout(() => (toast.matches(":hover, :focus-within") ? hideLater() : hide()), MESSAGE_MILLISECONDS);
@@ -27,6 +25,17 @@ function hide() {
 }
 
 document.getElementById("toast-close").addEventListener("click", hide);
+
+let newsTimer;
+
+// It has a toast of its own, so that it never takes the place of an Undo.
+export function sayOfOthers(text) {
+  const news = document.getElementById("toast-news");
+  news.firstElementChild.textContent = text;
+  news.hidden = false;
+  clearTimeout(newsTimer);
+  newsTimer = setTimeout(() => (news.hidden = true), MESSAGE_MILLISECONDS);
+}
 
 // Call it with each reply's status, or with none when no reply came. Returns whether something is wrong.
 export function reportConnection(status) {

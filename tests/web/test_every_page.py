@@ -127,7 +127,7 @@ def test_each_page_is_accessible_fits_a_phone_and_asks_no_other_site(open_page, 
 def test_so_are_the_pages_of_an_empty_budget_and_of_a_stranger(open_page, server, user):
     page = open_page(server, user)
     page.goto(f"/budgets/{user.new_budget().id}/home")
-    sections = page.eval_on_selector_all("#sidebar > ul:first-of-type a", "links => links.map((link) => link.pathname)")
+    sections = page.eval_on_selector_all(".sidebar-middle > ul a", "links => links.map((link) => link.pathname)")
     faults = [fault for address in sections for fault in faults_of(page, address)]
     page = open_page(server)
     faults += [fault for address in ("/login", "/signup", "/reset", "/nothing") for fault in faults_of(page, address)]

@@ -44,6 +44,18 @@ def test_in_every_language_an_amount_reads_back_as_it_is_shown():
                 assert read_amount(shown, currency, locale.decimal_mark) == minor_units, (language, shown)
 
 
+@pytest.mark.parametrize(
+    ("stored", "shown"),
+    [
+        ('Added -1234.50 on 2026-03-14 in "Cash".', 'Added −1.234,50 on 14.03.2026 in "Cash".'),
+        ('Moved 5.00 to "Trip 2026-07 \\" 1.50" in 2026-03', 'Moved 5,00 to "Trip 2026-07 \\" 1.50" in März 2026'),
+        ("Added 1,200 rows, in 2026-99, by a1.50@example.com", "Added 1,200 rows, in 2026-99, by a1.50@example.com"),
+    ],
+)
+def test_a_summary_is_shown_in_the_locale_but_for_its_names(stored, shown):
+    assert locale_named("de").summary(stored) == shown
+
+
 def test_a_page_shows_and_reads_the_locale_and_a_choice_beats_the_browser(web, home):
     month = f"/budgets/{home.id}/months/2026-03"
     food = f"{month}/categories/{home.items('/categories')[0]['id']}"

@@ -60,7 +60,7 @@ def test_undoing_what_the_page_shows_leads_home(page, home):
 
 
 def test_a_long_summary_fits_its_cookie_and_a_refusal_offers_no_undo(web, home):
-    address, form = f"/budgets/{home.id}/groups", {"name": "\N{SHOPPING TROLLEY}" * 200}
+    address, form = f"/budgets/{home.id}/categories/groups/new", {"name": "\N{SHOPPING TROLLEY}" * 200}
     reply = web.post(address, data=form)
     assert len(reply.headers["Set-Cookie"]) < 4096
     toast = json.loads(unquote(reply.cookies[TOAST_COOKIE]))
@@ -73,14 +73,17 @@ def test_anothers_change_appears_with_their_name_and_spares_all_typing(page, hom
     page.goto(f"/budgets/{home.id}/settings")
     name = page.locator("main input[name=name]")
     name.fill("Typed but not saved")
+    zone = page.locator("main select[name=time_zone]")
+    zone.select_option("Asia/Tokyo")
     page.keyboard.press("Control+k")
     page.keyboard.type("half a wor")
-    home.seen_with(name=MARKUP).patch("", name="Renamed")
+    home.seen_with(name=MARKUP).patch("", name="Renamed", time_zone="Europe/Rome")
     expect(page.locator("#sidebar .brand")).to_have_text("Renamed")
-    expect(page.locator("#toast-text")).to_contain_text(f"{MARKUP}: ")
+    expect(page.locator("#toast-news")).to_contain_text(f"{MARKUP}: ")
     page.keyboard.type("d")
     expect(page.locator("#palette input")).to_have_value("half a word")
     expect(name).to_have_value("Typed but not saved")
+    expect(zone).to_have_value("Asia/Tokyo")
 
 
 def test_the_answer_to_a_plain_form_is_not_refreshed_away(page, home):

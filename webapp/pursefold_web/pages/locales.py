@@ -1,6 +1,7 @@
 """Amounts and dates as one locale writes them. The dashboard's words stay English."""
 
 import datetime as dt
+import re
 from contextlib import suppress
 from decimal import Decimal
 from functools import cache, lru_cache
@@ -13,6 +14,13 @@ _ENGLISH = Locale("en")
 _IN_THREES, _AS_IN_INDIA = (3, 3), (3, 2)
 _LONGEST_TAG = 35
 _MOST_LANGUAGES = 10
+_IN_A_SUMMARY = re.compile(
+    r"""
+    "(?: [^"\\] | \\. )*"?  # A user's own text, which stays as it is.
+    | (?<! [\w.,-] ) (?: (?P<month> \d{4}-\d\d ) (?P<day> -\d\d )? | (?P<amount> -?\d{1,18}\.\d{2,4} ) ) (?! \w )
+    """,
+    re.VERBOSE | re.ASCII,
+)
 
 
 class PageLocale:
@@ -42,6 +50,20 @@ class PageLocale:
 
     def time(self, moment: dt.datetime) -> str:
         return format_time(moment.time(), "short", locale=self._locale)
+
+    def summary(self, text: str) -> str:
+        """A change's summary is stored once for all readers, with ISO dates and decimal points."""
+        return _IN_A_SUMMARY.sub(self._rewritten, text)
+
+    def _rewritten(self, found: re.Match[str]) -> str:
+        if found["amount"]:
+            return self.money(Decimal(found["amount"]))
+        with suppress(ValueError):
+            if found["day"]:
+                return self.day(dt.date.fromisoformat(found[0]))
+            if found["month"]:
+                return self.date(dt.date.fromisoformat(f"{found[0]}-01"), "yMMMM")
+        return found[0]
 
 
 INTERNATIONAL_ENGLISH = PageLocale(Locale("en", "001"))

@@ -50,6 +50,10 @@ def day_and_time(moment: dt.datetime) -> str:
     return f"{day(moment.date())}, {current_locale().time(moment)}"
 
 
+def in_locale(summary: str) -> str:
+    return current_locale().summary(summary)
+
+
 def ago(moment: dt.datetime) -> str:
     """Such as "3 hours ago", which is right in every time zone."""
     passed = clock.now() - moment
@@ -68,7 +72,10 @@ templates = Environment(
 )
 templates.globals.update(static=assets.static_url, icon=assets.icon, display_of=display_of)
 templates.filters.update(
-    {one.__name__: one for one in (money, day, short_day, month_name, short_month, day_and_time, ago, counted)}
+    {
+        one.__name__: one
+        for one in (money, day, short_day, month_name, short_month, day_and_time, in_locale, ago, counted)
+    }
 )
 
 

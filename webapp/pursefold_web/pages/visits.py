@@ -59,7 +59,7 @@ def say(text: str) -> None:
 
 
 def offer_undo(budget_id: str, change_id: str, summary: str) -> None:
-    say(summary)
+    say(current_locale().summary(summary))
     _add_to_toast(undo=f"/budgets/{budget_id}/changes/{change_id}/undo")
 
 

@@ -8,6 +8,7 @@ from fastapi.responses import JSONResponse
 from pursefold.services.core import clock
 from pursefold.services.history.activity import ChangeQuery, list_changes
 from pursefold_web.pages.guards import SignedIn, page_router
+from pursefold_web.pages.rendering import in_locale
 
 router = page_router("/budgets/{budget}")
 
@@ -19,5 +20,5 @@ def latest_news(caller: SignedIn, budget: str) -> Response:
     """Null, unless the latest change is fresh and another's."""
     for change in list_changes(caller, ChangeQuery(limit=1), budget).items:
         if change.made_by.id != caller.user_id and clock.now() - change.made_at < _FRESH_FOR:
-            return JSONResponse({"id": change.id, "text": f"{change.made_by.name}: {change.summary}"})
+            return JSONResponse({"id": change.id, "text": f"{change.made_by.name}: {in_locale(change.summary)}"})
     return JSONResponse(None)
