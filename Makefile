@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test install lint lock migration extension
+.PHONY: run demo test install lint lock migration extension
 
 run: install
 	$(BIN)/pursefold serve
+
+demo: install
+	$(BIN)/pursefold serve --demo
 
 test: install
 	$(BIN)/pytest -n 2
