@@ -3,19 +3,34 @@
 import datetime as dt
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Annotated, Literal
 
+from pydantic import Field
 from sqlalchemy import exists, or_, select, union_all
 from sqlmodel import col
 
+from pursefold.domain import limits
 from pursefold.services.core.context import Context
-from pursefold.services.core.models import AccountRef, Amount, CategoryRef, DayText, PayeeRef, Request, TagRef
+from pursefold.services.core.models import AccountRef, Amount, CategoryRef, DayText, GroupRef, PayeeRef, Request, TagRef
 from pursefold.services.core.resolve import find_exact, resolve, resolve_all
 from pursefold.services.periods import range_end, range_start, require_in_order
+from pursefold.services.transactions.words import search_words, word_conditions
 from pursefold.store.sql import Condition, contains_text, same_budget
 from pursefold.store.tables.base import table_of
-from pursefold.store.tables.ledger import Account, Category, Line, Payee, Tag, Tagging, Transaction
+from pursefold.store.tables.ledger import Account, Category, Group, Line, Payee, Tag, Tagging, Transaction
 
 ITS_LINES = same_budget(Line.transaction_id, Transaction.id)
+UNREVIEWED = col(Transaction.needs_review) == True  # noqa: E712  As its index has it.
+
+Flow = Literal["spending", "income", "budget"]
+State = Literal["uncleared", "cleared", "unreconciled", "reconciled"]
+
+_STATES: dict[State, Condition] = {
+    "uncleared": ~col(Transaction.cleared),
+    "cleared": col(Transaction.cleared).is_(True),
+    "unreconciled": ~col(Transaction.reconciled),
+    "reconciled": col(Transaction.reconciled).is_(True),
+}
 
 
 class TransactionFilter(Request):
@@ -36,8 +51,23 @@ class TransactionFilter(Request):
     @property
     def filters(self) -> set[str]:
         """The names of those that are in use. A blank filter is no filter."""
-        values = {name: getattr(self, name) for name in TransactionFilter.model_fields}
+        values = {name: getattr(self, name, None) for name in RegisterFilter.model_fields}
         return {name for name, value in values.items() if value is not None and value is not False and value != ""}
+
+
+class RegisterFilter(TransactionFilter):
+    """The rest of what a register can be filtered by. Tools do without, to keep their lists short."""
+
+    search: Annotated[str, Field(max_length=limits.NAME_CHARACTERS)] | None = None
+    """Each word must be in the payee, notes, category or a tag, or be the amount."""
+    group: GroupRef | None = None
+    flow: Flow | None = None
+    """The lines that reports count as spending, as income, or as either."""
+    state: State | None = None
+    review: bool = False
+    """Only what is unreviewed or still needs a category."""
+    no_payee: bool = False
+    untagged: bool = False
 
 
 @dataclass
@@ -83,6 +113,8 @@ def selection_for(context: Context, wanted: TransactionFilter) -> Selection:
         found.add_either(context, *noted)
     if wanted.uncategorized:
         found.lines.append(needs_category(context))
+    if isinstance(wanted, RegisterFilter):
+        _narrow(context, found, wanted)
     return found
 
 
@@ -94,6 +126,44 @@ def on_budget(context: Context) -> Condition:
 def needs_category(context: Context) -> Condition:
     """True of a line in an on-budget account that has no category and is no transfer within the budget."""
     return col(Line.category_id).is_(None) & ~_transfers_to(_account_ids(context, off_budget=False))
+
+
+def _narrow(context: Context, found: Selection, wanted: RegisterFilter) -> None:
+    if wanted.group:
+        group_id = resolve(context, Group, wanted.group).id
+        found.lines.append(_in_groups(context, {group_id}))
+    if wanted.flow:
+        found.lines.append(_in_flow(context, wanted.flow))
+    if wanted.flow or wanted.group:
+        found.headers.append(on_budget(context))
+    if wanted.flow and wanted.payee:  # Reports count a line that has a payee of its own under that one alone.
+        found.lines.append(or_(col(Line.payee_id).is_(None), *list(_paid_to(context, wanted.payee))[1:]))
+    if wanted.state:
+        found.headers.append(_STATES[wanted.state])
+    if wanted.review:
+        found.add_either(context, UNREVIEWED, needs_category(context))
+        found.headers.append(UNREVIEWED | on_budget(context))
+    if wanted.no_payee:
+        found.lines.append(col(Transaction.payee_id).is_(None) & col(Line.payee_id).is_(None))
+    if wanted.untagged:
+        tagged = exists().where(same_budget(Tagging.transaction_id, Transaction.id))
+        found.headers.append(~tagged.correlate(Transaction))
+    for word in search_words(wanted.search or ""):
+        accounts = [one.id for one in context.by_id(Account).values() if word.key in one.key]
+        found.add_either(context, *word_conditions(context, word), *([_transfers_to(accounts)] if accounts else []))
+
+
+def _in_groups(context: Context, group_ids: set[str]) -> Condition:
+    return col(Line.category_id).in_([one.id for one in context.by_id(Category).values() if one.group_id in group_ids])
+
+
+def _in_flow(context: Context, flow: Flow) -> Condition:
+    if flow == "budget":
+        return col(Line.category_id).is_not(None) | needs_category(context)
+    is_income = flow == "income"
+    groups = {group.id for group in context.by_id(Group).values() if group.income == is_income}
+    has_its_sign = col(Line.amount) > 0 if is_income else col(Line.amount) < 0
+    return _in_groups(context, groups) | (has_its_sign & needs_category(context))
 
 
 def _dated(selection: Selection) -> Iterator[Condition]:

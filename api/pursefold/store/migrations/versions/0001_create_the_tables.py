@@ -339,6 +339,19 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_table(
+        "saved_filters",
+        sa.Column("budget_id", KEY, nullable=False),
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("change_id", KEY, nullable=True),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("key", KEY, nullable=False),
+        sa.Column("query", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_saved_filters_budget_id")),
+        sa.PrimaryKeyConstraint("budget_id", "id", name=op.f("pk_saved_filters")),
+        sa.UniqueConstraint("budget_id", "key", name=op.f("uq_saved_filters_budget_id_key")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
         "sightings",
         sa.Column("budget_id", KEY, nullable=False),
         sa.Column("id", KEY, nullable=False),

@@ -1,0 +1,138 @@
+"""A register: rows under any filter, with the total of all that match, and the bills that are about to join them."""
+
+import datetime as dt
+from collections import Counter
+from typing import NamedTuple
+
+from sqlalchemy import func, select, union
+from sqlmodel import col
+
+from pursefold.domain.ids import looks_like_id
+from pursefold.services.core.context import Context
+from pursefold.services.core.models import Money
+from pursefold.services.core.operation import reads
+from pursefold.services.core.resolve import find_exact
+from pursefold.services.planning.bills import plans_of
+from pursefold.services.schedules.views import posting_obstacle
+from pursefold.services.transactions.filters import (
+    ITS_LINES,
+    UNREVIEWED,
+    RegisterFilter,
+    needs_category,
+    on_budget,
+    selection_for,
+)
+from pursefold.services.transactions.finding import matching_line_ids
+from pursefold.services.transactions.search import TransactionPage, TransactionQuery, list_transactions
+from pursefold.store.sql import total
+from pursefold.store.tables.base import NamedRow
+from pursefold.store.tables.ledger import Account, Category, Group, Line, Payee, Tag, Transaction
+
+BILLS_AHEAD = dt.timedelta(days=7)
+
+_NAMED: dict[str, tuple[type[NamedRow], ...]] = {
+    "account": (Account,),
+    "group": (Group,),
+    "category": (Category,),
+    "payee": (Payee, Account),
+    "tag": (Tag,),
+}
+
+
+class RegisterQuery(TransactionQuery, RegisterFilter):
+    pass
+
+
+class RegisterPage(TransactionPage):
+    matches: int
+    """On all pages together."""
+    total: Money
+    """The net of every match, on all pages; of a split, only the lines that match count."""
+    matching_lines: list[str]
+    """Of the splits on this page that match only in part."""
+
+
+class ComingBill(NamedTuple):
+    """The earliest open date of a schedule, as one account will see it."""
+
+    schedule_id: str
+    schedule: str
+    due_date: dt.date
+    amount: Money
+    account: str
+    payee: str | None
+    is_transfer: bool
+    category: str | None
+
+
+@reads
+def get_register(context: Context, request: RegisterQuery) -> RegisterPage:
+    """Transactions, newest first, by more filters than their list takes, and always with their count and total."""
+    page = list_transactions.within(context, request)
+    lines = matching_line_ids(context, selection_for(context, request), list(page.shares)) if page.shares else ()
+    fields = dict(page) | {"matching_lines": sorted(lines)}
+    if page.matches is None or page.total is None:
+        key = ("register total", context.today, request.model_dump_json(include=request.filters))
+        matches, amount = context.cached(key, lambda: _count_and_total(context, request))
+        fields |= {"matches": matches, "total": context.money(amount)}
+    return RegisterPage.model_validate(fields)
+
+
+def names_in_filter(context: Context, wanted: RegisterFilter) -> dict[str, str]:
+    """By field, what each of its references is called. A part of a name stays as it is."""
+
+    def name_of(reference: str, model: type[NamedRow], *others: type[NamedRow]) -> str:
+        for row in (row for one in (model, *others) for row in find_exact(context, one, reference)):
+            return f"#{row.name}" if model is Tag else row.name
+        return f"A deleted {model.noun}" if looks_like_id(reference) else reference
+
+    return {field: name_of(getattr(wanted, field), *_NAMED[field]) for field in wanted.filters & _NAMED.keys()}
+
+
+def coming_bills(context: Context, account_id: str | None) -> list[ComingBill]:
+    """Earliest first, missed ones among them. With no account, a transfer comes once."""
+    accounts, categories, found = context.by_id(Account), context.by_id(Category), []
+    for schedule, timetable, _ in plans_of(context):
+        own, other, amount = schedule.account_id, schedule.transfer_account_id, schedule.amount
+        if account_id and account_id == other:
+            own, other, amount = other, own, -amount
+        if own is None or account_id not in (None, own) or posting_obstacle(context, schedule):
+            continue
+        if due := next(timetable.open_dates(last=context.today + BILLS_AHEAD), None):
+            payee = accounts[other] if other else context.get(Payee, schedule.payee_id) if schedule.payee_id else None
+            bill = ComingBill(
+                schedule_id=schedule.id,
+                schedule=schedule.name,
+                due_date=due,
+                amount=context.money(amount),
+                account=accounts[own].name,
+                payee=payee.name if payee else None,
+                is_transfer=other is not None,
+                category=categories[schedule.category_id].name if schedule.category_id else None,
+            )
+            found.append(bill)
+    return sorted(found, key=lambda bill: bill.due_date)
+
+
+def to_review_by_account(context: Context) -> Counter[str]:
+    """How many transactions the filter `review` finds."""
+
+    def count() -> Counter[str]:
+        rows = select(col(Transaction.account_id), col(Transaction.id))
+        unreviewed = rows.where(context.owns(Transaction), UNREVIEWED)
+        unfiled = rows.where(context.owns(Line), ITS_LINES, on_budget(context), needs_category(context))
+        account_id = union(unreviewed, unfiled).subquery().c.account_id
+        return Counter(dict(context.connection.execute(select(account_id, func.count()).group_by(account_id)).all()))
+
+    return context.cached("to review by account", count)
+
+
+def _count_and_total(context: Context, wanted: RegisterFilter) -> tuple[int, int]:
+    selection = selection_for(context, wanted)
+    if selection.lines:
+        sums = select(func.count(col(Transaction.id).distinct()), total(col(Line.amount)))
+        sums = sums.where(ITS_LINES, *selection.lines, *selection.shortcuts)
+    else:
+        sums = select(func.count(), total(col(Transaction.amount)))
+    matches, amount = context.connection.execute(sums.where(context.owns(Transaction), *selection.headers)).one()
+    return matches, amount

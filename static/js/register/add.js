@@ -1,0 +1,21 @@
+// Entry at the till.
+
+import { startAgain } from "./habits.js";
+import "./picker.js";
+
+const form = document.getElementById("till");
+
+// After the amount, Enter goes on to the payee. There it saves.
+form?.elements.amount.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || form.elements.payee.value) return;
+  event.preventDefault();
+  form.elements.payee.focus();
+  form.elements.payee.click();
+});
+
+// The keyboard goes away, so that what is left can be seen.
+form?.addEventListener("saved", () => {
+  startAgain(form);
+  document.getElementById("added")?.focus();
+  scrollTo(0, 0);
+});

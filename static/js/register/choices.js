@@ -1,0 +1,25 @@
+// What the server knows of payees, categories and tags.
+
+const app = document.getElementById("app");
+
+// Help with typing is no reason for an error: without an answer there is only no help.
+export async function ask(path) {
+  const reply = await fetch(app.dataset.home + path, { headers: { "HX-Request": "true" } }).catch(() => undefined);
+  return reply?.ok ? reply.text() : "";
+}
+
+export const choices = { payees: [], accounts: [], categories: [], tags: [] };
+let version;
+let loading;
+
+export function loadChoices() {
+  if (version === app.dataset.version) return loading;
+  version = app.dataset.version;
+  loading = ask("/choices").then((text) => (text ? Object.assign(choices, JSON.parse(text)) : (version = undefined)));
+  return loading;
+}
+
+// As the server compares names: case, accents and runs of spaces do not count.
+export const keyOf = (name) => name.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase().trim().replace(/\s+/g, " ");
+
+export const accountNamed = (name) => choices.accounts.find((account) => keyOf(account.name) === keyOf(name));

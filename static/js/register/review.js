@@ -1,0 +1,51 @@
+// Working through the review queue with keys.
+
+import { singleKeysAreOn } from "../keys.js";
+import "./picker.js";
+
+const groups = () => [...document.querySelectorAll(".group")];
+const current = () => document.activeElement.closest(".group");
+let place = 0;
+
+const focusGroup = (index) => groups()[Math.max(0, Math.min(index, groups().length - 1))]?.querySelector("summary").focus();
+
+function chooseCategory() {
+  const field = current()?.querySelector("[name=category]");
+  field?.focus();
+  field?.select();
+  field?.click();
+}
+
+function accept() {
+  if (current()?.querySelector("[name=category]")?.value === "") chooseCategory();
+  else current()?.requestSubmit?.();
+}
+
+const KEYS = {
+  j: () => focusGroup(current() ? place + 1 : place),
+  k: () => focusGroup(current() ? place - 1 : place),
+  a: accept,
+  c: chooseCategory,
+  r: () => document.getElementById("make-rule")?.click(),
+};
+
+document.addEventListener("focusin", () => current() && (place = groups().indexOf(current())));
+
+document.addEventListener("keydown", (event) => {
+  const { key, target } = event;
+  if (key === "Escape" && target.name === "category") {
+    target.value = target.defaultValue;
+    return focusGroup(place);
+  }
+  const isTaken = event.ctrlKey || event.metaKey || event.altKey || target.closest("input:not([type=checkbox]), dialog");
+  // A key that is held down must not accept what has not been seen.
+  if (isTaken || !singleKeysAreOn() || !KEYS[key] || (event.repeat && key === "a")) return;
+  event.preventDefault();
+  KEYS[key]();
+});
+
+// The next group takes the place of the one that was accepted, and the focus with it.
+document.addEventListener("htmx:after:swap", () => document.activeElement === document.body && hasKeyboard() && focusGroup(place));
+
+const hasKeyboard = () => matchMedia("(hover: hover)").matches;
+if (hasKeyboard()) focusGroup(0);

@@ -1,0 +1,92 @@
+// Adding and removing the lines of a split, and showing what remains for the last.
+
+import { money, readAmount } from "../locale.js";
+
+let newLines = 0;
+
+const linesOf = (form) => [...form.querySelectorAll(".split-line")];
+const fieldOf = (cells, name) => cells.querySelector(`.${name} > input`);
+const isBlank = (cells) => !(fieldOf(cells, "out").value + fieldOf(cells, "in").value).trim();
+
+// NaN while it cannot be read.
+const amountOf = (cells) => (readAmount(fieldOf(cells, "in").value) ?? NaN) - (readAmount(fieldOf(cells, "out").value) ?? NaN);
+
+function appendLine(form, key = `new${++newLines}`) {
+  const line = document.getElementById("new-line").content.firstElementChild.cloneNode(true);
+  line.querySelector("[name=line]").value = key;
+  for (const input of line.querySelectorAll("[name^=key_]")) input.name = input.name.replace("key", key);
+  form.querySelector(".split-lines").append(line);
+  return line;
+}
+
+function move(name, from, to) {
+  [fieldOf(to, name).value, fieldOf(from, name).value] = [fieldOf(from, name).value, ""];
+}
+
+// The row's own line becomes the first, with its category and its transfer.
+function split(form) {
+  const [whole, first] = [form.querySelector(".cells"), appendLine(form, form.dataset.line)];
+  move("category", whole, first);
+  if ("transfer" in form.dataset) move("payee", whole, first);
+  Object.assign(form.elements.category, { disabled: true, placeholder: "Split" });
+  return first;
+}
+
+export function unsplit(form) {
+  const [whole, [kept]] = [form.querySelector(".cells"), linesOf(form)];
+  for (const name of kept ? ["category", "payee", "notes"] : []) if (!fieldOf(whole, name).value) move(name, kept, whole);
+  for (const line of linesOf(form)) line.remove();
+  Object.assign(form.elements.category, { disabled: false, placeholder: "Category" });
+  showRemainder(form);
+}
+
+const remainderIn = (form) => linesOf(form).reduce((rest, line) => rest - amountOf(line), amountOf(form.querySelector(".cells")));
+const sideFor = (amount) => (amount > 0 ? "in" : "out");
+
+function addLine(form) {
+  const [last, rest] = [linesOf(form).at(-1) ?? split(form), remainderIn(form)];
+  const isFirst = linesOf(form).length === 1;
+  const amount = fieldOf(last, sideFor(rest));
+  const wasBlank = isBlank(last);
+  if (wasBlank && rest && !isFirst) amount.value = money(Math.abs(rest));
+  const added = appendLine(form);
+  const next = !wasBlank ? fieldOf(added, "category") : fieldOf(last, "category").value ? amount : fieldOf(last, "category");
+  next.focus();
+  next.select();
+}
+
+export function showRemainder(form) {
+  const lines = linesOf(form);
+  const whole = amountOf(form.querySelector(".cells"));
+  const rest = whole ? remainderIn(form) : 0;
+  const isTooMuch = rest * whole < 0;
+  const takesIt = lines.length && isBlank(lines.at(-1)) && !isTooMuch;
+  lines.forEach((line, index) => {
+    line.ariaLabel = `Line ${index + 1}`;
+    line.querySelector(".remove-line").hidden = lines.length === 1;
+    for (const side of ["out", "in"]) fieldOf(line, side).placeholder = side === "out" ? "Out" : "In";
+  });
+  const size = rest && money(Math.abs(rest));
+  if (takesIt && rest) fieldOf(lines.at(-1), sideFor(rest)).placeholder = size;
+  const note = form.querySelector(".left-to-place");
+  note.value = !lines.length || !rest ? "" : takesIt ? `The last line takes ${size}` : `${size} ${isTooMuch ? "too much" : "left to place"}`;
+  note.classList.toggle("open", !takesIt);
+  form.querySelector(".add-line span").textContent = lines.length ? "Add a line" : "Split";
+}
+
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest(".add-line, .remove-line");
+  if (!button) return;
+  const { form } = button;
+  if (button.matches(".add-line")) addLine(form);
+  else {
+    button.closest(".split-line").remove();
+    // What is left of the amount goes to the last line, as it does while typing.
+    if (linesOf(form).length === 1 && form.elements.category) unsplit(form);
+    else for (const side of ["out", "in"]) fieldOf(linesOf(form).at(-1), side).value = "";
+    form.querySelector(".add-line").focus();
+  }
+  showRemainder(form);
+});
+
+document.addEventListener("input", ({ target }) => target.form?.matches(".editor") && showRemainder(target.form));

@@ -1,0 +1,1 @@
+"""The register, entry on a phone, and the review queue."""

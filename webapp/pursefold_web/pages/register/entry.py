@@ -1,0 +1,147 @@
+"""Adding, editing and deleting one row of a register."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated
+
+from fastapi import Depends, Request, Response
+
+from pursefold.domain.access import Access
+from pursefold.domain.errors import Duplicate, NotFound
+from pursefold.domain.money import Currency
+from pursefold.services.core.caller import Caller, require_access
+from pursefold.services.core.context import reading
+from pursefold.services.core.guards import Locked
+from pursefold.services.core.models import parse_request
+from pursefold.services.core.threads import in_worker
+from pursefold.services.schedules.paying import Posting, Skip, post_schedule, skip_schedule
+from pursefold.services.transactions.editing import (
+    TransactionEdit,
+    TransactionToDelete,
+    delete_transaction,
+    update_transaction,
+)
+from pursefold.services.transactions.entry import NewTransaction, create_transaction
+from pursefold.services.transactions.habits import usual_category_id
+from pursefold.services.transactions.revising import Collision, Revision, revise_transaction
+from pursefold.services.transactions.search import OneTransaction, get_transaction
+from pursefold.services.transactions.views import TransactionView
+from pursefold_web.errors import error_response
+from pursefold_web.pages.forms import FieldRefusal, Form, Posted, blaming
+from pursefold_web.pages.guards import SignedIn, own_path, page_router
+from pursefold_web.pages.register.typed_rows import altered_row, new_row
+from pursefold_web.pages.rendering import day, money, redirect
+from pursefold_web.pages.visits import say
+from pursefold_web.pages.writing import back, write
+
+router = page_router("/budgets/{budget}/transactions")
+
+
+def currency_for_writer(request: Request, caller: SignedIn, budget: str) -> Currency:
+    with reading(caller, budget) as context:
+        if reference := request.path_params.get("transaction"):
+            get_transaction.within(context, parse_request(OneTransaction, {"transaction_id": reference}))
+        require_access(context.access, Access.WRITE)
+        return context.currency
+
+
+# Refuses an unknown budget or row, and a viewer, before the form is judged.
+WriterCurrency = Annotated[Currency, Depends(currency_for_writer)]
+
+
+@router.post("")
+async def add_row(request: Request, caller: SignedIn, currency: WriterCurrency, form: Posted, budget: str) -> Response:
+    say(f"Added {in_words(await add(caller, budget, form, form.parse(NewTransaction, **new_row(form, currency))))}.")
+    return back(request, budget)
+
+
+@router.post("/bill", dependencies=[Depends(currency_for_writer)])
+async def settle_bill(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
+    if "skip" in form:
+        await write(skip_schedule, caller, form.parse(Skip, "schedule", "due_date"), budget)
+        return back(request, budget)
+    try:
+        row = await write(post_schedule, caller, form.parse(Posting, "schedule", "due_date", "date"), budget)
+    except Duplicate as duplicate:
+        twin = await _twin(caller, budget, duplicate)
+        raise FieldRefusal("", f"{twin} If that is this bill, skip it here.", 409) from None
+    say(f"Added {in_words(row)}.")
+    return back(request, budget)
+
+
+@router.post("/{transaction}")
+async def edit_row(
+    request: Request, caller: SignedIn, currency: WriterCurrency, form: Posted, budget: str, transaction: str
+) -> Response:
+    if fields := altered_row(form, currency):
+        seen = form["replace"] or form["seen_version"] or 0
+        edit = form.parse(Revision, transaction_id=transaction, unlock="unlock" in form, seen_version=seen, **fields)
+        try:
+            with offering_unlock(), blaming("category", NotFound):
+                revised = await write(revise_transaction, caller, edit, budget)
+        except Collision as collision:
+            headers = {"Pursefold-Field": "replace", "Pursefold-Version": str(collision.version)}
+            return error_response(request, 409, str(collision), headers)
+        others = " and ".join(revised.also_changed_by)
+        merged = f" {others} changed another part of it meanwhile, and that stands too." if others else ""
+        say(f"Saved {in_words(revised.transaction)}.{merged}")
+    return _onward(form, budget)
+
+
+@router.post("/{transaction}/cleared", dependencies=[Depends(currency_for_writer)])
+async def mark_row(request: Request, caller: SignedIn, form: Posted, budget: str, transaction: str) -> Response:
+    edit = form.parse(TransactionEdit, "cleared", transaction_id=transaction)
+    with offering_unlock():
+        row = await write(update_transaction, caller, edit, budget)
+    say(f"{'Cleared' if row.cleared else 'Uncleared'} {in_words(row)}.")
+    return back(request, budget)
+
+
+@router.post("/{transaction}/delete", dependencies=[Depends(currency_for_writer)])
+async def delete_row(caller: SignedIn, form: Posted, budget: str, transaction: str) -> Response:
+    wanted = form.parse(TransactionToDelete, transaction_id=transaction, confirm=True, unlock="unlock" in form)
+    with offering_unlock():
+        await write(delete_transaction, caller, wanted, budget)
+    return _onward(form, budget)
+
+
+async def add(caller: Caller, budget: str, form: Form, row: NewTransaction) -> TransactionView:
+    """A form that was sent before its payee's usual category could be shown gets that category here."""
+
+    def usual() -> str | None:
+        with reading(caller, budget) as context:
+            return usual_category_id(context, row.account, row.payee or "", context.currency.to_minor(row.amount))
+
+    if row.payee and not (row.category or row.lines or form["category_settled"]):
+        row.category = await in_worker(usual)
+    row.allow_duplicate = "allow_duplicate" in form
+    try:
+        with blaming("category", NotFound):
+            return await write(create_transaction, caller, row, budget)
+    except Duplicate as duplicate:
+        twin = await _twin(caller, budget, duplicate)
+        raise FieldRefusal("allow_duplicate", f"{twin} Is this a second one?", 409) from None
+
+
+def in_words(row: TransactionView) -> str:
+    return f"{money(row.amount)} on {day(row.date)}" + (f" with {row.payee}" if row.payee else "")
+
+
+@contextmanager
+def offering_unlock(what: str = "This row") -> Iterator[None]:
+    try:
+        yield
+    except Locked:
+        message = f"{what}, or the other side of its transfer, is reconciled. Unlock it to go ahead."
+        raise FieldRefusal("unlock", message, 409) from None
+
+
+async def _twin(caller: Caller, budget: str, duplicate: Duplicate) -> str:
+    twin = await in_worker(
+        lambda: get_transaction(caller, OneTransaction(transaction_id=duplicate.existing_id), budget)
+    )
+    return f"{twin.account} already has {in_words(twin)}."
+
+
+def _onward(form: Form, budget: str) -> Response:
+    return redirect(own_path(form["next"], f"/budgets/{budget}/transactions"))

@@ -1,0 +1,68 @@
+"""Entry at the till: an amount, a payee, and then what the envelope has left."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from fastapi import Request, Response
+
+from pursefold.domain.access import Access
+from pursefold.domain.errors import NotFound
+from pursefold.domain.months import month_of
+from pursefold.services.core.caller import require_access
+from pursefold.services.core.context import Context, reading
+from pursefold.services.core.models import parse_request
+from pursefold.services.months import EnvelopeView, month_view
+from pursefold.services.transactions.entry import NewTransaction
+from pursefold.services.transactions.search import OneTransaction, get_transaction
+from pursefold.services.transactions.views import TransactionView
+from pursefold_web.pages.forms import FieldRefusal, Form, Posted
+from pursefold_web.pages.guards import SignedIn, page_router
+from pursefold_web.pages.register.entry import WriterCurrency, add, in_words
+from pursefold_web.pages.register.typed_rows import new_row
+from pursefold_web.pages.rendering import redirect, render_in_budget
+from pursefold_web.pages.visits import say
+
+router = page_router("/budgets/{budget}/add")
+
+
+class Added(NamedTuple):
+    row: TransactionView
+    envelopes: list[EnvelopeView]
+
+
+@router.get("")
+def entry_page(request: Request, caller: SignedIn, budget: str, added: str = "") -> Response:
+    with reading(caller, budget) as context:
+        require_access(context.access, Access.WRITE)
+        form = Form({"date": context.today.isoformat()})
+        return render_in_budget(
+            request, context, "register/add.html", form=form, zero=context.money(0), added=_added(context, added)
+        )
+
+
+@router.post("")
+async def add_at_the_till(caller: SignedIn, currency: WriterCurrency, form: Posted, budget: str) -> Response:
+    if not form["amount"].strip():
+        raise FieldRefusal("amount", "Enter an amount.")
+    direction = "in" if form["direction"] == "in" else "out"
+    typed = {name: form[name] for name in ("account", "date", "payee", "category", "notes", "tags")}
+    try:
+        fields = new_row(Form(typed | {direction: form["amount"]}), currency)
+    except FieldRefusal as refusal:
+        raise FieldRefusal("amount" if refusal.field == direction else refusal.field, str(refusal)) from None
+    row = await add(caller, budget, form, form.parse(NewTransaction, **fields))
+    say(f"Added {in_words(row)}.")
+    return redirect(f"/budgets/{budget}/add?added={row.id}")
+
+
+def _added(context: Context, reference: str) -> Added | None:
+    """None once it has been undone."""
+    with suppress(NotFound):
+        if reference:
+            row = get_transaction.within(context, parse_request(OneTransaction, {"transaction_id": reference}))
+            groups = month_view(context, month_of(row.date)).groups
+            used = {line.category_id for line in row.lines}
+            return Added(
+                row, [one for group in groups if not group.income for one in group.categories if one.id in used]
+            )
+    return None
