@@ -4,7 +4,7 @@ from fastapi import Request, Response
 from fastapi.responses import StreamingResponse
 
 from pursefold.services.core.models import parse_request
-from pursefold.services.upkeep.exporting import DOWNLOAD_PATH, RegisterExport, download_register
+from pursefold.services.upkeep.exporting import DOWNLOAD_PATH, RegisterDownload, download_register
 from pursefold_web.pages.guards import SignedIn, page_router
 
 router = page_router()
@@ -12,6 +12,8 @@ router = page_router()
 
 @router.get(DOWNLOAD_PATH)
 def register_file(request: Request, caller: SignedIn, budget: str) -> Response:
-    asked = {name: text for name, text in request.query_params.items() if text and name in RegisterExport.model_fields}
-    file = download_register(caller, parse_request(RegisterExport, asked), budget)
+    asked = {
+        name: text for name, text in request.query_params.items() if text and name in RegisterDownload.model_fields
+    }
+    file = download_register(caller, parse_request(RegisterDownload, asked), budget)
     return StreamingResponse(file.chunks, headers=file.headers, media_type=file.media_type)

@@ -7,7 +7,7 @@ from fastapi.responses import StreamingResponse
 
 from pursefold.rest.endpoints import B, Route
 from pursefold.services.upkeep import exporting, merging, repeating, reviewing, scheduling, settling, splitting
-from pursefold.services.upkeep.exporting import RegisterExport
+from pursefold.services.upkeep.exporting import RegisterDownload
 
 _TAG = "Upkeep"
 ROUTES: dict[str, list[Route]] = {
@@ -33,7 +33,7 @@ def add_download(router: APIRouter) -> None:
     @router.get(
         exporting.DOWNLOAD_PATH, operation_id="download_register", tags=[_TAG], response_class=StreamingResponse
     )
-    def download_register(http: Request, budget: str, query: Annotated[RegisterExport, Query()]) -> StreamingResponse:
+    def download_register(http: Request, budget: str, query: Annotated[RegisterDownload, Query()]) -> StreamingResponse:
         """The matching transactions as CSV or XLSX, oldest first, with a row for each line. Needs `read` access."""
         file = exporting.download_register(http.state.caller, query, budget)
         return StreamingResponse(file.chunks, headers=file.headers, media_type=file.media_type)

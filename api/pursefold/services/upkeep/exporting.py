@@ -20,7 +20,13 @@ from pursefold.services.core.context import Context, reading
 from pursefold.services.core.models import Money, Result
 from pursefold.services.core.operation import reads
 from pursefold.services.core.resolve import find_exact
-from pursefold.services.transactions.filters import ITS_LINES, Selection, TransactionFilter, selection_for
+from pursefold.services.transactions.filters import (
+    ITS_LINES,
+    RegisterFilter,
+    Selection,
+    TransactionFilter,
+    selection_for,
+)
 from pursefold.store.sql import IDS_PER_STATEMENT, same_budget, total
 from pursefold.store.tables.base import NamedRow, table_of
 from pursefold.store.tables.ledger import Account, Category, Group, Line, Payee, Tag, Tagging, Transaction
@@ -34,6 +40,10 @@ _CHUNK_BYTES = 2**18
 
 class RegisterExport(TransactionFilter):
     format: Literal["csv", "xlsx"] = "csv"
+
+
+class RegisterDownload(RegisterExport, RegisterFilter):
+    pass
 
 
 class CategorySum(Result):
@@ -77,7 +87,7 @@ def export_transactions(context: Context, request: RegisterExport) -> ExportLink
     )
 
 
-def download_register(caller: Caller, request: RegisterExport, budget: str) -> Download:
+def download_register(caller: Caller, request: RegisterDownload, budget: str) -> Download:
     """The rows go to disk a batch at a time, and are sent from there, so a slow reader holds no snapshot open."""
     with ExitStack() as on_failure, reading(caller, budget) as context:
         selection = selection_for(context, request)

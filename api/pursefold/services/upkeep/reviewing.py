@@ -18,10 +18,9 @@ from pursefold.services.core.models import Money, Page, PageSize, Request, Resul
 from pursefold.services.core.operation import categorizes, reads
 from pursefold.services.transactions.drafts import Draft, DraftLine, drafts_of, load_draft
 from pursefold.services.transactions.filters import (
+    RegisterFilter,
     Selection,
     TransactionFilter,
-    needs_category,
-    on_budget,
     selection_for,
 )
 from pursefold.services.transactions.finding import Paging, find
@@ -53,6 +52,9 @@ class SuggestionGroup(Result):
     payee_id: str | None
     current_category: str | None
     """What a rule or a schedule gave these rows when they arrived."""
+    current_category_id: str | None
+    takes_category: bool
+    """False for rows that only need a review."""
     category: str | None
     category_id: str | None
     confidence: int
@@ -119,10 +121,7 @@ def accept_transactions(change: Change, request: Acceptance) -> Accepted:
 
 
 def _suggestions(context: Context, request: SuggestionQuery) -> Suggestions:
-    selection = selection_for(context, request)
-    unreviewed = col(Transaction.needs_review) == True  # noqa: E712  As its index has it.
-    selection.add_either(context, unreviewed, needs_category(context))
-    selection.headers.append(unreviewed | on_budget(context))
+    selection = selection_for(context, RegisterFilter(**request.given(*request.filters), review=True))
     found = find(context, selection, request)
     precedents = Precedents(context)
     waiting = [one for draft in drafts_of(context, found.rows) for one in _waiting_in(context, draft, precedents)]
@@ -199,6 +198,8 @@ def _group(context: Context, members: list[_Waiting]) -> SuggestionGroup:
         payee=weakest.payee,
         payee_id=weakest.payee_id,
         current_category=categories[current].name if current else None,
+        current_category_id=current,
+        takes_category=weakest.suggestion is not _NOTHING_TO_FILE,
         category=categories[suggested].name if suggested else None,
         category_id=suggested,
         confidence=weakest.suggestion.percent,
