@@ -25,6 +25,8 @@ LEFT_OUT = {
     "granted_budgets": "access",
     "memberships": "access",
     "invitations": "access",
+    "bank_links": "credentials",
+    "bank_accounts": "belongs to a link",
 }
 
 
@@ -45,6 +47,8 @@ def same_in_any_copy(home):
 def furnished(server):
     home = furnish(server.new_user().new_household())
     home.patch("", name='Zoë\'s "home" / 家', time_zone="Asia/Tokyo")
+    statement = "Date,Payee,Amount\n03/04/2026,Hardware shop,-17.35\n"
+    home.post("/accounts/Checking/statements", text=statement, date_order="month_first")
     home.add("-1.00", notes="a\u2028b\r\n\\N\t🧾", payee="=1+1")
     return home
 
@@ -136,6 +140,7 @@ ALTERED = {
     "unknown field or operator": with_first_row("rules", conditions=[{"field": "mood", "op": "is"}]),
     "names other rows": with_first_row("rules", conditions=[{"field": "payee", "op": "is", "value": "p_1"}]),
     "interval is 1 to": with_first_row("schedules", recurrence={"start": "2026-01-01", "interval": 0}),
+    "date_order: Input should be": with_first_row("statement_mappings", choices={"date_order": "any"}),
     "by_date target needs due_date": with_first_row("targets", kind="by_date", amount=1, due_date=None),
 }
 

@@ -26,7 +26,7 @@ def test_monarch(user):
             "2026-03-04,Café,coffee shops,Visa,,,1.00,,Shared,Reviewed",
             "2026-03-03,Stall,Uncategorized,Visa,,,-2.00,,Shared,",
             "2026-03-02,Tenant,Lodger,Checking,,,300.00,,Shared,",
-            "2026-03-01,Employer,Paychecks,Checking,,,2000.00,,Shared,",
+            "2026-03-01,Employer,Paychecks,CHECKING,,,2000.00,,Shared,",
             ",,,,,,2287.50,,,",
         ),
     )
@@ -96,6 +96,7 @@ REFUSED = {
     'line 3 of Monarch\'s export. "" is not a date': [lines(MONARCH, GOOD, ",Shop,Food,Bank,,,1,")],
     '"4.50?" is not an amount': [lines(MONARCH, GOOD.replace("-4.50", "4.50?"))],
     "more cells than there are headings": [lines(MONARCH, GOOD, GOOD, "2026-03-05,Shop,Food,Bank,,,-4,50,x")],
+    "has no transactions": [lines(MINT)],
     "It names no account": [lines(MONARCH, GOOD, "2026-03-")],
     'has no column "amount"': [lines(MONARCH.replace("Amount", "Sum"), GOOD)],
     'two columns named "amount"': [lines(f"{MONARCH},Amount", f"{GOOD},1")],

@@ -71,6 +71,8 @@ def _signed_by_type(sheet: Sheet, row: Row, amount: int) -> int:
 
 
 def _read(app: _App, sheet: Sheet, options: Options) -> BudgetFile:
+    if not sheet.rows:
+        raise InvalidInput(f"{sheet.layout.title} has no transactions. Download it again, with no filter set.")
     written = sheet.cells("amount")
     builder = Builder(app.name, app.name, Mode.TRACKING, options.currency or currency_in(written))
     builder.remarks.add(Aggregated.NO_OPENING_BALANCES)

@@ -61,10 +61,11 @@ class Builder:
         self._tags: dict[str, TagRecord] = {}
 
     def account(self, name: str) -> AccountRecord:
-        if name not in self.accounts:
-            self.accounts[name] = AccountRecord(name, name)
-            self.file.accounts.append(self.accounts[name])
-        return self.accounts[name]
+        key = name_key(name)
+        if key not in self.accounts:
+            self.accounts[key] = AccountRecord(key, name)
+            self.file.accounts.append(self.accounts[key])
+        return self.accounts[key]
 
     def group(self, name: str, income: bool = False) -> GroupRecord:
         key = (name_key(name), income)

@@ -1,13 +1,21 @@
-"""Routes for taking a budget out."""
+"""Routes for taking figures out: reports over any range of dates, and a whole budget."""
 
 from fastapi import APIRouter, Request
 from fastapi.responses import StreamingResponse
 
-from pursefold.rest.endpoints import Route
+from pursefold.rest.endpoints import B, Route
 from pursefold.rest.routes.imports import TAG
 from pursefold.services.archive.exporting import EXPORT_PATH, download_archive
+from pursefold.services.reports import against_budget, breakdowns, over_time
 
-ROUTES: dict[str, list[Route]] = {}
+ROUTES: dict[str, list[Route]] = {
+    "Reports over a range": [
+        Route("GET", B + "/reports/breakdown", breakdowns.break_down_spending),
+        Route("GET", B + "/reports/spending-over-time", over_time.spending_over_time),
+        Route("GET", B + "/reports/cash-flow-over-time", over_time.cash_flow_over_time),
+        Route("GET", B + "/reports/against-budget", against_budget.compare_with_budget),
+    ]
+}
 
 
 def add_download(router: APIRouter) -> None:

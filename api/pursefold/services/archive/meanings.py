@@ -22,9 +22,11 @@ from pursefold.domain.rules.model import (
     Rule,
 )
 from pursefold.domain.targets import LONGEST_REPEAT_MONTHS, Aim, TargetKind
-from pursefold.services.core.models import checked_name
+from pursefold.services.core.models import checked_name, parse_request
 from pursefold.services.rules.stored import rule_columns
+from pursefold.services.statements.requests import StatementOptions
 from pursefold.store.tables.automation import Schedule, StoredRule
+from pursefold.store.tables.statements import StatementMapping
 from pursefold.store.tables.targets import Target
 
 Fields = dict[str, Any]
@@ -125,9 +127,14 @@ def _check_target(row: Fields) -> None:
     Aim(_VALUES["target"].validate_python(row["kind"]), amount, row["cap"], row["due_date"], row["repeat_months"])
 
 
+def _check_mapping(row: Fields) -> None:
+    parse_request(StatementOptions, row["choices"])
+
+
 # Each raises InvalidInput or Pydantic's error, and may put the row's JSON into the form in which it is stored.
 MEANINGS: dict[type[SQLModel], Callable[[Fields], None]] = {
     StoredRule: _check_rule,
     Schedule: _check_schedule,
     Target: _check_target,
+    StatementMapping: _check_mapping,
 }

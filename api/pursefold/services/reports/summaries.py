@@ -75,7 +75,7 @@ def monthly_summary(context: Context, request: Window) -> MonthlySummary:
     flows = flows_by_month(context, first_day(months[0]), last_day(months[-1]))
     return MonthlySummary(
         items=[_month_cash_flow(context, month, flows[month]) for month in months],
-        total=_cash_flow(context, list(flows.values())),
+        total=cash_flow_of(context, list(flows.values())),
     )
 
 
@@ -112,10 +112,10 @@ def _group_summary(group: MonthGroupView) -> GroupSummary:
 
 
 def _month_cash_flow(context: Context, month: Month, flows: Flows) -> MonthCashFlow:
-    return MonthCashFlow(month=month, unfinished=is_unfinished(context, month), **dict(_cash_flow(context, [flows])))
+    return MonthCashFlow(month=month, unfinished=is_unfinished(context, month), **dict(cash_flow_of(context, [flows])))
 
 
-def _cash_flow(context: Context, periods: list[Flows]) -> CashFlow:
+def cash_flow_of(context: Context, periods: list[Flows]) -> CashFlow:
     income, spent = sum(one.income(context) for one in periods), sum(one.spent(context) for one in periods)
     return CashFlow(
         income=context.money(income),

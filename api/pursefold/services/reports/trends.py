@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
-from fractions import Fraction
 
 from pursefold.domain.envelopes import Mode, figures_by_month
 from pursefold.domain.months import Month, first_day, last_day
@@ -13,7 +12,8 @@ from pursefold.services.core.operation import reads
 from pursefold.services.core.resolve import resolve
 from pursefold.services.months import history_of
 from pursefold.services.periods import MonthCount, months_ending
-from pursefold.services.reports.flows import category_ids, first_month, flows_by_month, percent
+from pursefold.services.reports.flows import category_ids, first_month, flows_by_month
+from pursefold.services.reports.over_time import average_of, series_of
 from pursefold.services.reports.summaries import Window, is_unfinished
 from pursefold.store.tables.ledger import Category
 
@@ -103,7 +103,7 @@ def get_category_balance(context: Context, request: CategoryWindow) -> CategoryH
         income=envelope.income,
         items=items,
         total=context.money(sum(spent)),
-        average=_average(context, spent[: _finished(context, months)]),
+        average=average_of(context, spent[: _finished(context, months)]),
     )
 
 
@@ -130,14 +130,10 @@ def category_trends(context: Context, request: TrendQuery) -> Trends:
 
 def _trend(context: Context, category_id: str | None, amounts: list[int], finished: int) -> Trend:
     sign = 1 if category_id in category_ids(context, income=True) else -1
-    *earlier, latest = [sign * amount for amount in amounts[:finished]] or [0]
     return Trend(
         category=context.by_id(Category)[category_id].name if category_id else None,
         category_id=category_id,
-        amounts=[context.money(amount) for amount in amounts],
-        total=context.money(sum(amounts)),
-        average=_average(context, amounts[:finished]),
-        change_percent=percent(latest * len(earlier) - sum(earlier), sum(earlier)),
+        **dict(series_of(context, amounts, amounts[:finished], sign)),
     )
 
 
@@ -151,7 +147,3 @@ def _window(context: Context, request: Window) -> tuple[Windowed, list[Month]]:
 
 def _finished(context: Context, months: Sequence[Month]) -> int:
     return sum(not is_unfinished(context, month) for month in months)
-
-
-def _average(context: Context, amounts: Sequence[int]) -> Decimal | None:
-    return context.money(round(Fraction(sum(amounts), len(amounts)))) if amounts else None

@@ -151,9 +151,8 @@ def _entry(register: Sheet, row: Row, builder: Builder, amounts: Amounts, dates:
         reconciled=state == "reconciled",
         tags=flag_tags(builder, register.text(row, "flag")),
     )
-    return _Entry(
-        Side(record, line, transfer[1] if transfer else None), (int(split[1]), int(split[2])) if split else None
-    )
+    other_account = builder.account(transfer[1]).key if transfer else None
+    return _Entry(Side(record, line, other_account), (int(split[1]), int(split[2])) if split else None)
 
 
 def _by_transaction(entries: Sequence[_Entry], builder: Builder) -> Iterator[Sequence[_Entry]]:
@@ -174,7 +173,9 @@ def _by_transaction(entries: Sequence[_Entry], builder: Builder) -> Iterator[Seq
         if not lines or len(lines) < count:
             lines = [entries[start]]
             if entries[start].place:
-                builder.remarks.add(Tabled.SPLIT_INCOMPLETE, f"{first.date} in {quoted(first.account)}")
+                builder.remarks.add(
+                    Tabled.SPLIT_INCOMPLETE, f"{first.date} in {quoted(builder.accounts[first.account].name)}"
+                )
         start += len(lines)
         yield sorted(lines, key=lambda entry: entry.place or (1, 1))
 
@@ -201,7 +202,7 @@ def _cards_in(builder: Builder) -> dict[str, str]:
         name_key(one.name): one.key for one in builder.file.categories if one.group in hidden and one.key not in in_use
     }
     envelopes = closed | envelopes
-    return {key: envelopes[name_key(key)] for key in builder.accounts if name_key(key) in envelopes}
+    return {key: envelopes[key] for key in builder.accounts if key in envelopes}
 
 
 def _mark_off_budget(

@@ -1,0 +1,146 @@
+"""Reports on what is to come: the forecast, and the charges that repeat."""
+
+import datetime as dt
+import re
+from typing import Any
+
+from fastapi import Request, Response
+
+from pursefold.domain.text import counted, name_key
+from pursefold.services.core.context import Context
+from pursefold.services.core.models import NoInput
+from pursefold.services.planning.forecast import Forecast, ForecastQuery, Low, MoveView, forecast_balance
+from pursefold.services.reports.ranges import Ranged
+from pursefold.services.schedules.views import list_schedules
+from pursefold.services.transactions.search import OneTransaction, get_transaction
+from pursefold.services.upkeep.repeating import RepeatingCharge, RepeatQuery, find_repeating_charges
+from pursefold_web.pages.forms import Form
+from pursefold_web.pages.guards import SignedIn
+from pursefold_web.pages.rendering import day, money, short_day
+from pursefold_web.pages.reports.parts import Badge, Cell, Chart, Column, Report, Series, Table, register
+from pursefold_web.pages.reports.showing import reports_router, show
+
+router = reports_router()
+
+_BARS = 12
+_UNITS = {"daily": "day", "weekly": "week", "monthly": "month", "yearly": "year"}
+_SOURCES = {"overdue": [Badge("Overdue", "warn")], "entered": [Badge("Entered")], "scheduled": []}
+
+
+@router.get("/forecast")
+def forecast_page(request: Request, caller: SignedIn, budget: str) -> Response:
+    return show(request, caller, budget, "forecast", _forecast)
+
+
+@router.get("/subscriptions")
+def subscriptions_page(request: Request, caller: SignedIn, budget: str) -> Response:
+    return show(request, caller, budget, "subscriptions", _subscriptions)
+
+
+def _forecast(context: Context, form: Form) -> Report:
+    query = form.parse(ForecastQuery, *(name for name in ("account", "end_date") if name in form))
+    found = forecast_balance.within(context, query)
+    own_rows = register(context, account=found.account_id, end_date=context.today) if found.account_id else None
+    figures = {"Today": Cell(found.balance, own_rows), "Lowest": _low_cell(found.lowest)}
+    if found.lowest_before_pay and found.lowest_before_pay != found.lowest:
+        figures["Lowest before payday"] = _low_cell(found.lowest_before_pay)
+    figures["At the end"] = Cell(found.closing_balance, small=day(found.end_date))
+    balances = Series("Balance", [one.balance for one in found.days], "first", is_line=True)
+    chart = Chart("steps", "The balance from day to day", [short_day(one.date) for one in found.days], [balances])
+    notes = list(map(_for_people, found.assumptions))
+    if found.moves_left_out:
+        notes.append(f"The table leaves out the last {counted(found.moves_left_out, 'payment')}. The balances do not.")
+    return Report(
+        Ranged(start_date=found.start_date, end_date=found.end_date),
+        figures,
+        chart if found.moves else None,
+        [_moves_table(context, found)],
+        notes,
+        {"forecast": found},
+    )
+
+
+def _low_cell(low: Low) -> Cell:
+    return Cell(low.balance, small=day(low.date))
+
+
+def _for_people(assumption: str) -> str:
+    """The service words them for programs too, with ids and ISO dates. Names, which are in quotes, stay."""
+
+    def reworded(found: re.Match[str]) -> str:
+        return found[1] or (day(dt.date.fromisoformat(found[2])) if found[2] else "a transaction")
+
+    return re.sub(r'("(?:[^"\\]|\\.)*")|(\d{4}-\d\d-\d\d)|\bt_\w{12}', reworded, assumption)
+
+
+def _moves_table(context: Context, found: Forecast) -> Table:
+    def link(move: MoveView) -> str:
+        schedule = f"/budgets/{context.budget.id}/schedules/{move.id}"
+        return register(context, edit=move.id) if move.source == "entered" else schedule
+
+    balances, last_of_day = {one.date: one.balance for one in found.days}, {move.date: move for move in found.moves}
+    rows = []
+    for move in found.moves:
+        ends_its_day = last_of_day[move.date] is move
+        badges = _SOURCES[move.source] + [Badge("Lowest")] * (ends_its_day and move.date == found.lowest.date)
+        name = Cell(move.name or "No payee", small=day(move.date), badges=badges)
+        rows.append(
+            [name, Cell(move.date), Cell(move.amount, link(move)), Cell(balances[move.date] if ends_its_day else None)]
+        )
+    return Table(
+        "What is due",
+        [Column("Payment", False), Column("Date", False, "file"), Column("Amount"), Column("Balance")],
+        rows,
+    )
+
+
+def _subscriptions(context: Context, form: Form) -> Report:
+    found = find_repeating_charges.within(context, RepeatQuery())
+    running = [one for one in found.items if not one.lapsed]
+    taken = {name_key(one.name) for one in list_schedules.within(context, NoInput()).items}
+    titles = ("Payee", "How often", "Amount", "Cost a year", "Next date", "State", "Price before", "Schedule")
+    rows = [
+        [
+            *(Cell(one.payee), Cell(_how_often(one)), Cell(one.amount), Cell(one.cost_a_year), Cell(one.next_date)),
+            Cell("Lapsed" if one.lapsed else "Running"),
+            *(Cell(one.price_changes[0].before if one.price_changes else None), Cell(one.schedule)),
+        ]
+        for one in found.items
+    ]
+    drawn = (running or found.items)[:_BARS]
+    costs = Series("Cost a year", [one.cost_a_year for one in drawn], "first")
+    entries = [
+        (one, _how_often(one), None if one.lapsed or one.schedule else _schedule_fields(context, one, taken))
+        for one in found.items
+    ]
+    return Report(
+        Ranged(start_date=found.searched_from, end_date=context.today),
+        {"Cost a year": Cell(found.cost_a_year), "Running": Cell(str(len(running)))},
+        Chart("rows", "What the dearest cost a year", [one.payee for one in drawn], [costs]) if drawn else None,
+        [Table("Repeating charges", [Column(title) for title in titles], rows)],
+        ["These are found in the history: charges to one payee at a steady beat. Lapsed ones are not in the total."],
+        {"entries": entries},
+    )
+
+
+def _how_often(charge: RepeatingCharge) -> str:
+    unit = _UNITS[charge.frequency]
+    return f"Every {unit if charge.interval == 1 else counted(charge.interval, unit)}"
+
+
+def _schedule_fields(context: Context, charge: RepeatingCharge, names_taken: set[str]) -> dict[str, Any]:
+    """The form of a new schedule, filled in."""
+    latest = get_transaction.within(context, OneTransaction(transaction_id=charge.charges[0].id))
+    size = money(abs(charge.amount))
+    return {
+        "name": f"{charge.payee[:150]} {size}" if name_key(charge.payee) in names_taken else charge.payee,
+        "payee": charge.payee_id,
+        "account": latest.account_id,
+        "category": (latest.lines[0].category_id if len(latest.lines) == 1 else None) or "",
+        "direction": "out",
+        "amount": size,
+        "match": "about" if charge.varies else "exact",
+        "start": charge.next_date,
+        "frequency": charge.frequency,
+        "interval": charge.interval,
+    }

@@ -1,0 +1,207 @@
+"""Reports that go month by month: trends, income against spending, and net worth."""
+
+from decimal import Decimal
+from typing import Any
+from urllib.parse import urlencode
+
+from fastapi import Request, Response
+
+from pursefold.domain.months import first_day, last_day, month_of
+from pursefold.services.categories import list_categories
+from pursefold.services.core.context import Context
+from pursefold.services.core.models import NoInput
+from pursefold.services.planning.net_worth import WorthWindow, get_net_worth
+from pursefold.services.reports import over_time
+from pursefold.services.reports.over_time import PeriodQuery, SeriesQuery, SpendingOverTime
+from pursefold.services.reports.ranges import Ranged, RangeQuery, months_in, range_of
+from pursefold.services.reports.summaries import CashFlow
+from pursefold_web.pages.forms import Form
+from pursefold_web.pages.guards import SignedIn
+from pursefold_web.pages.rendering import short_month
+from pursefold_web.pages.reports.parts import (
+    UNCATEGORIZED,
+    Cell,
+    Chart,
+    Column,
+    Report,
+    Series,
+    Table,
+    change_cell,
+    in_category,
+    percent_cell,
+    period_cell,
+    period_name,
+    register,
+)
+from pursefold_web.pages.reports.showing import LAST_12_MONTHS, given, reports_router, show, step_for
+
+router = reports_router()
+
+_COLOURS = ("first", "second", "third", "fourth", "fifth", "sixth")
+_MOST_MONTHS_OF_WORTH = 1_200
+
+
+@router.get("/trends")
+def trends_page(request: Request, caller: SignedIn, budget: str) -> Response:
+    return show(request, caller, budget, "trends", _trends, LAST_12_MONTHS, _category_choices)
+
+
+@router.get("/cash-flow")
+def cash_flow_page(request: Request, caller: SignedIn, budget: str) -> Response:
+    return show(request, caller, budget, "cash-flow", _cash_flow, LAST_12_MONTHS)
+
+
+@router.get("/net-worth")
+def net_worth_page(request: Request, caller: SignedIn, budget: str) -> Response:
+    return show(request, caller, budget, "net-worth", _net_worth, LAST_12_MONTHS)
+
+
+def _category_choices(context: Context) -> dict[str, Any]:
+    categories = list_categories.within(context, NoInput()).items
+    return {"categories": [("", "All spending"), *((one.id, f"{one.group}: {one.name}") for one in categories)]}
+
+
+def _trends(context: Context, form: Form) -> Report:
+    query = form.parse(SeriesQuery, *given(form, "category"), step=step_for(context, form))
+    found, step = over_time.spending_over_time.within(context, query), query.step
+    chosen = found.items[0] if query.category and found.items else None
+    filters = in_category(chosen.category_id) if chosen else {"flow": "spending"}
+    total = Cell(found.all.total, register(context, found, **filters))
+    figures = {"Total": total}
+    if found.all.average is not None:
+        figures[f"Average {step}"] = Cell(found.all.average)
+    if found.all.change_percent is not None:
+        figures["Latest change"] = change_cell(found.all.change_percent)
+    rows = [
+        [period_cell(period), Cell(amount, register(context, period, **filters))]
+        for period, amount in zip(found.periods, found.all.amounts, strict=True)
+    ]
+    by_period = Table(f"By {step}", [Column(step.capitalize(), False), Column("Amount")], rows, [Cell("Total"), total])
+    note = f"Averages count whole {step}s only. The change sets the last whole {step} against those before it."
+    tables = [by_period] if chosen else [_by_category(context, found)]
+    return Report(found, figures, _trend_chart(context, found, bool(chosen)) if found.items else None, tables, [note])
+
+
+def _by_category(context: Context, found: SpendingOverTime) -> Table:
+    """The newest period first, since the older ones may be scrolled out of sight."""
+
+    def cells(series: over_time.Series, filters: dict[str, Any]) -> list[Cell]:
+        amounts = reversed(list(zip(found.periods, series.amounts, strict=True)))
+        return [
+            Cell(series.total, register(context, found, **filters)),
+            Cell(series.average),
+            change_cell(series.change_percent),
+            *(Cell(amount, register(context, period, **filters) if amount else None) for period, amount in amounts),
+        ]
+
+    def own_trend(category_id: str | None) -> str | None:
+        query = urlencode({"category": category_id, "start_date": found.start_date, "end_date": found.end_date})
+        return f"/budgets/{context.budget.id}/reports/trends?{query}" if category_id else None
+
+    columns = [Column("Category", False), Column("Total"), Column("Average"), Column("Change", place="detail")]
+    columns += [Column(period_name(period), place="detail") for period in reversed(found.periods)]
+    rows = [
+        [Cell(one.category or UNCATEGORIZED, own_trend(one.category_id)), *cells(one, in_category(one.category_id))]
+        for one in found.items
+    ]
+    return Table("By category", columns, rows, [Cell("Total"), *cells(found.all, {"flow": "spending"})])
+
+
+def _trend_chart(context: Context, found: SpendingOverTime, is_one: bool) -> Chart:
+    sign = 1 if is_one and found.all.total > 0 else -1
+    series = [
+        Series(
+            one.category or UNCATEGORIZED,
+            [sign * amount for amount in one.amounts],
+            colour,
+            [register(context, period, **in_category(one.category_id)) for period in found.periods],
+        )
+        for one, colour in zip(found.items, _COLOURS, strict=False)
+    ]
+    if others := [one.amounts for one in found.items[len(_COLOURS) :]]:
+        series.append(
+            Series("All others", [-sum(amounts, Decimal()) for amounts in zip(*others, strict=True)], "faint")
+        )
+    return Chart("stack", "Spending over time", list(map(period_name, found.periods)), series)
+
+
+def _cash_flow(context: Context, form: Form) -> Report:
+    query = form.parse(PeriodQuery, *given(form), step=step_for(context, form))
+    found = over_time.cash_flow_over_time.within(context, query)
+
+    def cells(flow: CashFlow, span: Ranged) -> list[Cell]:
+        amounts = {"income": flow.income, "spending": flow.spent, "budget": flow.saved}
+        linked = [Cell(amount, register(context, span, flow=name)) for name, amount in amounts.items()]
+        return [*linked, percent_cell(flow.savings_rate_percent)]
+
+    rows, total = [[period_cell(one), *cells(one, one)] for one in found.items], cells(found.total, found)
+    columns = [
+        Column("Income"),
+        Column("Spent"),
+        Column("Saved", place="detail"),
+        Column("Savings rate", place="detail"),
+    ]
+    series = [
+        Series("Income", [one.income for one in found.items], "second", [row[1].link for row in rows]),
+        Series("Spent", [-one.spent for one in found.items], "first", [row[2].link for row in rows]),
+        Series("Saved", [one.saved for one in found.items], "ink", [row[3].link for row in rows], is_line=True),
+    ]
+    chart = Chart("columns", "Income, spending and what was saved", list(map(period_name, found.items)), series)
+    return Report(
+        found,
+        {column.title: cell for column, cell in zip(columns, total, strict=True) if cell.value is not None},
+        chart if any(one.income or one.spent for one in found.items) else None,
+        [Table(f"By {query.step}", [Column(query.step.capitalize(), False), *columns], rows, [Cell("Total"), *total])],
+        ["Money with no category counts as income if it came in, and as spending if it went out."],
+    )
+
+
+def _net_worth(context: Context, form: Form) -> Report:
+    asked = range_of(context, form.parse(RangeQuery, *given(form)))
+    months = [month for month in months_in(context, asked) if month <= month_of(context.today)][-_MOST_MONTHS_OF_WORTH:]
+    if not months:
+        return Report(asked, {}, None, [])
+    found = get_net_worth.within(context, WorthWindow(month=months[-1], months=len(months)))
+    span = Ranged(start_date=first_day(months[0]), end_date=min(last_day(months[-1]), context.today))
+    rows = [
+        [
+            Cell(one.date),
+            Cell(one.assets),
+            Cell(one.debts),
+            Cell(one.net_worth, register(context, end_date=one.date)),
+            Cell(one.change, register(context, start_date=first_day(one.month), end_date=one.date)),
+        ]
+        for one in found.items
+    ]
+    accounts = [
+        [
+            Cell(one.account),
+            Cell(one.balance, register(context, account=one.account_id, end_date=span.end_date)),
+            Cell(one.change, register(context, span, account=one.account_id)),
+        ]
+        for one in found.accounts
+    ]
+    closing = Cell(found.closing, register(context, end_date=span.end_date))
+    change = Cell(found.change, register(context, span))
+    series = [
+        Series("Assets", [one.assets for one in found.items], "second"),
+        Series("Debts", [one.debts for one in found.items], "third"),
+        Series("Net worth", [one.net_worth for one in found.items], "ink", [row[3].link for row in rows], is_line=True),
+    ]
+    chart = Chart("stack", "Assets, debts and net worth", [short_month(one.month) for one in found.items], series)
+    columns = [Column("Date", False), Column("Assets", place="detail"), Column("Debts", place="detail")]
+    return Report(
+        span,
+        {"Net worth": closing, "Change": change},
+        chart if any(one.assets or one.debts for one in found.items) else None,
+        [
+            Table("By month", [*columns, Column("Net worth"), Column("Change")], rows),
+            Table(
+                "By account",
+                [Column("Account", False), Column("Balance"), Column("Change")],
+                accounts,
+                [Cell("Total"), closing, change],
+            ),
+        ],
+        ["This report takes whole months, up to today. All accounts count, and one that is below zero is a debt."],
+    )

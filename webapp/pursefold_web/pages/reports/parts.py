@@ -1,0 +1,117 @@
+"""What a report is made of."""
+
+import datetime as dt
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any, Literal, NamedTuple
+from urllib.parse import urlencode
+
+from pursefold.services.core.context import Context
+from pursefold.services.reports.ranges import Period, Ranged
+from pursefold_web.pages.rendering import day, money, short_month
+from pursefold_web.pages.visits import current_locale
+
+UNCATEGORIZED = "Uncategorized"
+
+
+class Badge(NamedTuple):
+    text: str
+    tone: str = ""
+
+
+@dataclass(frozen=True)
+class Cell:
+    value: str | Decimal | dt.date | None = None  # as the CSV has it
+    link: str | None = None
+    text: str | None = None  # as the page has it, where that differs
+    small: str | None = None
+    badges: Sequence[Badge] = ()
+
+    @property
+    def shown(self) -> str:
+        if self.text is not None:
+            return self.text
+        if isinstance(self.value, Decimal):
+            return money(self.value)
+        return day(self.value) if isinstance(self.value, dt.date) else self.value or ""
+
+
+class Column(NamedTuple):
+    title: str
+    # The first column names its row. One that is a detail is left out on a phone, and one for the file on any page.
+    numeric: bool = True
+    place: Literal["always", "detail", "file"] = "always"
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: Sequence[Column]
+    rows: Sequence[Sequence[Cell]]
+    total: Sequence[Cell] = ()
+
+
+class Series(NamedTuple):
+    name: str
+    values: Sequence[Decimal]
+    colour: str  # a class of reports.css
+    links: Sequence[str | None] = ()
+    is_line: bool = False
+
+
+@dataclass(frozen=True)
+class Chart:
+    """`rows` has horizontal bars, `stack` columns on top of each other, and `steps` a balance from day to day."""
+
+    kind: Literal["rows", "columns", "stack", "steps"]
+    description: str
+    labels: Sequence[str]
+    series: Sequence[Series]
+
+    @property
+    def data(self) -> dict[str, Any]:
+        """What charts.js draws."""
+        series = [one._asdict() | {"values": list(map(str, one.values))} for one in self.series]
+        return {"kind": self.kind, "labels": self.labels, "series": series}
+
+
+@dataclass(frozen=True)
+class Report:
+    span: Ranged
+    figures: dict[str, Cell]
+    chart: Chart | None  # None where there is nothing to show
+    tables: Sequence[Table]
+    notes: Sequence[str] = ()
+    values: dict[str, Any] = field(default_factory=dict)  # for its own template
+
+
+def register(context: Context, span: Ranged | None = None, **filters: Any) -> str:
+    """The address of exactly the rows behind a figure."""
+    dates = {"start_date": span.start_date, "end_date": span.end_date} if span else {}
+    return f"/budgets/{context.budget.id}/transactions?{urlencode(dates | filters)}"
+
+
+def in_category(category_id: str | None) -> dict[str, Any]:
+    return {"category": category_id} if category_id else {"flow": "spending", "uncategorized": 1}
+
+
+def percent_cell(percent: Decimal | None) -> Cell:
+    if percent is None:
+        return Cell()
+    return Cell(percent, text=f"{percent}%".replace(".", current_locale().decimal_mark).replace("-", "\N{MINUS SIGN}"))
+
+
+def change_cell(percent: Decimal | None) -> Cell:
+    """In words, because a minus beside negative amounts could mean either."""
+    if not percent:
+        return percent_cell(percent)
+    return Cell(percent, text=f"{percent_cell(abs(percent)).text} {'more' if percent > 0 else 'less'}")
+
+
+def period_name(period: Period) -> str:
+    return short_month(period.name) if "-" in period.name else period.name
+
+
+def period_cell(period: Period) -> Cell:
+    return Cell(period.name, text=period_name(period), badges=[] if period.whole else [Badge("In part")])
