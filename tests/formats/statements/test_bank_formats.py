@@ -10,11 +10,18 @@ from pursefold.formats.statements.model import Ambiguous
 from tests.support.statements import ROWS, amounts, as_camt, as_mt940, as_ofx, as_qif, booked, read
 
 
-@pytest.mark.parametrize("write", [as_ofx, as_camt, as_mt940])
+@pytest.mark.parametrize("write", [as_ofx, as_camt])
 def test_a_file_that_is_cut_off_is_refused(write):
     text = write(ROWS)
     with pytest.raises(InvalidInput, match="Download it again"):
         read(text[: text.index("Salary")])
+
+
+def test_mt940_that_is_cut_off_is_warned_of_and_a_wrapped_time_is_no_tag():
+    text = as_mt940(ROWS, "{} at 16\n:25:37")
+    statement = read(text[: text.index(":62F:")])
+    assert [row.payee for row in booked(statement)] == [f"{row.payee} at 16 :25:37" for row in ROWS]
+    assert "cut off" in statement.warnings[0]
 
 
 @pytest.mark.parametrize("write", [as_camt, as_mt940])

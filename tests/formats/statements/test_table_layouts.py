@@ -43,6 +43,11 @@ def table(text):
         ("Date;Text;Amount;Balance / D1;A;-4.000;1.250,50", [-400000]),
         ("sep=; / Date;Text;Amount / D1;A;-4,50", [-450]),
         ("Date,Text,Amount", []),
+        ("Date,Text,Amount,Balance / D1,A,-10,250.00, / D2,B,-20,230.00,", [-1000, -2000]),
+        ("Date,Name,Amount,Pending / D1,A,-1.00,False / D2,B,-2.00,True", [-100]),
+        ("Date,Text,Type,Amount / D1,A,Scheduled,-1.00 / D2,B,Card,-2.00", [-100, -200]),
+        ("Datum;Text;Code;Umsatz; / D1;A;;1,00;S / D2;;Endsaldo;9,00;H", [-100]),
+        ("Date,Text,Amount / 20260314120000[0:GMT],A\0,-1.00", [-100]),
     ],
 )
 def test_the_amounts_are_found(text, expected):
@@ -59,6 +64,7 @@ def test_the_amounts_are_found(text, expected):
         ("D1,Garage,5.00,,5.00 / D2,Shop,9.00,,14.00 / D3,PAYMENT - THANK YOU,,4.00,10.00", "signs"),
         ("D1,A,5.00, / D2,B,,7.00", "columns"),
         ("D1,D2,A,-5.00", "columns"),
+        ("Date,Amount / D1,-1.00 / D2,-2.00 / Card / Date,Text,Amount / D1,A,-3.00", "part"),
         ("Date,Text,Amount,Currency / D1,A,-5.00,USD / D2,B,-7.00,EUR", "part"),
     ],
 )
@@ -79,6 +85,7 @@ def test_what_the_file_leaves_open_is_asked_with_the_option_that_settles_it(text
         ("Date,Text,Amount / 13/01/2026,A,-1.00 / 14/01/2026,B,-2.00 / 01/15/2026,C,-3.00", 4),
         ("Date;Text;Amount / D1;A;-1,50 / D2;B;-2,50 / D3;C;-3.50", 4),
         ("Date,Text,Type,Amount / D1,A,Debit,1.00 / D2,B,Credit,2.00 / D3,C,Other,3.00", 4),
+        ("Date,Text,Debit,Credit / D1,A,,1.00 / D2,B,1.25E+01,", 3),
         ("2026-13-45,A,-1.00 / D2,B,-2.00 / D3,C,-3.00", 1),
     ],
 )
@@ -93,6 +100,8 @@ def test_a_row_that_does_not_fit_is_refused_by_its_line(text, line):
         ("Date,Text,Amount,Balance / D1,A,-1.00,9.00 / D2,B,-2.00,7.00 / D3,C,-3.00,1.00", "at line 4"),
         ("Date,Text,Amount / D1,Opening balance,9.00 / D2,A,-2.00 / D3,Closing balance,6.00", "to 7.00, but"),
         ("Date,Text,Amount / D1,A,-1.00 / D2,B,", "want of an amount: line 3"),
+        ("Date,Text,Amount / D1,A,-1.00 / ,Balance transfer,-5.00 / D2,B,-2.00", "middle of the table: line 3"),
+        ("Date,Text,Amount / D1,A,1.00 / D2,B,2.00 / D3,C,-1.00", "reverse the signs"),
         ("Date,Text,Amount,Fee / D1,A,-1.00,0.50", '"fee=4"'),
         ("Date,Text,Amount,Currency / D1,A,-1.00,EUR", 'in "EUR"'),
     ],
@@ -105,6 +114,11 @@ def test_what_looks_wrong_is_warned_of(text, warning):
 def test_the_booking_date_wins_and_other_dates_settle_its_order():
     (entry,) = read("Transaction date,Value date,Posted,Text,Amount\n03/30/2026,04/03/2026,04/02/2026,A,-1.00").entries
     assert entry.date == date(2026, 4, 2)
+
+
+def test_a_description_that_ends_in_a_date_is_no_date():
+    (entry,) = read("Buchungstext;Datum;Betrag\nAbschluss 31.03.2026;Mi, 01.04.2026;-1,00").entries
+    assert (entry.date, entry.payee) == (date(2026, 4, 1), "Abschluss 31.03.2026")
 
 
 def test_a_usual_order_gives_way_to_a_file_that_shows_another():

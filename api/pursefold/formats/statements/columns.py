@@ -1,7 +1,7 @@
 """Finding the columns of dates and words: among those that hold the right thing, by their headers."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.text import name_key
@@ -86,6 +86,10 @@ def word_columns(table: Table, chosen: Chosen, taken: Iterable[Column | None]) -
 
 def _status_column(columns: Sequence[Column]) -> Column | None:
     """Of several, the one that marks any row as not booked."""
+    for column in columns:
+        if "unbooked" in column.kinds:  # It says yes or no.
+            marks = {cell: column.header * vocabulary.is_one("yes", cell) for cell in set(column.cells)}
+            return replace(column, cells=[marks[cell] for cell in column.cells])
     named = [column for column in columns if "status" in column.kinds or not column.kinds - {"sign", "trade_date"}]
     for column in named:
         values = set(column.cells)
@@ -113,7 +117,7 @@ def _date_rank(column: Column) -> int:
         return 0
     if "value_date" in kinds:
         return 4
-    return 2 if "trade_date" in kinds else 1 if vocabulary.key_of(column.header).count(" ") == 0 and kinds else 3
+    return 2 if "trade_date" in kinds else 1 if "plain_date" in kinds else 3
 
 
 def _filled(column: Column) -> int:

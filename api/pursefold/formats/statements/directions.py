@@ -10,6 +10,7 @@ from pursefold.formats.statements.values import AmountReader, if_readable
 from pursefold.formats.tables.amounts import written_amount
 
 _FEW_ROWS = 5
+_MOSTLY_IN = "Most rows were read as money in. If they are purchases on a card, reverse the signs."
 
 
 class Amounts:
@@ -95,6 +96,8 @@ def question_signs(
             return
         is_likely = _pays_a_card(texts_out) or (is_card and len(ins) > len(outs))
         if not is_likely and len(ins) < max(_FEW_ROWS, 3 * len(outs)):
+            if len(ins) > len(outs) and not any(earned):
+                statement.warn(_MOSTLY_IN)
             return
     else:
         cause = "no amount has a minus, and no column says whether money came or went"
@@ -103,7 +106,7 @@ def question_signs(
         is_likely = is_card
     if is_likely or not follows_balance:
         raise Ambiguous(f"The signs are ambiguous: {cause}.", "signs", [Signs.REVERSED, Signs.AS_WRITTEN])
-    statement.warn("Most rows were read as money in, since the balance rises. If it is a debt, reverse the signs.")
+    statement.warn(_MOSTLY_IN)
 
 
 def _pays_a_card(texts: Iterable[str]) -> bool:

@@ -56,7 +56,7 @@ class Candidates:
 
 def candidates(table: Table, chosen: Chosen, date: Column, currency: Currency) -> Candidates:
     free = [one for one in table.columns if one is not date and one not in chosen.values()]
-    free = [one for one in free if one.holds_amounts or not one.sample]
+    free = [one for one in free if one.holds_amounts or not one.sample or _is_damaged_side(one, free)]
     by_role: dict[Role | None, list[Column]] = {}
     for column in free:
         by_role.setdefault(_role_named(column), []).append(column)
@@ -105,6 +105,15 @@ def _role_named(column: Column) -> Role | None:
     ):
         return Role.IN if is_in else Role.OUT
     return Role.AMOUNT if kinds & {"amount", "own_amount"} or {"in", "out"} <= kinds else None
+
+
+def _is_damaged_side(column: Column, others: Sequence[Column]) -> bool:
+    """Money out or in that cannot be read must be refused, not passed over in favour of the other side."""
+    sides = {Role.OUT, Role.IN}
+    return any(
+        {_role_named(column), _role_named(other)} == sides and other.holds_amounts and _take_turns(column, other)
+        for other in (others if _role_named(column) in sides else ())
+    )
 
 
 def _rank(column: Column, currency: Currency) -> tuple[bool, ...]:

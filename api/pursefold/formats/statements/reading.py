@@ -9,7 +9,7 @@ from pursefold.domain.errors import InvalidInput
 from pursefold.formats.decoding import decode
 from pursefold.formats.statements import camt, ofx, qif, swift
 from pursefold.formats.statements.model import MOST_ROWS, Signs, Statement, Unreadable
-from pursefold.formats.statements.table import Table, find_table
+from pursefold.formats.statements.table import Table, find_tables
 from pursefold.formats.statements.tabular import read_table
 from pursefold.formats.tables.delimited import read_delimited
 from pursefold.formats.tables.markup import is_markup, read_markup
@@ -71,7 +71,11 @@ def open_document(content: bytes | str, encoding: str | None = None) -> Document
 
 
 def _of_sheets(sheets: dict[str, list[Row]]) -> Document:
-    tables = {name: table for name, rows in sheets.items() if (table := find_table(rows))}
+    tables: dict[str, Table] = {}
+    for name, rows in sheets.items():
+        found = find_tables(rows)
+        for number, table in enumerate(found, 1):
+            tables[name if name and len(found) == 1 else f"{name} table {number}".strip()] = table
     if not tables:
         raise InvalidInput(f"The file has no row with both a date and an amount. Download a statement as {_FORMATS}.")
     tables = {name: table for name, table in tables.items() if table.body} or dict([tables.popitem()])
@@ -79,4 +83,4 @@ def _of_sheets(sheets: dict[str, list[Row]]) -> Document:
 
 
 def _read_one_of(tables: dict[str, Table], statement: Statement) -> None:
-    read_table(statement.choose_part(tables, "sheets") if len(tables) > 1 else next(iter(tables.values())), statement)
+    read_table(statement.choose_part(tables, "tables") if len(tables) > 1 else next(iter(tables.values())), statement)

@@ -3,10 +3,10 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from functools import cache
 
 from pursefold.formats.statements import vocabulary
+from pursefold.formats.statements.columns import Words
 from pursefold.formats.statements.model import Remark, Statement, lines_named, shown
 from pursefold.formats.statements.table import Column, Table
 from pursefold.formats.tables.amounts import DecimalMark, is_amount, read_amount
@@ -14,74 +14,100 @@ from pursefold.formats.tables.dates import is_date
 from pursefold.formats.tables.rows import Row
 
 _SUMMARY = "A balance or a total, not a transaction"
+_SUBTOTAL = "It has no date, and seems to be a total"
+_NO_AMOUNT = "It has no amount"
+_NO_BOOKING = "Not booked: it has no booking date"
+_OUTSIDE = "It stands outside the table"
+_WORTH_A_WARNING = {
+    _SUBTOTAL: "as a total in the middle of the table",
+    _NO_AMOUNT: "for want of an amount",
+    _NO_BOOKING: "for want of a booking date",
+    _OUTSIDE: "for standing outside the table",
+}
+_MOST_TOTALS = 5
 _DIGIT = re.compile(r"\d")
 
 
-@dataclass
-class Sorted:
-    """By place in the table's body."""
+class SortedRows:
+    """By place in the table's body.
 
-    transactions: list[int] = field(default_factory=list)
-    wrapped: dict[int, list[str]] = field(default_factory=lambda: defaultdict(list))
-    balances: list[tuple[vocabulary.SummaryKind, int]] = field(default_factory=list)
+    Whatever has an amount and is not known to be something else counts as a transaction, to be read or refused.
+    """
 
+    def __init__(self, table: Table, date: Column, money: Sequence[Column], words: Words) -> None:
+        self.transactions: list[int] = []
+        self.wrapped: dict[int, list[str]] = defaultdict(list)
+        self.balances: list[tuple[vocabulary.SummaryKind, int]] = []
+        self._table, self._date, self._money, self._status = table, date, money, words.status
+        self._labels = list(dict.fromkeys([*words.payees_out, *words.payees_in, *words.notes]))
+        self._summary_kind = cache(vocabulary.summary_kind)
+        self._is_unbooked = cache(lambda text: vocabulary.is_one("pending", text) or vocabulary.is_one("void", text))
+        self._last_dated = next((at for at in reversed(range(len(table.body))) if is_date(date.cells[at])), -1)
 
-def sort_rows(
-    statement: Statement,
-    table: Table,
-    date: Column,
-    money: Sequence[Column],
-    labels: Sequence[Column],
-    status: Column | None,
-) -> Sorted:
-    """Whatever has an amount and is not known to be something else counts as a transaction, to be read or refused."""
-    found, summary_kind = Sorted(), cache(vocabulary.summary_kind)
-    is_unbooked = cache(lambda text: vocabulary.is_one("pending", text) or vocabulary.is_one("void", text))
-    last_dated = next((place for place in reversed(range(len(table.body))) if is_date(date.cells[place])), -1)
-    without_amount, without_booking, unexplained = [], [], []
-    for place, row in enumerate(table.body):
-        day, figures = date.cells[place], [cell for column in money if (cell := column.cells[place])]
-        has_day = _DIGIT.search(day) is not None and (is_date(day) if not figures or len(day) > 10 else True)
-        texts = [text for column in labels if (text := column.cells[place])] if has_day else row.cells
-        kinds = [summary_kind(text) for text in texts if text]
-        if kind := (kinds[0] if has_day and kinds else next(filter(None, kinds), None)):
-            found.balances.append((kind, place))
-            reason = _SUMMARY
-        elif (status and is_unbooked(status.cells[place])) or (not has_day and is_unbooked(day)):
-            reason = f"Not booked: {shown(day if is_unbooked(day) else status.cells[place] if status else '')}"
-        elif has_day and figures:
-            is_total = place == last_dated and _is_dated_total(money, place, texts)
-            reason = _SUMMARY if is_total else ""
-        elif has_day:
-            reason = "It has no amount"
-            without_amount.append(row.line)
-        elif not any(map(_DIGIT.search, figures)) and not _has_shifted(row, place <= last_dated):
-            if found.transactions and place <= last_dated + 1 and not day and not figures:
-                found.wrapped[found.transactions[-1]] += (text for column in labels if (text := column.cells[place]))
-            continue
-        elif not day and any(one.holds_dates and is_date(one.cells[place]) for one in table.columns):
-            reason = "Not booked: it has no booking date"
-            without_booking.append(row.line)
-        elif not _DIGIT.match(day) and (_names_a_total(row) or (place > last_dated and _sums_up(money, place))):
-            reason = _SUMMARY
-        elif place > last_dated >= 0 and day and not _DIGIT.match(day) and sum(map(bool, row.cells)) <= 2:
-            reason = "It stands below the table"
-            unexplained.append(row.line)
+    def sort(self, statement: Statement) -> None:
+        skipped = [Remark(row.line, _OUTSIDE) for row in self._table.above if self._would_fit(row)]
+        for place, row in enumerate(self._table.body):
+            if reason := self._sort_one(place, row):
+                skipped.append(Remark(row.line, reason))
+        statement.skipped += skipped
+        for reason, why in _WORTH_A_WARNING.items():
+            if lines := [line for line, text in skipped if text == reason]:
+                statement.warn(f"Left out {why}: {lines_named(lines)}.")
+
+    def _sort_one(self, place: int, row: Row) -> str | None:
+        """Returns the reason, if it is skipped."""
+        day, figures = self._date.cells[place], [cell for column in self._money if (cell := column.cells[place])]
+        labels = [text for column in self._labels if (text := column.cells[place])]
+        # Beside an amount, anything short with a digit is meant as a date, and is refused if it is none.
+        has_day = _DIGIT.search(day) is not None and ((figures and len(day) <= 10) or is_date(day))
+        names = labels[:1] if has_day and labels else filter(None, row.cells)
+        if kind := next(filter(None, map(self._summary_kind, names)), None):
+            self.balances.append((kind, place))
+            return _SUMMARY
+        for state in (self._status.cells[place] if self._status else "", "" if has_day else day):
+            if state and self._is_unbooked(state):
+                return f"Not booked: {shown(state)}"
+        if has_day and not figures:
+            return _NO_AMOUNT
+        if has_day:
+            reason = _SUMMARY if self._is_dated_total(place, labels) else None
+        elif any(map(_DIGIT.search, figures)) or _has_shifted(row, place <= self._last_dated):
+            reason = self._why_undated(place, row, day)
         else:
-            reason = ""
-        if reason:
-            statement.skipped.append(Remark(row.line, reason))
-        else:
-            found.transactions.append(place)
-    unexplained += [row.line for row in table.above if _would_fit(row, table, date, money)]
-    for lines, why in (
-        (without_amount, "want of an amount"),
-        (without_booking, "want of a booking date"),
-        (unexplained, "standing outside the table"),
-    ):
-        if lines:
-            statement.warn(f"Left out for {why}: {lines_named(lines)}.")
-    return found
+            if self.transactions and place <= self._last_dated + 1 and not day and not figures:
+                self.wrapped[self.transactions[-1]] += labels
+            return None
+        if reason is None:
+            self.transactions.append(place)
+        return reason
+
+    def _why_undated(self, place: int, row: Row, day: str) -> str | None:
+        is_below = place > self._last_dated >= 0
+        if _DIGIT.match(day):
+            return None
+        if not day and any(one.holds_dates and is_date(one.cells[place]) for one in self._table.columns):
+            return _NO_BOOKING
+        if _names_a_total(row):
+            return _SUMMARY if is_below or not self.transactions else _SUBTOTAL
+        if is_below and self._sums_up(place):
+            return _SUMMARY
+        return _OUTSIDE if is_below and day and sum(map(bool, row.cells)) <= 2 else None
+
+    def _is_dated_total(self, place: int, labels: Sequence[str]) -> bool:
+        """A last row that says Total may also be a tank of fuel, so its figure must bear it out."""
+        is_named = place == self._last_dated and any(vocabulary.mentions("summary", text) for text in labels)
+        return is_named and self._sums_up(place)
+
+    def _sums_up(self, place: int) -> bool:
+        filled = [column for column in self._money if column.cells[place]]
+        return 1 < place <= self._last_dated + _MOST_TOTALS and any(
+            all(_is_sum(column.cells[place], column.cells[:place], mark) for column in filled) and filled
+            for mark in DecimalMark
+        )
+
+    def _would_fit(self, row: Row) -> bool:
+        has_amount = any(is_amount(row.cell(column.place)) for column in self._money)
+        return has_amount and is_date(row.cell(self._date.place)) and not _names_a_total(row)
 
 
 def overlong_rows(table: Table, places: Sequence[int], money: Sequence[Column]) -> set[int]:
@@ -93,7 +119,7 @@ def overlong_rows(table: Table, places: Sequence[int], money: Sequence[Column]) 
     def is_torn(row: Row) -> bool:
         if len(row.cells) > max(usual, width):
             return is_amount(row.cell(after))
-        return any(
+        return any(row.cells[width:]) and any(
             re.fullmatch(r"\D*\d+", row.cell(column.place))
             and re.fullmatch(r"\d{1,3}(\.\d+)?\D?", row.cell(column.place + 1))
             for column in money
@@ -114,23 +140,6 @@ def _names_a_total(row: Row) -> bool:
     return any(vocabulary.mentions("summary", cell) for cell in row.cells if cell)
 
 
-def _is_dated_total(money: Sequence[Column], place: int, texts: Sequence[str]) -> bool:
-    """A last row that says Total may also be a tank of fuel, so its figure must bear it out."""
-    return any(vocabulary.mentions("summary", text) for text in texts) and place > 1 and _sums_up(money, place)
-
-
-def _sums_up(money: Sequence[Column], place: int) -> bool:
-    filled = [column for column in money if column.cells[place]]
-    return place > 1 and any(
-        all(
-            (stated := read_amount(column.cells[place], mark)) is not None
-            and stated == sum(read_amount(cell, mark) or 0 for cell in column.cells[:place])
-            for column in filled
-        )
-        for mark in DecimalMark
-    )
-
-
-def _would_fit(row: Row, table: Table, date: Column, money: Sequence[Column]) -> bool:
-    has_both = is_date(row.cell(date.place)) and any(is_amount(row.cell(column.place)) for column in money)
-    return has_both and not _names_a_total(row)
+def _is_sum(cell: str, cells: Sequence[str], mark: DecimalMark) -> bool:
+    stated = read_amount(cell, mark)
+    return stated is not None and stated == sum(read_amount(one, mark) or 0 for one in cells)

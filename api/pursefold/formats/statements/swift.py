@@ -17,7 +17,7 @@ import mt940
 
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
-from pursefold.formats.statements.model import BadValue, Balance, Entry, Statement, cut_off, require_room, shown
+from pursefold.formats.statements.model import BadValue, Balance, Entry, Statement, require_room, shown
 from pursefold.formats.statements.values import amounts_with, in_minor_units
 from pursefold.formats.tables.amounts import DecimalMark
 from pursefold.formats.tables.dates import DateOrder, read_date
@@ -27,6 +27,7 @@ logging.getLogger("mt940").setLevel(logging.CRITICAL + 1)
 
 _OPTIONS = mt940.Options.all()
 _FIELD = re.compile(r"(?:.*\{4:)?[\s\x01-\x03]*:(13|2[0158]|34|6[01245]|86|90|NS)[A-Z]?:(.*)", re.IGNORECASE)
+_WRAPPED_TIME = re.compile(r":[0-5]\d:[0-5]\d(?:[ .,?/]|$)")  # the end of 16:25:37
 _END = re.compile(r"-(\}.*)?|\{.*")
 _BALANCE = re.compile(r"([CD])(\d{6})([A-Z]{3}) ?([\d,.]+)", re.IGNORECASE)
 _DECIMAL_POINT = re.compile(r"^([\d ]{6,10}[A-Z]{1,3}\d+)\.", re.IGNORECASE)
@@ -44,16 +45,15 @@ class _Page:
 
 
 def is_mt940(start: str) -> bool:
-    return all(
-        re.search(rf"(^|\{{4:|@@)[ \t\x01]*:{tag}:", start, re.MULTILINE) for tag in ("2[05]", "(6[012][FMfm]?|34F)")
-    )
+    return re.search(r"(^|@@)[ \t]*:(6[02][FM]?:[CD]|61:)\d{6}", start, re.MULTILINE | re.IGNORECASE) is not None
 
 
 def read_mt940(text: str, statement: Statement) -> None:
     by_account: dict[str, list[_Page]] = defaultdict(list)
-    pages = _pages(text.replace("@@", "\n"))  # An old German form ends its lines so.
-    if "60" in pages[-1].about and "62" not in pages[-1].about and not re.search(r"\n-\}?[\s\x03]*\Z", text[-99:]):
-        raise cut_off("a closing balance (:62F:)")
+    # An old German form ends its lines with @@, and a line may break just after a tag's colon.
+    pages = _pages(text.replace("@@", "\n").replace("\n:\n", "\n\n:"))
+    if "60" in pages[-1].about and "62" not in pages[-1].about:
+        statement.warn("The file ends without a closing balance. If it was cut off, rows are missing.")
     for page in pages:
         if page.entries:
             by_account[page.about.get("25", "unnumbered")].append(page)
@@ -79,7 +79,7 @@ def _pages(text: str) -> list[_Page]:
     for number, line in enumerate(io.StringIO(text), 1):
         line = line.rstrip("\n\x03")
         found, page = _FIELD.match(line), pages[-1]
-        if found is None:
+        if found is None or (goes_on and goes_on[-1][-2:].isdigit() and _WRAPPED_TIME.match(line)):
             if _LOST_ENTRY.fullmatch(line):
                 raise InvalidInput(f"Line {number} looks like an entry, but does not begin with :61:.")
             if _END.fullmatch(line.strip()):

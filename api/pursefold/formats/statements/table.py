@@ -1,24 +1,27 @@
 """Where a table begins, and what each of its columns holds."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
+from pursefold.domain.errors import TooLarge
 from pursefold.formats.statements import vocabulary
 from pursefold.formats.tables.amounts import is_amount
 from pursefold.formats.tables.dates import is_date
-from pursefold.formats.tables.rows import MOST_COLUMNS, Row
+from pursefold.formats.tables.rows import MOST_CELLS, MOST_COLUMNS, Row
 
 DATE_KINDS = frozenset({"booking_date", "trade_date", "value_date", "date"})
 MONEY_KINDS = frozenset({"amount", "own_amount", "out", "in"})
 # What banks put in a cell that has nothing to say.
-BLANKS = frozenset({"", "-", "--", "---", "\N{EN DASH}", "\N{EM DASH}", "N/A", "n/a", "null", "NULL"})
+BLANKS = frozenset({"", "-", "--", "---", "\N{EN DASH}", "\N{EM DASH}", "/", "N/A", "n/a", "null", "NULL"})
 
 _TEXT_KINDS = frozenset({"description", "recipient", "counterparty", "name", "memo"})
 _ROWS_SEARCHED = 200
 _CELLS_SAMPLED = 100
+_DIGIT = re.compile(r"\d")
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +44,9 @@ class Column:
         numeric = [cell for cell in self.sample if any(letter.isdigit() for letter in cell)]
         if all(cell.isdigit() for cell in numeric) and not self.kinds & DATE_KINDS:
             return not self.kinds & {*MONEY_KINDS, "balance", "number"} and _share(is_date, numeric) > 0.9
-        return _share(is_date, numeric) >= 0.5 and not all(self._is_money(cell) for cell in numeric)
+        # A column that is named for dates may say "Pending" in most of its rows.
+        is_named = self.kinds & DATE_KINDS and not self.kinds & _TEXT_KINDS
+        return _share(is_date, numeric if is_named else self.sample) >= 0.5 and not all(map(self._is_money, numeric))
 
     @cached_property
     def holds_amounts(self) -> bool:
@@ -69,6 +74,8 @@ class Table:
     @cached_property
     def columns(self) -> list[Column]:
         width = min(max(len(row.cells) for row in (*self.body, *filter(None, [self.header]))), MOST_COLUMNS)
+        if width * len(self.body) > MOST_CELLS:
+            raise TooLarge(f"A table may have at most {MOST_CELLS:,} cells, empty ones included. Split the file.")
         return [
             Column(
                 place,
@@ -86,28 +93,43 @@ class Table:
         return f"{Counter(len(row.cells) for row in self.body).most_common(1)[0][0]} columns"
 
 
-def find_table(rows: list[Row]) -> Table | None:
-    """None if no row has both a date and an amount, and none looks like their header."""
+def find_tables(rows: list[Row]) -> list[Table]:
+    """Usually one. A header that is only repeated, as on each page, begins no other."""
     top = rows[:_ROWS_SEARCHED]
     shapes = [_shape(row) for row in top]
     named = [(_header_rank(row), -place) for place, row in enumerate(top) if not shapes[place]]
     if named and (best := max(named))[0][0]:
         start = -best[1]
-        header = top[start]
-        repeated = [cell.casefold() for cell in header.cells]
-        body = [row for row in rows[start + 1 :] if row.cells[0] != header.cells[0] or not _repeats(row, repeated)]
+        # A header with several rows of its own begins a table, though a later one may name more.
+        start = next(-at for (names_both, _), at in named if names_both and (-at == start or _has_rows(shapes, -at)))
         if any(shapes[start + 1 :]) or not any(shapes):
-            return Table(rows[:start], header, body)
+            return _under_headers(rows[:start], rows[start:])
 
     if not any(shapes):
-        return None
+        return []
     date_place, width = Counter(filter(None, shapes)).most_common(1)[0][0]
     start = next(place for place, shape in enumerate(shapes) if shape and shape[0] == date_place)
     while start and len(top[start - 1].cells) >= width and _has_figures(top[start - 1], width):
         start -= 1  # A row whose date is damaged is no title.
     if start and _filled(top[start - 1]) > max(1, _filled(top[start]) // 2) and not _has_figures(top[start - 1], 0):
-        return Table(rows[: start - 1], rows[start - 1], rows[start:])
-    return Table(rows[:start], None, rows[start:])
+        return [Table(rows[: start - 1], rows[start - 1], rows[start:])]
+    return [Table(rows[:start], None, rows[start:])]
+
+
+def _under_headers(above: list[Row], rows: list[Row]) -> list[Table]:
+    table = Table(above, rows[0], [])
+    tables = {table.layout: table}
+    for row in islice(rows, 1, None):
+        if not any(map(_DIGIT.match, row.cells)) and not _has_figures(row, 0) and _header_rank(row)[0]:
+            table = Table([], row, [])
+            table = tables.setdefault(table.layout, table)
+        else:
+            table.body.append(row)
+    return [table for table in tables.values() if any(map(_shape, table.body))] or list(tables.values())[:1]
+
+
+def _has_rows(shapes: Sequence[object], header_place: int) -> bool:
+    return sum(map(bool, shapes[header_place + 1 : header_place + 3])) == 2
 
 
 def _shape(row: Row) -> tuple[int, int] | None:
@@ -121,7 +143,7 @@ def _shape(row: Row) -> tuple[int, int] | None:
 
 def _header_rank(row: Row) -> tuple[bool, int]:
     """Whether it names both a date and an amount, and how many of its cells name anything that is needed."""
-    kinds = [vocabulary.header_kinds(cell) for cell in row.cells[:MOST_COLUMNS] if cell]
+    kinds = [vocabulary.header_kinds(cell) for cell in islice(filter(None, row.cells), _CELLS_SAMPLED)]
     dates = {place for place, one in enumerate(kinds) if one & DATE_KINDS}
     amounts = {place for place, one in enumerate(kinds) if one & MONEY_KINDS}
     names_both = bool(dates and amounts) and len(dates | amounts) > 1 and not _has_figures(row, 0)
@@ -130,10 +152,6 @@ def _header_rank(row: Row) -> tuple[bool, int]:
 
 def _has_figures(row: Row, width: int) -> bool:
     return _filled(row) > width // 2 and any(is_amount(cell) or is_date(cell) for cell in row.cells if cell)
-
-
-def _repeats(row: Row, header: list[str]) -> bool:
-    return [cell.casefold() for cell in row.cells] == header
 
 
 def _filled(row: Row) -> int:

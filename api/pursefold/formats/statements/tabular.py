@@ -23,7 +23,7 @@ from pursefold.formats.statements.model import (
     lines_named,
     shown,
 )
-from pursefold.formats.statements.sorting import overlong_rows, sort_rows
+from pursefold.formats.statements.sorting import SortedRows, overlong_rows
 from pursefold.formats.statements.table import Column, Table
 from pursefold.formats.statements.values import AmountReader, amount_reader, amounts_with, date_reader, if_readable
 from pursefold.formats.tables.amounts import decimal_marks
@@ -80,8 +80,8 @@ class _Reading:
         formula, balance = self._choose(found)
         words = word_columns(table, self.chosen, [self.date, balance, found.fee, *formula.roles.values()])
         self._report(formula, balance, words)
-        labels = list(dict.fromkeys([*words.payees_out, *words.payees_in, *words.notes]))
-        rows = sort_rows(statement, table, self.date, formula.columns, labels, words.status)
+        rows = SortedRows(table, self.date, formula.columns, words)
+        rows.sort(statement)
         if not rows.transactions:
             return
         places = rows.transactions

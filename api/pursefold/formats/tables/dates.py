@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from enum import StrEnum
 from functools import cache
 
-from babel.dates import get_month_names
+from babel.dates import get_day_names, get_month_names
 
 from pursefold.domain import limits
 from pursefold.domain.text import name_key
@@ -23,15 +23,16 @@ _LONGEST = 60
 _FIRST_YEAR_OF_TWO_DIGITS = 1970
 _WORD = r"[^\W\d_]"
 # The time and its zone are passed over, so that a date stays the day that was written.
-_TIME = r"(?:(?:t|[ ,_-]+(?:(?:at|um|a|kl\.?) )?)\d\d?[:.h]\d\d.*|t\d{4,6}.*|z|[+-]\d\d:\d\d| ?\(\w+\))?"
+_TIME = r"(?:(?:t|[ ,_-]+(?:(?:at|um|a|kl\.?) )?)\d\d?[:.h]\d\d.*|t\d{4,6}.*|z|[+-]\d\d:\d\d| ?\(\w+\)|\[[^\]]*\])?"
+_FIRST_WORD = re.compile(rf"({_WORD}+)[., ]+")
 _GAP = r"[ ./,'年月년월-]{1,3}"
-_NUMERIC = re.compile(rf"(?:{_WORD}+[., ]+)?(\d{{1,4}}){_GAP}(\d\d?){_GAP}(\d{{1,4}})[.日일]?(?: ?[r\u0433]\.)?{_TIME}")
+_NUMERIC = re.compile(rf"(\d{{1,4}}){_GAP}(\d\d?){_GAP}(\d{{1,4}})[.日일]?(?: ?[r\u0433]\.)?{_TIME}")
 _COMPACT = re.compile(rf"(\d{{8}}|\d{{6}})(?:(?<=\d{{8}}) ?\d{{6}})?{_TIME}")
 _DAY, _NAME, _YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th|er)?", rf"(?P<name>{_WORD}{{3,}})", r"(?P<year>\d{4}|\d\d)"
 _PAUSE = r"(?: de | of |[ ./,'-]{0,3})"
 _NAMED = [
-    re.compile(rf"(?:{_WORD}+[., ]+)?{_DAY}{_PAUSE}{_NAME}\.?{_PAUSE}{_YEAR}{_TIME}"),
-    re.compile(rf"(?:{_WORD}+[., ]+)?{_NAME}{_PAUSE}{_DAY}{_GAP}{_YEAR}{_TIME}"),
+    re.compile(rf"{_DAY}{_PAUSE}{_NAME}\.?{_PAUSE}{_YEAR}{_TIME}"),
+    re.compile(rf"{_NAME}{_PAUSE}{_DAY}{_GAP}{_YEAR}{_TIME}"),
     re.compile(rf"(?P<year>\d{{4}}){_PAUSE}{_NAME}{_PAUSE}{_DAY}\.?{_TIME}"),
 ]
 
@@ -41,6 +42,12 @@ def read_date(text: str, order: DateOrder) -> dt.date | None:
     if len(text) > _LONGEST:
         return None
     text = name_key(text)
+    if (
+        (first := _FIRST_WORD.match(text))
+        and first[1] in _weekdays()
+        and (day := read_date(text[first.end() :], order))
+    ):
+        return day
     if found := _COMPACT.fullmatch(text):
         return _from_digits(found[1], order)
     if found := _NUMERIC.fullmatch(text):
@@ -114,3 +121,13 @@ def _month_numbers() -> dict[str, int]:
                     word = name_key(name).rstrip(".").rpartition(" ")[2]
                     meanings.setdefault(word, set()).add(number)
     return {word: numbers.pop() for word, numbers in meanings.items() if len(numbers) == 1}
+
+
+@cache
+def _weekdays() -> set[str]:
+    return {
+        name_key(name).rstrip(".")
+        for language in _LANGUAGES.split()
+        for width in ("wide", "abbreviated", "short")
+        for name in get_day_names(width, "format", language).values()
+    }

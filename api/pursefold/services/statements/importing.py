@@ -76,9 +76,8 @@ def import_statement(change: Change, request: SentStatement) -> StatementImporte
     if remember(change, account.id, request.document, statement) | taken.wrote:
         what = quoted(request.name) if request.name else "a statement"
         change.summary = (
-            f"Imported {what} into {quoted(account.name)}: {counted(taken.added, 'new row')}, "
-            f"{outcome.total} in all, and {taken.matched:,} matched"
-        )
+            f"Imported {what} into {quoted(account.name)}: {counted(taken.added, 'new row')}, {outcome.total} in all"
+        ) + (f", and {taken.matched:,} matched" if taken.matched else "")
     return outcome
 
 
