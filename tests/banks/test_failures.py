@@ -108,3 +108,13 @@ def test_a_crash_in_one_account_is_logged_without_its_message(owner, bank, books
     owner.link_all()
     assert (len(owner.rows()), len(owner.rows("Rainy day"))) == (0, 1)
     assert ("KeyError" in caplog.text, "clinic" in caplog.text) == (True, False)
+
+
+@pytest.mark.parametrize("provider", ["simplefin", "akahu"])
+def test_a_malformed_account_in_a_list_spoils_no_other(owner, bank, books):
+    bank.open("Rainy day").add("2026-03-19", "1.00", "Interest")
+    owner.link_all()
+    describe = bank._account
+    bank._account = lambda one, *more: describe(one, *more) | ({"balance": "?"} if one is books else {})
+    failed, synced = owner.sync()["accounts"]
+    assert ('"balance" is missing or wrong' in failed["problem"]["message"], synced["matched"]) == (True, 1)

@@ -65,10 +65,11 @@ def test_saving_the_same_choices_again_asks_the_bank_nothing(owner, bank, books)
 
 @only_simplefin
 def test_linking_anew_doubles_nothing(owner, books):
+    books.add("2026-02-28", "-70.00", "In the opening balance")
     books.add("2026-03-02", "-5.00", "Bus")
     owner.link_all()
     old_link = owner.link_id
-    books.id, books.entries[0].id = "moved", "renumbered"
+    books.id, books.entries[1].id = "moved", "renumbered"
     owner.connect()
     owner.map(Everyday="Everyday")
     assert (len(owner.home.rows(account="Everyday")), owner.agrees()) == (2, True)

@@ -1,6 +1,9 @@
 """Each way in which a sync can double or lose a row, at each provider."""
 
-from datetime import date
+import random
+from datetime import date, timedelta
+
+import pytest
 
 
 def test_a_new_account_gets_its_rows_and_agrees_with_the_bank(owner, books):
@@ -20,7 +23,7 @@ def test_a_new_account_gets_its_rows_and_agrees_with_the_bank(owner, books):
     ]
     assert [(row["cleared"], row["needs_review"]) for row in owner.rows()] == [(True, True)] * 4 + [(False, True)]
     opening = owner.home.rows(account="Everyday")[-1]
-    assert (opening["date"], opening["amount"]) == ("2026-02-28", "700.00")
+    assert (opening["date"], opening["amount"]) == ("2026-03-01", "700.00")
     assert (owner.source()["bank_balance"], owner.agrees(), owner.link["health"]) == ("3190.90", True, "ok")
 
     changes = owner.home.items("/changes")
@@ -146,3 +149,30 @@ def test_a_long_pause_loses_nothing(owner, books):
     owner.wait(days=82)
     assert owner.sync()["added"] == len(books.entries) == 28
     assert (owner.agrees(), owner.link["health"]) == (True, "ok")
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("provider", ["simplefin", "akahu"])
+def test_after_any_mix_of_faults_the_account_holds_what_the_bank_holds(owner, books, seed):
+    chance = random.Random(seed)
+    owner.link_all()
+    for _ in range(15):
+        owner.wait(days=chance.choice([0, 1, 1, 3, 20]))
+        today = owner.now.date()
+        for hold in [entry for entry in books.entries if entry.pending and chance.random() < 0.5]:
+            books.entries.remove(hold)
+            if chance.random() < 0.8:
+                books.add(str(today), hold.amount - chance.choice([0, 2]), hold.text)
+        for _ in range(chance.randrange(4)):
+            day = max(date(2026, 3, 1), today - timedelta(days=chance.randrange(5)))
+            amount, payee = chance.choice(["-5.00", "-7.00", "5.00"]), chance.choice(["Bakery", "Garage", "Kiosk"])
+            books.add(str(day), amount, payee, pending=chance.random() < 0.4)
+        for entry in books.entries if chance.random() < 0.2 else ():
+            entry.id += "x"
+        books.fault = chance.choice([None, None, None, "timeout", "malformed"])
+        owner.sync()
+    books.fault = None
+    owner.sync()
+    held = [(str(entry.day), str(entry.amount), not entry.pending) for entry in books.entries]
+    assert sorted((row["date"], row["amount"], row["cleared"]) for row in owner.rows()) == sorted(held)
+    assert (owner.agrees(), owner.home.faults()) == (True, [])

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
-from pursefold.banks.errors import BankError, Trouble, not_listed
+from pursefold.banks.errors import BankError, Trouble
 from pursefold.banks.protocol import About, Balance, BankRow, Credentials, Entry, Feed, Feeds, RemoteAccount
 from pursefold.banks.replies import (
     Amount,
@@ -19,6 +19,8 @@ from pursefold.banks.replies import (
     ShapeT,
     Text,
     all_pages,
+    each_fitted,
+    listed,
     one_by_one,
     payee_and_notes,
     read,
@@ -60,7 +62,7 @@ class _Account(Shape):
 
 
 class _Accounts(Shape):
-    items: list[_Account]
+    items: list[Any]
 
 
 class _Row(Shape):
@@ -97,7 +99,7 @@ class Akahu:
         for kind in ("app", "user"):
             if not re.fullmatch(rf"{kind}_token_[!-~]+", entered[f"{kind}_token"]):
                 raise BankError(Trouble.CREDENTIALS, f"The {kind} token starts with {kind}_token_ and has no spaces.")
-        _get(wire, entered, _Accounts, "/accounts")
+        _accounts(wire, entered)
         return entered
 
     def accounts(self, wire: Wire, credentials: Credentials) -> list[RemoteAccount]:
@@ -109,15 +111,15 @@ class Akahu:
                 one.balance.currency if one.balance else None,
                 one.balance.current if one.balance else None,
             )
-            for one in _get(wire, credentials, _Accounts, "/accounts").items
+            for one in _accounts(wire, credentials)
+            if isinstance(one, _Account)
         ]
 
     def fetch(self, wire: Wire, credentials: Credentials, wanted: Mapping[str, dt.date]) -> Feeds:
-        accounts = {one.id: one for one in _get(wire, credentials, _Accounts, "/accounts").items}
+        accounts = _accounts(wire, credentials)
 
         def feed_of(key: str, since: dt.date) -> Feed:
-            if (account := accounts.get(key)) is None:
-                raise not_listed()
+            account: _Account = listed(accounts, lambda one: one.id == key)
             if account.status == "INACTIVE":
                 raise BankError(Trouble.AT_PROVIDER, "Akahu can no longer sign in to the bank.")
             has_rows = account.attributes is None or "TRANSACTIONS" in account.attributes
@@ -130,6 +132,10 @@ class Akahu:
             )
 
         return one_by_one(wanted, feed_of)
+
+
+def _accounts(wire: Wire, credentials: Credentials) -> list[_Account | BankError]:
+    return each_fitted(_Account, _get(wire, credentials, _Accounts, "/accounts").items)
 
 
 def _rows(wire: Wire, credentials: Credentials, key: str, since: dt.date) -> list[BankRow]:

@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 from pydantic import ConfigDict
 from pydantic.alias_generators import to_camel
 
-from pursefold.banks.errors import BankError, Trouble, not_listed
+from pursefold.banks.errors import BankError, Trouble
 from pursefold.banks.protocol import About, Balance, BankRow, Credentials, Entry, Feed, Feeds, RemoteAccount
 from pursefold.banks.replies import (
     Amount,
@@ -22,6 +22,8 @@ from pursefold.banks.replies import (
     Text,
     Token,
     all_pages,
+    each_fitted,
+    listed,
     one_by_one,
     payee_and_notes,
     read,
@@ -82,7 +84,7 @@ class _Account(_Shape):
 
 
 class _Accounts(_Shape):
-    results: list[_Account]
+    results: list[Any]
 
 
 class _Row(_Shape):
@@ -109,8 +111,9 @@ class _Api:
         secrets = {"clientId": credentials["client_id"], "clientSecret": credentials["client_secret"]}
         self._headers["X-API-KEY"] = self.call(_Key, "/auth", body=secrets).api_key
 
-    def item(self, item_id: str) -> tuple[_Item, list[_Account]]:
-        return self.call(_Item, f"/items/{item_id}"), self.call(_Accounts, "/accounts", {"itemId": item_id}).results
+    def item(self, item_id: str) -> tuple[_Item, list[_Account | BankError]]:
+        item = self.call(_Item, f"/items/{item_id}")
+        return item, each_fitted(_Account, self.call(_Accounts, "/accounts", {"itemId": item_id}).results)
 
     def call(self, shape: type[ShapeT], path: str, query: Mapping[str, Any] | None = None, body: Any = None) -> ShapeT:
         self._wire.spend(_QUOTA)
@@ -147,13 +150,16 @@ class Pluggy:
         return {**entered, "items": " ".join(items)}
 
     def accounts(self, wire: Wire, credentials: Credentials) -> list[RemoteAccount]:
-        api, found = _Api(wire, credentials), []
+        api, found, fault = _Api(wire, credentials), [], None
         for item_id in credentials["items"].split():
-            item, accounts = api.item(item_id)
-            bank = item.connector.name if item.connector else None
-            for one in accounts:
-                name, balance = one.marketing_name or one.name or "Account", one.held.amount if one.held else None
-                found.append(RemoteAccount(f"{item_id}/{one.id}", name, bank, one.currency_code, balance))
+            try:
+                item, accounts = api.item(item_id)
+            except BankError as error:  # One item that was deleted must not hide the others.
+                fault = error
+                continue
+            found += [_described(item_id, item, one) for one in accounts if isinstance(one, _Account)]
+        if fault and not found:
+            raise fault
         return found
 
     def fetch(self, wire: Wire, credentials: Credentials, wanted: Mapping[str, dt.date]) -> Feeds:
@@ -164,9 +170,7 @@ class Pluggy:
             item_id, _, account_id = key.partition("/")
             item, accounts = item_at(item_id)
             _require_current(item, wire.now)
-            account = next((one for one in accounts if one.id == account_id), None)
-            if account is None:
-                raise not_listed()
+            account: _Account = listed(accounts, lambda one: one.id == account_id)
             today = wire.now.astimezone(_ZONE).date()
             # Instalments that are still to come are listed as pending, under their future dates.
             rows = [row for row in _rows(api, account_id, since) if not (row.pending and row.date > today)]
@@ -174,6 +178,16 @@ class Pluggy:
             return Feed(since, rows, account.held, fresh_through, item.consent_expires_at)
 
         return one_by_one(wanted, feed_of)
+
+
+def _described(item_id: str, item: _Item, account: _Account) -> RemoteAccount:
+    return RemoteAccount(
+        f"{item_id}/{account.id}",
+        account.marketing_name or account.name or "Account",
+        item.connector.name if item.connector else None,
+        account.currency_code,
+        account.held.amount if account.held else None,
+    )
 
 
 def _require_current(item: _Item, now: dt.datetime) -> None:

@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AwareDatetime, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from pursefold.banks.errors import BankError, Trouble
+from pursefold.banks.errors import BankError, Trouble, not_listed
 from pursefold.banks.protocol import Feed, Feeds
 from pursefold.domain import limits
 from pursefold.domain.text import quoted
@@ -77,6 +77,28 @@ def fitted(shape: type[ShapeT], data: Any) -> ShapeT:
     except ValidationError as error:
         field = ".".join(map(str, error.errors()[0]["loc"]))
         raise unreadable(f"{quoted(field)} is missing or wrong" if field else "it has another form") from None
+
+
+def each_fitted(shape: type[ShapeT], items: Iterable[Any]) -> list[ShapeT | BankError]:
+    """For a list of accounts, in which a malformed one must spoil no other."""
+    found: list[ShapeT | BankError] = []
+    for item in items:
+        try:
+            found.append(fitted(shape, item))
+        except BankError as error:
+            found.append(error)
+    return found
+
+
+def listed(accounts: Iterable[T | BankError], is_it: Callable[[T], bool]) -> T:
+    """An account that is not among the readable ones may be one of the others."""
+    fault = not_listed()
+    for account in accounts:
+        if isinstance(account, BankError):
+            fault = account
+        elif is_it(account):
+            return account
+    raise fault
 
 
 def read_complaint(shape: type[ShapeT], reply: Fetched) -> ShapeT:

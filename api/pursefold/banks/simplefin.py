@@ -8,9 +8,21 @@ from urllib.parse import SplitResult, unquote, urljoin, urlsplit
 
 from pydantic import AliasChoices, Field
 
-from pursefold.banks.errors import BankError, Trouble, not_listed
+from pursefold.banks.errors import BankError, Trouble
 from pursefold.banks.protocol import About, Balance, BankRow, Credentials, Entry, Feed, Feeds, RemoteAccount
-from pursefold.banks.replies import Amount, Id, Shape, Text, fitted, payee_and_notes, read, refusal, saying, unreadable
+from pursefold.banks.replies import (
+    Amount,
+    Id,
+    Shape,
+    Text,
+    each_fitted,
+    listed,
+    payee_and_notes,
+    read,
+    refusal,
+    saying,
+    unreadable,
+)
 from pursefold.banks.wire import Quota, Wire
 from pursefold.outbound import Fetched
 
@@ -41,23 +53,20 @@ class _Org(Shape):
     name: Text = None
 
 
-class _Identity(Shape):
+class _Account(Shape):
     id: Id
     conn_id: Text = None
     org: _Org | None = None  # version 1
-
-    @property
-    def key(self) -> str:
-        """An id is unique only within its connection."""
-        return f"{self.conn_id or (self.org and (self.org.domain or self.org.name)) or ''}/{self.id}"
-
-
-class _Account(_Identity):
     name: Text = None
     currency: Text = None
     balance: Amount
     balance_date: _Seconds | None = Field(default=None, alias="balance-date")
     transactions: list[_Row] | None = None
+
+    @property
+    def key(self) -> str:
+        """An id is unique only within its connection."""
+        return f"{self.conn_id or (self.org and (self.org.domain or self.org.name)) or ''}/{self.id}"
 
 
 class _Connection(Shape):
@@ -73,7 +82,7 @@ class _Fault(Shape):
 
 
 class _AccountSet(Shape):
-    accounts: list[Any]  # Each is read by itself, so that a malformed one spoils no other.
+    accounts: list[Any]
     connections: list[_Connection] | None = None
     errlist: list[_Fault] | None = None
     errors: list[Text] | None = None  # version 1
@@ -114,7 +123,7 @@ class SimpleFin:
     def accounts(self, wire: Wire, credentials: Credentials) -> list[RemoteAccount]:
         answer = _ask(wire, credentials, {"balances-only": 1})
         banks = {one.conn_id: one.name for one in answer.connections or []}
-        found = [one for one in _accounts_in(answer).values() if isinstance(one, _Account)]
+        found = [one for one in each_fitted(_Account, answer.accounts) if isinstance(one, _Account)]
         if not found and (remark := _remark(answer.errlist or [], answer)):
             raise BankError(Trouble.AT_PROVIDER, remark)
         return [
@@ -133,7 +142,7 @@ class SimpleFin:
             start = max(min(open_.values()), end - _WINDOW)
             query = {"start-date": _seconds_at(start), "end-date": _seconds_at(end), "pending": None if newest else 1}
             answer = _ask(wire, credentials, query)
-            accounts = _accounts_in(answer)
+            accounts = each_fitted(_Account, answer.accounts)
             for key, since in list(open_.items()):
                 try:
                     account = _healthy(key, accounts, answer)
@@ -184,29 +193,14 @@ def _ask(wire: Wire, credentials: Credentials, query: Mapping[str, Any]) -> _Acc
     return answer
 
 
-def _accounts_in(answer: _AccountSet) -> dict[str, _Account | BankError]:
-    found: dict[str, _Account | BankError] = {}
-    for data in answer.accounts:
-        key = ""
-        try:
-            key = fitted(_Identity, data).key
-            found[key] = fitted(_Account, data)
-        except BankError as error:
-            found[key] = error
-    return found
-
-
-def _healthy(key: str, accounts: Mapping[str, _Account | BankError], answer: _AccountSet) -> _Account:
+def _healthy(key: str, accounts: list[_Account | BankError], answer: _AccountSet) -> _Account:
     """An account with a fault is still listed, with whatever the provider last saw. That must not pass for all."""
     for fault in answer.errlist or []:
         in_connection = not fault.conn_id or key.startswith(f"{fault.conn_id}/")
         if in_connection and (key.endswith(f"/{fault.account_id}") if fault.account_id else fault.conn_id):
             trouble = Trouble.AT_PROVIDER if fault.code == "con.auth" else Trouble.UNAVAILABLE
             raise BankError(trouble, saying("The provider could not read this account at the bank.", fault.message))
-    account = accounts.get(key) or accounts.get("") or not_listed()
-    if isinstance(account, BankError):
-        raise account
-    return account
+    return listed(accounts, lambda account: account.key == key)
 
 
 def _rows_of(account: _Account, older_than: dt.date | None) -> list[BankRow]:

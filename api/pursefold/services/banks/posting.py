@@ -20,7 +20,7 @@ from pursefold.services.core.change import Change, changing_as_system
 from pursefold.services.core.site import Site
 from pursefold.services.statements.intake import Taken, take_in
 from pursefold.store.tables.banks import BankAccount
-from pursefold.store.tables.ledger import Account
+from pursefold.store.tables.ledger import Account, Transaction
 
 ACTOR = "Bank sync"
 
@@ -76,9 +76,10 @@ def post(site: Site, source: BankAccount, provider_key: str, received: Received,
         if account is None or change.first(BankAccount, *still_linked) is None:
             return None
         last_day = max([change.today + _DAY, *(row.date for row in received.rows)])
+        first_position = change.next_position()
         taken = take_in(change, account.id, received.rows, provider_key, (received.since, last_day))
         opened = opens and received.balance is not None
-        opening = _open(change, account, source, received) if opened else 0
+        opening = _open(change, account, source.first_day or received.since, first_position, received) if opened else 0
         if taken.wrote or opening:
             change.summary = _summary(change, account, taken, opening)
         return Posted(taken, change.id if change.summary else None, opened)
@@ -90,12 +91,14 @@ def _beyond_booked(balance: Balance, rows: list[Incoming]) -> int:
     return pending - later
 
 
-def _open(change: Change, account: Account, source: BankAccount, received: Received) -> int:
-    """Add whatever makes the cleared rows agree with the bank."""
+def _open(change: Change, account: Account, day: dt.date, position: int, received: Received) -> int:
+    """Add whatever makes the cleared rows agree with the bank, above that day's other rows."""
     cleared = balances_on(change, limits.LAST_DAY).cleared[account.id]
     opening = change.currency.bounded((received.balance or 0) - received.beyond_booked - cleared)
     if opening:
-        add_starting_balance(change, account, (source.first_day or received.since) - _DAY, opening)
+        just_added = (col(Transaction.date) == day, col(Transaction.position) > change.next_position())
+        add_starting_balance(change, account, day, opening)
+        change.update_where(Transaction, *just_added, position=position)
     return opening
 
 
