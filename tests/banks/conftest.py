@@ -21,9 +21,15 @@ def provider(request):
     return request.param
 
 
+@pytest.fixture(scope="module")
+def person(server):
+    """Shared, since hashing a password takes as long as a test."""
+    return server.new_user()
+
+
 @pytest.fixture
-def owner(server, provider, monkeypatch):
-    with banking(server, provider, monkeypatch) as made:
+def owner(person, provider, monkeypatch):
+    with banking(person, provider, monkeypatch) as made:
         yield made
 
 

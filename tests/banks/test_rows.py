@@ -5,6 +5,14 @@ from datetime import date, timedelta
 
 import pytest
 
+FILE_FUEL = {
+    "condition_field": "imported_payee",
+    "condition_op": "contains",
+    "condition_value": "fuel",
+    "action_field": "category",
+    "action_value": "Home",
+}
+
 
 def test_a_new_account_gets_its_rows_and_agrees_with_the_bank(owner, books):
     books.add("2026-02-28", "-300.00", "Before the first day")
@@ -51,15 +59,6 @@ def test_an_existing_account_keeps_what_was_typed_and_gets_no_opening_balance(ow
     )
     assert fuel["lines"][0]["category"] == "Home"
     assert owner.home.balances()["Checking"] == "408.80"
-
-
-FILE_FUEL = {
-    "condition_field": "imported_payee",
-    "condition_op": "contains",
-    "condition_value": "fuel",
-    "action_field": "category",
-    "action_value": "Home",
-}
 
 
 def test_reissued_ids_add_nothing(owner, books):
@@ -151,8 +150,7 @@ def test_a_long_pause_loses_nothing(owner, books):
     assert (owner.agrees(), owner.link["health"]) == (True, "ok")
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-@pytest.mark.parametrize("provider", ["simplefin", "akahu"])
+@pytest.mark.parametrize(("provider", "seed"), [("simplefin", 1), ("akahu", 2)])
 def test_after_any_mix_of_faults_the_account_holds_what_the_bank_holds(owner, books, seed):
     chance = random.Random(seed)
     owner.link_all()

@@ -12,9 +12,9 @@ from tests.support.banks.owner import banking
 
 
 @pytest.fixture
-def owner_at(server, monkeypatch):
+def owner_at(user, monkeypatch):
     with ExitStack() as stack:
-        yield lambda provider: stack.enter_context(banking(server, provider, monkeypatch))
+        yield lambda provider: stack.enter_context(banking(user, provider, monkeypatch))
 
 
 def test_an_owner_links_simplefin_and_syncs(owner_at, open_page, server):
@@ -36,9 +36,10 @@ def test_an_owner_links_simplefin_and_syncs(owner_at, open_page, server):
     row = page.get_by_role("row", name="Everyday")
     expect(row).to_contain_text("995.50 995.50 Agrees", use_inner_text=True)
 
-    books.add("2026-03-20", "-20.00", "Fuel")
+    books.add("2026-03-20", "-15.00", "Fuel")
+    books.add("2026-03-20", "-5.00", "Bus")
     page.get_by_role("button", name="Sync now").click()
-    expect(page.get_by_text("1 new transaction.")).to_be_visible()
+    expect(page.get_by_text("2 new transactions.")).to_be_visible()
     page.get_by_role("button", name="Undo").click()
     expect(row).to_contain_text("975.50 995.50 −20.00", use_inner_text=True)
 

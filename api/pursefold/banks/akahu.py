@@ -13,6 +13,7 @@ from pursefold.banks.errors import BankError, Trouble
 from pursefold.banks.protocol import About, Balance, BankRow, Credentials, Entry, Feed, Feeds, RemoteAccount
 from pursefold.banks.replies import (
     Amount,
+    Cursor,
     Id,
     Moment,
     Shape,
@@ -73,13 +74,13 @@ class _Row(Shape):
     merchant: _Named | None = None
 
 
-class _Cursor(Shape):
-    next: str | None = None
+class _Paging(Shape):
+    next: Cursor = None
 
 
 class _Rows(Shape):
     items: list[_Row]
-    cursor: _Cursor | None = None
+    cursor: _Paging | None = None
 
 
 class Akahu:

@@ -17,6 +17,7 @@ from pursefold.banks import europe
 from pursefold.banks.errors import BankError, Trouble, not_listed
 from pursefold.banks.protocol import About, Balance, Bank, BankRow, Credentials, Entry, Feed, Feeds, RemoteAccount
 from pursefold.banks.replies import (
+    Cursor,
     Day,
     Id,
     Moment,
@@ -106,7 +107,7 @@ class _Row(Shape):
 
 class _Rows(Shape):
     transactions: list[_Row]
-    continuation_key: str | None = None
+    continuation_key: Cursor = None
 
 
 class _Balance(Shape):

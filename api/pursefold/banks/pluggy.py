@@ -15,6 +15,7 @@ from pursefold.banks.errors import BankError, Trouble
 from pursefold.banks.protocol import About, Balance, BankRow, Credentials, Entry, Feed, Feeds, RemoteAccount
 from pursefold.banks.replies import (
     Amount,
+    Cursor,
     Id,
     Moment,
     Shape,
@@ -101,7 +102,7 @@ class _Row(_Shape):
 
 class _Rows(_Shape):
     results: list[_Row]
-    next: str | None = None
+    next: Cursor = None
 
 
 class _Api:

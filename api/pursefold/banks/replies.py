@@ -35,6 +35,7 @@ def _one_line(value: Any) -> Any:
 Text = Annotated[str | None, BeforeValidator(_one_line)]
 Id = Annotated[str, Field(max_length=500), BeforeValidator(_one_line)]
 Token = Annotated[str, Field(pattern=r"^[!-~]+$")]  # fit for a header
+Cursor = Annotated[str, Field(pattern=r"^[ -~]*$")] | None
 Amount = Annotated[Decimal, Field(allow_inf_nan=False, gt=-(10**15), lt=10**15)]
 Moment = Annotated[
     AwareDatetime, Field(ge=dt.datetime(1900, 1, 2, tzinfo=dt.UTC), lt=dt.datetime(2200, 1, 1, tzinfo=dt.UTC))

@@ -7,41 +7,58 @@ from datetime import datetime, timedelta
 from sqlalchemy import delete
 
 from pursefold import outbound
+from pursefold.services.accounts import NewAccount, create_account
 from pursefold.services.banks import daily
+from pursefold.services.budgets import NewBudget, create_budget
+from pursefold.services.categories import NewCategory, create_category
 from pursefold.services.core import clock
+from pursefold.services.core.change import changing
 from pursefold.store.tables.banks import BankAccount, BankLink
 from tests.support.banks.aggregators import Akahu, Pluggy
 from tests.support.banks.europe import CONSENT_PAGE, EnableBanking, GoCardless
 from tests.support.banks.simplefin import SimpleFin
 from tests.support.browser import plain_browser
+from tests.support.rest import Household
 
 STAND_INS = {kind.key: kind for kind in (SimpleFin, EnableBanking, GoCardless, Pluggy, Akahu)}
 
 
 @contextmanager
-def banking(server, key, monkeypatch):
+def banking(user, key, monkeypatch):
     """It is 20 March 2026, and the stand-in is all of the internet. No link outlives it."""
-    owner_of = Owner(STAND_INS[key]())
+    owner = Owner(STAND_INS[key]())
     links_due = daily._links_due
 
     def due_only_for_the_test(connection):
         return [] if threading.current_thread().name.startswith("AnyIO") else links_due(connection)
 
     monkeypatch.setattr(daily, "_links_due", due_only_for_the_test)
-    monkeypatch.setattr(outbound, "internet", owner_of.bank.fetcher)
-    monkeypatch.setattr(clock, "now", lambda: owner_of.now)
-    owner_of.home = server.new_user().new_household(currency=owner_of.bank.currency)
+    monkeypatch.setattr(outbound, "internet", owner.bank.fetcher)
+    monkeypatch.setattr(clock, "now", lambda: owner.now)
+    owner.home = _household(user, owner.bank.currency)
     try:
-        yield owner_of
+        yield owner
     finally:
-        with server.site.database.write() as connection:
+        with user.server.site.database.write() as connection:
             for model in (BankAccount, BankLink):
-                connection.execute(delete(model).where(model.budget_id.in_([owner_of.home.id, *owner_of.more_budgets])))
+                connection.execute(delete(model).where(model.budget_id == owner.home.id))
+
+
+def _household(user, currency):
+    """Like `new_household`, in one change and with no requests, since there are so many of these tests."""
+    budget = create_budget(user.caller, NewBudget(name="Home", currency=currency))
+    with changing(user.caller, budget.id, "create_account") as change:
+        for name in ("Checking", "Savings"):
+            create_account.within(change, NewAccount(name=name))
+        for name in ("Food", "Home", "Fun"):
+            create_category.within(change, NewCategory(name=name, group="Living"))
+        create_category.within(change, NewCategory(name="Salary", group="Income", income=True))
+    return Household(user, user.token(budgets=[budget.id]), budget.id)
 
 
 class Owner:
     def __init__(self, bank):
-        self.bank, self.more_budgets = bank, []
+        self.bank = bank
         self.now = datetime.fromisoformat("2026-03-20T13:00Z")
 
     def wait(self, **time):

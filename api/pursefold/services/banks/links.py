@@ -30,7 +30,7 @@ from pursefold.services.banks.vault import seal, unseal, without_secrets
 from pursefold.services.core import clock
 from pursefold.services.core.caller import Caller
 from pursefold.services.core.context import reading
-from pursefold.store.sql import fetch_all, fetch_one, insert_row
+from pursefold.store.sql import Condition, fetch_all, fetch_one, insert_row
 from pursefold.store.tables.banks import BankAccount, BankLink
 
 MOST_LINKS = 50
@@ -88,16 +88,16 @@ def replace_credentials(caller: Caller, budget: str, link_id: str, entered: Mapp
         credentials, consent_ends_at = {**unseal(caller.site, link), **credentials}, link.consent_ends_at
     with writing(caller.site, link.budget_id) as connection:
         sealed = seal(caller.site, link.id, credentials)
-        set_fields(connection, BankLink, link, sealed_credentials=sealed, consent_ends_at=consent_ends_at)
+        consent = {"consent_ends_at": consent_ends_at, "consent_state_hash": None}
+        set_fields(connection, BankLink, link, sealed_credentials=sealed, **consent)
         start_afresh(connection, link)
     find_accounts(caller, budget, link_id)
 
 
 def start_afresh(connection: Connection, link: BankLink) -> None:
     """After a link was mended, its accounts are due at once."""
-    its_accounts = (col(BankAccount.budget_id) == link.budget_id, col(BankAccount.link_id) == link.id)
     healthy = {"trouble": None, "message": None, "failures": 0, "due_at": clock.now()}
-    connection.execute(update(BankAccount).where(*its_accounts).values(healthy))
+    connection.execute(update(BankAccount).where(_accounts_of(link)).values(healthy))
 
 
 def find_accounts(caller: Caller, budget: str, link_id: str) -> None:
@@ -125,8 +125,7 @@ def remove_link(caller: Caller, budget: str, link_id: str) -> None:
     """Erases the credentials. The accounts and their transactions stay."""
     link = read_owned_link(caller, budget, link_id)
     with writing(caller.site, link.budget_id) as connection:
-        its_accounts = (col(BankAccount.budget_id) == link.budget_id, col(BankAccount.link_id) == link.id)
-        connection.execute(delete(BankAccount).where(*its_accounts))
+        connection.execute(delete(BankAccount).where(_accounts_of(link)))
         connection.execute(
             delete(BankLink).where(col(BankLink.budget_id) == link.budget_id, col(BankLink.id) == link.id)
         )
@@ -137,6 +136,10 @@ def remove_link(caller: Caller, budget: str, link_id: str) -> None:
 
 def awaits_consent(link: BankLink) -> bool:
     return link.provider in CONSENT_PROVIDERS and link.consent_ends_at is None
+
+
+def _accounts_of(link: BankLink) -> Condition:
+    return (col(BankAccount.budget_id) == link.budget_id) & (col(BankAccount.link_id) == link.id)
 
 
 def _connect(caller: Caller, provider: Provider, entered: Mapping[str, str]) -> Credentials:
@@ -154,8 +157,7 @@ def _connect(caller: Caller, provider: Provider, entered: Mapping[str, str]) -> 
 
 def _keep_accounts(connection: Connection, link: BankLink, currency: Currency, found: list[RemoteAccount]) -> None:
     """One that is mapped stays even if it is no longer listed, so that its owner is told."""
-    of_link = (col(BankAccount.budget_id) == link.budget_id, col(BankAccount.link_id) == link.id)
-    stored = {one.remote_key: one for one in fetch_all(connection, BankAccount, *of_link)}
+    stored = {one.remote_key: one for one in fetch_all(connection, BankAccount, _accounts_of(link))}
     listed = {remote.key: remote for remote in found}
     for key, remote in listed.items():
         if key not in stored:
@@ -170,4 +172,4 @@ def _keep_accounts(connection: Connection, link: BankLink, currency: Currency, f
         if stored[key].synced_at is None and not currency_obstacle(currency, remote.currency):
             set_fields(connection, BankAccount, stored[key], balance=balance_in(currency, remote.balance))
     unlisted = col(BankAccount.remote_key).not_in(listed)
-    connection.execute(delete(BankAccount).where(*of_link, unlisted, col(BankAccount.account_id).is_(None)))
+    connection.execute(delete(BankAccount).where(_accounts_of(link), unlisted, col(BankAccount.account_id).is_(None)))
