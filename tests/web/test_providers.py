@@ -181,14 +181,16 @@ BROKEN_REPLIES = [
 
 @pytest.mark.parametrize("path", ["/.well-known/openid-configuration", "/keys", "/token"])
 def test_a_broken_provider_gets_a_message_and_a_line_in_the_log(server, new_settings, mock, person, caplog, path):
-    for reply in BROKEN_REPLIES:
-        mock.replies = {path: reply}
-        with restarted(server, new_settings, sign_up="open") as fresh, plain_browser(fresh) as browser:
-            page = browser.get("/login/home")
+    # A provider for each reply, since each one's metadata and keys are fetched only once.
+    providers = {f"home_{number}": PROVIDERS["home"] | {"label": "Home"} for number in range(len(BROKEN_REPLIES))}
+    with restarted(server, new_settings, providers=providers, sign_up="open") as fresh, plain_browser(fresh) as browser:
+        for name, reply in zip(providers, BROKEN_REPLIES, strict=True):
+            mock.replies = {path: reply}
+            page = browser.get(f"/login/{name}")
             if page.is_redirect:
                 page = browser.get(mock.approve(page, **person))
-        assert (page.status_code, "Signing in with Home failed" in page.text) == (401, True), reply
-    assert caplog.text.count("Signing in with home failed") == len(BROKEN_REPLIES)
+            assert (page.status_code, "Signing in with Home failed" in page.text) == (401, True), reply
+            assert f"Signing in with {name} failed" in caplog.text
     assert CLIENT["client_secret"] not in caplog.text
 
 
@@ -247,7 +249,7 @@ def test_an_invitation_admits_one_new_identity(server, new_settings, mock, perso
         code = invite(home, "viewer")
         (address,) = re.findall(r'href="(\S+/login/home\S+)"', browser.get(f"/invitation?code={code}").text)
         callback = mock.approve(browser.get(address.replace("&amp;", "&")), **person)
-        assert browser.get(callback, follow_redirects=True).url.path == f"/budgets/{home.id}"
+        assert browser.get(callback, follow_redirects=True).url.path == f"/budgets/{home.id}/home"
         assert who_is(by_invitation, mock, {"sub": "second", "email": new_email()}, code=code) is None
 
 

@@ -50,5 +50,5 @@ def test_a_partner_with_no_account_joins_through_the_provider(open_page, server,
     page.goto(f"/invitation?code={invite(home)}")
     page.get_by_role("link", name="Continue with Family").click()
     pass_the_provider(page, "robin")
-    page.wait_for_url(f"**/budgets/{home.id}")
+    page.wait_for_url(f"**/budgets/{home.id}/home")
     assert caller_for_email(server.site, "robin@example.com")

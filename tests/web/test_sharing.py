@@ -164,7 +164,9 @@ def test_deleting_a_budget_needs_its_name_and_leaves_nothing(server, web, home):
     partner, path = join(home), f"/budgets/{home.id}/delete"
     home.seen_with("write", partner, budgets=[home.id]).add("-1.00", "Food")
     invite(home)
-    assert partner.email in web.get(path).text
+    page = web.get(path).text
+    assert partner.email in page
+    assert web.get(re.search(r'href="(\S+/export)"', page)[1]).status_code == 200
     assert web.post(path, data={"confirm": "Work"}).status_code == 422
     assert web.post(path, data={"confirm": "home"}).status_code == 303
     assert tables_that_mention(server, home.id) == []
