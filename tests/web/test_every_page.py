@@ -30,6 +30,17 @@ FRAME = ("#sidebar", ".tabs", "#palette", "#key-list")
 NOT_OURS = {"/docs"}
 # They lead to another site, or come back from one. Their own tests open them.
 NEED_ANOTHER_SITE = ("/login/{provider}",)
+# No stylesheet reaches the options of a list.
+AMOUNTS_THAT_THE_BLUR_MISSES = r"""() => {
+    const isBlurred = (part) => part && (getComputedStyle(part).filter !== "none" || isBlurred(part.parentElement));
+    const ownText = (part) => [...part.childNodes].map((node) => node.data ?? "").join(" ");
+    document.activeElement.blur();
+    document.documentElement.toggleAttribute("data-blurred");
+    const missed = [...document.querySelectorAll("#app :not(option, .unseen)")]
+        .filter((part) => /\d\.\d\d\b/.test(ownText(part)) && part.checkVisibility() && !isBlurred(part));
+    document.documentElement.toggleAttribute("data-blurred");
+    return missed.map((part) => part.outerHTML.slice(0, 160));
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -103,6 +114,8 @@ def faults_of(page, address):
     page.goto(address)
     shared = () if address.endswith("/home") else FRAME
     faults = violations(page, leaving_out=shared)
+    if address.startswith("/budgets/"):
+        faults += [f"not blurred: {text}" for text in page.evaluate(AMOUNTS_THAT_THE_BLUR_MISSES)[:3]]
     page.emulate_media(color_scheme="dark")
     faults += [f"dark: {fault}" for fault in violations(page, ["color-contrast", "link-in-text-block"], shared)]
     page.set_viewport_size(PHONE)

@@ -4,6 +4,7 @@ import html
 import re
 
 import pytest
+from playwright.sync_api import expect
 
 from tests.support.planning import await_review
 
@@ -105,3 +106,37 @@ def test_the_sidebar_counts_each_row_once_and_shows_proposals_while_they_wait(we
     assert "Review 2 Reports Schedules Activity Proposals 1 Manage" in shown(web, home, "sidebar")
     set_time("2026-04-09T12:00Z")
     assert "Activity Manage" in shown(web, home, "sidebar")
+
+
+def test_job_16_the_month_is_closed_from_one_page(page, home):
+    home.add("100.00", "Salary", "2026-02-27", cleared=True)
+    home.budget("2026-03", Food="40.00", Fun="60.00")
+    home.add("-65.50", "Food", cleared=True)
+    home.add("-4.50", payee="Kiosk", cleared=True)
+    tasks = page.locator("#to-do").get_by_role("link")
+
+    def settle(task, left):
+        page.goto(f"/budgets/{home.id}/home")
+        expect(tasks).to_have_count(left)
+        tasks.filter(has_text=task).click()
+
+    settle("1 transaction to review", left=3)
+    page.get_by_role("form", name="Kiosk").get_by_role("combobox").fill("Fun")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Nothing to review")).to_be_visible()
+
+    settle("Food is overspent", left=2)
+    page.get_by_role("button", name="Fun 55.50").click()
+    expect(page.locator("#toast-text")).to_contain_text("25.50")
+
+    settle("1 account to reconcile", left=1)
+    page.get_by_label("The bank's balance").fill("30.00")
+    page.get_by_role("button", name="Compare").click()
+    page.get_by_role("button", name="Lock the cleared rows").click()
+    expect(page.get_by_role("img", name="Reconciled")).to_have_count(3)
+
+    page.get_by_role("link", name="Home", exact=True).first.click()
+    expect(page.get_by_text("Nothing is left to do")).to_be_visible()
+    page.locator("#pace").get_by_role("link", name="Food").click()
+    expect(page.locator("main")).to_contain_text("65.50")
+    expect(page.locator("main")).not_to_contain_text("Kiosk")
