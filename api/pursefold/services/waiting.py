@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import func, select, union
+from sqlalchemy import func, select
 from sqlmodel import col
 
 from pursefold.domain.months import add_months, first_day, last_day, month_of
 from pursefold.services.core.context import Context
 from pursefold.services.running.proposals import ProposalQuery, list_proposals
-from pursefold.services.transactions.filters import ITS_LINES, needs_category, on_budget
-from pursefold.store.tables.ledger import Account, Line, Transaction
+from pursefold.services.transactions.register import to_review_by_account
+from pursefold.store.tables.ledger import Account, Transaction
 
 
 class Waiting(NamedTuple):
@@ -20,15 +20,7 @@ class Waiting(NamedTuple):
 def count_waiting(context: Context) -> Waiting:
     # A proposal can expire while the version stays, so that count is not cached.
     proposals = list_proposals.within(context, ProposalQuery()).items
-    return Waiting(context.cached("rows to review", lambda: _count_to_review(context)), len(proposals))
-
-
-def _count_to_review(context: Context) -> int:
-    unreviewed = select(col(Transaction.id)).where(context.owns(Transaction), col(Transaction.needs_review))
-    unfiled = select(col(Line.transaction_id)).where(
-        context.owns(Line), ITS_LINES, on_budget(context), needs_category(context)
-    )
-    return context.connection.scalar(select(func.count()).select_from(union(unreviewed, unfiled).subquery())) or 0
+    return Waiting(to_review_by_account(context).total(), len(proposals))
 
 
 def unreconciled_accounts(context: Context) -> list[Account]:

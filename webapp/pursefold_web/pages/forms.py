@@ -18,7 +18,7 @@ from pursefold.rest.problems import status_of
 from pursefold.services.core.models import RequestT
 
 WHOLE_FORM = ""
-_MOST_FIELDS = 2_000
+_MOST_FIELDS = 3_000  # A split of 200 lines sends 12 for each.
 
 
 class FieldRefusal(InvalidInput):

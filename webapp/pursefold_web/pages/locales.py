@@ -4,14 +4,13 @@ import datetime as dt
 import re
 from contextlib import suppress
 from decimal import Decimal
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from babel import Locale, UnknownLocaleError
 from babel.dates import format_date, format_skeleton, format_time
-from babel.numbers import NumberPattern, get_decimal_symbol, get_group_symbol, parse_pattern
+from babel.numbers import get_decimal_symbol, get_group_symbol
 
-_ENGLISH = Locale("en")
-_IN_THREES, _AS_IN_INDIA = (3, 3), (3, 2)
+_BEFORE_A_PAIR = re.compile(r"(?<=\d)(?=(?:\d\d)+,)")  # 1234,567 becomes 12,34,567.
 _LONGEST_TAG = 35
 _MOST_LANGUAGES = 10
 _IN_A_SUMMARY = re.compile(
@@ -31,18 +30,22 @@ class PageLocale:
         self.tag = str(locale).replace("_", "-")
         group, decimal = get_group_symbol(locale), get_decimal_symbol(locale)
         self.group_mark, self.decimal_mark = (group, decimal) if group.isascii() or group.isspace() else (",", ".")
-        self._grouping = _AS_IN_INDIA if locale.decimal_formats[None].grouping == _AS_IN_INDIA else _IN_THREES
+        self._groups_in_lakhs = locale.decimal_formats[None].grouping == (3, 2)
         self._marks = str.maketrans(",.", self.group_mark + self.decimal_mark)
 
     def money(self, amount: Decimal) -> str:
-        """With grouping, all the decimals that it came with, and a minus sign as wide as a digit."""
-        decimals = len(f"{amount:f}".partition(".")[2])
-        # Given the locale itself, Babel would drop the apostrophes of 1'234.50.
-        digits = _pattern(self._grouping, decimals).apply(abs(amount), _ENGLISH).translate(self._marks)
+        """With grouping, all the decimals that it came with, and a minus sign as wide as a digit.
+
+        Babel's own formatting is slower, and drops the apostrophes of 1'234.50.
+        """
+        digits = f"{abs(amount):,f}"
+        if self._groups_in_lakhs:
+            digits = _BEFORE_A_PAIR.sub(",", digits.replace(",", "", digits.count(",") - 1))
+        digits = digits.translate(self._marks)
         return f"\N{MINUS SIGN}{digits}" if amount < 0 else digits
 
     def day(self, date: dt.date) -> str:
-        return format_date(date, "medium", self._locale)
+        return _medium_date(date.year, date.month, date.day, self._locale)
 
     def date(self, date: dt.date, skeleton: str) -> str:
         """`skeleton` names the parts as CLDR does, such as yMMMM for a year and a month's full name."""
@@ -84,8 +87,6 @@ def preferred_locale(accept_language: str) -> PageLocale:
     return next(filter(None, map(locale_named, tags)), INTERNATIONAL_ENGLISH)
 
 
-@cache
-def _pattern(grouping: tuple[int, int], decimals: int) -> NumberPattern:
-    pattern = parse_pattern("0")
-    pattern.grouping, pattern.frac_prec = grouping, (decimals, decimals)
-    return pattern
+@lru_cache(maxsize=4096)  # A register shows few days, many times each.
+def _medium_date(year: int, month: int, day: int, locale: Locale) -> str:
+    return format_date(dt.date(year, month, day), "medium", locale)
