@@ -85,7 +85,7 @@ def test_the_manual_has_every_table_and_field():
 def test_every_row_comes_back(user, furnished, files):
     copy = Moved(user, archive_of(furnished.seen_with("read")), time_zone="Europe/Paris")
     assert same_in_any_copy(copy) == same_in_any_copy(furnished)
-    assert copy.remarks == {}
+    assert copy.remarks.keys() == {"not_in_an_archive"}
     again = unzipped(archive_of(copy))
     assert {name for name in files if files[name] != again[name]} <= {"pursefold.json"}
 

@@ -6,6 +6,7 @@ import json
 import pytest
 from xlsxwriter import Workbook
 
+from pursefold.domain import limits
 from tests.support.actual_export import zipped
 from tests.support.moving import MINT, MONARCH, Moved, lines, refusal, tracker_database
 
@@ -115,6 +116,15 @@ REFUSED = {
 @pytest.mark.parametrize("cause", REFUSED)
 def test_a_refusal_names_its_cause(user, cause):
     assert cause in refusal(user, *REFUSED[cause])
+
+
+def test_zips_share_one_limit_on_what_they_unpack_to(user, monkeypatch):
+    files = [zipped({"a": DATABASE}), zipped({"b": CATEGORIES})]
+    monkeypatch.setattr(limits, "UPLOAD_BYTES", len(DATABASE) + len(CATEGORIES))
+    assert Moved(user, *files).balances() == {"Cash": "60.20"}
+    monkeypatch.setattr(limits, "UPLOAD_BYTES", limits.UPLOAD_BYTES - 1)
+    assert "MB unpacked" in refusal(user, *files, status=413)
+    assert "at most 20 files" in refusal(user, zipped(dict.fromkeys(map(str, range(21)), b"")), status=413)
 
 
 def test_whole_units_are_for_actual_alone(user):

@@ -91,6 +91,7 @@ def _title_of(kind: Layout | _Whole) -> str:
 
 
 def _files_of(uploads: Sequence[Upload]) -> Iterator[tuple[str, bytes]]:
+    unpacked_files = unpacked_bytes = 0
     for name, file in uploads:
         packed = open_zip(file) if is_zip(file) else None
         members = files_in(packed) if packed else {}
@@ -98,10 +99,13 @@ def _files_of(uploads: Sequence[Upload]) -> Iterator[tuple[str, bytes]]:
             file.seek(0)
             yield name, file.read()
             continue
-        # Unlike a database, these are read into memory whole.
-        if len(members) > MOST_FILES or sum(one.file_size for one in members.values()) > limits.UPLOAD_BYTES:
+        # They are read into memory whole, so they get no more room than if they had come unzipped.
+        unpacked_files += len(members)
+        unpacked_bytes += sum(member.file_size for member in members.values())
+        if unpacked_files > MOST_FILES or unpacked_bytes > limits.UPLOAD_BYTES:
             raise TooLarge(
-                f"A zip of tables may hold {MOST_FILES} files, and {limits.UPLOAD_BYTES // 1024**2} MB unpacked."
+                f"A zip that is neither Actual Budget's nor Pursefold's may hold at most {MOST_FILES} files, "
+                f"and {limits.UPLOAD_BYTES // 1024**2} MB unpacked."
             )
         for member in members.values():
             with open_member(packed, member) as content:

@@ -15,6 +15,7 @@ from pursefold.domain.postings import Totals, faults_of
 from pursefold.domain.text import quoted
 from pursefold.formats.archive import Archive
 from pursefold.formats.records import Progress
+from pursefold.formats.remarks import RemarkKind, Remarks
 from pursefold.services.archive.contents import archived_models
 from pursefold.services.archive.meanings import Fields, rule_of
 from pursefold.services.archive.rows import RowReader, references_of
@@ -36,6 +37,10 @@ _MOST_ROWS: dict[type[SQLModel], int] = {
 _MOST_OTHER_ROWS = 4 * limits.TRANSACTIONS_PER_BUDGET
 
 
+class Restored(RemarkKind):
+    NOT_IN_AN_ARCHIVE = "An archive holds no members, tokens, links to banks, waiting proposals or earlier activity."
+
+
 class Restorer:
     def __init__(self, database: Database, stage: Stage, archive: Archive) -> None:
         self._database, self._stage, self._archive = database, stage, archive
@@ -45,6 +50,8 @@ class Restorer:
         self._named: dict[str, set[str]] = {}
         self._referred: defaultdict[str, set[str]] = defaultdict(set)
         self.counts: Counter[type[SQLModel]] = Counter()
+        self.remarks = Remarks()
+        self.remarks.add(Restored.NOT_IN_AN_ARCHIVE)
 
     def restore(self, progress: Progress) -> None:
         tables = self._archive.manifest.tables

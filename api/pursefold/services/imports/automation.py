@@ -17,7 +17,7 @@ from pursefold.domain.text import name_key, quoted
 from pursefold.domain.timetables import Timetable
 from pursefold.formats.records import BudgetFile, ScheduleRecord, TransactionRecord, reference_to
 from pursefold.formats.remarks import RemarkKind, Remarks
-from pursefold.services.imports.fitting import Scale, fit_name, number_repeats
+from pursefold.services.imports.fitting import Scale, fit_name, fit_text, number_repeats
 from pursefold.services.rules.stored import REFERENCE_COLUMNS, reference_column, rule_columns
 from pursefold.services.rules.views import warnings_for
 from pursefold.store.tables.automation import RuleReference, Schedule, StoredRule
@@ -111,7 +111,8 @@ def _fitted_schedules(schedules: Sequence[ScheduleRecord], scale: Scale, remarks
         except InvalidInput:
             remarks.add(Carry.AUTOMATION_AMOUNT, quoted(schedule.name))
         else:
-            yield replace(schedule, name=fit_name(schedule.name, remarks), amounts=amounts)
+            name, notes = fit_name(schedule.name, remarks), fit_text(schedule.notes, remarks)
+            yield replace(schedule, name=name, notes=notes, amounts=amounts)
 
 
 def _date_payments(schedule: ScheduleRecord, next_date: dt.date, payments: Sequence[TransactionRecord]) -> None:

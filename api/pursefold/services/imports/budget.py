@@ -132,7 +132,7 @@ def _restore(caller: Caller, request: BudgetImport, archive: Archive, progress: 
     with staging(caller, budget) as stage:
         restorer = Restorer(caller.site.database, stage, archive)
         restorer.restore(progress)
-        return _show(stage, "a Pursefold archive", restorer.counts, Remarks())
+        return _show(stage, "a Pursefold archive", restorer.counts, restorer.remarks)
 
 
 def _show(stage: Stage, source: str, counts: Mapping[type[SQLModel], int], remarks: Remarks) -> ImportReport:

@@ -161,7 +161,8 @@ def _by_transaction(entries: Sequence[_Entry], builder: Builder) -> Iterator[Seq
     while start < len(entries):
         first, count = entries[start].side.record, (entries[start].place or (1, 1))[1]
         lines: list[_Entry] = []
-        for entry in entries[start : start + count] if entries[start].place in ((1, count), (count, count)) else ():
+        opens_a_split = entries[start].place in ((1, count), (count, count))
+        for entry in map(entries.__getitem__, range(start, len(entries))[: count if opens_a_split else 0]):
             number = len(lines) + 1 if entries[start].place == (1, count) else count - len(lines)
             if (entry.place, entry.side.record.account, entry.side.record.date) != (
                 (number, count),
