@@ -73,6 +73,10 @@ def test_income_budget_and_net_worth(web, lived_in):
     ]
     assert table_of(web, lived_in, "/net-worth")[-1] == "2026-03-20,865.00,0.00,865.00,-35.00"
     assert table_of(web, lived_in, "/net-worth", 2, start_date="2026-03")[1] == "Checking,636.00,-264.00"
+    assert table_of(web, lived_in, "/net-worth", start_date="2026-01-26", end_date="2026-03-05")[1:] == [
+        *("2026-01-31,960.00,0.00,960.00,-40.00", "2026-02-28,900.00,0.00,900.00,-60.00"),
+        "2026-03-05,865.00,0.00,865.00,-35.00",
+    ]
 
 
 def test_a_long_range_goes_by_year(web, lived_in):

@@ -6,6 +6,7 @@ from fastapi.responses import StreamingResponse
 from pursefold.rest.endpoints import B, Route
 from pursefold.rest.routes.imports import TAG
 from pursefold.services.archive.exporting import EXPORT_PATH, download_archive
+from pursefold.services.planning import net_worth
 from pursefold.services.reports import against_budget, breakdowns, over_time
 
 ROUTES: dict[str, list[Route]] = {
@@ -14,6 +15,7 @@ ROUTES: dict[str, list[Route]] = {
         Route("GET", B + "/reports/spending-over-time", over_time.spending_over_time),
         Route("GET", B + "/reports/cash-flow-over-time", over_time.cash_flow_over_time),
         Route("GET", B + "/reports/against-budget", against_budget.compare_with_budget),
+        Route("GET", B + "/reports/net-worth-over-time", net_worth.net_worth_over_time),
     ]
 }
 

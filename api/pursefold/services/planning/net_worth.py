@@ -6,12 +6,14 @@ from collections import Counter, defaultdict
 from sqlalchemy import select
 from sqlmodel import col
 
-from pursefold.domain.months import Month, last_day, month_of
+from pursefold.domain.errors import InvalidInput
+from pursefold.domain.months import Month, add_months, first_day, last_day, month_of
 from pursefold.services.balances import balances_on
 from pursefold.services.core.context import Context
 from pursefold.services.core.models import Money, Result
 from pursefold.services.core.operation import reads
 from pursefold.services.periods import MonthCount, months_ending
+from pursefold.services.reports.ranges import RangeQuery, range_of
 from pursefold.services.reports.summaries import Window
 from pursefold.store.tables.ledger import Account
 from pursefold.store.tables.totals import AccountTotal
@@ -24,10 +26,10 @@ class WorthWindow(Window):
 class Worth(Result):
     month: str
     date: dt.date
-    """The month's last day, or today."""
+    """The month's last day, or the range's, or today."""
     net_worth: Money
     change: Money
-    """Since the end of the month before."""
+    """Since the item before, or the opening."""
     assets: Money
     debts: Money
     """The accounts that are below zero; negative."""
@@ -44,7 +46,7 @@ class AccountMove(Result):
 
 class NetWorth(Result):
     opening: Money
-    """Before the first month."""
+    """Before the first day."""
     closing: Money
     change: Money
     items: list[Worth]
@@ -57,20 +59,35 @@ class NetWorth(Result):
 def get_net_worth(context: Context, request: WorthWindow) -> NetWorth:
     """Net worth over all accounts at each month's end, and the accounts that moved it most."""
     last = min(context.month(request.month), month_of(context.today))
+    began = min([last, *_moves_by_month(context)])
+    first = max(began, months_ending(last, request.months)[0])
+    return _between(context, first_day(first), min(last_day(last), context.today))
+
+
+@reads
+def net_worth_over_time(context: Context, request: RangeQuery) -> NetWorth:
+    """Net worth before any range of dates, at each month's end in it, and on its last day, up to today."""
+    span = range_of(context, request)
+    end = min(span.end_date, context.today)
+    if span.start_date > end:
+        raise InvalidInput(f"Net worth is known up to today, {context.today}. Give an earlier start_date.")
+    began = first_day(min([month_of(end), *_moves_by_month(context)]))
+    return _between(context, max(span.start_date, began), end)
+
+
+def _between(context: Context, start: dt.date, end: dt.date) -> NetWorth:
     moves, items = _moves_by_month(context), []
-    began = min([last, *moves])
-    months = [month for month in months_ending(last, request.months) if month >= began]
-    opening = balances = Counter[str]()
-    for month in moves:
-        if month < months[0]:
-            opening.update(moves[month])
-    for month in months:
-        before, balances = balances, balances.copy()
-        if month == month_of(context.today):
-            balances = balances_on(context, context.today).total
-        else:
-            balances.update(moves.get(month, {}))
-        items.append(_worth(context, month, before, balances))
+    opening = balances_on(context, start - dt.timedelta(days=1)).total
+    balances, month_end = opening, Counter[str]()
+    for month in [month for month in moves if month < month_of(start)]:
+        month_end.update(moves[month])
+    month = month_of(start)
+    while month <= month_of(end):
+        month_end.update(moves.get(month, {}))
+        day = min(last_day(month), end)
+        before, balances = balances, month_end.copy() if day == last_day(month) else balances_on(context, day).total
+        items.append(_worth(context, day, before, balances))
+        month = add_months(month, 1)
     accounts = [
         AccountMove(
             account=account.name,
@@ -98,13 +115,13 @@ def _moves_by_month(context: Context) -> dict[Month, dict[str, int]]:
     return moves
 
 
-def _worth(context: Context, month: Month, before: Counter[str], balances: Counter[str]) -> Worth:
+def _worth(context: Context, day: dt.date, before: Counter[str], balances: Counter[str]) -> Worth:
     accounts = context.by_id(Account)
     debts = sum(balance for balance in balances.values() if balance < 0)
     off_budget = sum(balance for id_, balance in balances.items() if accounts[id_].off_budget)
     return Worth(
-        month=month,
-        date=min(last_day(month), context.today),
+        month=month_of(day),
+        date=day,
         net_worth=context.money(balances.total()),
         change=context.money(balances.total() - before.total()),
         assets=context.money(balances.total() - debts),

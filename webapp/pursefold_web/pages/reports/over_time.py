@@ -6,14 +6,14 @@ from urllib.parse import urlencode
 
 from fastapi import Request, Response
 
-from pursefold.domain.months import first_day, last_day, month_of
+from pursefold.domain.months import first_day
 from pursefold.services.categories import list_categories
 from pursefold.services.core.context import Context
 from pursefold.services.core.models import NoInput
-from pursefold.services.planning.net_worth import WorthWindow, get_net_worth
+from pursefold.services.planning.net_worth import net_worth_over_time
 from pursefold.services.reports import over_time
 from pursefold.services.reports.over_time import PeriodQuery, SeriesQuery, SpendingOverTime
-from pursefold.services.reports.ranges import Ranged, RangeQuery, months_in, range_of
+from pursefold.services.reports.ranges import Ranged, RangeQuery, range_of
 from pursefold.services.reports.summaries import CashFlow
 from pursefold_web.pages.forms import Form
 from pursefold_web.pages.guards import SignedIn
@@ -38,7 +38,6 @@ from pursefold_web.pages.reports.showing import LAST_12_MONTHS, given, reports_r
 router = reports_router()
 
 _COLOURS = ("first", "second", "third", "fourth", "fifth", "sixth")
-_MOST_MONTHS_OF_WORTH = 1_200
 
 
 @router.get("/trends")
@@ -157,19 +156,18 @@ def _cash_flow(context: Context, form: Form) -> Report:
 
 
 def _net_worth(context: Context, form: Form) -> Report:
-    asked = range_of(context, form.parse(RangeQuery, *given(form)))
-    months = [month for month in months_in(context, asked) if month <= month_of(context.today)][-_MOST_MONTHS_OF_WORTH:]
-    if not months:
-        return Report(asked, {}, None, [])
-    found = get_net_worth.within(context, WorthWindow(month=months[-1], months=len(months)))
-    span = Ranged(start_date=first_day(months[0]), end_date=min(last_day(months[-1]), context.today))
+    query = form.parse(RangeQuery, *given(form))
+    found = net_worth_over_time.within(context, query)
+    span = Ranged(start_date=range_of(context, query).start_date, end_date=found.items[-1].date)
     rows = [
         [
             Cell(one.date),
             Cell(one.assets),
             Cell(one.debts),
             Cell(one.net_worth, register(context, end_date=one.date)),
-            Cell(one.change, register(context, start_date=first_day(one.month), end_date=one.date)),
+            Cell(
+                one.change, register(context, start_date=max(first_day(one.month), span.start_date), end_date=one.date)
+            ),
         ]
         for one in found.items
     ]
@@ -203,5 +201,5 @@ def _net_worth(context: Context, form: Form) -> Report:
                 [Cell("Total"), closing, change],
             ),
         ],
-        ["This report takes whole months, up to today. All accounts count, and one that is below zero is a debt."],
+        ["All accounts count, up to today, and one that is below zero is a debt."],
     )
