@@ -31,6 +31,8 @@ let wanted = {};
 // The row to edit once the open edit is saved.
 let onward;
 
+const isAltered = () => openEdit() && contentOf(openEdit()) !== asOpened;
+
 function saveAndEdit(row) {
   onward = row?.querySelector(".edit").href;
   openEdit().requestSubmit();
@@ -39,12 +41,14 @@ function saveAndEdit(row) {
 
 document.addEventListener("htmx:config:request", ({ detail: { ctx } }) => {
   if (onward) ctx.request.body.set("next", onward.slice(location.origin.length));
+  // A search, or more rows, must not close an edit that has something typed in it.
+  if (isAltered() && ctx.sourceElement.matches("#search-form, .pages a")) ctx.request.body.set("edit", edited);
 });
 
 // Going to another row saves this one, so that nothing typed is dropped.
 export function editRow(row, column, line) {
   wanted = { column, line };
-  if (openEdit() && contentOf(openEdit()) !== asOpened) saveAndEdit(row);
+  if (isAltered()) saveAndEdit(row);
   else row.querySelector(".edit").click();
 }
 

@@ -46,7 +46,7 @@ function find(input, isTyping) {
 function optionElement({ value, group, balance }, index) {
   const item = Object.assign(document.createElement("li"), { id: `picker-${index}`, role: "option" });
   const part = (className, textContent) => Object.assign(document.createElement("span"), { className, textContent });
-  item.append(part("clip", value), " ", part("clip muted group", group ?? ""));
+  item.append(part("clip", value), " ", part("clip muted where", group ?? ""));
   if (balance) item.append(" ", part(`amount ${balance.startsWith("−") ? "overspent" : ""}`, balance));
   return item;
 }

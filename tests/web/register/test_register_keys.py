@@ -46,6 +46,8 @@ def test_enter_saves_and_goes_down_and_a_click_on_another_row_drops_nothing(page
         page.keyboard.press(key)
         expect(edit_form(page).get_by_label("Payee")).to_have_value(next_payee)
     fill(edit_form(page), Notes="Kept", Tags="#trip #work")
+    page.get_by_role("searchbox").fill("third")
+    expect(page.locator(".transaction")).to_have_count(1)
     expect(edit(page, "Third").get_by_label("Payee")).to_have_value("Third")
     page.keyboard.type("Dropped")
     page.keyboard.press("Escape")

@@ -30,6 +30,7 @@ from pursefold.store.tables.ledger import Account, Category, Group, Line, Payee,
 
 BILLS_AHEAD = dt.timedelta(days=7)
 
+_MOST_ROWS_CACHED = 50
 _NAMED: dict[str, tuple[type[NamedRow], ...]] = {
     "account": (Account,),
     "group": (Group,),
@@ -68,14 +69,9 @@ class ComingBill(NamedTuple):
 @reads
 def get_register(context: Context, request: RegisterQuery) -> RegisterPage:
     """Transactions, newest first, by more filters than their list takes, and always with their count and total."""
-    page = list_transactions.within(context, request)
-    lines = matching_line_ids(context, selection_for(context, request), list(page.shares)) if page.shares else ()
-    fields = dict(page) | {"matching_lines": sorted(lines)}
-    if page.matches is None or page.total is None:
-        key = ("register total", context.today, request.model_dump_json(include=request.filters))
-        matches, amount = context.cached(key, lambda: _count_and_total(context, request))
-        fields |= {"matches": matches, "total": context.money(amount)}
-    return RegisterPage.model_validate(fields)
+    if request.limit > _MOST_ROWS_CACHED:
+        return _page(context, request)
+    return context.cached(("register", context.today, request.model_dump_json()), lambda: _page(context, request))
 
 
 def names_in_filter(context: Context, wanted: RegisterFilter) -> dict[str, str]:
@@ -125,6 +121,17 @@ def to_review_by_account(context: Context) -> Counter[str]:
         return Counter(dict(context.connection.execute(select(account_id, func.count()).group_by(account_id)).all()))
 
     return context.cached("to review by account", count)
+
+
+def _page(context: Context, request: RegisterQuery) -> RegisterPage:
+    page = list_transactions.within(context, request)
+    lines = matching_line_ids(context, selection_for(context, request), list(page.shares)) if page.shares else ()
+    fields = dict(page) | {"matching_lines": sorted(lines)}
+    if page.matches is None or page.total is None:
+        key = ("register total", context.today, request.model_dump_json(include=request.filters))
+        matches, amount = context.cached(key, lambda: _count_and_total(context, request))
+        fields |= {"matches": matches, "total": context.money(amount)}
+    return RegisterPage.model_validate(fields)
 
 
 def _count_and_total(context: Context, wanted: RegisterFilter) -> tuple[int, int]:

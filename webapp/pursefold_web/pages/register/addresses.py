@@ -30,11 +30,11 @@ class Address:
     place: dict[str, str]  # the page of rows, and the reconciling that is under way
 
     @classmethod
-    def of(cls, request: Request) -> Self:
+    def of(cls, request: Request, path: str) -> Self:
         def given(*names: str) -> dict[str, str]:
             return {name: text for name in names if (text := request.query_params.get(name, "").strip())}
 
-        return cls(request.url.path, given(*RegisterFilter.model_fields), given("cursor", "rows", *RECONCILING))
+        return cls(path, given(*RegisterFilter.model_fields), given("cursor", "rows", *RECONCILING))
 
     def __call__(self, **changes: object) -> str:
         kept = {name: value for name, value in {**self.filters, **self.place, **changes}.items() if value}

@@ -46,7 +46,9 @@ def one_account(request: Request, caller: SignedIn, budget: str, account: str) -
 
 
 def _register(request: Request, context: Context, account: AccountView | None) -> Response:
-    address, account_id = Address.of(request), account.id if account else None
+    account_id = account.id if account else None
+    place = f"accounts/{account_id}" if account else "transactions"
+    address = Address.of(request, f"/budgets/{context.budget.id}/{place}")
     if "" in request.query_params.values():  # A form sends its empty fields too.
         return redirect(address())
     if account:
@@ -105,4 +107,5 @@ def _transaction(context: Context, reference: str) -> TransactionView | None:
 def _card(context: Context, account: AccountView) -> CardCoverage | None:
     if account.off_budget or account.balance >= 0 or context.mode is not Mode.ENVELOPE:
         return None
-    return get_card_coverage.within(context, CardQuery(account=account.id))
+    query = CardQuery(account=account.id)
+    return context.cached(("card", account.id, context.today), lambda: get_card_coverage.within(context, query))
