@@ -1,5 +1,6 @@
 """The sample budget must tell the same story on whichever day it is made."""
 
+from datetime import date, timedelta
 from decimal import Decimal
 
 import pytest
@@ -21,6 +22,9 @@ def test_the_sample_has_history_up_to_today_and_something_left_to_do(user, set_t
     assert Decimal(month["to_budget"]) > 0
     assert home.get("/transactions")["items"][0]["date"] == today
     assert len(home.get("/proposals")["items"]) == 1
+    assert all(
+        row["date"] >= str(date.fromisoformat(today) - timedelta(days=2)) for row in home.rows() if not row["cleared"]
+    )
     assert home.faults() == []
     assert "Filing agent" in str(home.get("/changes")["items"][0]["actor"])
     assert all(

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from decimal import Decimal
 from typing import Any
 
+from sqlmodel import col
+
 from pursefold.domain.access import Access
 from pursefold.domain.months import Month, add_months, first_day, last_day
 from pursefold.domain.text import counted
@@ -31,10 +33,11 @@ from pursefold.services.schedules.editing import create_schedule
 from pursefold.services.transactions.changesets import apply_changeset
 from pursefold.services.transactions.entry import NewTransaction, create_transaction, draft_from
 from pursefold.services.transactions.saving import save
-from pursefold.store.tables.ledger import Category
+from pursefold.store.tables.ledger import Account, Category, Transaction
 
 _MONTHS = 14  # Enough for a yearly charge to come twice.
 _OVERSPENT_BY_CENTS = 25_50
+_TIME_TO_CLEAR = dt.timedelta(days=3)
 _PLANNED = {name: dollars for envelopes in household.PLAN.values() for name, dollars in envelopes.items()}
 
 
@@ -54,13 +57,15 @@ def create_sample_budget(caller: Caller) -> str:
     for month, rows in transactions_until(budget.today, months).items():
         with step("create_transactions", f"Added {counted(len(rows), 'transaction')} in {month}") as change:
             for row in rows:
-                _enter(change, row, reconciled=month < months[-2] and row.account != household.CASH)
+                _enter(change, row)
         with step("set_budgeted", f"Budgeted {month}") as change:
             _budget(change, month)
     with step("create_schedule", "Added schedules, targets and rules") as change:
         _add_schedules(change, months[-2])
         _add_targets(change, months[-1])
         _add_rules(change)
+    with step("lock_reconciliation", "Reconciled the accounts up to last month") as change:
+        _reconcile(change)
     with step("create_transactions", "Added the card's latest transactions") as change:
         to_file = _enter_latest(change)
     _let_agents_work(caller, budget.id, to_file)
@@ -106,6 +111,14 @@ def _budget(change: Change, month: Month) -> None:
         rest = left - change.currency.to_minor(Decimal(household.LATE_SALARY))
         budgeting.put_budgeted(change, resolve(change, Category, household.TAKES_THE_REST).id, month, rest)
         _do(change, budgeting.hold_for_next_month, month=month, amount=household.LATE_SALARY)
+
+
+def _reconcile(change: Change) -> None:
+    """All but the cash, which is left for the visitor."""
+    change.update_where(Transaction, col(Transaction.date) <= change.today - _TIME_TO_CLEAR, cleared=True)
+    is_old = col(Transaction.date) < first_day(change.month(None))
+    at_a_bank = col(Transaction.account_id) != resolve(change, Account, household.CASH).id
+    change.update_where(Transaction, col(Transaction.cleared).is_(True), is_old, at_a_bank, reconciled=True)
 
 
 def _add_schedules(change: Change, since: Month) -> None:

@@ -11,7 +11,6 @@ from pursefold.services.sample.household import BILLS, CARD, CASH, CHECKING, EVE
 from pursefold.services.transactions.entry import NewTransaction
 
 _PRICE_ROSE_MONTHS_AGO = 3
-_DAYS_TO_CLEAR = 3
 
 
 def transactions_until(today: dt.date, months: list[Month]) -> dict[Month, list[NewTransaction]]:
@@ -22,11 +21,7 @@ def transactions_until(today: dt.date, months: list[Month]) -> dict[Month, list[
         months_ago = months[::-1].index(month)
         rows = [*_ordinary(month, months_ago), *_transfers(month, card_statement)]
         card_statement = sum((row.amount for row in rows if row.account == CARD), Decimal(0))
-        found[month] = [
-            row.model_copy(update={"cleared": (today - day).days >= _DAYS_TO_CLEAR})
-            for row in sorted(rows, key=lambda row: str(row.date))
-            if (day := dt.date.fromisoformat(str(row.date))) <= today
-        ]
+        found[month] = [row for row in sorted(rows, key=lambda row: str(row.date)) if str(row.date) <= str(today)]
     return found
 
 
