@@ -1,0 +1,182 @@
+"""Times Pursefold, through HTTP with a token, and then Actual's engine, in its own process, on the same export.
+
+.venv/bin/python bench/against_actual.py EXPORT.zip [--actual FOLDER] [--node PROGRAM] [--database-url URL]
+
+FOLDER is one in which `npm install @actual-app/api` was run. Without it, only Pursefold is timed.
+"""
+
+import json
+import os
+import platform
+import subprocess
+from decimal import Decimal
+from functools import partial
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from server import Server, serving
+from timing import arguments_for, duration, median_ms, print_table
+
+RUNS = {"slow": 3, "quick": 21}
+STATEMENT_ROWS = 1_000
+
+# What is timed, and how many times faster than Actual's engine it should be.
+AIMS = {
+    "statement": ("Import 1,000 statement rows, all new", 50),
+    "statement again": ("Import them again, all duplicates", 50),
+    "search": ("Search all notes", 20),
+    "search after a write": ("The same, after a write", 20),
+    "latest": ("Latest 50 transactions, with their splits", 8),
+    "latest after a write": ("The same, after a write", 8),
+    "edit": ("Edit a nine-year-old row, then read this month", 20),
+    "spending": ("Spending by category for a year", 1.5),
+    "spending after a write": ("The same, after a write", 1.5),
+    "add": ("Add a transaction, then read the month", 1),
+    "month": ("Read a month", 0.5),
+    "month after a write": ("The same, after a write", 0.5),
+    "export": ("Take in the whole export", 0.5),
+}
+MOST_MEMORY_MB = 150
+
+Figures = dict[str, float]
+
+
+def main() -> None:
+    parser = arguments_for(__doc__)
+    parser.add_argument("export", type=Path)
+    parser.add_argument("--actual", type=Path, metavar="FOLDER")
+    parser.add_argument("--node", default="node", metavar="PROGRAM", help="Node 22 or later")
+    parser.add_argument("--word", default="warranty", help="what to search the notes for")
+    arguments = parser.parse_args()
+    with serving(arguments.database_url) as server:
+        ours, job = time_pursefold(server, arguments.export.read_bytes(), arguments.word)
+    theirs = time_actual(arguments.node, arguments.actual, arguments.export, job) if arguments.actual else {}
+    print(f"{job['transactions']:,} transactions; {os.cpu_count()} cores; Python {platform.python_version()}\n")
+    report(ours, theirs)
+
+
+def time_pursefold(server: Server, export: bytes, word: str) -> tuple[Figures, dict[str, Any]]:
+    """Also returns the job, so that the other side reads and writes the same rows."""
+    budgets: list[str] = []
+    figures = {"export": median_ms(lambda: budgets.append(server.import_budget(export)), RUNS["slow"])}
+    figures |= {"memory importing": server.memory_mb(peak=True), "memory after importing": server.memory_mb()}
+    server.restart()
+    job = job_for(server, budgets[-1], word)
+    figures |= time_daily_work(server, budgets[-1], job)
+    return figures | {"memory": server.memory_mb(peak=True)}, job
+
+
+def job_for(server: Server, budget: str, word: str) -> dict[str, Any]:
+    """Today is the day of the newest transaction, and the old row is a plain purchase of nine years before."""
+    listed = partial(server.get, f"{budget}/transactions")
+    latest = listed(limit=1)
+    today = latest["items"][0]["date"]
+    groups = server.get(f"{budget}/months/{today[:7]}")["groups"]
+    shown = [group for group in groups if not (group["income"] or group["hidden"])]
+    envelopes = {one["id"] for group in shown for one in group["categories"] if not one["hidden"]}
+    on_budget = {one["id"] for one in server.get(f"{budget}/accounts")["items"] if not one["off_budget"]}
+    old = next(
+        row
+        for years in range(9, -1, -1)  # A younger budget gives the oldest that it has.
+        for row in listed(end_date=f"{int(today[:4]) - years}-{today[5:7]}-28", limit=1_000)["items"]
+        if row["account_id"] in on_budget
+        and [(line["category_id"] in envelopes, line["transfer_account"]) for line in row["lines"]] == [(True, None)]
+    )
+    return {
+        "runs": RUNS,
+        "transactions": latest["matches"],
+        "today": today,
+        "year": int(today[:4]) - 1,
+        "word": word,
+        "old": old,
+        "statements": [statement(run, today[:7]) for run in range(RUNS["slow"])],
+    }
+
+
+def statement(run: int, month: str) -> list[dict[str, Any]]:
+    """With amounts so large that no row of the budget matches by chance."""
+    numbers = range(run * STATEMENT_ROWS, (run + 1) * STATEMENT_ROWS)
+    return [
+        {"id": f"row-{n}", "date": f"{month}-{n % 28 + 1:02}", "payee": f"Market stall {n % 50}", "cents": -(10**7) - n}
+        for n in numbers
+    ]
+
+
+def time_daily_work(server: Server, budget: str, job: dict[str, Any]) -> Figures:
+    old, rows, steps = job["old"], f"{budget}/transactions", count(1)
+    year = {"start_date": f"{job['year']}-01-01", "end_date": f"{job['year']}-12-31"}
+    purchase = {"account": old["account_id"], "payee": old["payee_id"], "category": old["lines"][0]["category_id"]}
+    reads = {
+        "month": partial(server.get, f"{budget}/months/{job['today'][:7]}"),
+        "latest": partial(server.get, rows, limit=50),
+        "search": partial(server.get, rows, notes_contains=job["word"], limit=50),
+        "spending": partial(server.get, f"{budget}/reports/spending", **year, limit=1_000),
+    }
+
+    def add() -> None:
+        server.write("POST", rows, **purchase, date=job["today"], amount="-1", allow_duplicate=True)
+
+    def edit() -> None:
+        server.write("PATCH", f"{rows}/{old['id']}", amount=str(Decimal(old["amount"]) - next(steps)), unlock=True)
+
+    def import_all(expected: str) -> float:
+        files = iter([as_csv(one) for one in job["statements"]])
+
+        def import_next() -> None:
+            outcome = server.upload(f"{budget}/accounts/{old['account_id']}/imports", "statement.csv", next(files))
+            assert outcome[expected] == STATEMENT_ROWS, f"{outcome[expected]} rows were {expected}"
+
+        return median_ms(import_next, RUNS["slow"])
+
+    figures = {}
+    for name, read in reads.items():
+        figures[name] = median_ms(read, RUNS["quick"])
+        figures[f"{name} after a write"] = median_ms(read, RUNS["quick"], before=add)
+    figures["add"] = median_ms(lambda: (add(), reads["month"]()), RUNS["quick"])
+    figures["edit"] = median_ms(lambda: (edit(), reads["month"]()), RUNS["quick"])
+    return figures | {"statement": import_all("added"), "statement again": import_all("matched")}
+
+
+def as_csv(rows: list[dict[str, Any]]) -> bytes:
+    lines = [f"{row['id']},{row['date']},{row['payee']},{Decimal(row['cents']).scaleb(-2)}" for row in rows]
+    return "\n".join(["Transaction ID,Date,Payee,Amount", *lines]).encode()
+
+
+def time_actual(node: str, folder: Path, export: Path, job: dict[str, Any]) -> Figures:
+    with TemporaryDirectory() as scratch:
+        driver, answer = Path(__file__).with_name("actual_engine.cjs"), Path(scratch, "figures.json")
+        paths = {"installed": folder.resolve(), "export": export.resolve(), "data": scratch, "answer": answer}
+        sent = json.dumps(job | paths, default=str)
+        subprocess.run([node, driver], input=sent, text=True, stdout=subprocess.DEVNULL, check=True)
+        figures: Figures = json.loads(answer.read_text())
+    return figures
+
+
+def report(ours: Figures, theirs: Figures) -> None:
+    def timed(name: str, label: str, aim: float) -> list[str]:
+        if not theirs:
+            return [label, duration(ours[name]), "", "", f"{aim}", ""]
+        ratio = theirs[name] / ours[name]
+        times = [duration(ours[name]), duration(theirs[name])]
+        return [label, *times, f"{ratio:.{1 if ratio > 1 else 2}f}", f"{aim}", "met" if ratio >= aim else "**missed**"]
+
+    def held(name: str, label: str, has_aim: bool) -> list[str]:
+        verdict = [f"under {MOST_MEMORY_MB} MB", "met" if ours[name] < MOST_MEMORY_MB else "**missed**"]
+        sizes = [f"{side[name]:.0f} MB" if name in side else "" for side in (ours, theirs)]
+        return [label, *sizes, "", *(verdict if has_aim else ["", ""])]
+
+    print_table(
+        ["Work", "Pursefold", "Actual's engine", "Times faster", "Aim", ""],
+        [
+            *(timed(name, *aim) for name, aim in AIMS.items()),
+            held("memory", "Peak memory over all but the export", True),
+            held("memory importing", "Peak memory while taking in the export", False),
+            held("memory after importing", "Memory straight after that", False),
+        ],
+    )
+
+
+if __name__ == "__main__":
+    main()
