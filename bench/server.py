@@ -20,22 +20,62 @@ COMMAND = Path(sys.executable).with_name("pursefold")
 API = "/api/v1"
 
 
-class Server:
+class Client:
     """Calls go over one kept connection, by the standard library, so that the client's own cost stays small."""
+
+    def __init__(self, port: int, headers: dict[str, str]) -> None:
+        self.port, self.headers = port, headers
+        self._connection = http.client.HTTPConnection("127.0.0.1", port, timeout=3_600)
+        self._last_reply = 0.0
+
+    def send(
+        self, method: str, path: str, body: bytes | None = None, headers: dict[str, str] | None = None
+    ) -> tuple[http.client.HTTPResponse, bytes]:
+        if time.monotonic() - self._last_reply > 3:  # The server soon drops an idle connection.
+            self._connection.close()
+        self._connection.request(method, path, body, headers or {})
+        reply = self._connection.getresponse()
+        content, self._last_reply = reply.read(), time.monotonic()
+        if reply.status >= 400:
+            raise RuntimeError(f"{method} {path} answered {reply.status}: {content[:300]!r}")
+        return reply, content
+
+    def get(self, path: str, **query: Any) -> Any:
+        address = f"{API}{path}?{urlencode(query)}" if query else API + path
+        return json.loads(self.send("GET", address, headers=self.headers)[1])
+
+    def write(self, method: str, path: str, **fields: Any) -> Any:
+        headers = self.headers | {"Content-Type": "application/json"}
+        return json.loads(self.send(method, API + path, json.dumps(fields).encode(), headers)[1])
+
+    def upload(self, path: str, name: str, content: bytes, fields: dict[str, str] | None = None) -> Any:
+        boundary = uuid4().hex
+        part = f"--{boundary}\r\nContent-Disposition: form-data; name="
+        head = "".join(f'{part}"{field}"\r\n\r\n{text}\r\n' for field, text in (fields or {}).items())
+        head += f'{part}"file"; filename="{name}"\r\n\r\n'
+        body = b"".join([head.encode(), content, f"\r\n--{boundary}--\r\n".encode()])
+        headers = self.headers | {"Content-Type": f"multipart/form-data; boundary={boundary}"}
+        return json.loads(self.send("POST", API + path, body, headers)[1])
+
+    def import_budget(self, export: bytes) -> str:
+        """Returns the new budget's path."""
+        return f"/budgets/{self.upload('/budgets/import', 'export.zip', export)['id']}"
+
+
+class Server(Client):
+    """A process with one user, and a client of it. Each further thread needs a `Client` of its own."""
 
     def __init__(self, environment: dict[str, str]) -> None:
         self._environment = environment
         self._email, self._password = f"{uuid4().hex}@example.com", uuid4().hex
-        self._command("user", "add", self._email, "--password-stdin", stdin=self._password)
-        self.headers = self.bearer()
+        self.command("user", "add", self._email, "--password-stdin", stdin=self._password)
         with socket.create_server(("127.0.0.1", 0)) as probe:
-            self._port = probe.getsockname()[1]
-        self._connection = http.client.HTTPConnection("127.0.0.1", self._port, timeout=3_600)
-        self._last_reply = 0.0
+            port = probe.getsockname()[1]
+        super().__init__(port, self.bearer())
         self.start()
 
     def start(self) -> None:
-        command = [COMMAND, "serve", "--port", str(self._port)]
+        command = [COMMAND, "serve", "--port", str(self.port)]
         log = Path(self._environment["PURSEFOLD_DATA_DIR"], "server.log")
         with log.open("w") as output:
             self.process = subprocess.Popen(command, env=self._environment, stdout=output, stderr=output)
@@ -58,7 +98,7 @@ class Server:
 
     def bearer(self, *options: str) -> dict[str, str]:
         """The header of a new token, which may write unless the options say otherwise."""
-        token = self._command("token", "create", self._email, "--scope", "write", *options)
+        token = self.command("token", "create", self._email, "--scope", "write", *options)
         return {"Authorization": f"Bearer {token}"}
 
     def sign_in(self) -> dict[str, str]:
@@ -68,43 +108,12 @@ class Server:
         reply, _ = self.send("POST", "/login", form, headers)
         return {"Cookie": "; ".join(cookie.partition(";")[0] for cookie in reply.headers.get_all("Set-Cookie", []))}
 
-    def send(
-        self, method: str, path: str, body: bytes | None = None, headers: dict[str, str] | None = None
-    ) -> tuple[http.client.HTTPResponse, bytes]:
-        if time.monotonic() - self._last_reply > 3:  # The server soon drops an idle connection.
-            self._connection.close()
-        self._connection.request(method, path, body, headers or {})
-        reply = self._connection.getresponse()
-        content, self._last_reply = reply.read(), time.monotonic()
-        if reply.status >= 400:
-            raise RuntimeError(f"{method} {path} answered {reply.status}: {content[:300]!r}")
-        return reply, content
-
-    def get(self, path: str, **query: Any) -> Any:
-        address = f"{API}{path}?{urlencode(query)}" if query else API + path
-        return json.loads(self.send("GET", address, headers=self.headers)[1])
-
-    def write(self, method: str, path: str, **fields: Any) -> Any:
-        headers = self.headers | {"Content-Type": "application/json"}
-        return json.loads(self.send(method, API + path, json.dumps(fields).encode(), headers)[1])
-
-    def upload(self, path: str, name: str, content: bytes) -> Any:
-        boundary = uuid4().hex
-        head = f'--{boundary}\r\nContent-Disposition: form-data; name="file"; filename="{name}"\r\n\r\n'
-        body = b"".join([head.encode(), content, f"\r\n--{boundary}--\r\n".encode()])
-        headers = self.headers | {"Content-Type": f"multipart/form-data; boundary={boundary}"}
-        return json.loads(self.send("POST", API + path, body, headers)[1])
-
-    def import_budget(self, export: bytes) -> str:
-        """Returns the new budget's path."""
-        return f"/budgets/{self.upload('/budgets/import', 'export.zip', export)['id']}"
-
     def memory_mb(self, peak: bool = False) -> float:
         """Resident, as Linux tells it."""
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(re.findall(rf"Vm{'HWM' if peak else 'RSS'}:\s+(\d+) kB", status)[0]) * 1024 / 1e6
 
-    def _command(self, *arguments: str, stdin: str = "") -> str:
+    def command(self, *arguments: str, stdin: str = "") -> str:
         return subprocess.check_output([COMMAND, *arguments], env=self._environment, input=stdin, text=True).strip()
 
 

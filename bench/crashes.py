@@ -1,0 +1,169 @@
+"""Kills a server with SIGKILL, again and again, while it takes writes, statements and whole budgets.
+
+.venv/bin/python bench/crashes.py [--rounds 100] [--seed N] [--database-url URL]
+
+After each kill, all that was acknowledged must be there, nothing may be there in part, and the invariants must hold.
+It exits with 1 at the first fault.
+"""
+
+import random
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from http.client import HTTPException
+from itertools import count
+
+from server import API, Client, Server, serving
+from timing import arguments_for, print_table
+
+STATEMENT_ROWS = 300
+ARCHIVE_ROWS = 6_000  # More than an import writes in one database transaction.
+DAY = date(2026, 3, 10)
+OUTCOMES = THERE, ABSENT, WHOLE = "Acknowledged, and there", "Cut off, and absent", "Cut off, and whole"
+
+
+@dataclass
+class Writer:
+    """Sends one kind of write until the server dies. Each leaves `rows` rows that bear its mark."""
+
+    kind: str
+    rows: int
+    send: Callable[[Client, str, str], object]
+    acknowledged: list[str] = field(default_factory=list)
+    cut_off: str = ""
+
+    def run(self, client: Client, budget: str, name: str) -> None:
+        with suppress(ConnectionError, HTTPException):
+            for number in count():
+                self.cut_off = f"{name}.{number}"
+                self.send(client, budget, self.cut_off)
+                self.acknowledged.append(self.cut_off)
+
+
+def main() -> None:
+    parser = arguments_for(__doc__)
+    parser.add_argument("--rounds", type=int, default=100)
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+    chance = random.Random(arguments.seed)
+    tally: dict[str, Counter[str]] = {}
+    with serving(arguments.database_url) as server:
+        archive = make_archive(server)
+        seconds = 1.0
+        for number in range(1, arguments.rounds + 1):
+            budget, writers = new_budget(server, f"Round {number}"), new_writers(archive)
+            write_and_kill(server, budget, writers, number, seconds * chance.uniform(0.1, 1.9))
+            # So that on any machine, about half the kills come before the first whole budget is in.
+            seconds *= 0.8 if writers[-1].acknowledged else 1.25
+            server.restart()
+            found = rows_by_mark(server, budget, number)
+            for writer in writers:
+                tally.setdefault(writer.kind, Counter()).update(judge(writer, found))
+            require(not found, f"Rows that nobody sent: {found}")
+            print(f"Round {number} holds.", file=sys.stderr)
+        print(server.command("check").splitlines()[-1], file=sys.stderr)
+    print(f"{arguments.rounds} kills; nothing was lost or half there, and `check` passes.\n")
+    print_table(["", *OUTCOMES], ([kind, *(f"{seen[one]:,}" for one in OUTCOMES)] for kind, seen in tally.items()))
+
+
+def new_writers(archive: bytes) -> list[Writer]:
+    def import_archive(client: Client, _: str, mark: str) -> None:
+        client.upload("/budgets/import", "archive.zip", archive, {"name": mark})
+
+    return [
+        Writer("Transfers", 2, add_transfer),
+        Writer("Batches", 4, add_batch),
+        Writer("Statements", STATEMENT_ROWS, import_statement),
+        Writer("Whole budgets", ARCHIVE_ROWS, import_archive),
+    ]
+
+
+def add_transfer(client: Client, budget: str, mark: str) -> None:
+    accounts = {"from_account": "Checking", "to_account": "Savings"}
+    client.write("POST", f"{budget}/transfers", **accounts, amount="7.00", notes=mark, allow_duplicate=True)
+
+
+def add_batch(client: Client, budget: str, mark: str) -> None:
+    lines = [{"amount": "-2.00", "category": "Food"}, {"amount": "-1.00"}]
+    rows = [{"account": "Checking", "amount": "-3.00", "lines": lines, "notes": mark}] * 4
+    client.write("POST", f"{budget}/transactions/bulk", transactions=rows, allow_duplicate=True)
+
+
+def import_statement(client: Client, budget: str, mark: str, rows: int = STATEMENT_ROWS) -> None:
+    """No two rows of a budget's statements have the same amount, so none is matched."""
+    first = int(mark.rpartition(".")[2]) * rows + 1
+    lines = (f"{DAY - timedelta(row % 700)},Shop,{mark},-{first + row}.25" for row in range(rows))
+    content = "\n".join(["Date,Payee,Memo,Amount", *lines]).encode()
+    client.upload(f"{budget}/accounts/Card/imports", "statement.csv", content)
+
+
+def new_budget(client: Client, name: str) -> str:
+    budget = f"/budgets/{client.write('POST', '/budgets', name=name, currency='USD')['id']}"
+    for account in ("Checking", "Savings", "Card"):
+        client.write("POST", f"{budget}/accounts", name=account)
+    client.write("POST", f"{budget}/categories", name="Food", group="Living")
+    return budget
+
+
+def make_archive(client: Client) -> bytes:
+    budget = new_budget(client, "To be copied")
+    import_statement(client, budget, "Original.0", ARCHIVE_ROWS)
+    return client.send("GET", f"{API}{budget}/export", headers=client.headers)[1]
+
+
+def write_and_kill(server: Server, budget: str, writers: list[Writer], round_: int, seconds: float) -> None:
+    with ThreadPoolExecutor(len(writers)) as pool:
+        running = [
+            pool.submit(writer.run, Client(server.port, server.headers), budget, f"{round_} {writer.kind}")
+            for writer in writers
+        ]
+        time.sleep(seconds)
+        server.process.kill()
+    for future in running:
+        future.result()
+
+
+def rows_by_mark(client: Client, budget: str, round_: int) -> dict[str, int]:
+    """Also has each of the round's budgets checked, as `pursefold check` does for all."""
+    found: Counter[str] = Counter()
+    query = {"limit": 1_000}
+    while True:
+        page = client.get(f"{budget}/transactions", **query)
+        found.update(row["notes"] for row in page["items"])
+        if not page["next_cursor"]:
+            break
+        query["cursor"] = page["next_cursor"]
+    imported = {
+        f"/budgets/{one['id']}": one["name"]
+        for one in client.get("/budgets")["items"]
+        if one["name"].startswith(f"{round_} ")
+    }
+    for path, mark in imported.items():
+        found[mark] += client.get(f"{path}/register", limit=1)["matches"]
+    for path in (budget, *imported):
+        require(not client.write("POST", f"{path}/repair")["faults_found"], f"{path} broke an invariant.")
+    return dict(found)
+
+
+def judge(writer: Writer, found: dict[str, int]) -> dict[str, int]:
+    """Takes the writer's marks out of `found`."""
+    for mark in writer.acknowledged:
+        rows = found.pop(mark, 0)
+        require(rows == writer.rows, f"{mark} was acknowledged, and has {rows} of its {writer.rows} rows.")
+    rows = found.pop(writer.cut_off, None)
+    require(rows in (None, writer.rows), f"{writer.cut_off} was cut off, and has {rows} of its {writer.rows} rows.")
+    return {THERE: len(writer.acknowledged), WHOLE if rows else ABSENT: 1}
+
+
+def require(holds: bool, fault: str) -> None:
+    if not holds:
+        sys.exit(fault)
+
+
+if __name__ == "__main__":
+    main()
