@@ -19,6 +19,7 @@ LEFT_OUT = {
     "account_totals": "derived",
     "changes": "the log names users and tokens",
     "changed_rows": "the log",
+    "rule_uses": "the log",
     "imports": "a report on an earlier move",
     "proposals": "belongs to a token",
     "keyed_replies": "belongs to a token",

@@ -5,7 +5,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.automation import add_rule, sets, when
 from tests.support.browser import add_member, plain_browser
+from tests.support.people import text_of
 from tests.support.samples import ledger_rows
 
 ROW = {"account": "Checking", "date": "2026-03-10", "amount": "-12.00", "category": "Food"}
@@ -66,6 +68,14 @@ def test_a_transaction_shows_its_own_history(web, home, base):
     shown = web.get(f"{base}/activity", params={"transaction": row["id"]}).text
     assert "<del>&lt;b&gt;first&lt;/b&gt;</del>" in shown
     assert "9.00" not in shown.partition("<main")[2]
+
+
+def test_a_rule_shows_in_a_transactions_history_and_is_not_undone_apart_from_it(web, home, base):
+    add_rule(home, when("amount", "lt", 0), sets("category", "Food"))
+    history = web.get(f"{base}/activity", params={"transaction": home.add("-5.00")["id"]})
+    assert "A rule set the category of 1 transaction It now reads: if amount" in text_of(history)
+    refused = web.post(f"{base}/activity/undo-all", data={"actor": "rules", "since": "2020-01-01T00:00"})
+    assert (refused.status_code, len(home.rows())) == (422, 1)
 
 
 def test_all_that_an_agent_did_is_previewed_and_then_undone_as_one(web, home, base):

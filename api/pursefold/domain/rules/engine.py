@@ -15,6 +15,12 @@ _SCORES = {"is": 10, "isNot": 10, "oneOf": 9, "notOneOf": 9, "isapprox": 5, "isb
     ("gt", "gte", "lt", "lte"), 1
 )
 _EXACT_OPS = {*IDENTITY_OPS, "isapprox"}
+_FIELD_OF_OP = {
+    "prepend-notes": "notes",
+    "append-notes": "notes",
+    "link-schedule": "schedule",
+    "delete-transaction": "deleted",
+}
 
 
 def ranked(rules: Iterable[Rule]) -> list[Rule]:
@@ -57,6 +63,14 @@ class _Compiled:
                 return decisive
         return not decisive
 
+    def apply(self, row: Row, facts: Facts) -> None:
+        for action in self.row_actions:
+            field = _FIELD_OF_OP.get(action.op) or ("payee_name" if action.field == "payee" else str(action.field))
+            before = getattr(row, field)
+            apply_action(action, row, facts)
+            if getattr(row, field) != before:
+                row.set_by_rules = (*row.set_by_rules, (self.rule.id, field.removesuffix("_name")))
+
 
 class RuleSet:
     """Most rules are for one payee or one bank text. They are indexed, so a row meets only those that can match."""
@@ -73,19 +87,21 @@ class RuleSet:
         if not self._rules:
             return False
         before = (row.account, row.payee, row.category)
-        line_actions: Sequence[Action] = ()
+        splitter: _Compiled | None = None
         matched = False
         for compiled in self._candidates(row):
             if compiled.matches(row, facts):
                 matched = True
-                for action in compiled.row_actions:
-                    apply_action(action, row, facts)
-                line_actions = compiled.line_actions or line_actions
-        if line_actions:
-            split(line_actions, row, facts)
+                compiled.apply(row, facts)
+                splitter = compiled if compiled.line_actions else splitter
+        if splitter:
+            split(splitter.line_actions, row, facts)
+            if row.lines:
+                row.set_by_rules = (*row.set_by_rules, (splitter.rule.id, "lines"))
         refiled = "category" not in row.fixed and before != (row.account, row.payee, row.category)
         if refiled and not takes_category(row.account, row.payee, facts):
             row.category = None
+            row.set_by_rules = [use for use in row.set_by_rules if use[1] != "category"]
         for line in row.lines:
             line.category = line.category if takes_category(row.account, line.payee, facts) else None
         return matched

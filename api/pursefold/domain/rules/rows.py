@@ -41,6 +41,7 @@ class Row:
     # What rules made of it.
     lines: Sequence[SplitLine] = ()
     deleted: bool = False
+    set_by_rules: Sequence[tuple[str, str]] = field(default=(), compare=False)  # a rule's id, and a field
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,14 @@ import json
 from typing import Any
 
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.text import quoted
+from pursefold.domain.text import counted, quoted
 from pursefold.mcp.registry import CHAT, FULL, TOOLS, tool
 from pursefold.mcp.wording import lines, next_page, paragraph
 from pursefold.services.core.models import Page, parse_request
 from pursefold.services.history import activity, undo
 from pursefold.services.history.activity import ChangeDetail, ChangeView
 from pursefold.services.history.details import ChangedRow
+from pursefold.services.history.rule_uses import RuleUseView
 from pursefold.services.history.undo import Undone
 from pursefold.services.running import batch, proposals
 from pursefold.services.running.batch import Batch, BatchDone, Step
@@ -25,7 +26,8 @@ def describe_changes(page: Page[ChangeView]) -> str:
 @tool("get_change", activity.get_change, FULL, only=("change_id", "cursor"))
 def describe_change(change: ChangeDetail) -> str:
     in_bulk = "Rows from a file or a bank are not listed." if change.wrote_in_bulk else None
-    return paragraph(_change(change), *map(_row, change.rows), in_bulk, next_page(change.next_cursor))
+    parts = [*map(_rule_use, change.rules), *map(_row, change.rows)]
+    return paragraph(_change(change), *parts, in_bulk, next_page(change.next_cursor))
 
 
 @tool("undo_change", undo.undo_change, CHAT, description="Undo one of your own changes, however old.", destructive=True)
@@ -92,7 +94,13 @@ def describe_batch(done: BatchDone) -> str:
 
 def _change(change: ChangeView) -> str:
     undone = f" (undone by {change.undone_by})" if change.undone_by else ""
-    return f"{change.id} {change.made_at:%Y-%m-%d %H:%M} {quoted(change.actor)}: {change.summary}{undone}"
+    who = quoted(change.actor) + (" and rules" if change.rules_acted else "")
+    return f"{change.id} {change.made_at:%Y-%m-%d %H:%M} {who}: {change.summary}{undone}"
+
+
+def _rule_use(use: RuleUseView) -> str:
+    did = f"set {', '.join(use.fields)} on {counted(use.transactions, 'transaction')}"
+    return f"The rule {use.rule_id} {did}. " + (f"It reads: {use.rule}" if use.rule else "It was deleted since.")
 
 
 def _row(row: ChangedRow) -> str:

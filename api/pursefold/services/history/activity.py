@@ -18,9 +18,10 @@ from pursefold.services.history.actors import Actor, actors_of, emails_of, find_
 from pursefold.services.history.details import ChangedRow, changed_rows
 from pursefold.services.history.erasing import ERASE_HISTORY
 from pursefold.services.history.logged import ChangeRef, bookkeeping_tables, find_change, start_of
+from pursefold.services.history.rule_uses import RuleUseView, rule_uses
 from pursefold.store.sql import Condition
 from pursefold.store.tables.ledger import Transaction
-from pursefold.store.tables.log import LoggedChange, LoggedRow
+from pursefold.store.tables.log import LoggedChange, LoggedRow, RuleUse
 
 Cursor = Annotated[str, Field(pattern="^[0-9]{1,18}$")]
 
@@ -38,7 +39,9 @@ class ChangeView(Result):
     undone_by: str | None
     """The change that undid it, for as long as that one stands."""
     wrote_in_bulk: bool
-    """Whether it brought in rows from a file or a bank, which are not listed one by one."""
+    """Whether it brought in so many rows from a file or a bank that they are not listed one by one."""
+    rules_acted: bool
+    """Whether rules set any of what it wrote."""
 
     @property
     def can_be_undone(self) -> bool:
@@ -47,13 +50,14 @@ class ChangeView(Result):
 
 
 class ChangeDetail(ChangeView):
+    rules: list[RuleUseView]
     rows: list[ChangedRow]
     next_cursor: str | None
 
 
 class ChangeQuery(Request):
     actor: str | None = None
-    """An email, a token's name or id, or "me"."""
+    """An email, a token's name or id, "me" or "rules"."""
     start_date: DayText | None = None
     end_date: DayText | None = None
     transaction_id: TransactionRef | None = None
@@ -95,6 +99,7 @@ def get_change(context: Context, request: ChangeRows) -> ChangeDetail:
     found = context.connection.execute(statement.order_by(*order).offset(skipped).limit(request.limit + 1)).all()
     return ChangeDetail(
         **dict(change_views(context, [change])[0]),
+        rules=rule_uses(context, change.id, request.transaction_id),
         rows=changed_rows(context, found[: request.limit]),
         next_cursor=str(skipped + request.limit) if len(found) > request.limit else None,
     )
@@ -102,6 +107,8 @@ def get_change(context: Context, request: ChangeRows) -> ChangeDetail:
 
 def change_views(context: Context, changes: Sequence[LoggedChange]) -> list[ChangeView]:
     approvers = emails_of(context, {change.approved_by for change in changes})
+    these = (context.owns(RuleUse), col(RuleUse.change_id).in_([change.id for change in changes]))
+    with_rules = set(context.connection.scalars(select(col(RuleUse.change_id)).where(*these).distinct()))
     return [
         ChangeView(
             id=change.id,
@@ -113,6 +120,7 @@ def change_views(context: Context, changes: Sequence[LoggedChange]) -> list[Chan
             summary=change.summary,
             undone_by=change.undone_by,
             wrote_in_bulk=change.wrote_in_bulk,
+            rules_acted=change.id in with_rules,
         )
         for change, actor in zip(changes, actors_of(context, changes), strict=True)
     ]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from sqlalchemy import select
+from sqlalchemy import exists, select
 from sqlmodel import col
 
 from pursefold.domain.errors import NotFound
@@ -11,8 +11,8 @@ from pursefold.domain.text import name_key, quoted
 from pursefold.services.core.context import Context
 from pursefold.services.core.models import NoInput, Page, Result
 from pursefold.services.core.operation import reads
-from pursefold.store.sql import Condition, fetch_all
-from pursefold.store.tables.log import LoggedChange
+from pursefold.store.sql import Condition, fetch_all, same_budget
+from pursefold.store.tables.log import LoggedChange, RuleUse
 from pursefold.store.tables.people import User
 
 _FORMER = "former"
@@ -23,7 +23,7 @@ class Actor(Result):
     id: str
     """Filters the activity."""
     name: str
-    kind: Literal["person", "token", "job"]
+    kind: Literal["person", "token", "job", "rules"]
     acts_for: str | None
     """A token's user."""
 
@@ -33,11 +33,17 @@ class Actor(Result):
         return f"{self.name} ({self.id})" if self.kind == "token" else self.name
 
 
+# They make no change of their own, so they stand beside the actor of each one in which they acted.
+RULES = Actor(id="rules", name="Rules", kind="rules", acts_for=None)
+
+
 @reads
 def list_actors(context: Context, request: NoInput) -> Page[Actor]:
     """Everyone and everything that has changed this budget."""
     found = context.connection.execute(select(*_WHO).where(context.owns(LoggedChange)).distinct()).all()
     unique = {actor.id: actor for actor in _actors(context, [tuple(row) for row in found])}
+    if context.first(RuleUse):
+        unique[RULES.id] = RULES
     return Page(items=sorted(unique.values(), key=lambda actor: (name_key(actor.name), actor.id)))
 
 
@@ -51,7 +57,9 @@ def find_actors(context: Context, reference: str) -> list[Actor]:
     if name_key(reference) == "me":
         return _actors(context, [(caller.user_id, caller.grant_id, caller.grant_name)])
     actors = list_actors.within(context, NoInput()).items
-    found = [one for one in actors if name_key(reference) in map(name_key, (one.id, one.name, one.label))]
+    found = [one for one in actors if one.id == reference] or [
+        one for one in actors if name_key(reference) in map(name_key, (one.name, one.label))
+    ]
     if not found:
         known = ", ".join(quoted(actor.label) for actor in actors[:20]) or "nobody yet"
         raise NotFound(f"Nobody called {quoted(reference)} has changed this budget. These have: {known}.")
@@ -60,6 +68,8 @@ def find_actors(context: Context, reference: str) -> list[Actor]:
 
 def made_by(actor: Actor) -> Condition:
     user_id, grant_id, name = _WHO
+    if actor.kind == "rules":
+        return exists().where(same_budget(RuleUse.change_id, LoggedChange.id))
     if actor.kind == "token":
         return grant_id == actor.id
     if actor.kind == "job":

@@ -3,14 +3,13 @@
 from sqlalchemy import delete, func, select
 from sqlmodel import col
 
-from pursefold.domain.access import Role
-from pursefold.domain.errors import Forbidden
 from pursefold.domain.text import counted
+from pursefold.services.budgets import require_owner
 from pursefold.services.core.caller import Caller
 from pursefold.services.core.change import changing
 from pursefold.services.core.context import Context
 from pursefold.services.history.logged import start_of
-from pursefold.store.tables.log import LoggedChange, LoggedRow
+from pursefold.store.tables.log import LoggedChange, LoggedRow, RuleUse
 from pursefold.store.tables.pending import KeyedReply, Proposal
 
 ERASE_HISTORY = "erase_history"
@@ -18,8 +17,7 @@ ERASE_HISTORY = "erase_history"
 
 def require_may_erase(context: Context) -> None:
     context.caller.require_person()
-    if context.role is not Role.OWNER:
-        raise Forbidden("Only an owner can erase history.")
+    require_owner(context, "erase history")
 
 
 def erase_history(caller: Caller, budget: str, before_date: str) -> int:
@@ -33,8 +31,9 @@ def erase_history(caller: Caller, budget: str, before_date: str) -> int:
             change.owns(LoggedChange), col(LoggedChange.made_at) < cutoff
         )
         old = (change.owns(LoggedChange), col(LoggedChange.version) <= (change.connection.scalar(last) or 0))
-        its_rows = col(LoggedRow.change_id).in_(select(col(LoggedChange.id)).where(*old))
-        execute(delete(LoggedRow).where(change.owns(LoggedRow), its_rows))
+        old_ids = select(col(LoggedChange.id)).where(*old)
+        for part in (LoggedRow, RuleUse):
+            execute(delete(part).where(change.owns(part), col(part.change_id).in_(old_ids)))
         erased = execute(delete(LoggedChange).where(*old)).rowcount
         decided = col(Proposal.decision).is_not(None)
         execute(delete(Proposal).where(change.owns(Proposal), col(Proposal.created_at) < cutoff, decided))

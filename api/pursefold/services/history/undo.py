@@ -14,7 +14,7 @@ from pursefold.services.core.deleting import Confirmed
 from pursefold.services.core.models import DayText, Result
 from pursefold.services.core.operation import categorizes
 from pursefold.services.history.activity import OneChange
-from pursefold.services.history.actors import find_actors, made_by
+from pursefold.services.history.actors import RULES, find_actors, made_by
 from pursefold.services.history.erasing import ERASE_HISTORY
 from pursefold.services.history.logged import find_change, start_of
 from pursefold.services.history.reverting import revert
@@ -67,6 +67,8 @@ def undo_since(change: Change, request: ChangesSince) -> Undone:
         raise InvalidInput(f"{quoted(request.actor)} is ambiguous: {', '.join(one.id for one in (actor, *others))}.")
     if change.caller.grant_id not in (None, actor.id):
         raise Forbidden("A token can undo only its own changes.")
+    if actor == RULES:
+        raise InvalidInput("Rules act within other changes, so they cannot be undone apart. Undo those changes.")
     since = _moment(change, request.since)
     wanted = (made_by(actor), col(LoggedChange.made_at) >= since, col(LoggedChange.operation) != ERASE_HISTORY)
     targets = change.all(
@@ -80,7 +82,8 @@ def undo_since(change: Change, request: ChangesSince) -> Undone:
         if not change.get(LoggedChange, target.id).undone_by:
             _undo(change, target)
             undone.append(UndoneChange(id=target.id, summary=target.summary))
-    what = f"{counted(len(undone), 'change')} by {quoted(actor.name)} since {since:%Y-%m-%d %H:%M}"
+    how_many, when = counted(len(undone), "change"), f"since {since:%Y-%m-%d %H:%M}"
+    what = f"{how_many} by {quoted(actor.name)} {when}"
     if not undone:
         raise Conflict(f"There is nothing to undo: {what}.")
     if not request.confirm:
@@ -90,7 +93,7 @@ def undo_since(change: Change, request: ChangesSince) -> Undone:
             f"Nothing was undone. This would undo {what}:{listed}{more}\n"
             "To go ahead, call again with confirm set to true."
         )
-    change.summary = _UNDID + what
+    change.summary = f"{_UNDID}{how_many} {when}"  # With no name, which would outlast a deleted account.
     return Undone(id=change.id, summary=change.summary, undone=undone)
 
 

@@ -95,6 +95,7 @@ def write_back(change: Change, row: Row, draft: Draft, facts: Facts) -> None:
     if row.schedule != draft.schedule_id:
         draft.schedule_id, draft.due_date = row.schedule, None
     draft.account_id, draft.date, draft.notes, draft.cleared = row.account, row.date, row.notes, row.cleared
+    draft.set_by_rules = row.set_by_rules
     draft.payee_id, transfer_account_id = _payee_and_account(change, row, facts)
     if row.lines:
         draft.lines = [_draft_line(change, line, facts) for line in row.lines]

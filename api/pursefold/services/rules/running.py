@@ -111,6 +111,7 @@ def run_rules(change: Change, request: RuleRun) -> RulesRun:
         )
     for draft, _, row in found.changing:
         if row.deleted:
+            draft.set_by_rules = [use for use in row.set_by_rules if use[1] == "deleted"]
             remove(change, draft)
         else:
             write_back(change, row, draft, automation.facts)

@@ -12,6 +12,7 @@ from pursefold.domain.matching import NEAR_DAYS, Incoming, Known, Origin, match
 from pursefold.domain.rules.rows import Row, SplitLine
 from pursefold.domain.text import name_key
 from pursefold.services.core.change import Change
+from pursefold.services.history.rule_uses import log_rule_uses
 from pursefold.services.rules.applying import write_back
 from pursefold.services.statements.bulk import Fields, insert_all
 from pursefold.services.statements.plan import Plan, payees_by_key
@@ -44,6 +45,7 @@ def add_transactions(change: Change, plan: Plan) -> dict[int, str]:
             ],
         },
     )
+    log_rule_uses(change, drafts)
     return {place: str(draft.id) for place, draft in zip(places, drafts, strict=True)}
 
 

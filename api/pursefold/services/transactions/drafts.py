@@ -48,6 +48,7 @@ class Draft:
     due_date: dt.date | None = None
     tag_ids: set[str] = field(default_factory=set)
     id: str | None = None
+    set_by_rules: Sequence[tuple[str, str]] = ()  # a rule's id and a field, for the log
 
     @property
     def amount(self) -> int:
@@ -59,7 +60,9 @@ class Draft:
 
 
 # The fields of a draft that are columns of its transaction.
-HEADER_FIELDS = tuple(name for name in Draft.__dataclass_fields__ if name not in ("id", "lines", "tag_ids"))
+HEADER_FIELDS = tuple(
+    name for name in Draft.__dataclass_fields__ if name not in ("id", "lines", "tag_ids", "set_by_rules")
+)
 _header_of = attrgetter(*HEADER_FIELDS)
 
 _line = table_of(Line)

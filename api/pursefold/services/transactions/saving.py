@@ -7,6 +7,7 @@ from pursefold.domain.errors import Conflict, InvalidInput
 from pursefold.domain.ids import new_id
 from pursefold.domain.text import quoted
 from pursefold.services.core.change import Change
+from pursefold.services.history.rule_uses import log_rule_uses
 from pursefold.services.schedules.stored import timetable_of
 from pursefold.services.transactions.drafts import HEADER_FIELDS, Draft, DraftLine, load_draft
 from pursefold.store.sql import Condition
@@ -41,6 +42,7 @@ def save(change: Change, draft: Draft) -> str:
         change.delete_where(Tagging, col(Tagging.transaction_id) == draft.id, col(Tagging.tag_id) == tag_id)
     for tag_id in draft.tag_ids - old_tag_ids:
         change.insert(Tagging(transaction_id=draft.id, tag_id=tag_id))
+    log_rule_uses(change, [draft])
     return draft.id
 
 
@@ -49,6 +51,7 @@ def remove(change: Change, draft: Draft) -> None:
     for line in draft.lines:
         _drop_other_side(change, line)
     remove_transactions(change, col(Transaction.id) == draft.id)
+    log_rule_uses(change, [draft])
 
 
 def remove_transactions(change: Change, which: Condition) -> int:

@@ -52,3 +52,18 @@ class LoggedRow(SQLModel, table=True):
     transaction_id: str | None = Field(sa_type=Key)
     before: dict[str, Any] | None = Field(sa_type=_Fields)
     after: dict[str, Any] | None = Field(sa_type=_Fields)
+
+
+class RuleUse(SQLModel, table=True):
+    """One rule set one field of these transactions. An import's many rows share an entry, to keep it fast."""
+
+    __tablename__ = "rule_uses"
+    __table_args__ = in_budget(refers("change_id", "changes"), key=("change_id", "id"))
+    id_prefix: ClassVar[str] = "ru"
+
+    budget_id: str = Field(sa_type=Key)
+    change_id: str = Field(sa_type=Key)
+    id: str = Field(sa_type=Key)
+    rule_id: str = Field(sa_type=Key)  # No reference: the log outlasts the rule.
+    field: str
+    transaction_ids: list[str] = Field(sa_type=JSON)

@@ -601,6 +601,25 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_refresh_tokens_grant_id"), ["grant_id"], unique=False)
 
     op.create_table(
+        "rule_uses",
+        sa.Column("budget_id", KEY, nullable=False),
+        sa.Column("change_id", KEY, nullable=False),
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("rule_id", KEY, nullable=False),
+        sa.Column("field", sa.String(), nullable=False),
+        sa.Column("transaction_ids", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["budget_id", "change_id"],
+            ["changes.budget_id", "changes.id"],
+            name=op.f("fk_rule_uses_budget_id_change_id"),
+            initially="DEFERRED",
+            deferrable=True,
+        ),
+        sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_rule_uses_budget_id")),
+        sa.PrimaryKeyConstraint("budget_id", "change_id", "id", name=op.f("pk_rule_uses")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
         "tokens",
         sa.Column("secret_hash", sa.String(), nullable=False),
         sa.Column("grant_id", KEY, nullable=False),
