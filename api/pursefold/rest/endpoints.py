@@ -4,6 +4,7 @@ import inspect
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Annotated, Any
 
 from fastapi import Body, Header, Path, Query, Response
@@ -11,7 +12,7 @@ from fastapi import Request as HttpRequest
 from pydantic import create_model
 from pydantic_core import to_json
 
-from pursefold.services.core.models import Request, parse_request
+from pursefold.services.core.models import NoInput, Request, parse_request
 from pursefold.services.core.operation import Operation
 from pursefold.services.core.threads import in_worker
 from pursefold.services.running.runner import Outcome, run
@@ -83,8 +84,7 @@ def _signature(route: Route) -> inspect.Signature:
     rest = _without(route.operation.request_type, route.path_fields)
     in_query = ([] if route.has_body else [rest]) + ([WriteOptions] if route.operation.writes else [])
     parameters = [parameter("http", HttpRequest), *(parameter(name, str, Path()) for name in route.path_fields)]
-    # A query model refuses unknown parameters, so a write never ignores an option that it does not know.
-    parameters.append(parameter("query", create_model("Query", __base__=(*in_query, Request)), Query()))
+    parameters.append(parameter("query", _query_model(*in_query), Query()))
     if route.has_body:
         is_required = any(field.is_required() for field in rest.model_fields.values())
         parameters.append(parameter("body", rest, Body(), **({} if is_required else {"default": None})))
@@ -93,8 +93,16 @@ def _signature(route: Route) -> inspect.Signature:
     return inspect.Signature(parameters)
 
 
+@cache
+def _query_model(*parts: type[Request]) -> type[Request]:
+    """It refuses unknown parameters. Routes share theirs: FastAPI cannot describe more than 128 such models."""
+    return create_model("Query", __base__=(*parts, Request))
+
+
 def _without(model: type[Request], names: list[str]) -> type[Request]:
     kept: dict[str, Any] = {
         name: (field.annotation, field) for name, field in model.model_fields.items() if name not in names
     }
+    if not kept:
+        return NoInput
     return model if len(kept) == len(model.model_fields) else create_model(model.__name__, __base__=Request, **kept)
