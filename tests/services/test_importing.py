@@ -78,7 +78,7 @@ def test_everything_is_carried_over(user, export):
 def test_the_report_is_kept_and_one_change_is_logged(user, export, home):
     imported = ImportedHousehold(user, export)
     report = imported.report
-    assert (imported.items("/imports"), home.items("/imports"), report["remarks"]) == ([report], [], [])
+    assert (imported.items("/import-reports"), home.items("/import-reports"), report["remarks"]) == ([report], [], [])
     assert (report["counts"]["transactions"], report["counts"]["payees"]) == (5, 2)
     assert {one["name"]: one["balance"] for one in report["accounts"]} == {"Checking": "977.49", "Savings": "7.00"}
     assert [(change["id"], change["summary"]) for change in imported.items("/changes")] == [

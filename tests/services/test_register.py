@@ -6,6 +6,8 @@ from decimal import Decimal
 import pytest
 
 from pursefold.services.transactions import finding
+from pursefold.services.transactions.register import get_register
+from pursefold.services.transactions.search import TransactionQuery
 from tests.support.register import lines_of
 
 
@@ -52,7 +54,8 @@ def stocked(server):
 )
 def test_a_filter_counts_and_sums_its_lines(stocked, monkeypatch, most_summed, query, matches, total):
     monkeypatch.setattr(finding, "MOST_SUMMED", most_summed)
-    page = stocked.get("/register", **query)
+    page = get_register(stocked.user.caller, TransactionQuery(**query), stocked.id).model_dump(mode="json")
+    assert stocked.get("/transactions", **query)["items"] == page["items"]
     assert (page["matches"], len(page["items"]), page["total"]) == (matches, matches, total)
     assert sum(Decimal(page["shares"].get(row["id"], row["amount"])) for row in page["items"]) == Decimal(total)
 
@@ -101,22 +104,26 @@ def test_a_bulk_category_leaves_alone_what_cannot_take_it(home):
     plain, transfer = home.add("-1.00", tags=["old"]), home.add("-2.00", payee="Savings")
     ids = [row["id"] for row in (split, plain, transfer)]
     outcome = home.post(
-        "/transactions/update", transaction_ids=ids, category="fun", add_tags=["#new"], remove_tags=["old"]
+        "/transactions/bulk-update", transaction_ids=ids, category="fun", add_tags=["#new"], remove_tags=["old"]
     )
     assert (outcome["done"], outcome["left_alone"], home.row(plain)["tags"]) == (1, 2, ["new"])
     assert lines_of(home, split) == [("-5.00", "Food"), ("-4.00", None)]
     assert home.items("/changes")[0]["summary"] == 'Changed 1 transaction: category "Fun", tagged "new", untagged "old"'
-    assert "None of these" in home.refuses(422, "POST", "/transactions/update", transaction_ids=ids[:1], category="Fun")
+    assert "None of these" in home.refuses(
+        422, "POST", "/transactions/bulk-update", transaction_ids=ids[:1], category="Fun"
+    )
 
 
 def test_one_locked_row_stops_a_whole_bulk_change(home):
     rows = [home.add("-1.00"), home.add("-2.00", payee="Savings"), *home.rows(account="Savings")]
     home.patch(f"/transactions/{rows[1]['id']}", reconciled=True)
     ids = [row["id"] for row in rows]
-    home.refuses(409, "POST", "/transactions/update", transaction_ids=ids, date="2026-03-01")
-    home.refuses(409, "POST", "/transactions/delete", transaction_ids=ids, confirm=True)
-    assert "This would delete" in home.refuses(409, "POST", "/transactions/delete", transaction_ids=ids, unlock=True)
-    home.post("/transactions/delete", transaction_ids=ids, confirm=True, unlock=True)
+    home.refuses(409, "POST", "/transactions/bulk-update", transaction_ids=ids, date="2026-03-01")
+    home.refuses(409, "POST", "/transactions/bulk-delete", transaction_ids=ids, confirm=True)
+    assert "This would delete" in home.refuses(
+        409, "POST", "/transactions/bulk-delete", transaction_ids=ids, unlock=True
+    )
+    home.post("/transactions/bulk-delete", transaction_ids=ids, confirm=True, unlock=True)
     assert (home.rows(), home.faults()) == ([], [])
 
 

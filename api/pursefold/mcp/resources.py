@@ -17,9 +17,10 @@ from pursefold.mcp.wording import lines
 from pursefold.services.accounts import list_accounts
 from pursefold.services.budgets import list_budgets
 from pursefold.services.core.caller import Caller
+from pursefold.services.core.context import reading
 from pursefold.services.core.models import NoInput
 from pursefold.services.groups import GroupFilter, list_groups
-from pursefold.services.payees import list_payees
+from pursefold.services.payees import all_payees
 from pursefold.services.tracker.reading import get_category_map
 
 
@@ -29,6 +30,11 @@ class Resource(NamedTuple):
     toolsets: Collection[Toolset]
     read: Callable[[Caller], str]
     media_type: str = "text/plain"
+
+
+def _payees(caller: Caller) -> str:
+    with reading(caller, None) as context:
+        return lines(map(describe_payee, all_payees(context)), "There is no payee yet.")
 
 
 RESOURCES = {
@@ -48,7 +54,7 @@ RESOURCES = {
         "payees",
         "All payees in alphabetical order.",
         CHAT,
-        lambda caller: lines(map(describe_payee, list_payees(caller, NoInput()).items), "There is no payee yet."),
+        _payees,
     ),
     "data://categories": Resource(
         "categories",

@@ -11,8 +11,10 @@ from fastapi.security import HTTPBearer
 
 from pursefold.rest.endpoints import Route, endpoint_for
 from pursefold.rest.problems import MEDIA_TYPE, Problem
-from pursefold.rest.routes import ROUTES, imports, moving, statements, upkeep
+from pursefold.rest.routes import ROUTES, downloads, imports, statements
 from pursefold.services.core.caller import Caller
+from pursefold.services.core.operation import Kind
+from pursefold.services.running.proposals import ProposalView
 
 PREFIX = "/api/v1"
 
@@ -58,13 +60,12 @@ def build_router(authenticate: Callable[[Request], Awaitable[Caller]]) -> APIRou
     router = APIRouter(
         prefix=PREFIX, route_class=AuthenticatedRoute, dependencies=[_DOCUMENTED_TOKEN], responses={"4XX": _REFUSED}
     )
-    _add(router, imports.TAG, imports.IMPORT_BUDGET, imports.upload_budget, openapi_extra=imports.upload_body())
     for tag, routes in ROUTES.items():
         for route in routes:
             _add(router, tag, route, endpoint_for(route))
+    _add(router, imports.TAG, imports.IMPORT_BUDGET, imports.upload_budget, openapi_extra=imports.upload_body())
     statements.add_upload(router)
-    upkeep.add_download(router)
-    moving.add_download(router)
+    downloads.add_downloads(router)
     return router
 
 
@@ -80,5 +81,15 @@ def _add(router: APIRouter, tag: str, route: Route, endpoint: Callable[..., Any]
         operation_id=operation.name,
         description=f"{operation.description}\n\nNeeds `{operation.access}` access.",
         tags=[tag],
+        responses=_write_responses(route) if operation.kind is Kind.WRITE else None,
         **more,
     )
+
+
+def _write_responses(route: Route) -> dict[int | str, dict[str, Any]]:
+    change = {"description": "The id to undo it by, if anything changed.", "schema": {"type": "string"}}
+    responses: dict[int | str, dict[str, Any]] = {
+        200: {"model": route.operation.result_type, "description": "A dry run"},
+        202: {"model": ProposalView, "description": "Under `propose` access: it waits for approval"},
+    }
+    return responses | {route.status: {"description": "Done", "headers": {"Pursefold-Change": change}}}

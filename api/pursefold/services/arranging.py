@@ -25,10 +25,6 @@ class GroupPlace(OneGroup):
     """The group that it goes above. Without one, it goes last."""
 
 
-class Pin(OneCategory):
-    pinned: bool
-
-
 class Order(Result):
     names: list[str]
 
@@ -61,15 +57,6 @@ def place_group(change: Change, request: GroupPlace) -> Order:
     )
     change.summary = f"Moved the group {quoted(group.name)} {_where(before)}"
     return order
-
-
-@writes
-def pin_category(change: Change, request: Pin) -> Order:
-    """Pin a category to the top of the budget on phones, or unpin it. Returns those that are pinned."""
-    category = resolve(change, Category, request.category)
-    change.update(Category, category.id, pinned=request.pinned)
-    change.summary = f"{'Pinned' if request.pinned else 'Unpinned'} {quoted(category.name)}"
-    return Order(names=[one.name for one in change.by_id(Category).values() if one.pinned])
 
 
 def _place(

@@ -28,6 +28,7 @@ class CategoryView(Result):
     group_id: str
     income: bool
     hidden: bool
+    pinned: bool
     notes: str | None
 
 
@@ -35,8 +36,12 @@ class OneCategory(Request):
     category: CategoryRef
 
 
-class NewCategory(Request):
+class GroupMember(Request):
     name: Name
+    group: GroupRef
+
+
+class NewCategory(GroupMember):
     group: GroupRef
     """A new name makes the group too."""
     income: bool | None = None
@@ -49,6 +54,8 @@ class CategoryEdit(OneCategory):
     group: GroupRef | None = None
     """Another group of the same kind to move it to."""
     hidden: bool | None = None
+    pinned: bool | None = None
+    """Whether it comes first on a phone."""
     notes: Notes = None
 
 
@@ -87,10 +94,17 @@ def create_category(change: Change, request: NewCategory) -> CategoryView:
 
 
 @writes
+def add_category_to_group(change: Change, request: GroupMember) -> CategoryView:
+    """Add a category to an existing group."""
+    group = resolve(change, Group, request.group)
+    return create_category.within(change, NewCategory(name=request.name, group=group.id))
+
+
+@writes
 def update_category(change: Change, request: CategoryEdit) -> CategoryView:
-    """Rename, hide, annotate or move a category."""
+    """Rename, hide, pin, annotate or move a category."""
     category = resolve(change, Category, request.category)
-    fields = request.given_values("name", "hidden") | request.given("notes")
+    fields = request.given_values("name", "hidden", "pinned") | request.given("notes")
     group = old_group = change.get(Group, category.group_id)
     if request.group is not None:
         group = resolve(change, Group, request.group)
@@ -158,6 +172,7 @@ def category_view(category: Category, group: Group) -> CategoryView:
         group_id=group.id,
         income=group.income,
         hidden=category.hidden,
+        pinned=category.pinned,
         notes=category.notes,
     )
 

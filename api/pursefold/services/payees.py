@@ -2,11 +2,11 @@
 
 from sqlmodel import col
 
-from pursefold.domain.text import counted, quoted
+from pursefold.domain.text import counted, name_key, quoted
 from pursefold.services.core.change import Change
 from pursefold.services.core.context import Context
 from pursefold.services.core.deleting import ConfirmedByName, Deleted, confirm_delete
-from pursefold.services.core.models import Name, NoInput, Page, PayeeRef, Request, Result
+from pursefold.services.core.models import Name, Page, PageSize, PayeeRef, Request, Result
 from pursefold.services.core.operation import reads, writes
 from pursefold.services.core.resolve import require_free_name, resolve
 from pursefold.services.rules.forgetting import forget
@@ -16,6 +16,17 @@ from pursefold.store.tables.ledger import Line, Payee, Transaction
 class PayeeView(Result):
     id: str
     name: str
+
+
+class PayeeQuery(Request):
+    name_contains: str = ""
+    limit: PageSize = 200
+    cursor: str | None = None
+
+
+class PayeePage(Page[PayeeView]):
+    matches: int
+    """On all pages together."""
 
 
 class OnePayee(Request):
@@ -35,9 +46,20 @@ class PayeeToDelete(ConfirmedByName, OnePayee):
 
 
 @reads
-def list_payees(context: Context, request: NoInput) -> Page[PayeeView]:
-    """All payees, by name."""
-    return Page(items=[PayeeView(id=payee.id, name=payee.name) for payee in context.by_id(Payee).values()])
+def list_payees(context: Context, request: PayeeQuery) -> PayeePage:
+    """Payees in alphabetical order."""
+    wanted = name_key(request.name_contains)
+    matches = [payee for payee in context.by_id(Payee).values() if wanted in payee.key]
+    rest = [payee for payee in matches if payee.key > (request.cursor or "")]
+    return PayeePage(
+        items=[PayeeView(id=payee.id, name=payee.name) for payee in rest[: request.limit]],
+        next_cursor=rest[request.limit - 1].key if len(rest) > request.limit else None,
+        matches=len(matches),
+    )
+
+
+def all_payees(context: Context) -> list[PayeeView]:
+    return [PayeeView(id=payee.id, name=payee.name) for payee in context.by_id(Payee).values()]
 
 
 @reads

@@ -146,7 +146,7 @@ def test_the_sure_rows_are_accepted_at_once_and_the_rest_stay(web, home):
     rows = re.findall(r'name="row" value="(\w+ \w+)"', web.get(f"/budgets/{home.id}/review").text)
     web.post(f"/budgets/{home.id}/review/sure", data={"row": rows})
     assert home.envelopes("spent") == {"Food": "-1.00", "Fun": "-1.00"}
-    assert [row["payee"] for row in home.items("/register", review=True)] == ["Stranger"]
+    assert [row["payee"] for row in home.items("/transactions", review=True)] == ["Stranger"]
 
 
 def test_the_till_says_when_an_envelope_is_overspent(web, home):

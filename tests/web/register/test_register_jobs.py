@@ -74,7 +74,7 @@ def test_two_hundred_rows_are_filed_by_a_few_keys_and_a_rule_is_offered(page, ho
     page.keyboard.press("Enter")
     expect(page.get_by_text("Nothing to review")).to_be_visible()
     assert [
-        home.get("/register", category=name, start_date="2026-03")["matches"] for name in ("Food", "Fun", "Home")
+        home.get("/transactions", category=name, start_date="2026-03")["matches"] for name in ("Food", "Fun", "Home")
     ] == [120, 60, 20]
     assert len(home.items("/rules")) == 1
     assert lines_of(home, home.add("-1.00", payee="Market")) == [("-1.00", "Food")]

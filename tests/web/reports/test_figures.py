@@ -116,6 +116,6 @@ def test_a_wrong_range_is_named_and_kept(web, lived_in):
 
 def test_rest_has_the_same_figures(lived_in):
     assert lived_in.get("/reports/breakdown", by="payee")["spent"] == "-167.00"
-    assert lived_in.get("/reports/spending-over-time", step="year")["all"]["amounts"] == ["-167.00"]
-    assert lived_in.get("/reports/cash-flow-over-time")["total"]["saved"] == "836.00"
-    assert lived_in.get("/reports/against-budget")["total"]["difference"] == "-7.00"
+    assert lived_in.get("/reports/trends", step="year")["all"]["amounts"] == ["-167.00"]
+    assert lived_in.get("/reports/cash-flow")["total"]["saved"] == "836.00"
+    assert lived_in.get("/reports/budget-vs-actual")["total"]["difference"] == "-7.00"

@@ -3,7 +3,7 @@
 from pursefold.domain.text import quoted
 from pursefold.mcp.registry import CHAT, FULL, tool
 from pursefold.mcp.wording import describe_deleted, flags, lines
-from pursefold.services import categories, group_members, groups
+from pursefold.services import categories, groups
 from pursefold.services.categories import CategoryView
 from pursefold.services.core.models import Page
 from pursefold.services.groups import GroupView
@@ -14,12 +14,12 @@ def describe_groups(page: Page[GroupView]) -> str:
     return lines(map(describe_group, page.items), "There is no category yet.")
 
 
-@tool("create_category", group_members.add_category_to_group, FULL)
+@tool("create_category", categories.add_category_to_group, FULL)
 @tool(
     "update_category",
     categories.update_category,
     FULL,
-    leave_out={"notes"},
+    leave_out={"notes", "pinned"},
     description="Rename, hide or move a category.",
 )
 def describe_saved_category(category: CategoryView) -> str:

@@ -3,12 +3,11 @@
 from pursefold.domain.text import counted, quoted
 from pursefold.mcp.registry import CHAT, FULL, tool
 from pursefold.mcp.wording import describe_deleted, next_page, paragraph
-from pursefold.services import payee_search, payees
-from pursefold.services.payee_search import PayeePage
-from pursefold.services.payees import PayeeView
+from pursefold.services import payees
+from pursefold.services.payees import PayeePage, PayeeView
 
 
-@tool("get_payees", payee_search.search_payees, CHAT)
+@tool("get_payees", payees.list_payees, CHAT)
 def describe_payees(page: PayeePage) -> str:
     return paragraph(
         *map(describe_payee, page.items), f"{counted(page.matches, 'payee')} in all.", next_page(page.next_cursor)

@@ -13,7 +13,7 @@ from pursefold.services.planning.cards import CardCoverage, CardView
 from pursefold.services.planning.forecast import Forecast, Low, MoveView
 from pursefold.services.planning.funding import Allotted, Filled, Funded, Share
 from pursefold.services.planning.net_worth import NetWorth, Worth
-from pursefold.services.planning.overview import BILL_DAYS, Comparison, Overview
+from pursefold.services.planning.overview import BILL_DAYS, Overview, SpendingComparison
 from pursefold.services.planning.progress import Targets, TargetView
 from pursefold.services.planning.targets import TargetSet
 from pursefold.services.planning.unfiled import Unfiled
@@ -79,7 +79,7 @@ def describe_filling(filled: Filled) -> str:
     return paragraph(_allotted(filled, filled.items), f"Based on {first if first == last else f'{first} to {last}'}.")
 
 
-@tool("can_afford", affording.check_purchase, FULL)
+@tool("can_afford", affording.can_afford, FULL)
 def describe_purchase(view: Affordability) -> str:
     verdict = f"No: short by {view.short_by}." if view.short_by else f"Yes: {view.left_after} would be left."
     return paragraph(
@@ -157,7 +157,7 @@ def _source(source: SourceView) -> str:
     return words
 
 
-def _comparison(view: Comparison) -> str:
+def _comparison(view: SpendingComparison) -> str:
     changes = [
         f"{category_name(one.category)} {one.more_spent:+} ({-one.spent_before} to {-one.spent})"
         for one in view.largest_changes

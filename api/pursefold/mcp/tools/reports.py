@@ -4,7 +4,7 @@ from pursefold.domain.text import counted, quoted
 from pursefold.mcp.registry import CHAT, FULL, tool
 from pursefold.mcp.wording import category_name, flags, labelled, paragraph, raise_limit
 from pursefold.services.reports import pace, spending, summaries
-from pursefold.services.reports.pace import Compared, Comparison, Projection
+from pursefold.services.reports.pace import BudgetComparison, Compared, Projection
 from pursefold.services.reports.spending import Spending
 from pursefold.services.reports.summaries import BudgetSummary, CashFlow, GroupSummary, MonthCashFlow, MonthlySummary
 
@@ -42,7 +42,7 @@ def describe_months(summary: MonthlySummary) -> str:
 
 
 @tool("budget_vs_actual", pace.budget_vs_actual, FULL)
-def describe_comparison(report: Comparison) -> str:
+def describe_comparison(report: BudgetComparison) -> str:
     over = counted(sum(item.status == "over" for item in report.items), "category", "categories")
     return paragraph(
         f"{report.month}: {over} over budget, by {report.over_by}; others under by {report.under_by}. "

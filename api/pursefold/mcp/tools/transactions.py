@@ -6,7 +6,7 @@ from pursefold.domain.text import counted, quoted
 from pursefold.mcp.registry import CHAT, tool
 from pursefold.mcp.wording import dates, describe_deleted, flags, next_page, paragraph
 from pursefold.services.transactions import batches, changesets, editing, entry, search, splits, transfers
-from pursefold.services.transactions.batches import BatchAdded
+from pursefold.services.transactions.batches import TransactionsAdded
 from pursefold.services.transactions.changesets import ChangesetOutcome
 from pursefold.services.transactions.finding import MOST_SUMMED
 from pursefold.services.transactions.search import TransactionPage
@@ -23,7 +23,7 @@ _EFFECTS: dict[Effect, str] = {
 }
 
 
-@tool("get_transactions", search.list_transactions, CHAT)
+@tool("get_transactions", search.list_transactions, CHAT, leave_out={"group", "flow", "no_payee", "untagged"})
 def describe_transactions(page: TransactionPage) -> str:
     period = dates(page.start_date, page.end_date)
     if not page.items:
@@ -43,7 +43,7 @@ def describe_added(transaction: TransactionView) -> str:
 
 
 @tool("create_transactions", batches.create_transactions, CHAT, leave_out={"transactions.lines"})
-def describe_batch(batch: BatchAdded) -> str:
+def describe_batch(batch: TransactionsAdded) -> str:
     rest = len(batch.items) - _MOST_ADDED_SHOWN
     return paragraph(
         f"Added {counted(len(batch.items), 'transaction')}, {batch.total} in all:",

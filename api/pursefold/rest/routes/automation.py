@@ -5,6 +5,7 @@ from pursefold.services.rules import editing as rules
 from pursefold.services.rules import running
 from pursefold.services.schedules import editing as schedules
 from pursefold.services.schedules import paying, views
+from pursefold.services.upkeep import scheduling
 
 ROUTES: dict[str, list[Route]] = {
     "Rules": [
@@ -20,6 +21,7 @@ ROUTES: dict[str, list[Route]] = {
     "Schedules": [
         Route("GET", B + "/schedules", views.list_schedules),
         Route("POST", B + "/schedules", schedules.create_schedule, 201),
+        Route("POST", B + "/schedules/set", scheduling.set_schedule),
         Route("GET", B + "/schedules/{schedule}", views.get_schedule),
         Route("PATCH", B + "/schedules/{schedule}", schedules.update_schedule),
         Route("DELETE", B + "/schedules/{schedule}", schedules.delete_schedule),

@@ -16,7 +16,7 @@ from pursefold.services.imports.budget import BudgetImport, ImportOptions, impor
 from pursefold.services.running.runner import run
 
 TAG = "Imports"
-ROUTES: dict[str, list[Route]] = {TAG: [Route("GET", B + "/imports", reports.list_imports)]}
+ROUTES: dict[str, list[Route]] = {TAG: [Route("GET", B + "/import-reports", reports.list_imports)]}
 
 IMPORT_BUDGET = Route("POST", "/budgets/import", import_budget, 201)
 

@@ -1,4 +1,4 @@
-"""Routes for bank statements. An upload is no JSON, so its endpoint is written out."""
+"""Routes for what banks report. An upload is no JSON, so its endpoint is written out."""
 
 from typing import Annotated, Any
 
@@ -7,6 +7,7 @@ from starlette.datastructures import UploadFile
 
 from pursefold.domain.errors import InvalidInput
 from pursefold.rest.endpoints import B, IdempotencyKey, Route, WriteOptions, response_for
+from pursefold.services.banks import requested, views
 from pursefold.services.core.models import parse_request
 from pursefold.services.core.threads import in_worker
 from pursefold.services.running.runner import run
@@ -26,7 +27,12 @@ ROUTES: dict[str, list[Route]] = {
         Route("POST", _ACCOUNT + "/statements", import_statement, 201),
         Route("POST", _ACCOUNT + "/statements/preview", preview_statement),
         Route("GET", B + "/statements", list_statement_imports),
-    ]
+    ],
+    # Making and removing a link is left to the dashboard, so that no token reaches credentials.
+    "Banks": [
+        Route("GET", B + "/bank-links", views.list_bank_links),
+        Route("POST", B + "/bank-sync", requested.run_bank_sync),
+    ],
 }
 
 

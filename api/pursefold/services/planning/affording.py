@@ -60,7 +60,7 @@ class Affordability(Result):
 
 
 @reads
-def check_purchase(context: Context, request: Purchase) -> Affordability:
+def can_afford(context: Context, request: Purchase) -> Affordability:
     """Can we afford this? From the envelope less its bills due; if short, where to take it and which target slips."""
     category, amount = resolve(context, Category, request.category), context.currency.to_minor(request.amount)
     if context.by_id(Group)[category.group_id].income:

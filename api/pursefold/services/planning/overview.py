@@ -33,7 +33,7 @@ class SpendingChange(Result):
     """Negative where less was spent."""
 
 
-class Comparison(Result):
+class SpendingComparison(Result):
     """A month under way is set against as many days of the month before, never against all of it."""
 
     start_date: dt.date
@@ -47,7 +47,7 @@ class Comparison(Result):
 
 class Overview(BudgetSummary):
     today: dt.date
-    comparison: Comparison | None
+    comparison: SpendingComparison | None
     """Null for a month that has not begun."""
     worth: Worth
     targets_short: list[TargetView]
@@ -84,14 +84,14 @@ def _overview(context: Context, request: OneMonth) -> Overview:
     )
 
 
-def _comparison(context: Context, month: Month) -> Comparison:
+def _comparison(context: Context, month: Month) -> SpendingComparison:
     earlier = add_months(month, -1)
     end, earlier_end = last_day(month), last_day(earlier)
     if context.today < end:
         end, earlier_end = context.today, context.today - relativedelta(months=1)
     now, before = _spending(context, first_day(month), end), _spending(context, first_day(earlier), earlier_end)
     moved = sorted((id_ for id_ in now if now[id_] != before[id_]), key=lambda id_: -abs(now[id_] - before[id_]))
-    return Comparison(
+    return SpendingComparison(
         start_date=first_day(month),
         end_date=end,
         earlier_start_date=first_day(earlier),

@@ -36,7 +36,7 @@ class Compared(Result):
     """With what rolled over from earlier months."""
 
 
-class Comparison(Result):
+class BudgetComparison(Result):
     month: str
     items: list[Compared]
     """Furthest over first. A category with nothing budgeted or spent is left out."""
@@ -74,7 +74,7 @@ class Projection(Result):
 
 
 @reads
-def budget_vs_actual(context: Context, request: ComparisonQuery) -> Comparison:
+def budget_vs_actual(context: Context, request: ComparisonQuery) -> BudgetComparison:
     """Budgeted against spent for each spending category, with those that are over first."""
     month = context.month(request.month)
     figures, money = month_figures(context, month), context.money
@@ -97,7 +97,7 @@ def budget_vs_actual(context: Context, request: ComparisonQuery) -> Comparison:
                 )
             )
     zero = money(0)
-    return Comparison(
+    return BudgetComparison(
         month=month,
         items=sorted(items, key=lambda item: item.difference),
         budgeted=sum((item.budgeted for item in items), zero),

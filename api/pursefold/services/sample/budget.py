@@ -13,9 +13,8 @@ from pursefold.domain.months import Month, add_months, first_day, last_day
 from pursefold.domain.text import counted
 from pursefold.services import budgeting
 from pursefold.services.accounts import create_account
-from pursefold.services.arranging import pin_category
 from pursefold.services.budgets import NewBudget, create_budget
-from pursefold.services.categories import create_category
+from pursefold.services.categories import create_category, update_category
 from pursefold.services.core.caller import Caller
 from pursefold.services.core.change import Change, changing
 from pursefold.services.core.models import RequestT, parse_request
@@ -83,7 +82,7 @@ def _set_up(change: Change, first: Month) -> None:
     for name in household.INCOME:
         _do(change, create_category, name=name, group="Income", income=True)
     for name in household.PINNED:
-        _do(change, pin_category, category=name, pinned=True)
+        _do(change, update_category, category=name, pinned=True)
     for name, (balance, off_budget) in household.ACCOUNTS.items():
         opening = {"starting_balance": balance, "starting_date": first_day(first)}
         _do(change, create_account, name=name, off_budget=off_budget, **opening)

@@ -20,13 +20,13 @@ from pursefold.store.tables.ledger import Account
 _MOST_FAULTS_LISTED = 50
 
 
-class Batch(Request):
+class NewTransactions(Request):
     transactions: Annotated[list[NewTransaction], Field(min_length=1, max_length=limits.ITEMS_PER_BATCH)]
     allow_duplicate: bool = False
     """For every row."""
 
 
-class BatchTransfer(Result):
+class TransferAdded(Result):
     id: str
     amount: Money
     from_account: str
@@ -34,15 +34,15 @@ class BatchTransfer(Result):
     effect: Effect
 
 
-class BatchAdded(Result):
+class TransactionsAdded(Result):
     items: list[TransactionView]
     """In the order in which they were sent."""
     total: Money
-    transfers: list[BatchTransfer]
+    transfers: list[TransferAdded]
 
 
 @writes
-def create_transactions(change: Change, request: Batch) -> BatchAdded:
+def create_transactions(change: Change, request: NewTransactions) -> TransactionsAdded:
     """Add several transactions, all or none. Use it for more than one. Give a transfer once, from either side."""
     saved: dict[int, Draft] = {}
     faults: dict[int, Refusal] = {}
@@ -63,7 +63,7 @@ def create_transactions(change: Change, request: Batch) -> BatchAdded:
     change.summary = f"Added {items[0].describe()}"
     if len(items) > 1:
         change.summary += f" and {len(items) - 1:,} more, {total} in all"
-    return BatchAdded(items=items, total=total, transfers=_transfers(change, drafts))
+    return TransactionsAdded(items=items, total=total, transfers=_transfers(change, drafts))
 
 
 def _refusal(faults: dict[int, Refusal], saved: dict[int, Draft]) -> Refusal:
@@ -90,7 +90,7 @@ def _refusal(faults: dict[int, Refusal], saved: dict[int, Draft]) -> Refusal:
     return Duplicate(message, stored[0]) if stored and len(twins) == len(faults) else InvalidInput(message)
 
 
-def _transfers(change: Change, drafts: list[Draft]) -> list[BatchTransfer]:
+def _transfers(change: Change, drafts: list[Draft]) -> list[TransferAdded]:
     accounts, found = change.by_id(Account), []
     for draft in drafts:
         for line in draft.lines:
@@ -98,7 +98,7 @@ def _transfers(change: Change, drafts: list[Draft]) -> list[BatchTransfer]:
                 own, other = accounts[draft.account_id], accounts[line.transfer_account_id]
                 source, target = (own, other) if line.amount < 0 else (other, own)
                 found.append(
-                    BatchTransfer(
+                    TransferAdded(
                         id=str(draft.id),
                         amount=change.money(abs(line.amount)),
                         from_account=source.name,

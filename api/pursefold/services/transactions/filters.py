@@ -56,7 +56,7 @@ class TransactionFilter(Request):
 
 
 class RegisterFilter(TransactionFilter):
-    """The rest of what a register can be filtered by. Tools do without, to keep their lists short."""
+    """The rest of what a register can be filtered by."""
 
     search: Annotated[str, Field(max_length=limits.NAME_CHARACTERS)] | None = None
     """Each word must be in the payee, notes, category or a tag, or be the amount."""

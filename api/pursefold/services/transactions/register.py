@@ -40,10 +40,6 @@ _NAMED: dict[str, tuple[type[NamedRow], ...]] = {
 }
 
 
-class RegisterQuery(TransactionQuery, RegisterFilter):
-    pass
-
-
 class RegisterPage(TransactionPage):
     matches: int
     """On all pages together."""
@@ -67,8 +63,8 @@ class ComingBill(NamedTuple):
 
 
 @reads
-def get_register(context: Context, request: RegisterQuery) -> RegisterPage:
-    """Transactions, newest first, by more filters than their list takes, and always with their count and total."""
+def get_register(context: Context, request: TransactionQuery) -> RegisterPage:
+    """A page of the list of transactions, always with the count and the total of all that match."""
     if request.limit > _MOST_ROWS_CACHED:
         return _page(context, request)
     return context.cached(("register", context.today, request.model_dump_json()), lambda: _page(context, request))
@@ -123,7 +119,7 @@ def to_review_by_account(context: Context) -> Counter[str]:
     return context.cached("to review by account", count)
 
 
-def _page(context: Context, request: RegisterQuery) -> RegisterPage:
+def _page(context: Context, request: TransactionQuery) -> RegisterPage:
     page = list_transactions.within(context, request)
     lines = matching_line_ids(context, selection_for(context, request), list(page.shares)) if page.shares else ()
     fields = dict(page) | {"matching_lines": sorted(lines)}

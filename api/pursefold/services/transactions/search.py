@@ -15,7 +15,7 @@ from pursefold.services.core.operation import reads
 from pursefold.services.core.resolve import resolve, resolve_all
 from pursefold.services.reports.flows import spent_in
 from pursefold.services.transactions.drafts import Draft, drafts_of
-from pursefold.services.transactions.filters import Selection, TransactionFilter, selection_for
+from pursefold.services.transactions.filters import RegisterFilter, Selection, TransactionFilter, selection_for
 from pursefold.services.transactions.finding import Found, Paging, find, matching_line_ids, walk
 from pursefold.services.transactions.views import TransactionView, transaction_view, transaction_views
 from pursefold.store.sql import total
@@ -29,7 +29,7 @@ class OneTransaction(Request):
     transaction_id: TransactionRef
 
 
-class TransactionQuery(Paging, TransactionFilter):
+class TransactionQuery(Paging, RegisterFilter):
     pass
 
 

@@ -12,7 +12,7 @@ from pursefold.services.transactions.entry import NewTransaction, create_transac
 from pursefold.services.transactions.views import TransactionView
 
 
-class Part(Request):
+class SplitPart(Request):
     category: CategoryRef
     amount: Amount
     notes: Notes = None
@@ -22,7 +22,7 @@ class NewSplit(Request):
     account: AccountRef
     amount: Amount
     """The total, negative for money out. The splits must sum to it."""
-    splits: Annotated[list[Part], Field(min_length=2, max_length=limits.LINES_PER_SPLIT)]
+    splits: Annotated[list[SplitPart], Field(min_length=2, max_length=limits.LINES_PER_SPLIT)]
     payee: PayeeRef | None = None
     date: DayText | None = None
     notes: Notes = None

@@ -15,7 +15,7 @@ from pursefold.services.transactions.search import OneTransaction
 from pursefold.services.transactions.views import TransactionView
 
 
-class Share(Request):
+class SplitShare(Request):
     category: CategoryRef
     amount: Amount | None = None
     """Signed. Leave out the last to give it the rest."""
@@ -23,7 +23,7 @@ class Share(Request):
 
 
 class Split(OneTransaction):
-    splits: Annotated[list[Share], Field(min_length=2, max_length=limits.LINES_PER_SPLIT)]
+    splits: Annotated[list[SplitShare], Field(min_length=2, max_length=limits.LINES_PER_SPLIT)]
 
 
 @writes
@@ -45,7 +45,7 @@ def split_transaction(change: Change, request: Split) -> TransactionView:
     return update_transaction.within(change, TransactionEdit(transaction_id=draft.id, lines=lines))
 
 
-def _amounts(change: Change, shares: list[Share], whole: int) -> list[int]:
+def _amounts(change: Change, shares: list[SplitShare], whole: int) -> list[int]:
     if any(share.amount is None for share in shares[:-1]):
         raise InvalidInput("Only the last line may leave out its amount.")
     named = [change.currency.to_minor(share.amount) for share in shares if share.amount is not None]

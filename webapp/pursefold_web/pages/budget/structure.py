@@ -6,7 +6,7 @@ from fastapi import Request, Response
 
 from pursefold.domain.errors import Conflict, InvalidInput
 from pursefold.services import arranging
-from pursefold.services.arranging import CategoryPlace, GroupPlace, Pin
+from pursefold.services.arranging import CategoryPlace, GroupPlace
 from pursefold.services.categories import CategoryEdit, NewCategory, create_category, get_category, update_category
 from pursefold.services.core.caller import Caller
 from pursefold.services.core.operation import Operation
@@ -44,7 +44,9 @@ async def move_category(request: Request, caller: SignedIn, form: Posted, budget
 
 @router.post("/envelopes/{category}/pin")
 async def pin(request: Request, caller: SignedIn, form: Posted, budget: str, category: str) -> Response:
-    await write(arranging.pin_category, caller, form.parse(Pin, category=category, pinned=bool(form["pinned"])), budget)
+    await write(
+        update_category, caller, form.parse(CategoryEdit, category=category, pinned=bool(form["pinned"])), budget
+    )
     return back(request, budget)
 
 

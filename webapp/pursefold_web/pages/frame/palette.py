@@ -15,7 +15,7 @@ from pursefold.domain.text import name_key
 from pursefold.services.categories import list_categories
 from pursefold.services.core.context import Context, reading
 from pursefold.services.core.models import NoInput, parse_request
-from pursefold.services.payee_search import PayeeQuery, search_payees
+from pursefold.services.payees import PayeeQuery, list_payees
 from pursefold.services.tags import list_tags
 from pursefold_web.pages.guards import SignedIn, page_router
 from pursefold_web.pages.rendering import month_name
@@ -49,7 +49,7 @@ def _places(context: Context, search: str) -> Iterator[Place]:
     with suppress(InvalidInput):
         if month := month_named(search, context.today):
             yield Place(month_name(month), "Month", f"{home}/months/{month}")
-    payees = search_payees.within(context, parse_request(PayeeQuery, {"name_contains": search}))
+    payees = list_payees.within(context, parse_request(PayeeQuery, {"name_contains": search}))
     yield from registers("category", ((one.name, one.id) for one in list_categories.within(context, NoInput()).items))
     yield from registers("payee", ((one.name, one.id) for one in payees.items))
     yield from registers("tag", ((one.name, one.id) for one in list_tags.within(context, NoInput()).items))

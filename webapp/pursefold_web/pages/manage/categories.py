@@ -9,14 +9,15 @@ from pursefold.services.categories import (
     CategoryEdit,
     CategoryToDelete,
     CategoryView,
+    GroupMember,
     OneCategory,
+    add_category_to_group,
     delete_category,
     get_category,
     update_category,
 )
 from pursefold.services.core.context import Context, reading
 from pursefold.services.core.models import parse_request
-from pursefold.services.group_members import NewMember, add_category_to_group
 from pursefold.services.upkeep.merging import CategoryMerge, merge_categories
 from pursefold.services.upkeep.usage import rows_by_category
 from pursefold_web.pages.forms import FieldRefusal, Form, Posted, blaming
@@ -50,7 +51,7 @@ def categories_page(request: Request, caller: SignedIn, budget: str) -> Response
 @takes_the_lock
 def add_category(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
     with saving(add_category_to_group, caller, budget) as change, blaming("name", Conflict):
-        add_category_to_group.within(change, form.parse(NewMember, "name", "group"))
+        add_category_to_group.within(change, form.parse(GroupMember, "name", "group"))
     return back(request, budget)
 
 

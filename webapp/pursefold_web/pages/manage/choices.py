@@ -1,9 +1,8 @@
 """What the editors offer to choose from."""
 
 from pursefold.services.core.context import Context
-from pursefold.services.core.models import NoInput
 from pursefold.services.groups import GroupFilter, GroupView, list_groups
-from pursefold.services.payees import list_payees
+from pursefold.services.payees import all_payees
 
 
 def all_groups(context: Context) -> list[GroupView]:
@@ -11,4 +10,4 @@ def all_groups(context: Context) -> list[GroupView]:
 
 
 def payee_names(context: Context) -> list[str]:
-    return context.cached("payee names", lambda: [one.name for one in list_payees.within(context, NoInput()).items])
+    return context.cached("payee names", lambda: [one.name for one in all_payees(context)])

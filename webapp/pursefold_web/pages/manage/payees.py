@@ -5,14 +5,15 @@ from fastapi import Request, Response
 from pursefold.domain.errors import Conflict, InvalidInput
 from pursefold.services.core.context import Context, reading
 from pursefold.services.core.models import parse_request
-from pursefold.services.payee_search import PayeeQuery, search_payees
 from pursefold.services.payees import (
     OnePayee,
     PayeeEdit,
+    PayeeQuery,
     PayeeToDelete,
     PayeeView,
     delete_payee,
     get_payee,
+    list_payees,
     update_payee,
 )
 from pursefold.services.upkeep.merging import PayeeMerge, merge_payees, payees_alike
@@ -40,7 +41,7 @@ _PER_PAGE = 100
 def payees_page(request: Request, caller: SignedIn, budget: str, search: str = "", cursor: str = "") -> Response:
     with reading(caller, budget) as context:
         query = parse_request(PayeeQuery, {"name_contains": search, "cursor": cursor, "limit": _PER_PAGE})
-        page = search_payees.within(context, query)
+        page = list_payees.within(context, query)
         return render_in_budget(
             request,
             context,

@@ -16,13 +16,12 @@ from pursefold.services.tags import list_tags
 from pursefold.services.transactions.filters import RegisterFilter
 from pursefold.services.transactions.register import (
     RegisterPage,
-    RegisterQuery,
     coming_bills,
     get_register,
     to_review_by_account,
 )
 from pursefold.services.transactions.saved_filters import list_saved_filters
-from pursefold.services.transactions.search import OneTransaction, get_transaction
+from pursefold.services.transactions.search import OneTransaction, TransactionQuery, get_transaction
 from pursefold.services.transactions.views import TransactionView
 from pursefold_web.pages.guards import SignedIn, page_router
 from pursefold_web.pages.register.addresses import PAGE_SIZES, Address, filter_labels
@@ -90,7 +89,7 @@ def _rows(context: Context, address: Address, query: dict[str, str], size: int) 
     try:
         labels = filter_labels(context, parse_request(RegisterFilter, address.filters))
         paging = {"limit": size, "cursor": address.place.get("cursor")}
-        page = get_register.within(context, parse_request(RegisterQuery, {**query, **paging}))
+        page = get_register.within(context, parse_request(TransactionQuery, {**query, **paging}))
     except NotFound:
         pass  # Nothing has that name, so no row does.
     except InvalidInput as refusal:
