@@ -3,13 +3,11 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from sqlalchemy import update
 
 from pursefold.domain import limits
 from pursefold.domain.errors import Conflict, Forbidden, NotFound
-from pursefold.services.people.tokens import caller_for_token, revoke_grant
+from pursefold.services.people.tokens import GrantLimits, caller_for_token, lower_grant, revoke_grant
 from pursefold.services.running.approval import ChangedMeanwhile, approve_proposal, effect_of_proposal, reject_proposal
-from pursefold.store.tables.grants import Grant
 from tests.support.samples import ledger_rows
 
 ROW = {"account": "Checking", "date": "2026-03-10", "amount": "-12.00", "category": "Food"}
@@ -144,6 +142,14 @@ def test_approval_asks_again_if_its_rows_changed_but_not_after_unrelated_spendin
     assert home.envelopes("spent") == {"Fun": "-501.00"}
 
 
+def test_proposals_that_name_one_new_payee_and_tag_are_approved_together(home, proposer):
+    rows = [ROW | {"amount": amount, "payee": "Bakery", "tags": ["treat"]} for amount in ("-1.00", "-2.00")]
+    proposals = [proposer.post("/transactions", **row) for row in rows]
+    for proposal, seen in [(proposal, effect(home, proposal)) for proposal in proposals]:
+        approve(home, proposal, seen)
+    assert [(row["payee"], row["tags"]) for row in home.rows()] == [("Bakery", ["treat"])] * 2
+
+
 def test_proposals_are_rejected_capped_and_expire(home, proposer, set_time, monkeypatch):
     monkeypatch.setattr(limits, "PROPOSALS_PER_GRANT", 2)
     set_time("2026-03-01T12:00Z")
@@ -158,11 +164,12 @@ def test_proposals_are_rejected_capped_and_expire(home, proposer, set_time, monk
     assert home.items("/proposals") == []
 
 
-def test_proposals_end_with_their_grant(home, proposer):
-    proposal, site = proposer.post("/payees", name="A"), home.server.site
-    grant_id = caller_for_token(site, proposer.token).grant_id
-    with site.database.write() as connection:
-        connection.execute(update(Grant).where(Grant.id == grant_id).values(access="read"))
+@pytest.mark.parametrize("kept", [{"access": "read"}, {"access": "propose", "budgets": ["Work"]}])
+def test_proposals_end_with_their_grant(home, proposer, kept):
+    home.user.new_budget("Work")
+    proposal = proposer.post("/payees", name="A")
+    grant_id = caller_for_token(home.server.site, proposer.token).grant_id
+    lower_grant(home.user.caller, grant_id, GrantLimits(**kept))
     with pytest.raises(Conflict, match="ended"):
         approve(home, proposal)
     revoke_grant(home.user.caller, grant_id)

@@ -15,12 +15,15 @@ from pursefold.services.core.context import Context
 from pursefold.services.core.guards import Fields
 from pursefold.services.core.models import RefersTo
 from pursefold.store.sql import chunks
-from pursefold.store.tables.base import LedgerRow, table_of
+from pursefold.store.tables.base import LedgerRow, NamedRow, table_of
+from pursefold.store.tables.ledger import Payee, Tag
 from pursefold.store.tables.log import LoggedChange
 from pursefold.store.tables.people import Budget
 
 ChangeRef = Annotated[str, RefersTo(LoggedChange)]
 Recorded = type[LedgerRow | Budget]
+
+MADE_BY_NAMING: tuple[type[NamedRow], ...] = (Payee, Tag)
 
 
 @cache

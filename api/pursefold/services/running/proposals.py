@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Annotated, Any
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, delete, exists, select
 from sqlmodel import col
 
 from pursefold.domain import limits
@@ -20,7 +20,7 @@ from pursefold.services.core.models import Page, RefersTo, Request, Result
 from pursefold.services.core.operation import reads
 from pursefold.store.sql import Condition, insert_row
 from pursefold.store.tables.base import table_of
-from pursefold.store.tables.grants import Grant
+from pursefold.store.tables.grants import Grant, GrantedBudget
 from pursefold.store.tables.pending import Proposal
 from pursefold.store.tables.people import Membership, User
 
@@ -122,9 +122,11 @@ def _undecided() -> Sequence[Condition]:
 
 def _views(context: Context, *where: Condition) -> list[ProposalView]:
     is_member = (col(Membership.user_id) == Grant.user_id) & (col(Membership.budget_id) == Proposal.budget_id)
+    is_granted = (col(GrantedBudget.grant_id) == Grant.id) & (col(GrantedBudget.budget_id) == Proposal.budget_id)
     columns = [column for column in table_of(Proposal).columns if column.name not in ("request", "resolved_ids")]
     statement = (
         select(*columns, col(Grant.name), col(Grant.access), col(User.email), col(Membership.role))
+        .add_columns((col(Grant.all_budgets) | exists().where(is_granted)).label("reaches_budget"))
         .join(Grant, col(Grant.id) == Proposal.grant_id)
         .join(User, col(User.id) == Grant.user_id)
         .outerjoin(Membership, is_member)
@@ -152,6 +154,6 @@ def _views(context: Context, *where: Condition) -> list[ProposalView]:
 def _status(row: Any) -> Status:
     if row.decision:
         return Status(row.decision)
-    if row.role is None or not Role(row.role).passes_on(Access(row.access)).covers(Access.PROPOSE):
+    if not (row.reaches_budget and row.role and Role(row.role).passes_on(Access(row.access)).covers(Access.PROPOSE)):
         return Status.ENDED
     return Status.WAITING if clock.now() < row.created_at + LIFETIME else Status.EXPIRED

@@ -18,6 +18,7 @@ from pursefold.services.core.change import Change
 from pursefold.services.core.journal import net_edits
 from pursefold.services.core.models import Money, Result
 from pursefold.services.history.details import ChangedRow, changed_rows
+from pursefold.services.history.logged import MADE_BY_NAMING, rows_now
 from pursefold.services.months import history_of
 from pursefold.store.tables.ledger import Account, Category
 from pursefold.store.tables.log import LoggedRow
@@ -101,14 +102,20 @@ def with_effect(change: Change, write: Callable[[], T]) -> tuple[T, Effect]:
 def fingerprint_of(change: Change) -> str:
     """Two runs agree on it when they find the same rows and make the same of them, whatever ids new rows get."""
     edits = list(net_edits(change.journal))
-    new_ids = {edit.row["id"] for edit in edits if edit.before is None} | {change.id}
+    stand_ins = dict.fromkeys([change.id, *(edit.row["id"] for edit in edits if edit.before is None)], "new")
+    # A payee or a tag counts by its name, so it is the same whether this write or one just before it made it.
+    edits = [edit for edit in edits if edit.before or edit.model not in MADE_BY_NAMING]
+    sides = [side for edit in edits for side in (edit.row, edit.after or {})]
+    for model in MADE_BY_NAMING:
+        ids = {id_ for side in sides if (id_ := side.get(f"{model.noun}_id"))}
+        stand_ins |= {id_: row["key"] for id_, row in rows_now(change, model, ids).items()}
 
     def steady(value: Any) -> Any:
         if isinstance(value, dict):
             return {name: steady(item) for name, item in value.items() if name not in ("position", "version")}
         if isinstance(value, list):
             return [steady(item) for item in value]
-        return "new" if isinstance(value, str) and value in new_ids else value
+        return stand_ins.get(value, value) if isinstance(value, str) else value
 
     parts = sorted(to_json([edit.model.__name__, steady(edit.row), steady(edit.after)]) for edit in edits)
     return hashlib.sha256(b"\n".join([change.summary.encode(), *parts])).hexdigest()

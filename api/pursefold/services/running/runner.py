@@ -12,9 +12,9 @@ from pursefold.services.core.caller import Caller, reach_budget, require_access
 from pursefold.services.core.change import open_change
 from pursefold.services.core.models import Request, RequestT
 from pursefold.services.core.operation import Kind, Operation, Prepared, ResultT
+from pursefold.services.running.idempotency import IdempotencyKey
 from pursefold.services.running.proposals import ProposalView, keep_proposal
 from pursefold.services.running.rehearsal import Effect, rolled_back, with_effect
-from pursefold.services.running.retries import RetryKey
 
 
 class Outcome(BaseModel, Generic[ResultT]):
@@ -54,7 +54,7 @@ def run(
     require_access(caller.access, Access.PROPOSE if proposes else operation.access)
     key = None
     if idempotency_key is not None and not dry_run:
-        key = RetryKey.of(caller, idempotency_key, operation.name, budget, request.model_dump(exclude_unset=True))
+        key = IdempotencyKey.of(caller, idempotency_key, operation.name, budget, request.model_dump(exclude_unset=True))
     if operation.kind is not Kind.WRITE:
         if dry_run:
             raise InvalidInput("This cannot be tried as a dry run, because it is more than a change to one budget.")
@@ -107,7 +107,7 @@ def _propose(
 
 
 def _run_in_own_transactions(
-    operation: Operation[Any, Any], caller: Caller, request: Request, budget: str | None, key: RetryKey | None
+    operation: Operation[Any, Any], caller: Caller, request: Request, budget: str | None, key: IdempotencyKey | None
 ) -> Outcome[Any]:
     """Its key is claimed before them, and filled in after."""
     if key is None:

@@ -21,7 +21,7 @@ _KEPT_FOR = timedelta(days=7)
 
 
 @dataclass(frozen=True)
-class RetryKey:
+class IdempotencyKey:
     """Each token has keys of its own."""
 
     grant_id: str
@@ -47,7 +47,10 @@ class RetryKey:
         if found and found[0].request_hash != self.request_hash:
             raise InvalidInput("This Idempotency-Key was used for a different request. Use a new key for each write.")
         if not found or found[0].reply is None:
-            raise Conflict("The first request with this Idempotency-Key has not finished. Try again shortly.")
+            raise Conflict(
+                "The first request with this Idempotency-Key has not finished. Try again shortly. If the server "
+                "stopped meanwhile, see whether it took effect, and use a new key if not."
+            )
         return found[0].reply
 
     def keep(self, connection: Connection, reply: str, budget_id: str | None) -> None:
