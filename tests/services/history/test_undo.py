@@ -95,6 +95,24 @@ def test_an_undo_that_would_break_an_invariant_names_the_change_in_the_way(home)
     assert made_a_transfer in blocked(home, unfiled)
 
 
+def test_no_money_goes_back_into_an_account_that_was_closed_since(home):
+    row = home.add("5.00", account="Savings")
+    noted, corrected = edit(home, row, notes="n"), edit(home, row, amount="6.00")
+    home.post("/accounts/Savings/close", transfer_to="Checking")
+    closed = latest(home)
+    assert f"In the way is {closed}" in blocked(home, corrected)
+    for change in (noted, closed, corrected):
+        undo(home, change)
+    assert home.balances() == {"Checking": "0.00", "Savings": "5.00"}
+
+
+def test_an_account_does_not_come_back_on_budget_with_later_rows(home):
+    home.patch("/accounts/Savings", off_budget=True)
+    moved = latest(home)
+    home.add("5.00", account="Savings")
+    assert f"In the way is {latest(home)}" in blocked(home, moved)
+
+
 def test_names_swapped_in_a_batch_swap_back(home):
     renames = [("Checking", "Spare"), ("Savings", "Checking"), ("Spare", "Savings")]
     before = ledger_rows(home)

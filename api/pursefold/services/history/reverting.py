@@ -2,24 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from pydantic_core import to_json
 from sqlalchemy import select
 from sqlmodel import col
 
+from pursefold.domain import limits
 from pursefold.domain.access import Access
 from pursefold.domain.errors import Conflict
+from pursefold.domain.text import quoted
+from pursefold.services.balances import balances_on
 from pursefold.services.core.change import Change
 from pursefold.services.core.guards import LOCKED_BY_RECONCILING, Fields
-from pursefold.services.history.logged import Recorded, as_stored, noun_of, recorded_models, rows_now
+from pursefold.services.history.logged import MADE_BY_NAMING, Recorded, as_stored, noun_of, recorded_models, rows_now
 from pursefold.services.history.obstacles import Later, dangling_references, rows_that_depend, taken_keys
 from pursefold.store.sql import chunks
 from pursefold.store.tables.base import LedgerRow, NamedRow, table_of
-from pursefold.store.tables.ledger import Payee, Tag, Transaction
+from pursefold.store.tables.ledger import Account, Transaction
 from pursefold.store.tables.log import LoggedChange, LoggedRow
-
-_MADE_BY_NAMING: tuple[type[NamedRow], ...] = (Payee, Tag)
 
 
 @dataclass
@@ -35,17 +37,19 @@ def revert(change: Change, target: LoggedChange) -> None:
     later = Later(change, target)
     tables = _written_by(change, target, later)
     # A payee or a tag that came with a transaction may have found other uses since. It then simply stays.
-    did_more = bool(tables.keys() - set(_MADE_BY_NAMING))
-    incidental = {named: tables[named].inserted for named in _MADE_BY_NAMING if named in tables and did_more}
+    did_more = bool(tables.keys() - set(MADE_BY_NAMING))
+    incidental = {named: tables[named].inserted for named in MADE_BY_NAMING if named in tables and did_more}
     for named in incidental:
         tables[named].inserted = {}
 
     for model, written in tables.items():
         _require_as_written(change, model, written, later)
-    with change.unlocking():  # `_require_as_written` has refused whatever was locked later.
+    _require_no_rows_cross_the_budget(change, tables, later)
+    # `_require_as_written` has refused whatever was locked later.
+    with change.unlocking(), _closed_accounts_kept(change, later):
         for model, written in tables.items():
             _put_back(change, model, written, later)
-    _require_whole(change, tables, later)
+        _require_whole(change, tables, later)
     if change.access is not Access.CATEGORIZE:
         for named, rows in incidental.items():
             _remove_if_unused(change, named, rows)
@@ -85,7 +89,7 @@ def _require_as_written(change: Change, model: Recorded, written: _Written, late
                 raise later.blocks(f"the {noun_of(model)} {row_id} was deleted", row_id)
             elif differing := [name for name, value in wrote[row_id].items() if row[name] != value]:
                 what = differing[0].removesuffix("_id").replace("_", " ")
-                raise later.blocks(f"the {noun_of(model)} {row_id} has another {what} now", row_id, differing[0])
+                raise later.blocks(f"the {noun_of(model)} {row_id} was edited ({what})", row_id, differing[0])
             elif model is Transaction and _was_locked_since(row, wrote[row_id], later):
                 raise later.blocks(f"the transaction {row_id} was reconciled", row_id, "reconciled")
 
@@ -94,6 +98,29 @@ def _was_locked_since(row: Fields, wrote: Fields, later: Later) -> bool:
     if not row["reconciled"] or "reconciled" in wrote or LOCKED_BY_RECONCILING.isdisjoint(wrote):
         return False
     return later.first_values(table_of(Transaction).name).get(row["id"], {}).get("reconciled") is False
+
+
+def _require_no_rows_cross_the_budget(change: Change, tables: dict[Recorded, _Written], later: Later) -> None:
+    """Only an empty account can move on or off budget, so any row in it but the change's own came later."""
+    own = tables.get(Transaction, _Written())
+    for account_id, (before, _) in tables.get(Account, _Written()).updated.items():
+        for row in change.all(Transaction, col(Transaction.account_id) == account_id) if "off_budget" in before else []:
+            if row.id not in own.inserted and row.id not in own.updated:
+                raise later.blocks(f"the account {account_id} got the transaction {row.id}", row.id)
+
+
+@contextmanager
+def _closed_accounts_kept(change: Change, later: Later) -> Iterator[None]:
+    """An account is empty when it is closed. Money that an undo put back into it would be out of sight."""
+    edited = later.first_values(table_of(Account).name)
+    closed = [
+        one for one in change.by_id(Account).values() if one.closed and edited.get(one.id, {}).get("closed") is False
+    ]
+    before = balances_on(change, limits.LAST_DAY).total if closed else {}
+    yield
+    for account in closed:
+        if balances_on(change, limits.LAST_DAY).total[account.id] != before[account.id]:
+            raise later.blocks(f"the account {quoted(account.name)} was closed", account.id, "closed")
 
 
 def _put_back(change: Change, model: Recorded, written: _Written, later: Later) -> None:
