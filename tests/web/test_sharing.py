@@ -175,6 +175,8 @@ def test_deleting_a_budget_needs_its_name_and_leaves_nothing(server, web, home):
 def test_a_deleted_account_leaves_its_changes_without_its_name(server, home):
     partner = join(home)
     own, theirs = partner.new_household("Own"), home.seen_with("write", partner, name="Robin's laptop")
+    theirs.add("-3.00", "Food")
+    theirs.post("/undo", since="2020-01-01", confirm=True)
     theirs.add("-4.00", "Food")
     post_as(partner, f"/budgets/{home.id}/settings", name="Ours", time_zone="UTC", mode="envelope")
     assert re.search("will be erased .* Own .* will leave .* Ours", text_of(get_as(partner, "/account/delete")))
@@ -184,7 +186,8 @@ def test_a_deleted_account_leaves_its_changes_without_its_name(server, home):
     assert [change["actor"] for change in home.items("/changes")[:2]] == ["A former member"] * 2
     assert (home.envelopes(), home.faults()) == ({"Food": "-4.00"}, [])
     assert theirs.send("GET", "").status_code == 401
-    assert [tables_that_mention(server, one) for one in (partner.email, partner.caller.user_id, own.id)] == [[], [], []]
+    for trace in (partner.email, partner.caller.user_id, own.id, "Robin's laptop"):
+        assert tables_that_mention(server, trace) == [], trace
     assert try_password(server, partner.email, PASSWORD).status_code == 401
 
 

@@ -73,9 +73,9 @@ def made_by(actor: Actor) -> Condition:
     if actor.kind == "token":
         return grant_id == actor.id
     if actor.kind == "job":
-        return user_id.is_(None) & grant_id.is_(None) & (name == actor.name)
+        return user_id.is_(None) & (name == actor.name)
     if actor.id == _FORMER:
-        return user_id.is_(None) & (grant_id.is_not(None) | name.is_(None))
+        return user_id.is_(None) & name.is_(None)
     return (user_id == actor.id) & grant_id.is_(None)
 
 
@@ -91,9 +91,8 @@ def _actors(context: Context, who: Sequence[tuple[str | None, ...]]) -> list[Act
             return Actor(id=grant_id, name=name or "", kind="token", acts_for=emails[user_id])
         if user_id:
             return Actor(id=user_id, name=emails[user_id], kind="person", acts_for=None)
-        if name and not grant_id:
+        if name:
             return Actor(id=name, name=name, kind="job", acts_for=None)
-        # The name of a departed user's token could give the user away.
         return Actor(id=_FORMER, name="A former member", kind="person", acts_for=None)
 
     return [actor(*one) for one in who]

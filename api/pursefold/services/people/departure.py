@@ -1,8 +1,8 @@
-"""Deleting one's account. The log keeps the user's changes, and the database blanks who made them."""
+"""Deleting one's account. The log keeps the user's changes, but not who made them."""
 
 from dataclasses import dataclass, field
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, delete, select, update
 from sqlmodel import col
 
 from pursefold.domain.errors import Conflict
@@ -14,6 +14,7 @@ from pursefold.services.people.administration import has_other_admin
 from pursefold.services.people.members import has_other_owner, members_of
 from pursefold.services.people.users import USERS, user_in_person
 from pursefold.store.sql import fetch_one
+from pursefold.store.tables.log import LoggedChange
 from pursefold.store.tables.people import Budget, User
 
 
@@ -43,6 +44,10 @@ def delete_account(caller: Caller) -> None:
         _require_no_obstacle(plan)
         for budget in plan.erased:
             hide_budget(connection, budget.id)
+        # The name of a token could give its user away.
+        connection.execute(
+            update(LoggedChange).where(col(LoggedChange.user_id) == caller.user_id).values(actor_name=None)
+        )
         connection.execute(delete(User).where(this_user))
     for budget in plan.erased:
         erase_hidden_budget(database, budget.id)
