@@ -2,12 +2,13 @@
 
 import random
 import re
+import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from pursefold.services.people import throttle
+from pursefold.services.people import secrets, throttle
 from pursefold.services.people.passwords import make_reset_link
 from tests.support.browser import plain_browser
 from tests.support.people import new_email, signed_in_email, text_of, try_password
@@ -48,6 +49,23 @@ def test_parallel_guesses_get_no_more_tries_though_rate_limits_are_off(server, u
     assert statuses(server, (user.email, PASSWORD, new_address())) == [303]
     set_time("2026-03-01T12:15Z")
     assert statuses(server, (user.email, PASSWORD, address)) == [303]
+
+
+def test_a_burst_of_sign_ins_is_hashed_two_at_a_time(server, monkeypatch):
+    """Each hash takes 64 MB."""
+    running, most = [], []
+
+    def verify(*_):
+        running.append(1)
+        time.sleep(0.1)
+        most.append(len(running))
+        running.pop()
+        return False
+
+    monkeypatch.setattr(type(secrets.hasher), "verify", verify)
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(lambda _: try_password(server, new_email(), "guess", new_address()), range(6)))
+    assert (len(most), max(most) <= 2) == (6, True)
 
 
 @pytest.mark.usefixtures("low_limits")

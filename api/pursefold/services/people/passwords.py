@@ -1,9 +1,7 @@
 """Checking, changing and resetting a password."""
 
 from datetime import timedelta
-from functools import cache
 
-from argon2.exceptions import VerificationError
 from sqlalchemy import Connection, delete, select, update
 from sqlmodel import col
 
@@ -12,10 +10,10 @@ from pursefold.services.core import clock
 from pursefold.services.core.caller import Caller
 from pursefold.services.core.models import Request
 from pursefold.services.core.site import Site
-from pursefold.services.people.secrets import hash_of, new_secret
+from pursefold.services.people.secrets import hash_of, hash_password, is_password, new_secret
 from pursefold.services.people.sessions import end_sessions_but
 from pursefold.services.people.throttle import counted_attempt, forget_failures
-from pursefold.services.people.users import USERS, Password, hasher, user_in_person, user_with
+from pursefold.services.people.users import USERS, Password, user_in_person, user_with
 from pursefold.store.sql import insert_row
 from pursefold.store.tables.people import User
 from pursefold.store.tables.signing_in import ResetLink
@@ -39,7 +37,7 @@ def caller_for_password(site: Site, email: str, password: str, address: str) -> 
     with counted_attempt(site, email, address):
         with site.database.read() as connection:
             user = user_with(connection, email)
-        if not _matches(user.password_hash if user else None, password) or user is None:
+        if not is_password(user.password_hash if user else None, password) or user is None:
             raise Unauthenticated("The email or the password is wrong.")
     return Caller(site, user.id, user.email)
 
@@ -52,9 +50,9 @@ def change_password(caller: Caller, current: str, request: NewPassword, address:
         user = user_in_person(connection, caller)
     if user.password_hash:
         with counted_attempt(site, user.email, address):
-            if not _matches(user.password_hash, current):
+            if not is_password(user.password_hash, current):
                 raise InvalidInput("This is not your current password.")
-    password_hash = hasher.hash(request.password)
+    password_hash = hash_password(request.password)
     with site.database.write_alone(USERS) as connection:
         _start_afresh(connection, caller, password_hash, session_secret)
 
@@ -62,7 +60,7 @@ def change_password(caller: Caller, current: str, request: NewPassword, address:
 def reset_password(caller: Caller, request: NewPassword) -> None:
     """For whoever runs the server."""
     caller.require_person()
-    password_hash = hasher.hash(request.password)
+    password_hash = hash_password(request.password)
     with caller.site.database.write_alone(USERS) as connection:
         _start_afresh(connection, caller, password_hash)
 
@@ -92,7 +90,7 @@ def email_for_reset_link(site: Site, code: str) -> str:
 def use_reset_link(site: Site, code: str, request: NewPassword | None) -> Caller:
     """With no new password it only lets the user in, who can then link a provider."""
     email_for_reset_link(site, code)  # Before the slow hash.
-    password_hash = hasher.hash(request.password) if request else None
+    password_hash = hash_password(request.password) if request else None
     with site.database.write_alone(USERS) as connection:
         caller = _holder(site, connection, code)
         _start_afresh(connection, caller, password_hash)
@@ -116,15 +114,3 @@ def _start_afresh(connection: Connection, caller: Caller, password_hash: str | N
     connection.execute(delete(ResetLink).where(col(ResetLink.user_id) == caller.user_id))
     end_sessions_but(connection, caller, kept_session)
     forget_failures(connection, caller.email)
-
-
-def _matches(password_hash: str | None, password: str) -> bool:
-    try:
-        return hasher.verify(password_hash or _hash_of_no_password(), password)
-    except VerificationError:
-        return False
-
-
-@cache
-def _hash_of_no_password() -> str:
-    return hasher.hash(new_secret())

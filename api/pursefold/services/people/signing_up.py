@@ -7,7 +7,8 @@ from pursefold.services.core.caller import Caller
 from pursefold.services.core.site import Site
 from pursefold.services.people.invitations import InvitationView, find_invitation, use_invitation
 from pursefold.services.people.passwords import require_password_sign_in
-from pursefold.services.people.users import USERS, NewUser, has_users, hasher, insert_user, is_setup_code
+from pursefold.services.people.secrets import hash_password
+from pursefold.services.people.users import USERS, NewUser, has_users, insert_user, is_setup_code
 from pursefold.settings import SignUp
 
 
@@ -19,7 +20,7 @@ def require_admission(site: Site, code: str) -> None:
 def sign_up(site: Site, code: str, request: NewUser) -> Caller:
     require_password_sign_in(site)
     require_admission(site, code)  # Before the slow hash.
-    password_hash = hasher.hash(request.password)
+    password_hash = hash_password(request.password)
     with site.database.write_alone(USERS) as connection:
         return admit(site, connection, admission(site, connection, code), request.email, password_hash)
 

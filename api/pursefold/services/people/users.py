@@ -4,7 +4,6 @@ import hmac
 import re
 from typing import Annotated
 
-from argon2 import PasswordHasher
 from pydantic import AfterValidator, Field
 from sqlalchemy import Connection
 from sqlmodel import col
@@ -16,14 +15,13 @@ from pursefold.services.core import clock
 from pursefold.services.core.caller import Caller
 from pursefold.services.core.models import Request
 from pursefold.services.core.site import Site
+from pursefold.services.people.secrets import hash_password
 from pursefold.store.sql import fetch_one, insert_row
 from pursefold.store.tables.people import User
 
 SHORTEST_PASSWORD = 10
 # The topic of `write_alone` for whatever changes who the users are or how they sign in.
 USERS = "users"
-
-hasher = PasswordHasher()
 
 
 def email_key(text: str) -> str:
@@ -48,7 +46,7 @@ class NewUser(Request):
 
 def add_user(site: Site, request: NewUser) -> Caller:
     """For whoever runs the server."""
-    password_hash = hasher.hash(request.password)
+    password_hash = hash_password(request.password)
     with site.database.write_alone(USERS) as connection:
         return insert_user(site, connection, request.email, password_hash)
 
