@@ -127,3 +127,7 @@ def test_registration_is_rate_limited_unless_limits_are_off(server, new_settings
         assert (refused.status_code, refused.headers["Retry-After"]) == (429, "15")
         set_time("2026-03-10T12:01:00Z")
         assert register(limited).status_code == 201
+        for host in range(REGISTRATIONS_PER_MINUTE + 1):  # One customer has all of these addresses.
+            limited.http.headers["X-Forwarded-For"] = f"2001:db8::{host}"
+            last = register(limited)
+        assert last.status_code == 429

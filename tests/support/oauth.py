@@ -58,7 +58,7 @@ class App:
             return browser.get(self.address(**changes))
 
     def decide(self, choices=None, **changes):
-        usual = {"decision": "allow", "access": "write", "toolset": "full", "all_budgets": "yes"}
+        usual = {"decision": "allow", "access": "write", "all_budgets": "yes"}
         with plain_browser(self.server, self.user) as browser:
             return browser.post(self.address(**changes), data=present(usual | (choices or {})))
 

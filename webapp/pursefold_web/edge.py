@@ -39,6 +39,7 @@ _MULTIPART_OVERHEAD_BYTES = 64 * 1024
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9._-]+))(?::[0-9]{1,5})?")
 _PROBES = ("/healthz", "/readyz", "/metrics")
 _TOKEN_DOORS = tuple(f"{resource}/" for resource in Resource)
+_HEADERS_FOR_SCRIPTS = ("WWW-Authenticate", "Retry-After", "Pursefold-Change")
 _OPEN_TO_ANY_ORIGIN = ("/.well-known/", discovery.REGISTER_PATH, discovery.TOKEN_PATH, discovery.REVOKE_PATH)
 
 
@@ -119,7 +120,7 @@ class OriginCheck:
         self.app = app
         self._origins = [settings.public_url, *settings.allowed_origins]
         self._for_any, self._for_allowed = (
-            CORSMiddleware(app, origins, ["*"], ["*"], expose_headers=["WWW-Authenticate", "Retry-After"])
+            CORSMiddleware(app, origins, ["*"], ["*"], expose_headers=_HEADERS_FOR_SCRIPTS)
             for origins in (["*"], self._origins)
         )
 

@@ -19,6 +19,7 @@ from pursefold.services.connections.metadata import NoUsableRedirect
 from pursefold.services.core import clock
 from pursefold.services.core.site import Site
 from pursefold.services.core.threads import in_worker
+from pursefold.services.people.throttle import network_of
 from pursefold.services.people.tokens import Resource
 from pursefold.services.rate_limit import RateLimit
 
@@ -58,7 +59,7 @@ async def _needs_https(request: Request) -> Response:
 async def _register(site: Site, limit: RateLimit, request: Request) -> Response:
     try:
         if site.settings.rate_limit:
-            limit.count(request.client.host if request.client else "")
+            limit.count(network_of(request.client.host if request.client else ""))
         registration = await in_worker(partial(register_client, site, await request.body()), writes=True)
     except TooOften as refusal:
         wait = {"Retry-After": str(refusal.wait_seconds)}

@@ -41,7 +41,8 @@ def _decide(request: Request, caller: Caller, form: Form) -> Response:
     if form["decision"] != "allow":
         return authorization.deny(ask)
     try:
-        return authorization.allow(ask, form.parse(Choice, "access", "toolset", budgets=chosen_budgets(form)))
+        choice = form.parse(Choice, "access", toolset=form["toolset"] or Toolset.FULL, budgets=chosen_budgets(form))
+        return authorization.allow(ask, choice)
     except Refusal as refusal:
         return _consent_form(request, caller, ask, form.refused(refusal))
 
