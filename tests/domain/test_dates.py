@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pursefold.domain import limits
-from pursefold.domain.dates import parse_day, parse_month
+from pursefold.domain.dates import parse_day, parse_month, period_named
 from pursefold.domain.errors import InvalidInput
 
 TODAY = date(2026, 3, 31)
@@ -15,7 +15,7 @@ TODAY = date(2026, 3, 31)
 @pytest.mark.parametrize(
     ("day", "spellings"),
     [
-        ("2026-03-31", ["today", " HOY ", "end of month", "fin del mes", "2026-3-31"]),
+        ("2026-03-31", ["today", " HOY ", "end of month", "fin del mes"]),
         ("2026-03-30", ["yesterday", "ayer", "1 day ago", "hace un día"]),
         ("2026-04-01", ["tomorrow", "mañana", "in 1 day", "en 1 dia"]),
         ("2026-03-24", ["last week", "la semana pasada", "a week ago", "hace 7 días"]),
@@ -32,7 +32,7 @@ def test_days_in_words(day, spellings):
 @pytest.mark.parametrize(
     ("month", "spellings"),
     [
-        ("2026-03", ["this month", "este mes", "March", "marzo 2026", "2026-3"]),
+        ("2026-03", ["this month", "este mes", "March", "marzo 2026"]),
         ("2026-02", ["last month", "el mes pasado", "a month ago", "feb"]),
         ("2026-04", ["next month", "próximo mes", "proximo mes", "abr"]),
         ("2025-12", ["3 months ago", "hace 3 meses", "diciembre de 2025", "Dec 2025"]),
@@ -54,12 +54,25 @@ def test_months_in_words(month, spellings):
         (parse_day, "03/04/2026", "YYYY-MM-DD"),
         (parse_day, "March", "YYYY-MM-DD"),
         (parse_month, "2026-13", "does not exist"),
+        (parse_month, "2026-1", "YYYY-MM"),
         (parse_month, "3 days ago", "YYYY-MM"),
     ],
 )
 def test_a_refusal_names_its_cause(parse, text, cause):
     with pytest.raises(InvalidInput, match=cause):
         parse(text, TODAY)
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "spellings"),
+    [
+        ("2026-02-01", "2026-02-28", ["last month", "2026-02"]),
+        ("2025-01-01", "2025-12-31", ["2025", "last year", "el año pasado"]),
+        ("2026-03-01", "2026-03-31", ["last 30 days", "the past 30 days", "los últimos 30 días"]),
+    ],
+)
+def test_periods_in_words(first, last, spellings):
+    assert {tuple(map(str, period_named(text, TODAY))) for text in spellings} == {(first, last)}
 
 
 def test_words_need_a_today():

@@ -9,7 +9,7 @@ from dateutil.relativedelta import relativedelta
 
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.months import Month, month_of
+from pursefold.domain.months import Month, first_day, last_day, month_of
 from pursefold.domain.text import name_key, quoted
 
 _Steps = dict[tuple[str, ...], relativedelta]
@@ -33,6 +33,11 @@ _NAMED_MONTHS: _Steps = {
     ("this month", "este mes"): relativedelta(),
     ("last month", "mes pasado"): relativedelta(months=-1),
     ("next month", "proximo mes", "mes que viene"): relativedelta(months=1),
+}
+_NAMED_YEARS: _Steps = {
+    ("this year", "este ano"): relativedelta(),
+    ("last year", "ano pasado"): relativedelta(years=-1),
+    ("next year", "proximo ano", "ano que viene"): relativedelta(years=1),
 }
 _DAY_UNITS: _Steps = {
     ("day", "days", "dia", "dias"): relativedelta(days=1),
@@ -62,13 +67,13 @@ _MONTH_NUMBERS = {
     for name in names
     for spelling in (name, name[:3], name[:4])
 }
-_FILLERS = {"the", "of", "el", "la", "de", "del"}
+_FILLERS = {"the", "of", "el", "la", "los", "las", "de", "del"}
 _ONE = {"a", "one", "un", "una"}
 
 
 def parse_day(text: str, today: date | None = None) -> date:
     with _in_calendar(text, "date"):
-        if match := re.fullmatch(r"(\d{4})-(\d\d?)-(\d\d?)", text.strip(), re.ASCII):
+        if match := re.fullmatch(r"(\d{4})-(\d\d)-(\d\d)", text.strip(), re.ASCII):
             return _within_limits(text, "date", date(*map(int, match.groups())))
         if today and (day := _day_in_words(_words(text), today)):
             return _within_limits(text, "date", day)
@@ -86,10 +91,25 @@ def parse_month(text: str, today: date | None = None) -> Month:
 def month_named(text: str, today: date | None) -> Month | None:
     """None for text that does not read as a month."""
     with _in_calendar(text, "month"):
-        if match := re.fullmatch(r"(\d{4})-(\d\d?)", text.strip(), re.ASCII):
+        if match := re.fullmatch(r"(\d{4})-(\d\d)", text.strip(), re.ASCII):
             return month_of(_within_limits(text, "month", date(int(match[1]), int(match[2]), 1)))
         if today and (day := _month_in_words(_words(text), today)):
             return month_of(_within_limits(text, "month", day))
+    return None
+
+
+def period_named(text: str, today: date) -> tuple[date, date] | None:
+    """The first and the last day of a month, of a year, or of words such as "the last 30 days"."""
+    if month := month_named(text, today):
+        return first_day(month), last_day(month)
+    words = _words(text)
+    with _in_calendar(text, "date"):
+        is_year = re.fullmatch(r"\d{4}", words, re.ASCII)
+        if day := date(int(words), 1, 1) if is_year else _relative(words, today, _NAMED_YEARS, {}):
+            return _within_limits(text, "year", day.replace(month=1, day=1)), day.replace(month=12, day=31)
+        latest = re.fullmatch("(?:last|past|ultimos|ultimas) (.+)", words)
+        if day := _relative(f"{latest[1]} ago", today, {}, _DAY_UNITS | _MONTH_UNITS) if latest else None:
+            return _within_limits(text, "date", day), today
     return None
 
 

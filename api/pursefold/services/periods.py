@@ -1,15 +1,14 @@
 """Ranges of dates and windows of months, as callers give them."""
 
 import datetime as dt
-from collections.abc import Callable
 from typing import Annotated
 
 from pydantic import Field
 
 from pursefold.domain import limits
-from pursefold.domain.dates import month_named
+from pursefold.domain.dates import period_named
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.months import Month, add_months, first_day, last_day, month_of
+from pursefold.domain.months import Month, add_months, month_of
 from pursefold.services.core.context import Context
 
 # Within this many days, reading every transaction is quicker than going by another index.
@@ -19,13 +18,13 @@ MonthCount = Annotated[int, Field(ge=1, le=1200)]
 
 
 def range_start(context: Context, text: str) -> dt.date:
-    """A month stands for its first day."""
-    return _edge(context, text, first_day)
+    """A month, a year or other period stands for its first day."""
+    return _days_of(context, text)[0]
 
 
 def range_end(context: Context, text: str) -> dt.date:
-    """A month stands for its last day."""
-    return _edge(context, text, last_day)
+    """A period stands for its last day."""
+    return _days_of(context, text)[1]
 
 
 def require_in_order(start: dt.date, end: dt.date) -> None:
@@ -39,11 +38,11 @@ def months_ending(last: Month, count: int) -> list[Month]:
     return [month for month in window if month >= month_of(limits.FIRST_DAY)]
 
 
-def _edge(context: Context, text: str, day_of: Callable[[Month], dt.date]) -> dt.date:
+def _days_of(context: Context, text: str) -> tuple[dt.date, dt.date]:
     """Where the text reads both ways, as "3 months ago" does, it is a day."""
     try:
-        return context.day(text)
+        return context.day(text), context.day(text)
     except InvalidInput:
-        if month := month_named(text, context.today):
-            return day_of(month)
+        if period := period_named(text, context.today):
+            return period
         raise

@@ -133,7 +133,7 @@ def _condition_value(context: Context, field: str, op: str, value: Any) -> Any:
         return _search_text(op, _text(field, value))
     if field == "date" and op in ("is", "isapprox") and isinstance(value, RecurrenceFields):
         return recurrence_from(context, value).to_json()
-    if field == "date" and op == "is" and re.fullmatch(r"\d{4}(-\d\d?)?", text := _text(field, value)):
+    if field == "date" and op == "is" and re.fullmatch(r"\d{4}(-\d\d)?", text := _text(field, value)):
         return context.month(text) if "-" in text else context.month(f"{text}-01")[:4]
     return _one_value(context, field, value)
 
