@@ -66,3 +66,39 @@ def test_schedules_say_what_is_next_and_whether_the_last_was_paid(home, set_time
     assert '"Water" -30.00 (-32.25 to -27.75) in "Checking" payee "Landlord"' in water
     assert "next 2026-03-12 missed" in water
     assert rent.endswith("every month from 2026-03-15; next 2026-04-15 upcoming; last 2026-03-15 paid")
+
+
+def test_a_new_rule_is_previewed_and_then_run_over_stored_rows(home, agent):
+    home.add("-9.00", payee="Cinema 1")
+    home.add("-4.00", "Food", payee="Cinema 2")
+    rule_id = agent.data("create_rule", **CINEMA)["id"]
+    assert "matched 2, changed 1" in agent.text("run_rules", rule_id=rule_id, dry_run=True)
+    assert home.envelopes("spent") == {"Food": "-4.00"}
+    agent.text("run_rules", rule_id=rule_id)
+    assert home.envelopes("spent") == {"Food": "-4.00", "Fun": "-9.00"}
+
+
+def test_missed_dates_are_posted_or_skipped(home, agent, set_time):
+    set_time("2026-03-10T12:00Z")
+    add_schedule(home)
+    set_time("2026-04-20T12:00Z")
+    assert "2026-03-15" in agent.text("post_schedule", schedule="Rent")
+    assert "next 2026-05-15 upcoming; last 2026-04-15 skipped" in agent.text("skip_schedule", schedule="rent")
+    assert len(home.rows()) == 1
+
+
+def test_rules_follow_a_tag_that_is_renamed_or_merged(home):
+    for name in ("#trip", "journeys"):
+        home.post("/tags", name=name)
+    rule = home.post(
+        "/rules",
+        conditions=[{"field": "notes", "op": "hasAnyTag", "value": "#Trip #tripod"}],
+        actions=[{"field": "category", "value": "Fun"}, {"op": "append-notes", "value": " #trip"}],
+    )
+    assert rule["id"] in home.refuses(422, "PATCH", "/tags/trip", name="road trip")
+    home.patch("/tags/trip", name="travel")
+    home.post("/tags/travel/merge", into="journeys")
+    assert home.get(f"/rules/{rule['id']}")["conditions"][0]["value"] == "#journeys #tripod"
+    row = home.add("-3.00", tags=["journeys"], notes="Ferry")
+    assert (row["lines"][0]["category"], row["notes"]) == ("Fun", "Ferry #journeys")
+    assert [tag["name"] for tag in home.items("/tags")] == ["journeys"]

@@ -2,6 +2,7 @@
 
 import json
 import unicodedata
+from collections.abc import Sequence
 
 
 def name_key(name: str) -> str:
@@ -23,3 +24,8 @@ def quoted(text: str) -> str:
 
 def counted(count: int, singular: str, plural: str | None = None) -> str:
     return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
+
+
+def first_few(items: Sequence[str], most: int) -> str:
+    """'a, b and 3 more'."""
+    return ", ".join(items[:most]) + (f" and {len(items) - most:,} more" if len(items) > most else "")

@@ -2,19 +2,21 @@
 
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 from sqlmodel import col
 
 from pursefold.domain.text import counted, quoted
 from pursefold.services.core.change import Change
 from pursefold.services.core.context import Context
 from pursefold.services.core.deleting import ConfirmedByName, Deleted, confirm_delete
-from pursefold.services.core.models import Name, NoInput, Notes, Page, Request, Result, TagRef
+from pursefold.services.core.models import NoInput, Notes, Page, Request, Result, TagRef, checked_name
 from pursefold.services.core.operation import reads, writes
 from pursefold.services.core.resolve import require_free_name, resolve
 from pursefold.services.core.summaries import edit_summary
+from pursefold.services.rules.forgetting import follow_tag
 from pursefold.store.tables.ledger import Tag, Tagging
 
+TagName = Annotated[str, AfterValidator(lambda text: checked_name(text.strip().removeprefix("#")))]
 Color = Annotated[str, Field(pattern="^#[0-9a-fA-F]{6}$")]
 
 
@@ -30,13 +32,13 @@ class OneTag(Request):
 
 
 class NewTag(Request):
-    name: Name
+    name: TagName
     color: Color | None = None
     notes: Notes = None
 
 
 class TagEdit(OneTag):
-    name: Name | None = None
+    name: TagName | None = None
     color: Color | None = None
     notes: Notes = None
 
@@ -74,6 +76,8 @@ def update_tag(change: Change, request: TagEdit) -> TagView:
     fields = request.given_values("name") | request.given("color", "notes")
     change.update(Tag, tag.id, **fields)
     change.summary = edit_summary(Tag, tag, fields)
+    if request.name and request.name != tag.name:
+        change.summary += follow_tag(change, tag.name, request.name)
     return _view(change.get(Tag, tag.id))
 
 

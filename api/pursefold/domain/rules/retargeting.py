@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from pursefold.domain.rules.model import LIST_OPS, Action, Condition, Rule
+from pursefold.domain.rules.model import LIST_OPS, TAG_OPS, Action, Condition, Rule
+from pursefold.domain.rules.rows import with_hashtag_renamed
 
 Successor = Callable[[str], str | None]
 
@@ -15,6 +16,26 @@ def retargeted(rule: Rule, successor: Successor) -> Rule | None:
     if not actions or not conditions or (rule.match == "all" and len(conditions) < len(rule.conditions)):
         return None
     return replace(rule, conditions=conditions, actions=actions)
+
+
+def retagged(rule: Rule, old: str, new: str) -> Rule:
+    """With another tag in the conditions that ask for one, and in the notes that it writes."""
+    conditions = tuple(
+        replace(one, value=with_hashtag_renamed(one.value, old, new))
+        if one.field == "notes" and one.op in TAG_OPS
+        else one
+        for one in rule.conditions
+    )
+    actions = tuple(
+        replace(one, value=with_hashtag_renamed(one.value, old, new)) if _writes_notes(one) else one
+        for one in rule.actions
+    )
+    return replace(rule, conditions=conditions, actions=actions)
+
+
+def _writes_notes(action: Action) -> bool:
+    is_on_notes = action.field == "notes" or action.op in ("prepend-notes", "append-notes")
+    return is_on_notes and bool(action.value) and not action.not_run
 
 
 def _condition(condition: Condition, successor: Successor) -> Condition | None:

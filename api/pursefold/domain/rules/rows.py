@@ -5,6 +5,8 @@ import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from pursefold.domain.text import name_key
+
 _HASHTAG = re.compile(r"(?<!#)#([^#\s]+)")
 
 
@@ -61,3 +63,7 @@ class Facts:
 def hashtags(text: str | None) -> list[str]:
     """The #words in a text, without their marks. `##` is a plain #."""
     return _HASHTAG.findall(text or "")
+
+
+def with_hashtag_renamed(text: str, old: str, new: str) -> str:
+    return _HASHTAG.sub(lambda found: f"#{new}" if name_key(found[1]) == name_key(old) else found[0], text)

@@ -2,11 +2,13 @@
 
 from pursefold.domain.text import counted, quoted
 from pursefold.mcp.registry import CHAT, FULL, tool
-from pursefold.mcp.wording import describe_deleted, flags, lines, next_page, paragraph
+from pursefold.mcp.tools.transactions import describe_added
+from pursefold.mcp.wording import describe_deleted, flags, labelled, lines, next_page, paragraph
 from pursefold.services.core.models import Page
-from pursefold.services.rules import editing
+from pursefold.services.rules import editing, running
+from pursefold.services.rules.running import RulesRun
 from pursefold.services.rules.views import RuleView
-from pursefold.services.schedules import views
+from pursefold.services.schedules import paying, views
 from pursefold.services.schedules.views import ScheduleView
 from pursefold.services.upkeep import scheduling
 from pursefold.services.upkeep.scheduling import ScheduleSet
@@ -19,7 +21,7 @@ def describe_rules(page: Page[RuleView]) -> str:
 
 @tool("create_rule", editing.create_simple_rule, FULL)
 def describe_new_rule(rule: RuleView) -> str:
-    text = f"Added {_describe_rule(rule)}\nIt applies to new transactions; stored ones are unchanged."
+    text = f"Added {_describe_rule(rule)}\nIt applies to new transactions; run_rules applies it to stored ones."
     if rule.actions[0].field == "account":
         text += (
             " A transaction that you enter stays in the account that you name, so this moves only imported ones,"
@@ -29,6 +31,19 @@ def describe_new_rule(rule: RuleView) -> str:
 
 
 tool("delete_rule", editing.delete_rule, FULL, destructive=True)(describe_deleted)
+
+
+@tool(
+    "run_rules",
+    running.run_rules,
+    FULL,
+    only={"rule_id", "account", "start_date", "end_date", "overwrite", "confirm"},
+    destructive=True,
+    previews=True,
+)
+def describe_run(run: RulesRun) -> str:
+    counts = labelled(matched=run.matched, changed=run.changed, deleted=run.deleted or None)
+    return paragraph(f"Transactions {counts}.", f"Call again for {run.remaining:,} more." if run.remaining else None)
 
 
 @tool("get_schedules", views.list_schedules, CHAT)
@@ -41,6 +56,14 @@ def describe_set_schedule(done: ScheduleSet) -> str:
     return f"{'Added' if done.created else 'It is now'} {_describe_schedule(done.schedule)}"
 
 
+@tool("skip_schedule", paying.skip_schedule, FULL)
+def describe_skip(schedule: ScheduleView) -> str:
+    return f"Skipped. It is now {_describe_schedule(schedule)}"
+
+
+tool("post_schedule", paying.post_schedule, FULL)(describe_added)
+
+
 def _describe_rule(rule: RuleView) -> str:
     stage = "" if rule.stage == "default" else f" (stage {rule.stage})"
     return "\n  ".join([f"{rule.id}{stage}: {rule.description}", *rule.warnings])
@@ -50,12 +73,12 @@ def _describe_schedule(schedule: ScheduleView) -> str:
     words = [schedule.id, quoted(schedule.name), str(schedule.amount)]
     if schedule.min_amount != schedule.max_amount:
         words.append(f"({schedule.min_amount} to {schedule.max_amount})")
-    labelled = {
+    names = {
         "in": schedule.account,
         "transfer with" if schedule.transfer_account_id else "payee": schedule.payee,
         "category": schedule.category,
     }
-    words += [f"{label} {quoted(name)}" for label, name in labelled.items() if name]
+    words += [f"{label} {quoted(name)}" for label, name in names.items() if name]
     states = [
         schedule.recurrence.describe() + flags(posts_by_itself=schedule.auto_post),
         f"next {schedule.next_date} {schedule.state}" if schedule.next_date else schedule.state,

@@ -20,7 +20,10 @@ tool("split_transaction", splitting.split_transaction, FULL)(describe_changed)
 
 @tool("merge_payees", merging.merge_payees, FULL, destructive=True, previews=True)
 def describe_merged_payees(merged: PayeesMerged) -> str:
-    return f"{merged.summary}. No amount, category or balance moves."
+    return (
+        f"{merged.summary}. No amount, category or balance moves. A bank may send an old spelling again: "
+        "a rule on imported_payee that sets the payee catches it."
+    )
 
 
 @tool("merge_categories", merging.merge_categories, FULL, destructive=True, previews=True)

@@ -16,9 +16,9 @@ from pursefold.services.core.context import Context
 from pursefold.services.core.models import Amount, Money, Result
 from pursefold.services.core.operation import reads
 from pursefold.services.core.resolve import resolve
-from pursefold.services.months import by_group
+from pursefold.services.months import by_group, month_figures
 from pursefold.services.planning.bills import BillView, bills_until
-from pursefold.services.planning.progress import AimView, Progress, aim_view, figures_in, progress_in
+from pursefold.services.planning.progress import AimView, Progress, aim_view, progress_in
 from pursefold.services.planning.unfiled import Unfiled, unfiled_in
 from pursefold.store.tables.ledger import Category, Group
 
@@ -66,7 +66,7 @@ def can_afford(context: Context, request: Purchase) -> Affordability:
     if context.by_id(Group)[category.group_id].income:
         raise InvalidInput(f"{quoted(category.name)} is for income. Name the envelope that would pay.")
     month = context.month(None)
-    figures, bills = figures_in(context, month), bills_until(context, last_day(month))
+    figures, bills = month_figures(context, month), bills_until(context, last_day(month))
     due: Counter[str | None] = Counter()
     for bill in bills:
         due[bill.schedule.category_id] -= bill.amount

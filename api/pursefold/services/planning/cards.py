@@ -21,7 +21,7 @@ from pursefold.services.core.context import Context
 from pursefold.services.core.models import AccountRef, Money, Request, Result
 from pursefold.services.core.operation import reads
 from pursefold.services.core.resolve import resolve
-from pursefold.services.planning.progress import figures_in
+from pursefold.services.months import month_figures
 from pursefold.services.reports.summaries import Overspent
 from pursefold.store.sql import Condition, same_budget, total
 from pursefold.store.tables.ledger import Account, Category, Line, Transaction
@@ -64,7 +64,7 @@ def get_card_coverage(context: Context, request: CardQuery) -> CardCoverage:
     if chosen and chosen.off_budget:
         raise InvalidInput(f"{quoted(chosen.name)} is off budget, so no envelope covers it. Name an on-budget card.")
     month = context.month(None)
-    figures, balances = figures_in(context, month), balances_on(context, context.today).total
+    figures, balances = month_figures(context, month), balances_on(context, context.today).total
     accounts = [account for account in context.by_id(Account).values() if not account.off_budget]
     owed = {account.id: -balances[account.id] for account in accounts if balances[account.id] < 0}
     overspent = {id_: -balance for id_, balance in figures.balances.items() if balance < 0}
@@ -101,7 +101,7 @@ def _overspent_by_account(context: Context, month: Month, overspent: Mapping[str
     """An envelope's minus is laid to the accounts that it was spent from: this month or, if it came in so, ever."""
 
     def compute() -> Counter[str]:
-        figures = figures_in(context, month)
+        figures = month_figures(context, month)
         own = {id_: figures.budgeted.get(id_, 0) + figures.spent.get(id_, 0) for id_ in overspent}
         old = {id_ for id_ in overspent if figures.balances[id_] < own[id_]}
         spent = _spent_by_account(context, col(Transaction.date).between(first_day(month), last_day(month)))

@@ -12,16 +12,16 @@ from pursefold.domain.envelopes import Mode
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.months import Month, add_months
 from pursefold.domain.targets import share_out
-from pursefold.domain.text import counted, quoted
+from pursefold.domain.text import counted, first_few, quoted
 from pursefold.services.budgeting import put_budgeted, resolve_envelope
 from pursefold.services.core.change import Change
 from pursefold.services.core.context import Context
 from pursefold.services.core.models import CategoryRef, Money, Result
 from pursefold.services.core.operation import reads, writes
 from pursefold.services.core.resolve import resolve
-from pursefold.services.months import OneMonth, by_group, history_of
+from pursefold.services.months import OneMonth, by_group, history_of, month_figures
 from pursefold.services.periods import MonthCount, months_ending
-from pursefold.services.planning.progress import figures_in, progress_in
+from pursefold.services.planning.progress import progress_in
 from pursefold.services.reports.flows import first_month
 from pursefold.store.tables.ledger import Category
 
@@ -87,7 +87,7 @@ def fund_targets(change: Change, request: Envelopes) -> Funded:
     _put_shares(change, funded.month, [share for share in funded.items if share.added], "Funded")
     short = [f"{quoted(share.category)} by {share.short_by}" for share in funded.items if share.short_by]
     if change.summary and short:
-        change.summary += f", leaving short {_some_of(short)}"
+        change.summary += f", leaving short {first_few(short, _MOST_NAMED)}"
     return funded
 
 
@@ -119,7 +119,7 @@ def _funding(context: Context, month: Month, chosen: set[str] | None) -> Funded:
     short = [one for one in progress_in(context, month) if one.short_by and (not chosen or one.category.id in chosen)]
     needs = [one.short_by for one in short]
     # A tracking budget has no money to run out of.
-    amounts = share_out(figures_in(context, month).to_budget, needs) if context.mode is Mode.ENVELOPE else needs
+    amounts = share_out(month_figures(context, month).to_budget, needs) if context.mode is Mode.ENVELOPE else needs
     return Funded(
         **dict(_allotted(context, month, sum(amounts))),
         items=[
@@ -171,7 +171,7 @@ def _share(context: Context, category: Category, budgeted: int, added: int) -> S
 
 
 def _allotted(context: Context, month: Month, added: int) -> Allotted:
-    left = context.money(figures_in(context, month).to_budget - added) if context.mode is Mode.ENVELOPE else None
+    left = context.money(month_figures(context, month).to_budget - added) if context.mode is Mode.ENVELOPE else None
     return Allotted(month=month, added=context.money(added), to_budget=left)
 
 
@@ -180,9 +180,5 @@ def _put_shares(change: Change, month: Month, shares: Sequence[Share], verb: str
         return
     for share in shares:
         put_budgeted(change, share.category_id, month, change.currency.to_minor(share.budgeted))
-    named = _some_of([f"{quoted(share.category)} {share.added:+}" for share in shares])
+    named = first_few([f"{quoted(share.category)} {share.added:+}" for share in shares], _MOST_NAMED)
     change.summary = f"{verb} {counted(len(shares), 'envelope')} in {month}: {named}"
-
-
-def _some_of(items: Sequence[str]) -> str:
-    return ", ".join(items[:_MOST_NAMED]) + (" and more" if len(items) > _MOST_NAMED else "")

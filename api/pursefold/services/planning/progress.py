@@ -4,7 +4,7 @@ import datetime as dt
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
-from pursefold.domain.envelopes import Figures, Mode
+from pursefold.domain.envelopes import Mode
 from pursefold.domain.months import Month, add_months
 from pursefold.domain.targets import Aim, Ask, Holding, TargetKind, ask_of
 from pursefold.domain.text import counted
@@ -99,7 +99,7 @@ def _progress_in(context: Context, month: Month) -> list[Progress]:
     targets = {target.category_id: target for target in context.all(Target)}
     if not targets:
         return []
-    figures, costs = figures_in(context, month), costs_by_category(context, month, targets.keys())
+    figures, costs = month_figures(context, month), costs_by_category(context, month, targets.keys())
     spent_last_month = history_of(context).spent.get(add_months(month, -1), {})
 
     def progress(category: Category, paused: bool) -> Progress:
@@ -119,12 +119,8 @@ def _progress_in(context: Context, month: Month) -> list[Progress]:
     return sorted(found, key=lambda one: one.ask.due or (dt.date.min if one.ask.amount else dt.date.max))
 
 
-def figures_in(context: Context, month: Month) -> Figures:
-    return context.cached(("figures", month), lambda: month_figures(context, month))
-
-
 def to_budget_in(context: Context, month: Month) -> Decimal | None:
-    return context.money(figures_in(context, month).to_budget) if context.mode is Mode.ENVELOPE else None
+    return context.money(month_figures(context, month).to_budget) if context.mode is Mode.ENVELOPE else None
 
 
 def aim_of(target: Target) -> Aim:

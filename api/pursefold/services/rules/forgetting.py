@@ -1,12 +1,14 @@
-"""Seeing to the rules and schedules that name a row which is being deleted."""
+"""Seeing to the rules and schedules that name a row which is being deleted, or a tag whose name goes."""
 
 from collections.abc import Iterable, Mapping
 
 from sqlalchemy import select
 from sqlmodel import col
 
-from pursefold.domain.rules.retargeting import retargeted
-from pursefold.domain.text import counted, quoted
+from pursefold.domain.errors import InvalidInput
+from pursefold.domain.rules.retargeting import retagged, retargeted
+from pursefold.domain.rules.rows import hashtags
+from pursefold.domain.text import counted, first_few, quoted
 from pursefold.services.core.change import Change
 from pursefold.services.rules.stored import load_rules, reference_column, remove_rule, store_rule
 from pursefold.services.schedules.stored import remove_schedule
@@ -37,6 +39,17 @@ def forget(change: Change, heirs: Mapping[str, str | None]) -> str:
     return "".join(outcomes)
 
 
+def follow_tag(change: Change, old: str, new: str) -> str:
+    """Rules name a tag as a #word in their text. Returns the end of a sentence."""
+    changed = [after for rule in load_rules(change) if (after := retagged(rule, old, new)) != rule]
+    if changed and hashtags(f"#{new}") != [new]:
+        raise InvalidInput(
+            f"The rule {changed[0].id} names #{old}, and a tag in a rule has no space and no # in it. "
+            "Choose such a name, or change the rule first."
+        )
+    return _outcome("changing", "rule", [store_rule(change, rule) for rule in changed])
+
+
 def _retarget_rules(change: Change, heirs: Mapping[str, str | None]) -> tuple[list[str], list[str]]:
     dropped, edited = [], []
     for rule in load_rules(change, col(StoredRule.id).in_(_rules_naming(change, heirs))):
@@ -55,5 +68,4 @@ def _rules_naming(change: Change, ids: Iterable[str]) -> set[str]:
 
 
 def _outcome(verb: str, noun: str, names: list[str]) -> str:
-    listed = ", ".join(names[:_MOST_NAMED]) + (" and more" if len(names) > _MOST_NAMED else "")
-    return f", {verb} {counted(len(names), noun)} ({listed})" if names else ""
+    return f", {verb} {counted(len(names), noun)} ({first_few(names, _MOST_NAMED)})" if names else ""

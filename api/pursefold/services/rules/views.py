@@ -21,7 +21,7 @@ from pursefold.domain.rules.model import (
     SplitMethod,
     Stage,
 )
-from pursefold.domain.text import name_key, quoted
+from pursefold.domain.text import first_few, name_key, quoted
 from pursefold.services.core.context import Context
 from pursefold.services.core.models import Money, Result
 from pursefold.services.recurrences import RecurrenceView, recurrence_view
@@ -118,8 +118,7 @@ def names_of(context: Context, ids: Iterable[str]) -> Names:
 
 def value_words(value: Any) -> str:
     if isinstance(value, list):
-        more = len(value) - _MOST_LISTED
-        return f"[{', '.join(map(value_words, value[:_MOST_LISTED]))}{f' and {more} more' if more > 0 else ''}]"
+        return f"[{first_few(list(map(value_words, value)), _MOST_LISTED)}]"
     if isinstance(value, RecurrenceView):
         return value.describe()
     return quoted(value) if isinstance(value, str) else str(value).lower()

@@ -38,11 +38,11 @@ class ScheduleFields(Request):
     category: CategoryRef | None = None
     notes: Notes = None
     amount: Amount | None = None
-    """Negative for money out. By default the middle of min_amount and max_amount."""
+    """Negative for money out."""
     approximate: bool | None = None
     """Whether a real transaction matches within 7.5% of the amount."""
     min_amount: Amount | None = None
-    """With max_amount, the range in which a real transaction matches."""
+    """With max_amount, the range in which a real transaction matches. The amount is its middle by default."""
     max_amount: Amount | None = None
     exact_date: bool | None = None
     """Otherwise a real transaction matches up to 2 days off."""

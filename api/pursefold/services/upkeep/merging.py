@@ -13,7 +13,7 @@ from pursefold.domain.envelopes import History, Mode, figures_by_month
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.months import Month, add_months, month_of
 from pursefold.domain.suggestions import name_words
-from pursefold.domain.text import counted, quoted
+from pursefold.domain.text import counted, first_few, quoted
 from pursefold.services.categories import OneCategory, remove_categories
 from pursefold.services.core.change import Change
 from pursefold.services.core.context import Context
@@ -22,7 +22,7 @@ from pursefold.services.core.operation import writes
 from pursefold.services.core.resolve import resolve, resolve_or_create
 from pursefold.services.months import history_of
 from pursefold.services.payees import PayeeView
-from pursefold.services.rules.forgetting import forget
+from pursefold.services.rules.forgetting import follow_tag, forget
 from pursefold.services.tags import OneTag, TagView, get_tag
 from pursefold.store.tables.ledger import Category, Line, Payee, Tag, Tagging, Transaction
 from pursefold.store.tables.targets import Target
@@ -85,7 +85,7 @@ def merge_payees(change: Change, request: PayeeMerge) -> PayeesMerged:
         change.update_where(model, col(model.payee_id).in_(gone), payee_id=heir.id)
     change.delete_where(Payee, col(Payee.id).in_(gone))
     names = list(gone.values())
-    listed = ", ".join(map(quoted, names[:_MOST_NAMED])) + (" and more" if len(names) > _MOST_NAMED else "")
+    listed = first_few(list(map(quoted, names)), _MOST_NAMED)
     change.summary = (
         f"Merged {counted(len(names), 'payee')} ({listed}) into {quoted(heir.name)}, "
         f"moving {counted(len(moved), 'transaction')}{forget(change, dict.fromkeys(gone, heir.id))}"
@@ -119,6 +119,7 @@ def merge_tags(change: Change, request: TagMerge) -> TagView:
     uses += change.update_where(Tagging, of_source, tag_id=heir.id)
     change.delete(Tag, source.id)
     change.summary = f"Merged the tag {quoted(source.name)} into {quoted(heir.name)}, on {counted(uses, 'transaction')}"
+    change.summary += follow_tag(change, source.name, heir.name)
     return get_tag.within(change, OneTag(tag=heir.id))
 
 
