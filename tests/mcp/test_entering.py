@@ -41,10 +41,44 @@ def test_a_transfer_is_two_linked_rows_with_no_category(home, agent):
 
 def test_a_transfer_is_not_added_over_its_other_side(home, agent):
     known = home.post("/transactions", **IN, imported_id="bank-7")
-    for tool, arguments in (("create_transfer", MOVE), ("create_transactions", {"transactions": [OUT]})):
+    calls = {"create_transfer": MOVE, "create_transaction": OUT, "create_transactions": {"transactions": [OUT]}}
+    for tool, arguments in calls.items():
         assert agent.data(tool, **arguments) == {"created": False, "existing_id": known["id"]}
     agent.text("create_transfer", **MOVE | {"date": "2026-03-09"})
     assert home.balances() == {"Checking": "-200.00", "Savings": "400.00"}
+
+
+def test_a_payment_that_both_banks_reported_becomes_one_transfer(home, agent):
+    sent = home.add("-200.00", payee="ONLINE PMT", imported_id="bank-1")
+    filed = home.add("200.00", "Salary", account="Savings", imported_id="bank-2")
+    received = home.post("/transactions", **IN | {"date": "2026-03-13"}, imported_id="bank-3")
+    before = home.balances()
+    linked = agent.data("update_transaction", transaction_id=sent["id"], payee="Savings")
+    assert linked["lines"][0]["transfer_transaction_id"] == received["id"]
+    assert [home.row(received)[field] for field in ("payee", "date", "imported_id")] == [
+        "Checking",
+        "2026-03-13",
+        "bank-3",
+    ]
+    assert (home.balances(), home.row(filed), home.faults()) == (before, filed, [])
+    agent.text("undo_change", change_id=linked["change_id"])
+    assert (home.row(sent), home.row(received)) == (sent, received)
+
+
+def test_a_bank_id_of_another_account_is_refused_until_it_is_said_to_be_chance(home, agent):
+    known = home.add("-1.00", account="Savings", imported_id="7")
+    rows = [ROW | {"imported_id": "7"}]
+    assert agent.data("create_transactions", transactions=rows)["existing_id"] == known["id"]
+    assert agent.data("create_transactions", transactions=rows, allow_duplicate=True)["total"] == "-12.00"
+
+
+def test_an_edit_that_names_no_field_is_not_reported_as_done(home, agent):
+    row, version = home.add("-5.00", "Food"), home.version()
+    assert '"" clears' in agent.error("update_transaction", transaction_id=row["id"], category=None)
+    assert "name a field" in agent.error("update_category", category="Food")
+    assert "name a field" in agent.error("update_category_group", group="Living")
+    assert "give a date" in home.refuses(422, "PATCH", f"/tracker/expenses/{row['id']}", note="")
+    assert home.version() == version
 
 
 def test_a_split_needs_two_parts_that_sum_to_its_amount(home, agent):

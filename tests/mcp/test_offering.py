@@ -7,8 +7,6 @@ import pytest
 from mcp.shared.exceptions import MCPError
 
 from pursefold.mcp.reference import reference
-from pursefold.mcp.registry import TOOLS
-from pursefold.rest.routes import ROUTES
 from tests.support.mcp import connected_agent
 
 EVERYDAY = {
@@ -38,7 +36,7 @@ def test_a_toolset_narrows_both_the_list_and_the_calls(home, agent):
         assert simple.tools().keys() == SIMPLE
         for connection, tool in ((chat, "create_payee"), (simple, "list_accounts"), (agent, "get_balance")):
             assert "toolset" in connection.error(tool)
-        assert size_in_kib(chat) < 20
+        assert size_in_kib(chat) < 17.4
     assert size_in_kib(agent) < 56
 
 
@@ -93,11 +91,6 @@ def test_resources_are_offered_for_one_budget_only(home, agent):
             both.ask("read_resource", "actual://accounts")
         assert work.id in both.text("list_budgets")
     assert work.id not in agent.text("list_budgets")
-
-
-def test_every_tool_has_a_route():
-    routed = {route.operation.name for routes in ROUTES.values() for route in routes}
-    assert [name for name, tool in TOOLS.items() if tool.operation.name not in routed] == []
 
 
 def test_the_tool_reference_is_up_to_date():

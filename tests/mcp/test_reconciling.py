@@ -79,3 +79,9 @@ def test_an_off_budget_residual_takes_no_category(home, agent):
     home.post("/accounts", name="Abroad", off_budget=True)
     agent.text("reconcile_currency_residual", account="Abroad", category="Fun", target_balance=3)
     assert (home.balances()["Abroad"], home.envelopes("spent")) == ("3.00", {})
+
+
+def test_the_far_side_of_an_accounts_own_transfer_explains_nothing(home, agent):
+    home.add("-50.00", payee="Savings")
+    gap = agent.data("reconcile_account", account="Checking", expected_balance=0, as_of="2026-03-31")
+    assert [one["cause"] for one in gap["explanations"]] == ["same_amount"]

@@ -35,6 +35,7 @@ class Options(TypedDict, total=False):
     leave_out: Collection[str]
     rename: Mapping[str, str]  # from the request's field to the argument
     require: Collection[str]  # arguments that the request itself can do without
+    edits: bool  # It needs one of its optional arguments.
     description: str
     destructive: bool
     previews: bool  # It takes `dry_run`.
@@ -104,6 +105,8 @@ class Tool:
         given = _without_nulls(arguments)
         if missing := [name for name in self.options.get("require", ()) if name not in given]:
             raise InvalidInput(f"{missing[0]}: Field required.")
+        if self.options.get("edits") and given.keys() <= {*self.schema["required"], "unlock"}:
+            raise InvalidInput('Nothing was changed: name a field to change. Null is no value; "" clears a field.')
         if not isinstance(given.pop("dry_run", False), bool):
             raise InvalidInput("dry_run: must be true or false.")
         return parse_request(self.request_type, self.options.get("translate", dict)(given))

@@ -20,6 +20,7 @@ def describe_groups(page: Page[GroupView]) -> str:
     categories.update_category,
     FULL,
     leave_out={"notes", "pinned"},
+    edits=True,
     description="Rename, hide or move a category.",
 )
 def describe_saved_category(category: CategoryView) -> str:
@@ -33,6 +34,7 @@ def describe_saved_category(category: CategoryView) -> str:
     groups.update_group,
     FULL,
     only={"group", "name", "hidden"},
+    edits=True,
     description="Rename or hide a category group.",
 )
 def describe_saved_group(group: GroupView) -> str:

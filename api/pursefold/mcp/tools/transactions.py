@@ -6,11 +6,10 @@ from pursefold.domain.text import counted, quoted
 from pursefold.mcp.registry import CHAT, tool
 from pursefold.mcp.wording import dates, describe_deleted, flags, next_page, paragraph
 from pursefold.services.transactions import batches, changesets, editing, entry, search, splits, transfers
-from pursefold.services.transactions.batches import TransactionsAdded
+from pursefold.services.transactions.batches import Effect, TransactionsAdded
 from pursefold.services.transactions.changesets import ChangesetOutcome
 from pursefold.services.transactions.finding import MOST_SUMMED
 from pursefold.services.transactions.search import TransactionPage
-from pursefold.services.transactions.transfers import Effect
 from pursefold.services.transactions.views import LineView, TransactionView
 
 _MOST_ADDED_SHOWN = 100
@@ -57,7 +56,7 @@ def describe_batch(batch: TransactionsAdded) -> str:
     )
 
 
-@tool("update_transaction", editing.update_transaction, CHAT, leave_out={"reconciled"})
+@tool("update_transaction", editing.update_transaction, CHAT, leave_out={"reconciled"}, edits=True)
 @tool(
     "recategorize_transaction",
     editing.update_transaction,

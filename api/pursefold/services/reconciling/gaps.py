@@ -75,10 +75,14 @@ def reconcile_account(context: Context, request: BankFigure) -> Gap:
             col(Transaction.date).between(as_of - lookback, as_of + lookback),
             order_by=[col(Transaction.date).desc(), col(Transaction.position).desc()],
         )
-        found = list(_causes(of_that_size, account.id, as_of, difference, cleared_only))
+        far_sides = {
+            row.id for row in drafts_of(context, of_that_size) if row.lines[0].transfer_account_id == account.id
+        }
+        rows = [row for row in of_that_size if row.id not in far_sides]  # This account has its side of those already.
+        found = list(_causes(rows, account.id, as_of, difference, cleared_only))
     explanations = [
-        Explanation(cause=cause, transactions=transaction_views(context, drafts_of(context, rows)))
-        for cause, rows in found[:_MOST_LISTED]
+        Explanation(cause=cause, transactions=transaction_views(context, drafts_of(context, named)))
+        for cause, named in found[:_MOST_LISTED]
     ]
     return Gap(
         account=account.name,

@@ -16,7 +16,7 @@ from pursefold.services.schedules.matching import either_side_takes_category
 from pursefold.services.schedules.stored import timetable_of
 from pursefold.services.schedules.views import OneSchedule, ScheduleRef, ScheduleView, posting_obstacle, schedule_view
 from pursefold.services.transactions.drafts import Draft, DraftLine, drafts_of, load_draft
-from pursefold.services.transactions.entry import require_new
+from pursefold.services.transactions.duplicates import require_new
 from pursefold.services.transactions.saving import save
 from pursefold.services.transactions.search import OneTransaction
 from pursefold.services.transactions.views import TransactionView, transaction_view, transaction_views

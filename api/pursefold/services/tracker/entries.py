@@ -96,6 +96,8 @@ def add_credit(change: Change, request: NewCredit) -> Done:
 def update_expense(change: Change, request: ExpenseEdit) -> Done:
     """Change an expense. What is left out or blank stays as it is."""
     line = _expense_line(change, request.id)
+    if not any(value for name, value in request if name != "id"):
+        raise InvalidInput("Nothing was changed: give a date, amount, category, subcategory or note.")
     edit = TransactionEdit(transaction_id=request.id, date=request.date or None)
     if request.amount:
         edit.amount = change.money(-change.currency.to_minor(request.amount))

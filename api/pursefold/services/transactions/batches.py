@@ -1,6 +1,6 @@
 """Entering many transactions at once: all of them, or none."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -11,11 +11,13 @@ from pursefold.services.core.change import Change
 from pursefold.services.core.models import Money, Request, Result
 from pursefold.services.core.operation import writes
 from pursefold.services.transactions.drafts import Draft, load_draft
+from pursefold.services.transactions.duplicates import require_new
 from pursefold.services.transactions.entry import NewTransaction, draft_from
 from pursefold.services.transactions.saving import save
-from pursefold.services.transactions.transfers import Effect, effect_on_budget, require_new_on_both_sides
 from pursefold.services.transactions.views import TransactionView, transaction_views
 from pursefold.store.tables.ledger import Account
+
+Effect = Literal["stays_in_budget", "leaves_budget", "enters_budget", "outside_budget"]
 
 _MOST_FAULTS_LISTED = 50
 
@@ -50,7 +52,7 @@ def create_transactions(change: Change, request: NewTransactions) -> Transaction
         try:
             with change.attempt():  # The later rows are still checked, and must not meet half of this one.
                 draft = draft_from(change, row)
-                require_new_on_both_sides(change, draft, request.allow_duplicate or row.allow_duplicate)
+                require_new(change, draft, request.allow_duplicate or row.allow_duplicate, in_bulk=True)
                 transaction_id = save(change, draft)
             saved[number] = load_draft(change, transaction_id)
         except Refusal as refusal:
@@ -103,7 +105,13 @@ def _transfers(change: Change, drafts: list[Draft]) -> list[TransferAdded]:
                         amount=change.money(abs(line.amount)),
                         from_account=source.name,
                         to_account=target.name,
-                        effect=effect_on_budget(source, target),
+                        effect=_effect_on_budget(source, target),
                     )
                 )
     return found
+
+
+def _effect_on_budget(source: Account, target: Account) -> Effect:
+    if source.off_budget:
+        return "outside_budget" if target.off_budget else "enters_budget"
+    return "leaves_budget" if target.off_budget else "stays_in_budget"

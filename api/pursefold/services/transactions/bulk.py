@@ -22,7 +22,7 @@ from pursefold.services.core.models import (
 from pursefold.services.core.operation import categorizes, writes
 from pursefold.services.core.resolve import find_exact, resolve
 from pursefold.services.core.summaries import listed_fields
-from pursefold.services.transactions.drafts import Draft, load_draft
+from pursefold.services.transactions.drafts import Draft, line_takes_category, load_draft
 from pursefold.services.transactions.editing import TransactionEdit, apply_edit
 from pursefold.services.transactions.entry import Tags, tag_ids_for
 from pursefold.services.transactions.saving import remove, save
@@ -111,11 +111,8 @@ def delete_transactions(change: Change, request: BulkDelete) -> BulkOutcome:
 
 
 def _takes_category(change: Change, draft: Draft, reference: str) -> bool:
-    accounts = change.by_id(Account)
     line = next((line for line in draft.lines if line.id == reference or not draft.is_split), None)
-    if line is None or accounts[draft.account_id].off_budget:
-        return False
-    return line.transfer_account_id is None or accounts[line.transfer_account_id].off_budget
+    return line is not None and line_takes_category(change, draft, line)
 
 
 def _by_name(change: Change, fields: dict[str, Any]) -> dict[str, Any]:

@@ -132,3 +132,10 @@ def _transfer_account(change: Change, draft: Draft, payee: str, has_category: bo
             raise InvalidInput(f"The payee {quoted(other.name)} is the transaction's own account. Name another.")
         return other
     return None
+
+
+def line_takes_category(context: Context, draft: Draft, line: DraftLine) -> bool:
+    """Only where money enters or leaves the budget."""
+    accounts = context.by_id(Account)
+    leaves = line.transfer_account_id is None or accounts[line.transfer_account_id].off_budget
+    return leaves and not accounts[draft.account_id].off_budget

@@ -3,21 +3,20 @@
 from typing import Annotated
 
 from pydantic import Field
-from sqlmodel import col
 
 from pursefold.domain import limits
-from pursefold.domain.errors import Duplicate, InvalidInput
+from pursefold.domain.errors import InvalidInput
 from pursefold.domain.ids import looks_like_id
-from pursefold.domain.text import quoted
 from pursefold.services.core.change import Change
 from pursefold.services.core.models import AccountRef, Amount, CategoryRef, DayText, Notes, PayeeRef, Request, TagRef
 from pursefold.services.core.operation import writes
 from pursefold.services.core.resolve import find_exact, resolve, resolve_or_create
 from pursefold.services.rules.applying import complete_entry
 from pursefold.services.transactions.drafts import Draft, DraftLine, address_line, payee_id_for
+from pursefold.services.transactions.duplicates import require_new
 from pursefold.services.transactions.saving import save
 from pursefold.services.transactions.views import TransactionView, transaction_view
-from pursefold.store.tables.ledger import Account, Category, Payee, Tag, Transaction
+from pursefold.store.tables.ledger import Account, Category, Payee, Tag
 
 Tags = Annotated[list[TagRef], Field(max_length=limits.TAGS_PER_TRANSACTION)]
 
@@ -29,7 +28,7 @@ class NewLine(Request):
     notes: Notes = None
 
 
-class TransactionFields(Request):
+class NewTransaction(Request):
     account: AccountRef
     amount: Amount
     """Negative for money out, positive for money in."""
@@ -44,10 +43,7 @@ class TransactionFields(Request):
     lines: Annotated[list[NewLine], Field(min_length=1, max_length=limits.LINES_PER_SPLIT)] | None = None
     """For a split, in place of category. They must sum to the amount."""
     imported_id: Annotated[str, Field(max_length=limits.NAME_CHARACTERS)] | None = None
-    """The bank's id. One that the account already has is refused."""
-
-
-class NewTransaction(TransactionFields):
+    """The bank's id. One that the budget already has is refused."""
     allow_duplicate: bool = False
     """Add it although one with the same account, date and amount exists."""
 
@@ -62,7 +58,7 @@ def create_transaction(change: Change, request: NewTransaction) -> TransactionVi
     return view
 
 
-def draft_from(change: Change, request: TransactionFields) -> Draft:
+def draft_from(change: Change, request: NewTransaction) -> Draft:
     """What the request names, with the rest filled in by the budget's rules and schedules."""
     account = resolve(change, Account, request.account)
     amount = change.currency.to_minor(request.amount)
@@ -129,23 +125,3 @@ def category_id_for(change: Change, reference: str | None) -> str | None:
 
 def tag_ids_for(change: Change, references: list[str] | None) -> set[str]:
     return {resolve_or_create(change, Tag, tag.strip().removeprefix("#")).id for tag in references or []}
-
-
-def require_new(change: Change, draft: Draft, allow_duplicate: bool) -> None:
-    """The check runs under the budget's lock, so two callers cannot both pass it."""
-    in_account = col(Transaction.account_id) == draft.account_id
-    if draft.imported_id and (
-        known := change.first(Transaction, in_account, col(Transaction.imported_id) == draft.imported_id)
-    ):
-        existing = transaction_view(change, known.id).describe()
-        raise Duplicate(
-            f"Nothing was added: {known.id} has the imported_id {quoted(draft.imported_id)}: {existing}.", known.id
-        )
-    alike = (in_account, col(Transaction.date) == draft.date, col(Transaction.amount) == draft.amount)
-    if not allow_duplicate and (twin := change.first(Transaction, *alike)):
-        raise Duplicate(
-            f"Nothing was added: {twin.id} has the same account, date and amount: "
-            f"{transaction_view(change, twin.id).describe()}. "
-            "If this really is a second one, set allow_duplicate to true.",
-            twin.id,
-        )

@@ -1,5 +1,7 @@
 """Making the stored rows say what a draft says, on both sides of each transfer."""
 
+import datetime as dt
+
 from sqlalchemy import select
 from sqlmodel import col
 
@@ -9,10 +11,12 @@ from pursefold.domain.text import quoted
 from pursefold.services.core.change import Change
 from pursefold.services.history.rule_uses import log_rule_uses
 from pursefold.services.schedules.stored import timetable_of
-from pursefold.services.transactions.drafts import HEADER_FIELDS, Draft, DraftLine, load_draft
+from pursefold.services.transactions.drafts import HEADER_FIELDS, Draft, DraftLine, drafts_of, load_draft
 from pursefold.store.sql import Condition
 from pursefold.store.tables.automation import Schedule
 from pursefold.store.tables.ledger import Account, Line, Tagging, Transaction
+
+_SIDES_APART = dt.timedelta(days=4)  # a long weekend between two banks
 
 
 def save(change: Change, draft: Draft) -> str:
@@ -76,7 +80,8 @@ def _save_line(
         if old:
             _drop_other_side(change, old)
         if other:
-            line.transfer_id = _insert_other_side(change, draft, line, other, other_category_id)
+            reported = _link_reported_side(change, draft, line, other, other_category_id) if old else None
+            line.transfer_id = reported or _insert_other_side(change, draft, line, other, other_category_id)
     fields = {name: getattr(line, name) for name in ("amount", "category_id", "payee_id", "notes", "transfer_id")}
     if old:
         change.update(Line, line.id, position=position, **fields)
@@ -98,6 +103,28 @@ def _place_category(account: Account, other: Account | None, line: DraftLine, ol
             raise InvalidInput(f"{quoted(account.name)} is off budget, so its transactions take no category.")
         moved, line.category_id = line.category_id, None
         return moved
+    return None
+
+
+def _link_reported_side(
+    change: Change, draft: Draft, line: DraftLine, other: Account, category_id: str | None
+) -> str | None:
+    """A stored row that becomes a transfer takes the other bank's row for it, if nobody has filed that yet."""
+    rows = change.all(
+        Transaction,
+        col(Transaction.account_id) == other.id,
+        col(Transaction.date).between(draft.date - _SIDES_APART, draft.date + _SIDES_APART),
+        col(Transaction.amount) == -line.amount,
+        col(Transaction.imported_id).is_not(None) | col(Transaction.imported_payee).is_not(None),
+    )
+    for row in drafts_of(change, sorted(rows, key=lambda row: (abs(row.date - draft.date), row.position))):
+        side = row.lines[0]
+        if not (row.is_split or side.transfer_id) and (row.needs_review or not side.category_id):
+            if change.get(Account, draft.account_id).off_budget:
+                category_id = category_id or side.category_id
+            change.update(Transaction, str(row.id), payee_id=None, needs_review=False)
+            change.update(Line, str(side.id), category_id=category_id, transfer_id=line.id)
+            return side.id
     return None
 
 

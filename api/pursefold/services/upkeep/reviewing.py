@@ -16,7 +16,7 @@ from pursefold.services.core.change import Change
 from pursefold.services.core.context import Context
 from pursefold.services.core.models import Money, Page, PageSize, Request, Result, TransactionRef
 from pursefold.services.core.operation import categorizes, reads
-from pursefold.services.transactions.drafts import Draft, DraftLine, drafts_of, load_draft
+from pursefold.services.transactions.drafts import Draft, DraftLine, drafts_of, line_takes_category, load_draft
 from pursefold.services.transactions.filters import (
     RegisterFilter,
     Selection,
@@ -175,14 +175,7 @@ def _waiting_in(context: Context, draft: Draft, precedents: Precedents) -> Itera
 
 
 def _unfiled_lines(context: Context, draft: Draft) -> list[DraftLine]:
-    accounts = context.by_id(Account)
-    if accounts[draft.account_id].off_budget:
-        return []
-    return [
-        line
-        for line in draft.lines
-        if not line.category_id and (not line.transfer_account_id or accounts[line.transfer_account_id].off_budget)
-    ]
+    return [line for line in draft.lines if not line.category_id and line_takes_category(context, draft, line)]
 
 
 def _is_sure(one: _Waiting) -> bool:

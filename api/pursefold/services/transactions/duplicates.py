@@ -1,0 +1,89 @@
+"""Keeping one payment from being entered twice. The checks run under the budget's lock, so they cannot race."""
+
+import datetime as dt
+
+from sqlmodel import col
+
+from pursefold.domain.errors import Duplicate
+from pursefold.domain.text import quoted
+from pursefold.services.core.change import Change
+from pursefold.services.transactions.drafts import Draft, drafts_of
+from pursefold.services.transactions.views import transaction_view
+from pursefold.store.tables.ledger import Transaction
+
+# Two banks usually post one movement a day apart. Two days apart, it counts as two.
+_ONE_DAY = dt.timedelta(days=1)
+
+
+def require_new(change: Change, draft: Draft, allow_duplicate: bool, in_bulk: bool = False) -> None:
+    """Rows entered in bulk are often read off statements, where any of them may be one side of a transfer."""
+    _require_new_bank_id(change, draft, allow_duplicate)
+    if allow_duplicate:
+        return
+    for twin in _rows_near(change, draft.account_id, draft.amount, draft.date, dt.timedelta()):
+        raise Duplicate(
+            f"Nothing was added: {twin.id} has the same account, date and amount: "
+            f"{transaction_view(change, twin.id).describe()}. "
+            "If this really is a second one, set allow_duplicate to true.",
+            twin.id,
+        )
+    if in_bulk or any(line.transfer_account_id for line in draft.lines):
+        _require_no_other_side(change, draft)
+
+
+def _require_new_bank_id(change: Change, draft: Draft, allow_duplicate: bool) -> None:
+    """Two banks may use the same id, so one in another account can be overruled."""
+    if not draft.imported_id:
+        return
+    own = [col(Transaction.account_id) == draft.account_id] if allow_duplicate else []
+    if known := change.first(Transaction, col(Transaction.imported_id) == draft.imported_id, *own):
+        advice = "" if known.account_id == draft.account_id else " If that is chance, set allow_duplicate to true."
+        raise Duplicate(
+            f"Nothing was added: {known.id} has the imported_id {quoted(draft.imported_id)}: "
+            f"{transaction_view(change, known.id).describe()}.{advice}",
+            known.id,
+        )
+
+
+def _require_no_other_side(change: Change, draft: Draft) -> None:
+    if twin := _other_side_entered(change, draft) or _made_as_other_side(change, draft):
+        raise Duplicate(
+            f"Nothing was added: this and {twin} look like the two sides of one transfer, which would then be "
+            f"written twice: {transaction_view(change, twin).describe()}. A row becomes a transfer when its payee is "
+            "set to the other account. If they really are two movements, set allow_duplicate to true.",
+            twin,
+        )
+
+
+def _other_side_entered(change: Change, draft: Draft) -> str | None:
+    """An ordinary row in a transfer's other account, such as the card's own "payment received"."""
+    for line in draft.lines:
+        if line.transfer_account_id:
+            for row in drafts_of(change, _rows_near(change, line.transfer_account_id, -line.amount, draft.date)):
+                if not any(one.transfer_id for one in row.lines):
+                    return row.id
+    return None
+
+
+def _made_as_other_side(change: Change, draft: Draft) -> str | None:
+    """A row that a transfer from another account made here. A second payment from the same side is no such row."""
+    rows = _rows_near(change, draft.account_id, draft.amount, draft.date)
+    for row, stored in zip(rows, drafts_of(change, rows), strict=True):
+        line = stored.lines[0]
+        is_same_route = draft.lines[0].transfer_account_id in (None, line.transfer_account_id)
+        if line.transfer_transaction_id and is_same_route:
+            entered_first = change.get(Transaction, line.transfer_transaction_id)
+            if entered_first.position < row.position:
+                return entered_first.id
+    return None
+
+
+def _rows_near(
+    change: Change, account_id: str, amount: int, day: dt.date, reach: dt.timedelta = _ONE_DAY
+) -> list[Transaction]:
+    return change.all(
+        Transaction,
+        col(Transaction.account_id) == account_id,
+        col(Transaction.date).between(day - reach, day + reach),
+        col(Transaction.amount) == amount,
+    )
