@@ -1,6 +1,6 @@
 """What is peculiar to one provider."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import httpx2
 import pytest
@@ -82,8 +82,14 @@ def test_only_booked_and_pending_rows_count_and_the_indicator_gives_the_sign(own
     signed = {"amount": "-5.00", "currency": "EUR"}
     books.add("2026-03-19", "-5.00", None, transaction_amount=signed, remittance_information=["Rent", "March"])
     books.add("2026-03-19", "-7.00", "Abroad", pending=True, transaction_amount={"amount": "8", "currency": "USD"})
+    books.add("2026-03-20", "-2.00", "Held", pending=True, status="HOLD")
+    books.add("2026-03-20", "-3.00", "Other", pending=True, status="OTHR")
     owner.link_all()
-    assert owner.ledger() == [("03-19", "-5.00", "Rent March")]
+    assert [(row["payee"], row["amount"], row["cleared"]) for row in owner.rows()] == [
+        ("Rent March", "-5.00", True),
+        ("Held", "-2.00", False),
+        ("Other", "-3.00", False),
+    ]
 
 
 @at("enable_banking")
@@ -112,11 +118,19 @@ def test_an_account_of_no_stated_currency_takes_no_row_in_another(owner, bank):
 
 
 @at("gocardless")
-def test_a_suspended_account_needs_a_new_consent(owner, bank, books):
+def test_each_refusal_of_an_account_has_its_own_remedy(owner, bank, books):
+    def problem(status, **said):
+        reply = httpx2.Response(status, json=said, headers={"HTTP_X_RATELIMIT_RESET": "59"})
+        bank.interfere = lambda request: reply if "accounts" in request.url.path else None
+        found = owner.sync()["accounts"][0]["problem"]
+        return datetime.fromisoformat(found["retry_at"]) - owner.now if found["retry_at"] else found["remedy"]
+
     owner.link_all()
-    suspended = {"summary": "Account suspended", "detail": "Too many errors.", "status_code": 409}
-    bank.interfere = lambda request: httpx2.Response(409, json=suspended) if "accounts" in request.url.path else None
-    assert owner.sync()["accounts"][0]["problem"]["remedy"] == "consent"
+    assert problem(429, detail="Four a day. Please try again in 7200 seconds") == timedelta(hours=2)
+    assert problem(429, type="RateLimitError") == timedelta(hours=6)
+    assert problem(403, summary="IP address access denied") == "credentials"
+    assert problem(403, summary="The agreement does not cover this") == "consent"
+    assert problem(409, summary="Account suspended") == "consent"
 
 
 @at("pluggy")
@@ -143,6 +157,26 @@ def test_a_consent_that_is_about_to_end_is_renewed_at_pluggy(owner, bank, books)
     owner.link_all()
     (problem,) = owner.source()["problems"]
     assert (problem["message"], problem["remedy"]) == ("The bank's consent ends on 2026-03-23.", "at_provider")
+
+
+@at("pluggy")
+def test_days_on_which_pluggy_read_all_but_the_rows_are_asked_for_again(owner, bank, books):
+    owner.link_all()
+    bank.item = {"statusDetail": {"transactions": {"isUpdated": False, "lastUpdatedAt": stamp(owner.now)}}}
+    owner.wait(days=40)
+    owner.sync()
+    books.add("2026-03-25", "-5.00", "Bus")
+    bank.item = {}
+    assert owner.sync()["added"] == 1
+
+
+@at("akahu")
+def test_an_account_is_followed_to_its_new_id_when_its_bank_moves_to_open_banking(owner, bank, books):
+    owner.link_all()
+    bank.former_id, books.id = books.id, "acc_new"
+    books.add("2026-03-20", "-5.00", "Bus")
+    owner.post(f"/{owner.link_id}/find")
+    assert (owner.sync()["added"], len(owner.link["accounts"])) == (1, 1)
 
 
 @at("akahu", "pluggy")

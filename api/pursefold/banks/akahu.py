@@ -54,6 +54,7 @@ class _Refreshed(Shape):
 
 class _Account(Shape):
     id: Id = Field(alias="_id")
+    former_id: Text = Field(default=None, alias="_migrated")  # from before its bank moved to open banking
     name: Text = None
     status: Text = None
     connection: _Named | None = None
@@ -106,7 +107,7 @@ class Akahu:
     def accounts(self, wire: Wire, credentials: Credentials) -> list[RemoteAccount]:
         return [
             RemoteAccount(
-                one.id,
+                one.former_id or one.id,
                 one.name or "Account",
                 one.connection.name if one.connection else None,
                 one.balance.currency if one.balance else None,
@@ -120,14 +121,14 @@ class Akahu:
         accounts = _accounts(wire, credentials)
 
         def feed_of(key: str, since: dt.date) -> Feed:
-            account: _Account = listed(accounts, lambda one: one.id == key)
+            account: _Account = listed(accounts, lambda one: key in (one.id, one.former_id))
             if account.status == "INACTIVE":
                 raise BankError(Trouble.AT_PROVIDER, "Akahu can no longer sign in to the bank.")
             has_rows = account.attributes is None or "TRANSACTIONS" in account.attributes
             refreshed = account.refreshed.transactions if account.refreshed else None
             return Feed(
                 since,
-                _rows(wire, credentials, key, since) if has_rows else [],
+                _rows(wire, credentials, account.id, since) if has_rows else [],
                 Balance(account.balance.current, currency=account.balance.currency) if account.balance else None,
                 fresh_through=refreshed.astimezone(_ZONE).date() if refreshed else None,
             )
@@ -136,11 +137,13 @@ class Akahu:
 
 
 def _accounts(wire: Wire, credentials: Credentials) -> list[_Account | BankError]:
-    return each_fitted(_Account, _get(wire, credentials, _Accounts, "/accounts").items)
+    accounts = each_fitted(_Account, _get(wire, credentials, _Accounts, "/accounts").items)
+    replaced = {one.former_id for one in accounts if isinstance(one, _Account)}
+    return [one for one in accounts if isinstance(one, BankError) or one.id not in replaced]
 
 
-def _rows(wire: Wire, credentials: Credentials, key: str, since: dt.date) -> list[BankRow]:
-    path = f"/accounts/{quote(key, safe='')}/transactions"
+def _rows(wire: Wire, credentials: Credentials, account_id: str, since: dt.date) -> list[BankRow]:
+    path = f"/accounts/{quote(account_id, safe='')}/transactions"
     # The start is exclusive, and many rows stand at the very start of their day.
     start = dt.datetime.combine(since, dt.time(), _ZONE).astimezone(dt.UTC) - dt.timedelta(milliseconds=1)
 

@@ -40,6 +40,8 @@ _CONSENT_IS_GONE = (
     *("EXPIRED_SESSION", "REVOKED_SESSION", "CLOSED_SESSION", "SESSION_DOES_NOT_EXIST", "WRONG_SESSION_STATUS"),
     *("ACCOUNT_DOES_NOT_EXIST", "ASPSP_ACCOUNT_NOT_ACCESSIBLE", "ASPSP_PSU_ACTION_REQUIRED"),
 )
+# Cancelled, rejected, scheduled. A hold, or a row of "other" status, is taken for pending.
+_NOT_MADE = ("CNCL", "RJCT", "SCHD")
 _SHORTER_PERIODS = (europe.HISTORY, dt.timedelta(days=59), dt.timedelta(days=29))
 
 
@@ -216,14 +218,14 @@ def _rows(wire: Wire, credentials: Credentials, path: str, since: dt.date) -> li
         day = row.booking_date or row.transaction_date or row.value_date
         if row.status == "BOOK" and not day:
             raise unreadable("a booked row has no date")
-        if day and row.status in ("BOOK", "PDNG"):
+        if day and row.status not in _NOT_MADE:
             money, is_out = row.transaction_amount, row.credit_debit_indicator == "DBIT"
             party = row.creditor if is_out else row.debtor
             text = " ".join(filter(None, row.remittance_information or [])) or None
             payee, notes = payee_and_notes(party.name if party else None, text)
             amount = -abs(money.amount) if is_out else abs(money.amount)
             currency = europe.known_currency(money.currency)
-            rows.append(BankRow(row.entry_reference, day, amount, payee, notes, row.status == "PDNG", currency))
+            rows.append(BankRow(row.entry_reference, day, amount, payee, notes, row.status != "BOOK", currency))
     return rows
 
 
@@ -250,7 +252,7 @@ def _call(
     if complaint.error in _CONSENT_IS_GONE:
         raise BankError(Trouble.CONSENT, saying("The bank's consent has ended.", complaint.message))
     if complaint.error == "ASPSP_RATE_LIMIT_EXCEEDED":
-        raise BankError(Trouble.RATE_LIMIT, "The bank has had too many requests.", dt.timedelta(hours=6))
+        raise europe.banks_limit()
     if complaint.error == "WRONG_TRANSACTIONS_PERIOD":
         raise _PeriodRefused(Trouble.UNAVAILABLE, "The bank refuses the period.")
     raise refusal(reply, complaint.message)

@@ -3,6 +3,7 @@
 import datetime as dt
 from collections.abc import Mapping
 
+from pursefold.banks.errors import BankError, Trouble
 from pursefold.banks.protocol import Balance
 from pursefold.banks.replies import Amount, Shape, Text
 from pursefold.banks.wire import Quota
@@ -26,6 +27,11 @@ class Money(Shape):
 def daily_quota(of: str) -> Quota:
     """A bank need allow only four reads of an account a day while its holder is away."""
     return Quota(of, 4, dt.timedelta(days=1))
+
+
+def banks_limit() -> BankError:
+    """The bank's own, of which the provider does not know when it lifts."""
+    return BankError(Trouble.RATE_LIMIT, "The bank has had too many requests.", dt.timedelta(hours=6))
 
 
 def known_currency(code: str | None) -> str | None:

@@ -1,6 +1,7 @@
 """GoCardless Bank Account Data. A requisition is one consent at one bank."""
 
 import datetime as dt
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
@@ -21,6 +22,7 @@ from pursefold.banks.replies import (
     Token,
     one_by_one,
     payee_and_notes,
+    rate_limit,
     read,
     read_complaint,
     read_list,
@@ -33,6 +35,8 @@ from pursefold.outbound import Fetched
 
 _API = "https://bankaccountdata.gocardless.com/api/v2"
 _WAIT_HEADERS = ("HTTP_X_RATELIMIT_ACCOUNT_SUCCESS_RESET", "HTTP_X_RATELIMIT_RESET")
+_WAIT_IN_WORDS = re.compile(r"try again in (\d{1,9}) seconds")
+_BRITISH_CONSENT_DAYS = 90
 _BALANCE_CODES: dict[str | None, str] = {
     "interimBooked": "ITBD",
     "closingBooked": "CLBD",
@@ -45,6 +49,7 @@ _BALANCE_CODES: dict[str | None, str] = {
 class _Complaint(Shape):
     summary: Text = None
     detail: Text = None
+    type: Text = None
 
 
 class _Tokens(Shape):
@@ -97,6 +102,7 @@ class _Row(_FromBank):
     debtor_name: Text = None
     remittance_information_unstructured: Text = None
     remittance_information_unstructured_array: list[Text] | None = None
+    remittance_information_structured: Text = None
     additional_information: Text = None
 
 
@@ -142,12 +148,7 @@ class _Api:
         reply = self.wire.send(method, _API + path, self._headers, query, body)
         if reply.status in (200, 201):
             return reply
-        complaint = read_complaint(_Complaint, reply)
-        said = complaint.detail or complaint.summary
-        is_suspended = reply.status == 409 and "suspended" in f"{complaint.summary} {complaint.detail}".lower()
-        if path.startswith("/accounts/") and (reply.status in (401, 404) or is_suspended):
-            raise BankError(Trouble.CONSENT, saying("The bank's consent has ended.", said))
-        raise refusal(reply, said, _WAIT_HEADERS)
+        raise _refusal(reply, is_of_account=path.startswith("/accounts/"))
 
 
 class GoCardless:
@@ -176,7 +177,8 @@ class GoCardless:
         self, wire: Wire, credentials: Credentials, country: str, bank: Bank, return_url: str, state: str
     ) -> tuple[str, Credentials]:
         api = _Api(wire, credentials)
-        days, history = min(bank.consent_days, europe.LONGEST_CONSENT_DAYS), min(bank.history_days, 90)
+        days = min(bank.consent_days, _BRITISH_CONSENT_DAYS if country == "GB" else europe.LONGEST_CONSENT_DAYS)
+        history = min(bank.history_days, 90)
         terms = {"institution_id": bank.id, "access_valid_for_days": days, "max_historical_days": history}
         agreement = api.post(_Agreement, "/agreements/enduser/", terms)
         order = {"institution_id": bank.id, "redirect": return_url, "agreement": agreement.id, "reference": state}
@@ -215,6 +217,19 @@ class GoCardless:
         return one_by_one(wanted, feed_of)
 
 
+def _refusal(reply: Fetched, is_of_account: bool) -> BankError:
+    complaint = read_complaint(_Complaint, reply)
+    said, words = complaint.detail or complaint.summary, f"{complaint.summary} {complaint.detail}".lower()
+    if complaint.type == "RateLimitError":  # The headers count only GoCardless's own limits.
+        return europe.banks_limit()
+    if reply.status == 429 and (wait := _WAIT_IN_WORDS.search(words)):
+        return rate_limit(dt.timedelta(seconds=int(wait[1])))
+    is_barred = (reply.status == 403 and "ip address" not in words) or (reply.status == 409 and "suspended" in words)
+    if is_of_account and (reply.status in (401, 404) or is_barred):
+        return BankError(Trouble.CONSENT, saying("The bank's consent has ended.", said))
+    return refusal(reply, said, _WAIT_HEADERS)
+
+
 def _describe(api: _Api, key: str) -> RemoteAccount:
     with suppress(BankError):  # It can be linked without its details, and its rows name their currency.
         account = api.of_account(_Details, key, "details").account
@@ -231,7 +246,8 @@ def _row(row: _Row, pending: bool) -> BankRow | None:
         raise unreadable("a booked row has no date")
     money = row.transaction_amount
     lines = " ".join(filter(None, row.remittance_information_unstructured_array or []))
-    text = row.remittance_information_unstructured or lines or row.additional_information
+    text = row.remittance_information_unstructured or lines or row.remittance_information_structured
+    text = text or row.additional_information
     payee, notes = payee_and_notes(row.creditor_name if money.amount < 0 else row.debtor_name, text)
     bank_id = row.transaction_id or row.internal_transaction_id
     return BankRow(bank_id, day, money.amount, payee, notes, pending, europe.known_currency(money.currency))

@@ -60,11 +60,24 @@ class _Named(_Shape):
     name: Text = None
 
 
+class _Collected(_Shape):
+    last_updated_at: Moment | None = None
+
+
+class _Products(_Shape):
+    transactions: _Collected | None = None
+
+
 class _Item(_Shape):
     status: Text = None
+    status_detail: _Products | None = None  # after a reading of the bank that succeeded in part
     connector: _Named | None = None
     last_updated_at: Moment | None = None
     consent_expires_at: Moment | None = None
+
+    @property
+    def rows_read_at(self) -> dt.datetime | None:
+        return ((self.status_detail and self.status_detail.transactions) or self).last_updated_at
 
 
 class _Account(_Shape):
@@ -175,7 +188,7 @@ class Pluggy:
             today = wire.now.astimezone(_ZONE).date()
             # Instalments that are still to come are listed as pending, under their future dates.
             rows = [row for row in _rows(api, account_id, since) if not (row.pending and row.date > today)]
-            fresh_through = _day_of(item.last_updated_at) if item.last_updated_at else since
+            fresh_through = _day_of(item.rows_read_at) if item.rows_read_at else since
             return Feed(since, rows, account.held, fresh_through, item.consent_expires_at)
 
         return one_by_one(wanted, feed_of)

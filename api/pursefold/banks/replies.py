@@ -118,12 +118,15 @@ def saying(sentence: str, said: str | None) -> str:
     return f"{sentence} It says: {quoted(said[:_QUOTED_CHARACTERS])}" if said else sentence
 
 
+def rate_limit(wait: dt.timedelta) -> BankError:
+    return BankError(Trouble.RATE_LIMIT, "The provider has had too many requests.", min(wait, _LONGEST_WAIT))
+
+
 def refusal(reply: Fetched, said: str | None, wait_headers: Iterable[str] = ()) -> BankError:
     """What a status means where the provider gives it no meaning of its own."""
     if reply.status == 429:
         waits = (reply.headers.get(name, "") for name in (*wait_headers, "Retry-After"))
-        wait = next((dt.timedelta(seconds=int(text[:9])) for text in waits if text.isdecimal()), _USUAL_WAIT)
-        return BankError(Trouble.RATE_LIMIT, "The provider has had too many requests.", min(wait, _LONGEST_WAIT))
+        return rate_limit(next((dt.timedelta(seconds=int(one[:9])) for one in waits if one.isdecimal()), _USUAL_WAIT))
     if reply.status in (401, 403):
         return BankError(Trouble.CREDENTIALS, saying("The provider does not accept the credentials.", said))
     if reply.status == 402:

@@ -62,6 +62,16 @@ def test_ofx_text_keeps_its_marks_and_a_pending_row_is_not_booked():
     assert ([row.payee for row in booked(statement)[:2]], len(statement.skipped)) == (["<B> & B", "Tom&notes"], 1)
 
 
+def test_ofx_warns_of_a_row_taken_for_a_balance_and_of_debits_that_bring_money_in():
+    text = as_ofx(ROWS).replace("Bakery", "Previous balance").replace("<NAME>Salary", "<TRNTYPE>DEBIT<NAME>Shop")
+    statement = read(text)
+    assert [entry.amount for entry in statement.entries] == [210000, -123456]
+    assert ("taken for a balance" in statement.warnings[0], "calls rows debits" in statement.warnings[1]) == (
+        True,
+        True,
+    )
+
+
 def test_ofx_has_no_thousands_point():
     assert amounts(as_ofx(ROWS[:1]).replace("-12.50", "-12.000")) == [-1200]
 
@@ -87,6 +97,7 @@ def test_camt_with_entities_is_refused():
         (":61:2512310102D1,NTRFX", [(date(2026, 1, 2), -100)]),
         (":61:260314RC1,50NTRFX\n:61:260314RD2,NTRFX", [(date(2026, 3, 14), -150), (date(2026, 3, 14), 200)]),
         (":61:260314D1,50\n:61:260315C2.25NTRFX", [(date(2026, 3, 14), -150), (date(2026, 3, 15), 225)]),
+        (":61:260314D1,NTRFX\n:61:260315EC5,NTRFX", [(date(2026, 3, 14), -100)]),
         (":61:991230C1,NTRFX", [(date(1999, 12, 30), 100)]),
     ],
 )
@@ -102,6 +113,7 @@ def test_mt940_entries_in_their_envelope(entries, expected):
         (b"%PDF-1.7", "PDF"),
         (b'{"a": 1, "b": 2}', "JSON"),
         (b"a,b\nc,d", "no row with both"),
+        (b"<OFX><STATUS><SEVERITY>ERROR<MESSAGE>Try later</STATUS></OFX>", 'error "Try later"'),
         (b"PK\x03\x04x", "damaged"),
     ],
 )

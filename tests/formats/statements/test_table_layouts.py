@@ -48,6 +48,17 @@ def table(text):
         ("Date,Text,Type,Amount / D1,A,Scheduled,-1.00 / D2,B,Card,-2.00", [-100, -200]),
         ("Datum;Text;Code;Umsatz; / D1;A;;1,00;S / D2;;Endsaldo;9,00;H", [-100]),
         ("Date,Text,Amount / 20260314120000[0:GMT],A\0,-1.00", [-100]),
+        ("Date,Text,Debit to account,Credit to account / D1,A,8.50, / D2,B,,1000", [-850, 100000]),
+        ("Date,Amount,Credit,Debit,Amount in USD / D1,-9.00,,-9.00,-5.00 / D2,7.00,7.00,,7.00", [-500, 700]),
+        ("Date,Text,Debit,Credit,Part amount / D1,A,-5.00,, / ,B,,,-2.00 / ,C,,,-3.00 / D2,D,,7.00,", [-500, 700]),
+        ("Date,Text,Debit,Credit,Billed debit,Billed credit / D1,A,-,-,5.00, / D2,B,-,-,,7.00", [-500, 700]),
+        ("Date,Text,Amount,Status,Impact / D1,A,-1,Pending,Debit / D2,B,-2,Done,Memo / D3,C,-3,Done,Debit", [-300]),
+        ("Date,Text,Amount / Pending items / D3,A,-1.00 / Posted items / D2,B,-2.00", [-200]),
+        ("Date,Text,Amount / Pending items are not listed / D2,B,-2.00", [-200]),
+        ("Current account;Mine;1234;D3;;991,33 / D1;Card;Bought;A;-8,50 / D2;Giro;Salary;B;9,00", [-850, 900]),
+        ("D1;A;0000037;-1,00 / D2;B;0000038;-2,00 / D3;C;00X0;-3,00", [-100, -200, -300]),
+        ("D1,1.00,Debit,9.00 / D2,2.00,Debit,7.00 / D3,4.00,Credit,11.00", [-100, -200, 400]),
+        ("Date,Text,Amount / D1,A,-\\4", [-400]),
     ],
 )
 def test_the_amounts_are_found(text, expected):
@@ -62,6 +73,8 @@ def test_the_amounts_are_found(text, expected):
         ("Date,Text,Amount / D1,Garage,5.00 / D2,Salary,900.00", "signs"),
         ("Date,Text,Amount / D1,Garage,5.00 / D2,Shop,9.00 / D3,PAYMENT - THANK YOU,-14.00", "signs"),
         ("D1,Garage,5.00,,5.00 / D2,Shop,9.00,,14.00 / D3,PAYMENT - THANK YOU,,4.00,10.00", "signs"),
+        ("Date,Text,Amount / D1,Garage,5.00 / D2,Shop,9.00 / D3,Shop refund,-4.00", "signs"),
+        ("Date,Text,Amount / D1,Garage,5.00 / D2,Shop refund,-4.00 / D3,PAYMENT - THANK YOU,-14.00", "signs"),
         ("D1,A,5.00, / D2,B,,7.00", "columns"),
         ("D1,D2,A,-5.00", "columns"),
         ("Date,Amount / D1,-1.00 / D2,-2.00 / Card / Date,Text,Amount / D1,A,-3.00", "part"),
@@ -103,6 +116,7 @@ def test_a_row_that_does_not_fit_is_refused_by_its_line(text, line):
         ("Date,Text,Amount / D1,A,-1.00 / ,Balance transfer,-5.00 / D2,B,-2.00", "middle of the table: line 3"),
         ("Date,Text,Amount / D1,A,1.00 / D2,B,2.00 / D3,C,-1.00", "reverse the signs"),
         ("Date,Text,Amount,Fee / D1,A,-1.00,0.50", '"fee=4"'),
+        ("Date,Amount,Principal,Balance / D1,-5.00,-4.00,96.00 / D2,-5.00,-4.50,91.50", 'under "Principal", since'),
         ("Date,Text,Amount,Currency / D1,A,-1.00,EUR", 'in "EUR"'),
     ],
 )
@@ -114,6 +128,29 @@ def test_what_looks_wrong_is_warned_of(text, warning):
 def test_the_booking_date_wins_and_other_dates_settle_its_order():
     (entry,) = read("Transaction date,Value date,Posted,Text,Amount\n03/30/2026,04/03/2026,04/02/2026,A,-1.00").entries
     assert entry.date == date(2026, 4, 2)
+
+
+def test_a_date_that_most_rows_lack_is_not_the_booking_date():
+    rows = ["D1,A,-1.00,"] * 10 + ["D1,Trade,-2.00,D3"]
+    statement = read(table(" / ".join(["Run date,Text,Amount,Settlement date", *rows])))
+    assert [entry.date for entry in statement.entries] == [date(2026, 3, 14)] * 11
+
+
+@pytest.mark.parametrize("text", ["46095", "46095.5", "10:00 14/03/2026", "Sat Mar 14 23:00:00 EST 2026"])
+def test_dates_as_programs_write_them(text):
+    assert read(f"Date,Amount\n{text},-1.00").entries[0].date == date(2026, 3, 14)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Details,Date,Description,Amount / DEBIT,D1,Shop,-1.00",
+        "Date,Counterparty,Name,Amount / D1,XX12BANK0123456789,Shop,-1.00",
+        "Date,From,To,Amount / D1,Me,Shop,-1.00",
+    ],
+)
+def test_the_payee_is_no_direction_and_no_account_number(text):
+    assert read(table(text)).entries[0].payee == "Shop"
 
 
 def test_a_description_that_ends_in_a_date_is_no_date():

@@ -76,7 +76,7 @@ class Akahu(StandIn):
         super().__init__()
         self.tokens = {"app_token": f"app_token_{new_uuid()}", "user_token": f"user_token_{new_uuid()}"}
         self.secrets = list(self.tokens.values())
-        self.refreshed_at = None
+        self.refreshed_at = self.former_id = None
 
     def entries(self):
         return dict(self.tokens)
@@ -102,6 +102,7 @@ class Akahu(StandIn):
     def _account(self, books):
         return {
             "_id": books.id,
+            "_migrated": self.former_id,
             "name": books.name,
             "status": "INACTIVE" if books.fault == "expired" else "ACTIVE",
             "connection": {"name": "Harbour Bank"},

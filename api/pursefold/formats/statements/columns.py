@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import filterfalse
 
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.text import name_key
@@ -11,6 +12,8 @@ from pursefold.formats.statements.table import Column, Table
 
 NO_COLUMN = "none"
 Chosen = dict[Role, Column | None]
+
+_MANY_PENDING = 10
 
 
 def chosen_columns(statement: Statement, table: Table) -> Chosen:
@@ -26,7 +29,8 @@ def date_column(statement: Statement, table: Table, chosen: Chosen) -> Column:
     if not dated:
         raise InvalidInput('No column holds dates. If one does, name it in columns, as in "date=1".')
     fullest = max(_filled(column) for column in dated)
-    dated = [column for column in dated if column.header or 2 * _filled(column) > fullest]
+    # A few pending rows may lack a booking date. But a column that most rows lack dates something else.
+    dated = [one for one in dated if fullest - _filled(one) < max(_filled(one), _MANY_PENDING if one.header else 0)]
     first, *others = [column for column in dated if _date_rank(column) == min(map(_date_rank, dated))]
     if rivals := [
         other for other in others if any(a != b and a and b for a, b in zip(first.cells, other.cells, strict=True))
@@ -60,7 +64,8 @@ def word_columns(table: Table, chosen: Chosen, taken: Iterable[Column | None]) -
     used = {*taken, *chosen.values()}
     free = [column for column in table.columns if column.sample and column not in used and not column.holds_dates]
     status = chosen.get(Role.STATUS, _status_column(free))
-    texts = [column for column in free if column is not status and (column.holds_text or "description" in column.kinds)]
+    texts = [one for one in free if (one.holds_text or "description" in one.kinds) and not _holds_directions(one)]
+    texts = [one for one in texts if not (status and one.place == status.place)]
 
     def named(*kinds: str) -> list[Column]:
         found = (column for kind in kinds for column in texts if kind in column.kinds and "aside" not in column.kinds)
@@ -68,11 +73,11 @@ def word_columns(table: Table, chosen: Chosen, taken: Iterable[Column | None]) -
 
     # A column that says the same on every row is about the account, not about the row.
     descriptions = sorted(named("description"), key=_is_constant)
-    has_party = any(column.kinds & {"recipient", "counterparty"} for column in table.columns)
+    has_party = any(one.kinds & {"recipient", "counterparty"} and not _holds_numbers(one) for one in table.columns)
     names = [column for column in named("name") if not (has_party or _is_constant(column))]
     memos = named("memo")
     rest = [*names, *descriptions, *memos] or sorted(texts, key=_wordiness, reverse=True)[:1]
-    outs, ins = ([*named(side, "counterparty"), *rest] for side in ("recipient", "payer"))
+    outs, ins = ([*filterfalse(_holds_numbers, named(side, "counterparty")), *rest] for side in ("recipient", "payer"))
     if not named("payer"):
         ins = outs
     notes = [column for column in texts if column in memos or (column in descriptions and not _is_constant(column))]
@@ -85,18 +90,23 @@ def word_columns(table: Table, chosen: Chosen, taken: Iterable[Column | None]) -
 
 
 def _status_column(columns: Sequence[Column]) -> Column | None:
-    """Of several, the one that marks any row as not booked."""
-    for column in columns:
-        if "unbooked" in column.kinds:  # It says yes or no.
-            marks = {cell: column.header * vocabulary.is_one("yes", cell) for cell in set(column.cells)}
-            return replace(column, cells=[marks[cell] for cell in column.cells])
-    named = [column for column in columns if "status" in column.kinds or not column.kinds - {"sign", "trade_date"}]
-    for column in named:
-        values = set(column.cells)
-        kinds = ("pending", "void") if "status" in column.kinds else ("pending",)
-        if len(values) < 20 and any(vocabulary.is_one(kind, value) for kind in kinds for value in values):
-            return column
-    return None
+    """The first that marks any row as not booked, with the marks of all the others."""
+    marking = {column: marks for column in columns if (marks := _unbooked_marks(column))}
+    if not marking:
+        return None
+    marked = zip(*(map(marks.get, column.cells) for column, marks in marking.items()), strict=True)
+    return replace(next(iter(marking)), cells=[next(filter(None, marks), "") for marks in marked])
+
+
+def _unbooked_marks(column: Column) -> dict[str, str]:
+    """From each of its values that means "not booked" to a word for that."""
+    if "unbooked" in column.kinds:  # It says yes or no.
+        return {cell: column.header for cell in set(column.cells) if vocabulary.is_one("yes", cell)}
+    is_named = "status" in column.kinds
+    if (not is_named and column.kinds - {"sign", "trade_date"}) or len(values := set(column.cells)) >= 20:
+        return {}
+    kinds = ("pending", "void") if is_named else ("pending",)
+    return {value: value for value in values if any(vocabulary.is_one(kind, value) for kind in kinds)}
 
 
 def _column_named(table: Table, name: str) -> Column | None:
@@ -126,6 +136,15 @@ def _filled(column: Column) -> int:
 
 def _is_constant(column: Column) -> bool:
     return len(column.sample) > 1 and len(set(column.sample)) == 1
+
+
+def _holds_directions(column: Column) -> bool:
+    return 2 * sum(vocabulary.direction_of(cell) is not None for cell in column.sample) > len(column.sample)
+
+
+def _holds_numbers(column: Column) -> bool:
+    """Some banks head the other party's account number just as others do its name."""
+    return 2 * sum(letter.isdigit() for cell in column.sample for letter in cell) > sum(map(len, column.sample))
 
 
 def _wordiness(column: Column) -> int:

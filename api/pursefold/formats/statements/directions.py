@@ -85,7 +85,7 @@ def question_signs(
 ) -> None:
     """For amounts that have only their signs. On many cards' files, a plus means a purchase."""
     ins, outs = ([entry for entry in entries if sign * entry.amount > 0] for sign in (1, -1))
-    if len(ins) < len(outs) or not ins:
+    if not ins or 3 * len(ins) < len(outs):
         return
     texts_in, texts_out = ({f"{entry.payee or ''} {entry.notes or ''}" for entry in some} for some in (ins, outs))
     earned = [vocabulary.mentions("income", text) for text in texts_in]
@@ -93,6 +93,8 @@ def question_signs(
     if outs:
         cause = "most amounts have no minus, as on a card's file that counts purchases as debt"
         if 2 * sum(earned) >= len(earned) or _pays_a_card(texts_in):
+            return
+        if len(ins) < len(outs) and not all(_pays_a_card([text]) for text in texts_out):
             return
         is_likely = _pays_a_card(texts_out) or (is_card and len(ins) > len(outs))
         if not is_likely and len(ins) < max(_FEW_ROWS, 3 * len(outs)):

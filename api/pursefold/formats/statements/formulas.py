@@ -12,12 +12,13 @@ from pursefold.formats.statements import vocabulary
 from pursefold.formats.statements.columns import Chosen
 from pursefold.formats.statements.model import Role
 from pursefold.formats.statements.table import MONEY_KINDS, Column, Table
-from pursefold.formats.tables.amounts import written_amount
+from pursefold.formats.tables.amounts import is_amount, written_amount
 from pursefold.formats.tables.rows import Number
 
 _MOST_TRIED = 5
 _FIGURE = re.compile(r"[^\d\s]")
 _CODE = re.compile(r"\b[A-Z]{3}\b")
+_EURO = re.compile(r"€|\beuro", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -60,12 +61,19 @@ def candidates(table: Table, chosen: Chosen, date: Column, currency: Currency) -
     by_role: dict[Role | None, list[Column]] = {}
     for column in free:
         by_role.setdefault(_role_named(column), []).append(column)
+    if Role.AMOUNT not in by_role:  # Whole numbers under "Into account" are money if they fill the other side's gaps.
+        for column in by_role.get(None, []):
+            if (side := _side_named(column)) and _has_other_side(column, free):
+                by_role.setdefault(side, []).append(column)
     unnamed = [one for one in by_role.get(None, ()) if _could_be_money(one, currency)]
     unnamed = (unnamed or [one for one in by_role.get(None, ()) if one.sample and not one.kinds])[:_MOST_TRIED]
     amounts, balances, fees = (
         [one for one in by_role.get(role, ()) if one.sample] for role in (Role.AMOUNT, Role.BALANCE, Role.FEE)
     )
-    outs, ins = (sorted(by_role.get(role, ()), key=lambda one: _rank(one, currency)) for role in (Role.OUT, Role.IN))
+    outs, ins = (
+        sorted(by_role.get(role, ()), key=lambda one: (_rank(one, currency), not one.sample))
+        for role in (Role.OUT, Role.IN)
+    )
 
     if chosen.get(Role.AMOUNT) or chosen.get(Role.OUT) or chosen.get(Role.IN):
         amount = chosen.get(Role.AMOUNT)
@@ -73,7 +81,11 @@ def candidates(table: Table, chosen: Chosen, date: Column, currency: Currency) -
         likely, possible = [Formula(amount) if amount else Formula(None, out, into)], []
     else:
         guesses = list(_guesses(unnamed))
-        likely = _named(amounts, outs, ins, unnamed, currency) or _plainest(guesses)
+        likely = (
+            [Formula(None, outs[0], ins[0])]
+            if outs and ins and _sides_suffice(outs[0], ins[0], amounts, date, currency)
+            else _named(amounts, outs, ins, unnamed, currency) or _plainest(guesses)
+        )
         possible = [*(Formula(one) for one in amounts[:_MOST_TRIED]), *guesses]
     sign = chosen.get(Role.SIGN, _sign_column(table, chosen))
     fee = chosen.get(Role.FEE, next(iter(fees), None))
@@ -87,7 +99,8 @@ def candidates(table: Table, chosen: Chosen, date: Column, currency: Currency) -
 
 
 def currency_named(column: Column) -> str | None:
-    return next((code for code in _CODE.findall(column.header) if code != column.header and is_currency(code)), None)
+    codes = _CODE.findall(_EURO.sub(" EUR ", column.header))
+    return next((code for code in codes if code != column.header and is_currency(code)), None)
 
 
 def _role_named(column: Column) -> Role | None:
@@ -98,22 +111,40 @@ def _role_named(column: Column) -> Role | None:
         return None
     if "fee" in kinds and not re.search(r"\b(incl|inkl|after|with)", column.header, re.IGNORECASE):
         return Role.FEE
-    # "Amount in EUR" is not money in, and "Credit card number" no money at all.
-    is_in = "in" in kinds and not re.search(r"amount in\s+[^\s(\[]|credit card", column.header, re.IGNORECASE)
-    if ("out" in kinds) != is_in and (
-        "number" not in kinds or any(map(_FIGURE.search, column.sample)) or not column.sample
-    ):
-        return Role.IN if is_in else Role.OUT
+    may_be_a_number = "number" in kinds and column.sample and not any(map(_FIGURE.search, column.sample))
+    if not may_be_a_number and (side := _side_named(column)):
+        return side
     return Role.AMOUNT if kinds & {"amount", "own_amount"} or {"in", "out"} <= kinds else None
+
+
+def _side_named(column: Column) -> Role | None:
+    # "Amount in EUR" is not money in, and "Credit card number" no money at all.
+    is_in = "in" in column.kinds and not re.search(r"amount in\s+[^\s(\[]|credit card", column.header, re.IGNORECASE)
+    return None if ("out" in column.kinds) == is_in else Role.IN if is_in else Role.OUT
+
+
+def _has_other_side(column: Column, others: Sequence[Column]) -> bool:
+    side = _side_named(column)
+    return side is not None and any(
+        _side_named(other) not in (None, side) and other.holds_amounts and _take_turns(column, other)
+        for other in others
+    )
 
 
 def _is_damaged_side(column: Column, others: Sequence[Column]) -> bool:
     """Money out or in that cannot be read must be refused, not passed over in favour of the other side."""
-    sides = {Role.OUT, Role.IN}
-    return any(
-        {_role_named(column), _role_named(other)} == sides and other.holds_amounts and _take_turns(column, other)
-        for other in (others if _role_named(column) in sides else ())
-    )
+    return _role_named(column) in (Role.OUT, Role.IN) and _has_other_side(column, others)
+
+
+def _sides_suffice(out: Column, into: Column, amounts: list[Column], date: Column, currency: Currency) -> bool:
+    """Undated rows do not count: they list the parts of a batch, in a column of their own."""
+    if not amounts or not (out.sample or into.sample):
+        return bool(out.sample or into.sample)
+    amount = min(amounts, key=lambda one: _rank(one, currency))
+    if _rank(amount, currency) < min(_rank(out, currency), _rank(into, currency)) and _has_minus(amount):
+        return False  # It alone is surely in the account's currency.
+    rows = zip(date.cells, amount.cells, out.cells, into.cells, strict=True)
+    return all(any(sides) for day, size, *sides in rows if day and size)
 
 
 def _rank(column: Column, currency: Currency) -> tuple[bool, ...]:
@@ -126,10 +157,6 @@ def _rank(column: Column, currency: Currency) -> tuple[bool, ...]:
 def _named(
     amounts: list[Column], outs: list[Column], ins: list[Column], unnamed: list[Column], currency: Currency
 ) -> list[Formula]:
-    if outs and ins and (outs[0].sample or ins[0].sample):
-        covered = zip(outs[0].cells, ins[0].cells, *(one.cells for one in amounts[:1]), strict=True)
-        if not amounts or all(out or into or not amount for out, into, amount in covered):
-            return [Formula(None, outs[0], ins[0])]
     if amounts:
         best = [one for one in amounts if _rank(one, currency) == min(_rank(other, currency) for other in amounts)]
         fewest_gaps = min(one.cells.count("") for one in best)
@@ -180,7 +207,7 @@ def _could_be_money(column: Column, currency: Currency) -> bool:
     """An account's or a cheque's number has no sign and no decimals."""
     if column.kinds & {"number", "no_money", "foreign", "id"}:
         return False
-    has_figures = any(_FIGURE.search(cell) for cell in column.sample)
+    has_figures = any(_FIGURE.search(cell) and is_amount(cell) for cell in column.sample)
     return has_figures or any(
         (currency.exponent == 0 or isinstance(cell, Number)) and len(cell) < 10 for cell in column.sample
     )

@@ -29,6 +29,7 @@ _TAG = re.compile(r"<(/?)([\w.]+)\s*/?>")
 _VERBATIM = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
 _ENTITY = re.compile(r"&#?\w{1,8};")
 _DAY = re.compile(r"\d{8}|\d{4}-\d\d-\d\d")
+_ERROR = re.compile(r"<SEVERITY>ERROR\s*(?:</SEVERITY>\s*)?<MESSAGE>([^<]*)")
 _STATEMENTS = ("STMTRS", "CCSTMTRS", "INVSTMTRS")
 _BOOKED, _PENDING = "STMTTRN", "STMTTRNP"
 
@@ -72,6 +73,8 @@ def _read_row(statement: Statement, line: int, fields: Fields, amount_of: Amount
         statement.skipped.append(Remark(line, "Not booked yet"))
     elif vocabulary.summary_kind(name or memo or ""):
         statement.skipped.append(Remark(line, "A balance, not a transaction"))
+        if re.search("[1-9]", fields.get("TRNAMT", "")):
+            statement.warn(f"Line {line}, {shown(name or memo or '')}, was taken for a balance and left out.")
     elif "CORRECTFITID" in fields and fields.get("CORRECTACTION", "").upper() == "DELETE":
         statement.skipped.append(Remark(line, "It withdraws an earlier row"))
         statement.warn(f"Line {line} withdraws the row with the id {shown(fields['CORRECTFITID'])}. Delete that one.")
@@ -82,8 +85,8 @@ def _read_row(statement: Statement, line: int, fields: Fields, amount_of: Amount
 
 
 def _warn_of_oddities(statement: Statement, about: Fields, rows: list[Fields]) -> None:
-    has_debits = any(fields.get("TRNTYPE", "").upper() == "DEBIT" for fields in rows)
-    if has_debits and not statement.choices.signs and all(entry.amount > 0 for entry in statement.entries):
+    debits = [fields.get("TRNAMT", "") for fields in rows if fields.get("TRNTYPE", "").upper() == "DEBIT"]
+    if debits and not statement.choices.signs and not any("-" in amount for amount in debits):
         statement.warn("The file calls rows debits, but gives none a minus sign. They were read as money in.")
     for fields in rows:
         if "CURRENCY" in fields and not re.fullmatch(r"1([.,]0*)?", fields.get("CURRATE", "1")):
@@ -126,6 +129,8 @@ def _accounts(text: str) -> list[_Account]:
             (accounts[-1].about if row is None else row).setdefault(tag, value)
     if not is_whole:
         raise cut_off("</OFX>")
+    if not count and (error := _ERROR.search(text)):
+        raise InvalidInput(f"The file holds no statement, but the bank's error {shown(error[1].strip())}.")
     if not count and any("INVTRAN" in account.about for account in accounts):
         raise InvalidInput("The file holds only trades in securities, which are not read.")
     return accounts

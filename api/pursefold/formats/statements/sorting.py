@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 
 from pursefold.formats.statements import vocabulary
 from pursefold.formats.statements.columns import Words
@@ -46,8 +47,11 @@ class SortedRows:
 
     def sort(self, statement: Statement) -> None:
         skipped = [Remark(row.line, _OUTSIDE) for row in self._table.above if self._would_fit(row)]
+        pending = _in_pending_sections(self._table.body)
         for place, row in enumerate(self._table.body):
-            if reason := self._sort_one(place, row):
+            if place in pending and is_date(self._date.cells[place]):
+                skipped.append(Remark(row.line, "Not booked yet"))
+            elif reason := self._sort_one(place, row):
                 skipped.append(Remark(row.line, reason))
         statement.skipped += skipped
         for reason, why in _WORTH_A_WARNING.items():
@@ -126,6 +130,20 @@ def overlong_rows(table: Table, places: Sequence[int], money: Sequence[Column]) 
         )
 
     return {place for place in places if len(table.body[place].cells) > width and is_torn(table.body[place])}
+
+
+def _in_pending_sections(rows: Sequence[Row]) -> set[int]:
+    """The places under a title such as "Pending transactions", where another title stands over the booked ones."""
+    titles = {
+        place: kinds[0] == "pending"
+        for place, row in enumerate(rows)
+        if row.cells[0] and not any(row.cells[1:])
+        if (kinds := [kind for kind in ("pending", "booked") if vocabulary.mentions(kind, row.cells[0])])
+    }
+    if all(titles.values()):
+        return set()
+    sections = pairwise([*titles, len(rows)])
+    return {place for start, end in sections if titles[start] for place in range(start, end)}
 
 
 def _has_shifted(row: Row, is_inside: bool) -> bool:

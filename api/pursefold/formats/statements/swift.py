@@ -17,7 +17,7 @@ import mt940
 
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
-from pursefold.formats.statements.model import BadValue, Balance, Entry, Statement, require_room, shown
+from pursefold.formats.statements.model import BadValue, Balance, Entry, Remark, Statement, require_room, shown
 from pursefold.formats.statements.values import amounts_with, in_minor_units
 from pursefold.formats.tables.amounts import DecimalMark
 from pursefold.formats.tables.dates import DateOrder, read_date
@@ -31,6 +31,7 @@ _WRAPPED_TIME = re.compile(r":[0-5]\d:[0-5]\d(?:[ .,?/]|$)")  # the end of 16:25
 _END = re.compile(r"-(\}.*)?|\{.*")
 _BALANCE = re.compile(r"([CD])(\d{6})([A-Z]{3}) ?([\d,.]+)", re.IGNORECASE)
 _DECIMAL_POINT = re.compile(r"^([\d ]{6,10}[A-Z]{1,3}\d+)\.", re.IGNORECASE)
+_EXPECTED = re.compile(r"[\d ]{6,10}E[CD]")  # in MT942
 _LOST_ENTRY = re.compile(r".{0,5}\d{6}R?[CD][A-Z]?\d+,\d*[NSF][A-Z0-9]{3}.*")
 _KEYWORDS = "NAME|REMI|EREF|MARF|CSID|IBAN|BIC|BENM|ORDP|ISDT|TRTP|CNTP|ADDR|PURP|RTRN|ULTC|ULTD|PREF|ID"
 _SUBFIELD = re.compile(r"[>~<^]\d\d")
@@ -62,6 +63,9 @@ def read_mt940(text: str, statement: Statement) -> None:
     for page in statement.choose_part(by_account, "accounts"):
         read_before = len(statement.entries)
         for line, head, details in page.entries:
+            if _EXPECTED.match(head[0]):
+                statement.skipped.append(Remark(line, "Not booked yet"))
+                continue
             try:
                 statement.entries.append(_entry(statement, line, head, details))
             except BadValue as fault:

@@ -3,14 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
 from pursefold.domain.errors import TooLarge
 from pursefold.formats.statements import vocabulary
 from pursefold.formats.tables.amounts import is_amount
-from pursefold.formats.tables.dates import is_date
+from pursefold.formats.tables.dates import is_date, is_serial_day, serial_day
 from pursefold.formats.tables.rows import MOST_CELLS, MOST_COLUMNS, Row
 
 DATE_KINDS = frozenset({"booking_date", "trade_date", "value_date", "date"})
@@ -76,14 +76,14 @@ class Table:
         width = min(max(len(row.cells) for row in (*self.body, *filter(None, [self.header]))), MOST_COLUMNS)
         if width * len(self.body) > MOST_CELLS:
             raise TooLarge(f"A table may have at most {MOST_CELLS:,} cells, empty ones included. Split the file.")
-        return [
-            Column(
-                place,
-                self.header.cell(place) if self.header else "",
-                ["" if (cell := row.cell(place)) in BLANKS else cell for row in self.body],
-            )
-            for place in range(width)
-        ]
+        return list(map(self._column, range(width)))
+
+    def _column(self, place: int) -> Column:
+        cells = ["" if (cell := row.cell(place)) in BLANKS else cell for row in self.body]
+        column = Column(place, self.header.cell(place) if self.header else "", cells)
+        if "date" in column.kinds and not column.kinds & MONEY_KINDS and _share(is_serial_day, column.sample) > 0.5:
+            return replace(column, cells=[serial_day(cell) if is_serial_day(cell) else cell for cell in cells])
+        return column
 
     @property
     def layout(self) -> str:
@@ -110,6 +110,8 @@ def find_tables(rows: list[Row]) -> list[Table]:
     date_place, width = Counter(filter(None, shapes)).most_common(1)[0][0]
     start = next(place for place, shape in enumerate(shapes) if shape and shape[0] == date_place)
     while start and len(top[start - 1].cells) >= width and _has_figures(top[start - 1], width):
+        if shapes[start - 1] and not _DIGIT.search(top[start - 1].cell(date_place)):
+            break  # A title with the day and the balance.
         start -= 1  # A row whose date is damaged is no title.
     if start and _filled(top[start - 1]) > max(1, _filled(top[start]) // 2) and not _has_figures(top[start - 1], 0):
         return [Table(rows[: start - 1], rows[start - 1], rows[start:])]

@@ -24,7 +24,7 @@ from pursefold.formats.statements.model import (
     shown,
 )
 from pursefold.formats.statements.sorting import SortedRows, overlong_rows
-from pursefold.formats.statements.table import Column, Table
+from pursefold.formats.statements.table import MONEY_KINDS, Column, Table
 from pursefold.formats.statements.values import AmountReader, amount_reader, amounts_with, date_reader, if_readable
 from pursefold.formats.tables.amounts import decimal_marks
 
@@ -117,7 +117,14 @@ class _Reading:
         proven = list(self._proven(found))
         if proven:
             most = max(score for score, _, _ in proven)
-            return next((formula, balance) for score, formula, balance in proven if score == most)
+            formula, balance = next((formula, balance) for score, formula, balance in proven if score == most)
+            named = found.likely[0].columns[0]
+            if named.kinds & MONEY_KINDS and all(one.columns != formula.columns for one in found.likely):
+                self.statement.warn(
+                    f"The amounts are those under {shown(formula.columns[0].name)}, since the balance follows them "
+                    f"and not those under {shown(named.name)}."
+                )
+            return formula, balance
         if len(found.likely) > 1:
             cause = "The columns are ambiguous: no header or balance tells which holds money out and which money in."
             if found.likely[0].amount:
@@ -131,8 +138,8 @@ class _Reading:
         formulas = list(dict.fromkeys([*found.likely, *found.possible]))
         if found.fee and Role.FEE not in self.chosen:
             formulas += [replace(formula, fee=found.fee) for formula in formulas]
-        for balance in found.balances:
-            for formula in (one for one in formulas if balance not in one.columns):
+        for formula in formulas:
+            for balance in (one for one in found.balances if one not in formula.columns):
                 cells = [cell for column in (balance, *formula.columns) for cell in column.sample]
                 mark = self.statement.choices.decimal_mark or decimal_marks(cells, self.statement.currency.exponent)[0]
                 read = amounts_with(mark, self.statement.currency)

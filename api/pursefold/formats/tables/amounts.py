@@ -33,6 +33,7 @@ _PARTS = re.compile(r"(\D*?)((?:(?<![^\W\d])[.,])?\d(?:[\d.,' ]*\d)?)([.,]-{1,2}
 _TOKENS = re.compile(r"[^\W\d]+\.?|\S")
 _SAME_MARKS = str.maketrans(
     dict.fromkeys("\u2212\u2010\u2011\u2012\u2013\u2014\u25b2\u25b3", "-")  # minus, dashes, Japanese triangles
+    | {"\\": "¥"}  # Shift JIS has the yen sign where ASCII has the backslash
     | dict.fromkeys("\u2019\u02bc`", "'")
     | dict.fromkeys("\u200b\u200e\u200f\u202a\u202b\u202c\ufeff", "")  # these only steer the layout
 )

@@ -24,6 +24,7 @@ _FIRST_YEAR_OF_TWO_DIGITS = 1970
 _WORD = r"[^\W\d_]"
 # The time and its zone are passed over, so that a date stays the day that was written.
 _TIME = r"(?:(?:t|[ ,_-]+(?:(?:at|um|a|kl\.?) )?)\d\d?[:.h]\d\d.*|t\d{4,6}.*|z|[+-]\d\d:\d\d| ?\(\w+\)|\[[^\]]*\])?"
+_TIME_BEFORE_THE_YEAR = re.compile(r"^\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?,? | \d\d:\d\d:\d\d(?: [a-z]{3,4})?(?= \d{4}$)")
 _FIRST_WORD = re.compile(rf"({_WORD}+)[., ]+")
 _GAP = r"[ ./,'年月년월-]{1,3}"
 _NUMERIC = re.compile(rf"(\d{{1,4}}){_GAP}(\d\d?){_GAP}(\d{{1,4}})[.日일]?(?: ?[r\u0433]\.)?{_TIME}")
@@ -41,7 +42,7 @@ def read_date(text: str, order: DateOrder) -> dt.date | None:
     """A date that names its month, or starts with a year of four digits, reads the same in every order."""
     if len(text) > _LONGEST:
         return None
-    text = name_key(text)
+    text = _TIME_BEFORE_THE_YEAR.sub("", name_key(text))
     if (
         (first := _FIRST_WORD.match(text))
         and first[1] in _weekdays()
@@ -60,6 +61,15 @@ def read_date(text: str, order: DateOrder) -> dt.date | None:
 
 def is_date(text: str) -> bool:
     return any(read_date(text, order) for order in DateOrder)
+
+
+def is_serial_day(text: str) -> bool:
+    """Whether it could be a spreadsheet's number for a day in the first half of this century."""
+    return re.fullmatch(r"\d{5}(\.\d+)?", text) is not None and 36_526 <= int(text[:5]) < 54_789
+
+
+def serial_day(text: str) -> str:
+    return str(dt.date(1899, 12, 30) + dt.timedelta(days=int(text[:5])))
 
 
 def date_orders(cells: Iterable[str]) -> list[DateOrder]:
