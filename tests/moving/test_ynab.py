@@ -78,8 +78,8 @@ def test_the_report_names_what_differs_or_is_missing(user):
 
 def test_what_the_file_cannot_settle_is_asked(user):
     rows = lines(REGISTER, "Bank,,01/02/2026,Shop,,Living,Food,,€1.234,,Cleared")
-    assert "Set decimal_mark to point or comma" in refusal(user, rows)
-    assert "Set date_order to day_first or month_first" in refusal(user, rows, decimal_mark="comma")
+    assert 'Set decimal_mark to "point" or "comma"' in refusal(user, rows)
+    assert 'to "day_first" or "month_first"' in refusal(user, rows, decimal_mark="comma")
     home = Moved(user, rows, decimal_mark="comma", date_order="day_first")
     assert (home.report["currency"], home.register()) == ("EUR", [("2026-02-01", "Bank", "Shop", "-1234.00", "Food")])
 

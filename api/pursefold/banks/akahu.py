@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 from pydantic import Field
 
 from pursefold.banks.errors import BankError, Trouble
-from pursefold.banks.protocol import About, Balance, BankRow, Credentials, Entry, Feed, Feeds, RemoteAccount
+from pursefold.banks.protocol import About, Balance, BankRow, Credentials, Feed, Feeds, FormEntry, RemoteAccount
 from pursefold.banks.replies import (
     Amount,
     Cursor,
@@ -92,8 +92,8 @@ class Akahu:
         "https://my.akahu.nz/",
         "Connect your banks at Akahu and make a personal app there. An app covers one person's banks.",
         [
-            Entry("app_token", "App ID token", "It starts with app_token_."),
-            Entry("user_token", "User access token", "It starts with user_token_."),
+            FormEntry("app_token", "App ID token", "It starts with app_token_."),
+            FormEntry("user_token", "User access token", "It starts with user_token_."),
         ],
     )
 

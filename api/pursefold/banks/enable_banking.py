@@ -15,7 +15,7 @@ from joserfc.jwk import RSAKey
 
 from pursefold.banks import europe
 from pursefold.banks.errors import BankError, Trouble, not_listed
-from pursefold.banks.protocol import About, Balance, Bank, BankRow, Credentials, Entry, Feed, Feeds, RemoteAccount
+from pursefold.banks.protocol import About, Balance, Bank, BankRow, Credentials, Feed, Feeds, FormEntry, RemoteAccount
 from pursefold.banks.replies import (
     Cursor,
     Day,
@@ -131,8 +131,8 @@ class EnableBanking:
         "Register a production application in Enable Banking's control panel, with the redirect address below, "
         "and activate it by linking your own accounts there.",
         [
-            Entry("application_id", "Application id"),
-            Entry("private_key", "Private key", "All the text of the application's .pem file.", multiline=True),
+            FormEntry("application_id", "Application id"),
+            FormEntry("private_key", "Private key", "All the text of the application's .pem file.", multiline=True),
         ],
     )
     countries: tuple[str, ...] = europe.EEA

@@ -12,7 +12,7 @@ from pydantic.alias_generators import to_camel
 
 from pursefold.banks import europe
 from pursefold.banks.errors import BankError, Trouble
-from pursefold.banks.protocol import About, Balance, Bank, BankRow, Credentials, Entry, Feed, Feeds, RemoteAccount
+from pursefold.banks.protocol import About, Balance, Bank, BankRow, Credentials, Feed, Feeds, FormEntry, RemoteAccount
 from pursefold.banks.replies import (
     Day,
     Id,
@@ -158,7 +158,7 @@ class GoCardless:
         "Europe and the United Kingdom; closed to new customers",
         "https://bankaccountdata.gocardless.com/",
         "If you already have a Bank Account Data login, make a user secret there.",
-        [Entry("secret_id", "Secret id"), Entry("secret_key", "Secret key")],
+        [FormEntry("secret_id", "Secret id"), FormEntry("secret_key", "Secret key")],
     )
     countries: tuple[str, ...] = (*europe.EEA, "GB")
 

@@ -12,7 +12,7 @@ from pydantic import ConfigDict
 from pydantic.alias_generators import to_camel
 
 from pursefold.banks.errors import BankError, Trouble
-from pursefold.banks.protocol import About, Balance, BankRow, Credentials, Entry, Feed, Feeds, RemoteAccount
+from pursefold.banks.protocol import About, Balance, BankRow, Credentials, Feed, Feeds, FormEntry, RemoteAccount
 from pursefold.banks.replies import (
     Amount,
     Cursor,
@@ -148,9 +148,9 @@ class Pluggy:
         "https://dashboard.pluggy.ai/",
         "Make an application in Pluggy's dashboard and connect your banks to it. Each connection is an item.",
         [
-            Entry("client_id", "Client id"),
-            Entry("client_secret", "Client secret"),
-            Entry("items", "Item ids", "One for each bank login.", multiline=True),
+            FormEntry("client_id", "Client id"),
+            FormEntry("client_secret", "Client secret"),
+            FormEntry("items", "Item ids", "One for each bank login.", multiline=True),
         ],
     )
 

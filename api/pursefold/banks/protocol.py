@@ -13,7 +13,7 @@ from pursefold.banks.wire import Wire
 Credentials = Mapping[str, str]
 
 
-class Entry(NamedTuple):
+class FormEntry(NamedTuple):
     """One thing that the owner copies from the provider into the linking form."""
 
     name: str
@@ -28,7 +28,7 @@ class About(NamedTuple):
     region: str
     site: str  # where the owner gets the entries, and mends a bank login
     how: str
-    entries: Sequence[Entry]
+    entries: Sequence[FormEntry]
 
 
 class RemoteAccount(NamedTuple):

@@ -9,7 +9,7 @@ from urllib.parse import SplitResult, unquote, urljoin, urlsplit
 from pydantic import AliasChoices, Field
 
 from pursefold.banks.errors import BankError, Trouble
-from pursefold.banks.protocol import About, Balance, BankRow, Credentials, Entry, Feed, Feeds, RemoteAccount
+from pursefold.banks.protocol import About, Balance, BankRow, Credentials, Feed, Feeds, FormEntry, RemoteAccount
 from pursefold.banks.replies import (
     Amount,
     Id,
@@ -95,7 +95,7 @@ class SimpleFin:
         "United States and Canada",
         "https://bridge.simplefin.org/simplefin/create",
         "Connect your banks at the SimpleFIN Bridge, which is a paid service, and make a setup token there.",
-        [Entry("setup_token", "Setup token", "A token works once.", multiline=True)],
+        [FormEntry("setup_token", "Setup token", "A token works once.", multiline=True)],
     )
 
     def connect(self, wire: Wire, entered: Mapping[str, str]) -> Credentials:

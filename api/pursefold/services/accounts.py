@@ -34,6 +34,8 @@ from pursefold.services.transactions.saving import remove_transactions, save
 from pursefold.store.sql import same_budget
 from pursefold.store.tables.ledger import Account, Line, Payee, Transaction
 
+STARTING_BALANCE = "Starting Balance"  # its payee
+
 
 class AccountView(Result):
     id: str
@@ -145,7 +147,7 @@ def delete_account(change: Change, request: AccountToDelete) -> Deleted:
 
 def add_starting_balance(change: Change, account: Account, day: date, amount: int) -> None:
     line = DraftLine(amount, None if account.off_budget else starting_balances_category(change).id)
-    payee = resolve_or_create(change, Payee, "Starting Balance")
+    payee = resolve_or_create(change, Payee, STARTING_BALANCE)
     save(change, Draft(account.id, day, [line], payee_id=payee.id, cleared=True))
 
 

@@ -5,8 +5,8 @@ from datetime import date
 import pytest
 
 from pursefold.domain.errors import InvalidInput, TooLarge
+from pursefold.formats.ambiguity import Ambiguous
 from pursefold.formats.statements import model
-from pursefold.formats.statements.model import Ambiguous
 from tests.support.statements import ROWS, amounts, as_camt, as_mt940, as_ofx, as_qif, booked, read
 
 

@@ -5,7 +5,8 @@ from datetime import date
 import pytest
 
 from pursefold.domain.errors import InvalidInput
-from pursefold.formats.statements.model import Ambiguous, Role, Signs
+from pursefold.formats.ambiguity import Ambiguous
+from pursefold.formats.statements.model import ColumnRole, Signs
 from pursefold.formats.tables.dates import DateOrder
 from tests.support.statements import amounts, as_xlsx, read
 
@@ -177,9 +178,9 @@ def test_the_payee_is_the_other_party_and_wrapped_lines_join_the_notes():
 
 def test_choices_overrule_what_was_found():
     text = table("Date,Text,Amount,Other / D1,A,-1.00,2.00")
-    assert amounts(text, columns={Role.AMOUNT: "other"}, signs=Signs.REVERSED) == [-200]
+    assert amounts(text, columns={ColumnRole.AMOUNT: "other"}, signs=Signs.REVERSED) == [-200]
     with pytest.raises(InvalidInput, match=r'no column "Sum"\. It has: "Date", "Text"'):
-        read(text, columns={Role.AMOUNT: "Sum"})
+        read(text, columns={ColumnRole.AMOUNT: "Sum"})
 
 
 def test_of_several_sheets_with_rows_one_is_chosen():

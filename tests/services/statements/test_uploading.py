@@ -100,6 +100,21 @@ def test_the_stated_balance_is_compared_with_the_account(home):
     assert upload(home, as_ofx(ROWS, balance="952.94")).json()["warnings"] == []
 
 
+def test_rows_older_than_the_starting_balance_are_warned_of_or_taken_out_of_it(home, web):
+    account = home.post("/accounts", name="Giro", starting_balance="952.94", starting_date="2026-03-31")
+    before, text = home.rows(), as_ofx(ROWS, balance="952.94")
+    assert "count twice: import with keep_balance" in upload(home, text, "Giro", query={"dry_run": True}).text
+    page = web.post(f"/budgets/{home.id}/accounts/{account['id']}/import", files={"file": ("a", text.encode())})
+    assert "so that they do not count twice" in page.text
+
+    (warning,) = upload(home, text, "Giro", keep_balance="true").json()["warnings"]
+    assert "later than 3 new rows. It becomes 100.00 on 2026-03-02" in warning
+    first = home.rows()[-1]
+    assert (first["date"], first["amount"], home.balances()["Giro"]) == ("2026-03-02", "100.00", "952.94")
+    home.post(f"/changes/{home.items('/changes')[0]['id']}/undo")
+    assert home.rows() == before
+
+
 def test_an_encoding_can_be_named(home):
     upload(home, "Date;Payee;Amount\n2026-03-14;Łódź;-1".encode("cp1250"), encoding="windows-1250")
     assert home.rows()[0]["payee"] == "Łódź"

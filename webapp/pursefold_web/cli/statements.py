@@ -34,6 +34,9 @@ def statement(
     skip_lines: Annotated[str | None, typer.Option(help="Lines to leave out, as in 3,17.")] = None,
     keep_apart: Annotated[str | None, typer.Option(help="Rows whose doubtful match is wrong, as in 3,17.")] = None,
     skip_deleted: Annotated[bool, typer.Option("--skip-deleted", help="Leave out rows that were deleted.")] = False,
+    keep_balance: Annotated[
+        bool, typer.Option("--keep-balance", help="Take rows older than the starting balance out of it.")
+    ] = False,
     encoding: Annotated[str | None, typer.Option(help="Such as windows-1250, if accents come out wrong.")] = None,
 ) -> None:
     """Import a bank statement into an account."""

@@ -12,8 +12,8 @@ from starlette.datastructures import FormData, UploadFile
 
 from pursefold.domain import limits
 from pursefold.domain.errors import NotFound
+from pursefold.formats.ambiguity import Ambiguous
 from pursefold.formats.apps.recognizing import MOST_FILES, Upload
-from pursefold.formats.apps.sheets import Ambiguous
 from pursefold.formats.records import Progress
 from pursefold.services.archive.exporting import download_archive
 from pursefold.services.core.caller import Caller

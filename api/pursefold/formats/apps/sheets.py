@@ -13,6 +13,7 @@ from babel.numbers import is_currency
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.money import Currency
 from pursefold.domain.text import name_key, quoted
+from pursefold.formats.ambiguity import Ambiguous
 from pursefold.formats.apps.building import Builder, Move, Options
 from pursefold.formats.remarks import Remarks
 from pursefold.formats.tables.amounts import DecimalMark, decimal_marks, read_amount
@@ -22,12 +23,6 @@ from pursefold.formats.tables.rows import Row
 _ROWS_ABOVE_THE_HEADINGS = 30
 # The signs that one currency has to itself.
 _CURRENCY_SIGNS = {"€": "EUR", "£": "GBP", "₹": "INR", "₪": "ILS", "₩": "KRW", "₱": "PHP", "R$": "BRL", "zł": "PLN"}
-
-
-class Ambiguous(InvalidInput):
-    def __init__(self, cause: str, option: str, choices: Sequence[str]) -> None:
-        super().__init__(f"{cause} Set {option} to {' or '.join(choices)}.")
-        self.cause, self.option = cause, option
 
 
 @dataclass(frozen=True, eq=False)

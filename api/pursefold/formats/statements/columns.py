@@ -6,12 +6,13 @@ from itertools import filterfalse
 
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.text import name_key
+from pursefold.formats.ambiguity import Ambiguous
 from pursefold.formats.statements import vocabulary
-from pursefold.formats.statements.model import Ambiguous, Role, Statement, listed, shown
+from pursefold.formats.statements.model import ColumnRole, Statement, listed, shown
 from pursefold.formats.statements.table import Column, Table
 
 NO_COLUMN = "none"
-Chosen = dict[Role, Column | None]
+Chosen = dict[ColumnRole, Column | None]
 
 _MANY_PENDING = 10
 
@@ -22,7 +23,7 @@ def chosen_columns(statement: Statement, table: Table) -> Chosen:
 
 def date_column(statement: Statement, table: Table, chosen: Chosen) -> Column:
     """The day of booking or, failing that, of the transaction; the value date only if there is no other."""
-    if column := chosen.get(Role.DATE):
+    if column := chosen.get(ColumnRole.DATE):
         return column
     dated = [column for column in table.columns if column.holds_dates and column not in chosen.values()]
     dated = dated or [column for column in table.columns if column.sample and "date" in column.kinds][:1]
@@ -63,7 +64,7 @@ class Words:
 def word_columns(table: Table, chosen: Chosen, taken: Iterable[Column | None]) -> Words:
     used = {*taken, *chosen.values()}
     free = [column for column in table.columns if column.sample and column not in used and not column.holds_dates]
-    status = chosen.get(Role.STATUS, _status_column(free))
+    status = chosen.get(ColumnRole.STATUS, _status_column(free))
     texts = [one for one in free if (one.holds_text or "description" in one.kinds) and not _holds_directions(one)]
     texts = [one for one in texts if not (status and one.place == status.place)]
 
@@ -81,12 +82,12 @@ def word_columns(table: Table, chosen: Chosen, taken: Iterable[Column | None]) -
     if not named("payer"):
         ins = outs
     notes = [column for column in texts if column in memos or (column in descriptions and not _is_constant(column))]
-    if Role.PAYEE in chosen:
-        outs = ins = list(filter(None, [chosen[Role.PAYEE]]))
-    if Role.NOTES in chosen:
-        notes = list(filter(None, [chosen[Role.NOTES]]))
+    if ColumnRole.PAYEE in chosen:
+        outs = ins = list(filter(None, [chosen[ColumnRole.PAYEE]]))
+    if ColumnRole.NOTES in chosen:
+        notes = list(filter(None, [chosen[ColumnRole.NOTES]]))
     ids = (one for one in free if "id" in one.kinds and 2 * len(set(one.sample)) > len(one.sample))
-    return Words(outs, ins, notes, status, chosen.get(Role.ID, next(ids, None)))
+    return Words(outs, ins, notes, status, chosen.get(ColumnRole.ID, next(ids, None)))
 
 
 def _status_column(columns: Sequence[Column]) -> Column | None:

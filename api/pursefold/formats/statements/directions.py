@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
+from pursefold.formats.ambiguity import Ambiguous
 from pursefold.formats.statements import vocabulary
 from pursefold.formats.statements.formulas import Formula
-from pursefold.formats.statements.model import Ambiguous, BadValue, Entry, Signs, Statement, shown
+from pursefold.formats.statements.model import BadValue, Entry, Signs, Statement, shown
 from pursefold.formats.statements.table import Column, Table
 from pursefold.formats.statements.values import AmountReader, if_readable
 from pursefold.formats.tables.amounts import written_amount

@@ -10,7 +10,7 @@ from babel.numbers import is_currency
 from pursefold.domain.money import Currency
 from pursefold.formats.statements import vocabulary
 from pursefold.formats.statements.columns import Chosen
-from pursefold.formats.statements.model import Role
+from pursefold.formats.statements.model import ColumnRole
 from pursefold.formats.statements.table import MONEY_KINDS, Column, Table
 from pursefold.formats.tables.amounts import is_amount, written_amount
 from pursefold.formats.tables.rows import Number
@@ -36,8 +36,8 @@ class Formula:
         return list(filter(None, (self.amount, self.out, self.into)))
 
     @property
-    def roles(self) -> dict[Role, Column]:
-        roles = (Role.AMOUNT, Role.OUT, Role.IN, Role.SIGN, Role.FEE)
+    def roles(self) -> dict[ColumnRole, Column]:
+        roles = (ColumnRole.AMOUNT, ColumnRole.OUT, ColumnRole.IN, ColumnRole.SIGN, ColumnRole.FEE)
         columns = (self.amount, self.out, self.into, self.sign, self.fee)
         return {role: column for role, column in zip(roles, columns, strict=True) if column}
 
@@ -58,26 +58,29 @@ class Candidates:
 def candidates(table: Table, chosen: Chosen, date: Column, currency: Currency) -> Candidates:
     free = [one for one in table.columns if one is not date and one not in chosen.values()]
     free = [one for one in free if one.holds_amounts or not one.sample or _is_damaged_side(one, free)]
-    by_role: dict[Role | None, list[Column]] = {}
+    by_role: dict[ColumnRole | None, list[Column]] = {}
     for column in free:
         by_role.setdefault(_role_named(column), []).append(column)
-    if Role.AMOUNT not in by_role:  # Whole numbers under "Into account" are money if they fill the other side's gaps.
+    if (
+        ColumnRole.AMOUNT not in by_role
+    ):  # Whole numbers under "Into account" are money if they fill the other side's gaps.
         for column in by_role.get(None, []):
             if (side := _side_named(column)) and _has_other_side(column, free):
                 by_role.setdefault(side, []).append(column)
     unnamed = [one for one in by_role.get(None, ()) if _could_be_money(one, currency)]
     unnamed = (unnamed or [one for one in by_role.get(None, ()) if one.sample and not one.kinds])[:_MOST_TRIED]
     amounts, balances, fees = (
-        [one for one in by_role.get(role, ()) if one.sample] for role in (Role.AMOUNT, Role.BALANCE, Role.FEE)
+        [one for one in by_role.get(role, ()) if one.sample]
+        for role in (ColumnRole.AMOUNT, ColumnRole.BALANCE, ColumnRole.FEE)
     )
     outs, ins = (
         sorted(by_role.get(role, ()), key=lambda one: (_rank(one, currency), not one.sample))
-        for role in (Role.OUT, Role.IN)
+        for role in (ColumnRole.OUT, ColumnRole.IN)
     )
 
-    if chosen.get(Role.AMOUNT) or chosen.get(Role.OUT) or chosen.get(Role.IN):
-        amount = chosen.get(Role.AMOUNT)
-        out, into = chosen.get(Role.OUT, next(iter(outs), None)), chosen.get(Role.IN, next(iter(ins), None))
+    if chosen.get(ColumnRole.AMOUNT) or chosen.get(ColumnRole.OUT) or chosen.get(ColumnRole.IN):
+        amount = chosen.get(ColumnRole.AMOUNT)
+        out, into = chosen.get(ColumnRole.OUT, next(iter(outs), None)), chosen.get(ColumnRole.IN, next(iter(ins), None))
         likely, possible = [Formula(amount) if amount else Formula(None, out, into)], []
     else:
         guesses = list(_guesses(unnamed))
@@ -87,14 +90,14 @@ def candidates(table: Table, chosen: Chosen, date: Column, currency: Currency) -
             else _named(amounts, outs, ins, unnamed, currency) or _plainest(guesses)
         )
         possible = [*(Formula(one) for one in amounts[:_MOST_TRIED]), *guesses]
-    sign = chosen.get(Role.SIGN, _sign_column(table, chosen))
-    fee = chosen.get(Role.FEE, next(iter(fees), None))
+    sign = chosen.get(ColumnRole.SIGN, _sign_column(table, chosen))
+    fee = chosen.get(ColumnRole.FEE, next(iter(fees), None))
     likely, possible = (
-        [replace(one, sign=sign if one.amount else None, fee=chosen.get(Role.FEE)) for one in some]
+        [replace(one, sign=sign if one.amount else None, fee=chosen.get(ColumnRole.FEE)) for one in some]
         for some in (likely, possible)
     )
-    named_balance = chosen.get(Role.BALANCE, next(iter(balances), None))
-    tried = list(filter(None, [named_balance])) if Role.BALANCE in chosen else (balances or unnamed)[:_MOST_TRIED]
+    named_balance = chosen.get(ColumnRole.BALANCE, next(iter(balances), None))
+    tried = list(filter(None, [named_balance])) if ColumnRole.BALANCE in chosen else (balances or unnamed)[:_MOST_TRIED]
     return Candidates(likely, possible, tried, named_balance, fee)
 
 
@@ -103,24 +106,24 @@ def currency_named(column: Column) -> str | None:
     return next((code for code in codes if code != column.header and is_currency(code)), None)
 
 
-def _role_named(column: Column) -> Role | None:
+def _role_named(column: Column) -> ColumnRole | None:
     kinds = column.kinds
     if "balance" in kinds:
-        return Role.BALANCE
+        return ColumnRole.BALANCE
     if "no_money" in kinds and "amount" not in kinds:
         return None
     if "fee" in kinds and not re.search(r"\b(incl|inkl|after|with)", column.header, re.IGNORECASE):
-        return Role.FEE
+        return ColumnRole.FEE
     may_be_a_number = "number" in kinds and column.sample and not any(map(_FIGURE.search, column.sample))
     if not may_be_a_number and (side := _side_named(column)):
         return side
-    return Role.AMOUNT if kinds & {"amount", "own_amount"} or {"in", "out"} <= kinds else None
+    return ColumnRole.AMOUNT if kinds & {"amount", "own_amount"} or {"in", "out"} <= kinds else None
 
 
-def _side_named(column: Column) -> Role | None:
+def _side_named(column: Column) -> ColumnRole | None:
     # "Amount in EUR" is not money in, and "Credit card number" no money at all.
     is_in = "in" in column.kinds and not re.search(r"amount in\s+[^\s(\[]|credit card", column.header, re.IGNORECASE)
-    return None if ("out" in column.kinds) == is_in else Role.IN if is_in else Role.OUT
+    return None if ("out" in column.kinds) == is_in else ColumnRole.IN if is_in else ColumnRole.OUT
 
 
 def _has_other_side(column: Column, others: Sequence[Column]) -> bool:
@@ -133,7 +136,7 @@ def _has_other_side(column: Column, others: Sequence[Column]) -> bool:
 
 def _is_damaged_side(column: Column, others: Sequence[Column]) -> bool:
     """Money out or in that cannot be read must be refused, not passed over in favour of the other side."""
-    return _role_named(column) in (Role.OUT, Role.IN) and _has_other_side(column, others)
+    return _role_named(column) in (ColumnRole.OUT, ColumnRole.IN) and _has_other_side(column, others)
 
 
 def _sides_suffice(out: Column, into: Column, amounts: list[Column], date: Column, currency: Currency) -> bool:

@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 from pursefold.domain.errors import InvalidInput, TooLarge
 from pursefold.domain.money import Currency
 from pursefold.domain.text import name_key, quoted
+from pursefold.formats.ambiguity import Ambiguous
 from pursefold.formats.tables.amounts import DecimalMark
 from pursefold.formats.tables.dates import DateOrder
 
@@ -19,7 +20,7 @@ _MOST_NAMED = 10
 _MOST_QUOTED = 60
 
 
-class Role(StrEnum):
+class ColumnRole(StrEnum):
     """What a table's column is used for."""
 
     DATE = "date"
@@ -47,7 +48,7 @@ class Choices:
     date_order: DateOrder | None = None
     decimal_mark: DecimalMark | None = None
     signs: Signs | None = None
-    columns: Mapping[Role, str] = field(default_factory=dict)  # a header, a number from 1, or "none"
+    columns: Mapping[ColumnRole, str] = field(default_factory=dict)  # a header, a number from 1, or "none"
     part: str | None = None  # one of a file's accounts, sheets or currencies
     skip_lines: frozenset[int] = frozenset()
     # From earlier files of this layout. They give way to a file that shows otherwise.
@@ -92,7 +93,7 @@ class Statement:
     decimal_mark: DecimalMark | None = None
     headers: Sequence[str] = ()
     first_cells: Sequence[str] = ()
-    columns: dict[Role, int] = field(default_factory=dict)
+    columns: dict[ColumnRole, int] = field(default_factory=dict)
     parts: Sequence[str] = ()
     part: str | None = None
 
@@ -134,14 +135,6 @@ class Statement:
             cause = f"The file holds {len(parts):,} {plural}, and one is imported at a time."
             raise Ambiguous(cause, "part", self.parts[:_MOST_NAMED])
         return parts[self.part]
-
-
-class Ambiguous(InvalidInput):
-    """The file can be read in several ways, and an option settles it."""
-
-    def __init__(self, cause: str, option: str, answers: Sequence[str]) -> None:
-        super().__init__(f"{cause} Set {option} to {' or '.join(map(quoted, answers))}.")
-        self.cause, self.option, self.answers = cause, option, list(map(str, answers))
 
 
 class Unreadable(InvalidInput):

@@ -9,16 +9,16 @@ from dataclasses import replace
 from babel.numbers import is_currency
 
 from pursefold.domain.errors import InvalidInput
+from pursefold.formats.ambiguity import Ambiguous
 from pursefold.formats.statements import running
 from pursefold.formats.statements.columns import Words, chosen_columns, date_column, word_columns
 from pursefold.formats.statements.directions import Amounts, question_signs
 from pursefold.formats.statements.formulas import Candidates, Formula, candidates, currency_named
 from pursefold.formats.statements.model import (
-    Ambiguous,
     BadValue,
     Balance,
+    ColumnRole,
     Entry,
-    Role,
     Statement,
     lines_named,
     shown,
@@ -70,7 +70,7 @@ class _Reading:
         statement.first_cells = [next(iter(column.sample), "") for column in table.columns]
         self.chosen = chosen_columns(statement, table)
         self.date = date_column(statement, table, self.chosen)
-        statement.columns[Role.DATE] = self.date.place
+        statement.columns[ColumnRole.DATE] = self.date.place
 
     def read(self) -> None:
         table, statement = self.table, self.statement
@@ -136,7 +136,7 @@ class _Reading:
         """The formulas that a balance bears out, the likeliest first."""
         places = [place for place, day in enumerate(self.date.cells[:_ROWS_TRIED]) if day]
         formulas = list(dict.fromkeys([*found.likely, *found.possible]))
-        if found.fee and Role.FEE not in self.chosen:
+        if found.fee and ColumnRole.FEE not in self.chosen:
             formulas += [replace(formula, fee=found.fee) for formula in formulas]
         for formula in formulas:
             for balance in (one for one in found.balances if one not in formula.columns):
@@ -234,11 +234,11 @@ class _Reading:
     def _report(self, formula: Formula, balance: Column | None, words: Words) -> None:
         roles = {
             **formula.roles,
-            Role.BALANCE: balance,
-            Role.PAYEE: next(iter(words.payees_out), None),
-            Role.NOTES: next((one for one in words.notes if one not in words.payees_out[:1]), None),
-            Role.STATUS: words.status,
-            Role.ID: words.id,
+            ColumnRole.BALANCE: balance,
+            ColumnRole.PAYEE: next(iter(words.payees_out), None),
+            ColumnRole.NOTES: next((one for one in words.notes if one not in words.payees_out[:1]), None),
+            ColumnRole.STATUS: words.status,
+            ColumnRole.ID: words.id,
         }
         self.statement.columns |= {role: column.place for role, column in roles.items() if column}
         for column in formula.columns:

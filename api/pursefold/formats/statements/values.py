@@ -7,7 +7,8 @@ from functools import cache, lru_cache
 
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.money import Currency
-from pursefold.formats.statements.model import Ambiguous, BadValue, Statement, shown
+from pursefold.formats.ambiguity import Ambiguous
+from pursefold.formats.statements.model import BadValue, Statement, shown
 from pursefold.formats.tables.amounts import DecimalMark, decimal_marks, is_amount, read_amount
 from pursefold.formats.tables.dates import DateOrder, date_orders, is_date, read_date
 

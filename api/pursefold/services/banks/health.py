@@ -28,7 +28,7 @@ class Remedy(StrEnum):
     IMPORT_FILE = "import_file"
 
 
-class Problem(Result):
+class SyncProblem(Result):
     message: str
     """It may quote the provider."""
     step: str
@@ -58,15 +58,15 @@ _REMEDIES = {
 }
 
 
-def problem(link: BankLink, message: str, remedy: Remedy, retry_at: dt.datetime | None = None) -> Problem:
+def problem(link: BankLink, message: str, remedy: Remedy, retry_at: dt.datetime | None = None) -> SyncProblem:
     step = _STEPS[remedy].format(provider=PROVIDERS[link.provider].about.title)
     if retry_at:
         wait = max(retry_at - clock.now(), dt.timedelta(minutes=1))
         step += f" The next try can be {format_timedelta(wait, add_direction=True, locale='en')}."
-    return Problem(message=message, step=step, remedy=remedy, retry_at=retry_at)
+    return SyncProblem(message=message, step=step, remedy=remedy, retry_at=retry_at)
 
 
-def link_problem(link: BankLink) -> Problem | None:
+def link_problem(link: BankLink) -> SyncProblem | None:
     if awaits_consent(link):
         return problem(link, "No bank has given its consent yet.", Remedy.CONSENT)
     if link.consent_ends_at and (ending := _ending(link.consent_ends_at)):
@@ -76,7 +76,7 @@ def link_problem(link: BankLink) -> Problem | None:
     return None
 
 
-def failure_of(link: BankLink, account: BankAccount) -> Problem | None:
+def failure_of(link: BankLink, account: BankAccount) -> SyncProblem | None:
     """Why its last sync failed, if it did."""
     if account.trouble is None:
         return None
@@ -86,7 +86,7 @@ def failure_of(link: BankLink, account: BankAccount) -> Problem | None:
     return problem(link, account.message or "", remedy, retry_at)
 
 
-def account_problems(link: BankLink, account: BankAccount) -> Iterator[Problem]:
+def account_problems(link: BankLink, account: BankAccount) -> Iterator[SyncProblem]:
     if failure := failure_of(link, account):
         yield failure
     elif account.consent_ends_at and (ending := _ending(account.consent_ends_at)):

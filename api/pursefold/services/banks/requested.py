@@ -6,7 +6,7 @@ from functools import partial
 
 from sqlmodel import col
 
-from pursefold.services.banks.health import Problem
+from pursefold.services.banks.health import SyncProblem
 from pursefold.services.banks.stored import feeding
 from pursefold.services.banks.syncing import Outcome, sync_link
 from pursefold.services.core.context import Context, reading
@@ -34,7 +34,7 @@ class AccountSynced(Result):
     removed: int = 0
     """Pending rows that the bank has dropped."""
     change_id: str | None = None
-    problem: Problem | None
+    problem: SyncProblem | None
     """Why nothing was fetched."""
     remark: str | None
 

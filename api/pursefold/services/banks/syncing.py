@@ -16,7 +16,7 @@ from pursefold.banks.providers import PROVIDERS
 from pursefold.banks.wire import DEADLINE
 from pursefold.domain.errors import Refusal
 from pursefold.domain.money import Currency
-from pursefold.services.banks.health import Problem, Remedy, failure_of, problem
+from pursefold.services.banks.health import Remedy, SyncProblem, failure_of, problem
 from pursefold.services.banks.links import awaits_consent
 from pursefold.services.banks.posting import Posted, post, received_from
 from pursefold.services.banks.progress import Errand, Fields, after_failure, after_success, errand_for
@@ -39,7 +39,7 @@ Snapshots = Callable[[], AbstractContextManager[Context]]
 class Outcome(NamedTuple):
     account_id: str
     posted: Posted | None = None
-    problem: Problem | None = None
+    problem: SyncProblem | None = None
     remark: str | None = None
 
 
@@ -53,7 +53,9 @@ def sync_link(site: Site, snapshot: Snapshots, link_id: str, is_wanted: Callable
         if link is None:
             return []
         if not is_held:
-            busy = Problem(message="It is being synced just now.", step="Look again in a minute.", remedy=Remedy.WAIT)
+            busy = SyncProblem(
+                message="It is being synced just now.", step="Look again in a minute.", remedy=Remedy.WAIT
+            )
             return [Outcome(source.account_id or "", problem=busy) for source in sources]
         return list(_Sync(site, link, context.currency).run(errands))
 

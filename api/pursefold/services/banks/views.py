@@ -9,7 +9,7 @@ from sqlmodel import col
 from pursefold.banks.providers import PROVIDERS
 from pursefold.domain import limits
 from pursefold.services.balances import balances_on
-from pursefold.services.banks.health import Problem, account_problems, link_problem
+from pursefold.services.banks.health import SyncProblem, account_problems, link_problem
 from pursefold.services.banks.stored import currency_obstacle, feeding, owned_link
 from pursefold.services.core.context import Context
 from pursefold.services.core.models import Money, NoInput, Page, Result
@@ -37,7 +37,7 @@ class BankAccountView(Result):
     """Of the rows that the bank's balance counts: the cleared ones and, at some banks, the pending ones."""
     awaits_opening_balance: bool
     remark: str | None
-    problems: list[Problem]
+    problems: list[SyncProblem]
 
 
 class BankLinkView(Result):
@@ -49,14 +49,14 @@ class BankLinkView(Result):
     country: str | None
     bank: str | None
     consent_ends_at: dt.datetime | None
-    problem: Problem | None
+    problem: SyncProblem | None
     accounts: list[BankAccountView]
 
 
 class Attention(Result):
     link_id: str
     name: str
-    problem: Problem
+    problem: SyncProblem
 
 
 @reads

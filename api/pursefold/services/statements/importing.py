@@ -8,7 +8,8 @@ from pursefold.domain.access import Access
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.matching import Incoming
 from pursefold.domain.text import counted, quoted
-from pursefold.formats.statements.model import Ambiguous, Choices, Statement
+from pursefold.formats.ambiguity import Ambiguous
+from pursefold.formats.statements.model import Choices, Statement
 from pursefold.services.core.caller import Caller, require_access
 from pursefold.services.core.change import Change
 from pursefold.services.core.context import Context, reading
@@ -16,14 +17,15 @@ from pursefold.services.core.models import NoInput, Page, Result
 from pursefold.services.core.operation import reads, writes
 from pursefold.services.core.resolve import resolve
 from pursefold.services.history.activity import ChangeView, change_views
+from pursefold.services.statements.backdating import backdate, backdating_for
 from pursefold.services.statements.intake import carry_out
 from pursefold.services.statements.mappings import layout_key, remember
 from pursefold.services.statements.plan import Plan, plan_for
 from pursefold.services.statements.requests import SentStatement, StatementOptions, columns_by_role
 from pursefold.services.statements.views import (
     ROWS_LISTED,
-    Reading,
     StatementImported,
+    StatementReading,
     StatementRow,
     reading_of,
     report,
@@ -35,16 +37,16 @@ from pursefold.store.tables.log import LoggedChange
 _ROWS_PER_ANSWER = 5
 
 
-class Answer(Result):
+class StatementAnswer(Result):
     value: str
     rows: list[StatementRow]
     """The first rows, as they would then be read."""
 
 
-class Question(Result):
+class StatementQuestion(Result):
     cause: str
     option: str
-    answers: list[Answer]
+    answers: list[StatementAnswer]
 
 
 class LineFault(Result):
@@ -55,9 +57,9 @@ class LineFault(Result):
 class StatementPreview(Result):
     """Either the outcome, or what stands in its way."""
 
-    reading: Reading
+    reading: StatementReading
     outcome: StatementImported | None = None
-    question: Question | None = None
+    question: StatementQuestion | None = None
     unreadable: list[LineFault] = []  # noqa: RUF012
     refusal: str | None = None
 
@@ -71,7 +73,10 @@ def import_statement(change: Change, request: SentStatement) -> StatementImporte
     account = resolve(change, Account, request.account)
     statement = request.read(request.blank(change, account.id))
     plan = _plan(change, account.id, request, statement)
-    outcome = report(change, request.document.format, statement, plan)
+    backdating = backdating_for(change, plan, request.keep_balance)
+    outcome = report(change, request.document.format, statement, plan, backdating)
+    if backdating and backdating.is_wanted:
+        backdate(change, backdating)
     taken = carry_out(change, plan)
     if remember(change, account.id, request.document, statement) | taken.wrote:
         what = quoted(request.name) if request.name else "a statement"
@@ -90,12 +95,13 @@ def preview_statement(context: Context, request: SentStatement) -> StatementPrev
         statement = request.read(statement)
     except Ambiguous as doubt:
         answers = [_answer(context, request, statement.choices, doubt.option, value) for value in doubt.answers]
-        question = Question(cause=doubt.cause, option=doubt.option, answers=answers)
+        question = StatementQuestion(cause=doubt.cause, option=doubt.option, answers=answers)
         return StatementPreview(reading=reading_of(format_name, statement), question=question)
     except InvalidInput as refusal:
         faults = [LineFault(line=line, fault=fault) for line, fault in statement.unreadable[:ROWS_LISTED]]
         return StatementPreview(reading=reading_of(format_name, statement), unreadable=faults, refusal=str(refusal))
-    outcome = report(context, format_name, statement, _plan(context, account.id, request, statement))
+    plan = _plan(context, account.id, request, statement)
+    outcome = report(context, format_name, statement, plan, backdating_for(context, plan, request.keep_balance))
     return StatementPreview(reading=outcome.reading, outcome=outcome)
 
 
@@ -125,10 +131,10 @@ def _plan(context: Context, account_id: str, request: SentStatement, statement: 
     )
 
 
-def _answer(context: Context, request: SentStatement, choices: Choices, option: str, value: str) -> Answer:
+def _answer(context: Context, request: SentStatement, choices: Choices, option: str, value: str) -> StatementAnswer:
     statement = _example(context, request, _answered(choices, option, value))
     rows = [row_as_read(context, entry, place) for place, entry in enumerate(statement.entries[:_ROWS_PER_ANSWER])]
-    return Answer(value=value, rows=rows)
+    return StatementAnswer(value=value, rows=rows)
 
 
 def _example(context: Context, request: SentStatement, choices: Choices) -> Statement:

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_
 from pursefold.domain import limits
 from pursefold.domain.access import Access
 from pursefold.domain.errors import InvalidInput, TooLarge
-from pursefold.formats.statements.model import Choices, Role, Signs, Statement
+from pursefold.formats.statements.model import Choices, ColumnRole, Signs, Statement
 from pursefold.formats.statements.reading import Document, open_document
 from pursefold.formats.tables.amounts import DecimalMark
 from pursefold.formats.tables.dates import DateOrder
@@ -28,13 +28,13 @@ _CHARACTER_SET = re.compile(r"utf-(8|16|32)|ascii|cp\d|iso|mac-|koi8|shift_jis|e
 _BASE64_CHARACTERS = (limits.UPLOAD_BYTES // 3 + 1) * 4
 
 
-def columns_by_role(text: str | None) -> dict[Role, str]:
+def columns_by_role(text: str | None) -> dict[ColumnRole, str]:
     if not text or text == AUTOMATIC:
         return {}
     pairs = [pair.partition("=") for pair in re.split(r",(?=\s*\w+\s*=)", text)]
-    if any(role.strip().lower() not in list(Role) or not column.strip() for role, _, column in pairs):
-        raise ValueError(f'write them as in "date=1,amount=Total", with any of {", ".join(Role)}')
-    return {Role(role.strip().lower()): column.strip() for role, _, column in pairs}
+    if any(role.strip().lower() not in list(ColumnRole) or not column.strip() for role, _, column in pairs):
+        raise ValueError(f'write them as in "date=1,amount=Total", with any of {", ".join(ColumnRole)}')
+    return {ColumnRole(role.strip().lower()): column.strip() for role, _, column in pairs}
 
 
 def _checked_columns(text: str) -> str:
@@ -73,6 +73,8 @@ class StatementOptions(Request):
     """Rows whose doubtful match is wrong."""
     skip_deleted: bool = False
     """Do not add again what was imported and then deleted."""
+    keep_balance: bool = False
+    """Take rows older than the starting balance out of it."""
     encoding: Annotated[str, AfterValidator(_checked_encoding)] | None = None
 
 

@@ -8,11 +8,12 @@ from typing import Literal
 from sqlalchemy import select
 from sqlmodel import col
 
-from pursefold.formats.statements.model import Entry, Role, Signs, Statement
+from pursefold.formats.statements.model import ColumnRole, Entry, Signs, Statement
 from pursefold.formats.tables.amounts import DecimalMark
 from pursefold.formats.tables.dates import DateOrder
 from pursefold.services.core.context import Context
 from pursefold.services.core.models import Money, Result
+from pursefold.services.statements.backdating import Backdating
 from pursefold.services.statements.plan import Plan
 from pursefold.store.sql import total
 from pursefold.store.tables.ledger import Transaction
@@ -47,7 +48,7 @@ class ColumnView(Result):
     example: str
 
 
-class Reading(Result):
+class StatementReading(Result):
     """How the file was read. What made no difference is null."""
 
     format: str
@@ -57,9 +58,9 @@ class Reading(Result):
     parts: list[str]
     part: str | None
     columns: list[ColumnView]
-    roles: dict[Role, int]
+    roles: dict[ColumnRole, int]
     """The number of each column that is used, from 1."""
-    chosen_roles: list[Role]
+    chosen_roles: list[ColumnRole]
     """Those that a person set, now or earlier."""
 
 
@@ -85,11 +86,11 @@ class StatementImported(Result):
     closing_balance: ClosingBalance | None
     rows: list[StatementRow]
     """The first 100 of each outcome."""
-    reading: Reading
+    reading: StatementReading
 
 
-def reading_of(format_name: str, statement: Statement) -> Reading:
-    return Reading(
+def reading_of(format_name: str, statement: Statement) -> StatementReading:
+    return StatementReading(
         format=format_name,
         date_order=statement.date_order,
         decimal_mark=statement.decimal_mark,
@@ -105,15 +106,19 @@ def reading_of(format_name: str, statement: Statement) -> Reading:
     )
 
 
-def report(context: Context, format_name: str, statement: Statement, plan: Plan) -> StatementImported:
+def report(
+    context: Context, format_name: str, statement: Statement, plan: Plan, backdating: Backdating | None
+) -> StatementImported:
     """Call before the plan is carried out."""
     doubtful = sorted(place for place, found in plan.matched.items() if found.doubtful)
     sure = sorted(plan.matched.keys() - doubtful)
-    closing, warnings = _closing_balance(context, statement, plan), list(statement.warnings)
+    closing, warnings = _closing_balance(context, statement, plan, backdating), list(statement.warnings)
+    if backdating:
+        warnings.append(backdating.warning(context))
     if closing and closing.stated != closing.cleared:
         warnings.append(
             f"The file's balance on {closing.date} is {closing.stated}, but with its rows the account's cleared "
-            f"balance is {closing.cleared}. The starting balance or earlier rows may be missing."
+            f"balance is {closing.cleared}. The starting balance may be wrong, or other rows missing."
         )
     return StatementImported(
         account=plan.facts.names[plan.account_id],
@@ -168,7 +173,9 @@ def _skipped_rows(context: Context, statement: Statement, plan: Plan) -> Iterato
         yield row_as_read(context, statement.entries[place], place, "skipped", remark=reason)
 
 
-def _closing_balance(context: Context, statement: Statement, plan: Plan) -> ClosingBalance | None:
+def _closing_balance(
+    context: Context, statement: Statement, plan: Plan, backdating: Backdating | None
+) -> ClosingBalance | None:
     if statement.closing is None or not statement.entries:
         return None
     day, stated = statement.closing
@@ -182,5 +189,6 @@ def _closing_balance(context: Context, statement: Statement, plan: Plan) -> Clos
         context.connection.execute(so_far).scalar_one()
         + sum(row.amount for row in matched if not row.cleared or row.date > last)
         + sum(one.row.amount for one in plan.added.values() if one.row.account == plan.account_id)
+        + (backdating.cleared_change(last) if backdating else 0)
     )
     return ClosingBalance(date=last, stated=context.money(stated), cleared=context.money(cleared))

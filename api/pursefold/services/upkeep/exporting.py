@@ -4,6 +4,7 @@ import datetime as dt
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack
+from itertools import chain
 from tempfile import TemporaryFile
 from typing import IO, Any, Literal, NamedTuple
 from urllib.parse import urlencode
@@ -12,9 +13,9 @@ from sqlalchemy import Select, func, select
 from sqlmodel import col
 
 from pursefold.domain.errors import TooLarge
-from pursefold.formats.register_csv import write_csv
-from pursefold.formats.register_rows import RegisterRow
+from pursefold.formats.register_rows import HEADINGS, RegisterRow
 from pursefold.formats.register_xlsx import MOST_ROWS, write_xlsx
+from pursefold.formats.safe_csv import write_rows
 from pursefold.services.core.caller import Caller
 from pursefold.services.core.context import Context, reading
 from pursefold.services.core.models import Money, Result
@@ -93,7 +94,7 @@ def download_register(caller: Caller, request: RegisterDownload, budget: str) ->
         selection = selection_for(context, request)
         file = on_failure.enter_context(TemporaryFile())
         if request.format == "csv":
-            write_csv(_rows(context, selection), file)
+            write_rows(chain([HEADINGS], _rows(context, selection)), file)
         elif context.connection.execute(_matching(context, selection, func.count())).scalar_one() > MOST_ROWS:
             raise TooLarge(f"A sheet holds at most {MOST_ROWS:,} rows. Narrow the filter, or take the CSV.")
         else:

@@ -3,7 +3,7 @@
 from fastapi import Request, Response
 
 from pursefold.domain.text import counted, quoted
-from pursefold.services.banks.health import Problem, Remedy
+from pursefold.services.banks.health import Remedy, SyncProblem
 from pursefold.services.banks.links import providers
 from pursefold.services.banks.requested import Synced, SyncRequest, run_bank_sync
 from pursefold.services.banks.views import BankAccountView, BankLinkView, list_bank_links
@@ -51,9 +51,9 @@ def announce(budget: str, synced: Synced) -> None:
         say(text)
 
 
-def _accounts_by_problem(link: BankLinkView) -> list[tuple[Problem, list[BankAccountView]]]:
+def _accounts_by_problem(link: BankLinkView) -> list[tuple[SyncProblem, list[BankAccountView]]]:
     """What several accounts share is said once, and what the link itself says is not said again."""
-    groups: dict[tuple[str, Remedy], tuple[Problem, list[BankAccountView]]] = {}
+    groups: dict[tuple[str, Remedy], tuple[SyncProblem, list[BankAccountView]]] = {}
     for account in link.accounts:
         for problem in account.problems:
             if link.problem is None or problem.remedy is not link.problem.remedy:

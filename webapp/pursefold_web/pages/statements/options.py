@@ -1,23 +1,23 @@
 """From the import form to the options of a request, and back."""
 
 from pursefold.formats.statements.columns import NO_COLUMN
-from pursefold.formats.statements.model import Role
+from pursefold.formats.statements.model import ColumnRole
 from pursefold.services.statements.requests import AUTOMATIC, StatementOptions, columns_by_role
-from pursefold.services.statements.views import Reading
+from pursefold.services.statements.views import StatementReading
 from pursefold_web.pages.forms import Form
 
 ROLE_LABELS = {
-    Role.DATE: "Date",
-    Role.PAYEE: "Payee",
-    Role.NOTES: "Notes",
-    Role.AMOUNT: "Amount",
-    Role.OUT: "Money out",
-    Role.IN: "Money in",
-    Role.SIGN: "Debit or credit",
-    Role.FEE: "Fee on top",
-    Role.BALANCE: "Balance",
-    Role.STATUS: "Status",
-    Role.ID: "Bank's id",
+    ColumnRole.DATE: "Date",
+    ColumnRole.PAYEE: "Payee",
+    ColumnRole.NOTES: "Notes",
+    ColumnRole.AMOUNT: "Amount",
+    ColumnRole.OUT: "Money out",
+    ColumnRole.IN: "Money in",
+    ColumnRole.SIGN: "Debit or credit",
+    ColumnRole.FEE: "Fee on top",
+    ColumnRole.BALANCE: "Balance",
+    ColumnRole.STATUS: "Status",
+    ColumnRole.ID: "Bank's id",
 }
 _PLAIN = ("date_order", "decimal_mark", "signs", "part", "skip_lines", "skip_deleted", "encoding")
 
@@ -25,7 +25,7 @@ _PLAIN = ("date_order", "decimal_mark", "signs", "part", "skip_lines", "skip_del
 def options_from(form: Form) -> StatementOptions:
     """The button `answer` carries one more option, as in "date_order:day_first"."""
     fields = {name: form[name] for name in _PLAIN if form[name]}
-    columns = [f"{role}={form[f'{role}_column']}" for role in Role if form[f"{role}_column"]]
+    columns = [f"{role}={form[f'{role}_column']}" for role in ColumnRole if form[f"{role}_column"]]
     option, _, value = form["answer"].partition(":")
     if option == "columns":
         columns.append(value)
@@ -35,12 +35,14 @@ def options_from(form: Form) -> StatementOptions:
         fields[option] = value
     if columns or "date_column" in form:
         fields["columns"] = ",".join(columns) or AUTOMATIC
+    fields["keep_balance"] = form["keep_balance"] or "True"  # Here the preview tells of it first.
     return form.parse(StatementOptions, **fields, keep_apart=form.all("keep_apart"))
 
 
-def form_for(options: StatementOptions, reading: Reading | None) -> Form:
+def form_for(options: StatementOptions, reading: StatementReading | None) -> Form:
     """With what the account remembers filled in, so that it can be seen and changed."""
     values = {name: str(getattr(options, name) or "") for name in _PLAIN}
+    values["keep_balance"] = str(options.keep_balance)
     values["skip_lines"] = ", ".join(map(str, options.skip_lines))
     if reading:
         values |= {"signs": reading.signs or "", "part": reading.part or ""}
@@ -51,7 +53,7 @@ def form_for(options: StatementOptions, reading: Reading | None) -> Form:
     return Form([*values.items(), *(("keep_apart", str(row)) for row in options.keep_apart)])
 
 
-def column_choices(reading: Reading, role: Role) -> list[tuple[str, str]]:
+def column_choices(reading: StatementReading, role: ColumnRole) -> list[tuple[str, str]]:
     names = [column.header or f"Column {number}" for number, column in enumerate(reading.columns, 1)]
     found = names[reading.roles[role] - 1] if role in reading.roles else "none"
     each = [
