@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.browser import plain_browser
 from tests.support.statements import (
     EITHER_WAY,
     OVERLAPPING,
@@ -100,11 +101,12 @@ def test_the_stated_balance_is_compared_with_the_account(home):
     assert upload(home, as_ofx(ROWS, balance="952.94")).json()["warnings"] == []
 
 
-def test_rows_older_than_the_starting_balance_are_warned_of_or_taken_out_of_it(home, web):
+def test_rows_older_than_the_starting_balance_are_warned_of_or_taken_out_of_it(home):
     account = home.post("/accounts", name="Giro", starting_balance="952.94", starting_date="2026-03-31")
     before, text = home.rows(), as_ofx(ROWS, balance="952.94")
     assert "count twice: import with keep_balance" in upload(home, text, "Giro", query={"dry_run": True}).text
-    page = web.post(f"/budgets/{home.id}/accounts/{account['id']}/import", files={"file": ("a", text.encode())})
+    with plain_browser(home.server, home.user) as web:
+        page = web.post(f"/budgets/{home.id}/accounts/{account['id']}/import", files={"file": ("a", text.encode())})
     assert "so that they do not count twice" in page.text
 
     (warning,) = upload(home, text, "Giro", keep_balance="true").json()["warnings"]

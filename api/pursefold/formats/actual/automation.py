@@ -12,8 +12,8 @@ from pursefold.domain.text import quoted
 from pursefold.formats.actual.lists import LIVE
 from pursefold.formats.actual.quirks import Quirk
 from pursefold.formats.actual.rules import rule_from
-from pursefold.formats.actual.tables import FLAG, RAW, TEXT, Tables
 from pursefold.formats.actual.values import day_of
+from pursefold.formats.databases import FLAG, RAW, TEXT, Tables
 from pursefold.formats.records import Automation, BudgetFile, Named, ScheduleRecord, reference_to
 
 _Found = tuple[str, Named]  # a record with its kind

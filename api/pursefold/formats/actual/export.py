@@ -6,22 +6,29 @@ from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
 from pursefold.domain.envelopes import Mode
+from pursefold.domain.errors import InvalidInput
 from pursefold.domain.months import first_day
 from pursefold.domain.text import quoted
-from pursefold.formats.actual.archive import month_exported, unpack
+from pursefold.formats.actual.archive import EXPORT_AGAIN, month_exported, unpack
 from pursefold.formats.actual.automation import read_automation
 from pursefold.formats.actual.lists import LIVE, read_accounts, read_categories, read_notes, read_payees
 from pursefold.formats.actual.months import first_month_of, read_months
 from pursefold.formats.actual.quirks import Quirk
-from pursefold.formats.actual.tables import FLAG, TEXT, Tables, open_tables
 from pursefold.formats.actual.tags import read_tags
 from pursefold.formats.actual.templates import read_templates
 from pursefold.formats.actual.transactions import TransactionReader
+from pursefold.formats.databases import FLAG, TEXT, Tables, open_database
 from pursefold.formats.records import BudgetFile, Progress
 from pursefold.formats.remarks import Remarks
 
 # Actual's register, bank sync and opening balances count hundredths in every currency, JPY and KWD too.
 _DECIMALS = 2
+_NEEDED_COLUMNS = {
+    "accounts": {"id", "name"},
+    "category_groups": {"id", "name"},
+    "categories": {"id", "name", "cat_group"},
+    "transactions": {"id", "acct", "date", "amount"},
+}
 _TABLES_LEFT_OUT = {
     "account_groups": Quirk.ACCOUNT_GROUPS,
     "custom_reports": Quirk.REPORTS,
@@ -35,7 +42,8 @@ def read_export(export: BinaryIO, today: dt.date, progress: Progress) -> BudgetF
         progress("Unpacking", 0, 1)
         unpacked = unpack(export, Path(folder))
         progress("Unpacking", 1, 1)
-        with open_tables(unpacked.database) as tables:
+        with open_database(unpacked.database) as tables:
+            _require_a_budget(tables)
             file = _empty_budget(tables, unpacked.metadata)
             notes = read_notes(tables)
             accounts = read_accounts(tables, notes)
@@ -49,6 +57,13 @@ def read_export(export: BinaryIO, today: dt.date, progress: Progress) -> BudgetF
             read_templates(tables, today, file)
             _remark_on_the_rest(tables, file.remarks)
     return file
+
+
+def _require_a_budget(tables: Tables) -> None:
+    for table, needed in _NEEDED_COLUMNS.items():
+        if missing := needed - tables.columns(table):
+            lacks = f"column {table}.{min(missing)}" if table in tables else f"table {table}"
+            raise InvalidInput(f"The database in the zip is not Actual Budget's: it has no {lacks}. {EXPORT_AGAIN}")
 
 
 def _empty_budget(tables: Tables, metadata: dict[str, Any]) -> BudgetFile:

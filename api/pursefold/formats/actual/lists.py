@@ -7,7 +7,7 @@ from typing import Any
 from pursefold.domain import limits
 from pursefold.domain.text import quoted
 from pursefold.formats.actual.quirks import Quirk
-from pursefold.formats.actual.tables import FLAG, NUMBER, TEXT, Tables
+from pursefold.formats.databases import FLAG, NUMBER, TEXT, Tables
 from pursefold.formats.records import AccountRecord, BudgetFile, CategoryRecord, GroupRecord, Named
 
 LIVE = "id IS NOT NULL AND NOT tombstone"

@@ -8,8 +8,8 @@ from pursefold.domain.envelopes import Mode
 from pursefold.domain.months import Month, add_months, month_of
 from pursefold.domain.text import quoted
 from pursefold.formats.actual.quirks import Quirk
-from pursefold.formats.actual.tables import FLAG, RAW, TEXT, Tables
 from pursefold.formats.actual.values import amount_of, day_of, month_from
+from pursefold.formats.databases import FLAG, RAW, TEXT, Tables
 from pursefold.formats.records import BudgetFile
 
 _TABLES = {Mode.ENVELOPE: "zero_budgets", Mode.TRACKING: "reflect_budgets"}

@@ -3,7 +3,7 @@
 import re
 
 from pursefold.domain.rules.rows import hashtags
-from pursefold.formats.actual.tables import FLAG, TEXT, Tables
+from pursefold.formats.databases import FLAG, TEXT, Tables
 from pursefold.formats.records import BudgetFile, TagRecord
 
 _COLOR = re.compile("#[0-9a-fA-F]{6}")

@@ -18,8 +18,8 @@ from pursefold.domain.targets import LONGEST_REPEAT_MONTHS, TargetKind
 from pursefold.domain.text import quoted
 from pursefold.formats.actual.lists import LIVE
 from pursefold.formats.actual.quirks import Quirk
-from pursefold.formats.actual.tables import FLAG, TEXT, Tables
 from pursefold.formats.actual.values import month_from
+from pursefold.formats.databases import FLAG, TEXT, Tables
 from pursefold.formats.records import BudgetFile, CategoryRecord, TargetRecord
 
 _DIRECTIVES = ("#template", "#goal")

@@ -14,9 +14,9 @@ from pursefold.domain.months import month_of
 from pursefold.domain.text import quoted
 from pursefold.formats.actual.lists import Accounts
 from pursefold.formats.actual.quirks import Quirk
-from pursefold.formats.actual.tables import FLAG, NUMBER, RAW, TEXT, Tables
 from pursefold.formats.actual.transfers import Transfers
 from pursefold.formats.actual.values import Day, amount_of, day_of
+from pursefold.formats.databases import FLAG, NUMBER, RAW, TEXT, Tables
 from pursefold.formats.records import AccountRecord, BudgetFile, LineRecord, Progress, TransactionRecord
 
 _STAGE = "Reading transactions"

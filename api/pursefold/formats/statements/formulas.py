@@ -61,9 +61,8 @@ def candidates(table: Table, chosen: Chosen, date: Column, currency: Currency) -
     by_role: dict[ColumnRole | None, list[Column]] = {}
     for column in free:
         by_role.setdefault(_role_named(column), []).append(column)
-    if (
-        ColumnRole.AMOUNT not in by_role
-    ):  # Whole numbers under "Into account" are money if they fill the other side's gaps.
+    # Whole numbers under "Into account" are money if they fill the other side's gaps.
+    if ColumnRole.AMOUNT not in by_role:
         for column in by_role.get(None, []):
             if (side := _side_named(column)) and _has_other_side(column, free):
                 by_role.setdefault(side, []).append(column)

@@ -66,7 +66,7 @@ class StatementPreview(Result):
 
 @writes
 def import_statement(change: Change, request: SentStatement) -> StatementImported:
-    """Import a bank statement (CSV, OFX, QIF, CAMT, MT940). Rows that the account has are matched, not added again.
+    """Import a bank statement (CSV, OFX, QIF, CAMT, MT940). Known rows are matched, not added again.
 
     Give options only when a refusal asks for one.
     """

@@ -74,7 +74,7 @@ class StatementOptions(Request):
     skip_deleted: bool = False
     """Do not add again what was imported and then deleted."""
     keep_balance: bool = False
-    """Take rows older than the starting balance out of it."""
+    """Take older rows out of the starting balance."""
     encoding: Annotated[str, AfterValidator(_checked_encoding)] | None = None
 
 
