@@ -48,7 +48,7 @@ def test_monarch(user):
 
 
 def test_mint_writes_the_month_first_and_no_signs(user):
-    rows = lines(MINT, "2/03/2014,Shop,SHOP 1,12.50,debit,Food,Bank,,", "2/01/2014,Work,,900.00,Credit,Paycheck,Bank,,")
+    rows = lines(MINT, "2/03/2014,Shop,SHOP 1,12.50,debit,Food,Bank,,", "41671,Work,,900.00,Credit,Paycheck,Bank,,")
     home = Moved(user, rows)
     assert home.register() == [
         ("2014-02-01", "Bank", "Work", "900.00", "Paycheck"),

@@ -86,7 +86,7 @@ def test_what_the_file_cannot_settle_is_asked(user):
 
 @pytest.mark.parametrize("month", ["Mar-26", "March 2026", "2026-03", "2026-03-01", "01/03/2026", "3/1/2026"])
 def test_a_month_as_a_spreadsheet_saves_it(user, month):
-    plan = lines(PLAN.replace("Assigned", "Budgeted"), f"{month},,Living,Food,$7.00,,")
+    plan = lines(PLAN.replace("Assigned", "Budgeted"), f"{month},,Living,Food,$7.00,,", "Total,,,,$7.00,0,0")
     assert Moved(user, ROWS, plan).envelopes("budgeted") == {"Food": "7.00"}
 
 

@@ -47,6 +47,20 @@ def test_of_several_accounts_one_is_chosen(text):
     assert booked(read(text, part="88")) == ROWS[1:]
 
 
+@pytest.mark.parametrize(
+    ("text", "part"),
+    [
+        (as_ofx(ROWS[:1]) + as_ofx(ROWS[1:]).replace("<ACCTID>", "<ACCTTYPE>SAVINGS<ACCTID>"), "77 SAVINGS"),
+        (as_mt940(ROWS[:1]).replace("USD", "EUR") + as_mt940(ROWS[1:]), "77 USD"),
+        (as_qif(ROWS[:1]) + as_qif(ROWS[1:]).replace("Bank", "CCard"), "unnamed ccard"),
+    ],
+)
+def test_accounts_that_share_a_number_are_kept_apart(text, part):
+    with pytest.raises(Ambiguous, match="2 accounts"):
+        read(text)
+    assert booked(read(text, part=part)) == ROWS[1:]
+
+
 @pytest.mark.parametrize("write", [as_ofx, as_qif, as_camt, as_mt940])
 def test_the_limit_on_rows_holds_on_both_sides(write, monkeypatch):
     monkeypatch.setattr(model, "MOST_ROWS", 2)
@@ -98,6 +112,7 @@ def test_camt_with_entities_is_refused():
         (":61:260314RC1,50NTRFX\n:61:260314RD2,NTRFX", [(date(2026, 3, 14), -150), (date(2026, 3, 14), 200)]),
         (":61:260314D1,50\n:61:260315C2.25NTRFX", [(date(2026, 3, 14), -150), (date(2026, 3, 15), 225)]),
         (":61:260314D1,NTRFX\n:61:260315EC5,NTRFX", [(date(2026, 3, 14), -100)]),
+        (":61:2603140000D1,NTRFX", [(date(2026, 3, 14), -100)]),
         (":61:991230C1,NTRFX", [(date(1999, 12, 30), 100)]),
     ],
 )
@@ -112,6 +127,7 @@ def test_mt940_entries_in_their_envelope(entries, expected):
         (b"", "empty"),
         (b"%PDF-1.7", "PDF"),
         (b'{"a": 1, "b": 2}', "JSON"),
+        (b"Date,Amount in cents\n2026-03-14,-1250", "in cents"),
         (b"a,b\nc,d", "no row with both"),
         (b"<OFX><STATUS><SEVERITY>ERROR<MESSAGE>Try later</STATUS></OFX>", 'error "Try later"'),
         (b"PK\x03\x04x", "damaged"),

@@ -60,6 +60,14 @@ def table(text):
         ("D1;A;0000037;-1,00 / D2;B;0000038;-2,00 / D3;C;00X0;-3,00", [-100, -200, -300]),
         ("D1,1.00,Debit,9.00 / D2,2.00,Debit,7.00 / D3,4.00,Credit,11.00", [-100, -200, 400]),
         ("Date,Text,Amount / D1,A,-\\4", [-400]),
+        ("Date,Text,Amount / D1,A,-1.250E+01 / D2,B,-1.0E7", [-1250, -(10**9)]),
+        ("Date,Text,Amount, / ,,Debit,Credit / D1,A,5.00, / D2,B,,7.00", [-500, 700]),
+        ("Date,Text,Payments,Purchases / D1,A,,5.00 / D2,B,7.00,", [-500, 700]),
+        (
+            "Date,Text,Amount / D1,Statement opening balance,9.00 / D2,A,-2.00 / D3,Balance at end of period,7.00",
+            [-200],
+        ),
+        ("Date,Text,Amount / D1,A,-1.00 / D2,PENDING - B,-2.00 / D3,Pending Films,-3.00", [-100, -300]),
     ],
 )
 def test_the_amounts_are_found(text, expected):
@@ -77,6 +85,8 @@ def test_the_amounts_are_found(text, expected):
         ("Date,Text,Amount / D1,Garage,5.00 / D2,Shop,9.00 / D3,Shop refund,-4.00", "signs"),
         ("Date,Text,Amount / D1,Garage,5.00 / D2,Shop refund,-4.00 / D3,PAYMENT - THANK YOU,-14.00", "signs"),
         ("D1,A,5.00, / D2,B,,7.00", "columns"),
+        ("Date,Text,Amount,Lodged / D1,A,-5.00, / D2,B,,7.00", "columns"),
+        ("Date,Text,Amount / D1,Bar,1.00 / D1,Inn,2.00 / D2,Shop,3.00 / D3,Direct debit,-6.00", "signs"),
         ("D1,D2,A,-5.00", "columns"),
         ("Date,Amount / D1,-1.00 / D2,-2.00 / Card / Date,Text,Amount / D1,A,-3.00", "part"),
         ("Date,Text,Amount,Currency / D1,A,-5.00,USD / D2,B,-7.00,EUR", "part"),
@@ -99,7 +109,8 @@ def test_what_the_file_leaves_open_is_asked_with_the_option_that_settles_it(text
         ("Date,Text,Amount / 13/01/2026,A,-1.00 / 14/01/2026,B,-2.00 / 01/15/2026,C,-3.00", 4),
         ("Date;Text;Amount / D1;A;-1,50 / D2;B;-2,50 / D3;C;-3.50", 4),
         ("Date,Text,Type,Amount / D1,A,Debit,1.00 / D2,B,Credit,2.00 / D3,C,Other,3.00", 4),
-        ("Date,Text,Debit,Credit / D1,A,,1.00 / D2,B,1.25E+01,", 3),
+        ("Date,Text,Debit,Credit / D1,A,,1.00 / D2,B,1.25E+11,", 3),
+        ("Date,Text,Amount / D1,A,-1.00 USD / D2,B,-200 JPY", 3),
         ("2026-13-45,A,-1.00 / D2,B,-2.00 / D3,C,-3.00", 1),
     ],
 )
@@ -117,6 +128,9 @@ def test_a_row_that_does_not_fit_is_refused_by_its_line(text, line):
         ("Date,Text,Amount / D1,A,-1.00 / ,Balance transfer,-5.00 / D2,B,-2.00", "middle of the table: line 3"),
         ("Date,Text,Amount / D1,A,1.00 / D2,B,2.00 / D3,C,-1.00", "reverse the signs"),
         ("Date,Text,Amount,Fee / D1,A,-1.00,0.50", '"fee=4"'),
+        ("Date,Text,Amount / D1,A,-1.00 €", 'in "EUR"'),
+        ("Date,Text,Amount / D1,Balance when we began,9.00 / D2,A,-2.00", "If it is a balance"),
+        ("Date,Text,Amount,Balance / D3,A,-1.00, / D2,B,-2.00,7.00 / D1,C,-3.00,9.00", "not be booked: line 2"),
         ("Date,Amount,Principal,Balance / D1,-5.00,-4.00,96.00 / D2,-5.00,-4.50,91.50", 'under "Principal", since'),
         ("Date,Text,Amount,Currency / D1,A,-1.00,EUR", 'in "EUR"'),
     ],

@@ -1,14 +1,11 @@
 """A table whose columns are known by their headings."""
 
 import datetime as dt
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import islice
-
-from babel.numbers import is_currency
 
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.money import Currency
@@ -16,13 +13,11 @@ from pursefold.domain.text import name_key, quoted
 from pursefold.formats.ambiguity import Ambiguous
 from pursefold.formats.apps.building import Builder, Move, Options
 from pursefold.formats.remarks import Remarks
-from pursefold.formats.tables.amounts import DecimalMark, decimal_marks, read_amount
-from pursefold.formats.tables.dates import DateOrder, date_orders, is_date, read_date
+from pursefold.formats.tables.amounts import DecimalMark, currencies_in, decimal_marks, read_amount
+from pursefold.formats.tables.dates import DateOrder, date_orders, from_serial, is_date, read_date
 from pursefold.formats.tables.rows import Row
 
 _ROWS_ABOVE_THE_HEADINGS = 30
-# The signs that one currency has to itself.
-_CURRENCY_SIGNS = {"€": "EUR", "£": "GBP", "₹": "INR", "₪": "ILS", "₩": "KRW", "₱": "PHP", "R$": "BRL", "zł": "PLN"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,15 +86,16 @@ class Sheet:
         anchors = [cell for heading in self.layout.anchors if (cell := self.text(row, heading))]
         if len(anchors) != 1:
             return bool(anchors)
+        if name_key(anchors[0]) in ("total", "totals", "grand total"):
+            return False
         looks_dated = anchors[0][0].isdigit() or is_date(anchors[0])
         return looks_dated or sum(map(bool, row.cells)) > len(self.layout.needed) - len(self.layout.anchors)
 
 
 def currency_in(amounts: set[str]) -> Currency | None:
     """The one that the signs or codes beside these amounts name."""
-    marks = {mark for cell in amounts for mark in re.findall(r"[^\d\s.,'()+\u2212-]+", cell)}
-    codes = {_CURRENCY_SIGNS.get(mark, mark) for mark in marks}
-    return Currency.from_code(code) if len(codes) == 1 and is_currency(code := codes.pop()) else None
+    codes = currencies_in(amounts)
+    return Currency.from_code(codes.pop()) if len(codes) == 1 else None
 
 
 class Amounts:
@@ -140,7 +136,7 @@ class Dates:
         self.read = cache(self._read)
 
     def _read(self, cell: str) -> dt.date:
-        day = read_date(cell, self._order)
+        day = read_date(from_serial(cell), self._order)
         if day is None:
             raise InvalidInput(f"{quoted(cell[:60])} is not a date, read like the others: {self._order}.")
         return day

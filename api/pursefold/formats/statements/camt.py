@@ -42,17 +42,17 @@ def is_camt(start: str) -> bool:
 
 
 def read_camt(text: str, statement: Statement) -> None:
-    by_account: dict[str, list[_Report]] = defaultdict(list)
+    by_account: dict[tuple[str, str], list[_Report]] = defaultdict(list)
     for report in _reports(text):
         if report.entries:
             number = next(
                 (texts[0] for path, texts in report.about.items() if path.startswith("Acct/Id/")), "unnumbered"
             )
-            by_account[f"{number} {_first(report.entries[0][1], 'Ccy')}".strip()].append(report)
+            by_account[number, _first(report.entries[0][1], "Ccy")].append(report)
     if not by_account:
         return
     amount_of = amounts_with(statement.choices.decimal_mark or DecimalMark.POINT, statement.currency)
-    for report in statement.choose_part(by_account, "accounts"):
+    for report in statement.choose_account(by_account):
         read_before = len(statement.entries)
         for line, fields in report.entries:
             try:

@@ -10,7 +10,7 @@ from pursefold.formats.statements.table import Column, Table
 from pursefold.formats.statements.values import AmountReader, if_readable
 from pursefold.formats.tables.amounts import written_amount
 
-_FEW_ROWS = 5
+_FEW_ROWS = 3
 _MOSTLY_IN = "Most rows were read as money in. If they are purchases on a card, reverse the signs."
 
 

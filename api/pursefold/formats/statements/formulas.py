@@ -164,10 +164,14 @@ def _named(
         fewest_gaps = min(one.cells.count("") for one in best)
         if len(best) == 2 and _take_turns(*best):
             return [Formula(None, *pair) for pair in permutations(best)]
+        if len(best) == 1 and (other := next((one for one in unnamed if _may_be_other_side(best[0], one)), None)):
+            return [Formula(None, best[0], other), Formula(None, other, best[0]), Formula(best[0])]
         distinct = {tuple(one.cells): one for one in reversed(best) if one.cells.count("") == fewest_gaps}
         return [Formula(one) for one in reversed(distinct.values())][:_MOST_TRIED]
     sides = [one for one in (*outs, *ins) if one.sample]
     if len(sides) > 1:
+        if ("payment" in sides[0].kinds) != ("payment" in sides[1].kinds) and not ins:
+            return [Formula(None, *sorted(sides[:2], key=lambda one: "payment" in one.kinds))]
         return [Formula(None, *pair) for pair in permutations(sides[:2])]
     for side in sides:
         other = next((one for one in unnamed if _take_turns(side, one)), None)
@@ -221,6 +225,13 @@ def _take_turns(one: Column, other: Column) -> bool:
 
     both = sum(is_set(a) and is_set(b) for a, b in zip(one.cells, other.cells, strict=True))
     return both <= (len(one.cells) > 3)  # A row of totals has both.
+
+
+def _may_be_other_side(amount: Column, other: Column) -> bool:
+    """Where all of a column's amounts go one way, one that fills its gaps may hold those that go the other."""
+    signs = {written.sign for cell in amount.sample if (written := written_amount(cell))}
+    fills_a_gap = any(cell and not own for own, cell in zip(amount.cells, other.cells, strict=True))
+    return len(signs) == 1 and fills_a_gap and _take_turns(amount, other)
 
 
 def _has_minus(column: Column) -> bool:

@@ -1,6 +1,7 @@
 """What a statement is read into, and what a person can say about how to read it."""
 
 import datetime as dt
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -122,6 +123,12 @@ class Statement:
     def warn(self, warning: str) -> None:
         if warning not in self.warnings and len(self.warnings) < _MOST_NAMED:
             self.warnings.append(warning)
+
+    def choose_account(self, accounts: Mapping[tuple[str, str], T]) -> T:
+        """Each goes by its number and, where others share that, by its kind or currency too."""
+        uses = Counter(number for number, _ in accounts)
+        names = (f"{number} {kind}".strip() if uses[number] > 1 else number for number, kind in accounts)
+        return self.choose_part(dict(zip(names, accounts.values(), strict=True)), "accounts")
 
     def choose_part(self, parts: Mapping[str, T], plural: str) -> T:
         self.parts = list(parts)

@@ -47,13 +47,14 @@ def is_ofx(start: str) -> bool:
 
 
 def read_ofx(text: str, statement: Statement) -> None:
-    by_number: dict[str, list[_Account]] = defaultdict(list)
+    by_number: dict[tuple[str, str], list[_Account]] = defaultdict(list)
     for account in _accounts(text):
         if account.rows:
-            by_number[account.about.get("ACCTID", "unnumbered")].append(account)
+            kind = " ".join(filter(None, map(account.about.get, ("ACCTTYPE", "CURDEF"))))
+            by_number[account.about.get("ACCTID", "unnumbered"), kind].append(account)
     if not by_number:
         return
-    accounts = statement.choose_part(by_number, "accounts")
+    accounts = statement.choose_account(by_number)
     rows, about = [row for account in accounts for row in account.rows], accounts[-1].about
     statement.expect_currency(about.get("CURDEF"))
     amount_of = _amounts(statement, [fields.get("TRNAMT", "") for _, fields in rows], about.get("BALAMT", ""))

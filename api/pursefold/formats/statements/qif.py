@@ -22,7 +22,7 @@ def is_qif(start: str) -> bool:
 
 
 def read_qif(text: str, statement: Statement) -> None:
-    accounts: dict[str, list[tuple[int, Fields]]] = defaultdict(list)
+    accounts: dict[tuple[str, str], list[tuple[int, Fields]]] = defaultdict(list)
     name, has_investments = "unnamed", False
     for count, (section, line, fields) in enumerate(_records(text), 1):
         require_room(count)
@@ -31,14 +31,14 @@ def read_qif(text: str, statement: Statement) -> None:
         elif section == _INVESTMENTS:
             has_investments = True
         elif section.removeprefix("!type:") not in _LISTS and (section or {"D", "T"} <= fields.keys()):
-            accounts[name].append((line, fields))
+            accounts[name, section.removeprefix("!type:")].append((line, fields))
     if has_investments and not accounts:
         raise InvalidInput("The file holds only trades in securities, which are not read.")
     if has_investments:
         statement.warn("The file's investment accounts were left out.")
     if not accounts:
         return
-    rows = statement.choose_part(accounts, "accounts")
+    rows = statement.choose_account(accounts)
     everyones = [fields for records in accounts.values() for _, fields in records]
     date_of = date_reader(statement, (_date(fields) for _, fields in rows), map(_date, everyones))
     amount_of = amount_reader(statement, [_amount(fields) for _, fields in rows], map(_amount, everyones))

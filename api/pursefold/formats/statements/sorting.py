@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 
 from pursefold.formats.statements import vocabulary
@@ -27,6 +27,7 @@ _WORTH_A_WARNING = {
 }
 _MOST_TOTALS = 5
 _DIGIT = re.compile(r"\d")
+_LEAD = re.compile(r"(\w+)(?::| - )")  # as in "PENDING - Shop"
 
 
 class SortedRows:
@@ -42,6 +43,7 @@ class SortedRows:
         self._table, self._date, self._money, self._status = table, date, money, words.status
         self._labels = list(dict.fromkeys([*words.payees_out, *words.payees_in, *words.notes]))
         self._summary_kind = cache(vocabulary.summary_kind)
+        self._is_pending = cache(partial(vocabulary.is_one, "pending"))
         self._is_unbooked = cache(lambda text: vocabulary.is_one("pending", text) or vocabulary.is_one("void", text))
         self._last_dated = next((at for at in reversed(range(len(table.body))) if is_date(date.cells[at])), -1)
 
@@ -57,6 +59,16 @@ class SortedRows:
         for reason, why in _WORTH_A_WARNING.items():
             if lines := [line for line, text in skipped if text == reason]:
                 statement.warn(f"Left out {why}: {lines_named(lines)}.")
+        for place in dict.fromkeys(self.transactions[:1] + self.transactions[-1:]):
+            label = next(filter(None, (column.cells[place] for column in self._labels)), "")
+            if (
+                vocabulary.mentions("balance", label)
+                and self._table.body[place].line not in statement.choices.skip_lines
+            ):
+                statement.warn(
+                    f"Line {self._table.body[place].line}, {shown(label)}, was read as a transaction. "
+                    "If it is a balance, name it in skip_lines."
+                )
 
     def _sort_one(self, place: int, row: Row) -> str | None:
         """Returns the reason, if it is skipped."""
@@ -68,6 +80,8 @@ class SortedRows:
         if kind := next(filter(None, map(self._summary_kind, names)), None):
             self.balances.append((kind, place))
             return _SUMMARY
+        if labels and (lead := _LEAD.match(labels[0])) and self._is_pending(lead[1]):
+            return f"Not booked: {shown(lead[1])}"
         for state in (self._status.cells[place] if self._status else "", "" if has_day else day):
             if state and self._is_unbooked(state):
                 return f"Not booked: {shown(state)}"

@@ -31,6 +31,7 @@ _WRAPPED_TIME = re.compile(r":[0-5]\d:[0-5]\d(?:[ .,?/]|$)")  # the end of 16:25
 _END = re.compile(r"-(\}.*)?|\{.*")
 _BALANCE = re.compile(r"([CD])(\d{6})([A-Z]{3}) ?([\d,.]+)", re.IGNORECASE)
 _DECIMAL_POINT = re.compile(r"^([\d ]{6,10}[A-Z]{1,3}\d+)\.", re.IGNORECASE)
+_NO_ENTRY_DATE = re.compile(r"(?<=^\d{6})0000")
 _EXPECTED = re.compile(r"[\d ]{6,10}E[CD]")  # in MT942
 _LOST_ENTRY = re.compile(r".{0,5}\d{6}R?[CD][A-Z]?\d+,\d*[NSF][A-Z0-9]{3}.*")
 _KEYWORDS = "NAME|REMI|EREF|MARF|CSID|IBAN|BIC|BENM|ORDP|ISDT|TRTP|CNTP|ADDR|PURP|RTRN|ULTC|ULTD|PREF|ID"
@@ -50,17 +51,18 @@ def is_mt940(start: str) -> bool:
 
 
 def read_mt940(text: str, statement: Statement) -> None:
-    by_account: dict[str, list[_Page]] = defaultdict(list)
+    by_account: dict[tuple[str, str], list[_Page]] = defaultdict(list)
     # An old German form ends its lines with @@, and a line may break just after a tag's colon.
     pages = _pages(text.replace("@@", "\n").replace("\n:\n", "\n\n:"))
     if "60" in pages[-1].about and "62" not in pages[-1].about:
         statement.warn("The file ends without a closing balance. If it was cut off, rows are missing.")
     for page in pages:
         if page.entries:
-            by_account[page.about.get("25", "unnumbered")].append(page)
+            opening_line = _BALANCE.match(page.about.get("60", ""))
+            by_account[page.about.get("25", "unnumbered"), opening_line[3] if opening_line else ""].append(page)
     if not by_account:
         return
-    for page in statement.choose_part(by_account, "accounts"):
+    for page in statement.choose_account(by_account):
         read_before = len(statement.entries)
         for line, head, details in page.entries:
             if _EXPECTED.match(head[0]):
@@ -105,7 +107,7 @@ def _pages(text: str) -> list[_Page]:
 
 
 def _entry(statement: Statement, line: int, head: list[str], details: list[str]) -> Entry:
-    first = _DECIMAL_POINT.sub(r"\1,", head[0])
+    first = _DECIMAL_POINT.sub(r"\1,", _NO_ENTRY_DATE.sub("", head[0]))
     if len(head) > 1 and not re.search(r"[CD][A-Z]?\d", first, re.IGNORECASE):  # The amount was wrapped.
         first += head[1]
     text = "".join(details)[: limits.NOTE_CHARACTERS]

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import islice, zip_longest
 
 from pursefold.domain.errors import TooLarge
 from pursefold.formats.statements import vocabulary
 from pursefold.formats.tables.amounts import is_amount
-from pursefold.formats.tables.dates import is_date, is_serial_day, serial_day
+from pursefold.formats.tables.dates import from_serial, is_date
 from pursefold.formats.tables.rows import MOST_CELLS, MOST_COLUMNS, Row
 
 DATE_KINDS = frozenset({"booking_date", "trade_date", "value_date", "date"})
@@ -81,8 +81,9 @@ class Table:
     def _column(self, place: int) -> Column:
         cells = ["" if (cell := row.cell(place)) in BLANKS else cell for row in self.body]
         column = Column(place, self.header.cell(place) if self.header else "", cells)
-        if "date" in column.kinds and not column.kinds & MONEY_KINDS and _share(is_serial_day, column.sample) > 0.5:
-            return replace(column, cells=[serial_day(cell) if is_serial_day(cell) else cell for cell in cells])
+        is_named = "date" in column.kinds and not column.kinds & MONEY_KINDS
+        if is_named and _share(lambda cell: from_serial(cell) != cell, column.sample) > 0.5:
+            return replace(column, cells=list(map(from_serial, cells)))
         return column
 
     @property
@@ -119,15 +120,26 @@ def find_tables(rows: list[Row]) -> list[Table]:
 
 
 def _under_headers(above: list[Row], rows: list[Row]) -> list[Table]:
-    table = Table(above, rows[0], [])
+    has_two_tiers = len(rows) > 1 and _names_both_sides(rows[1]) and not _header_rank(rows[1])[0]
+    tiers = rows[: 1 + has_two_tiers]
+    header = Row(
+        rows[0].line, [lower or upper for upper, lower in zip_longest(tiers[0].cells, tiers[-1].cells, fillvalue="")]
+    )
+    table = Table(above, header, [])
     tables = {table.layout: table}
-    for row in islice(rows, 1, None):
+    for row in islice(rows, len(tiers), None):
         if not any(map(_DIGIT.match, row.cells)) and not _has_figures(row, 0) and _header_rank(row)[0]:
             table = Table([], row, [])
             table = tables.setdefault(table.layout, table)
         else:
             table.body.append(row)
     return [table for table in tables.values() if any(map(_shape, table.body))] or list(tables.values())[:1]
+
+
+def _names_both_sides(row: Row) -> bool:
+    """As a second tier of headers does, with Debit and Credit under Amount."""
+    kinds = {kind for cell in row.cells[:_CELLS_SAMPLED] for kind in vocabulary.header_kinds(cell)}
+    return {"out", "in"} <= kinds and _filled(row) > 1 and not any(map(_DIGIT.search, row.cells))
 
 
 def _has_rows(shapes: Sequence[object], header_place: int) -> bool:

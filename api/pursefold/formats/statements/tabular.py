@@ -26,7 +26,7 @@ from pursefold.formats.statements.model import (
 from pursefold.formats.statements.sorting import SortedRows, overlong_rows
 from pursefold.formats.statements.table import MONEY_KINDS, Column, Table
 from pursefold.formats.statements.values import AmountReader, amount_reader, amounts_with, date_reader, if_readable
-from pursefold.formats.tables.amounts import decimal_marks
+from pursefold.formats.tables.amounts import currencies_in, decimal_marks
 
 _ROWS_TRIED = 200
 _ALL_CURRENCIES = "all"
@@ -63,6 +63,16 @@ def _in_one_currency(table: Table, statement: Statement) -> Table:
     return replace(table, body=body)
 
 
+def _in_other_currencies(statement: Statement, formula: Formula, places: Sequence[int], figures: list[str]) -> set[int]:
+    """The places of those rows, where the amounts themselves name more than one currency."""
+    codes = currencies_in(figures)
+    if len(codes) < 2:
+        statement.expect_currency(next(iter(codes), None))
+        return set()
+    own = {statement.currency.code}
+    return {place for place in places if currencies_in(column.cells[place] for column in formula.columns) - own}
+
+
 class _Reading:
     def __init__(self, table: Table, statement: Statement) -> None:
         self.table, self.statement = table, statement
@@ -88,7 +98,8 @@ class _Reading:
         figures = [cell for column in formula.columns for place in places if (cell := column.cells[place])]
         read = amount_reader(statement, figures, balance.cells if balance else ())
         amounts = Amounts(table, formula, places, read)
-        entries = self._entries(places, amounts, formula, words, rows.wrapped)
+        foreign = _in_other_currencies(statement, formula, places, figures)
+        entries = self._entries(places, amounts, formula, words, rows.wrapped, foreign)
         statement.entries = list(entries.values())
         if not statement.unreadable:
             stated = {kind: self._stated(place, amounts, balance, read) for kind, place in rows.balances}
@@ -156,7 +167,13 @@ class _Reading:
                     yield (agreeing, fit.sign > 0 or found.likely == [replace(formula, fee=None)]), formula, balance
 
     def _entries(
-        self, places: Sequence[int], amounts: Amounts, formula: Formula, words: Words, wrapped: dict[int, list[str]]
+        self,
+        places: Sequence[int],
+        amounts: Amounts,
+        formula: Formula,
+        words: Words,
+        wrapped: dict[int, list[str]],
+        foreign: set[int],
     ) -> dict[int, Entry]:
         date_of = date_reader(self.statement, (self.date.cells[place] for place in places), self._other_dates())
         torn = overlong_rows(self.table, places, formula.columns)
@@ -166,6 +183,8 @@ class _Reading:
             try:
                 if place in torn:
                     raise BadValue("it has too many cells: a value that holds the separator needs quotes")
+                if place in foreign:
+                    raise BadValue("its amount is in another currency than the budget's, and nothing is converted")
                 day, amount = date_of(self.date.cells[place]), amounts.at(place)
             except BadValue as fault:
                 self.statement.cannot_read(line, str(fault))
@@ -198,6 +217,12 @@ class _Reading:
             question_signs(statement, self.table, entries, figures, follows_balance=fit.is_proof and fit.sign > 0)
         statement.entries = entries
         statement.balances_checked = bool(fit.agreeing or fit.differing)
+        unbalanced = [entry.line for entry, (_, balance) in zip(entries, steps, strict=True) if balance is None]
+        newest = (entries if fit.newest_first else entries[::-1])[: len(unbalanced)]
+        if fit.agreeing and unbalanced and set(unbalanced) == {entry.line for entry in newest}:
+            statement.warn(
+                f"Only the newest rows have no balance, so they may not be booked: {lines_named(unbalanced)}."
+            )
         if fit.differing:
             lines = sorted(entries[place].line for place in fit.differing)
             statement.warn(
@@ -242,6 +267,8 @@ class _Reading:
         }
         self.statement.columns |= {role: column.place for role, column in roles.items() if column}
         for column in formula.columns:
+            if "cents" in column.kinds:
+                raise InvalidInput(f"The amounts under {shown(column.name)} are in cents. Divide them by 100 first.")
             self.statement.expect_currency(currency_named(column))
         for column in self.table.columns:
             if "account" in column.kinds and 1 < len(set(column.sample)) <= len(column.sample) // 2:

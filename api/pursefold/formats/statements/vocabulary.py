@@ -56,11 +56,12 @@ def direction_of(text: str) -> int | None:
 
 def summary_kind(text: str) -> SummaryKind | None:
     """Of a cell that names a balance or a total and nothing else, a date aside."""
-    key = key_of(text)
-    head, _, last = key.rpartition(" ")
-    while head and last in _phrases("cells")["filler"] and key not in _summaries():
-        key, (head, _, last) = head, head.rpartition(" ")
-    return _summaries().get(key)
+    words, fillers = key_of(text).split(), _phrases("cells")["filler"]
+    while len(words) > 2 and words[0] in fillers:
+        del words[0]
+    while len(words) > 1 and words[-1] in fillers and " ".join(words) not in _summaries():
+        del words[-1]
+    return _summaries().get(" ".join(words))
 
 
 def _occurs(phrase: str, key: str) -> bool:

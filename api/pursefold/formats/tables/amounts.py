@@ -11,7 +11,7 @@ from enum import StrEnum
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from babel.numbers import list_currencies
+from babel.numbers import is_currency, list_currencies
 
 from pursefold.formats.tables.rows import Number
 
@@ -29,6 +29,8 @@ class Written(NamedTuple):
 
 _LONGEST = 50
 _PLAIN = re.compile(r"(-?)(\d+(?:[.,]\d+)?)", re.ASCII)
+# Up to billions. Beyond that it is an account's number that a spreadsheet has rounded.
+_SCIENTIFIC = re.compile(r"-?\d([.,])\d+E[+-]?0?\d", re.ASCII | re.IGNORECASE)
 _PARTS = re.compile(r"(\D*?)((?:(?<![^\W\d])[.,])?\d(?:[\d.,' ]*\d)?)([.,]-{1,2}|[.,](?!\S))?(\D*)")
 _TOKENS = re.compile(r"[^\W\d]+\.?|\S")
 _SAME_MARKS = str.maketrans(
@@ -41,6 +43,8 @@ _SIGN_WORDS = dict.fromkeys(("dr", "db", "d", "debit", "dbit", "s", "af"), -1) |
     ("cr", "c", "credit", "crdt", "h", "bij"), 1
 )
 _CURRENCY_WORDS = "kr dkr nkr skr zł zl kč kc ft lei лв грн fr sfr tl rs rp rm r kn din euro euros 円 元 원"
+# The signs that one currency has to itself.
+_CURRENCY_SIGNS = {"€": "EUR", "£": "GBP", "₹": "INR", "₪": "ILS", "₩": "KRW", "₱": "PHP", "R$": "BRL", "zł": "PLN"}
 _NUMBERS = {
     mark: re.compile(
         rf"(\d*|[1-9]\d{{0,2}}([{group}' ])\d{{3}}(?:\2\d{{3}})*|[1-9]\d?(?:,\d\d)+,\d{{3}})(?:[{point}](\d+))?"
@@ -79,11 +83,19 @@ def decimal_marks(cells: Iterable[str], currency_decimals: int) -> list[DecimalM
     return list(DecimalMark)
 
 
+def currencies_in(cells: Iterable[str]) -> set[str]:
+    """The codes of those that the signs or codes beside these amounts name."""
+    marks = set(re.findall(r"[^\d\s.,'()+\u2212-]+", " ".join(cells)))
+    return {code for mark in marks if (code := _CURRENCY_SIGNS.get(mark, mark)).isupper() and is_currency(code)}
+
+
 def written_amount(cell: str) -> Written | None:
     if len(cell) > _LONGEST:
         return None
     if plain := _PLAIN.fullmatch(cell):
         return Written(plain[2], -1 if plain[1] else 0)
+    if found := _SCIENTIFIC.fullmatch(cell):
+        return written_amount(f"{Decimal(cell.replace(',', '.')):f}".replace(".", found[1]))
     parts = _PARTS.fullmatch(unicodedata.normalize("NFKC", cell).translate(_SAME_MARKS))
     signed = parts and _sign_around(parts[1], parts[4])
     return Written(parts[2], *signed) if parts and signed else None

@@ -63,13 +63,11 @@ def is_date(text: str) -> bool:
     return any(read_date(text, order) for order in DateOrder)
 
 
-def is_serial_day(text: str) -> bool:
-    """Whether it could be a spreadsheet's number for a day in the first half of this century."""
-    return re.fullmatch(r"\d{5}(\.\d+)?", text) is not None and 36_526 <= int(text[:5]) < 54_789
-
-
-def serial_day(text: str) -> str:
-    return str(dt.date(1899, 12, 30) + dt.timedelta(days=int(text[:5])))
+def from_serial(text: str) -> str:
+    """The ISO date, if it is a spreadsheet's number for a day from 2000 to 2049. Any other text stays as it is."""
+    if re.fullmatch(r"\d{5}(\.\d+)?", text) and 36_526 <= int(text[:5]) < 54_789:
+        return str(dt.date(1899, 12, 30) + dt.timedelta(days=int(text[:5])))
+    return text
 
 
 def date_orders(cells: Iterable[str]) -> list[DateOrder]:
