@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from fastapi import FastAPI
-from starlette.routing import Route
+from starlette.routing import Mount, Route
 
 from pursefold import __version__
 from pursefold.mcp import http as mcp_http
@@ -39,7 +39,15 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         title="Pursefold",
         version=__version__,
         lifespan=lifespan,
-        routes=[Route(mcp_http.PATH, mcp), *build_routes(site)],
+        # Listed, and not included as routers, of whose routes FastAPI would make a second copy.
+        routes=[
+            *rest.build_router(authenticate).routes,
+            Route(mcp_http.PATH, mcp),
+            *build_routes(site),
+            *monitoring.router.routes,
+            Mount(assets.PREFIX, assets.static_files()),
+            *PAGES.routes,
+        ],
         exception_handlers=EXCEPTION_HANDLERS,
         redirect_slashes=False,
         docs_url=None,
@@ -53,10 +61,6 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.add_middleware(SecurityHeaders)
     app.add_middleware(OriginCheck, site.settings)
     app.add_middleware(HostCheck, site.settings)  # The last one added runs first.
-    app.include_router(rest.build_router(authenticate))
-    app.include_router(monitoring.router)
-    app.mount(assets.PREFIX, assets.static_files())
-    app.include_router(PAGES)
     # Outside even the handler of crashes, so that a 500 has its request id too.
     app.middleware_stack = monitoring.Monitored(app.build_middleware_stack())
     return app

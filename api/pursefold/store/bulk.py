@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 from itertools import chain
-from typing import Any, cast
+from typing import Any
 
-import psycopg
 from sqlalchemy import Connection
 from sqlmodel import SQLModel
 
@@ -33,7 +32,7 @@ def insert_many(
             statement = f"INSERT OR ROLLBACK INTO {target} VALUES {', '.join([marks] * len(some))}"  # noqa: S608
             connection.exec_driver_sql(statement, tuple(chain.from_iterable(some)))
         return
-    driver = cast(psycopg.Connection[Any], connection.connection.driver_connection)
+    driver: Any = connection.connection.driver_connection
     with driver.cursor() as cursor, cursor.copy(f"COPY {target} FROM STDIN") as copy:
         for row in rows:
             copy.write_row(row)

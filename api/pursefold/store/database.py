@@ -24,6 +24,7 @@ class Database:
         make_engine = _sqlite_engine if self.is_sqlite else _postgresql_engine
         self._readers = make_engine(url, read_only=True)
         self._writers = make_engine(url, read_only=False)
+        self._driver = self._writers.dialect.loaded_dbapi
         # SQLite's own wait for its one write lock is a poll with growing naps. This lock is handed on at once.
         self._turn: AbstractContextManager[Any] = threading.Lock() if self.is_sqlite else nullcontext()
         self.cache = VersionedCache()
@@ -31,13 +32,13 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """One snapshot, in which no write is possible."""
-        with outages_refused(), self._readers.connect() as connection:
+        with outages_refused(self._driver), self._readers.connect() as connection:
             yield connection
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """One transaction. It is on disk when the block ends, and is rolled back if the block raises."""
-        with outages_refused(), self._turn, self._writers.begin() as connection:
+        with outages_refused(self._driver), self._turn, self._writers.begin() as connection:
             yield connection
 
     @contextmanager

@@ -4,8 +4,8 @@ import logging
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
-import psycopg
 from sqlalchemy import exc
 
 from pursefold.domain.errors import Unavailable
@@ -15,6 +15,7 @@ _log = logging.getLogger(__name__)
 _DISK = "The database's disk is full or failing, so this could not be done. It will work again once there is room."
 # A connection that breaks during a commit leaves no way to know which.
 _AWAY = "The database is not answering. Try again shortly, and check first whether a change that you sent was saved."
+_POSTGRESQL_DISK_FULL = "53100"
 _SQLITE_OUTAGES = {
     sqlite3.SQLITE_FULL: _DISK,
     sqlite3.SQLITE_IOERR: _DISK,
@@ -24,20 +25,21 @@ _SQLITE_OUTAGES = {
 
 
 @contextmanager
-def outages_refused() -> Iterator[None]:
+def outages_refused(driver: Any) -> Iterator[None]:
+    """`driver` is the module sqlite3 or psycopg, whose own errors come from bulk inserts and backups."""
     try:
         yield
-    except (exc.DBAPIError, exc.TimeoutError, psycopg.Error, sqlite3.Error) as error:
+    except (exc.DBAPIError, exc.TimeoutError, driver.Error) as error:
         cause = getattr(error, "orig", error)
-        if (message := _message_for(cause)) is None:
+        if (message := _message_for(cause, driver)) is None:
             raise
         _log.warning("%s (%s)", message, getattr(cause, "sqlite_errorname", type(cause).__name__))
         raise Unavailable(message) from cause
 
 
-def _message_for(cause: BaseException) -> str | None:
+def _message_for(cause: BaseException, driver: Any) -> str | None:
     if isinstance(cause, sqlite3.OperationalError):
         return _SQLITE_OUTAGES.get(cause.sqlite_errorcode & 0xFF)  # The higher bits only refine it.
-    if isinstance(cause, psycopg.errors.DiskFull):
+    if getattr(cause, "sqlstate", None) == _POSTGRESQL_DISK_FULL:
         return _DISK
-    return _AWAY if isinstance(cause, psycopg.OperationalError | exc.TimeoutError) else None
+    return _AWAY if isinstance(cause, driver.OperationalError | exc.TimeoutError) else None

@@ -1,11 +1,12 @@
 """Building blocks for statements, among them the few that differ between SQLite and PostgreSQL."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from importlib import import_module
 from itertools import islice
 from typing import Any, TypeVar, cast
 
 from sqlalchemy import JSON, BigInteger, ColumnElement, Connection, Table, and_, func, insert, select
-from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.dialects.sqlite import Insert
 from sqlalchemy.orm import Mapped
 from sqlmodel import SQLModel
 
@@ -44,9 +45,10 @@ def insert_row(connection: Connection, row: SQLModel) -> None:
     connection.execute(insert(table_of(type(row))), row.model_dump())
 
 
-def insert_or_update(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
+def insert_or_update(connection: Connection, table: Table) -> Insert:
     """An INSERT that has `on_conflict_do_update` and `on_conflict_do_nothing`."""
-    return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+    statement: Insert = import_module(f"sqlalchemy.dialects.{connection.dialect.name}").insert(table)
+    return statement
 
 
 def same_budget(left: Any, right: Any) -> Condition:

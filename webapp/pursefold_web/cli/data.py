@@ -10,9 +10,6 @@ from tempfile import TemporaryFile
 from typing import Annotated
 
 import typer
-from rich.console import Console
-from rich.progress import Progress as ProgressBars
-from rich.progress import TaskID
 
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.text import counted, quoted
@@ -100,6 +97,10 @@ def check(repair: Annotated[bool, typer.Option("--repair", help="Rebuild totals 
 @contextmanager
 def _progress_bars() -> Iterator[Progress]:
     """One bar a stage, on a terminal only, and gone when the work is done."""
+    from rich.console import Console  # Loaded here, so that `serve` does not keep it in memory.
+    from rich.progress import Progress as ProgressBars
+    from rich.progress import TaskID
+
     console = Console(stderr=True)
     tasks: dict[str, TaskID] = {}
     with ProgressBars(console=console, transient=True, disable=not console.is_terminal) as bars:

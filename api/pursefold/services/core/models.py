@@ -30,7 +30,11 @@ T = TypeVar("T")
 
 class Request(BaseModel):
     model_config = ConfigDict(
-        extra="forbid", validate_by_name=True, use_attribute_docstrings=True, str_max_length=limits.NOTE_CHARACTERS
+        extra="forbid",
+        validate_by_name=True,
+        use_attribute_docstrings=True,
+        str_max_length=limits.NOTE_CHARACTERS,
+        defer_build=True,  # There are hundreds, and a process uses few.
     )
 
     @field_validator("*")
@@ -59,7 +63,7 @@ class NoInput(Request):
 
 class Result(BaseModel):
     model_config = ConfigDict(
-        frozen=True, use_attribute_docstrings=True, json_schema_serialization_defaults_required=True
+        frozen=True, use_attribute_docstrings=True, json_schema_serialization_defaults_required=True, defer_build=True
     )
 
 
