@@ -67,10 +67,10 @@ class Result(BaseModel):
     )
 
 
-class Page(Result, Generic[T]):
+# Pydantic would search every loaded module for the docstrings of each Page[...], which doubles the time to start.
+class Page(Result, Generic[T], use_attribute_docstrings=False):
     items: list[T]
-    next_cursor: str | None = None
-    """Null on the last page. Otherwise, send it as `cursor` with the same filters."""
+    next_cursor: str | None = Field(None, description="Null on the last page, or else send it as `cursor`.")
 
 
 def parse_request(model: type[RequestT], fields: Mapping[str, Any]) -> RequestT:
