@@ -6,10 +6,10 @@ from contextlib import asynccontextmanager
 from fastapi import FastAPI
 from starlette.routing import Mount, Route
 
-from pursefold import __version__
 from pursefold.mcp import http as mcp_http
 from pursefold.oauth.bearer import authenticator
 from pursefold.oauth.router import build_routes
+from pursefold.rest import description
 from pursefold.rest import router as rest
 from pursefold.services.core.site import Site
 from pursefold.services.rate_limit import RateLimit
@@ -36,12 +36,10 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         site.close()
 
     app = FastAPI(
-        title="Pursefold",
-        version=__version__,
         lifespan=lifespan,
         # Listed, and not included as routers, of whose routes FastAPI would make a second copy.
         routes=[
-            *rest.build_router(authenticate).routes,
+            *rest.build_routes(authenticate),
             Route(mcp_http.PATH, mcp),
             *build_routes(site),
             *monitoring.router.routes,
@@ -54,6 +52,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         redoc_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
+    app.openapi = description.openapi  # type: ignore[method-assign]
     app.state.site = site
     app.state.sign_ups = RateLimit(SIGN_UPS_PER_MINUTE, "sign-ups")
     providers.install(app, site.settings)

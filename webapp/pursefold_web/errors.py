@@ -61,10 +61,6 @@ async def _refused(request: Request, refusal: Refusal) -> Response:
 
 async def _malformed(request: Request, error: RequestValidationError) -> Response:
     faults = error.errors()
-    if faults[0]["type"] == "json_invalid":
-        return error_response(request, 422, f"The body is not valid JSON: {faults[0]['ctx']['error']}.")
-    if isinstance(error.body, bytes):
-        return error_response(request, 422, "Send the body as JSON, with the header 'Content-Type: application/json'.")
     # The first part of each location is "body" or "query", which the sender knows.
     return error_response(request, 422, describe_faults(fault | {"loc": fault["loc"][1:]} for fault in faults))
 

@@ -56,13 +56,18 @@ def figures_for(month: Month, history: History, mode: Mode) -> Figures:
 
 def figures_by_month(months: Collection[Month], history: History, mode: Mode) -> dict[Month, Figures]:
     """Several months in one pass."""
-    advance = _advance_envelopes if mode is Mode.ENVELOPE else _advance_tracking
     figures, found = Figures(), {}
     for step in sorted({*_months_that_move(history, max(months)), *months}):
-        switches = history.carryover_switches.get(step, {})
-        carrying_over = figures.carrying_over.difference(switches) | {id_ for id_, on in switches.items() if on}
-        figures = found[step] = advance(figures, step, history, carrying_over)
+        figures = found[step] = figures_after(figures, step, history, mode)
     return {month: found[month] for month in months}
+
+
+def figures_after(before: Figures, month: Month, history: History, mode: Mode) -> Figures:
+    """A month's figures from those of the month before."""
+    switches = history.carryover_switches.get(month, {})
+    carrying_over = before.carrying_over.difference(switches) | {id_ for id_, on in switches.items() if on}
+    advance = _advance_envelopes if mode is Mode.ENVELOPE else _advance_tracking
+    return advance(before, month, history, carrying_over)
 
 
 def is_summed(envelope: Envelope, mode: Mode) -> bool:

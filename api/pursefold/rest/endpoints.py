@@ -1,23 +1,38 @@
-"""Turning a line of the route table into a FastAPI endpoint."""
+"""Turning a line of the route table into an endpoint."""
 
-import inspect
+import json
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from functools import cache
+from decimal import Decimal
 from typing import Annotated, Any
 
-from fastapi import Body, Header, Path, Query, Response
+from fastapi import Header, Response
 from fastapi import Request as HttpRequest
-from pydantic import create_model
 from pydantic_core import to_json
 
+from pursefold.domain.errors import InvalidInput
+from pursefold.domain.text import quoted
+from pursefold.services.core.caller import Caller
 from pursefold.services.core.models import NoInput, Request, parse_request
 from pursefold.services.core.operation import Operation
 from pursefold.services.core.threads import in_worker
 from pursefold.services.running.runner import Outcome, run
 
 B = "/budgets/{budget}"
+
+Authenticate = Callable[[HttpRequest], Awaitable[Caller]]
+IdempotencyKey = Annotated[
+    str | None, Header(description="Send a write again with the same key, and it runs once and gets the same reply.")
+]
+
+_JSON_TYPE = re.compile(r"application/(.+\+)?json\s*(;.*)?", re.IGNORECASE)
+_UNREADABLE = {
+    UnicodeDecodeError: "it is not UTF-8",
+    RecursionError: "it is nested too deeply",
+    ArithmeticError: "a number is too large",
+    ValueError: "a number is too long",
+}
 
 
 @dataclass(frozen=True)
@@ -36,35 +51,19 @@ class Route:
         return self.method not in ("GET", "DELETE")
 
 
-class WriteOptions(Request):
+class WriteOptions(Request, defer_build=False):
     dry_run: bool = False
     """Check it and give its reply, but change nothing."""
 
 
-IdempotencyKey = Annotated[
-    str | None, Header(description="Send a write again with the same key, and it runs once and gets the same reply.")
-]
+def endpoint_for(route: Route, authenticate: Authenticate) -> Callable[[HttpRequest], Awaitable[Response]]:
+    """The operation's own request type parses it, once, and only after the token has been checked."""
 
+    async def endpoint(http: HttpRequest) -> Response:
+        caller = await authenticate(http)
+        body = await http.body() if route.has_body else b""
+        return await in_worker(lambda: _answer(route, caller, http, body), writes=route.operation.writes)
 
-def endpoint_for(route: Route) -> Callable[..., Awaitable[Response]]:
-    operation = route.operation
-
-    async def endpoint(
-        http: HttpRequest, query: Request, body: Request | None = None, idempotency_key: str | None = None, **path: str
-    ) -> Response:
-        budget = path.pop("budget", None)
-        fields = {name: getattr(part, name) for part in (query, body) if part for name in part.model_fields_set}
-        dry_run = fields.pop("dry_run", False)
-
-        def work() -> Response:
-            request = parse_request(operation.request_type, fields | path)
-            caller = http.state.caller
-            outcome = run(operation, caller, request, budget, dry_run=dry_run, idempotency_key=idempotency_key)
-            return response_for(outcome, route.status)
-
-        return await in_worker(work, writes=operation.writes)
-
-    vars(endpoint)["__signature__"] = _signature(route)
     return endpoint
 
 
@@ -74,35 +73,32 @@ def response_for(outcome: Outcome[Any], status: int) -> Response:
     return Response(to_json(outcome.reply), status, headers, "application/json")
 
 
-def _signature(route: Route) -> inspect.Signature:
-    """What FastAPI parses and documents."""
-
-    def parameter(name: str, kind: Any, source: Any = None, **default: Any) -> inspect.Parameter:
-        annotation = Annotated[kind, source] if source else kind
-        return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, annotation=annotation, **default)
-
-    rest = _without(route.operation.request_type, route.path_fields)
-    in_query = ([] if route.has_body else [rest]) + ([WriteOptions] if route.operation.writes else [])
-    parameters = [parameter("http", HttpRequest), *(parameter(name, str, Path()) for name in route.path_fields)]
-    parameters.append(parameter("query", _query_model(*in_query), Query()))
+def _answer(route: Route, caller: Caller, http: HttpRequest, body: bytes) -> Response:
+    operation, path, query = route.operation, dict(http.path_params), dict(http.query_params)
+    dry_run = operation.writes and parse_request(WriteOptions, {"dry_run": query.pop("dry_run", False)}).dry_run
     if route.has_body:
-        is_required = any(field.is_required() for field in rest.model_fields.values())
-        parameters.append(parameter("body", rest, Body(), **({} if is_required else {"default": None})))
-    if route.operation.writes:
-        parameters.append(parameter("idempotency_key", IdempotencyKey, default=None))
-    return inspect.Signature(parameters)
+        parse_request(NoInput, query)  # So that a write never ignores an option that it does not know.
+    fields = _fields_in(body, http.headers.get("Content-Type", "")) if route.has_body else query
+    for name in path.keys() & fields.keys():
+        raise InvalidInput(f"{quoted(name)} is not a known field. The path gives it.")
+    budget = path.pop("budget", None)
+    request = parse_request(operation.request_type, fields | path)
+    key = http.headers.get("Idempotency-Key")
+    return response_for(run(operation, caller, request, budget, dry_run=dry_run, idempotency_key=key), route.status)
 
 
-@cache
-def _query_model(*parts: type[Request]) -> type[Request]:
-    """It refuses unknown parameters. Routes share theirs: FastAPI cannot describe more than 128 such models."""
-    return create_model("Query", __base__=(*parts, Request))
-
-
-def _without(model: type[Request], names: list[str]) -> type[Request]:
-    kept: dict[str, Any] = {
-        name: (field.annotation, field) for name, field in model.model_fields.items() if name not in names
-    }
-    if not kept:
-        return NoInput
-    return model if len(kept) == len(model.model_fields) else create_model(model.__name__, __base__=Request, **kept)
+def _fields_in(body: bytes, content_type: str) -> dict[str, Any]:
+    if not body:
+        return {}
+    if not _JSON_TYPE.fullmatch(content_type):
+        raise InvalidInput("Send the body as JSON, with the header 'Content-Type: application/json'.")
+    try:
+        fields = json.loads(body, parse_float=Decimal)  # No float touches an amount.
+    except json.JSONDecodeError as error:
+        raise InvalidInput(f"The body is not valid JSON: {error.msg}.") from None
+    except (RecursionError, ArithmeticError, ValueError) as error:
+        cause = next(words for kind, words in _UNREADABLE.items() if isinstance(error, kind))
+        raise InvalidInput(f"The body is not valid JSON: {cause}.") from None
+    if not isinstance(fields, dict | None):
+        raise InvalidInput("The body must be a JSON object.")
+    return fields or {}

@@ -1,18 +1,16 @@
 """The REST API under /api/v1."""
 
-import json
-from collections.abc import Awaitable, Callable, Coroutine
-from decimal import Decimal
+from collections.abc import Callable, Coroutine
 from typing import Any
 
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
+from starlette import routing
 
-from pursefold.rest.endpoints import Route, endpoint_for
+from pursefold.rest.endpoints import Authenticate, Route, endpoint_for
 from pursefold.rest.problems import MEDIA_TYPE, Problem
 from pursefold.rest.routes import ROUTES, downloads, imports, statements
-from pursefold.services.core.caller import Caller
 from pursefold.services.core.operation import Kind
 from pursefold.services.running.proposals import ProposalView
 
@@ -23,28 +21,9 @@ _REFUSED = {
     "description": "Refused; nothing was written",
     "content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}},
 }
-_UNREADABLE = {
-    UnicodeDecodeError: "it is not UTF-8",
-    RecursionError: "it is nested too deeply",
-    ArithmeticError: "a number is too large",
-    ValueError: "a number is too long",
-}
 
 
-class _ExactRequest(Request):
-    async def json(self) -> Any:
-        """No float touches an amount."""
-        body = await self.body()
-        try:
-            return json.loads(body, parse_float=Decimal)
-        except json.JSONDecodeError:
-            raise
-        except (RecursionError, ArithmeticError, ValueError) as error:  # FastAPI's own 400 names no cause.
-            cause = next(words for kind, words in _UNREADABLE.items() if isinstance(error, kind))
-            raise json.JSONDecodeError(cause, "", 0) from None
-
-
-def build_router(authenticate: Callable[[Request], Awaitable[Caller]]) -> APIRouter:
+def build_routes(authenticate: Authenticate) -> list[routing.BaseRoute]:
     class AuthenticatedRoute(APIRoute):
         """Checks the token before the body is read. A dependency would run after."""
 
@@ -53,23 +32,35 @@ def build_router(authenticate: Callable[[Request], Awaitable[Caller]]) -> APIRou
 
             async def authenticate_then_handle(request: Request) -> Response:
                 request.state.caller = await authenticate(request)
-                return await handle(_ExactRequest(request.scope, request.receive))
+                return await handle(request)
 
             return authenticate_then_handle
 
-    router = APIRouter(
-        prefix=PREFIX, route_class=AuthenticatedRoute, dependencies=[_DOCUMENTED_TOKEN], responses={"4XX": _REFUSED}
+    files = api_router(AuthenticatedRoute)
+    add_file_routes(files)
+    return [
+        *(
+            routing.Route(PREFIX + route.path, endpoint_for(route, authenticate), methods=[route.method])
+            for routes in ROUTES.values()
+            for route in routes
+        ),
+        *files.routes,
+    ]
+
+
+def api_router(route_class: type[APIRoute] = APIRoute) -> APIRouter:
+    return APIRouter(
+        prefix=PREFIX, route_class=route_class, dependencies=[_DOCUMENTED_TOKEN], responses={"4XX": _REFUSED}
     )
-    for tag, routes in ROUTES.items():
-        for route in routes:
-            _add(router, tag, route, endpoint_for(route))
-    _add(router, imports.TAG, imports.IMPORT_BUDGET, imports.upload_budget, openapi_extra=imports.upload_body())
+
+
+def add_file_routes(router: APIRouter) -> None:
+    add_route(router, imports.TAG, imports.IMPORT_BUDGET, imports.upload_budget, openapi_extra=imports.upload_body())
     statements.add_upload(router)
     downloads.add_downloads(router)
-    return router
 
 
-def _add(router: APIRouter, tag: str, route: Route, endpoint: Callable[..., Any], **more: Any) -> None:
+def add_route(router: APIRouter, tag: str, route: Route, endpoint: Callable[..., Any], **more: Any) -> None:
     operation = route.operation
     router.add_api_route(
         route.path,

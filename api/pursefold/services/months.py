@@ -1,23 +1,28 @@
 """Reading a month of the budget."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 from decimal import Decimal
+from functools import cache
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import Select, Table, bindparam, select
 from sqlmodel import SQLModel, col
 
-from pursefold.domain.envelopes import Envelope, Figures, History, Mode, figures_for, is_summed
-from pursefold.domain.months import Month
+from pursefold.domain.envelopes import Envelope, Figures, History, Mode, figures_after, figures_for, is_summed
+from pursefold.domain.months import Month, add_months
 from pursefold.services.core.context import Context
 from pursefold.services.core.models import Money, MonthText, Request, Result
 from pursefold.services.core.operation import reads
 from pursefold.services.core.resolve import resolve
+from pursefold.services.core.touched import Touched
 from pursefold.store.sql import as_mapping
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.ledger import BudgetedAmount, CarryoverSwitch, Category, Group, Hold, MonthNote
 from pursefold.store.tables.totals import CategoryTotal
+
+ByMonth = Mapping[Month, Mapping[str, Any]]
 
 
 class EnvelopeView(Result):
@@ -81,7 +86,17 @@ def month_view(context: Context, month: Month) -> MonthView:
 
 
 def month_figures(context: Context, month: Month) -> Figures:
-    return context.cached(("figures", month), lambda: figures_for(month, history_of(context), context.mode))
+    """Most writes are to this month, so the fold of the years before it is kept for as long as it holds."""
+    history, last_month = history_of(context), add_months(month, -1)
+
+    def fold() -> Figures:
+        return figures_for(last_month, history, context.mode)
+
+    def refold(kept: Figures, touched: Touched) -> Figures:
+        return fold() if touched.includes(Category, Group) or min(touched.months, default=month) < month else kept
+
+    opening = context.revised(("opening", month), fold, refold)
+    return context.cached(("figures", month), lambda: figures_after(opening, month, history, context.mode))
 
 
 def budgeted_in(context: Context, month: Month, category: str) -> Decimal:
@@ -98,10 +113,22 @@ def history_of(context: Context) -> History:
             budgeted=_by_month(context, BudgetedAmount, "amount"),
             spent=_by_month(context, CategoryTotal, "spent"),
             carryover_switches=_by_month(context, CarryoverSwitch, "enabled"),
-            holds={hold.month: hold.amount for hold in context.all(Hold)},
+            holds={hold.month: hold.amount for hold in context.having(Hold)},
         )
 
-    return context.cached("history", load)
+    def revise(kept: History, touched: Touched) -> History:
+        if touched.includes(Category, Group, CarryoverSwitch, Hold):
+            return load()
+
+        def afresh(by_month: ByMonth, model: type[SQLModel], value: str) -> ByMonth:
+            unchanged = {month: figures for month, figures in by_month.items() if month not in touched.months}
+            return unchanged | _by_month(context, model, value, touched.months)
+
+        if touched.includes(BudgetedAmount):
+            kept = replace(kept, budgeted=afresh(kept.budgeted, BudgetedAmount, "amount"))
+        return replace(kept, spent=afresh(kept.spent, CategoryTotal, "spent")) if touched.months else kept
+
+    return context.revised("history", load, revise)
 
 
 def by_group(context: Context) -> list[tuple[Group, list[Category]]]:
@@ -112,12 +139,20 @@ def by_group(context: Context) -> list[tuple[Group, list[Category]]]:
     return [(group, members[group.id]) for group in sorted(context.by_id(Group).values(), key=lambda one: one.income)]
 
 
-def _by_month(context: Context, model: type[SQLModel], value: str) -> dict[Month, dict[str, Any]]:
+def _by_month(
+    context: Context, model: type[SQLModel], value: str, months: Collection[Month] = ()
+) -> dict[Month, Mapping[str, Any]]:
+    """These months or, with none, all of them."""
+    statement = _figures_of(context.connection.dialect.name, table_of(model), value, bool(months))
+    return dict(context.connection.execute(statement, {"budget_id": context.budget.id, "months": list(months)}).all())
+
+
+@cache
+def _figures_of(dialect: str, table: Table, value: str, some_months: bool) -> Select[Month, Any]:
     """A row a month: ten years of single figures, each as a row of its own, would take most of a read's time."""
-    columns = table_of(model).columns
-    figures = as_mapping(context.connection, columns["category_id"], columns[value])
-    statement = select(columns["month"], figures).where(context.owns(model)).group_by(columns["month"])
-    return dict(context.connection.execute(statement).all())
+    statement = select(table.c.month, as_mapping(dialect, table.c.category_id, table.c[value]))
+    statement = statement.where(table.c.budget_id == bindparam("budget_id")).group_by(table.c.month)
+    return statement.where(table.c.month.in_(bindparam("months", expanding=True))) if some_months else statement
 
 
 def _envelope(category: Category, group: Group) -> Envelope:
@@ -164,7 +199,7 @@ def _month_view(context: Context, month: Month) -> MonthView:
         )
         if not group.income:
             spending += [one for one in categories if is_summed(_envelope(one, group), context.mode)]
-    note = context.first(MonthNote, col(MonthNote.month) == month)
+    notes = context.derived(MonthNote, [MonthNote], lambda: {one.month: one.notes for one in context.having(MonthNote)})
     return MonthView(
         month=month,
         currency=context.currency.code,
@@ -174,7 +209,7 @@ def _month_view(context: Context, month: Month) -> MonthView:
         last_month_overspent=if_envelopes(figures.last_month_overspent),
         held_for_next_month=if_envelopes(figures.held),
         income=context.money(figures.income),
-        notes=note.notes if note else None,
+        notes=notes.get(month),
         groups=groups,
         **sums(spending),
     )

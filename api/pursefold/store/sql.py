@@ -1,11 +1,25 @@
 """Building blocks for statements, among them the few that differ between SQLite and PostgreSQL."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from importlib import import_module
 from itertools import islice
 from typing import Any, TypeVar, cast
 
-from sqlalchemy import JSON, BigInteger, ColumnElement, Connection, Table, and_, func, insert, select
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    ColumnElement,
+    Connection,
+    Executable,
+    Table,
+    and_,
+    bindparam,
+    delete,
+    func,
+    insert,
+    select,
+)
 from sqlalchemy.dialects.sqlite import Insert
 from sqlalchemy.orm import Mapped
 from sqlmodel import SQLModel
@@ -41,13 +55,55 @@ def fetch_one(connection: Connection, model: type[RowT], *where: Condition) -> R
     return next(iter(fetch_all(connection, model, *where, limit=1)), None)
 
 
+def fetch_by(connection: Connection, model: type[RowT], **values: Any) -> list[RowT]:
+    """The rows whose columns hold these values or, for a list, one of its values.
+
+    It is several times as quick as `fetch_all`, since building a statement takes longer than running it.
+    """
+    shape = tuple((name, isinstance(value, list)) for name, value in values.items())
+    return cast(list[RowT], connection.execute(_select_by(table_of(model), shape), values).all())
+
+
+@cache
+def _select_by(table: Table, shape: tuple[tuple[str, bool], ...]) -> Executable:
+    return select(table).where(
+        *(
+            table.c[name].in_(bindparam(name, expanding=True)) if is_list else table.c[name] == bindparam(name)
+            for name, is_list in shape
+        )
+    )
+
+
 def insert_row(connection: Connection, row: SQLModel) -> None:
-    connection.execute(insert(table_of(type(row))), row.model_dump())
+    connection.execute(insert_into(table_of(type(row))), row.model_dump())
+
+
+@cache
+def insert_into(table: Table) -> Executable:
+    return insert(table)
 
 
 def insert_or_update(connection: Connection, table: Table) -> Insert:
     """An INSERT that has `on_conflict_do_update` and `on_conflict_do_nothing`."""
-    statement: Insert = import_module(f"sqlalchemy.dialects.{connection.dialect.name}").insert(table)
+    return _insert_of(connection.dialect.name, table)
+
+
+def add_to_rows(connection: Connection, table: Table, rows: Sequence[dict[str, Any]]) -> None:
+    """Add each row's values to those of the stored row with its key. A row that holds only zeros is not kept."""
+    for statement in _adding(connection.dialect.name, table):
+        connection.execute(statement, rows)
+
+
+@cache
+def _adding(dialect: str, table: Table) -> tuple[Executable, Executable]:
+    insert, summed = _insert_of(dialect, table), [column for column in table.columns if not column.primary_key]
+    added = {column.name: column + insert.excluded[column.name] for column in summed}
+    is_empty = [*(key == bindparam(key.name) for key in table.primary_key), *(column == 0 for column in summed)]
+    return insert.on_conflict_do_update(index_elements=table.primary_key, set_=added), delete(table).where(*is_empty)
+
+
+def _insert_of(dialect: str, table: Table) -> Insert:
+    statement: Insert = import_module(f"sqlalchemy.dialects.{dialect}").insert(table)
     return statement
 
 
@@ -61,9 +117,9 @@ def total(column: Mapped[int] | ColumnElement[int]) -> ColumnElement[int]:
     return func.coalesce(func.sum(column), 0).cast(BigInteger)
 
 
-def as_mapping(connection: Connection, key: ColumnElement[str], value: ColumnElement[Any]) -> ColumnElement[Any]:
+def as_mapping(dialect: str, key: ColumnElement[str], value: ColumnElement[Any]) -> ColumnElement[Any]:
     """An aggregate that gives a group's rows as one dict. On SQLite a boolean comes back as 0 or 1."""
-    aggregate = func.json_group_object if connection.dialect.name == "sqlite" else func.json_object_agg
+    aggregate = func.json_group_object if dialect == "sqlite" else func.json_object_agg
     return aggregate(key, value, type_=JSON)
 
 
@@ -73,4 +129,4 @@ def contains_text(connection: Connection, column: Mapped[Any], needle: str) -> C
         return column.icontains(needle, autoescape=True)
     # SQLite's LIKE ignores case by itself, but only in ASCII.
     haystack = column if needle.isascii() else func.unicode_lower(column)
-    return haystack.contains(needle.lower(), autoescape=True)
+    return column.is_not(None) & haystack.contains(needle.lower(), autoescape=True)

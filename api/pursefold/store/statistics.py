@@ -14,7 +14,14 @@ from pursefold.store.tables.base import table_of
 # Of a large household's budget: the rows in a table, and the rows that share one value of a column.
 _ROWS = dict.fromkeys(("transactions", "lines", "changes", "changed_rows"), 100_000) | {"taggings": 10_000}
 _ROWS_IN_OTHER_TABLES = 1_000
-_ROWS_PER_VALUE = {"account_id": 10_000, "category_id": 2_000, "tag_id": 1_000, "payee_id": 100, "date": 30}
+_ROWS_PER_VALUE = {
+    "account_id": 10_000,
+    "category_id": 2_000,
+    "tag_id": 1_000,
+    "payee_id": 100,
+    "date": 30,
+    "month": 50,
+}
 _ROWS_PER_OTHER_VALUE = 2
 _BUDGETS = 10
 

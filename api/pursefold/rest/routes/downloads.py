@@ -12,9 +12,13 @@ from pursefold.services.upkeep.exporting import DOWNLOAD_PATH, RegisterDownload
 _TAG = "Downloads"
 
 
+class _RegisterQuery(RegisterDownload, defer_build=False):
+    """FastAPI warns of a parameter whose model is built late."""
+
+
 def add_downloads(router: APIRouter) -> None:
     @router.get(DOWNLOAD_PATH, operation_id="download_register", tags=[_TAG], response_class=StreamingResponse)
-    def download_register(http: Request, budget: str, query: Annotated[RegisterDownload, Query()]) -> StreamingResponse:
+    def download_register(http: Request, budget: str, query: Annotated[_RegisterQuery, Query()]) -> StreamingResponse:
         """The matching transactions as CSV or XLSX, oldest first, with a row for each line. Needs `read` access."""
         file = exporting.download_register(http.state.caller, query, budget)
         return StreamingResponse(file.chunks, headers=file.headers, media_type=file.media_type)

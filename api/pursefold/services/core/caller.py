@@ -3,16 +3,23 @@
 from dataclasses import dataclass
 from typing import NamedTuple, cast
 
-from sqlalchemy import Connection, select
-from sqlmodel import col
+from sqlalchemy import Connection, bindparam, select
 
 from pursefold.domain.access import Access, Role, Toolset
 from pursefold.domain.errors import Forbidden, InvalidInput, NotFound
 from pursefold.domain.text import name_key, quoted
 from pursefold.services.core.site import Site
-from pursefold.store.sql import Condition
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.people import Budget, Membership
+
+_budget, _membership = table_of(Budget), table_of(Membership)
+_A_USERS_BUDGETS = (
+    select(_budget, _membership.c.role)
+    .join(_membership, _membership.c.budget_id == _budget.c.id)
+    .where(_membership.c.user_id == bindparam("user_id"), _budget.c.visible)
+    .order_by(_budget.c.created_at, _budget.c.id)
+)
+_ONE_OF_A_USERS_BUDGETS = _A_USERS_BUDGETS.where(_budget.c.id == bindparam("id"))
 
 
 @dataclass(frozen=True)
@@ -47,16 +54,11 @@ def require_access(held: Access, needed: Access) -> None:
         raise Forbidden(f"This needs {needed} access, and you have {held} access. Nothing was changed.")
 
 
-def budgets_reached(connection: Connection, caller: Caller, *where: Condition) -> list[Reach]:
-    statement = (
-        select(table_of(Budget), col(Membership.role))
-        .join(Membership, col(Membership.budget_id) == Budget.id)
-        .where(col(Membership.user_id) == caller.user_id, col(Budget.visible), *where)
-        .order_by(col(Budget.created_at), col(Budget.id))
-    )
+def budgets_reached(connection: Connection, caller: Caller, only_id: str | None = None) -> list[Reach]:
+    statement = _ONE_OF_A_USERS_BUDGETS if only_id else _A_USERS_BUDGETS
     return [
         Reach(cast(Budget, row), Role(row.role))
-        for row in connection.execute(statement)
+        for row in connection.execute(statement, {"user_id": caller.user_id, "id": only_id}).all()
         if caller.budget_ids is None or row.id in caller.budget_ids
     ]
 
@@ -64,7 +66,7 @@ def budgets_reached(connection: Connection, caller: Caller, *where: Condition) -
 def reach_budget(connection: Connection, caller: Caller, reference: str | None) -> Reach:
     """The budget with this id or name or, with no reference, the only one that the caller reaches."""
     if reference and reference.isprintable():
-        for reach in budgets_reached(connection, caller, col(Budget.id) == reference):
+        for reach in budgets_reached(connection, caller, reference):
             return reach
     found = budgets_reached(connection, caller)
     if reference is not None:

@@ -1,17 +1,20 @@
 """The one write path. Each row that goes through it is guarded, logged, and counted in the totals."""
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
 from itertools import count
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, Executable, Table, bindparam, delete, select, update
 from sqlmodel import SQLModel, col
 
 from pursefold.domain.access import Access, Role
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.errors import Conflict, NotFound
 from pursefold.domain.ids import new_id
+from pursefold.domain.months import Month
 from pursefold.domain.postings import Totals, faults_of
 from pursefold.domain.text import name_key
 from pursefold.services.core import clock
@@ -22,7 +25,8 @@ from pursefold.services.core.journal import Edit, log_edits, transaction_id_of
 from pursefold.services.core.names import NameMemory
 from pursefold.services.core.site import Site
 from pursefold.services.core.totals import add_to_stored_totals, postings_of
-from pursefold.store.sql import Condition, chunks, fetch_one, insert_row
+from pursefold.services.core.touched import Touched, as_logged
+from pursefold.store.sql import Condition, chunks, fetch_one, insert_into, insert_row
 from pursefold.store.tables.base import LedgerRow, NamedRow, table_of
 from pursefold.store.tables.ledger import Account, Line, Transaction
 from pursefold.store.tables.log import LoggedChange
@@ -33,6 +37,8 @@ LedgerT = TypeVar("LedgerT", bound=LedgerRow)
 
 # Each version owns this many positions, so a later change always sorts after an earlier one.
 _POSITIONS_PER_VERSION = 2**23
+_budget = table_of(Budget)
+_RAISE_VERSION = update(_budget).where(_budget.c.id == bindparam("own_id")).values(version=_budget.c.version + 1)
 
 
 class Change(Context):
@@ -53,6 +59,7 @@ class Change(Context):
         # Transactions whose share has been taken out of `_differences`, to be put back by `settle`.
         self._unsettled: set[str] = set()
         self._differences = Totals()
+        self._months_spent_in: set[Month] = set()
 
     @property
     def has_written(self) -> bool:
@@ -68,6 +75,9 @@ class Change(Context):
 
     def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
         """A change may roll back, so it neither reads nor fills the cache."""
+        return compute()
+
+    def revised(self, key: Hashable, compute: Callable[[], T], revise: Callable[[T, Touched], T]) -> T:
         return compute()
 
     def derived(self, key: Hashable, tables: Collection[type[SQLModel]], compute: Callable[[], T]) -> T:
@@ -117,27 +127,19 @@ class Change(Context):
             self._unsettled.update(row["id"] for row in rows)
         else:
             self._unsettle(model, rows)
-        self.connection.execute(insert(table_of(model)), rows)
+        self.connection.execute(insert_into(table_of(model)), rows)
 
     def update(self, model: type[LedgerRow | Budget], row_id: str, **fields: Any) -> None:
-        self.update_where(model, table_of(model).c.id == row_id, **fields)
+        self.update_each(model, {row_id: fields})
 
     def update_where(self, model: type[LedgerRow | Budget], *where: Condition, **fields: Any) -> int:
         """Set the same values on all matching rows, and return how many of them that changed."""
-        if issubclass(model, NamedRow) and "name" in fields:
-            fields["key"] = name_key(fields["name"])
-        changed = []
-        for row in self._select(model, where):
-            if after := {name: value for name, value in fields.items() if row[name] != value}:
-                self._record(model, row, {name: row[name] for name in after}, after)
-                changed.append(row)
-                if model is Account and "off_budget" in after:
-                    self._unsettle(Transaction, self._select(Transaction, [col(Transaction.account_id) == row["id"]]))
-        self._unsettle(model, changed)
-        table = table_of(model)
-        for ids in chunks(row["id"] for row in changed):
-            self.connection.execute(update(table).where(self.owns(model), table.c.id.in_(ids)).values(fields))
-        return len(changed)
+        return self._update(model, [(row, fields) for row in self._select(model, where)])
+
+    def update_each(self, model: type[LedgerRow | Budget], fields_by_id: Mapping[str, Fields]) -> int:
+        """Set each row's own values."""
+        rows = (cast(Any, row)._asdict() for ids in chunks(fields_by_id) for row in self.having(model, id=ids))
+        return self._update(model, [(row, fields_by_id[row["id"]]) for row in rows])
 
     def delete(self, model: type[LedgerRow], row_id: str) -> None:
         self.delete_where(model, table_of(model).c.id == row_id)
@@ -160,6 +162,7 @@ class Change(Context):
                     raise Conflict(f"Nothing was changed, because this would be the result: {faults[0]}")
                 self._differences.add(postings)
         add_to_stored_totals(self.connection, self.budget.id, self._differences)
+        self._months_spent_in.update(month for (_, month), amount in self._differences.spent.items() if amount)
         self._unsettled, self._differences = set(), Totals()
 
     def finish(self, operation: str) -> None:
@@ -180,6 +183,7 @@ class Change(Context):
             summary=self.summary,
             approved_by=self.approved_by,
             wrote_in_bulk=self.wrote_in_bulk,
+            touched=None if self.wrote_in_bulk else as_logged(self.journal, self._months_spent_in),
             undid=self.undid or None,
         )
         insert_row(self.connection, entry)
@@ -189,6 +193,23 @@ class Change(Context):
         return [
             row._asdict() for row in self.connection.execute(select(table_of(model)).where(self.owns(model), *where))
         ]
+
+    def _update(self, model: type[LedgerRow | Budget], edits: Sequence[tuple[Fields, Fields]]) -> int:
+        changed: list[Fields] = []
+        by_columns: dict[tuple[str, ...], list[Fields]] = defaultdict(list)
+        for row, fields in edits:
+            if issubclass(model, NamedRow) and "name" in fields:
+                fields = {**fields, "key": name_key(fields["name"])}
+            if after := {name: value for name, value in fields.items() if row[name] != value}:
+                self._record(model, row, {name: row[name] for name in after}, after)
+                changed.append(row)
+                by_columns[tuple(after)].append(after | {"own_budget": self.budget.id, "own_id": row["id"]})
+                if model is Account and "off_budget" in after:
+                    self._unsettle(Transaction, self._select(Transaction, [col(Transaction.account_id) == row["id"]]))
+        self._unsettle(model, changed)
+        for rows in by_columns.values():
+            self.connection.execute(_update_of_one(table_of(model)), rows)
+        return len(changed)
 
     def _record(self, model: type[SQLModel], row: Fields, before: Fields | None, after: Fields | None) -> None:
         if self.access is Access.CATEGORIZE:
@@ -214,9 +235,17 @@ class Change(Context):
         return other_sides
 
 
+@cache
+def _update_of_one(table: Table) -> Executable:
+    """It sets the columns that its parameters name."""
+    return update(table).where(
+        table.c.get("budget_id", table.c.id) == bindparam("own_budget"), table.c.id == bindparam("own_id")
+    )
+
+
 def lock_budget(connection: Connection, budget_id: str) -> None:
     """Raising the version takes the row's lock, and outdates every cache."""
-    connection.execute(update(Budget).where(col(Budget.id) == budget_id).values(version=Budget.version + 1))
+    connection.execute(_RAISE_VERSION, {"own_id": budget_id})
 
 
 def open_change(connection: Connection, caller: Caller, budget: str | None, needs: Access) -> Change:

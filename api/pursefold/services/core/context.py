@@ -16,7 +16,9 @@ from pursefold.domain.money import Currency
 from pursefold.domain.months import Month, month_of
 from pursefold.services.core import clock
 from pursefold.services.core.caller import Caller, Reach, reach_budget
-from pursefold.store.sql import Condition, RowT, fetch_all, fetch_one
+from pursefold.services.core.touched import Touched, touched_between
+from pursefold.store.cache import Entry
+from pursefold.store.sql import Condition, RowT, fetch_all, fetch_by, fetch_one
 from pursefold.store.tables.base import NamedRow, table_of
 
 T = TypeVar("T")
@@ -33,6 +35,7 @@ class Context:
         self.currency = Currency(reach.budget.currency, reach.budget.exponent)
         self.mode = Mode(reach.budget.mode)
         self.today = clock.now().astimezone(ZoneInfo(reach.budget.time_zone)).date()
+        self._touched: dict[int, Touched | None] = {}
 
     def day(self, text: str | None) -> date:
         return self.today if text is None else parse_day(text, self.today)
@@ -45,8 +48,7 @@ class Context:
 
     def owns(self, model: type[SQLModel]) -> Condition:
         """The condition that keeps a statement inside this budget."""
-        columns = table_of(model).columns
-        return columns["budget_id" if "budget_id" in columns else "id"] == self.budget.id
+        return table_of(model).columns[_tenant_column(model)] == self.budget.id
 
     def all(
         self, model: type[RowT], *where: Condition, order_by: Sequence[Any] = (), limit: int | None = None
@@ -56,9 +58,13 @@ class Context:
     def first(self, model: type[RowT], *where: Condition) -> RowT | None:
         return fetch_one(self.connection, model, self.owns(model), *where)
 
+    def having(self, model: type[RowT], **values: Any) -> list[RowT]:
+        """The rows with these values or, for a list, with one of its values. Quicker than `all`."""
+        return fetch_by(self.connection, model, **values | {_tenant_column(model): self.budget.id})
+
     def get(self, model: type[RowT], row_id: str) -> RowT:
         """A row that is known to exist. A caller's reference goes through `resolve` instead."""
-        (row,) = self.all(model, table_of(model).columns["id"] == row_id)
+        (row,) = self.having(model, id=row_id)
         return row
 
     def by_id(self, model: type[NamedT]) -> dict[str, NamedT]:
@@ -69,14 +75,36 @@ class Context:
 
     def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
         """What `compute` gives for this version of the budget. It is shared between threads, so never alter it."""
-        return self.caller.site.database.cache.get((self.budget.id, key), self.budget.version, compute)
+        return self.caller.site.database.cache.get((self.budget.id, key), self.budget.version, lambda _: compute())
 
     def derived(self, key: Hashable, tables: Collection[type[SQLModel]], compute: Callable[[], T]) -> T:
-        """Like `cached`, for what depends on these tables alone. A change keeps it until it writes to one of them."""
-        return self.cached(key, compute)
+        """Like `cached`, for what depends on these tables alone. It lasts until one of them is written to."""
+
+        def revise(kept: T, touched: Touched) -> T:
+            return compute() if touched.includes(*tables) else kept
+
+        return self.revised(key, compute, revise)
+
+    def revised(self, key: Hashable, compute: Callable[[], T], revise: Callable[[T, Touched], T]) -> T:
+        """Like `cached`, where `revise` can bring an earlier version's value up to date for less than `compute`."""
+
+        def renew(earlier: Entry[T] | None) -> T:
+            touched = earlier and self._touched_since(earlier.version)
+            return revise(earlier.value, touched) if earlier and touched else compute()
+
+        return self.caller.site.database.cache.get((self.budget.id, key), self.budget.version, renew)
 
     def settle(self) -> None:
         """Call before reading the stored totals. Only inside a change can they lag behind the lines."""
+
+    def _touched_since(self, version: int) -> Touched | None:
+        if version not in self._touched:
+            self._touched[version] = touched_between(self.connection, self.budget.id, version, self.budget.version)
+        return self._touched[version]
+
+
+def _tenant_column(model: type[SQLModel]) -> str:
+    return "budget_id" if "budget_id" in table_of(model).columns else "id"
 
 
 @contextmanager

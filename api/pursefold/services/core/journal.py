@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sqlalchemy import Connection, insert
+from sqlalchemy import Connection
 from sqlmodel import SQLModel
 
 from pursefold.services.core.guards import Fields
-from pursefold.store.sql import chunks
+from pursefold.store.sql import chunks, insert_into
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.ledger import Transaction
 from pursefold.store.tables.log import LoggedRow
@@ -59,4 +59,4 @@ def net_edits(journal: list[Edit]) -> Iterator[Edit]:
 def log_edits(connection: Connection, budget_id: str, change_id: str, journal: list[Edit]) -> None:
     for edits in chunks(net_edits(journal), 5_000):
         rows = [{"budget_id": budget_id, "change_id": change_id, **edit.as_logged()} for edit in edits]
-        connection.execute(insert(table_of(LoggedRow)), rows)
+        connection.execute(insert_into(table_of(LoggedRow)), rows)

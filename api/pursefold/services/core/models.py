@@ -70,7 +70,11 @@ class Result(BaseModel):
 # Pydantic would search every loaded module for the docstrings of each Page[...], which doubles the time to start.
 class Page(Result, Generic[T], use_attribute_docstrings=False):
     items: list[T]
-    next_cursor: str | None = Field(None, description="Null on the last page, or else send it as `cursor`.")
+    next_cursor: str | None = Field(default=None, description="Null on the last page, or else send it as `cursor`.")
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
+        cls.model_config["use_attribute_docstrings"] = True  # For the classes that add fields to a Page[...].
 
 
 def parse_request(model: type[RequestT], fields: Mapping[str, Any]) -> RequestT:

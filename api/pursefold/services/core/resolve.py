@@ -61,18 +61,18 @@ def insert_named(change: Change, model: type[NamedT], reference: str, **fields: 
 
 def find_exact(context: Context, model: type[NamedT], reference: str) -> list[NamedT]:
     if looks_like_id(reference.strip()):
-        return context.all(model, col(model.id) == reference.strip())
+        return context.having(model, id=reference.strip())
     if not isinstance(context, Change):
         return _find_by_name(context, model, reference)
     return context.names.look_up(
         f"{model.noun} {name_key(reference)}",
         lambda: _find_by_name(context, model, reference),
-        lambda ids: context.all(model, col(model.id).in_(ids)),
+        lambda ids: context.having(model, id=list(ids)),
     )
 
 
 def _find_by_name(context: Context, model: type[NamedT], reference: str) -> list[NamedT]:
-    found = context.all(model, col(model.key) == name_key(reference))
+    found = context.having(model, key=name_key(reference))
     if not found and model is Category and ":" in reference:
         return context.all(model, or_(false(), *_readings_with_group(context, reference)))
     return found

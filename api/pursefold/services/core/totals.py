@@ -11,7 +11,7 @@ from sqlmodel import col
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.postings import Posting, Totals
-from pursefold.store.sql import fetch_all, insert_or_update, same_budget, total
+from pursefold.store.sql import add_to_rows, fetch_all, same_budget, total
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.ledger import Account, Line, Transaction
 from pursefold.store.tables.totals import AccountTotal, CategoryTotal
@@ -48,6 +48,9 @@ _ALL_POSTINGS = (
     .order_by(_transaction.c.id)
 )
 _SOME_POSTINGS = _ALL_POSTINGS.where(_transaction.c.id.in_(bindparam("ids", expanding=True)))
+_SIZE = select(total(col(AccountTotal.transactions)), total(col(AccountTotal.turnover))).where(
+    col(AccountTotal.budget_id) == bindparam("budget_id")
+)
 
 
 def postings_of(connection: Connection, budget_id: str, ids: Sequence[str] | None = None) -> Iterator[list[Posting]]:
@@ -91,8 +94,7 @@ def _require_room(connection: Connection, budget_id: str, differences: Totals) -
     added, turnover = differences.transactions.total(), differences.turnover.total()
     if added <= 0 and turnover <= 0:
         return
-    so_far = select(total(col(AccountTotal.transactions)), total(col(AccountTotal.turnover)))
-    count_so_far, turnover_so_far = connection.execute(so_far.where(col(AccountTotal.budget_id) == budget_id)).one()
+    count_so_far, turnover_so_far = connection.execute(_SIZE, {"budget_id": budget_id}).one()
     if count_so_far + added > limits.TRANSACTIONS_PER_BUDGET:
         raise InvalidInput(f"A budget holds at most {limits.TRANSACTIONS_PER_BUDGET:,} transactions.")
     if turnover_so_far + turnover >= limits.TURNOVER_MINOR_UNITS:
@@ -105,7 +107,7 @@ def _summed_columns(table: Table) -> list[str]:
 
 
 def _add_cells(connection: Connection, table: Table, budget_id: str, differences: Totals) -> None:
-    keys = [column.name for column in table.primary_key]
+    keys = [column.name for column in table.columns if column.primary_key]  # the budget, whose total, the month
     sums = {name: getattr(differences, name) for name in _summed_columns(table)}
     cells = sorted({cell for by_cell in sums.values() for cell, value in by_cell.items() if value})
     if not cells:
@@ -114,8 +116,4 @@ def _add_cells(connection: Connection, table: Table, budget_id: str, differences
         dict(zip(keys, (budget_id, *cell), strict=True)) | {name: by_cell[cell] for name, by_cell in sums.items()}
         for cell in cells
     ]
-    insert = insert_or_update(connection, table)
-    added = {name: table.c[name] + insert.excluded[name] for name in sums}
-    connection.execute(insert.on_conflict_do_update(index_elements=keys, set_=added), rows)
-    is_empty = [table.c[name] == 0 for name in sums]
-    connection.execute(delete(table).where(*(table.c[key] == bindparam(key) for key in keys), *is_empty), rows)
+    add_to_rows(connection, table, rows)

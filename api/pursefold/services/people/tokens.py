@@ -17,7 +17,7 @@ from pursefold.services.core.caller import Caller, budgets_reached, reach_budget
 from pursefold.services.core.models import Name, Request, Result
 from pursefold.services.core.site import Site
 from pursefold.services.people.secrets import hash_of, new_secret
-from pursefold.store.sql import fetch_all, insert_row
+from pursefold.store.sql import fetch_all, fetch_by, insert_row
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.grants import Grant, GrantedBudget, Token
 from pursefold.store.tables.people import User
@@ -197,6 +197,4 @@ def _grant_budgets(connection: Connection, grant_id: str, budget_ids: set[str]) 
 def _budget_ids(connection: Connection, grant: Grant) -> frozenset[str] | None:
     if grant.all_budgets:
         return None
-    return frozenset(
-        row.budget_id for row in fetch_all(connection, GrantedBudget, col(GrantedBudget.grant_id) == grant.id)
-    )
+    return frozenset(row.budget_id for row in fetch_by(connection, GrantedBudget, grant_id=grant.id))

@@ -93,9 +93,9 @@ def _confirm(change: Change, pairs: list[tuple[Stored, Incoming]]) -> None:
     """A transaction that was there first is cleared and learns the bank's id and text. All else in it stays."""
     for ids in chunks(stored.id for stored, row in pairs if not stored.cleared and not row.pending):
         change.update_where(Transaction, col(Transaction.id).in_(ids), cleared=True)
-    for stored, row in pairs:
-        if not (stored.imported_id or stored.imported_payee) and (row.bank_id or row.payee):
-            change.update(Transaction, stored.id, imported_id=row.bank_id, imported_payee=row.payee)
+    unnamed = [(stored.id, row) for stored, row in pairs if not (stored.imported_id or stored.imported_payee)]
+    learned = {id_: {"imported_id": row.bank_id, "imported_payee": row.payee} for id_, row in unnamed}
+    change.update_each(Transaction, learned)
 
 
 def _as_reported(row: Incoming) -> Fields:

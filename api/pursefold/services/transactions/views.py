@@ -3,8 +3,6 @@
 import datetime as dt
 from collections.abc import Sequence
 
-from sqlmodel import col
-
 from pursefold.domain.text import quoted
 from pursefold.services.core.context import Context
 from pursefold.services.core.models import Money, Result
@@ -122,5 +120,5 @@ def _names_in(context: Context, drafts: Sequence[Draft]) -> dict[str | None, str
         row.id: row.name
         for model, all_ids in wanted.items()
         for ids in chunks(all_ids - {None})
-        for row in context.all(model, col(model.id).in_(ids))
+        for row in context.having(model, id=ids)
     }

@@ -11,6 +11,11 @@ from pursefold.store.tables.base import Key, LedgerRow, NamedRow, in_budget, ind
 _HAS_SCHEDULE = text("schedule_id IS NOT NULL")
 
 
+def _index_of_notes() -> Index:
+    """A search reads this in place of the whole table. It stays empty on PostgreSQL, where a note may not fit in it."""
+    return Index(None, "budget_id", "notes", sqlite_where=text("notes IS NOT NULL"), postgresql_where=text("false"))
+
+
 class Account(NamedRow, table=True):
     __tablename__ = "accounts"
     __table_args__ = in_budget(UniqueConstraint("budget_id", "key"))
@@ -79,6 +84,7 @@ class Transaction(LedgerRow, table=True):
         Index(None, "budget_id", "account_id", "date", "position"),
         index_where_set("payee_id"),
         index_where_set("imported_id"),
+        _index_of_notes(),
         Index(
             "ix_transactions_to_review",
             *("budget_id", "needs_review"),
@@ -126,6 +132,7 @@ class Line(LedgerRow, table=True):
         Index(None, "budget_id", "category_id"),
         index_where_set("payee_id"),
         index_where_set("transfer_id"),
+        _index_of_notes(),
     )
     id_prefix: ClassVar[str] = "l"
 
@@ -156,7 +163,7 @@ class Tagging(LedgerRow, table=True):
 class BudgetedAmount(LedgerRow, table=True):
     __tablename__ = "budgeted_amounts"
     __table_args__ = in_budget(
-        refers("category_id", "categories"), UniqueConstraint("budget_id", "category_id", "month")
+        refers("category_id", "categories"), UniqueConstraint("budget_id", "month", "category_id")
     )
     id_prefix: ClassVar[str] = "ba"
 

@@ -29,6 +29,8 @@ class LoggedChange(SQLModel, table=True):
     approved_by: str | None = Field(default=None, foreign_key="users.id", ondelete="SET NULL", index=True, sa_type=Key)
     # Whether there are rows that carry this change's id instead of being logged.
     wrote_in_bulk: bool = False
+    # The "tables" and "months" that it wrote to, for caches. Null where that is not known.
+    touched: dict[str, list[str]] | None = Field(default=None, sa_type=_Fields)
     undid: list[str] | None = Field(default=None, sa_type=_Fields)
     undone_by: str | None = Field(default=None, sa_type=Key)
 

@@ -10,7 +10,7 @@ class CategoryTotal(SQLModel, table=True):
     """Over on-budget accounts. A month that sums to zero has no row."""
 
     __tablename__ = "category_totals"
-    __table_args__ = in_budget(refers("category_id", "categories"), key=("category_id", "month"))
+    __table_args__ = in_budget(refers("category_id", "categories"), key=("month", "category_id"))
 
     budget_id: str = Field(sa_type=Key)
     category_id: str = Field(sa_type=Key)

@@ -177,6 +177,7 @@ def upgrade() -> None:
         sa.Column("summary", sa.String(), nullable=False),
         sa.Column("approved_by", KEY, nullable=True),
         sa.Column("wrote_in_bulk", sa.Boolean(), nullable=False),
+        sa.Column("touched", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("undid", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("undone_by", KEY, nullable=True),
         sa.ForeignKeyConstraint(
@@ -648,7 +649,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_budgeted_amounts_budget_id")),
         sa.PrimaryKeyConstraint("budget_id", "id", name=op.f("pk_budgeted_amounts")),
         sa.UniqueConstraint(
-            "budget_id", "category_id", "month", name=op.f("uq_budgeted_amounts_budget_id_category_id_month")
+            "budget_id", "month", "category_id", name=op.f("uq_budgeted_amounts_budget_id_month_category_id")
         ),
         sqlite_with_rowid=False,
     )
@@ -688,7 +689,7 @@ def upgrade() -> None:
             deferrable=True,
         ),
         sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_category_totals_budget_id")),
-        sa.PrimaryKeyConstraint("budget_id", "category_id", "month", name=op.f("pk_category_totals")),
+        sa.PrimaryKeyConstraint("budget_id", "month", "category_id", name=op.f("pk_category_totals")),
         sqlite_with_rowid=False,
     )
     op.create_table(
@@ -925,6 +926,13 @@ def upgrade() -> None:
             postgresql_where=sa.text("imported_id IS NOT NULL"),
         )
         batch_op.create_index(
+            batch_op.f("ix_transactions_budget_id_notes"),
+            ["budget_id", "notes"],
+            unique=False,
+            sqlite_where=sa.text("notes IS NOT NULL"),
+            postgresql_where=sa.text("false"),
+        )
+        batch_op.create_index(
             batch_op.f("ix_transactions_budget_id_payee_id"),
             ["budget_id", "payee_id"],
             unique=False,
@@ -992,6 +1000,13 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("lines", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_lines_budget_id_category_id"), ["budget_id", "category_id"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_lines_budget_id_notes"),
+            ["budget_id", "notes"],
+            unique=False,
+            sqlite_where=sa.text("notes IS NOT NULL"),
+            postgresql_where=sa.text("false"),
+        )
         batch_op.create_index(
             batch_op.f("ix_lines_budget_id_payee_id"),
             ["budget_id", "payee_id"],
