@@ -7,6 +7,7 @@ import pytest
 
 from pursefold.services.core.operation import Kind
 from pursefold.services.running.approval import approve_proposal, effect_of_proposal
+from pursefold.store.cache import VersionedCache
 from tests.support.routes import BUDGET_ROUTES, in_its_path, name_of, send
 from tests.support.samples import Samples, furnish, ledger_rows
 
@@ -40,6 +41,17 @@ def write(home, route, fields):
     reply = send(home, route, fields)
     assert reply.is_success, reply.text
     return reply.headers["Pursefold-Change"]
+
+
+def figures(home):
+    paths = ["/months/2026-01", "/months/2026-03", "/months/2026-05", "/reports/spending?start_date=2025-01-01"]
+    return [home.request("GET", path).json() for path in [*paths, "/accounts", "/categories", "/transactions?review=1"]]
+
+
+def figures_with_nothing_cached(home):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(home.server.site.database, "cache", VersionedCache())
+        return figures(home)
 
 
 def apart_from_new_ids(ledger, before):
@@ -84,6 +96,15 @@ def test_a_dry_run_leaves_no_trace_and_an_approved_proposal_equals_the_direct_ca
     undoing = proposer.post(f"/changes/{change}/undo")
     approve_proposal(person, home.id, undoing["id"], effect_of_proposal(person, home.id, undoing["id"]).fingerprint)
     assert ledger_rows(home) == before
+
+
+@pytest.mark.parametrize("route", WRITES, ids=name_of)
+def test_no_read_is_stale_after_a_write_or_its_undo(furnished, route):
+    before = figures(furnished)
+    change = write(furnished, route, first_that_works(furnished, route, random.Random(name_of(route))))
+    assert figures(furnished) == figures_with_nothing_cached(furnished)
+    furnished.post(f"/changes/{change}/undo")
+    assert figures(furnished) == before
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -59,7 +59,7 @@ class Change(Context):
         # Transactions whose share has been taken out of `_differences`, to be put back by `settle`.
         self._unsettled: set[str] = set()
         self._differences = Totals()
-        self._months_spent_in: set[Month] = set()
+        self._months: set[Month] = set()  # of the transactions that were settled, before and after
 
     @property
     def has_written(self) -> bool:
@@ -162,7 +162,7 @@ class Change(Context):
                     raise Conflict(f"Nothing was changed, because this would be the result: {faults[0]}")
                 self._differences.add(postings)
         add_to_stored_totals(self.connection, self.budget.id, self._differences)
-        self._months_spent_in.update(month for (_, month), amount in self._differences.spent.items() if amount)
+        self._months.update(month for _, month in self._differences.transactions)
         self._unsettled, self._differences = set(), Totals()
 
     def finish(self, operation: str) -> None:
@@ -183,7 +183,7 @@ class Change(Context):
             summary=self.summary,
             approved_by=self.approved_by,
             wrote_in_bulk=self.wrote_in_bulk,
-            touched=None if self.wrote_in_bulk else as_logged(self.journal, self._months_spent_in),
+            touched=None if self.wrote_in_bulk else as_logged(self.journal, self._months),
             undid=self.undid or None,
         )
         insert_row(self.connection, entry)

@@ -25,14 +25,14 @@ _BETWEEN = select(_change.c.touched).where(
 @dataclass(frozen=True)
 class Touched:
     tables: frozenset[str]
-    months: frozenset[Month]  # those with a new category total, or with a row of their own that was written
+    months: frozenset[Month]  # in which a transaction, or a row that has a month, was written
 
     def includes(self, *models: type[SQLModel]) -> bool:
         return any(table_of(model).name in self.tables for model in models)
 
 
-def as_logged(journal: Iterable[Edit], months_spent_in: Iterable[Month]) -> dict[str, list[str]]:
-    tables, months = set(), set(months_spent_in)
+def as_logged(journal: Iterable[Edit], months_of_transactions: Iterable[Month]) -> dict[str, list[str]]:
+    tables, months = set(), set(months_of_transactions)
     for edit in journal:
         tables.add(edit.model)
         months.update(fields["month"] for fields in (edit.row, edit.after or {}) if fields.get("month"))

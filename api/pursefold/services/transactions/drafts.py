@@ -84,9 +84,11 @@ def drafts_of(context: Context, transactions: Sequence[Transaction]) -> list[Dra
     lines: dict[str, list[DraftLine]] = defaultdict(list)
     tag_ids: dict[str, set[str]] = defaultdict(set)
     for ids in chunks(transaction.id for transaction in transactions):
-        for row in context.connection.execute(_LINES_WITH_OTHER_SIDES, {"budget_id": context.budget.id, "ids": ids}):
+        for row in context.connection.execute(
+            _LINES_WITH_OTHER_SIDES, {"budget_id": context.budget.id, "ids": ids}
+        ).all():
             lines[row[0]].append(DraftLine(*row[1:]))
-        for tagging in context.all(Tagging, col(Tagging.transaction_id).in_(ids)):
+        for tagging in context.having(Tagging, transaction_id=ids):
             tag_ids[tagging.transaction_id].add(tagging.tag_id)
     return [
         Draft(
@@ -102,7 +104,7 @@ def drafts_of(context: Context, transactions: Sequence[Transaction]) -> list[Dra
 def load_draft(context: Context, reference: str) -> Draft:
     """The stored transaction with this id, or that has a line with this id."""
     line = context.first(Line, col(Line.id) == reference) if reference.startswith(f"{Line.id_prefix}_") else None
-    found = context.all(Transaction, col(Transaction.id) == (line.transaction_id if line else reference))
+    found = context.having(Transaction, id=line.transaction_id if line else reference)
     if not found:
         raise NotFound(f"There is no transaction {quoted(reference)}. Take the id from a list of transactions.")
     return drafts_of(context, found)[0]

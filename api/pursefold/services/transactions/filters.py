@@ -3,7 +3,7 @@
 import datetime as dt
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 from sqlalchemy import exists, or_, select, union_all
@@ -70,6 +70,13 @@ class RegisterFilter(TransactionFilter):
     untagged: bool = False
 
 
+class Either(NamedTuple):
+    """The two ways in which a transaction can meet a condition."""
+
+    itself: Condition
+    through_a_line: Condition
+
+
 @dataclass
 class Selection:
     """A transaction matches if it meets all of `headers`, and one of its lines meets all of `lines`."""
@@ -80,6 +87,7 @@ class Selection:
     lines: list[Condition] = field(default_factory=list)
     # These follow from `lines`, and let the database start from the few transactions that can match.
     shortcuts: list[Condition] = field(default_factory=list)
+    eithers: list[Either] = field(default_factory=list)
 
     @property
     def transactions(self) -> list[Condition]:
@@ -90,11 +98,10 @@ class Selection:
     def add_either(self, context: Context, of_transaction: Condition, *of_line: Condition) -> None:
         """Keep all the lines of a transaction that meets the first, and any line that meets one of the others."""
         self.lines.append(or_(of_transaction, *of_line))
-        candidates = union_all(
-            select(col(Transaction.id)).where(context.owns(Transaction), of_transaction).correlate(None),
-            *(select(col(Line.transaction_id)).where(context.owns(Line), one).correlate(None) for one in of_line),
-        )
-        self.shortcuts.append(col(Transaction.id).in_(candidates))
+        own = select(col(Transaction.id)).where(context.owns(Transaction), of_transaction).correlate(None)
+        of_lines = [select(col(Line.transaction_id)).where(context.owns(Line), one).correlate(None) for one in of_line]
+        self.shortcuts.append(col(Transaction.id).in_(union_all(own, *of_lines)))
+        self.eithers.append(Either(of_transaction, col(Transaction.id).in_(union_all(*of_lines))))
 
 
 def selection_for(context: Context, wanted: TransactionFilter) -> Selection:

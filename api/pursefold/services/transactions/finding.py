@@ -2,9 +2,9 @@
 
 import datetime as dt
 from collections import Counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import select, tuple_
+from sqlalchemy import CompoundSelect, Select, select, tuple_, union_all
 from sqlmodel import col
 
 from pursefold.domain.errors import InvalidInput
@@ -41,8 +41,8 @@ def find(context: Context, selection: Selection, paging: Paging) -> Found:
     amounts: Counter[str] = Counter()
     for _, _, transaction_id, amount in sorted(matches, reverse=True):
         amounts[transaction_id] += amount
-    on_page = col(Transaction.id).in_(list(amounts)[: paging.limit + 1])
-    rows = sorted(context.all(Transaction, on_page), key=lambda row: (row.date, row.position), reverse=True)
+    on_page = context.having(Transaction, id=list(amounts)[: paging.limit + 1])
+    rows = sorted(on_page, key=lambda row: (row.date, row.position), reverse=True)
     return _page(rows, paging, amounts)
 
 
@@ -63,14 +63,21 @@ def matching_line_ids(context: Context, selection: Selection, transaction_ids: l
 def _gather(context: Context, selection: Selection, after: list[Condition]) -> list[tuple[dt.date, int, str, int]]:
     """In no order, and one more than can be summed at most. A transaction may come once for each matching line."""
     match = select(*_PLACE, col(Transaction.id)).where(context.owns(Transaction), *after)
+    by_line = match.add_columns(col(Line.amount)).where(ITS_LINES, *selection.headers, *selection.lines)
+    statement: Select[*tuple[Any, ...]] | CompoundSelect[*tuple[Any, ...]]
     if not selection.lines:
         statement = match.add_columns(col(Transaction.amount)).where(*selection.headers)
     elif selection.start and (selection.end or context.today) - selection.start <= SHORT_RANGE:
         share = select(total(col(Line.amount))).where(ITS_LINES, *selection.lines).correlate(Transaction)
         statement = match.add_columns(share.scalar_subquery()).where(*selection.transactions)
+    elif len(selection.lines) == len(selection.eithers) == 1:  # Most match whole, and their lines need not be read.
+        either = selection.eithers[0]
+        statement = union_all(
+            match.add_columns(col(Transaction.amount)).where(*selection.headers, either.itself),
+            by_line.where(either.through_a_line, either.itself.is_not(True)),
+        )
     else:
-        joined = (ITS_LINES, *selection.headers, *selection.lines, *selection.shortcuts)
-        statement = match.add_columns(col(Line.amount)).where(*joined)
+        statement = by_line.where(*selection.shortcuts)
     return [tuple(row) for row in context.connection.execute(statement.limit(MOST_SUMMED + 1)).all()]
 
 

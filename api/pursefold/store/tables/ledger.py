@@ -11,9 +11,11 @@ from pursefold.store.tables.base import Key, LedgerRow, NamedRow, in_budget, ind
 _HAS_SCHEDULE = text("schedule_id IS NOT NULL")
 
 
-def _index_of_notes() -> Index:
+def _index_of_notes(*beside: str) -> Index:
     """A search reads this in place of the whole table. It stays empty on PostgreSQL, where a note may not fit in it."""
-    return Index(None, "budget_id", "notes", sqlite_where=text("notes IS NOT NULL"), postgresql_where=text("false"))
+    return Index(
+        None, "budget_id", "notes", *beside, sqlite_where=text("notes IS NOT NULL"), postgresql_where=text("false")
+    )
 
 
 class Account(NamedRow, table=True):
@@ -84,7 +86,7 @@ class Transaction(LedgerRow, table=True):
         Index(None, "budget_id", "account_id", "date", "position"),
         index_where_set("payee_id"),
         index_where_set("imported_id"),
-        _index_of_notes(),
+        _index_of_notes("date", "position", "amount"),
         Index(
             "ix_transactions_to_review",
             *("budget_id", "needs_review"),
@@ -132,7 +134,7 @@ class Line(LedgerRow, table=True):
         Index(None, "budget_id", "category_id"),
         index_where_set("payee_id"),
         index_where_set("transfer_id"),
-        _index_of_notes(),
+        _index_of_notes("transaction_id"),
     )
     id_prefix: ClassVar[str] = "l"
 

@@ -926,8 +926,8 @@ def upgrade() -> None:
             postgresql_where=sa.text("imported_id IS NOT NULL"),
         )
         batch_op.create_index(
-            batch_op.f("ix_transactions_budget_id_notes"),
-            ["budget_id", "notes"],
+            batch_op.f("ix_transactions_budget_id_notes_date_position_amount"),
+            ["budget_id", "notes", "date", "position", "amount"],
             unique=False,
             sqlite_where=sa.text("notes IS NOT NULL"),
             postgresql_where=sa.text("false"),
@@ -1001,8 +1001,8 @@ def upgrade() -> None:
     with op.batch_alter_table("lines", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_lines_budget_id_category_id"), ["budget_id", "category_id"], unique=False)
         batch_op.create_index(
-            batch_op.f("ix_lines_budget_id_notes"),
-            ["budget_id", "notes"],
+            batch_op.f("ix_lines_budget_id_notes_transaction_id"),
+            ["budget_id", "notes", "transaction_id"],
             unique=False,
             sqlite_where=sa.text("notes IS NOT NULL"),
             postgresql_where=sa.text("false"),
