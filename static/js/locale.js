@@ -1,8 +1,7 @@
-// Amounts and dates as the server writes and reads them. Amounts are whole numbers of minor units.
+// Amounts as the server writes and reads them. Amounts are whole numbers of minor units.
 
 const { locale, decimalMark, groupMark } = document.documentElement.dataset;
 const decimals = Number(document.getElementById("app").dataset.decimals ?? 2);
-const LATIN_GREGORIAN = { numberingSystem: "latn", calendar: "gregory", timeZone: "UTC" };
 const wholeNumbers = new Intl.NumberFormat(locale, { numberingSystem: "latn", useGrouping: "always" });
 
 export function money(minorUnits) {
@@ -15,11 +14,6 @@ export function money(minorUnits) {
 
 // From a figure as the server sends it to a program, such as "-12.34".
 export const minorUnits = (figure) => Math.round(Number(figure) * 10 ** decimals);
-
-// From "2026-03-14" or "2026-03". The options are those of Intl.DateTimeFormat.
-export function day(iso, options = { dateStyle: "medium" }) {
-  return new Date(iso).toLocaleDateString(locale, { ...options, ...LATIN_GREGORIAN });
-}
 
 // A number or a sum, for a running total while it is typed; blank is zero. What is unclear gives null.
 // The server reads the text again, and says what is wrong with it.

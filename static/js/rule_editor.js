@@ -4,7 +4,15 @@ import { reportConnection } from "./toasts.js";
 
 const PAUSE_MILLISECONDS = 300;
 const NAMING_TESTS = ["is", "isNot", "oneOf", "notOneOf"];
-const PLACEHOLDERS = { amount: "Negative for money out", percent: "%", hasTags: "#one #two", hasAnyTag: "#one #two" };
+const PLACEHOLDERS = {
+  amount: "Negative for money out",
+  percent: "%",
+  hasTags: "#one #two",
+  hasAnyTag: "#one #two",
+  inMonth: "YYYY-MM",
+  inYear: "YYYY",
+};
+const INPUT_TYPES = { date: "date", inMonth: "month" };
 
 const form = document.getElementById("editor");
 const preview = document.getElementById("preview");
@@ -19,7 +27,7 @@ function shapeValues(row, { kind, count, suggests, placeholder }) {
   while (inputs().length < wanted) box.append(Object.assign(box.firstElementChild.cloneNode(), { value: "" }));
   for (const extra of inputs().slice(Math.max(wanted, 1))) if (extra !== document.activeElement) extra.remove();
   for (const input of inputs()) {
-    input.type = kind === "date" ? "date" : "text";
+    input.type = INPUT_TYPES[kind] ?? "text";
     input.hidden = input.disabled = count === 0;
     input.placeholder = placeholder ?? (count === null && input.previousElementSibling ? "Another" : "");
     const list = document.getElementById(kind === "payee" ? "payees" : `${kind}-names`);
@@ -31,7 +39,8 @@ function shapeValues(row, { kind, count, suggests, placeholder }) {
 function shapeCondition(row, subject) {
   const test = row.querySelector(".how").value;
   const placeholder = PLACEHOLDERS[test] ?? PLACEHOLDERS[subject];
-  shapeValues(row, { kind: subject, count: counts[test], suggests: NAMING_TESTS.includes(test), placeholder });
+  const kind = ["inMonth", "inYear"].includes(test) ? test : subject;
+  shapeValues(row, { kind, count: counts[test], suggests: NAMING_TESTS.includes(test), placeholder });
 }
 
 function shapeAction(row, { takes, mayAimAtALine }, isSplit) {

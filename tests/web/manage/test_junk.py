@@ -9,7 +9,7 @@ FORMS = [
     "/accounts/Checking/close",
     "/categories/Food/merge",
     "/categories/groups/Living/delete",
-    "/categories/tags/trip/edit",
+    "/tags/trip/edit",
     "/schedules/Rent/edit",
     "/rules/new?payee=Market&category=Food",
     "/rules/run",

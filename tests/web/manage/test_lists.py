@@ -10,7 +10,7 @@ EDITORS = {
     "/payees/Market": "/payees/{}/edit",
     "/categories/Food": "/categories/{}/edit",
     "/groups/Living": "/categories/groups/{}/edit",
-    "/tags/trip": "/categories/tags/{}/edit",
+    "/tags/trip": "/tags/{}/edit",
 }
 
 
@@ -119,9 +119,9 @@ def test_groups_and_categories_are_added_moved_hidden_and_deleted(home, pages):
 def test_tags_merge_without_doubling_on_a_row_that_has_both(home, pages):
     home.add("-1.00", tags=["trip", "travel"])
     home.add("-2.00", tags=["trip"])
-    pages.post("/categories/tags/new", {"name": "#tax"})
-    path, travel = f"/categories/tags/{id_of(home, '/tags/trip')}/merge", id_of(home, "/tags/travel")
+    pages.post("/tags/new", {"name": "#tax"})
+    path, travel = f"/tags/{id_of(home, '/tags/trip')}/merge", id_of(home, "/tags/travel")
     assert 'This will merge the tag "trip" into "travel", on 2 transactions.' in pages.text(path, into=travel)
     pages.save(path, into=travel)
     assert [row["tags"] for row in home.rows()] == [["travel"], ["travel"]]
-    assert "tax 0 Edit travel 2 Edit" in pages.text("/categories/tags")
+    assert "tax 0 Edit travel 2 Edit" in pages.text("/tags")

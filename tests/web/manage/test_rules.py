@@ -15,7 +15,7 @@ CONDITIONS = [
     when("account", "offBudget", None),
     when("amount", "isbetween", ["10", "1250.50"], direction="outflow"),
     when("amount", "lt", "-5"),
-    when("date", "gte", "2026-01-31"),
+    *(when("date", "gte", "2026-01-31"), when("date", "is", "2026-03"), when("date", "is", "2026")),
     when("schedule", "is", "Rent"),
     when("cleared", "is", False),
 ]
@@ -49,12 +49,13 @@ def test_the_rows_of_a_rule_typed_into_a_new_one_make_the_same_rule(home, pages,
 
 def test_what_the_editor_cannot_take_apart_survives_an_edit(home, pages):
     payee = home.post("/payees", name="Savings")["id"]  # By name, this would be the account.
-    odd = [when("date", "is", "2026-03"), when("date", "isapprox", monthly("2026-01-05")), when("payee", "is", payee)]
+    fridays = monthly("2026-01-05") | {"interval": 2, "patterns": [{"nth": -1, "weekday": "FR"}], "count": 9}
+    odd = [when("date", "is", "2026-03"), when("date", "isapprox", fridays), when("payee", "is", payee)]
     rule = add_rule(home, odd, sets("notes", "Two\nlines"), sets("category", "Food"))
-    pages.save(f"/rules/{rule['id']}/edit", do1="Fun")
+    pages.save(f"/rules/{rule['id']}/edit", do1="Fun", if0="2026-04")
     (saved,) = home.items("/rules")
     assert (saved["conditions"], [one["value"] for one in saved["actions"]]) == (
-        rule["conditions"],
+        [rule["conditions"][0] | {"value": "2026-04"}, *rule["conditions"][1:]],
         ["Two\nlines", "Fun"],
     )
 

@@ -38,7 +38,7 @@ def budget_list(request: Request, caller: SignedIn) -> Response:
 @router.get("/budgets/new")
 def new_budget_page(request: Request, caller: SignedIn) -> Response:
     suggested = {"currency": _likely_currency(), "time_zone": "UTC", "mode": "envelope", "starters": "yes"}
-    return _new_budget_form(request, caller, Form(suggested))
+    return _new_budget_form(request, caller, Form(suggested | {"name": "Household"}))
 
 
 @router.post("/budgets/new")

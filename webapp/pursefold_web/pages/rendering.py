@@ -1,6 +1,7 @@
 """Turning a template into a reply."""
 
 import datetime as dt
+from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
 
@@ -62,6 +63,11 @@ def ago(moment: dt.datetime) -> str:
     )
 
 
+def as_options(named: Iterable[Any]) -> list[tuple[str, str]]:
+    """Accounts, groups and the like, for the macro `select`."""
+    return [(one.id, one.name) for one in named]
+
+
 templates = Environment(
     loader=FileSystemLoader(assets.TEMPLATES),
     autoescape=True,
@@ -74,7 +80,7 @@ templates.globals.update(static=assets.static_url, icon=assets.icon, display_of=
 templates.filters.update(
     {
         one.__name__: one
-        for one in (money, day, short_day, month_name, short_month, day_and_time, in_locale, ago, counted)
+        for one in (money, day, short_day, month_name, short_month, day_and_time, in_locale, ago, counted, as_options)
     }
 )
 

@@ -10,20 +10,21 @@ from pursefold.domain.rules.model import LIST_OPS
 from pursefold.services.core.context import Context
 from pursefold.services.core.models import RequestT
 from pursefold.services.recurrences import RecurrenceView
-from pursefold.services.rules.editing import NewRule
+from pursefold.services.rules.editing import NewRule, RuleEdit
 from pursefold.services.rules.inputs import ActionFields, ConditionFields, action_from, condition_from, names_a_payee
 from pursefold.services.rules.views import ActionView, ConditionView, RuleView
 from pursefold_web.pages.forms import FieldRefusal, Form, blaming
 from pursefold_web.pages.manage.rule_words import (
     DEEDS,
     DIRECTIONS,
+    PERIOD_TESTS,
     SUBJECTS,
     WHOLE_TESTS,
     field_of,
     tests_of,
     values_taken,
 )
-from pursefold_web.pages.rendering import day, money
+from pursefold_web.pages.rendering import day, money, month_name
 from pursefold_web.pages.writing import typed_amount
 
 
@@ -47,7 +48,9 @@ class Row:
 
     @property
     def shown(self) -> list[str]:
-        is_a_day = self.what == "date" and self.is_editable
+        if self.how == "inMonth":
+            return list(map(month_name, self.values))
+        is_a_day = self.what == "date" and self.is_editable and self.how != "inYear"
         return [day(dt.date.fromisoformat(value)) if is_a_day else value for value in self.values]
 
 
@@ -62,16 +65,43 @@ def actions_of(rule: RuleView) -> list[Row]:
 
 def rule_in(context: Context, form: Form, stored: RuleView | None) -> NewRule:
     """A fault is laid at its own row."""
-    before = {row.key: row for row in ([*conditions_of(stored), *actions_of(stored)] if stored else [])}
-    parts: dict[str, list[Any]] = {"conditions": [], "actions": []}
-    for name, read in (("conditions", _condition), ("actions", _action)):
-        if not 0 < len(form.all(name)) <= limits.PARTS_PER_RULE:
-            raise FieldRefusal("", f"A rule needs 1 to {limits.PARTS_PER_RULE} {name}.")
-        for key in form.all(name):
-            row, old = Row(key, form[f"{key}_what"], form[f"{key}_how"], _typed(form, key)), before.get(key)
-            with blaming(key):
-                parts[name].append(old.stored if old and (old == row or not old.is_editable) else read(context, row))
-    return form.parse(NewRule, "match", "stage", **parts)
+    before = _rows_of(stored)
+    return form.parse(NewRule, "match", "stage", **{name: _parts(context, form, name, before[name]) for name in before})
+
+
+def edit_in(context: Context, form: Form, stored: RuleView) -> RuleEdit:
+    """A list that is untouched is left out, so that it keeps all that came with an import."""
+    altered = {
+        name: _parts(context, form, name, rows)
+        for name, rows in _rows_of(stored).items()
+        if _typed_rows(form, name, rows) != rows
+    }
+    return form.parse(RuleEdit, "match", "stage", rule_id=stored.id, **altered)
+
+
+def _rows_of(rule: RuleView | None) -> dict[str, list[Row]]:
+    return {"conditions": conditions_of(rule) if rule else [], "actions": actions_of(rule) if rule else []}
+
+
+def _typed_rows(form: Form, name: str, before: list[Row]) -> list[Row]:
+    """One that is untouched is the stored row itself."""
+    stored = {row.key: row for row in before}
+    rows = []
+    for key in form.all(name):
+        row, old = Row(key, form[f"{key}_what"], form[f"{key}_how"], _typed(form, key)), stored.get(key)
+        rows.append(old if old and (old == row or not old.is_editable) else row)
+    return rows
+
+
+def _parts(context: Context, form: Form, name: str, before: list[Row]) -> list[Any]:
+    if not 0 < len(form.all(name)) <= limits.PARTS_PER_RULE:
+        raise FieldRefusal("", f"A rule needs 1 to {limits.PARTS_PER_RULE} {name}.")
+    read = _condition if name == "conditions" else _action
+    parts = []
+    for row in _typed_rows(form, name, before):
+        with blaming(row.key):
+            parts.append(row.stored or read(context, row))
+    return parts
 
 
 def _typed(form: Form, key: str) -> list[str]:
@@ -81,12 +111,14 @@ def _typed(form: Form, key: str) -> list[str]:
 def _condition_row(key: str, condition: ConditionView) -> Row:
     value: Any = condition.value
     test = next((name for name, (op, own) in WHOLE_TESTS.items() if op == condition.op and own is value), condition.op)
+    if condition.field == "date" and isinstance(value, str):
+        test = PERIOD_TESTS.get(len(value), test)
     stored = condition.model_dump(exclude={"ids"})
     if condition.ids:
         stored["value"] = condition.ids if condition.op in LIST_OPS else condition.ids[0]
     values = [] if values_taken(test) == 0 else value if isinstance(value, list) else [value]
     subject = condition.direction or condition.field
-    is_editable = test in tests_of(subject) and all(_fits_an_input(condition.field, one) for one in values)
+    is_editable = test in tests_of(subject) and all(map(_fits_an_input, values))
     return Row(key, subject, test, list(map(_text, values)), stored, is_editable)
 
 
@@ -96,15 +128,13 @@ def _action_row(key: str, action: ActionView) -> Row:
     fitting = [name for name, deed in DEEDS.items() if all(seen[part] == own for part, own in deed.fields.items())]
     name = max(fitting, key=lambda name: len(DEEDS[name].fields))
     values = [action.value] if DEEDS[name].takes else []
-    is_editable = all(_fits_an_input(name, one) for one in values)
+    is_editable = all(map(_fits_an_input, values))
     return Row(key, name, str(action.line or ""), list(map(_text, values)), stored, is_editable)
 
 
-def _fits_an_input(field_name: str, value: Any) -> bool:
-    """A month, a year, a recurrence and several lines do not. Such a row can be kept or removed."""
-    if field_name == "date":
-        return isinstance(value, str) and len(value) == len("2026-03-10")
-    return len(str(value).splitlines()) == 1
+def _fits_an_input(value: Any) -> bool:
+    """A recurrence and several lines do not. Such a row can be kept or removed."""
+    return not isinstance(value, RecurrenceView) and len(str(value).splitlines()) == 1
 
 
 def _text(value: Any) -> str:
@@ -116,7 +146,7 @@ def _text(value: Any) -> str:
 def _condition(context: Context, row: Row) -> ConditionFields:
     if row.what not in SUBJECTS or row.how not in tests_of(row.what):
         raise FieldRefusal(row.key, "Choose what to test, and how.")
-    test, value = WHOLE_TESTS.get(row.how, (row.how, None))
+    test, value = WHOLE_TESTS.get(row.how, ("is" if row.how in PERIOD_TESTS.values() else row.how, None))
     fields = {"field": field_of(row.what), "op": test, "direction": row.what if row.what in DIRECTIONS else None}
     typed = value if values_taken(row.how) == 0 else _value(context, row, field_of(row.what), values_taken(row.how))
     condition = _parsed(ConditionFields, row, fields | {"value": typed})

@@ -34,8 +34,13 @@ WHOLE_TESTS: dict[str, tuple[str, bool | None]] = {
     "no": ("is", False),
 }
 
+# The test `is` of a date that is written short, by the length of its value.
+PERIOD_TESTS = {len("2026-03"): "inMonth", len("2026"): "inYear"}
+
 _TESTS = {
     "is": "is",
+    "inMonth": "is in the month",
+    "inYear": "is in the year",
     "isNot": "is not",
     "oneOf": "is one of",
     "notOneOf": "is none of",
@@ -116,6 +121,8 @@ def tests_of(subject: str) -> dict[str, str]:
         tests = ["yes", "no"]
     elif field.kind in ("text", "reference"):
         tests += ["empty", "filled"]
+    elif field.kind == "date":
+        tests += PERIOD_TESTS.values()
     if field.kind == "text":
         tests.sort(key=lambda test: test != "contains")
     words = _TESTS | (_TESTS_OF_DATES if field.kind == "date" else {})

@@ -10,7 +10,6 @@ from pursefold.services.core.context import Context, reading
 from pursefold.services.core.models import NoInput, parse_request
 from pursefold.services.rules.editing import (
     OneRule,
-    RuleEdit,
     RuleQuery,
     RuleToDelete,
     create_rule,
@@ -28,7 +27,7 @@ from pursefold_web.pages.guards import SignedIn, page_router
 from pursefold_web.pages.manage import rule_words
 from pursefold_web.pages.manage.choices import all_groups, payee_names
 from pursefold_web.pages.manage.editing import filled, go_to, reading_to_edit, require_unchanged, saving, takes_the_lock
-from pursefold_web.pages.manage.rule_form import Row, actions_of, conditions_of, rule_in
+from pursefold_web.pages.manage.rule_form import Row, actions_of, conditions_of, edit_in, rule_in
 from pursefold_web.pages.rendering import render, render_in_budget
 from pursefold_web.pages.visits import say
 from pursefold_web.pages.writing import back
@@ -119,7 +118,7 @@ def save_rule(request: Request, caller: SignedIn, form: Posted, budget: str, rul
     with saving(update_rule, caller, budget) as change:
         one = _rule(change, rule)
         require_unchanged(form, _values(one))
-        update_rule.within(change, RuleEdit(rule_id=one.id, **dict(rule_in(change, form, one))))
+        update_rule.within(change, edit_in(change, form, one))
     return _after_saving(request, form, budget, one)
 
 

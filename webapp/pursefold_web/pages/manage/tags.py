@@ -37,7 +37,7 @@ from pursefold_web.pages.manage.editing import (
 from pursefold_web.pages.rendering import render_in_budget
 from pursefold_web.pages.writing import back
 
-_LIST = "/categories/tags"
+_LIST = "/tags"
 
 router = page_router("/budgets/{budget}" + _LIST)
 
