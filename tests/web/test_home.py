@@ -22,7 +22,7 @@ def shown(web, home, part):
 
 
 def test_a_new_budget_gives_the_next_step(web, user):
-    assert "Add an account" in web.get(f"/budgets/{user.new_budget().id}/home").text
+    assert "No account yet" in web.get(f"/budgets/{user.new_budget().id}/home").text
 
 
 def test_what_is_left_to_do_goes_as_it_is_done(web, home):
@@ -34,7 +34,7 @@ def test_what_is_left_to_do_goes_as_it_is_done(web, home):
     assert shown(web, home, "headline") == "60.00"
     for task in (
         "Food is overspent By 25.50",
-        "1 transaction to review 1 with no category, in which 4.50 was spent",
+        "1 transaction to review 1 uncategorized, with 4.50 spent",
         "1 target short 30.00 for Home",
         "Money to budget 60.00",
         "1 account to reconcile Checking",
@@ -81,8 +81,8 @@ def test_bills_pace_and_net_worth(web, home, set_time):
     home.add("-300.00", "Food", "2026-02-27")
     home.add("-80.00", "Food")
     home.budget("2026-03", Food="200.00")
-    assert shown(web, home, "bills").endswith("20 Mar Water Past due 20.00 31 Mar Rent 900.00 Due within 7 days 920.00")
-    assert "1 bill past due Water" in shown(web, home, "to-do")
+    assert shown(web, home, "bills").endswith("20 Mar Water Missed 20.00 31 Mar Rent 900.00 Due within 7 days 920.00")
+    assert "1 bill missed Water" in shown(web, home, "to-do")
     assert "80.00 of 200.00 budgeted Month gone 25 of 31 days 30.00 more than by 25 Feb" in shown(web, home, "pace")
     assert "570.00 Down 80.00 this month Feb 2026: 650.00" in shown(web, home, "worth")
 

@@ -39,7 +39,7 @@ def budgeted(page, category):
     return page.get_by_label(f"Budgeted for {category}")
 
 
-def test_a_partner_and_an_accountant_are_let_in_and_the_partner_out(open_page, page, server, home):
+def test_job_17_a_partner_and_an_accountant_are_let_in_and_the_partner_out(open_page, page, server, home):
     members, march = f"/budgets/{home.id}/members", f"/budgets/{home.id}/months/2026-03"
     partner, accountant = open_page(server), open_page(server)
     page.goto(members)

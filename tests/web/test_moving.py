@@ -13,7 +13,7 @@ def upload(page, *contents):
     page.get_by_role("button", name="Import", exact=True).click()
 
 
-def test_five_years_come_over_in_one_upload(page, set_time):
+def test_job_1_five_years_come_over_in_one_upload(page, set_time):
     set_time("2026-03-20T12:00Z")
     export = ActualExport.household()
     for year, month in [divmod(index, 12) for index in range(2021 * 12 + 3, 2026 * 12 + 3)]:

@@ -22,7 +22,7 @@ def expect_counts(page, *counts):
     expect(page.locator("#preview .figures dd")).to_have_text([n.replace("-", "\N{MINUS SIGN}") for n in counts])
 
 
-def test_an_overlapping_statement_is_previewed_corrected_imported_and_undone(page, home):
+def test_job_6_an_overlapping_statement_is_previewed_corrected_imported_and_undone(page, home):
     upload(home, as_csv(ROWS))
     type_in_three(home)
     before = home.rows()

@@ -25,7 +25,7 @@ def target(home, category, amount, due_day):
     home.put(f"/categories/{category}/target", kind="monthly", amount=amount, due_date=f"2026-03-{due_day}")
 
 
-def test_payday_funds_the_earliest_targets_first_and_the_rest_goes_to_next_month(march, page, home):
+def test_job_2_payday_funds_the_earliest_targets_first_and_the_rest_goes_to_next_month(march, page, home):
     for category, amount, day in [("Fun", "500.00", "30"), ("Food", "900.00", "27"), ("Home", "2500.00", "01")]:
         target(home, category, amount, day)
     home.add("3200.00", "Salary", "2026-03-25")
@@ -48,7 +48,7 @@ def test_payday_funds_the_earliest_targets_first_and_the_rest_goes_to_next_month
     assert (home.month()["to_budget"], home.month("2026-04")["to_budget"]) == ("0.00", "300.00")
 
 
-def test_overspending_is_covered_in_two_clicks_and_can_be_undone(march, page, home):
+def test_job_3_overspending_is_covered_in_two_clicks_and_can_be_undone(march, page, home):
     home.add("350.00", "Salary")
     home.budget("2026-03", Food="40.00", Home="10.00", Fun="300.00")
     home.add("-65.50", "Food")
@@ -76,7 +76,7 @@ def test_a_balance_opens_move_with_its_amount_filled_in(march, page, home):
     assert home.envelopes() == {"Home": "120.00", "Fun": "180.00"}
 
 
-def test_a_reimbursement_carries_its_minus_and_leaves_to_budget_alone(march, page, home):
+def test_job_11_a_reimbursement_carries_its_minus_and_leaves_to_budget_alone(march, page, home):
     home.post("/categories", name="Work travel", group="Living")
     home.add("1000.00", "Salary")
     home.add("-412.00", "Work travel", payee="Railway", tags=["conference"])
@@ -94,7 +94,7 @@ def test_a_reimbursement_carries_its_minus_and_leaves_to_budget_alone(march, pag
     expect(page.locator(".transaction .payee")).to_have_text(["Employer", "Railway"])
 
 
-def test_a_yearly_bill_is_saved_for_exactly_and_starts_over(open_page, home, set_time):
+def test_job_12_a_yearly_bill_is_saved_for_exactly_and_starts_over(open_page, home, set_time):
     set_time("2026-01-10T12:00Z")
     home.add("5000.00", "Salary", "2026-01-02")
     page = open_page(home.server, home.user)
@@ -122,7 +122,7 @@ def test_a_yearly_bill_is_saved_for_exactly_and_starts_over(open_page, home, set
     expect(panel(page)).to_contain_text("by 15 Jun 2027, every year")
 
 
-def test_on_a_phone_what_is_left_after_bills_is_one_tap_away(march, open_page, home):
+def test_job_14_on_a_phone_what_is_left_after_bills_is_one_tap_away(march, open_page, home):
     home.budget("2026-03", Fun="500.00")
     recurrence = {"start": "2026-03-28", "frequency": "monthly"}
     home.post("/schedules", name="Climbing", account="Checking", category="Fun", amount="-80", recurrence=recurrence)

@@ -22,7 +22,7 @@ def test_job_20_tidying_up_merges_with_previews_and_closes_an_account(home, page
     add_schedule(home, payee="Corner-Shop", category="Fun")
 
     page.goto(f"/budgets/{home.id}/payees")
-    page.get_by_label("Search payees").fill("shop")
+    page.get_by_role("searchbox").fill("shop")
     expect(page.get_by_text("6 payees")).to_be_visible()
     page.get_by_label("Tick every payee shown").check()
     press(page, "Merge ticked…")

@@ -4,8 +4,9 @@ import pytest
 
 from pursefold.domain.rules.model import FIELDS, ActionOp
 from pursefold_web.pages.manage import rule_words
-from tests.support.automation import add_rule, add_schedule, monthly, sets, share, when
-from tests.support.page_forms import text_of
+from tests.support.actual_export import ActualExport, ImportedHousehold
+from tests.support.automation import add_rule, add_schedule, export_rule, monthly, sets, share, when
+from tests.support.page_forms import Pages, text_of
 
 CONDITIONS = [
     when("imported_payee", "contains", " mkt "),
@@ -35,6 +36,18 @@ def parts(rule):
 def test_the_editor_has_words_for_all_that_a_rule_can_hold():
     assert set(map(rule_words.field_of, rule_words.SUBJECTS)) == FIELDS.keys()
     assert {deed.fields["op"] for deed in rule_words.DEEDS.values()} == set(get_args(ActionOp))
+
+
+def test_an_imported_template_outlasts_an_edit_of_the_conditions(web, user):
+    export = ActualExport.household()
+    template = sets("notes", "") | {"options": {"template": "{{date}}"}}
+    export_rule(export, [when("date", "is", "2025")], template, sets("category", "Fun"))
+    home = ImportedHousehold(user, export)
+    (rule,) = home.items("/rules")
+    Pages(web, home).save(f"/rules/{rule['id']}/edit", if0="2026")
+    (saved,) = home.items("/rules")
+    assert [one["not_run"] for one in saved["actions"]] == ["template", None]
+    assert (saved["conditions"][0]["value"], saved["actions"]) == ("2026", rule["actions"])
 
 
 @pytest.mark.parametrize("language", ["en-GB", "de-DE"])

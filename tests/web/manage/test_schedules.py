@@ -105,4 +105,4 @@ def test_a_schedule_is_ended_resumed_and_deleted(home, pages):
     pages.post(f"{path}/end", {"resume": "true"})
     assert home.get(path)["state"] == "upcoming"
     pages.post(f"{path}/delete")
-    assert "Nothing is scheduled" in pages.text("/schedules")
+    assert "No schedules yet" in pages.text("/schedules")

@@ -16,7 +16,7 @@ def _in_april(set_time):
     set_time("2026-04-10T12:00Z")
 
 
-def test_at_the_till_it_takes_an_amount_a_payee_and_save(open_page, server, home):
+def test_job_4_at_the_till_it_takes_an_amount_a_payee_and_save(open_page, server, home):
     home.budget("2026-04", Food="100.00")
     home.add("-3.00", "Food", "2026-04-01", payee="Bakery")
     page = open_page(server, home.user, **PHONE)
@@ -34,7 +34,7 @@ def test_at_the_till_it_takes_an_amount_a_payee_and_save(open_page, server, home
     assert [home.rows()[0][name] for name in ("date", "amount", "payee")] == ["2026-04-10", "-14.20", "Bakery"]
 
 
-def test_a_receipt_is_split_in_place_and_the_next_import_adds_no_copy(page, home):
+def test_job_5_a_receipt_is_split_in_place_and_the_next_import_adds_no_copy(page, home):
     receipt = ("2026-04-03", "-86.40", "BigBox", "A1")
     from_the_bank(home, receipt)
     page.goto(address_of(home))
@@ -52,7 +52,7 @@ def test_a_receipt_is_split_in_place_and_the_next_import_adds_no_copy(page, home
     assert lines_of(home, row) == [("-61.15", "Food"), ("-25.25", "Home")]
 
 
-def test_two_hundred_rows_are_filed_by_a_few_keys_and_a_rule_is_offered(page, home):
+def test_job_7_two_hundred_rows_are_filed_by_a_few_keys_and_a_rule_is_offered(page, home):
     for day in range(1, 6):
         home.add("-5.00", "Food", f"2026-02-0{day}", payee="Market")
         home.add("-9.00", "Fun", f"2026-02-0{day}", payee="Cinema")
@@ -80,7 +80,7 @@ def test_two_hundred_rows_are_filed_by_a_few_keys_and_a_rule_is_offered(page, ho
     assert lines_of(home, home.add("-1.00", payee="Market")) == [("-1.00", "Food")]
 
 
-def test_reconciling_ticks_down_to_zero_locks_and_warns_of_an_edit(page, home):
+def test_job_8_reconciling_ticks_down_to_zero_locks_and_warns_of_an_edit(page, home):
     home.add("1600.00", "Salary", "2026-03-01", payee="Employer", cleared=True)
     for amount, payee, date in [
         ("-100.00", "Market", "03-20"),
@@ -119,7 +119,7 @@ def test_reconciling_ticks_down_to_zero_locks_and_warns_of_an_edit(page, home):
     assert [home.rows()[0][name] for name in ("payee", "amount", "reconciled")] == ["Balance adjustment", "1.00", True]
 
 
-def test_a_card_shows_what_is_covered_and_its_payment_stays_one_transfer(page, home):
+def test_job_9_a_card_shows_what_is_covered_and_its_payment_stays_one_transfer(page, home):
     home.post("/accounts", name="Visa")
     home.add("500.00", "Salary", "2026-04-01")
     home.budget("2026-04", Food="300.00", Home="200.00")
@@ -136,7 +136,7 @@ def test_a_card_shows_what_is_covered_and_its_payment_stays_one_transfer(page, h
     assert len(home.rows()) == 4
 
 
-def test_a_refund_goes_back_to_its_envelope_in_its_own_month(page, home):
+def test_job_10_a_refund_goes_back_to_its_envelope_in_its_own_month(page, home):
     home.post("/categories", name="Clothing", group="Living")
     home.budget("2026-03", Clothing="60.00")
     home.add("-60.00", "Clothing", payee="Shoe shop")
@@ -153,7 +153,7 @@ def test_a_refund_goes_back_to_its_envelope_in_its_own_month(page, home):
     assert (home.month("2026-03"), home.month("2026-04")["income"]) == (march, "0.00")
 
 
-def test_the_tax_year_is_a_saved_filter_whose_file_sums_to_the_screen(page, home):
+def test_job_19_the_tax_year_is_a_saved_filter_whose_file_sums_to_the_screen(page, home):
     for date, amount in [("2025-04-05", "-1.00"), ("2025-04-06", "-20.00"), ("2026-04-06", "-4.00")]:
         home.add(amount, "Home", date, payee="=cmd()", tags=["deductible"])
     parts = [{"amount": "-100.00", "category": "Home"}, {"amount": "-0.50", "category": "Fun"}]

@@ -5,7 +5,7 @@ from tests.support.accessibility import violations
 CHART = "Chart.getChart(document.querySelector('canvas'))"
 
 
-def test_finding_subscriptions(page, home):
+def test_job_13_finding_subscriptions(page, home):
     for month, price in enumerate(["-9.99"] * 5 + ["-12.99"] * 3, 7):
         home.add(price, "Fun", f"{2025 + month // 12}-{month % 12 + 1:02}-05", payee="Streamly")
     for year in (2024, 2025):
@@ -41,7 +41,7 @@ def test_finding_subscriptions(page, home):
     expect(monthly.get_by_role("button", name="Make a schedule")).to_have_count(0)
 
 
-def test_will_checking_last_until_payday(page, home):
+def test_job_15_will_checking_last_until_payday(page, home):
     home.add("500.00", "Salary", "2026-03-01")
     home.add("900.00", "Salary", "2026-03-01", "Savings")
     for name, amount, day in [("Power", "-80.00", 21), ("Rent", "-450.00", 23), ("Pay", "2000.00", 25)]:
