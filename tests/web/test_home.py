@@ -121,7 +121,7 @@ def test_job_16_the_month_is_closed_from_one_page(page, home):
         tasks.filter(has_text=task).click()
 
     settle("1 transaction to review", left=3)
-    page.get_by_role("form", name="Kiosk").get_by_role("combobox").fill("Fun")
+    page.get_by_label("Category for Kiosk").fill("Fun")
     page.keyboard.press("Enter")
     expect(page.get_by_text("Nothing to review")).to_be_visible()
 

@@ -40,8 +40,8 @@ def test_the_editor_has_words_for_all_that_a_rule_can_hold():
 
 def test_an_imported_template_outlasts_an_edit_of_the_conditions(web, user):
     export = ActualExport.household()
-    template = sets("notes", "") | {"options": {"template": "{{date}}"}}
-    export_rule(export, [when("date", "is", "2025")], template, sets("category", "Fun"))
+    template = sets("notes", "", op="set", options={"template": "{{date}}"})
+    export_rule(export, [when("date", "is", "2025")], template, sets("category", "Fun", op="set"))
     home = ImportedHousehold(user, export)
     (rule,) = home.items("/rules")
     Pages(web, home).save(f"/rules/{rule['id']}/edit", if0="2026")

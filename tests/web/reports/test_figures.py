@@ -92,7 +92,7 @@ def test_each_figure_opens_rows_that_sum_to_it(web, lived_in, report):
     chance = random.Random(report)
     dates = f"start_date=2026-01-{chance.randint(20, 28)}&end_date=2026-03-{chance.randint(7, 28):02}"
     page = web.get(f"/budgets/{lived_in.id}/reports{report}{'&' if '?' in report else '?'}{dates}").text
-    figures = set(re.findall(r'<a href="([^"]+/transactions\?[^"]+)">([−\d,.]+)</a>', page))
+    figures = set(re.findall(r'<a class="opens" href="([^"]+/transactions\?[^"]+)">([−\d,.]+)</a>', page))
     assert len(figures) >= 3
     for link, figure in figures:
         total = re.search(r'id="matches".*?class="amount">([^<]+)', web.get(html.unescape(link)).text, re.DOTALL)

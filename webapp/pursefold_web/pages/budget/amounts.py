@@ -8,21 +8,22 @@ from pursefold.services import budgeting
 from pursefold.services.budgeting import BudgetAmount, Carryover, HoldAmount, MonthEdit, Move
 from pursefold.services.months import budgeted_in, get_month
 from pursefold.services.planning.funding import Envelopes, Filling, fill_budget, fund_targets
-from pursefold_web.pages.budget.saving import admit, replace_value, tell_of_note, typed_note
+from pursefold_web.pages.budget.saving import replace_value, tell_of_note
 from pursefold_web.pages.forms import FieldRefusal, Posted
 from pursefold_web.pages.guards import SignedIn, page_router
 from pursefold_web.pages.rendering import money
 from pursefold_web.pages.visits import say
-from pursefold_web.pages.writing import back, typed_amount, write
+from pursefold_web.pages.writing import ONLY_WRITERS, WriterCurrency, back, typed_amount, typed_notes, write
 
 router = page_router("/budgets/{budget}/months/{month}")
+router.dependencies.append(ONLY_WRITERS)
 
 
 @router.post("/categories/{category}")
 async def budget_amount(
-    request: Request, caller: SignedIn, form: Posted, budget: str, month: str, category: str
+    request: Request, caller: SignedIn, currency: WriterCurrency, form: Posted, budget: str, month: str, category: str
 ) -> Response:
-    amount = typed_amount(form, "amount", await admit(caller, budget, category))
+    amount = typed_amount(form, "amount", currency)
     return await replace_value(
         request,
         caller,
@@ -40,16 +41,17 @@ async def budget_amount(
 async def carry_over(
     request: Request, caller: SignedIn, form: Posted, budget: str, month: str, category: str
 ) -> Response:
-    await admit(caller, budget, category)
     wanted = form.parse(Carryover, month=month, category=category, enabled=bool(form["enabled"]))
     await write(budgeting.set_carryover, caller, wanted, budget)
     return back(request, budget)
 
 
 @router.post("/moves")
-async def move(request: Request, caller: SignedIn, form: Posted, budget: str, month: str) -> Response:
+async def move(
+    request: Request, caller: SignedIn, currency: WriterCurrency, form: Posted, budget: str, month: str
+) -> Response:
     """A side that is blank is To Budget."""
-    amount, source, to = typed_amount(form, "amount", await admit(caller, budget)), form["from"], form["to"]
+    amount, source, to = typed_amount(form, "amount", currency), form["from"], form["to"]
     if amount <= 0:
         raise FieldRefusal("amount", "Give an amount above zero.")
     if source == to:
@@ -66,8 +68,10 @@ async def move(request: Request, caller: SignedIn, form: Posted, budget: str, mo
 
 
 @router.post("/hold")
-async def hold(request: Request, caller: SignedIn, form: Posted, budget: str, month: str) -> Response:
-    amount = typed_amount(form, "amount", await admit(caller, budget))
+async def hold(
+    request: Request, caller: SignedIn, currency: WriterCurrency, form: Posted, budget: str, month: str
+) -> Response:
+    amount = typed_amount(form, "amount", currency)
     if amount <= 0 and "release" not in form:
         raise FieldRefusal("amount", "Give an amount above zero.")
     held = await write(
@@ -80,7 +84,6 @@ async def hold(request: Request, caller: SignedIn, form: Posted, budget: str, mo
 
 @router.post("/funding")
 async def fund(request: Request, caller: SignedIn, form: Posted, budget: str, month: str) -> Response:
-    await admit(caller, budget)
     wanted = form.parse(Envelopes, month=month, categories=form.all("category") or None)
     funded = await write(fund_targets, caller, wanted, budget)
     given = counted(sum(bool(share.added) for share in funded.items), "target")
@@ -92,7 +95,6 @@ async def fund(request: Request, caller: SignedIn, form: Posted, budget: str, mo
 @router.post("/fill")
 async def fill(request: Request, caller: SignedIn, form: Posted, budget: str, month: str) -> Response:
     """With a number of months it takes their average, and otherwise last month's amounts."""
-    await admit(caller, budget)
     source = {"source": "average", "months": form["months"]} if form["months"] else {"source": "last_month"}
     filled = await write(fill_budget, caller, form.parse(Filling, month=month, **source), budget)
     what = f"the average of {counted(len(filled.source_months), 'month')}" if form["months"] else "last month's amount"
@@ -102,8 +104,7 @@ async def fill(request: Request, caller: SignedIn, form: Posted, budget: str, mo
 
 @router.post("/note")
 async def note_month(request: Request, caller: SignedIn, form: Posted, budget: str, month: str) -> Response:
-    await admit(caller, budget)
-    edit = form.parse(MonthEdit, month=month, notes=typed_note(form))
+    edit = form.parse(MonthEdit, month=month, notes=typed_notes(form))
     return await replace_value(
         request,
         caller,

@@ -6,21 +6,15 @@ from typing import Any
 
 from fastapi import Request, Response
 
-from pursefold.domain.access import Access
 from pursefold.domain.errors import Conflict
-from pursefold.domain.money import Currency
-from pursefold.services.categories import OneCategory, get_category
-from pursefold.services.core.caller import Caller, require_access
-from pursefold.services.core.change import changing
-from pursefold.services.core.context import Context, reading
-from pursefold.services.core.models import RequestT, parse_request
+from pursefold.services.core.caller import Caller
+from pursefold.services.core.context import Context
+from pursefold.services.core.models import RequestT
 from pursefold.services.core.operation import Operation
 from pursefold.services.core.threads import in_worker
-from pursefold.services.groups import OneGroup, get_group
 from pursefold_web.errors import error_response
 from pursefold_web.pages.forms import Form
-from pursefold_web.pages.visits import offer_undo
-from pursefold_web.pages.writing import back
+from pursefold_web.pages.writing import back, saving
 
 MARK_HEADER = "Pursefold-Seen"
 
@@ -34,21 +28,6 @@ class _Overtaken(Conflict):
 def mark_of(value: object) -> str:
     """Stands for a value in a form's field `seen`."""
     return sha256(str(value).encode()).hexdigest()[:12]
-
-
-async def admit(caller: Caller, budget: str, category: str | None = None, group: str | None = None) -> Currency:
-    """Refuses a viewer and an unknown id before any form is judged. Returns the currency to read the form in."""
-
-    def check() -> Currency:
-        with reading(caller, budget) as context:
-            require_access(context.access, Access.WRITE)
-            if category:
-                get_category.within(context, parse_request(OneCategory, {"category": category}))
-            if group:
-                get_group.within(context, parse_request(OneGroup, {"group": group}))
-            return context.currency
-
-    return await in_worker(check)
 
 
 async def replace_value(
@@ -65,12 +44,11 @@ async def replace_value(
     budget = http.path_params["budget"]
 
     def write() -> None:
-        with changing(caller, budget, operation.name, operation.access) as change:
+        with saving(operation, caller, budget) as change:
             before = read(change)
             operation.within(change, request)
             if form["seen"] not in ("", mark_of(before)) and read(change) != before:
                 raise _Overtaken(before)
-        offer_undo(change.budget.id, change.id, change.summary)
 
     try:
         await in_worker(write, writes=True)
@@ -82,8 +60,3 @@ async def replace_value(
 def tell_of_note(note: str | None) -> str:
     what = f"changed this note to “{note}”" if note else "cleared this note"
     return f"Someone else {what} while you typed. Save again to replace theirs, or press Esc to keep it."
-
-
-def typed_note(form: Form) -> str:
-    """Browsers send each line break as two characters."""
-    return form["notes"].replace("\r\n", "\n").strip()

@@ -1,41 +1,31 @@
-"""The forms that add, rename, annotate, hide, pin and move categories and groups."""
+"""The forms that rename, annotate, hide, pin and move categories and groups."""
 
 from typing import Any
 
 from fastapi import Request, Response
 
-from pursefold.domain.errors import Conflict, InvalidInput
 from pursefold.services import arranging
 from pursefold.services.arranging import CategoryPlace, GroupPlace
-from pursefold.services.categories import CategoryEdit, NewCategory, create_category, get_category, update_category
+from pursefold.services.categories import CategoryEdit, get_category, update_category
 from pursefold.services.core.caller import Caller
 from pursefold.services.core.operation import Operation
-from pursefold.services.groups import GroupEdit, NewGroup, create_group, get_group, update_group
-from pursefold_web.pages.budget.saving import admit, replace_value, tell_of_note, typed_note
-from pursefold_web.pages.forms import Form, Posted, blaming
+from pursefold.services.groups import GroupEdit, get_group, update_group
+from pursefold_web.pages.budget.saving import replace_value, tell_of_note
+from pursefold_web.pages.forms import Form, Posted
 from pursefold_web.pages.guards import SignedIn, page_router
-from pursefold_web.pages.writing import back, write
+from pursefold_web.pages.writing import ONLY_WRITERS, back, typed_notes, write
 
 router = page_router("/budgets/{budget}")
-
-
-@router.post("/envelopes")
-async def add_category(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
-    await admit(caller, budget)
-    with blaming("name", Conflict), blaming("group", InvalidInput):
-        await write(create_category, caller, form.parse(NewCategory, "name", "group"), budget)
-    return back(request, budget)
+router.dependencies.append(ONLY_WRITERS)
 
 
 @router.post("/envelopes/{category}")
 async def edit_category(request: Request, caller: SignedIn, form: Posted, budget: str, category: str) -> Response:
-    await admit(caller, budget, category)
     return await _edit(request, caller, form, update_category, get_category, CategoryEdit, category=category)
 
 
 @router.post("/envelopes/{category}/place")
 async def move_category(request: Request, caller: SignedIn, form: Posted, budget: str, category: str) -> Response:
-    await admit(caller, budget, category)
     await write(
         arranging.place_category, caller, form.parse(CategoryPlace, "before", "group", category=category), budget
     )
@@ -50,23 +40,13 @@ async def pin(request: Request, caller: SignedIn, form: Posted, budget: str, cat
     return back(request, budget)
 
 
-@router.post("/envelope-groups")
-async def add_group(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
-    await admit(caller, budget)
-    with blaming("name", Conflict):
-        await write(create_group, caller, form.parse(NewGroup, "name", income=form["kind"] == "income"), budget)
-    return back(request, budget)
-
-
 @router.post("/envelope-groups/{group}")
 async def edit_group(request: Request, caller: SignedIn, form: Posted, budget: str, group: str) -> Response:
-    await admit(caller, budget, group=group)
     return await _edit(request, caller, form, update_group, get_group, GroupEdit, group=group)
 
 
 @router.post("/envelope-groups/{group}/place")
 async def move_group(request: Request, caller: SignedIn, form: Posted, budget: str, group: str) -> Response:
-    await admit(caller, budget, group=group)
     await write(arranging.place_group, caller, form.parse(GroupPlace, "before", group=group), budget)
     return back(request, budget)
 
@@ -82,7 +62,7 @@ async def _edit(
 ) -> Response:
     """Each form has one field: the name, the note, or else whether it is hidden."""
     field = next((name for name in ("name", "notes") if name in form), "hidden")
-    value = {"name": form["name"], "notes": typed_note(form), "hidden": bool(form["hidden"])}[field]
+    value = {"name": form["name"], "notes": typed_notes(form), "hidden": bool(form["hidden"])}[field]
     edit = form.parse(model, **subject, **{field: value})
     return await replace_value(
         request,

@@ -12,21 +12,24 @@ from pursefold.services.core.context import Context
 from pursefold.services.months import OneMonth
 from pursefold.services.planning.progress import AimView, list_targets
 from pursefold.services.planning.targets import NewTarget, remove_target, set_target
-from pursefold_web.pages.budget.saving import admit, replace_value
+from pursefold_web.pages.budget.saving import replace_value
 from pursefold_web.pages.forms import FieldRefusal, Form, Posted
 from pursefold_web.pages.guards import SignedIn, page_router
 from pursefold_web.pages.rendering import money
-from pursefold_web.pages.writing import back, typed_amount, write
+from pursefold_web.pages.writing import ONLY_WRITERS, WriterCurrency, back, typed_amount, write
 
 router = page_router("/budgets/{budget}/envelopes/{category}/target")
+router.dependencies.append(ONLY_WRITERS)
 
 _DAYS = {str(day): dt.date(2000, 1, day) for day in range(1, 32)}  # A monthly target uses only its date's day.
 DAY_CHOICES = [("", "End of the month"), *((day, day) for day in _DAYS)]
 
 
 @router.post("")
-async def save_target(request: Request, caller: SignedIn, form: Posted, budget: str, category: str) -> Response:
-    fields = _typed_fields(form, await admit(caller, budget, category))
+async def save_target(
+    request: Request, caller: SignedIn, currency: WriterCurrency, form: Posted, budget: str, category: str
+) -> Response:
+    fields = _typed_fields(form, currency)
 
     def stored(context: Context) -> dict[str, Any]:
         category_id = get_category.within(context, OneCategory(category=category)).id

@@ -4,14 +4,14 @@ from typing import Any
 
 from fastapi import Request, Response
 
-from pursefold.domain.errors import Conflict
+from pursefold.domain.errors import Conflict, InvalidInput
 from pursefold.services.categories import (
     CategoryEdit,
     CategoryToDelete,
     CategoryView,
-    GroupMember,
+    NewCategory,
     OneCategory,
-    add_category_to_group,
+    create_category,
     delete_category,
     get_category,
     update_category,
@@ -29,13 +29,11 @@ from pursefold_web.pages.manage.editing import (
     preview,
     reading_to_edit,
     require_unchanged,
-    saving,
     takes_the_lock,
-    typed_notes,
     what_it_will_do,
 )
 from pursefold_web.pages.rendering import render_in_budget
-from pursefold_web.pages.writing import back
+from pursefold_web.pages.writing import back, saving, typed_notes
 
 router = page_router("/budgets/{budget}/categories")
 
@@ -50,8 +48,8 @@ def categories_page(request: Request, caller: SignedIn, budget: str) -> Response
 @router.post("/new")
 @takes_the_lock
 def add_category(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
-    with saving(add_category_to_group, caller, budget) as change, blaming("name", Conflict):
-        add_category_to_group.within(change, form.parse(GroupMember, "name", "group"))
+    with saving(create_category, caller, budget) as change, blaming("name", Conflict), blaming("group", InvalidInput):
+        create_category.within(change, form.parse(NewCategory, "name", "group"))
     return back(request, budget)
 
 

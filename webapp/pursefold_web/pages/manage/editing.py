@@ -13,7 +13,6 @@ from pydantic_core import to_json
 from pursefold.domain.access import Access
 from pursefold.domain.errors import Conflict
 from pursefold.services.core.caller import Caller, require_access
-from pursefold.services.core.change import Change, changing
 from pursefold.services.core.context import Context, reading
 from pursefold.services.core.models import RequestT
 from pursefold.services.core.operation import Operation, ResultT
@@ -21,7 +20,6 @@ from pursefold.services.core.threads import in_worker
 from pursefold.services.running.runner import Outcome, run
 from pursefold_web.pages.forms import Form
 from pursefold_web.pages.rendering import redirect
-from pursefold_web.pages.visits import offer_undo
 
 P = ParamSpec("P")
 
@@ -38,15 +36,6 @@ def takes_the_lock(handler: Callable[P, Response]) -> Callable[P, Awaitable[Resp
         return await in_worker(partial(handler, *arguments, **named), writes=True)
 
     return in_a_writers_thread
-
-
-@contextmanager
-def saving(operation: Operation[Any, Any], caller: Caller, budget: str) -> Iterator[Change]:
-    """Like `write`, for a form that is judged against the stored row, under the lock."""
-    with changing(caller, budget, operation.name) as change:
-        yield change
-    if change.summary:
-        offer_undo(change.budget.id, change.id, change.summary)
 
 
 @contextmanager
@@ -82,11 +71,6 @@ def require_unchanged(form: Form, values: Mapping[str, Any]) -> None:
             "Nothing was saved: someone else has changed this since you opened it. Reload the page to see their "
             "change, then make yours again."
         )
-
-
-def typed_notes(form: Form) -> str:
-    """Browsers send a textarea's line ends as two characters."""
-    return form["notes"].replace("\r\n", "\n")
 
 
 def go_to(request: Request, budget: str, path: str) -> Response:

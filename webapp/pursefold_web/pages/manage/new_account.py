@@ -12,7 +12,7 @@ from pursefold.services.core.threads import in_worker
 from pursefold_web.pages.forms import Form, Posted, blaming
 from pursefold_web.pages.guards import SignedIn, page_router
 from pursefold_web.pages.rendering import redirect, render_in_budget
-from pursefold_web.pages.writing import currency_of, typed_amount, write
+from pursefold_web.pages.writing import WriterCurrency, typed_amount, write
 
 router = page_router("/budgets/{budget}/accounts")
 
@@ -23,9 +23,11 @@ def new_account_page(request: Request, caller: SignedIn, budget: str) -> Respons
 
 
 @router.post("/new")
-async def add_account(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
+async def add_account(
+    request: Request, caller: SignedIn, currency: WriterCurrency, form: Posted, budget: str
+) -> Response:
     try:
-        balance = typed_amount(form, "starting_balance", await currency_of(caller, budget))
+        balance = typed_amount(form, "starting_balance", currency)
         wanted = form.parse(NewAccount, "name", off_budget=form["kind"] == "off_budget", starting_balance=balance)
         with blaming("name", Conflict):
             account = await write(create_account, caller, wanted, budget)

@@ -26,11 +26,11 @@ from pursefold_web.pages.forms import FieldRefusal, Form, Posted
 from pursefold_web.pages.guards import SignedIn, page_router
 from pursefold_web.pages.manage import rule_words
 from pursefold_web.pages.manage.choices import all_groups, payee_names
-from pursefold_web.pages.manage.editing import filled, go_to, reading_to_edit, require_unchanged, saving, takes_the_lock
+from pursefold_web.pages.manage.editing import filled, go_to, reading_to_edit, require_unchanged, takes_the_lock
 from pursefold_web.pages.manage.rule_form import Row, actions_of, conditions_of, edit_in, rule_in
 from pursefold_web.pages.rendering import render, render_in_budget
 from pursefold_web.pages.visits import say
-from pursefold_web.pages.writing import back
+from pursefold_web.pages.writing import back, saving
 
 router = page_router("/budgets/{budget}/rules")
 

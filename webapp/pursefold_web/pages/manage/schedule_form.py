@@ -10,9 +10,8 @@ from pursefold.services.core.context import Context
 from pursefold.services.recurrences import PatternView, RecurrenceFields, pattern_words, recurrence_from
 from pursefold.services.schedules.views import ScheduleView
 from pursefold_web.pages.forms import FieldRefusal, Form, blaming
-from pursefold_web.pages.manage.editing import typed_notes
 from pursefold_web.pages.rendering import money
-from pursefold_web.pages.writing import typed_amount
+from pursefold_web.pages.writing import typed_amount, typed_notes
 
 # As a calendar's rule has it: 15 for a day of the month, -1 for the last, 2FR for the second Friday.
 _PATTERN = re.compile(rf"(-?[0-9]{{1,2}})({'|'.join(WEEKDAYS)})?")

@@ -38,10 +38,10 @@ from pursefold.services.schedules.views import (
 from pursefold_web.pages.forms import Form, Posted, blaming
 from pursefold_web.pages.guards import SignedIn, page_router
 from pursefold_web.pages.manage.choices import all_groups, payee_names
-from pursefold_web.pages.manage.editing import filled, go_to, reading_to_edit, require_unchanged, saving, takes_the_lock
+from pursefold_web.pages.manage.editing import filled, go_to, reading_to_edit, require_unchanged, takes_the_lock
 from pursefold_web.pages.manage.schedule_form import fields_from, pattern_options, values_of
 from pursefold_web.pages.rendering import money, render_in_budget
-from pursefold_web.pages.writing import back, typed_amount
+from pursefold_web.pages.writing import back, saving, typed_amount
 
 router = page_router("/budgets/{budget}/schedules")
 

@@ -29,13 +29,11 @@ from pursefold_web.pages.manage.editing import (
     preview,
     reading_to_edit,
     require_unchanged,
-    saving,
     takes_the_lock,
-    typed_notes,
     what_it_will_do,
 )
 from pursefold_web.pages.rendering import render_in_budget
-from pursefold_web.pages.writing import back
+from pursefold_web.pages.writing import back, saving, typed_notes
 
 _LIST = "/tags"
 

@@ -2,17 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated
 
-from fastapi import Depends, Request, Response
+from fastapi import Request, Response
 
-from pursefold.domain.access import Access
 from pursefold.domain.errors import Duplicate, NotFound
-from pursefold.domain.money import Currency
-from pursefold.services.core.caller import Caller, require_access
+from pursefold.services.core.caller import Caller
 from pursefold.services.core.context import reading
 from pursefold.services.core.guards import Locked
-from pursefold.services.core.models import parse_request
 from pursefold.services.core.threads import in_worker
 from pursefold.services.schedules.paying import Posting, Skip, post_schedule, skip_schedule
 from pursefold.services.transactions.editing import (
@@ -30,23 +26,11 @@ from pursefold_web.errors import error_response
 from pursefold_web.pages.forms import FieldRefusal, Form, Posted, blaming
 from pursefold_web.pages.guards import SignedIn, own_path, page_router
 from pursefold_web.pages.register.typed_rows import altered_row, new_row
-from pursefold_web.pages.rendering import day, money, redirect
+from pursefold_web.pages.rendering import day, in_locale, money, redirect
 from pursefold_web.pages.visits import say
-from pursefold_web.pages.writing import back, write
+from pursefold_web.pages.writing import ONLY_WRITERS, WriterCurrency, back, write
 
 router = page_router("/budgets/{budget}/transactions")
-
-
-def currency_for_writer(request: Request, caller: SignedIn, budget: str) -> Currency:
-    with reading(caller, budget) as context:
-        if reference := request.path_params.get("transaction"):
-            get_transaction.within(context, parse_request(OneTransaction, {"transaction_id": reference}))
-        require_access(context.access, Access.WRITE)
-        return context.currency
-
-
-# Refuses an unknown budget or row, and a viewer, before the form is judged.
-WriterCurrency = Annotated[Currency, Depends(currency_for_writer)]
 
 
 @router.post("")
@@ -55,7 +39,7 @@ async def add_row(request: Request, caller: SignedIn, currency: WriterCurrency, 
     return back(request, budget)
 
 
-@router.post("/bill", dependencies=[Depends(currency_for_writer)])
+@router.post("/bill", dependencies=[ONLY_WRITERS])
 async def settle_bill(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
     if "skip" in form:
         await write(skip_schedule, caller, form.parse(Skip, "schedule", "due_date"), budget)
@@ -81,14 +65,14 @@ async def edit_row(
                 revised = await write(revise_transaction, caller, edit, budget)
         except Collision as collision:
             headers = {"Pursefold-Field": "replace", "Pursefold-Version": str(collision.version)}
-            return error_response(request, 409, str(collision), headers)
+            return error_response(request, 409, in_locale(str(collision)), headers)
         others = " and ".join(revised.also_changed_by)
         merged = f" {others} changed another part of it meanwhile, and that stands too." if others else ""
         say(f"Saved {in_words(revised.transaction)}.{merged}")
     return _onward(form, budget)
 
 
-@router.post("/{transaction}/cleared", dependencies=[Depends(currency_for_writer)])
+@router.post("/{transaction}/cleared", dependencies=[ONLY_WRITERS])
 async def mark_row(request: Request, caller: SignedIn, form: Posted, budget: str, transaction: str) -> Response:
     edit = form.parse(TransactionEdit, "cleared", transaction_id=transaction)
     with offering_unlock():
@@ -97,7 +81,7 @@ async def mark_row(request: Request, caller: SignedIn, form: Posted, budget: str
     return back(request, budget)
 
 
-@router.post("/{transaction}/delete", dependencies=[Depends(currency_for_writer)])
+@router.post("/{transaction}/delete", dependencies=[ONLY_WRITERS])
 async def delete_row(caller: SignedIn, form: Posted, budget: str, transaction: str) -> Response:
     wanted = form.parse(TransactionToDelete, transaction_id=transaction, confirm=True, unlock="unlock" in form)
     with offering_unlock():

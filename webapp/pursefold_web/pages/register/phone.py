@@ -17,10 +17,11 @@ from pursefold.services.transactions.search import OneTransaction, get_transacti
 from pursefold.services.transactions.views import TransactionView
 from pursefold_web.pages.forms import FieldRefusal, Form, Posted
 from pursefold_web.pages.guards import SignedIn, page_router
-from pursefold_web.pages.register.entry import WriterCurrency, add, in_words
+from pursefold_web.pages.register.entry import add, in_words
 from pursefold_web.pages.register.typed_rows import new_row
 from pursefold_web.pages.rendering import redirect, render_in_budget
 from pursefold_web.pages.visits import say
+from pursefold_web.pages.writing import WriterCurrency
 
 router = page_router("/budgets/{budget}/add")
 

@@ -17,11 +17,10 @@ from pursefold.services.upkeep.settling import Statement, lock_reconciliation
 from pursefold_web.pages.forms import FieldRefusal, Form, Posted, blaming
 from pursefold_web.pages.guards import SignedIn, page_router
 from pursefold_web.pages.register.addresses import Address
-from pursefold_web.pages.register.entry import WriterCurrency
 from pursefold_web.pages.register.typed_rows import Fields, typed_date
 from pursefold_web.pages.rendering import day, money, redirect
 from pursefold_web.pages.visits import say
-from pursefold_web.pages.writing import typed_amount, write
+from pursefold_web.pages.writing import WriterCurrency, typed_amount, write
 
 router = page_router("/budgets/{budget}/accounts/{account}")
 

@@ -2,7 +2,7 @@
 
 from urllib.parse import urlencode
 
-from fastapi import Depends, Request, Response
+from fastapi import Request, Response
 
 from pursefold.domain.errors import NotFound
 from pursefold.domain.text import counted
@@ -17,16 +17,14 @@ from pursefold.services.upkeep.reviewing import Acceptance, SuggestionQuery, acc
 from pursefold_web.pages.forms import FieldRefusal, Posted, blaming
 from pursefold_web.pages.guards import SignedIn, page_router
 from pursefold_web.pages.register.choices import category_labels
-from pursefold_web.pages.register.entry import currency_for_writer
 from pursefold_web.pages.register.selection import selected
 from pursefold_web.pages.rendering import redirect, render_in_budget
 from pursefold_web.pages.visits import say
-from pursefold_web.pages.writing import write
+from pursefold_web.pages.writing import ONLY_WRITERS, write
 
 router = page_router("/budgets/{budget}/review")
 
 _ROWS = 400
-_WRITERS = [Depends(currency_for_writer)]
 
 
 class _Filed(Fields):
@@ -53,7 +51,7 @@ def queue(
         )
 
 
-@router.post("", dependencies=_WRITERS)
+@router.post("", dependencies=[ONLY_WRITERS])
 async def accept_group(caller: SignedIn, form: Posted, budget: str) -> Response:
     rows, category = selected(form), form["category"].strip()
     if "category" not in form:
@@ -69,7 +67,7 @@ async def accept_group(caller: SignedIn, form: Posted, budget: str) -> Response:
     return _to_queue(budget, cursor=form["cursor"], payee=form["payee"], category=category if form["payee"] else "")
 
 
-@router.post("/sure", dependencies=_WRITERS)
+@router.post("/sure", dependencies=[ONLY_WRITERS])
 async def accept_sure(caller: SignedIn, form: Posted, budget: str) -> Response:
     """Each `row` is an id and, after a space, the category that the page showed for it."""
     changes = [{"id": id_, "category": shown} for id_, _, shown in (row.partition(" ") for row in selected(form))]
@@ -80,7 +78,7 @@ async def accept_sure(caller: SignedIn, form: Posted, budget: str) -> Response:
     return _to_queue(budget, cursor=form["cursor"])
 
 
-@router.post("/rule", dependencies=_WRITERS)
+@router.post("/rule", dependencies=[ONLY_WRITERS])
 async def make_rule(caller: SignedIn, form: Posted, budget: str) -> Response:
     condition = {"condition_field": "payee", "condition_op": "is", "condition_value": form["payee"]}
     rule = form.parse(SimpleRule, **condition, action_field="category", action_value=form["category"])

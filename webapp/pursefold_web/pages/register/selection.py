@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from fastapi import Depends, Request, Response
+from fastapi import Request, Response
 
 from pursefold.domain.errors import Conflict, NotFound
 from pursefold.domain.text import counted
@@ -17,13 +17,13 @@ from pursefold.services.transactions.saved_filters import (
 from pursefold.services.upkeep.reviewing import Acceptance, accept_transactions
 from pursefold_web.pages.forms import FieldRefusal, Form, Posted, blaming
 from pursefold_web.pages.guards import SignedIn, page_router
-from pursefold_web.pages.register.entry import currency_for_writer, offering_unlock
+from pursefold_web.pages.register.entry import offering_unlock
 from pursefold_web.pages.register.typed_rows import typed_date, typed_tags
 from pursefold_web.pages.visits import say
-from pursefold_web.pages.writing import back, write
+from pursefold_web.pages.writing import ONLY_WRITERS, back, write
 
 router = page_router("/budgets/{budget}")
-router.dependencies.append(Depends(currency_for_writer))
+router.dependencies.append(ONLY_WRITERS)
 
 
 @router.post("/selection")
