@@ -72,7 +72,7 @@ def typed_amount(form: Form, field: str, currency: Currency) -> Decimal:
 
 def typed_notes(form: Form) -> str:
     """Browsers send each line break as two characters."""
-    return form["notes"].replace("\r\n", "\n").strip()
+    return form["notes"].replace("\r\n", "\n")
 
 
 def back(request: Request, budget: str) -> Response:
