@@ -7,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from pursefold.services.core import clock
+from pursefold.services.people.secrets import hasher
 from pursefold.settings import Settings
 from tests.support.postgres import running_postgres
 from tests.support.server import running_server
@@ -15,6 +16,9 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+# Nearly every test makes a user, and a real hash would take longer than the test. Commands still make real ones.
+hasher.__init__(time_cost=1, memory_cost=8, parallelism=1)
 
 
 @pytest.hookimpl(wrapper=True)
