@@ -62,6 +62,9 @@ def table(text):
         ("Date,Text,Amount / D1,A,-\\4", [-400]),
         ("Date,Text,Amount / D1,A,-1.250E+01 / D2,B,-1.0E7", [-1250, -(10**9)]),
         ("Date,Text,Amount, / ,,Debit,Credit / D1,A,5.00, / D2,B,,7.00", [-500, 700]),
+        ('"Date,Text,Amount" / "D1,""A, B"",-1.00" / "D2,C,-2.00"', [-100, -200]),
+        ('Date,Text,Amount / D1,"Invoice / 1 March 2026, thanks",-1.00', [-100]),
+        ('Date,Text,Amount / D1\t,"A\t","-1.00\t" / D2\t,"B\t","-2.00\t"', [-100, -200]),
         ("Date,Text,Payments,Purchases / D1,A,,5.00 / D2,B,7.00,", [-500, 700]),
         (
             "Date,Text,Amount / D1,Statement opening balance,9.00 / D2,A,-2.00 / D3,Balance at end of period,7.00",

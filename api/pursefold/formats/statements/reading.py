@@ -7,23 +7,23 @@ from operator import attrgetter
 
 from pursefold.domain.errors import InvalidInput
 from pursefold.formats.decoding import decode
-from pursefold.formats.statements import camt, ofx, qif, swift
+from pursefold.formats.statements import camt, mt940, ofx, qif
 from pursefold.formats.statements.model import MOST_ROWS, Signs, Statement, Unreadable
-from pursefold.formats.statements.table import Table, find_tables
-from pursefold.formats.statements.tabular import read_table
-from pursefold.formats.tables.delimited import read_delimited
+from pursefold.formats.statements.table.layout import Table, find_tables
+from pursefold.formats.statements.table.reading import read_table
+from pursefold.formats.tables.delimited import read_delimited, spread_out
 from pursefold.formats.tables.markup import is_markup, read_markup
 from pursefold.formats.tables.rows import Row
 from pursefold.formats.tables.spreadsheets import is_spreadsheet, read_sheets
 
 _CHARACTERS_LOOKED_AT = 20_000
-_ROWS_AROUND_A_TABLE = 200
+_MOST_TABLE_ROWS = MOST_ROWS + 200  # with its titles and totals
 _FORMATS = "CSV, a spreadsheet, OFX, QIF, CAMT or MT940"
 _READERS: dict[str, tuple[Callable[[str], bool], Callable[[str, Statement], None]]] = {
     "OFX": (ofx.is_ofx, ofx.read_ofx),
     "CAMT": (camt.is_camt, camt.read_camt),
     "QIF": (qif.is_qif, qif.read_qif),
-    "MT940": (swift.is_mt940, swift.read_mt940),
+    "MT940": (mt940.is_mt940, mt940.read_mt940),
 }
 
 
@@ -49,12 +49,11 @@ class Document:
 
 
 def open_document(content: bytes | str, encoding: str | None = None) -> Document:
-    most_rows = MOST_ROWS + _ROWS_AROUND_A_TABLE
     if isinstance(content, bytes):
         if content.startswith(b"%PDF"):
             raise InvalidInput(f"A PDF cannot be read. Download the statement as {_FORMATS}.")
         if is_spreadsheet(content):
-            return _of_sheets(read_sheets(content, most_rows))
+            return _of_sheets(read_sheets(content, _MOST_TABLE_ROWS))
         content = decode(content, encoding)
     text = content.removeprefix("\N{BYTE ORDER MARK}").replace("\r\n", "\n").replace("\r", "\n").rstrip("\0\x1a")
     start = text.lstrip()[:_CHARACTERS_LOOKED_AT]
@@ -64,16 +63,16 @@ def open_document(content: bytes | str, encoding: str | None = None) -> Document
         if recognises(start):
             return Document(name, name, partial(read, text))
     if is_markup(start):
-        return _of_sheets({"": read_markup(text, most_rows)})
+        return _of_sheets({"": read_markup(text, _MOST_TABLE_ROWS)})
     if start.startswith(("<?xml", "{", "[{")):
         raise InvalidInput(f"The file is XML or JSON, but no bank statement. Download one as {_FORMATS}.")
-    return _of_sheets({"": read_delimited(text, most_rows)})
+    return _of_sheets({"": read_delimited(text, _MOST_TABLE_ROWS)})
 
 
 def _of_sheets(sheets: dict[str, list[Row]]) -> Document:
     tables: dict[str, Table] = {}
     for name, rows in sheets.items():
-        found = find_tables(rows)
+        found = find_tables(spread_out(rows, _MOST_TABLE_ROWS))
         for number, table in enumerate(found, 1):
             tables[name if name and len(found) == 1 else f"{name} table {number}".strip()] = table
     if not tables:

@@ -4,11 +4,13 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from itertools import islice
+from contextlib import suppress
+from itertools import chain, islice
 
 import clevercsv
 
 from pursefold.domain.errors import InvalidInput, TooLarge
+from pursefold.formats.tables.amounts import is_amount
 from pursefold.formats.tables.dates import is_date
 from pursefold.formats.tables.rows import Row, filled_rows
 
@@ -23,6 +25,16 @@ _GUARDED = re.compile(r'="(.*)"|\'([-+=@].*)', re.DOTALL)
 
 def read_delimited(text: str, most_rows: int) -> list[Row]:
     return filled_rows(_rows(text, *_dialect_of(text)), most_rows)
+
+
+def spread_out(rows: list[Row], most_rows: int) -> list[Row]:
+    """A spreadsheet program that expects another separator puts each whole line into one cell, and saves it so."""
+    if not rows or any(any(row.cells[1:]) for row in rows):
+        return rows
+    with suppress(InvalidInput):
+        spread = read_delimited("\n".join(row.cells[0].replace("\n", " ") for row in rows), most_rows)
+        return [Row(rows[row.line - 1].line, row.cells) for row in spread]
+    return rows
 
 
 def _dialect_of(text: str) -> tuple[str, str]:
@@ -49,7 +61,7 @@ def _dialect_of(text: str) -> tuple[str, str]:
 
 
 def _has_date_cell(line: str, separator: str) -> bool:
-    cells = (cell.strip(" '") for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
+    cells = (cell.strip(" '\t") for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
     return any(
         is_date(cell) and not _STRONG_SEPARATOR.search(cell) for cell in cells if not cell.isdigit() or len(cell) == 8
     )
@@ -82,8 +94,10 @@ def _rows(text: str, separator: str, quote: str) -> Iterator[Row]:
 
 def _holds_a_row(cell: str, separator: str) -> bool:
     """A cell may have several lines. But one that was never closed has swallowed the rows after it."""
-    later_lines = (line.split(separator) for line in cell.splitlines()[1:])
-    return any(len(parts) > 1 and any(is_date(part.strip(' "')) for part in parts) for parts in later_lines)
+    lines = [
+        [part.strip(' "') for part in line.split(separator)] if separator in line else [] for line in cell.splitlines()
+    ]
+    return any(map(is_date, chain(*lines[1:]))) and any(map(is_amount, chain(*lines)))
 
 
 def _unguarded(cell: str) -> str:

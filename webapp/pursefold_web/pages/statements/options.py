@@ -1,7 +1,7 @@
 """From the import form to the options of a request, and back."""
 
-from pursefold.formats.statements.columns import NO_COLUMN
 from pursefold.formats.statements.model import ColumnRole
+from pursefold.formats.statements.table.columns import NO_COLUMN
 from pursefold.services.statements.requests import AUTOMATIC, StatementOptions, columns_by_role
 from pursefold.services.statements.views import StatementReading
 from pursefold_web.pages.forms import Form

@@ -9,9 +9,9 @@ from babel.numbers import is_currency
 
 from pursefold.domain.money import Currency
 from pursefold.formats.statements import vocabulary
-from pursefold.formats.statements.columns import Chosen
 from pursefold.formats.statements.model import ColumnRole
-from pursefold.formats.statements.table import MONEY_KINDS, Column, Table
+from pursefold.formats.statements.table.columns import Chosen
+from pursefold.formats.statements.table.layout import MONEY_KINDS, Column, Table
 from pursefold.formats.tables.amounts import is_amount, written_amount
 from pursefold.formats.tables.rows import Number
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Sequence
 
 from pursefold.formats.ambiguity import Ambiguous
 from pursefold.formats.statements import vocabulary
-from pursefold.formats.statements.formulas import Formula
 from pursefold.formats.statements.model import BadValue, Entry, Signs, Statement, shown
-from pursefold.formats.statements.table import Column, Table
+from pursefold.formats.statements.table.formulas import Formula
+from pursefold.formats.statements.table.layout import Column, Table
 from pursefold.formats.statements.values import AmountReader, if_readable
 from pursefold.formats.tables.amounts import written_amount
 

@@ -7,9 +7,9 @@ from functools import cache, partial
 from itertools import pairwise
 
 from pursefold.formats.statements import vocabulary
-from pursefold.formats.statements.columns import Words
 from pursefold.formats.statements.model import Remark, Statement, lines_named, shown
-from pursefold.formats.statements.table import Column, Table
+from pursefold.formats.statements.table.columns import Words
+from pursefold.formats.statements.table.layout import Column, Table
 from pursefold.formats.tables.amounts import DecimalMark, is_amount, read_amount
 from pursefold.formats.tables.dates import is_date
 from pursefold.formats.tables.rows import Row

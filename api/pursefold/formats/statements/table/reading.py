@@ -10,10 +10,6 @@ from babel.numbers import is_currency
 
 from pursefold.domain.errors import InvalidInput
 from pursefold.formats.ambiguity import Ambiguous
-from pursefold.formats.statements import running
-from pursefold.formats.statements.columns import Words, chosen_columns, date_column, word_columns
-from pursefold.formats.statements.directions import Amounts, question_signs
-from pursefold.formats.statements.formulas import Candidates, Formula, candidates, currency_named
 from pursefold.formats.statements.model import (
     BadValue,
     Balance,
@@ -23,8 +19,12 @@ from pursefold.formats.statements.model import (
     lines_named,
     shown,
 )
-from pursefold.formats.statements.sorting import SortedRows, overlong_rows
-from pursefold.formats.statements.table import MONEY_KINDS, Column, Table
+from pursefold.formats.statements.table import running
+from pursefold.formats.statements.table.columns import Words, chosen_columns, date_column, word_columns
+from pursefold.formats.statements.table.directions import Amounts, question_signs
+from pursefold.formats.statements.table.formulas import Candidates, Formula, candidates, currency_named
+from pursefold.formats.statements.table.layout import MONEY_KINDS, Column, Table
+from pursefold.formats.statements.table.sorting import SortedRows, overlong_rows
 from pursefold.formats.statements.values import AmountReader, amount_reader, amounts_with, date_reader, if_readable
 from pursefold.formats.tables.amounts import currencies_in, decimal_marks
 

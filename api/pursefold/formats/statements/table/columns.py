@@ -9,7 +9,7 @@ from pursefold.domain.text import name_key
 from pursefold.formats.ambiguity import Ambiguous
 from pursefold.formats.statements import vocabulary
 from pursefold.formats.statements.model import ColumnRole, Statement, listed, shown
-from pursefold.formats.statements.table import Column, Table
+from pursefold.formats.statements.table.layout import Column, Table
 
 NO_COLUMN = "none"
 Chosen = dict[ColumnRole, Column | None]

@@ -1,0 +1,1 @@
+"""A bank's table, whose layout is found from what it holds."""
