@@ -60,7 +60,7 @@ def table(text):
         ("D1;A;0000037;-1,00 / D2;B;0000038;-2,00 / D3;C;00X0;-3,00", [-100, -200, -300]),
         ("D1,1.00,Debit,9.00 / D2,2.00,Debit,7.00 / D3,4.00,Credit,11.00", [-100, -200, 400]),
         ("Date,Text,Amount / D1,A,-\\4", [-400]),
-        ("Date,Text,Amount / D1,A,-1.250E+01 / D2,B,-1.0E7", [-1250, -(10**9)]),
+        ("Date,Text,Amount / D1,A,-1.250E+01 / D2,B,-1.0E7 / D3,C,0E+00", [-1250, -(10**9), 0]),
         ("Date,Text,Amount, / ,,Debit,Credit / D1,A,5.00, / D2,B,,7.00", [-500, 700]),
         ('"Date,Text,Amount" / "D1,""A, B"",-1.00" / "D2,C,-2.00"', [-100, -200]),
         ('Date,Text,Amount / D1,"Invoice / 1 March 2026, thanks",-1.00', [-100]),

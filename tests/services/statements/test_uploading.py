@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 from functools import partial
+from hashlib import sha256
 from pathlib import Path
 
 import pytest
@@ -107,7 +108,9 @@ def test_rows_older_than_the_starting_balance_are_warned_of_or_taken_out_of_it(h
     assert "count twice: import with keep_balance" in upload(home, text, "Giro", query={"dry_run": True}).text
     with plain_browser(home.server, home.user) as web:
         page = web.post(f"/budgets/{home.id}/accounts/{account['id']}/import", files={"file": ("a", text.encode())})
-    assert "so that they do not count twice" in page.text
+        declined = {"keep_balance": "False", "previewed": sha256(text.encode()).hexdigest()}
+        other = web.post(str(page.url), files={"file": ("a", text.encode())}, data=declined)
+    assert ("so that they do not count twice" in page.text, "they now count twice" in other.text) == (True, True)
 
     (warning,) = upload(home, text, "Giro", keep_balance="true").json()["warnings"]
     assert "later than 3 new rows. It becomes 100.00 on 2026-03-02" in warning

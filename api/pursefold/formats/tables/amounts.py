@@ -30,7 +30,7 @@ class Written(NamedTuple):
 _LONGEST = 50
 _PLAIN = re.compile(r"(-?)(\d+(?:[.,]\d+)?)", re.ASCII)
 # Up to billions. Beyond that it is an account's number that a spreadsheet has rounded.
-_SCIENTIFIC = re.compile(r"-?\d([.,])\d+E[+-]?0?\d", re.ASCII | re.IGNORECASE)
+_SCIENTIFIC = re.compile(r"-?\d(?:([.,])\d+E[+-]?|E[+-])0?\d", re.ASCII | re.IGNORECASE)
 _PARTS = re.compile(r"(\D*?)((?:(?<![^\W\d])[.,])?\d(?:[\d.,' ]*\d)?)([.,]-{1,2}|[.,](?!\S))?(\D*)")
 _TOKENS = re.compile(r"[^\W\d]+\.?|\S")
 _SAME_MARKS = str.maketrans(
@@ -95,7 +95,7 @@ def written_amount(cell: str) -> Written | None:
     if plain := _PLAIN.fullmatch(cell):
         return Written(plain[2], -1 if plain[1] else 0)
     if found := _SCIENTIFIC.fullmatch(cell):
-        return written_amount(f"{Decimal(cell.replace(',', '.')):f}".replace(".", found[1]))
+        return written_amount(f"{Decimal(cell.replace(',', '.')):f}".replace(".", found[1] or "."))
     parts = _PARTS.fullmatch(unicodedata.normalize("NFKC", cell).translate(_SAME_MARKS))
     signed = parts and _sign_around(parts[1], parts[4])
     return Written(parts[2], *signed) if parts and signed else None
