@@ -41,6 +41,14 @@ def test_a_hold_says_what_it_really_held(home, agent):
         assert f"holds {total} in all" in text
 
 
+def test_a_hold_stays_as_it_is_when_too_much_is_budgeted(home, agent):
+    home.add("500.00", "Salary")
+    agent.text("hold_for_next_month", amount=200)
+    home.budget("2026-03", Food="350.00")
+    held = agent.data("hold_for_next_month", amount=10)
+    assert (held["held_for_next_month"], held["to_budget"]) == ("200.00", "-50.00")
+
+
 def test_carry_over_reaches_every_later_month(home, agent):
     home.add("-30.00", "Food")
     for enabled in (True, False):

@@ -69,3 +69,9 @@ def test_the_openapi_description_has_each_routes_fields_and_reply(server):
     fields = description["components"]["schemas"]["AccountEdit"]["properties"]
     assert "closed" in fields
     assert "account" not in fields
+
+
+def test_no_two_models_in_the_description_share_a_name(server):
+    """Else their schemas are named after Python modules, and so are the classes of generated clients."""
+    schemas = server.http.get("/openapi.json").json()["components"]["schemas"]
+    assert [name for name in schemas if "__" in name or "-" in name] == []

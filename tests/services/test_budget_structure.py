@@ -42,6 +42,19 @@ def test_an_account_closes_at_zero_and_its_history_still_counts(home):
     assert home.envelopes("spent") == {"Food": "-5.00"}
 
 
+def test_an_account_with_money_to_come_does_not_close(home):
+    home.add("5.00", date="2199-01-01", account="Savings")
+    assert "still holds 5.00" in home.refuses(409, "PATCH", "/accounts/Savings", closed=True)
+
+
+def test_the_cleared_balance_leaves_out_uncleared_rows_of_earlier_months(home):
+    home.add("-5.00", date="2020-01-01", cleared=True)
+    row = home.add("-7.00", date="2020-01-02")
+    assert home.get("/accounts/Checking")["cleared_balance"] == "-5.00"
+    home.patch(f"/transactions/{row['id']}", cleared=True)
+    assert home.get("/accounts/Checking")["cleared_balance"] == "-12.00"
+
+
 def test_deleting_an_account_leaves_the_far_side_of_its_transfers(home):
     row = home.add("-5.00", payee="Savings")
     assert "a balance of 5.00 and 1 transaction" in home.refuses(409, "DELETE", "/accounts/Savings")

@@ -175,3 +175,10 @@ def test_schedules_follow_deletes(home):
         ("Rent", "Other", None)
     ]
     assert home.row(posted)["schedule"] is None
+
+
+def test_posting_asks_before_it_adds_a_row_like_one_that_is_there(home):
+    add_schedule(home)
+    typed = home.add("-900.00", date="2026-03-15", payee="Mr Lee")
+    assert typed["id"] in home.refuses(409, "POST", "/schedules/Rent/post")
+    assert home.post("/schedules/Rent/post", allow_duplicate=True)["due_date"] == "2026-03-15"

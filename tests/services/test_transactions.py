@@ -84,6 +84,8 @@ def test_a_transfer_over_the_budgets_edge_has_its_category_on_the_inside(home):
     home.post("/accounts", name="Loan", off_budget=True)
     row = home.add("80.00", "Home", account="Loan", payee="Checking")
     assert (row["lines"][0]["category"], home.envelopes("spent")) == (None, {"Home": "-80.00"})
+    home.patch(path(row), amount="90.00")
+    assert home.envelopes("spent") == {"Home": "-90.00"}
     assert "off budget" in home.refuses(422, "POST", "/transactions", **ROW | {"account": "Loan"}, category="Food")
 
 
@@ -138,7 +140,8 @@ def test_a_row_can_be_split_and_joined_and_keeps_its_bank_id(home):
 def test_a_reconciled_row_is_locked_but_for_its_filing(home):
     row = home.add("-50.00", payee="Savings")
     home.patch(path(row), reconciled=True)
-    for edit in ({"amount": "-1.00"}, {"date": "2026-03-11"}, {"cleared": False}):
+    home.post("/accounts", name="Cash")
+    for edit in ({"amount": "-1.00"}, {"date": "2026-03-11"}, {"account": "Cash"}, {"cleared": False}):
         assert "unlock" in home.refuses(409, "PATCH", path(row), **edit)
     home.refuses(409, "PATCH", path(other_side(home, row)), amount="1.00")
     home.refuses(409, "DELETE", path(other_side(home, row)), confirm=True)

@@ -7,6 +7,7 @@ from sqlmodel import col
 
 from pursefold.domain.errors import Conflict, InvalidInput
 from pursefold.domain.ids import new_id
+from pursefold.domain.matching import NEAR_DAYS
 from pursefold.domain.text import quoted
 from pursefold.services.core.change import Change
 from pursefold.services.history.rule_uses import log_rule_uses
@@ -16,7 +17,7 @@ from pursefold.store.sql import Condition
 from pursefold.store.tables.automation import Schedule
 from pursefold.store.tables.ledger import Account, Line, Tagging, Transaction
 
-_SIDES_APART = dt.timedelta(days=4)  # a long weekend between two banks
+_SIDES_APART = dt.timedelta(days=NEAR_DAYS)
 
 
 def save(change: Change, draft: Draft) -> str:
