@@ -122,3 +122,12 @@ def test_deleting_a_budget_erases_every_row_of_it_and_no_other(server, home):
         }
     assert not any(left.values()), left
     assert (home.send("GET", "").status_code, len(other.rows()), other.faults()) == (404, 5, [])
+
+
+def test_a_category_that_is_stored_on_an_off_budget_row_counts_in_no_envelope(home):
+    home.post("/accounts", name="Loan", off_budget=True)
+    line, food = home.add("-5.00", account="Loan")["lines"][0], home.get("/categories/Food")
+    with changing(home.user.caller, home.id, "test") as change:
+        change.summary = "Filed a line"
+        change.update(Line, line["id"], category_id=food["id"])
+    assert home.envelopes("spent") == {}
