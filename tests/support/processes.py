@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -12,12 +13,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import httpx2
+import pytest
 
 from pursefold.services.core.site import Site
 from tests.support.postgres import free_port
 from tests.support.server import Server
 
 COMMAND = Path(sys.executable).with_name("pursefold")
+
+needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux, to limit and watch another process")
 
 
 def environment(settings, **more):
@@ -36,6 +40,13 @@ class ServerProcess(Server):
 
     process: subprocess.Popen
     errors: Path
+
+    def greeting(self):
+        """What `serve` printed as it started. It can be read once."""
+        return self.process.stdout.readline() + self.process.stdout.readline()
+
+    def peak_memory_mb(self):
+        return int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{self.process.pid}/status").read_text())[1]) // 1024
 
     def log(self):
         return [json.loads(line) for line in self.errors.read_text().splitlines()]
