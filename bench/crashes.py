@@ -144,7 +144,7 @@ def rows_by_mark(client: Client, budget: str, round_: int) -> dict[str, int]:
         if one["name"].startswith(f"{round_} ")
     }
     for path, mark in imported.items():
-        found[mark] += client.get(f"{path}/register", limit=1)["matches"]
+        found[mark] += client.get(f"{path}/transactions", limit=1)["matches"]
     for path in (budget, *imported):
         require(not client.write("POST", f"{path}/repair")["faults_found"], f"{path} broke an invariant.")
     return dict(found)

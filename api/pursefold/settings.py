@@ -1,5 +1,6 @@
 """Configuration, from environment variables that start with PURSEFOLD_. All are optional."""
 
+import os
 import re
 import secrets
 import tempfile
@@ -188,6 +189,7 @@ class Settings(BaseSettings):
             with tempfile.NamedTemporaryFile("w", dir=self.data_dir) as draft, suppress(FileExistsError):
                 draft.write(secrets.token_urlsafe(48))
                 draft.flush()
+                os.fsync(draft.fileno())  # Or a power cut could leave an empty key.
                 path.hardlink_to(draft.name)
         return path.read_text().strip()
 

@@ -1,5 +1,6 @@
 """Backing up and restoring."""
 
+import os
 import shutil
 import sqlite3
 from contextlib import closing
@@ -88,6 +89,9 @@ def test_a_damaged_or_foreign_file_changes_nothing_and_no_file_is_overwritten(ow
 def test_sqlite_is_backed_up_once_a_day_and_the_oldest_go(sqlite_site, set_time):
     site = Site(sqlite_site.settings.model_copy(update={"backup_days": 2}), sqlite_site.database)
     back_up(site, site.backup_file("mine.db"))
+    left_by_a_kill = site.backup_file(".unfinished-abc")
+    left_by_a_kill.mkdir()
+    os.utime(left_by_a_kill, (0, 0))
     for moment in ("2026-03-01T01:00Z", "2026-03-02T01:00Z", "2026-03-02T23:00Z", "2026-03-09T01:00Z"):
         set_time(moment)
         back_up_daily(site)

@@ -39,7 +39,7 @@ def free_port():
 
 
 @contextmanager
-def running_postgres():
+def running_postgres(fsync="off"):
     initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
     if initdb is None:
         pytest.skip("needs PostgreSQL's initdb and pg_ctl")
@@ -55,7 +55,7 @@ def running_postgres():
 
         port = free_port()
         run("initdb", "--username=pursefold", "--auth=trust", "--encoding=UTF8", "--locale=C.UTF-8", "--no-sync")
-        options = f"-p {port} -k {folder} -c listen_addresses=127.0.0.1 -c fsync=off"
+        options = f"-p {port} -k {folder} -c listen_addresses=127.0.0.1 -c fsync={fsync}"
         start = partial(run, "pg_ctl", "start", "--wait", "--log", f"{folder}/log", "--options", options)
         instance = Postgres(port, start, partial(run, "pg_ctl", "stop", "--mode=immediate"))
         instance.start()

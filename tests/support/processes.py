@@ -48,6 +48,9 @@ class ServerProcess(Server):
     def peak_memory_mb(self):
         return int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{self.process.pid}/status").read_text())[1]) // 1024
 
+    def forget_peak_memory(self):
+        Path(f"/proc/{self.process.pid}/clear_refs").write_text("5")
+
     def log(self):
         return [json.loads(line) for line in self.errors.read_text().splitlines()]
 

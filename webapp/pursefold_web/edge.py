@@ -5,7 +5,7 @@ import re
 from ipaddress import ip_address
 
 from starlette.datastructures import MutableHeaders
-from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -77,11 +77,21 @@ class BodyLimit:
         is_multipart = request.headers.get("Content-Type", "").lower().startswith("multipart/")
         is_upload = is_multipart and scope["path"].endswith(("/import", "/imports"))
         limit = limits.UPLOAD_BYTES + _MULTIPART_OVERHEAD_BYTES if is_upload else limits.JSON_BYTES
-        # Starlette counts the bytes as they come, but its own refusal of a declared length is no problem document.
+        detail = f"{'An upload' if is_upload else 'A request'} may be at most {limit // 1024**2} MB."
         if int(request.headers.get("Content-Length", 0)) > limit:
-            detail = f"{'An upload' if is_upload else 'A request'} may be at most {limit // 1024**2} MB."
             return await error_response(request, 413, detail)(scope, receive, send)
-        return await RequestBodyLimitMiddleware(self.app, limit)(scope, receive, send)
+        received = 0
+
+        async def receive_within_limit() -> Message:
+            """Starlette has a limit of its own, whose refusal does not say what the limit is."""
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            if received > limit:
+                raise HTTPException(413, detail)
+            return message
+
+        return await self.app(scope, receive_within_limit, send)
 
 
 class HostCheck:

@@ -1,5 +1,7 @@
 """Why a request was refused. Each message is written for the person or the model that sent it."""
 
+import errno
+
 
 class Refusal(Exception):
     """The request was turned down, and nothing was written."""
@@ -32,7 +34,7 @@ class TooOften(Refusal):
 
 
 class Unavailable(Refusal):
-    """The request may be fine, but the database cannot serve it just now."""
+    """The request may be fine, but the database or the disk cannot serve it just now."""
 
 
 class Conflict(Refusal):
@@ -47,3 +49,10 @@ class Duplicate(Conflict):
 
 class ConfirmationNeeded(Conflict):
     """The message previews what a delete would remove."""
+
+
+def as_full_disk(error: OSError) -> Unavailable:
+    """For the files that uploads and downloads pass through. Any other error is raised again."""
+    if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        raise error
+    return Unavailable("The disk is full, so this could not be done. It will work again once there is room.")

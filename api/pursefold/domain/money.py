@@ -26,12 +26,14 @@ class Currency:
     def to_minor(self, amount: Decimal) -> int:
         largest = self.to_major(limits.AMOUNT_MINOR_UNITS - 1)
         if not amount.is_finite() or amount.copy_abs() > largest:
-            raise InvalidInput(f"The amount {amount} is out of range. The largest is {largest} {self.code}.")
+            raise InvalidInput(
+                f"The amount {_shortened(amount)} is out of range. The largest is {largest} {self.code}."
+            )
         exact = amount.quantize(largest)
         if exact != amount:
             raise InvalidInput(
-                f"The amount {amount} has too many decimals: {self.code} has {counted(self.exponent, 'decimal')}, "
-                "and amounts are never rounded."
+                f"The amount {_shortened(amount)} has too many decimals: "
+                f"{self.code} has {counted(self.exponent, 'decimal')}, and amounts are never rounded."
             )
         return int(exact.scaleb(self.exponent))
 
@@ -41,3 +43,8 @@ class Currency:
     def bounded(self, minor_units: int) -> int:
         """A computed amount, held to the same range as a typed one."""
         return self.to_minor(self.to_major(minor_units))
+
+
+def _shortened(amount: Decimal) -> str:
+    text = str(amount)
+    return text if len(text) <= 40 else f"{text[:40]}…"

@@ -15,7 +15,7 @@ from pursefold.domain.errors import Conflict, InvalidInput
 from pursefold.services.core import clock
 from pursefold.services.core.site import Site
 from pursefold.services.leases import leased
-from pursefold.store.copying import copy_sqlite_file, replace_rows, whole_or_absent
+from pursefold.store.copying import copy_sqlite_file, remove_unfinished, replace_rows, whole_or_absent
 from pursefold.store.database import Database
 from pursefold.store.migrations import migrate
 from pursefold.store.statistics import measure_everything
@@ -79,6 +79,7 @@ def back_up_daily(site: Site) -> None:
         return
     with leased(site.database, "daily backup", _LONGEST_BACKUP) as is_held:
         if is_held:
+            remove_unfinished(path.parent, clock.now() - _LONGEST_BACKUP)
             copy_sqlite_file(site.database, path)
             for old in sorted(path.parent.glob(_DAILY.format("*")))[:-days]:
                 old.unlink()

@@ -1,9 +1,11 @@
 """Copying a whole database. A copy is always a SQLite file, whichever database it came from or goes to."""
 
 import os
+import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import cast
@@ -14,12 +16,13 @@ from sqlmodel import SQLModel
 from pursefold.store.database import Database
 
 _ROWS_AT_ONCE = 5_000
+_UNFINISHED = ".unfinished-"
 
 
 @contextmanager
 def whole_or_absent(path: Path) -> Iterator[Path]:
     """Gives a path to write to, whose file takes the place of `path` only when it is complete."""
-    with TemporaryDirectory(dir=path.parent, prefix=".unfinished-") as folder:
+    with TemporaryDirectory(dir=path.parent, prefix=_UNFINISHED) as folder:
         draft = Path(folder) / path.name
         draft.touch(0o600)
         yield draft
@@ -28,6 +31,13 @@ def whole_or_absent(path: Path) -> Iterator[Path]:
         with draft.open("r+b") as written:
             os.fsync(written.fileno())
         draft.replace(path)
+
+
+def remove_unfinished(folder: Path, begun_before: datetime) -> None:
+    """What a process left that was killed while it made a copy."""
+    for path in folder.glob(f"{_UNFINISHED}*"):
+        if path.stat().st_mtime < begun_before.timestamp():
+            shutil.rmtree(path)
 
 
 def copy_sqlite_file(database: Database, path: Path) -> None:

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from pursefold.domain.errors import Refusal
+from pursefold.domain.errors import Refusal, as_full_disk
 from pursefold_web.cli import agents, backups, data, people, serving, statements
 
 app = typer.Typer(
@@ -29,5 +29,6 @@ def main() -> None:
     try:
         app()
     except Refusal as refusal:
-        typer.echo(str(refusal), err=True)
-        sys.exit(1)
+        sys.exit(str(refusal))
+    except OSError as error:
+        sys.exit(str(as_full_disk(error)))
