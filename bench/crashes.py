@@ -9,7 +9,7 @@ It exits with 1 at the first fault.
 import random
 import sys
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -54,12 +54,13 @@ def main() -> None:
     tally: dict[str, Counter[str]] = {}
     with serving(arguments.database_url) as server:
         archive = make_archive(server)
-        seconds = 1.0
+        seconds: dict[str, float] = defaultdict(lambda: 1.0)
         for number in range(1, arguments.rounds + 1):
-            budget, writers = new_budget(server, f"Round {number}"), new_writers(archive)
-            write_and_kill(server, budget, writers, number, seconds * chance.uniform(0.1, 1.9))
-            # So that on any machine, about half the kills come before the first whole budget is in.
-            seconds *= 0.8 if writers[-1].acknowledged else 1.25
+            budget, writers = new_budget(server, f"Round {number}"), writers_for(number, archive)
+            slowest = writers[-1]
+            write_and_kill(server, budget, writers, number, seconds[slowest.kind] * chance.uniform(0.1, 1.9))
+            # So that on any machine, about half the kills come before the first import is done.
+            seconds[slowest.kind] *= 0.8 if slowest.acknowledged else 1.25
             server.restart()
             found = rows_by_mark(server, budget, number)
             for writer in writers:
@@ -71,16 +72,14 @@ def main() -> None:
     print_table(["", *OUTCOMES], ([kind, *(f"{seen[one]:,}" for one in OUTCOMES)] for kind, seen in tally.items()))
 
 
-def new_writers(archive: bytes) -> list[Writer]:
+def writers_for(round_: int, archive: bytes) -> list[Writer]:
     def import_archive(client: Client, _: str, mark: str) -> None:
         client.upload("/budgets/import", "archive.zip", archive, {"name": mark})
 
-    return [
-        Writer("Transfers", 2, add_transfer),
-        Writer("Batches", 4, add_batch),
-        Writer("Statements", STATEMENT_ROWS, import_statement),
-        Writer("Whole budgets", ARCHIVE_ROWS, import_archive),
-    ]
+    transfers = Writer("Transfers", 2, add_transfer)
+    if round_ % 2:
+        return [transfers, Writer("Batches", 4, add_batch), Writer("Statements", STATEMENT_ROWS, import_statement)]
+    return [transfers, Writer("Whole budgets", ARCHIVE_ROWS, import_archive)]
 
 
 def add_transfer(client: Client, budget: str, mark: str) -> None:

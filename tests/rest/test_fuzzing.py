@@ -124,6 +124,7 @@ def send_raw(home, route, fields):
     in_path = {name: quote(str(value), errors="surrogatepass") for name, value in fields.items()}
     path = route.path.partition("{budget}")[2].format(**in_path)
     rest = {name: value for name, value in fields.items() if name not in route.path_fields}
+    headers = {"Content-Type": "application/json", "Connection": "close"}  # After a 500 the server closes it anyway.
     if route.has_body:
-        return home.request(route.method, path, {"Content-Type": "application/json"}, content=json.dumps(rest))
-    return home.request(route.method, f"{path}?{urlencode(rest, doseq=True, errors='surrogatepass')}")
+        return home.request(route.method, path, headers, content=json.dumps(rest))
+    return home.request(route.method, f"{path}?{urlencode(rest, doseq=True, errors='surrogatepass')}", headers)

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import PurePosixPath
 from typing import IO, BinaryIO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
@@ -10,6 +11,8 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput, TooLarge
 
+_MOST_MEMBERS = 10_000
+_DIRECTORY_ENTRY = b"PK\1\2"
 _ENCRYPTED_FLAG = 1
 _AGAIN = "Export it again."
 
@@ -20,6 +23,10 @@ def is_zip(file: BinaryIO) -> bool:
 
 
 def open_zip(file: BinaryIO) -> ZipFile:
+    # zipfile reads its whole directory at once, whatever count the zip declares.
+    file.seek(0)
+    if sum(block.count(_DIRECTORY_ENTRY) for block in iter(partial(file.read, 1024**2), b"")) > _MOST_MEMBERS:
+        raise TooLarge(f"A zip may hold at most {_MOST_MEMBERS:,} files.")
     with _reporting_damage():
         packed = ZipFile(file)
     # zipfile stops at a member's declared size, so one that lies about it fails its checksum.

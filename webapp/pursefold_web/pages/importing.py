@@ -11,7 +11,7 @@ from fastapi.responses import StreamingResponse
 from starlette.datastructures import FormData, UploadFile
 
 from pursefold.domain import limits
-from pursefold.domain.errors import NotFound
+from pursefold.domain.errors import NotFound, as_full_disk
 from pursefold.formats.ambiguity import Ambiguous
 from pursefold.formats.apps.recognizing import MOST_FILES, Upload
 from pursefold.formats.records import Progress
@@ -86,6 +86,8 @@ async def _import(caller: Caller, sent: FormData, progress: Progress | None) -> 
                 report = await in_worker(partial(import_budget, caller, wanted), writes=True)
             except Ambiguous as refusal:
                 raise FieldRefusal(refusal.option, f"{refusal.cause} Choose the right one.") from None
+            except OSError as error:  # Once progress is being sent, no handler of errors can answer.
+                raise as_full_disk(error) from None
         return f"/budgets/{report.id}/import-report"
     finally:
         await sent.close()

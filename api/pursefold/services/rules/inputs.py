@@ -53,7 +53,7 @@ def _shape(value: Any) -> str:
 _Text = Annotated[str, Tag("text")]
 _Number = Annotated[Decimal, Field(allow_inf_nan=False), Tag("number")]
 _Flag = Annotated[bool, Tag("flag")]
-_List = Annotated[list[str | Decimal], Field(max_length=limits.VALUES_PER_CONDITION), Tag("list")]
+_List = Annotated[list[str | Decimal], Field(max_length=limits.VALUES_PER_CONDITION, fail_fast=True), Tag("list")]
 _Recurrence = Annotated[RecurrenceFields, Tag("recurrence")]
 
 

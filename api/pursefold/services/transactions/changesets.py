@@ -59,7 +59,8 @@ def apply_changeset(change: Change, request: Changeset) -> ChangesetOutcome:
             with change.attempt():
                 _apply(change, entry if isinstance(entry, Filing) else parse_request(Filing, entry))
         except Refusal as refusal:
-            rejected.append(Rejected(id=entry_id[: limits.NAME_CHARACTERS], reason=str(refusal)))
+            shown = "".join(filter(str.isprintable, entry_id[: limits.NAME_CHARACTERS]))
+            rejected.append(Rejected(id=shown, reason=str(refusal)))
         else:
             applied.append(Applied(id=entry_id))
             summaries.append(change.summary)

@@ -40,7 +40,10 @@ class NewTransaction(Request):
     notes: Notes = None
     cleared: bool | None = None
     tags: Tags | None = None
-    lines: Annotated[list[NewLine], Field(min_length=1, max_length=limits.LINES_PER_SPLIT)] | None = None
+    # In a batch, the faults of every line of every row would fill the memory.
+    lines: Annotated[list[NewLine], Field(min_length=1, max_length=limits.LINES_PER_SPLIT, fail_fast=True)] | None = (
+        None
+    )
     """For a split, in place of category. They must sum to the amount."""
     imported_id: Annotated[str, Field(max_length=limits.NAME_CHARACTERS)] | None = None
     """The bank's id. One that the budget already has is refused."""
