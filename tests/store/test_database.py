@@ -1,6 +1,7 @@
 """What the database itself promises, with no service in the way."""
 
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -81,6 +82,15 @@ def test_a_read_neither_waits_for_a_writer_nor_sees_its_rows(home):
         thread.join(60)
         assert seen == [[]]
     assert [payee["name"] for payee in reader.items("/payees")] == ["Half done"]
+
+
+def test_a_read_does_not_wait_for_a_queue_of_writers(home):
+    reader = home.seen_with("read")
+    with ThreadPoolExecutor(21) as pool, changing(home.user.caller, home.id, "test"):
+        writes = [pool.submit(home.post, "/payees", name=f"Payee {number}") for number in range(20)]
+        time.sleep(1)  # They take every connection that writers have.
+        assert pool.submit(reader.items, "/payees").result(30) == []
+    assert len({write.result()["id"] for write in writes}) == 20
 
 
 def test_an_acknowledged_write_is_flushed_to_disk(server):

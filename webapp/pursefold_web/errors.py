@@ -8,7 +8,7 @@ from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from pursefold.domain.errors import Refusal
+from pursefold.domain.errors import Refusal, as_full_disk
 from pursefold.rest.problems import headers_of, problem_response, status_of
 from pursefold.services.core.models import describe_faults
 from pursefold_web.logs import request_id
@@ -59,6 +59,10 @@ async def _refused(request: Request, refusal: Refusal) -> Response:
     return error_response(request, status_of(refusal), str(refusal), headers_of(refusal))
 
 
+async def _not_stored(request: Request, error: OSError) -> Response:
+    return await _refused(request, as_full_disk(error))
+
+
 async def _malformed(request: Request, error: RequestValidationError) -> Response:
     faults = error.errors()
     # The first part of each location is "body" or "query", which the sender knows.
@@ -81,5 +85,6 @@ EXCEPTION_HANDLERS: dict[int | type[Exception], Callable[[Request, Any], Corouti
     Refusal: _refused,
     RequestValidationError: _malformed,
     HTTPException: _not_routed,
+    OSError: _not_stored,
     Exception: _crashed,
 }

@@ -51,8 +51,10 @@ class Database:
 
     def write_unless_busy(self, statement: Executable) -> None:
         """For bookkeeping beside a read, which may be lost but must not wait."""
-        with suppress(OperationalError), self._writers.connect() as connection:
-            connection.execution_options(wait=False)
+        # On PostgreSQL, writers that queue for a budget's lock may hold every connection of their own pool.
+        engine = self._writers if self.is_sqlite else self._readers
+        with suppress(OperationalError), engine.connect() as connection:
+            connection.execution_options(wait=False, postgresql_readonly=False)
             if not self.is_sqlite:
                 connection.execute(text("SET LOCAL lock_timeout = '1ms'"))
             connection.execute(statement)
@@ -94,8 +96,9 @@ def _postgresql_engine(url: str, read_only: bool) -> Engine:
         execution_options={"postgresql_readonly": read_only},
         pool_pre_ping=True,
         connect_args={} if "connect_timeout=" in url else {"connect_timeout": 10},
-        pool_size=5,
-        max_overflow=10,
+        pool_size=15,
+        max_overflow=0,  # An overflow is closed after each use, and a new connection costs more than most requests.
+        pool_use_lifo=True,
         pool_timeout=120,
     )
 

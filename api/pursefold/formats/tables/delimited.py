@@ -1,8 +1,8 @@
 """CSV and its kin."""
 
 import csv
-import io
 import re
+from _csv import Reader
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice
@@ -12,10 +12,11 @@ import clevercsv
 from pursefold.domain.errors import InvalidInput, TooLarge
 from pursefold.formats.tables.amounts import is_amount
 from pursefold.formats.tables.dates import is_date
-from pursefold.formats.tables.rows import Row, filled_rows
+from pursefold.formats.tables.rows import Row, filled_rows, require_few_enough
 
 _SEPARATORS = ",;\t|^~"
 _STRONG_SEPARATOR = re.compile(r"[;\t|]|,\S")
+_LINE = re.compile(r"[^\r\n]+\r?\n?|\r\n?|\n")
 _LINE_CHARACTERS = 200_000
 _SAMPLE_LINES = 80
 _SAMPLE_LINE_CHARACTERS = 1_500
@@ -24,7 +25,12 @@ _GUARDED = re.compile(r'="(.*)"|\'([-+=@].*)', re.DOTALL)
 
 
 def read_delimited(text: str, most_rows: int) -> list[Row]:
-    return filled_rows(_rows(text, *_dialect_of(text)), most_rows)
+    separator, quote = _dialect_of(text)
+    if max(map(text.count, "\r\n")) >= most_rows:  # Counting rows is far cheaper than keeping them.
+        with suppress(csv.Error):
+            filled = filter(str.strip, map("".join, _cells(text, separator, quote)))
+            require_few_enough(sum(1 for _ in filled), 0, most_rows)
+    return filled_rows(_rows(text, separator, quote), most_rows)
 
 
 def spread_out(rows: list[Row], most_rows: int) -> list[Row]:
@@ -68,15 +74,19 @@ def _has_date_cell(line: str, separator: str) -> bool:
 
 
 def _lines(text: str) -> Iterator[str]:
-    source = io.StringIO(text, newline="")
-    while line := source.readline(_LINE_CHARACTERS):
-        if len(line) == _LINE_CHARACTERS:
+    """StringIO would copy the text, at four bytes a character."""
+    for found in _LINE.finditer(text):
+        if len(line := found[0]) >= _LINE_CHARACTERS:
             raise TooLarge(f"A line of a table may have at most {_LINE_CHARACTERS:,} characters.")
         yield line
 
 
+def _cells(text: str, separator: str, quote: str) -> Reader:
+    return csv.reader(_lines(text), delimiter=separator, quotechar=quote, skipinitialspace=True)
+
+
 def _rows(text: str, separator: str, quote: str) -> Iterator[Row]:
-    reader = csv.reader(_lines(text), delimiter=separator, quotechar=quote, skipinitialspace=True)
+    reader = _cells(text, separator, quote)
     has_guards = '="' in text or "'" in text
     line = 1
     try:

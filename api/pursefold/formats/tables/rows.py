@@ -32,6 +32,10 @@ def filled_rows(rows: Iterable[Row], most_rows: int) -> list[Row]:
             raise TooLarge(f"Line {row.line:,} has more than {MOST_COLUMNS} columns, which is the limit.")
         if any(row.cells):
             kept.append(row)
-        if len(kept) > most_rows or cells > MOST_CELLS:
-            raise TooLarge(f"A table may have at most {most_rows:,} rows and {MOST_CELLS:,} cells. Split the file.")
+        require_few_enough(len(kept), cells, most_rows)
     return kept
+
+
+def require_few_enough(rows: int, cells: int, most_rows: int) -> None:
+    if rows > most_rows or cells > MOST_CELLS:
+        raise TooLarge(f"A table may have at most {most_rows:,} rows and {MOST_CELLS:,} cells. Split the file.")

@@ -15,6 +15,7 @@ from pydantic import (
     ValidationError,
     WithJsonSchema,
     field_validator,
+    model_validator,
 )
 from pydantic_core import ErrorDetails
 from sqlmodel import SQLModel
@@ -27,6 +28,8 @@ from pursefold.store.tables.ledger import Account, Category, Group, Payee, Tag, 
 
 T = TypeVar("T")
 
+_MOST_FAULTS_NAMED = 20
+
 
 class Request(BaseModel):
     model_config = ConfigDict(
@@ -36,6 +39,14 @@ class Request(BaseModel):
         str_max_length=limits.NOTE_CHARACTERS,
         defer_build=True,  # There are hundreds, and a process uses few.
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_few_unknown_fields(cls, fields: Any) -> Any:
+        """Each would be a fault of its own, and a body has room for hundreds of thousands."""
+        if isinstance(fields, dict) and len(fields) > len(cls.model_fields) + _MOST_FAULTS_NAMED:
+            raise ValueError(f"has {len(fields):,} fields, and only {len(cls.model_fields)} are known")
+        return fields
 
     @field_validator("*")
     @classmethod
@@ -93,7 +104,7 @@ def describe_faults(faults: Iterable[ErrorDetails]) -> str:
             sentences.append(f"{quoted(field)} is not a known field.")
         else:
             sentences.append(f"{field or 'The request'}: {fault['msg'].removeprefix('Value error, ').rstrip('.')}.")
-    return " ".join(sentences[:20])
+    return " ".join(sentences[:_MOST_FAULTS_NAMED])
 
 
 @dataclass(frozen=True)
