@@ -6,25 +6,53 @@ After each kill, all that was acknowledged must be there, nothing may be there i
 It exits with 1 at the first fault.
 """
 
+import os
 import random
 import sys
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from http.client import HTTPException
+from importlib import import_module
+from io import StringIO
 from itertools import count
+from multiprocessing import get_context
 
 from server import API, Client, Server, serving
 from timing import arguments_for, print_table
+
+from pursefold_web import cli
 
 STATEMENT_ROWS = 300
 ARCHIVE_ROWS = 6_000  # More than an import writes in one database transaction.
 DAY = date(2026, 3, 10)
 OUTCOMES = THERE, ABSENT, WHOLE = "Acknowledged, and there", "Cut off, and absent", "Cut off, and whole"
+
+
+class ForkedServer(Server):
+    """Runs `pursefold serve` in a fork of this process, which has loaded the code and never opens the database."""
+
+    def start(self) -> None:
+        import_module("pursefold_web.app")
+        self.process = get_context("fork").Process(target=self._serve)
+        self.process.start()
+        while not self.answers():
+            require(self.process.is_alive(), "The server did not start.")
+
+    def close(self) -> None:
+        self._connection.close()
+        self.process.kill()
+        self.process.join()
+
+    def _serve(self) -> None:
+        os.environ.clear()
+        os.environ.update(self._environment)
+        with redirect_stdout(StringIO()):
+            cli.app(["serve", "--port", str(self.port)])
 
 
 @dataclass
@@ -52,7 +80,7 @@ def main() -> None:
     arguments = parser.parse_args()
     chance = random.Random(arguments.seed)
     tally: dict[str, Counter[str]] = {}
-    with serving(arguments.database_url) as server:
+    with serving(arguments.database_url, ForkedServer) as server:
         archive = make_archive(server)
         seconds: dict[str, float] = defaultdict(lambda: 1.0)
         for number in range(1, arguments.rounds + 1):

@@ -79,13 +79,16 @@ class Server(Client):
         log = Path(self._environment["PURSEFOLD_DATA_DIR"], "server.log")
         with log.open("w") as output:
             self.process = subprocess.Popen(command, env=self._environment, stdout=output, stderr=output)
-        while self.process.poll() is None:
-            with suppress(ConnectionError):
-                self.send("GET", "/healthz")
-                return
-            self._connection.close()
-            time.sleep(0.1)
-        sys.exit(f"The server did not start.\n{log.read_text()}")
+        while not self.answers():
+            if self.process.poll() is not None:
+                sys.exit(f"The server did not start.\n{log.read_text()}")
+
+    def answers(self) -> bool:
+        with suppress(ConnectionError):
+            return bool(self.send("GET", "/healthz"))
+        self._connection.close()
+        time.sleep(0.1)
+        return False
 
     def close(self) -> None:
         self._connection.close()
@@ -118,13 +121,13 @@ class Server(Client):
 
 
 @contextmanager
-def serving(database_url: str | None = None) -> Iterator[Server]:
+def serving(database_url: str | None = None, kind: type[Server] = Server) -> Iterator[Server]:
     """On SQLite in a temporary folder, or on a scratch PostgreSQL database, which keeps the budgets."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("PURSEFOLD_")}
     if database_url:
         environment["PURSEFOLD_DATABASE_URL"] = database_url
     with (
         TemporaryDirectory() as folder,
-        closing(Server(environment | {"PURSEFOLD_DATA_DIR": folder, "PURSEFOLD_RATE_LIMIT": "0"})) as server,
+        closing(kind(environment | {"PURSEFOLD_DATA_DIR": folder, "PURSEFOLD_RATE_LIMIT": "0"})) as server,
     ):
         yield server
