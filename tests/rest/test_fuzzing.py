@@ -1,6 +1,8 @@
 """No request to a route of the OpenAPI description gets a 500, or breaks an invariant.
 
-A long run, with every awkward value in every field: FUZZ_EXAMPLES=100 .venv/bin/pytest tests/rest/test_fuzzing.py
+By default a sample is tried. For every route, and every awkward value in every field:
+
+    FUZZ_EXAMPLES=100 .venv/bin/pytest tests/rest/test_fuzzing.py
 """
 
 import json
@@ -48,7 +50,7 @@ def test_schemathesis_finds_no_server_error(server, user, routes):
     headers, statuses = {"Authorization": f"Bearer {user.token()}"}, []
 
     def fuzz(operation, make_real):
-        @settings(max_examples=EXAMPLES or 2, phases=[Phase.generate])
+        @settings(max_examples=EXAMPLES or 4, phases=[Phase.generate])
         @given(st.one_of([operation.as_strategy(mode) for mode in schemathesis.GenerationMode]))
         def send(case):
             make_real(case)
@@ -63,8 +65,10 @@ def test_schemathesis_finds_no_server_error(server, user, routes):
     with requests.Session() as session:
         session.trust_env = False
         others = {found.ok().label: found.ok() for found in schema.get_all_operations()}
-        for route, home in routes:
-            fuzz(others.pop(f"{route.method} {PREFIX}{route.path}"), real_ids_for(route, home))
+        for number, (route, home) in enumerate(routes):
+            operation = others.pop(f"{route.method} {PREFIX}{route.path}")
+            if EXAMPLES or number % 8 == server.site.database.is_sqlite:  # A strategy is slow to build.
+                fuzz(operation, real_ids_for(route, home))
         for operation in others.values():
             fuzz(operation, lambda case: case.path_parameters.update(budget=home.id, account="Checking"))
     assert crashes == []
@@ -103,6 +107,12 @@ def test_an_awkward_value_in_a_sound_request_is_no_server_error(routes):
             if send_raw(home, route, sound | replaced({place[0]: source[place[0]]}, place, value)).status_code >= 500:
                 crashes.append((route.operation.name, place, ascii(value)[:20]))
     assert crashes == []
+
+
+def test_a_rejected_entry_is_named_even_if_its_id_is_no_text(home):
+    body = json.dumps({"changes": [{"id": "a\ud800", "notes": "x"}]})
+    reply = home.request("POST", "/changesets", {"Content-Type": "application/json"}, content=body)
+    assert [entry["id"] for entry in reply.json()["rejected_changes"]] == ["a"]
 
 
 def places_in(value, place=()):
