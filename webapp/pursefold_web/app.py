@@ -1,5 +1,6 @@
 """The app factory: three doors onto one service layer."""
 
+import gc
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -31,6 +32,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        gc.freeze()  # Or each full collection would walk all the loaded libraries, and stall a request for long.
         async with mcp.sessions.run(), background_jobs(site):
             yield
         site.close()

@@ -4,14 +4,33 @@ from collections import Counter
 from datetime import date
 from typing import NamedTuple
 
-from sqlalchemy import case, select, tuple_
-from sqlmodel import col
+from sqlalchemy import BigInteger, Date, bindparam, case, select, tuple_
 
 from pursefold.domain.months import first_day, month_of
 from pursefold.services.core.context import Context
-from pursefold.store.sql import Condition, total
+from pursefold.store.sql import total
+from pursefold.store.tables.base import table_of
 from pursefold.store.tables.ledger import Transaction
 from pursefold.store.tables.totals import AccountTotal
+
+_LAST_POSITION = 2**63 - 1
+
+_total, _row = table_of(AccountTotal).c, table_of(Transaction).c
+_EARLIER_MONTHS = (
+    select(_total.account_id, total(_total.amount), total(_total.cleared))
+    .where(_total.budget_id == bindparam("budget_id"), _total.month < bindparam("month"))
+    .group_by(_total.account_id)
+)
+_ITS_OWN_MONTH = (
+    select(_row.account_id, total(_row.amount), total(case((_row.cleared, _row.amount), else_=0)))
+    .where(_row.budget_id == bindparam("budget_id"), _row.date >= bindparam("first_day"))
+    .where(
+        tuple_(_row.date, _row.position)
+        <= tuple_(bindparam("day", type_=Date), bindparam("position", type_=BigInteger))
+    )
+    .group_by(_row.account_id)
+)
+_UP_TO_A_PLACE = _EARLIER_MONTHS.union_all(_ITS_OWN_MONTH)
 
 
 class Balances(NamedTuple):
@@ -23,32 +42,21 @@ class Balances(NamedTuple):
 
 def balances_on(context: Context, day: date) -> Balances:
     """At the end of that day."""
-    return _balances(context, day, col(Transaction.date) <= day)
+    return _balances(context, day, _LAST_POSITION)
 
 
 def balance_after(context: Context, transaction: Transaction) -> int:
     """The running balance on this row of its account's register."""
-    place = tuple_(col(Transaction.date), col(Transaction.position))
-    up_to_it = place <= (transaction.date, transaction.position)
-    return _balances(context, transaction.date, up_to_it).total[transaction.account_id]
+    return _balances(context, transaction.date, transaction.position).total[transaction.account_id]
 
 
-def _balances(context: Context, day: date, within_the_month: Condition) -> Balances:
+def _balances(context: Context, day: date, position: int) -> Balances:
     context.settle()
-    month = month_of(day)
-    earlier_months = (
-        select(col(AccountTotal.account_id), total(col(AccountTotal.amount)), total(col(AccountTotal.cleared)))
-        .where(context.owns(AccountTotal), col(AccountTotal.month) < month)
-        .group_by(col(AccountTotal.account_id))
-    )
-    cleared_amount = case((col(Transaction.cleared), col(Transaction.amount)), else_=0)
-    this_month = (
-        select(col(Transaction.account_id), total(col(Transaction.amount)), total(cleared_amount))
-        .where(context.owns(Transaction), col(Transaction.date) >= first_day(month), within_the_month)
-        .group_by(col(Transaction.account_id))
-    )
-    balances = Balances(Counter(), Counter())
-    for account_id, amount, cleared in context.connection.execute(earlier_months.union_all(this_month)):
+    month, balances = month_of(day), Balances(Counter(), Counter())
+    place = {"month": month, "first_day": first_day(month), "day": day, "position": position}
+    for account_id, amount, cleared in context.connection.execute(
+        _UP_TO_A_PLACE, {"budget_id": context.budget.id, **place}
+    ):
         balances.total[account_id] += amount
         balances.cleared[account_id] += cleared
     return balances

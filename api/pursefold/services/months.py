@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from decimal import Decimal
 from functools import cache
+from itertools import repeat
 from typing import Any
 
 from sqlalchemy import Select, Table, bindparam, select
@@ -162,11 +163,11 @@ def _envelope(category: Category, group: Group) -> Envelope:
 def _month_view(context: Context, month: Month) -> MonthView:
     figures = month_figures(context, month)
     has_envelopes = context.mode is Mode.ENVELOPE
+    columns = {"budgeted": figures.budgeted, "spent": figures.spent, "balance": figures.balances}
 
     def sums(categories: Iterable[Category], only_spent: bool = False) -> dict[str, Any]:
         ids = [category.id for category in categories]
-        columns = {"budgeted": figures.budgeted, "spent": figures.spent, "balance": figures.balances}
-        found = {name: context.money(sum(values.get(id_, 0) for id_ in ids)) for name, values in columns.items()}
+        found = {name: context.money(sum(map(values.get, ids, repeat(0)))) for name, values in columns.items()}
         return found | {"budgeted": None, "balance": None} if only_spent else found
 
     def if_envelopes(amount: int) -> Decimal | None:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
 from decimal import Decimal
+from operator import attrgetter
 from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
 
@@ -69,9 +70,12 @@ class Context:
 
     def by_id(self, model: type[NamedT]) -> dict[str, NamedT]:
         """All the budget's rows of one kind, in the order in which people see them."""
-        columns = table_of(model).columns
-        order = [columns[name] for name in ("position", "key") if name in columns]
-        return self.derived(model, [model], lambda: {row.id: row for row in self.all(model, order_by=order)})
+
+        def load() -> dict[str, NamedT]:
+            order = attrgetter(*(name for name in ("position", "key") if name in table_of(model).columns))
+            return {row.id: row for row in sorted(self.having(model), key=order)}
+
+        return self.derived(model, [model], load)
 
     def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
         """What `compute` gives for this version of the budget. It is shared between threads, so never alter it."""

@@ -1,13 +1,8 @@
 """What still needs a category, and so is missing from every envelope."""
 
-from sqlalchemy import case, func, select
-from sqlmodel import col
-
 from pursefold.services.core.context import Context
 from pursefold.services.core.models import Money, Result
-from pursefold.services.transactions.filters import needs_category, on_budget
-from pursefold.store.sql import same_budget, total
-from pursefold.store.tables.ledger import Line, Transaction
+from pursefold.services.transactions.unfiled import unfiled_days
 
 
 class Unfiled(Result):
@@ -19,16 +14,9 @@ class Unfiled(Result):
 
 
 def unfiled_in(context: Context) -> Unfiled:
-    def load() -> Unfiled:
-        amount = col(Line.amount)
-        money_out, money_in = (total(case((has_sign, amount), else_=0)) for has_sign in (amount < 0, amount > 0))
-        statement = select(func.count(col(Transaction.id).distinct()), money_out, money_in).where(
-            context.owns(Line),
-            same_budget(Line.transaction_id, Transaction.id),
-            on_budget(context),
-            needs_category(context),
-        )
-        count, went_out, came_in = context.connection.execute(statement).one()
-        return Unfiled(transactions=count, money_out=context.money(went_out), money_in=context.money(came_in))
-
-    return context.cached("unfiled", load)
+    days = unfiled_days(context)
+    return Unfiled(
+        transactions=sum(day.transactions for day in days),
+        money_out=context.money(sum(day.money_out for day in days)),
+        money_in=context.money(sum(day.money_in for day in days)),
+    )

@@ -5,22 +5,22 @@ Each line of a split counts in its own category. Off-budget accounts, and transf
 
 import datetime as dt
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from sqlalchemy import case, func, select
+from sqlalchemy import func, select
 from sqlmodel import col
 
 from pursefold.domain import limits
 from pursefold.domain.months import Month, first_day, last_day, month_of
 from pursefold.services.core.context import Context
-from pursefold.services.months import by_group
-from pursefold.services.periods import SHORT_RANGE
-from pursefold.services.transactions.filters import ITS_LINES, needs_category, on_budget
+from pursefold.services.months import by_group, history_of
+from pursefold.services.transactions.filters import ITS_LINES, on_budget
+from pursefold.services.transactions.unfiled import unfiled_days
 from pursefold.store.sql import Condition, total
 from pursefold.store.tables.ledger import BudgetedAmount, Line, Transaction
-from pursefold.store.tables.totals import AccountTotal, CategoryTotal
+from pursefold.store.tables.totals import AccountTotal
 
 
 @dataclass
@@ -60,16 +60,17 @@ def flows_in(context: Context, month: Month) -> Flows:
 
 def flows_by_month(context: Context, start: dt.date, end: dt.date) -> defaultdict[Month, Flows]:
     found: defaultdict[Month, Flows] = defaultdict(Flows)
-    for month, category_id, amount in _filed(context, start, end):
-        found[month].by_category[category_id] = amount
-    for day, came_in, went_out in _unfiled(context, start, end):
-        found[month_of(day)].unfiled_in += came_in
-        found[month_of(day)].unfiled_out += went_out
+    for month, spent in _filed(context, start, end):
+        found[month].by_category.update(spent)
+    for day in unfiled_days(context):
+        if start <= day.date <= end:
+            found[month_of(day.date)].unfiled_in += day.money_in
+            found[month_of(day.date)].unfiled_out += day.money_out
     return found
 
 
 def spent_in(context: Context, wanted_ids: Collection[str], start: dt.date, end: dt.date) -> int:
-    return sum(amount for _, category_id, amount in _filed(context, start, end) if category_id in wanted_ids)
+    return sum(spent.get(id_, 0) for _, spent in _filed(context, start, end) for id_ in set(wanted_ids))
 
 
 def category_ids(context: Context, income: bool) -> list[str]:
@@ -90,40 +91,17 @@ def percent(part: int | Decimal, whole: int | Decimal) -> Decimal | None:
     return round(Decimal(100 * part) / whole, 1) + 0 if whole > 0 else None  # Adding 0 turns -0.0 into 0.0.
 
 
-def _filed(context: Context, start: dt.date, end: dt.date) -> Iterator[tuple[Month, str, int]]:
+def _filed(context: Context, start: dt.date, end: dt.date) -> Iterator[tuple[Month, Mapping[str, int]]]:
     """Whole months come from the stored totals. Only a month that the range cuts is summed from its lines."""
-    context.settle()
     edges = {one: (max(start, first_day(one)), min(end, last_day(one))) for one in (month_of(start), month_of(end))}
     cut = {month: days for month, days in edges.items() if days != (first_day(month), last_day(month))}
-    stored = select(col(CategoryTotal.month), col(CategoryTotal.category_id), col(CategoryTotal.spent)).where(
-        context.owns(CategoryTotal),
-        col(CategoryTotal.month) >= month_of(start),
-        col(CategoryTotal.month) <= month_of(end),
-        col(CategoryTotal.month).not_in(cut),
-    )
-    yield from context.connection.execute(stored).all()
+    for month, spent in history_of(context).spent.items():
+        if month_of(start) <= month <= month_of(end) and month not in cut:
+            yield month, spent
     for month, days in cut.items():
         lines = select(col(Line.category_id), total(col(Line.amount))).group_by(col(Line.category_id))
         in_range = (*_lines_on_budget(context), col(Transaction.date).between(*days))
-        yield from ((month, id_, amount) for id_, amount in context.connection.execute(lines.where(*in_range)) if id_)
-
-
-def _unfiled(context: Context, start: dt.date, end: dt.date) -> list[tuple[dt.date, int, int]]:
-    """Each day's money in and money out."""
-
-    def by_day(*where: Condition) -> list[tuple[dt.date, int, int]]:
-        amount = col(Line.amount)
-        money_in, money_out = (total(case((has_sign, amount), else_=0)) for has_sign in (amount > 0, amount < 0))
-        statement = (
-            select(col(Transaction.date), money_in, money_out)
-            .where(*_lines_on_budget(context), needs_category(context), *where)
-            .group_by(col(Transaction.date))
-        )
-        return [(day, came_in, went_out) for day, came_in, went_out in context.connection.execute(statement)]
-
-    if end - start <= SHORT_RANGE:
-        return by_day(col(Transaction.date).between(start, end))
-    return [row for row in context.cached("unfiled by day", by_day) if start <= row[0] <= end]
+        yield month, {id_: amount for id_, amount in context.connection.execute(lines.where(*in_range)) if id_}
 
 
 def _lines_on_budget(context: Context) -> list[Condition]:

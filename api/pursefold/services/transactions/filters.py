@@ -22,6 +22,14 @@ from pursefold.store.tables.ledger import Account, Category, Group, Line, Payee,
 ITS_LINES = same_budget(Line.transaction_id, Transaction.id)
 UNREVIEWED = col(Transaction.needs_review) == True  # noqa: E712  As its index has it.
 
+_other_line, _other_transaction = table_of(Line).alias(), table_of(Transaction).alias()
+_OTHER_SIDE = (
+    exists()
+    .correlate_except(_other_line, _other_transaction)
+    .where(same_budget(_other_line.c.id, Line.transfer_id))
+    .where(same_budget(_other_transaction.c.id, _other_line.c.transaction_id))
+)
+
 Flow = Literal["spending", "income", "budget"]
 State = Literal["uncleared", "cleared", "unreconciled", "reconciled"]
 
@@ -213,9 +221,5 @@ def _account_ids(context: Context, off_budget: bool) -> list[str]:
 
 
 def _transfers_to(account_ids: list[str]) -> Condition:
-    line, transaction = table_of(Line).alias(), table_of(Transaction).alias()
-    return col(Line.transfer_id).is_not(None) & exists().correlate_except(line, transaction).where(
-        same_budget(line.c.id, Line.transfer_id),
-        same_budget(transaction.c.id, line.c.transaction_id),
-        transaction.c.account_id.in_(account_ids),
-    )
+    other_side = _OTHER_SIDE.where(_other_transaction.c.account_id.in_(account_ids))
+    return col(Line.transfer_id).is_not(None) & other_side

@@ -4,7 +4,7 @@ import datetime as dt
 from collections import Counter
 from typing import NamedTuple
 
-from sqlalchemy import func, select, union
+from sqlalchemy import func, select
 from sqlmodel import col
 
 from pursefold.domain.ids import looks_like_id
@@ -18,12 +18,11 @@ from pursefold.services.transactions.filters import (
     ITS_LINES,
     UNREVIEWED,
     RegisterFilter,
-    needs_category,
-    on_budget,
     selection_for,
 )
 from pursefold.services.transactions.finding import matching_line_ids
 from pursefold.services.transactions.search import TransactionPage, TransactionQuery, list_transactions
+from pursefold.services.transactions.unfiled import unfiled_days
 from pursefold.store.sql import total
 from pursefold.store.tables.base import NamedRow
 from pursefold.store.tables.ledger import Account, Category, Group, Line, Payee, Tag, Transaction
@@ -110,11 +109,12 @@ def to_review_by_account(context: Context) -> Counter[str]:
     """How many transactions the filter `review` finds."""
 
     def count() -> Counter[str]:
-        rows = select(col(Transaction.account_id), col(Transaction.id))
-        unreviewed = rows.where(context.owns(Transaction), UNREVIEWED)
-        unfiled = rows.where(context.owns(Line), ITS_LINES, on_budget(context), needs_category(context))
-        account_id = union(unreviewed, unfiled).subquery().c.account_id
-        return Counter(dict(context.connection.execute(select(account_id, func.count()).group_by(account_id)).all()))
+        account_id = col(Transaction.account_id)
+        unreviewed = select(account_id, func.count()).where(context.owns(Transaction), UNREVIEWED).group_by(account_id)
+        counts = Counter(dict(context.connection.execute(unreviewed).all()))
+        for day in unfiled_days(context):
+            counts[day.account_id] += day.reviewed
+        return +counts
 
     return context.cached("to review by account", count)
 

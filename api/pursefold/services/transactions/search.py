@@ -4,7 +4,7 @@ import datetime as dt
 from itertools import accumulate
 from operator import sub
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlmodel import col
 
 from pursefold.domain import limits
@@ -23,6 +23,10 @@ from pursefold.store.tables.ledger import Account, Category
 from pursefold.store.tables.totals import AccountTotal
 
 _DATES = {"start_date", "end_date"}
+_STORED_SUMS = select(total(col(AccountTotal.transactions)), total(col(AccountTotal.amount))).where(
+    col(AccountTotal.budget_id) == bindparam("budget_id"),
+    col(AccountTotal.account_id).in_(bindparam("ids", expanding=True)),
+)
 
 
 class OneTransaction(Request):
@@ -100,9 +104,9 @@ def _count_and_total(
     accounts = [resolve(context, Account, wanted.account).id] if wanted.account else list(context.by_id(Account))
     if wanted.filters <= {"account"}:
         context.settle()
-        sums = select(total(col(AccountTotal.transactions)), total(col(AccountTotal.amount)))
-        where = (context.owns(AccountTotal), col(AccountTotal.account_id).in_(accounts))
-        count, amount = context.connection.execute(sums.where(*where)).one()
+        count, amount = context.connection.execute(
+            _STORED_SUMS, {"budget_id": context.budget.id, "ids": accounts}
+        ).one()
         return count, amount
     if wanted.filters <= {"account", *_DATES}:
         before, after = (balances_on(context, day).total for day in (start - dt.timedelta(days=1), end))

@@ -116,9 +116,9 @@ def _names_in(context: Context, drafts: Sequence[Draft]) -> dict[str | None, str
         Schedule: {draft.schedule_id for draft in drafts},
         Tag: {tag_id for draft in drafts for tag_id in draft.tag_ids},
     }
-    return {
-        row.id: row.name
-        for model, all_ids in wanted.items()
-        for ids in chunks(all_ids - {None})
-        for row in context.having(model, id=ids)
-    }
+    # Payees may be tens of thousands, so they alone are not read whole.
+    payees = (row for ids in chunks(wanted.pop(Payee) - {None}) for row in context.having(Payee, id=ids))
+    names: dict[str | None, str] = {payee.id: payee.name for payee in payees}
+    for model, ids in wanted.items():
+        names |= {id_: context.by_id(model)[id_].name for id_ in ids if id_}
+    return names

@@ -933,11 +933,9 @@ def upgrade() -> None:
             postgresql_where=sa.text("false"),
         )
         batch_op.create_index(
-            batch_op.f("ix_transactions_budget_id_payee_id"),
-            ["budget_id", "payee_id"],
+            batch_op.f("ix_transactions_budget_id_payee_id_date_position"),
+            ["budget_id", "payee_id", "date", "position"],
             unique=False,
-            sqlite_where=sa.text("payee_id IS NOT NULL"),
-            postgresql_where=sa.text("payee_id IS NOT NULL"),
         )
         batch_op.create_index(
             batch_op.f("ix_transactions_budget_id_schedule_id_due_date"),
@@ -948,7 +946,7 @@ def upgrade() -> None:
         )
         batch_op.create_index(
             "ix_transactions_to_review",
-            ["budget_id", "needs_review"],
+            ["budget_id", "needs_review", "account_id"],
             unique=False,
             sqlite_where=sa.text("needs_review = 1"),
             postgresql_where=sa.text("needs_review"),
@@ -999,7 +997,11 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     with op.batch_alter_table("lines", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_lines_budget_id_category_id"), ["budget_id", "category_id"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_lines_budget_id_category_id_transaction_id"),
+            ["budget_id", "category_id", "transaction_id"],
+            unique=False,
+        )
         batch_op.create_index(
             batch_op.f("ix_lines_budget_id_notes_transaction_id"),
             ["budget_id", "notes", "transaction_id"],
