@@ -8,6 +8,7 @@ from pursefold.domain import limits
 from pursefold.domain.errors import Conflict, Forbidden, NotFound
 from pursefold.services.people.tokens import GrantLimits, caller_for_token, lower_grant, revoke_grant
 from pursefold.services.running.approval import ChangedMeanwhile, approve_proposal, effect_of_proposal, reject_proposal
+from tests.support.browser import add_member
 from tests.support.samples import ledger_rows
 
 ROW = {"account": "Checking", "date": "2026-03-10", "amount": "-12.00", "category": "Food"}
@@ -44,6 +45,10 @@ def test_making_a_budget_takes_no_dry_run_and_no_proposal(user):
     assert user.api().send("POST", "/budgets?dry_run=true", name="New").status_code == 422
     assert user.api("propose").send("POST", "/budgets", name="New").status_code == 403
     assert user.api().items("/budgets") == []
+
+
+def test_a_token_for_certain_budgets_makes_no_other(home):
+    assert home.user.api(budgets=[home.id]).send("POST", "/budgets", name="New").status_code == 403
 
 
 def test_a_write_sent_many_times_with_one_key_runs_once(home):
@@ -109,11 +114,13 @@ def test_a_bad_or_repeated_write_makes_no_new_proposal(home, proposer):
     assert proposer.post("/transactions", **ROW) == proposer.post("/transactions", **ROW)
 
 
-def test_no_token_and_no_stranger_can_approve(home, proposer):
+def test_no_token_no_viewer_and_no_stranger_can_decide(home, proposer):
     proposal = proposer.post("/transactions", **ROW)
     fingerprint = effect(home, proposal).fingerprint
     with pytest.raises(Forbidden):
         approve_proposal(caller_for_token(home.server.site, home.token), home.id, proposal["id"], fingerprint)
+    with pytest.raises(Forbidden):
+        reject_proposal(add_member(home, "viewer").caller, home.id, proposal["id"])
     with pytest.raises(NotFound):
         approve_proposal(home.server.new_user().caller, home.id, proposal["id"], fingerprint)
     assert home.rows() == []

@@ -139,3 +139,12 @@ def test_sessions_are_listed_and_ended(server, user, web, stranger):
         assert [signed_in_email(one) for one in (stranger, third)] == [None, user.email]
         web.post("/account/sessions/end-others")
         assert [bool(signed_in_email(one)) for one in (web, third, outsider)] == [True, False, True]
+
+
+def test_a_session_ends_after_thirty_days_however_much_it_is_used(server, user, set_time):
+    set_time("2026-03-01T12:00Z")
+    with plain_browser(server, user) as browser:
+        set_time("2026-03-31T11:59Z")
+        assert signed_in_email(browser) == user.email
+        set_time("2026-03-31T12:00Z")
+        assert signed_in_email(browser) is None

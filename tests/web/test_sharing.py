@@ -84,10 +84,13 @@ def test_nobody_is_invited_as_an_owner(web, home):
 
 def test_a_new_role_holds_for_tokens_at_once(home):
     partner = join(home)
-    theirs = home.seen_with("write", partner)
-    theirs.add("-1.00")
+    writer, proposer = home.seen_with("write", partner), home.seen_with("propose", partner)
+    writer.add("-1.00")
+    proposal = proposer.post("/accounts", name="Proposed")
     assert manage(home, home.user, partner, "role", role="viewer") == 303
-    theirs.refuses(403, "POST", "/accounts", name="Mine")
+    for theirs in (writer, proposer):
+        theirs.refuses(403, "POST", "/accounts", name="Mine")
+    assert home.get(f"/proposals/{proposal['id']}")["status"] == "ended"
 
 
 @pytest.mark.parametrize("leaves", [False, True], ids=["removed", "leaves"])

@@ -130,7 +130,8 @@ def test_a_token_undoes_only_its_own_changes_and_a_person_any(home):
         other.refuses(403, "POST", f"/changes/{added}/undo")
     undo(filer, filed)
     assert home.row(row) == row
-    undo_change(home.user.caller, OneChange(change_id=added), home.id)
+    by_person = undo_change(home.user.caller, OneChange(change_id=added), home.id)
+    home.refuses(403, "POST", f"/changes/{by_person.id}/undo")
     assert home.rows() == []
 
 
