@@ -3,48 +3,44 @@
 .venv/bin/python bench/statements.py EXPORT.zip [--rows 10000 100000] [--runs N] [--database-url URL]
 """
 
-import argparse
 import random
-import time
 from datetime import date, timedelta
+from functools import partial
 from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
 
-import httpx2
-from open_export import serving
+from server import Server, serving
+from timing import arguments_for, duration, median_ms, print_table
 
 DAYS = 3 * 365
 SHOPS = 2_000
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = arguments_for(__doc__)
     parser.add_argument("export", type=Path)
     parser.add_argument("--rows", type=int, nargs="+", default=[10_000, 100_000])
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--database-url", help="a scratch PostgreSQL database, which keeps the budgets; or else SQLite")
     arguments = parser.parse_args()
-    with TemporaryDirectory() as folder, serving(folder, arguments.database_url) as api:
+    table = []
+    with serving(arguments.database_url) as server:
         for rows in arguments.rows:
-            runs = [measure(api, arguments.export.read_bytes(), rows) for _ in range(arguments.runs)]
-            for label, results in zip(("new", "again"), zip(*runs, strict=True), strict=True):
-                seconds, outcome = median(seconds for seconds, _ in results), results[0][1]
-                print(f"{rows:8,} rows, {label:6}{seconds:7.2f} s  (median of {len(runs)}; {outcome})")
+            runs = [measure(server, arguments.export.read_bytes(), rows) for _ in range(arguments.runs)]
+            table.append([f"{rows:,}", *(duration(median(times)) for times in zip(*runs, strict=True))])
+    print_table(["Rows", "The first time", "The same file again"], table)
 
 
-def measure(api: httpx2.Client, export: bytes, rows: int) -> list[tuple[float, str]]:
+def measure(server: Server, export: bytes, rows: int) -> tuple[float, float]:
     """Into the account of the newest transaction, over the years in which it has its own rows."""
-    budget = api.post("/budgets/import", files={"file": ("export.zip", export)}).raise_for_status().json()["id"]
-    newest = api.get(f"/budgets/{budget}/transactions", params={"limit": 1}).json()["items"][0]
-    file = {"file": ("statement.csv", statement(rows, date.fromisoformat(newest["date"])))}
-    results = []
-    for _ in range(2):
-        start = time.perf_counter()
-        reply = api.post(f"/budgets/{budget}/accounts/{newest['account_id']}/imports", files=file)
-        seconds, outcome = time.perf_counter() - start, reply.raise_for_status().json()
-        results.append((seconds, f"{outcome['added']:,} added, {outcome['matched']:,} matched"))
-    return results
+    budget = server.import_budget(export)
+    newest = server.get(f"{budget}/transactions", limit=1)["items"][0]
+    content = statement(rows, date.fromisoformat(newest["date"]))
+    upload = partial(server.upload, f"{budget}/accounts/{newest['account_id']}/imports", "statement.csv", content)
+
+    def upload_again() -> None:
+        assert upload()["matched"] == rows
+
+    return median_ms(upload, 1), median_ms(upload_again, 1)
 
 
 def statement(rows: int, last_day: date) -> bytes:

@@ -33,7 +33,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         gc.freeze()  # Or each full collection would walk all the loaded libraries, and stall a request for long.
-        async with mcp.sessions.run(), background_jobs(site):
+        async with mcp.running(), background_jobs(site):
             yield
         site.close()
 

@@ -12,8 +12,10 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     Executable,
+    Select,
     Table,
     and_,
+    any_,
     bindparam,
     delete,
     func,
@@ -121,6 +123,15 @@ def as_mapping(dialect: str, key: ColumnElement[str], value: ColumnElement[Any])
     """An aggregate that gives a group's rows as one dict. On SQLite a boolean comes back as 0 or 1."""
     aggregate = func.json_group_object if dialect == "sqlite" else func.json_object_agg
     return aggregate(key, value, type_=JSON)
+
+
+def among_each(connection: Connection, column: Any, few: Select[Any]) -> Condition:
+    """Like IN, to join on a subquery that takes a few rows for each row of another table."""
+    # PostgreSQL would run a correlated IN for each pair of rows.
+    found: Condition = (
+        column.in_(few) if connection.dialect.name == "sqlite" else column == any_(func.array(few.scalar_subquery()))
+    )
+    return found
 
 
 def contains_text(connection: Connection, column: Mapped[Any], needle: str) -> Condition:

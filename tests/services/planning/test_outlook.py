@@ -115,13 +115,13 @@ def test_net_worth_counts_every_account_up_to_today(home):
     home.add("-200.00", "Home", "2026-03-01", payee="Loan")
     home.add("-30.00", "Food")
     home.add("-7.00", "Food", "2026-03-11")
-    worth = home.get("/reports/net-worth", month="2026-12")
+    worth = home.get("/months/2026-12/net-worth")
     assert [(one["date"], one["assets"], one["debts"], one["change"]) for one in worth["items"]] == [
         ("2026-01-31", "1000.00", "-500.00", "500.00"),
         ("2026-02-28", "1000.00", "-500.00", "0.00"),
         ("2026-03-10", "770.00", "-300.00", "-30.00"),
     ]
-    latest = home.get("/reports/net-worth", months=1)
+    latest = home.get("/months/2026-03/net-worth", months=1)
     assert (latest["opening"], latest["closing"]) == ("500.00", "470.00")
     assert [(one["account"], one["change"]) for one in latest["accounts"]] == [
         ("Checking", "-230.00"),

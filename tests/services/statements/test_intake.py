@@ -4,6 +4,7 @@ from datetime import date, timedelta
 
 import pytest
 
+from pursefold.domain.errors import Conflict
 from pursefold.domain.matching import Incoming
 from pursefold.services.core.change import changing_as_system
 from pursefold.services.history.activity import OneChange
@@ -170,3 +171,19 @@ def test_one_date_of_a_schedule_is_paid_by_one_row(home, set_time):
 def test_any_text_is_fitted(home):
     take(home, row(2, -1, "x" * 20_000, notes="a\0b\ud800"), row(2, -2, "p_0123456789ab"), row(2, -3, "two\nlines"))
     assert {one["payee"] for one in home.rows()} == {"x" * 200, "(p_0123456789ab)", "two lines"}
+
+
+@pytest.mark.parametrize("count", [2, 400], ids=["logged", "in bulk"])
+def test_an_undone_import_cannot_come_back_once_its_rows_have_come_in_again(home, count):
+    rows = [row(2, -100 - cents) for cents in range(count)]
+    take(home, row(2, -100))
+    take(home, row(2, -100), *rows)
+    undo_last(home)
+    undo_last(home)  # An equal purchase that was there before is not in the way.
+    undo_last(home)
+    undo = home.get("/changes")["items"][0]["id"]
+    take(home, row(2, -100), *rows)
+    again = home.get("/changes")["items"][0]["id"]
+    with pytest.raises(Conflict, match=f"came in again.*In the way is {again}"):
+        undo_change(home.user.caller, OneChange(change_id=undo), home.id)
+    assert len(home.rows()) == count + 1

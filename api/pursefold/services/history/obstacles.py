@@ -12,7 +12,7 @@ from pursefold.services.core.guards import Fields
 from pursefold.services.history.actors import actors_of
 from pursefold.services.history.logged import Recorded, find_change, recorded_models, rows_now
 from pursefold.store.sql import Condition, chunks, same_budget
-from pursefold.store.tables.base import table_of
+from pursefold.store.tables.base import LedgerRow, table_of
 from pursefold.store.tables.log import LoggedChange, LoggedRow
 
 
@@ -30,6 +30,12 @@ class Later:
             for row in self._rows(col(LoggedRow.table_name) == table_name, col(LoggedRow.before).is_not(None)):
                 found[row.row_id] = found.get(row.row_id, {}) | row.before
         return self._first_values[table_name]
+
+    def wrote(self, row: LedgerRow) -> bool:
+        in_bulk = self._change.having(LoggedChange, id=row.change_id)
+        return any(one.version > self._target.version for one in in_bulk) or bool(
+            self._rows(col(LoggedRow.row_id) == row.id)
+        )
 
     def blocks(self, reason: str, row_id: str, field: str | None = None) -> Conflict:
         edits = self._rows(col(LoggedRow.row_id) == row_id)

@@ -22,6 +22,7 @@ from pursefold.store.sql import chunks
 from pursefold.store.tables.base import LedgerRow, NamedRow, table_of
 from pursefold.store.tables.ledger import Account, Transaction
 from pursefold.store.tables.log import LoggedChange, LoggedRow
+from pursefold.store.tables.statements import Sighting
 
 
 @dataclass
@@ -45,6 +46,7 @@ def revert(change: Change, target: LoggedChange) -> None:
     for model, written in tables.items():
         _require_as_written(change, model, written, later)
     _require_no_rows_cross_the_budget(change, tables, later)
+    _require_not_imported_again(change, tables.get(Sighting, _Written()), later)
     # `_require_as_written` has refused whatever was locked later.
     with change.unlocking(), _closed_accounts_kept(change, later):
         for model, written in tables.items():
@@ -107,6 +109,17 @@ def _require_no_rows_cross_the_budget(change: Change, tables: dict[Recorded, _Wr
         for row in change.all(Transaction, col(Transaction.account_id) == account_id) if "off_budget" in before else []:
             if row.id not in own.inserted and row.id not in own.updated:
                 raise later.blocks(f"the account {account_id} got the transaction {row.id}", row.id)
+
+
+def _require_not_imported_again(change: Change, sightings: _Written, later: Later) -> None:
+    """An import that was undone may have been made afresh, and bringing it back would then double its rows."""
+    returning = {
+        (row["account_id"], row["date"], row["amount"]) for row in sightings.deleted.values() if row["made_it"]
+    }
+    for days in chunks({day for _, day, _ in returning}):
+        for seen in change.having(Sighting, date=days, made_it=True):
+            if (seen.account_id, seen.date, seen.amount) in returning and later.wrote(seen):
+                raise later.blocks(f"the bank's row of {seen.date} came in again, as {seen.became}", seen.id)
 
 
 @contextmanager

@@ -90,7 +90,7 @@ def coming_bills(context: Context, account_id: str | None) -> list[ComingBill]:
         if own is None or account_id not in (None, own) or posting_obstacle(context, schedule):
             continue
         if due := next(timetable.open_dates(last=context.today + BILLS_AHEAD), None):
-            payee = accounts[other] if other else context.get(Payee, schedule.payee_id) if schedule.payee_id else None
+            payee = accounts[other] if other else context.by_id(Payee).get(schedule.payee_id or "")
             bill = ComingBill(
                 schedule_id=schedule.id,
                 schedule=schedule.name,

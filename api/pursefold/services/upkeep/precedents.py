@@ -1,6 +1,7 @@
 """How the household has filed its payees, and what that suggests for a row."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from sqlalchemy import bindparam, select
@@ -10,9 +11,12 @@ from pursefold.domain.suggestions import EXAMPLES_USED, Example, guess_category,
 from pursefold.domain.text import quoted
 from pursefold.services.core.context import Context
 from pursefold.services.transactions.filters import ITS_LINES, on_budget
+from pursefold.store.sql import among_each, chunks, same_budget
+from pursefold.store.tables.base import table_of
 from pursefold.store.tables.ledger import Category, Group, Line, Payee, Transaction
 
 _MOST_NAMESAKES = 5
+_line, _transaction = (table_of(model).alias().c for model in (Line, Transaction))
 
 
 class Suggestion(NamedTuple):
@@ -29,16 +33,30 @@ class Precedents:
         self._examples: dict[str, list[Example]] = {}
         groups = context.by_id(Group)
         hidden = [one.id for one in context.by_id(Category).values() if one.hidden or groups[one.group_id].hidden]
-        self._latest = (
-            select(col(Line.category_id), col(Line.amount))
-            .select_from(Transaction)
-            .join(Line, ITS_LINES)
-            .where(context.owns(Transaction), col(Transaction.payee_id) == bindparam("payee_id"))
+        payee = table_of(Payee).c
+        latest = (
+            select(col(Line.id))
+            .where(context.owns(Transaction), col(Transaction.payee_id) == payee.id, ITS_LINES)
             .where(on_budget(context), ~col(Transaction.needs_review), col(Line.amount) == Transaction.amount)
             .where(col(Line.category_id).is_not(None), col(Line.category_id).not_in(hidden))
             .order_by(col(Transaction.date).desc(), col(Transaction.position).desc())
             .limit(EXAMPLES_USED)
+            .correlate(Payee)
         )
+        self._latest_of_each = (
+            select(payee.id, _line.category_id, _line.amount)
+            .where(context.owns(Payee), payee.id.in_(bindparam("payee_ids", expanding=True)))
+            .where(_line.budget_id == payee.budget_id, among_each(context.connection, _line.id, latest))
+            .where(same_budget(_transaction.id, _line.transaction_id))
+            .order_by(_transaction.date.desc(), _transaction.position.desc())
+        )
+
+    def read_ahead(self, payee_ids: Iterable[str]) -> None:
+        """One query for many payees, where each would else take its own."""
+        for ids in chunks({one for one in payee_ids if one not in self._examples}):
+            self._examples |= {payee_id: [] for payee_id in ids}
+            for payee_id, *example in self._context.connection.execute(self._latest_of_each, {"payee_ids": ids}).all():
+                self._examples[payee_id].append(Example(*example))
 
     def suggest(self, payee_id: str | None, name: str | None, amount: int) -> Suggestion:
         """`name` is the payee's or, where there is none, the bank's text."""
@@ -52,9 +70,7 @@ class Precedents:
         return Suggestion(None, 0, "nothing like it has been filed" if name else "it has no payee")
 
     def _from_payee(self, payee_id: str, amount: int, whose: str) -> Suggestion | None:
-        if payee_id not in self._examples:
-            rows = self._context.connection.execute(self._latest, {"payee_id": payee_id}).all()
-            self._examples[payee_id] = list(map(Example._make, rows))
+        self.read_ahead([payee_id])
         if not (guess := guess_category(amount, self._examples[payee_id])):
             return None
         reason = f"{guess.agreeing} of {whose} last {guess.examples}" if guess.examples > 1 else f"{whose} only row"

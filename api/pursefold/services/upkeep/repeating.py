@@ -41,7 +41,9 @@ class RepeatingCharge(Result):
     payee_id: str
     account: str
     """Of the latest charge, like the category."""
+    account_id: str
     category: str | None
+    category_id: str | None
     frequency: Frequency
     interval: int
     amount: Money
@@ -118,6 +120,8 @@ def _view(context: Context, series: Series, latest: TransactionView) -> Repeatin
         payee_id=str(latest.payee_id),
         account=latest.account,
         category=latest.lines[0].category if len(latest.lines) == 1 else None,
+        account_id=latest.account_id,
+        category_id=latest.lines[0].category_id if len(latest.lines) == 1 else None,
         frequency=series.beat.frequency,
         interval=series.beat.interval,
         amount=context.money(series.amount),

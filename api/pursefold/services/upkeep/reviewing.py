@@ -123,8 +123,9 @@ def accept_transactions(change: Change, request: Acceptance) -> Accepted:
 def _suggestions(context: Context, request: SuggestionQuery) -> Suggestions:
     selection = selection_for(context, RegisterFilter(**request.given(*request.filters), review=True))
     found = find(context, selection, request)
-    precedents = Precedents(context)
-    waiting = [one for draft in drafts_of(context, found.rows) for one in _waiting_in(context, draft, precedents)]
+    precedents, drafts = Precedents(context), drafts_of(context, found.rows)
+    precedents.read_ahead(filter(None, (line.payee_id or draft.payee_id for draft in drafts for line in draft.lines)))
+    waiting = [one for draft in drafts for one in _waiting_in(context, draft, precedents)]
     groups = defaultdict(list)
     for one in waiting:
         kind = (one.suggestion.category_id, _is_sure(one), one.suggestion is _NOTHING_TO_FILE)

@@ -12,7 +12,6 @@ from pursefold.services.core.models import NoInput
 from pursefold.services.planning.forecast import Forecast, ForecastQuery, Low, MoveView, forecast_balance
 from pursefold.services.reports.ranges import Ranged
 from pursefold.services.schedules.views import list_schedules
-from pursefold.services.transactions.search import OneTransaction, get_transaction
 from pursefold.services.upkeep.repeating import RepeatingCharge, RepeatQuery, find_repeating_charges
 from pursefold_web.pages.forms import Form
 from pursefold_web.pages.guards import SignedIn
@@ -110,7 +109,7 @@ def _subscriptions(context: Context, form: Form) -> Report:
     drawn = (running or found.items)[:_BARS]
     costs = Series("Cost a year", [one.cost_a_year for one in drawn], "first")
     entries = [
-        (one, _how_often(one), None if one.lapsed or one.schedule else _schedule_fields(context, one, taken))
+        (one, _how_often(one), None if one.lapsed or one.schedule else _schedule_fields(one, taken))
         for one in found.items
     ]
     return Report(
@@ -128,15 +127,14 @@ def _how_often(charge: RepeatingCharge) -> str:
     return f"Every {unit if charge.interval == 1 else counted(charge.interval, unit)}"
 
 
-def _schedule_fields(context: Context, charge: RepeatingCharge, names_taken: set[str]) -> dict[str, Any]:
+def _schedule_fields(charge: RepeatingCharge, names_taken: set[str]) -> dict[str, Any]:
     """The form of a new schedule, filled in."""
-    latest = get_transaction.within(context, OneTransaction(transaction_id=charge.charges[0].id))
     size = money(abs(charge.amount))
     return {
         "name": f"{charge.payee[:150]} {size}" if name_key(charge.payee) in names_taken else charge.payee,
         "payee": charge.payee_id,
-        "account": latest.account_id,
-        "category": (latest.lines[0].category_id if len(latest.lines) == 1 else None) or "",
+        "account": charge.account_id,
+        "category": charge.category_id or "",
         "direction": "out",
         "amount": size,
         "match": "about" if charge.varies else "exact",
