@@ -21,6 +21,11 @@ each_route = pytest.mark.parametrize("route", BUDGET_ROUTES, ids=name_of)
 each_tool = pytest.mark.parametrize("tool", BUDGET_TOOLS, ids=lambda tool: tool.name)
 
 
+def needed_by(tool):
+    """An edit also needs something to change."""
+    return tool.schema.get("required", []) + (["notes", "hidden"] if tool.options.get("edits") else [])
+
+
 class Tenants:
     def __init__(self, server):
         self.ours, self.theirs = (furnish(server.new_user().new_household()) for _ in range(2))
@@ -114,7 +119,7 @@ def test_a_route_needs_its_access(tenants, route):
 
 @each_tool
 def test_a_tool_takes_another_tenants_ids_as_unknown(tenants, agents, tool):
-    agent, required = agents(Access.WRITE, tool), tool.schema.get("required", [])
+    agent, required = agents(Access.WRITE, tool), needed_by(tool)
 
     def ask(fields):
         result = agent.attempt(
@@ -135,9 +140,7 @@ def test_a_tool_takes_another_tenants_ids_as_unknown(tenants, agents, tool):
 
 @each_tool
 def test_a_tool_beyond_the_grant_is_neither_listed_nor_callable(tenants, agents, tool):
-    fields = tenants.samples.request(
-        tool.operation, tool.request_type, lambda path: path[0] in tool.schema.get("required", [])
-    )
+    fields = tenants.samples.request(tool.operation, tool.request_type, lambda path: path[0] in needed_by(tool))
     fields = {name: one for name, one in fields.items() if name in tool.schema["properties"]}
     for access in tenants.weaker:
         agent, allowed = agents(access, tool), access.covers(tool.operation.access)
