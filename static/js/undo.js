@@ -25,8 +25,8 @@ function offer(list, { text, undo }) {
   say(text, { label: list, run: () => step(list) });
 }
 
-// Shows what the last post had to say. Call it after posting with `fetch`; htmx and plain forms need nothing.
-export function announce() {
+// Shows what the last post had to say.
+function announce() {
   const toast = takeToast();
   if (!toast) return;
   if (toast.undo) keep("Redo", []);

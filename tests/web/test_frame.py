@@ -56,7 +56,7 @@ def test_the_palette_finds_pages_names_and_months(page, home):
 def test_keys_are_listed_act_outside_fields_and_can_be_turned_off(page, home):
     page.goto(f"/budgets/{home.id}/home")
     page.keyboard.press("?")
-    expect(page.locator("#keys-here")).to_contain_text("Add a transaction")
+    expect(page.locator("#keys-here")).to_contain_text("Add transaction")
     assert violations(page) == []
     page.keyboard.press("Escape")
     page.keyboard.type("ga")

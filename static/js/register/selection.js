@@ -3,7 +3,7 @@
 import { clearErrors } from "../forms.js";
 import { minorUnits, money } from "../locale.js";
 
-export const boxes = () => [...document.querySelectorAll(".transaction .pick input")];
+const boxes = () => [...document.querySelectorAll(".transaction .pick input")];
 const selected = () => boxes().filter((box) => box.checked);
 export const hasSelection = () => selected().length > 0;
 export const currentRow = () => document.activeElement.closest(".transaction");
