@@ -35,7 +35,7 @@ from pursefold.settings import Settings
 from pursefold.store.tables.people import Budget, Membership
 from pursefold_web.pages.guards import SESSION_COOKIE
 
-WARM_UP_SECONDS = 5
+WARM_UP_CALLS = 4
 JSON = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
 
 
@@ -53,8 +53,14 @@ class Visitor:
         self.milliseconds: dict[str, list[float]] = defaultdict(list)
         self.errors: Counter[str] = Counter()
 
-    def run(self, seconds: float) -> None:
+    def warm_up(self) -> None:
+        """A process builds each model, template and connection on its first use."""
+        for job in MIX:
+            for _ in range(WARM_UP_CALLS):
+                job(self, self._chance.choice(self._households))
         self.milliseconds.clear()
+
+    def run(self, seconds: float) -> None:
         end = time.monotonic() + seconds
         while time.monotonic() < end:
             (job,) = self._chance.choices(list(MIX), list(MIX.values()))
@@ -122,7 +128,7 @@ def main() -> None:
         households = settle_households(site, arguments.budgets)
         replicas = [running.enter_context(serving(url)) for _ in range(2)]
         visitors = [Visitor([one.port for one in replicas], households, seed) for seed in range(arguments.clients)]
-        list(pool.map(partial(Visitor.run, seconds=WARM_UP_SECONDS), visitors))
+        list(pool.map(Visitor.warm_up, visitors))
         watched = {"the replicas": lambda: [one.process.pid for one in replicas]}
         if not arguments.database_url:
             watched["PostgreSQL"] = lambda: ask(site, "SELECT array_agg(pid) FROM pg_stat_activity")
