@@ -27,7 +27,8 @@ def test_a_fresh_install_serves_and_keeps_acknowledged_writes_through_a_kill(new
     with server_process(settings) as server:
         assert "setup" not in server.greeting()
         assert [one["name"] for one in Api(server, token).items("/budgets")] == ["Home"]
-    assert (settings.data_dir / "secret.key").stat().st_mode & 0o077 == 0
+    assert (settings.data_dir / "secret.key").exists()
+    assert [path.name for path in settings.data_dir.iterdir() if path.stat().st_mode & 0o077] == []
 
 
 def test_a_bad_configuration_reports_all_its_errors_at_once(tmp_path):

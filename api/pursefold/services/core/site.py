@@ -22,7 +22,7 @@ class Site:
     def open(cls, settings: Settings) -> Self:
         """Connect to the database, and create or migrate it as needed."""
         try:
-            site = cls(settings, Database(settings.database_url or f"sqlite:///{settings.data_file('pursefold.db')}"))
+            site = cls(settings, Database(settings.database_url or _own_sqlite_url(settings)))
             migrate(site.database, site._back_up_before_migration)
         except OSError as error:
             raise InvalidInput(f"The data folder cannot be used: {error}. Check PURSEFOLD_DATA_DIR.") from error
@@ -42,3 +42,9 @@ class Site:
     def _back_up_before_migration(self, schema: str) -> None:
         if self.database.is_sqlite:
             copy_sqlite_file(self.database, self.backup_file(f"before-upgrade-from-{schema}.db"))
+
+
+def _own_sqlite_url(settings: Settings) -> str:
+    path = settings.data_file("pursefold.db")
+    path.touch(0o600)  # SQLite would let every user of the machine read it, and a data folder may be open to them.
+    return f"sqlite:///{path}"
