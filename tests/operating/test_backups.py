@@ -7,6 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from sqlalchemy import update
 
 from pursefold.domain.errors import Conflict, InvalidInput
 from pursefold.services.backups import back_up, back_up_daily, restore
@@ -15,6 +16,7 @@ from pursefold.services.core.site import Site
 from pursefold.settings import Settings
 from pursefold.store import migrations
 from pursefold.store.tables.ledger import Payee
+from pursefold.store.tables.people import Budget
 from tests.support.processes import command
 from tests.support.rest import Household
 from tests.support.samples import furnish
@@ -55,6 +57,22 @@ def test_a_backup_made_while_serving_restores_to_the_same_figures(request, own_h
         restored = Household(User(server, own_home.user.caller), own_home.token, own_home.id)
         assert (figures(restored), restored.faults()) == (expected, [])
         restored.post(f"/changes/{expected[3][0]['id']}/undo")
+
+
+def test_a_restore_of_another_history_with_more_changes_leaves_no_stale_read(own_home, tmp_path):
+    site = own_home.server.site
+    back_up(site, tmp_path / "start.db")
+    own_home.add("-3.00", "Food")
+    for number in range(9):
+        own_home.post("/payees", name=f"Shop {number}")
+    expected = own_home.month()
+    back_up(site, tmp_path / "longer.db")
+    restore(site, tmp_path / "start.db", replace=True)
+    with site.database.write() as connection:  # As on a machine that has only ever seen the first backup.
+        connection.execute(update(Budget).values(version=Budget.version - 8))
+    assert own_home.month() != expected
+    restore(site, tmp_path / "longer.db", replace=True)
+    assert own_home.month() == expected
 
 
 def test_a_restore_under_a_running_server_needs_replace_and_leaves_no_stale_read(own_home, tmp_path):

@@ -62,6 +62,8 @@ def restore(site: Site, path: Path, *, replace: bool = False) -> Path | None:
         replace_rows(source, target)
         # A running server caches by version, so no version that it has seen may come round again.
         target.execute(update(Budget).where(col(Budget.version) < highest).values(version=highest))
+        # And a version that the log lacks tells it that anything may have changed.
+        target.execute(update(Budget).values(version=Budget.version + 1))
         measure_everything(target)
     return replaced
 

@@ -1,0 +1,80 @@
+"""What a release stored opens whole."""
+
+import gzip
+import json
+from pathlib import Path
+
+import pytest
+from sqlalchemy import text
+
+from pursefold.services.backups import restore
+from pursefold.services.people.users import caller_for_email
+from tests.support.actual_export import upload
+from tests.support.browser import plain_browser
+from tests.support.oauth import App
+from tests.support.rest import Household
+from tests.support.server import PASSWORD, User, running_server
+
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/contents.json"))
+
+
+@pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
+def release(request):
+    return request.param
+
+
+@pytest.fixture
+def contents(release, set_time):
+    found = json.loads((release / "contents.json").read_text())
+    set_time(found["now"])
+    return found
+
+
+def as_far_as(recorded, reply, leaving_out=()):
+    """A reply may have gained fields since."""
+    if isinstance(recorded, dict) and isinstance(reply, dict):
+        return {
+            name: one if name in leaving_out else as_far_as(one, reply.get(name), leaving_out)
+            for name, one in recorded.items()
+        }
+    if isinstance(recorded, list) and isinstance(reply, list) and len(recorded) == len(reply):
+        return [as_far_as(*pair, leaving_out) for pair in zip(recorded, reply, strict=True)]
+    return reply
+
+
+def test_there_is_a_release():
+    assert RELEASES
+
+
+def test_its_database_opens_whole(new_settings, release, contents, tmp_path):
+    """In place on SQLite, and on PostgreSQL as a backup."""
+    settings = new_settings(backup_days=0)
+    path = tmp_path / "backup.db" if settings.database_url else settings.data_file("pursefold.db")
+    path.write_bytes(gzip.decompress((release / "database.db.gz").read_bytes()))
+    with running_server(settings) as server:
+        if settings.database_url:
+            restore(server.site, path)
+        with server.site.database.read() as connection:
+            rows = {name: connection.scalar(text(f'SELECT count(*) FROM "{name}"')) for name in contents["rows"]}
+        assert {name for name, count in contents["rows"].items() if rows[name] < count} == set()
+
+        user = User(server, caller_for_email(server.site, contents["email"]))
+        home, recorded = (
+            Household(user, contents["token"], contents["budget"]),
+            contents["ledger"] | contents["history"],
+        )
+        assert as_far_as(recorded, {path: home.get(path) for path in recorded}, {"url"}) == recorded
+        assert App(user).works(contents["oauth"])
+        with plain_browser(server) as browser:
+            assert browser.post("/login", data={"email": user.email, "password": PASSWORD}).status_code == 303
+        for change in recorded["/changes"]["items"][:3]:
+            home.post(f"/changes/{change['id']}/undo")
+        assert (home.balances()["Savings"], home.faults()) == ("48.00", [])
+
+
+def test_its_archive_opens_whole(user, release, contents):
+    api, recorded = user.api(), contents["ledger"]
+    report = upload(api, (release / "archive.zip").read_bytes()).raise_for_status().json()
+    home = Household(user, api.token, report["id"])
+    assert as_far_as(recorded, {path: home.get(path) for path in recorded}) == recorded
+    assert ([one["kind"] for one in report["remarks"]], home.faults()) == (["not_in_an_archive"], [])

@@ -1,0 +1,69 @@
+"""A program that was written against a release keeps working."""
+
+import copy
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.released.interfaces import breaks, snapshots
+
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/openapi.json"))
+ROWS = "/api/v1/budgets/{budget}/transactions"
+
+
+@pytest.fixture(scope="module")
+def current():
+    return snapshots()
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+def test_nothing_that_was_released_has_broken(current, release):
+    released = {name: json.loads((release / f"{name}.json").read_text()) for name in current}
+    assert list(breaks(released, current)) == []
+
+
+def model(snapshot, name):
+    return snapshot["openapi"]["components"]["schemas"][name]
+
+
+def fields(snapshot, kind, name):
+    return snapshot[kind][f"{name} takes"]["properties"]
+
+
+BREAKING = {
+    "is gone": lambda one: one["openapi"]["paths"][ROWS].pop("post"),
+    "gives 200.items[].amount is gone": lambda one: model(one, "TransactionView")["properties"].pop("amount"),
+    "may now be ['null']": lambda one: model(one, "LineView")["properties"]["id"].update(type=["string", "null"]),
+    "may now lack ['tags']": lambda one: model(one, "TransactionView")["required"].remove("tags"),
+    "now requires ['notes']": lambda one: model(one, "NewTransaction")["required"].append("notes"),
+    "has a tighter maxLength": lambda one: model(one, "NewTransaction")["properties"]["account"].update(maxLength=5),
+    "takes fewer values": lambda one: model(one, "Mode")["enum"].pop(),
+    "no longer takes ['number']": lambda one: fields(one, "tools", "tool create_transaction")["amount"].update(
+        type="string"
+    ),
+    "tool get_payees in chat is gone": lambda one: one["tools"].pop("tool get_payees in chat"),
+    "--repair is gone": lambda one: fields(one, "commands", "pursefold check").pop("--repair"),
+    "has another default": lambda one: fields(one, "commands", "pursefold serve")["--port"].update(default=80),
+    "budget is gone": lambda one: fields(one, "python", "pursefold.local.Client.call").pop("budget"),
+}
+
+
+@pytest.mark.parametrize("fault", BREAKING)
+def test_a_breaking_change_is_found(current, fault):
+    changed = copy.deepcopy(current)
+    BREAKING[fault](changed)
+    assert any(found.endswith(fault) for found in breaks(current, changed))
+
+
+def test_an_addition_is_no_break(current):
+    grown = copy.deepcopy(current)
+    grown["openapi"]["paths"]["/api/v1/receipts"] = grown["openapi"]["paths"][ROWS]
+    for name in ("NewTransaction", "TransactionView"):
+        model(grown, name)["properties"]["receipt"] = {"type": "string"}
+    model(grown, "TransactionView")["required"].append("receipt")
+    model(grown, "NewTransaction")["required"].remove("account")
+    model(grown, "Mode")["enum"].append("payday")
+    grown["tools"]["tool add_receipt takes"] = {"type": "object", "required": ["file"]}
+    fields(grown, "commands", "pursefold check")["--quiet"] = {"type": "boolean"}
+    assert list(breaks(current, grown)) == []
