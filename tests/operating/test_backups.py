@@ -11,10 +11,12 @@ from sqlalchemy import update
 
 from pursefold.domain.errors import Conflict, InvalidInput
 from pursefold.services.backups import back_up, back_up_daily, restore
+from pursefold.services.budgets import delete_budget
 from pursefold.services.core.change import changing
 from pursefold.services.core.site import Site
 from pursefold.settings import Settings
 from pursefold.store import migrations
+from pursefold.store.migrations import upgrading
 from pursefold.store.tables.ledger import Payee
 from pursefold.store.tables.people import Budget
 from tests.support.processes import command
@@ -75,6 +77,19 @@ def test_a_restore_of_another_history_with_more_changes_leaves_no_stale_read(own
     assert own_home.month() == expected
 
 
+def test_a_deleted_budget_that_a_restore_brings_back_leaves_no_stale_read(own_home, tmp_path):
+    site, expected = own_home.server.site, own_home.month()
+    back_up(site, tmp_path / "backup.db")
+    for amount in ("-1.00", "-2.00", "-3.00"):
+        own_home.add(amount, "Food")
+    assert own_home.month() != expected
+    delete_budget(own_home.user.caller, own_home.id)
+    restore(site, tmp_path / "backup.db", replace=True)
+    for number in range(5):  # Enough to pass the version at which the month was last read.
+        own_home.post("/payees", name=f"Shop {number}")
+    assert own_home.month() == expected
+
+
 def test_a_restore_under_a_running_server_needs_replace_and_leaves_no_stale_read(own_home, tmp_path):
     site, path, before = own_home.server.site, tmp_path / "backup.db", own_home.envelopes()
     back_up(site, path)
@@ -124,7 +139,8 @@ def test_sqlite_is_backed_up_before_a_migration(sqlite_site, tmp_path, monkeypat
         f"from alembic import op\nrevision, down_revision = '9000', '{head}'\n"
         "def upgrade():\n    op.execute('DELETE FROM users')\n"
     )
-    monkeypatch.setattr(migrations, "__file__", str(scripts / "__init__.py"))
+    monkeypatch.setattr(upgrading, "__file__", str(scripts / "upgrading.py"))
+    monkeypatch.setattr(migrations, "SCHEMAS", [*migrations.SCHEMAS, "9000"])
     Site.open(sqlite_site.settings).close()
     with closing(sqlite3.connect(sqlite_site.backup_file(f"before-upgrade-from-{head}.db"))) as kept:
         assert kept.execute("SELECT version_num, (SELECT count(*) FROM users) FROM alembic_version").fetchall() == [

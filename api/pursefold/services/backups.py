@@ -58,9 +58,10 @@ def restore(site: Site, path: Path, *, replace: bool = False) -> Path | None:
         target.execute(update(Budget).values(version=Budget.version + 1))  # Takes every budget's lock.
         if replaced:
             back_up(site, replaced)
-        highest = target.scalar(select(func.max(Budget.version))) or 0
+        # A running server caches by version, so no version that it has seen may come round again. Those of a budget
+        # that was deleted are not known, but the clock's seconds are past them.
+        highest = max(target.scalar(select(func.max(Budget.version))) or 0, int(clock.now().timestamp()))
         replace_rows(source, target)
-        # A running server caches by version, so no version that it has seen may come round again.
         target.execute(update(Budget).where(col(Budget.version) < highest).values(version=highest))
         # And a version that the log lacks tells it that anything may have changed.
         target.execute(update(Budget).values(version=Budget.version + 1))
