@@ -8,9 +8,11 @@ from sqlmodel import SQLModel
 
 from pursefold.domain import limits
 from pursefold.domain.errors import Conflict, Forbidden
+from pursefold.domain.ids import new_id
 from pursefold.services.budgets import delete_budget
 from pursefold.services.core.change import changing
 from pursefold.services.people.tokens import caller_for_token
+from pursefold.services.statements.bulk import insert_all
 from pursefold.store.tables.ledger import Line, Payee
 from pursefold.store.tables.people import Membership
 from tests.support.samples import furnish
@@ -131,3 +133,12 @@ def test_a_category_that_is_stored_on_an_off_budget_row_counts_in_no_envelope(ho
         change.summary = "Filed a line"
         change.update(Line, line["id"], category_id=food["id"])
     assert home.envelopes("spent") == {}
+
+
+def test_a_change_reads_the_rows_that_it_has_inserted_in_bulk(home):
+    payees = [{"id": new_id(Payee.id_prefix), "name": f"Shop {one}", "key": f"shop {one}"} for one in range(400)]
+    with changing(home.user.caller, home.id, "test") as change:
+        assert not change.by_id(Payee)
+        insert_all(change, {Payee: payees})
+        change.summary = "Added payees"
+        assert len(change.by_id(Payee)) == len(payees)

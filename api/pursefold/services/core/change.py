@@ -129,6 +129,12 @@ class Change(Context):
             self._unsettle(model, rows)
         self.connection.execute(insert_into(table_of(model)), rows)
 
+    def count_in_unlogged(self, transaction_ids: Iterable[str]) -> None:
+        """After rows went in that carry only this change's id. These are the transactions among them."""
+        self.wrote_in_bulk = True
+        self._derived.clear()
+        self._unsettled.update(transaction_ids)
+
     def update(self, model: type[LedgerRow | Budget], row_id: str, **fields: Any) -> None:
         self.update_each(model, {row_id: fields})
 
@@ -156,7 +162,7 @@ class Change(Context):
 
     def settle(self) -> None:
         """Check the transactions that were touched, and bring the stored totals up to date."""
-        for ids in chunks(self._unsettled):
+        for ids in chunks(sorted(self._unsettled)):
             for postings in postings_of(self.connection, self.budget.id, ids):
                 if faults := faults_of(postings):
                     raise Conflict(f"Nothing was changed, because this would be the result: {faults[0]}")

@@ -3,10 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pursefold.domain.errors import Conflict
-from pursefold.domain.postings import Totals, faults_of
 from pursefold.services.core.change import Change
-from pursefold.services.core.totals import add_to_stored_totals, postings_of
 from pursefold.store.bulk import insert_many
 from pursefold.store.sql import chunks
 from pursefold.store.statistics import measure_after_bulk_insert
@@ -28,12 +25,11 @@ def insert_all(change: Change, tables: dict[type[LedgerRow], list[Fields]]) -> N
             if rows:
                 change.insert_fields(model, [row | {"budget_id": change.budget.id, "change_id": None} for row in rows])
         return
-    change.wrote_in_bulk = True
     for model, rows in tables.items():
         for some in chunks(rows, _ROWS_PER_STEP):
             _insert_unlogged(change, model, some)
     measure_after_bulk_insert(change.connection, [model for model, rows in tables.items() if len(rows) > 1_000])
-    _count_in(change, [row["id"] for row in tables.get(Transaction, ())])
+    change.count_in_unlogged(row["id"] for row in tables.get(Transaction, ()))
 
 
 def _insert_unlogged(change: Change, model: type[LedgerRow], rows: Sequence[Fields]) -> None:
@@ -44,13 +40,3 @@ def _insert_unlogged(change: Change, model: type[LedgerRow], rows: Sequence[Fiel
     ]
     values = list(zip([change.budget.id] * len(rows), [change.id] * len(rows), *columns, strict=True))
     insert_many(change.connection, model, ["budget_id", "change_id", *names], values)
-
-
-def _count_in(change: Change, transaction_ids: Sequence[str]) -> None:
-    totals = Totals()
-    for ids in chunks(transaction_ids):
-        for postings in postings_of(change.connection, change.budget.id, ids):
-            if faults := faults_of(postings):
-                raise Conflict(f"Nothing was changed, because this would be the result: {faults[0]}")
-            totals.add(postings)
-    add_to_stored_totals(change.connection, change.budget.id, totals)
