@@ -56,6 +56,29 @@ def test_an_unknown_query_parameter_is_refused_on_reads_and_writes(home):
     assert '"preview"' in home.refuses(422, "POST", "/payees?preview=true", name="Shop")
 
 
+def test_a_query_parameter_that_comes_twice_is_refused(home):
+    assert '"account"' in home.refuses(422, "GET", "/transactions", account=["Checking", "Savings"])
+    assert '"dry_run"' in home.refuses(422, "POST", "/payees?dry_run=true&dry_run=false", name="Shop")
+
+
+def test_a_delete_does_not_ignore_its_body(home):
+    response = home.request("DELETE", "/categories/Fun?confirm=true&confirm_name=Fun", json={"dry_run": True})
+    assert (response.status_code, "query" in response.text) == (422, True)
+    assert home.request("DELETE", "/categories/Fun?confirm=true&confirm_name=Fun", json={}).status_code == 200
+
+
+def test_a_fault_in_a_list_is_counted_from_one(home):
+    rows = [{"account": "Checking", "amount": 1}, {"account": "Checking"}]
+    detail = home.refuses(422, "POST", "/transactions/bulk", transactions=rows)
+    assert detail == "transactions, item 2, amount: Field required."
+
+
+@pytest.mark.parametrize("name", ['"\\ud800"', "[" * 400 + "]" * 400], ids=["half a character", "deep"])
+def test_a_broken_step_is_refused_under_an_idempotency_key_too(home, name):
+    content = '{"steps": [{"operation": "create_payee", "arguments": {"name": ' + name + "}}]}"
+    assert home.request("POST", "/batch", JSON | {"Idempotency-Key": "one"}, content=content).status_code == 422
+
+
 def test_a_nul_in_a_path_is_no_crash(home):
     home.refuses(422, "GET", "/accounts/a%00b")
     assert home.user.api().send("GET", "/budgets/a%00b").status_code == 404

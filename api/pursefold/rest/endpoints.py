@@ -14,7 +14,7 @@ from pydantic_core import to_json
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.text import quoted
 from pursefold.services.core.caller import Caller
-from pursefold.services.core.models import NoInput, Request, parse_request
+from pursefold.services.core.models import Request, parse_request
 from pursefold.services.core.operation import Operation
 from pursefold.services.core.threads import in_worker
 from pursefold.services.running.runner import Outcome, run
@@ -61,7 +61,7 @@ def endpoint_for(route: Route, authenticate: Authenticate) -> Callable[[HttpRequ
 
     async def endpoint(http: HttpRequest) -> Response:
         caller = await authenticate(http)
-        body = await http.body() if route.has_body else b""
+        body = await http.body() if route.method != "GET" else b""
         return await in_worker(lambda: _answer(route, caller, http, body), writes=route.operation.writes)
 
     return endpoint
@@ -74,17 +74,27 @@ def response_for(outcome: Outcome[Any], status: int) -> Response:
 
 
 def _answer(route: Route, caller: Caller, http: HttpRequest, body: bytes) -> Response:
-    operation, path, query = route.operation, dict(http.path_params), dict(http.query_params)
+    operation, path, query = route.operation, dict(http.path_params), _query_of(http)
     dry_run = operation.writes and parse_request(WriteOptions, {"dry_run": query.pop("dry_run", False)}).dry_run
-    if route.has_body:
-        parse_request(NoInput, query)  # So that a write never ignores an option that it does not know.
-    fields = _fields_in(body, http.headers.get("Content-Type", "")) if route.has_body else query
+    in_body = _fields_in(body, http.headers.get("Content-Type", ""))
+    fields, misplaced = (in_body, query) if route.has_body else (query, in_body)
+    for name in misplaced:  # So that a write never ignores an option.
+        place = "body" if route.has_body else "query"
+        raise InvalidInput(f"{quoted(name)} is not a known field there. This route takes its fields in the {place}.")
     for name in path.keys() & fields.keys():
         raise InvalidInput(f"{quoted(name)} is not a known field. The path gives it.")
     budget = path.pop("budget", None)
     request = parse_request(operation.request_type, fields | path)
     key = http.headers.get("Idempotency-Key")
     return response_for(run(operation, caller, request, budget, dry_run=dry_run, idempotency_key=key), route.status)
+
+
+def _query_of(http: HttpRequest) -> dict[str, str]:
+    query: dict[str, str] = {}
+    for name, value in http.query_params.multi_items():
+        if query.setdefault(name, value) != value:
+            raise InvalidInput(f"{quoted(name)} takes one value, and the query has several.")
+    return query
 
 
 def _fields_in(body: bytes, content_type: str) -> dict[str, Any]:

@@ -96,10 +96,10 @@ def parse_request(model: type[RequestT], fields: Mapping[str, Any]) -> RequestT:
 
 
 def describe_faults(faults: Iterable[ErrorDetails]) -> str:
-    """Pydantic's findings as one message, which names each field and repeats no input."""
+    """Pydantic's findings as one message, which names each field, counts items from 1 and repeats no input."""
     sentences = []
     for fault in faults:
-        field = ".".join(map(str, fault["loc"]))
+        field = ", ".join(f"item {part + 1}" if isinstance(part, int) else part for part in fault["loc"])
         if fault["type"] == "extra_forbidden":
             sentences.append(f"{quoted(field)} is not a known field.")
         else:

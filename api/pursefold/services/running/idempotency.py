@@ -1,11 +1,11 @@
 """Idempotency keys: a write that is sent twice runs once."""
 
 import hashlib
+import json
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, Self
 
-from pydantic_core import to_json
 from sqlalchemy import Connection, delete, update
 from sqlmodel import col
 
@@ -32,7 +32,8 @@ class IdempotencyKey:
     def of(cls, caller: Caller, key: str, *request: Any) -> Self:
         if caller.grant_id is None or not (0 < len(key) <= limits.NAME_CHARACTERS and key.isprintable()):
             raise InvalidInput(f"An Idempotency-Key is 1 to {limits.NAME_CHARACTERS} characters, sent with a token.")
-        return cls(caller.grant_id, key, hashlib.sha256(to_json(request)).hexdigest())
+        # The steps of a batch are not checked yet, and Pydantic writes no JSON of text that is not valid Unicode.
+        return cls(caller.grant_id, key, hashlib.sha256(json.dumps(request, default=str).encode()).hexdigest())
 
     def claim(self, connection: Connection) -> str | None:
         """Returns the reply to the first request with this key, or None if this is the first."""
