@@ -73,8 +73,15 @@ def test_an_account_is_made_with_its_starting_balance_and_only_renamed(home, age
     assert "initialBalance: " in agent.error("create_account", name="Other", initialBalance="lots")
     assert [row["payee"] for row in home.rows()] == ["Starting Balance"]
     assert "already has that name" in agent.error("update_account", account="Pension", name="savings")
-    assert "no argument" in agent.error("update_account", account="Pension", name="Fund", closed=True)
+    assert "use close_account" in agent.error("update_account", account="Pension", name="Fund", closed=True)
     assert '"Fund" (off budget): 10000.00' in agent.text("update_account", account="Pension", name="Fund")
+
+
+def test_a_closed_account_is_reopened(agent):
+    agent.text("close_account", account="Savings")
+    assert "name a field" in agent.error("update_account", account="Savings")
+    assert agent.data("update_account", account="Savings", name="Spare")["closed"]
+    assert not agent.data("update_account", account="Spare", closed=False)["closed"]
 
 
 def test_categories_and_groups_are_made_renamed_and_hidden(agent):

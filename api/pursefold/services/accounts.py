@@ -66,7 +66,7 @@ class AccountEdit(OneAccount):
     name: Name | None = None
     notes: Notes = None
     closed: bool | None = None
-    """Only an account with a balance of zero can close."""
+    """False reopens it. Only an account with a balance of zero can close."""
     off_budget: bool | None = None
     """Can change only while the account has no transactions."""
 

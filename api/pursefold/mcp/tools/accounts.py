@@ -1,5 +1,8 @@
 """Tools for budgets and accounts."""
 
+from typing import Any
+
+from pursefold.domain.errors import InvalidInput
 from pursefold.domain.text import counted, quoted
 from pursefold.mcp.registry import CHAT, FULL, tool
 from pursefold.mcp.wording import describe_deleted, flags, lines, paragraph
@@ -26,6 +29,12 @@ def describe_accounts(page: Page[AccountView]) -> str:
     return lines(map(describe_account, page.items), "There is no account yet.")
 
 
+def _never_closing(arguments: dict[str, Any]) -> dict[str, Any]:
+    if arguments.get("closed", False) is not False:
+        raise InvalidInput("closed: can only be false here, which reopens. To close an account, use close_account.")
+    return arguments
+
+
 @tool(
     "create_account",
     accounts.create_account,
@@ -37,9 +46,10 @@ def describe_accounts(page: Page[AccountView]) -> str:
     "update_account",
     accounts.update_account,
     FULL,
-    only={"account", "name"},
-    require={"name"},
-    description="Rename an account.",
+    only={"account", "name", "closed"},
+    edits=True,
+    translate=_never_closing,
+    description="Rename an account, or reopen one. To close one, use close_account.",
 )
 def describe_saved_account(account: AccountView) -> str:
     return f"Saved the account {describe_account(account)}"
