@@ -90,7 +90,7 @@ def _engine(url: str, **options: Any) -> Engine:
 def _postgresql_engine(url: str, read_only: bool) -> Engine:
     # A writer holds its budget's lock and must see what was committed while it waited.
     level = "REPEATABLE READ" if read_only else "READ COMMITTED"
-    return _engine(
+    engine = _engine(
         url,
         isolation_level=level,
         execution_options={"postgresql_readonly": read_only},
@@ -101,6 +101,13 @@ def _postgresql_engine(url: str, read_only: bool) -> Engine:
         pool_use_lifo=True,
         pool_timeout=120,
     )
+
+    @event.listens_for(engine, "connect")
+    def prepare(connection: Any, _: object) -> None:
+        connection.execute("SET jit = off")  # Compiling a plan takes longer than running any of ours.
+        connection.commit()
+
+    return engine
 
 
 def _sqlite_engine(url: str, read_only: bool) -> Engine:
