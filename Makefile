@@ -9,8 +9,9 @@ run: install
 demo: install
 	$(BIN)/pursefold serve --demo
 
+# TESTS=all adds the slow ones: those that need a browser or many processes, and most runs on PostgreSQL.
 test: install
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist worksteal $(if $(filter all,$(TESTS)),,-m "not slow")
 
 install: .venv/installed
 
@@ -18,6 +19,7 @@ install: .venv/installed
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --require-hashes -r requirements.lock
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
+	$(BIN)/python -m compileall -q api webapp
 	touch $@
 
 lint: install

@@ -21,6 +21,31 @@ settings.load_profile("seeded")
 hasher.__init__(time_cost=1, memory_cost=8, parallelism=1)
 
 
+# The everyday run tries these on both databases, and the others on SQLite.
+ALWAYS_ON_POSTGRESQL = {
+    "test_database.py",
+    "test_write_path.py",
+    "test_transactions.py",
+    "test_register.py",
+    "test_data.py",
+}
+ALWAYS_IN_A_BROWSER = {"test_newcomer.py"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    def is_on_postgresql(item):
+        return hasattr(item, "callspec") and "postgresql" in item.callspec.params.values()
+
+    # A browser does the same whichever database is behind the page.
+    items[:] = [item for item in items if not ("browser" in item.fixturenames and is_on_postgresql(item))]
+    for item in items:
+        if (is_on_postgresql(item) and item.path.name not in ALWAYS_ON_POSTGRESQL) or (
+            "browser" in item.fixturenames and item.path.name not in ALWAYS_IN_A_BROWSER
+        ):
+            item.add_marker("slow")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield

@@ -23,7 +23,8 @@ each_tool = pytest.mark.parametrize("tool", BUDGET_TOOLS, ids=lambda tool: tool.
 
 def needed_by(tool):
     """An edit also needs something to change."""
-    return tool.schema.get("required", []) + (["notes", "hidden"] if tool.options.get("edits") else [])
+    edited = ["name"] if tool.name == "update_account" else ["notes", "hidden"]
+    return tool.schema.get("required", []) + (edited if tool.options.get("edits") else [])
 
 
 class Tenants:

@@ -15,6 +15,8 @@ from tests.support.processes import command, server_process
 from tests.support.rest import Api
 from tests.support.server import PASSWORD, running_server
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_fresh_install_serves_and_keeps_acknowledged_writes_through_a_kill(new_settings):
     settings = new_settings()

@@ -17,6 +17,8 @@ from mcp.shared.exceptions import MCPError
 from pursefold.services.people.tokens import list_grants, revoke_grant
 from tests.support.mcp import Agent
 
+pytestmark = pytest.mark.slow
+
 COMMAND = Path(sys.executable).with_name("pursefold")
 EXTENSION = Path(__file__).parents[2] / "extension"
 

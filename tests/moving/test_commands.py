@@ -1,9 +1,13 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from tests.support.moving import tracker_database
 from tests.support.processes import command
 from tests.support.rest import Household
+
+pytestmark = pytest.mark.slow
 
 
 def test_in_from_two_files_out_as_an_archive_and_in_again(server, user, tmp_path):

@@ -14,6 +14,8 @@ from tests.support.oauth import App
 from tests.support.postgres import free_port
 from tests.support.server import running_server
 
+pytestmark = pytest.mark.slow
+
 SERVER_SCENARIOS = [
     "server-initialize",
     "ping",
@@ -41,7 +43,7 @@ def home(tmp_path_factory):
 
     def create_app_with_token(settings):
         app = create_app(settings)
-        app.add_middleware(add_token)
+        app.middleware_stack = add_token(app.middleware_stack)
         return app
 
     with pytest.MonkeyPatch.context() as patch:

@@ -16,6 +16,8 @@ from tests.support.postgres import running_postgres
 from tests.support.processes import needs_linux, server_process
 from tests.support.server import running_server
 
+pytestmark = pytest.mark.slow
+
 ROW = {"account": "Checking", "date": "2026-03-10", "amount": "-1.00", "category": "Food", "allow_duplicate": True}
 LIST_TOOLS = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
 

@@ -15,6 +15,8 @@ from tests.support.processes import server_process
 from tests.support.rest import Household
 from tests.support.server import PASSWORD, User
 
+pytestmark = pytest.mark.slow
+
 WRITERS = 50
 ROW = {"account": "Checking", "date": "2026-03-10", "category": "Food"}
 

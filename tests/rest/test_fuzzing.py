@@ -20,6 +20,8 @@ from pursefold.rest.router import PREFIX
 from tests.support.routes import BUDGET_ROUTES, in_its_path
 from tests.support.samples import Samples, furnish, references
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "0"))
 AWKWARD = [
     *("a\0b", "a\ud800", "", "9" * 5_000, "\N{SUPERSCRIPT TWO}", None, {"a\0": "\ud800"}),

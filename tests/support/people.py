@@ -55,4 +55,6 @@ def try_password(server, email, password, address="127.0.0.1"):
 
 def signed_in_email(browser):
     reply = browser.get("/account")
-    return re.search(r"<h1>Your account</h1><p[^>]*>(.*?)<", reply.text)[1] if reply.is_success else None
+    return (
+        re.search(r"<h1>Your account</h1>.*?([^\s>]+@[^\s<]+)", reply.text, re.DOTALL)[1] if reply.is_success else None
+    )

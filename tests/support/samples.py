@@ -41,7 +41,7 @@ def ledger_rows(home):
     """Every stored row of the budget's ledger, by table and id, with its totals and its settings."""
     with reading(home.user.caller, home.id) as context:
         rows = {
-            name: {row.id: row._asdict() for row in context.all(model)} for name, model in recorded_models().items()
+            name: {row.id: row._asdict() for row in context.having(model)} for name, model in recorded_models().items()
         }
         rows["budgets"][home.id].pop("version")
         return rows | {"totals": stored_totals(context.connection, home.id)}

@@ -10,14 +10,6 @@ from tests.support.browser import plain_browser, running_chromium, watched_page
 expect.set_options(timeout=20_000)
 
 
-def pytest_collection_modifyitems(items):
-    def repeats_a_browser_test(item):
-        parameters = item.callspec.params if hasattr(item, "callspec") else {}
-        return "browser" in item.fixturenames and parameters.get("new_settings") == "postgresql"
-
-    items[:] = [item for item in items if not repeats_a_browser_test(item)]
-
-
 # Playwright keeps an event loop in this thread while it runs, which tests in other modules must not meet.
 @pytest.fixture(scope="module")
 def browser():

@@ -63,5 +63,5 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.add_middleware(OriginCheck, site.settings)
     app.add_middleware(HostCheck, site.settings)  # The last one added runs first.
     # Outside even the handler of crashes, so that a 500 has its request id too.
-    app.middleware_stack = monitoring.Monitored(app.build_middleware_stack())
+    app.middleware_stack = monitoring.Monitored(app.build_middleware_stack(), app.routes)
     return app

@@ -5,12 +5,14 @@ import os
 import re
 import secrets
 import time
+from collections.abc import Sequence
 from hmac import compare_digest
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, REGISTRY, CollectorRegistry, Counter, Histogram, generate_latest
 from prometheus_client.multiprocess import MultiProcessCollector
 from starlette.datastructures import Headers, MutableHeaders
+from starlette.routing import BaseRoute, Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pursefold_web import logs
@@ -59,8 +61,10 @@ def metrics(request: Request) -> Response:
 class Monitored:
     """It records a route's pattern and never the address, which can hold a payee, an amount or a secret."""
 
-    def __init__(self, app: ASGIApp) -> None:
+    def __init__(self, app: ASGIApp, routes: Sequence[BaseRoute]) -> None:
         self.app = app
+        # FastAPI tells which route answered only if it is one of its own kind.
+        self._patterns: dict[object, str] = {route.endpoint: route.path for route in routes if isinstance(route, Route)}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -80,12 +84,12 @@ class Monitored:
         try:
             await self.app(scope, receive, send_with_id)
         finally:
-            _record(scope, status, time.perf_counter() - start)
+            route = scope["route"].path if "route" in scope else self._patterns.get(scope.get("endpoint"), "other")
+            _record(scope["method"], route, status, time.perf_counter() - start)
 
 
-def _record(scope: Scope, status: int, seconds: float) -> None:
-    method = scope["method"] if scope["method"] in _METHODS else "other"
-    route = getattr(scope.get("route"), "path", "other")
+def _record(method: str, route: str, status: int, seconds: float) -> None:
+    method = method if method in _METHODS else "other"
     _REQUESTS.labels(method, route, status).inc()
     _SECONDS.labels(method, route).observe(seconds)
     fields = {"method": method, "route": route, "status": status, "ms": round(seconds * 1000, 1)}

@@ -72,6 +72,9 @@ def blaming(field: str, kind: type[Refusal] = Refusal) -> Iterator[None]:
 
 async def _posted(request: Request) -> Form:
     async with request.form(max_files=0, max_fields=_MOST_FIELDS) as fields:
+        for name, text in fields.multi_items():
+            if "\0" in str(text):  # PostgreSQL takes none, not even to look something up.
+                raise FieldRefusal(name, "This must not contain a NUL character.")
         return Form(fields.multi_items())
 
 
