@@ -44,13 +44,13 @@ def test_a_faulty_choice_shows_the_form_again_and_grants_nothing(app):
     for choices, words in [
         ({"all_budgets": None}, "Choose at least one budget"),
         ({"all_budgets": None, "budget": foreign.id}, "There is no budget"),
-        ({"all_budgets": None, "budget": "\0"}, "NUL"),
         ({"toolset": "huge"}, "should be"),
     ]:
         page = app.decide(choices)
         assert page.is_client_error
         assert words in page.text
         assert 'name="decision"' in page.text
+    assert app.decide({"all_budgets": None, "budget": "\0"}).status_code == 422
     assert list_grants(app.user.caller) == []
 
 

@@ -10,7 +10,7 @@ from urllib.parse import quote
 from fastapi import Request, Response
 from fastapi.routing import APIRoute
 
-from pursefold.domain.errors import InvalidInput
+from pursefold.domain.errors import NotFound
 from pursefold_web.pages.display import display_of
 from pursefold_web.pages.locales import INTERNATIONAL_ENGLISH, PageLocale
 
@@ -35,8 +35,8 @@ class PageRoute(APIRoute):
         handle = super().get_route_handler()
 
         async def handle_visit(request: Request) -> Response:
-            if "\0" in request.scope["path"] or b"%00" in request.scope["query_string"]:
-                raise InvalidInput("An address must not contain a NUL character.")
+            if "\0" in request.scope["path"]:
+                raise NotFound("No page has a NUL character in its address.")
             visit = _Visit(display_of(request).locale)
             token = _visit.set(visit)
             try:
