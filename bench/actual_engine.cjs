@@ -48,7 +48,6 @@ async function timeTheExport(engine) {
   const takeIn = async () => {
     await actual.importBudget(zip, { type: "actual" });
     figures["memory importing"] ??= (process.resourceUsage().maxRSS * 1024) / 1e6;
-    figures["memory after importing"] ??= process.memoryUsage.rss() / 1e6;
   };
   figures.export = await medianMs(takeIn, job.runs.slow, () => engine.send("close-budget"));
 }

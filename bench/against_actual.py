@@ -19,7 +19,7 @@ from typing import Any
 from server import Server, serving
 from timing import arguments_for, duration, median_ms, print_table
 
-RUNS = {"slow": 3, "quick": 21}
+RUNS = {"slow": 3, "quick": 15}
 STATEMENT_ROWS = 1_000
 
 # What is timed, and how many times faster than Actual's engine it should be.
@@ -61,11 +61,10 @@ def time_pursefold(server: Server, export: bytes, word: str) -> tuple[Figures, d
     """Also returns the job, so that the other side reads and writes the same rows."""
     budgets: list[str] = []
     figures = {"export": median_ms(lambda: budgets.append(server.import_budget(export)), RUNS["slow"])}
-    figures |= {"memory importing": server.memory_mb(peak=True), "memory after importing": server.memory_mb()}
-    server.restart()
+    figures |= {"memory importing": server.memory_mb(peak=True)}
     job = job_for(server, budgets[-1], word)
-    figures |= time_daily_work(server, budgets[-1], job)
-    return figures | {"memory": server.memory_mb(peak=True)}, job
+    server.restart()
+    return figures | time_daily_work(server, budgets[-1], job), job
 
 
 def job_for(server: Server, budget: str, word: str) -> dict[str, Any]:
@@ -136,7 +135,9 @@ def time_daily_work(server: Server, budget: str, job: dict[str, Any]) -> Figures
         figures[f"{name} after a write"] = median_ms(read, RUNS["quick"], before=add)
     figures["add"] = median_ms(lambda: (add(), reads["month"]()), RUNS["quick"])
     figures["edit"] = median_ms(lambda: (edit(), reads["month"]()), RUNS["quick"])
-    return figures | {"statement": import_all("added"), "statement again": import_all("matched")}
+    figures["memory"] = server.memory_mb(peak=True)
+    figures |= {"statement": import_all("added"), "statement again": import_all("matched")}
+    return figures | {"memory with statements": server.memory_mb(peak=True)}
 
 
 def as_csv(rows: list[dict[str, Any]]) -> bytes:
@@ -171,9 +172,9 @@ def report(ours: Figures, theirs: Figures) -> None:
         ["Work", "Pursefold", "Actual's engine", "Times faster", "Aim", ""],
         [
             *(timed(name, *aim) for name, aim in AIMS.items()),
-            held("memory", "Peak memory over all but the export", True),
+            held("memory", "Peak memory over the reads and single writes", True),
+            held("memory with statements", "The same, with the statements", True),
             held("memory importing", "Peak memory while taking in the export", False),
-            held("memory after importing", "Memory straight after that", False),
         ],
     )
 

@@ -6,18 +6,27 @@ import secrets
 _ALPHABET = b"0123456789abcdefghjkmnpqrstvwxyz"
 _BYTE_TO_LETTER = _ALPHABET * (256 // len(_ALPHABET))
 _LENGTH = 12
+_SHARED_LENGTH = 3
 _SHAPE = re.compile(rf"[a-z]{{1,2}}_[{_ALPHABET.decode()}]{{{_LENGTH}}}")
 
 
 def new_id(prefix: str) -> str:
-    return new_ids(prefix, 1)[0]
+    return f"{prefix}_{_letters(_LENGTH)}"
 
 
 def new_ids(prefix: str, count: int) -> list[str]:
-    """Sorted, so that a bulk insert fills an index from left to right."""
-    letters = secrets.token_bytes(count * _LENGTH).translate(_BYTE_TO_LETTER).decode()
-    return sorted(f"{prefix}_{letters[start : start + _LENGTH]}" for start in range(0, len(letters), _LENGTH))
+    """Sorted and alike at the start, so that a bulk insert fills a few pages of an index instead of touching all."""
+    head, length = f"{prefix}_{_letters(_SHARED_LENGTH)}", _LENGTH - _SHARED_LENGTH
+    tails: set[str] = set()
+    while missing := count - len(tails):
+        letters = _letters(missing * length)
+        tails.update(letters[start : start + length] for start in range(0, len(letters), length))
+    return [head + tail for tail in sorted(tails)]
 
 
 def looks_like_id(text: str) -> bool:
     return _SHAPE.fullmatch(text) is not None
+
+
+def _letters(count: int) -> str:
+    return secrets.token_bytes(count).translate(_BYTE_TO_LETTER).decode()

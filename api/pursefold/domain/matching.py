@@ -111,19 +111,21 @@ class _Pairing:
         doubtful: bool = False,
     ) -> None:
         """Pair rows with those that share a key and are at most so many days apart, the nearest first."""
-        index: dict[Hashable, dict[int, deque[Known]]] = defaultdict(lambda: defaultdict(deque))
-        for known in filter(among, self.free if self._open else ()):
-            for key in keys(known):
-                index[key][known.date.toordinal()].append(known)
-        if not index:
+        candidates = list(filter(among, self.free if self._open else ()))
+        if not candidates:
             return
-        seekers = [
-            (place, row.date.toordinal(), by_day)
+        sought = [
+            (place, row.date.toordinal(), key)
             for place in self._open
             if (row := self.rows[place]) and (rows is None or rows(row))
             for key in keys(row)
-            if (by_day := index.get(key))
         ]
+        wanted = {key for _, _, key in sought}
+        index: dict[Hashable, dict[int, deque[Known]]] = defaultdict(lambda: defaultdict(deque))
+        for known in candidates:
+            for key in filter(wanted.__contains__, keys(known)):
+                index[key][known.date.toordinal()].append(known)
+        seekers = [(place, day, index[key]) for place, day, key in sought if key in index]
         # A bank books after the day of the purchase, so at each distance the earlier day comes first.
         for shift in sorted(range(-days, days + 1), key=abs):
             for place, day, by_day in seekers:
