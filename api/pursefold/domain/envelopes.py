@@ -88,18 +88,19 @@ def _advance_envelopes(before: Figures, month: Month, history: History, carrying
     budgeted, spent = history.budgeted.get(month, {}), history.spent.get(month, {})
     balances: dict[str, int] = {}
     income = assigned = overspent = held_income = 0
+    left_in, budgeted_for, spent_on = before.balances.get, budgeted.get, spent.get  # Ten years take 7,000 turns.
     for id_, is_income, counted, _, _ in history.envelopes:
         if is_income:
-            income += spent.get(id_, 0) if counted else 0
-            held_income += spent.get(id_, 0) if id_ in carrying_over else 0
+            income += spent_on(id_, 0) if counted else 0
+            held_income += spent_on(id_, 0) if id_ in carrying_over else 0
             continue
-        rollover = before.balances.get(id_, 0)
+        rollover = left_in(id_, 0)
         if rollover < 0 and id_ not in before.carrying_over:
             overspent += rollover
             rollover = 0
-        amount = budgeted.get(id_, 0)
+        amount = budgeted_for(id_, 0)
         assigned += amount
-        balances[id_] = rollover + amount + spent.get(id_, 0)
+        balances[id_] = rollover + amount + spent_on(id_, 0)
     held = history.holds.get(month) or held_income
     from_last_month = before.to_budget + before.held
     to_budget = from_last_month + income + overspent - assigned - held
