@@ -1,4 +1,4 @@
-"""Every route and every tool, tried with another tenant's ids and with too little access.
+"""No route or tool reaches another tenant's rows, or goes beyond its caller's access.
 
 The cases come from the route and tool tables, so a new route or tool is covered as soon as it is listed.
 """

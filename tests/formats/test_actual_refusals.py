@@ -1,4 +1,4 @@
-"""A file that cannot be imported gets a message that names the cause, and nothing is written."""
+"""Exports that are refused: each says why, and leaves no budget behind."""
 
 import datetime as dt
 import io

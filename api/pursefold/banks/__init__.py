@@ -1,1 +1,1 @@
-"""Sync providers, one module a provider, behind one protocol."""
+"""Clients of the bank providers. Each has a module, and all offer the same calls."""

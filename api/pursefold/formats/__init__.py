@@ -1,1 +1,1 @@
-"""Files in and out, one module a format: bytes on one side, plain records on the other."""
+"""Readers and writers of files: bytes on one side, plain records on the other."""

@@ -71,7 +71,7 @@ def set_session_cookie(response: Response, site: Site, secret: str | None) -> No
         secret or "",
         max_age=int(SESSION_LIFETIME.total_seconds()) if secret else 0,
         httponly=True,
-        samesite="lax",  # Strict would drop the session when a connector opens the consent page.
+        samesite="lax",  # People reach the consent page from another site, and must arrive signed in.
         secure=site.settings.public_url.startswith("https:"),
     )
 

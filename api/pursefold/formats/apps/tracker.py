@@ -1,4 +1,4 @@
-"""The expense tracker's database and category file. Its category is our group, and its subcategory our category."""
+"""The expense tracker's database and category file. Its two levels become groups and categories."""
 
 from decimal import Decimal
 from pathlib import Path

@@ -78,7 +78,7 @@ def merge_payees(change: Change, request: PayeeMerge) -> PayeesMerged:
     heir = resolve_or_create(change, Payee, request.into)
     gone = {payee.id: payee.name for payee in named if payee.id != heir.id}
     if not gone:
-        raise InvalidInput(f"{quoted(heir.name)} is on both sides. Name the other spellings in payees.")
+        raise InvalidInput(f"{quoted(heir.name)} cannot be merged into itself. Name the other spellings in payees.")
     moved = {line.transaction_id for line in change.all(Line, col(Line.payee_id).in_(gone))}
     moved.update(row.id for row in change.all(Transaction, col(Transaction.payee_id).in_(gone)))
     for model in (Transaction, Line):
@@ -98,7 +98,7 @@ def merge_categories(change: Change, request: CategoryMerge) -> CategoriesMerged
     """Move a category's whole history, rules and schedules into another, and remove it. Past months may move."""
     source, heir = resolve(change, Category, request.category), resolve(change, Category, request.into)
     if source.id == heir.id:
-        raise InvalidInput(f"{quoted(heir.name)} is on both sides. Name two different categories.")
+        raise InvalidInput(f"{quoted(heir.name)} cannot be merged into itself. Name another category.")
     before = history_of(change)
     contents = _hand_over_target(change, source, heir) + remove_categories(change, [source], heir)
     contents += forget(change, {source.id: heir.id})
@@ -112,7 +112,7 @@ def merge_tags(change: Change, request: TagMerge) -> TagView:
     """Give a tag's transactions another tag, and remove it."""
     source, heir = resolve(change, Tag, request.tag), resolve(change, Tag, request.into)
     if source.id == heir.id:
-        raise InvalidInput(f"{quoted(heir.name)} is on both sides. Name two different tags.")
+        raise InvalidInput(f"{quoted(heir.name)} cannot be merged into itself. Name another tag.")
     has_heir = select(col(Tagging.transaction_id)).where(change.owns(Tagging), col(Tagging.tag_id) == heir.id)
     of_source = col(Tagging.tag_id) == source.id
     uses = change.delete_where(Tagging, of_source, col(Tagging.transaction_id).in_(has_heir.correlate(None)))

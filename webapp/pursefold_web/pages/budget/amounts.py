@@ -32,7 +32,8 @@ async def budget_amount(
         form.parse(BudgetAmount, month=month, category=category, amount=amount),
         read=lambda context: budgeted_in(context, context.month(month), category),
         tell=lambda theirs: (
-            f"Someone else set this to {money(theirs)} while you typed. Enter saves yours instead; Esc keeps theirs."
+            f"Someone else set this to {money(theirs)} while you typed. "
+            "In this field, Enter saves yours instead and Esc keeps theirs."
         ),
     )
 
