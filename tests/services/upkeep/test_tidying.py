@@ -61,7 +61,7 @@ def test_payees_merge_into_a_new_name_with_their_split_lines_and_one_undo_parts_
     assert (merged["merged"], merged["transactions"]) == (["Shop 1", "Shop 2"], 2)
     assert ([one["name"] for one in home.items("/payees")], len(home.rows(payee="Shop"))) == (["Shop"], 2)
     assert home.items("/rules")[0]["conditions"][0]["value"] == ["Shop"]
-    assert "both sides" in home.refuses(422, "POST", "/payees/merge", payees=["Shop"], into="shop")
+    assert "into itself" in home.refuses(422, "POST", "/payees/merge", payees=["Shop"], into="shop")
     home.post(f"/changes/{home.items('/changes')[0]['id']}/undo")
     assert ledger_rows(home) == before
 
@@ -75,7 +75,7 @@ def test_merged_envelopes_add_up_and_rules_and_schedules_follow(home):
     assert (home.envelopes(), home.faults()) == ({"Food": "65.00"}, [])
     assert home.items("/rules")[0]["actions"][0]["value"] == home.get("/schedules/Rent")["category"] == "Food"
     assert "same kind" in home.refuses(422, "POST", "/categories/Food/merge", into="Salary")
-    assert "both sides" in home.refuses(422, "POST", "/categories/Food/merge", into="food")
+    assert "into itself" in home.refuses(422, "POST", "/categories/Food/merge", into="food")
 
 
 def test_a_merge_hands_over_a_target_unless_the_heir_has_its_own(home):
