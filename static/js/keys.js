@@ -49,7 +49,8 @@ export function showKeys() {
 }
 
 function isSingleKey({ ctrlKey, metaKey, altKey, target }) {
-  const isTaken = target.closest("input:not([type=checkbox]), select, textarea, dialog, .popup");
+  // A dialog that has just closed holds the focus until the next frame.
+  const isTaken = target.checkVisibility() && target.closest("input:not([type=checkbox]), select, textarea, dialog, .popup");
   return singleKeysAreOn() && !(ctrlKey || metaKey || altKey || isTaken);
 }
 

@@ -44,8 +44,10 @@ document.addEventListener("keydown", (event) => {
   KEYS[key]();
 });
 
-// The next group takes the place of the one that was accepted, and the focus with it.
-document.addEventListener("htmx:after:swap", () => document.activeElement === document.body && hasKeyboard() && focusGroup(place));
+// The next group takes the place of the one that was accepted, and the focus with it. A field in use keeps the focus.
+function offerFocus() {
+  if (document.activeElement === document.body && matchMedia("(hover: hover)").matches) focusGroup(place);
+}
 
-const hasKeyboard = () => matchMedia("(hover: hover)").matches;
-if (hasKeyboard()) focusGroup(0);
+document.addEventListener("htmx:after:swap", offerFocus);
+offerFocus();
