@@ -24,6 +24,8 @@ from pursefold_web.pages.people import providers
 from pursefold_web.pages.people.joining import SIGN_UPS_PER_MINUTE
 from pursefold_web.pages.routes import PAGES
 
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000  # More than most requests make. The default is 700.
+
 
 def create_app(settings: Settings | None = None) -> FastAPI:
     site = Site.open(settings or Settings.from_environment())
@@ -33,6 +35,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         gc.freeze()  # Or each full collection would walk all the loaded libraries, and stall a request for long.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         async with mcp.running(), background_jobs(site):
             yield
         site.close()

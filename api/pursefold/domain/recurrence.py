@@ -130,5 +130,5 @@ def _day_in_month(pattern: Pattern) -> dict[str, Any]:
         return {"byweekday": rrule.weekday(WEEKDAYS.index(pattern.weekday), pattern.nth)}
     if pattern.nth <= _SHORTEST_MONTH:
         return {"bymonthday": pattern.nth}
-    # The last of these days that the month has, so that the 31st falls on a short month's last day.
+    # The last of these days that the month has, so that the 31st becomes the 30th or the 28th.
     return {"bymonthday": range(_SHORTEST_MONTH, pattern.nth + 1), "bysetpos": -1}

@@ -89,7 +89,7 @@ def move_money(change: Change, request: Move) -> MoneyMoved:
     month, amount = change.month(request.month), change.currency.to_minor(request.amount)
     source, target = resolve_envelope(change, request.source), resolve_envelope(change, request.to)
     if source.id == target.id:
-        raise InvalidInput(f"Both sides are {quoted(source.name)}. Name two different categories.")
+        raise InvalidInput(f"Both sides are {quoted(source.name)}. Choose another category for one of them.")
     add_to_budgeted(change, source.id, month, -amount)
     add_to_budgeted(change, target.id, month, amount)
     change.summary = f"Moved {change.money(amount)} from {quoted(source.name)} to {quoted(target.name)} in {month}"

@@ -14,6 +14,7 @@ from pursefold.store.cache import VersionedCache
 from pursefold.store.outages import outages_refused
 
 _SQLITE_WAIT_MS = 120_000
+_SQLITE_WRITER_CACHE_KB = 12_000  # It holds one step of an import, whose pages would else be written several times.
 
 
 class Database:
@@ -122,6 +123,7 @@ def _sqlite_engine(url: str, read_only: bool) -> Engine:
         else:
             _enter_wal_mode(connection)
             connection.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")
+            connection.execute(f"PRAGMA cache_size = -{_SQLITE_WRITER_CACHE_KB}")
 
     @event.listens_for(engine, "begin")
     def begin(connection: Connection) -> None:

@@ -21,7 +21,7 @@ class Quirk(RemarkKind):
     CATEGORY_ON_PARENT = "A category on a split as a whole is dropped, as Actual counts only those of its lines."
     CATEGORY_IN_NO_MONTH = "A transaction that falls in none of Actual's months lost its category, which never counted."
     RECONCILED_NOT_CLEARED = "A reconciled transaction that was not cleared is now cleared."
-    SPLIT_UNBALANCED = "A split that does not add up takes the sum of its lines, as Actual's balances do."
+    SPLIT_UNBALANCED = "A split's lines did not add up to its amount. Their sum was kept, as in Actual's balances."
     SPLIT_WITHOUT_LINES = "A split with no lines has the amount 0, as in Actual's balances."
     LINE_ON_ITS_OWN = "A line that differs from its split in account or month became a transaction of its own."
     LINE_DATE = "A line dated on another day of its split's month takes the split's date."

@@ -47,7 +47,7 @@ class NewGrant(Request):
     access: Access
     toolset: Toolset = Toolset.FULL
     budgets: BudgetRefs | None = None
-    """Ids or names. By default all the user's budgets, later ones too."""
+    """Ids or names. With none, it reaches every budget that the user has or gets."""
 
 
 class GrantLimits(Request):

@@ -99,7 +99,7 @@ class DueQuery(Request):
 
 @reads
 def list_schedules(context: Context, request: NoInput) -> Page[ScheduleView]:
-    """Recurring payments: what is due next, how much, and whether the last one was paid."""
+    """Bills and income that repeat, each with its amount, its next date, and any date that was missed."""
     views = schedule_views(context, list(context.by_id(Schedule).values()))
     return Page(items=sorted(views, key=lambda view: view.next_date or dt.date.max))
 

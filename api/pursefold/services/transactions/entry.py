@@ -48,12 +48,12 @@ class NewTransaction(Request):
     imported_id: Annotated[str, Field(max_length=limits.NAME_CHARACTERS)] | None = None
     """The bank's id. One that the budget already has is refused."""
     allow_duplicate: bool = False
-    """Add it although one with the same account, date and amount exists."""
+    """Add it although the account already has this amount on this date."""
 
 
 @writes
 def create_transaction(change: Change, request: NewTransaction) -> TransactionView:
-    """Add a transaction. If one with the same account, date and amount exists, that is shown and nothing is added."""
+    """Add a transaction. If the account already has this amount on this date, that one is shown and none is added."""
     draft = draft_from(change, request)
     require_new(change, draft, request.allow_duplicate)
     view = transaction_view(change, save(change, draft))
