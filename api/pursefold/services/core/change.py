@@ -27,7 +27,7 @@ from pursefold.services.core.site import Site
 from pursefold.services.core.totals import add_to_stored_totals, postings_of
 from pursefold.services.core.touched import Touched, as_logged
 from pursefold.store.sql import Condition, chunks, fetch_one, insert_into, insert_row
-from pursefold.store.tables.base import LedgerRow, NamedRow, table_of
+from pursefold.store.tables.base import LedgerRow, NamedRow, table_of, tenant_column
 from pursefold.store.tables.ledger import Account, Line, Transaction
 from pursefold.store.tables.log import LoggedChange
 from pursefold.store.tables.people import Budget
@@ -244,9 +244,7 @@ class Change(Context):
 @cache
 def _update_of_one(table: Table) -> Executable:
     """It sets the columns that its parameters name."""
-    return update(table).where(
-        table.c.get("budget_id", table.c.id) == bindparam("own_budget"), table.c.id == bindparam("own_id")
-    )
+    return update(table).where(tenant_column(table) == bindparam("own_budget"), table.c.id == bindparam("own_id"))
 
 
 def lock_budget(connection: Connection, budget_id: str) -> None:

@@ -20,7 +20,7 @@ from pursefold.services.core.caller import Caller, Reach, reach_budget
 from pursefold.services.core.touched import Touched, touched_between
 from pursefold.store.cache import Entry
 from pursefold.store.sql import Condition, RowT, fetch_all, fetch_by, fetch_one
-from pursefold.store.tables.base import NamedRow, table_of
+from pursefold.store.tables.base import NamedRow, table_of, tenant_column
 
 T = TypeVar("T")
 NamedT = TypeVar("NamedT", bound=NamedRow)
@@ -49,7 +49,7 @@ class Context:
 
     def owns(self, model: type[SQLModel]) -> Condition:
         """The condition that keeps a statement inside this budget."""
-        return table_of(model).columns[_tenant_column(model)] == self.budget.id
+        return tenant_column(table_of(model)) == self.budget.id
 
     def all(
         self, model: type[RowT], *where: Condition, order_by: Sequence[Any] = (), limit: int | None = None
@@ -61,7 +61,7 @@ class Context:
 
     def having(self, model: type[RowT], **values: Any) -> list[RowT]:
         """The rows with these values or, for a list, with one of its values. Quicker than `all`."""
-        return fetch_by(self.connection, model, **values | {_tenant_column(model): self.budget.id})
+        return fetch_by(self.connection, model, **values | {tenant_column(table_of(model)).name: self.budget.id})
 
     def get(self, model: type[RowT], row_id: str) -> RowT:
         """A row that is known to exist. A caller's reference goes through `resolve` instead."""
@@ -105,10 +105,6 @@ class Context:
         if version not in self._touched:
             self._touched[version] = touched_between(self.connection, self.budget.id, version, self.budget.version)
         return self._touched[version]
-
-
-def _tenant_column(model: type[SQLModel]) -> str:
-    return "budget_id" if "budget_id" in table_of(model).columns else "id"
 
 
 @contextmanager

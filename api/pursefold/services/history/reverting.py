@@ -131,8 +131,9 @@ def _closed_accounts_kept(change: Change, later: Later) -> Iterator[None]:
     ]
     before = balances_on(change, limits.LAST_DAY).total if closed else {}
     yield
+    after = balances_on(change, limits.LAST_DAY).total if closed else {}
     for account in closed:
-        if balances_on(change, limits.LAST_DAY).total[account.id] != before[account.id]:
+        if after[account.id] != before[account.id]:
             raise later.blocks(f"the account {quoted(account.name)} was closed", account.id, "closed")
 
 

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from sqlalchemy import insert
 from sqlmodel import col
 
 from pursefold.domain.ids import new_id
@@ -13,6 +12,7 @@ from pursefold.services.core.models import Result
 from pursefold.services.rules.stored import load_rules
 from pursefold.services.rules.views import rule_views
 from pursefold.services.transactions.drafts import Draft
+from pursefold.store.sql import insert_into
 from pursefold.store.tables.automation import StoredRule
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.log import RuleUse
@@ -38,14 +38,14 @@ def log_rule_uses(change: Change, saved: Iterable[Draft]) -> None:
         for (rule_id, field), ids in acted_on.items()
     ]
     if rows:
-        change.connection.execute(insert(table_of(RuleUse)), rows)
+        change.connection.execute(insert_into(table_of(RuleUse)), rows)
 
 
 def rule_uses(context: Context, change_id: str, transaction_id: str | None) -> list[RuleUseView]:
     """The busiest rule first. With a `transaction_id`, only what they did to that one."""
     fields: dict[str, set[str]] = defaultdict(set)
     acted_on: dict[str, set[str]] = defaultdict(set)
-    for use in context.all(RuleUse, col(RuleUse.change_id) == change_id):
+    for use in context.having(RuleUse, change_id=change_id):
         if ids := {id_ for id_ in use.transaction_ids if transaction_id in (None, id_)}:
             fields[use.rule_id].add(use.field)
             acted_on[use.rule_id] |= ids

@@ -70,7 +70,8 @@ def flows_by_month(context: Context, start: dt.date, end: dt.date) -> defaultdic
 
 
 def spent_in(context: Context, wanted_ids: Collection[str], start: dt.date, end: dt.date) -> int:
-    return sum(spent.get(id_, 0) for _, spent in _filed(context, start, end) for id_ in set(wanted_ids))
+    wanted = set(wanted_ids)
+    return sum(spent.get(id_, 0) for _, spent in _filed(context, start, end) for id_ in wanted)
 
 
 def category_ids(context: Context, income: bool) -> list[str]:

@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar
 
-from sqlalchemy import Constraint, ForeignKeyConstraint, Index, PrimaryKeyConstraint, String, Table, text
+from sqlalchemy import Column, Constraint, ForeignKeyConstraint, Index, PrimaryKeyConstraint, String, Table, text
 from sqlmodel import Field, SQLModel
 
 SQLModel.metadata.naming_convention = {
@@ -62,3 +62,8 @@ def index_where_set(column: str) -> Index:
 
 def table_of(model: type[SQLModel]) -> Table:
     return SQLModel.metadata.tables[str(model.__tablename__)]
+
+
+def tenant_column(table: Table) -> Column[str]:
+    """The one that says which budget a row belongs to. A budget's own row has its id."""
+    return table.c["budget_id" if "budget_id" in table.c else "id"]
