@@ -7,6 +7,7 @@ from html import escape
 from typing import NamedTuple
 
 import xlsxwriter
+import xlwt
 
 from pursefold.domain.money import Currency
 from pursefold.formats.statements.model import Choices, Statement
@@ -130,6 +131,17 @@ def as_xlsx(sheets):
             sheet = book.add_worksheet(name)
             for line, cells in enumerate(rows):
                 sheet.write_row(line, 0, cells)
+    return file.getvalue()
+
+
+def as_xls(rows):
+    """Excel's old binary format."""
+    book, file = xlwt.Workbook(), io.BytesIO()
+    sheet, as_date = book.add_sheet("Rows"), xlwt.easyxf(num_format_str="dd/mm/yy")
+    for line, cells in enumerate(rows):
+        for column, cell in enumerate(cells):
+            sheet.write(line, column, cell, as_date if isinstance(cell, date) else xlwt.Style.default_style)
+    book.save(file)
     return file.getvalue()
 
 

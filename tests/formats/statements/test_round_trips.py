@@ -19,6 +19,7 @@ from tests.support.statements import (
     as_ods,
     as_ofx,
     as_qif,
+    as_xls,
     as_xlsx,
     booked,
     number,
@@ -132,7 +133,9 @@ def test_spreadsheets_give_their_rows_from_typed_cells_and_from_text(seed):
     rows = random_rows(chance)
     typed = [["Date", "Payee", "Amount"], *([row.date, row.payee, row.cents / 100] for row in rows)]
     assert booked(read(as_xlsx({"Notes": [["Hello"]], "Rows": typed}))) == booked(read(as_ods(typed))) == rows
+    assert booked(read(as_xls(typed))) == rows
     table, rows = random_table(chance, rows)
+    assert booked(read(as_xls(table))) == rows
     page = (
         "<html><table>" + "".join("<tr>" + "".join(f"<td>{escape(c)}" for c in cells) for cells in table) + "</table>"
     )
