@@ -86,6 +86,20 @@ def test_ofx_warns_of_a_row_taken_for_a_balance_and_of_debits_that_bring_money_i
     )
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        as_ofx(ROWS).replace("<BANKTRANLIST>", "<BANKTRANLIST><DTSTART>20260301000000[-8]<DTEND>20260331"),
+        as_camt(ROWS).replace(
+            "<Acct>", "<FrToDt><FrDtTm>2026-03-01T00:00:00</FrDtTm><ToDtTm>2026-03-31T23:59:59</ToDtTm></FrToDt><Acct>"
+        ),
+        as_mt940(ROWS[:1]).replace("260331", "260310") + as_mt940(ROWS[1:]).replace("260301", "260310"),
+    ],
+)
+def test_the_period_is_the_one_that_the_file_states(text):
+    assert read(text).period == (date(2026, 3, 1), date(2026, 3, 31))
+
+
 def test_ofx_has_no_thousands_point():
     assert amounts(as_ofx(ROWS[:1]).replace("-12.50", "-12.000")) == [-1200]
 

@@ -60,6 +60,8 @@ def read_camt(text: str, statement: Statement) -> None:
             except BadValue as fault:
                 statement.cannot_read(line, str(fault))
         with suppress(BadValue):
+            statement.cover(*(_day(_first(report.about, f"FrToDt/{end}DtTm")) for end in ("Fr", "To")))
+        with suppress(BadValue):
             _check_balances(statement, report, statement.entries[read_before:], amount_of)
 
 

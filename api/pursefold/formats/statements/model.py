@@ -88,6 +88,7 @@ class Statement:
     unreadable: list[Remark] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     closing: Balance | None = None
+    period: tuple[dt.date, dt.date] | None = None  # its first and last day, where the file itself states them
     balances_checked: bool = False
     # None where the file reads the same either way.
     date_order: DateOrder | None = None
@@ -119,6 +120,12 @@ class Statement:
         if (reached := opening + sum(entry.amount for entry in entries)) != closing:
             start, end, stated = (self.currency.to_major(amount) for amount in (opening, reached, closing))
             self.warn(f"The rows take the opening balance of {start} to {end}, but the file's closing one is {stated}.")
+
+    def cover(self, start: dt.date, end: dt.date) -> None:
+        """Widen the period, since a file may hold several statements of one account."""
+        if start <= end:
+            first, last = self.period or (start, end)
+            self.period = min(first, start), max(last, end)
 
     def warn(self, warning: str) -> None:
         if warning not in self.warnings and len(self.warnings) < _MOST_NAMED:

@@ -74,6 +74,7 @@ def read_mt940(text: str, statement: Statement) -> None:
                 statement.cannot_read(line, str(fault))
         opening, closing = (_balance(statement, page.about.get(tag, "")) for tag in ("60", "62"))
         if opening and closing:
+            statement.cover(opening.date, closing.date)
             statement.check_total(opening.amount, statement.entries[read_before:], closing.amount)
         if closing and (statement.closing is None or statement.closing.date <= closing.date):
             statement.closing = closing

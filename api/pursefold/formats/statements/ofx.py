@@ -64,6 +64,9 @@ def read_ofx(text: str, statement: Statement) -> None:
         except BadValue as fault:
             statement.cannot_read(line, str(fault))
     _warn_of_oddities(statement, about, [fields for _, fields in rows])
+    for account in accounts:
+        with suppress(BadValue):
+            statement.cover(_day(account.about.get("DTSTART", "")), _day(account.about.get("DTEND", "")))
     with suppress(BadValue):  # Many banks leave the balance empty.
         statement.closing = Balance(_day(about.get("DTASOF", "")), amount_of(about.get("BALAMT", "")))
 
