@@ -2,6 +2,7 @@
 
 from sqlmodel import col
 
+from pursefold.domain.errors import InvalidInput
 from pursefold.domain.text import counted, name_key, quoted
 from pursefold.services.core.change import Change
 from pursefold.services.core.context import Context
@@ -9,7 +10,9 @@ from pursefold.services.core.deleting import ConfirmedByName, Deleted, confirm_d
 from pursefold.services.core.models import Name, Page, PageSize, PayeeRef, Request, Result
 from pursefold.services.core.operation import reads, writes
 from pursefold.services.core.resolve import require_free_name, resolve
+from pursefold.services.payee_aliases import keep_alias, release_alias
 from pursefold.services.rules.forgetting import forget
+from pursefold.store.tables.aliases import PayeeAlias
 from pursefold.store.tables.ledger import Line, Payee, Transaction
 
 
@@ -73,6 +76,7 @@ def get_payee(context: Context, request: OnePayee) -> PayeeView:
 def create_payee(change: Change, request: NewPayee) -> PayeeView:
     """Add a payee. Naming a new one in a transaction does so too."""
     require_free_name(change, Payee, request.name)
+    release_alias(change, request.name)
     payee = change.insert(Payee(name=request.name))
     change.summary = f"Added the payee {quoted(payee.name)}"
     return PayeeView(id=payee.id, name=payee.name)
@@ -80,10 +84,12 @@ def create_payee(change: Change, request: NewPayee) -> PayeeView:
 
 @writes
 def update_payee(change: Change, request: PayeeEdit) -> PayeeView:
-    """Rename a payee."""
+    """Rename a payee. Its former name stays as an alias."""
     payee = resolve(change, Payee, request.payee)
     require_free_name(change, Payee, request.name, own_id=payee.id)
+    release_alias(change, request.name)
     change.update(Payee, payee.id, name=request.name)
+    keep_alias(change, payee.name, payee.id, request.name)
     change.summary = f"Renamed the payee {quoted(payee.name)} to {quoted(request.name)}"
     return PayeeView(id=payee.id, name=request.name)
 
@@ -91,10 +97,19 @@ def update_payee(change: Change, request: PayeeEdit) -> PayeeView:
 @writes
 def delete_payee(change: Change, request: PayeeToDelete) -> Deleted:
     """Delete a payee. Its transactions stay, with no payee."""
-    payee = resolve(change, Payee, request.payee)
+    payee = payee_to_remove(change, request.payee)
     uses = change.update_where(Transaction, col(Transaction.payee_id) == payee.id, payee_id=None)
     uses += change.update_where(Line, col(Line.payee_id) == payee.id, payee_id=None)
+    change.delete_where(PayeeAlias, col(PayeeAlias.payee_id) == payee.id)
     change.delete(Payee, payee.id)
     what = f"the payee {quoted(payee.name)}, leaving {counted(uses, 'transaction')} with no payee"
     what += forget(change, {payee.id: None})
     return confirm_delete(change, request, payee.id, what, payee.name)
+
+
+def payee_to_remove(change: Change, reference: str) -> Payee:
+    """Whoever names an alias may not know what else has been merged into that payee."""
+    payee = resolve(change, Payee, reference)
+    if name_key(reference) != payee.key and change.having(PayeeAlias, key=name_key(reference)):
+        raise InvalidInput(f"{quoted(reference)} is an alias of {quoted(payee.name)}. Name the payee itself.")
+    return payee

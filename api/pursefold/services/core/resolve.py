@@ -1,8 +1,8 @@
 """The one resolver: from an id or a name to a row of the budget."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from sqlalchemy import false, or_
 from sqlmodel import col
@@ -13,7 +13,8 @@ from pursefold.domain.text import name_key, quoted
 from pursefold.services.core.change import Change
 from pursefold.services.core.context import Context, NamedT
 from pursefold.services.core.models import checked_name
-from pursefold.store.sql import Condition
+from pursefold.store.sql import Condition, chunks
+from pursefold.store.tables.aliases import PayeeAlias
 from pursefold.store.tables.base import NamedRow
 from pursefold.store.tables.ledger import Category, Group, Payee, Tag
 
@@ -71,7 +72,21 @@ def find_exact(context: Context, model: type[NamedT], reference: str) -> list[Na
     )
 
 
+def payees_meant(context: Context, names: Iterable[str]) -> dict[str, Payee]:
+    """By the key of each name that means one. A payee's own name comes before another's alias."""
+    found: dict[str, Payee] = {}
+    for keys in chunks({name_key(name) for name in set(names)}):
+        found |= {payee.key: payee for payee in context.having(Payee, key=keys)}
+        unknown = [key for key in keys if key not in found]
+        if unknown and (aliases := context.having(PayeeAlias, key=unknown)):
+            payees = {payee.id: payee for payee in context.having(Payee, id=[alias.payee_id for alias in aliases])}
+            found |= {alias.key: payees[alias.payee_id] for alias in aliases}
+    return found
+
+
 def _find_by_name(context: Context, model: type[NamedT], reference: str) -> list[NamedT]:
+    if model is Payee:
+        return cast(list[NamedT], list(payees_meant(context, [reference]).values()))
     found = context.having(model, key=name_key(reference))
     if not found and model is Category and ":" in reference:
         return context.all(model, or_(false(), *_readings_with_group(context, reference)))

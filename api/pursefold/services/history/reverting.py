@@ -19,6 +19,7 @@ from pursefold.services.core.guards import LOCKED_BY_RECONCILING, Fields
 from pursefold.services.history.logged import MADE_BY_NAMING, Recorded, as_stored, noun_of, recorded_models, rows_now
 from pursefold.services.history.obstacles import Later, dangling_references, rows_that_depend, taken_keys
 from pursefold.store.sql import chunks
+from pursefold.store.tables.aliases import PayeeAlias
 from pursefold.store.tables.base import LedgerRow, NamedRow, table_of
 from pursefold.store.tables.ledger import Account, Transaction
 from pursefold.store.tables.log import LoggedChange, LoggedRow
@@ -38,7 +39,7 @@ def revert(change: Change, target: LoggedChange) -> None:
     later = Later(change, target)
     tables = _written_by(change, target, later)
     # A payee or a tag that came with a transaction may have found other uses since. It then simply stays.
-    did_more = bool(tables.keys() - set(MADE_BY_NAMING))
+    did_more = bool(tables.keys() - {*MADE_BY_NAMING, PayeeAlias})
     incidental = {named: tables[named].inserted for named in MADE_BY_NAMING if named in tables and did_more}
     for named in incidental:
         tables[named].inserted = {}

@@ -3,16 +3,13 @@
 from collections.abc import Iterable
 from functools import cache
 
-from sqlmodel import col
-
 from pursefold.domain.rules.engine import RuleSet
 from pursefold.domain.rules.model import Rule
 from pursefold.domain.rules.rows import Facts, Row, SplitLine, hashtags
-from pursefold.domain.text import name_key
 from pursefold.services.core.change import Change
 from pursefold.services.core.context import Context
 from pursefold.services.core.models import checked_name
-from pursefold.services.core.resolve import resolve_or_create
+from pursefold.services.core.resolve import payees_meant, resolve_or_create
 from pursefold.services.rules.stored import load_rules
 from pursefold.services.schedules.matching import Matcher, fill_in
 from pursefold.services.transactions.drafts import Draft, DraftLine, payee_id_for
@@ -150,8 +147,7 @@ def facts_of(context: Context) -> Facts:
         )
 
     def payee_named(name: str) -> str | None:
-        found = context.first(Payee, col(Payee.key) == name_key(name))
-        return found.id if found else None
+        return next((payee.id for payee in payees_meant(context, [name]).values()), None)
 
     return Facts(
         *context.derived("rule facts", [Account, Category, Group], layout),

@@ -13,9 +13,10 @@ from pursefold.domain.rules.rows import Row, SplitLine
 from pursefold.domain.text import name_key
 from pursefold.services.core.change import Change
 from pursefold.services.history.rule_uses import log_rule_uses
+from pursefold.services.payee_aliases import payees_by_key
 from pursefold.services.rules.applying import write_back
 from pursefold.services.statements.bulk import Fields, insert_all
-from pursefold.services.statements.plan import Plan, payees_by_key
+from pursefold.services.statements.plan import Plan
 from pursefold.services.transactions.drafts import HEADER_FIELDS, Draft, DraftLine
 from pursefold.store.sql import same_budget
 from pursefold.store.tables.ledger import Line, Payee, Tagging, Transaction

@@ -4,9 +4,6 @@ import datetime as dt
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from sqlalchemy import select
-from sqlmodel import col
-
 from pursefold.domain import limits
 from pursefold.domain.approximate import NEAR_DAYS
 from pursefold.domain.errors import Conflict, InvalidInput
@@ -16,12 +13,12 @@ from pursefold.domain.rules.rows import Facts, Row
 from pursefold.domain.text import name_key, quoted
 from pursefold.domain.timetables import Timetable
 from pursefold.services.core.context import Context
+from pursefold.services.payee_aliases import payees_by_key
 from pursefold.services.rules.applying import Automation, facts_of
 from pursefold.services.schedules.stored import timetable_of
 from pursefold.services.statements.known import Holdings, holdings_around
-from pursefold.store.sql import chunks
 from pursefold.store.tables.automation import Schedule
-from pursefold.store.tables.ledger import Account, Payee
+from pursefold.store.tables.ledger import Account
 
 
 @dataclass(slots=True)
@@ -88,16 +85,6 @@ def plan_for(
         if known.pending and covers and covers[0] <= known.date <= covers[1] and known not in listed
     ]
     return Plan(account_id, source, rows, holdings, facts_of(context), added, matched, skipped, vanished)
-
-
-def payees_by_key(context: Context, names: Iterable[str]) -> dict[str, tuple[str, str]]:
-    """The id and the name of each payee that one of these names means."""
-    statement = select(col(Payee.key), col(Payee.id), col(Payee.name)).where(context.owns(Payee))
-    return {
-        key: (payee_id, name)
-        for keys in chunks({name_key(name) for name in set(names)})
-        for key, payee_id, name in context.connection.execute(statement.where(col(Payee.key).in_(keys))).all()
-    }
 
 
 class _Filing:

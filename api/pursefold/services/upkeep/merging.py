@@ -13,7 +13,7 @@ from pursefold.domain.envelopes import History, Mode, figures_by_month
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.months import Month, add_months, month_of
 from pursefold.domain.suggestions import name_words
-from pursefold.domain.text import counted, first_few, quoted
+from pursefold.domain.text import counted, first_few, name_key, quoted
 from pursefold.services.categories import OneCategory, remove_categories
 from pursefold.services.core.change import Change
 from pursefold.services.core.context import Context
@@ -21,9 +21,11 @@ from pursefold.services.core.models import CategoryRef, Money, PayeeRef, Request
 from pursefold.services.core.operation import writes
 from pursefold.services.core.resolve import resolve, resolve_or_create
 from pursefold.services.months import history_of
-from pursefold.services.payees import PayeeView
+from pursefold.services.payee_aliases import inherit_names
+from pursefold.services.payees import NewPayee, PayeeView, create_payee, payee_to_remove
 from pursefold.services.rules.forgetting import follow_tag, forget
 from pursefold.services.tags import OneTag, TagView, get_tag
+from pursefold.store.tables.aliases import PayeeAlias
 from pursefold.store.tables.ledger import Category, Line, Payee, Tag, Tagging, Transaction
 from pursefold.store.tables.targets import Target
 
@@ -73,18 +75,19 @@ class CategoriesMerged(Result):
 
 @writes
 def merge_payees(change: Change, request: PayeeMerge) -> PayeesMerged:
-    """Make one payee of several. Transactions, rules and schedules follow."""
-    named = [resolve(change, Payee, reference) for reference in request.payees]
-    heir = resolve_or_create(change, Payee, request.into)
-    gone = {payee.id: payee.name for payee in named if payee.id != heir.id}
+    """Make one payee of several. Transactions, rules and schedules follow, and the other names stay as aliases."""
+    named = [payee_to_remove(change, reference) for reference in request.payees]
+    heir = _heir(change, request.into, named)
+    gone = {payee.id: payee for payee in named if payee.id != heir.id}
     if not gone:
         raise InvalidInput(f"{quoted(heir.name)} cannot be merged into itself. Name the other spellings in payees.")
     moved = {line.transaction_id for line in change.all(Line, col(Line.payee_id).in_(gone))}
     moved.update(row.id for row in change.all(Transaction, col(Transaction.payee_id).in_(gone)))
     for model in (Transaction, Line):
         change.update_where(model, col(model.payee_id).in_(gone), payee_id=heir.id)
+    inherit_names(change, heir, gone.values())
     change.delete_where(Payee, col(Payee.id).in_(gone))
-    names = list(gone.values())
+    names = [payee.name for payee in gone.values()]
     listed = first_few(list(map(quoted, names)), _MOST_NAMED)
     change.summary = (
         f"Merged {counted(len(names), 'payee')} ({listed}) into {quoted(heir.name)}, "
@@ -133,6 +136,15 @@ def payees_alike(context: Context) -> list[list[PayeeView]]:
         return sorted((same for words, same in by_words.items() if words and len(same) > 1), key=len, reverse=True)
 
     return context.cached("payees alike", compute)
+
+
+def _heir(change: Change, into: str, merged: list[Payee]) -> Payee:
+    """An alias of one of the merged payees is taken for the name that they are to have."""
+    key = name_key(into)
+    is_their_alias = change.having(PayeeAlias, key=key, payee_id=[payee.id for payee in merged])
+    if is_their_alias and not change.having(Payee, key=key):
+        return change.get(Payee, create_payee.within(change, NewPayee(name=into)).id)
+    return resolve_or_create(change, Payee, into)
 
 
 def _hand_over_target(change: Change, source: Category, heir: Category) -> str:
