@@ -148,7 +148,8 @@ def delete_account(change: Change, request: AccountToDelete) -> Deleted:
 def add_starting_balance(change: Change, account: Account, day: date, amount: int) -> None:
     line = DraftLine(amount, None if account.off_budget else starting_balances_category(change).id)
     payee = resolve_or_create(change, Payee, STARTING_BALANCE)
-    save(change, Draft(account.id, day, [line], payee_id=payee.id, cleared=True))
+    save(change, Draft(account.id, day, [line], payee_id=payee.id, cleared=True, starting_balance=True))
+    change.update(Account, account.id, starting_date=day, starting_amount=amount)
 
 
 def _views(context: Context) -> dict[str, AccountView]:

@@ -54,6 +54,12 @@ def as_stored(model: Recorded, logged: Fields | None) -> Fields | None:
     return {**logged, **{name: date.fromisoformat(logged[name]) for name in dates if logged[name]}}
 
 
+def with_defaults(model: Recorded, row: Fields) -> Fields:
+    """A whole row that an earlier release logged lacks the columns that were added since."""
+    missing = model.model_fields.keys() - row.keys()
+    return {**row, **{name: model.model_fields[name].get_default(call_default_factory=True) for name in missing}}
+
+
 def rows_now(context: Context, model: Recorded, ids: Iterable[str]) -> dict[str, Fields]:
     table = table_of(model)
     return {

@@ -16,7 +16,15 @@ from pursefold.domain.text import quoted
 from pursefold.services.balances import balances_on
 from pursefold.services.core.change import Change
 from pursefold.services.core.guards import LOCKED_BY_RECONCILING, Fields
-from pursefold.services.history.logged import MADE_BY_NAMING, Recorded, as_stored, noun_of, recorded_models, rows_now
+from pursefold.services.history.logged import (
+    MADE_BY_NAMING,
+    Recorded,
+    as_stored,
+    noun_of,
+    recorded_models,
+    rows_now,
+    with_defaults,
+)
 from pursefold.services.history.obstacles import Later, dangling_references, rows_that_depend, taken_keys
 from pursefold.store.sql import chunks
 from pursefold.store.tables.aliases import PayeeAlias
@@ -75,7 +83,7 @@ def _written_by(change: Change, target: LoggedChange, later: Later) -> dict[Reco
         elif after:
             tables[model].inserted[row.row_id] = after
         elif before:
-            tables[model].deleted[row.row_id] = before
+            tables[model].deleted[row.row_id] = with_defaults(model, before)
     return dict(tables)
 
 

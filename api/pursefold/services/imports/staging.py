@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, exists, select, update
+from sqlalchemy import Connection, bindparam, delete, exists, select, true, update
 from sqlmodel import SQLModel, col
 
 from pursefold.domain.access import Role
@@ -18,11 +18,11 @@ from pursefold.services.core.caller import Caller, reach_budget
 from pursefold.services.core.change import Change, lock_budget
 from pursefold.services.core.totals import add_to_stored_totals
 from pursefold.store.database import Database
-from pursefold.store.sql import chunks, insert_row
+from pursefold.store.sql import chunks, fetch_all, insert_row
 from pursefold.store.statistics import measure_after_bulk_insert
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.imports import Import
-from pursefold.store.tables.ledger import Line
+from pursefold.store.tables.ledger import Account, Line, Transaction
 from pursefold.store.tables.people import Budget, Membership
 from pursefold.store.tables.totals import AccountTotal, CategoryTotal
 
@@ -73,6 +73,7 @@ class Stage:
         with self.step() as connection:
             connection.execute(update(Budget).where(col(Budget.id) == self.budget_id).values(visible=True))
             insert_row(connection, Membership(user_id=self._caller.user_id, budget_id=self.budget_id, role=Role.OWNER))
+            _state_starting_balances(connection, self.budget_id)
             lock_budget(connection, self.budget_id)
             change = Change(connection, self._caller, reach_budget(connection, self._caller, self.budget_id))
             change.id, change.wrote_in_bulk = self.change_id, True
@@ -103,6 +104,20 @@ def staging(caller: Caller, budget: Budget) -> Iterator[Stage]:
             shown = connection.scalar(select(col(Budget.visible)).where(col(Budget.id) == budget.id))
         if not shown:
             erase_hidden_budget(database, budget.id)
+
+
+def _state_starting_balances(connection: Connection, budget_id: str) -> None:
+    """An export marks the transaction alone, whose date and amount are then the account's starting ones."""
+    marked = (col(Transaction.budget_id) == budget_id, col(Transaction.starting_balance) == true())
+    for start in fetch_all(connection, Transaction, *marked):
+        unstated = (
+            col(Account.budget_id) == budget_id,
+            col(Account.id) == start.account_id,
+            col(Account.starting_date).is_(None),
+        )
+        connection.execute(
+            update(Account).where(*unstated).values(starting_date=start.date, starting_amount=start.amount)
+        )
 
 
 def sweep_hidden_budgets(database: Database) -> None:

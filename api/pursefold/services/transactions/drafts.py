@@ -46,6 +46,8 @@ class Draft:
     imported_payee: str | None = None
     schedule_id: str | None = None
     due_date: dt.date | None = None
+    starting_balance: bool = False
+    in_starting_balance: bool = False
     tag_ids: set[str] = field(default_factory=set)
     id: str | None = None
     set_by_rules: Sequence[tuple[str, str]] = ()  # a rule's id and a field, for the log

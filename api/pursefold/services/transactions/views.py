@@ -44,6 +44,8 @@ class TransactionView(Result):
     schedule_id: str | None
     due_date: dt.date | None
     """The date of its schedule that it pays."""
+    starting_balance: bool
+    """It says what the account held when it began here, and is neither income nor spending."""
     tags: list[str]
     lines: list[LineView]
     balance: Money | None = None
@@ -99,6 +101,7 @@ def transaction_views(
             schedule=names.get(draft.schedule_id),
             schedule_id=draft.schedule_id,
             due_date=draft.due_date,
+            starting_balance=draft.starting_balance,
             tags=sorted((names[tag_id] for tag_id in draft.tag_ids), key=str.casefold),
             lines=[line_view(line) for line in draft.lines],
             balance=context.money(balances[index]) if balances else None,

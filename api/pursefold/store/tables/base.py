@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar
 
-from sqlalchemy import Column, Constraint, ForeignKeyConstraint, Index, PrimaryKeyConstraint, String, Table, text
+from sqlalchemy import Column, Constraint, ForeignKeyConstraint, Index, PrimaryKeyConstraint, String, Table, false, text
 from sqlmodel import Field, SQLModel
 
 SQLModel.metadata.naming_convention = {
@@ -14,6 +14,8 @@ SQLModel.metadata.naming_convention = {
 
 # Compared byte by byte on both databases, so that rows come back in the same order.
 Key: Any = String().with_variant(String(collation="C"), "postgresql")
+# For a column that was added to a table with rows in it, or that a bulk insert leaves out.
+FALSE_BY_DEFAULT = {"server_default": false()}
 
 
 class LedgerRow(SQLModel):

@@ -6,7 +6,7 @@ from typing import ClassVar
 from sqlalchemy import BigInteger, Index, UniqueConstraint, text
 from sqlmodel import Field
 
-from pursefold.store.tables.base import Key, LedgerRow, NamedRow, in_budget, index_where_set, refers
+from pursefold.store.tables.base import FALSE_BY_DEFAULT, Key, LedgerRow, NamedRow, in_budget, index_where_set, refers
 
 _HAS_SCHEDULE = text("schedule_id IS NOT NULL")
 
@@ -16,6 +16,10 @@ def _index_of_notes(*beside: str) -> Index:
     return Index(
         None, "budget_id", "notes", *beside, sqlite_where=text("notes IS NOT NULL"), postgresql_where=text("false")
     )
+
+
+def _index_of_marked(name: str, mark: str) -> Index:
+    return Index(name, "budget_id", mark, "account_id", sqlite_where=text(f"{mark} = 1"), postgresql_where=text(mark))
 
 
 class Account(NamedRow, table=True):
@@ -28,6 +32,9 @@ class Account(NamedRow, table=True):
     closed: bool = False
     notes: str | None = None
     position: int = Field(default=0, sa_type=BigInteger)
+    # It held this much on that day. Both are set exactly when one of its transactions is the starting balance.
+    starting_date: dt.date | None = None
+    starting_amount: int | None = Field(default=None, sa_type=BigInteger)
 
 
 class Group(NamedRow, table=True):
@@ -87,12 +94,8 @@ class Transaction(LedgerRow, table=True):
         Index(None, "budget_id", "payee_id", "date", "position"),
         index_where_set("imported_id"),
         _index_of_notes("date", "position", "amount"),
-        Index(
-            "ix_transactions_to_review",
-            *("budget_id", "needs_review", "account_id"),
-            sqlite_where=text("needs_review = 1"),
-            postgresql_where=text("needs_review"),
-        ),
+        _index_of_marked("ix_transactions_to_review", "needs_review"),
+        _index_of_marked("ix_transactions_starting_balances", "starting_balance"),
         # No date of a schedule is paid twice.
         Index(
             None,
@@ -119,6 +122,9 @@ class Transaction(LedgerRow, table=True):
     schedule_id: str | None = Field(default=None, sa_type=Key)
     # The date of its schedule that it pays, if it pays one.
     due_date: dt.date | None = None
+    # Its date and amount are the account's starting ones, taken back to before the transactions that they include.
+    starting_balance: bool = Field(default=False, sa_column_kwargs=FALSE_BY_DEFAULT)
+    in_starting_balance: bool = Field(default=False, sa_column_kwargs=FALSE_BY_DEFAULT)
 
 
 class Line(LedgerRow, table=True):

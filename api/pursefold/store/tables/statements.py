@@ -1,6 +1,7 @@
 """What is remembered of the statements of an account.
 
-These rows refer to no other, on purpose: they stand in the way of no delete, and are still there when it is undone.
+Sightings and mappings refer to no other row, on purpose: they stand in the way of no delete, and are still there when
+it is undone.
 """
 
 import datetime as dt
@@ -9,7 +10,7 @@ from typing import Any, ClassVar
 from sqlalchemy import JSON, BigInteger, Index, UniqueConstraint
 from sqlmodel import Field
 
-from pursefold.store.tables.base import Key, LedgerRow, in_budget
+from pursefold.store.tables.base import Key, LedgerRow, in_budget, refers
 
 _Choices: Any = JSON(none_as_null=True)
 
@@ -18,7 +19,7 @@ class Sighting(LedgerRow, table=True):
     """A transaction as one source reported it, whatever people and rules have made of it since."""
 
     __tablename__ = "sightings"
-    __table_args__ = in_budget(Index(None, "budget_id", "account_id", "date"))
+    __table_args__ = in_budget(Index(None, "budget_id", "account_id", "date"), Index(None, "budget_id", "became"))
     id_prefix: ClassVar[str] = "si"
     is_bookkeeping: ClassVar[bool] = True
 
@@ -34,6 +35,31 @@ class Sighting(LedgerRow, table=True):
     pending: bool = False
     # False where the transaction was there first.
     made_it: bool = True
+    # A checksum of the latest statement that listed it. A later one changes it, and so holds up the undo of this one.
+    listed_in: int | None = Field(default=None, sa_type=BigInteger)
+
+
+class Match(LedgerRow, table=True):
+    """A bank's transaction and another that were taken for one, with what it takes to part them again."""
+
+    __tablename__ = "matches"
+    __table_args__ = in_budget(refers("transaction_id", "transactions"), Index(None, "budget_id", "transaction_id"))
+    id_prefix: ClassVar[str] = "m"
+    is_bookkeeping: ClassVar[bool] = True
+
+    transaction_id: str = Field(sa_type=Key)
+    # It rests on amount and date alone, so Review shows it.
+    doubtful: bool
+    # Null where the bank's transaction was there first, and became a transfer's side or a schedule's payment.
+    sighting_id: str | None = Field(default=None, sa_type=Key)
+    bank_date: dt.date
+    bank_amount: int = Field(sa_type=BigInteger)
+    bank_payee: str | None = None
+    bank_notes: str | None = None
+    # The other one, as it was typed, posted or made.
+    own_date: dt.date
+    own_amount: int = Field(sa_type=BigInteger)
+    own_cleared: bool = False
 
 
 class StatementMapping(LedgerRow, table=True):
