@@ -10,6 +10,7 @@ import xlsxwriter
 import xlwt
 
 from pursefold.domain.money import Currency
+from pursefold.formats.regions import Region
 from pursefold.formats.statements.model import Choices, Statement
 from pursefold.formats.statements.reading import open_document
 
@@ -44,7 +45,7 @@ def type_in_three(home):
 
 def read(content, currency="USD", **choices):
     statement = Statement(Currency.from_code(currency), Choices(**choices))
-    open_document(content).read_into(statement)
+    open_document(content, Region.of(currency)).read_into(statement)
     return statement
 
 

@@ -7,6 +7,7 @@ from operator import attrgetter
 
 from pursefold.domain.errors import InvalidInput
 from pursefold.formats.decoding import decode
+from pursefold.formats.regions import Region
 from pursefold.formats.statements import camt, mt940, ofx, qif
 from pursefold.formats.statements.model import MOST_ROWS, Signs, Statement, Unreadable
 from pursefold.formats.statements.table.layout import Table, find_tables
@@ -48,13 +49,13 @@ class Document:
             statement.warn("The file holds no booked transaction.")
 
 
-def open_document(content: bytes | str, encoding: str | None = None) -> Document:
+def open_document(content: bytes | str, region: Region, encoding: str | None = None) -> Document:
     if isinstance(content, bytes):
         if content.startswith(b"%PDF"):
             raise InvalidInput(f"A PDF cannot be read. Download the statement as {_FORMATS}.")
         if is_spreadsheet(content):
             return _of_sheets(read_sheets(content, _MOST_TABLE_ROWS))
-        content = decode(content, encoding)
+        content = decode(content, encoding, region)
     text = content.removeprefix("\N{BYTE ORDER MARK}").replace("\r\n", "\n").replace("\r", "\n").rstrip("\0\x1a")
     start = text.lstrip()[:_CHARACTERS_LOOKED_AT]
     if not start:

@@ -8,11 +8,10 @@ import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
 from enum import StrEnum
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
-from babel.numbers import is_currency, list_currencies
-
+from pursefold.formats.tables.currencies import split_off_signs, sure_code
 from pursefold.formats.tables.rows import Number
 
 
@@ -31,7 +30,7 @@ _LONGEST = 50
 _PLAIN = re.compile(r"(-?)(\d+(?:[.,]\d+)?)", re.ASCII)
 # Up to billions. Beyond that it is an account's number that a spreadsheet has rounded.
 _SCIENTIFIC = re.compile(r"-?\d(?:([.,])\d+E[+-]?|E[+-])0?\d", re.ASCII | re.IGNORECASE)
-_PARTS = re.compile(r"(\D*?)((?:(?<![^\W\d])[.,])?\d(?:[\d.,' ]*\d)?)([.,]-{1,2}|[.,](?!\S))?(\D*)")
+_PARTS = re.compile(r"(\D*?)((?:(?<![^\W\d])(?<!/)[.,])?\d(?:[\d.,' ]*\d)?)([.,]-{1,2}|[.,](?!\S))?(\D*)")
 _TOKENS = re.compile(r"[^\W\d]+\.?|\S")
 _SAME_MARKS = str.maketrans(
     dict.fromkeys("\u2212\u2010\u2011\u2012\u2013\u2014\u25b2\u25b3", "-")  # minus, dashes, Japanese triangles
@@ -42,9 +41,6 @@ _SAME_MARKS = str.maketrans(
 _SIGN_WORDS = dict.fromkeys(("dr", "db", "d", "debit", "dbit", "s", "af"), -1) | dict.fromkeys(
     ("cr", "c", "credit", "crdt", "h", "bij"), 1
 )
-_CURRENCY_WORDS = "kr dkr nkr skr zł zl kč kc ft lei лв грн fr sfr tl rs rp rm r kn din euro euros 円 元 원"
-# The signs that one currency has to itself.
-_CURRENCY_SIGNS = {"€": "EUR", "£": "GBP", "₹": "INR", "₪": "ILS", "₩": "KRW", "₱": "PHP", "R$": "BRL", "zł": "PLN"}
 _NUMBERS = {
     mark: re.compile(
         rf"(\d*|[1-9]\d{{0,2}}([{group}' ])\d{{3}}(?:\2\d{{3}})*|[1-9]\d?(?:,\d\d)+,\d{{3}})(?:[{point}](\d+))?"
@@ -84,9 +80,14 @@ def decimal_marks(cells: Iterable[str], currency_decimals: int) -> list[DecimalM
 
 
 def currencies_in(cells: Iterable[str]) -> set[str]:
-    """The codes of those that the signs or codes beside these amounts name."""
-    marks = set(re.findall(r"[^\d\s.,'()+\u2212-]+", " ".join(cells)))
-    return {code for mark in marks if (code := _CURRENCY_SIGNS.get(mark, mark)).isupper() and is_currency(code)}
+    """The codes of those that the signs or codes beside these amounts name beyond doubt."""
+    return {code for sign in currency_signs(cells) if (code := sure_code(sign))}
+
+
+def currency_signs(cells: Iterable[str]) -> set[str]:
+    """The signs and codes that stand beside these amounts."""
+    beside = set(re.findall(r"[^\d\n]+", unicodedata.normalize("NFKC", "\n".join(cells))))
+    return {sign for text in beside for sign in split_off_signs(text)[0]}
 
 
 def written_amount(cell: str) -> Written | None:
@@ -116,19 +117,14 @@ def _sign_around(before: str, after: str) -> tuple[int, bool] | None:
     if "(" in before and ")" in after:
         marks, before, after = [-1], before.replace("(", " ", 1), after.replace(")", " ", 1)
     for is_after, text in enumerate((before, after)):
-        # The letters of R$ and US$ are part of the symbol.
-        for token in _TOKENS.findall(re.sub(r"\b[A-Z]{1,3}(?=[$¥£])", "", text)):
+        # The letters of BZ$ and the like are part of the symbol.
+        for token in _TOKENS.findall(split_off_signs(re.sub(r"\b[A-Z]{1,3}(?=[$¥£])", "", text))[1]):
             word = token.lower().rstrip(".")
             if token in ("-", "+"):
                 marks.append(int(f"{token}1"))
             elif word in _SIGN_WORDS and (is_after or len(word) > 1):
                 words.append(_SIGN_WORDS[word])
-            elif word not in _currency_words() and unicodedata.category(token[0]) != "Sc":
+            elif unicodedata.category(token[0]) != "Sc":
                 return None
     signs = {*marks, *words}
     return None if len(marks) > 1 or len(signs) > 1 else (sum(signs), bool(words))
-
-
-@cache
-def _currency_words() -> set[str]:
-    return {code.lower() for code in list_currencies()} | set(_CURRENCY_WORDS.split())

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_
 from pursefold.domain import limits
 from pursefold.domain.access import Access
 from pursefold.domain.errors import InvalidInput, TooLarge
+from pursefold.formats.regions import Region
 from pursefold.formats.statements.model import Choices, ColumnRole, Signs, Statement
 from pursefold.formats.statements.reading import Document, open_document
 from pursefold.formats.tables.amounts import DecimalMark
@@ -108,7 +109,7 @@ class SentStatement(StatementOptions, Prepared):
     @property
     def document(self) -> Document:
         if self._document is None:
-            self._document = open_document(self._content(), self.encoding)
+            raise RuntimeError("Call blank() first: the budget's region tells how the file's bytes are read.")
         return self._document
 
     def read(self, blank: Statement) -> Statement:
@@ -128,6 +129,8 @@ class SentStatement(StatementOptions, Prepared):
             self.read(blank)
 
     def blank(self, context: Context, account_id: str) -> Statement:
+        region = Region.of(context.currency.code, context.budget.time_zone)
+        self._document = self._document or open_document(self._content(), region, self.encoding)
         return Statement(context.currency, self._choices(remembered(context, account_id, self.document)))
 
     def _choices(self, usual: dict[str, Any]) -> Choices:
