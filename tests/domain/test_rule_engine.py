@@ -17,6 +17,7 @@ FACTS = Facts(
     closed={"old"},
     payee_name=str.title,
     payee_named=lambda name: "baker" if name.lower() == "baker" else None,
+    earlier_names=lambda payee, came_as: [],
 )
 ALWAYS = Condition("cleared", "is", False)
 SECOND_MONDAYS = {"start": "2027-01-01", "frequency": "monthly", "patterns": [{"nth": 2, "weekday": "MO"}]}

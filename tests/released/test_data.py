@@ -2,6 +2,8 @@
 
 import gzip
 import json
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -78,3 +80,20 @@ def test_its_archive_opens_whole(user, release, contents):
     home = Household(user, api.token, report["id"])
     assert as_far_as(recorded, {path: home.get(path) for path in recorded}) == recorded
     assert ([one["kind"] for one in report["remarks"]], home.faults()) == (["not_in_an_archive"], [])
+
+
+def test_a_bank_text_whose_payee_was_renamed_becomes_an_alias(new_settings, release, contents, tmp_path):
+    settings = new_settings(backup_days=0)
+    path = tmp_path / "backup.db" if settings.database_url else settings.data_file("pursefold.db")
+    path.write_bytes(gzip.decompress((release / "database.db.gz").read_bytes()))
+    with closing(sqlite3.connect(path)) as database, database:
+        ((payee_id,),) = database.execute(
+            "UPDATE transactions SET imported_payee = 'QX HLLTP' WHERE id = (SELECT min(id) FROM transactions "
+            "WHERE payee_id IS NOT NULL AND budget_id = ?) RETURNING payee_id",
+            [contents["budget"]],
+        )
+    with running_server(settings) as server:
+        if settings.database_url:
+            restore(server.site, path)
+        user = User(server, caller_for_email(server.site, contents["email"]))
+        assert Household(user, contents["token"], contents["budget"]).get("/payees/qx hlltp")["id"] == payee_id

@@ -182,7 +182,7 @@ def test_a_preview_shows_what_a_run_then_does(home):
     saved = home.post("/rules", **rule)
     assert home.post("/rules/preview", rule_id=saved["id"]) == preview
     assert home.post("/rules/run", start_date="2026-04-01")["matched"] == 0
-    assert home.post("/rules/run") == {"matched": 2, "changed": 1, "deleted": 0, "remaining": 0}
+    assert home.post("/rules/run") == {"matched": 2, "changed": 1, "deleted": 0, "remaining": 0, "other_payees": []}
     assert home.envelopes("spent") == {"Fun": "-9.00", "Food": "-8.00"}
     home.post("/rules/run", overwrite=True)
     assert home.envelopes("spent") == {"Fun": "-17.00"}

@@ -47,6 +47,10 @@ def next_page(cursor: str | None) -> str:
     return f"More match than are shown. For the next, repeat the call with cursor {quoted(cursor)}" if cursor else ""
 
 
+def not_counted(other_payees: Sequence[str]) -> str | None:
+    return listed("Not counted are other payees whose names contain that text", list(map(quoted, other_payees)))
+
+
 def raise_limit(left_out: int) -> str:
     return f"{left_out:,} more not shown; raise limit to see all." if left_out else ""
 

@@ -1,24 +1,38 @@
 """Payees."""
 
+from collections.abc import Sequence
+from typing import Annotated
+
+from pydantic import Field
 from sqlmodel import col
 
+from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.text import counted, name_key, quoted
+from pursefold.domain.text import counted, first_few, name_key, quoted
 from pursefold.services.core.change import Change
 from pursefold.services.core.context import Context
 from pursefold.services.core.deleting import ConfirmedByName, Deleted, confirm_delete
 from pursefold.services.core.models import Name, Page, PageSize, PayeeRef, Request, Result
 from pursefold.services.core.operation import reads, writes
 from pursefold.services.core.resolve import require_free_name, resolve
-from pursefold.services.payee_aliases import keep_alias, release_alias
+from pursefold.services.payee_aliases import add_alias, aliases_of, keep_former_name, release_alias, remove_alias
 from pursefold.services.rules.forgetting import forget
 from pursefold.store.tables.aliases import PayeeAlias
 from pursefold.store.tables.ledger import Line, Payee, Transaction
+
+_MOST_NAMED = 5
+
+Aliases = Annotated[list[Name], Field(max_length=limits.ITEMS_PER_BATCH)]
 
 
 class PayeeView(Result):
     id: str
     name: str
+
+
+class PayeeWithAliases(PayeeView):
+    aliases: list[str]
+    """The bank texts and former names that mean it."""
 
 
 class PayeeQuery(Request):
@@ -27,7 +41,7 @@ class PayeeQuery(Request):
     cursor: str | None = None
 
 
-class PayeePage(Page[PayeeView]):
+class PayeePage(Page[PayeeWithAliases]):
     matches: int
     """On all pages together."""
 
@@ -41,7 +55,10 @@ class NewPayee(Request):
 
 
 class PayeeEdit(OnePayee):
-    name: Name
+    name: Name | None = None
+    add_aliases: Aliases = Field(default_factory=list)
+    """Bank texts or other spellings that are to mean this payee."""
+    remove_aliases: Aliases = Field(default_factory=list)
 
 
 class PayeeToDelete(ConfirmedByName, OnePayee):
@@ -50,12 +67,14 @@ class PayeeToDelete(ConfirmedByName, OnePayee):
 
 @reads
 def list_payees(context: Context, request: PayeeQuery) -> PayeePage:
-    """Payees in alphabetical order."""
+    """Payees in alphabetical order, with their aliases."""
     wanted = name_key(request.name_contains)
-    matches = [payee for payee in context.by_id(Payee).values() if wanted in payee.key]
+    aliases = context.all(PayeeAlias, col(PayeeAlias.key).contains(wanted, autoescape=True)) if wanted else []
+    by_alias = {alias.payee_id for alias in aliases}
+    matches = [payee for payee in context.by_id(Payee).values() if wanted in payee.key or payee.id in by_alias]
     rest = [payee for payee in matches if payee.key > (request.cursor or "")]
     return PayeePage(
-        items=[PayeeView(id=payee.id, name=payee.name) for payee in rest[: request.limit]],
+        items=_with_aliases(context, rest[: request.limit]),
         next_cursor=rest[request.limit - 1].key if len(rest) > request.limit else None,
         matches=len(matches),
     )
@@ -66,10 +85,9 @@ def all_payees(context: Context) -> list[PayeeView]:
 
 
 @reads
-def get_payee(context: Context, request: OnePayee) -> PayeeView:
+def get_payee(context: Context, request: OnePayee) -> PayeeWithAliases:
     """One payee."""
-    payee = resolve(context, Payee, request.payee)
-    return PayeeView(id=payee.id, name=payee.name)
+    return _with_aliases(context, [resolve(context, Payee, request.payee)])[0]
 
 
 @writes
@@ -83,15 +101,24 @@ def create_payee(change: Change, request: NewPayee) -> PayeeView:
 
 
 @writes
-def update_payee(change: Change, request: PayeeEdit) -> PayeeView:
-    """Rename a payee. Its former name stays as an alias."""
+def update_payee(change: Change, request: PayeeEdit) -> PayeeWithAliases:
+    """Rename a payee, or change its aliases. A former name stays as an alias."""
+    if not (request.name or request.add_aliases or request.remove_aliases):
+        raise InvalidInput("Nothing was changed: give a name, add_aliases or remove_aliases.")
     payee = resolve(change, Payee, request.payee)
-    require_free_name(change, Payee, request.name, own_id=payee.id)
-    release_alias(change, request.name)
-    change.update(Payee, payee.id, name=request.name)
-    keep_alias(change, payee.name, payee.id, request.name)
-    change.summary = f"Renamed the payee {quoted(payee.name)} to {quoted(request.name)}"
-    return PayeeView(id=payee.id, name=request.name)
+    name, renamed = request.name or payee.name, ""
+    if name != payee.name:
+        require_free_name(change, Payee, name, own_id=payee.id)
+        release_alias(change, name)
+        change.update(Payee, payee.id, name=name)
+        keep_former_name(change, payee.name, payee.id, name)
+        renamed = f" to {quoted(name)}"
+    for alias in request.remove_aliases:
+        remove_alias(change, alias, payee.id)
+    added = [alias for alias in request.add_aliases if add_alias(change, alias, payee.id)]
+    aliases = _outcome("adding", added) + _outcome("removing", request.remove_aliases)
+    change.summary = f"{'Renamed' if renamed else 'Edited'} the payee {quoted(payee.name)}{renamed}{aliases}"
+    return _with_aliases(change, [change.get(Payee, payee.id)])[0]
 
 
 @writes
@@ -113,3 +140,13 @@ def payee_to_remove(change: Change, reference: str) -> Payee:
     if name_key(reference) != payee.key and change.having(PayeeAlias, key=name_key(reference)):
         raise InvalidInput(f"{quoted(reference)} is an alias of {quoted(payee.name)}. Name the payee itself.")
     return payee
+
+
+def _with_aliases(context: Context, payees: Sequence[Payee]) -> list[PayeeWithAliases]:
+    aliases = aliases_of(context, [payee.id for payee in payees])
+    return [PayeeWithAliases(id=payee.id, name=payee.name, aliases=aliases[payee.id]) for payee in payees]
+
+
+def _outcome(verb: str, aliases: Sequence[str]) -> str:
+    named = first_few(list(map(quoted, aliases)), _MOST_NAMED)
+    return f", {verb} the {'aliases' if aliases[1:] else 'alias'} {named}" if aliases else ""

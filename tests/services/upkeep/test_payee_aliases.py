@@ -1,6 +1,9 @@
 """A payee's former names and bank texts go on meaning it."""
 
-from tests.support.automation import add_rule, sets, when
+import pytest
+
+from tests.support.actual_export import ActualExport, ImportedHousehold
+from tests.support.automation import add_rule, export_rule, sets, when
 from tests.support.statements import upload
 
 
@@ -69,3 +72,98 @@ def test_a_rule_that_sets_a_payee_by_name_follows_a_rename(home):
     bank_reports(home, "Hlltp North", 14)
     home.patch("/payees/Hill", name="Hilltop Market")
     assert (bank_reports(home, "Hlltp South", 15)["payee"], payees(home)) == ("Hilltop Market", ["Hilltop Market"])
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        when("payee_name", "is", "Corner Shop"),
+        when("payee_name", "oneOf", ["Corner Shop", "Kiosk"]),
+        when("payee", "contains", "corner"),
+        when("payee_name", "matches", "^corner"),
+        when("imported_payee", "is", "corner shop"),
+        when("imported_payee", "contains", "corner"),
+    ],
+    ids=lambda one: f"{one['field']} {one['op']}",
+)
+def test_a_rule_on_a_name_outlasts_a_rename_and_a_merge(home, condition):
+    home.post("/payees", name="Corner Shop")
+    add_rule(home, condition, sets("category", "Food"), {"op": "append-notes", "value": "seen"})
+    home.patch("/payees/Corner Shop", name="Hill")
+    filed = [home.add("-1.00", payee="Hill"), bank_reports(home, "Corner Shop", 14)]
+    home.post("/payees/merge", payees=["Hill"], into="Hilltop")
+    filed += [home.add("-2.00", payee="Hilltop"), home.add("-3.00", payee="Corner Shop")]
+    filed.append(bank_reports(home, "Corner Shop", 15))
+    assert [(one["lines"][0]["category"], one["notes"]) for one in filed] == [("Food", "seen")] * 5
+
+
+def test_a_rule_that_leaves_out_a_name_goes_on_doing_so(home):
+    home.post("/payees", name="Corner Shop")
+    add_rule(home, when("payee_name", "doesNotContain", "corner"), sets("category", "Fun"))
+    home.patch("/payees/Corner Shop", name="Hill")
+    assert home.add("-1.00", payee="Hill")["lines"][0]["category"] is None
+    assert home.add("-2.00", payee="Cinema")["lines"][0]["category"] == "Fun"
+
+
+def test_a_rule_for_one_merged_spelling_does_not_catch_the_others(home):
+    for name in ("Orla Video", "Orla Market"):
+        home.post("/payees", name=name)
+    add_rule(home, when("payee_name", "contains", "video"), sets("category", "Fun"))
+    home.post("/payees/merge", payees=["Orla Video", "Orla Market"], into="Orla")
+    assert bank_reports(home, "Orla Video", 14)["lines"][0]["category"] == "Fun"
+    assert bank_reports(home, "Orla Market", 15)["lines"][0]["category"] is None
+    assert home.add("-1.00", payee="Orla Market")["lines"][0]["category"] is None
+
+
+def test_aliases_are_added_and_removed(home, agent):
+    for name in ("Hilltop", "Kiosk"):
+        home.post("/payees", name=name)
+    assert home.patch("/payees/Hilltop", add_aliases=["QX HLLTP", "Hill"])["aliases"] == ["Hill", "QX HLLTP"]
+    assert bank_reports(home, "qx hlltp", 14)["payee"] == "Hilltop"
+    assert 'also "Hill", "QX HLLTP"' in agent.text("get_payees", name_contains="qx")
+    assert "alias of" in home.refuses(409, "PATCH", "/payees/Kiosk", name="Stall", add_aliases=["hill"])
+    assert "Merge" in home.refuses(409, "PATCH", "/payees/Kiosk", add_aliases=["Hilltop"])
+    home.refuses(404, "PATCH", "/payees/Kiosk", remove_aliases=["Hill"])
+    agent.data("update_payee", payee="Hilltop", remove_aliases=["qx hlltp"])
+    assert bank_reports(home, "qx hlltp", 15)["payee"] == "qx hlltp"
+
+
+@pytest.mark.parametrize(
+    ("tool", "path"),
+    [
+        ("get_transactions", "/transactions"),
+        ("suggest_categories", "/suggestions"),
+        ("find_repeating_charges", "/repeating-charges"),
+        ("export_transactions", "/reports/register"),
+    ],
+)
+def test_a_payee_filter_names_the_payees_that_it_leaves_out(home, agent, tool, path):
+    for amount, payee in (("-10.00", "Orla"), ("-25.00", "Orla Market"), ("-5.00", "Savings Club")):
+        home.add(amount, payee=payee)
+    assert '"Orla Market"' in agent.text(tool, payee="orla").partition("Not counted")[2]
+    left_out = [home.get(path, payee=text)["other_payees"] for text in ("orla", "orl", "Savings")]
+    assert left_out == [["Orla Market"], [], ["Savings Club"]]
+
+
+def test_an_export_brings_the_bank_texts_that_always_meant_one_payee(user):
+    export = ActualExport.household()
+    for name in ("Hilltop", "Films", "Books"):
+        export.payee(name)
+    for text, payee in (
+        ("QX HLLTP 0312 REF 48812733", "Hilltop"),
+        ("hlltp north", "Hilltop"),
+        ("PAYWAY", "Films"),
+        ("Payway", "Books"),
+        ("WALLET", "Films"),
+        ("Films", "Books"),
+    ):
+        export.add(-999, description=payee, imported_description=text)
+    conditions = [when("imported_description", "is", "wallet"), when("amount", "is", -999)]
+    export_rule(export, conditions, {"op": "set", "field": "description", "value": "Films"})
+    home = ImportedHousehold(user, export)
+    assert [(one["name"], len(one["aliases"])) for one in home.items("/payees")] == [
+        ("Books", 0),
+        ("Films", 0),
+        ("Hilltop", 2),
+    ]
+    assert bank_reports(home, "HLLTP NORTH", 14)["payee"] == "Hilltop"

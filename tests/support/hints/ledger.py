@@ -5,6 +5,7 @@ from pursefold.store.tables.ledger import Transaction
 HINTS = {
     "create_split_transaction": lambda samples, fields: {"amount": sum_of(fields["splits"])},
     "update_expense": lambda samples, fields: {"id": samples.ids(Transaction)[1]},
+    "update_payee": lambda samples, fields: {"name": samples.choose(["Renamed", "Market"])},
     "run_batch": lambda samples, fields: {
         "steps": [
             {"operation": "create_payee", "arguments": {"name": "Batched"}},

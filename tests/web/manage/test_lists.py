@@ -125,3 +125,19 @@ def test_tags_merge_without_doubling_on_a_row_that_has_both(home, pages):
     pages.save(path, into=travel)
     assert [row["tags"] for row in home.rows()] == [["travel"], ["travel"]]
     assert "tax 0 Edit travel 2 Edit" in pages.text("/tags")
+
+
+def test_a_payees_page_changes_its_aliases(home, pages):
+    payee = home.post("/payees", name="Hlltp")["id"]
+    home.post("/payees", name="Kiosk")
+    pages.save(f"/payees/{payee}/edit", name="Hill", aliases="QX HILL\r\n\r\nHill North")
+    assert "Hill Also Hill North · Hlltp · QX HILL" in pages.text("/payees", search="qx")
+    assert "Merge the two" in pages.refusal(f"/payees/{payee}/edit", aliases="kiosk")[1]
+    pages.save(f"/payees/{payee}/edit", name="Hlltp", aliases="QX HILL")
+    assert home.get(f"/payees/{payee}")["aliases"] == ["Hill", "QX HILL"]
+
+
+def test_a_register_filtered_by_payee_names_the_others(home, pages):
+    for amount, payee in (("-10.00", "Orla"), ("-25.00", "Orla Market")):
+        home.add(amount, payee=payee)
+    assert "are not shown: Orla Market" in pages.text("/transactions", payee="orla")

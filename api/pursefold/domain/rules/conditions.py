@@ -1,7 +1,7 @@
 """Turning a condition into a quick test of a row."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import date
 from functools import cache
 from typing import Any
@@ -16,6 +16,7 @@ from pursefold.domain.text import name_key
 
 Test = Callable[[Row, Facts], bool]
 
+_NEGATIONS = ("isNot", "notOneOf", "doesNotContain")
 _COMPARISONS = {"is": operator.eq, "gt": operator.gt, "gte": operator.ge, "lt": operator.lt, "lte": operator.le}
 
 _PATTERN_OPTIONS = re2.Options()
@@ -31,8 +32,9 @@ def compile_condition(condition: Condition) -> Test:
     if condition.op in BUDGET_OPS:
         return lambda row, facts: facts.off_budget[row.account] == (condition.op == "offBudget")
     if condition.op in SEARCH_OPS or FIELDS[condition.field].kind == "text":
-        text_of, holds = _text_reader(condition.field), _text_test(condition.op, condition.value)
-        return lambda row, facts: holds(text_of(row, facts) or "")
+        texts_of, holds = _text_reader(condition.field), text_test(condition.op, condition.value)
+        of_texts = all if condition.op in _NEGATIONS else any
+        return lambda row, facts: of_texts(map(holds, texts_of(row, facts)))
     value_of = _reader(condition.field)
     passes = _VALUE_TESTS[FIELDS[condition.field].kind](condition)
     return lambda row, facts: passes(value_of(row, facts))
@@ -57,14 +59,19 @@ def _reader(field: str) -> Callable[[Row, Facts], Any]:
     return lambda row, _: getattr(row, field)
 
 
-def _text_reader(field: str) -> Callable[[Row, Facts], str | None]:
-    if field == "payee":
-        return _reader("payee_name")
+def _text_reader(field: str) -> Callable[[Row, Facts], Sequence[str]]:
+    """Only a payee can have more than one text."""
+    if field in ("payee", "payee_name"):
+        return lambda row, facts: facts.payee_names(row)
+    if field == "imported_payee":
+        return lambda row, facts: facts.imported_payees(row)
     value_of = _reader(field)
-    return value_of if FIELDS[field].kind == "text" else lambda row, facts: facts.names.get(value_of(row, facts))
+    if FIELDS[field].kind == "text":
+        return lambda row, facts: [value_of(row, facts) or ""]
+    return lambda row, facts: [facts.names.get(value_of(row, facts), "")]
 
 
-def _text_test(op: str, value: Any) -> Callable[[str], bool]:
+def text_test(op: str, value: Any) -> Callable[[str], bool]:
     if op == "matches":
         if pattern_fault(value):
             return lambda _: False
@@ -83,9 +90,10 @@ def lowered_choices(value: str | list[str]) -> set[str]:
 
 def _tag_test(condition: Condition) -> Test:
     wanted = set(map(name_key, hashtags(condition.value)))
+    texts_of = _text_reader(condition.field)
 
-    def test(row: Row, _: Facts) -> bool:
-        found = set(map(name_key, hashtags(getattr(row, condition.field))))
+    def test(row: Row, facts: Facts) -> bool:
+        found = set(map(name_key, hashtags(" ".join(texts_of(row, facts)))))
         if condition.field == "notes":
             found.update(row.tags)
         return bool(wanted) and wanted <= found if condition.op == "hasTags" else not wanted.isdisjoint(found)

@@ -89,7 +89,7 @@ class RuleSet:
         before = (row.account, row.payee, row.category)
         splitter: _Compiled | None = None
         matched = False
-        for compiled in self._candidates(row):
+        for compiled in self._candidates(row, facts):
             if compiled.matches(row, facts):
                 matched = True
                 compiled.apply(row, facts)
@@ -106,13 +106,14 @@ class RuleSet:
             line.category = line.category if takes_category(row.account, line.payee, facts) else None
         return matched
 
-    def _candidates(self, row: Row) -> Iterator[_Compiled]:
+    def _candidates(self, row: Row, facts: Facts) -> Iterator[_Compiled]:
         """In order. When a rule changes the payee, the new payee's later rules join in."""
-        offered, by_text = self._places.get, ("imported_payee", (row.imported_payee or "").lower())
+        offered = self._places.get
+        by_text = {at for text in facts.imported_payees(row) for at in offered(("imported_payee", text.lower()), ())}
         passed = -1
         while True:
             payee = row.payee
-            places = sorted([*offered(None, ()), *offered(("payee", payee or ""), ()), *offered(by_text, ())])
+            places = sorted([*offered(None, ()), *offered(("payee", payee or ""), ()), *by_text])
             for place in places[bisect_right(places, passed) :]:
                 yield self._rules[place]
                 if row.payee != payee:

@@ -36,6 +36,8 @@ class Row:
     schedule: str | None = None
     parent: bool = False  # It came as a split, whose lines rules leave alone.
     tags: Collection[str] = ()  # name keys
+    # Where no bank sent a text, the payee whose names stand in for imported_payee.
+    typed_payee: str | None = field(default=None, compare=False)
     # Text in these is not added again, so rules can run twice over a stored row.
     stored_notes: str = field(default="", compare=False)
     # What no rule may replace: names of fields, and "lines" or "deleted" to rule out a split or a delete.
@@ -55,9 +57,21 @@ class Facts:
     # A budget has thousands of payees, and a row needs one or two.
     payee_name: Callable[[str], str]
     payee_named: Callable[[str], str | None]
+    earlier_names: Callable[[str, str | None], Sequence[str]]  # of a payee, given the text that it came as
 
     def is_account(self, payee: str | None) -> bool:
         return payee in self.off_budget
+
+    def payee_names(self, row: Row) -> Sequence[str]:
+        """With the earlier ones, so that a rule on a name outlasts a rename or a merge."""
+        if row.payee is None or self.is_account(row.payee):
+            return [row.payee_name or ""]
+        return [row.payee_name or "", *self.earlier_names(row.payee, row.imported_payee)]
+
+    def imported_payees(self, row: Row) -> Sequence[str]:
+        if row.typed_payee is None:
+            return [row.imported_payee or ""]
+        return [self.payee_name(row.typed_payee), *self.earlier_names(row.typed_payee, row.imported_payee)]
 
 
 def hashtags(text: str | None) -> list[str]:

@@ -3,7 +3,7 @@
 from pursefold.domain.text import counted, quoted
 from pursefold.mcp.registry import CHAT, FULL, tool
 from pursefold.mcp.tools.transactions import describe_added
-from pursefold.mcp.wording import describe_deleted, flags, labelled, lines, next_page, paragraph
+from pursefold.mcp.wording import describe_deleted, flags, labelled, lines, next_page, not_counted, paragraph
 from pursefold.services.core.models import Page
 from pursefold.services.rules import editing, running
 from pursefold.services.rules.running import RulesRun
@@ -43,7 +43,11 @@ tool("delete_rule", editing.delete_rule, FULL, destructive=True)(describe_delete
 )
 def describe_run(run: RulesRun) -> str:
     counts = labelled(matched=run.matched, changed=run.changed, deleted=run.deleted or None)
-    return paragraph(f"Transactions {counts}.", f"Call again for {run.remaining:,} more." if run.remaining else None)
+    return paragraph(
+        f"Transactions {counts}.",
+        f"Call again for {run.remaining:,} more." if run.remaining else None,
+        not_counted(run.other_payees),
+    )
 
 
 @tool("get_schedules", views.list_schedules, CHAT)

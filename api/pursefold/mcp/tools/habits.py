@@ -3,7 +3,7 @@
 from pursefold.domain.text import counted, quoted
 from pursefold.mcp.registry import CHAT, FULL, tool
 from pursefold.mcp.tools.transactions import describe_notes
-from pursefold.mcp.wording import flags, listed, next_page, paragraph
+from pursefold.mcp.wording import flags, listed, next_page, not_counted, paragraph
 from pursefold.services.recurrences import every
 from pursefold.services.upkeep import repeating, reviewing
 from pursefold.services.upkeep.repeating import RepeatingCharge, RepeatingCharges
@@ -22,12 +22,13 @@ _PRICE_CHANGES = 3
 )
 def describe_suggestions(page: Suggestions) -> str:
     if not page.items:
-        return "No transaction waits for a category or a review."
+        return paragraph("No transaction waits for a category or a review.", not_counted(page.other_payees))
     return paragraph(
         f"Waiting: {counted(page.waiting, 'transaction')}. Of the rows below, {page.sure:,} sure, {page.unsure:,} "
         f"unsure, {page.only_to_accept:,} only to accept. File the sure ones with apply_changeset; ask about the "
         "unsure, or leave them open.",
         *map(_group, page.items),
+        not_counted(page.other_payees),
         next_page(page.next_cursor),
     )
 
@@ -44,7 +45,7 @@ def describe_acceptance(done: Accepted) -> str:
 @tool("find_repeating_charges", repeating.find_repeating_charges, FULL)
 def describe_repeating_charges(found: RepeatingCharges) -> str:
     if not found.items:
-        return f"No repeating charge was found since {found.searched_from}."
+        return paragraph(f"No repeating charge was found since {found.searched_from}.", not_counted(found.other_payees))
     lapsed = sum(one.lapsed for one in found.items)
     shown = _CHARGES_OF_ONE_PAYEE if len({one.payee_id for one in found.items}) == 1 else _CHARGES_IN_A_LIST
     return paragraph(
@@ -52,6 +53,7 @@ def describe_repeating_charges(found: RepeatingCharges) -> str:
         + (f", and {lapsed:,} lapsed." if lapsed else "."),
         *(_series(one, shown) for one in found.items),
         "Name a payee for more of its charges." if shown == _CHARGES_IN_A_LIST else None,
+        not_counted(found.other_payees),
     )
 
 

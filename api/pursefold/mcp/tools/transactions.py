@@ -4,7 +4,7 @@ from decimal import Decimal
 
 from pursefold.domain.text import counted, quoted
 from pursefold.mcp.registry import CHAT, tool
-from pursefold.mcp.wording import dates, describe_deleted, flags, next_page, paragraph
+from pursefold.mcp.wording import dates, describe_deleted, flags, next_page, not_counted, paragraph
 from pursefold.services.transactions import batches, changesets, editing, entry, search, splits, transfers
 from pursefold.services.transactions.batches import Effect, TransactionsAdded
 from pursefold.services.transactions.changesets import ChangesetOutcome
@@ -26,10 +26,11 @@ _EFFECTS: dict[Effect, str] = {
 def describe_transactions(page: TransactionPage) -> str:
     period = dates(page.start_date, page.end_date)
     if not page.items:
-        return f"No transaction matches {period}."
+        return paragraph(f"No transaction matches {period}.", not_counted(page.other_payees))
     return paragraph(
         *(describe_transaction(row, page.shares.get(row.id)) for row in page.items),
         _totals(page, period),
+        not_counted(page.other_payees),
         next_page(page.next_cursor),
     )
 

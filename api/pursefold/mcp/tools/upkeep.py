@@ -3,7 +3,7 @@
 from pursefold.domain.text import counted, quoted
 from pursefold.mcp.registry import FULL, tool
 from pursefold.mcp.tools.transactions import describe_changed
-from pursefold.mcp.wording import category_name, dates, flags, labelled, listed, paragraph
+from pursefold.mcp.wording import category_name, dates, flags, labelled, listed, not_counted, paragraph
 from pursefold.services.core.models import Page
 from pursefold.services.imports import reports
 from pursefold.services.imports.reports import ImportRemark, ImportReport
@@ -20,10 +20,7 @@ tool("split_transaction", splitting.split_transaction, FULL)(describe_changed)
 
 @tool("merge_payees", merging.merge_payees, FULL, destructive=True, previews=True)
 def describe_merged_payees(merged: PayeesMerged) -> str:
-    return (
-        f"{merged.summary}. No amount, category or balance moves. A bank may send an old spelling again: "
-        "a rule on imported_payee that sets the payee catches it."
-    )
+    return f"{merged.summary}. No amount, category or balance moves. The old spellings stay as its aliases."
 
 
 @tool("merge_categories", merging.merge_categories, FULL, destructive=True, previews=True)
@@ -59,11 +56,12 @@ def describe_closing(closed: AccountClosed) -> str:
 def describe_export(link: ExportLink) -> str:
     period = dates(link.start_date, link.end_date)
     if not link.rows:
-        return f"No transaction matches {period}."
+        return paragraph(f"No transaction matches {period}.", not_counted(link.other_payees))
     return paragraph(
         f"{counted(link.rows, 'row')} {period}, with a net total of {link.total}:",
         *(f"{category_name(one.category)} {one.total} ({counted(one.rows, 'row')})" for one in link.categories),
         f"The file, for a member who is signed in: {link.url}",
+        not_counted(link.other_payees),
     )
 
 

@@ -25,6 +25,7 @@ from pursefold.store.bulk import insert_many
 from pursefold.store.database import Database
 from pursefold.store.sql import chunks
 from pursefold.store.statistics import measure_after_bulk_insert
+from pursefold.store.tables.aliases import PayeeAlias
 from pursefold.store.tables.automation import RuleReference, Schedule, StoredRule
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.ledger import Line, Transaction
@@ -63,6 +64,8 @@ class Restorer:
         progress("Finishing", 0, 1)
         self._require_links()
         self._stage.link_transfers(self._transfers.items())
+        if table_of(PayeeAlias).name not in tables:
+            self._stage.add_implied_aliases()
         self._stage.measure(self.counts)
         self._stage.store_totals(self._checked_totals())
 

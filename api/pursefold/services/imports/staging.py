@@ -18,6 +18,7 @@ from pursefold.services.core.caller import Caller, reach_budget
 from pursefold.services.core.change import Change, lock_budget
 from pursefold.services.core.totals import add_to_stored_totals
 from pursefold.store.database import Database
+from pursefold.store.implied_aliases import find_implied_aliases, insert_aliases
 from pursefold.store.sql import chunks, fetch_all, insert_row
 from pursefold.store.statistics import measure_after_bulk_insert
 from pursefold.store.tables.base import table_of
@@ -56,6 +57,13 @@ class Stage:
         for some in chunks(({"line": line, "other": other} for line, other in links), ROWS_PER_STEP):
             with self.step() as connection:
                 connection.execute(link, some)
+
+    def add_implied_aliases(self) -> None:
+        with self._caller.site.database.read() as connection:
+            aliases = find_implied_aliases(connection, self.budget_id)
+        for some in chunks(aliases, ROWS_PER_STEP):
+            with self.step() as connection:
+                insert_aliases(connection, some)
 
     def store_totals(self, totals: Totals) -> None:
         with self.step() as connection:

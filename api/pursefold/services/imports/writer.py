@@ -62,6 +62,7 @@ class Writer:
         write_automation(self._file, today, self.ids, self.insert)
         totals = self._write_transactions(progress)
         progress("Finishing", 0, 1)
+        self._stage.add_implied_aliases()
         self._stage.measure(self.counts)
         self._stage.store_totals(totals)
 

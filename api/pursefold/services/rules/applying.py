@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import cache
 
+from pursefold.domain.aliases import Alias, earlier_names
 from pursefold.domain.rules.engine import RuleSet
 from pursefold.domain.rules.model import Rule
 from pursefold.domain.rules.rows import Facts, Row, SplitLine, hashtags
@@ -13,6 +14,7 @@ from pursefold.services.core.resolve import payees_meant, resolve_or_create
 from pursefold.services.rules.stored import load_rules
 from pursefold.services.schedules.matching import Matcher, fill_in
 from pursefold.services.transactions.drafts import Draft, DraftLine, payee_id_for
+from pursefold.store.tables.aliases import PayeeAlias
 from pursefold.store.tables.automation import StoredRule
 from pursefold.store.tables.ledger import Account, Category, Group, Payee, Tag
 
@@ -60,17 +62,22 @@ class Automation:
             draft.reconciled,
             draft.schedule_id,
             parent=is_split,
+            typed_payee=None if draft.imported_payee or line.transfer_account_id else draft.payee_id,
             tags=[_tag_keys(self._context)[tag_id] for tag_id in draft.tag_ids],
         )
 
 
-def complete_entry(change: Change, draft: Draft, named: Iterable[str], new_payee: str | None = None) -> None:
+def complete_entry(
+    change: Change, draft: Draft, named: Iterable[str], new_payee: str | None = None, typed: str | None = None
+) -> None:
     """Fill in what a new draft leaves open. `new_payee` is text that names no payee yet, which a rule may replace."""
     automation = Automation(change)
     row = automation.row_of(draft)
     row.fixed = {*_NAMED_ON_ENTRY, *named, *fields_in_use(row)}
     if new_payee and not row.payee:
         row.payee_name = row.imported_payee = new_payee.strip()
+    elif typed and row.typed_payee:  # It may be one of the payee's former names.
+        row.imported_payee = typed
     entered = row.payee_name
     automation.complete(row)
     if entered and row.payee_name != entered:
@@ -149,8 +156,13 @@ def facts_of(context: Context) -> Facts:
     def payee_named(name: str) -> str | None:
         return next((payee.id for payee in payees_meant(context, [name]).values()), None)
 
+    @cache
+    def aliases(payee_id: str) -> dict[str, Alias]:
+        return {one.key: Alias(one.name, one.renamed_to) for one in context.having(PayeeAlias, payee_id=payee_id)}
+
     return Facts(
         *context.derived("rule facts", [Account, Category, Group], layout),
         payee_name=cache(lambda payee_id: context.get(Payee, payee_id).name),
         payee_named=cache(payee_named),
+        earlier_names=cache(lambda payee_id, came_as: earlier_names(aliases(payee_id), came_as)),
     )

@@ -18,6 +18,7 @@ from pursefold.services.rules.editing import NewRule, RuleRef, rule_from
 from pursefold.services.rules.stored import load_rule
 from pursefold.services.transactions.drafts import Draft, drafts_of
 from pursefold.services.transactions.filters import TransactionFilter, selection_for
+from pursefold.services.transactions.other_payees import OtherPayees, other_payees
 from pursefold.services.transactions.saving import remove, save
 from pursefold.services.transactions.views import TransactionView, transaction_views
 from pursefold.store.sql import chunks
@@ -57,6 +58,7 @@ class RulePreview(Result):
     would_change: int
     items: list[Effect]
     """Up to `limit` of the matches: first those that would change, newest first."""
+    other_payees: OtherPayees
 
 
 class RulesRun(Result):
@@ -65,6 +67,7 @@ class RulesRun(Result):
     deleted: int
     remaining: int
     """One call changes at most 1,000 transactions. Call again for these."""
+    other_payees: OtherPayees
 
 
 class _Match(NamedTuple):
@@ -95,7 +98,12 @@ def preview_rules(context: Context, request: RulePreviewQuery) -> RulePreview:
         Effect(transaction=view, changes=_changes(context, match, automation.facts))
         for view, match in zip(views, shown, strict=True)
     ]
-    return RulePreview(matched=found.matched, would_change=found.would_change, items=items)
+    return RulePreview(
+        matched=found.matched,
+        would_change=found.would_change,
+        items=items,
+        other_payees=other_payees(context, request.payee),
+    )
 
 
 @categorizes
@@ -122,7 +130,13 @@ def run_rules(change: Change, request: RuleRun) -> RulesRun:
         f"{counted(changed, 'transaction')}{f' and deleting {deleted:,}' if deleted else ''}"
     )
     remaining = found.would_change - len(found.changing)
-    return RulesRun(matched=found.matched, changed=changed, deleted=deleted, remaining=remaining)
+    return RulesRun(
+        matched=found.matched,
+        changed=changed,
+        deleted=deleted,
+        remaining=remaining,
+        other_payees=other_payees(change, request.payee),
+    )
 
 
 def _saved(context: Context, scope: RuleScope) -> Automation:

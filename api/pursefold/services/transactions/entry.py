@@ -84,7 +84,7 @@ def draft_from(change: Change, request: NewTransaction) -> Draft:
     else:
         draft.payee_id = payee_id_for(change, payee)
         set_lines(change, draft, [(DraftLine(0), line) for line in request.lines], amount)
-    complete_entry(change, draft, request.given_values("date", "cleared"), new_payee)
+    complete_entry(change, draft, request.given_values("date", "cleared"), new_payee, typed=payee)
     return draft
 
 

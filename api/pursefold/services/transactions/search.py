@@ -17,6 +17,7 @@ from pursefold.services.reports.flows import spent_in
 from pursefold.services.transactions.drafts import Draft, drafts_of
 from pursefold.services.transactions.filters import RegisterFilter, Selection, TransactionFilter, selection_for
 from pursefold.services.transactions.finding import Found, Paging, find, matching_line_ids, walk
+from pursefold.services.transactions.other_payees import OtherPayees, other_payees
 from pursefold.services.transactions.views import TransactionView, transaction_view, transaction_views
 from pursefold.store.sql import total
 from pursefold.store.tables.ledger import Account, Category
@@ -49,6 +50,7 @@ class TransactionPage(Page[TransactionView]):
     """
     shares: dict[str, Money]
     """By transaction id, for each split on this page that matches only in part: the sum of those lines."""
+    other_payees: OtherPayees
 
 
 @reads
@@ -70,6 +72,7 @@ def list_transactions(context: Context, request: TransactionQuery) -> Transactio
         start_date=selection.start,
         end_date=selection.end,
         matches=count,
+        other_payees=other_payees(context, request.payee),
         total=None if amount is None else context.money(amount),
         shares={id_: context.money(share) for id_, share in _shares(context, selection, drafts).items()},
     )

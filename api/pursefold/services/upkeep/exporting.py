@@ -28,6 +28,7 @@ from pursefold.services.transactions.filters import (
     TransactionFilter,
     selection_for,
 )
+from pursefold.services.transactions.other_payees import OtherPayees, other_payees
 from pursefold.store.sql import IDS_PER_STATEMENT, same_budget, total
 from pursefold.store.tables.base import NamedRow, table_of
 from pursefold.store.tables.ledger import Account, Category, Group, Line, Payee, Tag, Tagging, Transaction
@@ -64,6 +65,7 @@ class ExportLink(Result):
     """One for each matching line."""
     total: Money
     categories: list[CategorySum]
+    other_payees: OtherPayees
 
 
 class Download(NamedTuple):
@@ -85,6 +87,7 @@ def export_transactions(context: Context, request: RegisterExport) -> ExportLink
         rows=sum(one.rows for one in sums),
         total=sum((one.total for one in sums), context.money(0)),
         categories=sums,
+        other_payees=other_payees(context, request.payee),
     )
 
 

@@ -14,6 +14,7 @@ from pursefold.services.core.operation import reads
 from pursefold.services.core.resolve import resolve_all
 from pursefold.services.transactions.drafts import drafts_of
 from pursefold.services.transactions.filters import on_budget
+from pursefold.services.transactions.other_payees import OtherPayees, other_payees
 from pursefold.services.transactions.views import TransactionView, transaction_views
 from pursefold.store.sql import chunks
 from pursefold.store.tables.automation import Schedule
@@ -65,6 +66,7 @@ class RepeatingCharges(Page[RepeatingCharge]):
     searched_from: dt.date
     cost_a_year: Money
     """Of those that have not lapsed."""
+    other_payees: OtherPayees
 
 
 @reads
@@ -75,6 +77,7 @@ def find_repeating_charges(context: Context, request: RepeatQuery) -> RepeatingC
     items = [one for one in found if payee_ids is None or one.payee_id in payee_ids]
     return RepeatingCharges(
         items=items,
+        other_payees=other_payees(context, request.payee),
         searched_from=context.today - HISTORY,
         cost_a_year=sum((one.cost_a_year for one in items if not one.lapsed), context.money(0)),
     )

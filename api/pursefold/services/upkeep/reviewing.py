@@ -24,6 +24,7 @@ from pursefold.services.transactions.filters import (
     selection_for,
 )
 from pursefold.services.transactions.finding import Paging, find
+from pursefold.services.transactions.other_payees import OtherPayees, other_payees
 from pursefold.services.transactions.views import transaction_view
 from pursefold.services.upkeep.precedents import Precedents, Suggestion
 from pursefold.store.tables.ledger import Account, Category, Payee, Transaction
@@ -73,6 +74,7 @@ class Suggestions(Page[SuggestionGroup]):
     unsure: int
     only_to_accept: int
     """They take no category, or are split already."""
+    other_payees: OtherPayees
 
 
 class Acceptance(Request):
@@ -139,6 +141,7 @@ def _suggestions(context: Context, request: SuggestionQuery) -> Suggestions:
         sure=sure,
         unsure=len(waiting) - sure - only_to_accept,
         only_to_accept=only_to_accept,
+        other_payees=other_payees(context, request.payee),
     )
 
 

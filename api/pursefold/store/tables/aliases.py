@@ -19,5 +19,5 @@ class PayeeAlias(NamedRow, table=True):
     noun: ClassVar[str] = "payee alias"
 
     payee_id: str = Field(sa_type=Key)
-    # The payee's name when this came to mean it. Rules follow these from a bank's text to the present name.
-    stood_for: str | None = None
+    # For a former name, the one that took its place in a rename or a merge.
+    renamed_to: str | None = None

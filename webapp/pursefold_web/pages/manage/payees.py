@@ -1,16 +1,21 @@
 """Payees: finding, renaming, merging and deleting them."""
 
+from typing import Any
+
 from fastapi import Request, Response
 
 from pursefold.domain.errors import Conflict, InvalidInput
+from pursefold.domain.text import name_key
 from pursefold.services.core.context import Context, reading
-from pursefold.services.core.models import parse_request
+from pursefold.services.core.models import checked_name, parse_request
+from pursefold.services.payee_aliases import AliasTaken
 from pursefold.services.payees import (
     OnePayee,
     PayeeEdit,
     PayeeQuery,
     PayeeToDelete,
     PayeeView,
+    PayeeWithAliases,
     delete_payee,
     get_payee,
     list_payees,
@@ -85,17 +90,20 @@ def merge(request: Request, caller: SignedIn, form: Posted, budget: str) -> Resp
 def payee_editor(request: Request, caller: SignedIn, budget: str, payee: str) -> Response:
     with reading_to_edit(caller, budget) as context:
         one = _payee(context, payee)
-        return render_in_budget(request, context, "manage/payee.html", payee=one, form=filled({"name": one.name}))
+        return render_in_budget(request, context, "manage/payee.html", payee=one, form=filled(_fields(one)))
 
 
 @router.post("/{payee}/edit")
 @takes_the_lock
-def rename(request: Request, caller: SignedIn, form: Posted, budget: str, payee: str) -> Response:
+def edit_payee(request: Request, caller: SignedIn, form: Posted, budget: str, payee: str) -> Response:
     with saving(update_payee, caller, budget) as change:
         one = _payee(change, payee)
-        require_unchanged(form, {"name": one.name})
+        require_unchanged(form, _fields(one))
+        edit = form.parse(PayeeEdit, payee=one.id, name=form["name"], **_alias_changes(one, form))
         try:
-            update_payee.within(change, form.parse(PayeeEdit, "name", payee=one.id))
+            update_payee.within(change, edit)
+        except AliasTaken as refusal:
+            raise FieldRefusal("aliases", str(refusal), 409) from None
         except Conflict:
             raise FieldRefusal(
                 "name", "Another payee has that name. Tick both in the list to merge them.", 409
@@ -120,8 +128,25 @@ def delete(request: Request, caller: SignedIn, budget: str, payee: str) -> Respo
     return go_to(request, budget, "/payees")
 
 
-def _payee(context: Context, reference: str) -> PayeeView:
+def _payee(context: Context, reference: str) -> PayeeWithAliases:
     return get_payee.within(context, parse_request(OnePayee, {"payee": reference}))
+
+
+def _fields(payee: PayeeWithAliases) -> dict[str, str]:
+    return {"name": payee.name, "aliases": "\n".join(payee.aliases)}
+
+
+def _alias_changes(payee: PayeeWithAliases, form: Form) -> dict[str, Any]:
+    try:
+        typed = [checked_name(line) for line in form["aliases"].splitlines() if line.strip()]
+    except ValueError as fault:
+        raise FieldRefusal("aliases", f"That cannot be an alias: {fault}.") from None
+    # One that becomes the name goes by itself.
+    kept = {name_key(text) for text in (*typed, form["name"])}
+    return {
+        "add_aliases": [text for text in typed if text not in payee.aliases],
+        "remove_aliases": [text for text in payee.aliases if name_key(text) not in kept],
+    }
 
 
 def _merge(payee_ids: list[str], form: Form) -> PayeeMerge:

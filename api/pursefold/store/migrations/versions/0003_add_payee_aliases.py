@@ -3,6 +3,8 @@
 import sqlalchemy as sa
 from alembic import op
 
+from pursefold.store.implied_aliases import find_implied_aliases, insert_aliases
+
 revision = "0003"
 down_revision = "0002"
 
@@ -18,7 +20,7 @@ def upgrade() -> None:
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("key", KEY, nullable=False),
         sa.Column("payee_id", KEY, nullable=False),
-        sa.Column("stood_for", sa.String(), nullable=True),
+        sa.Column("renamed_to", sa.String(), nullable=True),
         sa.ForeignKeyConstraint(
             ["budget_id", "payee_id"],
             ["payees.budget_id", "payees.id"],
@@ -35,3 +37,6 @@ def upgrade() -> None:
         batch_op.create_index(
             batch_op.f("ix_payee_aliases_budget_id_payee_id"), ["budget_id", "payee_id"], unique=False
         )
+    connection = op.get_bind()
+    for budget_id in connection.scalars(sa.text("SELECT id FROM budgets")).all():
+        insert_aliases(connection, find_implied_aliases(connection, budget_id))
