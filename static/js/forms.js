@@ -37,13 +37,14 @@ document.addEventListener("htmx:config:request", (event) => {
 });
 
 document.addEventListener("htmx:after:request", (event) => {
-  const { request, response, text } = event.detail.ctx;
-  if (request.form) clearErrors(request.form);
+  const { request, response, text, sourceElement } = event.detail.ctx;
+  const form = request.form ?? sourceElement.closest("form"); // A preview is asked for from inside its form.
+  if (form) clearErrors(form);
   const isCutOff = reportConnection(response.status);
   if (response.status < 400) return;
   event.preventDefault();
   if (isCutOff) return;
-  if (request.form) showError(request.form, response.headers.get("Pursefold-Field"), detailOf(text));
+  if (form) showError(form, response.headers.get("Pursefold-Field"), detailOf(text));
   else say(detailOf(text));
 });
 

@@ -5,7 +5,7 @@ import { reportConnection, sayOfOthers } from "./toasts.js";
 const POLL_MILLISECONDS = 3000;
 const app = document.getElementById("app");
 const { home } = app.dataset;
-const TYPED_INTO = "select, textarea, input:not([type=hidden], [type=file], [type=checkbox], [type=radio])";
+const TYPED_INTO = "select, textarea, input:not([type=hidden], [type=file], [type=date], [type=checkbox], [type=radio])";
 
 const ask = (path) => fetch(home + path, { headers: { "HX-Request": "true" } }).catch(() => undefined);
 const firstValue = (field) => field.defaultValue ?? (field.querySelector("[selected]") ?? field.options[0])?.value ?? "";

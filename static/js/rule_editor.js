@@ -9,10 +9,10 @@ const PLACEHOLDERS = {
   percent: "%",
   hasTags: "#one #two",
   hasAnyTag: "#one #two",
-  inMonth: "YYYY-MM",
+  date: document.documentElement.dataset.datePattern,
+  inMonth: document.documentElement.dataset.monthPattern,
   inYear: "YYYY",
 };
-const INPUT_TYPES = { date: "date", inMonth: "month" };
 
 const form = document.getElementById("editor");
 const preview = document.getElementById("preview");
@@ -22,14 +22,15 @@ let rowsAdded = 0;
 // `count` is null for a list, which always ends in a blank input.
 function shapeValues(row, { kind, count, suggests, placeholder }) {
   const box = row.querySelector(".values");
-  const inputs = () => [...box.children];
+  const inputs = () => [...box.querySelectorAll("[name]")];
   const wanted = count ?? inputs().findLastIndex((input) => input.value) + 2;
-  while (inputs().length < wanted) box.append(Object.assign(box.firstElementChild.cloneNode(), { value: "" }));
-  for (const extra of inputs().slice(Math.max(wanted, 1))) if (extra !== document.activeElement) extra.remove();
+  while (inputs().length < wanted) box.appendChild(box.firstElementChild.cloneNode(true)).firstElementChild.value = "";
+  for (const extra of inputs().slice(Math.max(wanted, 1))) if (extra !== document.activeElement) extra.parentNode.remove();
   for (const input of inputs()) {
-    input.type = INPUT_TYPES[kind] ?? "text";
+    input.parentNode.classList.toggle("date-field", kind === "date");
+    input.classList.toggle("private", kind === "amount");
     input.hidden = input.disabled = count === 0;
-    input.placeholder = placeholder ?? (count === null && input.previousElementSibling ? "Another" : "");
+    input.placeholder = placeholder ?? (count === null && input.parentNode.previousElementSibling ? "Another" : "");
     const list = document.getElementById(kind === "payee" ? "payees" : `${kind}-names`);
     if (suggests && list) input.setAttribute("list", list.id);
     else input.removeAttribute("list");

@@ -15,7 +15,7 @@ class _Fields(HTMLParser):
 
     def handle_starttag(self, tag, attrs):
         own = dict(attrs)
-        if tag == "input" and (own.get("type") not in ("checkbox", "radio") or "checked" in own):
+        if tag == "input" and "name" in own and (own.get("type") not in ("checkbox", "radio") or "checked" in own):
             self.sent[own["name"]].append(own.get("value", ""))
         elif tag == "select":
             self._select = self.sent[own["name"]]

@@ -74,7 +74,7 @@ def test_a_rule_shows_in_a_transactions_history_and_is_not_undone_apart_from_it(
     add_rule(home, when("amount", "lt", 0), sets("category", "Food"))
     history = web.get(f"{base}/activity", params={"transaction": home.add("-5.00")["id"]})
     assert "A rule set the category of 1 transaction It now reads: if amount" in text_of(history)
-    refused = web.post(f"{base}/activity/undo-all", data={"actor": "rules", "since": "2020-01-01T00:00"})
+    refused = web.post(f"{base}/activity/undo-all", data={"actor": "rules", "since": "01/01/2020"})
     assert (refused.status_code, len(home.rows())) == (422, 1)
 
 
@@ -92,7 +92,7 @@ def test_all_that_an_agent_did_is_previewed_and_then_undone_as_one(web, home, ba
     before, agent = ledger_rows(home), home.seen_with(name="Eager")
     for amount in ("-1.00", "-2.00"):
         agent.add(amount, "Food")
-    asked = {"actor": "Eager", "since": "2020-01-01T00:00"}
+    asked = {"actor": "Eager", "since": "2020-01-01", "time": "09:30"}
     preview = web.get(f"{base}/activity/undo-all", params=asked)
     assert ("This would undo 2 changes" in preview.text, len(home.rows())) == (True, 2)
     assert web.post(f"{base}/activity/undo-all", data=hidden_fields(preview)).status_code == 303

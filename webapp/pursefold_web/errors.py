@@ -12,6 +12,7 @@ from pursefold.domain.errors import Refusal, as_full_disk
 from pursefold.rest.problems import headers_of, problem_response, status_of
 from pursefold.services.core.models import describe_faults
 from pursefold_web.logs import request_id
+from pursefold_web.pages.display import display_of
 from pursefold_web.pages.forms import FieldRefusal
 from pursefold_web.pages.guards import SignInNeeded, previous_page
 from pursefold_web.pages.rendering import redirect, render
@@ -33,6 +34,8 @@ _NO_SUCH_PAGE = {
 
 def error_response(request: Request, status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
     """A page for a person, and a problem document for a program or for the dashboard's own script."""
+    if not _is_for_programs(request):
+        detail = display_of(request).locale.message(detail)
     if not _wants_page(request):
         return problem_response(status, detail, headers)
     heading = _HEADINGS.get(status, "That did not work")
@@ -42,7 +45,11 @@ def error_response(request: Request, status: int, detail: str, headers: Mapping[
 
 
 def _wants_page(request: Request) -> bool:
-    return not (f"{request.scope['path']}/".startswith(_PATHS_FOR_PROGRAMS) or "HX-Request" in request.headers)
+    return not (_is_for_programs(request) or "HX-Request" in request.headers)
+
+
+def _is_for_programs(request: Request) -> bool:
+    return f"{request.scope['path']}/".startswith(_PATHS_FOR_PROGRAMS)
 
 
 async def _signed_out(request: Request, refusal: SignInNeeded) -> Response:

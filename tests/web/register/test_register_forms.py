@@ -96,7 +96,7 @@ def test_pages_of_rows_keep_their_filter_and_its_total(web, home):
     [
         ({"search": "nobody", "uncategorized": "1"}, 'No transaction fits: Uncategorized, "nobody".'),
         ({"category": "c_000000000000"}, "No transaction fits: A deleted category."),
-        ({"start_date": "2026-05-01", "end_date": "2026-04-01"}, "starts on 2026-05-01, after its end"),
+        ({"start_date": "2026-05-01", "end_date": "2026-04-01"}, "starts on 1 May 2026, after its end"),
         ({"min_amount": "0.001"}, "too many decimals"),
     ],
 )

@@ -11,14 +11,14 @@ def test_the_entry_row_warns_of_a_duplicate_keeps_its_date_and_lets_a_new_payee_
     home.add("-4.50", "Food", payee="Bakery")
     page.goto(address_of(home))
     entry = entry_form(page)
-    fill(entry, Date="2026-03-10", Payee="bakery", Out="4,50")
+    fill(entry, Date="10/03/2026", Payee="bakery", Out="4,50")
     page.keyboard.press("Enter")
     expect(entry).to_contain_text("Checking already has −4.50 on 10 Mar 2026 with Bakery")
     assert len(home.rows()) == 1
     entry.get_by_role("button", name="Add anyway").click()
     expect(page.locator(".transaction .end")).to_have_text(["−9.00", "−4.50"])
     expect(entry.get_by_label("Payee")).to_be_focused()
-    expect(entry.get_by_label("Date")).to_have_value("2026-03-10")
+    expect(entry.get_by_label("Date")).to_have_value("10/03/2026")
 
     page.keyboard.type("Bake")
     expect(page.locator("#picker li")).to_have_text(["Bakery", "Bake New"])

@@ -107,7 +107,7 @@ def test_with_no_data_there_is_no_blank_chart(web, home, report):
 
 def test_a_wrong_range_is_named_and_kept(web, lived_in):
     reply = web.get(f"/budgets/{lived_in.id}/reports/trends?start_date=2026-03-10&end_date=2026-03-01")
-    assert (reply.status_code, "after its end" in reply.text, 'value="2026-03-10"' in reply.text) == (422, True, True)
+    assert (reply.status_code, "after its end" in reply.text, 'value="10/03/2026"' in reply.text) == (422, True, True)
     for report in ["", *REPORTS[4:], "/forecast", "/subscriptions"]:
         for name in ("start_date", "end_date", "by", "category", "account", "csv"):
             for junk in ("\0", "1900-01-01", "2200-12-31"):

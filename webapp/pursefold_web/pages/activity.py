@@ -17,6 +17,7 @@ from pursefold.services.running.runner import run
 from pursefold_web.pages.forms import Form, Posted, blaming
 from pursefold_web.pages.guards import SignedIn, page_router
 from pursefold_web.pages.rendering import redirect, render_in_budget
+from pursefold_web.pages.typed_dates import typed_date, typed_range
 from pursefold_web.pages.writing import back, write
 
 router = page_router("/budgets/{budget}")
@@ -27,7 +28,12 @@ _FILTERS = {"actor": "actor", "start_date": "start_date", "end_date": "end_date"
 @router.get("/activity")
 def activity_page(request: Request, caller: SignedIn, budget: str) -> Response:
     filters = {name: value for name in _FILTERS if (value := request.query_params.get(name))}
-    fields = {_FILTERS[name]: value for name, value in filters.items()}
+    fields, form = {_FILTERS[name]: value for name, value in filters.items()}, Form(filters)
+    try:
+        typed_range(form)
+    except InvalidInput as refusal:
+        form.refused(refusal)
+        fields = {name: value for name, value in fields.items() if not name.endswith("_date")}
     query = parse_request(ChangeQuery, fields | {"cursor": request.query_params.get("cursor") or None})
     with reading(caller, budget) as context:
         page = list_changes.within(context, query)
@@ -37,8 +43,8 @@ def activity_page(request: Request, caller: SignedIn, budget: str) -> Response:
             for one in (page.items if query.transaction_id else [])
         }
         actors = list_actors.within(context, NoInput()).items
-        values = {"page": page, "details": details, "actors": actors, "filters": filters, "form": Form(filters)}
-        return render_in_budget(request, context, "activity/list.html", **values)
+        values = {"page": page, "details": details, "actors": actors, "filters": filters, "form": form}
+        return render_in_budget(request, context, "activity/list.html", form.status, **values)
 
 
 @router.get("/activity/undo-all")
@@ -49,7 +55,7 @@ async def undo_all_page(request: Request, caller: SignedIn, budget: str) -> Resp
 @router.post("/activity/undo-all")
 async def undo_all(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
     try:
-        done = await write(undo_since, caller, form.parse(ChangesSince, "actor", "since", confirm=True), budget)
+        done = await write(undo_since, caller, _changes_since(form), budget)
     except (Conflict, InvalidInput) as refusal:
         return await in_worker(partial(_undo_all_form, request, caller, budget, form.refused(refusal)), writes=True)
     return redirect(f"/budgets/{budget}/activity/{done.id}")
@@ -64,7 +70,7 @@ def erase_page(request: Request, caller: SignedIn, budget: str) -> Response:
 async def erase(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
     try:
         with blaming("date", InvalidInput):
-            await in_worker(partial(erase_history, caller, budget, form["date"]), writes=True)
+            await in_worker(partial(erase_history, caller, budget, typed_date(form)), writes=True)
     except InvalidInput as refusal:
         return await in_worker(partial(_erase_form, request, caller, budget, form.refused(refusal)))
     return redirect(f"/budgets/{budget}/activity")
@@ -93,13 +99,16 @@ def _change_page(request: Request, caller: Caller, budget: str, change_id: str, 
         return render_in_budget(request, context, "activity/change.html", form.status, change=change, form=form)
 
 
+def _changes_since(form: Form) -> ChangesSince:
+    since = f"{typed_date(form, 'since')}T{form['time'] or '00:00'}"
+    return form.parse(ChangesSince, "actor", since=since, confirm=True)
+
+
 def _undo_all_form(request: Request, caller: Caller, budget: str, form: Form) -> Response:
     preview = None
     if form["actor"] and form["since"] and not form.errors:
         try:
-            preview = run(
-                undo_since, caller, form.parse(ChangesSince, "actor", "since", confirm=True), budget, dry_run=True
-            )
+            preview = run(undo_since, caller, _changes_since(form), budget, dry_run=True)
         except (Conflict, InvalidInput) as refusal:
             form.refused(refusal)
     with reading(caller, budget) as context:

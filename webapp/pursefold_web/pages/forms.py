@@ -16,6 +16,7 @@ from starlette.datastructures import ImmutableMultiDict
 from pursefold.domain.errors import InvalidInput, Refusal
 from pursefold.rest.problems import status_of
 from pursefold.services.core.models import RequestT
+from pursefold_web.pages.visits import current_locale
 
 WHOLE_FORM = ""
 _MOST_FIELDS = 3_000  # A split of 200 lines sends 12 for each.
@@ -54,7 +55,8 @@ class Form:
             raise FieldRefusal(str(fault["loc"][0]), f"{message}.") from None
 
     def refused(self, refusal: Refusal) -> Self:
-        self.errors[refusal.field if isinstance(refusal, FieldRefusal) else WHOLE_FORM] = str(refusal)
+        field = refusal.field if isinstance(refusal, FieldRefusal) else WHOLE_FORM
+        self.errors[field] = current_locale().message(str(refusal))
         self.status = refusal.status if isinstance(refusal, FieldRefusal) else status_of(refusal)
         return self
 

@@ -2,16 +2,25 @@
 
 import datetime as dt
 import re
+import unicodedata
 from contextlib import suppress
 from decimal import Decimal
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from babel import Locale, UnknownLocaleError
 from babel.dates import format_date, format_skeleton, format_time
 from babel.numbers import get_decimal_symbol, get_group_symbol
 
+from pursefold.domain import limits
+from pursefold.domain.errors import InvalidInput
+from pursefold.domain.months import Month, month_of
+from pursefold.domain.text import name_key, quoted
+
 _BEFORE_A_PAIR = re.compile(r"(?<=\d)(?=(?:\d\d)+,)")  # 1234,567 becomes 12,34,567.
 _LONGEST_TAG = 35
+_LONGEST_DATE = 60
+_DATE_PARTS = {"d": "DD", "M": "MM", "y": "YYYY"}
+_FIRST_SHORT_YEAR = 1970  # A year of two digits lies in the hundred from this one on.
 _MOST_LANGUAGES = 10
 _IN_A_SUMMARY = re.compile(
     r"""
@@ -32,6 +41,11 @@ class PageLocale:
         self.group_mark, self.decimal_mark = (group, decimal) if group.isascii() or group.isspace() else (",", ".")
         self._groups_in_lakhs = locale.decimal_formats[None].grouping == (3, 2)
         self._marks = str.maketrans(",.", self.group_mark + self.decimal_mark)
+        short = re.sub("'.*?'", "", locale.date_formats["short"].pattern)
+        self._date_order = "".join(dict.fromkeys(re.findall("[dMy]", short)))
+        date_mark = next((mark for mark in short if mark in "./-"), "/")
+        self.date_pattern = date_mark.join(_DATE_PARTS[part] for part in self._date_order)
+        self.month_pattern = date_mark.join(_DATE_PARTS[part] for part in self._date_order if part != "d")
 
     def money(self, amount: Decimal) -> str:
         """With grouping, all the decimals that it came with, and a minus sign as wide as a digit.
@@ -49,14 +63,70 @@ class PageLocale:
 
     def date(self, date: dt.date, skeleton: str) -> str:
         """`skeleton` names the parts as CLDR does, such as yMMMM for a year and a month's full name."""
-        return format_skeleton(skeleton, date, locale=self._locale)
+        return _kept_together(format_skeleton(skeleton, date, locale=self._locale))
 
     def time(self, moment: dt.datetime) -> str:
-        return format_time(moment.time(), "short", locale=self._locale)
+        return _kept_together(format_time(moment.time(), "short", locale=self._locale))
+
+    def day_to_edit(self, date: dt.date) -> str:
+        return _filled(self.date_pattern, date)
+
+    def month_to_edit(self, date: dt.date) -> str:
+        return _filled(self.month_pattern, date)
+
+    def read_day(self, text: str) -> dt.date:
+        """Three numbers in the locale's order, or two and a month's name. A year of four digits may always lead."""
+        return self._read(text, self._date_order, "date", self.date_pattern)
+
+    def read_month(self, text: str) -> Month:
+        return month_of(self._read(text, self._date_order.replace("d", ""), "month", self.month_pattern))
+
+    def _read(self, text: str, order: str, kind: str, pattern: str) -> dt.date:
+        numbers, parts = re.findall(r"\d+", text) if len(text) <= _LONGEST_DATE else [], {"d": "1"}
+        if len(numbers) == len(order) - 1 and (month := self._month_named_in(text)):
+            parts["M"], order = str(month), order.replace("M", "")
+            numbers.sort(key=lambda number: len(number) != 4)  # Beside a name, a full year is plain wherever it is.
+        if numbers and len(numbers[0]) == 4:
+            order = "".join(part for part in "yMd" if part in order)
+        parts |= dict(zip(order, numbers, strict=False))
+        if len(numbers) != len(order) or len(parts["y"]) not in (2, 4) or max(len(parts["M"]), len(parts["d"])) > 2:
+            fault = f"{quoted(text)} is not a {kind}. Type it" if text.strip() else f"Type a {kind},"
+            raise InvalidInput(f"{fault} as {pattern}.")
+        year = int(parts["y"])
+        if len(parts["y"]) == 2:
+            year = _FIRST_SHORT_YEAR + (year - _FIRST_SHORT_YEAR) % 100
+        if not limits.FIRST_DAY.year <= year <= limits.LAST_DAY.year:
+            raise InvalidInput(f"The year must be from {limits.FIRST_DAY.year} to {limits.LAST_DAY.year}.")
+        try:
+            return dt.date(year, int(parts["M"]), int(parts["d"]))
+        except ValueError:
+            raise InvalidInput(f"The {kind} {quoted(text)} does not exist. Type it as {pattern}.") from None
+
+    def _month_named_in(self, text: str) -> int | None:
+        """Some languages join a word to the name, so only Latin letters may not touch it."""
+        key = name_key(text)
+        named = (month for name, month in self._month_names if re.search(f"(?<![a-z]){re.escape(name)}(?![a-z])", key))
+        return next(named, None)
+
+    @cached_property
+    def _month_names(self) -> list[tuple[str, int]]:
+        """The longest first. English ones count too, as the dashboard's words are English."""
+        names = {
+            name_key(name).rstrip("."): month
+            for locale in (Locale("en"), self._locale)
+            for use in ("stand-alone", "format")
+            for width in ("wide", "abbreviated")
+            for month, name in locale.months[use][width].items()
+        }
+        return sorted(names.items(), key=lambda one: -len(one[0]))
 
     def summary(self, text: str) -> str:
         """A change's summary is stored once for all readers, with ISO dates and decimal points."""
         return _IN_A_SUMMARY.sub(self._rewritten, text)
+
+    def message(self, text: str) -> str:
+        """An error's dates. Its amounts stay, since a page may have written them in the locale already."""
+        return _IN_A_SUMMARY.sub(lambda found: found["amount"] or self._rewritten(found), text)
 
     def _rewritten(self, found: re.Match[str]) -> str:
         if found["amount"]:
@@ -89,4 +159,16 @@ def preferred_locale(accept_language: str) -> PageLocale:
 
 @lru_cache(maxsize=4096)  # A register shows few days, many times each.
 def _medium_date(year: int, month: int, day: int, locale: Locale) -> str:
-    return format_date(dt.date(year, month, day), "medium", locale)
+    return _kept_together(format_date(dt.date(year, month, day), "medium", locale))
+
+
+def _kept_together(text: str) -> str:
+    """In a left-to-right page, a right-to-left word or mark would pull the numbers around it out of order."""
+    text = text.replace("\N{RIGHT-TO-LEFT MARK}", "")
+    if any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in text):
+        return f"\N{RIGHT-TO-LEFT ISOLATE}{text}\N{POP DIRECTIONAL ISOLATE}"
+    return text
+
+
+def _filled(pattern: str, date: dt.date) -> str:
+    return pattern.replace("YYYY", f"{date.year:04}").replace("MM", f"{date.month:02}").replace("DD", f"{date.day:02}")

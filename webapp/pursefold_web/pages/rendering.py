@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections.abc import Iterable
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
@@ -11,6 +12,8 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from pursefold.domain.access import Access
+from pursefold.domain.dates import parse_day
+from pursefold.domain.errors import InvalidInput
 from pursefold.domain.months import Month, first_day
 from pursefold.domain.text import counted
 from pursefold.services.accounts import list_accounts
@@ -31,6 +34,13 @@ def money(amount: Decimal) -> str:
 
 def day(date: dt.date) -> str:
     return current_locale().day(date)
+
+
+def day_to_edit(value: dt.date | str | None) -> str:
+    """For a date field. Text that is no ISO date stays as it was typed."""
+    with suppress(InvalidInput):
+        return current_locale().day_to_edit(parse_day(str(value)))
+    return str(value or "")
 
 
 def short_day(date: dt.date) -> str:
@@ -76,7 +86,10 @@ templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-templates.globals.update(static=assets.static_url, icon=assets.icon, display_of=display_of)
+templates.globals.update(
+    static=assets.static_url, icon=assets.icon, display_of=display_of, current_locale=current_locale
+)
+templates.filters.update(day_to_edit=day_to_edit)
 templates.filters.update(
     {
         one.__name__: one

@@ -2,15 +2,17 @@
 
 import json
 from collections.abc import Callable, Coroutine
+from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from fastapi import Request, Response
+from fastapi.responses import RedirectResponse
 from fastapi.routing import APIRoute
 
-from pursefold.domain.errors import NotFound
+from pursefold.domain.errors import InvalidInput, NotFound
 from pursefold_web.pages.display import display_of
 from pursefold_web.pages.locales import INTERNATIONAL_ENGLISH, PageLocale
 
@@ -19,6 +21,7 @@ TOAST_COOKIE = "pursefold_toast"
 _TOAST_SECONDS = 30
 # Escaped, a character takes up to 12 of a cookie's 4,096 bytes.
 _TOAST_CHARACTERS = 200
+_DATES_IN_ADDRESSES = ("start_date", "end_date", "as_of", "since")
 
 
 @dataclass
@@ -38,6 +41,9 @@ class PageRoute(APIRoute):
             if "\0" in request.scope["path"]:
                 raise NotFound("No page has a NUL character in its address.")
             visit = _Visit(display_of(request).locale)
+            asked = request.query_params.multi_items() if request.method == "GET" else []
+            if (query := [(name, _in_address(visit.locale, name, text)) for name, text in asked]) != asked:
+                return RedirectResponse(f"{quote(request.scope['path'])}?{urlencode(query)}", 303)
             token = _visit.set(visit)
             try:
                 response = await handle(request)
@@ -49,6 +55,14 @@ class PageRoute(APIRoute):
             return response
 
         return handle_visit
+
+
+def _in_address(locale: PageLocale, name: str, text: str) -> str:
+    """A typed date becomes an ISO date, so that a bookmark or a shared link means the same day in every locale."""
+    with suppress(InvalidInput):
+        if name in _DATES_IN_ADDRESSES:
+            return locale.read_day(text).isoformat()
+    return text
 
 
 def current_locale() -> PageLocale:

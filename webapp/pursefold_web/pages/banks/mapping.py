@@ -14,6 +14,7 @@ from pursefold_web.pages.banks.overview import announce
 from pursefold_web.pages.forms import Form, Posted
 from pursefold_web.pages.guards import SignedIn, page_router
 from pursefold_web.pages.rendering import redirect, render_in_budget
+from pursefold_web.pages.typed_dates import optional_date
 from pursefold_web.pages.visits import say
 
 router = page_router("/budgets/{budget}/banks/{link}")
@@ -62,5 +63,5 @@ def _choice(form: Form, bank_account: str) -> Choice:
         account=None if is_new else target or None,
         new=is_new,
         off_budget=target == _NEW_OFF_BUDGET,
-        first_day=form[f"from-{bank_account}"] or None,
+        first_day=optional_date(form, f"from-{bank_account}"),
     )

@@ -16,6 +16,7 @@ from pursefold_web.pages.budget.saving import replace_value
 from pursefold_web.pages.forms import FieldRefusal, Form, Posted
 from pursefold_web.pages.guards import SignedIn, page_router
 from pursefold_web.pages.rendering import money
+from pursefold_web.pages.typed_dates import typed_date
 from pursefold_web.pages.writing import ONLY_WRITERS, WriterCurrency, back, typed_amount, write
 
 router = page_router("/budgets/{budget}/envelopes/{category}/target")
@@ -81,7 +82,8 @@ def _typed_fields(form: Form, currency: Currency) -> dict[str, Any]:
     if kind == TargetKind.BY_DATE:
         if not form["due_date"]:
             raise FieldRefusal("due_date", "Give the date by which you need it.")
-        return fields | {name: form[name] or None for name in ("due_date", "repeat_months", "pay_from")}
+        fields["due_date"] = typed_date(form, "due_date")
+        return fields | {name: form[name] or None for name in ("repeat_months", "pay_from")}
     if kind == TargetKind.MONTHLY:
         fields["cap"] = typed_amount(form, "cap", currency) or None
     return fields | {"due_date": _DAYS.get(form["day"])}

@@ -1,11 +1,11 @@
 """A rule as the rows of its editor, and back."""
 
-import datetime as dt
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
 from pursefold.domain import limits
+from pursefold.domain.months import first_day
 from pursefold.domain.rules.model import LIST_OPS
 from pursefold.services.core.context import Context
 from pursefold.services.core.models import RequestT
@@ -24,7 +24,8 @@ from pursefold_web.pages.manage.rule_words import (
     tests_of,
     values_taken,
 )
-from pursefold_web.pages.rendering import day, money, month_name
+from pursefold_web.pages.rendering import day, day_to_edit, money, month_name
+from pursefold_web.pages.visits import current_locale
 from pursefold_web.pages.writing import typed_amount
 
 
@@ -49,9 +50,9 @@ class Row:
     @property
     def shown(self) -> list[str]:
         if self.how == "inMonth":
-            return list(map(month_name, self.values))
+            return [month_name(current_locale().read_month(value)) for value in self.values]
         is_a_day = self.what == "date" and self.is_editable and self.how != "inYear"
-        return [day(dt.date.fromisoformat(value)) if is_a_day else value for value in self.values]
+        return [day(current_locale().read_day(value)) if is_a_day else value for value in self.values]
 
 
 def conditions_of(rule: RuleView) -> list[Row]:
@@ -119,7 +120,7 @@ def _condition_row(key: str, condition: ConditionView) -> Row:
     values = [] if values_taken(test) == 0 else value if isinstance(value, list) else [value]
     subject = condition.direction or condition.field
     is_editable = test in tests_of(subject) and all(map(_fits_an_input, values))
-    return Row(key, subject, test, list(map(_text, values)), stored, is_editable)
+    return Row(key, subject, test, [_text(one, subject, test) for one in values], stored, is_editable)
 
 
 def _action_row(key: str, action: ActionView) -> Row:
@@ -129,7 +130,7 @@ def _action_row(key: str, action: ActionView) -> Row:
     name = max(fitting, key=lambda name: len(DEEDS[name].fields))
     values = [action.value] if DEEDS[name].takes else []
     is_editable = all(map(_fits_an_input, values))
-    return Row(key, name, str(action.line or ""), list(map(_text, values)), stored, is_editable)
+    return Row(key, name, str(action.line or ""), [_text(one, name) for one in values], stored, is_editable)
 
 
 def _fits_an_input(value: Any) -> bool:
@@ -137,9 +138,11 @@ def _fits_an_input(value: Any) -> bool:
     return not isinstance(value, RecurrenceView) and len(str(value).splitlines()) == 1
 
 
-def _text(value: Any) -> str:
+def _text(value: Any, what: str, test: str = "") -> str:
     if isinstance(value, RecurrenceView):
-        return value.describe()
+        return current_locale().message(value.describe())
+    if what == "date":
+        return current_locale().month_to_edit(first_day(value)) if test == "inMonth" else day_to_edit(value)
     return money(value) if isinstance(value, Decimal) else str(value)
 
 
@@ -176,6 +179,10 @@ def _value(context: Context, row: Row, kind: str, count: int | None) -> Any:
     values: list[Any] = row.values
     if kind == "amount":
         values = [typed_amount(Form({row.key: text}), row.key, context.currency) for text in values]
+    elif row.how == "inMonth":
+        values = list(map(current_locale().read_month, values))
+    elif kind == "date" and row.how != "inYear":
+        values = [current_locale().read_day(text).isoformat() for text in values]
     elif kind == "percent":
         values = [text.replace(",", ".").strip(" %") for text in values]
     return values[0] if count == 1 else values

@@ -29,6 +29,7 @@ from pursefold_web.pages.manage.choices import all_groups, payee_names
 from pursefold_web.pages.manage.editing import filled, go_to, reading_to_edit, require_unchanged, takes_the_lock
 from pursefold_web.pages.manage.rule_form import Row, actions_of, conditions_of, edit_in, rule_in
 from pursefold_web.pages.rendering import render, render_in_budget
+from pursefold_web.pages.typed_dates import optional_date
 from pursefold_web.pages.visits import say
 from pursefold_web.pages.writing import back, saving
 
@@ -140,7 +141,7 @@ def _values(rule: RuleView) -> dict[str, Any]:
 
 
 def _scope(form: Form) -> dict[str, Any]:
-    filters = {name: form[name] or None for name in ("account", "start_date")}
+    filters = {"account": form["account"] or None, "start_date": optional_date(form, "start_date")}
     return filters | {"rule_id": form["rule"] or None, "overwrite": "overwrite" in form}
 
 

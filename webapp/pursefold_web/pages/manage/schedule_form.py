@@ -11,6 +11,7 @@ from pursefold.services.recurrences import PatternView, RecurrenceFields, patter
 from pursefold.services.schedules.views import ScheduleView
 from pursefold_web.pages.forms import FieldRefusal, Form, blaming
 from pursefold_web.pages.rendering import money
+from pursefold_web.pages.typed_dates import optional_date, typed_date
 from pursefold_web.pages.writing import typed_amount, typed_notes
 
 # As a calendar's rule has it: 15 for a day of the month, -1 for the last, 2FR for the second Friday.
@@ -81,13 +82,15 @@ def _recurrence(context: Context, form: Form) -> RecurrenceFields:
     """The form hides the fields that its frequency has no use for, but sends them all the same."""
     fields: dict[str, Any] = {}
     if form["frequency"] != "once":
-        fields = {name: form[name] for name in ("interval", "weekend", "until", "count") if form[name]}
+        fields = {name: form[name] for name in ("interval", "weekend", "count") if form[name]}
+        if until := optional_date(form, "until"):
+            fields["until"] = until
     if fields.keys() >= {"until", "count"}:
         raise FieldRefusal("count", "End it either on a date or after so many times.")
     if form["frequency"] == "monthly":
         found = filter(None, map(_PATTERN.fullmatch, form.all("pattern")))
         fields["patterns"] = [{"nth": pattern[1], "weekday": pattern[2]} for pattern in found]
-    recurrence = form.parse(RecurrenceFields, "start", "frequency", **fields)
+    recurrence = form.parse(RecurrenceFields, "frequency", start=typed_date(form, "start"), **fields)
     with blaming("start"):
         recurrence_from(context, recurrence)
     return recurrence

@@ -41,6 +41,7 @@ from pursefold_web.pages.manage.choices import all_groups, payee_names
 from pursefold_web.pages.manage.editing import filled, go_to, reading_to_edit, require_unchanged, takes_the_lock
 from pursefold_web.pages.manage.schedule_form import fields_from, pattern_options, values_of
 from pursefold_web.pages.rendering import money, render_in_budget
+from pursefold_web.pages.typed_dates import optional_date
 from pursefold_web.pages.writing import back, saving, typed_amount
 
 router = page_router("/budgets/{budget}/schedules")
@@ -132,7 +133,7 @@ def post(request: Request, caller: SignedIn, form: Posted, budget: str, schedule
             Posting,
             schedule=one.id,
             due_date=due,
-            date=form["date"] or min(due, change.today),
+            date=optional_date(form, "date") or min(due, change.today),
             amount=size if one.amount > 0 else -size,
             allow_duplicate="allow_duplicate" in form,
         )

@@ -23,11 +23,13 @@ from pursefold.services.transactions.register import (
 from pursefold.services.transactions.saved_filters import list_saved_filters
 from pursefold.services.transactions.search import OneTransaction, TransactionQuery, get_transaction
 from pursefold.services.transactions.views import TransactionView
+from pursefold_web.pages.forms import Form
 from pursefold_web.pages.guards import SignedIn, page_router
 from pursefold_web.pages.register.addresses import PAGE_SIZES, Address, filter_labels
 from pursefold_web.pages.register.choices import category_labels
 from pursefold_web.pages.register.reconciling import reconciliation_of
 from pursefold_web.pages.rendering import redirect, render_in_budget
+from pursefold_web.pages.typed_dates import typed_range
 
 router = page_router("/budgets/{budget}")
 
@@ -85,16 +87,17 @@ def _register(request: Request, context: Context, account: AccountView | None) -
 def _rows(context: Context, address: Address, query: dict[str, str], size: int) -> dict[str, Any]:
     """A filter that cannot be used is named on the page, where it can be changed."""
     page: RegisterPage | None = None
-    labels, fault = dict(address.filters), None
+    labels, form = dict(address.filters), Form(address.filters)
     try:
+        typed_range(form)
         labels = filter_labels(context, parse_request(RegisterFilter, address.filters))
         paging = {"limit": size, "cursor": address.place.get("cursor")}
         page = get_register.within(context, parse_request(TransactionQuery, {**query, **paging}))
     except NotFound:
         pass  # Nothing has that name, so no row does.
     except InvalidInput as refusal:
-        fault = str(refusal)
-    return {"page": page, "labels": labels, "fault": fault}
+        form.refused(refusal)
+    return {"page": page, "labels": labels, "filter_form": form, "fault": " ".join(form.errors.values())}
 
 
 def _transaction(context: Context, reference: str) -> TransactionView | None:

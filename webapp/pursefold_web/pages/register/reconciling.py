@@ -17,8 +17,9 @@ from pursefold.services.upkeep.settling import Statement, lock_reconciliation
 from pursefold_web.pages.forms import FieldRefusal, Form, Posted, blaming
 from pursefold_web.pages.guards import SignedIn, page_router
 from pursefold_web.pages.register.addresses import Address
-from pursefold_web.pages.register.typed_rows import Fields, typed_date
+from pursefold_web.pages.register.typed_rows import Fields
 from pursefold_web.pages.rendering import day, money, redirect
+from pursefold_web.pages.typed_dates import typed_date
 from pursefold_web.pages.visits import say
 from pursefold_web.pages.writing import WriterCurrency, typed_amount, write
 

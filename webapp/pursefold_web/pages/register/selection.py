@@ -18,7 +18,8 @@ from pursefold.services.upkeep.reviewing import Acceptance, accept_transactions
 from pursefold_web.pages.forms import FieldRefusal, Form, Posted, blaming
 from pursefold_web.pages.guards import SignedIn, page_router
 from pursefold_web.pages.register.entry import offering_unlock
-from pursefold_web.pages.register.typed_rows import typed_date, typed_tags
+from pursefold_web.pages.register.typed_rows import typed_tags
+from pursefold_web.pages.typed_dates import typed_date
 from pursefold_web.pages.visits import say
 from pursefold_web.pages.writing import ONLY_WRITERS, back, write
 

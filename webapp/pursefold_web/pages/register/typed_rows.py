@@ -8,11 +8,11 @@ import re
 from decimal import Decimal
 from typing import Any
 
-from pursefold.domain.dates import parse_day
 from pursefold.domain.ids import looks_like_id
 from pursefold.domain.money import Currency
-from pursefold_web.pages.forms import FieldRefusal, Form, blaming
+from pursefold_web.pages.forms import FieldRefusal, Form
 from pursefold_web.pages.rendering import money
+from pursefold_web.pages.typed_dates import typed_date
 from pursefold_web.pages.writing import typed_amount
 
 Fields = dict[str, Any]
@@ -45,11 +45,6 @@ def altered_row(form: Form, currency: Currency) -> Fields:
     if in_lines or keys != form.all("was_line") or _altered(form, "out", "in"):
         fields |= _amounts(form, currency)
     return fields
-
-
-def typed_date(form: Form, field: str = "date") -> str:
-    with blaming(field):
-        return parse_day(form[field]).isoformat()
 
 
 def typed_tags(text: str) -> list[str]:

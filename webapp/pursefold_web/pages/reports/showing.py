@@ -18,6 +18,7 @@ from pursefold_web.pages.forms import Form
 from pursefold_web.pages.guards import page_router
 from pursefold_web.pages.rendering import render_in_budget
 from pursefold_web.pages.reports.parts import Report
+from pursefold_web.pages.typed_dates import typed_range
 
 THIS_MONTH, LAST_12_MONTHS = "This month", "Last 12 months"
 
@@ -57,6 +58,7 @@ def show(
         has_dates = any(field in asked for field in _DATES)
         form = Form(asked if has_dates or not default_range else ranges[default_range] | asked)
         try:
+            typed_range(form)
             report = build(context, form)
         except (InvalidInput, NotFound) as refusal:
             if table:
