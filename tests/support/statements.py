@@ -43,9 +43,14 @@ def type_in_three(home):
         home.add(amount, "Fun", date="2026-03-20", payee=payee)
 
 
+def table(text):
+    """A slash between spaces stands for a line break, and D1 to D3 for three days."""
+    return text.replace(" / ", "\n").replace("D1", "2026-03-14").replace("D2", "2026-03-15").replace("D3", "2026-03-16")
+
+
 def read(content, currency="USD", **choices):
-    statement = Statement(Currency.from_code(currency), Choices(**choices))
-    open_document(content, Region.of(currency)).read_into(statement)
+    statement = Statement(Currency.from_code(currency), Choices(region=Region.of(currency), **choices))
+    open_document(content, statement.choices.region).read_into(statement)
     return statement
 
 

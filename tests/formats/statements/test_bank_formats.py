@@ -76,14 +76,48 @@ def test_ofx_text_keeps_its_marks_and_a_pending_row_is_not_booked():
     assert ([row.payee for row in booked(statement)[:2]], len(statement.skipped)) == (["<B> & B", "Tom&notes"], 1)
 
 
-def test_ofx_warns_of_a_row_taken_for_a_balance_and_of_debits_that_bring_money_in():
-    text = as_ofx(ROWS).replace("Bakery", "Previous balance").replace("<NAME>Salary", "<TRNTYPE>DEBIT<NAME>Shop")
-    statement = read(text)
-    assert [entry.amount for entry in statement.entries] == [210000, -123456]
-    assert ("taken for a balance" in statement.warnings[0], "calls rows debits" in statement.warnings[1]) == (
-        True,
-        True,
+def test_ofx_leaves_out_a_balance_but_not_a_payee_named_balance():
+    statement = read(as_ofx(ROWS).replace("Bakery", "Balance").replace("Salary", "Previous balance"))
+    assert [entry.amount for entry in statement.entries] == [-1250, -123456]
+    assert "taken for a balance" in statement.warnings[0]
+
+
+def typed_ofx(typed):
+    """From pairs such as DEBIT:5, of a type and an amount."""
+    rows = (
+        f"<STMTTRN><TRNTYPE>{kind}<DTPOSTED>20260314<TRNAMT>{amount}<NAME>Shop</STMTTRN>\n"
+        for kind, amount in (pair.split(":") for pair in typed.split())
     )
+    return f"<OFX><STMTRS><BANKTRANLIST>{''.join(rows)}</BANKTRANLIST></STMTRS></OFX>"
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("DEBIT:1 DEBIT:2 CREDIT:3", [-100, -200, 300]),
+        ("POS:1 CHECK:2 FEE:3 PAYMENT:4 DIRECTDEP:5 INT:6", [-100, -200, -300, -400, 500, 600]),
+        ("DEBIT:1 DEBIT:2 CREDIT:-3 OTHER:4", [-100, -200, 300, -400]),
+        ("DEBIT:-1 DEBIT:-2 DEBIT:3", [-100, -200, 300]),
+        ("CREDIT:-1 CREDIT:2", [-100, 200]),
+        ("CREDIT:1 XFER:2", [100, 200]),
+    ],
+)
+def test_ofx_types_settle_the_signs(typed, expected):
+    assert amounts(typed_ofx(typed)) == expected
+
+
+def test_ofx_signs_that_the_types_leave_open_are_not_guessed():
+    with pytest.raises(InvalidInput, match="Line 2: neither a sign nor its type"):
+        read(typed_ofx("DEBIT:1 XFER:2"))
+    with pytest.raises(Ambiguous, match="Set signs"):
+        read(typed_ofx("DEBIT:1 DEBIT:2 DEBIT:-3"))
+
+
+def test_qif_of_a_card_with_purchases_as_plus_is_asked_about():
+    text = "!Type:CCard\nD3/14/2026\nT9.00\nPShop\n^\nD3/15/2026\nT-9.00\nPPayment\n^\n"
+    with pytest.raises(Ambiguous, match="Set signs"):
+        read(text)
+    assert amounts(text.replace("T9", "T-8").replace("T-9", "T9")) == [-800, 900]
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Tables as banks lay them out. A slash between spaces stands for a line break."""
+"""Tables as banks lay them out."""
 
 from datetime import date
 
@@ -8,11 +8,7 @@ from pursefold.domain.errors import InvalidInput
 from pursefold.formats.ambiguity import Ambiguous
 from pursefold.formats.statements.model import ColumnRole, Signs
 from pursefold.formats.tables.dates import DateOrder
-from tests.support.statements import amounts, as_xlsx, read
-
-
-def table(text):
-    return text.replace(" / ", "\n").replace("D1", "2026-03-14").replace("D2", "2026-03-15").replace("D3", "2026-03-16")
+from tests.support.statements import amounts, as_xlsx, read, table
 
 
 @pytest.mark.parametrize(
@@ -130,12 +126,9 @@ def test_a_row_that_does_not_fit_is_refused_by_its_line(text, line):
         ("Date,Text,Amount / D1,A,-1.00 / D2,B,", "want of an amount: line 3"),
         ("Date,Text,Amount / D1,A,-1.00 / ,Balance transfer,-5.00 / D2,B,-2.00", "middle of the table: line 3"),
         ("Date,Text,Amount / D1,A,1.00 / D2,B,2.00 / D3,C,-1.00", "reverse the signs"),
-        ("Date,Text,Amount,Fee / D1,A,-1.00,0.50", '"fee=4"'),
-        ("Date,Text,Amount / D1,A,-1.00 €", 'in "EUR"'),
         ("Date,Text,Amount / D1,Balance when we began,9.00 / D2,A,-2.00", "If it is a balance"),
         ("Date,Text,Amount,Balance / D3,A,-1.00, / D2,B,-2.00,7.00 / D1,C,-3.00,9.00", "not be booked: line 2"),
         ("Date,Amount,Principal,Balance / D1,-5.00,-4.00,96.00 / D2,-5.00,-4.50,91.50", 'under "Principal", since'),
-        ("Date,Text,Amount,Currency / D1,A,-1.00,EUR", 'in "EUR"'),
     ],
 )
 def test_what_looks_wrong_is_warned_of(text, warning):

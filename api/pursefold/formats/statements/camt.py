@@ -53,6 +53,7 @@ def read_camt(text: str, statement: Statement) -> None:
         return
     amount_of = amounts_with(statement.choices.decimal_mark or DecimalMark.POINT, statement.currency)
     for report in statement.choose_account(by_account):
+        statement.expect_currency(_first(report.entries[0][1], "Ccy") or _first(report.about, "Acct/Ccy"))
         read_before = len(statement.entries)
         for line, fields in report.entries:
             try:
@@ -72,7 +73,8 @@ def _read_entry(statement: Statement, line: int, fields: Fields, amount_of: Amou
         return
     if status not in ("BOOK", ""):
         raise BadValue(f"its status {shown(status)} is not known")
-    statement.expect_currency(_first(fields, "Ccy"))
+    if statement.is_foreign(currency := _first(fields, "Ccy")):
+        raise statement.other_currency(currency)
     amount = _amount(fields, amount_of)
     day = _day(_first(fields, "BookgDt/Dt", "BookgDt/DtTm", "ValDt/Dt", "ValDt/DtTm"))
     # A reversal keeps the parties of the payment that it takes back.
@@ -88,7 +90,7 @@ def _read_entry(statement: Statement, line: int, fields: Fields, amount_of: Amou
 
 def _check_balances(statement: Statement, report: _Report, entries: list[Entry], amount_of: AmountReader) -> None:
     by_code = {_first(fields, "Tp/CdOrPrtry/Cd", "Tp/Cd"): fields for fields in report.balances}
-    if closing := by_code.get("CLBD"):
+    if closing := by_code.get("CLBD") or by_code.get("ITBD"):
         if opening := by_code.get("OPBD") or by_code.get("PRCD"):
             statement.check_total(_amount(opening, amount_of), entries, _amount(closing, amount_of))
         balance = Balance(_day(_first(closing, "Dt/Dt", "Dt/DtTm")), _amount(closing, amount_of))

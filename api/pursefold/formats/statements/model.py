@@ -11,7 +11,9 @@ from pursefold.domain.errors import InvalidInput, TooLarge
 from pursefold.domain.money import Currency
 from pursefold.domain.text import name_key, quoted
 from pursefold.formats.ambiguity import Ambiguous
+from pursefold.formats.regions import Region
 from pursefold.formats.tables.amounts import DecimalMark
+from pursefold.formats.tables.currencies import named_by, sure_code
 from pursefold.formats.tables.dates import DateOrder
 
 T = TypeVar("T")
@@ -42,6 +44,13 @@ class Signs(StrEnum):
     REVERSED = "reversed"
 
 
+class Fees(StrEnum):
+    """How a column of fees stands to the amounts."""
+
+    INCLUDED = "included"
+    ON_TOP = "on_top"
+
+
 @dataclass(frozen=True)
 class Choices:
     """What is not given here is found from the file."""
@@ -56,6 +65,12 @@ class Choices:
     usual_date_order: DateOrder | None = None
     usual_decimal_mark: DecimalMark | None = None
     usual_part: str | None = None
+    usual_signs: Signs | None = None
+    usual_fees: Fees | None = None
+    # From the budget and the account.
+    region: Region = field(default_factory=Region)
+    today: dt.date | None = None
+    history: frozenset[tuple[dt.date, int]] = frozenset()  # the dates and amounts that the account already has
 
 
 class Entry(NamedTuple):
@@ -81,7 +96,7 @@ class Balance(NamedTuple):
 class Statement:
     """A reader fills it in as it goes, so that after a refusal it still tells what had been found."""
 
-    currency: Currency  # the budget's
+    currency: Currency  # the account's
     choices: Choices
     entries: list[Entry] = field(default_factory=list)
     skipped: list[Remark] = field(default_factory=list)
@@ -93,6 +108,9 @@ class Statement:
     # None where the file reads the same either way.
     date_order: DateOrder | None = None
     decimal_mark: DecimalMark | None = None
+    # None where nothing bears on it, and where a person chose.
+    signs: Signs | None = None
+    fees: Fees | None = None
     headers: Sequence[str] = ()
     first_cells: Sequence[str] = ()
     columns: dict[ColumnRole, int] = field(default_factory=dict)
@@ -111,9 +129,20 @@ class Statement:
         self.skipped += [Remark(entry.line, "Left out on request") for entry in self.entries if entry.line in lines]
         self.entries = [entry for entry in self.entries if entry.line not in lines]
 
-    def expect_currency(self, code: str | None) -> None:
-        if code and code.upper() != self.currency.code:
-            self.warn(f"The file is in {shown(code)}, but the budget in {self.currency.code}. Nothing is converted.")
+    def is_foreign(self, sign: str) -> bool:
+        """Whether a currency's code, sign or name cannot mean the account's."""
+        codes = named_by(sign) if sign else frozenset()
+        return bool(codes) and self.currency.code not in codes
+
+    def expect_currency(self, sign: str | None) -> None:
+        if sign and self.is_foreign(sign):
+            raise InvalidInput(
+                f"The file is in {currency_name(sign)}, but the account is in {self.currency.code}. "
+                "Import it into an account of its own currency."
+            )
+
+    def other_currency(self, sign: str) -> "BadValue":
+        return BadValue(f"its amount is in {currency_name(sign)}, but the account is in {self.currency.code}")
 
     def check_total(self, opening: int, entries: Sequence[Entry], closing: int) -> None:
         self.balances_checked = True
@@ -174,6 +203,10 @@ def cut_off(missing: str) -> InvalidInput:
 
 def shown(text: str) -> str:
     return quoted(text if len(text) <= _MOST_QUOTED else text[: _MOST_QUOTED - 1] + "…")
+
+
+def currency_name(sign: str) -> str:
+    return sure_code(sign) or shown(sign)
 
 
 def listed(texts: Sequence[str]) -> str:

@@ -63,6 +63,7 @@ def read_mt940(text: str, statement: Statement) -> None:
     if not by_account:
         return
     for page in statement.choose_account(by_account):
+        statement.expect_currency(page.about.get("34", "")[:3])  # MT942 has no balances, but a limit with its currency.
         read_before = len(statement.entries)
         for line, head, details in page.entries:
             if _EXPECTED.match(head[0]):

@@ -4,9 +4,10 @@ import datetime as dt
 import html
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 
 from pursefold.domain.errors import InvalidInput
 from pursefold.formats.statements import vocabulary
@@ -15,12 +16,14 @@ from pursefold.formats.statements.model import (
     Balance,
     Entry,
     Remark,
+    Signs,
     Statement,
     cut_off,
     require_room,
     shown,
 )
-from pursefold.formats.statements.values import AmountReader, amount_reader, amounts_with
+from pursefold.formats.statements.signs import signs_question
+from pursefold.formats.statements.values import AmountReader, amount_reader, amounts_with, if_readable
 from pursefold.formats.tables.amounts import DecimalMark
 from pursefold.formats.tables.dates import DateOrder, read_date
 
@@ -32,6 +35,8 @@ _DAY = re.compile(r"\d{8}|\d{4}-\d\d-\d\d")
 _ERROR = re.compile(r"<SEVERITY>ERROR\s*(?:</SEVERITY>\s*)?<MESSAGE>([^<]*)")
 _STATEMENTS = ("STMTRS", "CCSTMTRS", "INVSTMTRS")
 _BOOKED, _PENDING = "STMTTRN", "STMTTRNP"
+_DEBITS = ("DEBIT", "DIRECTDEBIT", "CHECK", "FEE", "SRVCHG", "CASH", "REPEATPMT", "POS", "ATM")
+_CREDITS = ("CREDIT", "DEP", "DIRECTDEP", "DIV")
 
 Fields = dict[str, str]
 
@@ -56,47 +61,99 @@ def read_ofx(text: str, statement: Statement) -> None:
         return
     accounts = statement.choose_account(by_number)
     rows, about = [row for account in accounts for row in account.rows], accounts[-1].about
-    statement.expect_currency(about.get("CURDEF"))
+    named = {fields.get("CURSYM") if "CURRENCY" in fields else None for _, fields in rows}
+    statement.expect_currency(about.get("CURDEF") or (named.pop() if len(named) == 1 else None))
     amount_of = _amounts(statement, [fields.get("TRNAMT", "") for _, fields in rows], about.get("BALAMT", ""))
+    is_card = "CCSTMTRS" in about
+    directions = _directions(statement, [fields for _, fields in rows if _PENDING not in fields], amount_of, is_card)
     for line, fields in rows:
         try:
-            _read_row(statement, line, fields, amount_of)
+            _read_row(statement, line, fields, amount_of, directions)
         except BadValue as fault:
             statement.cannot_read(line, str(fault))
-    _warn_of_oddities(statement, about, [fields for _, fields in rows])
+    if "INVTRAN" in about:
+        statement.warn("The file's trades in securities were left out. Only its cash rows are read.")
     for account in accounts:
         with suppress(BadValue):
             statement.cover(_day(account.about.get("DTSTART", "")), _day(account.about.get("DTEND", "")))
-    with suppress(BadValue):  # Many banks leave the balance empty.
-        statement.closing = Balance(_day(about.get("DTASOF", "")), amount_of(about.get("BALAMT", "")))
+    # Many banks leave the balance empty, or fill it and its date with zeros.
+    balance = if_readable(amount_of, about.get("BALAMT", ""))
+    day = max((entry.date for entry in statement.entries), default=None) if balance else None
+    with suppress(BadValue):
+        day = _day(about.get("DTASOF", ""))
+    if day and balance is not None:
+        statement.closing = Balance(day, balance)
 
 
-def _read_row(statement: Statement, line: int, fields: Fields, amount_of: AmountReader) -> None:
+def _read_row(
+    statement: Statement, line: int, fields: Fields, amount_of: AmountReader, directions: Mapping[str, int] | None
+) -> None:
     name, memo = fields.get("NAME"), fields.get("MEMO")
     if _PENDING in fields:
         statement.skipped.append(Remark(line, "Not booked yet"))
-    elif vocabulary.summary_kind(name or memo or ""):
+    elif _is_balance(fields, amount_of):
         statement.skipped.append(Remark(line, "A balance, not a transaction"))
         if re.search("[1-9]", fields.get("TRNAMT", "")):
             statement.warn(f"Line {line}, {shown(name or memo or '')}, was taken for a balance and left out.")
     elif "CORRECTFITID" in fields and fields.get("CORRECTACTION", "").upper() == "DELETE":
         statement.skipped.append(Remark(line, "It withdraws an earlier row"))
         statement.warn(f"Line {line} withdraws the row with the id {shown(fields['CORRECTFITID'])}. Delete that one.")
+    elif "CURRENCY" in fields and statement.is_foreign(fields.get("CURSYM", "")) and not _is_at_par(fields):
+        raise statement.other_currency(fields["CURSYM"])
     else:
         day, amount = _day(fields.get("DTPOSTED") or fields.get("DTUSER", "")), amount_of(fields.get("TRNAMT", ""))
+        if directions and amount:
+            if _type(fields) not in directions:
+                raise BadValue("neither a sign nor its type tells whether its money came or went")
+            amount *= directions[_type(fields)]
         notes = memo if name and memo != name else None
         statement.entries.append(Entry(line, day, amount, name or memo, notes, fields.get("FITID")))
 
 
-def _warn_of_oddities(statement: Statement, about: Fields, rows: list[Fields]) -> None:
-    debits = [fields.get("TRNAMT", "") for fields in rows if fields.get("TRNTYPE", "").upper() == "DEBIT"]
-    if debits and not statement.choices.signs and not any("-" in amount for amount in debits):
-        statement.warn("The file calls rows debits, but gives none a minus sign. They were read as money in.")
-    for fields in rows:
-        if "CURRENCY" in fields and not re.fullmatch(r"1([.,]0*)?", fields.get("CURRATE", "1")):
-            statement.expect_currency(fields.get("CURSYM"))
-    if "INVTRAN" in about:
-        statement.warn("The file's trades in securities were left out. Only its cash rows are read.")
+def _is_balance(fields: Fields, amount_of: AmountReader) -> bool:
+    text = fields.get("NAME") or fields.get("MEMO") or ""
+    is_payee = vocabulary.may_be_a_payee(text) and if_readable(amount_of, fields.get("TRNAMT", ""))
+    return vocabulary.summary_kind(text) is not None and not is_payee
+
+
+def _is_at_par(fields: Fields) -> bool:
+    return re.fullmatch(r"1([.,]0*)?", fields.get("CURRATE", "")) is not None
+
+
+def _directions(
+    statement: Statement, rows: list[Fields], amount_of: AmountReader, is_card: bool
+) -> dict[str, int] | None:
+    """The direction of each type, for a file that writes no signs. A file whose signs are reversed is marked so."""
+    if statement.choices.signs:
+        return None
+    amounts = [(_type(fields), if_readable(amount_of, fields.get("TRNAMT", "")) or 0) for fields in rows]
+    by_type = dict.fromkeys(_DEBITS, -1) | dict.fromkeys(_CREDITS, 1)
+    # Whether each amount has the sign of its type.
+    debits, credits = (
+        [amount * side > 0 for kind, amount in amounts if amount and by_type.get(kind) == side] for side in (-1, 1)
+    )
+    usual = statement.choices.usual_signs
+    if not any(amount < 0 for _, amount in amounts):
+        is_refund = partial(vocabulary.mentions, "refund")
+        debit_types = _DEBITS if is_card else (*_DEBITS, "PAYMENT")
+        spent = [
+            one for one in rows if _type(one) in debit_types and not is_refund(f"{one.get('NAME')} {one.get('MEMO')}")
+        ]
+        statement.signs = usual
+        return by_type | {"PAYMENT": 1 if is_card else -1, "INT": -1 if is_card else 1} if spent and not usual else None
+    if 2 * sum(debits) >= len(debits):
+        statement.signs = Signs.AS_WRITTEN if debits else usual
+    elif credits and not any(credits):
+        statement.signs = Signs.REVERSED
+    elif not (any(credits) or usual):
+        raise signs_question("most of what the file calls debits has no minus")
+    else:
+        statement.signs = usual
+    return None
+
+
+def _type(fields: Fields) -> str:
+    return fields.get("TRNTYPE", "").upper()
 
 
 def _amounts(statement: Statement, cells: list[str], balance: str) -> AmountReader:
@@ -126,7 +183,7 @@ def _accounts(text: str) -> list[_Account]:
         elif tag in (*_STATEMENTS, "BANKTRANLIST", "OFX"):
             row, is_whole = None, closes
             if tag in _STATEMENTS and not closes:
-                accounts.append(_Account())
+                accounts.append(_Account({tag: ""}))
         elif tag == "TRNAMT" and not closes and (row is None or tag in row):
             raise InvalidInput(f"Line {line} has an amount outside any transaction. The file is damaged.")
         elif not closes and (value or tag in ("CURRENCY", "INVTRAN")):

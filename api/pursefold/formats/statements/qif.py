@@ -7,7 +7,8 @@ from collections.abc import Iterator
 
 from pursefold.domain.errors import InvalidInput
 from pursefold.formats.statements.model import BadValue, Entry, Statement, require_room
-from pursefold.formats.statements.values import amount_reader, date_reader
+from pursefold.formats.statements.signs import settle_signs
+from pursefold.formats.statements.values import amount_reader, date_reader, if_readable
 
 _ACCOUNT, _INVESTMENTS = "!account", "!type:invst"
 _LISTS = ("cat", "class", "memorized", "security", "prices", "tag", "budget", "invitem", "template", "payee")
@@ -40,8 +41,9 @@ def read_qif(text: str, statement: Statement) -> None:
         return
     rows = statement.choose_account(accounts)
     everyones = [fields for records in accounts.values() for _, fields in records]
-    date_of = date_reader(statement, (_date(fields) for _, fields in rows), map(_date, everyones))
     amount_of = amount_reader(statement, [_amount(fields) for _, fields in rows], map(_amount, everyones))
+    dated = [(_date(fields), if_readable(amount_of, _amount(fields))) for _, fields in rows]
+    date_of = date_reader(statement, dated, map(_date, everyones))
     for line, fields in rows:
         payee, memo = fields.get("P"), fields.get("M")
         try:
@@ -49,6 +51,9 @@ def read_qif(text: str, statement: Statement) -> None:
             statement.entries.append(Entry(line, day, amount, payee or memo, memo if payee and memo != payee else None))
         except BadValue as fault:
             statement.cannot_read(line, str(fault))
+    is_card = any(kind == "ccard" and records is rows for (_, kind), records in accounts.items())
+    if is_card and not statement.unreadable:
+        settle_signs(statement, statement.entries, is_card=True)
 
 
 def _date(fields: Fields) -> str:

@@ -42,7 +42,7 @@ class Document:
             raise Unreadable(sorted(statement.unreadable))
         statement.leave_out_as_asked()
         statement.skipped.sort(key=attrgetter("line"))
-        if statement.choices.signs is Signs.REVERSED:
+        if (statement.choices.signs or statement.signs) is Signs.REVERSED:
             statement.entries = [entry._replace(amount=-entry.amount) for entry in statement.entries]
             statement.closing = statement.closing and statement.closing._replace(amount=-statement.closing.amount)
         if not statement.entries:

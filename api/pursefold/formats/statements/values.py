@@ -1,25 +1,26 @@
 """Deciding a file's date order and decimal mark, and reading its values by them."""
 
 import datetime as dt
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from decimal import Decimal
 from functools import cache, lru_cache
 
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.money import Currency
 from pursefold.formats.ambiguity import Ambiguous
+from pursefold.formats.statements.date_order import Dated, settle_date_order
 from pursefold.formats.statements.model import BadValue, Statement, shown
-from pursefold.formats.tables.amounts import DecimalMark, decimal_marks, is_amount, read_amount
-from pursefold.formats.tables.dates import DateOrder, date_orders, is_date, read_date
+from pursefold.formats.tables.amounts import DecimalMark, currency_signs, decimal_marks, is_amount, read_amount
+from pursefold.formats.tables.dates import DateOrder, is_date, read_date
 
 DateReader = Callable[[str], dt.date]
 AmountReader = Callable[[str], int]
 
 
-def date_reader(statement: Statement, cells: Iterable[str], hints: Iterable[str] = ()) -> DateReader:
-    """`hints` are the file's other dates, which count only if `cells` leave the order open."""
-    texts = list(dict.fromkeys(cells))
-    order = statement.choices.date_order or _date_order(statement, texts, hints)
+def date_reader(statement: Statement, dated: Sequence[Dated], hints: Iterable[str] = ()) -> DateReader:
+    """Call after `amount_reader`, since the decimal mark bears on the order."""
+    texts = list(dict.fromkeys(text for text, _ in dated))
+    order = statement.choices.date_order or settle_date_order(statement, dated, hints)
     if statement.choices.date_order or any(_order_matters(text, order) for text in texts[:1_000]):
         statement.date_order = order
 
@@ -36,10 +37,22 @@ def date_reader(statement: Statement, cells: Iterable[str], hints: Iterable[str]
 
 
 def amount_reader(statement: Statement, cells: Collection[str], hints: Iterable[str] = ()) -> AmountReader:
+    """Refuses the file if its amounts are all in other currencies, and otherwise each amount that is."""
+    foreign = set(filter(statement.is_foreign, currency_signs(cells)))
+    named = [currency_signs([cell]) & foreign for cell in set(cells) if is_amount(cell)] if foreign else []
+    if named and all(named):
+        statement.expect_currency(min(map(min, named)))
     mark = statement.choices.decimal_mark or _decimal_mark(statement, cells, hints)
     if statement.choices.decimal_mark or any(_mark_matters(cell) for cell in cells):
         statement.decimal_mark = mark
-    return amounts_with(mark, statement.currency)
+    read = amounts_with(mark, statement.currency)
+
+    def read_if_not_foreign(text: str) -> int:
+        if is_amount(text) and (signs := currency_signs([text]) & foreign):
+            raise statement.other_currency(min(signs))
+        return read(text)
+
+    return read_if_not_foreign if foreign else read
 
 
 def amounts_with(mark: DecimalMark, currency: Currency) -> AmountReader:
@@ -67,22 +80,6 @@ def if_readable(read: AmountReader, text: str) -> int | None:
         return read(text) if text else None
     except BadValue:
         return None
-
-
-def _date_order(statement: Statement, texts: list[str], hints: Iterable[str]) -> DateOrder:
-    orders, usual = date_orders(texts), statement.choices.usual_date_order
-    if usual and (usual in orders or all(read_date(text, usual) for text in texts)):
-        shown_by_others = date_orders([*texts, *hints]) if len(orders) > 1 else [usual]
-        return shown_by_others[0] if len(shown_by_others) == 1 and shown_by_others[0] in orders else usual
-    if len(orders) == 1 or not all(read_date(text, orders[0]) for text in texts if is_date(text)):
-        return orders[0]  # A file that mixes two orders is refused by the lines that do not fit.
-    orders = [order for order in date_orders([*texts, *hints]) if order in orders] or orders
-    if len(orders) == 1:
-        return orders[0]
-    example = next(text for text in texts if read_date(text, orders[0]) != read_date(text, orders[1]))
-    readings = " or ".join(str(read_date(example, order)) for order in orders)
-    cause = f"The dates are ambiguous: {shown(example)} could be {readings}, and no date in the file settles it."
-    raise Ambiguous(cause, "date_order", orders)
 
 
 def _decimal_mark(statement: Statement, cells: Collection[str], hints: Iterable[str]) -> DecimalMark:

@@ -14,6 +14,7 @@ _LONGEST = 100
 _STEM_LETTERS = 5
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
 _WORDS = re.compile(r"[^\W\d_]+")
+_ONE_SCRIPT = re.compile(r"[a-z]+|[^a-z ]+")
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|(?<=\w )[A-Z]{3}$")
 _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af]")
 
@@ -51,7 +52,22 @@ def direction_of(text: str) -> int | None:
         return 1 if text == "+" else -1
     if any(letter.isdigit() for letter in text):
         return None
-    return -1 if is_one("out", text) else 1 if is_one("in", text) else None
+    if direction := _direction_of_phrase(text):
+        return direction
+    # It may say the same twice, in two languages or as a letter and its meaning.
+    directions = set(map(_direction_of_phrase, _ONE_SCRIPT.findall(key_of(text))))
+    return directions.pop() if len(directions) == 1 else None
+
+
+def may_be_a_payee(text: str) -> bool:
+    """Whether the name of a balance is a bare word, which a shop or a gym may have too."""
+    return is_one("bare_summary", text) and not any(map(str.isdigit, text))
+
+
+def is_kind_of_payment(text: str) -> bool:
+    """Whether it tells only how money moved, as "Debit card purchase" does."""
+    words, generic = key_of(text).split(), _phrases("cells")["kind_of_payment"]
+    return bool(words) and all(word in generic for word in words)
 
 
 def summary_kind(text: str) -> SummaryKind | None:
@@ -62,6 +78,10 @@ def summary_kind(text: str) -> SummaryKind | None:
     while len(words) > 1 and words[-1] in fillers and " ".join(words) not in _summaries():
         del words[-1]
     return _summaries().get(" ".join(words))
+
+
+def _direction_of_phrase(text: str) -> int | None:
+    return -1 if is_one("out", text) else 1 if is_one("in", text) else None
 
 
 def _occurs(phrase: str, key: str) -> bool:

@@ -34,6 +34,10 @@ _SIGNS = """
 """
 _LANGUAGES = "en de fr es it pt nl pl ru tr zh zh_Hant ja ko"
 _NO_CURRENCY = ("XXX", "XTS")
+_ALSO_WORDS = frozenset(
+    {"ALL", "TOP", "TRY", "CUP", "PEN", "BOB", "MAD", "SOS", "GEL", "BEL", "SUR", "DEN", "DIN", "DEM"}
+)
+_LONGEST_HEADING = 100
 _LETTER = r"[^\W\d_]"
 
 
@@ -48,9 +52,25 @@ def named_by(text: str) -> frozenset[str]:
     return meant_by(text) or _by_name().get(name_key(text), frozenset())
 
 
+def sign_in_heading(heading: str) -> str:
+    """As in "Amount (EUR)", "Betrag in €" or "amount_usd". Many codes are words too, so those need brackets."""
+    heading = unicodedata.normalize("NFKC", heading[:_LONGEST_HEADING])
+    for found in _any_sign().finditer(heading):
+        sign, before, after = found[0], heading[: found.start()].rstrip(), heading[found.end() :].lstrip()
+        is_bracketed = before.endswith(("(", "[", "(in")) and after.startswith((")", "]"))
+        is_code = len(sign) == 3 and sign.isascii() and sign.isalpha()
+        is_set_off = sign.isupper() and not heading.isupper()
+        is_plain_code = is_code and (is_set_off or (sign.upper() not in _ALSO_WORDS and not after))
+        if any(unicodedata.category(letter) == "Sc" for letter in sign) or (is_plain_code and (before or after)):
+            return sign
+        if is_bracketed and (len(sign) > 1 or not sign.isascii()) and sign.lower() != "all":
+            return sign
+    return ""
+
+
 def sure_code(sign: str) -> str | None:
     """The pounds of other countries are written with more than the bare sign wherever they could be mistaken."""
-    codes = meant_by(sign)
+    codes = named_by(sign)
     return "GBP" if "GBP" in codes else min(codes) if len(codes) == 1 else None
 
 

@@ -2,7 +2,7 @@
 
 import datetime as dt
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from enum import StrEnum
 from functools import cache
 
@@ -17,6 +17,8 @@ class DateOrder(StrEnum):
     MONTH_FIRST = "month_first"
     YEAR_FIRST = "year_first"
 
+
+NEARLY_A_YEAR = dt.timedelta(days=300)
 
 _LANGUAGES = "en de fr es it pt nl sv da nb fi pl cs sk hu ro tr el ru uk ca et lv lt sl bg is id"
 _LONGEST = 60
@@ -70,7 +72,7 @@ def from_serial(text: str) -> str:
     return text
 
 
-def date_orders(cells: Iterable[str]) -> list[DateOrder]:
+def date_orders(cells: Iterable[str], *, dots_mean_day_first: bool = True) -> list[DateOrder]:
     """The orders that read the most of these dates. More than one means that they give different days."""
     texts = list(set(cells))
     readings = {order: [read_date(text, order) for text in texts] for order in DateOrder}
@@ -81,18 +83,21 @@ def date_orders(cells: Iterable[str]) -> list[DateOrder]:
             best[order] = days
     # 15/03/26 and 16/03/26 could be a year apart, but a statement's days lie close together.
     if DateOrder.YEAR_FIRST in best and len(best) > 1:
-        spans = {order: _span(days) for order, days in best.items()}
-        if spans.pop(DateOrder.YEAR_FIRST) >= min(spans.values()):
+        spans = {order: span_of(days) for order, days in best.items()}
+        if spans.pop(DateOrder.YEAR_FIRST) > min(spans.values()) + NEARLY_A_YEAR:
             del best[DateOrder.YEAR_FIRST]
-    # No country writes the month first with dots.
-    if DateOrder.DAY_FIRST in best and all(re.match(r"\D*\d\d?\.", text) for text in texts if is_date(text)):
+    if dots_mean_day_first and DateOrder.DAY_FIRST in best and are_dotted(texts):
         best.pop(DateOrder.MONTH_FIRST, None)
     return list(best)
 
 
-def _span(days: Collection[dt.date | None]) -> dt.timedelta:
+def are_dotted(texts: Iterable[str]) -> bool:
+    return all(re.match(r"\D*\d\d?\.", text) for text in texts if is_date(text))
+
+
+def span_of(days: Iterable[dt.date | None]) -> dt.timedelta:
     known = [day for day in days if day]
-    return max(known) - min(known)
+    return max(known) - min(known) if known else dt.timedelta()
 
 
 def _from_digits(digits: str, order: DateOrder) -> dt.date | None:

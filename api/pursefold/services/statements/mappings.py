@@ -1,15 +1,20 @@
 """Remembering, for each account and layout, how its statements are read."""
 
+import datetime as dt
 from hashlib import sha256
 from typing import Any
 
+from sqlalchemy import select
 from sqlmodel import col
 
 from pursefold.formats.statements.model import Statement
 from pursefold.formats.statements.reading import Document
 from pursefold.services.core.change import Change
 from pursefold.services.core.context import Context
+from pursefold.store.tables.ledger import Transaction
 from pursefold.store.tables.statements import StatementMapping
+
+_TRANSACTIONS_COMPARED = 2_000
 
 
 def layout_key(document: Document) -> str:
@@ -21,6 +26,17 @@ def remembered(context: Context, account_id: str, document: Document) -> dict[st
     return stored.choices if stored else {}
 
 
+def history(context: Context, account_id: str) -> frozenset[tuple[dt.date, int]]:
+    """The dates and amounts of the account's latest transactions, which a file that overlaps them must agree with."""
+    latest = (
+        select(col(Transaction.date), col(Transaction.amount))
+        .where(context.owns(Transaction), col(Transaction.account_id) == account_id)
+        .order_by(col(Transaction.date).desc(), col(Transaction.position).desc())
+        .limit(_TRANSACTIONS_COMPARED)
+    )
+    return frozenset((day, amount) for day, amount in context.connection.execute(latest))
+
+
 def remember(change: Change, account_id: str, document: Document, statement: Statement) -> bool:
     """What a person chose, and what this file settled and the next may not. Tells whether any of it is new."""
     stored = _stored(change, account_id, document)
@@ -29,6 +45,8 @@ def remember(change: Change, account_id: str, document: Document, statement: Sta
         "date_order": statement.date_order,
         "decimal_mark": statement.decimal_mark,
         "signs": statement.choices.signs,
+        "shown_signs": statement.signs,
+        "fees": statement.fees,
         "part": statement.part,
     }
     choices = {name: value for name, value in before.items() if name != "columns"}

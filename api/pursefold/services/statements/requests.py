@@ -11,7 +11,7 @@ from pursefold.domain import limits
 from pursefold.domain.access import Access
 from pursefold.domain.errors import InvalidInput, TooLarge
 from pursefold.formats.regions import Region
-from pursefold.formats.statements.model import Choices, ColumnRole, Signs, Statement
+from pursefold.formats.statements.model import Choices, ColumnRole, Fees, Signs, Statement
 from pursefold.formats.statements.reading import Document, open_document
 from pursefold.formats.tables.amounts import DecimalMark
 from pursefold.formats.tables.dates import DateOrder
@@ -20,7 +20,7 @@ from pursefold.services.core.context import Context, reading
 from pursefold.services.core.models import AccountRef, Request
 from pursefold.services.core.operation import Prepared
 from pursefold.services.core.resolve import find_exact
-from pursefold.services.statements.mappings import remembered
+from pursefold.services.statements.mappings import history, remembered
 from pursefold.store.tables.ledger import Account
 
 AUTOMATIC = "auto"
@@ -131,10 +131,8 @@ class SentStatement(StatementOptions, Prepared):
     def blank(self, context: Context, account_id: str) -> Statement:
         region = Region.of(context.currency.code, context.budget.time_zone)
         self._document = self._document or open_document(self._content(), region, self.encoding)
-        return Statement(context.currency, self._choices(remembered(context, account_id, self.document)))
-
-    def _choices(self, usual: dict[str, Any]) -> Choices:
-        return Choices(
+        usual = remembered(context, account_id, self.document)
+        choices = Choices(
             self.date_order,
             self.decimal_mark,
             self.signs or (usual.get("signs") and Signs(usual["signs"])),
@@ -144,7 +142,13 @@ class SentStatement(StatementOptions, Prepared):
             usual_date_order=usual.get("date_order") and DateOrder(usual["date_order"]),
             usual_decimal_mark=usual.get("decimal_mark") and DecimalMark(usual["decimal_mark"]),
             usual_part=usual.get("part"),
+            usual_signs=usual.get("shown_signs") and Signs(usual["shown_signs"]),
+            usual_fees=usual.get("fees") and Fees(usual["fees"]),
+            region=region,
+            today=context.today,
+            history=history(context, account_id),
         )
+        return Statement(context.currency, choices)
 
     def _content(self) -> bytes | str:
         if self.base64 is None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import filterfalse
 
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.text import name_key
@@ -10,6 +9,7 @@ from pursefold.formats.ambiguity import Ambiguous
 from pursefold.formats.statements import vocabulary
 from pursefold.formats.statements.model import ColumnRole, Statement, listed, shown
 from pursefold.formats.statements.table.layout import Column, Table
+from pursefold.formats.statements.table.payees import payee_columns
 
 NO_COLUMN = "none"
 Chosen = dict[ColumnRole, Column | None]
@@ -68,20 +68,7 @@ def word_columns(table: Table, chosen: Chosen, taken: Iterable[Column | None]) -
     texts = [one for one in free if (one.holds_text or "description" in one.kinds) and not _holds_directions(one)]
     texts = [one for one in texts if not (status and one.place == status.place)]
 
-    def named(*kinds: str) -> list[Column]:
-        found = (column for kind in kinds for column in texts if kind in column.kinds and "aside" not in column.kinds)
-        return list(dict.fromkeys(found))
-
-    # A column that says the same on every row is about the account, not about the row.
-    descriptions = sorted(named("description"), key=_is_constant)
-    has_party = any(one.kinds & {"recipient", "counterparty"} and not _holds_numbers(one) for one in table.columns)
-    names = [column for column in named("name") if not (has_party or _is_constant(column))]
-    memos = named("memo")
-    rest = [*names, *descriptions, *memos] or sorted(texts, key=_wordiness, reverse=True)[:1]
-    outs, ins = ([*filterfalse(_holds_numbers, named(side, "counterparty")), *rest] for side in ("recipient", "payer"))
-    if not named("payer"):
-        ins = outs
-    notes = [column for column in texts if column in memos or (column in descriptions and not _is_constant(column))]
+    outs, ins, notes = payee_columns(table, texts)
     if ColumnRole.PAYEE in chosen:
         outs = ins = list(filter(None, [chosen[ColumnRole.PAYEE]]))
     if ColumnRole.NOTES in chosen:
@@ -104,7 +91,7 @@ def _unbooked_marks(column: Column) -> dict[str, str]:
     if "unbooked" in column.kinds:  # It says yes or no.
         return {cell: column.header for cell in set(column.cells) if vocabulary.is_one("yes", cell)}
     is_named = "status" in column.kinds
-    if (not is_named and column.kinds - {"sign", "trade_date"}) or len(values := set(column.cells)) >= 20:
+    if (not is_named and column.kinds - {"sign", "trade_date", "detail"}) or len(values := set(column.cells)) >= 20:
         return {}
     kinds = ("pending", "void") if is_named else ("pending",)
     return {value: value for value in values if any(vocabulary.is_one(kind, value) for kind in kinds)}
@@ -135,18 +122,5 @@ def _filled(column: Column) -> int:
     return len(column.cells) - column.cells.count("")
 
 
-def _is_constant(column: Column) -> bool:
-    return len(column.sample) > 1 and len(set(column.sample)) == 1
-
-
 def _holds_directions(column: Column) -> bool:
     return 2 * sum(vocabulary.direction_of(cell) is not None for cell in column.sample) > len(column.sample)
-
-
-def _holds_numbers(column: Column) -> bool:
-    """Some banks head the other party's account number just as others do its name."""
-    return 2 * sum(letter.isdigit() for cell in column.sample for letter in cell) > sum(map(len, column.sample))
-
-
-def _wordiness(column: Column) -> int:
-    return sum(letter.isalpha() for cell in set(column.sample) for letter in cell)

@@ -2,16 +2,12 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from pursefold.formats.ambiguity import Ambiguous
 from pursefold.formats.statements import vocabulary
-from pursefold.formats.statements.model import BadValue, Entry, Signs, Statement, shown
+from pursefold.formats.statements.model import BadValue, shown
 from pursefold.formats.statements.table.formulas import Formula
 from pursefold.formats.statements.table.layout import Column, Table
 from pursefold.formats.statements.values import AmountReader, if_readable
 from pursefold.formats.tables.amounts import written_amount
-
-_FEW_ROWS = 3
-_MOSTLY_IN = "Most rows were read as money in. If they are purchases on a card, reverse the signs."
 
 
 class Amounts:
@@ -26,6 +22,15 @@ class Amounts:
     def at(self, place: int) -> int:
         fee = self._formula.fee and self._formula.fee.cells[place]
         return self._before_fee(place) - (abs(self._read(fee)) if fee else 0)
+
+    def if_readable(self, place: int) -> int | None:
+        try:
+            return self.at(place)
+        except BadValue:
+            return None
+
+    def has_figure(self, place: int) -> bool:
+        return any(column.cells[place] for column in self._formula.columns)
 
     def _from_two(self) -> Callable[[int], int]:
         """A bank writes all of a column with a minus or all without. The odd one out is a reversal."""
@@ -53,9 +58,16 @@ class Amounts:
         return beside_words
 
     def _by_sign_column(self, column: Column, sign: Column) -> Callable[[int], int] | None:
-        """None where the amounts have signs of their own, and the column only agrees with them."""
+        """None where the amounts have signs of their own, and the column does not overrule them."""
         words = [row.cell(sign.place) for row in self._table.body]
         meanings = {word: vocabulary.direction_of(word) for word in set(words)}
+        # A direct debit is also what repays a card, so with a plus it shows nothing where other rows have a minus.
+        debits = {word for word in meanings if vocabulary.is_one("direct_debit", word)}
+        signed_words = {
+            words[at] for at in self._places if debits and (if_readable(self._read, column.cells[at]) or 0) < 0
+        }
+        if signed_words and not signed_words & debits:
+            meanings |= dict.fromkeys(debits)
         outs, ins, others = (
             self._values(column, (place for place in self._places if meanings[words[place]] == direction))
             for direction in (-1, 1, None)
@@ -65,8 +77,11 @@ class Amounts:
         ):
             self.is_stated = bool(outs)
             return (lambda place: self._read(column.cells[place])) if outs else None
-        if any(amount < 0 for amount in others) or _usual_sign(ins) < 0:  # A card's purchases, written as debt.
+        unexplained = sum(amount < 0 for amount in others)
+        if _usual_sign(ins) < 0 or (not ins and 0 < unexplained <= len(outs)):  # A card's purchases, written as debt.
             return lambda place: -self._read(column.cells[place])
+        if unexplained:
+            return None
         said = {direction for direction in meanings.values() if direction}
 
         def signed(place: int) -> int:
@@ -79,41 +94,6 @@ class Amounts:
 
     def _values(self, column: Column, places: Iterable[int]) -> list[int]:
         return [amount for place in places if (amount := if_readable(self._read, column.cells[place]))]
-
-
-def question_signs(
-    statement: Statement, table: Table, entries: Sequence[Entry], cells: Iterable[str], *, follows_balance: bool
-) -> None:
-    """For amounts that have only their signs. On many cards' files, a plus means a purchase."""
-    ins, outs = ([entry for entry in entries if sign * entry.amount > 0] for sign in (1, -1))
-    if not ins or 3 * len(ins) < len(outs):
-        return
-    texts_in, texts_out = ({f"{entry.payee or ''} {entry.notes or ''}" for entry in some} for some in (ins, outs))
-    earned = [vocabulary.mentions("income", text) for text in texts_in]
-    is_card = any("card" in column.kinds for column in table.columns)
-    if outs:
-        cause = "most amounts have no minus, as on a card's file that counts purchases as debt"
-        if 2 * sum(earned) >= len(earned) or _pays_a_card(texts_in):
-            return
-        if len(ins) < len(outs) and not all(_pays_a_card([text]) for text in texts_out):
-            return
-        is_likely = _pays_a_card(texts_out) or (is_card and len(ins) > len(outs))
-        if not is_likely and len(ins) < max(_FEW_ROWS, 3 * len(outs)):
-            if len(ins) > len(outs) and not any(earned):
-                statement.warn(_MOSTLY_IN)
-            return
-    else:
-        cause = "no amount has a minus, and no column says whether money came or went"
-        if all(earned) or all(cell.startswith("+") for cell in cells):
-            return
-        is_likely = is_card
-    if is_likely or not follows_balance:
-        raise Ambiguous(f"The signs are ambiguous: {cause}.", "signs", [Signs.REVERSED, Signs.AS_WRITTEN])
-    statement.warn(_MOSTLY_IN)
-
-
-def _pays_a_card(texts: Iterable[str]) -> bool:
-    return any(vocabulary.mentions("card_payment", text) for text in texts)
 
 
 def _unmarked(said: set[int]) -> int:

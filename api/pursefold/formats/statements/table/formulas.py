@@ -5,20 +5,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import permutations
 
-from babel.numbers import is_currency
-
 from pursefold.domain.money import Currency
 from pursefold.formats.statements import vocabulary
 from pursefold.formats.statements.model import ColumnRole
 from pursefold.formats.statements.table.columns import Chosen
-from pursefold.formats.statements.table.layout import MONEY_KINDS, Column, Table
+from pursefold.formats.statements.table.layout import MONEY_KINDS, Column, Table, is_set
 from pursefold.formats.tables.amounts import is_amount, written_amount
+from pursefold.formats.tables.currencies import meant_by, sign_in_heading
 from pursefold.formats.tables.rows import Number
 
 _MOST_TRIED = 5
 _FIGURE = re.compile(r"[^\d\s]")
-_CODE = re.compile(r"\b[A-Z]{3}\b")
-_EURO = re.compile(r"€|\beuro", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -67,11 +64,15 @@ def candidates(table: Table, chosen: Chosen, date: Column, currency: Currency) -
             if (side := _side_named(column)) and _has_other_side(column, free):
                 by_role.setdefault(side, []).append(column)
     unnamed = [one for one in by_role.get(None, ()) if _could_be_money(one, currency)]
+    unnamed = [one for one in unnamed if one.holds_money] or unnamed
     unnamed = (unnamed or [one for one in by_role.get(None, ()) if one.sample and not one.kinds])[:_MOST_TRIED]
     amounts, balances, fees = (
         [one for one in by_role.get(role, ()) if one.sample]
         for role in (ColumnRole.AMOUNT, ColumnRole.BALANCE, ColumnRole.FEE)
     )
+    sides = [*by_role.get(ColumnRole.OUT, ()), *by_role.get(ColumnRole.IN, ())]
+    if any(one.holds_money for one in (*amounts, *sides)):
+        amounts = [one for one in amounts if one.holds_money]
     outs, ins = (
         sorted(by_role.get(role, ()), key=lambda one: (_rank(one, currency), not one.sample))
         for role in (ColumnRole.OUT, ColumnRole.IN)
@@ -100,11 +101,6 @@ def candidates(table: Table, chosen: Chosen, date: Column, currency: Currency) -
     return Candidates(likely, possible, tried, named_balance, fee)
 
 
-def currency_named(column: Column) -> str | None:
-    codes = _CODE.findall(_EURO.sub(" EUR ", column.header))
-    return next((code for code in codes if code != column.header and is_currency(code)), None)
-
-
 def _role_named(column: Column) -> ColumnRole | None:
     kinds = column.kinds
     if "balance" in kinds:
@@ -116,12 +112,12 @@ def _role_named(column: Column) -> ColumnRole | None:
     may_be_a_number = "number" in kinds and column.sample and not any(map(_FIGURE.search, column.sample))
     if not may_be_a_number and (side := _side_named(column)):
         return side
-    return ColumnRole.AMOUNT if kinds & {"amount", "own_amount"} or {"in", "out"} <= kinds else None
+    return ColumnRole.AMOUNT if kinds & {"amount", "net", "billed"} or {"in", "out"} <= kinds else None
 
 
 def _side_named(column: Column) -> ColumnRole | None:
     # "Amount in EUR" is not money in, and "Credit card number" no money at all.
-    is_in = "in" in column.kinds and not re.search(r"amount in\s+[^\s(\[]|credit card", column.header, re.IGNORECASE)
+    is_in = "in" in column.kinds and not re.search(r"amount\W+in\s+[^\s(\[]|credit card", column.header, re.IGNORECASE)
     return None if ("out" in column.kinds) == is_in else ColumnRole.IN if is_in else ColumnRole.OUT
 
 
@@ -142,6 +138,8 @@ def _sides_suffice(out: Column, into: Column, amounts: list[Column], date: Colum
     """Undated rows do not count: they list the parts of a batch, in a column of their own."""
     if not amounts or not (out.sample or into.sample):
         return bool(out.sample or into.sample)
+    if not (out.holds_money or into.holds_money):
+        return False
     amount = min(amounts, key=lambda one: _rank(one, currency))
     if _rank(amount, currency) < min(_rank(out, currency), _rank(into, currency)) and _has_minus(amount):
         return False  # It alone is surely in the account's currency.
@@ -151,9 +149,9 @@ def _sides_suffice(out: Column, into: Column, amounts: list[Column], date: Colum
 
 def _rank(column: Column, currency: Currency) -> tuple[bool, ...]:
     """The lowest is the amount in the account's own currency."""
-    named = currency_named(column)
+    named = meant_by(sign_in_heading(column.header))
     is_foreign = bool(column.kinds & {"foreign", "no_money"})
-    return is_foreign, named not in (None, currency.code), "own_amount" not in column.kinds, named is None
+    return is_foreign, bool(named) and currency.code not in named, not column.kinds & {"net", "billed"}, not named
 
 
 def _named(
@@ -161,12 +159,12 @@ def _named(
 ) -> list[Formula]:
     if amounts:
         best = [one for one in amounts if _rank(one, currency) == min(_rank(other, currency) for other in amounts)]
-        fewest_gaps = min(one.cells.count("") for one in best)
+        filled = {one: sum(map(is_set, one.cells)) for one in best}
         if len(best) == 2 and _take_turns(*best):
             return [Formula(None, *pair) for pair in permutations(best)]
         if len(best) == 1 and (other := next((one for one in unnamed if _may_be_other_side(best[0], one)), None)):
             return [Formula(None, best[0], other), Formula(None, other, best[0]), Formula(best[0])]
-        distinct = {tuple(one.cells): one for one in reversed(best) if one.cells.count("") == fewest_gaps}
+        distinct = {tuple(one.cells): one for one in reversed(best) if filled[one] == max(filled.values())}
         return [Formula(one) for one in reversed(distinct.values())][:_MOST_TRIED]
     sides = [one for one in (*outs, *ins) if one.sample]
     if len(sides) > 1:
@@ -220,9 +218,6 @@ def _could_be_money(column: Column, currency: Currency) -> bool:
 
 
 def _take_turns(one: Column, other: Column) -> bool:
-    def is_set(cell: str) -> bool:
-        return bool(cell.strip("0.,- "))
-
     both = sum(is_set(a) and is_set(b) for a, b in zip(one.cells, other.cells, strict=True))
     return both <= (len(one.cells) > 3)  # A row of totals has both.
 

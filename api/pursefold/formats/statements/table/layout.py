@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import islice, zip_longest
+from itertools import islice, pairwise, zip_longest
 
 from pursefold.domain.errors import TooLarge
 from pursefold.formats.statements import vocabulary
@@ -14,13 +14,14 @@ from pursefold.formats.tables.dates import from_serial, is_date
 from pursefold.formats.tables.rows import MOST_CELLS, MOST_COLUMNS, Row
 
 DATE_KINDS = frozenset({"booking_date", "trade_date", "value_date", "date"})
-MONEY_KINDS = frozenset({"amount", "own_amount", "out", "in"})
+MONEY_KINDS = frozenset({"amount", "net", "billed", "out", "in"})
 # What banks put in a cell that has nothing to say.
 BLANKS = frozenset({"", "-", "--", "---", "\N{EN DASH}", "\N{EM DASH}", "/", "N/A", "n/a", "null", "NULL"})
 
 _TEXT_KINDS = frozenset({"description", "recipient", "counterparty", "name", "memo"})
 _ROWS_SEARCHED = 200
 _CELLS_SAMPLED = 100
+_NOT_ZERO = re.compile(r"[1-9]")
 _DIGIT = re.compile(r"\d")
 
 
@@ -58,6 +59,11 @@ class Column:
         return bool(self.sample) and not self.holds_dates and not self.holds_amounts
 
     @property
+    def holds_money(self) -> bool:
+        """A column of zeros is one that the bank did not use."""
+        return any(map(is_set, self.cells))
+
+    @property
     def name(self) -> str:
         return self.header or str(self.place + 1)
 
@@ -70,6 +76,9 @@ class Table:
     above: list[Row]
     header: Row | None
     body: list[Row]  # with whatever follows it
+    summaries: list[tuple[Row, Row]] = field(
+        default_factory=list
+    )  # the rows of other tables below, under their headers
 
     @cached_property
     def columns(self) -> list[Column]:
@@ -92,6 +101,11 @@ class Table:
         if self.header:
             return "|".join(map(vocabulary.key_of, self.header.cells)).rstrip("|")
         return f"{Counter(len(row.cells) for row in self.body).most_common(1)[0][0]} columns"
+
+
+def is_set(cell: str) -> bool:
+    """Whether it holds anything but a zero."""
+    return _NOT_ZERO.search(cell) is not None or (cell != "" and not is_amount(cell) and bool(cell.strip(".,- ")))
 
 
 def find_tables(rows: list[Row]) -> list[Table]:
@@ -127,13 +141,43 @@ def _under_headers(above: list[Row], rows: list[Row]) -> list[Table]:
     )
     table = Table(above, header, [])
     tables = {table.layout: table}
-    for row in islice(rows, len(tiers), None):
-        if not any(map(_DIGIT.match, row.cells)) and not _has_figures(row, 0) and _header_rank(row)[0]:
-            table = Table([], row, [])
+    last_dated = next((row.line for row in reversed(rows) if _shape(row)), 0)
+    summary_header = None
+    for before, row in pairwise(rows[len(tiers) - 1 :]):
+        is_words = not any(map(_DIGIT.match, row.cells)) and not _has_figures(row, 0)
+        is_apart = row.line > last_dated > 0 and (row.line > before.line + 1 or _filled(before) == 1)
+        is_header = is_words and _header_rank(row)[0]
+        if is_words and Table([], row, []).layout not in tables and _heads_a_summary(row, is_apart):
+            summary_header = row
+        elif is_header:
+            table, summary_header = Table([], row, []), None
             table = tables.setdefault(table.layout, table)
+        elif summary_header and _belongs_to_summary(row, summary_header):
+            table.summaries.append((summary_header, row))
         else:
+            summary_header = None
             table.body.append(row)
     return [table for table in tables.values() if any(map(_shape, table.body))] or list(tables.values())[:1]
+
+
+def _heads_a_summary(row: Row, is_apart: bool) -> bool:
+    """It names totals and balances, or stands apart below the last transaction."""
+    cells = list(islice(filter(None, row.cells), _CELLS_SAMPLED))
+    totals = sum(bool(vocabulary.summary_kind(cell) or vocabulary.mentions("summary", cell)) for cell in cells)
+    kinds = [vocabulary.header_kinds(cell) for cell in cells]
+    names_no_text = not any(one & _TEXT_KINDS for one in kinds)
+    dates = sum(bool(one & DATE_KINDS) for one in kinds)
+    return len(cells) > 1 and (
+        is_apart or (names_no_text and totals > 0 and 2 * totals >= len(cells) and totals + dates > 1)
+    )
+
+
+def _belongs_to_summary(row: Row, header: Row) -> bool:
+    """A row with a date is a transaction again, unless the summary has dates there and the row names nobody."""
+    if (shape := _shape(row)) is None:
+        return not any(cell[:1].isdigit() and not is_amount(cell) and len(cell) <= 10 for cell in row.cells[:1])
+    has_words = any(cell and not is_amount(cell) and not is_date(cell) for cell in row.cells)
+    return not has_words and bool(vocabulary.header_kinds(header.cell(shape[0])) & {*DATE_KINDS, "other_date"})
 
 
 def _names_both_sides(row: Row) -> bool:

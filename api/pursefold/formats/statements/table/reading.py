@@ -1,76 +1,39 @@
 """Reading a table as a statement."""
 
-import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
-
-from babel.numbers import is_currency
+from functools import partial
 
 from pursefold.domain.errors import InvalidInput
 from pursefold.formats.ambiguity import Ambiguous
-from pursefold.formats.statements.model import (
-    BadValue,
-    Balance,
-    ColumnRole,
-    Entry,
-    Statement,
-    lines_named,
-    shown,
-)
-from pursefold.formats.statements.table import running
+from pursefold.formats.statements import vocabulary
+from pursefold.formats.statements.model import BadValue, ColumnRole, Entry, Statement, lines_named, shown
+from pursefold.formats.statements.signs import settle_signs
+from pursefold.formats.statements.table import balances, running
 from pursefold.formats.statements.table.columns import Words, chosen_columns, date_column, word_columns
-from pursefold.formats.statements.table.directions import Amounts, question_signs
-from pursefold.formats.statements.table.formulas import Candidates, Formula, candidates, currency_named
+from pursefold.formats.statements.table.currency import in_account_currency
+from pursefold.formats.statements.table.directions import Amounts
+from pursefold.formats.statements.table.fees import with_fees_settled
+from pursefold.formats.statements.table.formulas import Candidates, Formula, candidates
 from pursefold.formats.statements.table.layout import MONEY_KINDS, Column, Table
 from pursefold.formats.statements.table.sorting import SortedRows, overlong_rows
-from pursefold.formats.statements.values import AmountReader, amount_reader, amounts_with, date_reader, if_readable
-from pursefold.formats.tables.amounts import currencies_in, decimal_marks
+from pursefold.formats.statements.values import (
+    AmountReader,
+    DateReader,
+    amount_reader,
+    amounts_with,
+    date_reader,
+    if_readable,
+)
+from pursefold.formats.tables.amounts import decimal_marks
+from pursefold.formats.tables.dates import is_date
 
 _ROWS_TRIED = 200
-_ALL_CURRENCIES = "all"
-_DATE_IN_TEXT = re.compile(r"\b\d\d?[/-]\d\d?[/-]\d{2,4}\b")
 
 
 def read_table(table: Table, statement: Statement) -> None:
     if table.body:
-        _Reading(_in_one_currency(table, statement), statement).read()
-
-
-def _in_one_currency(table: Table, statement: Statement) -> Table:
-    """An account that holds several currencies lists them all in one file, and they cannot be added up."""
-    coded = [one for one in table.columns if one.sample and all(len(c) == 3 and is_currency(c) for c in one.sample)]
-    coded = [one for one in coded if "foreign" not in one.kinds and 2 * one.cells.count("") < len(one.cells)]
-    codes = [set(column.cells) - {""} for column in coded]
-    if (
-        not coded
-        or {statement.currency.code} in codes
-        or any("foreign" in one.kinds or currency_named(one) for one in table.columns)
-    ):
-        return table
-    if len(codes[0]) == 1:
-        statement.expect_currency(coded[0].sample[0])
-        return table
-    rows = defaultdict(list)
-    for row, code in zip(table.body, coded[0].cells, strict=True):
-        for part in [code] if code else codes[0]:
-            rows[part].append(row)
-    body = statement.choose_part(
-        {**dict(sorted(rows.items())), _ALL_CURRENCIES: table.body}, "sets of rows by currency"
-    )
-    statement.expect_currency(None if statement.part == _ALL_CURRENCIES else statement.part)
-    return replace(table, body=body)
-
-
-def _in_other_currencies(statement: Statement, formula: Formula, places: Sequence[int], figures: list[str]) -> set[int]:
-    """The places of those rows, where the amounts themselves name more than one currency."""
-    codes = currencies_in(figures)
-    if len(codes) < 2:
-        statement.expect_currency(next(iter(codes), None))
-        return set()
-    own = {statement.currency.code}
-    return {place for place in places if currencies_in(column.cells[place] for column in formula.columns) - own}
+        _Reading(table, statement).read()
 
 
 class _Reading:
@@ -81,6 +44,8 @@ class _Reading:
         self.chosen = chosen_columns(statement, table)
         self.date = date_column(statement, table, self.chosen)
         statement.columns[ColumnRole.DATE] = self.date.place
+        titles = (cell for row in table.above for cell in row.cells[:1])
+        self.is_card = any("card" in vocabulary.header_kinds(text) for text in (*statement.headers, *titles))
 
     def read(self) -> None:
         table, statement = self.table, self.statement
@@ -90,39 +55,45 @@ class _Reading:
         formula, balance = self._choose(found)
         words = word_columns(table, self.chosen, [self.date, balance, found.fee, *formula.roles.values()])
         self._report(formula, balance, words)
+        dated = [place for place, day in enumerate(self.date.cells) if day[:1].isdigit() or is_date(day)]
+        has_one_balance = partial(self._has_one_balance, formula, balance, dated)
+        if (own := in_account_currency(statement, table, formula, balance, dated, has_one_balance)) is not table:
+            read_table(own, statement)
+            return
         rows = SortedRows(table, self.date, formula.columns, words)
-        rows.sort(statement)
+        rows.sort(statement, partial(self._steps, formula, balance))
         if not rows.transactions:
             return
-        places = rows.transactions
+        if found.fee and ColumnRole.FEE not in self.chosen:
+            steps_of = partial(self._steps_between_balances, balance, rows)
+            formula = with_fees_settled(statement, table, formula, found.fee, rows.transactions, steps_of)
+            if formula.fee:
+                statement.columns[ColumnRole.FEE] = formula.fee.place
+        self._read_rows(formula, balance, words, rows)
+
+    def _read_rows(self, formula: Formula, balance: Column | None, words: Words, rows: SortedRows) -> None:
+        table, statement, places = self.table, self.statement, rows.transactions
         figures = [cell for column in formula.columns for place in places if (cell := column.cells[place])]
         read = amount_reader(statement, figures, balance.cells if balance else ())
         amounts = Amounts(table, formula, places, read)
-        foreign = _in_other_currencies(statement, formula, places, figures)
-        entries = self._entries(places, amounts, formula, words, rows.wrapped, foreign)
+        dated = [(self.date.cells[place], amounts.if_readable(place)) for place in places]
+        date_of = date_reader(statement, dated, self._other_dates())
+        entries = self._entries(rows, amounts, date_of, formula, words)
         statement.entries = list(entries.values())
-        if not statement.unreadable:
-            stated = {kind: self._stated(place, amounts, balance, read) for kind, place in rows.balances}
-            steps = [
-                (one.amount, if_readable(read, balance.cells[place]) if balance else None)
-                for place, one in entries.items()
-            ]
-            # Two columns with no header may be a card's, whose balance is what is owed.
-            is_guessed = not formula.amount and not any(
-                one.kinds or one in self.chosen.values() for one in formula.columns
-            )
-            self._settle(
-                list(entries.values()), steps, amounts.is_stated and not is_guessed, figures, stated.get("opening")
-            )
-            opening, closing = stated.get("opening"), stated.get("closing")
-            if (
-                opening is not None
-                and closing is not None
-                and [kind for kind, _ in rows.balances].count("opening") == 1
-            ):
-                statement.check_total(opening, statement.entries, closing)
-        if found.fee and not formula.fee and any(if_readable(read, cell) for cell in found.fee.cells):
-            self._warn_of_fees(found.fee)
+        if statement.unreadable or not entries:
+            return
+        stated = [
+            balances.Stated(kind, figure, balances.day_in(table.body[place].cells, date_of))
+            for place, kind in rows.balances.items()
+            if (figure := _figure(place, amounts, balance, read)) is not None
+        ]
+        stated += balances.stated_outside(table, read, date_of)
+        steps = [(one.amount, if_readable(read, balance.cells[at]) if balance else None) for at, one in entries.items()]
+        # Two columns with no header may be a card's, whose balance is what is owed.
+        is_guessed = not formula.amount and not any(one.kinds or one in self.chosen.values() for one in formula.columns)
+        is_stated = (amounts.is_stated and not is_guessed) or all(cell.startswith("+") for cell in figures)
+        self._settle(entries, steps, is_stated, next((one.amount for one in stated if one.kind == "opening"), None))
+        balances.check_stated(statement, stated, self.is_card)
 
     def _choose(self, found: Candidates) -> tuple[Formula, Column | None]:
         proven = list(self._proven(found))
@@ -151,40 +122,58 @@ class _Reading:
             formulas += [replace(formula, fee=found.fee) for formula in formulas]
         for formula in formulas:
             for balance in (one for one in found.balances if one not in formula.columns):
-                cells = [cell for column in (balance, *formula.columns) for cell in column.sample]
-                mark = self.statement.choices.decimal_mark or decimal_marks(cells, self.statement.currency.exponent)[0]
-                read = amounts_with(mark, self.statement.currency)
-                amounts, steps = Amounts(self.table, formula, places, read), []
-                for place in places:
-                    with suppress(BadValue):
-                        steps.append((amounts.at(place), if_readable(read, balance.cells[place])))
-                fit = running.best_fit(steps)
+                amounts, steps = self._try(formula, balance, places)
+                fit = running.best_fit(list(steps.values()))
                 agreeing = fit.agreeing if fit.is_proof else 0
                 if formula.amount and not amounts.is_stated:
-                    agreeing = max(agreeing, _moves_explained(steps))
+                    agreeing = max(agreeing, _moves_explained(list(steps.values())))
                 if agreeing:
                     # Headers are believed about which column is which, since a card's balance runs the other way.
                     yield (agreeing, fit.sign > 0 or found.likely == [replace(formula, fee=None)]), formula, balance
 
+    def _try(
+        self, formula: Formula, balance: Column | None, places: Sequence[int]
+    ) -> tuple[Amounts, dict[int, running.Step]]:
+        """The amounts and balances of these rows, as far as they can be read before anything is settled."""
+        cells = [cell for column in (balance, *formula.columns) if column for cell in column.sample]
+        mark = self.statement.choices.decimal_mark or decimal_marks(cells, self.statement.currency.exponent)[0]
+        read = amounts_with(mark, self.statement.currency)
+        amounts = Amounts(self.table, formula, places, read)
+        return amounts, {
+            place: (amount, if_readable(read, balance.cells[place]) if balance else None)
+            for place in places
+            if (amount := amounts.if_readable(place)) is not None
+        }
+
+    def _steps(self, formula: Formula, balance: Column | None, places: Sequence[int]) -> dict[int, running.Step]:
+        return self._try(formula, balance, places)[1]
+
+    def _steps_between_balances(
+        self, balance: Column | None, rows: SortedRows, formula: Formula
+    ) -> dict[int, running.Step]:
+        """With a step for each line that states a balance."""
+        lines = [place for place, kind in rows.balances.items() if kind != "total"]
+        figures = self._steps(replace(formula, fee=None), None, lines)
+        figures |= self._steps(Formula(balance), None, lines) if balance else {}
+        stated = {place: (0, figure) for place, (figure, _) in figures.items()}
+        return dict(sorted((self._steps(formula, balance, rows.transactions) | stated).items()))
+
+    def _has_one_balance(self, formula: Formula, balance: Column | None, places: Sequence[int]) -> bool:
+        """Whether one balance runs through all the rows. At zero, those of two currencies would agree by chance."""
+        steps = list(self._steps(formula, balance, places).values())
+        fit = running.best_fit(steps)
+        return fit.agreeing > 0 and not fit.differing and all(figure for _, figure in steps)
+
     def _entries(
-        self,
-        places: Sequence[int],
-        amounts: Amounts,
-        formula: Formula,
-        words: Words,
-        wrapped: dict[int, list[str]],
-        foreign: set[int],
+        self, rows: SortedRows, amounts: Amounts, date_of: DateReader, formula: Formula, words: Words
     ) -> dict[int, Entry]:
-        date_of = date_reader(self.statement, (self.date.cells[place] for place in places), self._other_dates())
-        torn = overlong_rows(self.table, places, formula.columns)
+        torn, wrapped = overlong_rows(self.table, rows.transactions, formula.columns), rows.wrapped
         entries = {}
-        for place in places:
+        for place in rows.transactions:
             line = self.table.body[place].line
             try:
                 if place in torn:
                     raise BadValue("it has too many cells: a value that holds the separator needs quotes")
-                if place in foreign:
-                    raise BadValue("its amount is in another currency than the budget's, and nothing is converted")
                 day, amount = date_of(self.date.cells[place]), amounts.at(place)
             except BadValue as fault:
                 self.statement.cannot_read(line, str(fault))
@@ -202,19 +191,21 @@ class _Reading:
             if column.holds_dates:
                 yield from column.cells
         for row in self.table.above:
-            yield from _DATE_IN_TEXT.findall(" ".join(row.cells))
+            yield from balances.dates_in(row.cells)
 
     def _settle(
-        self, entries: list[Entry], steps: list[running.Step], is_stated: bool, figures: list[str], opening: int | None
+        self, by_place: dict[int, Entry], steps: list[running.Step], is_stated: bool, opening: int | None
     ) -> None:
         """Decide the signs where only a balance can, and check the rows against it."""
-        statement = self.statement
+        statement, entries = self.statement, list(by_place.values())
         if not is_stated and all(amount >= 0 for amount, _ in steps) and _moves_explained(steps):
             entries = self._signed_by_balance(entries, steps, opening)
             steps = [(entry.amount, balance) for entry, (_, balance) in zip(entries, steps, strict=True)]
         fit = running.best_fit(steps)
-        if not is_stated and not statement.choices.signs:
-            question_signs(statement, self.table, entries, figures, follows_balance=fit.is_proof and fit.sign > 0)
+        if not is_stated:
+            typed = [one for one in self.table.columns if one.kinds & {"sign", "category"} and one.holds_text]
+            kinds = [[column.cells[place] for column in typed] for place in by_place] if typed else []
+            settle_signs(statement, entries, kinds, is_card=self.is_card, follows_balance=fit.is_proof and fit.sign > 0)
         statement.entries = entries
         statement.balances_checked = bool(fit.agreeing or fit.differing)
         unbalanced = [entry.line for entry, (_, balance) in zip(entries, steps, strict=True) if balance is None]
@@ -228,8 +219,7 @@ class _Reading:
             statement.warn(
                 f"The balance does not follow from the amounts at {lines_named(lines)}. Rows may be missing."
             )
-        elif fit.agreeing and (last := steps[0 if fit.newest_first else -1][1]) is not None:
-            statement.closing = Balance(entries[0 if fit.newest_first else -1].date, fit.sign * last)
+        statement.closing = balances.running_closing(entries, steps, fit, self.is_card)
 
     def _signed_by_balance(self, entries: list[Entry], steps: list[running.Step], opening: int | None) -> list[Entry]:
         runs_back = entries[0].date > entries[-1].date
@@ -248,14 +238,6 @@ class _Reading:
             signed.append(entry._replace(amount=amount * (direction or 1)))
         return signed
 
-    def _stated(self, place: int, amounts: Amounts, balance: Column | None, read: AmountReader) -> int | None:
-        """The figure in a row that names a balance."""
-        if balance and balance.cells[place]:
-            return if_readable(read, balance.cells[place])
-        with suppress(BadValue):
-            return amounts.at(place) or None
-        return None
-
     def _report(self, formula: Formula, balance: Column | None, words: Words) -> None:
         roles = {
             **formula.roles,
@@ -269,17 +251,16 @@ class _Reading:
         for column in formula.columns:
             if "cents" in column.kinds:
                 raise InvalidInput(f"The amounts under {shown(column.name)} are in cents. Divide them by 100 first.")
-            self.statement.expect_currency(currency_named(column))
         for column in self.table.columns:
             if "account" in column.kinds and 1 < len(set(column.sample)) <= len(column.sample) // 2:
                 self.statement.warn(f"The column {shown(column.name)} names several accounts. All rows go to this one.")
 
-    def _warn_of_fees(self, fee: Column) -> None:
-        if not self.statement.balances_checked:
-            self.statement.warn(
-                f"The amounts were taken to include the fees under {shown(fee.name)}. "
-                f'If those come on top, set columns to "fee={fee.place + 1}".'
-            )
+
+def _figure(place: int, amounts: Amounts, balance: Column | None, read: AmountReader) -> int | None:
+    """The one in a row that names a balance."""
+    if balance and balance.cells[place]:
+        return if_readable(read, balance.cells[place])
+    return amounts.if_readable(place) if amounts.has_figure(place) else None
 
 
 def _moves_explained(steps: Sequence[running.Step]) -> int:

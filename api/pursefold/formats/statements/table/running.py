@@ -33,16 +33,28 @@ def directions_shown(steps: Sequence[Step], newest_first: bool, opening: int | N
     return found[::-1] if newest_first else found
 
 
+def moves_balance(steps: Sequence[Step], fit: Fit) -> list[bool | None]:
+    """For each step, whether the balance moves by its amount; None where the balance before it is not known."""
+    found: list[bool | None] = []
+    before = None
+    for amount, balance in reversed(steps) if fit.newest_first else steps:
+        found.append(False if balance is None else None if before is None else balance - before == fit.sign * amount)
+        before = before if balance is None else balance
+    return found[::-1] if fit.newest_first else found
+
+
 def _fit(steps: Sequence[Step], newest_first: bool, sign: int) -> Fit:
     agreeing, differing = 0, []
     expected: int | None = None
+    has_moved = False
     for place in reversed(range(len(steps))) if newest_first else range(len(steps)):
         amount, balance = steps[place]
         if expected is not None:
-            expected += sign * amount
+            expected, has_moved = expected + sign * amount, has_moved or amount != 0
             if balance == expected:
-                agreeing += amount != 0
+                agreeing += has_moved
             elif balance is not None:
                 differing.append(place)
-        expected = expected if balance is None else balance
+        if balance is not None:
+            expected, has_moved = balance, False
     return Fit(agreeing, differing, newest_first, sign)

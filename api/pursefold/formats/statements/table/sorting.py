@@ -1,8 +1,9 @@
 """Telling a table's transactions from its balances, totals, pending rows and wrapped lines."""
 
 import re
+from bisect import insort
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 from itertools import pairwise
 
@@ -10,6 +11,8 @@ from pursefold.formats.statements import vocabulary
 from pursefold.formats.statements.model import Remark, Statement, lines_named, shown
 from pursefold.formats.statements.table.columns import Words
 from pursefold.formats.statements.table.layout import Column, Table
+from pursefold.formats.statements.table.lookalikes import counted_though_unbooked, payees_named_balance
+from pursefold.formats.statements.table.running import Step
 from pursefold.formats.tables.amounts import DecimalMark, is_amount, read_amount
 from pursefold.formats.tables.dates import is_date
 from pursefold.formats.tables.rows import Row
@@ -39,7 +42,9 @@ class SortedRows:
     def __init__(self, table: Table, date: Column, money: Sequence[Column], words: Words) -> None:
         self.transactions: list[int] = []
         self.wrapped: dict[int, list[str]] = defaultdict(list)
-        self.balances: list[tuple[vocabulary.SummaryKind, int]] = []
+        self.balances: dict[int, vocabulary.SummaryKind] = {}
+        self._unbooked: dict[int, str] = {}
+        self._bare: list[int] = []  # dated, and named for a balance by a word that a payee may have
         self._table, self._date, self._money, self._status = table, date, money, words.status
         self._labels = list(dict.fromkeys([*words.payees_out, *words.payees_in, *words.notes]))
         self._summary_kind = cache(vocabulary.summary_kind)
@@ -47,15 +52,22 @@ class SortedRows:
         self._is_unbooked = cache(lambda text: vocabulary.is_one("pending", text) or vocabulary.is_one("void", text))
         self._last_dated = next((at for at in reversed(range(len(table.body))) if is_date(date.cells[at])), -1)
 
-    def sort(self, statement: Statement) -> None:
-        skipped = [Remark(row.line, _OUTSIDE) for row in self._table.above if self._would_fit(row)]
+    def sort(self, statement: Statement, steps_at: Callable[[Sequence[int]], dict[int, Step]]) -> None:
+        """`steps_at` gives the amounts and balances of some rows, as far as they can be read."""
         pending = _in_pending_sections(self._table.body)
+        reasons = {}
         for place, row in enumerate(self._table.body):
             if place in pending and is_date(self._date.cells[place]):
-                skipped.append(Remark(row.line, "Not booked yet"))
+                reasons[place] = "Not booked yet"
             elif reason := self._sort_one(place, row):
-                skipped.append(Remark(row.line, reason))
-        statement.skipped += skipped
+                reasons[place] = reason
+        for place in self._lookalikes(steps_at):
+            del reasons[place]
+            self.balances.pop(place, None)
+            insort(self.transactions, place)
+        skipped = [Remark(row.line, _OUTSIDE) for row in self._table.above if self._would_fit(row)]
+        skipped += [Remark(self._table.body[place].line, reason) for place, reason in reasons.items()]
+        statement.skipped += [*skipped, *(Remark(row.line, _SUMMARY) for _, row in self._table.summaries)]
         for reason, why in _WORTH_A_WARNING.items():
             if lines := [line for line, text in skipped if text == reason]:
                 statement.warn(f"Left out {why}: {lines_named(lines)}.")
@@ -70,21 +82,34 @@ class SortedRows:
                     "If it is a balance, name it in skip_lines."
                 )
 
+    def _lookalikes(self, steps_at: Callable[[Sequence[int]], dict[int, Step]]) -> set[int]:
+        found = set()
+        if self._unbooked:
+            found |= counted_though_unbooked(steps_at(sorted([*self.transactions, *self._unbooked])), self._unbooked)
+        if self._bare:
+            steps = steps_at(sorted([*self.transactions, *self.balances]))
+            found |= payees_named_balance(steps, list(self.balances), self._bare)
+        return found
+
     def _sort_one(self, place: int, row: Row) -> str | None:
         """Returns the reason, if it is skipped."""
         day, figures = self._date.cells[place], [cell for column in self._money if (cell := column.cells[place])]
         labels = [text for column in self._labels if (text := column.cells[place])]
         # Beside an amount, anything short with a digit is meant as a date, and is refused if it is none.
         has_day = _DIGIT.search(day) is not None and ((figures and len(day) <= 10) or is_date(day))
-        names = labels[:1] if has_day and labels else filter(None, row.cells)
-        if kind := next(filter(None, map(self._summary_kind, names)), None):
-            self.balances.append((kind, place))
-            return _SUMMARY
         if labels and (lead := _LEAD.match(labels[0])) and self._is_pending(lead[1]):
             return f"Not booked: {shown(lead[1])}"
         for state in (self._status.cells[place] if self._status else "", "" if has_day else day):
             if state and self._is_unbooked(state):
+                if has_day and figures:
+                    self._unbooked[place] = state
                 return f"Not booked: {shown(state)}"
+        names = labels[:1] if has_day and labels else list(filter(None, row.cells))
+        if kind := next(filter(None, map(self._summary_kind, names)), None):
+            self.balances[place] = kind
+            if has_day and labels and vocabulary.may_be_a_payee(labels[0]):
+                self._bare.append(place)
+            return _SUMMARY
         if has_day and not figures:
             return _NO_AMOUNT
         if has_day:
