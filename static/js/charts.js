@@ -33,7 +33,7 @@ function optionsFor({ kind, labels, series }, style) {
     grace: kind === "steps" ? "10%" : 0,
     grid: { color: ({ tick }) => (tick?.value === 0 ? style.outlineColor : style.borderTopColor) },
     border: { display: false },
-    ticks: { color: style.color, maxRotation: 0, maxTicksLimit: 6, callback: (value) => compact.format(value).replace("-", "−") },
+    ticks: { color: style.color, maxRotation: 0, maxTicksLimit: 6, callback: (value) => compact.format(value || 0).replace("-", "−") },
   };
   const linkAt = (event, within) => {
     const [hit] = within.getElementsAtEventForMode(event, "nearest", { intersect: true }, false);

@@ -9,7 +9,7 @@ export function money(minorUnits) {
   const point = digits.length - decimals;
   const groups = wholeNumbers.formatToParts(BigInt(digits.slice(0, point))).filter(({ type }) => type === "integer");
   const whole = groups.map(({ value }) => value).join(groupMark);
-  return (minorUnits < 0 ? "−" : "") + whole + (decimals ? decimalMark + digits.slice(point) : "");
+  return (Math.round(minorUnits) < 0 ? "−" : "") + whole + (decimals ? decimalMark + digits.slice(point) : "");
 }
 
 // From a figure as the server sends it to a program, such as "-12.34".

@@ -1,10 +1,13 @@
 """Which category a row is likely to have, from how the household filed its payee before."""
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from statistics import mean
 from typing import NamedTuple
 
+from pursefold.domain.approximate import rounded
 from pursefold.domain.text import name_key
 
 EXAMPLES_USED = 20
@@ -31,6 +34,31 @@ class Guess(NamedTuple):
     agreeing: int
     examples: int
     same_amount: bool  # One of those that agree had this very amount.
+
+
+class SplitGuess(NamedTuple):
+    amounts: dict[str, int]  # by category, the largest first
+    agreeing: int
+    examples: int
+
+
+def guess_split(amount: int, examples: Sequence[Mapping[str, int]]) -> SplitGuess | None:
+    """`examples` are splits, newest first, as amounts by category. None of them sums to zero.
+
+    The categories are those that most often came together, and each gets its average share.
+    """
+    if not examples:
+        return None
+    ((categories, agreeing),) = Counter(map(frozenset, examples)).most_common(1)
+    alike = [one for one in examples if one.keys() == categories]
+    alike = [one for one in alike if sum(one.values()) == amount][:1] or alike
+    shares = {key: mean(Fraction(one[key], sum(one.values())) for one in alike) for key in alike[0]}
+    amounts, share_so_far = dict[str, int](), Fraction()
+    for key in sorted(shares, key=lambda key: (-shares[key], key)):
+        share_so_far += shares[key]  # Rounding the running sum makes the lines add up.
+        if part := rounded(amount * share_so_far) - sum(amounts.values()):
+            amounts[key] = part
+    return SplitGuess(amounts, agreeing, len(examples)) if len(amounts) > 1 else None
 
 
 def guess_category(amount: int, examples: Sequence[Example]) -> Guess | None:

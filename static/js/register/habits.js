@@ -1,41 +1,54 @@
 // What a form that adds a transaction fills in by itself: a known payee's category, and the account last used.
 
 import { clearErrors } from "../forms.js";
-import { accountNamed, ask, choices } from "./choices.js";
+import { accountOfTransfer, ask, choices } from "./choices.js";
 
 const LAST_ACCOUNT = `last account ${document.getElementById("app").dataset.home}`;
-let suggested = "";
+const BY_HAND = "by hand";
+const PAUSE_MILLISECONDS = 300;
+let latest;
 
-// Until `category_settled` is set, the server fills in a blank category, so that a quick Enter loses nothing.
-async function suggestCategory({ account, payee, category, category_settled: settled }) {
-  const asked = payee.value;
-  const usual = await ask(`/usual-category?${new URLSearchParams({ account: account.value, payee: asked })}`);
-  if (payee.value !== asked || category.disabled || !["", suggested].includes(category.value)) return;
-  category.value = suggested = usual;
-  settled.value = usual;
+// `category_settled` holds what was filled in here. The server works that out again from the whole form, so a quick
+// Enter loses nothing, and a rule that needs the amount still wins.
+async function suggestCategory(form) {
+  const { payee, category, category_settled: settled } = form.elements;
+  const typed = new URLSearchParams(new FormData(form));
+  if (typed.has("direction")) typed.set(typed.get("direction"), typed.get("amount"));
+  if (!payee.value.trim()) return;
+  const asked = (latest = ask(`/usual-category?${typed}`));
+  const usual = await asked;
+  if (asked !== latest || payee.value !== typed.get("payee") || category.disabled || category.value !== settled.value) return;
+  if (category.value === usual) return;
+  category.value = settled.value = usual;
   if (category === document.activeElement) category.select(); // Typing replaces it.
 }
 
-// A transfer within the budget takes no category, and with one the name would be taken for a shop's.
+// A transfer within the budget takes no category.
 function dropCategoryOfTransfer(payee) {
   const { elements } = payee.form;
-  const other = accountNamed(payee.value);
+  const other = accountOfTransfer(payee.value);
   const own = choices.accounts.find(({ id }) => id === (elements.account?.value ?? payee.form.dataset.account));
   const category = elements[payee.name.replace(/payee$/, "category")];
   if (other && own && category && !other.offBudget && !own.offBudget) category.value = "";
 }
 
+let timer;
+
 document.addEventListener("input", ({ target }) => {
   if (!target.form?.matches("[data-suggests]")) return;
   const { category, category_settled: settled } = target.form.elements;
   clearErrors(target.form); // A warning was about the row as it was.
-  if (target === category) settled.value = "by hand";
-  if (target.name === "payee" && category.value === suggested) category.value = settled.value = suggested = "";
+  clearTimeout(timer);
+  if (target === category) settled.value = BY_HAND;
+  else if (target.name !== "payee") timer = setTimeout(suggestCategory, PAUSE_MILLISECONDS, target.form);
+  else if (category.value === settled.value || !category.value) category.value = settled.value = "";
 });
 
 document.addEventListener("change", ({ target }) => {
   if (target.dataset.picks === "payees") dropCategoryOfTransfer(target);
-  if (target.form?.matches("[data-suggests]") && ["payee", "account"].includes(target.name)) suggestCategory(target.form.elements);
+  if (!target.form?.matches("[data-suggests]")) return;
+  if (target.name === "category") target.form.elements.category_settled.value = BY_HAND;
+  else suggestCategory(target.form);
 });
 
 // Empties the form for the next row, which is likely to have the same date and account.
@@ -44,7 +57,7 @@ export function startAgain(form) {
   const kept = [date.value, account.value];
   form.reset();
   [date.value, account.value] = kept;
-  settled.value = suggested = "";
+  settled.value = "";
   localStorage.setItem(LAST_ACCOUNT, account.value);
 }
 

@@ -1,6 +1,6 @@
 // The list under a field that has data-picks. Enter and Tab take the marked option; the field then gets "change".
 
-import { choices, keyOf, loadChoices } from "./choices.js";
+import { choices, isTransfer, keyOf, loadChoices, transferWith } from "./choices.js";
 
 const MOST_SHOWN = { payees: 8, categories: 300, tags: 8 };
 const list = Object.assign(document.createElement("ul"), { id: "picker", className: "picker", role: "listbox", popover: "manual", ariaLabel: "Choices" });
@@ -18,13 +18,15 @@ function allOptions(input) {
   if (kind === "categories") return choices.categories;
   const named = choices[kind].map((value) => ({ value }));
   if (kind === "tags") return named;
-  const own = input.form.elements.account?.value;
-  return [...named, ...choices.accounts.filter(({ id }) => id !== own).map(({ name }) => ({ value: name, group: "Transfer" }))];
+  const own = input.form.elements.account?.value ?? input.form.dataset.account;
+  const isFilter = "onlyKnown" in input.dataset;
+  const transfer = ({ name }) => ({ value: isFilter ? name : transferWith(name), label: name, group: "Transfer" });
+  return [...named, ...choices.accounts.filter(({ id }) => id !== own).map(transfer)];
 }
 
 // Whole names first, then those that begin so, then those with a word that does. Worse ones are never marked unasked.
 function rankOf(option, key) {
-  option.key ??= keyOf(option.value);
+  option.key ??= keyOf(option.label ?? option.value);
   const inGroup = keyOf(option.group ?? "").startsWith(key);
   return [option.key === key, option.key.startsWith(key), option.key.includes(` ${key}`), option.key.includes(key), inGroup].indexOf(true);
 }
@@ -32,21 +34,25 @@ function rankOf(option, key) {
 function find(input, isTyping) {
   const kind = input.dataset.picks;
   const typed = typedPart(input);
-  const key = isTyping ? keyOf(typed) : "";
-  if (!key) return [allOptions(input).slice(0, MOST_SHOWN[kind]), -1];
-  const ranked = allOptions(input).map((option) => [rankOf(option, key), option]).filter(([rank]) => rank >= 0);
+  const wantsTransfer = isTyping && kind === "payees" && isTransfer(typed) && !choices.payees.includes(typed);
+  const all = allOptions(input).filter(({ label }) => label || !wantsTransfer);
+  const key = isTyping ? keyOf(wantsTransfer ? typed.replace(/^.*?:/, "") : typed) : "";
+  if (!key) return [all.slice(0, MOST_SHOWN[kind]), -1];
+  const ranked = all.map((option) => [rankOf(option, key), option]).filter(([rank]) => rank >= 0);
   ranked.sort(([one], [other]) => one - other);
   const found = ranked.slice(0, MOST_SHOWN[kind]).map(([, option]) => option);
-  const best = ranked[0]?.[0] ?? Infinity;
-  const canBeNew = kind !== "categories" && !("onlyKnown" in input.dataset);
-  if (canBeNew && best > 0 && found.length) found.push({ value: typed, group: "New" });
-  return [found, canBeNew && best > 1 ? found.length - 1 : 0];
+  if (wantsTransfer || kind === "categories" || "onlyKnown" in input.dataset) return [found, 0];
+  // A shop's name is never completed to a transfer, however like an account's it is.
+  const nearest = found.findIndex(({ label }) => !label);
+  const best = ranked[nearest]?.[0] ?? Infinity;
+  if (best > 0 && found.length) found.push({ value: typed, group: "New" });
+  return [found, best > 1 ? found.length - 1 : nearest];
 }
 
-function optionElement({ value, group, balance }, index) {
+function optionElement({ value, label, group, balance }, index) {
   const item = Object.assign(document.createElement("li"), { id: `picker-${index}`, role: "option" });
   const part = (className, textContent) => Object.assign(document.createElement("span"), { className, textContent });
-  item.append(part("clip", value), " ", part("clip muted where", group ?? ""));
+  item.append(part("clip", label ?? value), " ", part("clip muted where", group ?? ""));
   if (balance) item.append(" ", part(`amount ${balance.startsWith("−") ? "overspent" : ""}`, balance));
   return item;
 }

@@ -17,7 +17,7 @@ function chooseCategory() {
 }
 
 function accept() {
-  if (current()?.querySelector("[name=category]")?.value === "") chooseCategory();
+  if (current()?.querySelector("[name=category]")?.value === "" && !current().querySelector("[name^=split_]")) chooseCategory();
   else current()?.requestSubmit?.();
 }
 

@@ -1,6 +1,7 @@
 // Adding and removing the lines of a split, and showing what remains for the last.
 
 import { money, readAmount } from "../locale.js";
+import { isTransfer } from "./choices.js";
 
 let newLines = 0;
 
@@ -27,7 +28,7 @@ function move(name, from, to) {
 function split(form) {
   const [whole, first] = [form.querySelector(".cells"), appendLine(form, form.dataset.line)];
   move("category", whole, first);
-  if ("transfer" in form.dataset) move("payee", whole, first);
+  if (isTransfer(fieldOf(whole, "payee").value)) move("payee", whole, first);
   Object.assign(form.elements.category, { disabled: true, placeholder: "Split" });
   return first;
 }

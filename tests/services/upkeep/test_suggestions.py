@@ -69,3 +69,35 @@ def test_pages_hold_each_waiting_row_once(home):
     rows = [home.add(f"-{number}.00", payee="Market") for number in range(1, 6)]
     found = [row["id"] for one in home.items("/suggestions", limit=2) for row in one["rows"]]
     assert (sorted(found), home.get("/suggestions", limit=2)["waiting"]) == (sorted(row["id"] for row in rows), 5)
+
+
+def split(home, day, payee="Warehouse", **amounts):
+    lines = [{"category": category, "amount": amount} for category, amount in amounts.items()]
+    home.add(str(sum(amounts.values())), None, f"2026-01-{day:02}", payee=payee, lines=lines)
+
+
+def usual_split(home, amount, payee="Warehouse"):
+    added = home.add(amount, payee=payee)
+    (waiting,) = [row for one in home.items("/suggestions") for row in one["rows"] if row["id"] == added["id"]]
+    return {line["category"]: line["amount"] for line in waiting["split"]}
+
+
+def test_a_payee_that_is_always_split_is_offered_its_usual_split_in_proportion(home):
+    split(home, 1, Food=-80, Home=-20)
+    split(home, 2, Food=-6, Home=-4)
+    split(home, 3, Food=-1, Fun=-1)
+    assert usual_split(home, "-10.01") == {"Food": "-7.01", "Home": "-3.00"}
+    assert usual_split(home, "20.00") == {"Food": "14.00", "Home": "6.00"}
+    assert usual_split(home, "-10.00") == {"Food": "-6.00", "Home": "-4.00"}
+    assert usual_split(home, "-50.00", "WAREHOUSE #12") == {"Food": "-35.00", "Home": "-15.00"}
+    assert usual_split(home, "-0.01") == {}
+    assert not any(one["sure"] for one in home.items("/suggestions"))
+    with home.agent() as agent:
+        assert '-7.01 "Food", -3.00 "Home"' in agent.text("suggest_categories")
+
+
+def test_a_usual_split_keeps_lines_of_either_sign_and_takes_no_hidden_category(home):
+    split(home, 1, Salary=1200, Home=-200)
+    assert usual_split(home, "500.00") == {"Salary": "600.00", "Home": "-100.00"}
+    home.patch("/categories/Home", hidden=True)
+    assert usual_split(home, "501.00") == {}

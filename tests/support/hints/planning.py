@@ -22,6 +22,7 @@ HINTS = {
     "remove_target": lambda samples, fields: {"category": "Home"},
     "fill_budget": lambda samples, fields: {"month": "2026-04", "source": "last_month"},
     "split_transaction": a_split,
+    "split_transactions": lambda samples, fields: {"transactions": [a_split(samples, fields["transactions"][0])]},
     "set_schedule": lambda samples, fields: {"account": "Checking", "amount": "-7.25", "recurrence": EVERY_MONTH},
     "lock_reconciliation": lambda samples, fields: {"account": "Savings", "expected_balance": "60.00", "as_of": None},
 }

@@ -34,7 +34,7 @@ def test_a_link_fills_in_a_new_schedule(home, pages):
 
 def test_a_transfer_out_of_the_budget_keeps_its_category(home, pages):
     home.post("/accounts", name="Loan", off_budget=True)
-    pages.save("/schedules/new", name="Car", account="Checking", payee="Loan", category="Home", amount="280")
+    pages.save("/schedules/new", name="Car", account="Checking", payee="Transfer: Loan", category="Home", amount="280")
     assert "Transfer: Loan · Home" in pages.text("/schedules")
 
 

@@ -25,6 +25,7 @@ from pursefold.services.core.models import NoInput
 from pursefold.services.waiting import count_waiting
 from pursefold_web.pages import assets
 from pursefold_web.pages.display import display_of
+from pursefold_web.pages.typed_payees import payee_to_edit
 from pursefold_web.pages.visits import current_locale
 
 
@@ -89,7 +90,7 @@ templates = Environment(
 templates.globals.update(
     static=assets.static_url, icon=assets.icon, display_of=display_of, current_locale=current_locale
 )
-templates.filters.update(day_to_edit=day_to_edit)
+templates.filters.update(day_to_edit=day_to_edit, payee_to_edit=payee_to_edit)
 templates.filters.update(
     {
         one.__name__: one

@@ -63,13 +63,16 @@ def _group(group: SuggestionGroup) -> str:
     verdict = "no suggestion"
     if group.category:
         verdict = f"{'sure' if group.sure else 'unsure'}, {quoted(group.category)} {group.confidence}%"
+    elif group.rows[0].split:
+        verdict = "unsure, split_transaction as shown"
     heading = f"{payee}, {counted(len(group.rows), 'row')} of {group.total}{now}: {verdict} ({group.reason})"
     # Of a sure row the id is all that is needed.
     return "\n  ".join([heading, *([" ".join(row.id for row in group.rows)] if group.sure else map(_row, group.rows))])
 
 
 def _row(row: WaitingRow) -> str:
-    return f"{row.id} {row.date} {row.amount}{f' {describe_notes(row.notes)}' if row.notes else ''}"
+    split = "".join(f", {line.amount} {quoted(line.category)}" for line in row.split)
+    return f"{row.id} {row.date} {row.amount}{f' {describe_notes(row.notes)}' if row.notes else ''}{split}"
 
 
 def _series(one: RepeatingCharge, most_charges: int) -> str:

@@ -35,14 +35,19 @@ def describe_transactions(page: TransactionPage) -> str:
     )
 
 
-@tool("create_transaction", entry.create_transaction, CHAT, leave_out={"lines", "imported_id"})
+@tool("create_transaction", entry.create_transaction, CHAT, leave_out={"lines", "imported_id", "usual_category"})
 @tool("create_split_transaction", splits.create_split_transaction, CHAT)
 @tool("create_transfer", transfers.create_transfer, CHAT)
 def describe_added(transaction: TransactionView) -> str:
     return f"Added {describe_transaction(transaction)}"
 
 
-@tool("create_transactions", batches.create_transactions, CHAT, leave_out={"transactions.lines"})
+@tool(
+    "create_transactions",
+    batches.create_transactions,
+    CHAT,
+    leave_out={"transactions.lines", "transactions.usual_category"},
+)
 def describe_batch(batch: TransactionsAdded) -> str:
     rest = len(batch.items) - _MOST_ADDED_SHOWN
     return paragraph(

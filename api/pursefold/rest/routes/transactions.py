@@ -28,6 +28,7 @@ ROUTES: dict[str, list[Route]] = {
         Route("POST", B + "/transactions/{transaction_id}/revision", revising.revise_transaction),
         Route("POST", B + "/transactions/bulk", batches.create_transactions, 201),
         Route("POST", B + "/transactions/bulk-update", bulk.update_transactions),
+        Route("POST", B + "/transactions/bulk-split", splitting.split_transactions),
         Route("POST", B + "/transactions/bulk-delete", bulk.delete_transactions),
     ],
     "Review": [

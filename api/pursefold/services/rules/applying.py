@@ -13,7 +13,7 @@ from pursefold.services.core.models import checked_name
 from pursefold.services.core.resolve import payees_meant, resolve_or_create
 from pursefold.services.rules.stored import load_rules
 from pursefold.services.schedules.matching import Matcher, fill_in
-from pursefold.services.transactions.drafts import Draft, DraftLine, payee_id_for
+from pursefold.services.transactions.drafts import PAYEE_PREFIX, Draft, DraftLine, payee_id_for
 from pursefold.store.tables.aliases import PayeeAlias
 from pursefold.store.tables.automation import StoredRule
 from pursefold.store.tables.ledger import Account, Category, Group, Payee, Tag
@@ -72,17 +72,24 @@ def complete_entry(
 ) -> None:
     """Fill in what a new draft leaves open. `new_payee` is text that names no payee yet, which a rule may replace."""
     automation = Automation(change)
-    row = automation.row_of(draft)
-    row.fixed = {*_NAMED_ON_ENTRY, *named, *fields_in_use(row)}
-    if new_payee and not row.payee:
-        row.payee_name = row.imported_payee = new_payee.strip()
-    elif typed and row.typed_payee:  # It may be one of the payee's former names.
-        row.imported_payee = typed
+    row = row_of_entry(automation, draft, named, new_payee, typed)
     entered = row.payee_name
     automation.complete(row)
     if entered and row.payee_name != entered:
         draft.imported_payee = entered
     write_back(change, row, draft, automation.facts)
+
+
+def row_of_entry(
+    automation: Automation, draft: Draft, named: Iterable[str], new_payee: str | None, typed: str | None
+) -> Row:
+    row = automation.row_of(draft)
+    row.fixed = {*_NAMED_ON_ENTRY, *named, *fields_in_use(row)}
+    if new_payee and not row.payee:
+        row.payee_name = row.imported_payee = new_payee.strip()
+    elif typed and row.typed_payee:  # It may be one of the payee's former names.
+        row.imported_payee = typed.removeprefix(PAYEE_PREFIX)
+    return row
 
 
 def fields_in_use(row: Row) -> set[str]:

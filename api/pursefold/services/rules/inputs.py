@@ -26,8 +26,9 @@ from pursefold.domain.rules.rows import hashtags
 from pursefold.domain.text import quoted
 from pursefold.services.core.context import Context
 from pursefold.services.core.models import Request, checked_name
-from pursefold.services.core.resolve import find_exact, resolve
+from pursefold.services.core.resolve import resolve
 from pursefold.services.recurrences import RecurrenceFields, recurrence_from
+from pursefold.services.transactions.drafts import PAYEE_PREFIX, accounts_named, payees_named
 from pursefold.store.tables.automation import Schedule
 from pursefold.store.tables.base import NamedRow
 from pursefold.store.tables.ledger import Account, Category, Group, Payee
@@ -118,7 +119,7 @@ def actions_from(context: Context, given: list[ActionFields]) -> tuple[Action, .
 
 def names_a_payee(context: Context, text: str) -> bool:
     """If not, only payee_name can set it."""
-    return bool(find_exact(context, Payee, text) or find_exact(context, Account, text))
+    return bool(payees_named(context, text) or accounts_named(context, text))
 
 
 def _condition_value(context: Context, field: str, op: str, value: Any) -> Any:
@@ -204,8 +205,9 @@ def _one_value(context: Context, field: str, value: Any) -> Any:
         return str(value).lower() == "true"
     text = _text(field, value)
     if kind == "reference":
-        accounts = find_exact(context, Account, text) if field == "payee" else []  # As on entry: a transfer.
-        return accounts[0].id if accounts else resolve(context, _MODELS[field], text).id
+        if field == "payee" and (accounts := accounts_named(context, text)):
+            return accounts[0].id  # As on entry: a transfer.
+        return resolve(context, _MODELS[field], text.removeprefix(PAYEE_PREFIX) if field == "payee" else text).id
     return context.day(text).isoformat() if kind == "date" else text
 
 

@@ -1,5 +1,6 @@
 """One edit, or a delete, for many transactions: all of them, or none."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -22,15 +23,15 @@ from pursefold.services.core.models import (
 from pursefold.services.core.operation import categorizes, writes
 from pursefold.services.core.resolve import find_exact, resolve
 from pursefold.services.core.summaries import listed_fields
-from pursefold.services.transactions.drafts import Draft, line_takes_category, load_draft
+from pursefold.services.transactions.drafts import Draft, accounts_named, line_takes_category, load_draft, payees_named
 from pursefold.services.transactions.editing import TransactionEdit, apply_edit
 from pursefold.services.transactions.entry import Tags, tag_ids_for
 from pursefold.services.transactions.saving import remove, save
 from pursefold.services.transactions.views import transaction_views
 from pursefold.store.tables.base import NamedRow
-from pursefold.store.tables.ledger import Account, Category, Payee, Tag
+from pursefold.store.tables.ledger import Account, Category, Tag
 
-_NAMED: dict[str, type[NamedRow]] = {"category": Category, "account": Account, "payee": Payee}
+_NAMED: dict[str, type[NamedRow]] = {"category": Category, "account": Account}
 
 
 class Chosen(Request):
@@ -117,7 +118,9 @@ def _takes_category(change: Change, draft: Draft, reference: str) -> bool:
 
 def _by_name(change: Change, fields: dict[str, Any]) -> dict[str, Any]:
     def shown(name: str, value: Any) -> Any:
-        found = find_exact(change, _NAMED[name], value) if value and name in _NAMED else []
+        found: Sequence[NamedRow] = find_exact(change, _NAMED[name], value) if value and name in _NAMED else []
+        if value and name == "payee":
+            found = payees_named(change, value) or accounts_named(change, value)
         return found[0].name if found else None if value == "" else value
 
     return {name: shown(name, value) for name, value in fields.items()}

@@ -10,6 +10,7 @@ from sqlalchemy import bindparam, select
 from sqlmodel import col
 
 from pursefold.domain.errors import InvalidInput, NotFound
+from pursefold.domain.ids import looks_like_id
 from pursefold.domain.text import quoted
 from pursefold.services.core.change import Change
 from pursefold.services.core.context import Context
@@ -17,6 +18,9 @@ from pursefold.services.core.resolve import find_exact, resolve_or_create
 from pursefold.store.sql import chunks, same_budget
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.ledger import Account, Line, Payee, Tagging, Transaction
+
+# Put before a name, it means the payee of that name, even if an account has the name too.
+PAYEE_PREFIX = "payee:"
 
 
 @dataclass
@@ -123,12 +127,29 @@ def address_line(change: Change, draft: Draft, line: DraftLine, payee: str | Non
         draft.payee_id = payee_id
 
 
+def address_split(change: Change, draft: Draft, payee: str | None) -> None:
+    """Set the payee of a split as a whole."""
+    if payee and looks_like_id(payee.strip()) and accounts_named(change, payee):
+        raise InvalidInput("A split as a whole cannot be a transfer. Make one of its lines the transfer.")
+    draft.payee_id = payee_id_for(change, payee)
+
+
 def payee_id_for(change: Change, payee: str | None) -> str | None:
-    return resolve_or_create(change, Payee, payee).id if payee and payee.strip() else None
+    name = (payee or "").removeprefix(PAYEE_PREFIX)
+    return resolve_or_create(change, Payee, name).id if name.strip() else None
+
+
+def accounts_named(context: Context, payee: str) -> list[Account]:
+    """The account, if any, that a payee's reference can mean."""
+    return [] if payee.startswith(PAYEE_PREFIX) else find_exact(context, Account, payee)
+
+
+def payees_named(context: Context, payee: str) -> list[Payee]:
+    return find_exact(context, Payee, payee.removeprefix(PAYEE_PREFIX))
 
 
 def _transfer_account(change: Change, draft: Draft, payee: str, has_category: bool) -> Account | None:
-    for other in find_exact(change, Account, payee):
+    for other in accounts_named(change, payee):
         own = change.get(Account, draft.account_id)
         if has_category and payee.strip() != other.id and not (own.off_budget or other.off_budget):
             return None  # A purchase from a shop that shares the account's name.

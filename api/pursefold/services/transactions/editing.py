@@ -13,7 +13,13 @@ from pursefold.services.core.models import AccountRef, Amount, CategoryRef, DayT
 from pursefold.services.core.operation import categorizes, writes
 from pursefold.services.core.resolve import resolve
 from pursefold.services.core.summaries import listed_fields
-from pursefold.services.transactions.drafts import Draft, DraftLine, address_line, load_draft, payee_id_for
+from pursefold.services.transactions.drafts import (
+    Draft,
+    DraftLine,
+    address_line,
+    address_split,
+    load_draft,
+)
 from pursefold.services.transactions.entry import (
     NewLine,
     Tags,
@@ -143,7 +149,7 @@ def _edit_split(change: Change, draft: Draft, request: TransactionEdit) -> None:
             f"of the transaction's: {listed}."
         )
     if request.given("payee"):
-        draft.payee_id = payee_id_for(change, request.payee)
+        address_split(change, draft, request.payee)
     if request.lines is not None:
         stored = {line.id: line for line in draft.lines}
         set_lines(change, draft, [(_take_line(stored, edit.id), edit) for edit in request.lines], amount)

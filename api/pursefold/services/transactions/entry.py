@@ -10,13 +10,22 @@ from pursefold.domain.ids import looks_like_id
 from pursefold.services.core.change import Change
 from pursefold.services.core.models import AccountRef, Amount, CategoryRef, DayText, Notes, PayeeRef, Request, TagRef
 from pursefold.services.core.operation import writes
-from pursefold.services.core.resolve import find_exact, resolve, resolve_or_create
+from pursefold.services.core.resolve import resolve, resolve_or_create
 from pursefold.services.rules.applying import complete_entry
-from pursefold.services.transactions.drafts import Draft, DraftLine, address_line, payee_id_for
+from pursefold.services.transactions.drafts import (
+    PAYEE_PREFIX,
+    Draft,
+    DraftLine,
+    accounts_named,
+    address_line,
+    address_split,
+    payees_named,
+)
 from pursefold.services.transactions.duplicates import require_new
+from pursefold.services.transactions.habits import usual_category_id
 from pursefold.services.transactions.saving import save
 from pursefold.services.transactions.views import TransactionView, transaction_view
-from pursefold.store.tables.ledger import Account, Category, Payee, Tag
+from pursefold.store.tables.ledger import Account, Category, Tag
 
 Tags = Annotated[list[TagRef], Field(max_length=limits.TAGS_PER_TRANSACTION)]
 
@@ -33,7 +42,8 @@ class NewTransaction(Request):
     amount: Amount
     """Negative for money out, positive for money in."""
     payee: PayeeRef | None = None
-    """An account's name makes it a transfer, unless both are on budget and a category is given."""
+    """An account's name makes it a transfer, unless both are on budget and a category is given. An account's id
+    always does, and "payee:NAME" never."""
     category: CategoryRef | None = None
     date: DayText | None = None
     """Today by default."""
@@ -49,6 +59,8 @@ class NewTransaction(Request):
     """The bank's id. One that the budget already has is refused."""
     allow_duplicate: bool = False
     """Add it although the account already has this amount on this date."""
+    usual_category: bool = False
+    """If neither the request nor a rule gives it a category, take the one that its payee usually has."""
 
 
 @writes
@@ -75,23 +87,27 @@ def draft_from(change: Change, request: NewTransaction) -> Draft:
         tag_ids=tag_ids_for(change, request.tags),
     )
     # Text that names no payee yet is what a bank would send. It becomes a payee only if no rule replaces it.
-    new_payee = request.payee if request.payee and _is_new_payee(change, request.payee) else None
+    new_payee = _new_payee(change, request.payee or "")
     payee = None if new_payee else request.payee
     if request.lines is None:
         address_line(change, draft, draft.lines[0], payee, has_category=bool(draft.lines[0].category_id))
     elif request.category:
         raise InvalidInput("Give either a category or lines: each line of a split has its own category.")
     else:
-        draft.payee_id = payee_id_for(change, payee)
+        address_split(change, draft, payee)
         set_lines(change, draft, [(DraftLine(0), line) for line in request.lines], amount)
     complete_entry(change, draft, request.given_values("date", "cleared"), new_payee, typed=payee)
+    line = draft.lines[0]
+    if request.usual_category and not (draft.is_split or line.category_id or line.transfer_account_id):
+        line.category_id = usual_category_id(change, draft.account_id, draft.payee_id, amount)
     return draft
 
 
-def _is_new_payee(change: Change, text: str) -> bool:
-    if not text.strip() or looks_like_id(text.strip()):
-        return False
-    return not find_exact(change, Payee, text) and not find_exact(change, Account, text)
+def _new_payee(change: Change, reference: str) -> str | None:
+    name = reference.removeprefix(PAYEE_PREFIX).strip()
+    if not name or looks_like_id(name) or payees_named(change, reference) or accounts_named(change, reference):
+        return None
+    return name
 
 
 def set_lines(change: Change, draft: Draft, lines: list[tuple[DraftLine, NewLine]], amount: int) -> None:

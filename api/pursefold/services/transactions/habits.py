@@ -1,5 +1,6 @@
 """What a household usually does, for filling in a form."""
 
+import datetime as dt
 from typing import NamedTuple
 
 from sqlalchemy import select
@@ -8,8 +9,8 @@ from sqlmodel import col
 from pursefold.domain.rules.rows import Row
 from pursefold.services.core.context import Context
 from pursefold.services.core.resolve import find_exact
-from pursefold.services.rules.applying import Automation
-from pursefold.services.transactions.drafts import Draft, DraftLine
+from pursefold.services.rules.applying import Automation, row_of_entry
+from pursefold.services.transactions.drafts import PAYEE_PREFIX, Draft, DraftLine, accounts_named, payees_named
 from pursefold.services.upkeep.precedents import Precedents
 from pursefold.store.tables.ledger import Account, Category, Payee, Transaction
 
@@ -23,15 +24,30 @@ class RuleOffer(NamedTuple):
     category_id: str
 
 
-def usual_category_id(context: Context, account: str, payee: str, amount: int = -1) -> str | None:
-    """What the rules would give the row or, failing that, where the payee's latest rows went. A new payee has none."""
-    accounts, payees = find_exact(context, Account, account), find_exact(context, Payee, payee)
-    if not accounts or accounts[0].off_budget or not payees or find_exact(context, Account, payee):
+def usual_category_id(context: Context, account_id: str, payee_id: str | None, amount: int) -> str | None:
+    """Where the payee's latest transactions went."""
+    if not payee_id or context.by_id(Account)[account_id].off_budget:
         return None
-    row = _as_rules_leave_it(context, accounts[0].id, payees[0].id, amount)
-    if row.category or row.lines:  # A category that was filled in would keep a rule from splitting it.
-        return None if row.lines else row.category
-    return Precedents(context).suggest(payees[0].id, None, amount).category_id
+    return Precedents(context).suggest(payee_id, None, amount).category_id
+
+
+def expected_category_id(
+    context: Context, account: str, payee: str, amount: int, date: dt.date, notes: str | None
+) -> str | None:
+    """What a new transaction with `usual_category` would get, so that a form can show it beforehand."""
+    accounts, name = find_exact(context, Account, account), payee.removeprefix(PAYEE_PREFIX)
+    if not (accounts and name):
+        return None
+    line = DraftLine(amount, transfer_account_id=next((one.id for one in accounts_named(context, payee)), None))
+    payee_id = next((one.id for one in payees_named(context, payee)), None)
+    automation = Automation(context)
+    row = row_of_entry(
+        automation, Draft(accounts[0].id, date, [line], payee_id, notes), ["date"], new_payee=name, typed=payee
+    )
+    automation.complete(row)
+    if row.category or row.lines or automation.facts.is_account(row.payee):
+        return row.category
+    return usual_category_id(context, row.account, row.payee, amount)
 
 
 def rule_offer(context: Context, payee: str, category: str) -> RuleOffer | None:

@@ -1,13 +1,14 @@
 """How the household has filed its payees, and what that suggests for a row."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from sqlalchemy import bindparam, select
 from sqlmodel import col
 
-from pursefold.domain.suggestions import EXAMPLES_USED, Example, guess_category, name_words
+from pursefold.domain.suggestions import EXAMPLES_USED, Example, guess_category, guess_split, name_words
 from pursefold.domain.text import quoted
 from pursefold.services.core.context import Context
 from pursefold.services.transactions.filters import ITS_LINES, on_budget
@@ -23,16 +24,20 @@ class Suggestion(NamedTuple):
     category_id: str | None
     percent: int
     reason: str
+    split: Mapping[str, int] | None = None  # in place of one category, amounts by category
 
 
 class Precedents:
-    """Only rows that were reviewed count, and no split: its lines tell little of the next receipt."""
+    """Only rows that were reviewed count. Splits tell little of the next receipt, so they count only for a payee that
+    has nothing else."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
         self._examples: dict[str, list[Example]] = {}
+        self._splits: dict[str, list[Counter[str]]] = defaultdict(list)
         groups = context.by_id(Group)
         hidden = [one.id for one in context.by_id(Category).values() if one.hidden or groups[one.group_id].hidden]
+        self._usable = context.by_id(Category).keys() - hidden
         payee = table_of(Payee).c
         latest = (
             select(col(Line.id))
@@ -57,6 +62,24 @@ class Precedents:
             self._examples |= {payee_id: [] for payee_id in ids}
             for payee_id, *example in self._context.connection.execute(self._latest_of_each, {"payee_ids": ids}).all():
                 self._examples[payee_id].append(Example(*example))
+            if without := [payee_id for payee_id in ids if not self._examples[payee_id]]:
+                self._read_splits(without)
+
+    def _read_splits(self, payee_ids: Sequence[str]) -> None:
+        """Those whose every line has a category that is still in use, and is no transfer."""
+        lines = (
+            select(table_of(Line), col(Transaction.payee_id).label("whole_payee_id"))
+            .where(self._context.owns(Transaction), col(Transaction.payee_id).in_(payee_ids), ITS_LINES)
+            .where(on_budget(self._context), ~col(Transaction.needs_review), col(Transaction.amount) != 0)
+            .order_by(col(Transaction.date).desc(), col(Transaction.position).desc(), col(Transaction.id))
+        )
+        found = self._context.connection.execute(lines).all()
+        for (payee_id, _), its_lines in groupby(found, lambda line: (line.whole_payee_id, line.transaction_id)):
+            amounts: Counter[str] = Counter()
+            for line in its_lines:
+                amounts["" if line.transfer_id else line.category_id] += line.amount
+            if amounts.keys() <= self._usable and len(self._splits[payee_id]) < EXAMPLES_USED:
+                self._splits[payee_id].append(amounts)
 
     def suggest(self, payee_id: str | None, name: str | None, amount: int) -> Suggestion:
         """`name` is the payee's or, where there is none, the bank's text."""
@@ -72,10 +95,17 @@ class Precedents:
     def _from_payee(self, payee_id: str, amount: int, whose: str) -> Suggestion | None:
         self.read_ahead([payee_id])
         if not (guess := guess_category(amount, self._examples[payee_id])):
-            return None
+            return self._from_splits(payee_id, amount, whose)
         reason = f"{guess.agreeing} of {whose} last {guess.examples}" if guess.examples > 1 else f"{whose} only row"
         reason += " went there" + (", this amount too" if guess.same_amount else "")
         return Suggestion(guess.category_id, guess.percent, reason)
+
+    def _from_splits(self, payee_id: str, amount: int, whose: str) -> Suggestion | None:
+        if not (guess := guess_split(amount, self._splits[payee_id])):
+            return None
+        several = f"{guess.agreeing} of {whose} last {guess.examples} {'was' if guess.agreeing == 1 else 'were'}"
+        which = several if guess.examples > 1 else f"{whose} last transaction was"
+        return Suggestion(None, 0, f"{which} split across these categories", guess.amounts)
 
     def _namesakes(self, words: tuple[str, ...]) -> list[tuple[Payee, tuple[str, ...]]]:
         """Payees whose names begin with the same word, the likest first. Those never filed are left out."""

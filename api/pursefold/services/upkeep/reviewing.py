@@ -34,6 +34,12 @@ class SuggestionQuery(Paging, TransactionFilter):
     limit: PageSize = 200
 
 
+class SuggestedLine(Result):
+    category: str
+    category_id: str
+    amount: Money
+
+
 class WaitingRow(Result):
     id: str
     """What a changeset takes: the transaction's id or, in a split, the line's."""
@@ -43,6 +49,8 @@ class WaitingRow(Result):
     account: str
     notes: str | None
     needs_review: bool
+    split: list[SuggestedLine]
+    """For a payee that is always split, its usual split of this amount. split_transaction takes these lines."""
 
 
 class SuggestionGroup(Result):
@@ -131,7 +139,8 @@ def _suggestions(context: Context, request: SuggestionQuery) -> Suggestions:
     groups = defaultdict(list)
     for one in waiting:
         kind = (one.suggestion.category_id, _is_sure(one), one.suggestion is _NOTHING_TO_FILE)
-        groups[one.payee_id or one.payee, one.current_category_id, kind].append(one)
+        split = frozenset(one.suggestion.split or ())
+        groups[one.payee_id or one.payee, one.current_category_id, kind, split].append(one)
     items = [_group(context, members) for members in groups.values()]
     sure, only_to_accept = sum(map(_is_sure, waiting)), sum(one.suggestion is _NOTHING_TO_FILE for one in waiting)
     return Suggestions(
@@ -166,6 +175,8 @@ def _waiting_in(context: Context, draft: Draft, precedents: Precedents) -> Itera
             suggestion = Suggestion(None, 0, "it is a transfer with an off-budget account")
         else:
             suggestion = precedents.suggest(payee_id, name, line.amount)
+        if suggestion.split and (draft.is_split or line.category_id):
+            suggestion = Suggestion(None, 0, "its payee is usually split")
         row = WaitingRow(
             id=str(line.id if unfiled and draft.is_split else draft.id),
             transaction_id=str(draft.id),
@@ -174,6 +185,10 @@ def _waiting_in(context: Context, draft: Draft, precedents: Precedents) -> Itera
             account=accounts[draft.account_id].name,
             notes=line.notes or draft.notes,
             needs_review=draft.needs_review,
+            split=[
+                SuggestedLine(category=context.by_id(Category)[id_].name, category_id=id_, amount=context.money(amount))
+                for id_, amount in (suggestion.split or {}).items()
+            ],
         )
         yield _Waiting(row, line.amount, name, payee_id, line.category_id, suggestion)
 

@@ -6,8 +6,9 @@ from pydantic import Field
 
 from pursefold.domain import limits
 from pursefold.domain.errors import Conflict, InvalidInput
+from pursefold.domain.text import counted
 from pursefold.services.core.change import Change
-from pursefold.services.core.models import Amount, CategoryRef, Notes, Request
+from pursefold.services.core.models import Amount, CategoryRef, Notes, Request, Result
 from pursefold.services.core.operation import writes
 from pursefold.services.transactions.drafts import load_draft
 from pursefold.services.transactions.editing import LineEdit, TransactionEdit, update_transaction
@@ -24,6 +25,24 @@ class SplitShare(Request):
 
 class Split(OneTransaction):
     splits: Annotated[list[SplitShare], Field(min_length=2, max_length=limits.LINES_PER_SPLIT)]
+
+
+class Splits(Request):
+    transactions: Annotated[list[Split], Field(min_length=1, max_length=limits.ITEMS_PER_BATCH)]
+
+
+class SplitsMade(Result):
+    done: int
+
+
+@writes
+def split_transactions(change: Change, request: Splits) -> SplitsMade:
+    """Split several existing transactions, all or none."""
+    for one in request.transactions:
+        split_transaction.within(change, one)
+    if len(request.transactions) > 1:
+        change.summary = f"Split {counted(len(request.transactions), 'transaction')}"
+    return SplitsMade(done=len(request.transactions))
 
 
 @writes

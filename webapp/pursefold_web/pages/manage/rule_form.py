@@ -6,12 +6,13 @@ from typing import Any
 
 from pursefold.domain import limits
 from pursefold.domain.months import first_day
-from pursefold.domain.rules.model import LIST_OPS
+from pursefold.domain.rules.model import LIST_OPS, SEARCH_OPS
 from pursefold.services.core.context import Context
 from pursefold.services.core.models import RequestT
 from pursefold.services.recurrences import RecurrenceView
 from pursefold.services.rules.editing import NewRule, RuleEdit
 from pursefold.services.rules.inputs import ActionFields, ConditionFields, action_from, condition_from, names_a_payee
+from pursefold.services.rules.stored import model_of
 from pursefold.services.rules.views import ActionView, ConditionView, RuleView
 from pursefold_web.pages.forms import FieldRefusal, Form, blaming
 from pursefold_web.pages.manage.rule_words import (
@@ -25,6 +26,7 @@ from pursefold_web.pages.manage.rule_words import (
     values_taken,
 )
 from pursefold_web.pages.rendering import day, day_to_edit, money, month_name
+from pursefold_web.pages.typed_payees import payee_to_edit, typed_payee
 from pursefold_web.pages.visits import current_locale
 from pursefold_web.pages.writing import typed_amount
 
@@ -118,6 +120,8 @@ def _condition_row(key: str, condition: ConditionView) -> Row:
     if condition.ids:
         stored["value"] = condition.ids if condition.op in LIST_OPS else condition.ids[0]
     values = [] if values_taken(test) == 0 else value if isinstance(value, list) else [value]
+    if condition.field == "payee" and condition.ids:
+        values = _payees_to_edit(values, condition.ids)
     subject = condition.direction or condition.field
     is_editable = test in tests_of(subject) and all(map(_fits_an_input, values))
     return Row(key, subject, test, [_text(one, subject, test) for one in values], stored, is_editable)
@@ -129,8 +133,14 @@ def _action_row(key: str, action: ActionView) -> Row:
     fitting = [name for name, deed in DEEDS.items() if all(seen[part] == own for part, own in deed.fields.items())]
     name = max(fitting, key=lambda name: len(DEEDS[name].fields))
     values = [action.value] if DEEDS[name].takes else []
+    if action.field == "payee" and action.ids:
+        values = _payees_to_edit(values, action.ids)
     is_editable = all(map(_fits_an_input, values))
     return Row(key, name, str(action.line or ""), [_text(one, name) for one in values], stored, is_editable)
+
+
+def _payees_to_edit(names: list[Any], ids: list[str]) -> list[Any]:
+    return [payee_to_edit(name, model_of(id_).noun == "account") for name, id_ in zip(names, ids, strict=True)]
 
 
 def _fits_an_input(value: Any) -> bool:
@@ -167,7 +177,7 @@ def _action(context: Context, row: Row) -> ActionFields:
     if deed.takes:
         fields["value"] = _value(context, row, deed.takes, 1)
     if deed.takes == "payee" and not names_a_payee(context, str(_parsed(ActionFields, row, fields).value)):
-        fields["field"] = "payee_name"
+        fields |= {"field": "payee_name", "value": row.values[0]}
     action = _parsed(ActionFields, row, fields)
     action_from(context, action)
     return action
@@ -179,6 +189,8 @@ def _value(context: Context, row: Row, kind: str, count: int | None) -> Any:
     values: list[Any] = row.values
     if kind == "amount":
         values = [typed_amount(Form({row.key: text}), row.key, context.currency) for text in values]
+    elif kind == "payee" and row.how not in SEARCH_OPS:
+        values = [typed_payee(context, text, row.key) for text in values]
     elif row.how == "inMonth":
         values = list(map(current_locale().read_month, values))
     elif kind == "date" and row.how != "inYear":

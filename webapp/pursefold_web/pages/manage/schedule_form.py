@@ -12,6 +12,7 @@ from pursefold.services.schedules.views import ScheduleView
 from pursefold_web.pages.forms import FieldRefusal, Form, blaming
 from pursefold_web.pages.rendering import money
 from pursefold_web.pages.typed_dates import optional_date, typed_date
+from pursefold_web.pages.typed_payees import payee_to_edit, with_typed_payees
 from pursefold_web.pages.writing import typed_amount, typed_notes
 
 # As a calendar's rule has it: 15 for a day of the month, -1 for the last, 2FR for the second Friday.
@@ -28,9 +29,10 @@ def values_of(context: Context, schedule: ScheduleView) -> dict[str, Any]:
     match = "exact" if ends[0] == ends[1] else "about" if tuple(ends) == range_around(amount) else "range"
     low, high = sorted(end * sign + 0 for end in (schedule.min_amount, schedule.max_amount))
     return {
-        **schedule.model_dump(include={"name", "payee", "notes", "exact_date", "auto_post"}),
+        **schedule.model_dump(include={"name", "notes", "exact_date", "auto_post"}),
         **recurrence.model_dump(exclude={"patterns"}),
         "account": schedule.account_id,
+        "payee": payee_to_edit(schedule.payee, schedule.transfer_account_id),
         "category": schedule.category_id,
         "direction": "in" if sign > 0 else "out",
         "amount": money(abs(schedule.amount)),
@@ -50,7 +52,7 @@ def fields_from(context: Context, form: Form) -> dict[str, Any]:
     """What a new schedule and an edit have alike."""
     if not form["account"]:
         raise FieldRefusal("account", "Choose the account.")
-    return {
+    fields = {
         **{name: form[name] for name in ("name", "account")},
         **{name: form[name].strip() or None for name in ("payee", "category")},
         **{name: name in form for name in ("exact_date", "auto_post")},
@@ -58,6 +60,7 @@ def fields_from(context: Context, form: Form) -> dict[str, Any]:
         "notes": typed_notes(form),
         "recurrence": _recurrence(context, form),
     }
+    return with_typed_payees(context, fields, form["account"])
 
 
 def _amounts(context: Context, form: Form) -> dict[str, Any]:

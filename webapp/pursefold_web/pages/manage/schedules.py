@@ -115,8 +115,6 @@ def save_schedule(request: Request, caller: SignedIn, form: Posted, budget: str,
         one = _schedule(change, schedule)
         require_unchanged(form, values_of(change, one))
         fields = fields_from(change, form)
-        if fields["payee"] == one.payee:
-            del fields["payee"]  # Read anew, a payee that has an account's name would become a transfer.
         with blaming("name", Conflict):
             update_schedule.within(change, form.parse(ScheduleEdit, schedule=one.id, **fields))
     return go_to(request, budget, f"/schedules/{one.id}")

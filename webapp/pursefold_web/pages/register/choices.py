@@ -1,28 +1,37 @@
 """What the fields of a form offer. The lists can be long, so a page asks for them when they are first needed."""
 
 from collections import Counter
+from contextlib import suppress
+from decimal import Decimal
 from typing import Any
 
-from fastapi import Response
+from fastapi import Request, Response
 from fastapi.responses import JSONResponse, PlainTextResponse
 
+from pursefold.domain.errors import InvalidInput
 from pursefold.domain.text import name_key
 from pursefold.services.accounts import list_accounts
 from pursefold.services.categories import list_categories
 from pursefold.services.core.context import Context, reading
-from pursefold.services.core.models import NoInput, Request, parse_request
+from pursefold.services.core.models import NoInput, Notes
+from pursefold.services.core.models import Request as Fields
 from pursefold.services.months import OneMonth, get_month
 from pursefold.services.tags import list_tags
-from pursefold.services.transactions.habits import payees_by_last_use, usual_category_id
+from pursefold.services.transactions.habits import expected_category_id, payees_by_last_use
+from pursefold_web.pages.forms import Form
 from pursefold_web.pages.guards import SignedIn, page_router
+from pursefold_web.pages.register.typed_rows import signed_amount
 from pursefold_web.pages.rendering import money
+from pursefold_web.pages.typed_dates import typed_date
+from pursefold_web.pages.typed_payees import typed_payee
 
 router = page_router("/budgets/{budget}")
 
 
-class _Entered(Request):
+class _Entered(Fields):
     account: str
     payee: str
+    notes: Notes
 
 
 @router.get("/choices")
@@ -40,10 +49,19 @@ def choices(caller: SignedIn, budget: str) -> Response:
 
 
 @router.get("/usual-category")
-def usual_category(caller: SignedIn, budget: str, account: str = "", payee: str = "") -> Response:
+def usual_category(request: Request, caller: SignedIn, budget: str) -> Response:
+    """For the entry form as it is, which may be half typed."""
+    form = Form(request.query_params)
     with reading(caller, budget) as context:
-        entered = parse_request(_Entered, {"account": account, "payee": payee})
-        usual = usual_category_id(context, entered.account, entered.payee)
+        entered = form.parse(_Entered, "account", "payee", "notes")
+        date, amount, usual = context.today, None, None
+        with suppress(InvalidInput):
+            date = context.day(typed_date(form))
+        with suppress(InvalidInput):
+            amount = context.currency.to_minor(signed_amount(form, context.currency) or Decimal())
+        with suppress(InvalidInput):
+            payee = typed_payee(context, entered.payee)
+            usual = expected_category_id(context, entered.account, payee, amount or -1, date, entered.notes)
         return PlainTextResponse(category_labels(context).get(usual, ""))
 
 

@@ -18,15 +18,15 @@ from pursefold.services.transactions.editing import (
     update_transaction,
 )
 from pursefold.services.transactions.entry import NewTransaction, create_transaction
-from pursefold.services.transactions.habits import usual_category_id
 from pursefold.services.transactions.revising import Collision, Revision, revise_transaction
 from pursefold.services.transactions.search import OneTransaction, get_transaction
 from pursefold.services.transactions.views import TransactionView
 from pursefold_web.errors import error_response
 from pursefold_web.pages.forms import FieldRefusal, Form, Posted, blaming
 from pursefold_web.pages.guards import SignedIn, own_path, page_router
-from pursefold_web.pages.register.typed_rows import altered_row, new_row
+from pursefold_web.pages.register.typed_rows import Fields, altered_row, new_row
 from pursefold_web.pages.rendering import day, in_locale, money, redirect
+from pursefold_web.pages.typed_payees import with_typed_payees
 from pursefold_web.pages.visits import say
 from pursefold_web.pages.writing import ONLY_WRITERS, WriterCurrency, back, write
 
@@ -35,7 +35,7 @@ router = page_router("/budgets/{budget}/transactions")
 
 @router.post("")
 async def add_row(request: Request, caller: SignedIn, currency: WriterCurrency, form: Posted, budget: str) -> Response:
-    say(f"Added {in_words(await add(caller, budget, form, form.parse(NewTransaction, **new_row(form, currency))))}.")
+    say(f"Added {in_words(await add(caller, budget, form, new_row(form, currency)))}.")
     return back(request, budget)
 
 
@@ -58,6 +58,7 @@ async def edit_row(
     request: Request, caller: SignedIn, currency: WriterCurrency, form: Posted, budget: str, transaction: str
 ) -> Response:
     if fields := altered_row(form, currency):
+        fields = await read_payees(caller, budget, fields, transaction)
         seen = form["replace"] or form["seen_version"] or 0
         edit = form.parse(Revision, transaction_id=transaction, unlock="unlock" in form, seen_version=seen, **fields)
         try:
@@ -89,22 +90,31 @@ async def delete_row(caller: SignedIn, form: Posted, budget: str, transaction: s
     return _onward(form, budget)
 
 
-async def add(caller: Caller, budget: str, form: Form, row: NewTransaction) -> TransactionView:
-    """A form that was sent before its payee's usual category could be shown gets that category here."""
-
-    def usual() -> str | None:
-        with reading(caller, budget) as context:
-            return usual_category_id(context, row.account, row.payee or "", context.currency.to_minor(row.amount))
-
-    if row.payee and not (row.category or row.lines or form["category_settled"]):
-        row.category = await in_worker(usual)
-    row.allow_duplicate = "allow_duplicate" in form
+async def add(caller: Caller, budget: str, form: Form, fields: Fields) -> TransactionView:
+    """A category that the form filled in by itself is left to the operation, which has all that was typed."""
+    fields = await read_payees(caller, budget, fields)
+    if form["category"] == form["category_settled"]:
+        fields |= {"category": None, "usual_category": True}
+    new = form.parse(NewTransaction, allow_duplicate="allow_duplicate" in form, **fields)
     try:
         with blaming("category", NotFound):
-            return await write(create_transaction, caller, row, budget)
+            return await write(create_transaction, caller, new, budget)
     except Duplicate as duplicate:
         twin = await _twin(caller, budget, duplicate)
         raise FieldRefusal("allow_duplicate", f"{twin} Is this a second one?", 409) from None
+
+
+async def read_payees(caller: Caller, budget: str, fields: Fields, transaction: str | None = None) -> Fields:
+    """`transaction` is the one that the fields change, if there is just one."""
+
+    def read() -> Fields:
+        with reading(caller, budget) as context:
+            account = fields.get("account", "")
+            if transaction and not account:
+                account = get_transaction.within(context, OneTransaction(transaction_id=transaction)).account_id
+            return with_typed_payees(context, fields, account)
+
+    return await in_worker(read)
 
 
 def in_words(row: TransactionView) -> str:

@@ -7,12 +7,11 @@ from fastapi import Request, Response
 
 from pursefold.domain.access import Access
 from pursefold.domain.errors import NotFound
-from pursefold.domain.months import month_of
+from pursefold.domain.months import Month, month_of
 from pursefold.services.core.caller import require_access
 from pursefold.services.core.context import Context, reading
 from pursefold.services.core.models import parse_request
 from pursefold.services.months import EnvelopeView, month_view
-from pursefold.services.transactions.entry import NewTransaction
 from pursefold.services.transactions.search import OneTransaction, get_transaction
 from pursefold.services.transactions.views import TransactionView
 from pursefold_web.pages.forms import FieldRefusal, Form, Posted
@@ -29,6 +28,8 @@ router = page_router("/budgets/{budget}/add")
 class Added(NamedTuple):
     row: TransactionView
     envelopes: list[EnvelopeView]
+    month: Month  # the transaction's, which the envelopes' balances are of
+    is_this_month: bool
 
 
 @router.get("")
@@ -51,7 +52,7 @@ async def add_at_the_till(caller: SignedIn, currency: WriterCurrency, form: Post
         fields = new_row(Form(typed | {direction: form["amount"]}), currency)
     except FieldRefusal as refusal:
         raise FieldRefusal("amount" if refusal.field == direction else refusal.field, str(refusal)) from None
-    row = await add(caller, budget, form, form.parse(NewTransaction, **fields))
+    row = await add(caller, budget, form, fields)
     say(f"Added {in_words(row)}.")
     return redirect(f"/budgets/{budget}/add?added={row.id}")
 
@@ -61,9 +62,9 @@ def _added(context: Context, reference: str) -> Added | None:
     with suppress(NotFound):
         if reference:
             row = get_transaction.within(context, parse_request(OneTransaction, {"transaction_id": reference}))
-            groups = month_view(context, month_of(row.date)).groups
+            month = month_of(row.date)
+            groups = month_view(context, month).groups
             used = {line.category_id for line in row.lines}
-            return Added(
-                row, [one for group in groups if not group.income for one in group.categories if one.id in used]
-            )
+            envelopes = [one for group in groups if not group.income for one in group.categories if one.id in used]
+            return Added(row, envelopes, month, month == month_of(context.today))
     return None

@@ -14,6 +14,7 @@ from pursefold.services.transactions.bulk import BulkEdit, update_transactions
 from pursefold.services.transactions.changesets import Changeset, apply_changeset
 from pursefold.services.transactions.habits import rule_offer
 from pursefold.services.upkeep.reviewing import Acceptance, SuggestionQuery, accept_transactions, suggest_categories
+from pursefold.services.upkeep.splitting import Splits, split_transactions
 from pursefold_web.pages.forms import FieldRefusal, Posted, blaming
 from pursefold_web.pages.guards import SignedIn, page_router
 from pursefold_web.pages.register.choices import category_labels
@@ -58,6 +59,11 @@ async def accept_group(caller: SignedIn, form: Posted, budget: str) -> Response:
         await write(accept_transactions, caller, form.parse(Acceptance, transaction_ids=rows), budget)
         say(f"Accepted {counted(len(rows), 'row')}.")
         return _to_queue(budget, cursor=form["cursor"])
+    if not category and all(form[f"split_{id_}"] for id_ in rows):
+        splits = [{"transaction_id": id_, "splits": _lines_in(form[f"split_{id_}"])} for id_ in rows]
+        await write(split_transactions, caller, form.parse(Splits, transactions=splits), budget)
+        say(f"Split {counted(len(rows), 'transaction')}.")
+        return _to_queue(budget, cursor=form["cursor"])
     if not category:
         raise FieldRefusal("category", "Choose a category for these rows.")
     with blaming("category", NotFound):
@@ -84,6 +90,11 @@ async def make_rule(caller: SignedIn, form: Posted, budget: str) -> Response:
     rule = form.parse(SimpleRule, **condition, action_field="category", action_value=form["category"])
     await write(create_simple_rule, caller, rule, budget)
     return _to_queue(budget, cursor=form["cursor"])
+
+
+def _lines_in(shown: str) -> list[dict[str, str]]:
+    """The split that the page showed, as words such as "c_4k2m9x0qv7ab=-12.50"."""
+    return [{"category": id_, "amount": amount} for id_, _, amount in (line.partition("=") for line in shown.split())]
 
 
 def _to_queue(budget: str, **query: str) -> Response:

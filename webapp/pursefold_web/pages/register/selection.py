@@ -17,7 +17,7 @@ from pursefold.services.transactions.saved_filters import (
 from pursefold.services.upkeep.reviewing import Acceptance, accept_transactions
 from pursefold_web.pages.forms import FieldRefusal, Form, Posted, blaming
 from pursefold_web.pages.guards import SignedIn, page_router
-from pursefold_web.pages.register.entry import offering_unlock
+from pursefold_web.pages.register.entry import offering_unlock, read_payees
 from pursefold_web.pages.register.typed_rows import typed_tags
 from pursefold_web.pages.typed_dates import typed_date
 from pursefold_web.pages.visits import say
@@ -32,6 +32,7 @@ async def edit_selection(request: Request, caller: SignedIn, form: Posted, budge
     fields: dict[str, Any] = {
         name: form[name].strip() for name in ("category", "payee", "notes", "account", "cleared") if name in form
     }
+    fields = await read_payees(caller, budget, fields)
     if "date" in form:
         fields["date"] = typed_date(form)
     fields["remove_tags" if "remove" in form else "add_tags"] = typed_tags(form["tags"])

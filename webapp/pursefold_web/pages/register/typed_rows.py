@@ -53,7 +53,7 @@ def typed_tags(text: str) -> list[str]:
 
 
 def _amounts(form: Form, currency: Currency) -> Fields:
-    amount = _signed_amount(form, currency)
+    amount = signed_amount(form, currency)
     lines = [_line(form, currency, key) for key in form.all("line") if not _is_unused(form, key)]
     if lines:
         amount = _place_remainder(form, amount, lines)
@@ -69,7 +69,7 @@ def _is_unused(form: Form, key: str) -> bool:
 
 
 def _line(form: Form, currency: Currency, key: str) -> tuple[str, Fields]:
-    line = _altered(form, *_OF_A_LINE, prefix=f"{key}_") | {"amount": _signed_amount(form, currency, f"{key}_")}
+    line = _altered(form, *_OF_A_LINE, prefix=f"{key}_") | {"amount": signed_amount(form, currency, f"{key}_")}
     return key, line | ({"id": key} if looks_like_id(key) else {})
 
 
@@ -102,7 +102,7 @@ def _mismatch(whole: Decimal, placed: Decimal) -> str:
     return f"The lines come to {gap} too much." if (whole - placed) * whole <= 0 else f"{gap} is left to place."
 
 
-def _signed_amount(form: Form, currency: Currency, prefix: str = "") -> Decimal | None:
+def signed_amount(form: Form, currency: Currency, prefix: str = "") -> Decimal | None:
     out, into = f"{prefix}out", f"{prefix}in"
     amounts = {field: typed_amount(form, field, currency) for field in (out, into) if form[field].strip()}
     if len(amounts) == 2 and all(amounts.values()):
