@@ -144,7 +144,9 @@ def test_balance_history_by_day_and_by_month(home, agent):
     home.add(-50, date="2026-03-20")
     recent = agent.data("balance_history", account="Checking")
     assert (recent["start_date"], recent["opening_balance"]) == ("2025-12-15", "111.00")
-    assert recent["items"] == [{"date": "2026-03-02", "change": "-5.00", "balance": "106.00"}]
+    assert recent["items"] == [
+        {"date": "2026-03-02", "change": "-5.00", "balance": "106.00", "starting_balances": "0.00"}
+    ]
     long = agent.data("balance_history", account="Checking", start_date="2025-01-10")
     points = [(one["date"], one["balance"]) for one in long["items"]]
     assert points == [("2025-01-31", "11.00"), ("2025-06-30", "111.00"), ("2026-03-15", "106.00")]

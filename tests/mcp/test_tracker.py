@@ -28,7 +28,12 @@ def test_entries_go_to_cash_on_the_same_ledger(home, tracker):
     assert [tracker.data("add_expense", **SNACK)["status"] for _ in range(2)] == ["ok", "ok"]
     for amount in (60, 40):
         tracker.text("add_credit", date="2026-03-01", amount=amount, source="Savings", note="")
-    assert tracker.data("get_balance") == {"total_credited": "100.00", "total_spent": "9.00", "balance": "91.00"}
+    assert tracker.data("get_balance") == {
+        "starting_balances": "0.00",
+        "total_credited": "100.00",
+        "total_spent": "9.00",
+        "balance": "91.00",
+    }
     assert home.balances() == {"Checking": "0.00", "Savings": "0.00", "Cash": "91.00"}
     assert (home.month()["to_budget"], home.envelopes("spent")) == ("100.00", {"Food": "-9.00"})
 

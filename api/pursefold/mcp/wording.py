@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 
 from pursefold.domain.text import quoted
 from pursefold.services.core.deleting import Deleted
@@ -45,6 +46,15 @@ def dates(start: dt.date | None, end: dt.date | None) -> str:
 
 def next_page(cursor: str | None) -> str:
     return f"More match than are shown. For the next, repeat the call with cursor {quoted(cursor)}" if cursor else ""
+
+
+def starting_apart(amount: Decimal | None) -> str:
+    """A sentence to follow a figure that leaves starting balances out, or nothing."""
+    return f" Apart from that, starting balances of {amount}." if amount else ""
+
+
+def starting_within(amount: Decimal | None) -> str:
+    return f" Of that, {amount} is starting balances, neither income nor spending." if amount else ""
 
 
 def not_counted(other_payees: Sequence[str]) -> str | None:

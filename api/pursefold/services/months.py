@@ -18,6 +18,7 @@ from pursefold.services.core.models import Money, MonthText, Request, Result
 from pursefold.services.core.operation import reads
 from pursefold.services.core.resolve import resolve
 from pursefold.services.core.touched import Touched
+from pursefold.services.transactions.starting_lines import starting_by_category
 from pursefold.store.sql import as_mapping
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.ledger import BudgetedAmount, CarryoverSwitch, Category, Group, Hold, MonthNote
@@ -34,6 +35,8 @@ class EnvelopeView(Result):
     """Null, like the balance, for income in an envelope budget."""
     spent: Money
     """Negative for spending. For income, what was received."""
+    starting_balances: Money
+    """The part of `spent` that was neither spent nor received."""
     balance: Money | None
     carryover: bool
 
@@ -46,6 +49,7 @@ class MonthGroupView(Result):
     hidden: bool
     budgeted: Money | None
     spent: Money
+    starting_balances: Money
     balance: Money | None
     categories: list[EnvelopeView]
 
@@ -61,8 +65,11 @@ class MonthView(Result):
     last_month_overspent: Money | None
     held_for_next_month: Money | None
     income: Money
+    starting_balances_in_income: Money
+    """The budget counts them like income and spending. Reports do not."""
     budgeted: Money
     spent: Money
+    starting_balances_in_spent: Money
     balance: Money
     notes: str | None
     groups: list[MonthGroupView]
@@ -164,6 +171,7 @@ def _month_view(context: Context, month: Month) -> MonthView:
     figures = month_figures(context, month)
     has_envelopes = context.mode is Mode.ENVELOPE
     columns = {"budgeted": figures.budgeted, "spent": figures.spent, "balance": figures.balances}
+    columns["starting_balances"] = starting_by_category(context, month)
 
     def sums(categories: Iterable[Category], only_spent: bool = False) -> dict[str, Any]:
         ids = [category.id for category in categories]
@@ -173,7 +181,9 @@ def _month_view(context: Context, month: Month) -> MonthView:
     def if_envelopes(amount: int) -> Decimal | None:
         return context.money(amount) if has_envelopes else None
 
-    groups, spending = [], []
+    groups = []
+    spending: list[Category] = []
+    income: list[Category] = []
     for group, categories in by_group(context):
         only_spent = group.income and has_envelopes
         envelopes = [
@@ -198,8 +208,9 @@ def _month_view(context: Context, month: Month) -> MonthView:
                 **sums(in_group_total, only_spent),
             )
         )
-        if not group.income:
-            spending += [one for one in categories if is_summed(_envelope(one, group), context.mode)]
+        summed = income if group.income else spending
+        summed += [one for one in categories if is_summed(_envelope(one, group), context.mode)]
+    totals = sums(spending)
     notes = context.derived(MonthNote, [MonthNote], lambda: {one.month: one.notes for one in context.having(MonthNote)})
     return MonthView(
         month=month,
@@ -212,5 +223,7 @@ def _month_view(context: Context, month: Month) -> MonthView:
         income=context.money(figures.income),
         notes=notes.get(month),
         groups=groups,
-        **sums(spending),
+        starting_balances_in_income=sums(income)["starting_balances"],
+        starting_balances_in_spent=totals.pop("starting_balances"),
+        **totals,
     )

@@ -14,6 +14,7 @@ from pursefold.services.months import EnvelopeView, OneMonth, history_of, month_
 from pursefold.services.planning.bills import BillView, bills_until
 from pursefold.services.planning.funding import average_spent, months_to_average
 from pursefold.services.planning.progress import TargetView, list_targets
+from pursefold.services.reports.flows import filed_by_month
 from pursefold.store.tables.ledger import Category
 
 _AVERAGED_MONTHS = (3, 12)
@@ -82,6 +83,7 @@ def able_to_give(standings: dict[str, Standing], amount: Decimal) -> list[Standi
 def _standings_in(context: Context, month: Month) -> dict[str, Standing]:
     history, categories, last_month = history_of(context), context.by_id(Category), add_months(month, -1)
     targets, bills = _targets_and_bills(context, month)
+    filed = filed_by_month(context)
     windows: dict[int, list[Month]] = {}
     with suppress(InvalidInput):  # No month is over yet.
         windows = {len(one): one for one in (months_to_average(context, last_month, n) for n in _AVERAGED_MONTHS)}
@@ -98,7 +100,7 @@ def _standings_in(context: Context, month: Month) -> dict[str, Standing]:
             bills_due=context.money(0) - sum(bill.amount for bill in bills[one.id]),
             budgeted_last_month=context.money(history.budgeted.get(last_month, {}).get(one.id, 0)),
             averages={
-                count: context.money(average_spent(history.spent, months, one.id, group.income))
+                count: context.money(average_spent(filed, months, one.id, group.income))
                 for count, months in windows.items()
             },
         )

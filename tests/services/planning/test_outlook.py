@@ -117,7 +117,7 @@ def test_net_worth_counts_every_account_up_to_today(home):
     home.add("-7.00", "Food", "2026-03-11")
     worth = home.get("/months/2026-12/net-worth")
     assert [(one["date"], one["assets"], one["debts"], one["change"]) for one in worth["items"]] == [
-        ("2026-01-31", "1000.00", "-500.00", "500.00"),
+        ("2026-01-31", "1000.00", "-500.00", "1000.00"),
         ("2026-02-28", "1000.00", "-500.00", "0.00"),
         ("2026-03-10", "770.00", "-300.00", "-30.00"),
     ]

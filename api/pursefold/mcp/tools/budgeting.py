@@ -2,7 +2,7 @@
 
 from pursefold.domain.text import quoted
 from pursefold.mcp.registry import CHAT, FULL, tool
-from pursefold.mcp.wording import flags, labelled, paragraph
+from pursefold.mcp.wording import flags, labelled, paragraph, starting_apart
 from pursefold.services import budgeting, months
 from pursefold.services.budgeting import EnvelopesChanged, Held, MoneyMoved
 from pursefold.services.months import EnvelopeView, MonthGroupView, MonthView
@@ -10,9 +10,10 @@ from pursefold.services.months import EnvelopeView, MonthGroupView, MonthView
 
 @tool("get_budget_month", months.get_month, CHAT)
 def describe_month(month: MonthView) -> str:
+    in_income, in_spent = month.starting_balances_in_income, month.starting_balances_in_spent
     rows = [
-        f"{month.month} ({month.currency}): income {month.income}, budgeted {month.budgeted}, spent {month.spent}, "
-        f"balance {month.balance}."
+        f"{month.month} ({month.currency}): income {month.income - in_income}, budgeted {month.budgeted}, "
+        f"spent {month.spent - in_spent}, balance {month.balance}.{starting_apart(in_income + in_spent)}"
     ]
     if month.to_budget is not None:
         rows.append(
@@ -69,4 +70,7 @@ def describe_envelope(envelope: EnvelopeView, income: bool = False) -> str:
 
 
 def _figures(row: EnvelopeView | MonthGroupView, income: bool) -> str:
-    return labelled(budgeted=row.budgeted, **{"received" if income else "spent": row.spent}, balance=row.balance)
+    moved = {"received" if income else "spent": row.spent - row.starting_balances}
+    return labelled(
+        budgeted=row.budgeted, **moved, starting_balances=row.starting_balances or None, balance=row.balance
+    )

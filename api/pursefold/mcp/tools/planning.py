@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pursefold.domain.text import counted, quoted
 from pursefold.mcp.registry import CHAT, FULL, tool
 from pursefold.mcp.tools.reports import describe_summary
-from pursefold.mcp.wording import category_name, describe_deleted, labelled, listed, paragraph
+from pursefold.mcp.wording import category_name, describe_deleted, labelled, listed, paragraph, starting_apart
 from pursefold.services.planning import affording, cards, forecast, funding, net_worth, overview, progress, targets
 from pursefold.services.planning.affording import Affordability, SourceView
 from pursefold.services.planning.bills import BillView
@@ -129,7 +129,8 @@ def describe_cards(view: CardCoverage) -> str:
 def describe_net_worth(view: NetWorth) -> str:
     moves = [f"{quoted(one.account)} {one.change:+} to {one.balance}" for one in view.accounts]
     return paragraph(
-        f"Net worth went from {view.opening} before {view.items[0].month} to {view.closing}, by {view.change:+}.",
+        f"Net worth went from {view.opening} before {view.items[0].month} to {view.closing}, by {view.change:+}."
+        + starting_apart(view.starting_balances),
         *map(_worth, view.items),
         listed("By account", moves),
     )
@@ -175,7 +176,8 @@ def _card(card: CardView) -> str:
 
 
 def _worth(worth: Worth) -> str:
-    return f"{worth.date}: {worth.net_worth} ({worth.change:+}), {labelled(assets=worth.assets, debts=worth.debts)}"
+    parts = labelled(assets=worth.assets, debts=worth.debts, starting_balances=worth.starting_balances or None)
+    return f"{worth.date}: {worth.net_worth} ({worth.change:+}), {parts}"
 
 
 def _low(low: Low) -> str:

@@ -2,7 +2,7 @@
 
 from pursefold.domain.text import counted, quoted
 from pursefold.mcp.registry import CHAT, FULL, tool
-from pursefold.mcp.wording import category_name, flags, labelled, paragraph, raise_limit
+from pursefold.mcp.wording import category_name, flags, labelled, paragraph, raise_limit, starting_apart
 from pursefold.services.reports import pace, spending, summaries
 from pursefold.services.reports.pace import BudgetComparison, Compared, Projection
 from pursefold.services.reports.spending import Spending
@@ -80,7 +80,9 @@ def _cash_flow(flow: CashFlow) -> str:
     rate = "" if flow.savings_rate_percent is None else f" ({flow.savings_rate_percent}% of income)"
     unfiled = labelled(income=flow.uncategorized_in or None, spent=flow.uncategorized_out or None)
     of_which = f" Uncategorized among it: {unfiled}." if unfiled else ""
-    return f"{labelled(income=flow.income, spent=flow.spent, saved=flow.saved)}{rate}.{of_which}"
+    return f"{labelled(income=flow.income, spent=flow.spent, saved=flow.saved)}{rate}.{of_which}" + starting_apart(
+        flow.starting_balances
+    )
 
 
 def _group(group: GroupSummary) -> str:

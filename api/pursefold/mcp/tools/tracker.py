@@ -39,7 +39,7 @@ def describe_expense_summary(summary: ExpenseSummary) -> str:
 
 @tool("get_balance", reading.get_balance, SIMPLE)
 def describe_balance(balance: Balance) -> str:
-    return labelled(**dict(balance))
+    return labelled(**dict(balance) | {"starting_balances": balance.starting_balances or None})
 
 
 def _expense(expense: Expense) -> str:

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 from pursefold.domain.text import counted, quoted
 from pursefold.mcp.registry import CHAT, tool
-from pursefold.mcp.wording import dates, describe_deleted, flags, next_page, not_counted, paragraph
+from pursefold.mcp.wording import dates, describe_deleted, flags, next_page, not_counted, paragraph, starting_within
 from pursefold.services.transactions import batches, changesets, editing, entry, search, splits, transfers
 from pursefold.services.transactions.batches import Effect, TransactionsAdded
 from pursefold.services.transactions.changesets import ChangesetOutcome
@@ -22,7 +22,12 @@ _EFFECTS: dict[Effect, str] = {
 }
 
 
-@tool("get_transactions", search.list_transactions, CHAT, leave_out={"group", "flow", "no_payee", "untagged"})
+@tool(
+    "get_transactions",
+    search.list_transactions,
+    CHAT,
+    leave_out={"group", "flow", "no_payee", "untagged", "no_starting_balances"},
+)
 def describe_transactions(page: TransactionPage) -> str:
     period = dates(page.start_date, page.end_date)
     if not page.items:
@@ -112,7 +117,9 @@ def _totals(page: TransactionPage, period: str) -> str:
     if page.total is None:
         return f"Searched {period}. A total comes only on the first page, and if at most {MOST_SUMMED:,} match."
     matches = "Thousands of matches" if page.matches is None else counted(page.matches, "match", "matches")
-    return f"{matches} {period}, with a net total of {page.total} for them all."
+    return (
+        f"{matches} {period}, with a net total of {page.total} for them all.{starting_within(page.starting_balances)}"
+    )
 
 
 def _filing(line: LineView) -> list[str]:

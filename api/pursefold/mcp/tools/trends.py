@@ -2,7 +2,7 @@
 
 from pursefold.domain.text import counted, quoted
 from pursefold.mcp.registry import CHAT, FULL, tool
-from pursefold.mcp.wording import category_name, flags, labelled, paragraph, raise_limit
+from pursefold.mcp.wording import category_name, flags, labelled, paragraph, raise_limit, starting_apart
 from pursefold.services.reports import balance_history, trends
 from pursefold.services.reports.balance_history import BalanceHistory
 from pursefold.services.reports.trends import CategoryHistory, Trend, Trends, Windowed
@@ -16,7 +16,12 @@ def describe_category_history(history: CategoryHistory) -> str:
         _before_the_budget(history),
         *(
             f"{one.month}{flags(unfinished=one.unfinished)}: "
-            + labelled(budgeted=one.budgeted, **{moved: one.spent}, balance=one.balance)
+            + labelled(
+                budgeted=one.budgeted,
+                **{moved: one.spent},
+                starting_balances=one.starting_balances or None,
+                balance=one.balance,
+            )
             for one in history.items
         ),
         f"In all, {labelled(**{moved: history.total}, average_of_finished_months=history.average)}.",
@@ -43,9 +48,13 @@ def describe_trends(report: Trends) -> str:
 def describe_balances(history: BalanceHistory) -> str:
     return paragraph(
         f"{quoted(history.account)} went from {history.opening_balance} before {history.start_date} to "
-        f"{history.closing_balance} on {history.end_date}, a change of {history.change:+}.",
+        f"{history.closing_balance} on {history.end_date}, a change of {history.change:+}."
+        + starting_apart(history.starting_balances),
         f"At the end of each {history.step} in which it moved:" if history.items else None,
-        *(f"{point.date} {point.balance} ({point.change:+})" for point in history.items),
+        *(
+            f"{point.date} {point.balance} ({point.change:+}){starting_apart(point.starting_balances)}"
+            for point in history.items
+        ),
     )
 
 

@@ -3,7 +3,7 @@
 from pursefold.domain.text import counted, quoted
 from pursefold.mcp.registry import FULL, tool
 from pursefold.mcp.tools.transactions import describe_changed
-from pursefold.mcp.wording import category_name, dates, flags, labelled, listed, not_counted, paragraph
+from pursefold.mcp.wording import category_name, dates, flags, labelled, listed, not_counted, paragraph, starting_within
 from pursefold.services.core.models import Page
 from pursefold.services.imports import reports
 from pursefold.services.imports.reports import ImportRemark, ImportReport
@@ -60,6 +60,7 @@ def describe_export(link: ExportLink) -> str:
     return paragraph(
         f"{counted(link.rows, 'row')} {period}, with a net total of {link.total}:",
         *(f"{category_name(one.category)} {one.total} ({counted(one.rows, 'row')})" for one in link.categories),
+        starting_within(link.starting_balances).strip(),
         f"The file, for a member who is signed in: {link.url}",
         not_counted(link.other_payees),
     )

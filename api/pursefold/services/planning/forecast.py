@@ -20,6 +20,7 @@ from pursefold.services.periods import range_end
 from pursefold.services.planning.bills import Plan, plans_of
 from pursefold.services.reports.balance_history import BalancePoint
 from pursefold.services.schedules.views import posting_obstacle
+from pursefold.services.transactions.starting_lines import starting_lines
 from pursefold.store.sql import same_budget
 from pursefold.store.tables.ledger import Account, Payee, Transaction
 
@@ -93,7 +94,12 @@ def forecast_balance(context: Context, request: ForecastQuery) -> Forecast:
     balances = balances_on(context, today).total
     balance = sum(balances[id_] for id_ in ids)
     days = day_ends(balance, ((move.date, move.amount) for move in moves), today, end)
-    pay = max((move for move in moves if move.amount > 0), key=lambda move: move.amount, default=None)
+    starting = {line.transaction_id for line in starting_lines(context, today)}
+    pay = max(
+        (move for move in moves if move.amount > 0 and move.id not in starting),
+        key=lambda move: move.amount,
+        default=None,
+    )
     before_pay = [day for day in days if pay and day.date < pay.date]
     shown = moves[: limits.ITEMS_PER_PAGE]
     return Forecast(

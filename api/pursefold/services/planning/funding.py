@@ -22,7 +22,7 @@ from pursefold.services.core.resolve import resolve
 from pursefold.services.months import OneMonth, by_group, history_of, month_figures
 from pursefold.services.periods import MonthCount, months_ending
 from pursefold.services.planning.progress import progress_in
-from pursefold.services.reports.flows import first_month
+from pursefold.services.reports.flows import filed_by_month, first_month
 from pursefold.store.tables.ledger import Category
 
 _MOST_NAMED = 30
@@ -103,7 +103,8 @@ def fill_budget(change: Change, request: Filling) -> Filled:
             raise InvalidInput(f"Nothing is budgeted in {last_month}, so there is nothing to copy.")
     else:
         months = months_to_average(change, last_month, request.months)
-        wanted = {one.id: average_spent(history.spent, months, one.id, one.income) for one in history.envelopes}
+        filed = filed_by_month(change)
+        wanted = {one.id: average_spent(filed, months, one.id, one.income) for one in history.envelopes}
     budgeted = history.budgeted.get(month, {})
     steps = [(one, wanted.get(one.id, 0) - budgeted.get(one.id, 0)) for one in _to_fill(change, request)]
     filled = Filled(

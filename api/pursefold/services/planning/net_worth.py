@@ -15,6 +15,7 @@ from pursefold.services.core.operation import reads
 from pursefold.services.periods import MonthCount, months_ending
 from pursefold.services.reports.ranges import RangeQuery, range_of
 from pursefold.services.reports.summaries import Window
+from pursefold.services.transactions.starting_lines import starting_by_account
 from pursefold.store.tables.ledger import Account
 from pursefold.store.tables.totals import AccountTotal
 
@@ -30,6 +31,8 @@ class Worth(Result):
     net_worth: Money
     change: Money
     """Since the item before, or the opening."""
+    starting_balances: Money
+    """Of the accounts that began in that time. They are no part of the change."""
     assets: Money
     debts: Money
     """The accounts that are below zero; negative."""
@@ -42,6 +45,7 @@ class AccountMove(Result):
     account_id: str
     balance: Money
     change: Money
+    starting_balances: Money
 
 
 class NetWorth(Result):
@@ -49,6 +53,8 @@ class NetWorth(Result):
     """Before the first day."""
     closing: Money
     change: Money
+    starting_balances: Money
+    """With the opening and the change, they add up to the closing."""
     items: list[Worth]
     """From the budget's first month at the earliest, to this one at the latest."""
     accounts: list[AccountMove]
@@ -86,22 +92,26 @@ def _between(context: Context, start: dt.date, end: dt.date) -> NetWorth:
         month_end.update(moves.get(month, {}))
         day = min(last_day(month), end)
         before, balances = balances, month_end.copy() if day == last_day(month) else balances_on(context, day).total
-        items.append(_worth(context, day, before, balances))
+        started = starting_by_account(context, max(start, first_day(month)), day).total()
+        items.append(_worth(context, day, before, balances, started))
         month = add_months(month, 1)
+    starting = starting_by_account(context, start, end)
     accounts = [
         AccountMove(
             account=account.name,
             account_id=id_,
             balance=context.money(balances[id_]),
-            change=context.money(balances[id_] - opening[id_]),
+            change=context.money(balances[id_] - opening[id_] - starting[id_]),
+            starting_balances=context.money(starting[id_]),
         )
         for id_, account in context.by_id(Account).items()
-        if balances[id_] or opening[id_]
+        if balances[id_] or opening[id_] or starting[id_]
     ]
     return NetWorth(
         opening=context.money(opening.total()),
         closing=context.money(balances.total()),
-        change=context.money(balances.total() - opening.total()),
+        change=context.money(balances.total() - opening.total() - starting.total()),
+        starting_balances=context.money(starting.total()),
         items=items,
         accounts=sorted(accounts, key=lambda move: -abs(move.change)),
     )
@@ -115,7 +125,7 @@ def _moves_by_month(context: Context) -> dict[Month, dict[str, int]]:
     return moves
 
 
-def _worth(context: Context, day: dt.date, before: Counter[str], balances: Counter[str]) -> Worth:
+def _worth(context: Context, day: dt.date, before: Counter[str], balances: Counter[str], started: int) -> Worth:
     accounts = context.by_id(Account)
     debts = sum(balance for balance in balances.values() if balance < 0)
     off_budget = sum(balance for id_, balance in balances.items() if accounts[id_].off_budget)
@@ -123,7 +133,8 @@ def _worth(context: Context, day: dt.date, before: Counter[str], balances: Count
         month=month_of(day),
         date=day,
         net_worth=context.money(balances.total()),
-        change=context.money(balances.total() - before.total()),
+        change=context.money(balances.total() - before.total() - started),
+        starting_balances=context.money(started),
         assets=context.money(balances.total() - debts),
         debts=context.money(debts),
         on_budget=context.money(balances.total() - off_budget),

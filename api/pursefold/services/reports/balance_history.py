@@ -14,6 +14,7 @@ from pursefold.services.core.models import AccountRef, DayText, Money, Request, 
 from pursefold.services.core.operation import reads
 from pursefold.services.core.resolve import resolve
 from pursefold.services.periods import range_end, range_start, require_in_order
+from pursefold.services.transactions.starting_lines import starting_by_account
 from pursefold.store.sql import total
 from pursefold.store.tables.ledger import Account, Transaction
 from pursefold.store.tables.totals import AccountTotal
@@ -36,6 +37,11 @@ class BalancePoint(Result):
     """At the end of that day."""
 
 
+class PastBalance(BalancePoint):
+    starting_balances: Money
+    """In the balance, but not in the change."""
+
+
 class BalanceHistory(Result):
     account: str
     account_id: str
@@ -45,9 +51,11 @@ class BalanceHistory(Result):
     """Before the first day."""
     closing_balance: Money
     change: Money
+    starting_balances: Money
+    """In the closing balance, but not in the change."""
     step: Literal["day", "month"]
     """Month for a range of more than half a year."""
-    items: list[BalancePoint]
+    items: list[PastBalance]
     """Only where the balance moved."""
 
 
@@ -60,11 +68,19 @@ def balance_history(context: Context, request: BalanceQuery) -> BalanceHistory:
     require_in_order(start, end)
     balance = opening = balances_on(context, start - dt.timedelta(days=1)).total[account.id]
     is_daily = (end - start).days < _MOST_DAILY_POINTS
-    items = []
-    for day, change in (_by_day if is_daily else _by_month)(context, account.id, start, end):
-        if change:
-            balance += change
-            items.append(BalancePoint(date=day, change=context.money(change), balance=context.money(balance)))
+    items, started = [], 0
+    for day, moved in (_by_day if is_daily else _by_month)(context, account.id, start, end):
+        starting = starting_by_account(context, start, day)[account.id] - started
+        if moved or starting:
+            balance, started = balance + moved, started + starting
+            items.append(
+                PastBalance(
+                    date=day,
+                    change=context.money(moved - starting),
+                    starting_balances=context.money(starting),
+                    balance=context.money(balance),
+                )
+            )
     return BalanceHistory(
         account=account.name,
         account_id=account.id,
@@ -72,7 +88,8 @@ def balance_history(context: Context, request: BalanceQuery) -> BalanceHistory:
         end_date=end,
         opening_balance=context.money(opening),
         closing_balance=context.money(balance),
-        change=context.money(balance - opening),
+        change=context.money(balance - opening - started),
+        starting_balances=context.money(started),
         step="day" if is_daily else "month",
         items=items,
     )

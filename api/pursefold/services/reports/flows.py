@@ -1,6 +1,7 @@
 """Money into and out of the budget. Every report sums through here, so that they all agree.
 
 Each line of a split counts in its own category. Off-budget accounts, and transfers within the budget, count nowhere.
+A starting balance is neither income nor spending, whatever its category.
 """
 
 import datetime as dt
@@ -17,6 +18,7 @@ from pursefold.domain.months import Month, first_day, last_day, month_of
 from pursefold.services.core.context import Context
 from pursefold.services.months import by_group, history_of
 from pursefold.services.transactions.filters import ITS_LINES, on_budget
+from pursefold.services.transactions.starting_lines import StartingLine, starting_by_category, starting_lines
 from pursefold.services.transactions.unfiled import unfiled_days
 from pursefold.store.sql import Condition, total
 from pursefold.store.tables.ledger import BudgetedAmount, Line, Transaction
@@ -30,6 +32,7 @@ class Flows:
     by_category: Counter[str] = field(default_factory=Counter)
     unfiled_in: int = 0
     unfiled_out: int = 0
+    starting_balances: int = 0
 
     def income(self, context: Context) -> int:
         return self.unfiled_in + self._sum(context, income=True)
@@ -37,6 +40,16 @@ class Flows:
     def spent(self, context: Context) -> int:
         """Negative, and net of refunds."""
         return self.unfiled_out + self._sum(context, income=False)
+
+    def set_apart(self, line: StartingLine) -> None:
+        """Take a starting balance out of the sum that it was counted in."""
+        self.starting_balances += line.amount
+        if line.category_id:
+            self.by_category[line.category_id] -= line.amount
+        elif line.needs_category and line.amount > 0:
+            self.unfiled_in -= line.amount
+        elif line.needs_category:
+            self.unfiled_out -= line.amount
 
     def _sum(self, context: Context, income: bool) -> int:
         return sum(self.by_category[id_] for id_ in category_ids(context, income))
@@ -49,6 +62,7 @@ def flows_between(context: Context, start: dt.date = limits.FIRST_DAY, end: dt.d
             found.by_category.update(flows.by_category)
             found.unfiled_in += flows.unfiled_in
             found.unfiled_out += flows.unfiled_out
+            found.starting_balances += flows.starting_balances
         return found
 
     return context.cached(("flows", start, end), add_up)
@@ -66,10 +80,23 @@ def flows_by_month(context: Context, start: dt.date, end: dt.date) -> defaultdic
         if start <= day.date <= end:
             found[month_of(day.date)].unfiled_in += day.money_in
             found[month_of(day.date)].unfiled_out += day.money_out
+    for line in starting_lines(context, start, end):
+        if line.on_budget:
+            found[month_of(line.date)].set_apart(line)
     return found
 
 
-def spent_in(context: Context, wanted_ids: Collection[str], start: dt.date, end: dt.date) -> int:
+def filed_by_month(context: Context) -> dict[Month, Mapping[str, int]]:
+    """What each category spent or received, for averages."""
+    filed = dict(history_of(context).spent)
+    for month in {month_of(line.date) for line in starting_lines(context)}:
+        filed[month] = amounts = Counter(filed.get(month, {}))
+        amounts.subtract(starting_by_category(context, month))
+    return filed
+
+
+def total_in(context: Context, wanted_ids: Collection[str], start: dt.date, end: dt.date) -> int:
+    """Of all that is filed in these categories, starting balances too."""
     wanted = set(wanted_ids)
     return sum(spent.get(id_, 0) for _, spent in _filed(context, start, end) for id_ in wanted)
 

@@ -77,11 +77,11 @@ class Projection(Result):
 def budget_vs_actual(context: Context, request: ComparisonQuery) -> BudgetComparison:
     """Budgeted against spent for each spending category, with those that are over first."""
     month = context.month(request.month)
-    figures, money = month_figures(context, month), context.money
+    figures, flows, money = month_figures(context, month), flows_in(context, month), context.money
     wanted = {group.id for group in resolve_all(context, Group, request.group)} if request.group else None
     items = []
     for group, category in _envelopes(context):
-        budgeted, spent = figures.budgeted.get(category.id, 0), figures.spent.get(category.id, 0)
+        budgeted, spent = figures.budgeted.get(category.id, 0), flows.by_category[category.id]
         if (budgeted or spent) and (wanted is None or group.id in wanted):
             items.append(
                 Compared(
@@ -105,7 +105,7 @@ def budget_vs_actual(context: Context, request: ComparisonQuery) -> BudgetCompar
         over_by=sum((-item.difference for item in items if item.status == "over"), zero),
         under_by=sum((item.difference for item in items if item.status == "under"), zero),
         money_in=sum((item.spent for item in items if item.status == "money_in"), zero),
-        uncategorized_out=None if request.group else money(flows_in(context, month).unfiled_out),
+        uncategorized_out=None if request.group else money(flows.unfiled_out),
     )
 
 

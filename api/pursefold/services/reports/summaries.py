@@ -28,6 +28,8 @@ class CashFlow(Result):
     """A part of the income."""
     uncategorized_out: Money
     """A part of what was spent."""
+    starting_balances: Money
+    """Of on-budget accounts, and in none of the other figures."""
 
 
 class MonthCashFlow(CashFlow):
@@ -107,8 +109,9 @@ def is_unfinished(context: Context, month: Month) -> bool:
 
 
 def _group_summary(group: MonthGroupView) -> GroupSummary:
-    used = percent(-group.spent, group.budgeted or 0) if group.spent <= 0 else None
-    return GroupSummary.model_validate(dict(group) | {"used_percent": used})
+    spent = group.spent - group.starting_balances
+    used = percent(-spent, group.budgeted or 0) if spent <= 0 else None
+    return GroupSummary.model_validate(dict(group) | {"spent": spent, "used_percent": used})
 
 
 def _month_cash_flow(context: Context, month: Month, flows: Flows) -> MonthCashFlow:
@@ -123,5 +126,6 @@ def cash_flow_of(context: Context, periods: list[Flows]) -> CashFlow:
         saved=context.money(income + spent),
         savings_rate_percent=percent(income + spent, income),
         uncategorized_in=context.money(sum(one.unfiled_in for one in periods)),
+        starting_balances=context.money(sum(one.starting_balances for one in periods)),
         uncategorized_out=context.money(sum(one.unfiled_out for one in periods)),
     )

@@ -15,6 +15,7 @@ from pursefold.services.periods import MonthCount, months_ending
 from pursefold.services.reports.flows import category_ids, first_month, flows_by_month
 from pursefold.services.reports.over_time import average_of, series_of
 from pursefold.services.reports.summaries import Window, is_unfinished
+from pursefold.services.transactions.starting_lines import starting_by_category
 from pursefold.store.tables.ledger import Category
 
 
@@ -42,6 +43,8 @@ class CategoryMonth(Result):
     """Null, like the balance, for income in an envelope budget."""
     spent: Money
     balance: Money | None
+    starting_balances: Money
+    """In the balance, but not in what was spent."""
     unfinished: bool
 
 
@@ -85,12 +88,14 @@ def get_category_balance(context: Context, request: CategoryWindow) -> CategoryH
     envelope = next(one for one in history.envelopes if one.id == category.id)
     figures = figures_by_month([*months, window.last_month], replace(history, envelopes=[envelope]), context.mode)
     has_balance = not envelope.income or context.mode is Mode.TRACKING
-    spent = [figures[month].spent.get(category.id, 0) for month in months]
+    starting = {month: starting_by_category(context, month)[category.id] for month in months}
+    spent = [figures[month].spent.get(category.id, 0) - starting[month] for month in months]
     items = [
         CategoryMonth(
             month=month,
             budgeted=context.money(figures[month].budgeted.get(category.id, 0)) if has_balance else None,
             spent=context.money(amount),
+            starting_balances=context.money(starting[month]),
             balance=context.money(figures[month].balances[category.id]) if has_balance else None,
             unfinished=is_unfinished(context, month),
         )

@@ -24,7 +24,7 @@ from pursefold.services.transactions.filters import (
 from pursefold.services.transactions.finding import Paging, find, matching_line_ids
 from pursefold.services.transactions.views import LineView, TransactionView, transaction_views
 from pursefold.store.sql import Condition
-from pursefold.store.tables.ledger import Category, Group, Line
+from pursefold.store.tables.ledger import Category, Group, Line, Transaction
 
 
 class Dates(Request):
@@ -84,6 +84,7 @@ class ExpenseSummary(Dated):
 
 
 class Balance(Result):
+    starting_balances: Money
     total_credited: Money
     total_spent: Money
     balance: Money
@@ -160,13 +161,14 @@ def summarize_expenses(context: Context, request: Dates) -> ExpenseSummary:
 
 @reads
 def get_balance(context: Context, request: NoInput) -> Balance:
-    """All that was ever credited, less all that was spent."""
+    """All that was ever credited, less all that was spent, on top of any starting balances."""
     flows = flows_between(context)
     credited, spent = flows.income(context), -flows.spent(context)
     return Balance(
+        starting_balances=context.money(flows.starting_balances),
         total_credited=context.money(credited),
         total_spent=context.money(spent),
-        balance=context.money(credited - spent),
+        balance=context.money(flows.starting_balances + credited - spent),
     )
 
 
@@ -193,7 +195,7 @@ def expenses_selected(context: Context, dates: Dates | None = None, group: Group
 
 def _selected(context: Context, dates: Dates, of_line: Condition) -> Selection:
     selection = _dated(context, dates)
-    selection.lines += [on_budget(context), of_line]
+    selection.lines += [on_budget(context), ~col(Transaction.starting_balance), of_line]
     return selection
 
 

@@ -76,6 +76,7 @@ class RegisterFilter(TransactionFilter):
     """Only what is unreviewed or still needs a category."""
     no_payee: bool = False
     untagged: bool = False
+    no_starting_balances: bool = False
 
 
 class Either(NamedTuple):
@@ -149,6 +150,8 @@ def _narrow(context: Context, found: Selection, wanted: RegisterFilter) -> None:
         found.lines.append(_in_groups(context, {group_id}))
     if wanted.flow:
         found.lines.append(_in_flow(context, wanted.flow))
+    if wanted.flow or wanted.no_starting_balances:
+        found.headers.append(~col(Transaction.starting_balance))
     if wanted.flow or wanted.group:
         found.headers.append(on_budget(context))
     if wanted.flow and wanted.payee:  # Reports count a line that has a payee of its own under that one alone.

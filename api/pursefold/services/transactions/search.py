@@ -13,11 +13,12 @@ from pursefold.services.core.context import Context
 from pursefold.services.core.models import Money, Page, Request, TransactionRef
 from pursefold.services.core.operation import reads
 from pursefold.services.core.resolve import resolve, resolve_all
-from pursefold.services.reports.flows import spent_in
+from pursefold.services.reports.flows import total_in
 from pursefold.services.transactions.drafts import Draft, drafts_of
 from pursefold.services.transactions.filters import RegisterFilter, Selection, TransactionFilter, selection_for
 from pursefold.services.transactions.finding import Found, Paging, find, matching_line_ids, walk
 from pursefold.services.transactions.other_payees import OtherPayees, other_payees
+from pursefold.services.transactions.starting_lines import starting_among
 from pursefold.services.transactions.views import TransactionView, transaction_view, transaction_views
 from pursefold.store.sql import total
 from pursefold.store.tables.ledger import Account, Category
@@ -48,6 +49,8 @@ class TransactionPage(Page[TransactionView]):
 
     Null after the first page. Null too for thousands of matches, but for one account or category between dates.
     """
+    starting_balances: Money | None
+    """The part of the total that is neither income nor spending. Null where the total is."""
     shares: dict[str, Money]
     """By transaction id, for each split on this page that matches only in part: the sum of those lines."""
     other_payees: OtherPayees
@@ -74,6 +77,7 @@ def list_transactions(context: Context, request: TransactionQuery) -> Transactio
         matches=count,
         other_payees=other_payees(context, request.payee),
         total=None if amount is None else context.money(amount),
+        starting_balances=None if amount is None else context.money(starting_among(context, selection)),
         shares={id_: context.money(share) for id_, share in _shares(context, selection, drafts).items()},
     )
 
@@ -103,7 +107,7 @@ def _count_and_total(
     start, end = selection.start or limits.FIRST_DAY, selection.end or limits.LAST_DAY
     if wanted.category and wanted.filters <= {"category", *_DATES}:
         ids = [category.id for category in resolve_all(context, Category, wanted.category)]
-        return None, spent_in(context, ids, start, end)
+        return None, total_in(context, ids, start, end)
     accounts = [resolve(context, Account, wanted.account).id] if wanted.account else list(context.by_id(Account))
     if wanted.filters <= {"account"}:
         context.settle()

@@ -29,6 +29,7 @@ from pursefold.services.transactions.filters import (
     selection_for,
 )
 from pursefold.services.transactions.other_payees import OtherPayees, other_payees
+from pursefold.services.transactions.starting_lines import starting_among
 from pursefold.store.sql import IDS_PER_STATEMENT, same_budget, total
 from pursefold.store.tables.base import NamedRow, table_of
 from pursefold.store.tables.ledger import Account, Category, Group, Line, Payee, Tag, Tagging, Transaction
@@ -64,6 +65,8 @@ class ExportLink(Result):
     rows: int
     """One for each matching line."""
     total: Money
+    starting_balances: Money
+    """The part of the total that is neither income nor spending."""
     categories: list[CategorySum]
     other_payees: OtherPayees
 
@@ -86,6 +89,7 @@ def export_transactions(context: Context, request: RegisterExport) -> ExportLink
         end_date=selection.end,
         rows=sum(one.rows for one in sums),
         total=sum((one.total for one in sums), context.money(0)),
+        starting_balances=context.money(starting_among(context, selection)),
         categories=sums,
         other_payees=other_payees(context, request.payee),
     )

@@ -43,7 +43,11 @@ class Precedents:
             select(col(Line.id))
             .where(context.owns(Transaction), col(Transaction.payee_id) == payee.id, ITS_LINES)
             .where(on_budget(context), ~col(Transaction.needs_review), col(Line.amount) == Transaction.amount)
-            .where(col(Line.category_id).is_not(None), col(Line.category_id).not_in(hidden))
+            .where(
+                col(Line.category_id).is_not(None),
+                col(Line.category_id).not_in(hidden),
+                ~col(Transaction.starting_balance),
+            )
             .order_by(col(Transaction.date).desc(), col(Transaction.position).desc())
             .limit(EXAMPLES_USED)
             .correlate(Payee)

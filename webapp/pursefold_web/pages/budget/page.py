@@ -50,10 +50,11 @@ class Place:
         month = add_months(self.month, step)
         return self.link(month=month) if limits.FIRST_DAY <= first_day(month) <= limits.LAST_DAY else None
 
-    def lines(self, month: Month = "", **filters: str) -> str:
+    def lines(self, month: Month = "", with_starting: object = False, **filters: str) -> str:
         """The register, filtered to what a Spent figure sums."""
         dates = {"start_date": first_day(month or self.month), "end_date": last_day(month or self.month)}
-        return f"/budgets/{self.budget}/transactions?{urlencode(filters | dates | {'flow': 'budget'})}"
+        flow = {} if with_starting else {"flow": "budget"}
+        return f"/budgets/{self.budget}/transactions?{urlencode(filters | dates | flow)}"
 
 
 @router.get("")

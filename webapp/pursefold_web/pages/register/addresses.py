@@ -17,7 +17,13 @@ from pursefold_web.pages.rendering import day, money
 PAGE_SIZES = (50, 200, 1000)
 RECONCILING = ("reconcile", "bank", "as_of")
 
-_FLAGS = {"uncategorized": "Uncategorized", "review": "To review", "no_payee": "No payee", "untagged": "No tag"}
+_FLAGS = {
+    "uncategorized": "Uncategorized",
+    "review": "To review",
+    "no_payee": "No payee",
+    "untagged": "No tag",
+    "no_starting_balances": "No starting balances",
+}
 _FLOWS = {"spending": "Spending", "income": "Income", "budget": "Income and spending"}
 
 

@@ -151,7 +151,10 @@ def _cash_flow(context: Context, form: Form) -> Report:
         {column.title: cell for column, cell in zip(columns, total, strict=True) if cell.value is not None},
         chart if any(one.income or one.spent for one in found.items) else None,
         [Table(f"By {query.step}", [Column(query.step.capitalize(), False), *columns], rows, [Cell("Total"), *total])],
-        ["Money with no category counts as income if it came in, and as spending if it went out."],
+        [
+            "Money with no category counts as income if it came in, and as spending if it went out.",
+            "A starting balance is neither.",
+        ],
     )
 
 
@@ -166,7 +169,8 @@ def _net_worth(context: Context, form: Form) -> Report:
             Cell(one.debts),
             Cell(one.net_worth, register(context, end_date=one.date)),
             Cell(
-                one.change, register(context, start_date=max(first_day(one.month), span.start_date), end_date=one.date)
+                one.change,
+                register(context, Ranged(start_date=max(first_day(one.month), span.start_date), end_date=one.date)),
             ),
         ]
         for one in found.items
@@ -180,7 +184,7 @@ def _net_worth(context: Context, form: Form) -> Report:
         for one in found.accounts
     ]
     closing = Cell(found.closing, register(context, end_date=span.end_date))
-    change = Cell(found.change, register(context, span))
+    change, starting = Cell(found.change, register(context, span)), found.starting_balances
     series = [
         Series("Assets", [one.assets for one in found.items], "second"),
         Series("Debts", [one.debts for one in found.items], "third"),
@@ -190,7 +194,7 @@ def _net_worth(context: Context, form: Form) -> Report:
     columns = [Column("Date", False), Column("Assets", place="detail"), Column("Debts", place="detail")]
     return Report(
         span,
-        {"Net worth": closing, "Change": change},
+        {"Net worth": closing, "Change": change} | ({"Starting balances": Cell(starting)} if starting else {}),
         chart if any(one.assets or one.debts for one in found.items) else None,
         [
             Table("By month", [*columns, Column("Net worth"), Column("Change")], rows),
@@ -201,5 +205,5 @@ def _net_worth(context: Context, form: Form) -> Report:
                 [Cell("Total"), closing, change],
             ),
         ],
-        ["All accounts count, up to today, and one that is below zero is a debt."],
+        ["All accounts count, up to today, and one that is below zero is a debt. A starting balance is no change."],
     )

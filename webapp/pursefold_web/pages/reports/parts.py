@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 
 from pursefold.services.core.context import Context
 from pursefold.services.reports.ranges import Period, Ranged
+from pursefold.services.transactions.starting_lines import starting_lines
 from pursefold_web.pages.rendering import day, money, short_month
 from pursefold_web.pages.visits import current_locale
 
@@ -89,7 +90,17 @@ class Report:
 def register(context: Context, span: Ranged | None = None, **filters: Any) -> str:
     """The address of exactly the rows behind a figure."""
     dates = {"start_date": span.start_date, "end_date": span.end_date} if span else {}
+    # A figure for a period leaves starting balances out. One with no period is a balance.
+    if span and "flow" not in filters and _holds_a_starting_balance(context, span, filters):
+        filters["no_starting_balances"] = 1
     return f"/budgets/{context.budget.id}/transactions?{urlencode(dates | filters)}"
+
+
+def _holds_a_starting_balance(context: Context, span: Ranged, filters: dict[str, Any]) -> bool:
+    return any(
+        filters.get("category") in (None, line.category_id) and filters.get("account") in (None, line.account_id)
+        for line in starting_lines(context, span.start_date, span.end_date)
+    )
 
 
 def in_category(category_id: str | None) -> dict[str, Any]:
