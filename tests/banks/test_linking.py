@@ -39,7 +39,7 @@ def test_a_choice_that_cannot_work_is_refused_whole(owner, bank, books):
     owner.home.patch("/accounts/Savings", closed=True)
     assert "chosen twice" in refusal(owner, 422, Everyday="Checking", Card="Checking")
     assert "is closed" in refusal(owner, 409, Everyday="new", Card="Savings")
-    assert "between 2025-12-21 and today" in refusal(owner, 422, "2025-12-20", Everyday="new")
+    assert "between 21 Dec 2025 and today" in refusal(owner, 422, "2025-12-20", Everyday="new")
     assert "and today" in refusal(owner, 422, "2026-03-21", Everyday="new")
     assert owner.source()["account"] is None
     owner.map("2025-12-21", Everyday="new")

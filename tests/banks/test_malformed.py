@@ -13,8 +13,9 @@ from pursefold.banks.providers import PROVIDERS
 from pursefold.banks.wire import Wire
 from pursefold.domain.money import Currency
 from pursefold.outbound import Fetched
-from pursefold.services.banks.posting import received_from
+from pursefold.services.banks.receiving import received_from
 from pursefold.services.core import clock
+from pursefold.store.tables.banks import BankAccount
 from tests.support.banks.owner import STAND_INS
 
 NOW = datetime(2026, 3, 20, 13, tzinfo=UTC)
@@ -77,6 +78,7 @@ def test_no_reply_raises_anything_else(provider, monkeypatch):
 
     def fetch(wire):
         answers = [answer for _, answer in real.fetch(wire, keys, {account.key: date(2026, 3, 1)})]
-        return [received_from(one, Currency.from_code(bank.currency)) for one in answers if isinstance(one, Feed)]
+        source, currency = BankAccount(remote_key=account.key, name=account.name), Currency.from_code(bank.currency)
+        return [received_from(one, source, currency, NOW.date()) for one in answers if isinstance(one, Feed)]
 
     assert [row.amount for row in try_with_junk(fetch)[0].rows] == [-500]

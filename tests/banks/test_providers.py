@@ -6,10 +6,7 @@ import httpx2
 import pytest
 
 from tests.support.banks.aggregators import stamp
-
-
-def at(*providers):
-    return pytest.mark.parametrize("provider", providers)
+from tests.support.banks.owner import at
 
 
 @at("simplefin")
@@ -188,3 +185,8 @@ def test_rows_that_reach_the_providers_own_copy_weeks_late_come_in(owner, bank, 
     books.add("2026-03-25", "-5.00", "Bus")
     bank.refreshed_at, bank.item = None, {}
     assert owner.sync()["added"] == 1
+
+
+@at("pluggy")
+def test_the_form_gives_the_free_way_to_pluggy(owner):
+    assert "turn on the MeuPluggy connector" in owner.page("/new?provider=pluggy")

@@ -5,6 +5,9 @@ from datetime import date, timedelta
 
 import pytest
 
+from tests.support.banks.base import ok
+from tests.support.banks.owner import at
+
 FILE_FUEL = {
     "condition_field": "imported_payee",
     "condition_op": "contains",
@@ -174,3 +177,47 @@ def test_after_any_mix_of_faults_the_account_holds_what_the_bank_holds(owner, bo
     held = [(str(entry.day), str(entry.amount), not entry.pending) for entry in books.entries]
     assert sorted((row["date"], row["amount"], row["cleared"]) for row in owner.rows()) == sorted(held)
     assert (owner.agrees(), owner.home.faults()) == (True, [])
+
+
+@pytest.mark.parametrize("shared_id", ["NOTPROVIDED", "20260318-AAAA"])
+def test_an_id_that_payments_share_hides_and_takes_over_nothing(owner, books, shared_id):
+    books.add("2026-03-17", "-2.00", "Kiosk", id=shared_id)
+    bakery = books.add("2026-03-18", "-5.00", "Bakery", id=shared_id, pending=True)
+    owner.link_all()
+    assert owner.ledger() == [("03-17", "-2.00", "Kiosk"), ("03-18", "-5.00", "Bakery")]
+    books.entries.remove(bakery)
+    books.add("2026-03-19", "-90.00", "Garage", id=shared_id)
+    owner.sync()
+    assert owner.ledger() == [("03-17", "-2.00", "Kiosk"), ("03-19", "-90.00", "Garage")]
+
+
+@at("gocardless")
+@pytest.mark.parametrize(("institution", "sent"), [("ING_INGBROBU", "NOTPROVIDED"), ("BELFIUS_GKCCBEBB", "A1B2C3")])
+def test_the_providers_own_id_stands_in_for_a_useless_one(owner, bank, books, institution, sent):
+    bank.bank_id = institution
+    books.add("2026-03-17", "-2.00", "Kiosk", id=sent, internalTransactionId="internal-1")
+    owner.link_all()
+    assert [row["imported_id"] for row in owner.rows()] == ["internal-1"]
+
+
+@at("gocardless", "enable_banking", "akahu", "simplefin")
+def test_a_pending_transaction_is_never_dated_ahead(owner, books):
+    hold = books.add("2026-03-21", "-20.00", "Fuel", pending=True)
+    owner.link_all()
+    (row,) = owner.rows()
+    assert (row["date"], owner.agrees()) == ("2026-03-20", True)
+    books.entries.remove(hold)
+    books.add("2026-03-20", "-20.00", "Fuel")
+    owner.sync()
+    assert [(one["id"], one["cleared"]) for one in owner.rows()] == [(row["id"], True)]
+
+
+@at("enable_banking", "gocardless")
+def test_a_period_that_the_bank_refuses_is_shortened(owner, bank, books):
+    owner.link_all()
+    bank.history_days = 60
+    bank.period_refusal = ok({"code": "PERIOD_INVALID", "detail": "The period is too long"}, 400)
+    books.add("2026-06-01", "-5.00", "Bus")
+    owner.wait(days=80)
+    assert owner.sync()["added"] == 1
+    assert [one["remedy"] for one in owner.source()["problems"]] == ["import_file"]

@@ -146,7 +146,8 @@ def test_two_replicas_keep_within_one_quota(owner, bank, books, path, allowed):
     for caller in [here, there] * (allowed // 2 + 1):
         synced = run_bank_sync(caller, SyncRequest(), owner.home.id)
     replica.close()
-    assert sum(request.url.path.endswith(path) for request in bank.requests) == allowed
+    unattended = [request for request in bank.requests if "Psu-Ip-Address" not in request.headers]
+    assert sum(request.url.path.endswith(path) for request in unattended) == allowed
     assert "quota" in synced.accounts[0].problem.message
     assert owner.link["health"] == "waiting"
     owner.wait(days=1)

@@ -51,6 +51,30 @@ def test_an_owner_links_simplefin_and_syncs(owner_at, open_page, server):
     expect(page.get_by_role("link", name="SimpleFIN needs attention")).to_contain_text("Sign in at SimpleFIN")
 
 
+def test_an_owner_answers_what_a_sync_left_open(owner_at, open_page, server):
+    owner = owner_at("gocardless")
+    books = owner.bank.open(balances=[owner.bank.listed_balance("ITAV", "1700.00")])
+    books.add("2026-03-12", "40.00", "Grocer")
+    books.add("2026-03-13", "9.00", "<b>Abroad</b>", transactionAmount={"amount": "9.00", "currency": "USD"})
+    owner.link_all()
+    page = open_page(server, owner.home.user)
+    page.goto(f"/budgets/{owner.home.id}/banks/{owner.link_id}")
+    page.get_by_label("Reverse signs of Everyday").check()
+    assert violations(page) == []
+    page.get_by_role("button", name="Save and sync").click()
+    expect(page.get_by_text("Reversed the signs of what was synced before.")).to_be_visible()
+    expect(page.get_by_text("13 Mar 2026 · <b>Abroad</b> · −9.00 USD")).to_be_visible()
+    page.get_by_label("Balance of Everyday").fill("a lot")
+    page.get_by_role("button", name="Confirm balance").click()
+    expect(page.get_by_label("Balance of Everyday")).to_have_attribute("aria-invalid", "true")
+    assert violations(page) == []
+    page.get_by_label("Balance of Everyday").fill("-300")
+    page.get_by_role("button", name="Confirm balance").click()
+    expect(page.get_by_text("an opening balance of −260.00")).to_be_visible()
+    page.get_by_role("button", name="Dismiss what was left out of Everyday").click()
+    expect(page.get_by_text("Working", exact=True)).to_be_visible()
+
+
 def test_an_owner_goes_to_the_bank_and_back_under_the_content_security_policy(owner_at, open_page, server):
     owner = owner_at("gocardless")
     owner.bank.open()

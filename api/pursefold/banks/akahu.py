@@ -21,6 +21,7 @@ from pursefold.banks.replies import (
     Text,
     all_pages,
     each_fitted,
+    first_name,
     listed,
     one_by_one,
     payee_and_notes,
@@ -129,7 +130,7 @@ class Akahu:
             return Feed(
                 since,
                 _rows(wire, credentials, account.id, since) if has_rows else [],
-                Balance(account.balance.current, currency=account.balance.currency) if account.balance else None,
+                [Balance(account.balance.current, currency=account.balance.currency)] if account.balance else [],
                 fresh_through=refreshed.astimezone(_ZONE).date() if refreshed else None,
             )
 
@@ -157,7 +158,7 @@ def _rows(wire: Wire, credentials: Credentials, account_id: str, since: dt.date)
 
 
 def _row(row: _Row, pending: bool) -> BankRow:
-    payee, notes = payee_and_notes(row.merchant.name if row.merchant else None, row.description)
+    payee, notes = payee_and_notes(first_name(row.merchant.name) if row.merchant else None, row.description)
     return BankRow(row.id, row.date.astimezone(_ZONE).date(), row.amount, payee, notes, pending)
 
 

@@ -4,7 +4,7 @@ import datetime as dt
 import json
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, Literal
 from urllib.parse import quote
 
@@ -15,6 +15,7 @@ from joserfc.jwk import RSAKey
 
 from pursefold.banks import europe
 from pursefold.banks.errors import BankError, Trouble, not_listed
+from pursefold.banks.europe_balances import AccountTerms, ListedBalance, best_balances
 from pursefold.banks.protocol import About, Balance, Bank, BankRow, Credentials, Feed, Feeds, FormEntry, RemoteAccount
 from pursefold.banks.replies import (
     Cursor,
@@ -24,7 +25,9 @@ from pursefold.banks.replies import (
     Shape,
     ShapeT,
     Text,
+    Token,
     all_pages,
+    first_name,
     one_by_one,
     payee_and_notes,
     read,
@@ -33,7 +36,7 @@ from pursefold.banks.replies import (
     saying,
     unreadable,
 )
-from pursefold.banks.wire import Wire
+from pursefold.banks.wire import Browser, Quota, Wire
 
 _API = "https://api.enablebanking.com"
 _CONSENT_IS_GONE = (
@@ -42,21 +45,26 @@ _CONSENT_IS_GONE = (
 )
 # Cancelled, rejected, scheduled. A hold, or a row of "other" status, is taken for pending.
 _NOT_MADE = ("CNCL", "RJCT", "SCHD")
-_SHORTER_PERIODS = (europe.HISTORY, dt.timedelta(days=59), dt.timedelta(days=29))
+_USUAL_PSU_HEADERS = ("psu-ip-address", "psu-user-agent")
+# The browser's headers that a bank may ask to be passed on.
+_BROWSER_HEADERS = ("user-agent", "referer", "accept", "accept-charset", "accept-encoding", "accept-language")
+_FETCHES_AN_HOUR = 30  # Our own bound for a person who is present.
 
 
-class _PeriodRefused(BankError):
-    pass
+class _RequestRefused(BankError):
+    """For no reason that is known to us, so it may be for its PSU headers."""
 
 
 class _Complaint(Shape):
     error: Text = None
     message: Text = None
+    code: Text = None  # the status, except where a bank's own reply is passed on
 
 
 class _Bank(Shape):
     name: Id
     maximum_consent_validity: int = 90 * 86_400
+    required_psu_headers: list[Token] | None = None
 
 
 class _Banks(Shape):
@@ -78,6 +86,8 @@ class _Account(Shape):
     details: Text = None
     product: Text = None
     currency: Text = None
+    cash_account_type: Text = None
+    credit_limit: europe.Money | None = None
 
 
 class _Access(Shape):
@@ -94,6 +104,10 @@ class _Party(Shape):
     name: Text = None
 
 
+class _TransactionCode(Shape):
+    description: Text = None
+
+
 class _Row(Shape):
     entry_reference: Text = None
     transaction_amount: europe.Money
@@ -105,6 +119,8 @@ class _Row(Shape):
     creditor: _Party | None = None
     debtor: _Party | None = None
     remittance_information: list[Text] | None = None
+    note: Text = None
+    bank_transaction_code: _TransactionCode | None = None
 
 
 class _Rows(Shape):
@@ -144,7 +160,15 @@ class EnableBanking:
     def banks(self, wire: Wire, credentials: Credentials, country: str) -> list[Bank]:
         query = {"country": country, "psu_type": "personal", "service": "AIS"}
         found = _call(wire, credentials, _Banks, "GET", "/aspsps", query).aspsps
-        return [Bank(one.name, one.name, one.maximum_consent_validity // 86_400) for one in found]
+        return [
+            Bank(
+                one.name,
+                one.name,
+                one.maximum_consent_validity // 86_400,
+                required_headers=one.required_psu_headers or (),
+            )
+            for one in found
+        ]
 
     def begin_consent(
         self, wire: Wire, credentials: Credentials, country: str, bank: Bank, return_url: str, state: str
@@ -158,7 +182,8 @@ class EnableBanking:
             "redirect_url": return_url,
             "psu_type": "personal",
         }
-        return _call(wire, credentials, _Redirect, "POST", "/auth", body=body).url, credentials
+        url = _call(wire, credentials, _Redirect, "POST", "/auth", body=body).url
+        return url, {**credentials, "next_psu_headers": " ".join(bank.required_headers).lower()}
 
     def finish_consent(
         self, wire: Wire, credentials: Credentials, returned: Mapping[str, str]
@@ -167,8 +192,13 @@ class EnableBanking:
             raise BankError(Trouble.CONSENT, "The bank gave no consent.")
         session = _call(wire, credentials, _Session, "POST", "/sessions", body={"code": returned["code"]})
         # Only this reply describes the accounts without a call to the bank.
-        accounts = json.dumps([one.model_dump() for one in session.accounts if one.uid])
-        return {**credentials, "session": session.session_id, "accounts": accounts}, session.access.valid_until
+        accounts = json.dumps([one.model_dump(mode="json") for one in session.accounts if one.uid])
+        given = {
+            "session": session.session_id,
+            "accounts": accounts,
+            "psu_headers": credentials.get("next_psu_headers", ""),
+        }
+        return {**credentials, **given}, session.access.valid_until
 
     def end_consent(self, wire: Wire, credentials: Credentials) -> None:
         if "session" in credentials:
@@ -191,12 +221,7 @@ class EnableBanking:
         def feed_of(key: str, since: dt.date) -> Feed:
             if key not in accounts:
                 raise not_listed()
-            path = f"/accounts/{quote(accounts[key].uid or '', safe='')}"
-            for start in [since, *(day for period in _SHORTER_PERIODS if (day := wire.today - period) > since)]:
-                wire.spend(europe.daily_quota(f"enable_banking {key}"))
-                with suppress(_PeriodRefused):
-                    return Feed(start, _rows(wire, credentials, path, start), _balance(wire, credentials, path))
-            raise BankError(Trouble.UNAVAILABLE, "The bank refuses every period that was asked for.")
+            return europe.longest_feed(since, wire.today, _AccountReader(wire, credentials, key, accounts[key]).feed)
 
         return one_by_one(wanted, feed_of)
 
@@ -207,33 +232,74 @@ def _consented(credentials: Credentials) -> dict[str, _Account]:
     return {f"{one.identification_hash} {one.currency}": one for one in accounts}
 
 
-def _rows(wire: Wire, credentials: Credentials, path: str, since: dt.date) -> list[BankRow]:
-    def page_at(key: str | None) -> tuple[list[_Row], str | None]:
-        query = {"date_from": min(since, wire.today), "continuation_key": key}
-        page = _call(wire, credentials, _Rows, "GET", f"{path}/transactions", query)
-        return page.transactions, page.continuation_key
+class _AccountReader:
+    """While it tells the bank that the holder is present, its reads are not among the four of the day."""
 
-    rows = []
-    for row in all_pages(page_at):
-        day = row.booking_date or row.transaction_date or row.value_date
-        if row.status == "BOOK" and not day:
-            raise unreadable("a booked row has no date")
-        if day and row.status not in _NOT_MADE:
-            money, is_out = row.transaction_amount, row.credit_debit_indicator == "DBIT"
-            party = row.creditor if is_out else row.debtor
-            text = " ".join(filter(None, row.remittance_information or [])) or None
-            payee, notes = payee_and_notes(party.name if party else None, text)
-            amount = -abs(money.amount) if is_out else abs(money.amount)
-            currency = europe.known_currency(money.currency)
-            rows.append(BankRow(row.entry_reference, day, amount, payee, notes, row.status != "BOOK", currency))
-    return rows
+    def __init__(self, wire: Wire, credentials: Credentials, key: str, account: _Account) -> None:
+        self._wire, self._credentials, self._key, self._account = wire, credentials, key, account
+        self._psu_headers = _psu_headers(wire.browser, credentials.get("psu_headers", "").split())
+
+    def feed(self, since: dt.date) -> Feed:
+        def page_at(key: str | None) -> tuple[list[_Row], str | None]:
+            query = {"date_from": min(since, self._wire.today), "continuation_key": key}
+            page = self._get(_Rows, "transactions", query)
+            return page.transactions, page.continuation_key
+
+        self._spend()
+        return Feed(since, [row for row in map(_row, all_pages(page_at)) if row], self._balances())
+
+    def _balances(self) -> list[Balance]:
+        with suppress(BankError):  # The rows are worth having without them.
+            found = self._get(_Balances, "balances").balances
+            listed = [ListedBalance(one.balance_type, one.balance_amount, one.reference_date) for one in found]
+            return best_balances(
+                listed, partial(AccountTerms, self._account.cash_account_type, self._account.credit_limit)
+            )
+        return []
+
+    def _get(self, shape: type[ShapeT], part: str, query: Mapping[str, Any] | None = None) -> ShapeT:
+        path = f"/accounts/{quote(self._account.uid or '', safe='')}/{part}"
+        if self._psu_headers:
+            with suppress(_RequestRefused):
+                return _call(self._wire, self._credentials, shape, "GET", path, query, psu_headers=self._psu_headers)
+            self._psu_headers = {}  # Some banks refuse them.
+            self._spend()
+        return _call(self._wire, self._credentials, shape, "GET", path, query)
+
+    def _spend(self) -> None:
+        if self._psu_headers:
+            self._wire.spend(Quota(f"enable_banking present {self._key}", _FETCHES_AN_HOUR, dt.timedelta(hours=1)))
+        else:
+            self._wire.spend(europe.daily_quota(f"enable_banking {self._key}")._replace(trouble=Trouble.DAILY_READS))
 
 
-def _balance(wire: Wire, credentials: Credentials, path: str) -> Balance | None:
-    with suppress(BankError):  # The rows are worth having without it.
-        found = _call(wire, credentials, _Balances, "GET", f"{path}/balances").balances
-        return europe.best_balance({one.balance_type: (one.balance_amount, one.reference_date) for one in found})
-    return None
+def _psu_headers(browser: Browser | None, required: list[str]) -> dict[str, str]:
+    """All that the bank requires or none, since it refuses a part."""
+    if browser is None:
+        return {}
+    known = {f"psu-{name}": browser.headers.get(name, "") for name in _BROWSER_HEADERS}
+    known["psu-ip-address"] = browser.address
+    usable = {name: value for name, value in known.items() if value and value.isascii() and value.isprintable()}
+    wanted = [*_USUAL_PSU_HEADERS, *required]
+    return {name: usable[name] for name in wanted} if usable.keys() >= set(wanted) else {}
+
+
+def _row(row: _Row) -> BankRow | None:
+    day = row.booking_date or row.transaction_date or row.value_date
+    if row.status == "BOOK" and not day:
+        raise unreadable("a booked row has no date")
+    if not day or row.status in _NOT_MADE:
+        return None
+    money, is_out = row.transaction_amount, row.credit_debit_indicator == "DBIT"
+    party = row.creditor if is_out else row.debtor
+    named = party.name if party else None
+    texts = [" ".join(filter(None, row.remittance_information or [])), row.note]
+    amount, currency, text = europe.as_billed(
+        -abs(money.amount) if is_out else abs(money.amount), money.currency, texts
+    )
+    payee, notes = payee_and_notes(first_name(named), text)
+    payee = payee or (row.bank_transaction_code.description if row.bank_transaction_code else None) or named
+    return BankRow(row.entry_reference, day, amount, payee, notes, row.status != "BOOK", currency)
 
 
 def _call(
@@ -244,18 +310,21 @@ def _call(
     path: str,
     query: Mapping[str, Any] | None = None,
     body: Any = None,
+    psu_headers: Mapping[str, str] | None = None,
 ) -> ShapeT:
-    reply = wire.send(method, _API + path, {"Authorization": f"Bearer {_token(wire, credentials)}"}, query, body)
+    headers = {"Authorization": f"Bearer {_token(wire, credentials)}", **(psu_headers or {})}
+    reply = wire.send(method, _API + path, headers, query, body)
     if reply.status == 200:
         return read(shape, reply)
     complaint = read_complaint(_Complaint, reply)
     if complaint.error in _CONSENT_IS_GONE:
         raise BankError(Trouble.CONSENT, saying("The bank's consent has ended.", complaint.message))
     if complaint.error == "ASPSP_RATE_LIMIT_EXCEEDED":
-        raise europe.banks_limit()
-    if complaint.error == "WRONG_TRANSACTIONS_PERIOD":
-        raise _PeriodRefused(Trouble.UNAVAILABLE, "The bank refuses the period.")
-    raise refusal(reply, complaint.message)
+        raise europe.banks_limit(Trouble.RATE_LIMIT if psu_headers else Trouble.DAILY_READS)
+    if complaint.error == "WRONG_TRANSACTIONS_PERIOD" or complaint.code == "PERIOD_INVALID":
+        raise europe.PeriodRefused
+    error = refusal(reply, complaint.message)
+    raise error if error.trouble.is_rate_limit else _RequestRefused(error.trouble, str(error))
 
 
 def _token(wire: Wire, credentials: Credentials) -> str:

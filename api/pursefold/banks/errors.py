@@ -7,6 +7,7 @@ from enum import StrEnum
 class Trouble(StrEnum):
     UNAVAILABLE = "unavailable"
     RATE_LIMIT = "rate_limit"
+    DAILY_READS = "daily_reads"  # a rate limit that holds only while the account's holder is away
     UNREADABLE = "unreadable"
     CREDENTIALS = "credentials"
     CONSENT = "consent"
@@ -15,7 +16,11 @@ class Trouble(StrEnum):
 
     @property
     def may_pass(self) -> bool:
-        return self in (Trouble.UNAVAILABLE, Trouble.RATE_LIMIT, Trouble.UNREADABLE)
+        return self.is_rate_limit or self in (Trouble.UNAVAILABLE, Trouble.UNREADABLE)
+
+    @property
+    def is_rate_limit(self) -> bool:
+        return self in (Trouble.RATE_LIMIT, Trouble.DAILY_READS)
 
 
 class BankError(Exception):

@@ -1,10 +1,13 @@
 """What the two providers under Europe's payment services rules share."""
 
 import datetime as dt
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from decimal import Decimal
 
 from pursefold.banks.errors import BankError, Trouble
-from pursefold.banks.protocol import Balance
+from pursefold.banks.protocol import Feed
 from pursefold.banks.replies import Amount, Shape, Text
 from pursefold.banks.wire import Quota
 
@@ -15,8 +18,13 @@ EEA = (
 HISTORY = dt.timedelta(days=89)
 LONGEST_CONSENT_DAYS = 180
 
-# By their ISO 20022 codes, best first. An available balance comes last, since it may hold an overdraft limit.
-_BALANCE_KINDS = ("ITBD", "CLBD", "XPCD", "ITAV", "CLAV")
+_SHORTER_PERIODS = (HISTORY, dt.timedelta(days=59), dt.timedelta(days=29))
+_BILLED = re.compile(r"billingAmount: ?-?(\d{1,14}(?:\.\d{1,4})?)(?![\d.,])")
+
+
+class PeriodRefused(BankError):
+    def __init__(self) -> None:
+        super().__init__(Trouble.UNAVAILABLE, "The bank refuses every period that was asked for.")
 
 
 class Money(Shape):
@@ -29,22 +37,33 @@ def daily_quota(of: str) -> Quota:
     return Quota(of, 4, dt.timedelta(days=1))
 
 
-def banks_limit() -> BankError:
+def banks_limit(trouble: Trouble = Trouble.RATE_LIMIT) -> BankError:
     """The bank's own, of which the provider does not know when it lifts."""
-    return BankError(Trouble.RATE_LIMIT, "The bank has had too many requests.", dt.timedelta(hours=6))
+    return BankError(trouble, "The bank has had too many requests.", dt.timedelta(hours=6))
 
 
 def known_currency(code: str | None) -> str | None:
     return None if code == "XXX" else code
 
 
-def best_balance(by_kind: Mapping[str | None, tuple[Money, dt.date | None]]) -> Balance | None:
-    for kind in _BALANCE_KINDS:
-        if kind in by_kind:
-            money, day = by_kind[kind]
-            as_of = day if kind == "CLBD" else None
-            return Balance(money.amount, kind not in ("ITBD", "CLBD"), as_of, known_currency(money.currency))
-    return None
+def longest_feed(since: dt.date, today: dt.date, feed_from: Callable[[dt.date], Feed]) -> Feed:
+    """Asks for ever fewer days while the bank refuses the period."""
+    for start in [since, *(day for period in _SHORTER_PERIODS if (day := today - period) > since)]:
+        with suppress(PeriodRefused):
+            return feed_from(start)
+    raise PeriodRefused
+
+
+def as_billed(
+    amount: Decimal, currency: str | None, texts: Iterable[str | None]
+) -> tuple[Decimal, str | None, str | None]:
+    """The amount, its currency and the first text. Entercard gives what it billed for a foreign purchase as a text."""
+    said = []
+    for text in filter(None, texts):
+        if billed := _BILLED.search(text):
+            amount, currency = Decimal(billed[1]).copy_sign(amount), None
+        said.append(_BILLED.sub("", text).strip())
+    return amount, known_currency(currency), next(filter(None, said), None)
 
 
 def account_name(description: str | None, number: str | None) -> str:

@@ -4,31 +4,35 @@ import datetime as dt
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import cache, partial
 from typing import Any
 from urllib.parse import quote
 
-from pydantic import ConfigDict
-from pydantic.alias_generators import to_camel
-
 from pursefold.banks import europe
 from pursefold.banks.errors import BankError, Trouble
-from pursefold.banks.protocol import About, Balance, Bank, BankRow, Credentials, Feed, Feeds, FormEntry, RemoteAccount
+from pursefold.banks.gocardless_replies import (
+    Account,
+    Balances,
+    Details,
+    Transactions,
+    balances_in,
+    reverses_signs,
+    rows_in,
+)
+from pursefold.banks.protocol import About, Bank, Credentials, Feed, Feeds, FormEntry, RemoteAccount
 from pursefold.banks.replies import (
-    Day,
     Id,
     Shape,
     ShapeT,
     Text,
     Token,
     one_by_one,
-    payee_and_notes,
     rate_limit,
     read,
     read_complaint,
     read_list,
     refusal,
     saying,
-    unreadable,
 )
 from pursefold.banks.wire import Wire
 from pursefold.outbound import Fetched
@@ -37,13 +41,6 @@ _API = "https://bankaccountdata.gocardless.com/api/v2"
 _WAIT_HEADERS = ("HTTP_X_RATELIMIT_ACCOUNT_SUCCESS_RESET", "HTTP_X_RATELIMIT_RESET")
 _WAIT_IN_WORDS = re.compile(r"try again in (\d{1,9}) seconds")
 _BRITISH_CONSENT_DAYS = 90
-_BALANCE_CODES: dict[str | None, str] = {
-    "interimBooked": "ITBD",
-    "closingBooked": "CLBD",
-    "expected": "XPCD",
-    "interimAvailable": "ITAV",
-    "closingAvailable": "CLAV",
-}
 
 
 class _Complaint(Shape):
@@ -70,59 +67,9 @@ class _Agreement(Shape):
 class _Requisition(Shape):
     id: Id
     status: Text = None
+    institution_id: Text = None
     link: str = ""
     accounts: list[Id] | None = None
-
-
-class _FromBank(Shape):
-    model_config = ConfigDict(alias_generator=to_camel)
-
-
-class _Account(_FromBank):
-    iban: Text = None
-    currency: Text = None
-    display_name: Text = None
-    name: Text = None
-    product: Text = None
-
-
-class _Details(Shape):
-    account: _Account
-
-
-class _Row(_FromBank):
-    transaction_id: Text = None
-    internal_transaction_id: Text = None
-    transaction_amount: europe.Money
-    booking_date: Day = None
-    booking_date_time: Day = None
-    value_date: Day = None
-    value_date_time: Day = None
-    creditor_name: Text = None
-    debtor_name: Text = None
-    remittance_information_unstructured: Text = None
-    remittance_information_unstructured_array: list[Text] | None = None
-    remittance_information_structured: Text = None
-    additional_information: Text = None
-
-
-class _Lists(Shape):
-    booked: list[_Row]
-    pending: list[_Row] | None = None
-
-
-class _Rows(Shape):
-    transactions: _Lists
-
-
-class _Balance(_FromBank):
-    balance_amount: europe.Money
-    balance_type: Text = None
-    reference_date: Day = None
-
-
-class _Balances(Shape):
-    balances: list[_Balance]
 
 
 class _Api:
@@ -148,7 +95,8 @@ class _Api:
         reply = self.wire.send(method, _API + path, self._headers, query, body)
         if reply.status in (200, 201):
             return reply
-        raise _refusal(reply, is_of_account=path.startswith("/accounts/"))
+        is_gone = method == "GET" and path.startswith("/requisitions/") and reply.status == 404
+        raise _refusal(reply, is_of_consent=is_gone or path.startswith("/accounts/"))
 
 
 class GoCardless:
@@ -207,17 +155,15 @@ class GoCardless:
     def fetch(self, wire: Wire, credentials: Credentials, wanted: Mapping[str, dt.date]) -> Feeds:
         api = _Api(wire, credentials)
         earliest = wire.today - dt.timedelta(days=int(credentials["history"]) - 1)
+        institution = read(_Requisition, api.requisition("GET", credentials["requisition"])).institution_id or ""
 
         def feed_of(key: str, since: dt.date) -> Feed:
-            since = max(since, earliest)
-            lists = api.of_account(_Rows, key, "transactions", {"date_from": min(since, wire.today)}).transactions
-            rows = [*(_row(one, False) for one in lists.booked), *(_row(one, True) for one in lists.pending or [])]
-            return Feed(since, [row for row in rows if row], _balance(api, key))
+            return europe.longest_feed(max(since, earliest), wire.today, partial(_feed, api, institution, key))
 
         return one_by_one(wanted, feed_of)
 
 
-def _refusal(reply: Fetched, is_of_account: bool) -> BankError:
+def _refusal(reply: Fetched, is_of_consent: bool) -> BankError:
     complaint = read_complaint(_Complaint, reply)
     said, words = complaint.detail or complaint.summary, f"{complaint.summary} {complaint.detail}".lower()
     if complaint.type == "RateLimitError":  # The headers count only GoCardless's own limits.
@@ -225,38 +171,30 @@ def _refusal(reply: Fetched, is_of_account: bool) -> BankError:
     if reply.status == 429 and (wait := _WAIT_IN_WORDS.search(words)):
         return rate_limit(dt.timedelta(seconds=int(wait[1])))
     is_barred = (reply.status == 403 and "ip address" not in words) or (reply.status == 409 and "suspended" in words)
-    if is_of_account and (reply.status in (401, 404) or is_barred):
+    if reply.status == 400 and "date range" in words:
+        return europe.PeriodRefused()
+    if is_of_consent and (reply.status in (401, 404) or is_barred):
         return BankError(Trouble.CONSENT, saying("The bank's consent has ended.", said))
     return refusal(reply, said, _WAIT_HEADERS)
 
 
 def _describe(api: _Api, key: str) -> RemoteAccount:
-    with suppress(BankError):  # It can be linked without its details, and its rows name their currency.
-        account = api.of_account(_Details, key, "details").account
-        name = europe.account_name(account.display_name or account.name or account.product, account.iban)
-        return RemoteAccount(key, name, None, europe.known_currency(account.currency))
-    return RemoteAccount(key, europe.account_name(None, key), None, None)
+    account = _details(api, key)
+    description = account.display_name or account.name or account.product
+    name = europe.account_name(description, account.iban if description or account.iban else key)
+    return RemoteAccount(key, name, None, europe.known_currency(account.currency))
 
 
-def _row(row: _Row, pending: bool) -> BankRow | None:
-    day = row.booking_date or row.booking_date_time or row.value_date or row.value_date_time
-    if day is None:
-        if pending:
-            return None
-        raise unreadable("a booked row has no date")
-    money = row.transaction_amount
-    lines = " ".join(filter(None, row.remittance_information_unstructured_array or []))
-    text = row.remittance_information_unstructured or lines or row.remittance_information_structured
-    text = text or row.additional_information
-    payee, notes = payee_and_notes(row.creditor_name if money.amount < 0 else row.debtor_name, text)
-    bank_id = row.transaction_id or row.internal_transaction_id
-    return BankRow(bank_id, day, money.amount, payee, notes, pending, europe.known_currency(money.currency))
+def _details(api: _Api, key: str) -> Account:
+    with suppress(BankError):  # It can be linked and synced without them, and its rows name their currency.
+        return api.of_account(Details, key, "details").account
+    return Account()
 
 
-def _balance(api: _Api, key: str) -> Balance | None:
-    with suppress(BankError):  # The rows are worth having without it.
-        found = api.of_account(_Balances, key, "balances").balances
-        return europe.best_balance(
-            {_BALANCE_CODES.get(one.balance_type): (one.balance_amount, one.reference_date) for one in found}
-        )
-    return None
+def _feed(api: _Api, institution: str, key: str, since: dt.date) -> Feed:
+    details = cache(partial(_details, api, key))
+    reply = api.of_account(Transactions, key, "transactions", {"date_from": min(since, api.wire.today)})
+    rows, balances = list(rows_in(reply, institution, details)), []
+    with suppress(BankError):  # The rows are worth having without them.
+        balances = balances_in(api.of_account(Balances, key, "balances"), institution, details)
+    return Feed(since, rows, balances, signs_reversed=reverses_signs(institution))

@@ -24,6 +24,7 @@ from pursefold.banks.replies import (
     Token,
     all_pages,
     each_fitted,
+    first_name,
     listed,
     one_by_one,
     payee_and_notes,
@@ -101,6 +102,15 @@ class _Accounts(_Shape):
     results: list[Any]
 
 
+class _Merchant(_Named):
+    business_name: Text = None
+
+
+class _Payment(_Shape):
+    payer: _Named | None = None
+    receiver: _Named | None = None
+
+
 class _Row(_Shape):
     id: Text = None
     date: Moment
@@ -110,7 +120,14 @@ class _Row(_Shape):
     currency_code: Text = None
     status: Text = None
     description: Text = None
-    merchant: _Named | None = None
+    merchant: _Merchant | None = None
+    payment_data: _Payment | None = None
+
+    @property
+    def party(self) -> str | None:
+        merchant, payment = self.merchant or _Merchant(), self.payment_data or _Payment()
+        other_side = payment.receiver if self.type == "DEBIT" else payment.payer
+        return first_name(merchant.name, merchant.business_name, other_side.name if other_side else None)
 
 
 class _Rows(_Shape):
@@ -146,7 +163,10 @@ class Pluggy:
         "Pluggy",
         "Brazil",
         "https://dashboard.pluggy.ai/",
-        "Make an application in Pluggy's dashboard and connect your banks to it. Each connection is an item.",
+        "The free way is through Meu Pluggy. Connect your banks at meu.pluggy.ai. Then sign up at Pluggy's dashboard "
+        "and, within its 15-day trial, turn on the MeuPluggy connector and make an application. Open the "
+        "application's demo, authorize MeuPluggy for each bank, and copy each item's id. It goes on working after "
+        "the trial.",
         [
             FormEntry("client_id", "Client id"),
             FormEntry("client_secret", "Client secret"),
@@ -189,7 +209,7 @@ class Pluggy:
             # Instalments that are still to come are listed as pending, under their future dates.
             rows = [row for row in _rows(api, account_id, since) if not (row.pending and row.date > today)]
             fresh_through = _day_of(item.rows_read_at) if item.rows_read_at else since
-            return Feed(since, rows, account.held, fresh_through, item.consent_expires_at)
+            return Feed(since, rows, [account.held] if account.held else [], fresh_through, item.consent_expires_at)
 
         return one_by_one(wanted, feed_of)
 
@@ -229,7 +249,7 @@ def _rows(api: _Api, account_id: str, since: dt.date) -> list[BankRow]:
     for row in all_pages(page_at):
         converted = row.amount_in_account_currency
         size = abs(row.amount if converted is None else converted)  # A purchase is positive on a card.
-        payee, notes = payee_and_notes(row.merchant.name if row.merchant else None, row.description)
+        payee, notes = payee_and_notes(row.party, row.description)
         currency = row.currency_code if converted is None else None
         amount = -size if row.type == "DEBIT" else size
         rows.append(BankRow(row.id, _day_of(row.date), amount, payee, notes, row.status == "PENDING", currency))

@@ -46,7 +46,8 @@ class BankRow(NamedTuple):
     payee: str | None
     notes: str | None = None
     pending: bool = False
-    currency: str | None = None
+    currency: str | None = None  # None for the account's own
+    providers_id: str | None = None  # for when the bank's is of no use
 
 
 class Balance(NamedTuple):
@@ -54,6 +55,11 @@ class Balance(NamedTuple):
     counts_pending: bool = False
     as_of: dt.date | None = None  # set where rows that were booked later are not in it
     currency: str | None = None
+    is_sure: bool = True  # False where it may include credit, or have the wrong sign
+
+    def reversed(self) -> "Balance":
+        """It is cards whose signs are reversed, and a card seldom holds money. Available credit keeps its sign."""
+        return self._replace(amount=-self.amount, is_sure=self.amount >= 0) if self.is_sure else self
 
 
 @dataclass(frozen=True)
@@ -62,10 +68,11 @@ class Feed:
 
     since: dt.date  # later than was asked, if the bank keeps no more
     rows: Sequence[BankRow]
-    balance: Balance | None
+    balances: Sequence[Balance]  # at most one in each currency
     fresh_through: dt.date | None = None  # set by a provider that answers from its own copy of the bank's data
     consent_ends_at: dt.datetime | None = None
     remark: str | None = None
+    signs_reversed: bool = False  # the bank is known to send them the wrong way round, and they are put right here
 
 
 Feeds = Iterator[tuple[str, Feed | BankError]]
@@ -89,6 +96,7 @@ class Bank(NamedTuple):
     name: str
     consent_days: int
     history_days: int = 90
+    required_headers: Sequence[str] = ()  # to show that the account's holder is present
 
 
 class ConsentProvider(Provider, Protocol):

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import json
+import re
 from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from typing import Annotated, Any, TypeVar
@@ -22,6 +23,8 @@ MOST_ROWS = 50_000
 _USUAL_WAIT = dt.timedelta(hours=1)
 _LONGEST_WAIT = dt.timedelta(days=1)
 _QUOTED_CHARACTERS = 300
+_PLACEHOLDER = re.compile(r"not[ _-]?(?:provided|available)|nonref|n/a|null|none|unknown|undefined|[0\W_]+", re.I)
+_CARD_NUMBER = re.compile(r"CARD-\d+")
 
 
 def _one_line(value: Any) -> Any:
@@ -154,6 +157,16 @@ def one_by_one(wanted: Mapping[str, dt.date], feed_of: Callable[[str, dt.date], 
             yield key, feed_of(key, since)
         except BankError as error:
             yield key, error
+
+
+def is_placeholder(text: str) -> bool:
+    """What banks write in a field that they must fill and have nothing for."""
+    return _PLACEHOLDER.fullmatch(text) is not None
+
+
+def first_name(*parties: str | None) -> str | None:
+    """The first that names somebody. Wise gives the number of a card payment in place of the shop."""
+    return next((one for one in parties if one and not (is_placeholder(one) or _CARD_NUMBER.fullmatch(one))), None)
 
 
 def payee_and_notes(party: str | None, text: str | None) -> tuple[str | None, str | None]:

@@ -16,6 +16,7 @@ from pursefold.banks.replies import (
     Shape,
     Text,
     each_fitted,
+    first_name,
     listed,
     payee_and_notes,
     read,
@@ -214,8 +215,9 @@ def _rows_of(account: _Account, older_than: dt.date | None) -> list[BankRow]:
             raise unreadable("a booked row has no date")
         if older_than and (pending or _day_at(seconds) >= older_than):
             continue
-        payee, notes = payee_and_notes(row.payee, row.description)
-        rows.append(BankRow(row.id, _day_at(seconds), row.amount, payee, row.memo or notes, pending))
+        payee, notes = payee_and_notes(first_name(row.payee), row.description or row.memo)
+        notes = row.memo if row.description and row.memo else notes
+        rows.append(BankRow(row.id, _day_at(seconds), row.amount, payee, notes, pending))
     return rows
 
 
@@ -225,7 +227,7 @@ def _feed(wire: Wire, since: dt.date, rows: list[BankRow], account: _Account, an
     return Feed(
         since,
         rows,
-        Balance(account.balance, as_of=as_of, currency=_currency_of(account)),
+        [Balance(account.balance, as_of=as_of, currency=_currency_of(account))],
         fresh_through=max(as_of or wire.today, wire.today - _LONGEST_LAG),
         remark=_remark(general, answer),
     )

@@ -20,13 +20,23 @@ class Quota(NamedTuple):
     of: str  # whose it is: requests that name the same one share it
     requests: int
     period: timedelta
+    trouble: Trouble = Trouble.RATE_LIMIT  # when it is used up
+
+
+class Browser(NamedTuple):
+    """That of a person who asked for a sync and is waiting for it."""
+
+    address: str
+    headers: Mapping[str, str]  # by their names in lower case
 
 
 class Wire:
     """`spend` counts one request against a quota, and raises BankError if none is left."""
 
-    def __init__(self, fetcher: Fetcher, now: datetime, spend: Callable[[Quota], None]) -> None:
-        self.now, self.today, self.spend = now, now.date(), spend
+    def __init__(
+        self, fetcher: Fetcher, now: datetime, spend: Callable[[Quota], None], browser: Browser | None = None
+    ) -> None:
+        self.now, self.today, self.spend, self.browser = now, now.date(), spend, browser
         self._fetcher = fetcher
         self._ends = time.monotonic() + DEADLINE.total_seconds()
 

@@ -40,6 +40,9 @@ class Books:
     entries: list = field(default_factory=list)
     fault: str | None = None
     is_card: bool = False
+    # In Europe: the balances as they are sent, in place of the true one, and further details of the account.
+    balances: list | None = None
+    details: dict = field(default_factory=dict)
 
     def add(self, day, amount, text, id="", pending=False, **raw):
         entry = Entry(date.fromisoformat(day), Decimal(amount), text, new_uuid() if id == "" else id, pending, raw)

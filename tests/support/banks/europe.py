@@ -28,6 +28,8 @@ class EnableBanking(StandIn):
         self.application, self.pem = new_uuid(), rsa_key().as_pem(private=True).decode()
         self.secrets = [self.application, self.pem.splitlines()[1]]
         self.uids, self.history_days, self.ended = {}, 730, False
+        self.required_headers, self.refuses_headers = [], False
+        self.period_refusal = self._error(422, "WRONG_TRANSACTIONS_PERIOD")
 
     def entries(self):
         return {"application_id": self.application, "private_key": self.pem.replace("\n", "\r\n")}
@@ -51,6 +53,7 @@ class EnableBanking(StandIn):
             return ok({"name": "Mine", "active": True})
         if path == "/aspsps":
             banks = [{"name": self.bank_id, "country": "FI", "maximum_consent_validity": 120 * 86_400}]
+            banks[0]["required_psu_headers"] = self.required_headers
             return ok({"aspsps": banks if query["country"] == "FI" else []})
         if path == "/auth":
             self.asked = json.loads(request.content)
@@ -59,6 +62,11 @@ class EnableBanking(StandIn):
             return ok({"url": CONSENT_PAGE, "authorization_id": new_uuid()})
         if path == "/sessions":
             return self._session()
+        sent = {name for name in request.headers if name.startswith("psu-")}
+        if sent and self.refuses_headers:
+            return self._error(400, "ASPSP_ERROR")
+        if sent and not sent.issuperset(map(str.lower, self.required_headers)):
+            return self._error(422, "PSU_HEADER_NOT_PROVIDED")
         _, _, uid, part = path.split("/")
         return self._read(self.uids.get(uid), part, query)
 
@@ -67,9 +75,13 @@ class EnableBanking(StandIn):
         self.secrets.append(session := new_uuid())
         accounts = [
             {"uid": uid, "identification_hash": f"hash-{one.id}", "details": one.name, "currency": one.currency}
+            | one.details
             for uid, one in self.uids.items()
         ]
         return ok({"session_id": session, "accounts": accounts, "access": self.asked["access"]})
+
+    def listed_balance(self, kind, amount, currency="EUR"):
+        return {"balance_type": kind, "balance_amount": {"amount": amount, "currency": currency}}
 
     def _read(self, books, part, query):
         if books is None or books.fault == "expired":
@@ -78,13 +90,15 @@ class EnableBanking(StandIn):
             return self._error(429, "ASPSP_RATE_LIMIT_EXCEEDED")
         if reply := self.common_fault(books):
             return reply
+        if part == "balances" and books.balances:
+            return ok({"balances": books.balances})
         if part == "balances":
             kinds = {"ITAV": books.balance + 500, "ITBD": books.balance}
             money = {kind: {"amount": str(amount), "currency": books.currency} for kind, amount in kinds.items()}
             return ok({"balances": [{"balance_type": kind, "balance_amount": one} for kind, one in money.items()]})
         since = date.fromisoformat(query["date_from"])
         if since < today() - timedelta(days=self.history_days):
-            return self._error(422, "WRONG_TRANSACTIONS_PERIOD")
+            return ok(self.period_refusal.json(), self.period_refusal.status_code)
         entries, cursor = self.page([one for one in books.entries if one.day >= since], query.get("continuation_key"))
         return ok({"transactions": [self._row(books, one) for one in entries], "continuation_key": cursor})
 
@@ -143,8 +157,13 @@ class GoCardless(StandIn):
         _, kind, id_, *part = path.split("/")
         if kind == "requisitions":
             self.ended = request.method == "DELETE"
-            return ok({"id": id_, "status": self.requisitions[id_], "accounts": [one.id for one in self.accounts]})
+            linked = {"institution_id": self.bank_id, "accounts": [one.id for one in self.accounts]}
+            return ok({"id": id_, "status": self.requisitions[id_], **linked})
         return self._read(self.account(id_), part[0], query)
+
+    def listed_balance(self, kind, amount, currency="EUR", **more):
+        kind = {"ITBD": "interimBooked", "ITAV": "interimAvailable", "INFO": "information"}.get(kind, kind)
+        return {"balanceType": kind, "balanceAmount": {"amount": amount, "currency": currency}, **more}
 
     def _read(self, books, part, query):
         if books is None:
@@ -156,10 +175,10 @@ class GoCardless(StandIn):
         if reply := self.common_fault(books):
             return reply
         if part == "details":
-            return ok({"account": {"currency": books.currency, "name": books.name}})
+            return ok({"account": {"currency": books.currency, "name": books.name} | books.details})
         if part == "balances":
             money = {"amount": str(books.balance), "currency": books.currency}
-            return ok({"balances": [{"balanceAmount": money, "balanceType": "interimBooked"}]})
+            return ok({"balances": books.balances or [{"balanceAmount": money, "balanceType": "interimBooked"}]})
         since = date.fromisoformat(query["date_from"])
         if since < today() - timedelta(days=self.history_days):
             return self._error(400, "Incorrect date range")

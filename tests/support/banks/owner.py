@@ -4,6 +4,7 @@ import threading
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 
+import pytest
 from sqlalchemy import delete
 
 from pursefold import outbound
@@ -13,6 +14,8 @@ from pursefold.services.budgets import NewBudget, create_budget
 from pursefold.services.categories import NewCategory, create_category
 from pursefold.services.core import clock
 from pursefold.services.core.change import changing
+from pursefold.services.history.activity import OneChange
+from pursefold.services.history.undo import undo_change
 from pursefold.store.tables.banks import BankAccount, BankLink
 from tests.support.banks.aggregators import Akahu, Pluggy
 from tests.support.banks.europe import CONSENT_PAGE, EnableBanking, GoCardless
@@ -54,6 +57,10 @@ def _household(user, currency):
             create_category.within(change, NewCategory(name=name, group="Living"))
         create_category.within(change, NewCategory(name="Salary", group="Income", income=True))
     return Household(user, user.token(budgets=[budget.id]), budget.id)
+
+
+def at(*providers):
+    return pytest.mark.parametrize("provider", providers)
 
 
 class Owner:
@@ -100,6 +107,19 @@ class Owner:
 
     def map(self, since="", **targets):
         self.post(f"/{self.link_id}/accounts", **self.choices(since, **targets))
+
+    def reverse_signs(self, is_reversed=True, name="Everyday"):
+        self.wait(hours=6)
+        tick = {f"reverse-{self.source(name)['id']}": "true"} if is_reversed else {}
+        self.post(f"/{self.link_id}/accounts", **self.choices(**{name: name}), **tick)
+
+    def confirm_balance(self, balance, user=None, name="Everyday"):
+        return self.visit(
+            "POST", f"/{self.link_id}/balance", user, bank_account=self.source(name)["id"], balance=balance
+        )
+
+    def undo_latest(self):
+        undo_change(self.home.user.caller, OneChange(change_id=self.home.items("/changes")[0]["id"]), self.home.id)
 
     def link_all(self, since=""):
         self.connect()

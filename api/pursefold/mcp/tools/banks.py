@@ -5,6 +5,7 @@ from pursefold.mcp.registry import CHAT, tool
 from pursefold.mcp.wording import flags, labelled, paragraph
 from pursefold.services.banks import requested
 from pursefold.services.banks.requested import AccountSynced, NewRow, Synced
+from pursefold.services.banks.skipped import SkippedTransaction
 
 
 @tool("run_bank_sync", requested.run_bank_sync, CHAT)
@@ -18,6 +19,7 @@ def describe_sync(synced: Synced) -> str:
         f"{counted(synced.added, 'transaction')} came in, and {synced.matched:,} matched rows that were already there.",
         f"{counted(failed, 'account')} could not be synced." if failed else None,
         *map(_describe_account, synced.accounts),
+        *(line for account in synced.accounts for line in _describe_notices(account)),
         *map(_describe_row, synced.new),
         f"{unlisted:,} more came in and are not listed." if unlisted else None,
     )
@@ -30,6 +32,18 @@ def _describe_account(synced: AccountSynced) -> str:
         added=synced.added, matched=synced.matched, updated=synced.updated or None, removed=synced.removed or None
     )
     return f"{quoted(synced.account)}: {counts}. {synced.remark or ''}".rstrip()
+
+
+def _describe_notices(synced: AccountSynced) -> list[str]:
+    corrected = ["The signs of what was synced before were reversed."] if synced.signs_corrected else []
+    said = [*corrected, *(f"{notice.message} {notice.step}" for notice in synced.notices)]
+    skipped = synced.skipped[-requested.ROWS_LISTED :]
+    return [*(f"{quoted(synced.account)}: {one}" for one in said), *map(_describe_skipped, skipped)]
+
+
+def _describe_skipped(skipped: SkippedTransaction) -> str:
+    payee = f" {quoted(skipped.payee)}" if skipped.payee else ""
+    return f"Left out: {skipped.date} {skipped.amount} {quoted(skipped.currency)}{payee}"
 
 
 def _describe_row(row: NewRow) -> str:

@@ -8,7 +8,9 @@ from babel.dates import format_timedelta
 
 from pursefold.banks.errors import Trouble
 from pursefold.banks.providers import PROVIDERS
+from pursefold.domain.text import counted
 from pursefold.services.banks.links import awaits_consent
+from pursefold.services.banks.skipped import skipped_of
 from pursefold.services.core import clock
 from pursefold.services.core.models import Result
 from pursefold.store.tables.banks import BankAccount, BankLink
@@ -26,6 +28,8 @@ class Remedy(StrEnum):
     CONSENT = "consent"
     AT_PROVIDER = "at_provider"
     IMPORT_FILE = "import_file"
+    ADD_SKIPPED = "add_skipped"
+    CONFIRM_BALANCE = "confirm_balance"
 
 
 class SyncProblem(Result):
@@ -49,6 +53,8 @@ _STEPS = {
     Remedy.CONSENT: "Give consent at the bank.",
     Remedy.AT_PROVIDER: "Sign in at {provider} and put it right there, then sync again.",
     Remedy.IMPORT_FILE: "Import a statement for those days.",
+    Remedy.ADD_SKIPPED: "If the account differs from the bank's balance, add what was charged by hand.",
+    Remedy.CONFIRM_BALANCE: "An owner can confirm the balance on the Banks page.",
 }
 _REMEDIES = {
     Trouble.CREDENTIALS: Remedy.CREDENTIALS,
@@ -94,6 +100,21 @@ def account_problems(link: BankLink, account: BankAccount) -> Iterator[SyncProbl
     if account.gap_from:
         gap = f"The bank no longer gives the transactions from {account.gap_from} to {account.gap_to}."
         yield problem(link, gap, Remedy.IMPORT_FILE)
+    yield from notices_of(link, account)
+
+
+def notices_of(link: BankLink, account: BankAccount) -> Iterator[SyncProblem]:
+    """What a sync that worked leaves for a person to do."""
+    if awaits_confirmation(account):
+        unsure = "The bank's figure may not be what the account holds, so it has no opening balance yet."
+        yield problem(link, unsure, Remedy.CONFIRM_BALANCE)
+    if skipped := skipped_of(account):
+        left_out = f"Sync left out {counted(len(skipped), 'transaction')} in another currency."
+        yield problem(link, left_out, Remedy.ADD_SKIPPED)
+
+
+def awaits_confirmation(account: BankAccount) -> bool:
+    return account.needs_opening and account.opened_by is None and account.balance_is_unsure
 
 
 def _ending(ends_at: dt.datetime) -> str | None:

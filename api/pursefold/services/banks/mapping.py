@@ -8,17 +8,18 @@ from typing import Any
 from sqlalchemy import func, select
 from sqlmodel import col
 
+from pursefold.banks.wire import Browser
 from pursefold.domain import limits
 from pursefold.domain.errors import Conflict, InvalidInput, NotFound
 from pursefold.domain.months import first_day, month_of
 from pursefold.domain.text import name_key, quoted
 from pursefold.services.accounts import NewAccount, create_account
 from pursefold.services.banks.requested import Synced, sync_accounts
-from pursefold.services.banks.stored import currency_obstacle, owned_link, set_fields, writing
+from pursefold.services.banks.stored import currency_obstacle, owned_link, set_fields
 from pursefold.services.core import clock
 from pursefold.services.core.caller import Caller
 from pursefold.services.core.change import Change, changing
-from pursefold.services.core.context import Context, reading
+from pursefold.services.core.context import Context
 from pursefold.services.core.models import DayText, Request, parse_request
 from pursefold.services.core.operation import InBudget
 from pursefold.services.core.resolve import resolve
@@ -30,8 +31,10 @@ HISTORY = dt.timedelta(days=89)  # All five providers reach this far back.
 _LOOK_BACK = dt.timedelta(days=30)
 _NEVER_SYNCED: dict[str, Any] = {
     **dict.fromkeys(["account_id", "first_day", "opened_by", "settled_through", "synced_at", "due_at"]),
-    **dict.fromkeys(["trouble", "message", "gap_from", "gap_to"]),
-    "needs_opening": False,
+    **dict.fromkeys(["trouble", "message", "gap_from", "gap_to", "credit_in_balance"]),
+    **dict.fromkeys(["needs_opening", "balance_is_unsure", "fetches_anew"], False),
+    "signs_reversed_by": [],
+    "skipped": [],
     "first_days": {},
     "failures": 0,
     "balance_beyond_booked": 0,
@@ -46,9 +49,12 @@ class Choice(Request):
     new: bool = False
     off_budget: bool = False
     first_day: DayText | None = None
+    reverse_signs: bool = False
 
 
-def map_accounts(caller: Caller, budget: str, link_id: str, choices: Sequence[Choice]) -> Synced:
+def map_accounts(
+    caller: Caller, budget: str, link_id: str, choices: Sequence[Choice], browser: Browser | None = None
+) -> Synced:
     """All of it or none, and then the first sync. An account that another bank account feeds is taken from that."""
     with changing(caller, budget, "link_bank_accounts") as change:
         link = owned_link(change, link_id)
@@ -64,21 +70,17 @@ def map_accounts(caller: Caller, budget: str, link_id: str, choices: Sequence[Ch
             if account.id in taken:
                 raise InvalidInput(f"{quoted(account.name)} was chosen twice. An account has one source.")
             taken.add(account.id)
-            if _feed(change, change.get(BankAccount, source.id), account, choice.first_day):
+            is_turned = choice.reverse_signs != source.reverse_signs
+            if is_turned:
+                turning = {"fetches_anew": True, "credit_in_balance": None, "due_at": clock.now()}
+                set_fields(change.connection, BankAccount, source, reverse_signs=choice.reverse_signs, **turning)
+            if _feed(change, change.get(BankAccount, source.id), account, choice.first_day) or is_turned:
                 to_fetch.append(account.id)
             if choice.new:
                 made.append(quoted(account.name))
         if made:
             change.summary = f"Added the account{'s' if len(made) > 1 else ''} {', '.join(made)} for bank sync"
-    return sync_accounts(InBudget(caller, change.budget.id), to_fetch)
-
-
-def dismiss_gaps(caller: Caller, budget: str, link_id: str) -> None:
-    with reading(caller, budget) as context:
-        accounts = context.all(BankAccount, col(BankAccount.link_id) == owned_link(context, link_id).id)
-    with writing(caller.site, context.budget.id) as connection:
-        for account in accounts:
-            set_fields(connection, BankAccount, account, gap_from=None, gap_to=None)
+    return sync_accounts(InBudget(caller, change.budget.id), to_fetch, browser)
 
 
 def _account_for(change: Change, source: BankAccount, choice: Choice) -> Account | None:

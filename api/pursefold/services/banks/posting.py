@@ -5,17 +5,13 @@ from typing import NamedTuple
 
 from sqlmodel import col
 
-from pursefold.banks.errors import BankError, Trouble
-from pursefold.banks.protocol import Balance, Feed
-from pursefold.banks.replies import MOST_ROWS, unreadable
 from pursefold.domain import limits
-from pursefold.domain.errors import InvalidInput
-from pursefold.domain.matching import Incoming
-from pursefold.domain.money import Currency
 from pursefold.domain.text import quoted
 from pursefold.services.accounts import add_starting_balance
 from pursefold.services.balances import balances_on
-from pursefold.services.banks.stored import balance_in, currency_obstacle
+from pursefold.services.banks.receiving import Received
+from pursefold.services.banks.signs import remove_opening_balance, reverse_synced
+from pursefold.services.banks.stored import set_fields
 from pursefold.services.core.change import Change, changing_as_system
 from pursefold.services.core.site import Site
 from pursefold.services.statements.intake import Taken, take_in
@@ -27,45 +23,11 @@ ACTOR = "Bank sync"
 _DAY = dt.timedelta(days=1)
 
 
-class Received(NamedTuple):
-    """A feed in the budget's own terms."""
-
-    since: dt.date
-    rows: list[Incoming]
-    balance: int | None
-    beyond_booked: int
-
-
 class Posted(NamedTuple):
     taken: Taken
     change_id: str | None
     opened: bool
-
-
-def received_from(feed: Feed, currency: Currency) -> Received:
-    """All of its rows or none, since matching takes a row that is missing for one that the bank withdrew."""
-    if len(feed.rows) > MOST_ROWS:
-        raise unreadable(f"it has more than {MOST_ROWS:,} rows")
-    if obstacle := currency_obstacle(currency, feed.balance.currency if feed.balance else None):
-        raise BankError(Trouble.ACCOUNT, obstacle)
-    rows = []
-    for row in feed.rows:
-        is_foreign = currency_obstacle(currency, row.currency)
-        if row.date < feed.since or (is_foreign and row.pending):  # It comes when it is booked, and converted.
-            continue
-        if is_foreign:
-            message = (
-                f"The row of {row.date} is in {quoted(row.currency or '')}, and this budget is in {currency.code}."
-            )
-            raise BankError(Trouble.ACCOUNT, message)
-        try:
-            rows.append(Incoming(row.date, currency.to_minor(row.amount), row.payee, row.notes, row.id, row.pending))
-        except InvalidInput:
-            raise unreadable(f"the amount of a row of {row.date} does not fit {currency.code}") from None
-    rows.sort(key=lambda row: row.date)
-    if feed.balance is None:
-        return Received(feed.since, rows, None, 0)
-    return Received(feed.since, rows, balance_in(currency, feed.balance.amount), _beyond_booked(feed.balance, rows))
+    signs_corrected: bool
 
 
 def post(site: Site, source: BankAccount, provider_key: str, received: Received, opens: bool) -> Posted | None:
@@ -75,20 +37,34 @@ def post(site: Site, source: BankAccount, provider_key: str, received: Received,
         still_linked = (col(BankAccount.id) == source.id, col(BankAccount.account_id) == source.account_id)
         if account is None or change.first(BankAccount, *still_linked) is None:
             return None
+        is_turned = source.synced_at is not None and received.signs_reversed != source.signs_reversed
+        if is_turned:
+            opens = _turn_signs(change, source, provider_key, received) or opens
+        signs_corrected = change.has_written
         last_day = max([change.today + _DAY, *(row.date for row in received.rows)])
         first_position = change.next_position()
         taken = take_in(change, account.id, received.rows, provider_key, (received.since, last_day))
-        opened = opens and received.balance is not None
+        opened = opens and received.balance is not None and not received.balance_is_unsure
         opening = _open(change, account, source.first_day or received.since, first_position, received) if opened else 0
-        if taken.wrote or opening:
-            change.summary = _summary(change, account, taken, opening)
-        return Posted(taken, change.id if change.summary else None, opened)
+        if taken.wrote or opening or signs_corrected:
+            change.summary = _summary(change, account, taken, opening, signs_corrected)
+        return Posted(taken, change.id if change.summary else None, opened, signs_corrected)
 
 
-def _beyond_booked(balance: Balance, rows: list[Incoming]) -> int:
-    pending = sum(row.amount for row in rows if row.pending) if balance.counts_pending else 0
-    later = sum(row.amount for row in rows if not row.pending and balance.as_of and row.date > balance.as_of)
-    return pending - later
+def open_at(change: Change, account: Account, day: dt.date, booked_balance: int) -> int:
+    """Give the account the opening balance with which its cleared transactions sum to this, and return that."""
+    return _open(change, account, day, 0, Received(day, [], [], False, booked_balance))
+
+
+def _turn_signs(change: Change, source: BankAccount, provider_key: str, received: Received) -> bool:
+    """Tells whether the account needs a new opening balance. That the signs were turned is stored with the turning."""
+    account_id = source.account_id or ""
+    reverse_synced(change, account_id, provider_key, received.since)
+    reopens = source.opened_by is not None and remove_opening_balance(change, account_id)
+    turned = {"signs_reversed": received.signs_reversed, "signs_reversed_by": [*source.signs_reversed_by, change.id]}
+    unopened = {"needs_opening": True, "opened_by": None} if reopens else {}
+    set_fields(change.connection, BankAccount, source, **turned, **unopened)
+    return reopens
 
 
 def _open(change: Change, account: Account, day: dt.date, position: int, received: Received) -> int:
@@ -102,8 +78,9 @@ def _open(change: Change, account: Account, day: dt.date, position: int, receive
     return opening
 
 
-def _summary(change: Change, account: Account, taken: Taken, opening: int) -> str:
+def _summary(change: Change, account: Account, taken: Taken, opening: int, signs_corrected: bool) -> str:
     counts = {"added": taken.added, "matched": taken.matched, "updated": taken.updated, "removed": taken.removed}
-    parts = [f"{verb} {number:,}" for verb, number in counts.items() if number]
+    parts = ["reversed the signs of earlier transactions"] if signs_corrected else []
+    parts += [f"{verb} {number:,}" for verb, number in counts.items() if number]
     parts += [f"opening balance {change.money(opening)}"] if opening else []
     return f"Synced {quoted(account.name)}: {', '.join(parts) or 'nothing new'}"

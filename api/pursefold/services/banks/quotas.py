@@ -7,8 +7,8 @@ from sqlalchemy import delete, select
 from sqlmodel import col
 
 from pursefold import outbound
-from pursefold.banks.errors import BankError, Trouble
-from pursefold.banks.wire import Quota, Wire
+from pursefold.banks.errors import BankError
+from pursefold.banks.wire import Browser, Quota, Wire
 from pursefold.domain.ids import new_id
 from pursefold.services.core import clock
 from pursefold.services.core.site import Site
@@ -17,8 +17,8 @@ from pursefold.store.sql import insert_row
 from pursefold.store.tables.banks import BankRequest
 
 
-def wire_of(site: Site) -> Wire:
-    return Wire(outbound.internet, clock.now(), partial(spend, site.database))
+def wire_of(site: Site, browser: Browser | None = None) -> Wire:
+    return Wire(outbound.internet, clock.now(), partial(spend, site.database), browser)
 
 
 def spend(database: Database, quota: Quota) -> None:
@@ -29,5 +29,5 @@ def spend(database: Database, quota: Quota) -> None:
         connection.execute(delete(BankRequest).where(until <= now))
         counting = connection.scalars(select(until).where(col(BankRequest.quota_hash) == quota_hash)).all()
         if len(counting) >= quota.requests:
-            raise BankError(Trouble.RATE_LIMIT, "The provider's quota of requests is used up.", min(counting) - now)
+            raise BankError(quota.trouble, "The provider's quota of requests is used up.", min(counting) - now)
         insert_row(connection, BankRequest(id=new_id("rq"), quota_hash=quota_hash, counts_until=now + quota.period))

@@ -6,13 +6,17 @@ from functools import partial
 
 from sqlmodel import col
 
-from pursefold.services.banks.health import SyncProblem
+from pursefold.banks.wire import Browser
+from pursefold.services.banks.health import SyncProblem, notices_of
+from pursefold.services.banks.skipped import SkippedTransaction, skipped_of
 from pursefold.services.banks.stored import feeding
 from pursefold.services.banks.syncing import Outcome, sync_link
+from pursefold.services.core.caller import Caller, require_access
 from pursefold.services.core.context import Context, reading
 from pursefold.services.core.models import AccountRef, Money, Request, Result
 from pursefold.services.core.operation import InBudget, calls_out
 from pursefold.services.core.resolve import resolve
+from pursefold.store.tables.banks import BankAccount, BankLink
 from pursefold.store.tables.ledger import Account, Payee, Transaction
 
 ROWS_LISTED = 50
@@ -37,6 +41,12 @@ class AccountSynced(Result):
     problem: SyncProblem | None
     """Why nothing was fetched."""
     remark: str | None
+    signs_corrected: bool = False
+    """What earlier syncs brought had the wrong signs, which were reversed."""
+    notices: list[SyncProblem]
+    """What is left for a person to do."""
+    skipped: list[SkippedTransaction]
+    """Booked in another currency, and left out by this sync or an earlier one."""
 
 
 class NewRow(Result):
@@ -62,12 +72,26 @@ class Synced(Result):
 def run_bank_sync(scope: InBudget, request: SyncRequest) -> Synced:
     """Fetch new transactions for accounts that are linked to a bank."""
     with reading(*scope) as context:
-        named = resolve(context, Account, request.account) if request.account else None
-        asked = [named.id] if named else [one.id for one in context.by_id(Account).values() if not one.closed]
+        asked = _asked_for(context, request)
     return sync_accounts(scope, asked)
 
 
-def sync_accounts(scope: InBudget, account_ids: Collection[str]) -> Synced:
+def sync_in_person(caller: Caller, budget: str, request: SyncRequest, browser: Browser) -> Synced:
+    """`run_bank_sync` for someone at the dashboard, whose presence a bank may want to know of."""
+    caller.require_person()
+    with reading(caller, budget) as context:
+        require_access(context.access, run_bank_sync.access)
+        asked = _asked_for(context, request)
+    return sync_accounts(InBudget(caller, context.budget.id), asked, browser)
+
+
+def _asked_for(context: Context, request: SyncRequest) -> list[str]:
+    if request.account:
+        return [resolve(context, Account, request.account).id]
+    return [one.id for one in context.by_id(Account).values() if not one.closed]
+
+
+def sync_accounts(scope: InBudget, account_ids: Collection[str], browser: Browser | None = None) -> Synced:
     snapshot = partial(reading, *scope)
     with snapshot() as context:
         accounts = context.by_id(Account)
@@ -76,12 +100,16 @@ def sync_accounts(scope: InBudget, account_ids: Collection[str]) -> Synced:
     outcomes = {
         outcome.account_id: outcome
         for link_id in dict.fromkeys(link_ids.values())
-        for outcome in sync_link(scope.caller.site, snapshot, link_id, lambda source: source.account_id in link_ids)
+        for outcome in sync_link(
+            scope.caller.site, snapshot, link_id, lambda source: source.account_id in link_ids, browser
+        )
     }
-    synced = [_described(accounts[id_], outcomes[id_]) for id_ in asked if id_ in outcomes]
     added_ids = [id_ for outcome in outcomes.values() if outcome.posted for id_ in outcome.posted.taken.added_ids]
     with snapshot() as context:
         new = _new_rows(context, added_ids[:ROWS_LISTED])
+        links = {link.id: link for link in context.all(BankLink)}
+        sources = {one.account_id: (links[one.link_id], one) for one in feeding(context)}
+    synced = [_described(accounts[id_], outcomes[id_], sources.get(id_)) for id_ in asked if id_ in outcomes]
     return Synced(
         added=len(added_ids),
         matched=sum(one.matched for one in synced),
@@ -91,15 +119,26 @@ def sync_accounts(scope: InBudget, account_ids: Collection[str]) -> Synced:
     )
 
 
-def _described(account: Account, outcome: Outcome) -> AccountSynced:
+def _described(account: Account, outcome: Outcome, source: tuple[BankLink, BankAccount] | None) -> AccountSynced:
     described = partial(
-        AccountSynced, account=account.name, account_id=account.id, problem=outcome.problem, remark=outcome.remark
+        AccountSynced,
+        account=account.name,
+        account_id=account.id,
+        problem=outcome.problem,
+        remark=outcome.remark,
+        notices=list(notices_of(*source)) if source else [],
+        skipped=skipped_of(source[1]) if source else [],
     )
     if outcome.posted is None:
         return described()
     taken, change_id = outcome.posted.taken, outcome.posted.change_id
     return described(
-        added=taken.added, matched=taken.matched, updated=taken.updated, removed=taken.removed, change_id=change_id
+        added=taken.added,
+        matched=taken.matched,
+        updated=taken.updated,
+        removed=taken.removed,
+        change_id=change_id,
+        signs_corrected=outcome.posted.signs_corrected,
     )
 
 

@@ -13,14 +13,15 @@ from sqlmodel import col
 from pursefold.banks.errors import BankError, Trouble
 from pursefold.banks.protocol import Credentials, Feed
 from pursefold.banks.providers import PROVIDERS
-from pursefold.banks.wire import DEADLINE
+from pursefold.banks.wire import DEADLINE, Browser
 from pursefold.domain.errors import Refusal
 from pursefold.domain.money import Currency
 from pursefold.services.banks.health import Remedy, SyncProblem, failure_of, problem
 from pursefold.services.banks.links import awaits_consent
-from pursefold.services.banks.posting import Posted, post, received_from
+from pursefold.services.banks.posting import Posted, post
 from pursefold.services.banks.progress import Errand, Fields, after_failure, after_success, errand_for
 from pursefold.services.banks.quotas import wire_of
+from pursefold.services.banks.receiving import received_from
 from pursefold.services.banks.stored import feeding, writing
 from pursefold.services.banks.vault import unseal, without_secrets
 from pursefold.services.core import clock
@@ -43,7 +44,13 @@ class Outcome(NamedTuple):
     remark: str | None = None
 
 
-def sync_link(site: Site, snapshot: Snapshots, link_id: str, is_wanted: Callable[[BankAccount], bool]) -> list[Outcome]:
+def sync_link(
+    site: Site,
+    snapshot: Snapshots,
+    link_id: str,
+    is_wanted: Callable[[BankAccount], bool],
+    browser: Browser | None = None,
+) -> list[Outcome]:
     """The lease keeps an older fetch from landing after a newer one. What to fetch is read only once it is held."""
     with leased(site.database, f"sync {link_id}", _LEASE) as is_held:
         with snapshot() as context:
@@ -57,19 +64,20 @@ def sync_link(site: Site, snapshot: Snapshots, link_id: str, is_wanted: Callable
                 message="It is being synced just now.", step="Look again in a minute.", remedy=Remedy.WAIT
             )
             return [Outcome(source.account_id or "", problem=busy) for source in sources]
-        return list(_Sync(site, link, context.currency).run(errands))
+        return list(_Sync(site, link, context.currency, context.today, browser).run(errands))
 
 
 class _Sync:
-    def __init__(self, site: Site, link: BankLink, currency: Currency) -> None:
-        self._site, self._link, self._currency = site, link, currency
+    def __init__(self, site: Site, link: BankLink, currency: Currency, today: dt.date, browser: Browser | None) -> None:
+        self._site, self._link, self._currency, self._today, self._browser = site, link, currency, today, browser
         self._credentials: Credentials = {}
 
     def run(self, errands: Collection[Errand]) -> Iterator[Outcome]:
         left = {}
         for errand in errands:
             source = errand.source
-            if source.not_before and source.not_before > clock.now():
+            is_exempt = self._browser is not None and source.trouble == Trouble.DAILY_READS
+            if source.not_before and source.not_before > clock.now() and not is_exempt:
                 waiting = problem(self._link, "The provider asks for a pause.", Remedy.WAIT, source.not_before)
                 yield Outcome(source.account_id or "", problem=failure_of(self._link, source) or waiting)
             else:
@@ -86,13 +94,13 @@ class _Sync:
         if awaits_consent(self._link) or (ends_at and ends_at <= clock.now()):
             raise BankError(Trouble.CONSENT, "The bank's consent has ended.")
         self._credentials = unseal(self._site, self._link)
-        return PROVIDERS[self._link.provider].fetch(wire_of(self._site), self._credentials, wanted)
+        return PROVIDERS[self._link.provider].fetch(wire_of(self._site, self._browser), self._credentials, wanted)
 
     def _take(self, errand: Errand, answer: Feed | BankError) -> Iterator[Outcome]:
         try:
             if isinstance(answer, BankError):
                 raise answer
-            received = received_from(answer, self._currency)
+            received = received_from(answer, errand.source, self._currency, self._today)
             posted = post(self._site, errand.source, self._link.provider, received, errand.opens)
         except Exception as error:
             yield self._fail(errand, self._as_bank_error(error))

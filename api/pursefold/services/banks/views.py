@@ -10,6 +10,7 @@ from pursefold.banks.providers import PROVIDERS
 from pursefold.domain import limits
 from pursefold.services.balances import balances_on
 from pursefold.services.banks.health import SyncProblem, account_problems, link_problem
+from pursefold.services.banks.skipped import SkippedTransaction, skipped_of
 from pursefold.services.banks.stored import currency_obstacle, feeding, owned_link
 from pursefold.services.core.context import Context
 from pursefold.services.core.models import Money, NoInput, Page, Result
@@ -33,9 +34,14 @@ class BankAccountView(Result):
     first_day: dt.date | None
     synced_at: dt.datetime | None
     bank_balance: Money | None
+    bank_balance_is_unsure: bool
+    """It may include a credit limit or an overdraft, or have the wrong sign."""
     our_balance: Money | None
     """Of the rows that the bank's balance counts: the cleared ones and, at some banks, the pending ones."""
     awaits_opening_balance: bool
+    reverse_signs: bool
+    skipped: list[SkippedTransaction]
+    """Booked in another currency, and left out."""
     remark: str | None
     problems: list[SyncProblem]
 
@@ -131,8 +137,11 @@ def _account_view(context: Context, link: BankLink, source: BankAccount, cleared
         first_day=source.first_day if account else None,
         synced_at=source.synced_at if account else None,
         bank_balance=None if source.balance is None else context.money(source.balance),
+        bank_balance_is_unsure=source.balance_is_unsure,
         our_balance=context.money(cleared[account.id] + source.balance_beyond_booked) if account else None,
         awaits_opening_balance=is_synced and source.needs_opening and source.opened_by is None,
+        reverse_signs=source.reverse_signs,
+        skipped=skipped_of(source) if is_synced else [],
         remark=source.message if is_synced and not source.trouble else None,
         problems=list(account_problems(link, source)) if is_synced else [],
     )

@@ -1,12 +1,12 @@
 """Links to banks. None of these is a ledger table, so none is logged, undone or exported."""
 
 import datetime as dt
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from sqlalchemy import JSON, BigInteger, UniqueConstraint
 from sqlmodel import Field, SQLModel
 
-from pursefold.store.tables.base import Key, in_budget, refers
+from pursefold.store.tables.base import FALSE_BY_DEFAULT, Key, in_budget, refers
 
 
 class BankLink(SQLModel, table=True):
@@ -48,6 +48,9 @@ class BankAccount(SQLModel, table=True):
     balance: int | None = Field(default=None, sa_type=BigInteger)
     # What the bank's balance holds beyond the booked rows that were fetched with it.
     balance_beyond_booked: int = Field(default=0, sa_type=BigInteger)
+    balance_is_unsure: bool = Field(default=False, sa_column_kwargs=FALSE_BY_DEFAULT)
+    # By how much an unsure balance exceeded the one that an owner confirmed.
+    credit_in_balance: int | None = Field(default=None, sa_type=BigInteger)
     consent_ends_at: dt.datetime | None = None
 
     # No reference: the account can be deleted, and is linked again if that is undone.
@@ -58,6 +61,15 @@ class BankAccount(SQLModel, table=True):
     settled_through: dt.date | None = None
     # The first day of each recent sync, by its change's id. What an undone one brought is fetched again.
     first_days: dict[str, str] = Field(default_factory=dict, sa_type=JSON)
+    # The owner's choice, on top of what is known of the bank.
+    reverse_signs: bool = Field(default=False, sa_column_kwargs=FALSE_BY_DEFAULT)
+    # Set when that choice changes: the next sync asks for all the days that the bank still gives.
+    fetches_anew: bool = Field(default=False, sa_column_kwargs=FALSE_BY_DEFAULT)
+    # Whether what was synced has the opposite of the bank's signs, and the changes that turned it, which may be undone.
+    signs_reversed: bool = Field(default=False, sa_column_kwargs=FALSE_BY_DEFAULT)
+    signs_reversed_by: list[str] = Field(default_factory=list, sa_type=JSON, sa_column_kwargs={"server_default": "[]"})
+    # Booked transactions in another currency.
+    skipped: list[dict[str, Any]] = Field(default_factory=list, sa_type=JSON, sa_column_kwargs={"server_default": "[]"})
 
     synced_at: dt.datetime | None = None
     due_at: dt.datetime | None = Field(default=None, index=True)  # None: not by itself

@@ -1,19 +1,24 @@
 """Every link with its health and balances, and the button that syncs."""
 
+from functools import partial
+
 from fastapi import Request, Response
 
+from pursefold.banks.wire import Browser
 from pursefold.domain.text import counted, quoted
 from pursefold.services.banks.health import Remedy, SyncProblem
 from pursefold.services.banks.links import providers
-from pursefold.services.banks.requested import Synced, SyncRequest, run_bank_sync
+from pursefold.services.banks.requested import Synced, SyncRequest, sync_in_person
 from pursefold.services.banks.views import BankAccountView, BankLinkView, list_bank_links
 from pursefold.services.core.context import reading
 from pursefold.services.core.models import NoInput
-from pursefold_web.pages.forms import Posted
+from pursefold.services.core.threads import in_worker
+from pursefold_web.pages.forms import Form, Posted
 from pursefold_web.pages.guards import SignedIn, page_router
+from pursefold_web.pages.people.devices import address_of
 from pursefold_web.pages.rendering import render_in_budget
 from pursefold_web.pages.visits import offer_undo, say
-from pursefold_web.pages.writing import back, write
+from pursefold_web.pages.writing import back
 
 router = page_router("/budgets/{budget}/banks")
 
@@ -23,14 +28,18 @@ def banks_page(request: Request, caller: SignedIn, budget: str) -> Response:
     with reading(caller, budget) as context:
         links = list_bank_links.within(context, NoInput()).items
         values = {"providers": {one.key: one for one in providers()}, "accounts_by_problem": _accounts_by_problem}
-        return render_in_budget(request, context, "banks/page.html", links=links, **values)
+        return render_in_budget(request, context, "banks/page.html", links=links, form=Form(), **values)
 
 
 @router.post("/sync")
 async def sync(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
     wanted = form.parse(SyncRequest, account=form["account"] or None)
-    announce(budget, await write(run_bank_sync, caller, wanted, budget))
+    announce(budget, await in_worker(partial(sync_in_person, caller, budget, wanted, browser_of(request)), writes=True))
     return back(request, budget)
+
+
+def browser_of(request: Request) -> Browser:
+    return Browser(address_of(request), request.headers)
 
 
 def announce(budget: str, synced: Synced) -> None:
@@ -39,6 +48,8 @@ def announce(budget: str, synced: Synced) -> None:
     sentences = []
     if len(failed) < len(synced.accounts):
         sentences.append(f"{counted(synced.added, 'new transaction')}." if synced.added else "Nothing new.")
+    if any(one.signs_corrected for one in synced.accounts):
+        sentences = ["Reversed the signs of what was synced before. Check them in Review."]
     if len(failed) == 1:
         sentences.append(f"{quoted(failed[0][0])} was not synced. {failed[0][1].message}")
     elif failed:
@@ -56,6 +67,8 @@ def _accounts_by_problem(link: BankLinkView) -> list[tuple[SyncProblem, list[Ban
     groups: dict[tuple[str, Remedy], tuple[SyncProblem, list[BankAccountView]]] = {}
     for account in link.accounts:
         for problem in account.problems:
+            if problem.remedy in (Remedy.ADD_SKIPPED, Remedy.CONFIRM_BALANCE):  # Each account has its own.
+                continue
             if link.problem is None or problem.remedy is not link.problem.remedy:
                 groups.setdefault((problem.message, problem.remedy), (problem, []))[1].append(account)
     return list(groups.values())
