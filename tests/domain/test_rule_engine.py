@@ -145,7 +145,8 @@ SHARES = st.one_of(
 @given(st.integers(-(10**12), 10**12), st.lists(SHARES, min_size=2, max_size=6))
 def test_a_split_always_adds_up(amount, shares):
     actions = [share(line, *one) for line, one in enumerate(shares, 1)]
-    assert sum(line.amount for line in after([rule(ALWAYS, *actions)], amount=amount).lines) == amount
+    row = after([rule(ALWAYS, *actions)], amount=amount)
+    assert sum(line.amount for line in row.lines or [row]) == amount
 
 
 PAYEES = st.sampled_from(["baker", "grocer", "chemist"])

@@ -58,6 +58,7 @@ def test_its_database_opens_whole(new_settings, release, contents, tmp_path):
             restore(server.site, path)
         with server.site.database.read() as connection:
             rows = {name: connection.scalar(text(f'SELECT count(*) FROM "{name}"')) for name in contents["rows"]}
+            assert connection.scalar(text("SELECT min(starts_on) FROM targets"))
         assert {name for name, count in contents["rows"].items() if rows[name] < count} == set()
 
         user = User(server, caller_for_email(server.site, contents["email"]))

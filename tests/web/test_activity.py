@@ -1,10 +1,12 @@
 """The activity and the proposals, as a member of the household meets them."""
 
 import re
+from datetime import timedelta
 
 import pytest
 from playwright.sync_api import expect
 
+from pursefold.services.core import clock
 from tests.support.automation import add_rule, sets, when
 from tests.support.browser import add_member, plain_browser
 from tests.support.people import text_of
@@ -125,9 +127,13 @@ def test_a_viewer_sees_a_proposal_and_cannot_decide_on_it(server, web, home, bas
     assert home.items("/payees") == []
 
 
-def test_only_an_owner_erases_history_and_the_ledger_stays(server, web, home, base):
+def test_only_an_owner_erases_history_and_the_ledger_stays(server, web, home, base, set_time):
     home.add("-5.00", "Food")
-    before, asked = ledger_rows(home), {"date": "2200-01-01"}
+    tomorrow = clock.now() + timedelta(days=1)
+    before, asked = ledger_rows(home), {"date": str(tomorrow.date())}
+    early = web.post(f"{base}/activity/erase", data=asked)
+    assert (early.status_code, "in the future" in early.text, len(home.items("/changes")) > 1) == (422, True, True)
+    set_time(tomorrow.isoformat())
     with plain_browser(server, add_member(home, "editor")) as editor:
         assert editor.post(f"{base}/activity/erase", data=asked).status_code == 403
     assert web.post(f"{base}/activity/erase", data={"date": "2026-02-30"}).status_code == 422

@@ -140,3 +140,11 @@ def test_job_16_the_month_is_closed_from_one_page(page, home):
     page.locator("#pace").get_by_role("link", name="Food").click()
     expect(page.locator("main")).to_contain_text("65.50")
     expect(page.locator("main")).not_to_contain_text("Kiosk")
+
+
+def test_money_that_is_budgeted_in_a_later_month_is_not_left_to_budget(web, home):
+    home.add("100.00", "Salary")
+    home.budget("2026-04", Food="70.00")
+    assert "30.00 is in no envelope yet" in shown(web, home, "to-do")
+    home.budget("2026-05", Food="30.00")
+    assert (shown(web, home, "headline"), "no envelope" in shown(web, home, "to-do")) == ("0.00", False)

@@ -1,7 +1,7 @@
 """Reading the dates and months that callers send: ISO text or, given today's date, English and Spanish words."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import date
 
@@ -13,6 +13,8 @@ from pursefold.domain.months import Month, first_day, last_day, month_of
 from pursefold.domain.text import name_key, quoted
 
 _Steps = dict[tuple[str, ...], relativedelta]
+# Gives the year for words that name none, from today's date, the month's number and any day of the month.
+YearChoice = Callable[[date, int, int | None], int]
 
 # Keys are as `_words` leaves them: in lower case, with no accents and no articles.
 _NAMED_DAYS: _Steps = {
@@ -71,36 +73,58 @@ _FILLERS = {"the", "of", "el", "la", "los", "las", "de", "del"}
 _ONE = {"a", "one", "un", "una"}
 
 
-def parse_day(text: str, today: date | None = None) -> date:
+def this_year(today: date, month: int, day: int | None) -> int:
+    return today.year
+
+
+def year_to_write_in(today: date, month: int, day: int | None) -> int:
+    """This year if that is the nearest, or the next if the date is just ahead. Anything else would be a guess."""
+    months_ahead = month - today.month
+    if -6 < months_ahead <= 6:
+        return today.year
+    # A budget is planned some months ahead, while a transaction is rarely entered early.
+    if months_ahead + 12 <= (3 if day is None else 1):
+        return today.year + 1
+    name = f"{day or ''} {_MONTH_NAMES[month - 1][0].title()}".strip()
+    earlier = today.year - (months_ahead > 0)
+    raise InvalidInput(f"That could be {name} {earlier} or {name} {earlier + 1}. Give the year too.")
+
+
+def first_from(first: date) -> YearChoice:
+    """For what can only lie ahead, such as a deadline."""
+    return lambda _, month, day: first.year + ((month, day or 31) < (first.month, first.day))
+
+
+def parse_day(text: str, today: date | None = None, year: YearChoice = this_year) -> date:
     with _in_calendar(text, "date"):
         if match := re.fullmatch(r"(\d{4})-(\d\d)-(\d\d)", text.strip(), re.ASCII):
             return _within_limits(text, "date", date(*map(int, match.groups())))
-        if today and (day := _day_in_words(_words(text), today)):
+        if today and (day := _day_in_words(_words(text), today, year)):
             return _within_limits(text, "date", day)
     words = ', or in words such as "yesterday", "3 days ago", "5 March 2026" or "ayer"' if today else ""
     raise InvalidInput(f"{quoted(text)} is not a date. Write it as YYYY-MM-DD{words}.")
 
 
-def parse_month(text: str, today: date | None = None) -> Month:
-    if month := month_named(text, today):
+def parse_month(text: str, today: date | None = None, year: YearChoice = this_year) -> Month:
+    if month := month_named(text, today, year):
         return month
     words = ', or in words such as "last month", "March 2026" or "hace 3 meses"' if today else ""
     raise InvalidInput(f"{quoted(text)} is not a month. Write it as YYYY-MM{words}.")
 
 
-def month_named(text: str, today: date | None) -> Month | None:
+def month_named(text: str, today: date | None, year: YearChoice = this_year) -> Month | None:
     """None for text that does not read as a month."""
     with _in_calendar(text, "month"):
         if match := re.fullmatch(r"(\d{4})-(\d\d)", text.strip(), re.ASCII):
             return month_of(_within_limits(text, "month", date(int(match[1]), int(match[2]), 1)))
-        if today and (day := _month_in_words(_words(text), today)):
+        if today and (day := _month_in_words(_words(text), today, year)):
             return month_of(_within_limits(text, "month", day))
     return None
 
 
-def period_named(text: str, today: date) -> tuple[date, date] | None:
+def period_named(text: str, today: date, year: YearChoice = this_year) -> tuple[date, date] | None:
     """The first and the last day of a month, of a year, or of words such as "the last 30 days"."""
-    if month := month_named(text, today):
+    if month := month_named(text, today, year):
         return first_day(month), last_day(month)
     words = _words(text)
     with _in_calendar(text, "date"):
@@ -117,18 +141,20 @@ def _words(text: str) -> str:
     return " ".join(word for word in name_key(text.replace(",", " ")).split() if word not in _FILLERS)
 
 
-def _day_in_words(words: str, today: date) -> date | None:
+def _day_in_words(words: str, today: date, year: YearChoice) -> date | None:
     match = re.fullmatch(r"(?P<day>\d\d?) (?P<month>[a-z]+)(?: (?P<year>\d{4}))?", words, re.ASCII)
     match = match or re.fullmatch(r"(?P<month>[a-z]+) (?P<day>\d\d?)(?: (?P<year>\d{4}))?", words, re.ASCII)
     if match and match["month"] in _MONTH_NUMBERS:
-        return date(int(match["year"] or today.year), _MONTH_NUMBERS[match["month"]], int(match["day"]))
+        month, day = _MONTH_NUMBERS[match["month"]], int(match["day"])
+        return date(int(match["year"] or year(today, month, day)), month, day)
     return _relative(words, today, _NAMED_DAYS, _DAY_UNITS | _MONTH_UNITS)
 
 
-def _month_in_words(words: str, today: date) -> date | None:
+def _month_in_words(words: str, today: date, year: YearChoice) -> date | None:
     match = re.fullmatch(r"([a-z]+)(?: (\d{4}))?", words, re.ASCII)
     if match and match[1] in _MONTH_NUMBERS:
-        return date(int(match[2] or today.year), _MONTH_NUMBERS[match[1]], 1)
+        month = _MONTH_NUMBERS[match[1]]
+        return date(int(match[2] or year(today, month, None)), month, 1)
     return _relative(words, today, _NAMED_MONTHS, _MONTH_UNITS)
 
 

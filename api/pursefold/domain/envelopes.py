@@ -32,6 +32,7 @@ class History:
     spent: Mapping[Month, Mapping[str, int]] = field(default_factory=dict)
     # A carry-over switch stays as it was set until a later month sets it again.
     carryover_switches: Mapping[Month, Mapping[str, bool]] = field(default_factory=dict)
+    # A hold, even of zero, replaces the automatic one of income that carries over.
     holds: Mapping[Month, int] = field(default_factory=dict)
 
 
@@ -70,6 +71,25 @@ def figures_after(before: Figures, month: Month, history: History, mode: Mode) -
     return advance(before, month, history, carrying_over)
 
 
+def budgeted_later(month: Month, figures: Figures, history: History) -> int:
+    """The part of a month's To Budget that later months have budgeted, beyond its hold and their own income."""
+    if figures.to_budget <= 0:
+        return 0
+    income = [one.id for one in history.envelopes if one.income and one.counted]
+    spending = {one.id for one in history.envelopes if not one.income}
+    needed = most_needed = 0
+    for later in sorted(one for one in {*history.budgeted, *history.spent} if one > month):
+        needed += sum(amount for id_, amount in history.budgeted.get(later, {}).items() if id_ in spending)
+        needed -= sum(max(history.spent.get(later, {}).get(id_, 0), 0) for id_ in income)
+        most_needed = max(most_needed, needed)
+    return min(max(most_needed - max(figures.held, 0), 0), figures.to_budget)
+
+
+def left_of_budgeted(budgeted: int, spent: int) -> int:
+    """Below zero where spending is over. A negative budgeted amount is money moved out, which is no overspending."""
+    return max(budgeted, 0) + spent
+
+
 def is_summed(envelope: Envelope, mode: Mode) -> bool:
     """Whether a category is part of the month's totals. Only a tracking budget leaves hidden ones out."""
     if envelope.income:
@@ -101,7 +121,7 @@ def _advance_envelopes(before: Figures, month: Month, history: History, carrying
         amount = budgeted_for(id_, 0)
         assigned += amount
         balances[id_] = rollover + amount + spent_on(id_, 0)
-    held = history.holds.get(month) or held_income
+    held = history.holds.get(month, held_income)
     from_last_month = before.to_budget + before.held
     to_budget = from_last_month + income + overspent - assigned - held
     return Figures(budgeted, spent, balances, carrying_over, income, to_budget, overspent, held, from_last_month)

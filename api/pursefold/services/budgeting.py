@@ -13,7 +13,7 @@ from pursefold.services.core.change import Change
 from pursefold.services.core.models import Amount, CategoryRef, Money, Notes, Result
 from pursefold.services.core.operation import writes
 from pursefold.services.core.resolve import resolve
-from pursefold.services.months import EnvelopeView, MonthView, OneMonth, month_figures, month_view
+from pursefold.services.months import EnvelopeView, LeftToBudget, MonthView, OneMonth, month_figures, month_view
 from pursefold.store.tables.base import LedgerRow, table_of
 from pursefold.store.tables.ledger import BudgetedAmount, CarryoverSwitch, Category, Group, Hold, MonthNote
 
@@ -45,7 +45,7 @@ class MonthEdit(OneMonth):
     notes: Notes
 
 
-class EnvelopesChanged(Result):
+class EnvelopesChanged(LeftToBudget):
     month: str
     to_budget: Money | None
     envelopes: list[EnvelopeView]
@@ -107,7 +107,7 @@ def hold_for_next_month(change: Change, request: HoldAmount) -> Held:
     # A stored hold replaces the automatic one of imported budgets, so it starts from whichever is in force.
     held = max(before.held + min(asked, max(before.to_budget, 0)), 0) if asked else 0
     if held != before.held:
-        _put(change, Hold, {"month": month}, amount=change.currency.bounded(held))
+        _put(change, Hold, {"month": month}, keep_empty=True, amount=change.currency.bounded(held))
     after = month_figures(change, month)
     change.summary = f"Set what {month} holds for the next month to {change.money(after.held)}"
     return Held(
@@ -166,13 +166,19 @@ def add_to_budgeted(change: Change, category_id: str, month: Month, amount: int)
 
 def envelopes_changed(change: Change, month: Month, *categories: Category) -> EnvelopesChanged:
     view = month_view(change, month)
-    return EnvelopesChanged(month=month, to_budget=view.to_budget, envelopes=[view.envelope(c.id) for c in categories])
+    return EnvelopesChanged(
+        month=month,
+        to_budget=view.to_budget,
+        budgeted_later=view.budgeted_later,
+        left_to_budget=view.left_to_budget,
+        envelopes=[view.envelope(c.id) for c in categories],
+    )
 
 
-def _put(change: Change, model: type[LedgerRow], key: dict[str, str], **fields: Any) -> None:
-    """Store a value under its natural key. Zero or nothing needs no row."""
+def _put(change: Change, model: type[LedgerRow], key: dict[str, str], keep_empty: bool = False, **fields: Any) -> None:
+    """Store a value under its natural key. Zero or nothing needs no row, unless it overrides something."""
     row = change.first(model, *(table_of(model).columns[name] == value for name, value in key.items()))
-    is_empty = not any(fields.values())
+    is_empty = not (keep_empty or any(fields.values()))
     if row and is_empty:
         change.delete(model, row.id)
     elif row:

@@ -11,7 +11,16 @@ from typing import Any
 from sqlalchemy import Select, Table, bindparam, select
 from sqlmodel import SQLModel, col
 
-from pursefold.domain.envelopes import Envelope, Figures, History, Mode, figures_after, figures_for, is_summed
+from pursefold.domain.envelopes import (
+    Envelope,
+    Figures,
+    History,
+    Mode,
+    budgeted_later,
+    figures_after,
+    figures_for,
+    is_summed,
+)
 from pursefold.domain.months import Month, add_months
 from pursefold.services.core.context import Context
 from pursefold.services.core.models import Money, MonthText, Request, Result
@@ -54,7 +63,14 @@ class MonthGroupView(Result):
     categories: list[EnvelopeView]
 
 
-class MonthView(Result):
+class LeftToBudget(Result):
+    budgeted_later: Money | None
+    """The part of To Budget that later months have budgeted. Null in a tracking budget."""
+    left_to_budget: Money | None
+    """To Budget less that part."""
+
+
+class MonthView(LeftToBudget):
     month: str
     currency: str
     mode: Mode
@@ -105,6 +121,22 @@ def month_figures(context: Context, month: Month) -> Figures:
 
     opening = context.revised(("opening", month), fold, refold)
     return context.cached(("figures", month), lambda: figures_after(opening, month, history, context.mode))
+
+
+def free_to_budget(context: Context, month: Month) -> int:
+    """To Budget, less what later months have budgeted of it."""
+    figures = month_figures(context, month)
+    return figures.to_budget - budgeted_later(month, figures, history_of(context))
+
+
+def left_to_budget(context: Context, month: Month, added: int = 0) -> LeftToBudget:
+    """As it is once the month has budgeted `added` more."""
+    if context.mode is Mode.TRACKING:
+        return LeftToBudget(budgeted_later=None, left_to_budget=None)
+    figures = month_figures(context, month)
+    figures = replace(figures, to_budget=figures.to_budget - added)
+    later = budgeted_later(month, figures, history_of(context))
+    return LeftToBudget(budgeted_later=context.money(later), left_to_budget=context.money(figures.to_budget - later))
 
 
 def budgeted_in(context: Context, month: Month, category: str) -> Decimal:
@@ -226,4 +258,5 @@ def _month_view(context: Context, month: Month) -> MonthView:
         starting_balances_in_income=sums(income)["starting_balances"],
         starting_balances_in_spent=totals.pop("starting_balances"),
         **totals,
+        **dict(left_to_budget(context, month)),
     )

@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from pursefold.domain import limits
-from pursefold.domain.dates import period_named
+from pursefold.domain.dates import YearChoice, period_named, this_year
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.months import Month, add_months, month_of
 from pursefold.services.core.context import Context
@@ -19,12 +19,12 @@ MonthCount = Annotated[int, Field(ge=1, le=1200)]
 
 def range_start(context: Context, text: str) -> dt.date:
     """A month, a year or other period stands for its first day."""
-    return _days_of(context, text)[0]
+    return _days_of(context, text, this_year)[0]
 
 
-def range_end(context: Context, text: str) -> dt.date:
+def range_end(context: Context, text: str, year: YearChoice = this_year) -> dt.date:
     """A period stands for its last day."""
-    return _days_of(context, text)[1]
+    return _days_of(context, text, year)[1]
 
 
 def require_in_order(start: dt.date, end: dt.date) -> None:
@@ -38,11 +38,14 @@ def months_ending(last: Month, count: int) -> list[Month]:
     return [month for month in window if month >= month_of(limits.FIRST_DAY)]
 
 
-def _days_of(context: Context, text: str) -> tuple[dt.date, dt.date]:
-    """Where the text reads both ways, as "3 months ago" does, it is a day."""
+def _days_of(context: Context, text: str, year: YearChoice) -> tuple[dt.date, dt.date]:
+    """Where the text reads both ways, as "3 months ago" does, it is a day.
+
+    A range takes the same year in a write as in a read, so that an edit reaches what a search has shown.
+    """
     try:
-        return context.day(text), context.day(text)
+        return context.day(text, year), context.day(text, year)
     except InvalidInput:
-        if period := period_named(text, context.today):
+        if period := period_named(text, context.today, year):
             return period
         raise

@@ -7,6 +7,7 @@ from typing import Annotated
 from pydantic import Field
 
 from pursefold.domain import limits
+from pursefold.domain.dates import first_from
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.recurrence import WEEKDAYS, Frequency, Pattern, Recurrence, Weekday, WeekendMove
 from pursefold.domain.text import counted
@@ -77,13 +78,16 @@ def every(frequency: Frequency, interval: int) -> str:
 
 
 def recurrence_from(context: Context, fields: RecurrenceFields) -> Recurrence:
+    # What repeats within a year may well have begun already. Any other start with no year is the coming one.
+    coming = first_from(context.today.replace(day=1)) if fields.frequency in ("once", "yearly") else None
+    start = context.day(fields.start, coming)
     recurrence = Recurrence(
-        context.day(fields.start),
+        start,
         fields.frequency,
         fields.interval,
         tuple(dict.fromkeys(Pattern(pattern.nth, pattern.weekday) for pattern in fields.patterns or ())),
         fields.weekend,
-        context.day(fields.until) if fields.until else None,
+        context.day(fields.until, first_from(max(start, context.today))) if fields.until else None,
         fields.count,
     )
     if not any(recurrence.dates(limits.FIRST_DAY)):

@@ -11,7 +11,7 @@ from pursefold.domain.months import Month, add_months, last_day
 from pursefold.domain.targets import TargetKind
 from pursefold.services.core.context import Context
 from pursefold.services.months import EnvelopeView, OneMonth, history_of, month_view
-from pursefold.services.planning.bills import BillView, bills_until
+from pursefold.services.planning.bills import Bill, BillView, bill_horizon, bills_until, kept_for_bills
 from pursefold.services.planning.funding import average_spent, months_to_average
 from pursefold.services.planning.progress import TargetView, list_targets
 from pursefold.services.reports.flows import filed_by_month
@@ -32,14 +32,20 @@ class Standing:
     pinned: bool
     notes: str | None
     target: TargetView | None
-    bills: list[BillView]  # unpaid, and due by the month's end
-    bills_due: Decimal
+    bills: list[BillView]  # unpaid, and due by the month's end or, in this month, within 30 days
+    bills_due: Decimal  # by the month's end
+    kept_for_bills: Decimal
     budgeted_last_month: Decimal
     averages: dict[int, Decimal]  # of spending, by the number of months behind each
 
     @property
     def available(self) -> Decimal:
-        return (self.figures.balance or 0) - self.bills_due
+        return (self.figures.balance or 0) - self.kept_for_bills
+
+    @property
+    def short_of_bills(self) -> Decimal:
+        """Of the month's own. A later month may yet budget for its bills."""
+        return max(self.bills_due - (self.figures.balance or 0), Decimal(0))
 
     @property
     def share_left(self) -> Decimal:
@@ -56,7 +62,7 @@ class Standing:
             return "overspent"
         if self.target and self.target.short_by:
             return "short of target"
-        return "short of bills" if self.bills_due and self.available < 0 else None
+        return "short of bills" if self.bills_due and self.short_of_bills else None
 
     @property
     def progress(self) -> Decimal | None:
@@ -82,8 +88,12 @@ def able_to_give(standings: dict[str, Standing], amount: Decimal) -> list[Standi
 
 def _standings_in(context: Context, month: Month) -> dict[str, Standing]:
     history, categories, last_month = history_of(context), context.by_id(Category), add_months(month, -1)
-    targets, bills = _targets_and_bills(context, month)
     filed = filed_by_month(context)
+    targets, coming = _targets_and_bills(context, month)
+    kept = kept_for_bills(context, month, coming)
+    bills: dict[str | None, list[BillView]] = defaultdict(list)
+    for bill in coming:
+        bills[bill.schedule.category_id].append(bill.view(context))
     windows: dict[int, list[Month]] = {}
     with suppress(InvalidInput):  # No month is over yet.
         windows = {len(one): one for one in (months_to_average(context, last_month, n) for n in _AVERAGED_MONTHS)}
@@ -97,7 +107,8 @@ def _standings_in(context: Context, month: Month) -> dict[str, Standing]:
             notes=categories[one.id].notes,
             target=targets.get(one.id),
             bills=bills[one.id],
-            bills_due=context.money(0) - sum(bill.amount for bill in bills[one.id]),
+            bills_due=context.money(0) - sum(bill.amount for bill in bills[one.id] if bill.due_date <= last_day(month)),
+            kept_for_bills=context.money(kept[one.id]),
             budgeted_last_month=context.money(history.budgeted.get(last_month, {}).get(one.id, 0)),
             averages={
                 count: context.money(average_spent(filed, months, one.id, group.income))
@@ -109,14 +120,9 @@ def _standings_in(context: Context, month: Month) -> dict[str, Standing]:
     }
 
 
-def _targets_and_bills(
-    context: Context, month: Month
-) -> tuple[dict[str, TargetView], dict[str | None, list[BillView]]]:
+def _targets_and_bills(context: Context, month: Month) -> tuple[dict[str, TargetView], list[Bill]]:
     """Neither for a month that lies further ahead than planning reaches, and no bills for one that is over."""
-    bills: dict[str | None, list[BillView]] = defaultdict(list)
     if month >= add_months(context.month(None), _MONTHS_AHEAD):
-        return {}, bills
-    if month >= context.month(None):
-        for bill in bills_until(context, last_day(month)):
-            bills[bill.schedule.category_id].append(bill.view(context))
+        return {}, []
+    bills = bills_until(context, bill_horizon(context, month)) if month >= context.month(None) else []
     return {one.category_id: one for one in list_targets.within(context, OneMonth(month=month)).items}, bills

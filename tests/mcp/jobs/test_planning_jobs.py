@@ -145,8 +145,7 @@ def test_a_bicycle_is_judged_by_its_envelope_and_nothing_is_written(home):
         assert call("can_afford", category="Fun", amount=275)[0].startswith("Yes: 0.00 would be left.")
         assert "no money anywhere for the other 95.00" in call("can_afford", category="Fun", amount=1000)[0]
     assert text.splitlines() == [
-        'No: short by 175.00. "Fun" holds 320.00, less 45.00 of bills due by the end of 2026-03, so 275.00 is free '
-        "for 450.00.",
+        'No: short by 175.00. "Fun" holds 320.00, less 45.00 of bills due by 2026-04-24, so 275.00 is free for 450.00.',
         'Those bills: "Gym" -45.00 on 2026-03-28.',
         'It could come from: To Budget 20.00; "Food" 60.00; "Holiday" 95.00, whose target (3300.00 by 2026-08-01) '
         "would slip by 95.00.",

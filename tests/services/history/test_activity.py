@@ -51,7 +51,7 @@ def test_activity_is_filtered_by_actor_by_local_date_and_by_transaction(user, se
     assert "Night owl" in home.refuses(404, "GET", "/changes", actor="owl")
 
 
-def test_a_rule_is_named_for_what_it_set_and_not_for_what_the_caller_did(home):
+def test_a_rule_is_named_for_what_it_set_and_not_for_what_the_caller_did(home, set_time):
     rule = add_rule(home, when("amount", "lt", 0), sets("category", "Food"), sets("notes", "by rule"))
     home.add("-5.00", "Fun")
     assert rules_in(home) == [(rule["id"], ["notes"], 1)]
@@ -63,7 +63,8 @@ def test_a_rule_is_named_for_what_it_set_and_not_for_what_the_caller_did(home):
     assert home.get(f"/changes/{change['id']}")["rules"][0]["rule"] == rule["description"]
     home.delete(f"/rules/{rule['id']}", confirm=True)
     assert home.get(f"/changes/{change['id']}")["rules"][0]["rule"] is None
-    erase_history(home.user.caller, home.id, "2200-01-01")
+    set_time("2200-01-01T12:00Z")
+    erase_history(home.user.caller, home.id, "today")
     home.refuses(404, "GET", "/changes", actor="Rules")
 
 

@@ -119,3 +119,13 @@ def test_rest_has_the_same_figures(lived_in):
     assert lived_in.get("/reports/trends", step="year")["all"]["amounts"] == ["-167.00"]
     assert lived_in.get("/reports/cash-flow")["total"]["saved"] == "836.00"
     assert lived_in.get("/reports/budget-vs-actual")["total"]["difference"] == "-7.00"
+
+
+def test_an_envelope_that_gave_money_away_is_not_over_budget(web, home):
+    home.budget("2026-02", Food="50.00")
+    home.post("/months/2026-03/moves", **{"from": "Food", "to": "Fun", "amount": "20.00"})
+    assert ">Over<" not in web.get(f"/budgets/{home.id}/reports/budget").text
+    home.add("-20.01", "Fun")
+    assert web.get(f"/budgets/{home.id}/reports/budget").text.count(">Over<") == 1
+    over = {one["category"]: one["over"] for one in home.get("/reports/budget-vs-actual")["items"]}
+    assert over == {"Food": False, "Fun": True}

@@ -1,14 +1,15 @@
 """Carrying out actions. One that would leave a row that the ledger refuses does nothing."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from fractions import Fraction
 
 from pursefold.domain import limits
 from pursefold.domain.approximate import rounded
-from pursefold.domain.rules.model import Action
+from pursefold.domain.rules.model import AMOUNT_METHODS, Action
 from pursefold.domain.rules.rows import Facts, Row, SplitLine
+from pursefold.domain.targets import share_out
 
 
 def apply_action(action: Action, row: Row, facts: Facts) -> None:
@@ -24,23 +25,29 @@ def apply_action(action: Action, row: Row, facts: Facts) -> None:
         _set_field(action, row, row, facts)
 
 
-def split(actions: Sequence[Action], row: Row, facts: Facts) -> None:
+def split(actions: Sequence[Action], row: Row, facts: Facts, is_for_money_in: bool) -> None:
     """Make the lines that these actions are aimed at. They always sum to the row's amount."""
     if row.parent or "lines" in row.fixed or facts.is_account(row.payee):
         return
     lines: dict[int, SplitLine] = defaultdict(lambda: SplitLine(category=row.category))
-    shares = {action.line: action for action in actions if action.op == "set-split-amount"}
-    for number, amount in _shared_out(row.amount, [shares[number] for number in sorted(shares)]).items():
-        lines[number].amount = amount
     for action in actions:
         if action.op == "set":
             _set_field(action, lines[action.line], row, facts)
         elif action.op != "set-split-amount":
             _add_to_notes(action, lines[action.line])
+    by_line = {action.line: action for action in actions if action.op == "set-split-amount"}
+    shares = [by_line[number] for number in sorted(by_line)]
+    categories = [lines[share.line].category for share in shares]
+    fixed = _fixed_amounts(row.amount, shares, categories, facts, is_for_money_in)
+    for number, amount in _shared_out(row.amount, shares, fixed).items():
+        lines[number].amount = amount
     made = [lines[number] for number in sorted(lines)]
     if left := row.amount - sum(line.amount for line in made):
         made.append(SplitLine(left, row.category))
-    # One line is no split.
+    # One line is no split, so empty lines stay beside one that would otherwise lose its own payee or notes.
+    filled = [line for line in made if line.amount]
+    if len(filled) > 1 or (filled and not (filled[0].payee or filled[0].payee_name or filled[0].notes)):
+        made = filled
     row.lines, row.category = (made, None) if len(made) > 1 else ((), made[0].category)
 
 
@@ -49,9 +56,29 @@ def takes_category(account: str, payee: str | None, facts: Facts) -> bool:
     return not facts.off_budget[account] and facts.off_budget.get(payee, True)
 
 
-def _shared_out(total: int, shares: Sequence[Action]) -> dict[int, int]:
+def _fixed_amounts(
+    total: int, shares: Sequence[Action], categories: Sequence[str | None], facts: Facts, is_for_money_in: bool
+) -> dict[int, int]:
+    """By line. They are parts of the transaction and take its sign, unless the rule shows that it means its own."""
+    written = {share.line: share.value for share in shares if share.method in AMOUNT_METHODS}
+    signs = {amount > 0 for amount in written.values() if amount}
+    if len(signs) > 1 or any(share.method == "signed-amount" for share in shares):
+        return written
+    income = {facts.is_income(category) for category in categories}
+    is_refund = all(categories) and not any(income) and not is_for_money_in
+    if total > 0 and signs == {False} and not is_refund:
+        return written  # Deductions from a deposit, such as tax.
+    sizes = [abs(amount) for amount in written.values()]
+    is_gross_pay = len(income) > 1 and any(
+        share.line in written and facts.is_income(category) for share, category in zip(shares, categories, strict=True)
+    )
+    sizes = sizes if is_gross_pay else share_out(abs(total), sizes)
+    return {line: size if total > 0 else -size for line, size in zip(written, sizes, strict=True)}
+
+
+def _shared_out(total: int, shares: Sequence[Action], fixed: Mapping[int, int]) -> dict[int, int]:
     """Fixed amounts come first, then percentages of what they leave, then even parts of the rest."""
-    amounts = {share.line: share.value for share in shares if share.method == "fixed-amount"}
+    amounts = dict(fixed)
     after_fixed = total - sum(amounts.values())
     for share in shares:
         if share.method == "fixed-percent":

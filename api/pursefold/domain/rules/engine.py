@@ -95,7 +95,7 @@ class RuleSet:
                 compiled.apply(row, facts)
                 splitter = compiled if compiled.line_actions else splitter
         if splitter:
-            split(splitter.line_actions, row, facts)
+            split(splitter.line_actions, row, facts, splitter.rule.is_for_money_in)
             if row.lines:
                 row.set_by_rules = (*row.set_by_rules, (splitter.rule.id, "lines"))
         refiled = "category" not in row.fixed and before != (row.account, row.payee, row.category)

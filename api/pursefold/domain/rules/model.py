@@ -6,9 +6,10 @@ from typing import Any, Literal, NamedTuple
 Stage = Literal["pre", "default", "post"]
 Match = Literal["all", "any"]
 Direction = Literal["inflow", "outflow"]
-SplitMethod = Literal["fixed-amount", "fixed-percent", "remainder"]
+SplitMethod = Literal["fixed-amount", "signed-amount", "fixed-percent", "remainder"]
 Kind = Literal["text", "reference", "amount", "date", "flag"]
 
+AMOUNT_METHODS = ("fixed-amount", "signed-amount")
 IDENTITY_OPS = ("is", "isNot", "oneOf", "notOneOf")
 LIST_OPS = ("oneOf", "notOneOf")
 SEARCH_OPS = ("contains", "doesNotContain", "matches")
@@ -52,6 +53,10 @@ class Condition:
     direction: Direction | None = None  # An amount must go this way, and its size is compared.
 
     @property
+    def amounts(self) -> list[int]:
+        return list(self.value) if self.op == "isbetween" else [self.value]
+
+    @property
     def ids(self) -> list[str]:
         if FIELDS[self.field].kind != "reference" or self.op not in IDENTITY_OPS or self.value is None:
             return []
@@ -81,6 +86,17 @@ class Rule:
     stage: Stage = "default"
     match: Match = "all"
     id: str = ""
+
+    @property
+    def is_for_money_in(self) -> bool:
+        """Whether its conditions let no money out through."""
+        needs_money_in = [
+            one.field == "amount"
+            and one.direction != "outflow"
+            and (one.direction == "inflow" or (one.op not in ("lt", "lte") and min(one.amounts) >= 0))
+            for one in self.conditions
+        ]
+        return any(needs_money_in) if self.match == "all" else all(needs_money_in)
 
     @property
     def ids(self) -> set[str]:

@@ -58,6 +58,7 @@ class Facts:
     payee_name: Callable[[str], str]
     payee_named: Callable[[str], str | None]
     earlier_names: Callable[[str, str | None], Sequence[str]]  # of a payee, given the text that it came as
+    income_groups: Collection[str] = ()
 
     def is_account(self, payee: str | None) -> bool:
         return payee in self.off_budget
@@ -72,6 +73,9 @@ class Facts:
         if row.typed_payee is None:
             return [row.imported_payee or ""]
         return [self.payee_name(row.typed_payee), *self.earlier_names(row.typed_payee, row.imported_payee)]
+
+    def is_income(self, category: str | None) -> bool:
+        return self.groups.get(category) in self.income_groups
 
 
 def hashtags(text: str | None) -> list[str]:

@@ -157,6 +157,8 @@ def _share(value: Any, line: int, options: _Options) -> Action:
     share = None
     if options.method == "fixed-amount":
         share = _read("amount", value or 0)
+        if share > 0:  # In Actual it is money in, also on a bill.
+            return Action("set-split-amount", value=share, line=line, method="signed-amount")
     elif options.method == "fixed-percent":
         share = f"{round(_PERCENT.validate_python(value or 0), 12).normalize():f}"
     return Action("set-split-amount", value=share, line=line, method=options.method)

@@ -5,7 +5,7 @@ from pursefold.mcp.registry import CHAT, FULL, tool
 from pursefold.mcp.wording import flags, labelled, paragraph, starting_apart
 from pursefold.services import budgeting, months
 from pursefold.services.budgeting import EnvelopesChanged, Held, MoneyMoved
-from pursefold.services.months import EnvelopeView, MonthGroupView, MonthView
+from pursefold.services.months import EnvelopeView, LeftToBudget, MonthGroupView, MonthView
 
 
 @tool("get_budget_month", months.get_month, CHAT)
@@ -18,7 +18,7 @@ def describe_month(month: MonthView) -> str:
     if month.to_budget is not None:
         rows.append(
             f"To Budget {month.to_budget}; overspent last month {month.last_month_overspent}, "
-            f"held for next month {month.held_for_next_month}."
+            f"held for next month {month.held_for_next_month}.{budgeted_later(month)}"
         )
     for group in month.groups:
         shown = [one for one in group.categories if one.budgeted or one.spent or one.balance or not one.hidden]
@@ -30,7 +30,7 @@ def describe_month(month: MonthView) -> str:
 
 @tool("update_budget_amount", budgeting.set_budgeted, CHAT)
 def describe_envelopes(changed: EnvelopesChanged) -> str:
-    to_budget = "" if changed.to_budget is None else f" To Budget is {changed.to_budget}."
+    to_budget = "" if changed.to_budget is None else f" To Budget is {changed.to_budget}.{budgeted_later(changed)}"
     return f"In {changed.month}: {'; '.join(map(describe_envelope, changed.envelopes))}.{to_budget}"
 
 
@@ -62,6 +62,13 @@ def describe_hold(held: Held) -> str:
 def describe_carryover(changed: EnvelopesChanged) -> str:
     state = "on" if changed.envelopes[0].carryover else "off"
     return f"Carry-over is {state} in {changed.month} and every later month. {describe_envelopes(changed)}"
+
+
+def budgeted_later(view: LeftToBudget) -> str:
+    """A sentence to follow one that gives To Budget."""
+    if not view.budgeted_later:
+        return ""
+    return f" Later months have budgeted {view.budgeted_later} of To Budget, which leaves {view.left_to_budget}."
 
 
 def describe_envelope(envelope: EnvelopeView, income: bool = False) -> str:

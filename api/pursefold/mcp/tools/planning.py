@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from pursefold.domain.text import counted, quoted
 from pursefold.mcp.registry import CHAT, FULL, tool
+from pursefold.mcp.tools.budgeting import budgeted_later
 from pursefold.mcp.tools.reports import describe_summary
 from pursefold.mcp.wording import category_name, describe_deleted, labelled, listed, paragraph, starting_apart
 from pursefold.services.planning import affording, cards, forecast, funding, net_worth, overview, progress, targets
@@ -44,7 +45,7 @@ def describe_targets(view: Targets) -> str:
     verdict = f"{len(short)} of {counted(len(view.items), 'target')} behind, by {view.short_by} in all"
     return paragraph(
         f"{view.month}: {verdict if short else 'no target is behind'}. "
-        f"In all: {labelled(they_ask=view.asks, to_budget=view.to_budget)}.",
+        f"In all: {labelled(they_ask=view.asks, to_budget=view.to_budget)}.{budgeted_later(view)}",
         *map(_target, sorted(view.items, key=lambda one: not one.short_by)),
     )
 
@@ -69,7 +70,7 @@ def describe_funding(funded: Funded) -> str:
     return paragraph(
         _allotted(funded, [one for one in funded.items if one.added]),
         f"Left short, by {funded.short_by} in all: {', '.join(short)}." if short else "None of these is left short.",
-        "What is left can fund next month's targets, or be held for it." if (funded.to_budget or 0) > 0 else None,
+        "What is left can fund next month's targets, or be held for it." if (funded.left_to_budget or 0) > 0 else None,
     )
 
 
@@ -82,9 +83,17 @@ def describe_filling(filled: Filled) -> str:
 @tool("can_afford", affording.can_afford, FULL)
 def describe_purchase(view: Affordability) -> str:
     verdict = f"No: short by {view.short_by}." if view.short_by else f"Yes: {view.left_after} would be left."
+    later = (
+        f", with {view.from_later_months:+} from what is budgeted and entered after {view.month}"
+        if view.from_later_months
+        else ""
+    )
     return paragraph(
-        f"{verdict} {quoted(view.category)} holds {view.balance}, less {view.bills_due} of bills due by the end of "
-        f"{view.month}, so {view.available} is free for {view.amount}.",
+        f"{verdict} {quoted(view.category)} holds {view.balance}, less {view.bills_due} of bills due by "
+        f"{view.bills_until}{later}, so {view.available} is free for {view.amount}.",
+        f"It fits in {view.month}, but a later bill then lacks {view.short_by}, unless its own month budgets that."
+        if view.short_by and view.fits_this_month
+        else None,
         listed("Those bills", _bills(view.bills)),
         listed("It could come from", list(map(_source, view.sources))),
         f"There is no money anywhere for the other {view.not_found}." if view.not_found else None,
@@ -114,14 +123,14 @@ def describe_cards(view: CardCoverage) -> str:
     if not view.items:
         return "No on-budget account owes anything."
     others = labelled(budgeted_beyond_income=view.overbudgeted or None, uncategorized=view.uncategorized or None)
-    enough = ", which could make that up" if view.to_budget >= view.short_by else ""
+    enough = ", which could make that up" if (view.left_to_budget or 0) >= view.short_by else ""
     causes = listed("Missing from the budget", [*_overspent(view.overspent), *filter(None, [others])])
     return paragraph(
         *map(_card, view.items),
         f"Together: {labelled(owed=view.owed, covered=view.covered, short_by=view.short_by)}."
         if view.items[1:]
         else None,
-        f"{causes} To Budget is {view.to_budget}{enough}." if view.short_by else None,
+        f"{causes} To Budget is {view.to_budget}{enough}.{budgeted_later(view)}" if view.short_by else None,
     )
 
 
@@ -138,7 +147,7 @@ def describe_net_worth(view: NetWorth) -> str:
 
 def _target(target: TargetView) -> str:
     figures = labelled(asks=target.asks, budgeted=target.budgeted, balance=target.balance, due=target.next_due)
-    state = f"behind by {target.short_by}" if target.short_by else target.state
+    state = f"behind by {target.short_by}" if target.short_by else target.state.replace("_", " ")
     return f"{quoted(target.category)} ({target.describe()}) {figures}: {state}"
 
 
@@ -146,7 +155,7 @@ def _allotted(allotted: Allotted, shares: Sequence[Share]) -> str:
     """It has no tense, so that it also suits a dry run and a proposal."""
     left = "" if allotted.to_budget is None else f", leaving {allotted.to_budget} To Budget"
     return paragraph(
-        f"{allotted.month}: {allotted.added:+} for {counted(len(shares), 'envelope')}{left}.",
+        f"{allotted.month}: {allotted.added:+} for {counted(len(shares), 'envelope')}{left}.{budgeted_later(allotted)}",
         *(f"{quoted(share.category)} {share.added:+} to {share.budgeted}" for share in shares),
     )
 

@@ -2,6 +2,7 @@
 
 from pursefold.domain.text import counted, quoted
 from pursefold.mcp.registry import CHAT, FULL, tool
+from pursefold.mcp.tools.budgeting import budgeted_later
 from pursefold.mcp.wording import category_name, flags, labelled, paragraph, raise_limit, starting_apart
 from pursefold.services.reports import pace, spending, summaries
 from pursefold.services.reports.pace import BudgetComparison, Compared, Projection
@@ -30,7 +31,7 @@ def describe_summary(summary: BudgetSummary) -> str:
     overspent = ", ".join(f"{quoted(one.category)} {one.balance}" for one in summary.overspent)
     return paragraph(
         _month_cash_flow(summary.cash_flow),
-        f"In {summary.currency}: {figures}.",
+        f"In {summary.currency}: {figures}.{budgeted_later(summary)}",
         *map(_group, summary.groups),
         f"Overspent: {overspent}." if overspent else "No category is overspent.",
     )

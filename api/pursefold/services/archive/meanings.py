@@ -109,7 +109,7 @@ def _kind_set(action: Action) -> str:
     if action.field:
         return "name" if action.field == "payee_name" else FIELDS[action.field].kind
     if action.method:
-        return {"fixed-amount": "amount", "fixed-percent": "percent", "remainder": "nothing"}[action.method]
+        return {"fixed-percent": "percent", "remainder": "nothing"}.get(action.method, "amount")
     return "nothing" if action.op == "delete-transaction" else "text"
 
 

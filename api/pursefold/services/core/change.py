@@ -11,6 +11,7 @@ from sqlalchemy import Connection, Executable, Table, bindparam, delete, select,
 from sqlmodel import SQLModel, col
 
 from pursefold.domain.access import Access, Role
+from pursefold.domain.dates import year_to_write_in
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.errors import Conflict, NotFound
 from pursefold.domain.ids import new_id
@@ -46,6 +47,7 @@ class Change(Context):
 
     def __init__(self, connection: Connection, caller: Caller, reach: Reach) -> None:
         super().__init__(connection, caller, reach)
+        self.year_of_words = year_to_write_in
         self.id = new_id(LoggedChange.id_prefix)
         self.summary = ""
         self.approved_by: str | None = None

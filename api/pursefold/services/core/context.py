@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import Connection
 from sqlmodel import SQLModel
 
-from pursefold.domain.dates import parse_day, parse_month
+from pursefold.domain.dates import YearChoice, parse_day, parse_month, this_year
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.money import Currency
 from pursefold.domain.months import Month, month_of
@@ -36,13 +36,14 @@ class Context:
         self.currency = Currency(reach.budget.currency, reach.budget.exponent)
         self.mode = Mode(reach.budget.mode)
         self.today = clock.now().astimezone(ZoneInfo(reach.budget.time_zone)).date()
+        self.year_of_words: YearChoice = this_year
         self._touched: dict[int, Touched | None] = {}
 
-    def day(self, text: str | None) -> date:
-        return self.today if text is None else parse_day(text, self.today)
+    def day(self, text: str | None, year: YearChoice | None = None) -> date:
+        return self.today if text is None else parse_day(text, self.today, year or self.year_of_words)
 
-    def month(self, text: str | None) -> Month:
-        return month_of(self.today) if text is None else parse_month(text, self.today)
+    def month(self, text: str | None, year: YearChoice | None = None) -> Month:
+        return month_of(self.today) if text is None else parse_month(text, self.today, year or self.year_of_words)
 
     def money(self, minor_units: int) -> Decimal:
         return self.currency.to_major(minor_units)

@@ -3,6 +3,7 @@
 from sqlalchemy import delete, func, select
 from sqlmodel import col
 
+from pursefold.domain.errors import InvalidInput
 from pursefold.domain.text import counted
 from pursefold.services.budgets import require_owner
 from pursefold.services.core.caller import Caller
@@ -25,6 +26,8 @@ def erase_history(caller: Caller, budget: str, before_date: str) -> int:
     with changing(caller, budget, ERASE_HISTORY) as change:
         require_may_erase(change)
         day = change.day(before_date)
+        if day > change.today:
+            raise InvalidInput("That date is in the future. Choose today or an earlier day.")
         cutoff, execute = start_of(change, day), change.connection.execute
         # By version, not by time alone: undo relies on the log having no gap after any change that it holds.
         last = select(func.max(LoggedChange.version)).where(

@@ -11,7 +11,7 @@ from pydantic_core import to_json
 from pursefold.domain import limits
 from pursefold.domain.approximate import NEAR_DAYS, midpoint, range_around
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.rules.model import Action, Condition, Rule
+from pursefold.domain.rules.model import AMOUNT_METHODS, Action, Condition, Rule
 from pursefold.domain.rules.retargeting import retargeted
 from pursefold.domain.text import name_key, quoted
 from pursefold.domain.timetables import Timetable
@@ -89,7 +89,7 @@ def _fitted_rules(rules: Sequence[Rule], scale: Scale, remarks: Remarks) -> Iter
         return replace(one, value=list(map(scale, one.value)) if one.op == "isbetween" else scale(one.value))
 
     def action(one: Action) -> Action:
-        if not one.not_run and (one.field == "amount" or one.method == "fixed-amount"):
+        if not one.not_run and (one.field == "amount" or one.method in AMOUNT_METHODS):
             return replace(one, value=scale(one.value))
         return (
             replace(one, value=fit_name(one.value, remarks)) if one.field == "payee_name" and not one.not_run else one

@@ -105,7 +105,7 @@ def import_budget(caller: Caller, request: BudgetImport) -> ImportReport:
     with staging(caller, budget) as stage:
         writer = Writer(stage, file)
         writer.write(today, progress)
-        write_targets(aims, writer.ids, writer.insert)
+        write_targets(aims, writer.ids, writer.insert, today)
         return _show(stage, file.source, writer.counts, file.remarks)
 
 

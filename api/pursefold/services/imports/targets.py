@@ -1,5 +1,7 @@
 """Carrying a file's targets into a new budget."""
 
+import datetime as dt
+
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.money import Currency
 from pursefold.domain.targets import Aim, TargetKind
@@ -37,7 +39,7 @@ def fit_targets(file: BudgetFile, currency: Currency) -> dict[str, Aim]:
     return aims
 
 
-def write_targets(aims: dict[str, Aim], ids: Ids, insert: Insert) -> None:
+def write_targets(aims: dict[str, Aim], ids: Ids, insert: Insert, today: dt.date) -> None:
     rows = [
         (
             ids[Category][key],
@@ -46,10 +48,11 @@ def write_targets(aims: dict[str, Aim], ids: Ids, insert: Insert) -> None:
             aim.cap,
             aim.due_date and str(aim.due_date),
             aim.repeat_months,
+            str(today.replace(day=1)),
         )
         for key, aim in aims.items()
     ]
-    insert(Target, ("category_id", "kind", "amount", "cap", "due_date", "repeat_months"), rows)
+    insert(Target, ("category_id", "kind", "amount", "cap", "due_date", "repeat_months", "starts_on"), rows)
 
 
 def _aim(target: TargetRecord, currency: Currency) -> Aim:

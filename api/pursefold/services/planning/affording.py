@@ -7,17 +7,17 @@ from typing import Annotated
 from pydantic import Field
 
 from pursefold.domain.coverage import Purse, raise_money
-from pursefold.domain.envelopes import Figures, Mode
+from pursefold.domain.envelopes import Figures
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.months import last_day
+from pursefold.domain.months import month_of
 from pursefold.domain.text import quoted
 from pursefold.services.categories import OneCategory
 from pursefold.services.core.context import Context
 from pursefold.services.core.models import Amount, Money, Result
 from pursefold.services.core.operation import reads
 from pursefold.services.core.resolve import resolve
-from pursefold.services.months import by_group, month_figures
-from pursefold.services.planning.bills import BillView, bills_until
+from pursefold.services.months import by_group, free_to_budget, month_figures
+from pursefold.services.planning.bills import BillView, bill_horizon, bills_until, kept_for_bills
 from pursefold.services.planning.progress import AimView, Progress, aim_view, progress_in
 from pursefold.services.planning.unfiled import Unfiled, unfiled_in
 from pursefold.store.tables.ledger import Category, Group
@@ -46,14 +46,20 @@ class Affordability(Result):
     amount: Money
     balance: Money
     bills: list[BillView]
-    """The envelope's, unpaid and due by the month's end."""
+    """The envelope's, unpaid and due by bills_until."""
+    bills_until: dt.date
+    """30 days ahead."""
     bills_due: Money
+    from_later_months: Money
+    """What later months budget towards their bills. Negative where what is entered in them takes more."""
     available: Money
-    """The balance less those bills."""
+    """The balance less those bills, plus from_later_months."""
+    fits_this_month: bool
+    """True if there is enough when later months are left out."""
     left_after: Money
     short_by: Money
     sources: list[SourceView]
-    """One way to raise what is short. It takes nothing that a bill of this month needs."""
+    """One way to raise what is short. It takes nothing that those days' bills need."""
     not_found: Money
     """What those cannot raise."""
     uncategorized: Unfiled
@@ -61,19 +67,19 @@ class Affordability(Result):
 
 @reads
 def can_afford(context: Context, request: Purchase) -> Affordability:
-    """Can we afford this? From the envelope less its bills due; if short, where to take it and which target slips."""
+    """Can we afford this? From the envelope less 30 days' bills; if short, where to take it and which target slips."""
     category, amount = resolve(context, Category, request.category), context.currency.to_minor(request.amount)
     if context.by_id(Group)[category.group_id].income:
         raise InvalidInput(f"{quoted(category.name)} is for income. Name the envelope that would pay.")
     month = context.month(None)
-    figures, bills = month_figures(context, month), bills_until(context, last_day(month))
-    due: Counter[str | None] = Counter()
-    for bill in bills:
-        due[bill.schedule.category_id] -= bill.amount
-    available = figures.balances[category.id] - due[category.id]
+    figures, last = month_figures(context, month), bill_horizon(context, month)
+    bills = bills_until(context, last)
+    kept, own = kept_for_bills(context, month, bills), [one for one in bills if one.schedule.category_id == category.id]
+    due, due_this_month = -sum(one.amount for one in own), -sum(one.amount for one in own if month_of(one.due) <= month)
+    available = figures.balances[category.id] - kept[category.id]
     short_by = max(amount - available, 0)
     targets = {one.category.id: one for one in progress_in(context, month) if one.is_running}
-    purses = [purse for purse in _purses(context, figures, due, targets) if purse.id != category.id]
+    purses = [purse for purse in _purses(context, figures, kept, targets) if purse.id != category.id]
     takings = raise_money(short_by, purses)
     return Affordability(
         category=category.name,
@@ -81,8 +87,11 @@ def can_afford(context: Context, request: Purchase) -> Affordability:
         month=month,
         amount=context.money(amount),
         balance=context.money(figures.balances[category.id]),
-        bills=[bill.view(context) for bill in bills if bill.schedule.category_id == category.id],
-        bills_due=context.money(due[category.id]),
+        bills=[bill.view(context) for bill in own],
+        bills_until=last,
+        bills_due=context.money(due),
+        from_later_months=context.money(due - kept[category.id]),
+        fits_this_month=amount <= figures.balances[category.id] - due_this_month,
         available=context.money(available),
         left_after=context.money(available - amount),
         short_by=context.money(short_by),
@@ -101,11 +110,11 @@ def can_afford(context: Context, request: Purchase) -> Affordability:
     )
 
 
-def _purses(context: Context, figures: Figures, due: Counter[str | None], targets: dict[str, Progress]) -> list[Purse]:
+def _purses(context: Context, figures: Figures, kept: Counter[str | None], targets: dict[str, Progress]) -> list[Purse]:
     """To Budget, then the envelopes with no target, fullest first, then the targets that have longest to recover."""
     purses = []
     for category in (one for group, members in by_group(context) if not group.income for one in members):
-        free, target = max(figures.balances[category.id] - due[category.id], 0), targets.get(category.id)
+        free, target = max(figures.balances[category.id] - kept[category.id], 0), targets.get(category.id)
         spare = min(free, max(target.budgeted - target.ask.amount, 0)) if target else free
         purses.append(Purse(category.id, spare, free - spare))
 
@@ -113,5 +122,5 @@ def _purses(context: Context, figures: Figures, due: Counter[str | None], target
         target = targets.get(purse.id)
         return (target.ask.due or dt.date.min) if target else dt.date.max, purse.spare + purse.saved
 
-    unassigned = max(figures.to_budget, 0) if context.mode is Mode.ENVELOPE else 0
+    unassigned = max(free_to_budget(context, context.month(None)), 0)
     return [Purse(_TO_BUDGET, unassigned, 0), *sorted(purses, key=rank, reverse=True)]

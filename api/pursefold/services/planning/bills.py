@@ -1,7 +1,7 @@
 """The scheduled payments that are still to come."""
 
 import datetime as dt
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
@@ -10,18 +10,20 @@ from dateutil.relativedelta import relativedelta
 from sqlmodel import col
 
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.months import Month, first_day, last_day
+from pursefold.domain.months import Month, add_months, first_day, last_day, month_of
 from pursefold.domain.recurrence import Recurrence
 from pursefold.domain.targets import Cost
 from pursefold.domain.timetables import Timetable
 from pursefold.services.core.context import Context
 from pursefold.services.core.models import Money, Result
+from pursefold.services.months import history_of
 from pursefold.services.schedules.stored import timetables_of
 from pursefold.services.schedules.views import posting_obstacle
 from pursefold.store.tables.automation import Schedule
 from pursefold.store.tables.ledger import Account, Transaction
 
 _YEARS_AHEAD = 5
+_SOON = dt.timedelta(days=30)
 # A row is linked to its schedule only if it is very near the date. One this near still shows that the bill is paid.
 _PAID_WITHIN_DAYS = 10
 _LOOK_BACK = dt.timedelta(days=45)
@@ -71,6 +73,27 @@ def bills_until(context: Context, last: dt.date) -> list[Bill]:
         for due in plan.timetable.open_dates(last=last)
     ]
     return sorted(bills, key=lambda bill: bill.due)
+
+
+def bill_horizon(context: Context, month: Month) -> dt.date:
+    """The last day whose bills a month's money must meet. This month's must also last for the next 30 days."""
+    return max(last_day(month), context.today + _SOON) if month == context.month(None) else last_day(month)
+
+
+def kept_for_bills(context: Context, month: Month, bills: list[Bill]) -> Counter[str | None]:
+    """What each envelope must keep in this month. A later month's bill is first met by what that month budgets."""
+    history, last = history_of(context), month_of(bill_horizon(context, month))
+    needed = Counter[str | None]()
+    for bill in bills:
+        needed[bill.schedule.category_id] -= bill.amount if month_of(bill.due) <= month else 0
+    kept = needed.copy()
+    while (month := add_months(month, 1)) <= last:
+        for bill in bills:
+            needed[bill.schedule.category_id] -= bill.amount if month_of(bill.due) == month else 0
+        needed.subtract(history.budgeted.get(month, {}))
+        needed.subtract(history.spent.get(month, {}))  # A bill that was entered ahead is paid, but in no balance yet.
+        kept |= needed
+    return kept
 
 
 def costs_by_category(context: Context, month: Month, category_ids: Collection[str]) -> dict[str | None, list[Cost]]:

@@ -21,7 +21,7 @@ from pursefold.services.core.context import Context
 from pursefold.services.core.models import AccountRef, Money, Request, Result
 from pursefold.services.core.operation import reads
 from pursefold.services.core.resolve import resolve
-from pursefold.services.months import month_figures
+from pursefold.services.months import LeftToBudget, left_to_budget, month_figures
 from pursefold.services.reports.summaries import Overspent
 from pursefold.store.sql import Condition, same_budget, total
 from pursefold.store.tables.ledger import Account, Category, Line, Transaction
@@ -43,7 +43,7 @@ class CardView(Covered):
     account_id: str
 
 
-class CardCoverage(Covered):
+class CardCoverage(Covered, LeftToBudget):
     """The totals are of the items. The causes are the whole budget's."""
 
     items: list[CardView]
@@ -86,6 +86,7 @@ def get_card_coverage(context: Context, request: CardQuery) -> CardCoverage:
     categories = context.by_id(Category)
     return CardCoverage(
         **covered(*shown),
+        **dict(left_to_budget(context, month)),
         items=[CardView(account=card.name, account_id=card.id, **covered(card)) for card in shown],
         overspent=[
             Overspent(category=categories[id_].name, category_id=id_, balance=context.money(-amount))

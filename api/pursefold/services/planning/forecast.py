@@ -8,6 +8,7 @@ from sqlalchemy import select
 from sqlmodel import col
 
 from pursefold.domain import limits
+from pursefold.domain.dates import first_from
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.forecast import DayEnd, day_ends, lowest
 from pursefold.domain.text import counted, quoted
@@ -124,7 +125,9 @@ def forecast_balance(context: Context, request: ForecastQuery) -> Forecast:
 
 
 def _end_of(context: Context, text: str | None) -> dt.date:
-    end = range_end(context, text) if text else context.today + dt.timedelta(days=_DEFAULT_DAYS)
+    if not text:
+        return context.today + dt.timedelta(days=_DEFAULT_DAYS)
+    end = range_end(context, text, first_from(context.today))
     latest = context.today + dt.timedelta(days=_MOST_DAYS)
     if not context.today <= end <= latest:
         raise InvalidInput(f"A forecast ends between today, {context.today}, and {latest}. Give another end_date.")

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from pursefold.domain import limits
+from pursefold.domain.dates import year_to_write_in
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.months import Month, add_months
@@ -19,7 +20,15 @@ from pursefold.services.core.context import Context
 from pursefold.services.core.models import CategoryRef, Money, Result
 from pursefold.services.core.operation import reads, writes
 from pursefold.services.core.resolve import resolve
-from pursefold.services.months import OneMonth, by_group, history_of, month_figures
+from pursefold.services.months import (
+    LeftToBudget,
+    OneMonth,
+    by_group,
+    free_to_budget,
+    history_of,
+    left_to_budget,
+    month_figures,
+)
 from pursefold.services.periods import MonthCount, months_ending
 from pursefold.services.planning.progress import progress_in
 from pursefold.services.reports.flows import filed_by_month, first_month
@@ -54,7 +63,7 @@ class TargetShare(Share):
     """With what was added."""
 
 
-class Allotted(Result):
+class Allotted(LeftToBudget):
     month: str
     added: Money
     to_budget: Money | None
@@ -76,12 +85,12 @@ class Filled(Allotted):
 @reads
 def preview_funding(context: Context, request: OneMonth) -> Funded:
     """What funding the targets would give each envelope. It changes nothing."""
-    return _funding(context, context.month(request.month), None)
+    return _funding(context, context.month(request.month, year_to_write_in), None)
 
 
 @writes
 def fund_targets(change: Change, request: Envelopes) -> Funded:
-    """Fund targets from To Budget, earliest due first, until it is zero. Names those left short."""
+    """Fund targets from To Budget, earliest due first, until none is left. Names those left short."""
     chosen = {resolve_envelope(change, one).id for one in request.categories} if request.categories else None
     funded = _funding(change, change.month(request.month), chosen)
     _put_shares(change, funded.month, [share for share in funded.items if share.added], "Funded")
@@ -120,7 +129,7 @@ def _funding(context: Context, month: Month, chosen: set[str] | None) -> Funded:
     short = [one for one in progress_in(context, month) if one.short_by and (not chosen or one.category.id in chosen)]
     needs = [one.short_by for one in short]
     # A tracking budget has no money to run out of.
-    amounts = share_out(month_figures(context, month).to_budget, needs) if context.mode is Mode.ENVELOPE else needs
+    amounts = share_out(free_to_budget(context, month), needs) if context.mode is Mode.ENVELOPE else needs
     return Funded(
         **dict(_allotted(context, month, sum(amounts))),
         items=[
@@ -173,7 +182,9 @@ def _share(context: Context, category: Category, budgeted: int, added: int) -> S
 
 def _allotted(context: Context, month: Month, added: int) -> Allotted:
     left = context.money(month_figures(context, month).to_budget - added) if context.mode is Mode.ENVELOPE else None
-    return Allotted(month=month, added=context.money(added), to_budget=left)
+    return Allotted(
+        month=month, added=context.money(added), to_budget=left, **dict(left_to_budget(context, month, added))
+    )
 
 
 def _put_shares(change: Change, month: Month, shares: Sequence[Share], verb: str) -> None:

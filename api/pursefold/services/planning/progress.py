@@ -3,18 +3,23 @@
 import datetime as dt
 from decimal import Decimal
 from typing import Literal, NamedTuple
+from zoneinfo import ZoneInfo
 
 from pursefold.domain.envelopes import Mode
-from pursefold.domain.months import Month, add_months
+from pursefold.domain.months import Month, add_months, month_of
 from pursefold.domain.targets import Aim, Ask, Holding, TargetKind, ask_of
 from pursefold.domain.text import counted
 from pursefold.services.core.context import Context
 from pursefold.services.core.models import Money, Result
 from pursefold.services.core.operation import reads
-from pursefold.services.months import OneMonth, by_group, history_of, month_figures
+from pursefold.services.months import LeftToBudget, OneMonth, by_group, history_of, left_to_budget, month_figures
 from pursefold.services.planning.bills import costs_by_category
+from pursefold.services.planning.target_bills import aim_of, bill_of
+from pursefold.store.tables.automation import Schedule
 from pursefold.store.tables.ledger import Category
 from pursefold.store.tables.targets import Target
+
+State = Literal["short", "funded", "paused", "ended", "not_started"]
 
 
 class AimView(Result):
@@ -46,11 +51,15 @@ class TargetView(AimView):
     budgeted: Money
     short_by: Money
     balance: Money
-    state: Literal["short", "funded", "paused", "ended"]
+    state: State
     """The target of a hidden category is paused. One whose only date has passed has ended."""
+    start_month: str
+    """The month in which it was set. Before that it is not_started, and asks nothing."""
+    bill: str | None
+    """The name of the schedule that it made, which changes with it."""
 
 
-class Targets(Result):
+class Targets(LeftToBudget):
     month: str
     to_budget: Money | None
     asks: Money
@@ -66,6 +75,8 @@ class Progress(NamedTuple):
     budgeted: int
     balance: int
     paused: bool
+    start_month: Month
+    bill: Schedule | None
 
     @property
     def short_by(self) -> int:
@@ -84,6 +95,7 @@ def list_targets(context: Context, request: OneMonth) -> Targets:
     return Targets(
         month=month,
         to_budget=to_budget_in(context, month),
+        **dict(left_to_budget(context, month)),
         asks=context.money(sum(one.ask.amount for one in progress)),
         short_by=context.money(sum(one.short_by for one in progress)),
         items=[target_view(context, month, one) for one in progress],
@@ -101,14 +113,15 @@ def _progress_in(context: Context, month: Month) -> list[Progress]:
         return []
     figures, costs = month_figures(context, month), costs_by_category(context, month, targets.keys())
     spent_last_month = history_of(context).spent.get(add_months(month, -1), {})
+    budget_made_on = context.budget.created_at.astimezone(ZoneInfo(context.budget.time_zone)).date()
 
     def progress(category: Category, paused: bool) -> Progress:
         id_, aim = category.id, aim_of(targets[category.id])
         budgeted, spent, balance = figures.budgeted.get(id_, 0), figures.spent.get(id_, 0), figures.balances[id_]
         holding = Holding(balance - budgeted - spent, spent, spent_last_month.get(id_, 0), costs.get(id_, ()))
-        return Progress(
-            category, aim, Ask(0, None) if paused else ask_of(aim, month, holding), budgeted, balance, paused
-        )
+        start = month_of(targets[id_].starts_on or budget_made_on)
+        ask = Ask(0, None) if paused or month < start else ask_of(aim, month, holding)
+        return Progress(category, aim, ask, budgeted, balance, paused, start, bill_of(context, targets[id_]))
 
     found = [
         progress(category, category.hidden or group.hidden)
@@ -123,10 +136,6 @@ def to_budget_in(context: Context, month: Month) -> Decimal | None:
     return context.money(month_figures(context, month).to_budget) if context.mode is Mode.ENVELOPE else None
 
 
-def aim_of(target: Target) -> Aim:
-    return Aim(TargetKind(target.kind), target.amount or 0, target.cap, target.due_date, target.repeat_months)
-
-
 def aim_view(context: Context, aim: Aim) -> AimView:
     return AimView(
         kind=aim.kind,
@@ -138,7 +147,6 @@ def aim_view(context: Context, aim: Aim) -> AimView:
 
 
 def target_view(context: Context, month: Month, progress: Progress) -> TargetView:
-    has_ended = progress.aim.kind is TargetKind.BY_DATE and not progress.is_running
     return TargetView(
         **dict(aim_view(context, progress.aim)),
         category=progress.category.name,
@@ -149,5 +157,17 @@ def target_view(context: Context, month: Month, progress: Progress) -> TargetVie
         budgeted=context.money(progress.budgeted),
         short_by=context.money(progress.short_by),
         balance=context.money(progress.balance),
-        state="paused" if progress.paused else "ended" if has_ended else "short" if progress.short_by else "funded",
+        state=_state(month, progress),
+        start_month=progress.start_month,
+        bill=progress.bill.name if progress.bill else None,
     )
+
+
+def _state(month: Month, progress: Progress) -> State:
+    if progress.paused:
+        return "paused"
+    if month < progress.start_month:
+        return "not_started"
+    if progress.aim.kind is TargetKind.BY_DATE and not progress.is_running:
+        return "ended"
+    return "short" if progress.short_by else "funded"

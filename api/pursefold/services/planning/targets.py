@@ -1,12 +1,16 @@
 """Setting and removing targets."""
 
+import datetime as dt
 from typing import Annotated, Any
 
+from dateutil.relativedelta import relativedelta
 from pydantic import Field
 from sqlmodel import col
 
+from pursefold.domain.dates import first_from
 from pursefold.domain.errors import Conflict, InvalidInput, NotFound
-from pursefold.domain.months import month_of
+from pursefold.domain.months import first_day, month_of
+from pursefold.domain.recurrence import Recurrence
 from pursefold.domain.targets import LONGEST_REPEAT_MONTHS, Aim, TargetKind
 from pursefold.domain.text import quoted
 from pursefold.services.budgeting import resolve_envelope
@@ -17,7 +21,15 @@ from pursefold.services.core.models import AccountRef, Amount, DayText, PayeeRef
 from pursefold.services.core.operation import writes
 from pursefold.services.core.resolve import find_exact, resolve
 from pursefold.services.periods import range_end
-from pursefold.services.planning.progress import TargetView, aim_of, aim_view, progress_in, target_view
+from pursefold.services.planning.progress import TargetView, aim_view, progress_in, target_view
+from pursefold.services.planning.target_bills import (
+    KINDS_WITH_A_BILL,
+    aim_columns,
+    aim_of,
+    bill_of,
+    has_dates_of,
+    rhythm_of,
+)
 from pursefold.services.schedules.editing import NewSchedule, ScheduleEdit, create_schedule, update_schedule
 from pursefold.services.schedules.views import ScheduleView
 from pursefold.store.tables.automation import Schedule
@@ -45,19 +57,25 @@ class NewTarget(OneCategory):
 
 class TargetSet(TargetView):
     schedule: ScheduleView | None
-    """The one that pay_from made or changed."""
+    """Its bill."""
 
 
 @writes
 def set_target(change: Change, request: NewTarget) -> TargetSet:
-    """Give an envelope a target, in place of any that it has. It moves no money."""
+    """Give an envelope a target, in place of any that it has. A bill that it made follows. No money moves."""
     category, aim = resolve_envelope(change, request.category), _aim_from(change, request)
-    schedule = _schedule_the_bill(change, category, aim, request) if request.pay_from or request.payee else None
-    columns: dict[str, Any] = vars(aim) | {"kind": aim.kind.value, "amount": aim.amount or None}
-    if stored := change.first(Target, col(Target.category_id) == category.id):
+    stored = change.first(Target, col(Target.category_id) == category.id)
+    bill = bill_of(change, stored) if stored and aim.kind in KINDS_WITH_A_BILL else None
+    columns = aim_columns(aim) | {"schedule_id": None}
+    if stored is None or aim_of(stored) != aim:
+        columns["starts_on"] = first_day(change.month(None))
+    if stored:
         change.update(Target, stored.id, **columns)
-    else:
-        change.insert(Target(category_id=category.id, **columns))
+    target = stored or change.insert(Target(category_id=category.id, **columns))
+    has_bill = bill or request.pay_from or request.payee
+    schedule = _schedule_the_bill(change, category, aim, request, bill) if has_bill else None
+    if schedule:
+        change.update(Target, target.id, schedule_id=schedule.id)
     summary = f"Set the target of {quoted(category.name)}: {aim_view(change, aim).describe()}"
     change.summary = f"{summary}. {change.summary}" if schedule else summary
     month = change.month(None)
@@ -67,13 +85,17 @@ def set_target(change: Change, request: NewTarget) -> TargetSet:
 
 @writes
 def remove_target(change: Change, request: OneCategory) -> Deleted:
-    """Remove an envelope's target. Its money and its schedules stay."""
+    """Remove an envelope's target. Its money stays, and a bill that the target made ends."""
     category = resolve(change, Category, request.category)
     target = change.first(Target, col(Target.category_id) == category.id)
     if target is None:
         raise NotFound(f"{quoted(category.name)} has no target.")
+    bill = bill_of(change, target)
     change.delete(Target, target.id)
+    if bill:
+        update_schedule.within(change, ScheduleEdit(schedule=bill.id, ended=True))
     change.summary = f"Removed the target of {quoted(category.name)}: {aim_view(change, aim_of(target)).describe()}"
+    change.summary += f", ending the schedule {quoted(bill.name)}" if bill else ""
     return Deleted(id=target.id, summary=change.summary)
 
 
@@ -82,7 +104,7 @@ def _aim_from(change: Change, request: NewTarget) -> Aim:
         request.kind,
         change.currency.to_minor(request.amount) if request.amount else 0,
         change.currency.to_minor(request.cap) if request.cap else None,
-        range_end(change, request.due_date) if request.due_date else None,
+        range_end(change, request.due_date, first_from(first_day(change.month(None)))) if request.due_date else None,
         request.repeat_months,
     )
     is_once = aim.kind is TargetKind.BY_DATE and not aim.repeat_months
@@ -91,26 +113,44 @@ def _aim_from(change: Change, request: NewTarget) -> Aim:
     return aim
 
 
-def _schedule_the_bill(change: Change, category: Category, aim: Aim, request: NewTarget) -> ScheduleView:
-    """The schedule has the envelope's name, so setting the target again changes it instead of adding another."""
-    if not request.pay_from or not aim.due_date or aim.kind is TargetKind.REFILL:
+def _schedule_the_bill(
+    change: Change, category: Category, aim: Aim, request: NewTarget, bill: Schedule | None
+) -> ScheduleView:
+    if bill is None and not (request.pay_from and aim.due_date and aim.kind in KINDS_WITH_A_BILL):
         raise InvalidInput("To schedule the bill too, give pay_from and due_date, with the kind by_date or monthly.")
-    months = 1 if aim.kind is TargetKind.MONTHLY else aim.repeat_months
-    if months is None:
-        frequency, interval = "once", 1
-    else:
-        frequency, interval = ("monthly", months) if months % 12 else ("yearly", months // 12)
-    fields = request.given_values("payee") | {
-        "account": request.pay_from,
-        "category": category.id,
-        "amount": change.money(-aim.amount),
-        "recurrence": {"start": aim.due_date, "frequency": frequency, "interval": interval},
-    }
+    bill = bill or _schedule_named_for(change, category)
+    fields = request.given_values("payee") | {"category": category.id, "amount": change.money(-aim.amount)}
+    if request.pay_from:
+        fields["account"] = request.pay_from
+    if bill is None or not has_dates_of(aim, bill):
+        fields["recurrence"] = _recurrence_for(aim, Recurrence.from_json(bill.recurrence) if bill else None)
+    if bill is None:
+        return create_schedule.within(change, parse_request(NewSchedule, fields | {"name": category.name}))
+    return update_schedule.within(change, parse_request(ScheduleEdit, fields | {"schedule": bill.id, "ended": False}))
+
+
+def _schedule_named_for(change: Change, category: Category) -> Schedule | None:
+    """A new bill takes the envelope's name, so a schedule that has it is changed instead of doubled."""
     for schedule in find_exact(change, Schedule, category.name):
         if schedule.category_id != category.id:
             raise Conflict(
                 f"The schedule {quoted(schedule.name)} is for another category. Rename it, or leave out pay_from."
             )
-        edit = fields | {"schedule": schedule.id, "ended": False}
-        return update_schedule.within(change, parse_request(ScheduleEdit, edit))
-    return create_schedule.within(change, parse_request(NewSchedule, fields | {"name": category.name}))
+        return schedule
+    return None
+
+
+def _recurrence_for(aim: Aim, old: Recurrence | None) -> dict[str, Any]:
+    frequency, interval = rhythm_of(aim)
+    fields: dict[str, Any] = {"start": aim.due_date, "frequency": frequency, "interval": interval}
+    if old:
+        fields |= {"start": aim.due_date or old.start, "weekend": old.weekend}
+        if aim.kind is TargetKind.MONTHLY and fields["start"] < old.start:  # Only its day counts.
+            fields["start"] = _on_day(old.start, fields["start"].day)
+    return fields
+
+
+def _on_day(near: dt.date, day: int) -> dt.date:
+    """In that month or, if it is too short, the one before, which never is."""
+    moved = near + relativedelta(day=day)
+    return moved if moved.day == day else near + relativedelta(months=-1, day=day)

@@ -4,6 +4,7 @@ from collections import Counter
 from decimal import Decimal
 from typing import Any
 
+from pursefold.domain.envelopes import left_of_budgeted
 from pursefold.domain.months import first_day, last_day, month_of
 from pursefold.services.core.context import Context
 from pursefold.services.core.models import Money, Result
@@ -17,7 +18,9 @@ class Use(Result):
     budgeted: Money
     spent: Money
     difference: Money
-    """Negative where more was spent than budgeted. Unlike a balance, it has nothing from earlier months."""
+    """Budgeted plus spent. Unlike a balance, it has nothing from earlier months."""
+    over: bool
+    """More was spent than budgeted. Money that was moved out of an envelope is not spent."""
     used_percent: Decimal | None
 
 
@@ -66,5 +69,6 @@ def _use(context: Context, budgeted: int, spent: int) -> Use:
         budgeted=context.money(budgeted),
         spent=context.money(spent),
         difference=context.money(budgeted + spent),
+        over=left_of_budgeted(budgeted, spent) < 0,
         used_percent=percent(-spent, budgeted) if spent <= 0 else None,
     )

@@ -5,6 +5,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Literal
 
+from pursefold.domain.envelopes import left_of_budgeted
 from pursefold.domain.months import Month, first_day, last_day
 from pursefold.services.core.context import Context
 from pursefold.services.core.models import GroupRef, Money, Result
@@ -91,7 +92,7 @@ def budget_vs_actual(context: Context, request: ComparisonQuery) -> BudgetCompar
                     budgeted=money(budgeted),
                     spent=money(spent),
                     status=_standing(budgeted, spent),
-                    difference=money(0 if spent > 0 else _left(budgeted, spent)),
+                    difference=money(0 if spent > 0 else left_of_budgeted(budgeted, spent)),
                     used_percent=None if spent > 0 else percent(-spent, budgeted),
                     balance=money(figures.balances[category.id]),
                 )
@@ -160,21 +161,16 @@ def _envelopes(context: Context) -> list[tuple[Group, Category]]:
     return [(group, one) for group, categories in by_group(context) if not group.income for one in categories]
 
 
-def _left(budgeted: int, spent: int) -> int:
-    """A negative budgeted amount is money moved out of the envelope, which is no overspending."""
-    return max(budgeted, 0) + spent
-
-
 def _standing(budgeted: int, spent: int) -> Standing:
     if spent > 0:
         return "money_in"
-    left = _left(budgeted, spent)
+    left = left_of_budgeted(budgeted, spent)
     return "over" if left < 0 else "under" if left > 0 else "on_budget"
 
 
 def _outlook(budgeted: int, spent: int, projected: int) -> Outlook:
     if spent > 0:
         return "money_in"
-    if _left(budgeted, spent) < 0:
+    if left_of_budgeted(budgeted, spent) < 0:
         return "over"
-    return "heading_over" if _left(budgeted, projected) < 0 else "on_track"
+    return "heading_over" if left_of_budgeted(budgeted, projected) < 0 else "on_track"

@@ -6,7 +6,7 @@ from pursefold.domain.months import Month, first_day, last_day, month_of
 from pursefold.services.core.context import Context
 from pursefold.services.core.models import Money, MonthText, Request, Result
 from pursefold.services.core.operation import reads
-from pursefold.services.months import MonthGroupView, OneMonth, month_view
+from pursefold.services.months import LeftToBudget, MonthGroupView, OneMonth, month_view
 from pursefold.services.periods import MonthCount, months_ending
 from pursefold.services.reports.flows import Flows, flows_by_month, flows_in, percent
 
@@ -58,7 +58,7 @@ class Overspent(Result):
     balance: Money
 
 
-class BudgetSummary(Result):
+class BudgetSummary(LeftToBudget):
     month: str
     currency: str
     to_budget: Money | None
@@ -90,6 +90,8 @@ def get_budget_summary(context: Context, request: OneMonth) -> BudgetSummary:
         month=view.month,
         currency=view.currency,
         to_budget=view.to_budget,
+        budgeted_later=view.budgeted_later,
+        left_to_budget=view.left_to_budget,
         held_for_next_month=view.held_for_next_month,
         budgeted=view.budgeted,
         balance=view.balance,

@@ -172,4 +172,5 @@ def facts_of(context: Context) -> Facts:
         payee_name=cache(lambda payee_id: context.get(Payee, payee_id).name),
         payee_named=cache(payee_named),
         earlier_names=cache(lambda payee_id, came_as: earlier_names(aliases(payee_id), came_as)),
+        income_groups={group.id for group in context.by_id(Group).values() if group.income},
     )

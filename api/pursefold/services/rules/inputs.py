@@ -10,6 +10,7 @@ from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.rules.conditions import pattern_fault
 from pursefold.domain.rules.model import (
+    AMOUNT_METHODS,
     BUDGET_OPS,
     FIELDS,
     LINE_FIELDS,
@@ -82,7 +83,7 @@ class ActionFields(Request):
     line: Annotated[int, Field(ge=1, lt=limits.LINES_PER_SPLIT)] | None = None
     """Aims it at this line of a split."""
     method: SplitMethod | None = None
-    """For set-split-amount."""
+    """For set-split-amount. fixed-amount takes the transaction's sign; signed-amount keeps its own."""
 
 
 def condition_from(context: Context, given: ConditionFields) -> Condition:
@@ -188,7 +189,7 @@ def _share(context: Context, given: ActionFields) -> int | str | None:
     if given.method == "remainder":
         return None
     number = _number(given.value)
-    if given.method == "fixed-amount":
+    if given.method in AMOUNT_METHODS:
         return context.currency.to_minor(number)
     if not 0 < number <= 100 or number != round(number, 4):
         raise InvalidInput("A line's percentage is above 0 and at most 100, with up to 4 decimals.")

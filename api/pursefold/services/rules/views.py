@@ -10,6 +10,7 @@ from sqlmodel import col
 
 from pursefold.domain.rules.conditions import pattern_fault
 from pursefold.domain.rules.model import (
+    AMOUNT_METHODS,
     BUDGET_OPS,
     FIELDS,
     Action,
@@ -157,7 +158,7 @@ def _condition_view(context: Context, condition: Condition, names: Names) -> Con
 
 def _action_view(context: Context, action: Action, names: Names) -> ActionView:
     value: Any = names[action.value] if action.ids else action.value
-    if not action.not_run and (action.field == "amount" or action.method == "fixed-amount"):
+    if not action.not_run and (action.field == "amount" or action.method in AMOUNT_METHODS):
         value = context.money(value)
     elif not action.not_run and action.method == "fixed-percent":
         value = Decimal(value)

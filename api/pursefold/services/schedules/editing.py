@@ -16,6 +16,7 @@ from pursefold.services.core.models import AccountRef, Amount, CategoryRef, DayT
 from pursefold.services.core.operation import writes
 from pursefold.services.core.resolve import require_free_name, resolve
 from pursefold.services.core.summaries import listed_fields
+from pursefold.services.planning.target_bills import follow_bill
 from pursefold.services.recurrences import RecurrenceFields, recurrence_from
 from pursefold.services.rules.applying import facts_of
 from pursefold.services.rules.forgetting import forget
@@ -104,6 +105,7 @@ def update_schedule(change: Change, request: ScheduleEdit) -> ScheduleView:
     link_stored_rows(change, schedule)
     after = schedule_view(change, schedule.id)
     change.summary = f"Changed the schedule {quoted(stored.name)}: {_differences(before, after)}"
+    change.summary += follow_bill(change, stored, schedule)
     return after
 
 
@@ -111,8 +113,9 @@ def update_schedule(change: Change, request: ScheduleEdit) -> ScheduleView:
 def delete_schedule(change: Change, request: ScheduleToDelete) -> Deleted:
     """Delete a schedule. The transactions that paid it stay."""
     schedule = resolve(change, Schedule, request.schedule)
+    target = follow_bill(change, schedule, None)
     payments = counted(remove_schedule(change, schedule.id), "transaction")
-    what = f"the schedule {quoted(schedule.name)}, unlinking {payments}{forget(change, {schedule.id: None})}"
+    what = f"the schedule {quoted(schedule.name)}, unlinking {payments}{target}{forget(change, {schedule.id: None})}"
     return confirm_delete(change, request, schedule.id, what, schedule.name)
 
 

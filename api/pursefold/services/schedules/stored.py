@@ -13,6 +13,7 @@ from pursefold.services.core.change import Change
 from pursefold.services.core.context import Context
 from pursefold.store.tables.automation import Schedule
 from pursefold.store.tables.ledger import Transaction
+from pursefold.store.tables.targets import Target
 
 
 def timetable_of(context: Context, schedule: Schedule) -> Timetable:
@@ -41,6 +42,7 @@ def timetables_of(context: Context, schedules: Sequence[Schedule]) -> list[Timet
 def remove_schedule(change: Change, schedule_id: str) -> int:
     """Returns how many transactions paid it. They stay. The rules that name it are the caller's to see to."""
     change.delete(Schedule, schedule_id)
+    change.update_where(Target, col(Target.schedule_id) == schedule_id, schedule_id=None)
     return change.update_where(
         Transaction, col(Transaction.schedule_id) == schedule_id, schedule_id=None, due_date=None
     )

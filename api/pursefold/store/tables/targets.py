@@ -13,7 +13,11 @@ class Target(LedgerRow, table=True):
     """What it asks for in a month is never stored: `domain.targets` works that out."""
 
     __tablename__ = "targets"
-    __table_args__ = in_budget(refers("category_id", "categories"), UniqueConstraint("budget_id", "category_id"))
+    __table_args__ = in_budget(
+        refers("category_id", "categories"),
+        refers("schedule_id", "schedules"),
+        UniqueConstraint("budget_id", "category_id"),
+    )
     id_prefix: ClassVar[str] = "ta"
 
     category_id: str = Field(sa_type=Key)
@@ -22,3 +26,7 @@ class Target(LedgerRow, table=True):
     cap: int | None = Field(default=None, sa_type=BigInteger)
     due_date: dt.date | None = None
     repeat_months: int | None = None
+    # The first day of the first month in which it asks. Where that is unknown, it asks since the budget was made.
+    starts_on: dt.date | None = None
+    # The bill that it made, which changes with it.
+    schedule_id: str | None = Field(default=None, sa_type=Key)

@@ -104,6 +104,7 @@ DEEDS = {
     "uncleared": Deed("Mark it as uncleared", _setting("cleared", value=False)),
     "schedule": Deed("Link it to the schedule", {"op": "link-schedule"}, "schedule"),
     "split_amount": Deed("Split off the amount", _sharing("fixed-amount"), "amount"),
+    "split_signed": Deed("Split off, keeping its sign, the amount", _sharing("signed-amount"), "amount"),
     "split_percent": Deed("Split off the percentage", _sharing("fixed-percent"), "percent"),
     "split_rest": Deed("Split off the rest", _sharing("remainder")),
     "delete": Deed("Delete it", {"op": "delete-transaction"}),

@@ -94,7 +94,7 @@ def _against_budget(context: Context, form: Form) -> Report:
     links = {one.category_id: register(context, found, **in_category(one.category_id)) for one in found.items}
     rows = [
         [
-            Cell(one.category or UNCATEGORIZED, small=one.group, badges=[Badge("Over", "warn")] * (one.difference < 0)),
+            Cell(one.category or UNCATEGORIZED, small=one.group, badges=[Badge("Over", "warn")] * one.over),
             Cell(one.group),
             *cells(one, links[one.category_id]),
         ]
