@@ -20,6 +20,7 @@ def a_split(samples, fields):
 HINTS = {
     "set_target": a_target,
     "remove_target": lambda samples, fields: {"category": "Home"},
+    "fund_targets": lambda samples, fields: {"month": "this month"},
     "fill_budget": lambda samples, fields: {"month": "2026-04", "source": "last_month"},
     "split_transaction": a_split,
     "split_transactions": lambda samples, fields: {"transactions": [a_split(samples, fields["transactions"][0])]},

@@ -111,7 +111,8 @@ def test_each_colour_has_its_words(march, home, set_time):
         ({"kind": "schedules"}, "Target Cover its scheduled bills"),
     ],
 )
-def test_a_target_takes_only_the_fields_of_its_kind(march, ids, fields, sentence):
+def test_a_target_takes_only_the_fields_of_its_kind(march, ids, set_time, fields, sentence):
+    set_time("2026-03-10T12:00Z")
     path, page = f"/envelopes/{ids['Food']}/target", f"~?category={ids['Food']}"
     assert march(path, amount="40", **fields).status_code == 303
     assert sentence in words(march(page)).replace(" ,", ",")

@@ -66,7 +66,7 @@ def set_target(change: Change, request: NewTarget) -> TargetSet:
     category, aim = resolve_envelope(change, request.category), _aim_from(change, request)
     stored = change.first(Target, col(Target.category_id) == category.id)
     bill = bill_of(change, stored) if stored and aim.kind in KINDS_WITH_A_BILL else None
-    columns = aim_columns(aim) | {"schedule_id": None}
+    columns: dict[str, Any] = aim_columns(aim) | {"schedule_id": None}
     if stored is None or aim_of(stored) != aim:
         columns["starts_on"] = first_day(change.month(None))
     if stored:
