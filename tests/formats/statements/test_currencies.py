@@ -62,6 +62,7 @@ def test_a_shared_sign_fits_each_currency_that_has_it(cell, own, other):
         "Date,Original amount,Currency,Amount / D1,-150,JPY,-1.00 / D2,-300,JPY,-2.00",
         "Date,Amount,Currency,Billed amount / D1,-150,JPY,-1.00 / D2,-2.00,USD,-2.00",
         "Date,Amount,Currency,Billed amount,Billing currency / D1,-150,JPY,-1.00,USD / D2,-1.80,EUR,-2.00,USD",
+        "Date,Currency,Amount abroad,Amount / D1,JPY,150,-1.00 / D2,USD,0,-2.00",
         "Date,Currency,Amount (USD) / D1,JPY,-1.00 / D2,EUR,-2.00",
         "Date,Currency,Exchange rate,Amount / D1,JPY,150.00,-1.00 / D2,USD,,-2.00",
         "Date,Currency,Amount / D1,JPY,-1.00 / D2,,-2.00",

@@ -33,6 +33,13 @@ from tests.support.statements import amounts, read, table
         ("Date,Text,Billed amount,Amount / D1,A,0.00,-9.00", [-9]),
         ("Date,Text,Overseas amount,Amount (in $) / D1,A,0,-9.00 / D2,B,-5.00,-2.00", [-9, -2]),
         ("Date,Text,Amount,Split amount / D1,A,-9.00,0 / D2,B,0,-2.00 / D2,B,-2.00,0", [-9, 0, -2]),
+        ("Date,Text,Type,Amount / D1,A,Debit,9.00 / D2,B,Debit,2.00 / D3,C,Purchase,-1.00", [9, 2, -1]),
+        ("Date,Text,Amount / D1,Online payment to card,-9.00 / D2,Jo,2.00 / D3,Shop,-1.00", [-9, 2, -1]),
+        ("Details,Date,Description,Amount / DEBIT,D1,Online payment,-9.00 / CREDIT,D2,Jo,2.00", [-9, 2]),
+        ("Date,Text,Amount / D1,Return ticket,-9.00", [-9]),
+        ("Date,Merchant,Amount,Balance / D1,A,9.00,9.00 / D2,B,-2.00,7.00", [9, -2]),
+        ("Date,Text,Amount,Status,Balance / D1,A,-9,Done,-9 / D1,B,9,Pending,0", [-9, 9]),
+        ("Date,Text,Amount,Status,Balance / D1,B,9,Pending,9 / D1,A,-9,Done,0", [9, -9]),
         ("Date,Text,Debit,Credit,Amount / D1,A,0.00,0.00,-9.00", [-9]),
         ("Date,Text,Amount,Fee / D1,Plan,0.00,2.00 / D2,A,-9.00,1.00", [-2, -10]),
         ("Date,Text,Amount,Fee,Balance / D1,Opening balance,,,20.00 / D2,A,-9.00,1.00,10.00", [-10]),
@@ -81,6 +88,17 @@ def test_the_amounts_follow_the_evidence(text, expected):
 def test_what_has_no_evidence_is_asked(text, option):
     with pytest.raises(Ambiguous, match=f"Set {option} to"):
         read(table(text), today=date(2026, 10, 1))
+
+
+def test_a_currency_that_begins_with_in_is_not_money_in():
+    assert amounts(table("Date,Withdrawal Amount (INR),Deposit Amount (INR) / D1,9.00,0.0"), "INR") == [-900]
+
+
+def test_a_last_row_that_may_be_a_balance_or_a_payee_is_asked_about():
+    text = table("Date,Payee,Amount / D1,A,-9.00 / D2,Balance,2.00")
+    with pytest.raises(Ambiguous, match='Set skip_lines to "3" or "0"'):
+        read(text)
+    assert [amounts(text, skip_lines=frozenset([line])) for line in (3, 0)] == [[-900], [-900, 200]]
 
 
 def test_either_answer_about_fees_settles_them():

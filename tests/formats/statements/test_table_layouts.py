@@ -110,6 +110,7 @@ def test_what_the_file_leaves_open_is_asked_with_the_option_that_settles_it(text
         ("Date,Text,Type,Amount / D1,A,Debit,1.00 / D2,B,Credit,2.00 / D3,C,Other,3.00", 4),
         ("Date,Text,Debit,Credit / D1,A,,1.00 / D2,B,1.25E+11,", 3),
         ("Date,Text,Amount / D1,A,-1.00 USD / D2,B,-200 JPY", 3),
+        ("Date,Text,Amount,Fee / D1,A,-1.00,0 / D2,B,NaN,0.50", 3),
         ("2026-13-45,A,-1.00 / D2,B,-2.00 / D3,C,-3.00", 1),
     ],
 )

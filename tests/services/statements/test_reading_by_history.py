@@ -38,6 +38,12 @@ def test_fees_that_one_file_shows_to_come_on_top_do_so_in_the_next(home):
     assert imported(home, "Date,Text,Amount,Fee,Balance / D3,C,-4.00,1.00,11.00")[-1] == ("2026-03-16", "-5.00")
 
 
+def test_the_preview_shows_a_row_named_balance_both_ways(home):
+    text = table("Date,Payee,Amount / D1,A,-9.00 / D2,Balance,2.00")
+    question = home.post("/accounts/Checking/statements/preview", text=text)["question"]
+    assert [(answer["value"], len(answer["rows"])) for answer in question["answers"]] == [("3", 1), ("0", 2)]
+
+
 def test_the_budgets_time_zone_tells_the_code_page(home):
     home.patch("", time_zone="Europe/Athens")
     upload(home, table("Date;Payee;Amount / D1;Φούρνος της γειτονιάς;-1").encode("cp1253"))

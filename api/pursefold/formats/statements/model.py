@@ -125,7 +125,7 @@ class Statement:
 
     def leave_out_as_asked(self) -> None:
         """A file may have many rows on one line. Where one of them was unreadable, that is the one that was meant."""
-        lines = self.choices.skip_lines - {remark.line for remark in self.skipped}
+        lines = set(self.choices.skip_lines) - {remark.line for remark in self.skipped}
         self.skipped += [Remark(entry.line, "Left out on request") for entry in self.entries if entry.line in lines]
         self.entries = [entry for entry in self.entries if entry.line not in lines]
 

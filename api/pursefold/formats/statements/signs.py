@@ -68,7 +68,7 @@ def settle_signs(
     statement.signs = _shown_by_kinds(plus, minus, is_card) or _shown_by_history(statement, entries) or usual
     if statement.signs:
         return
-    if _looks_like_a_card(plus, minus, is_card):
+    if _looks_like_a_card(plus, minus, is_card and not follows_balance):
         raise signs_question(_LIKE_A_CARD)
     if plus.count >= max(_FEW, 3 * minus.count):
         _ask_or_warn(statement, "most amounts have no minus, as on a card's file", must_ask=not follows_balance)
@@ -108,10 +108,12 @@ def _looks_like_a_card(plus: _Side, minus: _Side, is_card: bool) -> bool:
         return False
     if is_card and (2 * plus.count >= minus.count or 2 * minus.payments >= minus.texts):
         return True
-    if 3 * minus.refunds >= minus.texts or (2 * plus.purchases > plus.texts and not minus.purchases):
+    if 2 * minus.refunds > minus.texts or (plus.count and 3 * minus.refunds >= minus.texts):
+        return True
+    if 2 * plus.purchases > plus.texts and not minus.purchases:
         return True
     is_income = 2 * plus.incomes >= plus.texts
-    return not is_income and minus.repayments >= (1 if plus.count >= minus.count else minus.texts / 2)
+    return not is_income and minus.repayments > (0 if plus.count >= minus.count else minus.texts / 2)
 
 
 def _ask_or_warn(statement: Statement, cause: str, *, must_ask: bool) -> None:

@@ -81,7 +81,7 @@ def _currency_column(statement: Statement, table: Table, formula: Formula, place
     abroad = [place for place in places if statement.is_foreign(column.cells[place])]
     is_sole = not any("foreign" in one.kinds or "trade_date" in one.kinds for one in coded if one is not column)
     may_be_original = is_sole and "billed" not in column.kinds
-    return None if abroad and may_be_original and _were_converted(table, formula, abroad) else column
+    return None if abroad and may_be_original and _were_converted(table, formula, abroad, places) else column
 
 
 def _holds_currencies(column: Column, places: Sequence[int]) -> bool:
@@ -93,8 +93,8 @@ def _holds_currencies(column: Column, places: Sequence[int]) -> bool:
     return not column.kinds and all(len(value) == 3 and value.isupper() and meant_by(value) for value in values)
 
 
-def _were_converted(table: Table, formula: Formula, places: Sequence[int]) -> bool:
-    """Whether each of these rows has a rate, or an original amount that is not the one that is read."""
+def _were_converted(table: Table, formula: Formula, abroad: Sequence[int], places: Sequence[int]) -> bool:
+    """Whether each row from abroad has a rate, or an original amount that is not the one that is read."""
 
     def digits(cell: str) -> str:
         written = written_amount(cell)
@@ -104,14 +104,18 @@ def _were_converted(table: Table, formula: Formula, places: Sequence[int]) -> bo
         unconverted = {"1"} if "rate" in other.kinds else {digits(one.cells[place]) for one in formula.columns}
         return is_set(other.cells[place]) and digits(other.cells[place]) not in unconverted
 
+    def is_unused_at_home(other: Column) -> bool:
+        return sum(is_set(other.cells[place]) for place in places) == len(abroad) < len(places)
+
     is_billed = any("billed" in column.kinds for column in formula.columns)
     originals = [
         one
         for one in table.columns
         if one.holds_amounts and one not in formula.columns and not one.kinds & {"balance", "fee"}
-        if one.kinds & {"foreign", "rate"} or ("amount" in one.kinds and (is_billed or "trade_date" in one.kinds))
+        if one.kinds & {"foreign", "rate"}
+        or ("amount" in one.kinds and (is_billed or "trade_date" in one.kinds or is_unused_at_home(one)))
     ]
-    return any(all(differs(other, place) for place in places) for other in originals)
+    return any(all(differs(other, place) for place in abroad) for other in originals)
 
 
 def _named_elsewhere(table: Table, balance: Column | None) -> str | None:

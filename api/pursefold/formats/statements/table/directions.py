@@ -61,18 +61,18 @@ class Amounts:
         """None where the amounts have signs of their own, and the column does not overrule them."""
         words = [row.cell(sign.place) for row in self._table.body]
         meanings = {word: vocabulary.direction_of(word) for word in set(words)}
+        written = [(words[place], if_readable(self._read, column.cells[place]) or 0) for place in self._places]
+        signed_words, unsigned_words = ({word for word, amount in written if side * amount > 0} for side in (-1, 1))
         # A direct debit is also what repays a card, so with a plus it shows nothing where other rows have a minus.
         debits = {word for word in meanings if vocabulary.is_one("direct_debit", word)}
-        signed_words = {
-            words[at] for at in self._places if debits and (if_readable(self._read, column.cells[at]) or 0) < 0
-        }
         if signed_words and not signed_words & debits:
             meanings |= dict.fromkeys(debits)
         outs, ins, others = (
             self._values(column, (place for place in self._places if meanings[words[place]] == direction))
             for direction in (-1, 1, None)
         )
-        if (outs and 2 * sum(amount < 0 for amount in outs) >= len(outs)) or (
+        has_minus = {word for word in signed_words - unsigned_words if meanings[word] == -1}
+        if (outs and (has_minus or 2 * sum(amount < 0 for amount in outs) >= len(outs))) or (
             not outs and any(amount < 0 for amount in (*ins, *others))
         ):
             self.is_stated = bool(outs)

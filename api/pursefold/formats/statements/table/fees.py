@@ -25,6 +25,8 @@ def with_fees_settled(
     formulas = {Fees.INCLUDED: replace(formula, fee=None), Fees.ON_TOP: replace(formula, fee=fee)}
     included, on_top = (steps_of(one) for one in formulas.values())
     fits = [running.best_fit(list(steps.values())).agreeing for steps in (included, on_top)]
+    if not any(place in on_top for place in charged):
+        return formulas[Fees.ON_TOP]  # These rows cannot be read, and are refused by their lines.
     if fits[0] != fits[1]:
         statement.fees = Fees.INCLUDED if fits[0] > fits[1] else Fees.ON_TOP
     elif any(one.kinds & {"net", "with_fees"} for one in formula.columns) or any(

@@ -15,6 +15,7 @@ from pursefold.formats.tables.currencies import meant_by, sign_in_heading
 from pursefold.formats.tables.rows import Number
 
 _MOST_TRIED = 5
+_NOT_MONEY_IN = re.compile(r"amount\W+in(\s+[^\s(\[]|[a-z]{1,2}\b)|credit card", re.IGNORECASE)
 _FIGURE = re.compile(r"[^\d\s]")
 
 
@@ -117,7 +118,7 @@ def _role_named(column: Column) -> ColumnRole | None:
 
 def _side_named(column: Column) -> ColumnRole | None:
     # "Amount in EUR" is not money in, and "Credit card number" no money at all.
-    is_in = "in" in column.kinds and not re.search(r"amount\W+in\s+[^\s(\[]|credit card", column.header, re.IGNORECASE)
+    is_in = "in" in column.kinds and "in" in vocabulary.header_kinds(_NOT_MONEY_IN.sub(" ", column.header))
     return None if ("out" in column.kinds) == is_in else ColumnRole.IN if is_in else ColumnRole.OUT
 
 
@@ -196,7 +197,8 @@ def _sign_column(table: Table, chosen: Chosen) -> Column | None:
     for column in table.columns:
         cells = [row.cell(column.place) for row in table.body]  # with the dashes, which mean something here
         values = set(cells) - {""}
-        if column in chosen.values() or not values or len(values) > 30 or column.kinds & {"status", "description"}:
+        is_only_text = "description" in column.kinds and sum("description" in one.kinds for one in table.columns) == 1
+        if column in chosen.values() or not values or len(values) > 30 or "status" in column.kinds or is_only_text:
             continue
         known = {value: direction for value in values if (direction := vocabulary.direction_of(value))}
         share = sum(cell in known for cell in cells) / sum(map(bool, cells))

@@ -20,25 +20,32 @@ def counted_though_unbooked(steps: Mapping[int, Step], unbooked: Mapping[int, st
         for place, later in pairwise(in_time)
         if place in unbooked and later not in unbooked and steps[place][0] and moves[place] and moves[later]
     }
+    # With no row on one side, it shows by filling an empty wallet or by making good just what was spent.
+    for first, second in pairwise(in_time):
+        (amount, balance), is_emptied = steps[first], steps[second][1] == 0 and moves[second]
+        if is_emptied and amount == balance and (first in unbooked) != (second in unbooked):
+            counted |= {unbooked[one] for one in (first, second) if one in unbooked and steps[one][0] > 0}
     return {place for place in steps if unbooked.get(place) in counted and moves[place] is not False}
 
 
-def payees_named_balance(steps: Mapping[int, Step], named: Sequence[int], bare: Sequence[int]) -> set[int]:
-    """Of the rows that are named for a balance, those among the bare names that are transactions."""
+def are_transactions(steps: Mapping[int, Step], named: Sequence[int], bare: Sequence[int]) -> dict[int, bool | None]:
+    """For the bare names among the rows that are named for a balance. None is for one that nothing tells of."""
     fit = running.best_fit(list(steps.values()))
     moves = dict(zip(steps, running.moves_balance(list(steps.values()), fit), strict=True))
     borne_out = _borne_out(steps, [place for place in named if place in steps])
     ends = (min(steps, default=0), max(steps, default=0))
 
-    def is_transaction(place: int) -> bool:
+    def is_transaction(place: int) -> bool | None:
         amount, balance = steps.get(place, (0, None))
         if not amount or place in borne_out:
             return False
         if balance is not None:
             return bool(moves[place]) or abs(amount) != abs(balance)
-        return amount < 0 or (place not in ends and len(bare) == 1)
+        if amount < 0 or (place not in ends and len(bare) == 1):
+            return True
+        return None if len(named) == 1 else False
 
-    return set(filter(is_transaction, bare))
+    return {place: is_transaction(place) for place in bare}
 
 
 def _borne_out(steps: Mapping[int, Step], named: Sequence[int]) -> set[int]:

@@ -7,11 +7,12 @@ from collections.abc import Callable, Sequence
 from functools import cache, partial
 from itertools import pairwise
 
+from pursefold.formats.ambiguity import Ambiguous
 from pursefold.formats.statements import vocabulary
 from pursefold.formats.statements.model import Remark, Statement, lines_named, shown
 from pursefold.formats.statements.table.columns import Words
 from pursefold.formats.statements.table.layout import Column, Table
-from pursefold.formats.statements.table.lookalikes import counted_though_unbooked, payees_named_balance
+from pursefold.formats.statements.table.lookalikes import are_transactions, counted_though_unbooked
 from pursefold.formats.statements.table.running import Step
 from pursefold.formats.tables.amounts import DecimalMark, is_amount, read_amount
 from pursefold.formats.tables.dates import is_date
@@ -61,7 +62,7 @@ class SortedRows:
                 reasons[place] = "Not booked yet"
             elif reason := self._sort_one(place, row):
                 reasons[place] = reason
-        for place in self._lookalikes(steps_at):
+        for place in self._lookalikes(statement, steps_at):
             del reasons[place]
             self.balances.pop(place, None)
             insort(self.transactions, place)
@@ -82,13 +83,21 @@ class SortedRows:
                     "If it is a balance, name it in skip_lines."
                 )
 
-    def _lookalikes(self, steps_at: Callable[[Sequence[int]], dict[int, Step]]) -> set[int]:
+    def _lookalikes(self, statement: Statement, steps_at: Callable[[Sequence[int]], dict[int, Step]]) -> set[int]:
         found = set()
         if self._unbooked:
             found |= counted_though_unbooked(steps_at(sorted([*self.transactions, *self._unbooked])), self._unbooked)
         if self._bare:
             steps = steps_at(sorted([*self.transactions, *self.balances]))
-            found |= payees_named_balance(steps, list(self.balances), self._bare)
+            for place, is_transaction in are_transactions(steps, list(self.balances), self._bare).items():
+                line, answer = self._table.body[place].line, statement.choices.skip_lines
+                if is_transaction is None and not answer:
+                    cause = (
+                        f"Line {line} may be a balance to skip, or money from a payee of that name. 0 skips no line."
+                    )
+                    raise Ambiguous(cause, "skip_lines", [str(line), "0"])
+                if is_transaction or (is_transaction is None and line not in answer):
+                    found.add(place)
         return found
 
     def _sort_one(self, place: int, row: Row) -> str | None:
