@@ -29,6 +29,8 @@ function finish(request) {
   setBusy(false);
   reportConnection(request.status || undefined);
   form.elements[outcome.field]?.closest("details")?.setAttribute("open", "");
+  const { currency } = form.elements;
+  if (outcome.field === "currency") currency.value ||= currency.dataset.likely;
   if (outcome.field) showError(form, outcome.field, outcome.detail);
   else if (request.status === 413) showError(form, "file", "The server, or a proxy before it, refused a file this large.");
   else if (request.status >= 400) showError(form, "", detailOf(request.responseText));

@@ -123,7 +123,7 @@ def with_manifest(**fields):
 
 
 ALTERED = {
-    "is of version 2": with_manifest(version=2, budget=None),
+    "is of version 3": with_manifest(version=3, budget=None),
     '"budget.name": Field required': with_manifest(budget={}),
     'a table "receipts"': with_manifest(tables={"receipts": 1}),
     "rows of lines.jsonl, which has 0": lambda files: files | {"lines.jsonl": b""},

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.actual_export import zipped
-from tests.support.moving import PLAN, REGISTER, Moved, YnabPlan, lines, refusal
+from tests.support.moving import PLAN, REGISTER, Moved, YnabPlan, lines, refusal, table
 
 INCOME = "Inflow: Ready to Assign"
 ROWS = lines(
@@ -162,3 +162,40 @@ def test_targets_and_scheduled_transactions(user):
         "never": ["04-30"],
     }
     assert [home.remarks[kind]["count"] for kind in ("target_left_out", "schedule_left_out")] == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("written", "number", "zero", "currency", "balance"),
+    [
+        ("{}ден.", "1.250,40", "0,00", "MKD", "-1250.40"),
+        ("{} Kč", "1\u00a0250,40", "0,00", "CZK", "-1250.40"),
+        ("Rs.{}", "1,25,000.40", "0.00", "USD", "-125000.40"),
+        ("S/.{}", "250.40", "0.00", "PEN", "-250.40"),
+        ("Bs. F{}", "250,40", "0,00", "USD", "-250.40"),
+        ("D{}", "1'250.40", "0.00", "USD", "-1250.40"),
+        ("{}S", "1,250/40", "0/00", "USD", "-1250.40"),
+        ("{}₸", "1 250-40", "0-00", "KZT", "-1250.40"),
+        ("د.ك.\u200f{}", "1.250", "0.000", "KWD", "-1.250"),
+        ("{}円", "1,250", "0", "JPY", "-1250"),
+    ],
+)
+def test_any_currency_sign_and_number_format(user, written, number, zero, currency, balance):
+    spent, nothing = written.format(number), written.format(zero)
+    register = table(REGISTER, [["Bank", "", "02.03.2026", "Shop", "", "Living", "Food", "", spent, nothing, ""]], "\t")
+    plan = table(PLAN, [["Mar 2026", "", "Living", "Food", nothing, f"-{spent}", f"-{spent}"]], "\t")
+    home = Moved(user, register, plan)
+    assert (home.report["currency"], home.register()) == (currency, [("2026-03-02", "Bank", "Shop", balance, "Food")])
+    assert "available_differs" not in home.remarks
+
+
+def test_a_code_page_is_that_of_the_currencys_country(user):
+    row = ["Bank", "", "21.03.2026", "Пазар", "", "Living", "Food", "", "5,00ден.", "0,00ден.", ""]
+    home = Moved(user, table(REGISTER, [row], ";", "cp1251"), currency="MKD")
+    assert home.register() == [("2026-03-21", "Bank", "Пазар", "-5.00", "Food")]
+
+
+def test_text_that_is_not_the_exports_sign_is_no_amount(user):
+    rows = [
+        f"Bank,,03/2{day}/2026,Shop,,Living,Food,,{cell},,Cleared" for day, cell in enumerate(["1ден", "2ден", "3k"])
+    ]
+    assert '"3k" is not an amount' in refusal(user, lines(REGISTER, *rows))

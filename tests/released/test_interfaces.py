@@ -10,6 +10,13 @@ from tests.released.interfaces import breaks, snapshots
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/openapi.json"))
 ROWS = "/api/v1/budgets/{budget}/transactions"
+# Each has its upgrade step in the changelog.
+CHANGED_ON_PURPOSE = {
+    "POST /api/v1/budgets (create_budget) takes application/json.currency has another default",
+    "POST /api/v1/budgets (create_budget) takes application/json.time_zone has another default",
+    "POST /api/v1/budgets/import (import_budget) takes multipart/form-data.time_zone has another default",
+    "pursefold import takes.--time-zone has another default",
+}
 
 
 @pytest.fixture(scope="module")
@@ -20,7 +27,7 @@ def current():
 @pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
 def test_nothing_that_was_released_has_broken(current, release):
     released = {name: json.loads((release / f"{name}.json").read_text()) for name in current}
-    assert list(breaks(released, current)) == []
+    assert set(breaks(released, current)) - CHANGED_ON_PURPOSE == set()
 
 
 def model(snapshot, name):

@@ -44,6 +44,7 @@ class ActualExport:
         self.rows = {table: [] for table in _TABLES}
         self.statements = []  # SQL to run last
         self._numbers = count(1)
+        self.prefer(defaultCurrencyCode="USD")
 
     @classmethod
     def household(cls, name="Household"):
@@ -105,6 +106,7 @@ class ActualExport:
         self.insert(table, month=month, category=category, amount=amount, **columns)
 
     def prefer(self, **preferences):
+        self.rows["preferences"] = [row for row in self.rows["preferences"] if row["id"] not in preferences]
         for name, value in preferences.items():
             self.insert("preferences", id=name, value=value)
 

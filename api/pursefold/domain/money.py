@@ -1,10 +1,12 @@
 """Money is an integer of minor units inside, and a Decimal of major units at the doors."""
 
+import datetime as dt
+import re
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Self
 
-from babel.numbers import get_currency_precision, is_currency
+from babel.numbers import get_currency_precision, get_territory_currencies, is_currency
 
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
@@ -43,6 +45,13 @@ class Currency:
     def bounded(self, minor_units: int) -> int:
         """A computed amount, held to the same range as a typed one."""
         return self.to_minor(self.to_major(minor_units))
+
+
+def currency_of_locale(locale: str, day: dt.date) -> Currency | None:
+    """What was paid with on that day in the country of a locale such as de_AT."""
+    country = re.search(r"[_-]([A-Z]{2})(?![A-Za-z])", locale)
+    codes = get_territory_currencies(country[1], day) if country else []
+    return Currency.from_code(codes[0]) if codes else None
 
 
 def _shortened(amount: Decimal) -> str:

@@ -16,7 +16,8 @@ from pursefold.domain.text import quoted
 from pursefold.formats.zips import files_in, open_member
 
 # Raise it when a table or a field changes its meaning or goes. A new one with a default needs no new version.
-VERSION = 1
+VERSION = 2
+MARKS_STARTING_BALANCES_SINCE = 2
 MANIFEST = "pursefold.json"
 
 # A rule is the longest row, and came in one JSON body. Its ids may be longer than the names that were sent.

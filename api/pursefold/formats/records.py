@@ -76,6 +76,7 @@ class TransactionRecord:
     tags: Sequence[str] = ()
     due_date: dt.date | None = None  # the date of its schedule that it pays
     needs_review: bool = False
+    starting_balance: bool = False  # where the export marks it, and then on at most one of an account
 
     @property
     def amount(self) -> int:

@@ -25,5 +25,8 @@ class Remarks:
             if shown not in examples:
                 examples.append(shown)
 
+    def __contains__(self, kind: RemarkKind) -> bool:
+        return self._counts[kind] > 0
+
     def __iter__(self) -> Iterator[tuple[RemarkKind, int, list[str]]]:
         return ((kind, count, self._examples[kind]) for kind, count in self._counts.items() if count)

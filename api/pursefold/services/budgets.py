@@ -1,9 +1,7 @@
 """Budgets as wholes: listing, making, changing and erasing them."""
 
 import datetime as dt
-from functools import cache
 from typing import Annotated
-from zoneinfo import available_timezones
 
 from pydantic import AfterValidator
 from sqlalchemy import Connection, delete, select, tuple_, update
@@ -15,23 +13,20 @@ from pursefold.domain.errors import Forbidden
 from pursefold.domain.ids import new_id
 from pursefold.domain.money import Currency
 from pursefold.domain.text import quoted
+from pursefold.services.budget_defaults import Assumption, assume_currency, assume_time_zone, time_zones
 from pursefold.services.core import clock
 from pursefold.services.core.caller import Caller, Reach, budgets_reached
 from pursefold.services.core.change import Change, open_change
 from pursefold.services.core.context import Context
 from pursefold.services.core.models import Name, NoInput, Page, Request, Result
 from pursefold.services.core.operation import across_budgets, reads, writes
+from pursefold.services.currency.relabelling import relabel
 from pursefold.store.database import Database
 from pursefold.store.sql import insert_row
 from pursefold.store.tables.ledger import Line
 from pursefold.store.tables.people import Budget, Membership
 
 _ROWS_PER_ERASURE = 10_000
-
-
-@cache
-def time_zones() -> list[str]:
-    return sorted(available_timezones() - {"localtime", "Factory"})
 
 
 def _known_time_zone(name: str) -> str:
@@ -59,19 +54,26 @@ class BudgetView(Result):
     """Rises with every change."""
 
 
+class CreatedBudget(BudgetView):
+    assumed: list[Assumption]
+    """The settings that were not given."""
+
+
 class NewBudget(Request):
     name: Name
-    currency: str = "USD"
-    """An ISO 4217 code. It cannot change later."""
+    currency: str | None = None
+    """An ISO 4217 code. By default that of your other budgets, or else of the server's locale."""
     mode: Mode = Mode.ENVELOPE
-    time_zone: TimeZone = "UTC"
-    """Decides what "today" is."""
+    time_zone: TimeZone | None = None
+    """Decides what "today" is. By default that of your other budgets, or else the server's."""
 
 
 class BudgetEdit(Request):
     name: Name | None = None
     mode: Mode | None = None
     time_zone: TimeZone | None = None
+    currency: str | None = None
+    """Corrects a wrong label. Nothing is converted: 1200.00 in USD becomes 1200 in JPY."""
 
 
 @across_budgets(Access.READ)
@@ -89,22 +91,29 @@ def get_budget(context: Context, request: NoInput) -> BudgetView:
 
 
 @across_budgets(Access.WRITE)
-def create_budget(caller: Caller, request: NewBudget) -> BudgetView:
+def create_budget(caller: Caller, request: NewBudget) -> CreatedBudget:
     """Make an empty budget, which the caller owns."""
     caller.require_all_budgets()
-    budget = new_budget_row(request)
+    assumed = [assume_currency(caller)] if request.currency is None else []
+    assumed += [assume_time_zone(caller)] if request.time_zone is None else []
+    settings = dict(request) | {one.setting: one.value for one in assumed}
+    budget = new_budget_row(request.name, Currency.from_code(settings["currency"]), request.mode, settings["time_zone"])
     with caller.site.database.write() as connection:
         insert_row(connection, budget)
         insert_row(connection, Membership(user_id=caller.user_id, budget_id=budget.id, role=Role.OWNER))
-        return budget_view(Context(connection, caller, Reach(budget, Role.OWNER)))
+        view = budget_view(Context(connection, caller, Reach(budget, Role.OWNER)))
+        return CreatedBudget(**dict(view), assumed=assumed)
 
 
 @writes
 def update_budget(change: Change, request: BudgetEdit) -> BudgetView:
-    """Change a budget's name, mode or time zone."""
+    """Change a budget's name, mode or time zone, or correct its currency."""
     given = request.given_values("name", "mode", "time_zone")
     fields = {name: value for name, value in given.items() if value != getattr(change.budget, name)}
     change.update(Budget, change.budget.id, **fields)
+    if request.currency is not None and (currency := Currency.from_code(request.currency)).code != change.currency.code:
+        relabel(change, currency)
+        fields["currency"] = currency.code
     settings = ", ".join(f"{name.replace('_', ' ')} {quoted(value)}" for name, value in fields.items())
     change.summary = f"Set the budget's {settings or 'settings as they were'}"
     return budget_view(
@@ -158,15 +167,14 @@ def erase_hidden_budget(database: Database, budget_id: str) -> None:
         connection.execute(delete(Budget).where(col(Budget.id) == budget_id))
 
 
-def new_budget_row(request: NewBudget) -> Budget:
-    currency = Currency.from_code(request.currency)
+def new_budget_row(name: str, currency: Currency, mode: Mode, time_zone: str) -> Budget:
     return Budget(
         id=new_id("b"),
-        name=request.name,
+        name=name,
         currency=currency.code,
         exponent=currency.exponent,
-        mode=request.mode,
-        time_zone=request.time_zone,
+        mode=mode,
+        time_zone=time_zone,
         created_at=clock.now(),
     )
 

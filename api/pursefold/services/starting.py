@@ -2,6 +2,7 @@
 
 from pursefold.domain.money import Currency
 from pursefold.services.accounts import NewAccount, create_account
+from pursefold.services.budget_defaults import assume_currency
 from pursefold.services.budgets import BudgetView, NewBudget, create_budget
 from pursefold.services.categories import NewCategory, create_category
 from pursefold.services.core.caller import Caller
@@ -19,7 +20,7 @@ _INCOME_GROUP = "Income"
 
 def start_budget(caller: Caller, wanted: NewBudget, starter_categories: bool, account: NewAccount | None) -> BudgetView:
     if account and account.starting_balance:  # The one thing that could be refused once the budget is there.
-        Currency.from_code(wanted.currency).to_minor(account.starting_balance)
+        Currency.from_code(wanted.currency or assume_currency(caller).value).to_minor(account.starting_balance)
     budget = create_budget(caller, wanted)
     with changing(caller, budget.id, "start_budget") as change:
         steps = []

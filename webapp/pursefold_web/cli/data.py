@@ -34,9 +34,17 @@ def import_export(
         list[Path], typer.Argument(exists=True, dir_okay=False, help="The export: one file, or those that make it up.")
     ],
     user: Annotated[str, typer.Option(metavar="EMAIL", help="Who will own the budget.")],
-    currency: Annotated[str | None, typer.Option(help="By default the export's own, or else USD.")] = None,
+    currency: Annotated[
+        str | None,
+        typer.Option(help="By default the export's own, or else that of the user's other budgets or of the locale."),
+    ] = None,
     name: Annotated[str | None, typer.Option(help="By default the export's own.")] = None,
-    time_zone: Annotated[str, typer.Option(help='Decides what "today" is, such as Europe/Berlin.')] = "UTC",
+    time_zone: Annotated[
+        str | None,
+        typer.Option(
+            help="Such as Europe/Berlin. By default that of the user's other budgets, or else this machine's."
+        ),
+    ] = None,
     date_order: Annotated[DateOrder | None, typer.Option(help="For a table whose dates are ambiguous.")] = None,
     decimal_mark: Annotated[DecimalMark | None, typer.Option(help="For a table whose amounts are ambiguous.")] = None,
     whole_units: Annotated[
@@ -115,6 +123,7 @@ def _progress_bars() -> Iterator[Progress]:
 
 def _lines_of(report: ImportReport) -> Iterator[str]:
     yield f"Imported {quoted(report.name)} ({report.id}): {report.mode} budget in {report.currency}"
+    yield from (assumption.message for assumption in report.assumed)
     for label, count in report.counts.items():
         yield f"{count:>16,}  {label.replace('_', ' ')}"
     yield "\nBalances today"

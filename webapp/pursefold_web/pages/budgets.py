@@ -2,15 +2,17 @@
 
 from functools import cache, partial
 
-from babel.core import get_global, parse_locale
+from babel.core import get_global
 from babel.numbers import get_currency_name, get_territory_currencies
 from fastapi import Request, Response
 from fastapi.responses import PlainTextResponse
 
 from pursefold.domain.errors import Refusal
-from pursefold.domain.money import Currency
+from pursefold.domain.money import Currency, currency_of_locale
 from pursefold.services.accounts import NewAccount
-from pursefold.services.budgets import NewBudget, get_budget, list_budgets, time_zones
+from pursefold.services.budget_defaults import assume_currency, assume_time_zone, time_zones
+from pursefold.services.budgets import NewBudget, get_budget, list_budgets
+from pursefold.services.core import clock
 from pursefold.services.core.caller import Caller
 from pursefold.services.core.models import NoInput
 from pursefold.services.core.threads import in_worker
@@ -37,8 +39,9 @@ def budget_list(request: Request, caller: SignedIn) -> Response:
 
 @router.get("/budgets/new")
 def new_budget_page(request: Request, caller: SignedIn) -> Response:
-    suggested = {"currency": _likely_currency(), "time_zone": "UTC", "mode": "envelope", "starters": "yes"}
-    return _new_budget_form(request, caller, Form(suggested | {"name": "Household"}))
+    suggested = {"currency": likely_currency(caller), "time_zone": assume_time_zone(caller).value}
+    form = Form(suggested | {"name": "Household", "mode": "envelope", "starters": "yes"})
+    return _new_budget_form(request, caller, form)
 
 
 @router.post("/budgets/new")
@@ -46,7 +49,7 @@ async def submit_new_budget(request: Request, caller: SignedIn, form: Posted) ->
     try:
         wanted = form.parse(NewBudget, "name", "currency", "time_zone", "mode")
         with blaming("currency"):
-            currency = Currency.from_code(wanted.currency)
+            currency = Currency.from_code(form["currency"])
         start = partial(start_budget, caller, wanted, "starters" in form, _first_account(form, currency))
         budget = await in_worker(start, writes=True)
     except Refusal as refusal:
@@ -61,10 +64,10 @@ def budget_version(caller: SignedIn, budget: str) -> Response:
 
 
 @cache
-def currency_choices() -> list[tuple[str, str]]:
-    """Those that are in use somewhere."""
+def currency_choices(*also: str) -> list[tuple[str, str]]:
+    """Those that are in use somewhere. A budget may `also` have one that is not."""
     codes = {code for territory in get_global("territory_currencies") for code in get_territory_currencies(territory)}
-    return [(code, f"{code} · {get_currency_name(code, locale='en')}") for code in sorted(codes)]
+    return [(code, f"{code} · {get_currency_name(code, locale='en')}") for code in sorted({*codes, *also})]
 
 
 @cache
@@ -72,11 +75,14 @@ def time_zone_choices() -> list[tuple[str, str]]:
     return [(zone, zone.replace("_", " ")) for zone in time_zones()]
 
 
-def _likely_currency() -> str:
-    """That of the browser's region or, if it names none, of the region where its language is most at home."""
+def likely_currency(caller: Caller) -> str:
+    """That of the user's other budgets, or else of the browser's region, or where its language is most at home."""
+    usual = assume_currency(caller)
+    if usual.source == "other_budgets":
+        return usual.value
     tag = current_locale().tag.replace("-", "_")
-    territory = parse_locale(get_global("likely_subtags").get(tag, tag))[1]
-    return next(iter(get_territory_currencies(territory or "")), "USD")
+    regional = currency_of_locale(get_global("likely_subtags").get(tag, tag), clock.now().date())
+    return regional.code if regional else usual.value
 
 
 def _first_account(form: Form, currency: Currency) -> NewAccount | None:
@@ -90,5 +96,9 @@ def _first_account(form: Form, currency: Currency) -> NewAccount | None:
 
 
 def _new_budget_form(request: Request, caller: Caller, form: Form) -> Response:
-    choices = {"currencies": currency_choices(), "time_zones": time_zone_choices(), "starters": STARTER_CATEGORIES}
+    choices = {
+        "currencies": currency_choices(likely_currency(caller)),
+        "time_zones": time_zone_choices(),
+        "starters": STARTER_CATEGORIES,
+    }
     return render_for_user(request, caller, "budgets/new.html", form.status, form=form, **choices)

@@ -13,16 +13,18 @@ from starlette.datastructures import FormData, UploadFile
 from pursefold.domain import limits
 from pursefold.domain.errors import NotFound, as_full_disk
 from pursefold.formats.ambiguity import Ambiguous
+from pursefold.formats.apps.building import CurrencyNeeded
 from pursefold.formats.apps.recognizing import MOST_FILES, Upload
 from pursefold.formats.records import Progress
 from pursefold.services.archive.exporting import download_archive
+from pursefold.services.budget_defaults import assume_time_zone
 from pursefold.services.core.caller import Caller
 from pursefold.services.core.context import reading
 from pursefold.services.core.models import NoInput
 from pursefold.services.core.threads import in_worker
 from pursefold.services.imports.budget import BudgetImport, ImportOptions, import_budget
 from pursefold.services.imports.reports import list_imports
-from pursefold_web.pages.budgets import currency_choices, time_zone_choices
+from pursefold_web.pages.budgets import currency_choices, likely_currency, time_zone_choices
 from pursefold_web.pages.forms import FieldRefusal, Form, blaming
 from pursefold_web.pages.guards import SignedIn, page_router
 from pursefold_web.pages.rendering import redirect, render_for_user, render_in_budget
@@ -34,12 +36,14 @@ _SECONDS_BETWEEN_REPORTS = 0.15
 
 @router.get("/import")
 def import_page(request: Request, caller: SignedIn) -> Response:
+    likely = likely_currency(caller)
     return render_for_user(
         request,
         caller,
         "budgets/import.html",
-        form=Form({"time_zone": "UTC"}),
-        currencies=[("", "As in the export, or else USD"), *currency_choices()],
+        form=Form({"time_zone": assume_time_zone(caller).value}),
+        currencies=[("", "As in the export"), *currency_choices(likely)],
+        likely_currency=likely,
         time_zones=time_zone_choices(),
         largest_bytes=limits.UPLOAD_BYTES,
     )
@@ -80,12 +84,14 @@ async def _import(caller: Caller, sent: FormData, progress: Progress | None) -> 
             raise FieldRefusal("file", "Choose the file that you exported.")
         form = Form([(name, text) for name, text in sent.multi_items() if isinstance(text, str) and text.strip()])
         options = [name for name in ImportOptions.model_fields if name in form]
-        wanted = form.parse(BudgetImport, *options, file=files, progress=progress)
+        wanted = form.parse(BudgetImport, *options, file=files, progress=progress, asks_for_currency=True)
         with blaming("file"):
             try:
                 report = await in_worker(partial(import_budget, caller, wanted), writes=True)
             except Ambiguous as refusal:
                 raise FieldRefusal(refusal.option, f"{refusal.cause} Choose the right one.") from None
+            except CurrencyNeeded as question:
+                raise FieldRefusal("currency", f"{question} Check the currency here, then import.") from None
             except OSError as error:  # Once progress is being sent, no handler of errors can answer.
                 raise as_full_disk(error) from None
         return f"/budgets/{report.id}/import-report"

@@ -42,6 +42,7 @@ class TransactionReader:
         self._payees, self._categories = file.automation.payee_keys, file.automation.category_keys
         self._transfers = Transfers(file, accounts)
         self._day_of = cache(day_of)
+        self._flagged: list[TransactionRecord] = []
 
     def read(self, tables: Tables, progress: Progress) -> None:
         total = tables.count("transactions", _WHOLE, tombstone=FLAG, isChild=FLAG)
@@ -64,6 +65,14 @@ class TransactionReader:
                 self._remark(Quirk.NO_PARENT, row)
         self._file.transactions = sorted(self._in_kept_accounts(records), key=attrgetter("date"))
         self._transfers.link({account.key for account in self._file.accounts})
+        self._mark_starting_balances()
+
+    def _mark_starting_balances(self) -> None:
+        """The flag stays on a transaction that is moved to another account, or turned into a transfer."""
+        firsts: dict[str, TransactionRecord] = {}
+        for record in self._flagged:
+            if not record.lines[0].transfer:
+                firsts.setdefault(record.account, record).starting_balance = True
 
     def _single(self, row: Any) -> TransactionRecord | None:
         place = self._place(row)
@@ -133,7 +142,7 @@ class TransactionReader:
     def _header(self, row: Any, account: AccountRecord, day: Day) -> TransactionRecord:
         if row.reconciled and not row.cleared:
             self._remark(Quirk.RECONCILED_NOT_CLEARED, row)
-        return TransactionRecord(
+        record = TransactionRecord(
             account.key,
             day.date,
             [],
@@ -145,6 +154,9 @@ class TransactionReader:
             row.imported_description,
             row.schedule,
         )
+        if row.starting_balance_flag and not row.isChild:
+            self._flagged.append(record)
+        return record
 
     def _line(self, row: Any, record: TransactionRecord, account: AccountRecord, day: Day) -> LineRecord:
         amount = row.amount

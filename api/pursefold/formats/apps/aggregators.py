@@ -12,6 +12,7 @@ from pursefold.formats.apps.sheets import Amounts, Dates, Layout, Sheet, currenc
 from pursefold.formats.apps.transfers import Side, link_sides, remark_on_lone_sides
 from pursefold.formats.records import BudgetFile, LineRecord, TransactionRecord
 from pursefold.formats.remarks import RemarkKind
+from pursefold.formats.tables.dates import DateOrder
 from pursefold.formats.tables.rows import Row
 
 MONARCH = Layout(
@@ -74,10 +75,10 @@ def _read(app: _App, sheet: Sheet, options: Options) -> BudgetFile:
     if not sheet.rows:
         raise InvalidInput(f"{sheet.layout.title} has no transactions. Download it again, with no filter set.")
     written = sheet.cells("amount")
-    builder = Builder(app.name, app.name, Mode.TRACKING, options.currency or currency_in(written))
+    builder = Builder(app.name, app.name, Mode.TRACKING, options, currency_in(written))
     builder.remarks.add(Aggregated.NO_OPENING_BALANCES)
     amounts = Amounts(written, builder.currency, options)
-    dates = Dates(sheet.cells("date"), builder, options, month_first=sheet.layout is MINT)
+    dates = Dates(sheet.cells("date"), builder, options, usual=DateOrder.MONTH_FIRST if sheet.layout is MINT else None)
     filed: defaultdict[str, list[Side]] = defaultdict(list)
     for row in sheet.rows:
         with sheet.blaming(row):

@@ -1,12 +1,12 @@
 """What the readers share: the user's options, and making records of things that a file knows only by name."""
 
 import datetime as dt
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from operator import attrgetter
 
 from pursefold.domain import limits
 from pursefold.domain.envelopes import Mode
-from pursefold.domain.errors import TooLarge
+from pursefold.domain.errors import InvalidInput, TooLarge
 from pursefold.domain.money import Currency
 from pursefold.domain.text import name_key
 from pursefold.formats.records import (
@@ -18,6 +18,7 @@ from pursefold.formats.records import (
     TagRecord,
     TransactionRecord,
 )
+from pursefold.formats.regions import Region
 from pursefold.formats.remarks import RemarkKind, Remarks
 from pursefold.formats.tables.amounts import DecimalMark
 from pursefold.formats.tables.dates import DateOrder
@@ -26,7 +27,7 @@ INCOME = "Income"
 
 
 class Move(RemarkKind):
-    CURRENCY_ASSUMED = "The export does not name its currency, so it is USD. If that is wrong, import again with yours."
+    CURRENCY_ASSUMED = "The export does not name its currency. If the budget got a wrong one, correct it in Settings."
     DATES_MONTH_FIRST = "The dates can be read either way, and were read month first, as this app writes them."
     FILE_LEFT_OUT = "A file or sheet that is no part of the export is left out."
     COLUMN_LEFT_OUT = "A column that has no counterpart here is left out."
@@ -37,22 +38,36 @@ class Move(RemarkKind):
     )
 
 
+class CurrencyNeeded(InvalidInput):
+    """The export names none, and none may be assumed."""
+
+
 @dataclass(frozen=True)
 class Options:
     today: dt.date
     currency: Currency | None = None
     date_order: DateOrder | None = None
     decimal_mark: DecimalMark | None = None
+    assumed_currency: Currency | None = None
+    region: Region = field(default_factory=Region)
+
+    def currency_for(self, named: Currency | None, remarks: Remarks) -> Currency:
+        """`named` is the export's own."""
+        if known := self.currency or named:
+            return known
+        if self.assumed_currency is None:
+            raise CurrencyNeeded("The export does not say which currency it is in.")
+        remarks.add(Move.CURRENCY_ASSUMED)
+        return self.assumed_currency
 
 
 class Builder:
     """Each method gives the record of that name, and makes it on first use."""
 
-    def __init__(self, source: str, name: str, mode: Mode, currency: Currency | None) -> None:
+    def __init__(self, source: str, name: str, mode: Mode, options: Options, named: Currency | None = None) -> None:
         self.remarks = Remarks()
-        self.remarks.add(Move.CURRENCY_ASSUMED, count=currency is None)
+        self.currency = options.currency_for(named, self.remarks)
         self.remarks.add(Move.TRACKING, count=mode is Mode.TRACKING)
-        self.currency = currency or Currency.from_code("USD")
         self.file = BudgetFile(source, name, mode, self.currency.code, self.currency.exponent, self.remarks)
         self.accounts: dict[str, AccountRecord] = {}
         self._groups: dict[tuple[str, bool], GroupRecord] = {}

@@ -14,9 +14,11 @@ from pursefold.formats.apps import aggregators, tracker
 from pursefold.formats.apps.building import Move, Options
 from pursefold.formats.apps.sheets import Layout, Sheet
 from pursefold.formats.apps.ynab import api, tables
+from pursefold.formats.apps.ynab4 import folder, merging, reading
 from pursefold.formats.databases import SQLITE_HEADER
 from pursefold.formats.decoding import decode
 from pursefold.formats.records import BudgetFile
+from pursefold.formats.regions import Region
 from pursefold.formats.tables.delimited import read_delimited
 from pursefold.formats.tables.rows import Row
 from pursefold.formats.tables.spreadsheets import is_spreadsheet, read_sheets
@@ -25,8 +27,9 @@ from pursefold.formats.zips import files_in, is_zip, open_member, open_zip
 MOST_FILES = 20
 
 _WHAT_IS_READ = (
-    "Import a zip from Pursefold, Actual Budget or YNAB, YNAB's CSV files or JSON, a CSV file from Monarch or Mint, or "
-    "the expense tracker's expenses.db and category.json. A bank's statement is imported into an account instead."
+    "Import a zip from Pursefold, Actual Budget, YNAB or YNAB 4, YNAB's CSV files or JSON, a CSV file from Monarch or "
+    "Mint, or the expense tracker's expenses.db and category.json. A bank's statement is imported into an account "
+    "instead."
 )
 _LAYOUTS = (tables.REGISTER, tables.PLAN, aggregators.MINT, aggregators.MONARCH)
 _MARKS_OF_A_WORKBOOK = {PurePosixPath("[content_types].xml"), PurePosixPath("mimetype")}
@@ -41,6 +44,7 @@ class _Whole(StrEnum):
     """The parts of an export that are no table."""
 
     PLAN = "YNAB's JSON"
+    YNAB_4 = "a budget of YNAB 4"
     DATABASE = "the expense tracker's database"
     CATEGORIES = "the expense tracker's category file"
 
@@ -52,7 +56,7 @@ class _Part(NamedTuple):
 
 
 def read_app_export(uploads: Sequence[Upload], options: Options) -> BudgetFile:
-    parts = [part for name, content in _files_of(uploads) for part in _parts_of(name, content)]
+    parts = list(_parts_in(uploads, options.region))
     known: dict[Layout | _Whole, _Part] = {}
     for part in parts:
         if part.kind is not None and known.setdefault(part.kind, part) is not part:
@@ -81,6 +85,8 @@ def _read(known: dict[Layout | _Whole, _Part], options: Options) -> BudgetFile:
         raise InvalidInput(f"The files are {' and '.join(map(_title_of, known))}. Import one export at a time.")
     if _Whole.PLAN in known:
         return api.read_plan(content[_Whole.PLAN], options)
+    if _Whole.YNAB_4 in known:
+        return reading.read_budget(content[_Whole.YNAB_4], options)
     if aggregators.MINT in known:
         return aggregators.read_mint(content[aggregators.MINT], options)
     return aggregators.read_monarch(content[aggregators.MONARCH], options)
@@ -90,30 +96,33 @@ def _title_of(kind: Layout | _Whole) -> str:
     return kind.title if isinstance(kind, Layout) else kind
 
 
-def _files_of(uploads: Sequence[Upload]) -> Iterator[tuple[str, bytes]]:
+def _parts_in(uploads: Sequence[Upload], region: Region) -> Iterator[_Part]:
     unpacked_files = unpacked_bytes = 0
     for name, file in uploads:
         packed = open_zip(file) if is_zip(file) else None
         members = files_in(packed) if packed else {}
         if packed is None or _MARKS_OF_A_WORKBOOK & members.keys():
             file.seek(0)
-            yield name, file.read()
+            yield from _parts_of(name, file.read(), region)
+            continue
+        if folder.is_folder(packed):
+            yield _Part(name, _Whole.YNAB_4, folder.read_folder(packed, name))
             continue
         # They are read into memory whole, so they get no more room than if they had come unzipped.
         unpacked_files += len(members)
         unpacked_bytes += sum(member.file_size for member in members.values())
         if unpacked_files > MOST_FILES or unpacked_bytes > limits.UPLOAD_BYTES:
             raise TooLarge(
-                f"A zip that is neither Actual Budget's nor Pursefold's may hold at most {MOST_FILES} files, "
+                f"A zip that is not Actual Budget's, YNAB 4's or Pursefold's may hold at most {MOST_FILES} files, "
                 f"and {limits.UPLOAD_BYTES // 1024**2} MB unpacked."
             )
         for member in members.values():
             with open_member(packed, member) as content:
                 unpacked = content.read()
-            yield PurePosixPath(member.filename.replace("\\", "/")).name, unpacked
+            yield from _parts_of(PurePosixPath(member.filename.replace("\\", "/")).name, unpacked, region)
 
 
-def _parts_of(name: str, content: bytes) -> list[_Part]:
+def _parts_of(name: str, content: bytes, region: Region) -> list[_Part]:
     """A file that is no export may lie beside one. But one that is a damaged part of an export stops the import."""
     if content.startswith(SQLITE_HEADER):
         return [_Part(name, _Whole.DATABASE, content)]
@@ -122,7 +131,7 @@ def _parts_of(name: str, content: bytes) -> list[_Part]:
             sheets = read_sheets(content, limits.TRANSACTIONS_PER_BUDGET)
             text = ""
         else:
-            sheets, text = {}, decode(content)
+            sheets, text = {}, decode(content, region=region)
     except InvalidInput as refusal:
         return [_Part(name, None, str(refusal))]
     if text.lstrip().startswith(("{", "[")):
@@ -145,6 +154,8 @@ def _json_part(name: str, text: str) -> _Part:
         raise InvalidInput(f"The JSON in {quoted(name)} is damaged or was cut short: {error}.") from None
     if tracker.is_category_file(content):
         return _Part(name, _Whole.CATEGORIES, content)
+    if merging.is_full_copy(content):
+        return _Part(name, _Whole.YNAB_4, folder.read_full_copy(content, name))
     if plan := api.plan_in(content):
         return _Part(name, _Whole.PLAN, plan)
     return _Part(name, None, "The JSON is neither a whole plan from YNAB's GET /v1/plans/{id} nor a category file.")

@@ -1,7 +1,7 @@
 """A table whose columns are known by their headings."""
 
 import datetime as dt
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
@@ -101,8 +101,11 @@ def currency_in(amounts: set[str]) -> Currency | None:
 class Amounts:
     """Reads minor units, with one decimal mark for all of an export."""
 
-    def __init__(self, cells: set[str], currency: Currency, options: Options) -> None:
-        self._currency = currency
+    def __init__(
+        self, cells: set[str], currency: Currency, options: Options, bare: Callable[[str], str] = lambda cell: cell
+    ) -> None:
+        """`bare` takes from a cell what is peculiar to the app."""
+        self._currency, self._bare, cells = currency, bare, set(map(bare, cells))
         marks = [options.decimal_mark] if options.decimal_mark else decimal_marks(cells, currency.exponent)
         if len(marks) > 1:
             unclear = [cell for cell in cells if len({read_amount(cell, mark) for mark in DecimalMark}) > 1]
@@ -113,7 +116,7 @@ class Amounts:
         self.read = cache(self._read)
 
     def _read(self, cell: str) -> int:
-        amount = read_amount(cell, self._mark)
+        amount = read_amount(self._bare(cell), self._mark)
         if amount is None:
             raise InvalidInput(f"{quoted(cell[:60])} is not an amount with a decimal {self._mark}.")
         return self._currency.to_minor(amount)
@@ -122,12 +125,12 @@ class Amounts:
 class Dates:
     """Reads days, in one order for all of an export."""
 
-    def __init__(self, cells: set[str], builder: Builder, options: Options, month_first: bool = False) -> None:
-        """`month_first` is for an app that writes no other order."""
+    def __init__(self, cells: set[str], builder: Builder, options: Options, usual: DateOrder | None = None) -> None:
+        """`usual` is the only order in which the app writes such dates."""
         orders = [options.date_order] if options.date_order else date_orders(cells)
-        if len(orders) > 1 and month_first and DateOrder.MONTH_FIRST in orders:
-            builder.remarks.add(Move.DATES_MONTH_FIRST)
-            orders = [DateOrder.MONTH_FIRST]
+        if len(orders) > 1 and usual and usual in orders:
+            builder.remarks.add(Move.DATES_MONTH_FIRST, count=usual is DateOrder.MONTH_FIRST)
+            orders = [usual]
         if len(orders) > 1:
             unclear = min(cell for cell in cells if len({read_date(cell, order) for order in orders}) > 1)
             cause = f"The dates are ambiguous: {quoted(unclear)} can be read in more than one order."

@@ -36,7 +36,7 @@ def is_category_file(content: object) -> bool:
 
 def read_tracker(database: bytes | None, listed: Categories | None, options: Options) -> BudgetFile:
     expenses, credits = _entries_in(database) if database else ([], [])
-    builder = Builder("Expense Tracker", "Expenses", Mode.TRACKING, options.currency)
+    builder = Builder("Expense Tracker", "Expenses", Mode.TRACKING, options)
     builder.remarks.add(Tracked.NO_DATABASE, count=database is None)
     builder.remarks.add(Tracked.NO_CATEGORY_FILE, count=listed is None)
     account = builder.account(_ACCOUNT).key

@@ -26,6 +26,7 @@ from pursefold.services.core.models import checked_name, parse_request
 from pursefold.services.rules.stored import rule_columns
 from pursefold.services.statements.requests import StatementOptions
 from pursefold.store.tables.automation import Schedule, StoredRule
+from pursefold.store.tables.ledger import Account
 from pursefold.store.tables.statements import StatementMapping
 from pursefold.store.tables.targets import Target
 
@@ -127,12 +128,18 @@ def _check_target(row: Fields) -> None:
     Aim(_VALUES["target"].validate_python(row["kind"]), amount, row["cap"], row["due_date"], row["repeat_months"])
 
 
+def _check_account(row: Fields) -> None:
+    if (row["starting_date"] is None) != (row["starting_amount"] is None):
+        raise InvalidInput("An account has both a starting_date and a starting_amount, or neither.")
+
+
 def _check_mapping(row: Fields) -> None:
     parse_request(StatementOptions, row["choices"])
 
 
 # Each raises InvalidInput or Pydantic's error, and may put the row's JSON into the form in which it is stored.
 MEANINGS: dict[type[SQLModel], Callable[[Fields], None]] = {
+    Account: _check_account,
     StoredRule: _check_rule,
     Schedule: _check_schedule,
     Target: _check_target,

@@ -13,7 +13,7 @@ from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput, TooLarge
 from pursefold.domain.postings import Totals, faults_of
 from pursefold.domain.text import quoted
-from pursefold.formats.archive import Archive
+from pursefold.formats.archive import MARKS_STARTING_BALANCES_SINCE, Archive
 from pursefold.formats.records import Progress
 from pursefold.formats.remarks import RemarkKind, Remarks
 from pursefold.services.archive.contents import archived_models
@@ -21,6 +21,7 @@ from pursefold.services.archive.meanings import Fields, rule_of
 from pursefold.services.archive.rows import RowReader, references_of
 from pursefold.services.core.totals import postings_of
 from pursefold.services.imports.staging import ROWS_PER_STEP, Stage
+from pursefold.services.imports.starting_balances import mark_starting_balances
 from pursefold.store.bulk import insert_many
 from pursefold.store.database import Database
 from pursefold.store.sql import chunks
@@ -47,6 +48,7 @@ class Restorer:
         self._database, self._stage, self._archive = database, stage, archive
         self._reader = RowReader(archive)
         self._transfers: dict[str, str] = {}
+        self._started: set[str] = set()  # the accounts that have a starting balance
         # By rule, the ids inside it, and those that its references hold.
         self._named: dict[str, set[str]] = {}
         self._referred: defaultdict[str, set[str]] = defaultdict(set)
@@ -67,12 +69,19 @@ class Restorer:
         if table_of(PayeeAlias).name not in tables:
             self._stage.add_implied_aliases()
         self._stage.measure(self.counts)
+        if self._archive.manifest.version < MARKS_STARTING_BALANCES_SINCE:
+            with self._stage.step() as connection:
+                mark_starting_balances(connection, self._stage.budget_id)
         self._stage.store_totals(self._checked_totals())
 
     def _noting_links(self, model: type[SQLModel], rows: Iterable[Fields]) -> Iterator[Fields]:
         for row in rows:
             if model is Line and row["transfer_id"] is not None:
                 self._transfers[row["id"]], row["transfer_id"] = row["transfer_id"], None
+            elif model is Transaction and row["starting_balance"]:
+                if row["account_id"] in self._started:
+                    raise _refused(f"The account {row['account_id']} has more than one starting balance.")
+                self._started.add(row["account_id"])
             elif model is StoredRule:
                 self._named[row["id"]] = rule_of(row).ids
             elif model is RuleReference:

@@ -15,6 +15,7 @@ from pursefold.domain.dates import year_to_write_in
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.errors import Conflict, NotFound
 from pursefold.domain.ids import new_id
+from pursefold.domain.money import Currency
 from pursefold.domain.months import Month
 from pursefold.domain.postings import Totals, faults_of
 from pursefold.domain.text import name_key
@@ -74,6 +75,12 @@ class Change(Context):
         """After a write that may have changed the budget's own settings."""
         self.budget = self.get(Budget, self.budget.id)
         self.mode = Mode(self.budget.mode)
+        self.currency = Currency(self.budget.currency, self.budget.exponent)
+
+    def use_currency(self, currency: Currency) -> None:
+        """After all stored amounts were given its decimals."""
+        self.currency = currency
+        self._derived.clear()
 
     def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
         """A change may roll back, so it neither reads nor fills the cache."""

@@ -17,7 +17,7 @@ from pursefold.store.tables.base import table_of
 from pursefold.store.tables.ledger import Transaction
 from pursefold.store.tables.log import LoggedRow
 
-_BOOKKEEPING = {"budget_id", "id", "change_id", "key", "position", "transaction_id"}
+_BOOKKEEPING = {"budget_id", "id", "change_id", "key", "position", "transaction_id", "exponent"}
 
 
 class ChangedField(Result):

@@ -16,6 +16,7 @@ from pursefold.domain.text import quoted
 from pursefold.services.balances import balances_on
 from pursefold.services.core.change import Change
 from pursefold.services.core.guards import LOCKED_BY_RECONCILING, Fields
+from pursefold.services.currency.relabelling import require_restorable
 from pursefold.services.history.logged import (
     MADE_BY_NAMING,
     Recorded,
@@ -54,6 +55,9 @@ def revert(change: Change, target: LoggedChange) -> None:
 
     for model, written in tables.items():
         _require_as_written(change, model, written, later)
+        require_restorable(
+            change, target, model, [*written.deleted.values(), *(was for was, _ in written.updated.values())]
+        )
     _require_no_rows_cross_the_budget(change, tables, later)
     _require_not_imported_again(change, tables.get(Sighting, _Written()), later)
     # `_require_as_written` has refused whatever was locked later.

@@ -13,6 +13,7 @@ from pursefold.services.core.change import Change
 from pursefold.services.core.deleting import Confirmed
 from pursefold.services.core.models import DayText, Result
 from pursefold.services.core.operation import categorizes
+from pursefold.services.currency.relabelling import relabelling_back
 from pursefold.services.history.activity import OneChange
 from pursefold.services.history.actors import RULES, find_actors, made_by
 from pursefold.services.history.erasing import ERASE_HISTORY
@@ -98,7 +99,8 @@ def undo_since(change: Change, request: ChangesSince) -> Undone:
 
 
 def _undo(change: Change, target: LoggedChange) -> None:
-    revert(change, target)
+    with relabelling_back(change, target):
+        revert(change, target)
     change.undid.append(target.id)
     # Undoing an undo brings back what that undid, which may itself have been an undo, and so on.
     marks: list[tuple[str, str | None]] = [(target.id, change.id)]

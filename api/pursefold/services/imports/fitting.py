@@ -148,9 +148,10 @@ def _fit_transaction(record: TransactionRecord, scale: Scale, remarks: Remarks) 
 
 
 def _parts_of(record: TransactionRecord) -> Iterator[TransactionRecord]:
-    """The bank's id stays with the first."""
+    """The bank's id, and being the starting balance, stay with the first."""
     for index, lines in enumerate(chunks(record.lines, limits.LINES_PER_SPLIT)):
-        yield replace(record, lines=lines, imported_id=None if index else record.imported_id)
+        part = replace(record, lines=lines)
+        yield replace(part, imported_id=None, starting_balance=False) if index else part
 
 
 def _refused(where: str, refusal: InvalidInput, scale: Scale) -> InvalidInput:

@@ -3,12 +3,14 @@
 from collections.abc import Mapping
 from datetime import datetime
 
+from pydantic import Field
 from sqlmodel import SQLModel, col
 
 from pursefold.domain import limits
 from pursefold.domain.envelopes import Mode
 from pursefold.formats.remarks import Remarks
 from pursefold.services.balances import balances_on
+from pursefold.services.budget_defaults import Assumption
 from pursefold.services.core import clock
 from pursefold.services.core.change import Change
 from pursefold.services.core.context import Context
@@ -66,6 +68,8 @@ class ImportReport(Result):
     """The first 1,000."""
     remarks: list[ImportRemark]
     """Everything that was altered or left out."""
+    assumed: list[Assumption] = Field(default_factory=list)
+    """The settings that neither the request nor the export gave."""
 
 
 @reads
@@ -75,7 +79,9 @@ def list_imports(context: Context, request: NoInput) -> Page[ImportReport]:
     return Page(items=[ImportReport.model_validate(one.report) for one in found])
 
 
-def report_on(change: Change, source: str, counts: Mapping[type[SQLModel], int], remarks: Remarks) -> ImportReport:
+def report_on(
+    change: Change, source: str, counts: Mapping[type[SQLModel], int], remarks: Remarks, assumed: list[Assumption]
+) -> ImportReport:
     balances = balances_on(change, change.today).total
     accounts = change.all(Account, order_by=[col(Account.position)], limit=limits.ITEMS_PER_PAGE)
     return ImportReport(
@@ -101,4 +107,5 @@ def report_on(change: Change, source: str, counts: Mapping[type[SQLModel], int],
             ImportRemark(kind=kind.name.lower(), message=kind.value, count=count, examples=examples)
             for kind, count, examples in remarks
         ],
+        assumed=assumed,
     )

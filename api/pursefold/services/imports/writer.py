@@ -14,6 +14,7 @@ from pursefold.formats.records import BudgetFile, Named, Progress, TransactionRe
 from pursefold.services.imports.automation import write_automation
 from pursefold.services.imports.fitting import Fit
 from pursefold.services.imports.staging import ROWS_PER_STEP, Stage
+from pursefold.services.imports.starting_balances import mark_starting_balances
 from pursefold.store.bulk import insert_many
 from pursefold.store.sql import chunks
 from pursefold.store.statistics import measure_after_bulk_insert
@@ -42,6 +43,7 @@ _COLUMNS: dict[type[LedgerRow], tuple[str, ...]] = {
     Transaction: (
         *("account_id", "date", "position", "amount", "payee_id", "notes"),
         *("cleared", "reconciled", "needs_review", "imported_id", "imported_payee", "schedule_id", "due_date"),
+        "starting_balance",
     ),
     Line: ("transaction_id", "position", "amount", "category_id", "payee_id", "notes"),
     Tagging: ("transaction_id", "tag_id"),
@@ -64,6 +66,8 @@ class Writer:
         progress("Finishing", 0, 1)
         self._stage.add_implied_aliases()
         self._stage.measure(self.counts)
+        with self._stage.step() as connection:
+            mark_starting_balances(connection, self._stage.budget_id)
         self._stage.store_totals(totals)
 
     def insert(self, model: type[LedgerRow], columns: Sequence[str], rows: Sequence[Row]) -> list[str]:
@@ -170,6 +174,7 @@ class _RowMaker:
                     *(record.notes, record.cleared, record.reconciled, record.needs_review),
                     *(record.imported_id, record.imported_payee),
                     *(schedules.get(record.schedule), record.due_date and record.due_date.isoformat()),
+                    record.starting_balance,
                 )
             )
             self._add_lines(record, id_, account_id, amount, rows[Line])

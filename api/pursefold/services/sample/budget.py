@@ -42,7 +42,7 @@ _PLANNED = {name: dollars for envelopes in household.PLAN.values() for name, dol
 
 def create_sample_budget(caller: Caller) -> str:
     """Returns its id."""
-    budget = create_budget(caller, NewBudget(name="Sample household"))
+    budget = create_budget(caller, NewBudget(name="Sample household", currency="USD"))
     months = months_until(budget.today, _MONTHS)
 
     @contextmanager

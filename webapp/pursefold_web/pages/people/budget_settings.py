@@ -13,8 +13,8 @@ from pursefold.services.core.context import reading
 from pursefold.services.core.models import NoInput
 from pursefold.services.core.threads import in_worker
 from pursefold.services.people import invitations, members
-from pursefold_web.pages.budgets import time_zone_choices
-from pursefold_web.pages.forms import FieldRefusal, Form, Posted
+from pursefold_web.pages.budgets import currency_choices, time_zone_choices
+from pursefold_web.pages.forms import FieldRefusal, Form, Posted, blaming
 from pursefold_web.pages.guards import SignedIn, page_router
 from pursefold_web.pages.people.links import link_to
 from pursefold_web.pages.rendering import redirect, render_for_user, render_in_budget
@@ -22,7 +22,7 @@ from pursefold_web.pages.writing import write
 
 router = page_router("/budgets/{budget}")
 
-_EDITABLE = ("name", "time_zone", "mode")
+_EDITABLE = ("name", "currency", "time_zone", "mode")
 
 
 @router.get("/settings")
@@ -33,9 +33,14 @@ def settings_page(request: Request, caller: SignedIn, budget: str) -> Response:
 @router.post("/settings")
 async def save_settings(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
     """Only the fields that were edited are saved, so that another member's edit of the others stays."""
-    edited = [name for name in _EDITABLE if f"shown_{name}" not in form or form[name] != form[f"shown_{name}"]]
+    edited = [
+        name
+        for name in _EDITABLE
+        if name in form and (f"shown_{name}" not in form or form[name] != form[f"shown_{name}"])
+    ]
     try:
-        await write(update_budget, caller, form.parse(BudgetEdit, *edited), budget)
+        with blaming("currency", InvalidInput):
+            await write(update_budget, caller, form.parse(BudgetEdit, *edited), budget)
     except InvalidInput as refusal:
         return await in_worker(partial(_settings_form, request, caller, budget, form.refused(refusal)))
     return redirect(_page_of(budget, "settings"))
@@ -120,8 +125,8 @@ def _settings_form(request: Request, caller: Caller, budget: str, form: Form | N
         form = form or Form(
             {prefix + name: getattr(context.budget, name) for name in _EDITABLE for prefix in ("", "shown_")}
         )
-        zones = time_zone_choices()
-        return render_in_budget(request, context, "budgets/settings.html", form.status, form=form, time_zones=zones)
+        choices = {"currencies": currency_choices(context.currency.code), "time_zones": time_zone_choices()}
+        return render_in_budget(request, context, "budgets/settings.html", form.status, form=form, **choices)
 
 
 def _delete_form(request: Request, caller: Caller, budget: str, form: Form) -> Response:

@@ -68,9 +68,9 @@ def read_plan(content: dict[str, Any], options: Options) -> BudgetFile:
 class _Reader:
     def __init__(self, plan: shapes.Plan, options: Options) -> None:
         own = plan.currency_format and plan.currency_format.iso_code
-        currency = options.currency or (Currency.from_code(own[:20]) if own else None)
+        named = Currency.from_code(own[:20]) if own and not options.currency else None
         self._plan, self._today = plan, options.today
-        self._builder = Builder("YNAB", plan.name or "YNAB", Mode.ENVELOPE, currency)
+        self._builder = Builder("YNAB", plan.name or "YNAB", Mode.ENVELOPE, options, named)
         self._file, self._remarks = self._builder.file, self._builder.remarks
         self._accounts = {account.id: account for account in plan.accounts}
         self._payees = {one.id: one.name for one in plan.payees if not one.transfer_account_id}
@@ -184,7 +184,8 @@ class _Reader:
             other = self._accounts.get(self._other_account(one) or "")
             other = other if other and other.id != one.account_id else None
             name = f"Transfer to {other.name}" if other else self._payee(one) or one.memo or "Scheduled"
-            account, recurrence = self._accounts.get(one.account_id), recurrence_of(one)
+            account = self._accounts.get(one.account_id)
+            recurrence = recurrence_of(one.frequency, one.date_next, one.date_first.day)
             if account is None or recurrence is None:
                 self._remarks.add(Planned.SCHEDULE_LEFT_OUT, quoted(name))
                 continue

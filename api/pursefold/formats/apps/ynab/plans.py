@@ -9,7 +9,7 @@ from pursefold.domain.money import Currency
 from pursefold.domain.recurrence import Frequency, Pattern, Recurrence
 from pursefold.domain.targets import LONGEST_REPEAT_MONTHS, TargetKind
 from pursefold.domain.text import quoted
-from pursefold.formats.apps.ynab.shapes import Category, Scheduled
+from pursefold.formats.apps.ynab.shapes import Category
 from pursefold.formats.records import TargetRecord
 from pursefold.formats.remarks import RemarkKind, Remarks
 
@@ -41,16 +41,17 @@ class Planned(RemarkKind):
     SCHEDULE_WAITS = "A schedule does not post by itself until you turn that on."
 
 
-def recurrence_of(scheduled: Scheduled) -> Recurrence | None:
+def recurrence_of(repeats: str, start: dt.date, first_day: int) -> Recurrence | None:
     """It starts at the next date, since earlier ones are transactions by now."""
-    if scheduled.frequency not in _FREQUENCIES:
+    if repeats not in _FREQUENCIES:
         return None
-    frequency, interval = _FREQUENCIES[scheduled.frequency]
-    start, first_day = scheduled.date_next, scheduled.date_first.day
+    frequency, interval = _FREQUENCIES[repeats]
     # The 31st is the 28th in February, and the 31st again after it.
     day = first_day if start + relativedelta(day=first_day) == start else start.day
     days = [day] if frequency == "monthly" and day != start.day else []
-    if scheduled.frequency == "twiceAMonth":
+    if repeats == "twiceAMonth":
+        if first_day <= _HALF_A_MONTH and start + relativedelta(day=first_day + _HALF_A_MONTH) == start:
+            day = first_day
         days = [day, day - _HALF_A_MONTH if day > _HALF_A_MONTH else day + _HALF_A_MONTH]
     return Recurrence(start, frequency, interval, tuple(map(Pattern, sorted(days))))
 

@@ -10,7 +10,7 @@ from pursefold.domain.errors import InvalidInput
 from pursefold.domain.months import Month, month_of
 from pursefold.domain.text import name_key, quoted
 from pursefold.formats.apps.building import Builder, Options
-from pursefold.formats.apps.sheets import Amounts, Dates, Layout, Sheet, currency_in
+from pursefold.formats.apps.sheets import Amounts, Dates, Layout, Sheet
 from pursefold.formats.apps.transfers import Side, link_sides
 from pursefold.formats.apps.ynab.cards import keep_debt_in_envelopes
 from pursefold.formats.apps.ynab.ledger import (
@@ -21,6 +21,7 @@ from pursefold.formats.apps.ynab.ledger import (
     income_category,
     settle_transfers,
 )
+from pursefold.formats.apps.ynab.signs import CurrencySign
 from pursefold.formats.records import BudgetFile, LineRecord, TransactionRecord
 from pursefold.formats.remarks import RemarkKind
 from pursefold.formats.tables.dates import DateOrder, read_date
@@ -66,10 +67,12 @@ class _Entry(NamedTuple):
 def read_tables(register: Sheet, plan: Sheet | None, file_name: str, options: Options) -> BudgetFile:
     written = register.cells("outflow", "inflow") | (plan.cells("assigned", "available") if plan else set())
     name = re.match(r"(.+) as of \d", file_name)
-    builder = Builder("YNAB", name[1] if name else "YNAB", Mode.ENVELOPE, options.currency or currency_in(written))
+    sign = CurrencySign(written)
+    builder = Builder("YNAB", name[1] if name else "YNAB", Mode.ENVELOPE, options, sign.currency)
     builder.remarks.add(Tabled.NOT_IN_TABLES)
     builder.remarks.add(Tabled.NO_PLAN, count=plan is None)
-    amounts, dates = Amounts(written, builder.currency, options), Dates(register.cells("date"), builder, options)
+    amounts, days = Amounts(written, builder.currency, options, sign.without), register.cells("date")
+    dates = Dates(days, builder, options, usual=DateOrder.DAY_FIRST if all("." in day for day in days) else None)
     shown = _read_plan(plan, builder, amounts, options) if plan else Shown()
 
     sides = []

@@ -1,0 +1,249 @@
+"""From YNAB 4's entities to records that give the figures that it shows."""
+
+import datetime as dt
+from decimal import ROUND_HALF_UP, Decimal
+from operator import attrgetter
+
+from babel.numbers import is_currency
+from pydantic import ValidationError
+
+from pursefold.domain.envelopes import Mode
+from pursefold.domain.errors import InvalidInput
+from pursefold.domain.money import Currency, currency_of_locale
+from pursefold.domain.months import month_of
+from pursefold.domain.text import quoted
+from pursefold.formats.apps.building import INCOME, Builder, Options
+from pursefold.formats.apps.transfers import Side, link_sides
+from pursefold.formats.apps.ynab.api import Listed
+from pursefold.formats.apps.ynab.ledger import flag_tags, income_category, settle_transfers
+from pursefold.formats.apps.ynab.plans import Planned, recurrence_of
+from pursefold.formats.apps.ynab4 import shapes
+from pursefold.formats.apps.ynab4.folder import Folder
+from pursefold.formats.archive import first_fault
+from pursefold.formats.records import (
+    AccountRecord,
+    BudgetFile,
+    CategoryRecord,
+    GroupRecord,
+    LineRecord,
+    ScheduleRecord,
+    TransactionRecord,
+)
+from pursefold.formats.remarks import RemarkKind
+
+_SOURCE = "YNAB 4"
+_NEXT_MONTH = "Income for next month"
+# The second of each is from YNAB 3.
+_INCOME_IDS = ("Category/__ImmediateIncome__", "Category/__SupplementalIncome__")
+_NEXT_MONTH_IDS = ("Category/__DeferredIncome__", "Category/__PrimaryIncome__")
+_SPLIT_ID, _DEBT_IDS, _HIDDEN_ID = "Category/__Split__", "Category/PreYNABDebt/", "MasterCategory/__Hidden__"
+_FLOAT_ERROR = Decimal("1e-6")
+_IN_ORDER = attrgetter("sortable_index")
+
+
+class Ynab4(RemarkKind):
+    CHANGES_MISSING = "Some of a device's changes are not in the folder. Compare the balances with YNAB's."
+    NEXT_MONTH = f'Income for next month is in the category "{_NEXT_MONTH}", which holds it until then.'
+    AMOUNT_AS_SHOWN = "An amount that YNAB stores with more decimals than it shows was taken as it is shown."
+    RENAMING_RULES = "A rule for renaming a payee is left out."
+    AMOUNT_NOTES = "A note on a budgeted amount was added to its month's note."
+
+
+def read_budget(folder: Folder, options: Options) -> BudgetFile:
+    try:
+        budget = shapes.Budget.model_validate(folder.entities)
+    except ValidationError as error:
+        raise InvalidInput(f"Nothing was imported: YNAB 4's budget cannot be read. {first_fault(error)}") from None
+    builder = Builder(_SOURCE, folder.name or _SOURCE, Mode.ENVELOPE, options, _currency_of(budget, options.today))
+    builder.remarks.add(Ynab4.CHANGES_MISSING, count=folder.lacks_changes)
+    return _Reader(budget, builder).read()
+
+
+def _currency_of(budget: shapes.Budget, today: dt.date) -> Currency | None:
+    """It mostly names only a locale, whose country may have changed its currency since."""
+    settings = budget.budget_meta_data[-1]
+    if settings.currency_code and is_currency(settings.currency_code):
+        return Currency.from_code(settings.currency_code)
+    last_used = min(max((one.date for one in budget.transaction), default=today), today)
+    return currency_of_locale(settings.currency_locale, last_used)
+
+
+class _Reader:
+    def __init__(self, budget: shapes.Budget, builder: Builder) -> None:
+        self._budget, self._builder, self._file, self._remarks = budget, builder, builder.file, builder.remarks
+        self._accounts = {account.entity_id: account for account in sorted(budget.account, key=_IN_ORDER)}
+        self._payees = {payee.entity_id: payee for payee in budget.payee}
+        self._envelopes: dict[str, CategoryRecord] = {}
+        self._next_month: str | None = None  # the key of that income category, once it is needed
+        self._sides: list[tuple[shapes.Line, Side]] = []
+
+    def read(self) -> BudgetFile:
+        for id_, one in self._accounts.items():
+            self._file.accounts.append(AccountRecord(id_, one.account_name, not one.on_budget, one.hidden, one.note))
+        for payee in self._payees.values():
+            self._builder.payee(None if payee.target_account_id else payee.name)
+        self._remarks.add(Ynab4.RENAMING_RULES, count=len(self._budget.payee_string_condition))
+        self._remarks.add(Listed.PAYEE_LOCATIONS, count=len(self._budget.location))
+        self._read_categories()
+        self._read_months()
+        for transaction in sorted(self._budget.transaction, key=attrgetter("date")):
+            self._read_transaction(transaction)
+        self._link_transfers()
+        for scheduled in self._budget.scheduled_transaction:
+            self._read_schedule(scheduled)
+        self._carry_over_from_the_start()
+        return self._builder.finish()
+
+    def _read_categories(self) -> None:
+        """A hidden one is moved into a group of its own and named "Group ` Name ` the group's id". It goes back."""
+        masters = {one.entity_id: one for one in sorted(self._budget.master_category, key=_IN_ORDER)}
+        for one in sorted(self._budget.category, key=_IN_ORDER):
+            if one.master_category_id not in masters or one.entity_id in (*_INCOME_IDS, *_NEXT_MONTH_IDS, _SPLIT_ID):
+                continue
+            record = CategoryRecord(one.entity_id, one.name, one.master_category_id, notes=one.note or None)
+            record.hidden = record.group == _HIDDEN_ID
+            if record.hidden and len(parts := one.name.split(" ` ")) > 1:
+                record.name = " ` ".join(parts[1:-1]) or parts[1]
+                record.group = parts[-1] if parts[-1] in masters else _HIDDEN_ID
+            self._envelopes[one.entity_id] = record
+        self._file.categories += sorted(self._envelopes.values(), key=attrgetter("hidden"))
+        for id_, master in masters.items():
+            if members := [record for record in self._envelopes.values() if record.group == id_]:
+                hidden = all(record.hidden for record in members)
+                self._file.groups.append(GroupRecord(id_, master.name, hidden=hidden, notes=master.note or None))
+        income_category(self._builder)
+
+    def _read_months(self) -> None:
+        months = {one.entity_id: month_of(one.month) for one in self._budget.monthly_budget}
+        notes = self._file.month_notes
+        notes |= {month_of(one.month): one.note for one in self._budget.monthly_budget if one.note}
+        for one in self._budget.monthly_category_budget:
+            month, category = months.get(one.parent_monthly_budget_id), self._envelopes.get(one.category_id)
+            if month is None or category is None:
+                continue
+            if amount := self._minor_units(one.budgeted, f"the budget for {month}"):
+                self._file.budgeted[category.key, month] = amount
+            if one.overspending_handling:
+                self._file.carryover_switches[category.key, month] = one.overspending_handling == "Confined"
+            if one.note:
+                notes[month] = "\n".join(filter(None, (notes.get(month), f"{category.name}: {one.note}")))
+                self._remarks.add(Ynab4.AMOUNT_NOTES, f"{quoted(category.name)} in {month}")
+
+    def _read_transaction(self, one: shapes.Transaction) -> None:
+        if one.parent_transaction_id_if_matched:
+            return
+        if (account := self._accounts.get(one.account_id)) is None:
+            self._remarks.add(Listed.ACCOUNT_MISSING, str(one.date))
+            return
+        where = f"{one.date} in {quoted(account.account_name)}"
+        record = TransactionRecord(
+            account=one.account_id,
+            date=one.date,
+            lines=[],
+            payee=self._payee(one),
+            notes=" ".join(filter(None, (one.memo, one.check_number and f"(check {one.check_number})"))) or None,
+            cleared=one.cleared in ("Cleared", "Reconciled"),
+            reconciled=one.cleared == "Reconciled",
+            imported_id=one.bank_id or None,
+            imported_payee=one.imported_payee or None,
+            tags=flag_tags(self._builder, one.flag),
+            needs_review=not one.accepted,
+        )
+        for given in one.sub_transactions or [one]:
+            line = LineRecord(self._minor_units(given.amount, f"a transaction of {where}"))
+            line.category = self._category(given, where) if account.on_budget else None
+            if given is not one:
+                line.payee, line.notes = self._payee(given), given.memo or None
+            record.lines.append(line)
+            if other_account := self._other_account(given):
+                self._sides.append((given, Side(record, line, other_account)))
+        if one.sub_transactions and (
+            missing := self._minor_units(one.amount, f"a transaction of {where}") - record.amount
+        ):
+            self._remarks.add(Listed.SPLIT_UNBALANCED, where)
+            record.lines.append(LineRecord(missing))
+        self._builder.add(record)
+
+    def _link_transfers(self) -> None:
+        """By the ids with which the sides name each other and, where those fail, by amount and date."""
+        by_id = {given.entity_id: side for given, side in self._sides}
+        pairs: list[tuple[Side, Side]] = []
+        for given, side in self._sides:
+            other = by_id.get(given.transfer_transaction_id or "-")
+            if not other or side.line.transfer or other.line.transfer or side.record.account == other.record.account:
+                continue
+            if side.line.amount == -other.line.amount:
+                side.line.transfer = other.line.transfer = f"by id {len(pairs)}"
+                pairs.append((side, other))
+        sides = [side for _, side in self._sides]
+        pairs += link_sides([side for side in sides if not side.line.transfer])
+        settle_transfers(self._builder, sides, pairs)
+
+    def _read_schedule(self, one: shapes.Scheduled) -> None:
+        other = self._accounts.get(self._other_account(one) or "")
+        other = other if other and other.entity_id != one.account_id else None
+        name = f"Transfer to {other.account_name}" if other else self._payee(one) or one.memo or "Scheduled"
+        account = self._accounts.get(one.account_id)
+        frequency = "never" if one.frequency == "Once" else one.frequency[:1].lower() + one.frequency[1:]
+        is_anchored = frequency == "twiceAMonth" and 1 <= one.twice_a_month_start_day <= 31
+        recurrence = recurrence_of(frequency, one.date, one.twice_a_month_start_day if is_anchored else one.date.day)
+        if account is None or recurrence is None:
+            self._remarks.add(Planned.SCHEDULE_LEFT_OUT, quoted(name))
+            return
+        self._remarks.add(Planned.SCHEDULE_SPLIT if one.sub_transactions else Planned.SCHEDULE_WAITS, quoted(name))
+        has_category = not one.sub_transactions and account.on_budget and not (other and other.on_budget)
+        self._file.automation.schedules.append(
+            ScheduleRecord(
+                key=one.entity_id,
+                name=name,
+                recurrence=recurrence,
+                amounts=(self._minor_units(one.amount, f"the scheduled transaction {quoted(name)}"),),
+                next_date=one.date,
+                account=account.entity_id,
+                transfer_account=other.entity_id if other else None,
+                payee=self._payee(one),
+                category=self._category(one, quoted(name)) if has_category else None,
+                notes=one.memo or None,
+            )
+        )
+
+    def _carry_over_from_the_start(self) -> None:
+        """On income, carry-over holds it for the next month. Debt from before YNAB stays in its envelope."""
+        file = self._file
+        months = [month for _, month in file.budgeted] + [month_of(record.date) for record in file.transactions]
+        months += [month_of(schedule.recurrence.start) for schedule in file.automation.schedules]
+        switched = {category for category, _ in file.carryover_switches}
+        debts = [key for key in self._envelopes if key.startswith(_DEBT_IDS) and key not in switched]
+        for key in filter(None, [self._next_month, *debts] if months else []):
+            file.carryover_switches[key, min(months)] = True
+
+    def _category(self, line: shapes.Line, where: str) -> str | None:
+        if line.category_id in _INCOME_IDS:
+            return income_category(self._builder)
+        if line.category_id in _NEXT_MONTH_IDS:
+            self._remarks.add(Ynab4.NEXT_MONTH)
+            self._next_month = self._builder.category(self._builder.group(INCOME, income=True), _NEXT_MONTH).key
+            return self._next_month
+        if line.category_id in self._envelopes:
+            return line.category_id
+        if line.category_id and line.category_id != _SPLIT_ID:
+            self._remarks.add(Listed.CATEGORY_MISSING, where)
+        return None
+
+    def _payee(self, line: shapes.Line) -> str | None:
+        payee = self._payees.get(line.payee_id or "")
+        return payee.name or None if payee and not payee.target_account_id else None
+
+    def _other_account(self, line: shapes.Line) -> str | None:
+        payee = self._payees.get(line.payee_id or "")
+        return line.target_account_id or (payee.target_account_id if payee else None)
+
+    def _minor_units(self, amount: Decimal, where: str) -> int:
+        currency = self._builder.currency
+        shown = amount.quantize(Decimal(1).scaleb(-max(currency.exponent, 2)), ROUND_HALF_UP)
+        if abs(shown - amount) > _FLOAT_ERROR:
+            self._remarks.add(Ynab4.AMOUNT_AS_SHOWN, f"{amount} as {shown}, in {where}")
+        try:
+            return currency.to_minor(shown)
+        except InvalidInput as error:
+            raise InvalidInput(f"Nothing was imported, because of {where}. {error}") from None
