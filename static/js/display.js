@@ -16,6 +16,10 @@ export const isBlurred = () => root.hasAttribute("data-blurred");
 
 export function toggleBlur() {
   remember({ blur: root.toggleAttribute("data-blurred") ? "on" : "" });
+  for (const option of document.querySelectorAll("option[data-label]")) {
+    if (isBlurred()) option.removeAttribute("label");
+    else option.label = option.dataset.label;
+  }
 }
 
 document.addEventListener("click", ({ target }) => target.closest("#blur-switch") && toggleBlur());

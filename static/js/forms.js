@@ -8,13 +8,19 @@ export function clearErrors(form) {
   for (const field of form.querySelectorAll("[aria-invalid]")) field.removeAttribute("aria-invalid");
 }
 
+// Under the blur, an error's words can still be read.
+function withPrivateFigures(message) {
+  const figure = (textContent) => Object.assign(document.createElement("span"), { className: "private", textContent });
+  return message.split(/(\d(?:[\d.,'\s]*\d)?)/).map((part, index) => (index % 2 ? figure(part) : part));
+}
+
 export function showError(form, name, message) {
   const slots = [...form.querySelectorAll("[data-error-for]")];
   const slotFor = (wanted) => slots.find((slot) => slot.dataset.errorFor === wanted);
   const slot = slotFor(name) ?? slotFor("") ?? slots[0];
   if (!slot) return say(message);
-  slot.textContent = message;
   const field = form.querySelector(`:is(input, select)[name="${CSS.escape(name ?? "")}"]`);
+  slot.replaceChildren(...(field?.closest(".date-field") ? [message] : withPrivateFigures(message)));
   field?.setAttribute("aria-invalid", "true");
   // Someone who has moved on to another form is not pulled back.
   if (form.contains(document.activeElement)) field?.focus();

@@ -5,6 +5,7 @@ import re
 from urllib.parse import parse_qsl, urlsplit
 
 from pursefold_web.pages.routes import PAGES
+from tests.support.browser import plain_browser
 from tests.support.hints.banks import add_link
 from tests.support.samples import furnish
 
@@ -27,6 +28,11 @@ def awkward_household(user):
             home.patch(f"/{kind}/{row['id']}", name=f"{MARKUP}{row['name']}{LONG}")
     home.seen_with(name=f"{MARKUP}{LONG}").post("/payees", name=MARKUP)
     home.seen_with("propose", name=f"{MARKUP} asks").post("/payees", name=f"{MARKUP} proposed")
+    proposer = home.seen_with("propose")
+    rejected = proposer.post("/transactions", account=home.items("/accounts")[0]["id"], amount="-12.34")
+    with plain_browser(home.server, user) as web:
+        web.post(f"/budgets/{home.id}/proposals", data={"shown": rejected["id"], "reject": rejected["id"]})
+    assert rejected["id"] not in [one["id"] for one in home.items("/proposals")]
     return home
 
 

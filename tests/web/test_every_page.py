@@ -30,16 +30,17 @@ FRAME = ("#sidebar", ".tabs", "#palette", "#key-list")
 NOT_OURS = {"/docs"}
 # They lead to another site, or come back from one. Their own tests open them.
 NEED_ANOTHER_SITE = ("/login/{provider}",)
-# No stylesheet reaches the options of a list.
-AMOUNTS_THAT_THE_BLUR_MISSES = r"""() => {
-    const isBlurred = (part) => part && (getComputedStyle(part).filter !== "none" || isBlurred(part.parentElement));
+# Each text that the page shows, or would with all its parts open, and whether it is blurred.
+TEXTS_SHOWN = """() => {
+    const isBlurred = (part) => !!part && (getComputedStyle(part).filter !== "none" || isBlurred(part.parentElement));
     const ownText = (part) => [...part.childNodes].map((node) => node.data ?? "").join(" ");
+    const isTyped = (part) => part.matches("input:not([type=hidden], [type=checkbox], [type=radio], [aria-hidden])");
     document.activeElement.blur();
-    document.documentElement.toggleAttribute("data-blurred");
-    const missed = [...document.querySelectorAll("#app :not(option, .unseen)")]
-        .filter((part) => /\d\.\d\d\b/.test(ownText(part)) && part.checkVisibility() && !isBlurred(part));
-    document.documentElement.toggleAttribute("data-blurred");
-    return missed.map((part) => part.outerHTML.slice(0, 160));
+    return [...document.querySelectorAll("#app :not(.unseen, script, pre)")].flatMap((part) => {
+        // No stylesheet reaches the options of a list, or a tooltip.
+        if (part.matches("option")) return [[part.label, false]];
+        return [[isTyped(part) ? part.value : ownText(part), isBlurred(part)], [part.title ?? "", false]];
+    });
 }"""
 
 
@@ -114,8 +115,6 @@ def faults_of(page, address):
     page.goto(address)
     shared = () if address.endswith("/home") else FRAME
     faults = violations(page, leaving_out=shared)
-    if address.startswith("/budgets/"):
-        faults += [f"not blurred: {text}" for text in page.evaluate(AMOUNTS_THAT_THE_BLUR_MISSES)[:3]]
     page.emulate_media(color_scheme="dark")
     faults += [f"dark: {fault}" for fault in violations(page, ["color-contrast", "link-in-text-block"], shared)]
     page.set_viewport_size(PHONE)
@@ -137,7 +136,23 @@ def test_each_page_is_accessible_fits_a_phone_and_asks_no_other_site(open_page, 
     assert MARKUP in page.locator("main").inner_text()
 
 
-def test_so_are_the_pages_of_an_empty_budget_and_of_a_stranger(open_page, server, user):
+def test_each_page_blurs_its_amounts_and_has_its_dates_in_the_locale(open_page, server, household, pages):
+    page, faults, budget = open_page(server, household.user), [], f"/budgets/{household.id}"
+    page.context.add_cookies([{"name": "pursefold_blur", "value": "on", "url": server.url}])
+    filtered = [f"{budget}/transactions?min_amount={amount}&start_date=2026-01-01" for amount in ("-9.50", "9999.50")]
+    for address in [*(one for one in pages if one.startswith(budget)), *filtered]:
+        page.goto(address)
+        for text, is_blurred in page.evaluate(TEXTS_SHOWN):
+            if re.search(r"\d\.\d\d\b", text) and not is_blurred:
+                faults.append(f"{address}: not blurred: {text.strip()[-120:]}")
+            if re.search(r"\b\d{4}-\d\d\b", text):
+                faults.append(f"{address}: an ISO date: {text.strip()[-120:]}")
+        if page.locator("[name]:is([type=date], [type=month], [type=datetime-local])").count():
+            faults.append(f"{address}: a date field that follows the browser's language")
+    assert not faults, "\n".join(faults)
+
+
+def test_the_pages_of_an_empty_budget_and_of_a_stranger_are_accessible(open_page, server, user):
     page = open_page(server, user)
     page.goto(f"/budgets/{user.new_budget().id}/home")
     sections = page.eval_on_selector_all(".sidebar-middle > ul a", "links => links.map((link) => link.pathname)")

@@ -69,6 +69,7 @@ export function showRemainder(form) {
   });
   const size = rest && money(Math.abs(rest));
   if (takesIt && rest) fieldOf(lines.at(-1), sideFor(rest)).placeholder = size;
+  for (const field of form.querySelectorAll(".split-line .amount")) field.classList.toggle("hints-amount", /\d/.test(field.placeholder));
   const note = form.querySelector(".left-to-place");
   note.value = !lines.length || !rest ? "" : takesIt ? `The last line takes ${size}` : `${size} ${isTooMuch ? "too much" : "left to place"}`;
   note.classList.toggle("open", !takesIt);
