@@ -181,3 +181,12 @@ def test_a_right_to_left_date_keeps_its_order_on_the_screen(open_page, server, u
         return [range.getBoundingClientRect().left, number];
     }).sort(([one], [other]) => one - other).map(([, number]) => number)"""
     assert page.locator(".transaction .edit").evaluate(as_drawn) == from_the_left
+
+
+@pytest.mark.parametrize(("path", "opener"), [("transactions", "filter"), ("reports", "range")])
+def test_a_phone_shows_both_ends_of_a_range_whole(open_page, server, user, home, path, opener):
+    page = open_page(server, user, **PHONE)
+    page.goto(f"/budgets/{home.id}/{path}?start_date=2000-08-08&end_date=2028-04-04")
+    page.locator(f"[popovertarget={opener}]").first.click()
+    fits = "fields => fields.map((one) => one.clientWidth > 0 && one.scrollWidth <= one.clientWidth)"
+    assert page.locator(f"#{opener} .date-field > input").evaluate_all(fits) == [True, True]

@@ -167,3 +167,5 @@ def test_the_checks_can_fail(page):
     page.goto("/budgets")
     page.evaluate("document.querySelector('main').append(document.createElement('input'))")
     assert [fault.split()[0] for fault in violations(page)] == ["label"]
+    page.evaluate("document.querySelector('main > input').value = '12.34'")
+    assert ["12.34", False] in page.evaluate(TEXTS_SHOWN)

@@ -66,6 +66,10 @@ def in_locale(summary: str) -> str:
     return current_locale().summary(summary)
 
 
+def dates_in_locale(message: str) -> str:
+    return current_locale().message(message)
+
+
 def ago(moment: dt.datetime) -> str:
     """Such as "3 hours ago", which is right in every time zone."""
     passed = clock.now() - moment
@@ -90,7 +94,7 @@ templates = Environment(
 templates.globals.update(
     static=assets.static_url, icon=assets.icon, display_of=display_of, current_locale=current_locale
 )
-templates.filters.update(day_to_edit=day_to_edit, payee_to_edit=payee_to_edit)
+templates.filters.update(dates_in_locale=dates_in_locale, day_to_edit=day_to_edit, payee_to_edit=payee_to_edit)
 templates.filters.update(
     {
         one.__name__: one

@@ -28,7 +28,7 @@ from pursefold_web.pages.guards import SignedIn, page_router
 from pursefold_web.pages.register.addresses import PAGE_SIZES, Address, filter_labels
 from pursefold_web.pages.register.choices import category_labels
 from pursefold_web.pages.register.reconciling import reconciliation_of
-from pursefold_web.pages.rendering import redirect, render_in_budget
+from pursefold_web.pages.rendering import dates_in_locale, redirect, render_in_budget
 from pursefold_web.pages.typed_dates import typed_range
 
 router = page_router("/budgets/{budget}")
@@ -87,7 +87,7 @@ def _register(request: Request, context: Context, account: AccountView | None) -
 def _rows(context: Context, address: Address, query: dict[str, str], size: int) -> dict[str, Any]:
     """A filter that cannot be used is named on the page, where it can be changed."""
     page: RegisterPage | None = None
-    labels, form = dict(address.filters), Form(address.filters)
+    labels, form = {name: dates_in_locale(text) for name, text in address.filters.items()}, Form(address.filters)
     try:
         typed_range(form)
         labels = filter_labels(context, parse_request(RegisterFilter, address.filters))
