@@ -82,8 +82,9 @@ class Ledger(RuleBasedStateMachine):
     def change_a_date(self, data, day, cleared):
         moved = self.pick(data).transaction
         self.home.patch(f"/transactions/{moved}", date=str(day), cleared=cleared)
+        others = {line.other.transaction for line in self.lines if line.transaction == moved and line.other}
         for line in self.lines:
-            if line.transaction == moved:
+            if line.transaction in {moved, *others}:
                 line.month = str(day)[:7]
 
     @precondition(lambda self: self.lines)

@@ -80,13 +80,13 @@ def test_posting_and_skipping_settle_one_date_each(home):
         [("-950.00", "Home")],
         (None, "completed", 0),
     )
-    home.refuses(409, "POST", "/schedules/Rent/skip")
+    home.refuses(409, "POST", "/schedules/Rent/skip", due_date="2026-06-30")
 
 
 def test_a_real_row_pays_a_date_once_and_deleting_it_opens_the_date_again(home):
     add_schedule(home, amount=None, min_amount=-800, max_amount="-1000.01")
     like = {"amount": "-850", "payee": "Landlord", "date": "2026-03-17", "allow_duplicate": True}
-    for unlike in ({"amount": "-799.99"}, {"payee": "Other"}, {"date": "2026-03-18"}, {"account": "Savings"}):
+    for unlike in ({"amount": "-799.99"}, {"payee": "Other"}, {"date": "2026-03-23"}, {"account": "Savings"}):
         assert home.add(**like | unlike)["schedule"] is None
     row = home.add(**like)
     assert (row["schedule"], row["due_date"], filing(row)) == ("Rent", "2026-03-15", [("-850.00", "Home")])

@@ -70,11 +70,11 @@ def test_today_is_in_the_budgets_time_zone(user, set_time):
     assert home.balances()["Checking"] == "-3.00"
 
 
-def test_a_transfer_changes_in_amount_on_both_sides_but_not_in_date(home):
+def test_a_transfer_changes_in_amount_and_date_on_both_sides(home):
     row = home.add("-50.00", payee="Savings")
     home.patch(path(row), amount="-70.00", date="2026-03-12", cleared=True)
     far = other_side(home, row)
-    assert (far["amount"], far["date"], far["cleared"], far["payee"]) == ("70.00", "2026-03-10", False, "Checking")
+    assert (far["amount"], far["date"], far["cleared"], far["payee"]) == ("70.00", "2026-03-12", False, "Checking")
     assert "no category" in home.refuses(422, "PATCH", path(row), category="Food")
     home.delete(path(far), confirm=True)
     assert home.rows() == []

@@ -62,6 +62,13 @@ def amounts(content, *currency, **choices):
     return [entry.amount for entry in read(content, *currency, **choices).entries]
 
 
+def import_lines(home, *lines, account="Checking", header="Date,Payee,Amount"):
+    """Each line is as in "03-14,Bakery,-8.40", in 2026."""
+    reply = upload(home, "\n".join([header, *(f"2026-{line}" for line in lines)]), account, signs="as_written")
+    assert (reply.status_code, home.faults()) == (201, []), reply.text
+    return reply.json()
+
+
 def upload(home, content, account="Checking", headers=None, query=None, **options):
     files = {"file": ("statement.dat", content if isinstance(content, bytes) else content.encode())}
     return home.request("POST", f"/accounts/{account}/imports", headers, files=files, data=options, params=query)

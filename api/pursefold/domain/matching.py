@@ -1,20 +1,28 @@
-"""Telling which incoming rows an account already has: one to one, by index, every exact match before a loose one."""
+"""Telling which of a bank's transactions an account already has, whichever of the two came first.
+
+Matching is one to one and by index, and every exact match is made before a loose one.
+"""
 
 import datetime as dt
 import re
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cache
 from typing import NamedTuple
 from zlib import crc32
 
 from pursefold.domain.text import name_key
 
 NEAR_DAYS = 7
+BOOKING_DAYS = 6  # After a whole week, a weekly payment is the next one.
 PENDING_DAYS = 14
 SAME_ID_DAYS = 45
 
+# Two formats of one bank may give the day of a purchase and the day of its booking.
+_OTHER_SOURCE_DAYS = 2
+_ESTIMATE_ALONE_DAYS = 3
 _COUNTER_DAYS = 3
 _COUNTER = re.compile(r"\d{1,4}")
 _WORD = re.compile(r"[^\W\d_]{3,}")
@@ -41,12 +49,13 @@ class Incoming(NamedTuple):
 class Origin(Enum):
     SAME_SOURCE = auto()
     OTHER_SOURCE = auto()
-    TYPED = auto()
+    TYPED = auto()  # or posted by a schedule
+    MADE = auto()  # as the other side of a transfer
 
 
 @dataclass(slots=True, eq=False)
 class Known:
-    """A transaction as the source reported it or, if it never did, as it is stored."""
+    """A transaction as a source reported it or, if none did, as it is stored."""
 
     transaction_id: str
     origin: Origin
@@ -56,11 +65,33 @@ class Known:
     bank_id: str | None = None
     wording: int | None = None
     pending: bool = False
+    sighting_id: str | None = None
+    payee_id: str | None = None  # for a transfer, the other account
+    # The least and the most that the bank may make of an amount that is only a schedule's estimate.
+    estimate: tuple[int, int] | None = None
+    # How much earlier a statement that ends before its date may list it, and how much later one that begins after.
+    days_early: int = 1  # No bank books a purchase before it is made, though it may be typed a day late.
+    days_late: int = BOOKING_DAYS
+    # More transactions that the amount includes, as when one deposit is two lines of a split elsewhere.
+    together_with: tuple[str, ...] = ()
+    # The date, amount and text of each bank transaction that a person said it is not.
+    unmatched_from: Collection[tuple[dt.date, int, str | None]] = ()
+
+    @property
+    def transaction_ids(self) -> tuple[str, ...]:
+        return (self.transaction_id, *self.together_with)
+
+    @property
+    def is_reported(self) -> bool:
+        return self.origin in (Origin.SAME_SOURCE, Origin.OTHER_SOURCE)
 
 
-class Match(NamedTuple):
+class Pair(NamedTuple):
     known: Known
     doubtful: bool
+
+
+PayeeOf = Callable[[Incoming], str | None]
 
 
 def words_of(text: str | None) -> list[str]:
@@ -73,18 +104,26 @@ def superseded(rows: Sequence[Incoming]) -> set[int]:
     return {place for place, row in enumerate(rows) if row.pending and row.bank_id in booked}
 
 
-def match(rows: Sequence[Incoming], known: Iterable[Known], covers: Days | None = None) -> dict[int, Match]:
+def match(
+    rows: Sequence[Incoming],
+    known: Iterable[Known],
+    period: Days,
+    payee_of: PayeeOf = lambda _: None,
+    *,
+    is_complete: bool = False,
+) -> dict[int, Pair]:
     """By the place of each row that has a match. Among equals, the earlier in `known` is taken.
 
-    `covers` is the days for which `rows` is all that the source has, pending rows included.
+    `payee_of` gives the id of the payee or account that aliases and rules make of a row. With `is_complete`, `rows` is
+    all that the source has in the period, pending rows included.
     """
     pairing = _Pairing(rows, known)
-    if rows and pairing.free:
-        span = covers or (min(row.date for row in rows), max(row.date for row in rows))
+    if rows and pairing.known:
         _match_exactly(pairing)
-        _match_reworded(pairing, span)
-        _match_pending(pairing, covers)
-        _match_loosely(pairing, span)
+        _match_reworded(pairing, period)
+        _match_other_sources(pairing)
+        _match_pending(pairing, period if is_complete else None)
+        _match_loosely(pairing, period, cache(payee_of))
     return pairing.matches
 
 
@@ -95,11 +134,15 @@ _Keys = Callable[[_Side], Iterable[Hashable]]
 class _Pairing:
     def __init__(self, rows: Sequence[Incoming], known: Iterable[Known]) -> None:
         self.rows, self.known = rows, list(known)
-        self.matches: dict[int, Match] = {}
-        self.free = dict.fromkeys(self.known)
+        self.matches: dict[int, Pair] = {}
+        self._taken: set[str] = set()
         left_out = superseded(rows)
         # A booked row chooses before a pending one.
         self._open = sorted((place for place in range(len(rows)) if place not in left_out), key=self._is_pending)
+
+    def free(self) -> list[Known]:
+        """Empty too once no row is left to match."""
+        return [known for known in self.known if self._is_free(known)] if self._open else []
 
     def pair(
         self,
@@ -108,10 +151,11 @@ class _Pairing:
         days: int = 0,
         *,
         rows: Callable[[Incoming], object] | None = None,
+        reach: Callable[[Known], int] | None = None,
         doubtful: bool = False,
     ) -> None:
         """Pair rows with those that share a key and are at most so many days apart, the nearest first."""
-        candidates = list(filter(among, self.free if self._open else ()))
+        candidates = [known for known in self.known if among(known) and self._is_free(known)] if self._open else []
         if not candidates:
             return
         sought = [
@@ -129,16 +173,27 @@ class _Pairing:
         # A bank books after the day of the purchase, so at each distance the earlier day comes first.
         for shift in sorted(range(-days, days + 1), key=abs):
             for place, day, by_day in seekers:
-                if waiting := by_day.get(day + shift):
-                    self._take(place, waiting, doubtful)
+                if (waiting := by_day.get(day + shift)) and place not in self.matches:
+                    self._take(place, waiting, reach, doubtful)
             seekers = [seeker for seeker in seekers if seeker[0] not in self.matches]
         self._open = [place for place in self._open if place not in self.matches]
 
-    def _take(self, place: int, waiting: deque[Known], doubtful: bool) -> None:
+    def _take(self, place: int, waiting: deque[Known], reach: Callable[[Known], int] | None, doubtful: bool) -> None:
+        """Those that are taken or out of reach leave the queue, since the days are tried from near to far."""
+        row, passed_over = self.rows[place], []
         while waiting and place not in self.matches:
-            if (known := waiting.popleft()) in self.free:
-                del self.free[known]
-                self.matches[place] = Match(known, doubtful)
+            known = waiting.popleft()
+            if not self._is_free(known) or (reach and abs((row.date - known.date).days) > reach(known)):
+                continue
+            if (row.date, row.amount, row.payee) in known.unmatched_from:
+                passed_over.append(known)
+            else:
+                self._taken.update(known.transaction_ids)
+                self.matches[place] = Pair(known, doubtful)
+        waiting.extendleft(reversed(passed_over))
+
+    def _is_free(self, known: Known) -> bool:
+        return known.transaction_id not in self._taken and self._taken.isdisjoint(known.together_with)
 
     def _is_pending(self, place: int) -> bool:
         return self.rows[place].pending
@@ -165,7 +220,7 @@ def _match_exactly(pairing: _Pairing) -> None:
     # Ids are reissued, and shift where a bank numbers by position. A booked row cannot take a pending one here.
     pairing.pair(_is_own, lambda side: [(side.amount, side.wording, side.pending)])
     pairing.pair(lambda known: known.bank_id, _amount_and_id)
-    if not pairing.free or len(pairing.matches) == len(pairing.rows):
+    if not pairing.free():
         return
 
     # Across days, an id counts only if nothing shows that the bank uses it again.
@@ -202,12 +257,20 @@ def _match_reworded(pairing: _Pairing, span: Days) -> None:
     pairing.pair(is_inside, _amount, rows=is_booked_row, doubtful=True)
 
 
+def _match_other_sources(pairing: _Pairing) -> None:
+    def is_booked_elsewhere(known: Known) -> bool:
+        return known.origin is Origin.OTHER_SOURCE and not known.pending
+
+    pairing.pair(is_booked_elsewhere, _amount_and_words)
+    pairing.pair(is_booked_elsewhere, _amount, doubtful=True)
+
+
 def _match_pending(pairing: _Pairing, covers: Days | None) -> None:
     def is_pending(known: Known) -> bool:
         return known.pending
 
     def is_gone(known: Known) -> bool:
-        return known.pending and covers is not None and covers[0] <= known.date <= covers[1]
+        return known.pending and _is_own(known) and covers is not None and covers[0] <= known.date <= covers[1]
 
     def is_pending_row(row: Incoming) -> bool:
         return row.pending
@@ -218,7 +281,7 @@ def _match_pending(pairing: _Pairing, covers: Days | None) -> None:
     # First those that are still listed, since they are not free for a booked row to take.
     pairing.pair(is_pending, _amount_and_words, PENDING_DAYS, rows=is_pending_row)
     pairing.pair(
-        lambda known: known.pending and known.bank_id and not _COUNTER.fullmatch(known.bank_id),
+        lambda known: known.pending and _is_own(known) and known.bank_id and not _COUNTER.fullmatch(known.bank_id),
         lambda side: [side.bank_id],
         SAME_ID_DAYS,
     )
@@ -227,15 +290,67 @@ def _match_pending(pairing: _Pairing, covers: Days | None) -> None:
     pairing.pair(is_gone, _amount, PENDING_DAYS, doubtful=True)
 
 
-def _match_loosely(pairing: _Pairing, span: Days) -> None:
+def _match_loosely(pairing: _Pairing, period: Days, payee_of: PayeeOf) -> None:
+    free = [known for known in pairing.free() if not _is_own(known)]
+    if not free:
+        return
     times_listed = Counter(row.amount for row in pairing.rows)
+    amounts_with_payee = {known.amount for known in free if known.payee_id}
+    agree_on_days = any(
+        found.known.origin is Origin.OTHER_SOURCE and found.known.date == pairing.rows[place].date
+        for place, found in pairing.matches.items()
+    )
 
-    def is_loose(known: Known) -> bool:
-        if known.origin is Origin.OTHER_SOURCE and times_listed[known.amount] > 1:
-            return span[0] <= known.date <= span[1]  # Else this week's daily charge would be taken for last week's.
+    def is_booked_outside(known: Known) -> bool:
+        return known.origin is Origin.OTHER_SOURCE and not (known.pending or period[0] <= known.date <= period[1])
+
+    def reach(known: Known) -> int:
+        if is_booked_outside(known):  # This week's daily charge is not last week's.
+            return 0 if agree_on_days or times_listed[known.amount] > 1 else _OTHER_SOURCE_DAYS
+        if known.date > period[1]:
+            return known.days_early
+        return NEAR_DAYS if known.date >= period[0] else known.days_late
+
+    def is_listed(known: Known) -> bool:
         return known.amount in times_listed and not _is_own(known)
 
-    pairing.pair(lambda known: known.origin is Origin.OTHER_SOURCE, _amount_and_words)
-    pairing.pair(lambda known: known.origin is Origin.OTHER_SOURCE, _amount)
-    pairing.pair(is_loose, _amount_and_words, NEAR_DAYS)
-    pairing.pair(is_loose, _amount, NEAR_DAYS, doubtful=True)
+    def may_be_sure(known: Known) -> bool:
+        return is_listed(known) and not is_booked_outside(known)
+
+    def amount_and_payee(side: _Side) -> list[Hashable]:
+        if side.amount not in amounts_with_payee:
+            return []
+        payee_id = side.payee_id if isinstance(side, Known) else payee_of(side)
+        return [(side.amount, payee_id)] if payee_id else []
+
+    pairing.pair(may_be_sure, _amount_and_words, NEAR_DAYS, reach=reach)
+    pairing.pair(may_be_sure, amount_and_payee, NEAR_DAYS, reach=reach)
+    by_payee, by_range = _estimate_keys([known for known in free if known.estimate], payee_of)
+    pairing.pair(_is_estimate, by_payee, NEAR_DAYS, reach=reach)
+    pairing.pair(is_listed, _amount, NEAR_DAYS, reach=reach, doubtful=True)
+    pairing.pair(_is_estimate, by_range, _ESTIMATE_ALONE_DAYS, reach=reach, doubtful=True)
+
+
+def _is_estimate(known: Known) -> bool:
+    return known.estimate is not None
+
+
+def _estimate_keys(estimates: Sequence[Known], payee_of: PayeeOf) -> tuple[_Keys, _Keys]:
+    """The keys for an amount in a schedule's range: with its payee, and alone. All its postings share one."""
+    kinds = {(*known.estimate, known.payee, known.payee_id): None for known in estimates if known.estimate}
+
+    def by_range(side: _Side) -> list[tuple[int, int, str | None, str | None]]:
+        if isinstance(side, Known):
+            return [(*side.estimate, side.payee, side.payee_id)] if side.estimate else []
+        return [kind for kind in kinds if kind[0] <= side.amount <= kind[1]]
+
+    def by_payee(side: _Side) -> list[Hashable]:
+        return [
+            (least, most, payee, payee_id)
+            for least, most, payee, payee_id in by_range(side)
+            if isinstance(side, Known)
+            or not set(words_of(payee)).isdisjoint(words_of(side.payee))
+            or (payee_id and payee_id == payee_of(side))
+        ]
+
+    return by_payee, by_range

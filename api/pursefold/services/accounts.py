@@ -6,7 +6,7 @@ from sqlalchemy import select
 from sqlmodel import col
 
 from pursefold.domain import limits
-from pursefold.domain.errors import Conflict
+from pursefold.domain.errors import Conflict, InvalidInput
 from pursefold.domain.text import counted, quoted
 from pursefold.services.balances import balances_on
 from pursefold.services.categories import starting_balances_category
@@ -27,10 +27,12 @@ from pursefold.services.core.models import (
 )
 from pursefold.services.core.operation import reads, writes
 from pursefold.services.core.resolve import require_free_name, resolve, resolve_or_create
+from pursefold.services.core.starting_balances import starting_transaction, state_starting_balance
 from pursefold.services.core.summaries import edit_summary
 from pursefold.services.rules.forgetting import forget
 from pursefold.services.transactions.drafts import Draft, DraftLine
-from pursefold.services.transactions.saving import remove_transactions, save
+from pursefold.services.transactions.saving import save
+from pursefold.services.transactions.sides import remove_transactions
 from pursefold.store.sql import same_budget
 from pursefold.store.tables.ledger import Account, Line, Payee, Transaction
 
@@ -46,6 +48,9 @@ class AccountView(Result):
     balance: Money
     """Up to and including today."""
     cleared_balance: Money
+    starting_balance: Money | None
+    """What it held on starting_date. What its bank reports for earlier days is inside that."""
+    starting_date: date | None
 
 
 class OneAccount(Request):
@@ -58,8 +63,9 @@ class NewAccount(Request):
     """For loans and investments: the account counts in net worth, but in no envelope."""
     notes: Notes = None
     starting_balance: Amount | None = None
+    """What it held on starting_date. Importing earlier transactions leaves that true."""
     starting_date: DayText | None = None
-    """Of the starting balance; today by default."""
+    """Today by default."""
 
 
 class AccountEdit(OneAccount):
@@ -69,6 +75,9 @@ class AccountEdit(OneAccount):
     """False reopens it. Only an account with a balance of zero can close."""
     off_budget: bool | None = None
     """Can change only while the account has no transactions."""
+    starting_balance: Amount | None = None
+    """Corrects what it held on starting_date."""
+    starting_date: DayText | None = None
 
 
 class AccountToDelete(ConfirmedByName, OneAccount):
@@ -89,27 +98,28 @@ def get_account(context: Context, request: OneAccount) -> AccountView:
 
 @writes
 def create_account(change: Change, request: NewAccount) -> AccountView:
-    """Add an account. On budget, its starting balance is income in the category Starting Balances."""
+    """Add an account. On budget, its starting balance goes to To Budget, in the category Starting Balances."""
     require_free_name(change, Account, request.name)
     day = change.day(request.starting_date)
     account = change.insert(
         Account(name=request.name, off_budget=request.off_budget, notes=request.notes, position=change.next_position())
     )
     change.summary = f"Added the account {quoted(account.name)}"
-    if request.starting_balance:
+    if request.starting_balance is not None:
         amount = change.currency.to_minor(request.starting_balance)
-        add_starting_balance(change, account, day, amount)
+        set_starting_balance(change, account, day, amount)
         change.summary += f" with {change.money(amount)}"
     return _views(change)[account.id]
 
 
 @writes
 def update_account(change: Change, request: AccountEdit) -> AccountView:
-    """Rename, annotate, close or reopen an account."""
+    """Rename, annotate, close or reopen an account, or correct its starting balance."""
     account = resolve(change, Account, request.account)
     fields = request.given_values("name", "closed", "off_budget") | request.given("notes")
     if request.name:
         require_free_name(change, Account, request.name, own_id=account.id)
+    restated = _restate(change, account, request)
     if request.closed and not account.closed and (left := balances_on(change, limits.LAST_DAY).total[account.id]):
         raise Conflict(f"{quoted(account.name)} still holds {change.money(left)}. Transfer that away, then close it.")
     moves = request.off_budget not in (None, account.off_budget)
@@ -119,7 +129,8 @@ def update_account(change: Change, request: AccountEdit) -> AccountView:
             "figures. Make a new account and transfer the balance to it."
         )
     change.update(Account, account.id, **fields)
-    change.summary = edit_summary(Account, account, fields)
+    change.summary = edit_summary(Account, account, fields) if fields or not restated else ""
+    change.summary = "; ".join(filter(None, [change.summary, restated]))
     return _views(change)[account.id]
 
 
@@ -145,11 +156,32 @@ def delete_account(change: Change, request: AccountToDelete) -> Deleted:
     return confirm_delete(change, request, account.id, what, account.name, advice)
 
 
-def add_starting_balance(change: Change, account: Account, day: date, amount: int) -> None:
-    line = DraftLine(amount, None if account.off_budget else starting_balances_category(change).id)
-    payee = resolve_or_create(change, Payee, STARTING_BALANCE)
-    save(change, Draft(account.id, day, [line], payee_id=payee.id, cleared=True, starting_balance=True))
-    change.update(Account, account.id, starting_date=day, starting_amount=amount)
+def set_starting_balance(change: Change, account: Account, day: date, amount: int) -> None:
+    if starting_transaction(change, account.id) is None:
+        line = DraftLine(amount, None if account.off_budget else starting_balances_category(change).id)
+        payee = resolve_or_create(change, Payee, STARTING_BALANCE)
+        save(change, Draft(account.id, day, [line], payee_id=payee.id, cleared=True, starting_balance=True))
+    state_starting_balance(change, account.id, day, amount)
+
+
+def _restate(change: Change, account: Account, request: AccountEdit) -> str | None:
+    """Returns what it did, if anything."""
+    if request.starting_balance is None and request.starting_date is None:
+        return None
+    day = change.day(request.starting_date) if request.starting_date else account.starting_date or change.today
+    amount = account.starting_amount
+    if request.starting_balance is not None:
+        amount = change.currency.to_minor(request.starting_balance)
+    if amount is None:
+        raise InvalidInput(f"{quoted(account.name)} has no starting balance yet. Give its amount too.")
+    if (day, amount) == (account.starting_date, account.starting_amount):
+        return None
+    if (start := starting_transaction(change, account.id)) and start.reconciled:
+        raise Conflict(
+            f"The starting balance of {quoted(account.name)} is reconciled. Unlock that transaction before changing it."
+        )
+    set_starting_balance(change, account, day, amount)
+    return f"Set the starting balance of {quoted(account.name)} to {change.money(amount)} on {day}"
 
 
 def _views(context: Context) -> dict[str, AccountView]:
@@ -164,6 +196,8 @@ def _views(context: Context) -> dict[str, AccountView]:
                 notes=account.notes,
                 balance=context.money(balances.total[account.id]),
                 cleared_balance=context.money(balances.cleared[account.id]),
+                starting_balance=None if account.starting_amount is None else context.money(account.starting_amount),
+                starting_date=account.starting_date,
             )
             for account in context.by_id(Account).values()
         }

@@ -134,12 +134,20 @@ def test_one_undo_takes_it_all_back_and_the_rows_can_come_again(home, count):
     assert take(home, *rows) == (count - 1, 1)
 
 
-def test_rows_of_an_undone_file_come_again_with_a_sync_that_had_matched_them(home):
-    take(home, row(2, -450), source="file")
-    imported = home.get("/changes")["items"][0]["id"]
-    assert take(home, row(2, -450)) == (0, 1)
-    undo_change(home.user.caller, OneChange(change_id=imported), home.id)
-    assert take(home, row(2, -450)) == (1, 0)
+@pytest.mark.parametrize("count", [2, 400], ids=["logged", "in bulk"])
+@pytest.mark.parametrize("source", ["file", "bank"])
+def test_an_import_is_undone_only_after_a_later_one_that_lists_the_same(home, source, count):
+    rows = [row(2, -100 - cents) for cents in range(count)]
+    take(home, *rows, source="file", covers=None)
+    first = home.get("/changes")["items"][0]["id"]
+    assert take(home, rows[0], source=source, covers=None) == (0, 1)
+    later = home.get("/changes")["items"][0]["id"]
+    with pytest.raises(Conflict, match=f"has reported the transaction .* again. In the way is {later}"):
+        undo_change(home.user.caller, OneChange(change_id=first), home.id)
+    undo_last(home)
+    assert len(home.rows()) == count
+    undo_change(home.user.caller, OneChange(change_id=first), home.id)
+    assert home.rows() == []
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -169,8 +177,8 @@ def test_one_date_of_a_schedule_is_paid_by_one_row(home, set_time):
 
 
 def test_any_text_is_fitted(home):
-    take(home, row(2, -1, "x" * 20_000, notes="a\0b\ud800"), row(2, -2, "p_0123456789ab"), row(2, -3, "two\nlines"))
-    assert {one["payee"] for one in home.rows()} == {"x" * 200, "(p_0123456789ab)", "two lines"}
+    take(home, row(2, -1, "x" * 20_000, notes="a\0b\ud800"), row(2, -2, "p_abcdefghjkmn"), row(2, -3, "two\nlines"))
+    assert {one["payee"] for one in home.rows()} == {"x" * 200, "(p_abcdefghjkmn)", "two lines"}
 
 
 @pytest.mark.parametrize("count", [2, 400], ids=["logged", "in bulk"])

@@ -87,33 +87,35 @@ def test_corrected_columns_are_remembered_until_they_are_set_back(home):
     assert [row["payee"] for row in home.rows()] == ["Card", "Card", "Bakery", "Bakery"]
 
 
-def test_a_deleted_row_comes_back_unless_that_is_declined(home):
+@pytest.mark.parametrize("again", [as_csv, as_ofx, as_qif])
+def test_a_deleted_transaction_stays_deleted_unless_it_is_asked_for(home, again):
     upload(home, as_csv(ROWS))
     home.delete(f"/transactions/{home.rows()[0]['id']}", confirm=True)
-    assert counts(upload(home, as_csv(ROWS), skip_deleted="true")) == (0, 2)
-    assert counts(upload(home, as_csv(ROWS))) == (1, 2)
-    assert counts(upload(home, as_csv(ROWS))) == (0, 3)
+    delete = home.items("/changes")[0]["id"]
+    assert counts(upload(home, again(ROWS))) == (0, 2)
+    assert counts(upload(home, again(ROWS), skip_deleted="false")) == (1, 2)
+    assert counts(upload(home, again(ROWS))) == counts(upload(home, as_csv(ROWS))) == (0, 3)
+    home.refuses(409, "POST", f"/changes/{delete}/undo")
 
 
 def test_the_stated_balance_is_compared_with_the_account(home):
     (warning,) = upload(home, as_ofx(ROWS, balance="952.94")).json()["warnings"]
-    assert "is 952.94, but with its rows the account's cleared balance is 852.94" in warning
+    assert "is 952.94, but with its transactions the account's cleared balance is 852.94" in warning
     home.add("100.00", date="2026-01-01", cleared=True)
     assert upload(home, as_ofx(ROWS, balance="952.94")).json()["warnings"] == []
 
 
-def test_rows_older_than_the_starting_balance_are_warned_of_or_taken_out_of_it(home):
+def test_older_transactions_are_inside_the_starting_balance_unless_that_is_declined(home):
     account = home.post("/accounts", name="Giro", starting_balance="952.94", starting_date="2026-03-31")
     before, text = home.rows(), as_ofx(ROWS, balance="952.94")
-    assert "count twice: import with keep_balance" in upload(home, text, "Giro", query={"dry_run": True}).text
     with plain_browser(home.server, home.user) as web:
         page = web.post(f"/budgets/{home.id}/accounts/{account['id']}/import", files={"file": ("a", text.encode())})
         declined = {"keep_balance": "False", "previewed": sha256(text.encode()).hexdigest()}
         other = web.post(str(page.url), files={"file": ("a", text.encode())}, data=declined)
-    assert ("so that they do not count twice" in page.text, "they now count twice" in other.text) == (True, True)
+    assert ("already inside the starting balance" in page.text, "count on top of it" in other.text) == (True, True)
 
-    (warning,) = upload(home, text, "Giro", keep_balance="true").json()["warnings"]
-    assert "later than 3 new rows. It becomes 100.00 on 2026-03-02" in warning
+    done = upload(home, text, "Giro").json()
+    assert (done["in_starting_balance"], done["warnings"], done["closing_balance"]["cleared"]) == (3, [], "952.94")
     first = home.rows()[-1]
     assert (first["date"], first["amount"], home.balances()["Giro"]) == ("2026-03-02", "100.00", "952.94")
     home.post(f"/changes/{home.items('/changes')[0]['id']}/undo")

@@ -33,14 +33,18 @@ def statement(
     part: Annotated[str | None, typer.Option(help="One of the file's accounts, sheets or currencies.")] = None,
     skip_lines: Annotated[str | None, typer.Option(help="Lines to leave out, as in 3,17.")] = None,
     keep_apart: Annotated[str | None, typer.Option(help="Rows whose doubtful match is wrong, as in 3,17.")] = None,
-    skip_deleted: Annotated[bool, typer.Option("--skip-deleted", help="Leave out rows that were deleted.")] = False,
+    skip_deleted: Annotated[
+        bool, typer.Option("--skip-deleted/--restore-deleted", help="For what was imported and then deleted.")
+    ] = True,
     keep_balance: Annotated[
-        bool, typer.Option("--keep-balance", help="Take rows older than the starting balance out of it.")
-    ] = False,
+        bool, typer.Option("--keep-balance/--add-to-balance", help="For what is older than the starting balance.")
+    ] = True,
     encoding: Annotated[str | None, typer.Option(help="Such as windows-1250, if accents come out wrong.")] = None,
 ) -> None:
     """Import a bank statement into an account."""
-    given = {name: value for name, value in locals().items() if name in StatementOptions.model_fields and value}
+    given = {
+        name: value for name, value in locals().items() if name in StatementOptions.model_fields and value is not None
+    }
     with file.open("rb") as source:
         content = source.read(limits.UPLOAD_BYTES + 1)
     request = SentStatement.of_file(account, file.name, content, parse_request(StatementOptions, given))
@@ -60,4 +64,6 @@ def _lines_of(done: StatementImported, *, every_row: bool) -> Iterator[str]:
             yield f"{row.outcome:9} line {row.line:<6} {'  '.join(str(word) for word in words if word)}"
     counts = f"{done.added:,} new ({done.total:,} in all), {done.matched:,} matched, {done.skipped:,} skipped"
     yield f"{quoted(done.account)}: {counts}."
+    if done.in_starting_balance:
+        yield f"Already inside the starting balance, so today's balance stays: {done.in_starting_balance:,}."
     yield from (f"Warning: {warning}" for warning in done.warnings)

@@ -9,9 +9,12 @@ from pursefold.services.rules import editing, running
 from pursefold.services.rules.running import RulesRun
 from pursefold.services.rules.views import RuleView
 from pursefold.services.schedules import paying, views
+from pursefold.services.schedules.paying import Posted, Skipped
 from pursefold.services.schedules.views import ScheduleView
 from pursefold.services.upkeep import scheduling
 from pursefold.services.upkeep.scheduling import ScheduleSet
+
+_TAKEN_FOR_A_RETRY = "Nothing was changed: this was done in the last ten minutes. For the next date, give due_date."
 
 
 @tool("get_rules", editing.list_rules, FULL, leave_out={"limit"})
@@ -61,11 +64,19 @@ def describe_set_schedule(done: ScheduleSet) -> str:
 
 
 @tool("skip_schedule", paying.skip_schedule, FULL)
-def describe_skip(schedule: ScheduleView) -> str:
+def describe_skip(schedule: Skipped) -> str:
+    if schedule.repeated:
+        return f"{_TAKEN_FOR_A_RETRY} It is still {_describe_schedule(schedule)}"
     return f"Skipped. It is now {_describe_schedule(schedule)}"
 
 
-tool("post_schedule", paying.post_schedule, FULL)(describe_added)
+@tool("post_schedule", paying.post_schedule, FULL)
+def describe_posting(posted: Posted) -> str:
+    if posted.outcome == "repeated":
+        return f"{_TAKEN_FOR_A_RETRY} {posted.id} pays {posted.due_date}: {posted.describe()}."
+    if posted.outcome == "linked":
+        return f"Nothing was added: the bank's {posted.id} now pays {posted.due_date}: {posted.describe()}."
+    return describe_added(posted)
 
 
 def _describe_rule(rule: RuleView) -> str:

@@ -5,6 +5,7 @@ from pursefold.mcp.registry import CHAT, FULL, tool
 from pursefold.mcp.tools.transactions import describe_notes
 from pursefold.mcp.wording import flags, listed, next_page, not_counted, paragraph
 from pursefold.services.recurrences import every
+from pursefold.services.transactions.matches import DoubtfulMatch
 from pursefold.services.upkeep import repeating, reviewing
 from pursefold.services.upkeep.repeating import RepeatingCharge, RepeatingCharges
 from pursefold.services.upkeep.reviewing import Accepted, SuggestionGroup, Suggestions, WaitingRow
@@ -21,13 +22,15 @@ _PRICE_CHANGES = 3
     only={"account", "start_date", "end_date", "payee", "limit", "cursor"},
 )
 def describe_suggestions(page: Suggestions) -> str:
-    if not page.items:
+    if not (page.items or page.matches):
         return paragraph("No transaction waits for a category or a review.", not_counted(page.other_payees))
     return paragraph(
         f"Waiting: {counted(page.waiting, 'transaction')}. Of the rows below, {page.sure:,} sure, {page.unsure:,} "
         f"unsure, {page.only_to_accept:,} only to accept. File the sure ones with apply_changeset; ask about the "
         "unsure, or leave them open.",
         *map(_group, page.items),
+        "Matched by amount and date alone (accept_transactions, or unmatch_transaction):" if page.matches else None,
+        *map(_match, page.matches),
         not_counted(page.other_payees),
         next_page(page.next_cursor),
     )
@@ -55,6 +58,11 @@ def describe_repeating_charges(found: RepeatingCharges) -> str:
         "Name a payee for more of its charges." if shown == _CHARGES_IN_A_LIST else None,
         not_counted(found.other_payees),
     )
+
+
+def _match(match: DoubtfulMatch) -> str:
+    bank, own = (f"{half.date} {half.amount} {quoted(half.payee or '')}" for half in (match.bank, match.own))
+    return f"{match.transaction.id} in {quoted(match.transaction.account)}: the bank's {bank} was taken for {own}"
 
 
 def _group(group: SuggestionGroup) -> str:

@@ -1,8 +1,9 @@
-"""The tool for bank statements."""
+"""Tools for bank statements and their matches."""
 
 from pursefold.domain.text import quoted
-from pursefold.mcp.registry import FULL, tool
+from pursefold.mcp.registry import CHAT, FULL, tool
 from pursefold.services.statements.importing import import_statement
+from pursefold.services.statements.unmatching import Unmatched, unmatch_transaction
 from pursefold.services.statements.views import StatementImported, StatementRow
 
 _MOST_LISTED = 20
@@ -19,15 +20,23 @@ _MOST_LISTED = 20
 def describe_import(done: StatementImported) -> str:
     counts = f"{done.added:,} new ({done.total} in all), {done.matched:,} matched, {done.skipped:,} skipped"
     text = [f"{quoted(done.account)}: {counts}.{' New rows wait for review.' if done.added else ''}"]
+    if done.in_starting_balance:
+        text.append(f"Already inside the starting balance, so today's balance stays: {done.in_starting_balance:,}.")
     text += (f"Warning: {warning}" for warning in done.warnings)
     for outcome, count, heading in (
-        ("doubtful", done.doubtful, "Doubtful matches (to add one instead, undo and import again with keep_apart):"),
+        ("doubtful", done.doubtful, "Matched by amount and date alone (accept_transactions, or unmatch_transaction):"),
         ("skipped", done.skipped, "Skipped:"),
     ):
         rows = [_describe_row(row) for row in done.rows if row.outcome == outcome][:_MOST_LISTED]
         text += [heading, *rows] if rows else []
         text += [f"and {count - len(rows):,} more"] if count > len(rows) else []
     return "\n".join(text)
+
+
+@tool("unmatch_transaction", unmatch_transaction, CHAT)
+def describe_unmatched(done: Unmatched) -> str:
+    bank = f"The bank's is {done.bank.id}: {done.bank.describe()}." if done.bank else "A rule deleted the bank's."
+    return f"Unmatched. Yours is {done.own.id}: {done.own.describe()}. {bank}"
 
 
 def _describe_row(row: StatementRow) -> str:

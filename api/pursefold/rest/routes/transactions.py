@@ -1,6 +1,7 @@
 """Routes for transactions."""
 
 from pursefold.rest.endpoints import B, Route
+from pursefold.services.statements import unmatching
 from pursefold.services.transactions import (
     batches,
     bulk,
@@ -35,6 +36,7 @@ ROUTES: dict[str, list[Route]] = {
         Route("GET", B + "/suggestions", reviewing.suggest_categories),
         Route("POST", B + "/changesets", changesets.apply_changeset),
         Route("POST", B + "/transactions/accept", reviewing.accept_transactions),
+        Route("POST", B + "/transactions/{transaction_id}/unmatch", unmatching.unmatch_transaction),
     ],
     "Saved filters": [
         Route("GET", B + "/saved-filters", saved_filters.list_saved_filters),

@@ -7,13 +7,14 @@ from sqlmodel import col
 
 from pursefold.domain import limits
 from pursefold.domain.text import quoted
-from pursefold.services.accounts import add_starting_balance
+from pursefold.services.accounts import set_starting_balance
 from pursefold.services.balances import balances_on
 from pursefold.services.banks.receiving import Received
 from pursefold.services.banks.signs import remove_opening_balance, reverse_synced
 from pursefold.services.banks.stored import set_fields
 from pursefold.services.core.change import Change, changing_as_system
 from pursefold.services.core.site import Site
+from pursefold.services.core.starting_balances import starting_transaction
 from pursefold.services.statements.intake import Taken, take_in
 from pursefold.store.tables.banks import BankAccount
 from pursefold.store.tables.ledger import Account, Transaction
@@ -43,17 +44,28 @@ def post(site: Site, source: BankAccount, provider_key: str, received: Received,
         signs_corrected = change.has_written
         last_day = max([change.today + _DAY, *(row.date for row in received.rows)])
         first_position = change.next_position()
-        taken = take_in(change, account.id, received.rows, provider_key, (received.since, last_day))
-        opened = opens and received.balance is not None and not received.balance_is_unsure
-        opening = _open(change, account, source.first_day or received.since, first_position, received) if opened else 0
-        if taken.wrote or opening or signs_corrected:
+        booked = None
+        if received.balance is not None and not received.balance_is_unsure:
+            booked = received.balance - received.beyond_booked
+        taken = take_in(change, account.id, received.rows, provider_key, (received.since, last_day), booked)
+        opening = None
+        if opens and booked is not None:
+            opening = open_at(change, account, source.first_day or received.since, booked, first_position)
+        opened = opening is not None
+        if change.has_written:
             change.summary = _summary(change, account, taken, opening, signs_corrected)
         return Posted(taken, change.id if change.summary else None, opened, signs_corrected)
 
 
-def open_at(change: Change, account: Account, day: dt.date, booked_balance: int) -> int:
-    """Give the account the opening balance with which its cleared transactions sum to this, and return that."""
-    return _open(change, account, day, 0, Received(day, [], [], False, booked_balance))
+def open_at(change: Change, account: Account, day: dt.date, booked_balance: int, position: int = 0) -> int:
+    """Give the account the starting balance with which its cleared transactions sum to this, and return that."""
+    cleared = balances_on(change, limits.LAST_DAY).cleared[account.id]
+    account = change.get(Account, account.id)
+    opening = change.currency.bounded((account.starting_amount or 0) + booked_balance - cleared)
+    set_starting_balance(change, account, account.starting_date or day, opening)
+    if account.starting_date is None and (start := starting_transaction(change, account.id)):
+        change.update(Transaction, start.id, position=position)  # Before the other transactions of its day.
+    return opening
 
 
 def _turn_signs(change: Change, source: BankAccount, provider_key: str, received: Received) -> bool:
@@ -67,18 +79,7 @@ def _turn_signs(change: Change, source: BankAccount, provider_key: str, received
     return reopens
 
 
-def _open(change: Change, account: Account, day: dt.date, position: int, received: Received) -> int:
-    """Add whatever makes the cleared rows agree with the bank, above that day's other rows."""
-    cleared = balances_on(change, limits.LAST_DAY).cleared[account.id]
-    opening = change.currency.bounded((received.balance or 0) - received.beyond_booked - cleared)
-    if opening:
-        just_added = (col(Transaction.date) == day, col(Transaction.position) > change.next_position())
-        add_starting_balance(change, account, day, opening)
-        change.update_where(Transaction, *just_added, position=position)
-    return opening
-
-
-def _summary(change: Change, account: Account, taken: Taken, opening: int, signs_corrected: bool) -> str:
+def _summary(change: Change, account: Account, taken: Taken, opening: int | None, signs_corrected: bool) -> str:
     counts = {"added": taken.added, "matched": taken.matched, "updated": taken.updated, "removed": taken.removed}
     parts = ["reversed the signs of earlier transactions"] if signs_corrected else []
     parts += [f"{verb} {number:,}" for verb, number in counts.items() if number]

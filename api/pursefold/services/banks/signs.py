@@ -7,11 +7,12 @@ from sqlmodel import col
 
 from pursefold.services.core.change import Change
 from pursefold.services.core.guards import Locked
-from pursefold.services.transactions.drafts import Draft, drafts_of
+from pursefold.services.core.starting_balances import starting_transaction
+from pursefold.services.transactions.drafts import Draft, drafts_of, load_draft
 from pursefold.services.transactions.saving import remove, save
 from pursefold.store.sql import chunks
-from pursefold.store.tables.ledger import Account, Transaction
-from pursefold.store.tables.statements import Sighting
+from pursefold.store.tables.ledger import Transaction
+from pursefold.store.tables.statements import Match, Sighting
 
 
 def reverse_synced(change: Change, account_id: str, provider_key: str, fetched_since: dt.date) -> None:
@@ -28,6 +29,9 @@ def reverse_synced(change: Change, account_id: str, provider_key: str, fetched_s
         # One that matched a typed transaction matched the wrong one.
         if sighting.date >= fetched_since and (is_untouched or not sighting.made_it):
             change.delete(Sighting, sighting.id)
+            change.delete_where(
+                Match, col(Match.transaction_id) == sighting.became, col(Match.sighting_id) == sighting.id
+            )
         else:
             change.update(Sighting, sighting.id, amount=-sighting.amount)
         if draft and is_untouched and sighting.date >= fetched_since:
@@ -38,14 +42,12 @@ def reverse_synced(change: Change, account_id: str, provider_key: str, fetched_s
 
 def remove_opening_balance(change: Change, account_id: str) -> bool:
     """Tells whether the account is left without one. One that is reconciled stays."""
-    found = change.all(
-        Transaction, col(Transaction.account_id) == account_id, col(Transaction.starting_balance).is_(True)
-    )
-    if any(one.reconciled for one in found):
+    start = starting_transaction(change, account_id)
+    if start and start.reconciled:
         return False
-    for draft in drafts_of(change, found):
-        remove(change, draft)
-    change.update(Account, account_id, starting_date=None, starting_amount=None)
+    if start:
+        remove(change, load_draft(change, start.id))
+        change.settle()
     return True
 
 

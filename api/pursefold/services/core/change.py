@@ -21,11 +21,13 @@ from pursefold.domain.postings import Totals, faults_of
 from pursefold.domain.text import name_key
 from pursefold.services.core import clock
 from pursefold.services.core.caller import Caller, Reach, reach_budget, require_access
+from pursefold.services.core.closed_accounts import require_closed_ones_empty
 from pursefold.services.core.context import Context
 from pursefold.services.core.guards import Fields, require_not_locked, require_only_filing
 from pursefold.services.core.journal import Edit, log_edits, transaction_id_of
 from pursefold.services.core.names import NameMemory
 from pursefold.services.core.site import Site
+from pursefold.services.core.starting_balances import follow_edits
 from pursefold.services.core.totals import add_to_stored_totals, postings_of
 from pursefold.services.core.touched import Touched, as_logged
 from pursefold.store.sql import Condition, chunks, fetch_one, insert_into, insert_row
@@ -63,6 +65,8 @@ class Change(Context):
         self._unsettled: set[str] = set()
         self._differences = Totals()
         self._months: set[Month] = set()  # of the transactions that were settled, before and after
+        self._edits_settled = 0
+        self._unlogged_starts: set[str] = set()  # accounts whose starting balance includes an unlogged transaction
 
     @property
     def has_written(self) -> bool:
@@ -116,7 +120,7 @@ class Change(Context):
         except Exception:
             del self.journal[edits_so_far:]
             self._derived.clear()
-            self._unsettled, self._differences = set(), Totals()
+            self._unsettled, self._differences, self._edits_settled = set(), Totals(), edits_so_far
             raise
 
     def insert(self, row: LedgerT) -> LedgerT:
@@ -138,11 +142,12 @@ class Change(Context):
             self._unsettle(model, rows)
         self.connection.execute(insert_into(table_of(model)), rows)
 
-    def count_in_unlogged(self, transaction_ids: Iterable[str]) -> None:
+    def count_in_unlogged(self, transactions: Sequence[Fields]) -> None:
         """After rows went in that carry only this change's id. These are the transactions among them."""
         self.wrote_in_bulk = True
         self._derived.clear()
-        self._unsettled.update(transaction_ids)
+        self._unsettled.update(row["id"] for row in transactions)
+        self._unlogged_starts.update(row["account_id"] for row in transactions if row["in_starting_balance"])
 
     def update(self, model: type[LedgerRow | Budget], row_id: str, **fields: Any) -> None:
         self.update_each(model, {row_id: fields})
@@ -170,12 +175,16 @@ class Change(Context):
         return len(rows)
 
     def settle(self) -> None:
-        """Check the transactions that were touched, and bring the stored totals up to date."""
+        """Check the transactions that were touched, and bring starting balances and stored totals up to date."""
+        edits = self.journal[self._edits_settled :]
+        follow_edits(self, edits, self._unlogged_starts)
+        self._edits_settled, self._unlogged_starts = len(self.journal), set()
         for ids in chunks(sorted(self._unsettled)):
             for postings in postings_of(self.connection, self.budget.id, ids):
                 if faults := faults_of(postings):
                     raise Conflict(f"Nothing was changed, because this would be the result: {faults[0]}")
                 self._differences.add(postings)
+        require_closed_ones_empty(self, edits, self._differences)
         add_to_stored_totals(self.connection, self.budget.id, self._differences)
         self._months.update(month for _, month in self._differences.transactions)
         self._unsettled, self._differences = set(), Totals()

@@ -1,6 +1,7 @@
 """Finding logged changes, and reading their rows back as edits."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from datetime import date, datetime, time
 from functools import cache
 from typing import Annotated, Any
@@ -24,6 +25,15 @@ ChangeRef = Annotated[str, RefersTo(LoggedChange)]
 Recorded = type[LedgerRow | Budget]
 
 MADE_BY_NAMING: tuple[type[NamedRow], ...] = (Payee, Tag)
+
+
+@dataclass
+class Written:
+    """What a change did to one table, by row id."""
+
+    inserted: dict[str, Fields] = field(default_factory=dict)
+    updated: dict[str, tuple[Fields, Fields]] = field(default_factory=dict)  # before and after
+    deleted: dict[str, Fields] = field(default_factory=dict)
 
 
 @cache

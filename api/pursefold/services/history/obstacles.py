@@ -31,10 +31,10 @@ class Later:
                 found[row.row_id] = found.get(row.row_id, {}) | row.before
         return self._first_values[table_name]
 
-    def wrote(self, row: LedgerRow) -> bool:
+    def inserted(self, row: LedgerRow) -> bool:
         in_bulk = self._change.having(LoggedChange, id=row.change_id)
         return any(one.version > self._target.version for one in in_bulk) or bool(
-            self._rows(col(LoggedRow.row_id) == row.id)
+            self._rows(col(LoggedRow.row_id) == row.id, col(LoggedRow.before).is_(None))
         )
 
     def blocks(self, reason: str, row_id: str, field: str | None = None) -> Conflict:

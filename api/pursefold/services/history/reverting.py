@@ -2,24 +2,27 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
 
 from pydantic_core import to_json
 from sqlalchemy import select
 from sqlmodel import col
 
-from pursefold.domain import limits
 from pursefold.domain.access import Access
 from pursefold.domain.errors import Conflict
 from pursefold.domain.text import quoted
-from pursefold.services.balances import balances_on
 from pursefold.services.core.change import Change
+from pursefold.services.core.closed_accounts import ClosedAccount
 from pursefold.services.core.guards import LOCKED_BY_RECONCILING, Fields
 from pursefold.services.currency.relabelling import require_restorable
+from pursefold.services.history.bank_agreement import (
+    leave_out_starting_balance_moves,
+    require_none_doubled,
+    require_none_reported_since,
+)
 from pursefold.services.history.logged import (
     MADE_BY_NAMING,
     Recorded,
+    Written,
     as_stored,
     noun_of,
     recorded_models,
@@ -32,16 +35,6 @@ from pursefold.store.tables.aliases import PayeeAlias
 from pursefold.store.tables.base import LedgerRow, NamedRow, table_of
 from pursefold.store.tables.ledger import Account, Transaction
 from pursefold.store.tables.log import LoggedChange, LoggedRow
-from pursefold.store.tables.statements import Sighting
-
-
-@dataclass
-class _Written:
-    """What a change did to one table, by row id."""
-
-    inserted: dict[str, Fields] = field(default_factory=dict)
-    updated: dict[str, tuple[Fields, Fields]] = field(default_factory=dict)  # before and after
-    deleted: dict[str, Fields] = field(default_factory=dict)
 
 
 def revert(change: Change, target: LoggedChange) -> None:
@@ -53,15 +46,17 @@ def revert(change: Change, target: LoggedChange) -> None:
     for named in incidental:
         tables[named].inserted = {}
 
+    leave_out_starting_balance_moves(change, tables)
+    require_none_doubled(change, tables, later)
+    require_none_reported_since(change, tables, later)
     for model, written in tables.items():
         _require_as_written(change, model, written, later)
         require_restorable(
             change, target, model, [*written.deleted.values(), *(was for was, _ in written.updated.values())]
         )
     _require_no_rows_cross_the_budget(change, tables, later)
-    _require_not_imported_again(change, tables.get(Sighting, _Written()), later)
     # `_require_as_written` has refused whatever was locked later.
-    with change.unlocking(), _closed_accounts_kept(change, later):
+    with change.unlocking():
         for model, written in tables.items():
             _put_back(change, model, written, later)
         _require_whole(change, tables, later)
@@ -70,8 +65,8 @@ def revert(change: Change, target: LoggedChange) -> None:
             _remove_if_unused(change, named, rows)
 
 
-def _written_by(change: Change, target: LoggedChange, later: Later) -> dict[Recorded, _Written]:
-    tables: dict[Recorded, _Written] = defaultdict(_Written)
+def _written_by(change: Change, target: LoggedChange, later: Later) -> dict[Recorded, Written]:
+    tables: dict[Recorded, Written] = defaultdict(Written)
     for name, model in recorded_models().items():
         if target.wrote_in_bulk and issubclass(model, LedgerRow):
             in_bulk = select(table_of(model)).where(change.owns(model), col(model.change_id) == target.id)
@@ -91,7 +86,7 @@ def _written_by(change: Change, target: LoggedChange, later: Later) -> dict[Reco
     return dict(tables)
 
 
-def _require_as_written(change: Change, model: Recorded, written: _Written, later: Later) -> None:
+def _require_as_written(change: Change, model: Recorded, written: Written, later: Later) -> None:
     wrote = written.inserted | {row_id: after for row_id, (_, after) in written.updated.items()}
     for ids in chunks([*wrote, *written.deleted]):
         now = rows_now(change, model, ids)
@@ -115,42 +110,16 @@ def _was_locked_since(row: Fields, wrote: Fields, later: Later) -> bool:
     return later.first_values(table_of(Transaction).name).get(row["id"], {}).get("reconciled") is False
 
 
-def _require_no_rows_cross_the_budget(change: Change, tables: dict[Recorded, _Written], later: Later) -> None:
+def _require_no_rows_cross_the_budget(change: Change, tables: dict[Recorded, Written], later: Later) -> None:
     """Only an empty account can move on or off budget, so any row in it but the change's own came later."""
-    own = tables.get(Transaction, _Written())
-    for account_id, (before, _) in tables.get(Account, _Written()).updated.items():
+    own = tables.get(Transaction, Written())
+    for account_id, (before, _) in tables.get(Account, Written()).updated.items():
         for row in change.all(Transaction, col(Transaction.account_id) == account_id) if "off_budget" in before else []:
             if row.id not in own.inserted and row.id not in own.updated:
                 raise later.blocks(f"the account {account_id} got the transaction {row.id}", row.id)
 
 
-def _require_not_imported_again(change: Change, sightings: _Written, later: Later) -> None:
-    """An import that was undone may have been made afresh, and bringing it back would then double its rows."""
-    returning = {
-        (row["account_id"], row["date"], row["amount"]) for row in sightings.deleted.values() if row["made_it"]
-    }
-    for days in chunks({day for _, day, _ in returning}):
-        for seen in change.having(Sighting, date=days, made_it=True):
-            if (seen.account_id, seen.date, seen.amount) in returning and later.wrote(seen):
-                raise later.blocks(f"the bank's row of {seen.date} came in again, as {seen.became}", seen.id)
-
-
-@contextmanager
-def _closed_accounts_kept(change: Change, later: Later) -> Iterator[None]:
-    """An account is empty when it is closed. Money that an undo put back into it would be out of sight."""
-    edited = later.first_values(table_of(Account).name)
-    closed = [
-        one for one in change.by_id(Account).values() if one.closed and edited.get(one.id, {}).get("closed") is False
-    ]
-    before = balances_on(change, limits.LAST_DAY).total if closed else {}
-    yield
-    after = balances_on(change, limits.LAST_DAY).total if closed else {}
-    for account in closed:
-        if after[account.id] != before[account.id]:
-            raise later.blocks(f"the account {quoted(account.name)} was closed", account.id, "closed")
-
-
-def _put_back(change: Change, model: Recorded, written: _Written, later: Later) -> None:
+def _put_back(change: Change, model: Recorded, written: Written, later: Later) -> None:
     row_id = table_of(model).c.id
     if issubclass(model, LedgerRow):
         for ids in chunks(written.inserted):
@@ -175,14 +144,14 @@ def _put_back(change: Change, model: Recorded, written: _Written, later: Later) 
             change.insert_fields(model, rows)
 
 
-def _as_restored(change: Change, model: Recorded, written: _Written) -> Iterator[Fields]:
+def _as_restored(change: Change, model: Recorded, written: Written) -> Iterator[Fields]:
     yield from written.deleted.values()
     for ids in chunks(written.updated):
         for id_, row in rows_now(change, model, ids).items():
             yield {**row, **written.updated[id_][0]}
 
 
-def _require_whole(change: Change, tables: dict[Recorded, _Written], later: Later) -> None:
+def _require_whole(change: Change, tables: dict[Recorded, Written], later: Later) -> None:
     for model, written in tables.items():
         for user, user_id, _ in rows_that_depend(change, model, written.inserted):
             raise later.blocks(
@@ -193,6 +162,9 @@ def _require_whole(change: Change, tables: dict[Recorded, _Written], later: Late
             raise later.blocks(f"it needs the {noun_of(target)} {missing_id}, which was deleted", missing_id)
     try:
         change.settle()
+    except ClosedAccount as closed:
+        reason = f"the account {quoted(closed.account.name)} was closed or its balance changed"
+        raise later.blocks(reason, closed.account.id, "closed") from None
     except Conflict as broken:
         raise later.blocks_by_invariant(str(broken)) from None
 

@@ -35,7 +35,7 @@ class Automation:
     def complete(self, row: Row) -> None:
         """Change a new row in place: rules, then the schedule that it pays, then the rules on that."""
         self._rules.run(row, self.facts)
-        if "schedule" not in row.fixed and (schedule := self._matcher.schedule_for(row)):
+        if (row.schedule or "schedule" not in row.fixed) and (schedule := self._matcher.schedule_for(row)):
             fill_in(row, schedule, self.facts)
         self._rules_on_schedules.run(row, self.facts)
 

@@ -20,8 +20,7 @@ from pursefold.services.core import clock
 from pursefold.services.core.change import Change, changing_as_system
 from pursefold.services.core.site import Site
 from pursefold.services.leases import leased
-from pursefold.services.schedules.matching import link_stored_rows
-from pursefold.services.schedules.paying import payment_draft
+from pursefold.services.schedules.payments import link_stored_payments, payment_draft, take_reported_payment
 from pursefold.services.schedules.stored import timetable_of
 from pursefold.services.schedules.views import posting_obstacle
 from pursefold.services.transactions.saving import save
@@ -89,17 +88,19 @@ def _post_dates(change: Change, schedule: Schedule, first: dt.date) -> dt.date:
     """Returns the day up to which it is done. The dates of one that cannot post show as missed."""
     if posting_obstacle(change, schedule):
         return change.today
-    link_stored_rows(change, schedule, first, change.today)
-    dates = list(islice(timetable_of(change, schedule).open_dates(first, change.today), limits.ITEMS_PER_BATCH))
+    link_stored_payments(change, schedule, first, change.today)
+    open_dates = list(islice(timetable_of(change, schedule).open_dates(first, change.today), limits.ITEMS_PER_BATCH))
+    done_through = open_dates[-1] if len(open_dates) == limits.ITEMS_PER_BATCH else change.today
+    dates = [due for due in open_dates if not take_reported_payment(change, schedule, due, due, schedule.amount)]
     for due in dates:
         save(change, payment_draft(change, schedule, due, due, schedule.amount))
     name, amount = quoted(schedule.name), change.money(schedule.amount)
     if not dates:
         change.summary = f"Linked the schedule {name} to what already paid it"
-        return change.today
+        return done_through
     when = dates[0] if len(dates) == 1 else f"{counted(len(dates), 'date')} from {dates[0]} to {dates[-1]}"
     change.summary = f"Posted the schedule {name}: {amount} on {when}"
-    return dates[-1] if len(dates) == limits.ITEMS_PER_BATCH else change.today
+    return done_through
 
 
 def _first_to_post(posts_from: dt.date, done_through: dt.date | None) -> dt.date:

@@ -20,7 +20,8 @@ from pursefold.services.planning.target_bills import follow_bill
 from pursefold.services.recurrences import RecurrenceFields, recurrence_from
 from pursefold.services.rules.applying import facts_of
 from pursefold.services.rules.forgetting import forget
-from pursefold.services.schedules.matching import either_side_takes_category, link_stored_rows
+from pursefold.services.schedules.matching import either_side_takes_category
+from pursefold.services.schedules.payments import link_stored_payments
 from pursefold.services.schedules.stored import remove_schedule, timetable_of
 from pursefold.services.schedules.views import OneSchedule, ScheduleView, schedule_view
 from pursefold.services.transactions.drafts import Draft, DraftLine, address_line
@@ -82,7 +83,7 @@ def create_schedule(change: Change, request: NewSchedule) -> ScheduleView:
         raise InvalidInput("A schedule needs an amount, or min_amount and max_amount.")
     schedule = Schedule(name=request.name, amount=0, min_amount=0, max_amount=0, recurrence={}, open_from=change.today)
     change.insert(schedule.sqlmodel_update(_columns(change, schedule, request)))
-    link_stored_rows(change, schedule)
+    link_stored_payments(change, schedule)
     view = schedule_view(change, schedule.id)
     change.summary = f"Added the schedule {quoted(view.name)}: {view.amount} {view.recurrence.describe()}"
     return view
@@ -102,7 +103,7 @@ def update_schedule(change: Change, request: ScheduleEdit) -> ScheduleView:
     schedule = change.get(Schedule, stored.id)
     if _without_end(schedule.recurrence) != _without_end(stored.recurrence):
         _follow_new_dates(change, schedule)
-    link_stored_rows(change, schedule)
+    link_stored_payments(change, schedule)
     after = schedule_view(change, schedule.id)
     change.summary = f"Changed the schedule {quoted(stored.name)}: {_differences(before, after)}"
     change.summary += follow_bill(change, stored, schedule)

@@ -1,22 +1,16 @@
 """Telling which schedule a real transaction pays."""
 
-import datetime as dt
 from collections import defaultdict
-from dataclasses import replace
 
 from sqlmodel import col
 
-from pursefold.domain import limits
-from pursefold.domain.approximate import NEAR_DAYS
+from pursefold.domain.matching import NEAR_DAYS
 from pursefold.domain.rules.actions import takes_category
 from pursefold.domain.rules.rows import Facts, Row
 from pursefold.domain.timetables import Timetable
-from pursefold.services.core.change import Change
 from pursefold.services.core.context import Context
 from pursefold.services.schedules.stored import timetable_of
-from pursefold.services.transactions.drafts import drafts_of
 from pursefold.store.tables.automation import Schedule
-from pursefold.store.tables.ledger import Transaction
 
 
 class Matcher:
@@ -40,7 +34,7 @@ class Matcher:
             (abs(due - row.date), abs(one.amount - amount), place)
             for place, (one, amount) in enumerate(fits)
             if one.min_amount <= amount <= one.max_amount
-            and (due := self._timetable(one).open_date_near(row.date, _reach_days(one)))
+            and (due := self._timetable(one).open_date_near(row.date, reach_days(one)))
         ]
         return fits[min(ranked)[-1]][0] if ranked else None
 
@@ -71,28 +65,5 @@ def either_side_takes_category(account: str, payee: str | None, facts: Facts) ->
     return from_other_side or takes_category(account, payee, facts)
 
 
-def link_stored_rows(
-    change: Change, schedule: Schedule, first: dt.date = limits.FIRST_DAY, last: dt.date = limits.LAST_DAY
-) -> None:
-    """Link the transactions that are there already and pay one of these dates."""
-    reach = dt.timedelta(days=_reach_days(schedule))
-    where = [
-        col(Transaction.schedule_id).is_(None),
-        col(Transaction.date).between(max(first, schedule.open_from) - reach, last + reach),
-        col(Transaction.amount).between(schedule.min_amount, schedule.max_amount),
-        col(Transaction.payee_id) == schedule.payee_id,
-    ]
-    if schedule.account_id:
-        where.append(col(Transaction.account_id) == schedule.account_id)
-    timetable = timetable_of(change, schedule)
-    paid = dict(timetable.paid)
-    timetable = replace(timetable, paid=paid)
-    for draft in drafts_of(change, change.all(Transaction, *where, order_by=[col(Transaction.date)])):
-        other_account = None if draft.is_split else draft.lines[0].transfer_account_id
-        if other_account == schedule.transfer_account_id and (due := timetable.open_date_near(draft.date, reach.days)):
-            paid[due] = str(draft.id)
-            change.update(Transaction, paid[due], schedule_id=schedule.id, due_date=due)
-
-
-def _reach_days(schedule: Schedule) -> int:
+def reach_days(schedule: Schedule) -> int:
     return 0 if schedule.exact_date else NEAR_DAYS

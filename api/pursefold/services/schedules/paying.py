@@ -1,30 +1,34 @@
 """Settling a schedule's dates: by posting, by linking a transaction, or by skipping."""
 
 import datetime as dt
+from typing import Literal
 
 from sqlmodel import col
 
+from pursefold.domain import limits
 from pursefold.domain.errors import Conflict, InvalidInput
 from pursefold.domain.text import quoted
+from pursefold.services.core import clock
 from pursefold.services.core.change import Change
 from pursefold.services.core.context import Context
 from pursefold.services.core.models import Amount, DayText
 from pursefold.services.core.operation import writes
 from pursefold.services.core.resolve import resolve
-from pursefold.services.rules.applying import complete_entry, facts_of
-from pursefold.services.schedules.matching import either_side_takes_category
+from pursefold.services.schedules.payments import pay_with, payment_draft, take_reported_payment
 from pursefold.services.schedules.stored import timetable_of
 from pursefold.services.schedules.views import OneSchedule, ScheduleRef, ScheduleView, posting_obstacle, schedule_view
-from pursefold.services.transactions.drafts import Draft, DraftLine, drafts_of, load_draft
+from pursefold.services.transactions.drafts import drafts_of, load_draft
 from pursefold.services.transactions.duplicates import require_new
 from pursefold.services.transactions.saving import save
 from pursefold.services.transactions.search import OneTransaction
 from pursefold.services.transactions.views import TransactionView, transaction_view, transaction_views
 from pursefold.store.tables.automation import Schedule
 from pursefold.store.tables.ledger import Transaction
+from pursefold.store.tables.log import LoggedChange, LoggedRow
 
 _LIKELY_WITHIN = dt.timedelta(days=10)
 _MOST_LIKELY = 3
+_RETRY_WITHIN = dt.timedelta(minutes=10)
 
 
 class OneDate(OneSchedule):
@@ -52,48 +56,64 @@ class Link(OneTransaction):
     """The date that it pays; by default the nearest, or else the last missed."""
 
 
+class Posted(TransactionView):
+    outcome: Literal["added", "linked", "repeated"]
+    """Linked if the bank had reported it already. Repeated if this was taken for a retry, and changed nothing."""
+
+
+class Skipped(ScheduleView):
+    repeated: bool
+    """It was taken for a retry, and changed nothing."""
+
+
 @writes
-def skip_schedule(change: Change, request: Skip) -> ScheduleView:
-    """Let one of a schedule's dates, or all its missed ones, pass unpaid."""
+def skip_schedule(change: Change, request: Skip) -> Skipped:
+    """Let one of a schedule's dates, or all its missed ones, pass unpaid. To skip a second at once, give due_date."""
     schedule = resolve(change, Schedule, request.schedule)
     if request.all_missed and request.due_date:
         raise InvalidInput("Give either due_date or all_missed, not both.")
+    if not (request.all_missed or request.due_date) and _was_just_skipped(change, schedule):
+        return Skipped(**dict(schedule_view(change, schedule.id)), repeated=True)
     if request.all_missed:
         change.update(Schedule, schedule.id, open_from=max(change.today, schedule.open_from))
     else:
         due = _open_date(change, schedule, request.due_date).isoformat()
         change.update(Schedule, schedule.id, skipped=sorted([*schedule.skipped, due]))
     change.summary = f"Skipped {'the missed dates' if request.all_missed else due} of {quoted(schedule.name)}"
-    return schedule_view(change, schedule.id)
+    return Skipped(**dict(schedule_view(change, schedule.id)), repeated=False)
 
 
 @writes
-def post_schedule(change: Change, request: Posting) -> TransactionView:
-    """Add the transaction for one of a schedule's dates, uncleared."""
+def post_schedule(change: Change, request: Posting) -> Posted:
+    """Add the transaction for one of a schedule's dates, uncleared. To post a second at once, give due_date."""
     schedule = resolve(change, Schedule, request.schedule)
     if obstacle := posting_obstacle(change, schedule):
         raise Conflict(f"The schedule {quoted(schedule.name)} cannot post. {obstacle}")
+    if not request.due_date and (earlier_id := _just_posted(change, schedule, request)):
+        return Posted(**dict(transaction_view(change, earlier_id)), outcome="repeated")
     due = _open_date(change, schedule, request.due_date)
     day = due if request.date is None else change.day(request.date)
     amount = schedule.amount if request.amount is None else change.currency.to_minor(request.amount)
+    if not request.allow_duplicate and (reported_id := take_reported_payment(change, schedule, due, day, amount)):
+        view = transaction_view(change, reported_id)
+        change.summary = f"Linked {due} of {quoted(schedule.name)} to what already paid it: {view.describe()}"
+        return Posted(**dict(view), outcome="linked")
     draft = payment_draft(change, schedule, due, day, amount)
     require_new(change, draft, request.allow_duplicate)
     view = transaction_view(change, save(change, draft))
     change.summary = f"Posted {due} of {quoted(schedule.name)}: {view.describe()}"
-    return view
+    return Posted(**dict(view), outcome="added")
 
 
 @writes
 def link_schedule(change: Change, request: Link) -> TransactionView:
-    """Say which schedule a transaction pays, for one that did not match by itself."""
-    draft = load_draft(change, request.transaction_id)
-    transaction_id = str(draft.id)
+    """Say which schedule a transaction pays. Unless it was categorized, it takes the schedule's category."""
+    transaction_id = str(load_draft(change, request.transaction_id).id)
     change.update(Transaction, transaction_id, schedule_id=None, due_date=None)
     if request.schedule:
-        schedule = resolve(change, Schedule, request.schedule)
+        schedule, draft = resolve(change, Schedule, request.schedule), load_draft(change, transaction_id)
         due = _open_date(change, schedule, request.due_date) if request.due_date else None
-        due = due or timetable_of(change, schedule).date_paid_on(draft.date)
-        change.update(Transaction, transaction_id, schedule_id=schedule.id, due_date=due)
+        pay_with(change, schedule, due or timetable_of(change, schedule).date_paid_on(draft.date), draft)
     view = transaction_view(change, transaction_id)
     change.summary = f"Linked {view.describe()} to {quoted(view.schedule) if view.schedule else 'no schedule'}"
     return view
@@ -109,6 +129,7 @@ def likely_payments(context: Context, schedule: ScheduleView) -> list[Transactio
         col(Transaction.account_id) == schedule.account_id,
         col(Transaction.date).between(schedule.next_date - _LIKELY_WITHIN, schedule.next_date + _LIKELY_WITHIN),
         col(Transaction.schedule_id).is_(None),
+        ~col(Transaction.starting_balance),
         alike | (col(Transaction.payee_id) == schedule.payee_id) if schedule.payee_id else alike,
         order_by=[col(Transaction.date).desc(), col(Transaction.position).desc()],
         limit=_MOST_LIKELY,
@@ -116,14 +137,34 @@ def likely_payments(context: Context, schedule: ScheduleView) -> list[Transactio
     return transaction_views(context, drafts_of(context, rows))
 
 
-def payment_draft(change: Change, schedule: Schedule, due: dt.date, day: dt.date, amount: int) -> Draft:
-    """Of a schedule that has an account. Rules fill in what it leaves open."""
-    account_id, other_account_id = str(schedule.account_id), schedule.transfer_account_id
-    has_category = either_side_takes_category(account_id, other_account_id, facts_of(change))
-    line = DraftLine(amount, schedule.category_id if has_category else None, transfer_account_id=other_account_id)
-    draft = Draft(account_id, day, [line], schedule.payee_id, schedule.notes, schedule_id=schedule.id, due_date=due)
-    complete_entry(change, draft, ["date"])
-    return draft
+def _just_written(change: Change, operation: str, table: str) -> list[LoggedRow]:
+    """By changes of the last minutes that still stand, the latest first."""
+    recent = change.all(
+        LoggedChange,
+        col(LoggedChange.version) > change.budget.version - limits.ITEMS_PER_BATCH,
+        col(LoggedChange.operation) == operation,
+        col(LoggedChange.made_at) > clock.now() - _RETRY_WITHIN,
+        col(LoggedChange.undone_by).is_(None),
+        order_by=[col(LoggedChange.version).desc()],
+    )
+    return [row for one in recent for row in change.having(LoggedRow, change_id=one.id, table_name=table)]
+
+
+def _was_just_skipped(change: Change, schedule: Schedule) -> bool:
+    rows = _just_written(change, skip_schedule.name, Schedule.__tablename__)
+    return any(row.row_id == schedule.id and (row.after or {}).get("skipped") == schedule.skipped for row in rows)
+
+
+def _just_posted(change: Change, schedule: Schedule, request: Posting) -> str | None:
+    """Another amount or another date makes it another payment."""
+    named: dict[str, object] = {"date": change.day(request.date)} if request.date else {}
+    named |= {} if request.amount is None else {"amount": change.currency.to_minor(request.amount)}
+    for row in _just_written(change, post_schedule.name, Transaction.__tablename__):
+        if (row.after or {}).get("schedule_id") == schedule.id:
+            for posted in change.having(Transaction, id=row.row_id, schedule_id=schedule.id):
+                if row.before or all(getattr(posted, name) == value for name, value in named.items()):
+                    return posted.id
+    return None
 
 
 def _open_date(change: Change, schedule: Schedule, text: str | None) -> dt.date:

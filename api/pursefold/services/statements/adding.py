@@ -1,25 +1,21 @@
 """Making transactions of the rows that a plan found to be new."""
 
-import datetime as dt
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-
-from sqlalchemy import or_, select
-from sqlmodel import col
+from collections.abc import Sequence
 
 from pursefold.domain.ids import new_id, new_ids
-from pursefold.domain.matching import NEAR_DAYS, Incoming, Known, Origin, match
+from pursefold.domain.matching import Incoming
 from pursefold.domain.rules.rows import Row, SplitLine
 from pursefold.domain.text import name_key
 from pursefold.services.core.change import Change
+from pursefold.services.core.starting_balances import is_before_start
 from pursefold.services.history.rule_uses import log_rule_uses
 from pursefold.services.payee_aliases import payees_by_key
 from pursefold.services.rules.applying import write_back
 from pursefold.services.statements.bulk import Fields, insert_all
 from pursefold.services.statements.plan import Plan
 from pursefold.services.transactions.drafts import HEADER_FIELDS, Draft, DraftLine
-from pursefold.store.sql import same_budget
-from pursefold.store.tables.ledger import Line, Payee, Tagging, Transaction
+from pursefold.services.transactions.sides import lacks_side, make_side, take_reported_sides
+from pursefold.store.tables.ledger import Account, Line, Payee, Tagging, Transaction
 
 
 def add_transactions(change: Change, plan: Plan) -> dict[int, str]:
@@ -29,11 +25,12 @@ def add_transactions(change: Change, plan: Plan) -> dict[int, str]:
     drafts = [_draft(change, plan, place) for place in places]
     line_ids = iter(new_ids(Line.id_prefix, sum(len(draft.lines) for draft in drafts)))
     for draft, transaction_id in zip(drafts, new_ids(Transaction.id_prefix, len(drafts)), strict=True):
-        draft.id = transaction_id
+        draft.id = draft.id or transaction_id
         for line in draft.lines:
             line.id = next(line_ids)
-    _join_reported_sides(change, plan, drafts)
-    everything = [*drafts, *_other_sides(plan, drafts)]
+    take_reported_sides(change, drafts)
+    sides = [make_side(change, draft, line, True) for draft in drafts for line in draft.lines if lacks_side(line)]
+    everything = [*drafts, *sides]
     insert_all(
         change,
         {
@@ -75,64 +72,12 @@ def _draft(change: Change, plan: Plan, place: int) -> Draft:
     draft = Draft(plan.account_id, incoming.date, [DraftLine(incoming.amount)], notes=incoming.notes, needs_review=True)
     write_back(change, addition.row, draft, plan.facts)
     draft.imported_id, draft.imported_payee, draft.due_date = incoming.bank_id, incoming.payee, addition.due_date
+    draft.in_starting_balance = plan.in_starting_balance[place]
+    if draft.account_id != plan.account_id and not incoming.pending:  # A rule moved it.
+        draft.in_starting_balance = is_before_start(change.by_id(Account)[draft.account_id], incoming.date)
+    # With the id that it had, it is what its sightings tell of, and the undo of its delete cannot double it.
+    draft.id = addition.replaces.transaction_id if addition.replaces else None
     return draft
-
-
-def _join_reported_sides(change: Change, plan: Plan, drafts: Sequence[Draft]) -> None:
-    """Where the other bank has already reported a transfer, its row becomes the other side."""
-    transfers: dict[str, list[tuple[Draft, DraftLine]]] = defaultdict(list)
-    for draft in drafts:
-        for line in draft.lines:
-            if line.transfer_account_id:
-                transfers[line.transfer_account_id].append((draft, line))
-    for account_id, sides in transfers.items():
-        wanted = [Incoming(draft.date, -line.amount) for draft, line in sides]
-        line_of, candidates = _unfiled_rows(change, account_id, [row.date for row in wanted])
-        for place, found in match(wanted, candidates).items():
-            (draft, line), other_id = sides[place], found.known.transaction_id
-            line.transfer_id = line_of[other_id]
-            fields: Fields = {"transfer_id": line.id}
-            if not plan.facts.off_budget[draft.account_id]:
-                fields["category_id"] = None
-            elif line.category_id:
-                fields["category_id"], line.category_id = line.category_id, None
-            change.update(Line, line.transfer_id, **fields)
-            change.update(Transaction, other_id, payee_id=None)
-
-
-def _unfiled_rows(change: Change, account_id: str, days: Sequence[dt.date]) -> tuple[dict[str, str], list[Known]]:
-    """Those that are no split and no transfer, and that nobody has given a category. With the line of each."""
-    near = dt.timedelta(days=NEAR_DAYS)
-    statement = (
-        select(col(Transaction.id), col(Line.id), col(Transaction.date), col(Transaction.amount))
-        .join(Line, same_budget(Line.transaction_id, Transaction.id))
-        .where(
-            change.owns(Transaction),
-            col(Transaction.account_id) == account_id,
-            col(Transaction.date).between(min(days) - near, max(days) + near),
-            col(Line.amount) == col(Transaction.amount),
-            col(Line.transfer_id).is_(None),
-            or_(col(Line.category_id).is_(None), col(Transaction.needs_review)),
-        )
-        .order_by(col(Transaction.date), col(Transaction.position))
-    )
-    rows = change.connection.execute(statement).all()
-    return {row[0]: row[1] for row in rows}, [Known(id_, Origin.TYPED, day, amount) for id_, _, day, amount in rows]
-
-
-def _other_sides(plan: Plan, drafts: Sequence[Draft]) -> Iterator[Draft]:
-    """For the transfers that still lack one. The other bank's report will be matched to it."""
-    for draft in drafts:
-        for line in draft.lines:
-            if line.transfer_account_id and not line.transfer_id:
-                other = DraftLine(-line.amount, id=new_id(Line.id_prefix), transfer_id=line.id)
-                line.transfer_id = other.id
-                if plan.facts.off_budget[draft.account_id]:
-                    other.category_id, line.category_id = line.category_id, None
-                notes = line.notes or draft.notes
-                yield Draft(
-                    line.transfer_account_id, draft.date, [other], notes=notes, id=new_id(Transaction.id_prefix)
-                )
 
 
 def _header(change: Change, draft: Draft) -> Fields:

@@ -13,7 +13,7 @@ from pursefold.store.tables.ledger import Transaction
 # Up to here the log keeps a copy of each row, so that the activity and a proposal can show it.
 _MOST_LOGGED = 300
 _ROWS_PER_STEP = 5_000
-_DAYS = ("date", "due_date")
+_DAYS = ("date", "due_date", "bank_date", "own_date")
 
 Fields = dict[str, Any]
 
@@ -29,7 +29,7 @@ def insert_all(change: Change, tables: dict[type[LedgerRow], list[Fields]]) -> N
         for some in chunks(rows, _ROWS_PER_STEP):
             _insert_unlogged(change, model, some)
     measure_after_bulk_insert(change.connection, [model for model, rows in tables.items() if len(rows) > 1_000])
-    change.count_in_unlogged(row["id"] for row in tables.get(Transaction, ()))
+    change.count_in_unlogged(tables.get(Transaction, ()))
 
 
 def _insert_unlogged(change: Change, model: type[LedgerRow], rows: Sequence[Fields]) -> None:

@@ -17,10 +17,9 @@ from pursefold.services.core.models import NoInput, Page, Result
 from pursefold.services.core.operation import reads, writes
 from pursefold.services.core.resolve import resolve
 from pursefold.services.history.activity import ChangeView, change_views
-from pursefold.services.statements.backdating import backdate, backdating_for
 from pursefold.services.statements.intake import carry_out
 from pursefold.services.statements.mappings import layout_key, remember
-from pursefold.services.statements.plan import Plan, plan_for
+from pursefold.services.statements.plan import Plan, Report, plan_for
 from pursefold.services.statements.requests import SentStatement, StatementOptions, columns_by_role
 from pursefold.services.statements.views import (
     ROWS_LISTED,
@@ -66,23 +65,20 @@ class StatementPreview(Result):
 
 @writes
 def import_statement(change: Change, request: SentStatement) -> StatementImported:
-    """Import a bank statement (CSV, OFX, QIF, CAMT, MT940). Known rows are matched, not added again.
+    """Import a bank statement (CSV, OFX, QIF, CAMT, MT940). Known transactions are matched.
 
     Give options only when a refusal asks for one.
     """
     account = resolve(change, Account, request.account)
     statement = request.read(request.blank(change, account.id))
     plan = _plan(change, account.id, request, statement)
-    backdating = backdating_for(change, plan, request.keep_balance)
-    outcome = report(change, request.document.format, statement, plan, backdating)
-    if backdating and backdating.is_wanted:
-        backdate(change, backdating)
+    outcome = report(change, request.document.format, statement, plan)
     taken = carry_out(change, plan)
     if remember(change, account.id, request.document, statement) | taken.wrote:
         what = quoted(request.name) if request.name else "a statement"
-        change.summary = (
-            f"Imported {what} into {quoted(account.name)}: {counted(taken.added, 'new row')}, {outcome.total} in all"
-        ) + (f", and {taken.matched:,} matched" if taken.matched else "")
+        new = f"{counted(taken.added, 'new transaction')}, {outcome.total} in all"
+        matched = f", and {taken.matched:,} matched" if taken.matched else ""
+        change.summary = f"Imported {what} into {quoted(account.name)}: {new}{matched}"
     return outcome
 
 
@@ -101,7 +97,7 @@ def preview_statement(context: Context, request: SentStatement) -> StatementPrev
         faults = [LineFault(line=line, fault=fault) for line, fault in statement.unreadable[:ROWS_LISTED]]
         return StatementPreview(reading=reading_of(format_name, statement), unreadable=faults, refusal=str(refusal))
     plan = _plan(context, account.id, request, statement)
-    outcome = report(context, format_name, statement, plan, backdating_for(context, plan, request.keep_balance))
+    outcome = report(context, format_name, statement, plan)
     return StatementPreview(reading=outcome.reading, outcome=outcome)
 
 
@@ -121,12 +117,14 @@ def require_may_import(caller: Caller, budget: str | None, account: str) -> None
 
 
 def _plan(context: Context, account_id: str, request: SentStatement, statement: Statement) -> Plan:
+    rows = [Incoming(*entry[1:]) for entry in statement.entries]
+    closing = statement.closing.amount if statement.closing else None
     return plan_for(
         context,
         account_id,
-        (Incoming(*entry[1:]) for entry in statement.entries),
-        layout_key(request.document),
+        Report(rows, layout_key(request.document), statement.period, closing=closing),
         restore_deleted=not request.skip_deleted,
+        keep_balance=request.keep_balance,
         keep_apart={row - 1 for row in request.keep_apart},
     )
 

@@ -2,17 +2,19 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from zlib import crc32
 
 from sqlmodel import col
 
 from pursefold.domain.ids import new_ids
-from pursefold.domain.matching import Days, Incoming
+from pursefold.domain.matching import Days, Incoming, Origin
 from pursefold.services.core.change import Change
 from pursefold.services.statements import pending
 from pursefold.services.statements.adding import add_transactions
 from pursefold.services.statements.bulk import Fields, insert_all
+from pursefold.services.statements.confirming import confirm
 from pursefold.services.statements.known import Seen, Stored
-from pursefold.services.statements.plan import Plan, plan_for
+from pursefold.services.statements.plan import Plan, Report, plan_for
 from pursefold.store.sql import chunks
 from pursefold.store.tables.ledger import Transaction
 from pursefold.store.tables.statements import Sighting
@@ -33,46 +35,64 @@ class Taken:
 
 
 def take_in(
-    change: Change, account_id: str, rows: Iterable[Incoming], source: str, covers: Days | None = None
+    change: Change,
+    account_id: str,
+    rows: Iterable[Incoming],
+    source: str,
+    covers: Days | None = None,
+    closing: int | None = None,
 ) -> Taken:
     """Add what is new and match the rest. If anything was written, the caller gives the change its summary.
 
-    Rows of one `source` match each other only exactly. `covers` is the days for which `rows` is all that the source
-    has: a pending row of those days that is not among them is replaced or removed. A deleted row stays deleted.
+    `covers` is the days for which `rows` is all that the source has, and `closing` its balance of what is booked.
     """
-    return carry_out(change, plan_for(change, account_id, rows, source, covers))
+    report = Report(list(rows), source, covers, covers is not None, closing)
+    # What a sync lists once more is worth no change of its own: an undone sync's days are fetched again anyway.
+    return carry_out(change, plan_for(change, account_id, report), notes_repeats=covers is None)
 
 
-def carry_out(change: Change, plan: Plan) -> Taken:
+def carry_out(change: Change, plan: Plan, *, notes_repeats: bool = True) -> Taken:
     edits_before = len(change.journal)
     seen, stored = plan.holdings.seen, plan.holdings.stored
-    first_seen: dict[int, str] = {}
-    updated = 0
-    for place, found in plan.matched.items():
-        transaction_id = found.known.transaction_id
-        if transaction_id in seen:
-            updated += _see_again(change, seen[transaction_id], stored[transaction_id], plan.rows[place])
-        else:
-            first_seen[place] = transaction_id
-    _confirm(change, [(stored[transaction_id], plan.rows[place]) for place, transaction_id in first_seen.items()])
+    seen_again = {
+        place: seen[str(pair.known.sighting_id)]
+        for place, pair in plan.matched.items()
+        # A doubtful match gets a sighting of its own, so that it can be unmatched.
+        if pair.known.origin is Origin.SAME_SOURCE and (not pair.doubtful or plan.rows[place].pending)
+    }
+    restored = {
+        place for place, one in plan.added.items() if one.replaces and one.replaces.origin is Origin.SAME_SOURCE
+    }
+    first_seen = sorted((plan.matched.keys() - seen_again.keys()) | (plan.added.keys() - restored))
+    sighting_ids = dict(zip(first_seen, new_ids(Sighting.id_prefix, len(first_seen)), strict=True))
 
+    updated = sum(_see_again(change, one, stored[one.became], plan.rows[place]) for place, one in seen_again.items())
+    updated += sum(pending.follow_match(change, plan, place) for place in first_seen if place in plan.matched)
     removed = sum(pending.drop(change, plan, known) for known in plan.vanished)
-    forgotten = [*plan.vanished, *(addition.replaces for addition in plan.added.values() if addition.replaces)]
-    for ids in chunks(seen[known.transaction_id].id for known in forgotten):
-        change.delete_where(Sighting, col(Sighting.id).in_(ids))
+    became = write_transactions(change, plan, sighting_ids)
 
-    added = add_transactions(change, plan)
-    became = first_seen | added
+    listed_in = _checksum(plan.rows)
     sightings = [
         {"id": id_, "account_id": plan.account_id, "source": plan.source, "became": became[place]}
-        | {"made_it": place in added, **_as_reported(plan.rows[place])}
-        for id_, place in zip(new_ids(Sighting.id_prefix, len(became)), became, strict=True)
+        | {"made_it": place in plan.added, "listed_in": listed_in, **_as_reported(plan.rows[place])}
+        for place, id_ in sighting_ids.items()
     ]
     insert_all(change, {Sighting: sightings})
-    wrote = bool(sightings) or len(change.journal) > edits_before
-    return Taken(
-        [added[place] for place in sorted(added)], len(plan.matched), updated, removed, len(plan.skipped), wrote
-    )
+    wrote = bool(sightings or restored) or len(change.journal) > edits_before
+    if wrote or notes_repeats:
+        for ids in chunks(one.id for one in seen_again.values() if one.listed_in != listed_in):
+            wrote |= bool(change.update_where(Sighting, col(Sighting.id).in_(ids), listed_in=listed_in))
+    added_ids = [became[place] for place in sorted(plan.added)]
+    return Taken(added_ids, len(plan.matched), updated, removed, len(plan.skipped), wrote)
+
+
+def write_transactions(change: Change, plan: Plan, sighting_ids: dict[int, str]) -> dict[int, str]:
+    """Confirm the matches that have a new sighting, and add the new rows. Returns each row's transaction by place."""
+    confirm(change, plan, {place: id_ for place, id_ in sighting_ids.items() if place in plan.matched})
+    became = {place: pair.known.transaction_id for place, pair in plan.matched.items()}
+    marks = {place: mark for place, mark in plan.in_starting_balance.items() if place in became}
+    change.update_each(Transaction, {became[place]: {"in_starting_balance": mark} for place, mark in marks.items()})
+    return became | add_transactions(change, plan)
 
 
 def _see_again(change: Change, seen: Seen, stored: Stored, row: Incoming) -> bool:
@@ -89,13 +109,9 @@ def _see_again(change: Change, seen: Seen, stored: Stored, row: Incoming) -> boo
     return False
 
 
-def _confirm(change: Change, pairs: list[tuple[Stored, Incoming]]) -> None:
-    """A transaction that was there first is cleared and learns the bank's id and text. All else in it stays."""
-    for ids in chunks(stored.id for stored, row in pairs if not stored.cleared and not row.pending):
-        change.update_where(Transaction, col(Transaction.id).in_(ids), cleared=True)
-    unnamed = [(stored.id, row) for stored, row in pairs if not (stored.imported_id or stored.imported_payee)]
-    learned = {id_: {"imported_id": row.bank_id, "imported_payee": row.payee} for id_, row in unnamed}
-    change.update_each(Transaction, learned)
+def _checksum(rows: Iterable[Incoming]) -> int:
+    """The same for the same statement, so that importing it again writes nothing."""
+    return crc32(" ".join(sorted(f"{row.date}{row.amount}" for row in rows)).encode())
 
 
 def _as_reported(row: Incoming) -> Fields:

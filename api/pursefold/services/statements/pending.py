@@ -2,6 +2,8 @@
 
 import datetime as dt
 
+from sqlmodel import col
+
 from pursefold.domain.matching import PENDING_DAYS, Incoming, Known, words_of
 from pursefold.services.core.change import Change
 from pursefold.services.core.guards import Locked
@@ -10,15 +12,25 @@ from pursefold.services.statements.plan import Plan
 from pursefold.services.transactions.drafts import Draft, DraftLine, load_draft
 from pursefold.services.transactions.saving import remove, save
 from pursefold.store.tables.ledger import Transaction
+from pursefold.store.tables.statements import Match, Sighting
+
+
+def follow_match(change: Change, plan: Plan, place: int) -> bool:
+    """For a booked row that gets a sighting of its own. Tells whether it is the booked form of a pending one."""
+    known, row = plan.matched[place].known, plan.rows[place]
+    if row.pending or not known.pending:
+        return False
+    bring_up_to_date(change, plan.holdings.seen[str(known.sighting_id)], row)
+    return True
 
 
 def bring_up_to_date(change: Change, seen: Seen, row: Incoming) -> None:
     """A date or an amount follows the bank only while it is still the one that the bank gave."""
     draft = load_draft(change, seen.became)
-    if seen.made_it and not draft.reconciled:
-        if draft.date == seen.date:
+    if not draft.reconciled:
+        if draft.date == seen.date and (seen.made_it or draft.lines[0].transfer_id):
             draft.date = row.date
-        if draft.amount == seen.amount != row.amount:
+        if draft.amount == seen.amount != row.amount and (seen.made_it or draft.schedule_id):
             _set_amount(draft, row.amount)
     if seen.amount != row.amount != draft.amount:
         draft.needs_review = True
@@ -34,11 +46,16 @@ def bring_up_to_date(change: Change, seen: Seen, row: Incoming) -> None:
 
 def drop(change: Change, plan: Plan, known: Known) -> bool:
     """Remove a transaction that was never booked, unless something but this bank vouches for it."""
-    if known.transaction_id not in plan.holdings.stored or not plan.holdings.seen[known.transaction_id].made_it:
+    seen = plan.holdings.seen[str(known.sighting_id)]
+    change.delete(Sighting, seen.id)
+    if seen.became not in plan.holdings.stored:
         return False
-    draft = load_draft(change, known.transaction_id)
+    draft = load_draft(change, seen.became)
     other_sides = [line.transfer_transaction_id for line in draft.lines if line.transfer_transaction_id]
-    if draft.cleared or any(change.get(Transaction, other).cleared for other in other_sides):
+    if draft.cleared or not seen.made_it or any(change.get(Transaction, other).cleared for other in other_sides):
+        if not change.having(Sighting, became=seen.became):
+            change.delete_where(Match, col(Match.transaction_id) == seen.became, ~col(Match.unmatched))
+            change.update(Transaction, seen.became, imported_id=None, imported_payee=None)
         return False
     if heir_id := _booked_beside(plan, known):
         _hand_on(change, draft, load_draft(change, heir_id))

@@ -1,24 +1,35 @@
 """What would become of each incoming row. A preview shows the plan, and an import carries the same one out."""
 
 import datetime as dt
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from pursefold.domain import limits
-from pursefold.domain.approximate import NEAR_DAYS
-from pursefold.domain.errors import Conflict, InvalidInput
-from pursefold.domain.ids import looks_like_id
-from pursefold.domain.matching import Days, Incoming, Known, Match, match, superseded
+from pursefold.domain.errors import InvalidInput
+from pursefold.domain.matching import NEAR_DAYS, Days, Incoming, Known, Origin, Pair, match, superseded
 from pursefold.domain.rules.rows import Facts, Row
-from pursefold.domain.text import name_key, quoted
 from pursefold.domain.timetables import Timetable
+from pursefold.services.core.closed_accounts import require_open
 from pursefold.services.core.context import Context
-from pursefold.services.payee_aliases import payees_by_key
 from pursefold.services.rules.applying import Automation, facts_of
 from pursefold.services.schedules.stored import timetable_of
 from pursefold.services.statements.known import Holdings, holdings_around
+from pursefold.services.statements.starting import Included, included_in_start
+from pursefold.services.transactions.reported import payees_of_bank_texts
 from pursefold.store.tables.automation import Schedule
 from pursefold.store.tables.ledger import Account
+
+
+@dataclass(frozen=True)
+class Report:
+    """What one statement or one sync says of an account."""
+
+    rows: Sequence[Incoming]
+    source: str  # Rows of one source match each other only exactly.
+    period: Days | None = None
+    # The rows are all that the source has in the period, so a pending one that is missing was replaced or dropped.
+    is_complete: bool = False
+    closing: int | None = None  # the bank's balance after the last booked row
 
 
 @dataclass(slots=True)
@@ -38,33 +49,32 @@ class Plan:
     holdings: Holdings
     facts: Facts
     added: dict[int, Addition]
-    matched: dict[int, Match]
+    matched: dict[int, Pair]
     skipped: dict[int, str]  # with the reason
     vanished: list[Known]  # pending rows that the source no longer lists
+    in_starting_balance: dict[int, bool]  # of the rows that are added, and the matched ones for which it changes
+    unproved: int  # how many of those are of the starting day itself, with no balance to decide
 
 
 def plan_for(
     context: Context,
     account_id: str,
-    incoming: Iterable[Incoming],
-    source: str,
-    covers: Days | None = None,
+    report: Report,
     *,
     restore_deleted: bool = False,
+    keep_balance: bool = True,
     keep_apart: Collection[int] = (),
+    among: Callable[[Known], bool] = lambda _: True,
 ) -> Plan:
     """`keep_apart` has the places of rows whose match, if it is doubtful, a person has turned down."""
     account = context.get(Account, account_id)
-    if account.closed:
-        raise Conflict(f"The account {quoted(account.name)} is closed. Reopen it first, or name another.")
-    rows = [_fitted(context, row) for row in incoming]
-    days = [*(row.date for row in rows), *(covers or ())] or [context.today]
-    holdings = holdings_around(context, account_id, source, (min(days), max(days)))
-    found = {
-        place: one
-        for place, one in match(rows, holdings.known, covers).items()
-        if not (one.doubtful and place in keep_apart)
-    }
+    require_open(account)
+    rows = [_fitted(context, row) for row in report.rows]
+    days = [*(row.date for row in rows), *(report.period or ())] or [context.today]
+    period = min(days), max(days)
+    holdings, filing = holdings_around(context, account_id, report.source, period), _Filing(context, account_id)
+    pairs = match(rows, filter(among, holdings.known), period, filing.payee_of, is_complete=report.is_complete)
+    found = {place: one for place, one in pairs.items() if not (one.doubtful and place in keep_apart)}
     matched = {place: one for place, one in found.items() if one.known.transaction_id in holdings.stored}
     skipped = dict.fromkeys(superseded(rows), "It is booked by now")
     if not restore_deleted:
@@ -72,19 +82,45 @@ def plan_for(
 
     new = {place: row for place, row in enumerate(rows) if place not in matched and place not in skipped}
     added = {}
-    for place, addition in zip(new, _Filing(context, account_id).file(list(new.values())), strict=True):
+    for place, addition in zip(new, filing.file(list(new.values())), strict=True):
         if addition.row.deleted:
             skipped[place] = "A rule deletes it"
         else:
             added[place] = addition
             addition.replaces = found[place].known if place in found else None
-    listed = {one.known for one in found.values()}
+    listed = {one.known.transaction_id for one in found.values()}
+    complete_days = report.period if report.is_complete else None
     vanished = [
         known
         for known in holdings.known
-        if known.pending and covers and covers[0] <= known.date <= covers[1] and known not in listed
+        if known.pending and known.origin is Origin.SAME_SOURCE and known.transaction_id not in listed
+        if complete_days and complete_days[0] <= known.date <= complete_days[1]
     ]
-    return Plan(account_id, source, rows, holdings, facts_of(context), added, matched, skipped, vanished)
+    included = included_in_start(account, rows, report.closing, context.today) if keep_balance else Included()
+    inside = _starting_balance_marks(account, rows, included, added, matched, holdings)
+    unproved = 0 if included.is_proved else len(included.on_the_day & added.keys())
+    facts = facts_of(context)
+    return Plan(account_id, report.source, rows, holdings, facts, added, matched, skipped, vanished, inside, unproved)
+
+
+def _starting_balance_marks(
+    account: Account,
+    rows: Sequence[Incoming],
+    included: Included,
+    added: dict[int, Addition],
+    matched: dict[int, Pair],
+    holdings: Holdings,
+) -> dict[int, bool]:
+    """The bank's first word on a transaction decides. A later balance may still decide for the starting day."""
+    marks = {place: place in included.places and one.row.account == account.id for place, one in added.items()}
+    for place, (known, _) in matched.items() if account.starting_date else ():
+        stored = holdings.stored[known.transaction_id]
+        is_first_booked = (known.pending or not known.is_reported) and not rows[place].pending
+        is_decided = is_first_booked or (included.is_proved and place in included.on_the_day)
+        is_open = stored.account_id == account.id and not stored.reconciled
+        if is_decided and is_open and stored.in_starting_balance != (place in included.places):
+            marks[place] = place in included.places
+    return marks
 
 
 class _Filing:
@@ -93,17 +129,24 @@ class _Filing:
     def __init__(self, context: Context, account_id: str) -> None:
         self._context, self._account_id = context, account_id
         self._automation = Automation(context)
+        self._payees: dict[str, tuple[str | None, str]] = {}
         self._timetables: dict[str, tuple[Timetable, dict[dt.date, str]]] = {}
 
     def file(self, rows: Sequence[Incoming]) -> Iterable[Addition]:
-        payees = payees_by_key(self._context, (_payee_name(row.payee) for row in rows if row.payee))
+        payees = payees_of_bank_texts(self._context, {row.payee for row in rows if row.payee})
         for row in rows:
-            name = _payee_name(row.payee) if row.payee else None
-            payee_id, name = payees.get(name_key(name or ""), (None, name))
+            payee_id, name = payees[row.payee] if row.payee else (None, None)
             addition = Addition(self._completed(row, payee_id, name))
             if addition.row.schedule and not addition.row.deleted and not self._pay(addition):
                 addition = Addition(self._completed(row, payee_id, name, fixed=["schedule"]))
             yield addition
+
+    def payee_of(self, row: Incoming) -> str | None:
+        """The payee, or the other account of a transfer, that it would get."""
+        if row.payee and row.payee not in self._payees:
+            self._payees |= payees_of_bank_texts(self._context, [row.payee])
+        payee_id, name = self._payees.get(row.payee or "", (None, None))
+        return self._completed(row, payee_id, name, fixed=["schedule"]).payee
 
     def _completed(self, one: Incoming, payee_id: str | None, name: str | None, fixed: Collection[str] = ()) -> Row:
         row = Row(self._account_id, one.date, one.amount, payee_id, name, one.payee, None, one.notes, not one.pending)
@@ -140,8 +183,3 @@ def _storable(text: str | None, length: int = limits.NOTE_CHARACTERS) -> str | N
     if not text:
         return None
     return text[:length].replace("\0", "").encode(errors="replace").decode().strip() or None
-
-
-def _payee_name(text: str) -> str:
-    name = text[: limits.NAME_CHARACTERS].rstrip()
-    return f"({name})" if looks_like_id(name) or not name_key(name) else name

@@ -72,10 +72,10 @@ class StatementOptions(Request):
     skip_lines: Numbers = Field(default_factory=list)
     keep_apart: Numbers = Field(default_factory=list)
     """Rows whose doubtful match is wrong."""
-    skip_deleted: bool = False
-    """Do not add again what was imported and then deleted."""
-    keep_balance: bool = False
-    """Take older rows out of the starting balance."""
+    skip_deleted: bool = True
+    """False adds again what was imported and then deleted."""
+    keep_balance: bool = True
+    """Older ones are inside the starting balance."""
     encoding: Annotated[str, AfterValidator(_checked_encoding)] | None = None
 
 

@@ -8,15 +8,16 @@ from typing import Literal
 from sqlalchemy import select
 from sqlmodel import col
 
+from pursefold.domain.text import counted
 from pursefold.formats.statements.model import ColumnRole, Entry, Signs, Statement
 from pursefold.formats.tables.amounts import DecimalMark
 from pursefold.formats.tables.dates import DateOrder
 from pursefold.services.core.context import Context
 from pursefold.services.core.models import Money, Result
-from pursefold.services.statements.backdating import Backdating
+from pursefold.services.core.starting_balances import is_before_start, starting_transaction
 from pursefold.services.statements.plan import Plan
 from pursefold.store.sql import total
-from pursefold.store.tables.ledger import Transaction
+from pursefold.store.tables.ledger import Account, Transaction
 
 ROWS_LISTED = 100  # of each outcome
 
@@ -76,7 +77,9 @@ class StatementImported(Result):
     added: int
     matched: int
     doubtful: int
-    """How many of the matched."""
+    """How many of the matched wait in Review, where they can be unmatched."""
+    in_starting_balance: int
+    """How many transactions were already inside the starting balance. They leave today's balance as it is."""
     skipped: int
     total: Money
     """Of the added rows."""
@@ -106,25 +109,30 @@ def reading_of(format_name: str, statement: Statement) -> StatementReading:
     )
 
 
-def report(
-    context: Context, format_name: str, statement: Statement, plan: Plan, backdating: Backdating | None
-) -> StatementImported:
+def report(context: Context, format_name: str, statement: Statement, plan: Plan) -> StatementImported:
     """Call before the plan is carried out."""
     doubtful = sorted(place for place, found in plan.matched.items() if found.doubtful)
     sure = sorted(plan.matched.keys() - doubtful)
-    closing, warnings = _closing_balance(context, statement, plan, backdating), list(statement.warnings)
-    if backdating:
-        warnings.append(backdating.warning(context))
+    account = context.get(Account, plan.account_id)
+    closing, warnings = _closing_balance(context, statement, plan), list(statement.warnings)
+    warnings += _starting_balance_warnings(context, account, plan)
     if closing and closing.stated != closing.cleared:
+        is_older = account.starting_date is not None and closing.date < account.starting_date
         warnings.append(
-            f"The file's balance on {closing.date} is {closing.stated}, but with its rows the account's cleared "
-            f"balance is {closing.cleared}. The starting balance may be wrong, or other rows missing."
+            f"The file's balance on {closing.date} is {closing.stated}, but with its transactions the account's "
+            f"cleared balance is {closing.cleared}. "
+            + (
+                f"They should agree once the statements up to the starting balance of {account.starting_date} are in."
+                if is_older
+                else "The starting balance may be wrong, or other transactions missing."
+            )
         )
     return StatementImported(
         account=plan.facts.names[plan.account_id],
         added=len(plan.added),
         matched=len(plan.matched),
         doubtful=len(doubtful),
+        in_starting_balance=sum(plan.in_starting_balance.values()),
         skipped=len(plan.skipped) + len(statement.skipped),
         total=context.money(sum(addition.row.amount for addition in plan.added.values())),
         warnings=warnings,
@@ -160,7 +168,9 @@ def _new_rows(context: Context, statement: Statement, plan: Plan) -> Iterator[St
 def _matched_row(context: Context, statement: Statement, plan: Plan, place: int) -> StatementRow:
     found = plan.matched[place]
     stored = plan.holdings.stored[found.known.transaction_id]
-    match = MatchedWith(id=stored.id, date=stored.date, payee=stored.payee)
+    match = MatchedWith(
+        id=stored.id, date=stored.date, payee=stored.payee or plan.facts.names.get(found.known.payee_id or "")
+    )
     return row_as_read(
         context, statement.entries[place], place, "doubtful" if found.doubtful else "matched", match=match
     )
@@ -173,22 +183,42 @@ def _skipped_rows(context: Context, statement: Statement, plan: Plan) -> Iterato
         yield row_as_read(context, statement.entries[place], place, "skipped", remark=reason)
 
 
-def _closing_balance(
-    context: Context, statement: Statement, plan: Plan, backdating: Backdating | None
-) -> ClosingBalance | None:
+def _starting_balance_warnings(context: Context, account: Account, plan: Plan) -> Iterator[str]:
+    day = account.starting_date
+    if plan.unproved:
+        place = "inside it" if day == context.today else "on top of it"
+        yield (
+            f"The starting balance is of {day}, like {counted(plan.unproved, 'new transaction')}, and the file has no "
+            f"balance that shows which came first. They count {place}. If the account then differs from the bank, "
+            "correct its starting balance."
+        )
+    earlier = (place for place, one in plan.added.items() if is_before_start(account, one.row.date))
+    if on_top := sum(not plan.in_starting_balance[place] for place in earlier):
+        yield f"{counted(on_top, 'new transaction')} from before the starting balance of {day} will count on top of it."
+
+
+def _closing_balance(context: Context, statement: Statement, plan: Plan) -> ClosingBalance | None:
     if statement.closing is None or not statement.entries:
         return None
     day, stated = statement.closing
     last = max(day, *(entry.date for entry in statement.entries))  # Some banks date it by the start of the period.
     in_account = (context.owns(Transaction), col(Transaction.account_id) == plan.account_id)
-    so_far = select(total(col(Transaction.amount))).where(
-        *in_account, col(Transaction.cleared), col(Transaction.date) <= last
-    )
-    matched = (plan.holdings.stored[found.known.transaction_id] for found in plan.matched.values())
-    cleared = (
-        context.connection.execute(so_far).scalar_one()
-        + sum(row.amount for row in matched if not row.cleared or row.date > last)
-        + sum(one.row.amount for one in plan.added.values() if one.row.account == plan.account_id)
-        + (backdating.cleared_change(last) if backdating else 0)
-    )
+    is_counted = (col(Transaction.date) <= last) & col(Transaction.cleared)
+    start = starting_transaction(context, plan.account_id)
+    if start and any(plan.in_starting_balance.values()):  # It is about to move back.
+        is_counted |= col(Transaction.id) == start.id
+    cleared = context.connection.execute(
+        select(total(col(Transaction.amount))).where(*in_account, is_counted)
+    ).scalar_one()
+    for place, one in plan.added.items():
+        if one.row.account == plan.account_id and not plan.in_starting_balance[place]:
+            cleared += one.row.amount
+    for place, (known, _) in plan.matched.items():
+        parts = [plan.holdings.stored[id_] for id_ in known.transaction_ids]
+        if parts[0].account_id == plan.account_id:
+            amount = plan.rows[place].amount if known.estimate else sum(part.amount for part in parts)
+            is_inside = plan.in_starting_balance.get(place, parts[0].in_starting_balance)
+            cleared += 0 if is_inside else amount
+            cleared += sum(part.amount for part in parts if part.in_starting_balance)
+            cleared -= sum(part.amount for part in parts if part.cleared and part.date <= last)
     return ClosingBalance(date=last, stated=context.money(stated), cleared=context.money(cleared))

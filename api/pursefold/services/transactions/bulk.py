@@ -24,7 +24,7 @@ from pursefold.services.core.operation import categorizes, writes
 from pursefold.services.core.resolve import find_exact, resolve
 from pursefold.services.core.summaries import listed_fields
 from pursefold.services.transactions.drafts import Draft, accounts_named, line_takes_category, load_draft, payees_named
-from pursefold.services.transactions.editing import TransactionEdit, apply_edit
+from pursefold.services.transactions.editing import TransactionEdit, apply_edit, describe_sides
 from pursefold.services.transactions.entry import Tags, tag_ids_for
 from pursefold.services.transactions.saving import remove, save
 from pursefold.services.transactions.views import transaction_views
@@ -95,19 +95,18 @@ def update_transactions(change: Change, request: BulkEdit) -> BulkOutcome:
 
 @writes
 def delete_transactions(change: Change, request: BulkDelete) -> BulkOutcome:
-    """Delete many transactions, with the other side of each transfer."""
+    """Delete many transactions, with each transfer's other side unless its bank reported that."""
     drafts = {str(draft.id): draft for draft in (load_draft(change, id_) for id_ in request.transaction_ids)}
     first = next(iter(drafts.values()))
     what = transaction_views(change, [first])[0].describe()
     if len(drafts) > 1:
         what += f" and {len(drafts) - 1:,} more, {change.money(sum(one.amount for one in drafts.values()))} in all"
-    others = {line.transfer_transaction_id for draft in drafts.values() for line in draft.lines} - {None, *drafts}
-    if others:
-        what += f", with the other side of {counted(len(others), 'transfer')}"
+    lines = (line for draft in drafts.values() for line in draft.lines)
+    sides = [line.transfer_id for line in lines if line.transfer_id and line.transfer_transaction_id not in drafts]
     with change.unlocking(request.unlock):
         for draft in drafts.values():
             remove(change, draft)
-    confirm_delete(change, request, str(first.id), what)
+    confirm_delete(change, request, str(first.id), what + describe_sides(change, sides))
     return BulkOutcome(done=len(drafts))
 
 

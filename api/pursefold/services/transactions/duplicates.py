@@ -5,14 +5,19 @@ import datetime as dt
 from sqlmodel import col
 
 from pursefold.domain.errors import Duplicate
+from pursefold.domain.matching import Known, Origin
 from pursefold.domain.text import quoted
 from pursefold.services.core.change import Change
 from pursefold.services.transactions.drafts import Draft, drafts_of
+from pursefold.services.transactions.reported import bank_matches, is_uncategorized_or_new
+from pursefold.services.transactions.sides import as_a_side
 from pursefold.services.transactions.views import transaction_view
-from pursefold.store.tables.ledger import Transaction
+from pursefold.store.tables.ledger import Account, Payee, Transaction
+from pursefold.store.tables.statements import Sighting
 
 # Two banks usually post one movement a day apart. Two days apart, it counts as two.
 _ONE_DAY = dt.timedelta(days=1)
+_TYPED_LATE = dt.timedelta(days=2)
 
 
 def require_new(change: Change, draft: Draft, allow_duplicate: bool, in_bulk: bool = False) -> None:
@@ -27,6 +32,7 @@ def require_new(change: Change, draft: Draft, allow_duplicate: bool, in_bulk: bo
             "If this really is a second one, set allow_duplicate to true.",
             twin.id,
         )
+    _require_not_reported(change, draft)
     if in_bulk or any(line.transfer_account_id for line in draft.lines):
         _require_no_other_side(change, draft)
 
@@ -45,6 +51,27 @@ def _require_new_bank_id(change: Change, draft: Draft, allow_duplicate: bool) ->
         )
 
 
+def _require_not_reported(change: Change, draft: Draft) -> None:
+    """A bank books a purchase some days later, so its transaction may be here before the receipt is typed."""
+    payee = change.get(Payee, draft.payee_id).name if draft.payee_id else draft.imported_payee
+    known = Known("", Origin.TYPED, draft.date, draft.amount, payee, payee_id=draft.payee_id)
+    if not draft.is_split and (other_account_id := draft.lines[0].transfer_account_id):
+        known = as_a_side(known, change.get(Account, other_account_id))
+
+    def may_be_it(reported: Draft) -> bool:
+        has_other_id = draft.imported_id and reported.imported_id
+        return reported.date >= draft.date - _TYPED_LATE and not has_other_id
+
+    for _, reported, doubtful in bank_matches(change, draft.account_id, [known], may_be_it):
+        if reported.date > draft.date or not doubtful:
+            raise Duplicate(
+                f"Nothing was added: the bank has reported {reported.id}, which looks like the same payment: "
+                f"{transaction_view(change, str(reported.id)).describe()}. "
+                "If this really is a second one, set allow_duplicate to true.",
+                str(reported.id),
+            )
+
+
 def _require_no_other_side(change: Change, draft: Draft) -> None:
     if twin := _other_side_entered(change, draft) or _made_as_other_side(change, draft):
         raise Duplicate(
@@ -56,13 +83,17 @@ def _require_no_other_side(change: Change, draft: Draft) -> None:
 
 
 def _other_side_entered(change: Change, draft: Draft) -> str | None:
-    """An ordinary row in a transfer's other account, such as the card's own "payment received"."""
+    """One that was typed into a transfer's other account. What that account's bank reported becomes the side."""
     for line in draft.lines:
         if line.transfer_account_id:
             for row in drafts_of(change, _rows_near(change, line.transfer_account_id, -line.amount, draft.date)):
-                if not any(one.transfer_id for one in row.lines):
+                if not any(one.transfer_id for one in row.lines) and not _can_be_a_side(change, row):
                     return row.id
     return None
+
+
+def _can_be_a_side(change: Change, draft: Draft) -> bool:
+    return is_uncategorized_or_new(draft) and any(one.made_it for one in change.having(Sighting, became=draft.id))
 
 
 def _made_as_other_side(change: Change, draft: Draft) -> str | None:

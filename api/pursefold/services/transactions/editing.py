@@ -1,5 +1,6 @@
 """Editing and deleting transactions."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 from pydantic import Field
@@ -31,7 +32,8 @@ from pursefold.services.transactions.entry import (
 from pursefold.services.transactions.saving import remove, save
 from pursefold.services.transactions.search import OneTransaction
 from pursefold.services.transactions.views import TransactionView, transaction_view
-from pursefold.store.tables.ledger import Account
+from pursefold.store.sql import chunks
+from pursefold.store.tables.ledger import Account, Line
 
 
 class LineEdit(NewLine):
@@ -77,11 +79,11 @@ def update_transaction(change: Change, request: TransactionEdit) -> TransactionV
 
 @writes
 def delete_transaction(change: Change, request: TransactionToDelete) -> Deleted:
-    """Delete a transaction, with the other side of a transfer. With the id of a split's line, deletes that line."""
+    """Delete a transaction, with a transfer's other side unless its bank reported that. A line's id deletes a line."""
     what = transaction_view(change, request.transaction_id).describe()
     draft = load_draft(change, request.transaction_id)
     line = _split_line(draft, request.transaction_id)
-    transfers = [one for one in ([line] if line else draft.lines) if one.transfer_id]
+    sides = [one.transfer_id for one in ([line] if line else draft.lines) if one.transfer_id]
     with change.unlocking(request.unlock):
         if line:
             draft.lines.remove(line)
@@ -90,9 +92,14 @@ def delete_transaction(change: Change, request: TransactionToDelete) -> Deleted:
             what = f"a line of {change.money(line.amount)} from {what}"
         else:
             remove(change, draft)
-    if transfers:
-        what += f", with the other side of {counted(len(transfers), 'transfer')}"
-    return confirm_delete(change, request, request.transaction_id, what)
+    return confirm_delete(change, request, request.transaction_id, what + describe_sides(change, sides))
+
+
+def describe_sides(change: Change, line_ids: Sequence[str]) -> str:
+    """After a delete: what became of the other sides of its transfers."""
+    kept = sum(len(change.having(Line, id=ids)) for ids in chunks(line_ids))
+    words = f", with the other side of {counted(len(line_ids) - kept, 'transfer')}" if len(line_ids) > kept else ""
+    return words + (f", but not the other side of {counted(kept, 'transfer')}" if kept else "")
 
 
 def apply_edit(change: Change, draft: Draft, request: TransactionEdit) -> None:

@@ -24,6 +24,7 @@ from pursefold.services.transactions.filters import (
     selection_for,
 )
 from pursefold.services.transactions.finding import Paging, find
+from pursefold.services.transactions.matches import DoubtfulMatch, doubtful_matches
 from pursefold.services.transactions.other_payees import OtherPayees, other_payees
 from pursefold.services.transactions.views import transaction_view
 from pursefold.services.upkeep.precedents import Precedents, Suggestion
@@ -83,6 +84,8 @@ class Suggestions(Page[SuggestionGroup]):
     only_to_accept: int
     """They take no category, or are split already."""
     other_payees: OtherPayees
+    matches: list[DoubtfulMatch]
+    """A bank's transactions that were matched by amount and date alone. Accept or unmatch each."""
 
 
 class Acceptance(Request):
@@ -116,7 +119,7 @@ def suggest_categories(context: Context, request: SuggestionQuery) -> Suggestion
 
 @categorizes
 def accept_transactions(change: Change, request: Acceptance) -> Accepted:
-    """Mark transactions as reviewed, leaving them as they are."""
+    """Mark transactions as reviewed, leaving them as they are. That also approves a doubtful match."""
     drafts = {draft.id: draft for draft in (load_draft(change, id_) for id_ in request.transaction_ids)}
     waiting = [str(id_) for id_, draft in drafts.items() if draft.needs_review]
     change.update_where(Transaction, col(Transaction.id).in_(waiting), needs_review=False)
@@ -135,7 +138,9 @@ def _suggestions(context: Context, request: SuggestionQuery) -> Suggestions:
     found = find(context, selection, request)
     precedents, drafts = Precedents(context), drafts_of(context, found.rows)
     precedents.read_ahead(filter(None, (line.payee_id or draft.payee_id for draft in drafts for line in draft.lines)))
-    waiting = [one for draft in drafts for one in _waiting_in(context, draft, precedents)]
+    matches = doubtful_matches(context, drafts)
+    in_doubt = {one.transaction.id for one in matches}
+    waiting = [one for draft in drafts if draft.id not in in_doubt for one in _waiting_in(context, draft, precedents)]
     groups = defaultdict(list)
     for one in waiting:
         kind = (one.suggestion.category_id, _is_sure(one), one.suggestion is _NOTHING_TO_FILE)
@@ -150,6 +155,7 @@ def _suggestions(context: Context, request: SuggestionQuery) -> Suggestions:
         sure=sure,
         unsure=len(waiting) - sure - only_to_accept,
         only_to_accept=only_to_accept,
+        matches=matches,
         other_payees=other_payees(context, request.payee),
     )
 

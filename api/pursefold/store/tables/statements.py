@@ -48,8 +48,11 @@ class Match(LedgerRow, table=True):
     is_bookkeeping: ClassVar[bool] = True
 
     transaction_id: str = Field(sa_type=Key)
+    position: int = Field(sa_type=BigInteger)
     # It rests on amount and date alone, so Review shows it.
     doubtful: bool
+    # A person said that they are two. It is kept so that they are not matched again.
+    unmatched: bool = False
     # Null where the bank's transaction was there first, and became a transfer's side or a schedule's payment.
     sighting_id: str | None = Field(default=None, sa_type=Key)
     bank_date: dt.date
@@ -60,6 +63,7 @@ class Match(LedgerRow, table=True):
     own_date: dt.date
     own_amount: int = Field(sa_type=BigInteger)
     own_cleared: bool = False
+    own_reported: bool = False  # by another statement or sync
 
 
 class StatementMapping(LedgerRow, table=True):

@@ -31,7 +31,8 @@ from pursefold_web.pages.manage.editing import (
     takes_the_lock,
     what_it_will_do,
 )
-from pursefold_web.pages.rendering import render_in_budget
+from pursefold_web.pages.manage.new_account import typed_starting_balance
+from pursefold_web.pages.rendering import money, render_in_budget
 from pursefold_web.pages.writing import back, saving, typed_notes
 
 router = page_router("/budgets/{budget}/accounts")
@@ -60,7 +61,8 @@ def save_account(request: Request, caller: SignedIn, form: Posted, budget: str, 
         one = _account(change, account)
         require_unchanged(form, _values(one))
         off_budget = form["kind"] == "off_budget" if "kind" in form else None
-        edit = form.parse(AccountEdit, "name", account=one.id, notes=typed_notes(form), off_budget=off_budget)
+        start = typed_starting_balance(form, change.currency)
+        edit = form.parse(AccountEdit, "name", account=one.id, notes=typed_notes(form), off_budget=off_budget, **start)
         with blaming("name", Conflict):
             update_account.within(change, edit)
     return go_to(request, budget, "/accounts")
@@ -134,7 +136,11 @@ def _account(context: Context, reference: str) -> AccountView:
 
 
 def _values(account: AccountView) -> dict[str, Any]:
-    return {"name": account.name, "notes": account.notes, "kind": "off_budget" if account.off_budget else "on_budget"}
+    return {
+        **account.model_dump(include={"name", "notes", "starting_date"}),
+        "kind": "off_budget" if account.off_budget else "on_budget",
+        "starting_balance": None if account.starting_balance is None else money(account.starting_balance),
+    }
 
 
 def _closing(context: Context, account: AccountView, form: Form) -> Closing:

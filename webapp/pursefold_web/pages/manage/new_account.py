@@ -1,10 +1,12 @@
 """Adding an account."""
 
 from functools import partial
+from typing import Any
 
 from fastapi import Request, Response
 
 from pursefold.domain.errors import Conflict, InvalidInput
+from pursefold.domain.money import Currency
 from pursefold.services.accounts import NewAccount, create_account
 from pursefold.services.core.caller import Caller, require_access
 from pursefold.services.core.context import reading
@@ -12,6 +14,7 @@ from pursefold.services.core.threads import in_worker
 from pursefold_web.pages.forms import Form, Posted, blaming
 from pursefold_web.pages.guards import SignedIn, page_router
 from pursefold_web.pages.rendering import redirect, render_in_budget
+from pursefold_web.pages.typed_dates import optional_date
 from pursefold_web.pages.writing import WriterCurrency, typed_amount, write
 
 router = page_router("/budgets/{budget}/accounts")
@@ -27,13 +30,21 @@ async def add_account(
     request: Request, caller: SignedIn, currency: WriterCurrency, form: Posted, budget: str
 ) -> Response:
     try:
-        balance = typed_amount(form, "starting_balance", currency)
-        wanted = form.parse(NewAccount, "name", off_budget=form["kind"] == "off_budget", starting_balance=balance)
+        start = typed_starting_balance(form, currency)
+        wanted = form.parse(NewAccount, "name", off_budget=form["kind"] == "off_budget", **start)
         with blaming("name", Conflict):
             account = await write(create_account, caller, wanted, budget)
     except InvalidInput as refusal:
         return await in_worker(partial(_new_account_form, request, caller, budget, form.refused(refusal)))
     return redirect(f"/budgets/{budget}/accounts/{account.id}")
+
+
+def typed_starting_balance(form: Form, currency: Currency) -> dict[str, Any]:
+    """A blank amount states nothing, whereas a zero states that the account was empty."""
+    if not form["starting_balance"].strip():
+        return {}
+    amount = typed_amount(form, "starting_balance", currency)
+    return {"starting_balance": amount, "starting_date": optional_date(form, "starting_date")}
 
 
 def _new_account_form(request: Request, caller: Caller, budget: str, form: Form) -> Response:

@@ -11,7 +11,8 @@ from pursefold.services.core.context import reading
 from pursefold.services.core.guards import Locked
 from pursefold.services.core.threads import in_worker
 from pursefold.services.schedules.paying import Posting, Skip, post_schedule, skip_schedule
-from pursefold.services.transactions.editing import (
+from pursefold.services.statements.unmatching import unmatch_transaction
+from pursefold.services.transactions.editing import Unlockable, (
     TransactionEdit,
     TransactionToDelete,
     delete_transaction,
@@ -87,6 +88,14 @@ async def delete_row(caller: SignedIn, form: Posted, budget: str, transaction: s
     wanted = form.parse(TransactionToDelete, transaction_id=transaction, confirm=True, unlock="unlock" in form)
     with offering_unlock():
         await write(delete_transaction, caller, wanted, budget)
+    return _onward(form, budget)
+
+
+@router.post("/{transaction}/unmatch", dependencies=[ONLY_WRITERS])
+async def unmatch(caller: SignedIn, form: Posted, budget: str, transaction: str) -> Response:
+    wanted = form.parse(Unlockable, transaction_id=transaction, unlock="unlock" in form)
+    with offering_unlock():
+        await write(unmatch_transaction, caller, wanted, budget)
     return _onward(form, budget)
 
 

@@ -19,7 +19,7 @@ ROLE_LABELS = {
     ColumnRole.STATUS: "Status",
     ColumnRole.ID: "Bank's id",
 }
-_PLAIN = ("date_order", "decimal_mark", "signs", "part", "skip_lines", "skip_deleted", "encoding")
+_PLAIN = ("date_order", "decimal_mark", "signs", "part", "skip_lines", "skip_deleted", "keep_balance", "encoding")
 
 
 def options_from(form: Form) -> StatementOptions:
@@ -35,14 +35,13 @@ def options_from(form: Form) -> StatementOptions:
         fields[option] = value
     if columns or "date_column" in form:
         fields["columns"] = ",".join(columns) or AUTOMATIC
-    fields["keep_balance"] = form["keep_balance"] or "True"  # Here the preview tells of it first.
     return form.parse(StatementOptions, **fields, keep_apart=form.all("keep_apart"))
 
 
 def form_for(options: StatementOptions, reading: StatementReading | None) -> Form:
     """With what the account remembers filled in, so that it can be seen and changed."""
     values = {name: str(getattr(options, name) or "") for name in _PLAIN}
-    values["keep_balance"] = str(options.keep_balance)
+    values |= {"keep_balance": str(options.keep_balance), "skip_deleted": str(options.skip_deleted)}
     values["skip_lines"] = ", ".join(map(str, options.skip_lines))
     if reading:
         values |= {"signs": reading.signs or "", "part": reading.part or ""}

@@ -91,7 +91,9 @@ def _add_columns() -> None:
         sa.Column("id", KEY, nullable=False),
         sa.Column("change_id", KEY, nullable=True),
         sa.Column("transaction_id", KEY, nullable=False),
+        sa.Column("position", sa.BigInteger(), nullable=False),
         sa.Column("doubtful", sa.Boolean(), nullable=False),
+        sa.Column("unmatched", sa.Boolean(), nullable=False),
         sa.Column("sighting_id", KEY, nullable=True),
         sa.Column("bank_date", sa.Date(), nullable=False),
         sa.Column("bank_amount", sa.BigInteger(), nullable=False),
@@ -100,6 +102,7 @@ def _add_columns() -> None:
         sa.Column("own_date", sa.Date(), nullable=False),
         sa.Column("own_amount", sa.BigInteger(), nullable=False),
         sa.Column("own_cleared", sa.Boolean(), nullable=False),
+        sa.Column("own_reported", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["budget_id", "transaction_id"],
             ["transactions.budget_id", "transactions.id"],
