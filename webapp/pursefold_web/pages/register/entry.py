@@ -12,9 +12,10 @@ from pursefold.services.core.guards import Locked
 from pursefold.services.core.threads import in_worker
 from pursefold.services.schedules.paying import Posting, Skip, post_schedule, skip_schedule
 from pursefold.services.statements.unmatching import unmatch_transaction
-from pursefold.services.transactions.editing import Unlockable, (
+from pursefold.services.transactions.editing import (
     TransactionEdit,
     TransactionToDelete,
+    Unlockable,
     delete_transaction,
     update_transaction,
 )
