@@ -64,3 +64,13 @@ def test_an_archive_of_version_1_gets_its_marks_and_a_later_one_keeps_its_own(us
 
     twice = files["transactions.jsonl"].replace(b'"starting_balance":false', b'"starting_balance":true')
     assert "more than one starting balance" in refusal(user, zipped(files | {"transactions.jsonl": twice}))
+
+
+def test_a_statement_finds_what_actual_had_from_the_bank(user):
+    export = ActualExport.household()
+    export.add(50_000, "Salary", 20260301, starting_balance_flag=1)
+    export.add(-450, "Food", 20260305, financial_id="f1", imported_description="BAKERY 12", cleared=1)
+    home = Moved(user, export.zip())
+    statement = "Date,Payee,Amount\n2026-03-05,BAKERY 12,-4.50\n2026-03-07,GARAGE,-20.00\n"
+    reply = home.post("/accounts/Checking/statements", text=statement)
+    assert (reply["added"], reply["matched"], home.balances()["Checking"]) == (1, 1, "475.50")
