@@ -24,7 +24,7 @@ from pursefold.formats.apps.ynab.ledger import (
     income_category,
     settle_transfers,
 )
-from pursefold.formats.apps.ynab.plans import Planned, recurrence_of, target_of
+from pursefold.formats.apps.ynab.plans import Repeating, add_schedule, recurrence_of, target_of
 from pursefold.formats.archive import first_fault
 from pursefold.formats.records import (
     AccountRecord,
@@ -32,7 +32,6 @@ from pursefold.formats.records import (
     CategoryRecord,
     GroupRecord,
     LineRecord,
-    ScheduleRecord,
     TransactionRecord,
 )
 from pursefold.formats.remarks import RemarkKind
@@ -181,30 +180,18 @@ class _Reader:
     def _read_schedules(self) -> None:
         split = {part.scheduled_transaction_id for part in self._plan.scheduled_subtransactions}
         for one in {one.id: one for one in self._plan.scheduled_transactions}.values():
-            other = self._accounts.get(self._other_account(one) or "")
-            other = other if other and other.id != one.account_id else None
-            name = f"Transfer to {other.name}" if other else self._payee(one) or one.memo or "Scheduled"
-            account = self._accounts.get(one.account_id)
-            recurrence = recurrence_of(one.frequency, one.date_next, one.date_first.day)
-            if account is None or recurrence is None:
-                self._remarks.add(Planned.SCHEDULE_LEFT_OUT, quoted(name))
-                continue
-            self._remarks.add(Planned.SCHEDULE_SPLIT if one.id in split else Planned.SCHEDULE_WAITS, quoted(name))
-            has_category = one.id not in split and account.on_budget and not (other and other.on_budget)
-            self._file.automation.schedules.append(
-                ScheduleRecord(
-                    key=one.id,
-                    name=name,
-                    recurrence=recurrence,
-                    amounts=(self._exact(one.amount, f"the scheduled transaction {quoted(name)}"),),
-                    next_date=one.date_next,
-                    account=account.id,
-                    transfer_account=other.id if other else None,
-                    payee=self._payee(one),
-                    category=self._categories.get(one.category_id) if has_category else None,
-                    notes=one.memo or None,
-                )
+            planned = Repeating(
+                one.id,
+                one.account_id,
+                self._other_account(one),
+                self._payee(one),
+                self._categories.get(one.category_id),
+                one.memo,
+                self._exact(one.amount, f"a transaction scheduled for {one.date_next}"),
+                recurrence_of(one.frequency, one.date_next, one.date_first.day),
+                is_split=one.id in split,
             )
+            add_schedule(self._file, planned)
 
     def _cards(self) -> dict[str, str]:
         """From an account to its payment category, which has the account's name."""

@@ -2,6 +2,7 @@
 
 import datetime as dt
 from decimal import Decimal
+from typing import NamedTuple
 
 from dateutil.relativedelta import relativedelta
 
@@ -10,7 +11,7 @@ from pursefold.domain.recurrence import Frequency, Pattern, Recurrence
 from pursefold.domain.targets import LONGEST_REPEAT_MONTHS, TargetKind
 from pursefold.domain.text import quoted
 from pursefold.formats.apps.ynab.shapes import Category
-from pursefold.formats.records import TargetRecord
+from pursefold.formats.records import BudgetFile, ScheduleRecord, TargetRecord
 from pursefold.formats.remarks import RemarkKind, Remarks
 
 _FREQUENCIES: dict[str, tuple[Frequency, int]] = {
@@ -39,6 +40,45 @@ class Planned(RemarkKind):
     SCHEDULE_LEFT_OUT = "A scheduled transaction with an unknown account or frequency is left out."
     SCHEDULE_SPLIT = "A scheduled split became a schedule for its whole amount, with no category."
     SCHEDULE_WAITS = "A schedule does not post by itself until you turn that on."
+
+
+class Repeating(NamedTuple):
+    """A scheduled transaction, with references that are the records' keys."""
+
+    key: str
+    account: str
+    other_account: str | None
+    payee: str | None
+    category: str | None
+    memo: str | None
+    amount: int
+    recurrence: Recurrence | None
+    is_split: bool
+
+
+def add_schedule(file: BudgetFile, one: Repeating) -> None:
+    accounts = {account.key: account for account in file.accounts}
+    account, other = accounts.pop(one.account, None), accounts.get(one.other_account or "")
+    name = f"Transfer to {other.name}" if other else one.payee or one.memo or "Scheduled"
+    if account is None or one.recurrence is None:
+        file.remarks.add(Planned.SCHEDULE_LEFT_OUT, quoted(name))
+        return
+    file.remarks.add(Planned.SCHEDULE_SPLIT if one.is_split else Planned.SCHEDULE_WAITS, quoted(name))
+    has_category = not (one.is_split or account.off_budget or (other and not other.off_budget))
+    file.automation.schedules.append(
+        ScheduleRecord(
+            key=one.key,
+            name=name,
+            recurrence=one.recurrence,
+            amounts=(one.amount,),
+            next_date=one.recurrence.start,
+            account=account.key,
+            transfer_account=other.key if other else None,
+            payee=one.payee,
+            category=one.category if has_category else None,
+            notes=one.memo or None,
+        )
+    )
 
 
 def recurrence_of(repeats: str, start: dt.date, first_day: int) -> Recurrence | None:

@@ -16,7 +16,7 @@ from pursefold.formats.apps.building import INCOME, Builder, Options
 from pursefold.formats.apps.transfers import Side, link_sides
 from pursefold.formats.apps.ynab.api import Listed
 from pursefold.formats.apps.ynab.ledger import flag_tags, income_category, settle_transfers
-from pursefold.formats.apps.ynab.plans import Planned, recurrence_of
+from pursefold.formats.apps.ynab.plans import Repeating, add_schedule, recurrence_of
 from pursefold.formats.apps.ynab4 import shapes
 from pursefold.formats.apps.ynab4.folder import Folder
 from pursefold.formats.archive import first_fault
@@ -26,7 +26,6 @@ from pursefold.formats.records import (
     CategoryRecord,
     GroupRecord,
     LineRecord,
-    ScheduleRecord,
     TransactionRecord,
 )
 from pursefold.formats.remarks import RemarkKind
@@ -180,32 +179,21 @@ class _Reader:
         settle_transfers(self._builder, sides, pairs)
 
     def _read_schedule(self, one: shapes.Scheduled) -> None:
-        other = self._accounts.get(self._other_account(one) or "")
-        other = other if other and other.entity_id != one.account_id else None
-        name = f"Transfer to {other.account_name}" if other else self._payee(one) or one.memo or "Scheduled"
-        account = self._accounts.get(one.account_id)
+        where = f"a transaction scheduled for {one.date}"
         frequency = "never" if one.frequency == "Once" else one.frequency[:1].lower() + one.frequency[1:]
         is_anchored = frequency == "twiceAMonth" and 1 <= one.twice_a_month_start_day <= 31
-        recurrence = recurrence_of(frequency, one.date, one.twice_a_month_start_day if is_anchored else one.date.day)
-        if account is None or recurrence is None:
-            self._remarks.add(Planned.SCHEDULE_LEFT_OUT, quoted(name))
-            return
-        self._remarks.add(Planned.SCHEDULE_SPLIT if one.sub_transactions else Planned.SCHEDULE_WAITS, quoted(name))
-        has_category = not one.sub_transactions and account.on_budget and not (other and other.on_budget)
-        self._file.automation.schedules.append(
-            ScheduleRecord(
-                key=one.entity_id,
-                name=name,
-                recurrence=recurrence,
-                amounts=(self._minor_units(one.amount, f"the scheduled transaction {quoted(name)}"),),
-                next_date=one.date,
-                account=account.entity_id,
-                transfer_account=other.entity_id if other else None,
-                payee=self._payee(one),
-                category=self._category(one, quoted(name)) if has_category else None,
-                notes=one.memo or None,
-            )
+        planned = Repeating(
+            one.entity_id,
+            one.account_id,
+            self._other_account(one),
+            self._payee(one),
+            self._category(one, where),
+            one.memo,
+            self._minor_units(one.amount, where),
+            recurrence_of(frequency, one.date, one.twice_a_month_start_day if is_anchored else one.date.day),
+            is_split=bool(one.sub_transactions),
         )
+        add_schedule(self._file, planned)
 
     def _carry_over_from_the_start(self) -> None:
         """On income, carry-over holds it for the next month. Debt from before YNAB stays in its envelope."""
