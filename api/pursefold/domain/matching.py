@@ -74,8 +74,8 @@ class Known:
     days_late: int = BOOKING_DAYS
     # More transactions that the amount includes, as when one deposit is two lines of a split elsewhere.
     together_with: tuple[str, ...] = ()
-    # The date, amount and text of each bank transaction that a person said it is not.
-    unmatched_from: Collection[tuple[dt.date, int, str | None]] = ()
+    # The amount and text of each bank transaction that a person said it is not.
+    unmatched_from: Collection[tuple[int, str | None]] = ()
 
     @property
     def transaction_ids(self) -> tuple[str, ...]:
@@ -185,7 +185,7 @@ class _Pairing:
             known = waiting.popleft()
             if not self._is_free(known) or (reach and abs((row.date - known.date).days) > reach(known)):
                 continue
-            if (row.date, row.amount, row.payee) in known.unmatched_from:
+            if (row.amount, row.payee) in known.unmatched_from:
                 passed_over.append(known)
             else:
                 self._taken.update(known.transaction_ids)
@@ -305,17 +305,15 @@ def _match_loosely(pairing: _Pairing, period: Days, payee_of: PayeeOf) -> None:
         return known.origin is Origin.OTHER_SOURCE and not (known.pending or period[0] <= known.date <= period[1])
 
     def reach(known: Known) -> int:
-        if is_booked_outside(known):  # This week's daily charge is not last week's.
-            return 0 if agree_on_days or times_listed[known.amount] > 1 else _OTHER_SOURCE_DAYS
         if known.date > period[1]:
             return known.days_early
         return NEAR_DAYS if known.date >= period[0] else known.days_late
 
     def is_listed(known: Known) -> bool:
-        return known.amount in times_listed and not _is_own(known)
+        return known.amount in times_listed and not (_is_own(known) or is_booked_outside(known))
 
-    def may_be_sure(known: Known) -> bool:
-        return is_listed(known) and not is_booked_outside(known)
+    def may_be_dated_otherwise(known: Known) -> bool:
+        return is_booked_outside(known) and times_listed[known.amount] == 1  # Today's daily charge is not yesterday's.
 
     def amount_and_payee(side: _Side) -> list[Hashable]:
         if side.amount not in amounts_with_payee:
@@ -323,11 +321,13 @@ def _match_loosely(pairing: _Pairing, period: Days, payee_of: PayeeOf) -> None:
         payee_id = side.payee_id if isinstance(side, Known) else payee_of(side)
         return [(side.amount, payee_id)] if payee_id else []
 
-    pairing.pair(may_be_sure, _amount_and_words, NEAR_DAYS, reach=reach)
-    pairing.pair(may_be_sure, amount_and_payee, NEAR_DAYS, reach=reach)
+    pairing.pair(is_listed, _amount_and_words, NEAR_DAYS, reach=reach)
+    pairing.pair(is_listed, amount_and_payee, NEAR_DAYS, reach=reach)
     by_payee, by_range = _estimate_keys([known for known in free if known.estimate], payee_of)
     pairing.pair(_is_estimate, by_payee, NEAR_DAYS, reach=reach)
     pairing.pair(is_listed, _amount, NEAR_DAYS, reach=reach, doubtful=True)
+    if not agree_on_days:
+        pairing.pair(may_be_dated_otherwise, _amount_and_words, _OTHER_SOURCE_DAYS, doubtful=True)
     pairing.pair(_is_estimate, by_range, _ESTIMATE_ALONE_DAYS, reach=reach, doubtful=True)
 
 

@@ -77,7 +77,7 @@ class Household:
     def type_one(self):
         recent = [one for one in self.bank.payments if self.today - days(6) <= one.made <= self.today and not one.due]
         for payment in self.pick([one for one in recent if one.number not in self.typed]):
-            self.typed |= {payment.number, payment.other_side}
+            self.typed |= {payment.number, payment.other_side} - {None}
             if any(self.is_alike(payment, one) for one in self.deletes.values()):
                 return
             fields = {"account": payment.account, "amount": payment.amount, "payee": payment.payee}
@@ -118,19 +118,23 @@ class Household:
                 self.downloads.append((change.id, account, first, self.today))
 
     def answer_review(self):
-        for question in self.pick(self.questions()):
-            transaction = question["transaction"]
-            if self.is_alike_to_own(self.bank.named_by(question["bank"]["payee"]), transaction):
-                self.home.post("/transactions/accept", transaction_ids=[transaction["id"]])
+        questions = self.questions()
+        for id_ in self.pick([one["transaction"]["id"] for one in questions]):
+            wrong = [one for one in questions if one["transaction"]["id"] == id_ and not self.is_right(one)]
+            if wrong:
+                self.home.post(f"/transactions/{id_}/unmatch", match_id=wrong[-1]["id"])
             else:
-                self.home.post(f"/transactions/{transaction['id']}/unmatch")
+                self.home.post("/transactions/accept", transaction_ids=[id_])
 
-    def is_alike_to_own(self, payment, transaction):
+    def is_right(self, match):
+        payment, transaction = self.bank.named_by(match["bank"]["payee"]), match["transaction"]
+        if (match["own"]["payee"] or "")[-1:].isdigit():  # It is the text of an earlier statement.
+            return self.is_alike(payment, self.bank.named_by(match["own"]["payee"]))
         if transaction["schedule"]:
             return (payment.payee, str(payment.due)) == (transaction["schedule"], transaction["due_date"])
         if transaction["lines"][0]["transfer_account"]:
             return payment.other_side is not None
-        return self.is_alike(payment, self.bank.named_by(transaction["notes"] or transaction["imported_payee"]))
+        return self.is_alike(payment, self.bank.named_by(transaction["notes"]))
 
     def link(self):
         for one, payment in self.pick([pair for pair in self.reported() if pair[1].other_side is not None]):
@@ -167,6 +171,8 @@ class Household:
     def delete(self):
         shopping = [(one, payment) for one, payment in self.reported() if payment.payee in SHOPS and one["cleared"]]
         for one, payment in self.pick(shopping):
+            if not one["notes"] and any(self.is_alike(payment, self.bank.payments[number]) for number in self.typed):
+                return  # It would take this for the double of what it typed, and Review is about to say so.
             self.home.delete(f"/transactions/{one['id']}", confirm=True)
             self.deletes[self.last_change()] = payment
 

@@ -10,7 +10,7 @@ STATEMENT = {
 }
 
 HINTS = dict.fromkeys(("import_statement", "preview_statement"), lambda samples, fields: STATEMENT)
-HINTS["unmatch_transaction"] = lambda samples, fields: {"transaction_id": _matched(samples.home)}
+HINTS["unmatch_transaction"] = lambda samples, fields: {"transaction_id": _matched(samples.home), "match_id": None}
 
 
 def furnish(home):

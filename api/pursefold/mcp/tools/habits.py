@@ -62,7 +62,8 @@ def describe_repeating_charges(found: RepeatingCharges) -> str:
 
 def _match(match: DoubtfulMatch) -> str:
     bank, own = (f"{half.date} {half.amount} {quoted(half.payee or '')}" for half in (match.bank, match.own))
-    return f"{match.transaction.id} in {quoted(match.transaction.account)}: the bank's {bank} was taken for {own}"
+    place = f"{match.transaction.id} in {quoted(match.transaction.account)} ({match.id})"
+    return f"{place}: the bank's {bank} was taken for {own}"
 
 
 def _group(group: SuggestionGroup) -> str:

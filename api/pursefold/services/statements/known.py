@@ -128,20 +128,9 @@ def _as_reported(stored: Stored | None, sightings: Sequence[Seen], source: str) 
     """As this source reported it or, failing that, as another did. Once it is booked, its pending form is history."""
     own = [one for one in sightings if one.source == source]
     origin, told = (Origin.SAME_SOURCE, own) if own else (Origin.OTHER_SOURCE, sightings)
-    text = stored and ((stored.imported_payee or stored.payee) if own else _names(stored))
+    text = (stored.imported_payee or stored.payee) if stored else None
     return [
-        Known(
-            one.became,
-            origin,
-            one.date,
-            one.amount,
-            text,
-            one.bank_id,
-            one.wording,
-            one.pending,
-            one.id,
-            stored and stored.payee_id,
-        )
+        Known(one.became, origin, one.date, one.amount, text, one.bank_id, one.wording, one.pending, one.id)
         for one in [one for one in told if not one.pending] or told
     ]
 

@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from sqlmodel import col
 
@@ -18,16 +19,21 @@ from pursefold.services.statements.known import holdings_around
 from pursefold.services.statements.plan import Plan, Report, plan_for
 from pursefold.services.transactions.drafts import Draft, DraftLine, load_draft
 from pursefold.services.transactions.editing import Unlockable
-from pursefold.services.transactions.matches import latest_matches
+from pursefold.services.transactions.matches import matches_of
 from pursefold.services.transactions.reported import bank_matches, is_reported, payee_id_of_bank_text
 from pursefold.services.transactions.saving import remove, save
-from pursefold.services.transactions.sides import leave_to_the_bank
+from pursefold.services.transactions.sides import show_as_imported
 from pursefold.services.transactions.views import TransactionView, transaction_view
 from pursefold.store.tables.automation import Schedule
 from pursefold.store.tables.ledger import Account, Line, Transaction
 from pursefold.store.tables.statements import Match, Sighting
 
 _NEAR = dt.timedelta(days=NEAR_DAYS)
+
+
+class Unmatching(Unlockable):
+    match_id: str | None = None
+    """Only if it has several matches; the latest by default."""
 
 
 class Unmatched(Result):
@@ -38,30 +44,33 @@ class Unmatched(Result):
 
 
 @writes
-def unmatch_transaction(change: Change, request: Unlockable) -> Unmatched:
+def unmatch_transaction(change: Change, request: Unmatching) -> Unmatched:
     """Make two transactions again of a bank's and the one that it was matched with."""
     draft = load_draft(change, request.transaction_id)
     what = transaction_view(change, str(draft.id)).describe()
-    match = latest_matches(change, [str(draft.id)]).get(str(draft.id))
-    if match is None:
+    matches = [one for one in matches_of(change, [str(draft.id)]) if request.match_id in (None, one.id)]
+    if not matches:
         raise Conflict(f"There is nothing to unmatch: {what} was not matched with another transaction.")
+    match = matches[-1]
     with change.unlocking(request.unlock):
         if match.sighting_id:
             own_id, bank_id = str(draft.id), _add_the_banks(change, draft, match)
         else:
             own_id, bank_id = _add_our_own(change, draft, match), str(draft.id)
         if not match.own_reported:
-            _match_anew(change, own_id)
+            bank_id = _match_anew(change, own_id, bank_id)
     change.summary = f"Unmatched {what}"
     return Unmatched(own=transaction_view(change, own_id), bank=transaction_view(change, bank_id) if bank_id else None)
 
 
 def _add_the_banks(change: Change, draft: Draft, match: Match) -> str | None:
     """Ours was there first. It becomes what it was, and the bank's comes in as it would have without it."""
-    sightings = sorted(change.having(Sighting, became=draft.id), key=lambda one: one.id != match.sighting_id)
+    sightings = sorted(
+        change.having(Sighting, became=draft.id), key=lambda one: (one.pending, one.id != match.sighting_id)
+    )
+    sightings = [one for one in sightings if one.id == match.sighting_id or not match.own_reported]
     if not sightings:
         raise Conflict("There is nothing to unmatch: the bank has withdrawn its transaction.")
-    sightings = sightings[:1] if match.own_reported else sightings
     seen = sightings[0]
     if draft.amount == seen.amount != match.own_amount:
         place_difference(draft, match.own_amount)
@@ -78,18 +87,32 @@ def _add_the_banks(change: Change, draft: Draft, match: Match) -> str | None:
     change.update(Match, match.id, unmatched=True, bank_date=seen.date, bank_amount=seen.amount)
     row = Incoming(seen.date, seen.amount, match.bank_payee, match.bank_notes, seen.bank_id, seen.pending)
     plan = _plan(change, seen, row, lambda known: draft.id not in known.transaction_ids)
-    return _carry_over(change, plan, sightings)
+    bank_id = _carry_over(change, plan, sightings)
+    if bank_id and not match.own_reported:
+        _hand_over_matches(change, str(draft.id), bank_id)
+    return bank_id
+
+
+def _hand_over_matches(change: Change, old_id: str, new_id: str) -> None:
+    """Those between two reports of the bank's transaction go where its sightings went."""
+    theirs = [one for one in matches_of(change, [old_id]) if one.own_reported]
+    change.update_each(Match, {one.id: {"transaction_id": new_id} for one in theirs})
+    if any(one.doubtful for one in theirs):
+        change.update(Transaction, new_id, needs_review=True)
 
 
 def _add_our_own(change: Change, draft: Draft, match: Match) -> str:
     """The bank's was there first. It becomes what it was, and the side or the payment that it stood for is made."""
+    fields = {name: getattr(match, name) for name in Match.model_fields if name not in ("id", "change_id")}
+    change.delete(Match, match.id)
     if draft.schedule_id:
         own_id = _post_instead(change, draft, match, change.get(Schedule, draft.schedule_id))
     elif any(line.transfer_id for line in draft.lines):
         own_id = _make_side_instead(change, draft)
     else:
         raise Conflict("There is nothing to unmatch: it is no longer a transfer, or a schedule's payment.")
-    change.update(Match, match.id, transaction_id=own_id, unmatched=True)
+    reported = {"bank_amount": draft.amount, "bank_payee": draft.imported_payee}
+    change.insert(Match.model_validate(fields | reported | {"transaction_id": own_id, "unmatched": True}))
     return own_id
 
 
@@ -115,7 +138,7 @@ def _make_side_instead(change: Change, draft: Draft) -> str:
     change.update_where(Line, col(Line.transaction_id) == draft.id, transfer_id=None)
     draft.lines = [DraftLine(draft.amount)]
     save(change, draft)
-    leave_to_the_bank(change, draft)
+    show_as_imported(change, draft)
     for line in other.lines:
         if line.id in links:
             line.category_id = line.category_id or categories[line.id]
@@ -123,28 +146,40 @@ def _make_side_instead(change: Change, draft: Draft) -> str:
     return str(load_draft(change, str(next(line.transfer_id for line in other.lines if line.id in links))).id)
 
 
-def _match_anew(change: Change, own_id: str) -> None:
-    """Its true match may have come in as a new transaction while the wrong one held its place."""
+def _match_anew(change: Change, own_id: str, bank_id: str | None) -> str | None:
+    """The true match of either may have come while the wrong one held its place. Returns what the bank's is then."""
     own = load_draft(change, own_id)
-    holdings = holdings_around(change, own.account_id, "", (own.date, own.date))
-    known = [one for one in holdings.known if one.transaction_ids == (own_id,) and not one.is_reported]
+    holdings = holdings_around(change, own.account_id, "", (own.date - _NEAR, own.date + _NEAR))
+    known = [one for one in holdings.known if not (one.is_reported or one.together_with)]
+    for found in bank_matches(change, own.account_id, known, partial(_is_free, change)) if known else ():
+        ids = (found.known.transaction_id, found.reported.id)
+        if (own_id in ids) != (bank_id in ids) and _join(change, found.known, found.reported) and bank_id in ids:
+            bank_id = found.known.transaction_id
+    return bank_id
 
-    def may_be_it(reported: Draft) -> bool:
-        sides = [load_draft(change, line.transfer_id) for line in reported.lines if line.transfer_id]
-        is_bound = reported.reconciled or any(is_reported(change, side) for side in sides)
-        is_alike = not sides or {side.account_id for side in sides} <= {line.transfer_account_id for line in own.lines}
-        return is_alike and not is_bound and bool(change.having(Sighting, became=reported.id))
 
-    for _, reported, _ in bank_matches(change, own.account_id, known, may_be_it) if known else ():
-        sightings = sorted(change.having(Sighting, became=reported.id), key=lambda one: (one.pending, not one.made_it))
-        seen = sightings[0]
-        row = Incoming(seen.date, seen.amount, reported.imported_payee, reported.notes, seen.bank_id, seen.pending)
-        plan = _plan(change, seen, row, lambda one: one.transaction_ids == (own_id,))
-        if plan.matched:
-            remove(change, reported)
-            _keep_what_a_person_added(change, own, reported)
-            _carry_over(change, plan, sightings)
-            change.update(Transaction, own_id, in_starting_balance=reported.in_starting_balance)
+def _is_free(change: Change, reported: Draft) -> bool:
+    sides = [load_draft(change, line.transfer_id) for line in reported.lines if line.transfer_id]
+    is_bound = reported.reconciled or any(is_reported(change, side) for side in sides)
+    return not is_bound and bool(change.having(Sighting, became=reported.id))
+
+
+def _join(change: Change, known: Known, reported: Draft) -> bool:
+    """Make one transaction of a stored one of the bank's and one of ours, as if the bank's had come second."""
+    own_id = known.transaction_id
+    sightings = sorted(change.having(Sighting, became=reported.id), key=lambda one: (one.pending, not one.made_it))
+    seen = sightings[0]
+    row = Incoming(seen.date, seen.amount, reported.imported_payee, reported.notes, seen.bank_id, seen.pending)
+    plan = _plan(change, seen, row, lambda one: one.transaction_ids == (own_id,))
+    if not plan.matched:
+        return False
+    _carry_over(change, plan, sightings)
+    _hand_over_matches(change, str(reported.id), own_id)
+    remove(change, reported)
+    own = load_draft(change, own_id)
+    own.in_starting_balance = reported.in_starting_balance
+    _keep_what_a_person_added(change, own, reported)
+    return True
 
 
 def _keep_what_a_person_added(change: Change, own: Draft, reported: Draft) -> None:

@@ -55,14 +55,22 @@ def _require_not_reported(change: Change, draft: Draft) -> None:
     """A bank books a purchase some days later, so its transaction may be here before the receipt is typed."""
     payee = change.get(Payee, draft.payee_id).name if draft.payee_id else draft.imported_payee
     known = Known("", Origin.TYPED, draft.date, draft.amount, payee, payee_id=draft.payee_id)
-    if not draft.is_split and (other_account_id := draft.lines[0].transfer_account_id):
+    other_account_id = None if draft.is_split else draft.lines[0].transfer_account_id
+    if other_account_id:
         known = as_a_side(known, change.get(Account, other_account_id))
 
     def may_be_it(reported: Draft) -> bool:
         has_other_id = draft.imported_id and reported.imported_id
         return reported.date >= draft.date - _TYPED_LATE and not has_other_id
 
-    for _, reported, doubtful in bank_matches(change, draft.account_id, [known], may_be_it):
+    def is_its_other_side(reported: Draft) -> bool:
+        return may_be_it(reported) and reported.lines[0].transfer_account_id == draft.account_id
+
+    found = bank_matches(change, draft.account_id, [known], may_be_it)
+    if other_account_id:
+        side = as_a_side(Known("", Origin.MADE, draft.date, -draft.amount), change.get(Account, draft.account_id))
+        found += bank_matches(change, other_account_id, [side], is_its_other_side)
+    for _, reported, doubtful in found:
         if reported.date > draft.date or not doubtful:
             raise Duplicate(
                 f"Nothing was added: the bank has reported {reported.id}, which looks like the same payment: "

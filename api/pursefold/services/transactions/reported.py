@@ -85,12 +85,18 @@ def record_match(change: Change, found: BankMatch) -> None:
     )
 
 
-def unmatched_from(context: Context, account_id: str) -> dict[str, list[tuple[dt.date, int, str | None]]]:
+def leave_to_the_bank(change: Change, transaction_id: str) -> None:
+    """What it was matched with is gone, so it stands for the bank's transaction alone and may be matched anew."""
+    change.update_where(Sighting, col(Sighting.became) == transaction_id, made_it=True)
+    change.delete_where(Match, col(Match.transaction_id) == transaction_id)
+
+
+def unmatched_from(context: Context, account_id: str) -> dict[str, list[tuple[int, str | None]]]:
     """For each of the account's transactions, those of its bank that a person said it is not."""
     in_account = (same_budget(Transaction.id, Match.transaction_id), col(Transaction.account_id) == account_id)
     found = defaultdict(list)
     for one in context.all(Match, col(Match.unmatched) == true(), exists().where(*in_account)):
-        found[one.transaction_id].append((one.bank_date, one.bank_amount, one.bank_payee))
+        found[one.transaction_id].append((one.bank_amount, one.bank_payee))
     return found
 
 

@@ -12,7 +12,7 @@ from pursefold.services.core.closed_accounts import require_open
 from pursefold.services.history.rule_uses import log_rule_uses
 from pursefold.services.schedules.stored import timetable_of
 from pursefold.services.transactions.drafts import HEADER_FIELDS, Draft, DraftLine, load_draft
-from pursefold.services.transactions.reported import is_reported
+from pursefold.services.transactions.reported import is_reported, leave_to_the_bank
 from pursefold.services.transactions.sides import (
     drop_side,
     lacks_side,
@@ -38,6 +38,8 @@ def save(change: Change, draft: Draft, *, match_sides: bool = True) -> str:
         change.delete_where(Line, col(Line.id) == line_id)
     for line in draft.lines:
         _keep_or_drop_side(change, account, line, old_lines.get(line.id))
+    if stored and _is_transfer(stored) and not _is_transfer(draft) and is_reported(change, draft):
+        leave_to_the_bank(change, str(draft.id))
     if stored and stored.date != draft.date:
         move_sides_along(change, draft, draft.date)
     if match_sides and any(map(lacks_side, draft.lines)):
@@ -69,7 +71,7 @@ def _save_header(change: Change, draft: Draft, account: Account, stored: Draft |
         require_open(account)
     if stored and stored.account_id != account.id:
         draft.starting_balance = draft.in_starting_balance = False
-    if any(line.transfer_account_id for line in draft.lines):
+    if _is_transfer(draft):
         draft.starting_balance = False
     if draft.schedule_id and not draft.due_date and not (stored and stored.schedule_id == draft.schedule_id):
         draft.due_date = timetable_of(change, change.get(Schedule, draft.schedule_id)).date_paid_on(draft.date)
@@ -90,6 +92,10 @@ def _save_lines(change: Change, draft: Draft, stored_ids: set[str | None]) -> No
             change.update(Line, str(line.id), position=position, **fields)
         else:
             change.insert(Line(id=str(line.id), transaction_id=str(draft.id), position=position, **fields))
+
+
+def _is_transfer(draft: Draft) -> bool:
+    return any(line.transfer_account_id for line in draft.lines)
 
 
 def _keep_or_drop_side(change: Change, account: Account, line: DraftLine, old: DraftLine | None) -> None:

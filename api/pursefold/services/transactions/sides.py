@@ -19,12 +19,13 @@ from pursefold.services.transactions.reported import (
     bank_matches,
     is_reported,
     is_uncategorized_or_new,
+    leave_to_the_bank,
     payee_id_of_bank_text,
     record_match,
 )
 from pursefold.store.sql import Condition
 from pursefold.store.tables.ledger import Account, Line, Tagging, Transaction
-from pursefold.store.tables.statements import Match, Sighting
+from pursefold.store.tables.statements import Match
 
 Transfer = tuple[Draft, DraftLine]
 
@@ -90,17 +91,16 @@ def drop_side(change: Change, line: DraftLine) -> None:
         change.update(Line, line.transfer_id, transfer_id=None)
     elif is_reported(change, side):
         change.update(Line, line.transfer_id, transfer_id=None)
-        change.delete_where(Match, col(Match.transaction_id) == side.id)
-        leave_to_the_bank(change, side)
+        leave_to_the_bank(change, str(side.id))
+        show_as_imported(change, side)
     else:
         remove_transactions(change, col(Transaction.id) == side.id)
 
 
-def leave_to_the_bank(change: Change, side: Draft) -> None:
+def show_as_imported(change: Change, side: Draft) -> None:
     """Make what was a transfer's side the transaction that an import would have added."""
     payee_id = payee_id_of_bank_text(change, side.imported_payee)
     change.update(Transaction, str(side.id), payee_id=payee_id, needs_review=True, schedule_id=None, due_date=None)
-    change.update_where(Sighting, col(Sighting.became) == side.id, made_it=True)
 
 
 def move_sides_along(change: Change, draft: Draft, day: dt.date) -> None:

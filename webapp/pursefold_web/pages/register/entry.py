@@ -11,11 +11,10 @@ from pursefold.services.core.context import reading
 from pursefold.services.core.guards import Locked
 from pursefold.services.core.threads import in_worker
 from pursefold.services.schedules.paying import Posting, Skip, post_schedule, skip_schedule
-from pursefold.services.statements.unmatching import unmatch_transaction
+from pursefold.services.statements.unmatching import Unmatching, unmatch_transaction
 from pursefold.services.transactions.editing import (
     TransactionEdit,
     TransactionToDelete,
-    Unlockable,
     delete_transaction,
     update_transaction,
 )
@@ -94,7 +93,7 @@ async def delete_row(caller: SignedIn, form: Posted, budget: str, transaction: s
 
 @router.post("/{transaction}/unmatch", dependencies=[ONLY_WRITERS])
 async def unmatch(caller: SignedIn, form: Posted, budget: str, transaction: str) -> Response:
-    wanted = form.parse(Unlockable, transaction_id=transaction, unlock="unlock" in form)
+    wanted = form.parse(Unmatching, transaction_id=transaction, unlock="unlock" in form)
     with offering_unlock():
         await write(unmatch_transaction, caller, wanted, budget)
     return _onward(form, budget)

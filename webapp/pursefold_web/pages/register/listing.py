@@ -14,7 +14,7 @@ from pursefold.services.core.models import NoInput, parse_request
 from pursefold.services.planning.cards import CardCoverage, CardQuery, get_card_coverage
 from pursefold.services.tags import list_tags
 from pursefold.services.transactions.filters import RegisterFilter
-from pursefold.services.transactions.matches import latest_matches
+from pursefold.services.transactions.matches import matches_of
 from pursefold.services.transactions.register import (
     RegisterPage,
     coming_bills,
@@ -75,7 +75,7 @@ def _register(request: Request, context: Context, account: AccountView | None) -
         larger_size=next((one for one in PAGE_SIZES if one > size), None),
         editing=editing,
         edited=_transaction(context, editing) if editing else None,
-        is_matched=bool(editing and latest_matches(context, [editing])),
+        is_matched=bool(editing and matches_of(context, [editing])),
         bills=coming_bills(context, account_id) if is_at_rest else [],
         to_review=to_review[account_id] if account_id else to_review.total(),
         card=_card(context, account) if account and is_at_rest else None,

@@ -10,10 +10,9 @@ from pursefold.services.core.context import reading
 from pursefold.services.core.models import Request as Fields
 from pursefold.services.core.models import parse_request
 from pursefold.services.rules.editing import SimpleRule, create_simple_rule
-from pursefold.services.statements.unmatching import unmatch_transaction
+from pursefold.services.statements.unmatching import Unmatching, unmatch_transaction
 from pursefold.services.transactions.bulk import BulkEdit, update_transactions
 from pursefold.services.transactions.changesets import Changeset, apply_changeset
-from pursefold.services.transactions.editing import Unlockable
 from pursefold.services.transactions.habits import rule_offer
 from pursefold.services.upkeep.reviewing import Acceptance, SuggestionQuery, accept_transactions, suggest_categories
 from pursefold.services.upkeep.splitting import Splits, split_transactions
@@ -88,7 +87,12 @@ async def accept_sure(caller: SignedIn, form: Posted, budget: str) -> Response:
 
 @router.post("/unmatch", dependencies=[ONLY_WRITERS])
 async def unmatch(caller: SignedIn, form: Posted, budget: str) -> Response:
-    await write(unmatch_transaction, caller, form.parse(Unlockable, transaction_id=form["row"]), budget)
+    await write(
+        unmatch_transaction,
+        caller,
+        form.parse(Unmatching, transaction_id=form["row"], match_id=form["match"] or None),
+        budget,
+    )
     say("Unmatched. They are two transactions now.")
     return _to_queue(budget, cursor=form["cursor"])
 
