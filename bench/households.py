@@ -25,15 +25,15 @@ from sqlalchemy import Connection, String, bindparam, insert, select, text
 from sqlmodel import SQLModel
 from timing import arguments_for, duration, print_table
 
+from pursefold.core.site import Site
+from pursefold.demo.budget import create_sample_budget
 from pursefold.domain.ids import new_id
-from pursefold.services.core.site import Site
-from pursefold.services.people.sessions import start_session
-from pursefold.services.people.tokens import NewGrant, create_token
-from pursefold.services.people.users import insert_user
-from pursefold.services.sample.budget import create_sample_budget
 from pursefold.settings import Settings
 from pursefold.store.tables.people import Budget, Membership
-from pursefold_web.pages.guards import SESSION_COOKIE
+from pursefold.users.service import insert_user
+from pursefold.users.sessions import start_session
+from pursefold.users.tokens import NewGrant, create_token
+from pursefold_web.ui.guards import SESSION_COOKIE
 
 WARM_UP_CALLS = 4
 JSON = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}

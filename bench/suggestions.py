@@ -18,18 +18,18 @@ from uuid import uuid4
 from sqlalchemy import select, update
 from sqlmodel import col
 
+from pursefold.budget_import.service import BudgetImport, import_budget
+from pursefold.core.caller import Caller
+from pursefold.core.change import lock_budget
+from pursefold.core.context import reading
+from pursefold.core.site import Site
 from pursefold.domain.months import first_day, month_of
 from pursefold.domain.suggestions import SURE_PERCENT
-from pursefold.services.core.caller import Caller
-from pursefold.services.core.change import lock_budget
-from pursefold.services.core.context import reading
-from pursefold.services.core.site import Site
-from pursefold.services.imports.budget import BudgetImport, import_budget
-from pursefold.services.people.users import NewUser, add_user
-from pursefold.services.transactions.filters import ITS_LINES, on_budget
-from pursefold.services.upkeep.precedents import Precedents
+from pursefold.ledger.filters import ITS_LINES, on_budget
+from pursefold.ledger.payee_history import PayeeHistory
 from pursefold.settings import Settings
 from pursefold.store.tables.ledger import Line, Payee, Transaction
+from pursefold.users.service import NewUser, add_user
 
 
 class Trial(NamedTuple):
@@ -58,9 +58,9 @@ def trials(caller: Caller, budget: str, months: int) -> Iterator[Trial]:
     for month, rows in by_month[-months:]:
         hide_from(caller, budget, first_day(month))
         with reading(caller, budget) as context:
-            precedents, payees = Precedents(context), context.by_id(Payee)
+            payee_history, payees = PayeeHistory(context), context.by_id(Payee)
             for row in rows:
-                guess = precedents.suggest(row.payee_id, payees[row.payee_id].name, row.amount)
+                guess = payee_history.suggest(row.payee_id, payees[row.payee_id].name, row.amount)
                 yield Trial(row.category_id, last_category.get(row.payee_id), guess.category_id, guess.percent)
         last_category |= {row.payee_id: row.category_id for row in rows}
 

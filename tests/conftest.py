@@ -6,9 +6,9 @@ from datetime import datetime
 import pytest
 from hypothesis import HealthCheck, settings
 
-from pursefold.services.core import clock
-from pursefold.services.people.secrets import hasher
+from pursefold.core import clock
 from pursefold.settings import Settings
+from pursefold.users.secrets import hasher
 from tests.support.postgres import running_postgres
 from tests.support.server import running_server
 
@@ -113,3 +113,8 @@ def agent(home):
 def set_time(monkeypatch):
     """Stops the server's clock at a time such as "2026-04-01T03:00Z"."""
     return lambda moment: monkeypatch.setattr(clock, "now", lambda: datetime.fromisoformat(moment))
+
+
+@pytest.fixture
+def tenth_of_march(set_time):
+    set_time("2026-03-10T12:00Z")

@@ -6,9 +6,8 @@ from datetime import datetime
 import pytest
 from sqlalchemy import Engine, event
 
-from pursefold.mcp import tools  # noqa: F401  Fills the table.
-from pursefold.mcp.registry import TOOLS
-from pursefold.services.core import clock
+from pursefold.core import clock
+from pursefold.mcp.toolsets import TOOLS
 from pursefold.store.cache import VersionedCache
 from tests.support.browser import plain_browser
 

@@ -7,11 +7,10 @@ from contextlib import ExitStack
 
 import pytest
 
+from pursefold.core.operation import OPERATIONS, Kind
 from pursefold.domain.access import Access
-from pursefold.mcp import tools  # noqa: F401  Fills the table.
-from pursefold.mcp.registry import TOOLS
+from pursefold.mcp.toolsets import TOOLS
 from pursefold.rest.routes import ROUTES
-from pursefold.services.core.operation import OPERATIONS, Kind
 from tests.support.rest import Household
 from tests.support.routes import BUDGET_ROUTES, in_its_path, name_of, send
 from tests.support.samples import Samples, furnish, ledger_rows, references, with_value

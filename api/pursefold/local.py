@@ -6,14 +6,14 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+from pursefold.core.models import parse_request
+from pursefold.core.site import Site
 from pursefold.domain.errors import Conflict, Forbidden, InvalidInput, NotFound, Refusal, Unauthenticated, Unavailable
 from pursefold.domain.text import quoted
+from pursefold.execution.runner import run
 from pursefold.rest.routes import ROUTES
-from pursefold.services.core.models import parse_request
-from pursefold.services.core.site import Site
-from pursefold.services.people.tokens import Resource, caller_for_token
-from pursefold.services.running.runner import run
 from pursefold.settings import Settings
+from pursefold.users.tokens import Resource, caller_for_token
 
 __all__ = [
     "Client",

@@ -6,9 +6,9 @@ from functools import partial
 import pytest
 from sqlalchemy import update
 
-from pursefold.services.people.passwords import caller_for_password
 from pursefold.settings import Settings
 from pursefold.store.tables.totals import CategoryTotal
+from pursefold.users.passwords import caller_for_password
 from tests.support.browser import plain_browser
 from tests.support.people import try_password
 from tests.support.processes import command, server_process

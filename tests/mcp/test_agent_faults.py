@@ -5,7 +5,7 @@ import re
 import jsonschema
 import pytest
 
-from pursefold.mcp.registry import TOOLS
+from pursefold.mcp.toolsets import TOOLS
 
 MARCH = {"start_date": "2026-03-01", "end_date": "2026-03-31"}
 UNKNOWN = "t_0123456789ab"

@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from pursefold.services.transactions import finding
+from pursefold.ledger import lookups
 
 pytestmark = pytest.mark.usefixtures("mid_march")
 
@@ -43,7 +43,7 @@ def test_pages_and_totals_are_the_same_however_the_matches_are_found(mixed, home
     whens = [{}, {"start_date": "2019-05-04", "end_date": "2026-03-09"}, {"start_date": "2026-02-02"}]
     queries = [what | when for what, when in itertools.product(whats, whens)]
     gathered = [home.get("/transactions", **query) for query in queries]
-    monkeypatch.setattr(finding, "MOST_SUMMED", 0)
+    monkeypatch.setattr(lookups, "MOST_SUMMED", 0)
     for query, page in zip(queries, gathered, strict=True):
         assert home.items("/transactions", **query, limit=2) == page["items"]
         is_stored = not query.keys() & {"payee", "uncategorized"}

@@ -14,7 +14,7 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 from mcp.shared.exceptions import MCPError
 
-from pursefold.services.people.tokens import list_grants, revoke_grant
+from pursefold.users.tokens import list_grants, revoke_grant
 from tests.support.mcp import Agent
 
 pytestmark = pytest.mark.slow

@@ -3,7 +3,7 @@
 import pytest
 from mcp.shared.exceptions import MCPError
 
-from pursefold.services.running.approval import approve_proposal, effect_of_proposal
+from pursefold.execution.approval import approve_proposal, effect_of_proposal
 from tests.support.browser import add_member
 from tests.support.samples import ledger_rows
 

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from pursefold import outbound
-from pursefold.services.core import clock
+from pursefold.core import clock
 from tests.support.oauth import App, MockInternet
 
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from pursefold.services.people.tokens import list_grants
+from pursefold.users.tokens import list_grants
 from tests.support.browser import plain_browser
 from tests.support.mcp import connected_agent
 from tests.support.oauth import CALLBACK, App, answer_in

@@ -3,7 +3,7 @@
 import pytest
 
 from pursefold.oauth.router import REGISTRATIONS_PER_MINUTE
-from pursefold.services.connections import clients
+from pursefold.oauth_clients import registration
 from tests.support.oauth import CALLBACK, App, error_in, register
 from tests.support.server import running_server
 
@@ -109,7 +109,7 @@ def test_a_registration_expires_unless_a_person_allowed_it(user, wait):
 
 
 def test_only_so_many_unused_registrations_are_kept(new_settings, monkeypatch):
-    monkeypatch.setattr(clients, "MOST_UNUSED", 2)
+    monkeypatch.setattr(registration, "MOST_UNUSED", 2)
     with running_server(new_settings()) as server:
         user = server.new_user()
         used = App(user)

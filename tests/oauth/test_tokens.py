@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from sqlalchemy import select
 from sqlmodel import SQLModel
 
-from pursefold.services.people.tokens import list_grants
+from pursefold.users.tokens import list_grants
 from tests.support.oauth import App, error_in
 from tests.support.rest import Api
 

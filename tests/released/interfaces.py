@@ -6,10 +6,9 @@ import json
 import typer
 
 from pursefold import local
-from pursefold.mcp import tools  # noqa: F401  Fills the table.
 from pursefold.mcp.prompts import PROMPTS
-from pursefold.mcp.registry import TOOLS
 from pursefold.mcp.resources import RESOURCES
+from pursefold.mcp.toolsets import TOOLS
 from pursefold.rest.description import openapi
 from pursefold.settings import Settings
 from pursefold_web.cli import app

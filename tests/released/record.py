@@ -14,8 +14,8 @@ from tempfile import TemporaryDirectory
 import pytest
 
 from pursefold import __version__
-from pursefold.services.backups import back_up
-from pursefold.services.core import clock
+from pursefold.admin.backups import back_up
+from pursefold.core import clock
 from pursefold.settings import Settings
 from tests.released.interfaces import snapshots
 from tests.support.browser import add_member

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 from sqlalchemy import text
 
-from pursefold.services.backups import restore
-from pursefold.services.people.users import caller_for_email
+from pursefold.admin.backups import restore
+from pursefold.users.service import caller_for_email
 from tests.support.actual_export import upload
 from tests.support.browser import plain_browser
 from tests.support.oauth import App

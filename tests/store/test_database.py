@@ -11,9 +11,9 @@ from sqlalchemy import text, update
 from sqlalchemy.exc import DBAPIError, IntegrityError
 from sqlmodel import SQLModel
 
+from pursefold.core.change import changing
+from pursefold.core.site import Site
 from pursefold.domain.errors import Conflict
-from pursefold.services.core.change import changing
-from pursefold.services.core.site import Site
 from pursefold.store.tables.ledger import Line, Payee, Transaction
 from pursefold.store.tables.people import Budget
 

@@ -1,7 +1,7 @@
 from sqlalchemy import event
 
-from pursefold.services.checking import faults_in
-from pursefold.services.core.site import Site
+from pursefold.admin.integrity import faults_in
+from pursefold.core.site import Site
 from pursefold.settings import Settings
 
 

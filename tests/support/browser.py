@@ -8,10 +8,10 @@ import httpx2
 import pytest
 from playwright.sync_api import sync_playwright
 
-from pursefold.services.people.sessions import start_session
 from pursefold.store.sql import insert_row
 from pursefold.store.tables.people import Membership
-from pursefold_web.pages.guards import SESSION_COOKIE
+from pursefold.users.sessions import start_session
+from pursefold_web.ui.guards import SESSION_COOKIE
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
 

@@ -4,7 +4,7 @@ from contextlib import contextmanager
 
 from sqlmodel import col
 
-from pursefold.services.core.change import changing
+from pursefold.core.change import changing
 from pursefold.store.tables.ledger import Transaction
 
 MOST_CALLS = 4

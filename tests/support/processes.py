@@ -15,7 +15,7 @@ from pathlib import Path
 import httpx2
 import pytest
 
-from pursefold.services.core.site import Site
+from pursefold.core.site import Site
 from tests.support.postgres import free_port
 from tests.support.server import Server
 

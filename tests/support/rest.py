@@ -3,7 +3,7 @@
 from decimal import Decimal
 from functools import partialmethod
 
-from pursefold.services.checking import faults_in
+from pursefold.admin.integrity import faults_in
 from tests.support.mcp import connected_agent
 
 

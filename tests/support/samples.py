@@ -10,10 +10,10 @@ from typing import Annotated, Literal, Union, get_args, get_origin
 
 from pydantic import BaseModel
 
-from pursefold.services.core.context import reading
-from pursefold.services.core.models import RefersTo
-from pursefold.services.core.totals import stored_totals
-from pursefold.services.history.logged import recorded_models
+from pursefold.core.change_log import recorded_models
+from pursefold.core.context import reading
+from pursefold.core.models import RefersTo
+from pursefold.core.totals import stored_totals
 from tests.support import hints
 
 # Each module of `hints` has HINTS: by operation, the fields that types alone cannot get right, from the samples and

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 import httpx2
 import uvicorn
 
-from pursefold.services.core.caller import Caller
-from pursefold.services.core.site import Site
-from pursefold.services.people.tokens import NewGrant, create_token
-from pursefold.services.people.users import NewUser, add_user
+from pursefold.core.caller import Caller
+from pursefold.core.site import Site
+from pursefold.users.service import NewUser, add_user
+from pursefold.users.tokens import NewGrant, create_token
 from pursefold_web.app import create_app
 from tests.support.rest import Api, Household
 

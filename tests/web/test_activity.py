@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 from playwright.sync_api import expect
 
-from pursefold.services.core import clock
+from pursefold.core import clock
 from tests.support.automation import add_rule, sets, when
 from tests.support.browser import add_member, plain_browser
 from tests.support.people import text_of

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from pursefold.services.people.users import setup_code
+from pursefold.users.service import setup_code
 from tests.support.browser import plain_browser
 from tests.support.people import code_in, get_as, invite, join, post_as, sign_up, signed_in_email, text_of
 from tests.support.server import PASSWORD, running_server

@@ -9,7 +9,7 @@ from babel.localedata import locale_identifiers
 from playwright.sync_api import expect
 
 from pursefold.domain.errors import InvalidInput
-from pursefold_web.pages.locales import locale_named
+from pursefold_web.locales.formats import locale_named
 from tests.support.browser import PHONE
 from tests.support.register import address_of, edit, entry_form, fill
 

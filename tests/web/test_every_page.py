@@ -6,7 +6,7 @@ from urllib.parse import urljoin
 
 import pytest
 
-from pursefold.services.core import clock
+from pursefold.core import clock
 from tests.support.accessibility import violations
 from tests.support.browser import plain_browser
 from tests.support.dashboard import (

@@ -7,7 +7,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from pursefold.services.people.tokens import list_grants
+from pursefold.users.tokens import list_grants
 from tests.support.browser import PHONE, plain_browser
 from tests.support.mcp import connected_agent
 from tests.support.oauth import App

@@ -4,11 +4,11 @@ import random
 
 import pytest
 
-from pursefold.services.people.tokens import list_grants
 from pursefold.store.tables.automation import Schedule, StoredRule
 from pursefold.store.tables.ledger import Account, Category, Group, Payee, Tag, Transaction
 from pursefold.store.tables.log import LoggedChange
 from pursefold.store.tables.pending import Proposal
+from pursefold.users.tokens import list_grants
 from pursefold_web.pages.routes import PAGES
 from tests.support.browser import add_member, plain_browser
 from tests.support.hints.banks import add_link

@@ -11,8 +11,8 @@ from babel.localedata import locale_identifiers
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.money import Currency
 from pursefold.domain.typed_amounts import read_amount
-from pursefold_web.pages.assets import static_url
-from pursefold_web.pages.locales import locale_named, preferred_locale
+from pursefold_web.locales.formats import locale_named, preferred_locale
+from pursefold_web.ui.assets import static_url
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from pursefold.services.people.users import setup_code
+from pursefold.users.service import setup_code
 from tests.support.actual_export import ActualExport
 from tests.support.mcp import connected_agent
 from tests.support.rest import Api

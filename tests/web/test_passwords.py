@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from pursefold.services.people import secrets, throttle
-from pursefold.services.people.passwords import make_reset_link
+from pursefold.users import secrets, throttle
+from pursefold.users.passwords import make_reset_link
 from tests.support.browser import plain_browser
 from tests.support.people import new_email, signed_in_email, text_of, try_password
 from tests.support.server import PASSWORD

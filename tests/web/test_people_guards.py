@@ -4,17 +4,18 @@ import re
 
 import pytest
 
+from pursefold.core.context import reading
 from pursefold.domain.errors import Forbidden
-from pursefold.services.core.context import reading
-from pursefold.services.people import administration, departure, identities, invitations, members, passwords, sessions
-from pursefold.services.people.tokens import caller_for_token
-from pursefold_web.pages import people
+from pursefold.users import administration, identities, invitations, members, passwords, sessions
+from pursefold.users.deletion import delete_account, plan_departure
+from pursefold.users.tokens import caller_for_token
+from pursefold_web.pages import users
 from pursefold_web.pages.routes import PAGES
 from tests.support.browser import PHONE, plain_browser
 from tests.support.people import get_as, invite, join
 from tests.support.server import PASSWORD, running_server
 
-OWN_PAGES = [route for route in PAGES.routes if route.endpoint.__module__.startswith(people.__name__)]
+OWN_PAGES = [route for route in PAGES.routes if route.endpoint.__module__.startswith(users.__name__)]
 ROUTES = [(method, route.path) for route in OWN_PAGES for method in route.methods]
 OPEN_TO_ALL = {("GET", "/invitation"), ("GET", "/login/{provider}"), ("GET", "/login/{provider}/callback")}
 OPEN_TO_ALL |= {
@@ -79,8 +80,8 @@ def test_the_services_refuse_even_an_administrators_token(admin):
         administration.set_admin: (ids["user"], True),
         administration.invite_to_server: (),
         administration.withdraw_server_invitation: (ids["invitation"],),
-        departure.plan_departure: (),
-        departure.delete_account: (),
+        plan_departure: (),
+        delete_account: (),
     }
     for function, arguments in calls.items():
         with pytest.raises(Forbidden, match="No token"):

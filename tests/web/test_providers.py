@@ -8,8 +8,8 @@ import httpx2
 import pytest
 from joserfc.jwk import ECKey
 
-from pursefold.services.people.passwords import make_reset_link
-from pursefold.services.people.users import setup_code
+from pursefold.users.passwords import make_reset_link
+from pursefold.users.service import setup_code
 from tests.support.browser import plain_browser
 from tests.support.people import invite, new_email, sign_up, signed_in_email, text_of, try_password
 from tests.support.providers import CLIENT, MockProviders

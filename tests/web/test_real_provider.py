@@ -5,7 +5,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from pursefold.services.people.users import caller_for_email
+from pursefold.users.service import caller_for_email
 from tests.support.oauth import App
 from tests.support.people import invite
 from tests.support.postgres import free_port

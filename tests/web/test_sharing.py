@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import select
 from sqlmodel import SQLModel
 
-from pursefold.services.people import invitations
+from pursefold.users import invitations
 from tests.support.oauth import App
 from tests.support.people import get_as, invite, join, new_email, post_as, sign_up, text_of, try_password
 from tests.support.rest import Household

@@ -1,8 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from pursefold.services.people.users import setup_code
-from pursefold_web.pages.guards import SESSION_COOKIE
+from pursefold.users.service import setup_code
+from pursefold_web.ui.guards import SESSION_COOKIE
 from tests.support.browser import plain_browser
 from tests.support.server import PASSWORD, running_server
 

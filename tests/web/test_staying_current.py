@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 from playwright.sync_api import expect
 
-from pursefold_web.pages.visits import TOAST_COOKIE
+from pursefold_web.ui.visits import TOAST_COOKIE
 from tests.support.accessibility import violations
 from tests.support.dashboard import MARKUP
 

@@ -7,22 +7,22 @@ from contextlib import asynccontextmanager
 from fastapi import FastAPI
 from starlette.routing import Mount, Route
 
+from pursefold.core.rate_limit import RateLimit
+from pursefold.core.site import Site
 from pursefold.mcp import http as mcp_http
 from pursefold.oauth.bearer import authenticator
 from pursefold.oauth.router import build_routes
 from pursefold.rest import description
 from pursefold.rest import router as rest
-from pursefold.services.core.site import Site
-from pursefold.services.rate_limit import RateLimit
 from pursefold.settings import Settings
 from pursefold_web import monitoring
 from pursefold_web.edge import BodyLimit, HostCheck, OriginCheck, SecurityHeaders
 from pursefold_web.errors import EXCEPTION_HANDLERS
 from pursefold_web.jobs import background_jobs
-from pursefold_web.pages import assets
-from pursefold_web.pages.people import providers
-from pursefold_web.pages.people.joining import SIGN_UPS_PER_MINUTE
 from pursefold_web.pages.routes import PAGES
+from pursefold_web.pages.users import providers
+from pursefold_web.pages.users.sign_up import SIGN_UPS_PER_MINUTE
+from pursefold_web.ui import assets
 
 _OBJECTS_BETWEEN_COLLECTIONS = 10_000  # More than most requests make. The default is 700.
 

@@ -13,14 +13,14 @@ from fastapi import FastAPI, Request, Response
 from starlette.routing import Route
 
 from pursefold import outbound
-from pursefold.services.core.site import Site
-from pursefold.services.people.sessions import start_session
-from pursefold.services.people.users import NewUser, add_user, caller_for_email
-from pursefold.services.sample.budget import create_sample_budget
+from pursefold.core.site import Site
+from pursefold.demo.budget import create_sample_budget
 from pursefold.settings import ENV_PREFIX, Settings
+from pursefold.users.service import NewUser, add_user, caller_for_email
+from pursefold.users.sessions import start_session
 from pursefold_web.app import create_app
-from pursefold_web.pages.guards import own_path, set_session_cookie, site_of
-from pursefold_web.pages.rendering import redirect
+from pursefold_web.ui.guards import own_path, set_session_cookie, site_of
+from pursefold_web.ui.pages import redirect
 
 EMAIL = "demo@example.com"
 APP = "pursefold_web.demo:create_demo_app"

@@ -13,10 +13,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from pursefold.domain import limits
 from pursefold.domain.text import quoted
 from pursefold.oauth import discovery
-from pursefold.services.people.tokens import Resource
 from pursefold.settings import Settings
+from pursefold.users.tokens import Resource
 from pursefold_web.errors import error_response
-from pursefold_web.pages import assets
+from pursefold_web.ui import assets
 
 _log = logging.getLogger(__name__)
 

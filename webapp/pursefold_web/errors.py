@@ -8,14 +8,14 @@ from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
+from pursefold.core.models import describe_faults
 from pursefold.domain.errors import Refusal, as_full_disk
 from pursefold.rest.problems import headers_of, problem_response, status_of
-from pursefold.services.core.models import describe_faults
 from pursefold_web.logs import request_id
-from pursefold_web.pages.display import display_of
-from pursefold_web.pages.forms import FieldRefusal
-from pursefold_web.pages.guards import SignInNeeded, previous_page
-from pursefold_web.pages.rendering import redirect, render
+from pursefold_web.ui.display import display_of
+from pursefold_web.ui.forms import FieldError
+from pursefold_web.ui.guards import SignInNeeded, previous_page
+from pursefold_web.ui.pages import redirect, render
 
 _PATHS_FOR_PROGRAMS = ("/api/", "/mcp/")
 _HEADINGS = {
@@ -58,7 +58,7 @@ async def _signed_out(request: Request, refusal: SignInNeeded) -> Response:
     return redirect("/login" if refusal.return_to == "/" else f"/login?{urlencode({'next': refusal.return_to})}")
 
 
-async def _field_refused(request: Request, refusal: FieldRefusal) -> Response:
+async def _field_refused(request: Request, refusal: FieldError) -> Response:
     return error_response(request, refusal.status, str(refusal), {"Pursefold-Field": quote(refusal.field)})
 
 
@@ -88,7 +88,7 @@ async def _crashed(request: Request, _: Exception) -> Response:
 
 EXCEPTION_HANDLERS: dict[int | type[Exception], Callable[[Request, Any], Coroutine[Any, Any, Response]]] = {
     SignInNeeded: _signed_out,
-    FieldRefusal: _field_refused,
+    FieldError: _field_refused,
     Refusal: _refused,
     RequestValidationError: _malformed,
     HTTPException: _not_routed,

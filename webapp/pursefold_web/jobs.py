@@ -7,12 +7,12 @@ from functools import partial
 
 import anyio
 
-from pursefold.services.backups import back_up_daily
-from pursefold.services.banks.daily import sync_due_banks
-from pursefold.services.core.site import Site
-from pursefold.services.core.threads import in_worker
-from pursefold.services.imports.staging import sweep_hidden_budgets
-from pursefold.services.schedules.automatic import post_due_schedules
+from pursefold.admin.backups import back_up_daily
+from pursefold.bank_sync.daily_job import sync_due_banks
+from pursefold.budgets.stage import sweep_hidden_budgets
+from pursefold.core.site import Site
+from pursefold.core.threads import in_worker
+from pursefold.schedules.posting_job import post_due_schedules
 
 PAUSE_SECONDS = 60
 _HOUR_SECONDS = 3_600

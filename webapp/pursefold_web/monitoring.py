@@ -16,7 +16,7 @@ from starlette.routing import BaseRoute, Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pursefold_web import logs
-from pursefold_web.pages.guards import site_of
+from pursefold_web.ui.guards import site_of
 
 # Where the workers of one server keep their counts, if there are several.
 SHARED_METRICS_VARIABLE = "PROMETHEUS_MULTIPROC_DIR"

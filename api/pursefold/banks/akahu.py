@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
-from pursefold.banks.errors import BankError, Trouble
+from pursefold.banks.errors import BankError, SyncError
 from pursefold.banks.protocol import About, Balance, BankRow, Credentials, Feed, Feeds, FormEntry, RemoteAccount
 from pursefold.banks.replies import (
     Amount,
@@ -101,7 +101,7 @@ class Akahu:
     def connect(self, wire: Wire, entered: Mapping[str, str]) -> Credentials:
         for kind in ("app", "user"):
             if not re.fullmatch(rf"{kind}_token_[!-~]+", entered[f"{kind}_token"]):
-                raise BankError(Trouble.CREDENTIALS, f"The {kind} token starts with {kind}_token_ and has no spaces.")
+                raise BankError(SyncError.CREDENTIALS, f"The {kind} token starts with {kind}_token_ and has no spaces.")
         _accounts(wire, entered)
         return entered
 
@@ -124,7 +124,7 @@ class Akahu:
         def feed_of(key: str, since: dt.date) -> Feed:
             account: _Account = listed(accounts, lambda one: key in (one.id, one.former_id))
             if account.status == "INACTIVE":
-                raise BankError(Trouble.AT_PROVIDER, "Akahu can no longer sign in to the bank.")
+                raise BankError(SyncError.AT_PROVIDER, "Akahu can no longer sign in to the bank.")
             has_rows = account.attributes is None or "TRANSACTIONS" in account.attributes
             refreshed = account.refreshed.transactions if account.refreshed else None
             return Feed(

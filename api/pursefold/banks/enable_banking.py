@@ -14,7 +14,7 @@ from joserfc.errors import JoseError
 from joserfc.jwk import RSAKey
 
 from pursefold.banks import europe
-from pursefold.banks.errors import BankError, Trouble, not_listed
+from pursefold.banks.errors import BankError, SyncError, not_listed
 from pursefold.banks.europe_balances import AccountTerms, ListedBalance, best_balances
 from pursefold.banks.protocol import About, Balance, Bank, BankRow, Credentials, Feed, Feeds, FormEntry, RemoteAccount
 from pursefold.banks.replies import (
@@ -189,7 +189,7 @@ class EnableBanking:
         self, wire: Wire, credentials: Credentials, returned: Mapping[str, str]
     ) -> tuple[Credentials, dt.datetime]:
         if not returned.get("code"):
-            raise BankError(Trouble.CONSENT, "The bank gave no consent.")
+            raise BankError(SyncError.CONSENT, "The bank gave no consent.")
         session = _call(wire, credentials, _Session, "POST", "/sessions", body={"code": returned["code"]})
         # Only this reply describes the accounts without a call to the bank.
         accounts = json.dumps([one.model_dump(mode="json") for one in session.accounts if one.uid])
@@ -270,7 +270,7 @@ class _AccountReader:
         if self._psu_headers:
             self._wire.spend(Quota(f"enable_banking present {self._key}", _FETCHES_AN_HOUR, dt.timedelta(hours=1)))
         else:
-            self._wire.spend(europe.daily_quota(f"enable_banking {self._key}")._replace(trouble=Trouble.DAILY_READS))
+            self._wire.spend(europe.daily_quota(f"enable_banking {self._key}")._replace(trouble=SyncError.DAILY_READS))
 
 
 def _psu_headers(browser: Browser | None, required: list[str]) -> dict[str, str]:
@@ -318,9 +318,9 @@ def _call(
         return read(shape, reply)
     complaint = read_complaint(_Complaint, reply)
     if complaint.error in _CONSENT_IS_GONE:
-        raise BankError(Trouble.CONSENT, saying("The bank's consent has ended.", complaint.message))
+        raise BankError(SyncError.CONSENT, saying("The bank's consent has ended.", complaint.message))
     if complaint.error == "ASPSP_RATE_LIMIT_EXCEEDED":
-        raise europe.banks_limit(Trouble.RATE_LIMIT if psu_headers else Trouble.DAILY_READS)
+        raise europe.banks_limit(SyncError.RATE_LIMIT if psu_headers else SyncError.DAILY_READS)
     if complaint.error == "WRONG_TRANSACTIONS_PERIOD" or complaint.code == "PERIOD_INVALID":
         raise europe.PeriodRefused
     error = refusal(reply, complaint.message)
@@ -335,7 +335,7 @@ def _token(wire: Wire, credentials: Credentials) -> str:
         return jwt.encode(header, claims, _key(credentials["private_key"]))
     except (ValueError, TypeError, JoseError, UnsupportedAlgorithm):
         raise BankError(
-            Trouble.CREDENTIALS, "That is not an RSA private key without a password. Copy all of the .pem file."
+            SyncError.CREDENTIALS, "That is not an RSA private key without a password. Copy all of the .pem file."
         ) from None
 
 

@@ -4,7 +4,7 @@ from datetime import timedelta
 from enum import StrEnum
 
 
-class Trouble(StrEnum):
+class SyncError(StrEnum):
     UNAVAILABLE = "unavailable"
     RATE_LIMIT = "rate_limit"
     DAILY_READS = "daily_reads"  # a rate limit that holds only while the account's holder is away
@@ -16,20 +16,20 @@ class Trouble(StrEnum):
 
     @property
     def may_pass(self) -> bool:
-        return self.is_rate_limit or self in (Trouble.UNAVAILABLE, Trouble.UNREADABLE)
+        return self.is_rate_limit or self in (SyncError.UNAVAILABLE, SyncError.UNREADABLE)
 
     @property
     def is_rate_limit(self) -> bool:
-        return self in (Trouble.RATE_LIMIT, Trouble.DAILY_READS)
+        return self in (SyncError.RATE_LIMIT, SyncError.DAILY_READS)
 
 
 class BankError(Exception):
     """The message is for the budget's members. It may quote the provider, so it is never logged."""
 
-    def __init__(self, trouble: Trouble, message: str, wait: timedelta | None = None) -> None:
+    def __init__(self, trouble: SyncError, message: str, wait: timedelta | None = None) -> None:
         super().__init__(message)
         self.trouble, self.wait = trouble, wait
 
 
 def not_listed() -> BankError:
-    return BankError(Trouble.ACCOUNT, "The provider no longer lists this account.")
+    return BankError(SyncError.ACCOUNT, "The provider no longer lists this account.")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from decimal import Decimal
 
-from pursefold.banks.errors import BankError, Trouble
+from pursefold.banks.errors import BankError, SyncError
 from pursefold.banks.protocol import Feed
 from pursefold.banks.replies import Amount, Shape, Text
 from pursefold.banks.wire import Quota
@@ -24,7 +24,7 @@ _BILLED = re.compile(r"billingAmount: ?-?(\d{1,14}(?:\.\d{1,4})?)(?![\d.,])")
 
 class PeriodRefused(BankError):
     def __init__(self) -> None:
-        super().__init__(Trouble.UNAVAILABLE, "The bank refuses every period that was asked for.")
+        super().__init__(SyncError.UNAVAILABLE, "The bank refuses every period that was asked for.")
 
 
 class Money(Shape):
@@ -37,7 +37,7 @@ def daily_quota(of: str) -> Quota:
     return Quota(of, 4, dt.timedelta(days=1))
 
 
-def banks_limit(trouble: Trouble = Trouble.RATE_LIMIT) -> BankError:
+def banks_limit(trouble: SyncError = SyncError.RATE_LIMIT) -> BankError:
     """The bank's own, of which the provider does not know when it lifts."""
     return BankError(trouble, "The bank has had too many requests.", dt.timedelta(hours=6))
 

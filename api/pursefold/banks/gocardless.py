@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import quote
 
 from pursefold.banks import europe
-from pursefold.banks.errors import BankError, Trouble
+from pursefold.banks.errors import BankError, SyncError
 from pursefold.banks.gocardless_replies import (
     Account,
     Balances,
@@ -139,7 +139,7 @@ class GoCardless:
     ) -> tuple[Credentials, dt.datetime]:
         requisition = read(_Requisition, _Api(wire, credentials).requisition("GET", credentials["next_requisition"]))
         if requisition.status != "LN":
-            raise BankError(Trouble.CONSENT, "The bank gave no consent.")
+            raise BankError(SyncError.CONSENT, "The bank gave no consent.")
         ends_at = wire.now + dt.timedelta(days=int(credentials["next_days"]))
         return {**credentials, "requisition": requisition.id, "history": credentials["next_history"]}, ends_at
 
@@ -174,7 +174,7 @@ def _refusal(reply: Fetched, is_of_consent: bool) -> BankError:
     if reply.status == 400 and "date range" in words:
         return europe.PeriodRefused()
     if is_of_consent and (reply.status in (401, 404) or is_barred):
-        return BankError(Trouble.CONSENT, saying("The bank's consent has ended.", said))
+        return BankError(SyncError.CONSENT, saying("The bank's consent has ended.", said))
     return refusal(reply, said, _WAIT_HEADERS)
 
 

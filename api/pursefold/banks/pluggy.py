@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 from pydantic import ConfigDict
 from pydantic.alias_generators import to_camel
 
-from pursefold.banks.errors import BankError, Trouble
+from pursefold.banks.errors import BankError, SyncError
 from pursefold.banks.protocol import About, Balance, BankRow, Credentials, Feed, Feeds, FormEntry, RemoteAccount
 from pursefold.banks.replies import (
     Amount,
@@ -153,7 +153,7 @@ class _Api:
             return read(shape, reply)
         said = read_complaint(_Complaint, reply).message
         if reply.status == 404 or (body and reply.status == 400):
-            raise BankError(Trouble.CREDENTIALS, saying("Pluggy does not know one of the ids.", said))
+            raise BankError(SyncError.CREDENTIALS, saying("Pluggy does not know one of the ids.", said))
         raise refusal(reply, said)
 
 
@@ -177,7 +177,7 @@ class Pluggy:
     def connect(self, wire: Wire, entered: Mapping[str, str]) -> Credentials:
         items = dict.fromkeys(_ITEM_ID.findall(entered["items"].lower()))
         if not 0 < len(items) <= _MOST_ITEMS:
-            raise BankError(Trouble.CREDENTIALS, f"Give 1 to {_MOST_ITEMS} item ids. Each is a UUID.")
+            raise BankError(SyncError.CREDENTIALS, f"Give 1 to {_MOST_ITEMS} item ids. Each is a UUID.")
         api = _Api(wire, entered)
         for item_id in items:
             api.call(_Item, f"/items/{item_id}")
@@ -226,13 +226,13 @@ def _described(item_id: str, item: _Item, account: _Account) -> RemoteAccount:
 
 def _require_current(item: _Item, now: dt.datetime) -> None:
     if item.consent_expires_at and item.consent_expires_at <= now:
-        raise BankError(Trouble.AT_PROVIDER, "The bank's consent has ended.")
+        raise BankError(SyncError.AT_PROVIDER, "The bank's consent has ended.")
     if item.status in _NEEDS_THE_USER:
-        raise BankError(Trouble.AT_PROVIDER, "Pluggy can no longer sign in to the bank.")
+        raise BankError(SyncError.AT_PROVIDER, "Pluggy can no longer sign in to the bank.")
     if item.status in ("UPDATING", "MERGING"):  # Rows are deleted and made anew meanwhile.
-        raise BankError(Trouble.UNAVAILABLE, "Pluggy is reading the bank just now.")
+        raise BankError(SyncError.UNAVAILABLE, "Pluggy is reading the bank just now.")
     if item.status == "OUTDATED":
-        raise BankError(Trouble.UNAVAILABLE, "Pluggy's last reading of the bank failed.")
+        raise BankError(SyncError.UNAVAILABLE, "Pluggy's last reading of the bank failed.")
 
 
 def _rows(api: _Api, account_id: str, since: dt.date) -> list[BankRow]:

@@ -9,7 +9,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AwareDatetime, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from pursefold.banks.errors import BankError, Trouble, not_listed
+from pursefold.banks.errors import BankError, SyncError, not_listed
 from pursefold.banks.protocol import Feed, Feeds
 from pursefold.domain import limits
 from pursefold.domain.text import quoted
@@ -114,7 +114,7 @@ def read_complaint(shape: type[ShapeT], reply: Fetched) -> ShapeT:
 
 
 def unreadable(cause: str) -> BankError:
-    return BankError(Trouble.UNREADABLE, f"The provider's reply could not be read: {cause}.")
+    return BankError(SyncError.UNREADABLE, f"The provider's reply could not be read: {cause}.")
 
 
 def saying(sentence: str, said: str | None) -> str:
@@ -122,7 +122,7 @@ def saying(sentence: str, said: str | None) -> str:
 
 
 def rate_limit(wait: dt.timedelta) -> BankError:
-    return BankError(Trouble.RATE_LIMIT, "The provider has had too many requests.", min(wait, _LONGEST_WAIT))
+    return BankError(SyncError.RATE_LIMIT, "The provider has had too many requests.", min(wait, _LONGEST_WAIT))
 
 
 def refusal(reply: Fetched, said: str | None, wait_headers: Iterable[str] = ()) -> BankError:
@@ -131,10 +131,10 @@ def refusal(reply: Fetched, said: str | None, wait_headers: Iterable[str] = ()) 
         waits = (reply.headers.get(name, "") for name in (*wait_headers, "Retry-After"))
         return rate_limit(next((dt.timedelta(seconds=int(one[:9])) for one in waits if one.isdecimal()), _USUAL_WAIT))
     if reply.status in (401, 403):
-        return BankError(Trouble.CREDENTIALS, saying("The provider does not accept the credentials.", said))
+        return BankError(SyncError.CREDENTIALS, saying("The provider does not accept the credentials.", said))
     if reply.status == 402:
-        return BankError(Trouble.AT_PROVIDER, saying("The provider asks for payment.", said))
-    return BankError(Trouble.UNAVAILABLE, saying(f"The provider answered with status {reply.status}.", said))
+        return BankError(SyncError.AT_PROVIDER, saying("The provider asks for payment.", said))
+    return BankError(SyncError.UNAVAILABLE, saying(f"The provider answered with status {reply.status}.", said))
 
 
 def all_pages(page_at: Callable[[str | None], tuple[list[T], str | None]]) -> list[T]:

@@ -8,7 +8,7 @@ from urllib.parse import SplitResult, unquote, urljoin, urlsplit
 
 from pydantic import AliasChoices, Field
 
-from pursefold.banks.errors import BankError, Trouble
+from pursefold.banks.errors import BankError, SyncError
 from pursefold.banks.protocol import About, Balance, BankRow, Credentials, Feed, Feeds, FormEntry, RemoteAccount
 from pursefold.banks.replies import (
     Amount,
@@ -104,11 +104,11 @@ class SimpleFin:
         try:
             claim_url = _https(base64.b64decode(token + "=" * (-len(token) % 4), b"-_").decode("ascii")).geturl()
         except ValueError:
-            raise BankError(Trouble.CREDENTIALS, "That is not a setup token. Copy the whole of it.") from None
+            raise BankError(SyncError.CREDENTIALS, "That is not a setup token. Copy the whole of it.") from None
         reply = _send(wire, "POST", claim_url, {}, None)
         if reply.status == 403:
             raise BankError(
-                Trouble.CREDENTIALS,
+                SyncError.CREDENTIALS,
                 "That token is unknown or was used before. If it was not you who used it, someone else can read your "
                 "accounts: disable it at SimpleFIN. Then make a new one.",
             )
@@ -126,7 +126,7 @@ class SimpleFin:
         banks = {one.conn_id: one.name for one in answer.connections or []}
         found = [one for one in each_fitted(_Account, answer.accounts) if isinstance(one, _Account)]
         if not found and (remark := _remark(answer.errlist or [], answer)):
-            raise BankError(Trouble.AT_PROVIDER, remark)
+            raise BankError(SyncError.AT_PROVIDER, remark)
         return [
             RemoteAccount(one.key, one.name or one.id, _bank_of(one, banks), _currency_of(one), one.balance)
             for one in found
@@ -190,7 +190,9 @@ def _ask(wire: Wire, credentials: Credentials, query: Mapping[str, Any]) -> _Acc
     answer = read(_AccountSet, reply)
     for fault in answer.errlist or []:
         if fault.code == "gen.auth":
-            raise BankError(Trouble.CREDENTIALS, saying("The provider does not accept the credentials.", fault.message))
+            raise BankError(
+                SyncError.CREDENTIALS, saying("The provider does not accept the credentials.", fault.message)
+            )
     return answer
 
 
@@ -199,7 +201,7 @@ def _healthy(key: str, accounts: list[_Account | BankError], answer: _AccountSet
     for fault in answer.errlist or []:
         in_connection = not fault.conn_id or key.startswith(f"{fault.conn_id}/")
         if in_connection and (key.endswith(f"/{fault.account_id}") if fault.account_id else fault.conn_id):
-            trouble = Trouble.AT_PROVIDER if fault.code == "con.auth" else Trouble.UNAVAILABLE
+            trouble = SyncError.AT_PROVIDER if fault.code == "con.auth" else SyncError.UNAVAILABLE
             raise BankError(trouble, saying("The provider could not read this account at the bank.", fault.message))
     return listed(accounts, lambda account: account.key == key)
 

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
-from pursefold.banks.errors import BankError, Trouble
+from pursefold.banks.errors import BankError, SyncError
 from pursefold.outbound import Fetched, Fetcher, FetchFailed
 
 DEADLINE = timedelta(minutes=10)  # for all the requests of one sync of one link
@@ -20,7 +20,7 @@ class Quota(NamedTuple):
     of: str  # whose it is: requests that name the same one share it
     requests: int
     period: timedelta
-    trouble: Trouble = Trouble.RATE_LIMIT  # when it is used up
+    trouble: SyncError = SyncError.RATE_LIMIT  # when it is used up
 
 
 class Browser(NamedTuple):
@@ -46,7 +46,7 @@ class Wire:
         """Fields of the query that are None are left out. A body goes as JSON."""
         seconds = min(_REPLY_SECONDS, int(self._ends - time.monotonic()))
         if seconds <= 0:
-            raise BankError(Trouble.UNAVAILABLE, "The provider took too long.")
+            raise BankError(SyncError.UNAVAILABLE, "The provider took too long.")
         if fields := {name: value for name, value in (query or {}).items() if value is not None}:
             url = f"{url}?{urlencode(fields, doseq=True)}"
         content = None if body is None else json.dumps(body).encode()
@@ -56,4 +56,4 @@ class Wire:
                 url, method=method, headers=headers, content=content, max_bytes=REPLY_BYTES, seconds=seconds
             )
         except FetchFailed as failure:
-            raise BankError(Trouble.UNAVAILABLE, f"The provider could not be reached: {failure}.") from None
+            raise BankError(SyncError.UNAVAILABLE, f"The provider could not be reached: {failure}.") from None

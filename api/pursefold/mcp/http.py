@@ -9,8 +9,8 @@ from anyio.abc import TaskStatus
 from starlette.requests import Request
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from pursefold.services.core.caller import Caller
-from pursefold.services.core.threads import in_worker
+from pursefold.core.caller import Caller
+from pursefold.core.threads import in_worker
 
 PATH = "/mcp"
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import mcp_types as types
 
+from pursefold.core.caller import Caller
 from pursefold.domain.errors import InvalidInput, NotFound
 from pursefold.domain.text import quoted
-from pursefold.mcp.registry import TOOLS
-from pursefold.services.core.caller import Caller
+from pursefold.mcp.toolsets import TOOLS, is_offered
 
 _LONGEST_ARGUMENT = 60
 
@@ -21,7 +21,7 @@ class Prompt(NamedTuple):
 
     def is_offered(self, caller: Caller) -> bool:
         names = re.findall(r"`(\w+)`", self.script)
-        return all(TOOLS[name].is_offered(caller.toolset, caller.access) for name in names)
+        return all(is_offered(TOOLS[name], caller.toolset, caller.access) for name in names)
 
 
 PROMPTS = {

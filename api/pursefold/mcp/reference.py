@@ -5,11 +5,11 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
+from pursefold.core.tools import Tool
 from pursefold.domain.access import Toolset
-from pursefold.mcp import tools  # noqa: F401  Fills the table.
 from pursefold.mcp.prompts import PROMPTS
-from pursefold.mcp.registry import TOOLS, Tool
 from pursefold.mcp.resources import RESOURCES
+from pursefold.mcp.toolsets import TOOLS
 
 _HEAD = """\
 # Tools

@@ -6,22 +6,22 @@ from typing import NamedTuple
 
 import mcp_types as types
 
+from pursefold.accounts.service import list_accounts
+from pursefold.accounts.tools import describe_accounts
+from pursefold.budgets.service import list_budgets
+from pursefold.categories.groups import GroupFilter, list_groups
+from pursefold.categories.tools import describe_groups
+from pursefold.core.caller import Caller
+from pursefold.core.context import reading
+from pursefold.core.models import NoInput
+from pursefold.core.tool_text import lines
+from pursefold.core.tools import CHAT, SIMPLE
 from pursefold.domain.access import Toolset
 from pursefold.domain.errors import NotFound
 from pursefold.domain.text import quoted
-from pursefold.mcp.registry import CHAT, SIMPLE
-from pursefold.mcp.tools.accounts import describe_accounts
-from pursefold.mcp.tools.categories import describe_groups
-from pursefold.mcp.tools.payees import describe_payee
-from pursefold.mcp.wording import lines
-from pursefold.services.accounts import list_accounts
-from pursefold.services.budgets import list_budgets
-from pursefold.services.core.caller import Caller
-from pursefold.services.core.context import reading
-from pursefold.services.core.models import NoInput
-from pursefold.services.groups import GroupFilter, list_groups
-from pursefold.services.payees import all_payees
-from pursefold.services.tracker.reading import get_category_map
+from pursefold.payees.service import all_payees
+from pursefold.payees.tools import describe_payee
+from pursefold.tracker.reports import get_category_map
 
 
 class Resource(NamedTuple):

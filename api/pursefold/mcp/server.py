@@ -10,17 +10,18 @@ from mcp.shared.exceptions import MCPError
 from pydantic_core import to_jsonable_python
 
 from pursefold import __version__
+from pursefold.budgets.service import list_budgets
+from pursefold.core.caller import Caller
+from pursefold.core.models import NoInput
+from pursefold.core.threads import in_worker
+from pursefold.core.tools import Tool
 from pursefold.domain.access import Access, Toolset
 from pursefold.domain.errors import Duplicate, Forbidden, InvalidInput, Refusal, Unauthenticated
 from pursefold.domain.text import quoted
-from pursefold.mcp import prompts, resources, tools  # noqa: F401  Importing the tools fills their table.
-from pursefold.mcp.registry import TOOLS, Tool
-from pursefold.mcp.tools.history import describe_proposal
-from pursefold.services.budgets import list_budgets
-from pursefold.services.core.caller import Caller
-from pursefold.services.core.models import NoInput
-from pursefold.services.core.threads import in_worker
-from pursefold.services.running.runner import Outcome, run
+from pursefold.execution.runner import Outcome, run
+from pursefold.execution.tools import describe_proposal
+from pursefold.mcp import prompts, resources
+from pursefold.mcp.toolsets import TOOLS, is_offered, listing_of
 
 INSTRUCTIONS = (
     "An envelope budget. Amounts are in major units, and negative is money out. Accounts, categories, payees and "
@@ -99,7 +100,7 @@ def listed_tools(caller: Caller) -> list[types.Tool]:
     budgets = list_budgets(caller, NoInput()).items
     only_views = bool(budgets) and all(budget.access is Access.READ for budget in budgets)
     access = Access.READ if only_views else caller.access
-    return [tool.listing(len(budgets) > 1) for tool in TOOLS.values() if tool.is_offered(caller.toolset, access)]
+    return [listing_of(tool, len(budgets) > 1) for tool in TOOLS.values() if is_offered(tool, caller.toolset, access)]
 
 
 def call_tool(caller: Caller, name: str, arguments: Mapping[str, Any]) -> types.CallToolResult:

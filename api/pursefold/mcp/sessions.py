@@ -6,9 +6,9 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 
+from pursefold.core.caller import Caller
 from pursefold.domain import limits
 from pursefold.mcp.server import build_server
-from pursefold.services.core.caller import Caller
 
 
 def session_manager() -> StreamableHTTPSessionManager:

@@ -2,9 +2,9 @@
 
 from mcp.server.stdio import stdio_server
 
+from pursefold.core.site import Site
 from pursefold.mcp.server import build_server
-from pursefold.services.core.site import Site
-from pursefold.services.people.tokens import caller_for_token
+from pursefold.users.tokens import caller_for_token
 
 
 async def serve_stdio(site: Site, token: str) -> None:

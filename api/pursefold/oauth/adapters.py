@@ -7,8 +7,9 @@ from authlib.oauth2.rfc6749 import AuthorizationCodeMixin, ClientMixin, OAuth2Pa
 from starlette.datastructures import Headers, QueryParams
 
 from pursefold.oauth.discovery import GRANT_TYPES
-from pursefold.services.connections import clients, redirects
-from pursefold.services.connections.issuing import Code, Credential
+from pursefold.oauth_clients import redirects
+from pursefold.oauth_clients.registration import Client, has_secret, may_prove_itself_by
+from pursefold.oauth_clients.tokens import Code, Credential
 
 
 class _Payload(OAuth2Payload):
@@ -42,7 +43,7 @@ class ParsedRequest(OAuth2Request):
 
 @dataclass(frozen=True)
 class KnownClient(ClientMixin):
-    row: clients.Client
+    row: Client
 
     def get_client_id(self) -> str:
         return self.row.id
@@ -58,10 +59,10 @@ class KnownClient(ClientMixin):
         return redirects.is_registered(redirect_uri, self.row.redirect_uris)
 
     def check_client_secret(self, client_secret: str) -> bool:
-        return clients.has_secret(self.row, client_secret)
+        return has_secret(self.row, client_secret)
 
     def check_endpoint_auth_method(self, method: str, endpoint: str) -> bool:
-        return clients.may_prove_itself_by(self.row, method)
+        return may_prove_itself_by(self.row, method)
 
     def check_response_type(self, response_type: str) -> bool:
         return response_type == "code"

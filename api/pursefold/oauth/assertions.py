@@ -8,13 +8,13 @@ from authlib.oauth2.rfc7523 import JWTBearerClientAssertion
 from joserfc.errors import JoseError
 from joserfc.jwk import GuestProtocol, KeySet, KeySetSerialization
 
+from pursefold.core.site import Site
 from pursefold.domain.errors import Unauthenticated
 from pursefold.oauth import discovery
 from pursefold.oauth.adapters import KnownClient
 from pursefold.oauth.server import Request
-from pursefold.services.connections.keys import public_keys, spend_assertion
-from pursefold.services.connections.metadata import SIGNED
-from pursefold.services.core.site import Site
+from pursefold.oauth_clients.keys import public_keys, spend_assertion
+from pursefold.oauth_clients.metadata import SIGNED
 
 
 class SignedAssertion(JWTBearerClientAssertion[KnownClient]):

@@ -7,15 +7,15 @@ from authlib.oauth2.rfc9207 import IssuerParameter
 from starlette.datastructures import QueryParams
 from starlette.responses import Response
 
+from pursefold.core.caller import Caller
 from pursefold.domain.errors import InvalidInput
 from pursefold.oauth import discovery
 from pursefold.oauth.adapters import KnownClient, ParsedRequest
 from pursefold.oauth.refusals import log_refusal
 from pursefold.oauth.server import Request, RequiredChallenge, Server, cause_of
-from pursefold.services.connections import consent
-from pursefold.services.connections.documents import client_for_consent
-from pursefold.services.core.caller import Caller
-from pursefold.services.people.tokens import Resource
+from pursefold.oauth_clients import consent
+from pursefold.oauth_clients.documents import client_for_consent
+from pursefold.users.tokens import Resource
 
 _STEP = "authorization request"
 

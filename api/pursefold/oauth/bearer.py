@@ -6,15 +6,15 @@ from fastapi.security.utils import get_authorization_scheme_param
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
+from pursefold.core.caller import Caller
+from pursefold.core.rate_limit import RateLimit
+from pursefold.core.site import Site
+from pursefold.core.threads import in_worker
 from pursefold.domain import limits
 from pursefold.domain.errors import Unauthenticated
 from pursefold.oauth import discovery
 from pursefold.oauth.refusals import log_refusal
-from pursefold.services.core.caller import Caller
-from pursefold.services.core.site import Site
-from pursefold.services.core.threads import in_worker
-from pursefold.services.people.tokens import Resource, caller_for_token
-from pursefold.services.rate_limit import RateLimit
+from pursefold.users.tokens import Resource, caller_for_token
 
 
 def authenticator(site: Site) -> Callable[[Request], Awaitable[Caller]]:

@@ -6,9 +6,9 @@ from authlib.common.security import is_secure_transport
 from pydantic import AnyHttpUrl, ValidationError
 
 from pursefold.domain.access import Access
-from pursefold.services.connections.metadata import AUTH_METHODS
-from pursefold.services.people.tokens import Resource
+from pursefold.oauth_clients.metadata import AUTH_METHODS
 from pursefold.settings import Settings
+from pursefold.users.tokens import Resource
 
 AUTHORIZE_PATH = "/oauth/authorize"
 TOKEN_PATH = "/oauth/token"  # noqa: S105

@@ -9,19 +9,19 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
+from pursefold.core import clock
+from pursefold.core.rate_limit import RateLimit
+from pursefold.core.site import Site
+from pursefold.core.threads import in_worker
 from pursefold.domain.errors import InvalidInput, TooLarge, TooOften
 from pursefold.oauth import discovery
 from pursefold.oauth.adapters import ParsedRequest
 from pursefold.oauth.refusals import log_refusal
 from pursefold.oauth.tokens import TokenServer
-from pursefold.services.connections.clients import Registration, register_client
-from pursefold.services.connections.metadata import NoUsableRedirect
-from pursefold.services.core import clock
-from pursefold.services.core.site import Site
-from pursefold.services.core.threads import in_worker
-from pursefold.services.people.throttle import network_of
-from pursefold.services.people.tokens import Resource
-from pursefold.services.rate_limit import RateLimit
+from pursefold.oauth_clients.metadata import NoUsableRedirect
+from pursefold.oauth_clients.registration import Registration, register_client
+from pursefold.users.throttle import network_of
+from pursefold.users.tokens import Resource
 
 REGISTRATIONS_PER_MINUTE = 60
 _FORM_TYPE = "application/x-www-form-urlencoded"

@@ -6,11 +6,11 @@ from authlib.oauth2.rfc6749 import AuthorizationServer, OAuth2Error, OAuth2Reque
 from authlib.oauth2.rfc7636 import CodeChallenge
 from starlette.responses import JSONResponse, Response
 
+from pursefold.core.caller import Caller
+from pursefold.core.site import Site
 from pursefold.oauth.adapters import KnownClient
 from pursefold.oauth.discovery import resource_named
-from pursefold.services.core.caller import Caller
-from pursefold.services.core.site import Site
-from pursefold.services.people.tokens import Resource
+from pursefold.users.tokens import Resource
 
 Request = OAuth2Request[KnownClient, Caller]
 

@@ -15,18 +15,28 @@ from authlib.oauth2.rfc6749 import (
 from authlib.oauth2.rfc7009 import RevocationEndpoint
 from starlette.responses import Response
 
+from pursefold.core.caller import Caller
+from pursefold.core.site import Site
 from pursefold.domain.errors import Unauthenticated
 from pursefold.oauth.adapters import KnownClient, PresentedCode, PresentedToken
 from pursefold.oauth.assertions import SignedAssertion
 from pursefold.oauth.refusals import log_refusal
 from pursefold.oauth.server import InvalidTargetError, Request, RequiredChallenge, Server, cause_of
-from pursefold.services.connections import issuing
-from pursefold.services.connections.documents import client_for_tokens
-from pursefold.services.connections.metadata import AUTH_METHODS, SIGNED
-from pursefold.services.core.caller import Caller
-from pursefold.services.core.site import Site
+from pursefold.oauth_clients.documents import client_for_tokens
+from pursefold.oauth_clients.metadata import AUTH_METHODS, SIGNED
+from pursefold.oauth_clients.tokens import (
+    ACCESS_LIFETIME,
+    Credential,
+    Issued,
+    find_access_token,
+    find_code,
+    find_refresh_token,
+    give_up,
+    redeem_code,
+    refresh,
+)
 
-CredentialT = TypeVar("CredentialT", bound=issuing.Credential)
+CredentialT = TypeVar("CredentialT", bound=Credential)
 
 
 class TokenServer(Server):
@@ -60,7 +70,7 @@ class TokenServer(Server):
         return super().handle_error_response(request, error)
 
     def trade(
-        self, request: Request, credential: CredentialT, spend: Callable[[Site, CredentialT], issuing.Issued]
+        self, request: Request, credential: CredentialT, spend: Callable[[Site, CredentialT], Issued]
     ) -> JsonResponse:
         if self.resource_in(request) not in (None, credential.resource):
             raise InvalidTargetError(f"The person allowed the resource {credential.resource}, and no other.")
@@ -72,7 +82,7 @@ class TokenServer(Server):
             {
                 "token_type": "Bearer",
                 "access_token": issued.access_token,
-                "expires_in": int(issuing.ACCESS_LIFETIME.total_seconds()),
+                "expires_in": int(ACCESS_LIFETIME.total_seconds()),
                 "refresh_token": issued.refresh_token,
                 "scope": issued.access,
             }
@@ -83,20 +93,20 @@ class _CodeTrade(AuthorizationCodeGrant[KnownClient, Caller, PresentedCode]):
     server: TokenServer
 
     def query_authorization_code(self, code: str, client: KnownClient) -> PresentedCode:
-        found = issuing.find_code(self.server.site, code)
+        found = find_code(self.server.site, code)
         if found is None or found.client_id != client.row.id:
             raise InvalidGrantError("The code is unknown, has expired, or is another client's.")
         return PresentedCode(found)
 
     def create_token_response(self) -> JsonResponse:
-        return self.server.trade(self.request, self.request.authorization_code.code, issuing.redeem_code)
+        return self.server.trade(self.request, self.request.authorization_code.code, redeem_code)
 
 
 class _Refresh(RefreshTokenGrant[KnownClient, Caller, PresentedToken]):
     server: TokenServer
 
     def authenticate_refresh_token(self, refresh_token: str) -> PresentedToken:
-        found = issuing.find_refresh_token(self.server.site, refresh_token)
+        found = find_refresh_token(self.server.site, refresh_token)
         if found is None:
             raise InvalidGrantError("The refresh token is unknown, has expired, or was revoked. Connect again.")
         return PresentedToken(found)
@@ -105,7 +115,7 @@ class _Refresh(RefreshTokenGrant[KnownClient, Caller, PresentedToken]):
         """Clients repeat all that they first asked for. They get what the person granted, and the reply says so."""
 
     def create_token_response(self) -> JsonResponse:
-        return self.server.trade(self.request, self.request.refresh_token.token, issuing.refresh)
+        return self.server.trade(self.request, self.request.refresh_token.token, refresh)
 
 
 class _Revocation(RevocationEndpoint[KnownClient, Caller, PresentedToken]):
@@ -114,9 +124,9 @@ class _Revocation(RevocationEndpoint[KnownClient, Caller, PresentedToken]):
         self._site = site
 
     def query_token(self, token_string: str, token_type_hint: str) -> PresentedToken | None:
-        find = issuing.find_refresh_token if token_type_hint == "refresh_token" else issuing.find_access_token  # noqa: S105
+        find = find_refresh_token if token_type_hint == "refresh_token" else find_access_token  # noqa: S105
         found = find(self._site, token_string)
         return PresentedToken(found) if found else None
 
     def revoke_token(self, token: PresentedToken, request: Request) -> None:
-        issuing.give_up(self._site, token.token)
+        give_up(self._site, token.token)

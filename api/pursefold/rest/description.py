@@ -11,10 +11,11 @@ from pydantic import create_model
 from pydantic.warnings import UnsupportedFieldAttributeWarning
 
 from pursefold import __version__
-from pursefold.rest.endpoints import IdempotencyKey, Route, WriteOptions
+from pursefold.core.models import NoInput, Request
+from pursefold.core.routes import Route
+from pursefold.rest.endpoints import IdempotencyKey, WriteOptions
 from pursefold.rest.router import add_file_routes, add_route, api_router
 from pursefold.rest.routes import ROUTES
-from pursefold.services.core.models import NoInput, Request
 
 
 @cache

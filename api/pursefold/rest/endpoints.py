@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import Annotated, Any
 
@@ -11,15 +10,13 @@ from fastapi import Header, Response
 from fastapi import Request as HttpRequest
 from pydantic_core import to_json
 
+from pursefold.core.caller import Caller
+from pursefold.core.models import Request, parse_request
+from pursefold.core.routes import Route
+from pursefold.core.threads import in_worker
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.text import quoted
-from pursefold.services.core.caller import Caller
-from pursefold.services.core.models import Request, parse_request
-from pursefold.services.core.operation import Operation
-from pursefold.services.core.threads import in_worker
-from pursefold.services.running.runner import Outcome, run
-
-B = "/budgets/{budget}"
+from pursefold.execution.runner import Outcome, run
 
 Authenticate = Callable[[HttpRequest], Awaitable[Caller]]
 IdempotencyKey = Annotated[
@@ -33,22 +30,6 @@ _UNREADABLE = {
     ArithmeticError: "a number is too large",
     ValueError: "a number is too long",
 }
-
-
-@dataclass(frozen=True)
-class Route:
-    method: str
-    path: str
-    operation: Operation[Any, Any]
-    status: int = 200
-
-    @property
-    def path_fields(self) -> list[str]:
-        return re.findall(r"{(\w+)}", self.path)
-
-    @property
-    def has_body(self) -> bool:
-        return self.method not in ("GET", "DELETE")
 
 
 class WriteOptions(Request, defer_build=False):

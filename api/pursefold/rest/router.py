@@ -8,11 +8,13 @@ from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 from starlette import routing
 
-from pursefold.rest.endpoints import Authenticate, Route, endpoint_for
+from pursefold.core.operation import Kind
+from pursefold.core.routes import Route
+from pursefold.execution.proposals import ProposalView
+from pursefold.rest import budget_upload, downloads, statement_upload
+from pursefold.rest.endpoints import Authenticate, endpoint_for
 from pursefold.rest.problems import MEDIA_TYPE, Problem
-from pursefold.rest.routes import ROUTES, downloads, imports, statements
-from pursefold.services.core.operation import Kind
-from pursefold.services.running.proposals import ProposalView
+from pursefold.rest.routes import ROUTES
 
 PREFIX = "/api/v1"
 
@@ -55,8 +57,14 @@ def api_router(route_class: type[APIRoute] = APIRoute) -> APIRouter:
 
 
 def add_file_routes(router: APIRouter) -> None:
-    add_route(router, imports.TAG, imports.IMPORT_BUDGET, imports.upload_budget, openapi_extra=imports.upload_body())
-    statements.add_upload(router)
+    add_route(
+        router,
+        budget_upload.TAG,
+        budget_upload.IMPORT_BUDGET,
+        budget_upload.upload_budget,
+        openapi_extra=budget_upload.upload_body(),
+    )
+    statement_upload.add_upload(router)
     downloads.add_downloads(router)
 
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from pursefold.services.running.approval import approve_proposal, effect_of_proposal
+from pursefold.execution.approval import approve_proposal, effect_of_proposal
 from tests.support.automation import add_schedule, monthly
 from tests.support.planning import add_envelopes, chat, set_target, targets
 

@@ -4,7 +4,7 @@ import json
 from datetime import UTC, date, datetime, time
 from zoneinfo import ZoneInfo
 
-from pursefold.services.core import clock
+from pursefold.core import clock
 from tests.support.banks.base import StandIn, new_uuid, ok
 
 

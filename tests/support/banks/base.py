@@ -7,8 +7,8 @@ from decimal import Decimal
 
 import httpx2
 
+from pursefold.core import clock
 from pursefold.outbound import Fetcher
-from pursefold.services.core import clock
 from tests.support.oauth import PUBLIC_ADDRESS
 
 PAGE_SIZE = 2

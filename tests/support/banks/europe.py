@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 from joserfc import jwt
 from joserfc.jwk import RSAKey
 
-from pursefold.services.core import clock
+from pursefold.core import clock
 from tests.support.banks.base import StandIn, new_uuid, ok, today
 
 CONSENT_PAGE = "https://bank.example/consent"

@@ -8,14 +8,14 @@ import pytest
 from sqlalchemy import delete
 
 from pursefold import outbound
-from pursefold.services.accounts import NewAccount, create_account
-from pursefold.services.banks import daily
-from pursefold.services.budgets import NewBudget, create_budget
-from pursefold.services.categories import NewCategory, create_category
-from pursefold.services.core import clock
-from pursefold.services.core.change import changing
-from pursefold.services.history.activity import OneChange
-from pursefold.services.history.undo import undo_change
+from pursefold.accounts.service import NewAccount, create_account
+from pursefold.activity.service import OneChange
+from pursefold.activity.undo import undo_change
+from pursefold.bank_sync import daily_job
+from pursefold.budgets.service import NewBudget, create_budget
+from pursefold.categories.service import NewCategory, create_category
+from pursefold.core import clock
+from pursefold.core.change import changing
 from pursefold.store.tables.banks import BankAccount, BankLink
 from tests.support.banks.aggregators import Akahu, Pluggy
 from tests.support.banks.europe import CONSENT_PAGE, EnableBanking, GoCardless
@@ -30,12 +30,12 @@ STAND_INS = {kind.key: kind for kind in (SimpleFin, EnableBanking, GoCardless, P
 def banking(user, key, monkeypatch):
     """It is 20 March 2026, and the stand-in is all of the internet. No link outlives it."""
     owner = Owner(STAND_INS[key]())
-    links_due = daily._links_due
+    links_due = daily_job._links_due
 
     def due_only_for_the_test(connection):
         return [] if threading.current_thread().name.startswith("AnyIO") else links_due(connection)
 
-    monkeypatch.setattr(daily, "_links_due", due_only_for_the_test)
+    monkeypatch.setattr(daily_job, "_links_due", due_only_for_the_test)
     monkeypatch.setattr(outbound, "internet", owner.bank.fetcher)
     monkeypatch.setattr(clock, "now", lambda: owner.now)
     owner.home = _household(user, owner.bank.currency)
@@ -131,7 +131,7 @@ class Owner:
         return self.home.post("/bank-sync", **request)
 
     def run_daily_job(self):
-        daily.sync_due_banks(self.home.server.site)
+        daily_job.sync_due_banks(self.home.server.site)
 
     @property
     def link(self):

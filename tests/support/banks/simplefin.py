@@ -5,7 +5,7 @@ from datetime import UTC, datetime, time
 
 import httpx2
 
-from pursefold.services.core import clock
+from pursefold.core import clock
 from tests.support.banks.base import StandIn, new_uuid, ok
 
 DAY_SECONDS = 86_400

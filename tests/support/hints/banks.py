@@ -1,6 +1,6 @@
+from pursefold.bank_sync.vault import seal
+from pursefold.core import clock
 from pursefold.domain.ids import new_id
-from pursefold.services.banks.vault import seal
-from pursefold.services.core import clock
 from pursefold.store.sql import insert_row
 from pursefold.store.tables.banks import BankAccount, BankLink
 

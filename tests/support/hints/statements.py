@@ -1,4 +1,4 @@
-from pursefold.services.core.context import reading
+from pursefold.core.context import reading
 from pursefold.store.tables.statements import Match
 
 STATEMENT = {

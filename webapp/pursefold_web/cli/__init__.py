@@ -5,7 +5,8 @@ import sys
 import typer
 
 from pursefold.domain.errors import Refusal, as_full_disk
-from pursefold_web.cli import agents, backups, data, people, serving, statements
+from pursefold_web.cli import agents, backups, data, people, statements
+from pursefold_web.cli.server import serve
 
 app = typer.Typer(
     help="Envelope budgeting for a household, its scripts and its AI agents.",
@@ -13,7 +14,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-app.command()(serving.serve)
+app.command()(serve)
 app.command()(agents.mcp)
 app.add_typer(people.users, name="user")
 app.add_typer(people.tokens, name="token")

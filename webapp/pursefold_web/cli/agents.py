@@ -6,14 +6,14 @@ from typing import Annotated
 import anyio
 import typer
 
+from pursefold.accounts.service import list_accounts
+from pursefold.budgets.service import list_budgets
+from pursefold.categories.groups import GroupFilter, list_groups
+from pursefold.core.caller import Caller
+from pursefold.core.models import NoInput
 from pursefold.domain.errors import Unauthenticated
 from pursefold.domain.text import counted, quoted
-from pursefold.services.accounts import list_accounts
-from pursefold.services.budgets import list_budgets
-from pursefold.services.core.caller import Caller
-from pursefold.services.core.models import NoInput
-from pursefold.services.groups import GroupFilter, list_groups
-from pursefold.services.people.tokens import caller_for_token
+from pursefold.users.tokens import caller_for_token
 from pursefold_web.cli.site import open_site
 
 

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from pursefold.services import backups
-from pursefold.services.core import clock
+from pursefold.admin import backups
+from pursefold.core import clock
 from pursefold_web.cli.site import open_site
 
 

@@ -11,18 +11,18 @@ from typing import Annotated
 
 import typer
 
+from pursefold.admin.integrity import check_site
+from pursefold.archive.export import export_budget
+from pursefold.budget_import.report import ImportReport
+from pursefold.budget_import.service import BudgetImport, import_budget
+from pursefold.core.models import parse_request
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.text import counted, quoted
 from pursefold.formats.apps.recognizing import Upload
 from pursefold.formats.records import Progress
 from pursefold.formats.tables.amounts import DecimalMark
 from pursefold.formats.tables.dates import DateOrder
-from pursefold.services.archive.exporting import export_budget
-from pursefold.services.checking import check_site
-from pursefold.services.core.models import parse_request
-from pursefold.services.imports.budget import BudgetImport, import_budget
-from pursefold.services.imports.reports import ImportReport
-from pursefold.services.people.users import caller_for_email
+from pursefold.users.service import caller_for_email
 from pursefold_web.cli.site import open_site
 
 _FAULTS_SHOWN = 50

@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
+from pursefold.core.models import parse_request
 from pursefold.domain.access import Access, Toolset
-from pursefold.services.core.models import parse_request
-from pursefold.services.people import passwords
-from pursefold.services.people.administration import list_users
-from pursefold.services.people.tokens import NewGrant, create_token
-from pursefold.services.people.users import NewUser, add_user, caller_for_email
+from pursefold.users import passwords
+from pursefold.users.administration import list_users
+from pursefold.users.service import NewUser, add_user, caller_for_email
+from pursefold.users.tokens import NewGrant, create_token
 from pursefold_web.cli.site import open_site
 
 users = typer.Typer(help="Manage users.", no_args_is_help=True)

@@ -2,7 +2,7 @@
 
 from contextlib import closing
 
-from pursefold.services.core.site import Site
+from pursefold.core.site import Site
 from pursefold.settings import Settings
 
 

@@ -6,17 +6,17 @@ from typing import Annotated
 
 import typer
 
+from pursefold.core.models import parse_request
 from pursefold.domain import limits
 from pursefold.domain.text import quoted
+from pursefold.execution.runner import run
 from pursefold.formats.statements.model import Signs
 from pursefold.formats.tables.amounts import DecimalMark
 from pursefold.formats.tables.dates import DateOrder
-from pursefold.services.core.models import parse_request
-from pursefold.services.people.users import caller_for_email
-from pursefold.services.running.runner import run
-from pursefold.services.statements.importing import import_statement
-from pursefold.services.statements.requests import SentStatement, StatementOptions
-from pursefold.services.statements.views import StatementImported
+from pursefold.statements.requests import SentStatement, StatementOptions
+from pursefold.statements.service import import_statement
+from pursefold.statements.views import StatementImported
+from pursefold.users.service import caller_for_email
 from pursefold_web.cli.site import open_site
 
 

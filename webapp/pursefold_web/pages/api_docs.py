@@ -3,8 +3,8 @@
 from fastapi import Request, Response
 
 from pursefold_web.edge import CONTENT_SECURITY_POLICY
-from pursefold_web.pages.guards import page_router
-from pursefold_web.pages.rendering import render
+from pursefold_web.ui.guards import page_router
+from pursefold_web.ui.pages import render
 
 router = page_router()
 

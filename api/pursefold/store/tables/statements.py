@@ -15,7 +15,7 @@ from pursefold.store.tables.base import Key, LedgerRow, in_budget, refers
 _Choices: Any = JSON(none_as_null=True)
 
 
-class Sighting(LedgerRow, table=True):
+class ImportedTransaction(LedgerRow, table=True):
     """A transaction as one source reported it, whatever people and rules have made of it since."""
 
     __tablename__ = "sightings"

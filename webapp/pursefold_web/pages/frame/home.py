@@ -5,15 +5,16 @@ from decimal import Decimal
 
 from fastapi import Request, Response
 
-from pursefold.services.banks.views import links_needing_attention
-from pursefold.services.core.context import reading
-from pursefold.services.months import OneMonth, get_month
-from pursefold.services.planning.net_worth import WorthWindow, get_net_worth
-from pursefold.services.planning.overview import BILL_DAYS, get_overview
-from pursefold.services.reports.pace import spending_projection
-from pursefold.services.waiting import unreconciled_accounts
-from pursefold_web.pages.guards import SignedIn, page_router
-from pursefold_web.pages.rendering import render_in_budget
+from pursefold.bank_sync.views import links_needing_attention
+from pursefold.budgeting.service import get_month
+from pursefold.core.context import reading
+from pursefold.ledger.months import OneMonth
+from pursefold.reports.net_worth import WorthWindow, get_net_worth
+from pursefold.reports.overview import BILL_DAYS, get_overview
+from pursefold.reports.pace import spending_projection
+from pursefold.reports.to_do import unreconciled_accounts
+from pursefold_web.ui.guards import SignedIn, page_router
+from pursefold_web.ui.pages import render_in_budget
 
 router = page_router("/budgets/{budget}")
 

@@ -5,10 +5,10 @@ import datetime as dt
 from fastapi import Response
 from fastapi.responses import JSONResponse
 
-from pursefold.services.core import clock
-from pursefold.services.history.activity import ChangeQuery, list_changes
-from pursefold_web.pages.guards import SignedIn, page_router
-from pursefold_web.pages.rendering import in_locale
+from pursefold.activity.service import ChangeQuery, list_changes
+from pursefold.core import clock
+from pursefold_web.ui.guards import SignedIn, page_router
+from pursefold_web.ui.pages import in_locale
 
 router = page_router("/budgets/{budget}")
 

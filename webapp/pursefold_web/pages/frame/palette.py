@@ -8,17 +8,17 @@ from urllib.parse import urlencode
 from fastapi import Response
 from fastapi.responses import JSONResponse
 
+from pursefold.categories.service import list_categories
+from pursefold.core.context import Context, reading
+from pursefold.core.models import NoInput, parse_request
 from pursefold.domain import limits
 from pursefold.domain.dates import month_named
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.text import name_key
-from pursefold.services.categories import list_categories
-from pursefold.services.core.context import Context, reading
-from pursefold.services.core.models import NoInput, parse_request
-from pursefold.services.payees import PayeeQuery, list_payees
-from pursefold.services.tags import list_tags
-from pursefold_web.pages.guards import SignedIn, page_router
-from pursefold_web.pages.rendering import month_name
+from pursefold.payees.service import PayeeQuery, list_payees
+from pursefold.tags.service import list_tags
+from pursefold_web.ui.guards import SignedIn, page_router
+from pursefold_web.ui.pages import month_name
 
 router = page_router("/budgets/{budget}")
 

@@ -8,12 +8,12 @@ from babel import Locale
 from babel.localedata import locale_identifiers
 from fastapi import Request, Response
 
-from pursefold.services.core import clock
-from pursefold_web.pages.display import COOKIES
-from pursefold_web.pages.forms import Form, Posted
-from pursefold_web.pages.guards import SignedIn, page_router
-from pursefold_web.pages.locales import locale_named
-from pursefold_web.pages.rendering import redirect, render, render_for_user
+from pursefold.core import clock
+from pursefold_web.locales.formats import locale_named
+from pursefold_web.ui.display import COOKIES
+from pursefold_web.ui.forms import Form, Posted
+from pursefold_web.ui.guards import SignedIn, page_router
+from pursefold_web.ui.pages import redirect, render, render_for_user
 
 router = page_router()
 

@@ -6,18 +6,18 @@ from typing import Any
 
 from fastapi import Request, Response
 
+from pursefold.core.context import Context
+from pursefold.core.models import NoInput
 from pursefold.domain.text import counted, name_key
-from pursefold.services.core.context import Context
-from pursefold.services.core.models import NoInput
-from pursefold.services.planning.forecast import Forecast, ForecastQuery, Low, MoveView, forecast_balance
-from pursefold.services.reports.ranges import Ranged
-from pursefold.services.schedules.views import list_schedules
-from pursefold.services.upkeep.repeating import RepeatingCharge, RepeatQuery, find_repeating_charges
-from pursefold_web.pages.forms import Form
-from pursefold_web.pages.guards import SignedIn
-from pursefold_web.pages.rendering import day, money, short_day
+from pursefold.reports.forecast import Forecast, ForecastQuery, Low, MoveView, forecast_balance
+from pursefold.reports.ranges import Ranged
+from pursefold.schedules.subscriptions import RepeatingCharge, RepeatQuery, find_repeating_charges
+from pursefold.schedules.views import list_schedules
+from pursefold_web.pages.reports.page import reports_router, show
 from pursefold_web.pages.reports.parts import Badge, Cell, Chart, Column, Report, Series, Table, register
-from pursefold_web.pages.reports.showing import reports_router, show
+from pursefold_web.ui.forms import Form
+from pursefold_web.ui.guards import SignedIn
+from pursefold_web.ui.pages import day, money, short_day
 
 router = reports_router()
 

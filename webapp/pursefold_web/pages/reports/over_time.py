@@ -6,18 +6,16 @@ from urllib.parse import urlencode
 
 from fastapi import Request, Response
 
+from pursefold.categories.service import list_categories
+from pursefold.core.context import Context
+from pursefold.core.models import NoInput
 from pursefold.domain.months import first_day
-from pursefold.services.categories import list_categories
-from pursefold.services.core.context import Context
-from pursefold.services.core.models import NoInput
-from pursefold.services.planning.net_worth import net_worth_over_time
-from pursefold.services.reports import over_time
-from pursefold.services.reports.over_time import PeriodQuery, SeriesQuery, SpendingOverTime
-from pursefold.services.reports.ranges import Ranged, RangeQuery, range_of
-from pursefold.services.reports.summaries import CashFlow
-from pursefold_web.pages.forms import Form
-from pursefold_web.pages.guards import SignedIn
-from pursefold_web.pages.rendering import short_month
+from pursefold.reports import over_time
+from pursefold.reports.net_worth import net_worth_over_time
+from pursefold.reports.over_time import PeriodQuery, SeriesQuery, SpendingOverTime
+from pursefold.reports.ranges import Ranged, RangeQuery, range_of
+from pursefold.reports.summaries import CashFlow
+from pursefold_web.pages.reports.page import LAST_12_MONTHS, given, reports_router, show, step_for
 from pursefold_web.pages.reports.parts import (
     UNCATEGORIZED,
     Cell,
@@ -33,7 +31,9 @@ from pursefold_web.pages.reports.parts import (
     period_name,
     register,
 )
-from pursefold_web.pages.reports.showing import LAST_12_MONTHS, given, reports_router, show, step_for
+from pursefold_web.ui.forms import Form
+from pursefold_web.ui.guards import SignedIn
+from pursefold_web.ui.pages import short_month
 
 router = reports_router()
 

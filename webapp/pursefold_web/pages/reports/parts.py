@@ -7,11 +7,11 @@ from decimal import Decimal
 from typing import Any, Literal, NamedTuple
 from urllib.parse import urlencode
 
-from pursefold.services.core.context import Context
-from pursefold.services.reports.ranges import Period, Ranged
-from pursefold.services.transactions.starting_lines import starting_lines
-from pursefold_web.pages.rendering import day, money, short_month
-from pursefold_web.pages.visits import current_locale
+from pursefold.core.context import Context
+from pursefold.ledger.starting_lines import starting_lines
+from pursefold.reports.ranges import Period, Ranged
+from pursefold_web.ui.pages import day, money, short_month
+from pursefold_web.ui.visits import current_locale
 
 UNCATEGORIZED = "Uncategorized"
 

@@ -2,13 +2,12 @@
 
 from fastapi import Request, Response
 
+from pursefold.core.context import Context
 from pursefold.domain.months import month_of
-from pursefold.services.core.context import Context
-from pursefold.services.reports.against_budget import Use, compare_with_budget
-from pursefold.services.reports.breakdowns import BreakdownQuery, By, Part, break_down_spending
-from pursefold.services.reports.ranges import RangeQuery
-from pursefold_web.pages.forms import Form
-from pursefold_web.pages.guards import SignedIn
+from pursefold.reports.breakdowns import BreakdownQuery, By, Part, break_down_spending
+from pursefold.reports.budget_vs_actual import Use, compare_with_budget
+from pursefold.reports.ranges import RangeQuery
+from pursefold_web.pages.reports.page import THIS_MONTH, given, reports_router, show
 from pursefold_web.pages.reports.parts import (
     UNCATEGORIZED,
     Badge,
@@ -22,7 +21,8 @@ from pursefold_web.pages.reports.parts import (
     percent_cell,
     register,
 )
-from pursefold_web.pages.reports.showing import THIS_MONTH, given, reports_router, show
+from pursefold_web.ui.forms import Form
+from pursefold_web.ui.guards import SignedIn
 
 router = reports_router()
 

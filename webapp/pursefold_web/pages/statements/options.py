@@ -2,9 +2,9 @@
 
 from pursefold.formats.statements.model import ColumnRole
 from pursefold.formats.statements.table.columns import NO_COLUMN
-from pursefold.services.statements.requests import AUTOMATIC, StatementOptions, columns_by_role
-from pursefold.services.statements.views import StatementReading
-from pursefold_web.pages.forms import Form
+from pursefold.statements.requests import AUTOMATIC, StatementOptions, columns_by_role
+from pursefold.statements.views import StatementReading
+from pursefold_web.ui.forms import Form
 
 ROLE_LABELS = {
     ColumnRole.DATE: "Date",

@@ -1,0 +1,104 @@
+"""Closing an account."""
+
+from sqlmodel import col
+
+from pursefold.accounts.service import AccountEdit, update_account
+from pursefold.core.change import Change
+from pursefold.core.models import AccountRef, CategoryRef, Money, Result
+from pursefold.core.operation import writes
+from pursefold.core.resolve import resolve
+from pursefold.domain.errors import Conflict, InvalidInput
+from pursefold.domain.text import quoted
+from pursefold.ledger.balances import balances_on
+from pursefold.ledger.requests import OneAccount
+from pursefold.schedules.views import schedule_views
+from pursefold.store.tables.automation import Schedule
+from pursefold.store.tables.ledger import Account, Category, Transaction
+from pursefold.transactions.transfers import NewTransfer, create_transfer
+
+_MOST_NAMED = 10
+
+
+class Closing(OneAccount):
+    transfer_to: AccountRef | None = None
+    """Takes over its balance or debt."""
+    category: CategoryRef | None = None
+    """Only if one of the two is off budget."""
+
+
+class AccountClosed(Result):
+    id: str
+    name: str
+    moved: Money
+    """The balance that it had."""
+    transfer_to: str | None
+    transfer_to_balance: Money | None
+    stranded_schedules: list[str]
+    """They cannot post until they get another account."""
+
+
+@writes
+def close_account(change: Change, request: Closing) -> AccountClosed:
+    """Close an account and keep its history. Any balance is transferred today."""
+    account = resolve(change, Account, request.account)
+    heir = resolve(change, Account, request.transfer_to) if request.transfer_to else None
+    category = resolve(change, Category, request.category) if request.category else None
+    _require_closable(change, account)
+    balance = balances_on(change, change.today).total[account.id]
+    heir = _move_balance(change, account, balance, heir, category) if balance else None
+    update_account.within(change, AccountEdit(account=account.id, closed=True))
+    change.summary = f"Closed the account {quoted(account.name)}"
+    if heir:
+        change.summary += f", moving its balance of {change.money(balance)} to {quoted(heir.name)}"
+    its_own = [
+        one for one in change.by_id(Schedule).values() if account.id in (one.account_id, one.transfer_account_id)
+    ]
+    return AccountClosed(
+        id=account.id,
+        name=account.name,
+        moved=change.money(balance),
+        transfer_to=heir.name if heir else None,
+        transfer_to_balance=change.money(balances_on(change, change.today).total[heir.id]) if heir else None,
+        stranded_schedules=[view.name for view in schedule_views(change, its_own) if view.next_date],
+    )
+
+
+def _require_closable(change: Change, account: Account) -> None:
+    if account.closed:
+        raise Conflict(f"{quoted(account.name)} is closed already.")
+    if later := change.first(
+        Transaction, col(Transaction.account_id) == account.id, col(Transaction.date) > change.today
+    ):
+        raise Conflict(
+            f"{quoted(account.name)} has transactions dated after today, such as {later.id} on {later.date}. "
+            "Move or delete them, then close it."
+        )
+
+
+def _move_balance(
+    change: Change, account: Account, balance: int, heir: Account | None, category: Category | None
+) -> Account:
+    if heir is None:
+        others = [quoted(one.name) for one in change.by_id(Account).values() if not one.closed and one.id != account.id]
+        choices = f"one of: {', '.join(others[:_MOST_NAMED])}" if others else "another account, once you have added one"
+        raise Conflict(
+            f"Nothing was changed: {quoted(account.name)} still holds {change.money(balance)}. Where should that go? "
+            f"Set transfer_to to {choices}."
+        )
+    if account.off_budget != heir.off_budget and category is None:
+        raise InvalidInput(
+            f"Only one of {quoted(account.name)} and {quoted(heir.name)} is on budget, so the balance of "
+            f"{change.money(balance)} enters or leaves the budget. Give a category for it."
+        )
+    source, target = (account, heir) if balance > 0 else (heir, account)
+    transfer = NewTransfer(
+        from_account=source.id,
+        to_account=target.id,
+        amount=change.money(abs(balance)),
+        date=str(change.today),
+        notes="Closing balance",
+        category=category.id if category else None,
+        allow_duplicate=True,
+    )
+    create_transfer.within(change, transfer)
+    return heir

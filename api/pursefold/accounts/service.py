@@ -1,0 +1,191 @@
+"""Accounts."""
+
+from datetime import date
+
+from sqlalchemy import select
+from sqlmodel import col
+
+from pursefold.categories.service import starting_balances_category
+from pursefold.core.change import Change
+from pursefold.core.context import Context
+from pursefold.core.deletes import ConfirmedByName, Deleted, confirm_delete
+from pursefold.core.models import Amount, DayText, Money, Name, NoInput, Notes, Page, Request, Result
+from pursefold.core.operation import reads, writes
+from pursefold.core.resolve import require_free_name, resolve, resolve_or_create
+from pursefold.core.starting_balances import starting_transaction, state_starting_balance
+from pursefold.core.summaries import edit_summary
+from pursefold.domain import limits
+from pursefold.domain.errors import Conflict, InvalidInput
+from pursefold.domain.text import counted, quoted
+from pursefold.ledger.balances import balances_on
+from pursefold.ledger.drafts import Draft, DraftLine
+from pursefold.ledger.requests import OneAccount
+from pursefold.ledger.transfer_sides import remove_transactions
+from pursefold.ledger.writes import save
+from pursefold.rules.references import forget
+from pursefold.store.sql import same_budget
+from pursefold.store.tables.ledger import Account, Line, Payee, Transaction
+
+STARTING_BALANCE = "Starting Balance"  # its payee
+
+
+class AccountView(Result):
+    id: str
+    name: str
+    off_budget: bool
+    closed: bool
+    notes: str | None
+    balance: Money
+    """Up to and including today."""
+    cleared_balance: Money
+    starting_balance: Money | None
+    """What it held on starting_date. What its bank reports for earlier days is inside that."""
+    starting_date: date | None
+
+
+class NewAccount(Request):
+    name: Name
+    off_budget: bool = False
+    """For loans and investments: the account counts in net worth, but in no envelope."""
+    notes: Notes = None
+    starting_balance: Amount | None = None
+    """What it held on starting_date. Importing earlier transactions leaves that true."""
+    starting_date: DayText | None = None
+    """Today by default."""
+
+
+class AccountEdit(OneAccount):
+    name: Name | None = None
+    notes: Notes = None
+    closed: bool | None = None
+    """False reopens it. Only an account with a balance of zero can close."""
+    off_budget: bool | None = None
+    """Can change only while the account has no transactions."""
+    starting_balance: Amount | None = None
+    """Corrects what it held on starting_date."""
+    starting_date: DayText | None = None
+
+
+class AccountToDelete(ConfirmedByName, OneAccount):
+    pass
+
+
+@reads
+def list_accounts(context: Context, request: NoInput) -> Page[AccountView]:
+    """All accounts with their balances up to today, closed ones too."""
+    return Page(items=list(_views(context).values()))
+
+
+@reads
+def get_account(context: Context, request: OneAccount) -> AccountView:
+    """One account with its balance."""
+    return _views(context)[resolve(context, Account, request.account).id]
+
+
+@writes
+def create_account(change: Change, request: NewAccount) -> AccountView:
+    """Add an account. On budget, its starting balance goes to To Budget, in the category Starting Balances."""
+    require_free_name(change, Account, request.name)
+    day = change.day(request.starting_date)
+    account = change.insert(
+        Account(name=request.name, off_budget=request.off_budget, notes=request.notes, position=change.next_position())
+    )
+    change.summary = f"Added the account {quoted(account.name)}"
+    if request.starting_balance is not None:
+        amount = change.currency.to_minor(request.starting_balance)
+        set_starting_balance(change, account, day, amount)
+        change.summary += f" with {change.money(amount)}"
+    return _views(change)[account.id]
+
+
+@writes
+def update_account(change: Change, request: AccountEdit) -> AccountView:
+    """Rename, annotate, close or reopen an account, or correct its starting balance."""
+    account = resolve(change, Account, request.account)
+    fields = request.given_values("name", "closed", "off_budget") | request.given("notes")
+    if request.name:
+        require_free_name(change, Account, request.name, own_id=account.id)
+    restated = _restate(change, account, request)
+    if request.closed and not account.closed and (left := balances_on(change, limits.LAST_DAY).total[account.id]):
+        raise Conflict(f"{quoted(account.name)} still holds {change.money(left)}. Transfer that away, then close it.")
+    moves = request.off_budget not in (None, account.off_budget)
+    if moves and change.first(Transaction, col(Transaction.account_id) == account.id):
+        raise Conflict(
+            f"{quoted(account.name)} has transactions, so moving it on or off budget would change every month's "
+            "figures. Make a new account and transfer the balance to it."
+        )
+    change.update(Account, account.id, **fields)
+    change.summary = edit_summary(Account, account, fields) if fields or not restated else ""
+    change.summary = "; ".join(filter(None, [change.summary, restated]))
+    return _views(change)[account.id]
+
+
+@writes
+def delete_account(change: Change, request: AccountToDelete) -> Deleted:
+    """Delete an account and all its transactions. The other sides of its transfers stay, as ordinary rows."""
+    account = resolve(change, Account, request.account)
+    balance = _views(change)[account.id].balance
+    in_account = col(Transaction.account_id) == account.id
+    its_lines = (
+        select(col(Line.transfer_id))
+        .join(Transaction, same_budget(Transaction.id, Line.transaction_id))
+        .where(change.owns(Line), in_account)
+        .correlate(None)
+    )
+    change.update_where(Line, col(Line.id).in_(its_lines), transfer_id=None)
+    with change.unlocking():
+        removed = remove_transactions(change, in_account)
+    change.delete(Account, account.id)
+    what = f"the account {quoted(account.name)}, with a balance of {balance} and {counted(removed, 'transaction')}"
+    what += forget(change, {account.id: None})
+    advice = "Closing the account instead would retire it and keep its history."
+    return confirm_delete(change, request, account.id, what, account.name, advice)
+
+
+def set_starting_balance(change: Change, account: Account, day: date, amount: int) -> None:
+    if starting_transaction(change, account.id) is None:
+        line = DraftLine(amount, None if account.off_budget else starting_balances_category(change).id)
+        payee = resolve_or_create(change, Payee, STARTING_BALANCE)
+        save(change, Draft(account.id, day, [line], payee_id=payee.id, cleared=True, starting_balance=True))
+    state_starting_balance(change, account.id, day, amount)
+
+
+def _restate(change: Change, account: Account, request: AccountEdit) -> str | None:
+    """Returns what it did, if anything."""
+    if request.starting_balance is None and request.starting_date is None:
+        return None
+    day = change.day(request.starting_date) if request.starting_date else account.starting_date or change.today
+    amount = account.starting_amount
+    if request.starting_balance is not None:
+        amount = change.currency.to_minor(request.starting_balance)
+    if amount is None:
+        raise InvalidInput(f"{quoted(account.name)} has no starting balance yet. Give its amount too.")
+    if (day, amount) == (account.starting_date, account.starting_amount):
+        return None
+    if (start := starting_transaction(change, account.id)) and start.reconciled:
+        raise Conflict(
+            f"The starting balance of {quoted(account.name)} is reconciled. Unlock that transaction before changing it."
+        )
+    set_starting_balance(change, account, day, amount)
+    return f"Set the starting balance of {quoted(account.name)} to {change.money(amount)} on {day}"
+
+
+def _views(context: Context) -> dict[str, AccountView]:
+    def compute() -> dict[str, AccountView]:
+        balances = balances_on(context, context.today)
+        return {
+            account.id: AccountView(
+                id=account.id,
+                name=account.name,
+                off_budget=account.off_budget,
+                closed=account.closed,
+                notes=account.notes,
+                balance=context.money(balances.total[account.id]),
+                cleared_balance=context.money(balances.cleared[account.id]),
+                starting_balance=None if account.starting_amount is None else context.money(account.starting_amount),
+                starting_date=account.starting_date,
+            )
+            for account in context.by_id(Account).values()
+        }
+
+    return context.cached(("accounts", context.today), compute)

@@ -1,0 +1,98 @@
+"""Who made a change."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from sqlalchemy import exists, select
+from sqlmodel import col
+
+from pursefold.core.context import Context
+from pursefold.core.models import NoInput, Page, Result
+from pursefold.core.operation import reads
+from pursefold.domain.errors import NotFound
+from pursefold.domain.text import name_key, quoted
+from pursefold.store.sql import Condition, fetch_all, same_budget
+from pursefold.store.tables.log import LoggedChange, RuleUse
+from pursefold.store.tables.people import User
+
+_FORMER = "former"
+_WHO = (col(LoggedChange.user_id), col(LoggedChange.grant_id), col(LoggedChange.actor_name))
+
+
+class Actor(Result):
+    id: str
+    """Filters the activity."""
+    name: str
+    kind: Literal["person", "token", "job", "rules"]
+    acts_for: str | None
+    """A token's user."""
+
+    @property
+    def label(self) -> str:
+        """Tells apart two tokens of one name."""
+        return f"{self.name} ({self.id})" if self.kind == "token" else self.name
+
+
+# They make no change of their own, so they stand beside the actor of each one in which they acted.
+RULES = Actor(id="rules", name="Rules", kind="rules", acts_for=None)
+
+
+@reads
+def list_actors(context: Context, request: NoInput) -> Page[Actor]:
+    """Everyone and everything that has changed this budget."""
+    found = context.connection.execute(select(*_WHO).where(context.owns(LoggedChange)).distinct()).all()
+    unique = {actor.id: actor for actor in _actors(context, [tuple(row) for row in found])}
+    if context.first(RuleUse):
+        unique[RULES.id] = RULES
+    return Page(items=sorted(unique.values(), key=lambda actor: (name_key(actor.name), actor.id)))
+
+
+def actors_of(context: Context, changes: Sequence[LoggedChange]) -> list[Actor]:
+    return _actors(context, [(change.user_id, change.grant_id, change.actor_name) for change in changes])
+
+
+def find_actors(context: Context, reference: str) -> list[Actor]:
+    """By id, email or name; "me" is the caller."""
+    caller = context.caller
+    if name_key(reference) == "me":
+        return _actors(context, [(caller.user_id, caller.grant_id, caller.grant_name)])
+    actors = list_actors.within(context, NoInput()).items
+    found = [one for one in actors if one.id == reference] or [
+        one for one in actors if name_key(reference) in map(name_key, (one.name, one.label))
+    ]
+    if not found:
+        known = ", ".join(quoted(actor.label) for actor in actors[:20]) or "nobody yet"
+        raise NotFound(f"Nobody called {quoted(reference)} has changed this budget. These have: {known}.")
+    return found
+
+
+def made_by(actor: Actor) -> Condition:
+    user_id, grant_id, name = _WHO
+    if actor.kind == "rules":
+        return exists().where(same_budget(RuleUse.change_id, LoggedChange.id))
+    if actor.kind == "token":
+        return grant_id == actor.id
+    if actor.kind == "job":
+        return user_id.is_(None) & (name == actor.name)
+    if actor.id == _FORMER:
+        return user_id.is_(None) & name.is_(None)
+    return (user_id == actor.id) & grant_id.is_(None)
+
+
+def emails_of(context: Context, user_ids: set[str | None]) -> dict[str | None, str]:
+    return {user.id: user.email for user in fetch_all(context.connection, User, col(User.id).in_(user_ids - {None}))}
+
+
+def _actors(context: Context, who: Sequence[tuple[str | None, ...]]) -> list[Actor]:
+    emails = emails_of(context, {user_id for user_id, *_ in who})
+
+    def actor(user_id: str | None, grant_id: str | None, name: str | None) -> Actor:
+        if user_id and grant_id:
+            return Actor(id=grant_id, name=name or "", kind="token", acts_for=emails[user_id])
+        if user_id:
+            return Actor(id=user_id, name=emails[user_id], kind="person", acts_for=None)
+        if name:
+            return Actor(id=name, name=name, kind="job", acts_for=None)
+        return Actor(id=_FORMER, name="A former member", kind="person", acts_for=None)
+
+    return [actor(*one) for one in who]

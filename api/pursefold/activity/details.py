@@ -1,0 +1,115 @@
+"""Logged rows as people read them: names for ids, major units for amounts, and no bookkeeping."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal
+
+from sqlalchemy import BigInteger
+from sqlmodel import col
+
+from pursefold.core.change_log import Recorded, noun_of, recorded_models, rows_now
+from pursefold.core.context import Context
+from pursefold.core.guards import Fields
+from pursefold.core.models import Result
+from pursefold.domain.ids import looks_like_id
+from pursefold.store.sql import chunks
+from pursefold.store.tables.base import table_of
+from pursefold.store.tables.ledger import Transaction
+from pursefold.store.tables.log import LoggedRow
+
+_BOOKKEEPING = {"budget_id", "id", "change_id", "key", "position", "transaction_id", "exponent"}
+
+
+class ChangedField(Result):
+    name: str
+    before: Any
+    after: Any
+
+
+class ChangedRow(Result):
+    kind: str
+    id: str
+    transaction_id: str | None
+    label: str
+    """What a person knows the row by: a name, or a transaction's date, amount and payee."""
+    action: Literal["added", "changed", "deleted"]
+    fields: list[ChangedField]
+
+
+def changed_rows(context: Context, logged: Sequence[Any]) -> list[ChangedRow]:
+    """`logged` have the attributes of `LoggedRow`."""
+    known = _KnownRows(context)
+    known.remember(logged)
+    known.load(id_ for row in logged for id_ in (row.row_id, row.transaction_id))
+    sides = [*known.rows.values(), *(side for row in logged for side in (row.before, row.after) if side)]
+    known.load(value for side in sides for name, value in side.items() if name.endswith("_id"))
+    return [known.describe(row) for row in logged]
+
+
+class _KnownRows:
+    """Whole rows by id, from the ledger or, for those that are gone, from the log."""
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.rows: dict[str, Fields] = {}
+
+    def remember(self, logged: Iterable[LoggedRow]) -> None:
+        for row in logged:
+            if row.before is None or row.after is None:
+                self.rows.setdefault(row.row_id, row.before or row.after or {})
+
+    def load(self, candidates: Iterable[Any]) -> None:
+        wanted: dict[str, set[str]] = defaultdict(set)
+        for id_ in candidates:
+            if isinstance(id_, str) and looks_like_id(id_) and id_ not in self.rows:
+                wanted[id_.partition("_")[0]].add(id_)
+        for name, model in recorded_models().items():
+            ids = wanted.get(getattr(model, "id_prefix", ""), set())
+            self.rows |= rows_now(self.context, model, ids)
+            for gone in chunks(ids - self.rows.keys()):
+                self.remember(
+                    self.context.all(LoggedRow, col(LoggedRow.table_name) == name, col(LoggedRow.row_id).in_(gone))
+                )
+
+    def describe(self, row: LoggedRow) -> ChangedRow:
+        model = recorded_models()[row.table_name]
+        before, after = row.before or {}, row.after or {}
+        is_update = bool(before and after)
+        fields = [
+            ChangedField(
+                name=name.removesuffix("_id") if name != "imported_id" else name,
+                before=self._shown(model, name, before.get(name)),
+                after=self._shown(model, name, after.get(name)),
+            )
+            for name in after or before
+            if name not in _BOOKKEEPING
+            and (is_update or (after or before)[name] not in (None, False) or name == "amount")
+        ]
+        return ChangedRow(
+            kind=noun_of(model),
+            id=row.row_id,
+            transaction_id=row.transaction_id,
+            label=self._label(row),
+            action="changed" if is_update else "added" if after else "deleted",
+            fields=fields,
+        )
+
+    def _label(self, logged: LoggedRow) -> str:
+        if logged.transaction_id:
+            row = self.rows.get(logged.transaction_id, {})
+            shown = [self._shown(Transaction, name, row.get(name)) for name in ("date", "amount", "payee_id")]
+        else:
+            row = self.rows.get(logged.row_id, {})
+            shown = [row.get("name"), self._name_of(row.get("category_id")), row.get("month")]
+        return " ".join(str(part) for part in shown if part)
+
+    def _shown(self, model: Recorded, name: str, value: Any) -> Any:
+        column = table_of(model).columns.get(name)
+        if value is None or column is None:
+            return value
+        if isinstance(column.type, BigInteger):  # Positions aside, only amounts need 64 bits.
+            return str(self.context.money(value))
+        return self._name_of(value) if column.foreign_keys else value
+
+    def _name_of(self, row_id: str | None) -> str | None:
+        return self.rows.get(row_id or "", {}).get("name") or row_id

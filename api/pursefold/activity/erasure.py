@@ -1,0 +1,45 @@
+"""Erasing old history. The ledger stays as it is; what is erased can no longer be read or undone."""
+
+from sqlalchemy import delete, func, select
+from sqlmodel import col
+
+from pursefold.budgets.service import require_owner
+from pursefold.core.caller import Caller
+from pursefold.core.change import changing
+from pursefold.core.change_log import start_of
+from pursefold.core.context import Context
+from pursefold.domain.errors import InvalidInput
+from pursefold.domain.text import counted
+from pursefold.store.tables.log import LoggedChange, LoggedRow, RuleUse
+from pursefold.store.tables.pending import KeyedReply, Proposal
+
+ERASE_HISTORY = "erase_history"
+
+
+def require_may_erase(context: Context) -> None:
+    context.caller.require_person()
+    require_owner(context, "erase history")
+
+
+def erase_history(caller: Caller, budget: str, before_date: str) -> int:
+    """Returns how many changes were erased."""
+    with changing(caller, budget, ERASE_HISTORY) as change:
+        require_may_erase(change)
+        day = change.day(before_date)
+        if day > change.today:
+            raise InvalidInput("That date is in the future. Choose today or an earlier day.")
+        cutoff, execute = start_of(change, day), change.connection.execute
+        # By version, not by time alone: undo relies on the log having no gap after any change that it holds.
+        last = select(func.max(LoggedChange.version)).where(
+            change.owns(LoggedChange), col(LoggedChange.made_at) < cutoff
+        )
+        old = (change.owns(LoggedChange), col(LoggedChange.version) <= (change.connection.scalar(last) or 0))
+        old_ids = select(col(LoggedChange.id)).where(*old)
+        for part in (LoggedRow, RuleUse):
+            execute(delete(part).where(change.owns(part), col(part.change_id).in_(old_ids)))
+        erased = execute(delete(LoggedChange).where(*old)).rowcount
+        decided = col(Proposal.decision).is_not(None)
+        execute(delete(Proposal).where(change.owns(Proposal), col(Proposal.created_at) < cutoff, decided))
+        execute(delete(KeyedReply).where(change.owns(KeyedReply), col(KeyedReply.created_at) < cutoff))
+        change.summary = f"Erased the history before {day}: {counted(erased, 'change')}"
+        return erased

@@ -1,0 +1,57 @@
+"""Tools for the activity and undo."""
+
+import json
+from typing import Any
+
+from pursefold.activity.details import ChangedRow
+from pursefold.activity.rule_uses import RuleUseView
+from pursefold.activity.service import ChangeDetail, ChangeView, get_change, list_changes
+from pursefold.activity.undo import Undone, undo_change, undo_since
+from pursefold.core.models import Page
+from pursefold.core.tool_text import lines, next_page, paragraph
+from pursefold.core.tools import CHAT, FULL, tool
+from pursefold.domain.text import counted, quoted
+
+
+@tool("get_activity", list_changes, FULL)
+def describe_changes(page: Page[ChangeView]) -> str:
+    return paragraph(lines(map(_change, page.items), "No change matches."), next_page(page.next_cursor))
+
+
+@tool("get_change", get_change, FULL, only=("change_id", "cursor"))
+def describe_change(change: ChangeDetail) -> str:
+    in_bulk = "Rows from a file or a bank are not listed." if change.wrote_in_bulk else None
+    parts = [*map(_rule_use, change.rules), *map(_row, change.rows)]
+    return paragraph(_change(change), *parts, in_bulk, next_page(change.next_cursor))
+
+
+@tool("undo_change", undo_change, CHAT, description="Undo one of your own changes, however old.", destructive=True)
+@tool(
+    "undo_since",
+    undo_since,
+    FULL,
+    description="Undo all your own changes since a moment, as one change.",
+    leave_out=["actor"],
+    destructive=True,
+)
+def describe_undone(undone: Undone) -> str:
+    return f"{undone.summary}."
+
+
+def _change(change: ChangeView) -> str:
+    undone = f" (undone by {change.undone_by})" if change.undone_by else ""
+    who = quoted(change.actor) + (" and rules" if change.rules_acted else "")
+    return f"{change.id} {change.made_at:%Y-%m-%d %H:%M} {who}: {change.summary}{undone}"
+
+
+def _rule_use(use: RuleUseView) -> str:
+    did = f"set {', '.join(use.fields)} on {counted(use.transactions, 'transaction')}"
+    return f"The rule {use.rule_id} {did}. " + (f"It reads: {use.rule}" if use.rule else "It was deleted since.")
+
+
+def _row(row: ChangedRow) -> str:
+    def shown(value: Any) -> str:
+        return quoted(value) if isinstance(value, str) else json.dumps(value, default=str)
+
+    fields = ", ".join(f"{field.name} {shown(field.before)} -> {shown(field.after)}" for field in row.fields)
+    return f"{row.action} {row.kind} {row.id} {quoted(row.label)}: {fields}"

@@ -1,0 +1,1 @@
+"""Backups, and checking what is stored."""

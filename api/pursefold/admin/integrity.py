@@ -1,0 +1,95 @@
+"""Checking that what is stored keeps the invariants. Each check reports all that it finds."""
+
+from collections.abc import Iterator
+from dataclasses import fields
+from typing import NamedTuple
+
+from sqlalchemy import Connection, exists, select
+from sqlmodel import SQLModel, col
+
+from pursefold.core.change import lock_budget
+from pursefold.core.context import Context
+from pursefold.core.models import NoInput, Result
+from pursefold.core.operation import reads
+from pursefold.core.site import Site
+from pursefold.core.totals import postings_of, rebuild_totals, stored_totals
+from pursefold.domain.postings import Totals, faults_of
+from pursefold.store.sql import fetch_all
+from pursefold.store.tables.people import Budget
+
+_FAULTS_LISTED = 20
+
+
+class Finding(NamedTuple):
+    budget_id: str
+    budget_name: str
+    faults: list[str]
+    repaired: bool
+
+
+class Repair(Result):
+    faults_found: int
+    faults_left: int
+    """Faults in the rows themselves, which rebuilding the totals does not mend."""
+    faults: list[str]
+    """The first of those that are left."""
+
+
+@reads
+def repair_totals(context: Context, request: NoInput) -> Repair:
+    """Check the stored totals against the transactions, and rebuild them if they differ. No budget data changes."""
+    found = faults_in(context.connection, context.budget.id)
+    left = _rebuild(context.caller.site, context.budget.id) if found else []
+    return Repair(faults_found=len(found), faults_left=len(left), faults=left[:_FAULTS_LISTED])
+
+
+def check_site(site: Site, repair: bool = False) -> Iterator[Finding]:
+    """Check every budget, each in one snapshot. `repair` rebuilds the totals of those with faults."""
+    with site.database.read() as connection:
+        budgets = fetch_all(connection, Budget, col(Budget.visible).is_(True), order_by=[col(Budget.created_at)])
+    for budget in budgets:
+        with site.database.read() as connection:
+            faults = faults_in(connection, budget.id)
+        repaired = repair and bool(faults)
+        if repaired:
+            faults = _rebuild(site, budget.id)
+        yield Finding(budget.id, budget.name, faults, repaired)
+
+
+def faults_in(connection: Connection, budget_id: str) -> list[str]:
+    return [
+        fault for check in (_references_hold, _transactions_and_totals_hold) for fault in check(connection, budget_id)
+    ]
+
+
+def _rebuild(site: Site, budget_id: str) -> list[str]:
+    """Returns the faults that are left. Totals are derived, so this is no change to log and needs no write access."""
+    with site.database.write() as connection:
+        lock_budget(connection, budget_id)
+        rebuild_totals(connection, budget_id)
+        return faults_in(connection, budget_id)
+
+
+def _references_hold(connection: Connection, budget_id: str) -> Iterator[str]:
+    """The database enforces these, but a SQLite file can be edited with that turned off."""
+    for table in SQLModel.metadata.sorted_tables:
+        for reference in table.foreign_key_constraints:
+            if len(reference.columns) != 2:
+                continue
+            column, target = reference.elements[1].parent, reference.referred_table.alias()
+            is_there = exists().where(target.c.budget_id == budget_id, target.c.id == column)
+            dangling = select(column).distinct().where(table.c.budget_id == budget_id, column.is_not(None), ~is_there)
+            for missing in connection.scalars(dangling):
+                yield f"{table.name}.{column.name} refers to {missing}, which does not exist."
+
+
+def _transactions_and_totals_hold(connection: Connection, budget_id: str) -> Iterator[str]:
+    recomputed, stored = Totals(), stored_totals(connection, budget_id)
+    for postings in postings_of(connection, budget_id):
+        yield from faults_of(postings)
+        recomputed.add(postings)
+    for field in fields(Totals):
+        right, found = getattr(recomputed, field.name), getattr(stored, field.name)
+        for cell in sorted(right.keys() | found.keys()):
+            if right[cell] != found[cell]:
+                yield f"The stored total '{field.name}' of {cell[0]} in {cell[1]} is {found[cell]}, not {right[cell]}."

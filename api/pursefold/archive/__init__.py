@@ -1,0 +1,1 @@
+"""Exporting a budget as an archive, and restoring one."""

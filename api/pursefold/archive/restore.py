@@ -1,0 +1,141 @@
+"""Filling a hidden budget from an archive. Rows keep their ids, which need be unique only within a budget."""
+
+import datetime as dt
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from pydantic_core import to_json
+from sqlalchemy import JSON, Date
+from sqlmodel import SQLModel
+
+from pursefold.accounts.unmarked_starts import mark_starting_balances
+from pursefold.archive.contents import archived_models
+from pursefold.archive.rows import RowReader, references_of
+from pursefold.archive.validation import Fields, rule_of
+from pursefold.budgets.stage import ROWS_PER_STEP, Stage
+from pursefold.core.totals import postings_of
+from pursefold.domain import limits
+from pursefold.domain.errors import InvalidInput, TooLarge
+from pursefold.domain.postings import Totals, faults_of
+from pursefold.domain.text import quoted
+from pursefold.formats.archive import MARKS_STARTING_BALANCES_SINCE, Archive
+from pursefold.formats.records import Progress
+from pursefold.formats.remarks import RemarkKind, Remarks
+from pursefold.store.bulk import insert_many
+from pursefold.store.database import Database
+from pursefold.store.sql import chunks
+from pursefold.store.statistics import measure_after_bulk_insert
+from pursefold.store.tables.aliases import PayeeAlias
+from pursefold.store.tables.automation import RuleReference, Schedule, StoredRule
+from pursefold.store.tables.base import table_of
+from pursefold.store.tables.ledger import Line, Transaction
+
+_MOST_ROWS: dict[type[SQLModel], int] = {
+    Transaction: limits.TRANSACTIONS_PER_BUDGET,
+    StoredRule: limits.RULES_PER_BUDGET,
+    Schedule: limits.SCHEDULES_PER_BUDGET,
+}
+_MOST_OTHER_ROWS = 4 * limits.TRANSACTIONS_PER_BUDGET
+
+
+class Restored(RemarkKind):
+    NOT_IN_AN_ARCHIVE = "An archive holds no members, tokens, links to banks, waiting proposals or earlier activity."
+
+
+class Restorer:
+    def __init__(self, database: Database, stage: Stage, archive: Archive) -> None:
+        self._database, self._stage, self._archive = database, stage, archive
+        self._reader = RowReader(archive)
+        self._transfers: dict[str, str] = {}
+        self._started: set[str] = set()  # the accounts that have a starting balance
+        # By rule, the ids inside it, and those that its references hold.
+        self._named: dict[str, set[str]] = {}
+        self._referred: defaultdict[str, set[str]] = defaultdict(set)
+        self.counts: Counter[type[SQLModel]] = Counter()
+        self.remarks = Remarks()
+        self.remarks.add(Restored.NOT_IN_AN_ARCHIVE)
+
+    def restore(self, progress: Progress) -> None:
+        tables = self._archive.manifest.tables
+        _require_room_for(tables)
+        for model in archived_models().values():
+            for some in chunks(self._noting_links(model, self._reader.rows(model)), ROWS_PER_STEP):
+                self._insert(model, some)
+                progress("Saving", self.counts.total(), sum(tables.values()))
+        progress("Finishing", 0, 1)
+        self._require_links()
+        self._stage.link_transfers(self._transfers.items())
+        if table_of(PayeeAlias).name not in tables:
+            self._stage.add_implied_aliases()
+        self._stage.measure(self.counts)
+        if self._archive.manifest.version < MARKS_STARTING_BALANCES_SINCE:
+            with self._stage.step() as connection:
+                mark_starting_balances(connection, self._stage.budget_id)
+        self._stage.store_totals(self._checked_totals())
+
+    def _noting_links(self, model: type[SQLModel], rows: Iterable[Fields]) -> Iterator[Fields]:
+        for row in rows:
+            if model is Line and row["transfer_id"] is not None:
+                self._transfers[row["id"]], row["transfer_id"] = row["transfer_id"], None
+            elif model is Transaction and row["starting_balance"]:
+                if row["account_id"] in self._started:
+                    raise _refused(f"The account {row['account_id']} has more than one starting balance.")
+                self._started.add(row["account_id"])
+            elif model is StoredRule:
+                self._named[row["id"]] = rule_of(row).ids
+            elif model is RuleReference:
+                others = references_of(table_of(model)).keys() - {"rule_id"}
+                self._referred[row["rule_id"]].update(row[name] for name in others if row[name])
+            yield row
+
+    def _insert(self, model: type[SQLModel], rows: list[Fields]) -> None:
+        table = table_of(model)
+        own = {"budget_id": self._stage.budget_id, "change_id": self._stage.change_id}
+        own = {name: value for name, value in own.items() if name in table.c}
+        names = [column.name for column in table.columns if column.name not in own]
+        for name in [name for name in names if isinstance(table.c[name].type, Date | JSON)]:
+            for row in rows:
+                row[name] = _as_text(row[name])
+        values = [(*own.values(), *map(row.get, names)) for row in rows]
+        with self._stage.step() as connection:
+            insert_many(connection, model, [*own, *names], values)
+            if not self.counts[model]:  # References are checked at the commit, by plans that are kept from then on.
+                measure_after_bulk_insert(connection, [model])
+        self.counts[model] += len(rows)
+
+    def _require_links(self) -> None:
+        for line, other in self._transfers.items():
+            if self._transfers.get(other) != line:
+                raise _refused(f"The line {line} is a transfer whose other side is missing, or does not point back.")
+        for rule, ids in self._named.items():
+            if ids != self._referred[rule]:
+                raise _refused(f"The rule {rule} names other rows than rule_references.jsonl lists for it.")
+
+    def _checked_totals(self) -> Totals:
+        totals = Totals()
+        with self._database.read() as connection:
+            for postings in postings_of(connection, self._stage.budget_id):
+                for fault in faults_of(postings):
+                    raise _refused(fault)
+                totals.add(postings)
+        return totals
+
+
+def _require_room_for(tables: dict[str, int]) -> None:
+    for name, count in tables.items():
+        if name not in archived_models():
+            raise InvalidInput(f"The archive has a table {quoted(name[:60])}, unknown here. Update Pursefold.")
+        if count > (most := _MOST_ROWS.get(archived_models()[name], _MOST_OTHER_ROWS)):
+            raise TooLarge(f"The archive's table {name} has more than the limit of {most:,} rows.")
+
+
+def _as_text(value: Any) -> str | None:
+    """A bulk insert converts nothing."""
+    if value is None:
+        return None
+    return value.isoformat() if isinstance(value, dt.date) else to_json(value).decode()
+
+
+def _refused(fault: str) -> InvalidInput:
+    return InvalidInput(f"Nothing was imported, because the archive does not hold together. {fault}")

@@ -1,0 +1,147 @@
+"""What a row must mean, where its columns' types do not say: above all, what is inside its JSON."""
+
+import datetime as dt
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field, StrictBool, StrictInt, TypeAdapter
+from sqlmodel import SQLModel
+
+from pursefold.core.models import checked_name, parse_request
+from pursefold.domain import limits
+from pursefold.domain.errors import InvalidInput
+from pursefold.domain.recurrence import Recurrence
+from pursefold.domain.rules.model import (
+    BUDGET_OPS,
+    FIELDS,
+    LINE_FIELDS,
+    LIST_OPS,
+    SEARCH_OPS,
+    TAG_OPS,
+    Action,
+    Condition,
+    Rule,
+)
+from pursefold.domain.targets import LONGEST_REPEAT_MONTHS, Aim, TargetKind
+from pursefold.rules.queries import rule_columns
+from pursefold.statements.requests import StatementOptions
+from pursefold.store.tables.automation import Schedule, StoredRule
+from pursefold.store.tables.ledger import Account
+from pursefold.store.tables.statements import StatementMapping
+from pursefold.store.tables.targets import Target
+
+Fields = dict[str, Any]
+
+
+def _checked_day(text: str) -> str:
+    day = dt.date.fromisoformat(text)
+    if text != day.isoformat() or not limits.FIRST_DAY <= day <= limits.LAST_DAY:
+        raise ValueError(f"a date is YYYY-MM-DD, from {limits.FIRST_DAY.year} to {limits.LAST_DAY.year}")
+    return text
+
+
+_Text = Annotated[str, Field(max_length=limits.NOTE_CHARACTERS, pattern=r"^[^\x00]*$")]
+_Amount = Annotated[StrictInt, Field(gt=-limits.AMOUNT_MINOR_UNITS, lt=limits.AMOUNT_MINOR_UNITS)]
+_Day = Annotated[str, AfterValidator(_checked_day)]
+_KINDS: dict[str, Any] = {"text": _Text, "reference": str, "amount": _Amount, "date": _Day, "flag": StrictBool}
+_KINDS |= {
+    "nothing": None,
+    "name": Annotated[_Text, AfterValidator(checked_name)],
+    "texts": list[_Text],
+    "days": list[_Day],
+    "range": tuple[_Amount, _Amount],
+    "period": Annotated[str, Field(pattern=r"^[0-9]{4}(-[0-9]{2}){0,2}$")],
+    "percent": Annotated[str, Field(pattern=r"^(100|[0-9]{1,2}(\.[0-9]{1,12})?)$")],
+    "target": TargetKind,
+}
+_VALUES = {name: TypeAdapter(kind) for name, kind in _KINDS.items()}
+_RULE = TypeAdapter(Rule)
+
+
+def rule_of(row: Fields) -> Rule:
+    return _RULE.validate_python({name: row[name] for name in ("conditions", "actions", "stage", "match", "id")})
+
+
+def _check_rule(row: Fields) -> None:
+    rule = rule_of(row)
+    if not all(0 < len(parts) <= limits.PARTS_PER_RULE for parts in (rule.conditions, rule.actions)):
+        raise InvalidInput(f"A rule has 1 to {limits.PARTS_PER_RULE} conditions, and as many actions.")
+    for condition in rule.conditions:
+        if condition.field not in FIELDS or condition.op not in FIELDS[condition.field].ops:
+            raise InvalidInput("A condition has an unknown field or operator.")
+        if condition.field == "date" and condition.op in ("is", "isapprox") and isinstance(condition.value, dict):
+            Recurrence.from_json(condition.value)
+        else:
+            _VALUES[_kind_compared(condition)].validate_python(condition.value)
+    for action in rule.actions:
+        if not _fits_together(action):
+            raise InvalidInput(f"An action {action.op} has a field, line or method that it cannot have.")
+        _VALUES[_kind_set(action)].validate_python(action.value)
+    row.update(rule_columns(rule))
+
+
+def _kind_compared(condition: Condition) -> str:
+    kind, op = FIELDS[condition.field].kind, condition.op
+    if op in BUDGET_OPS or (kind == "reference" and op in ("is", "isNot") and condition.value is None):
+        return "nothing"
+    if op in LIST_OPS:
+        return "texts"
+    if op in SEARCH_OPS or op in TAG_OPS:
+        return "text"
+    return "range" if op == "isbetween" else "period" if (kind, op) == ("date", "is") else kind
+
+
+def _fits_together(action: Action) -> bool:
+    if not 0 <= action.line <= limits.LINES_PER_SPLIT:
+        return False
+    if action.op == "set":
+        can_be_set = action.field in FIELDS and FIELDS[action.field].can_be_set
+        return can_be_set and not action.method and (not action.line or action.field in LINE_FIELDS)
+    if action.op == "set-split-amount":
+        return action.field is None and action.line > 0 and bool(action.method or action.not_run)
+    return action.field is None and not action.method
+
+
+def _kind_set(action: Action) -> str:
+    if action.not_run:
+        return "text"
+    if action.field in ("payee", "category", "notes") and action.value is None:
+        return "nothing"
+    if action.field:
+        return "name" if action.field == "payee_name" else FIELDS[action.field].kind
+    if action.method:
+        return {"fixed-percent": "percent", "remainder": "nothing"}.get(action.method, "amount")
+    return "nothing" if action.op == "delete-transaction" else "text"
+
+
+def _check_schedule(row: Fields) -> None:
+    row["recurrence"] = Recurrence.from_json(row["recurrence"]).to_json()
+    _VALUES["days"].validate_python(row["skipped"])
+    if not row["min_amount"] <= row["amount"] <= row["max_amount"]:
+        raise InvalidInput("A schedule's amount lies between its min_amount and its max_amount.")
+
+
+def _check_target(row: Fields) -> None:
+    amount, cap, months = (row[name] or 0 for name in ("amount", "cap", "repeat_months"))
+    if min(amount, cap, months) < 0 or months > LONGEST_REPEAT_MONTHS:
+        raise InvalidInput("A target's amount, cap or repeat_months is out of range.")
+    Aim(_VALUES["target"].validate_python(row["kind"]), amount, row["cap"], row["due_date"], row["repeat_months"])
+
+
+def _check_account(row: Fields) -> None:
+    if (row["starting_date"] is None) != (row["starting_amount"] is None):
+        raise InvalidInput("An account has both a starting_date and a starting_amount, or neither.")
+
+
+def _check_mapping(row: Fields) -> None:
+    parse_request(StatementOptions, row["choices"])
+
+
+# Each raises InvalidInput or Pydantic's error, and may put the row's JSON into the form in which it is stored.
+MEANINGS: dict[type[SQLModel], Callable[[Fields], None]] = {
+    Account: _check_account,
+    StoredRule: _check_rule,
+    Schedule: _check_schedule,
+    Target: _check_target,
+    StatementMapping: _check_mapping,
+}

@@ -1,0 +1,1 @@
+"""Links to banks, and syncing them."""

@@ -1,0 +1,87 @@
+"""Putting one account's feed into the ledger, as one change by bank sync."""
+
+import datetime as dt
+from typing import NamedTuple
+
+from sqlmodel import col
+
+from pursefold.accounts.service import set_starting_balance
+from pursefold.bank_sync.feeds import Received
+from pursefold.bank_sync.queries import set_fields
+from pursefold.bank_sync.signs import remove_opening_balance, reverse_synced
+from pursefold.core.change import Change, changing_as_system
+from pursefold.core.site import Site
+from pursefold.core.starting_balances import starting_transaction
+from pursefold.domain import limits
+from pursefold.domain.text import quoted
+from pursefold.ledger.balances import balances_on
+from pursefold.statements.intake import Taken, take_in
+from pursefold.store.tables.banks import BankAccount
+from pursefold.store.tables.ledger import Account, Transaction
+
+ACTOR = "Bank sync"
+
+_DAY = dt.timedelta(days=1)
+
+
+class Posted(NamedTuple):
+    taken: Taken
+    change_id: str | None
+    opened: bool
+    signs_corrected: bool
+
+
+def post(site: Site, source: BankAccount, provider_key: str, received: Received, opens: bool) -> Posted | None:
+    """None if the account was unlinked, closed or deleted while its rows were on their way."""
+    with changing_as_system(site, source.budget_id, ACTOR, "run_bank_sync") as change:
+        account = change.first(Account, col(Account.id) == source.account_id, ~col(Account.closed))
+        still_linked = (col(BankAccount.id) == source.id, col(BankAccount.account_id) == source.account_id)
+        if account is None or change.first(BankAccount, *still_linked) is None:
+            return None
+        is_turned = source.synced_at is not None and received.signs_reversed != source.signs_reversed
+        if is_turned:
+            opens = _turn_signs(change, source, provider_key, received) or opens
+        signs_corrected = change.has_written
+        last_day = max([change.today + _DAY, *(row.date for row in received.rows)])
+        first_position = change.next_position()
+        booked = None
+        if received.balance is not None and not received.balance_is_unsure:
+            booked = received.balance - received.beyond_booked
+        taken = take_in(change, account.id, received.rows, provider_key, (received.since, last_day), booked)
+        opening = None
+        if opens and booked is not None:
+            opening = open_at(change, account, source.first_day or received.since, booked, first_position)
+        opened = opening is not None
+        if change.has_written:
+            change.summary = _summary(change, account, taken, opening, signs_corrected)
+        return Posted(taken, change.id if change.summary else None, opened, signs_corrected)
+
+
+def open_at(change: Change, account: Account, day: dt.date, booked_balance: int, position: int = 0) -> int:
+    """Give the account the starting balance with which its cleared transactions sum to this, and return that."""
+    cleared = balances_on(change, limits.LAST_DAY).cleared[account.id]
+    account = change.get(Account, account.id)
+    opening = change.currency.bounded((account.starting_amount or 0) + booked_balance - cleared)
+    set_starting_balance(change, account, account.starting_date or day, opening)
+    if account.starting_date is None and (start := starting_transaction(change, account.id)):
+        change.update(Transaction, start.id, position=position)  # Before the other transactions of its day.
+    return opening
+
+
+def _turn_signs(change: Change, source: BankAccount, provider_key: str, received: Received) -> bool:
+    """Tells whether the account needs a new opening balance. That the signs were turned is stored with the turning."""
+    account_id = source.account_id or ""
+    reverse_synced(change, account_id, provider_key, received.since)
+    reopens = source.opened_by is not None and remove_opening_balance(change, account_id)
+    turned = {"signs_reversed": received.signs_reversed, "signs_reversed_by": [*source.signs_reversed_by, change.id]}
+    unopened = {"needs_opening": True, "opened_by": None} if reopens else {}
+    set_fields(change.connection, BankAccount, source, **turned, **unopened)
+    return reopens
+
+
+def _summary(change: Change, account: Account, taken: Taken, opening: int | None, signs_corrected: bool) -> str:
+    counts = {"added": taken.added, "matched": taken.matched, "updated": taken.updated, "removed": taken.removed}
+    parts = ["reversed the signs of earlier transactions"] if signs_corrected else []
+    parts += [f"{verb} {number:,}" for verb, number in counts.items() if number]
+    parts += [f"opening balance {change.money(opening)}"] if opening else []
+    return f"Synced {quoted(account.name)}: {', '.join(parts) or 'nothing new'}"

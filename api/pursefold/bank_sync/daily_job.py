@@ -1,0 +1,68 @@
+"""Syncing each account a day after its last sync, or sooner after a failure that may pass."""
+
+import datetime as dt
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+
+from sqlalchemy import Connection, func, select
+from sqlmodel import col
+
+from pursefold.bank_sync.account_sync import ACTOR
+from pursefold.bank_sync.link_sync import sync_link
+from pursefold.banks.wire import DEADLINE
+from pursefold.core import clock
+from pursefold.core.caller import Caller, Reach
+from pursefold.core.context import Context
+from pursefold.core.leases import leased
+from pursefold.core.site import Site
+from pursefold.domain.access import Access, Role
+from pursefold.domain.errors import NotFound
+from pursefold.store.sql import fetch_one, same_budget
+from pursefold.store.tables.banks import BankAccount
+from pursefold.store.tables.ledger import Account
+from pursefold.store.tables.people import Budget
+
+JOB = "sync_due_banks"
+
+_LINKS_A_ROUND = 5  # A round is finished before the server stops.
+# An account that is nearly due goes along with its link's others, which at SimpleFIN saves a request.
+_NEARLY = dt.timedelta(hours=1)
+
+
+def sync_due_banks(site: Site) -> None:
+    """With nothing due, it only reads."""
+    with site.database.read() as connection:
+        due = _links_due(connection)
+    if not due:
+        return
+    soon = clock.now() + _NEARLY
+    with leased(site.database, JOB, DEADLINE * _LINKS_A_ROUND) as is_held:
+        for budget_id, link_id in due if is_held else ():
+            with suppress(NotFound):  # The budget was deleted meanwhile.
+                snapshot = partial(_reading, site, budget_id)
+                sync_link(site, snapshot, link_id, lambda source: source.due_at is not None and source.due_at <= soon)
+
+
+def _links_due(connection: Connection) -> list[tuple[str, str]]:
+    now, link = clock.now(), (col(BankAccount.budget_id), col(BankAccount.link_id))
+    statement = (
+        select(*link)
+        .join(Budget, col(Budget.id) == BankAccount.budget_id)
+        .join(Account, same_budget(Account.id, BankAccount.account_id))
+        .where(col(Budget.visible), ~col(Account.closed), col(BankAccount.due_at) <= now)
+        .where(col(BankAccount.not_before).is_(None) | (col(BankAccount.not_before) <= now))
+        .group_by(*link)
+        .order_by(func.min(col(BankAccount.due_at)))
+        .limit(_LINKS_A_ROUND)
+    )
+    return [(budget_id, link_id) for budget_id, link_id in connection.execute(statement)]
+
+
+@contextmanager
+def _reading(site: Site, budget_id: str) -> Iterator[Context]:
+    with site.database.read() as connection:
+        budget = fetch_one(connection, Budget, col(Budget.id) == budget_id, col(Budget.visible).is_(True))
+        if budget is None:
+            raise NotFound(f"There is no budget {budget_id}.")
+        yield Context(connection, Caller(site, "", "", Access.READ, grant_name=ACTOR), Reach(budget, Role.VIEWER))

@@ -1,0 +1,79 @@
+"""A provider's feed in the budget's own terms."""
+
+import datetime as dt
+from typing import NamedTuple
+
+from pursefold.bank_sync.queries import balance_in, currency_obstacle
+from pursefold.banks.errors import BankError, SyncError
+from pursefold.banks.ids import trusted_ids
+from pursefold.banks.protocol import Balance, BankRow, Feed
+from pursefold.banks.replies import MOST_ROWS, unreadable
+from pursefold.domain.errors import InvalidInput
+from pursefold.domain.matching import Incoming
+from pursefold.domain.money import Currency
+from pursefold.store.tables.banks import BankAccount
+
+
+class Received(NamedTuple):
+    since: dt.date
+    rows: list[Incoming]
+    skipped: list[BankRow]  # booked, but in another currency
+    signs_reversed: bool  # against what the bank sent
+    balance: int | None = None
+    beyond_booked: int = 0
+    balance_is_unsure: bool = False
+
+
+def received_from(feed: Feed, source: BankAccount, currency: Currency, today: dt.date) -> Received:
+    """A malformed transaction fails them all, since matching takes a missing one for one that the bank withdrew."""
+    if len(feed.rows) > MOST_ROWS:
+        raise unreadable(f"it has more than {MOST_ROWS:,} rows")
+    balance = _own_balance(feed, source, currency)
+    rows, skipped = [], []
+    for reported, bank_id in zip(feed.rows, trusted_ids(feed.rows), strict=True):
+        # Some banks date a pending transaction by the last day on which it could be booked.
+        day = min(reported.date, today) if reported.pending else reported.date
+        row = reported._replace(
+            id=bank_id, date=day, amount=-reported.amount if source.reverse_signs else reported.amount
+        )
+        if row.date < feed.since:
+            continue
+        if not currency_obstacle(currency, row.currency):
+            rows.append(_incoming(row, currency))
+        elif not row.pending:  # A pending one may yet be converted.
+            skipped.append(row)
+    rows.sort(key=lambda row: row.date)
+    received = Received(feed.since, rows, skipped, feed.signs_reversed != source.reverse_signs)
+    if balance is None:
+        return received
+    balance = balance.reversed() if source.reverse_signs else balance
+    held = balance_in(currency, balance.amount)
+    is_unsure = held is not None and not balance.is_sure
+    if held is not None and is_unsure and source.credit_in_balance is not None:
+        held, is_unsure = held - source.credit_in_balance, False
+    return received._replace(balance=held, beyond_booked=_beyond_booked(balance, rows), balance_is_unsure=is_unsure)
+
+
+def _own_balance(feed: Feed, source: BankAccount, currency: Currency) -> Balance | None:
+    """An account with balances in other currencies only is refused, unless something shows that it holds ours too."""
+    by_currency = {one.currency and one.currency.upper(): one for one in feed.balances}
+    if own := by_currency.get(currency.code) or by_currency.get(None):
+        return own
+    named = {code and code.upper() for code in (source.currency, *(row.currency for row in feed.rows))}
+    holds_ours = currency.code in named and all(row.currency for row in feed.rows)
+    if feed.balances and not holds_ours:
+        raise BankError(SyncError.ACCOUNT, currency_obstacle(currency, feed.balances[0].currency) or "")
+    return None
+
+
+def _incoming(row: BankRow, currency: Currency) -> Incoming:
+    try:
+        return Incoming(row.date, currency.to_minor(row.amount), row.payee, row.notes, row.id, row.pending)
+    except InvalidInput:
+        raise unreadable(f"the amount of a row of {row.date} does not fit {currency.code}") from None
+
+
+def _beyond_booked(balance: Balance, rows: list[Incoming]) -> int:
+    pending = sum(row.amount for row in rows if row.pending) if balance.counts_pending else 0
+    later = sum(row.amount for row in rows if not row.pending and balance.as_of and row.date > balance.as_of)
+    return pending - later

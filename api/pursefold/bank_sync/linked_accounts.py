@@ -1,0 +1,135 @@
+"""Which of a link's accounts feeds which of ours."""
+
+import datetime as dt
+from collections.abc import Sequence
+from itertools import count
+from typing import Any
+
+from sqlalchemy import func, select
+from sqlmodel import col
+
+from pursefold.accounts.service import NewAccount, create_account
+from pursefold.bank_sync.queries import currency_obstacle, owned_link, set_fields
+from pursefold.bank_sync.service import Synced, sync_accounts
+from pursefold.banks.wire import Browser
+from pursefold.core import clock
+from pursefold.core.caller import Caller
+from pursefold.core.change import Change, changing
+from pursefold.core.context import Context
+from pursefold.core.models import DayText, Request, parse_request
+from pursefold.core.operation import InBudget
+from pursefold.core.resolve import resolve
+from pursefold.domain import limits
+from pursefold.domain.errors import Conflict, InvalidInput, NotFound
+from pursefold.domain.months import first_day, month_of
+from pursefold.domain.text import name_key, quoted
+from pursefold.store.tables.banks import BankAccount
+from pursefold.store.tables.ledger import Account, Transaction
+
+HISTORY = dt.timedelta(days=89)  # All five providers reach this far back.
+
+_LOOK_BACK = dt.timedelta(days=30)
+_NEVER_SYNCED: dict[str, Any] = {
+    **dict.fromkeys(["account_id", "first_day", "opened_by", "settled_through", "synced_at", "due_at"]),
+    **dict.fromkeys(["trouble", "message", "gap_from", "gap_to", "credit_in_balance"]),
+    **dict.fromkeys(["needs_opening", "balance_is_unsure", "fetches_anew"], False),
+    "signs_reversed_by": [],
+    "skipped": [],
+    "first_days": {},
+    "failures": 0,
+    "balance_beyond_booked": 0,
+}
+
+
+class Choice(Request):
+    """With neither `account` nor `new`, the bank account is not synced."""
+
+    bank_account: str
+    account: str | None = None
+    new: bool = False
+    off_budget: bool = False
+    first_day: DayText | None = None
+    reverse_signs: bool = False
+
+
+def map_accounts(
+    caller: Caller, budget: str, link_id: str, choices: Sequence[Choice], browser: Browser | None = None
+) -> Synced:
+    """All of it or none, and then the first sync. An account that another bank account feeds is taken from that."""
+    with changing(caller, budget, "link_bank_accounts") as change:
+        link = owned_link(change, link_id)
+        listed = {one.id: one for one in change.all(BankAccount, col(BankAccount.link_id) == link.id)}
+        made, taken, to_fetch = [], set(), []
+        for choice in choices:
+            if (source := listed.get(choice.bank_account)) is None:
+                raise NotFound("The provider's list of accounts has changed. Load the page again.")
+            account = _account_for(change, source, choice)
+            if account is None:
+                set_fields(change.connection, BankAccount, source, **_NEVER_SYNCED)
+                continue
+            if account.id in taken:
+                raise InvalidInput(f"{quoted(account.name)} was chosen twice. An account has one source.")
+            taken.add(account.id)
+            is_turned = choice.reverse_signs != source.reverse_signs
+            if is_turned:
+                turning = {"fetches_anew": True, "credit_in_balance": None, "due_at": clock.now()}
+                set_fields(change.connection, BankAccount, source, reverse_signs=choice.reverse_signs, **turning)
+            if _feed(change, change.get(BankAccount, source.id), account, choice.first_day) or is_turned:
+                to_fetch.append(account.id)
+            if choice.new:
+                made.append(quoted(account.name))
+        if made:
+            change.summary = f"Added the account{'s' if len(made) > 1 else ''} {', '.join(made)} for bank sync"
+    return sync_accounts(InBudget(caller, change.budget.id), to_fetch, browser)
+
+
+def _account_for(change: Change, source: BankAccount, choice: Choice) -> Account | None:
+    if not (choice.new or choice.account):
+        return None
+    if obstacle := currency_obstacle(change.currency, source.currency):
+        raise InvalidInput(f"{quoted(source.name)} cannot be linked. {obstacle}")
+    if choice.account:
+        account = resolve(change, Account, choice.account)
+        if account.closed and account.id != source.account_id:
+            raise Conflict(f"The account {quoted(account.name)} is closed. Reopen it first.")
+        return account
+    wanted = parse_request(NewAccount, {"name": _free_name(change, source), "off_budget": choice.off_budget})
+    return change.get(Account, create_account.within(change, wanted).id)
+
+
+def _free_name(context: Context, source: BankAccount) -> str:
+    taken = {account.key for account in context.by_id(Account).values()}
+    name = source.name[: limits.NAME_CHARACTERS - 10]
+    names = (name if number == 1 else f"{name} {number}" for number in count(1))
+    return next(one for one in names if name_key(one) not in taken)
+
+
+def _feed(change: Change, source: BankAccount, account: Account, typed_day: str | None) -> bool:
+    """Tells whether there is something new to fetch."""
+    day = change.day(typed_day) if typed_day else None
+    # Once rows have come, an earlier day would add what the opening balance already holds.
+    if source.account_id == account.id and (day is None or source.synced_at):
+        return False
+    if day and not change.today - HISTORY <= day <= change.today:
+        raise InvalidInput(f"Fetch from a day between {change.today - HISTORY} and today. Import older rows as a file.")
+    for earlier in change.all(BankAccount, col(BankAccount.account_id) == account.id):
+        set_fields(change.connection, BankAccount, earlier, **_NEVER_SYNCED)
+    days = select(func.min(col(Transaction.date)), func.max(col(Transaction.date)))
+    first, last = change.connection.execute(
+        days.where(change.owns(Transaction), col(Transaction.account_id) == account.id)
+    ).one()
+    fields = {
+        "account_id": account.id,
+        "first_day": day or _usual_first_day(change.today, first, last),
+        "needs_opening": first is None,
+        "due_at": clock.now(),
+    }
+    set_fields(change.connection, BankAccount, source, **(_NEVER_SYNCED | fields))
+    return True
+
+
+def _usual_first_day(today: dt.date, first_row: dt.date | None, last_row: dt.date | None) -> dt.date:
+    """Not before an account's first row, since its starting balance already holds what went before."""
+    if first_row is None or last_row is None:
+        return first_day(month_of(today))
+    return min(today, max(first_row, today - HISTORY, min(last_row, today - _LOOK_BACK)))

@@ -1,0 +1,94 @@
+"""Reading and writing links, and who may manage them."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from decimal import ROUND_HALF_EVEN, Decimal
+from typing import Any
+
+from sqlalchemy import Connection, update
+from sqlmodel import col
+
+from pursefold.bank_sync.vault import unseal, without_secrets
+from pursefold.banks.errors import BankError
+from pursefold.banks.protocol import Credentials
+from pursefold.core.caller import Caller
+from pursefold.core.change import lock_budget
+from pursefold.core.context import Context, reading
+from pursefold.core.site import Site
+from pursefold.domain import limits
+from pursefold.domain.access import Role
+from pursefold.domain.errors import Forbidden, InvalidInput, NotFound
+from pursefold.domain.money import Currency
+from pursefold.domain.text import quoted
+from pursefold.store.tables.banks import BankAccount, BankLink
+from pursefold.store.tables.base import table_of
+from pursefold.store.tables.ledger import Account
+
+
+def require_owner(context: Context) -> None:
+    context.caller.require_person()
+    if context.role is not Role.OWNER:
+        raise Forbidden("Only an owner of the budget can manage its bank links.")
+
+
+def owned_link(context: Context, link_id: str) -> BankLink:
+    require_owner(context)
+    link = context.first(BankLink, col(BankLink.id) == link_id) if link_id.isprintable() else None
+    if link is None:
+        raise NotFound(f"There is no bank link {quoted(link_id)}.")
+    return link
+
+
+def read_owned_link(caller: Caller, budget: str, link_id: str) -> BankLink:
+    with reading(caller, budget) as context:
+        return owned_link(context, link_id)
+
+
+def feeding(context: Context) -> list[BankAccount]:
+    """The bank accounts that feed an open account of ours."""
+    ours = context.by_id(Account)
+    mapped = context.all(BankAccount, col(BankAccount.account_id).is_not(None), order_by=[col(BankAccount.name)])
+    return [one for one in mapped if (account := ours.get(one.account_id or "")) and not account.closed]
+
+
+@contextmanager
+def writing(site: Site, budget_id: str) -> Iterator[Connection]:
+    """Under the budget's lock, whose new version tells open pages to refresh. Nothing is logged."""
+    with site.database.write() as connection:
+        lock_budget(connection, budget_id)
+        yield connection
+
+
+def set_fields(
+    connection: Connection, model: type[BankLink | BankAccount], row: BankLink | BankAccount, **fields: Any
+) -> None:
+    table = table_of(model)
+    connection.execute(update(table).where(table.c.budget_id == row.budget_id, table.c.id == row.id).values(fields))
+
+
+@contextmanager
+def refusing(secrets: Mapping[str, str]) -> Iterator[None]:
+    """For a step that an owner is waiting for: what the provider refuses, the form refuses."""
+    try:
+        yield
+    except BankError as error:
+        raise InvalidInput(without_secrets(str(error), secrets)) from None
+
+
+def credentials_for_owner(site: Site, link: BankLink) -> Credentials:
+    with refusing({}):
+        return unseal(site, link)
+
+
+def balance_in(currency: Currency, amount: Decimal | None) -> int | None:
+    """Unlike a row's amount it may be rounded: a fund's value has more decimals than its currency."""
+    if amount is None:
+        return None
+    minor_units = int(amount.scaleb(currency.exponent).to_integral_value(ROUND_HALF_EVEN))
+    return minor_units if abs(minor_units) < limits.AMOUNT_MINOR_UNITS else None
+
+
+def currency_obstacle(currency: Currency, banks_code: str | None) -> str | None:
+    if banks_code is None or banks_code.upper() == currency.code:
+        return None
+    return f"The bank keeps this account in {quoted(banks_code)}, and this budget holds only {currency.code}."

@@ -1,0 +1,50 @@
+"""Tools for bank sync."""
+
+from pursefold.bank_sync.service import ROWS_LISTED, AccountSynced, NewRow, Synced, run_bank_sync
+from pursefold.bank_sync.skipped_transactions import SkippedTransaction
+from pursefold.core.tool_text import flags, labelled, paragraph
+from pursefold.core.tools import CHAT, tool
+from pursefold.domain.text import counted, quoted
+
+
+@tool("run_bank_sync", run_bank_sync, CHAT)
+def describe_sync(synced: Synced) -> str:
+    if not synced.accounts:
+        which = f"{quoted(synced.not_linked[0])} is not" if len(synced.not_linked) == 1 else "no account is"
+        return f"Nothing was fetched: {which} linked to a bank. An owner can link one in the dashboard, under Banks."
+    failed = sum(one.problem is not None for one in synced.accounts)
+    unlisted = synced.added - len(synced.new)
+    return paragraph(
+        f"{counted(synced.added, 'transaction')} came in, and {synced.matched:,} matched rows that were already there.",
+        f"{counted(failed, 'account')} could not be synced." if failed else None,
+        *map(_describe_account, synced.accounts),
+        *(line for account in synced.accounts for line in _describe_notices(account)),
+        *map(_describe_row, synced.new),
+        f"{unlisted:,} more came in and are not listed." if unlisted else None,
+    )
+
+
+def _describe_account(synced: AccountSynced) -> str:
+    if problem := synced.problem:
+        return f"{quoted(synced.account)} was not synced. {problem.message} {problem.step}"
+    counts = labelled(
+        added=synced.added, matched=synced.matched, updated=synced.updated or None, removed=synced.removed or None
+    )
+    return f"{quoted(synced.account)}: {counts}. {synced.remark or ''}".rstrip()
+
+
+def _describe_notices(synced: AccountSynced) -> list[str]:
+    corrected = ["The signs of what was synced before were reversed."] if synced.signs_corrected else []
+    said = [*corrected, *(f"{notice.message} {notice.step}" for notice in synced.notices)]
+    skipped = synced.skipped[-ROWS_LISTED:]
+    return [*(f"{quoted(synced.account)}: {one}" for one in said), *map(_describe_skipped, skipped)]
+
+
+def _describe_skipped(skipped: SkippedTransaction) -> str:
+    payee = f" {quoted(skipped.payee)}" if skipped.payee else ""
+    return f"Left out: {skipped.date} {skipped.amount} {quoted(skipped.currency)}{payee}"
+
+
+def _describe_row(row: NewRow) -> str:
+    payee = f" {quoted(row.payee)}" if row.payee else ""
+    return f"{row.id} {row.date} {row.amount}{payee} in {quoted(row.account)}{flags(pending=not row.cleared)}"

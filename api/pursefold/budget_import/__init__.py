@@ -1,0 +1,1 @@
+"""Budgets from other apps' exports."""

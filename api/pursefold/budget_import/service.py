@@ -1,0 +1,168 @@
+"""The operation that makes a budget from an export, whole or not at all."""
+
+import hashlib
+import os
+from collections.abc import Mapping
+from typing import Annotated, Any, BinaryIO, cast
+from zoneinfo import ZoneInfo
+
+from pydantic import ConfigDict, SkipValidation, field_serializer
+from pydantic.json_schema import SkipJsonSchema
+from sqlmodel import SQLModel
+
+from pursefold.archive.restore import Restorer
+from pursefold.budget_import.automation import fit_automation
+from pursefold.budget_import.limits import Scale, fit_budget, fit_name
+from pursefold.budget_import.report import ImportReport, report_on
+from pursefold.budget_import.targets import fit_targets, write_targets
+from pursefold.budget_import.writer import Writer
+from pursefold.budgets.defaults import Assumption, assume_currency, assume_time_zone
+from pursefold.budgets.service import NewBudget, TimeZone, new_budget_row
+from pursefold.budgets.stage import Stage, staging
+from pursefold.core import clock
+from pursefold.core.caller import Caller, require_access
+from pursefold.core.models import Name, Request, parse_request
+from pursefold.core.operation import across_budgets
+from pursefold.domain import limits
+from pursefold.domain.access import Access
+from pursefold.domain.errors import InvalidInput, TooLarge
+from pursefold.domain.money import Currency
+from pursefold.domain.text import counted, quoted
+from pursefold.formats.actual.archive import is_export
+from pursefold.formats.actual.export import read_export
+from pursefold.formats.apps.building import Move, Options
+from pursefold.formats.apps.recognizing import MOST_FILES, Upload, read_app_export
+from pursefold.formats.archive import Archive, is_archive
+from pursefold.formats.records import BudgetFile, Progress
+from pursefold.formats.regions import Region
+from pursefold.formats.remarks import Remarks
+from pursefold.formats.tables.amounts import DecimalMark
+from pursefold.formats.tables.dates import DateOrder
+from pursefold.formats.zips import is_zip, open_zip
+
+
+class ImportOptions(Request):
+    name: Name | None = None
+    """By default, the export's own."""
+    currency: str | None = None
+    """An ISO 4217 code. By default the export's own, or else that of your other budgets or of the server's locale."""
+    time_zone: TimeZone | None = None
+    """Decides what "today" is. By default that of your other budgets or the server's. An archive keeps its own."""
+    date_order: DateOrder | None = None
+    """For a table whose dates can be read in more than one order."""
+    decimal_mark: DecimalMark | None = None
+    """For a table whose amounts can be read with either."""
+    whole_units: bool = False
+    """Read Actual's amounts as whole units, not hundredths. For JPY and the like, where it shows both."""
+
+
+class BudgetImport(ImportOptions):
+    model_config = ConfigDict(arbitrary_types_allowed=True)
+
+    file: Annotated[BinaryIO | list[Upload], SkipValidation, SkipJsonSchema()]
+    """Open for reading, and seekable. Or the several files that make up one export."""
+    progress: SkipJsonSchema[Progress | None] = None
+    """Called with the stage, how much of it is done and how much there is, while no lock is held."""
+    asks_for_currency: SkipJsonSchema[bool] = False
+    """Raise `CurrencyNeeded` rather than assume one, where a person is there to answer."""
+
+    @property
+    def files(self) -> list[Upload]:
+        return self.file if isinstance(self.file, list) else [Upload("", self.file)]
+
+    @field_serializer("file")
+    def _digests(self, _: Any) -> list[str]:
+        """What tells a retry from another upload under the same idempotency key."""
+        for upload in self.files:
+            upload.content.seek(0)
+        return [hashlib.file_digest(cast(Any, upload.content), "sha256").hexdigest() for upload in self.files]
+
+
+@across_budgets(Access.WRITE)
+def import_budget(caller: Caller, request: BudgetImport) -> ImportReport:
+    """Make a budget, which the caller owns, from a Pursefold archive or an export of Actual Budget, YNAB, Monarch,
+    Mint or the expense tracker. The format is told from the content. Nothing is kept unless all of it is."""
+    require_may_import(caller)
+    _require_within_limits(request.files)
+    progress = request.progress or (lambda stage, done, total: None)
+    chosen = Currency.from_code(request.currency) if request.currency else None
+    usual_currency, usual_zone = assume_currency(caller), assume_time_zone(caller)
+    time_zone = request.time_zone or usual_zone.value
+    today = clock.now().astimezone(ZoneInfo(time_zone)).date()
+    fallback = None if request.asks_for_currency else Currency.from_code(usual_currency.value)
+    region = Region.of(chosen.code if chosen else usual_currency.value, time_zone)
+    options = Options(today, chosen, request.date_order, request.decimal_mark, fallback, region)
+    first = request.files[0].content
+    packed = open_zip(first) if len(request.files) == 1 and is_zip(first) else None
+    if packed and is_export(packed):
+        file = read_export(first, today, progress)
+    elif request.whole_units:
+        raise InvalidInput("whole_units is only for an export of Actual Budget. Leave it out.")
+    elif packed and is_archive(packed):
+        return _restore(caller, request, Archive(packed), progress)
+    else:
+        progress("Reading", 0, 1)
+        file = read_app_export(request.files, options)
+
+    currency = chosen or options.currency_for(_currency_of(file), file.remarks)
+    scale = Scale(0 if request.whole_units else file.decimals, currency)
+    fit_budget(file, scale)
+    fit_automation(file, scale, today)
+    aims = fit_targets(file, currency)
+    name = request.name or fit_name(file.name or "Imported budget", file.remarks)
+    budget = new_budget_row(name, currency, file.mode, time_zone)
+    assumed = [usual_currency] if Move.CURRENCY_ASSUMED in file.remarks else []
+    assumed += [] if request.time_zone else [usual_zone]
+    with staging(caller, budget) as stage:
+        writer = Writer(stage, file)
+        writer.write(today, progress)
+        write_targets(aims, writer.ids, writer.insert, today)
+        return _show(stage, file.source, writer.counts, file.remarks, assumed)
+
+
+def require_may_import(caller: Caller) -> None:
+    """A door may ask this first, so as not to take in an upload for nothing."""
+    require_access(caller.access, Access.WRITE)
+    caller.require_all_budgets()
+
+
+def _require_within_limits(files: list[Upload]) -> None:
+    if not 1 <= len(files) <= MOST_FILES:
+        raise InvalidInput(f"An export has 1 to {MOST_FILES} files.")
+    if sum(upload.content.seek(0, os.SEEK_END) for upload in files) > limits.UPLOAD_BYTES:
+        raise TooLarge(f"An export may be at most {limits.UPLOAD_BYTES // 1024**2} MB.")
+
+
+def _restore(caller: Caller, request: BudgetImport, archive: Archive, progress: Progress) -> ImportReport:
+    own = archive.manifest.budget
+    settings = parse_request(NewBudget, own.model_dump(exclude={"decimals"}) | request.given_values("name"))
+    currency = Currency(Currency.from_code(own.currency).code, own.decimals)
+    budget = new_budget_row(settings.name, currency, own.mode, settings.time_zone or own.time_zone)
+    if request.currency and Currency.from_code(request.currency).code != budget.currency:
+        raise InvalidInput(
+            f"The archive is in {budget.currency}, and no amount is converted. Leave the currency out. "
+            "If it is wrong, correct it in Settings afterwards."
+        )
+    with staging(caller, budget) as stage:
+        restorer = Restorer(caller.site.database, stage, archive)
+        restorer.restore(progress)
+        return _show(stage, "a Pursefold archive", restorer.counts, restorer.remarks, [])
+
+
+def _show(
+    stage: Stage, source: str, counts: Mapping[type[SQLModel], int], remarks: Remarks, assumed: list[Assumption]
+) -> ImportReport:
+    with stage.showing(import_budget.name) as change:
+        report = report_on(change, source, counts, remarks, assumed)
+        stage.keep_report(change, report.model_dump(mode="json"))
+        transactions = counted(report.counts["transactions"], "transaction")
+        change.summary = f"Imported {quoted(report.name)} from {source}, with {transactions}"
+    return report
+
+
+def _currency_of(file: BudgetFile) -> Currency | None:
+    try:
+        return Currency.from_code(file.currency) if file.currency else None
+    except InvalidInput:
+        named = quoted(str(file.currency)[:20])
+        raise InvalidInput(f"The export's currency {named} is no ISO 4217 code. Name one, such as USD.") from None

@@ -1,0 +1,80 @@
+"""Carrying a file's targets into a new budget."""
+
+import datetime as dt
+
+from pursefold.budget_import.automation import Ids, Insert
+from pursefold.domain.errors import InvalidInput
+from pursefold.domain.money import Currency
+from pursefold.domain.targets import Aim, TargetKind
+from pursefold.domain.text import name_key, quoted
+from pursefold.formats.records import BudgetFile, TargetRecord
+from pursefold.formats.remarks import RemarkKind
+from pursefold.store.tables.ledger import Category
+from pursefold.store.tables.targets import Target
+
+
+class Aiming(RemarkKind):
+    TEMPLATE_FOR_INCOME = "A template or target of an income category is left out, as only envelopes have targets."
+    TEMPLATE_AMOUNT = "A template or target whose amount is out of range, or too fine for the currency, is left out."
+    TEMPLATE_SCHEDULE = "A template is left out if a schedule that it names is gone, or is for another category."
+    SCHEDULE_GIVEN_CATEGORY = "A schedule with no category took that of the template which names it."
+    TARGET_COVERS_MORE = "A target covers all its envelope's schedules, also one that its template did not name."
+
+
+def fit_targets(file: BudgetFile, currency: Currency) -> dict[str, Aim]:
+    """By category. Call it when the schedules are fitted, and before they are written."""
+    categories, income = {one.key: one for one in file.categories}, {one.key for one in file.groups if one.income}
+    aims, schedules = {}, _Schedules(file)
+    for target in file.targets:
+        category = categories[target.category]
+        if category.group in income:
+            file.remarks.add(Aiming.TEMPLATE_FOR_INCOME, quoted(category.name))
+        elif target.kind is TargetKind.SCHEDULES and not schedules.claim(target):
+            file.remarks.add(Aiming.TEMPLATE_SCHEDULE, quoted(category.name))
+        else:
+            try:
+                aims[category.key] = _aim(target, currency)
+            except InvalidInput:
+                file.remarks.add(Aiming.TEMPLATE_AMOUNT, quoted(category.name))
+    return aims
+
+
+def write_targets(aims: dict[str, Aim], ids: Ids, insert: Insert, today: dt.date) -> None:
+    rows = [
+        (
+            ids[Category][key],
+            aim.kind.value,
+            aim.amount or None,
+            aim.cap,
+            aim.due_date and str(aim.due_date),
+            aim.repeat_months,
+            str(today.replace(day=1)),
+        )
+        for key, aim in aims.items()
+    ]
+    insert(Target, ("category_id", "kind", "amount", "cap", "due_date", "repeat_months", "starts_on"), rows)
+
+
+def _aim(target: TargetRecord, currency: Currency) -> Aim:
+    amount, cap = (currency.to_minor(size) if size else None for size in (target.amount, target.cap))
+    return Aim(target.kind, amount or 0, cap, target.due_date, target.repeat_months)
+
+
+class _Schedules:
+    """A template names its schedules. A target finds them by their category."""
+
+    def __init__(self, file: BudgetFile) -> None:
+        self._remarks = file.remarks
+        self._by_name = {name_key(one.name): one for one in file.automation.schedules}
+
+    def claim(self, target: TargetRecord) -> bool:
+        keys = set(map(name_key, target.schedules))
+        if not all(key in self._by_name and self._by_name[key].category in (None, target.category) for key in keys):
+            return False
+        for key, schedule in self._by_name.items():
+            if key in keys and schedule.category is None:
+                schedule.category = target.category
+                self._remarks.add(Aiming.SCHEDULE_GIVEN_CATEGORY, quoted(schedule.name))
+            elif key not in keys and schedule.category == target.category and not schedule.ended:
+                self._remarks.add(Aiming.TARGET_COVERS_MORE, quoted(schedule.name))
+        return True

@@ -1,0 +1,1 @@
+"""Months, envelopes and targets."""

@@ -1,0 +1,126 @@
+"""Can we afford this? An answer from the envelope, whatever the bank holds."""
+
+import datetime as dt
+from collections import Counter
+from typing import Annotated
+
+from pydantic import Field
+
+from pursefold.budgeting.target_progress import AimView, Progress, aim_view, progress_in
+from pursefold.budgeting.uncategorized import Uncategorized, unfiled_in
+from pursefold.categories.service import OneCategory
+from pursefold.core.context import Context
+from pursefold.core.models import Amount, Money, Result
+from pursefold.core.operation import reads
+from pursefold.core.resolve import resolve
+from pursefold.domain.coverage import Purse, raise_money
+from pursefold.domain.envelopes import Figures
+from pursefold.domain.errors import InvalidInput
+from pursefold.domain.months import month_of
+from pursefold.domain.text import quoted
+from pursefold.ledger.months import by_group, free_to_budget, month_figures
+from pursefold.schedules.bills import BillView, bill_horizon, bills_until, kept_for_bills
+from pursefold.store.tables.ledger import Category, Group
+
+_TO_BUDGET = ""
+
+
+class Purchase(OneCategory):
+    amount: Annotated[Amount, Field(gt=0)]
+    """The price."""
+
+
+class SourceView(Result):
+    category: str | None
+    """Null for To Budget."""
+    category_id: str | None
+    amount: Money
+    target: AimView | None
+    target_slips_by: Money
+
+
+class Affordability(Result):
+    category: str
+    category_id: str
+    month: str
+    amount: Money
+    balance: Money
+    bills: list[BillView]
+    """The envelope's, unpaid and due by bills_until."""
+    bills_until: dt.date
+    """30 days ahead."""
+    bills_due: Money
+    from_later_months: Money
+    """What later months budget towards their bills. Negative where what is entered in them takes more."""
+    available: Money
+    """The balance less those bills, plus from_later_months."""
+    fits_this_month: bool
+    """True if there is enough when later months are left out."""
+    left_after: Money
+    short_by: Money
+    sources: list[SourceView]
+    """One way to raise what is short. It takes nothing that those days' bills need."""
+    not_found: Money
+    """What those cannot raise."""
+    uncategorized: Uncategorized
+
+
+@reads
+def can_afford(context: Context, request: Purchase) -> Affordability:
+    """Can we afford this? From the envelope less 30 days' bills; if short, where to take it and which target slips."""
+    category, amount = resolve(context, Category, request.category), context.currency.to_minor(request.amount)
+    if context.by_id(Group)[category.group_id].income:
+        raise InvalidInput(f"{quoted(category.name)} is for income. Name the envelope that would pay.")
+    month = context.month(None)
+    figures, last = month_figures(context, month), bill_horizon(context, month)
+    bills = bills_until(context, last)
+    kept, own = kept_for_bills(context, month, bills), [one for one in bills if one.schedule.category_id == category.id]
+    due, due_this_month = -sum(one.amount for one in own), -sum(one.amount for one in own if month_of(one.due) <= month)
+    available = figures.balances[category.id] - kept[category.id]
+    short_by = max(amount - available, 0)
+    targets = {one.category.id: one for one in progress_in(context, month) if one.is_running}
+    purses = [purse for purse in _purses(context, figures, kept, targets) if purse.id != category.id]
+    takings = raise_money(short_by, purses)
+    return Affordability(
+        category=category.name,
+        category_id=category.id,
+        month=month,
+        amount=context.money(amount),
+        balance=context.money(figures.balances[category.id]),
+        bills=[bill.view(context) for bill in own],
+        bills_until=last,
+        bills_due=context.money(due),
+        from_later_months=context.money(due - kept[category.id]),
+        fits_this_month=amount <= figures.balances[category.id] - due_this_month,
+        available=context.money(available),
+        left_after=context.money(available - amount),
+        short_by=context.money(short_by),
+        sources=[
+            SourceView(
+                category=context.by_id(Category)[id_].name if id_ else None,
+                category_id=id_ or None,
+                amount=context.money(taken),
+                target=aim_view(context, targets[id_].aim) if id_ in targets else None,
+                target_slips_by=context.money(slips_by),
+            )
+            for id_, taken, slips_by in takings
+        ],
+        not_found=context.money(short_by - sum(taking.amount for taking in takings)),
+        uncategorized=unfiled_in(context),
+    )
+
+
+def _purses(context: Context, figures: Figures, kept: Counter[str | None], targets: dict[str, Progress]) -> list[Purse]:
+    """To Budget, then the envelopes with no target, fullest first, then the targets that have longest to recover."""
+    purses = []
+    for category in (one for group, members in by_group(context) if not group.income for one in members):
+        free, target = max(figures.balances[category.id] - kept[category.id], 0), targets.get(category.id)
+        spare = min(free, max(target.budgeted - target.ask.amount, 0)) if target else free
+        purses.append(Purse(category.id, spare, free - spare))
+
+    def rank(purse: Purse) -> tuple[dt.date, int]:
+        target = targets.get(purse.id)
+        return (target.ask.due or dt.date.min) if target else dt.date.max, purse.spare + purse.saved
+
+    unassigned = max(free_to_budget(context, context.month(None)), 0)
+    return [Purse(_TO_BUDGET, unassigned, 0), *sorted(purses, key=rank, reverse=True)]

@@ -1,0 +1,187 @@
+"""Giving money a job: budgeted amounts, moves between envelopes, holds, carry-over and a month's note."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+from sqlmodel import col
+
+from pursefold.core.change import Change
+from pursefold.core.context import Context
+from pursefold.core.models import Amount, CategoryRef, Money, Notes, Result
+from pursefold.core.operation import reads, writes
+from pursefold.core.resolve import resolve
+from pursefold.domain.envelopes import (
+    Mode,
+)
+from pursefold.domain.errors import InvalidInput
+from pursefold.domain.months import Month
+from pursefold.domain.text import quoted
+from pursefold.ledger.budgeted_amounts import add_to_budgeted, put_budgeted, put_for_month
+from pursefold.ledger.months import (
+    EnvelopeView,
+    LeftToBudget,
+    MonthView,
+    OneMonth,
+    month_figures,
+    month_view,
+)
+from pursefold.store.tables.ledger import CarryoverSwitch, Category, Group, Hold, MonthNote
+
+
+class BudgetAmount(OneMonth):
+    category: CategoryRef
+    amount: Amount
+    mode: Literal["absolute", "delta"] = "absolute"
+    """absolute sets the budgeted figure; delta adds to it, and may be negative."""
+
+
+class Move(OneMonth):
+    source: CategoryRef = Field(alias="from")
+    to: CategoryRef
+    amount: Annotated[Amount, Field(gt=0)]
+
+
+class HoldAmount(OneMonth):
+    amount: Amount
+    """Added to what is already held; 0 releases the whole hold."""
+
+
+class Carryover(OneMonth):
+    category: CategoryRef
+    enabled: bool
+
+
+class MonthEdit(OneMonth):
+    notes: Notes
+
+
+class EnvelopesChanged(LeftToBudget):
+    month: str
+    to_budget: Money | None
+    envelopes: list[EnvelopeView]
+
+
+class MoneyMoved(EnvelopesChanged):
+    """The envelopes are the one that gave and the one that took."""
+
+    amount: Money
+    overspending_covered: Money
+
+
+class Held(Result):
+    month: str
+    asked: Money
+    added: Money
+    """Less than was asked for when the month had no more to budget; negative for a release."""
+    held_for_next_month: Money
+    to_budget: Money
+
+
+@writes
+def set_budgeted(change: Change, request: BudgetAmount) -> EnvelopesChanged:
+    """Set what a category has budgeted in a month, or add to it."""
+    month, amount = change.month(request.month), change.currency.to_minor(request.amount)
+    if change.mode is Mode.ENVELOPE:
+        category = resolve_envelope(change, request.category)
+    else:
+        category = resolve(change, Category, request.category)
+    if request.mode == "delta":
+        amount = add_to_budgeted(change, category.id, month, amount)
+    else:
+        put_budgeted(change, category.id, month, amount)
+    change.summary = f"Budgeted {change.money(amount)} for {quoted(category.name)} in {month}"
+    return envelopes_changed(change, month, category)
+
+
+@writes
+def move_money(change: Change, request: Move) -> MoneyMoved:
+    """Move budgeted money from one category to another. No transaction is made, and To Budget stays as it is."""
+    month, amount = change.month(request.month), change.currency.to_minor(request.amount)
+    source, target = resolve_envelope(change, request.source), resolve_envelope(change, request.to)
+    if source.id == target.id:
+        raise InvalidInput(f"Both sides are {quoted(source.name)}. Choose another category for one of them.")
+    add_to_budgeted(change, source.id, month, -amount)
+    add_to_budgeted(change, target.id, month, amount)
+    change.summary = f"Moved {change.money(amount)} from {quoted(source.name)} to {quoted(target.name)} in {month}"
+    changed, moved = envelopes_changed(change, month, source, target), change.money(amount)
+    was_overspent_by = max(moved - (changed.envelopes[1].balance or 0), change.money(0))
+    return MoneyMoved(**dict(changed), amount=moved, overspending_covered=min(was_overspent_by, moved))
+
+
+@writes
+def hold_for_next_month(change: Change, request: HoldAmount) -> Held:
+    """Keep some of a month's To Budget for the next month. It holds no more than there is."""
+    _require_envelopes(change, "no money to assign, so nothing to hold")
+    month, asked = change.month(request.month), change.currency.to_minor(request.amount)
+    before = month_figures(change, month)
+    # A stored hold replaces the automatic one of imported budgets, so it starts from whichever is in force.
+    held = max(before.held + min(asked, max(before.to_budget, 0)), 0) if asked else 0
+    if held != before.held:
+        put_for_month(change, Hold, {"month": month}, keep_empty=True, amount=change.currency.bounded(held))
+    after = month_figures(change, month)
+    change.summary = f"Set what {month} holds for the next month to {change.money(after.held)}"
+    return Held(
+        month=month,
+        asked=change.money(asked),
+        added=change.money(after.held - before.held),
+        held_for_next_month=change.money(after.held),
+        to_budget=change.money(after.to_budget),
+    )
+
+
+@writes
+def set_carryover(change: Change, request: Carryover) -> EnvelopesChanged:
+    """From this month on, keep a category's overspending in it instead of taking it off next month's To Budget."""
+    month, category = change.month(request.month), resolve(change, Category, request.category)
+    its_own = col(CarryoverSwitch.category_id) == category.id
+    # An import can bring flags that cannot be set here. Those may still be switched off.
+    if request.enabled or not change.first(CarryoverSwitch, its_own):
+        _require_envelopes(change, "no envelopes to carry overspending into")
+        _require_spending(change, category)
+    change.delete_where(CarryoverSwitch, its_own, col(CarryoverSwitch.month) >= month)
+    if request.enabled != (category.id in month_figures(change, month).carrying_over):
+        change.insert(CarryoverSwitch(category_id=category.id, month=month, enabled=request.enabled))
+    change.summary = f"Turned carry-over {'on' if request.enabled else 'off'} for {quoted(category.name)} from {month}"
+    return envelopes_changed(change, month, category)
+
+
+@writes
+def update_month(change: Change, request: MonthEdit) -> MonthView:
+    """Set or clear a month's note."""
+    month = change.month(request.month)
+    put_for_month(change, MonthNote, {"month": month}, notes=request.notes)
+    change.summary = f"{'Set' if request.notes else 'Cleared'} the note on {month}"
+    return month_view(change, month)
+
+
+def resolve_envelope(change: Change, reference: str) -> Category:
+    category = resolve(change, Category, reference)
+    _require_spending(change, category)
+    return category
+
+
+def envelopes_changed(change: Change, month: Month, *categories: Category) -> EnvelopesChanged:
+    view = month_view(change, month)
+    return EnvelopesChanged(
+        month=month,
+        to_budget=view.to_budget,
+        budgeted_later=view.budgeted_later,
+        left_to_budget=view.left_to_budget,
+        envelopes=[view.envelope(c.id) for c in categories],
+    )
+
+
+@reads
+def get_month(context: Context, request: OneMonth) -> MonthView:
+    """A month's To Budget and totals, and what each category has budgeted, spent and left."""
+    return month_view(context, context.month(request.month))
+
+
+def _require_spending(change: Change, category: Category) -> None:
+    if change.get(Group, category.group_id).income:
+        raise InvalidInput(f"{quoted(category.name)} is an income category, not an envelope. Name one for spending.")
+
+
+def _require_envelopes(change: Change, what_it_has: str) -> None:
+    if change.mode is Mode.TRACKING:
+        raise InvalidInput(f"This is a tracking budget, which has {what_it_has}.")

@@ -1,0 +1,173 @@
+"""How each target stands in a month."""
+
+import datetime as dt
+from decimal import Decimal
+from typing import Literal, NamedTuple
+from zoneinfo import ZoneInfo
+
+from pursefold.core.context import Context
+from pursefold.core.models import Money, Result
+from pursefold.core.operation import reads
+from pursefold.domain.envelopes import Mode
+from pursefold.domain.months import Month, add_months, month_of
+from pursefold.domain.targets import Aim, Ask, Holding, TargetKind, ask_of
+from pursefold.domain.text import counted
+from pursefold.ledger.months import LeftToBudget, OneMonth, by_group, history_of, left_to_budget, month_figures
+from pursefold.schedules.bills import costs_by_category
+from pursefold.schedules.target_bills import aim_of, bill_of
+from pursefold.store.tables.automation import Schedule
+from pursefold.store.tables.ledger import Category
+from pursefold.store.tables.targets import Target
+
+State = Literal["short", "funded", "paused", "ended", "not_started"]
+
+
+class AimView(Result):
+    kind: TargetKind
+    amount: Money | None
+    cap: Money | None
+    due_date: dt.date | None
+    repeat_months: int | None
+
+    def describe(self) -> str:
+        """For a sentence: '1000.00 by 2026-06-15, every 12 months'."""
+        if self.kind is TargetKind.SCHEDULES:
+            return "cover its schedules"
+        if self.kind is TargetKind.BY_DATE:
+            again = f", every {counted(self.repeat_months, 'month')}" if self.repeat_months else ""
+            return f"{self.amount} by {self.due_date}{again}"
+        words = f"refill up to {self.amount}" if self.kind is TargetKind.REFILL else f"{self.amount} a month"
+        words += f" until it holds {self.cap}" if self.cap else ""
+        return words + (f", by day {self.due_date.day}" if self.due_date else "")
+
+
+class TargetView(AimView):
+    category: str
+    category_id: str
+    month: str
+    next_due: dt.date | None
+    asks: Money
+    """What it wants budgeted in this month."""
+    budgeted: Money
+    short_by: Money
+    balance: Money
+    state: State
+    """The target of a hidden category is paused. One whose only date has passed has ended."""
+    start_month: str
+    """The month in which it was set. Before that it is not_started, and asks nothing."""
+    bill: str | None
+    """The name of the schedule that it made, which changes with it."""
+
+
+class Targets(LeftToBudget):
+    month: str
+    to_budget: Money | None
+    asks: Money
+    short_by: Money
+    items: list[TargetView]
+    """Earliest due first, which is the order of funding."""
+
+
+class Progress(NamedTuple):
+    category: Category
+    aim: Aim
+    ask: Ask
+    budgeted: int
+    balance: int
+    paused: bool
+    start_month: Month
+    bill: Schedule | None
+
+    @property
+    def short_by(self) -> int:
+        return max(self.ask.amount - self.budgeted, 0) if self.is_running else 0
+
+    @property
+    def is_running(self) -> bool:
+        return not self.paused and (self.ask.due is not None or self.ask.amount > 0)
+
+
+@reads
+def list_targets(context: Context, request: OneMonth) -> Targets:
+    """Are we on track? What each envelope's target asks in a month, and which are short."""
+    month = context.month(request.month)
+    progress = progress_in(context, month)
+    return Targets(
+        month=month,
+        to_budget=to_budget_in(context, month),
+        **dict(left_to_budget(context, month)),
+        asks=context.money(sum(one.ask.amount for one in progress)),
+        short_by=context.money(sum(one.short_by for one in progress)),
+        items=[target_view(context, month, one) for one in progress],
+    )
+
+
+def progress_in(context: Context, month: Month) -> list[Progress]:
+    """Earliest due first, and otherwise in the budget's order."""
+    return context.cached(("progress", month, context.today), lambda: _progress_in(context, month))
+
+
+def _progress_in(context: Context, month: Month) -> list[Progress]:
+    targets = {target.category_id: target for target in context.all(Target)}
+    if not targets:
+        return []
+    figures, costs = month_figures(context, month), costs_by_category(context, month, targets.keys())
+    spent_last_month = history_of(context).spent.get(add_months(month, -1), {})
+    budget_made_on = context.budget.created_at.astimezone(ZoneInfo(context.budget.time_zone)).date()
+
+    def progress(category: Category, paused: bool) -> Progress:
+        id_, aim = category.id, aim_of(targets[category.id])
+        budgeted, spent, balance = figures.budgeted.get(id_, 0), figures.spent.get(id_, 0), figures.balances[id_]
+        holding = Holding(balance - budgeted - spent, spent, spent_last_month.get(id_, 0), costs.get(id_, ()))
+        start = month_of(targets[id_].starts_on or budget_made_on)
+        ask = Ask(0, None) if paused or month < start else ask_of(aim, month, holding)
+        return Progress(category, aim, ask, budgeted, balance, paused, start, bill_of(context, targets[id_]))
+
+    found = [
+        progress(category, category.hidden or group.hidden)
+        for group, categories in by_group(context)
+        for category in categories
+        if category.id in targets
+    ]
+    return sorted(found, key=lambda one: one.ask.due or (dt.date.min if one.ask.amount else dt.date.max))
+
+
+def to_budget_in(context: Context, month: Month) -> Decimal | None:
+    return context.money(month_figures(context, month).to_budget) if context.mode is Mode.ENVELOPE else None
+
+
+def aim_view(context: Context, aim: Aim) -> AimView:
+    return AimView(
+        kind=aim.kind,
+        amount=context.money(aim.amount) if aim.amount else None,
+        cap=context.money(aim.cap) if aim.cap else None,
+        due_date=aim.due_date,
+        repeat_months=aim.repeat_months,
+    )
+
+
+def target_view(context: Context, month: Month, progress: Progress) -> TargetView:
+    return TargetView(
+        **dict(aim_view(context, progress.aim)),
+        category=progress.category.name,
+        category_id=progress.category.id,
+        month=month,
+        next_due=progress.ask.due,
+        asks=context.money(progress.ask.amount),
+        budgeted=context.money(progress.budgeted),
+        short_by=context.money(progress.short_by),
+        balance=context.money(progress.balance),
+        state=_state(month, progress),
+        start_month=progress.start_month,
+        bill=progress.bill.name if progress.bill else None,
+    )
+
+
+def _state(month: Month, progress: Progress) -> State:
+    if progress.paused:
+        return "paused"
+    if month < progress.start_month:
+        return "not_started"
+    if progress.aim.kind is TargetKind.BY_DATE and not progress.is_running:
+        return "ended"
+    return "short" if progress.short_by else "funded"

@@ -1,0 +1,149 @@
+"""Setting and removing targets."""
+
+import datetime as dt
+from typing import Annotated, Any
+
+from dateutil.relativedelta import relativedelta
+from pydantic import Field
+from sqlmodel import col
+
+from pursefold.budgeting.service import resolve_envelope
+from pursefold.budgeting.target_progress import TargetView, aim_view, progress_in, target_view
+from pursefold.categories.service import OneCategory
+from pursefold.core.change import Change
+from pursefold.core.deletes import Deleted
+from pursefold.core.models import AccountRef, Amount, DayText, PayeeRef, parse_request
+from pursefold.core.operation import writes
+from pursefold.core.resolve import find_exact, resolve
+from pursefold.domain.dates import first_from
+from pursefold.domain.errors import Conflict, InvalidInput, NotFound
+from pursefold.domain.months import first_day, month_of
+from pursefold.domain.recurrence import Recurrence
+from pursefold.domain.targets import LONGEST_REPEAT_MONTHS, Aim, TargetKind
+from pursefold.domain.text import quoted
+from pursefold.ledger.periods import range_end
+from pursefold.schedules.service import NewSchedule, ScheduleEdit, create_schedule, update_schedule
+from pursefold.schedules.target_bills import KINDS_WITH_A_BILL, aim_columns, aim_of, bill_of, has_dates_of, rhythm_of
+from pursefold.schedules.views import ScheduleView
+from pursefold.store.tables.automation import Schedule
+from pursefold.store.tables.ledger import Category
+from pursefold.store.tables.targets import Target
+
+Size = Annotated[Amount, Field(gt=0)]
+
+
+class NewTarget(OneCategory):
+    kind: TargetKind
+    """monthly budgets amount each month; refill tops up to it; by_date saves it up; schedules covers its bills."""
+    amount: Size | None = None
+    cap: Size | None = None
+    """For monthly: stop when the envelope holds this."""
+    due_date: DayText | None = None
+    """Needed for by_date. For monthly and refill, its day applies each month."""
+    repeat_months: Annotated[int, Field(ge=1, le=LONGEST_REPEAT_MONTHS)] | None = None
+    """For by_date; 12 is yearly."""
+    pay_from: AccountRef | None = None
+    """Also schedules the bill from this account, for by_date or monthly."""
+    payee: PayeeRef | None = None
+    """Of that bill."""
+
+
+class TargetSet(TargetView):
+    schedule: ScheduleView | None
+    """Its bill."""
+
+
+@writes
+def set_target(change: Change, request: NewTarget) -> TargetSet:
+    """Give an envelope a target, in place of any that it has. A bill that it made follows. No money moves."""
+    category, aim = resolve_envelope(change, request.category), _aim_from(change, request)
+    stored = change.first(Target, col(Target.category_id) == category.id)
+    bill = bill_of(change, stored) if stored and aim.kind in KINDS_WITH_A_BILL else None
+    columns: dict[str, Any] = aim_columns(aim) | {"schedule_id": None}
+    if stored is None or aim_of(stored) != aim:
+        columns["starts_on"] = first_day(change.month(None))
+    if stored:
+        change.update(Target, stored.id, **columns)
+    target = stored or change.insert(Target(category_id=category.id, **columns))
+    has_bill = bill or request.pay_from or request.payee
+    schedule = _schedule_the_bill(change, category, aim, request, bill) if has_bill else None
+    if schedule:
+        change.update(Target, target.id, schedule_id=schedule.id)
+    summary = f"Set the target of {quoted(category.name)}: {aim_view(change, aim).describe()}"
+    change.summary = f"{summary}. {change.summary}" if schedule else summary
+    month = change.month(None)
+    progress = next(one for one in progress_in(change, month) if one.category.id == category.id)
+    return TargetSet(**dict(target_view(change, month, progress)), schedule=schedule)
+
+
+@writes
+def remove_target(change: Change, request: OneCategory) -> Deleted:
+    """Remove an envelope's target. Its money stays, and a bill that the target made ends."""
+    category = resolve(change, Category, request.category)
+    target = change.first(Target, col(Target.category_id) == category.id)
+    if target is None:
+        raise NotFound(f"{quoted(category.name)} has no target.")
+    bill = bill_of(change, target)
+    change.delete(Target, target.id)
+    if bill:
+        update_schedule.within(change, ScheduleEdit(schedule=bill.id, ended=True))
+    change.summary = f"Removed the target of {quoted(category.name)}: {aim_view(change, aim_of(target)).describe()}"
+    change.summary += f", ending the schedule {quoted(bill.name)}" if bill else ""
+    return Deleted(id=target.id, summary=change.summary)
+
+
+def _aim_from(change: Change, request: NewTarget) -> Aim:
+    aim = Aim(
+        request.kind,
+        change.currency.to_minor(request.amount) if request.amount else 0,
+        change.currency.to_minor(request.cap) if request.cap else None,
+        range_end(change, request.due_date, first_from(first_day(change.month(None)))) if request.due_date else None,
+        request.repeat_months,
+    )
+    is_once = aim.kind is TargetKind.BY_DATE and not aim.repeat_months
+    if is_once and aim.due_date and month_of(aim.due_date) < change.month(None):
+        raise InvalidInput(f"The due_date {aim.due_date} has passed. Give a later one, or repeat_months.")
+    return aim
+
+
+def _schedule_the_bill(
+    change: Change, category: Category, aim: Aim, request: NewTarget, bill: Schedule | None
+) -> ScheduleView:
+    if bill is None and not (request.pay_from and aim.due_date and aim.kind in KINDS_WITH_A_BILL):
+        raise InvalidInput("To schedule the bill too, give pay_from and due_date, with the kind by_date or monthly.")
+    bill = bill or _schedule_named_for(change, category)
+    fields = request.given_values("payee") | {"category": category.id, "amount": change.money(-aim.amount)}
+    if request.pay_from:
+        fields["account"] = request.pay_from
+    if bill is None or not has_dates_of(aim, bill):
+        fields["recurrence"] = _recurrence_for(aim, Recurrence.from_json(bill.recurrence) if bill else None)
+    if bill is None:
+        return create_schedule.within(change, parse_request(NewSchedule, fields | {"name": category.name}))
+    return update_schedule.within(change, parse_request(ScheduleEdit, fields | {"schedule": bill.id, "ended": False}))
+
+
+def _schedule_named_for(change: Change, category: Category) -> Schedule | None:
+    """A new bill takes the envelope's name, so a schedule that has it is changed instead of doubled."""
+    for schedule in find_exact(change, Schedule, category.name):
+        if schedule.category_id != category.id:
+            raise Conflict(
+                f"The schedule {quoted(schedule.name)} is for another category. Rename it, or leave out pay_from."
+            )
+        return schedule
+    return None
+
+
+def _recurrence_for(aim: Aim, old: Recurrence | None) -> dict[str, Any]:
+    frequency, interval = rhythm_of(aim)
+    fields: dict[str, Any] = {"start": aim.due_date, "frequency": frequency, "interval": interval}
+    if old:
+        fields |= {"start": aim.due_date or old.start, "weekend": old.weekend}
+        if aim.kind is TargetKind.MONTHLY and fields["start"] < old.start:  # Only its day counts.
+            fields["start"] = _on_day(old.start, fields["start"].day)
+    return fields
+
+
+def _on_day(near: dt.date, day: int) -> dt.date:
+    """In that month or, if it is too short, the one before, which never is."""
+    moved = near + relativedelta(day=day)
+    return moved if moved.day == day else near + relativedelta(months=-1, day=day)

@@ -1,0 +1,196 @@
+"""Tools for months, envelopes and targets."""
+
+from collections.abc import Iterable, Sequence
+
+from pursefold.budgeting.affordability import Affordability, SourceView, can_afford
+from pursefold.budgeting.funding import Allotted, Filled, Funded, Share, fill_budget, fund_targets
+from pursefold.budgeting.service import (
+    EnvelopesChanged,
+    Held,
+    MoneyMoved,
+    get_month,
+    hold_for_next_month,
+    move_money,
+    set_budgeted,
+    set_carryover,
+)
+from pursefold.budgeting.target_progress import Targets, TargetView, list_targets
+from pursefold.budgeting.targets import TargetSet, remove_target, set_target
+from pursefold.budgeting.uncategorized import Uncategorized
+from pursefold.core.tool_text import describe_deleted, flags, labelled, listed, paragraph, starting_apart
+from pursefold.core.tools import CHAT, FULL, tool
+from pursefold.domain.text import counted, quoted
+from pursefold.ledger.months import EnvelopeView, LeftToBudget, MonthGroupView, MonthView
+from pursefold.schedules.bills import BillView
+
+
+@tool("get_budget_month", get_month, CHAT)
+def describe_month(month: MonthView) -> str:
+    in_income, in_spent = month.starting_balances_in_income, month.starting_balances_in_spent
+    rows = [
+        f"{month.month} ({month.currency}): income {month.income - in_income}, budgeted {month.budgeted}, "
+        f"spent {month.spent - in_spent}, balance {month.balance}.{starting_apart(in_income + in_spent)}"
+    ]
+    if month.to_budget is not None:
+        rows.append(
+            f"To Budget {month.to_budget}; overspent last month {month.last_month_overspent}, "
+            f"held for next month {month.held_for_next_month}.{budgeted_later(month)}"
+        )
+    for group in month.groups:
+        shown = [one for one in group.categories if one.budgeted or one.spent or one.balance or not one.hidden]
+        state = flags(income=group.income, not_counted=not group.counted, hidden=group.hidden)
+        rows.append(f"{quoted(group.name)}{state} {_figures(group, group.income)}")
+        rows += [f"  {describe_envelope(one, group.income)}" for one in shown]
+    return "\n".join(rows)
+
+
+@tool("update_budget_amount", set_budgeted, CHAT)
+def describe_envelopes(changed: EnvelopesChanged) -> str:
+    to_budget = "" if changed.to_budget is None else f" To Budget is {changed.to_budget}.{budgeted_later(changed)}"
+    return f"In {changed.month}: {'; '.join(map(describe_envelope, changed.envelopes))}.{to_budget}"
+
+
+@tool("transfer_between_categories", move_money, CHAT)
+def describe_move(moved: MoneyMoved) -> str:
+    source, target = moved.envelopes
+    covered = f"That covered {moved.overspending_covered} of overspending in {quoted(target.name)}."
+    return paragraph(
+        f"Moved {moved.amount}. {describe_envelopes(moved)}",
+        covered if moved.overspending_covered else None,
+        f"{quoted(source.name)} is now below zero." if (source.balance or 0) < 0 else None,
+    )
+
+
+@tool("hold_for_next_month", hold_for_next_month, FULL)
+def describe_hold(held: Held) -> str:
+    if held.asked <= 0:
+        outcome = f"Released {-held.added}." if held.added else "Nothing was released."
+    elif held.added == held.asked:
+        outcome = f"Held {held.added}."
+    elif held.added:
+        outcome = f"Held only {held.added} of the {held.asked} asked for: there was no more to budget."
+    else:
+        outcome = "Held nothing: there is no money left to budget."
+    return f"{outcome} {held.month} now holds {held.held_for_next_month} in all, and To Budget is {held.to_budget}."
+
+
+@tool("set_category_carryover", set_carryover, FULL)
+def describe_carryover(changed: EnvelopesChanged) -> str:
+    state = "on" if changed.envelopes[0].carryover else "off"
+    return f"Carry-over is {state} in {changed.month} and every later month. {describe_envelopes(changed)}"
+
+
+def budgeted_later(view: LeftToBudget) -> str:
+    """A sentence to follow one that gives To Budget."""
+    if not view.budgeted_later:
+        return ""
+    return f" Later months have budgeted {view.budgeted_later} of To Budget, which leaves {view.left_to_budget}."
+
+
+def describe_envelope(envelope: EnvelopeView, income: bool = False) -> str:
+    state = flags(hidden=envelope.hidden, carries_over=envelope.carryover)
+    return f"{quoted(envelope.name)}{state} {_figures(envelope, income)}"
+
+
+def _figures(row: EnvelopeView | MonthGroupView, income: bool) -> str:
+    moved = {"received" if income else "spent": row.spent - row.starting_balances}
+    return labelled(
+        budgeted=row.budgeted, **moved, starting_balances=row.starting_balances or None, balance=row.balance
+    )
+
+
+@tool("get_targets", list_targets, FULL)
+def describe_targets(view: Targets) -> str:
+    if not view.items:
+        return "No envelope has a target yet."
+    short = [one for one in view.items if one.short_by]
+    verdict = f"{len(short)} of {counted(len(view.items), 'target')} behind, by {view.short_by} in all"
+    return paragraph(
+        f"{view.month}: {verdict if short else 'no target is behind'}. "
+        f"In all: {labelled(they_ask=view.asks, to_budget=view.to_budget)}.{budgeted_later(view)}",
+        *map(describe_target, sorted(view.items, key=lambda one: not one.short_by)),
+    )
+
+
+@tool("set_target", set_target, FULL)
+def describe_new_target(target: TargetSet) -> str:
+    bill = target.schedule
+    return paragraph(
+        f"Set. In {target.month}: {describe_target(target)}",
+        f"The schedule {quoted(bill.name)} pays {bill.amount} {bill.recurrence.describe()}." if bill else None,
+    )
+
+
+tool("remove_target", remove_target, FULL)(describe_deleted)
+
+
+@tool("fund_targets", fund_targets, FULL, previews=True)
+def describe_funding(funded: Funded) -> str:
+    if not funded.items:
+        return f"No target is short in {funded.month}, so nothing changes."
+    short = [f"{quoted(one.category)} {one.short_by}" for one in funded.items if one.short_by]
+    return paragraph(
+        _allotted(funded, [one for one in funded.items if one.added]),
+        f"Left short, by {funded.short_by} in all: {', '.join(short)}." if short else "None of these is left short.",
+        "What is left can fund next month's targets, or be held for it." if (funded.left_to_budget or 0) > 0 else None,
+    )
+
+
+@tool("fill_budget", fill_budget, FULL, previews=True)
+def describe_filling(filled: Filled) -> str:
+    first, last = filled.source_months[0], filled.source_months[-1]
+    return paragraph(_allotted(filled, filled.items), f"Based on {first if first == last else f'{first} to {last}'}.")
+
+
+@tool("can_afford", can_afford, FULL)
+def describe_purchase(view: Affordability) -> str:
+    verdict = f"No: short by {view.short_by}." if view.short_by else f"Yes: {view.left_after} would be left."
+    later = (
+        f", with {view.from_later_months:+} from what is budgeted and entered after {view.month}"
+        if view.from_later_months
+        else ""
+    )
+    return paragraph(
+        f"{verdict} {quoted(view.category)} holds {view.balance}, less {view.bills_due} of bills due by "
+        f"{view.bills_until}{later}, so {view.available} is free for {view.amount}.",
+        f"It fits in {view.month}, but a later bill then lacks {view.short_by}, unless its own month budgets that."
+        if view.short_by and view.fits_this_month
+        else None,
+        listed("Those bills", describe_bills(view.bills)),
+        listed("It could come from", list(map(describe_source, view.sources))),
+        f"There is no money anywhere for the other {view.not_found}." if view.not_found else None,
+        describe_uncategorized(view.uncategorized),
+    )
+
+
+def describe_target(target: TargetView) -> str:
+    figures = labelled(asks=target.asks, budgeted=target.budgeted, balance=target.balance, due=target.next_due)
+    state = f"behind by {target.short_by}" if target.short_by else target.state.replace("_", " ")
+    return f"{quoted(target.category)} ({target.describe()}) {figures}: {state}"
+
+
+def _allotted(allotted: Allotted, shares: Sequence[Share]) -> str:
+    """It has no tense, so that it also suits a dry run and a proposal."""
+    left = "" if allotted.to_budget is None else f", leaving {allotted.to_budget} To Budget"
+    return paragraph(
+        f"{allotted.month}: {allotted.added:+} for {counted(len(shares), 'envelope')}{left}.{budgeted_later(allotted)}",
+        *(f"{quoted(share.category)} {share.added:+} to {share.budgeted}" for share in shares),
+    )
+
+
+def describe_source(source: SourceView) -> str:
+    words = f"{'To Budget' if source.category is None else quoted(source.category)} {source.amount}"
+    if source.target and source.target_slips_by:
+        words += f", whose target ({source.target.describe()}) would slip by {source.target_slips_by}"
+    return words
+
+
+def describe_bills(bills: Iterable[BillView]) -> list[str]:
+    return [f"{quoted(bill.schedule)} {bill.amount} on {bill.due_date}" for bill in bills]
+
+
+def describe_uncategorized(unfiled: Uncategorized) -> str:
+    if not unfiled.transactions:
+        return "Nothing is uncategorized."
+    sums = labelled(money_out=unfiled.money_out, money_in=unfiled.money_in or None)
+    return f"Uncategorized, and so in no envelope yet: {counted(unfiled.transactions, 'transaction')}, {sums}."

@@ -1,0 +1,22 @@
+"""What still needs a category, and so is missing from every envelope."""
+
+from pursefold.core.context import Context
+from pursefold.core.models import Money, Result
+from pursefold.ledger.uncategorized import uncategorized_days
+
+
+class Uncategorized(Result):
+    """Over all dates."""
+
+    transactions: int
+    money_out: Money
+    money_in: Money
+
+
+def unfiled_in(context: Context) -> Uncategorized:
+    days = uncategorized_days(context)
+    return Uncategorized(
+        transactions=sum(day.transactions for day in days),
+        money_out=context.money(sum(day.money_out for day in days)),
+        money_in=context.money(sum(day.money_in for day in days)),
+    )

@@ -1,0 +1,1 @@
+"""A budget's life: making, changing and erasing one."""

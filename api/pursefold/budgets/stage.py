@@ -1,0 +1,140 @@
+"""A budget that is filled while hidden, in short transactions, and then shown by one change or erased."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, delete, exists, select, true, update
+from sqlmodel import SQLModel, col
+
+from pursefold.budgets.service import erase_hidden_budget
+from pursefold.core import clock
+from pursefold.core.caller import Caller, reach_budget
+from pursefold.core.change import Change, lock_budget
+from pursefold.core.totals import add_to_stored_totals
+from pursefold.domain.access import Role
+from pursefold.domain.errors import Conflict
+from pursefold.domain.ids import new_id
+from pursefold.domain.postings import Totals
+from pursefold.store.database import Database
+from pursefold.store.implied_aliases import find_implied_aliases, insert_aliases
+from pursefold.store.sql import chunks, fetch_all, insert_row
+from pursefold.store.statistics import measure_after_bulk_insert
+from pursefold.store.tables.base import table_of
+from pursefold.store.tables.imports import Import
+from pursefold.store.tables.ledger import Account, Line, Transaction
+from pursefold.store.tables.people import Budget, Membership
+from pursefold.store.tables.totals import AccountTotal, CategoryTotal
+
+# An import that has written nothing for this long is taken to be dead.
+LEASE = timedelta(minutes=15)
+ROWS_PER_STEP = 5_000
+
+
+class Stage:
+    def __init__(self, caller: Caller, budget_id: str) -> None:
+        self._caller = caller
+        self.budget_id = budget_id
+        self.change_id = new_id("ch")
+
+    @contextmanager
+    def step(self) -> Iterator[Connection]:
+        """One short transaction. Prepare its rows before, which is when other writers get their turn."""
+        with self._caller.site.database.write() as connection:
+            if not self._update_own_row(connection, touched_at=clock.now()):
+                raise Conflict("The import stalled for so long that it was given up. Start it again.")
+            yield connection
+
+    def link_transfers(self, links: Iterable[tuple[str, str]]) -> None:
+        """From each line to its other side. Call it last, because the two may be written in different steps."""
+        lines = table_of(Line)
+        link = (
+            update(lines)
+            .where(lines.c.budget_id == self.budget_id, lines.c.id == bindparam("line"))
+            .values(transfer_id=bindparam("other"))
+        )
+        for some in chunks(({"line": line, "other": other} for line, other in links), ROWS_PER_STEP):
+            with self.step() as connection:
+                connection.execute(link, some)
+
+    def add_implied_aliases(self) -> None:
+        with self._caller.site.database.read() as connection:
+            aliases = find_implied_aliases(connection, self.budget_id)
+        for some in chunks(aliases, ROWS_PER_STEP):
+            with self.step() as connection:
+                insert_aliases(connection, some)
+
+    def store_totals(self, totals: Totals) -> None:
+        with self.step() as connection:
+            add_to_stored_totals(connection, self.budget_id, totals)
+        self.measure([CategoryTotal, AccountTotal])
+
+    def measure(self, models: Iterable[type[SQLModel]]) -> None:
+        for model in models:
+            with self.step() as connection:
+                measure_after_bulk_insert(connection, [model])
+
+    @contextmanager
+    def showing(self, operation: str) -> Iterator[Change]:
+        """The last step: the caller becomes the owner, and the log gets its first change."""
+        with self.step() as connection:
+            connection.execute(update(Budget).where(col(Budget.id) == self.budget_id).values(visible=True))
+            insert_row(connection, Membership(user_id=self._caller.user_id, budget_id=self.budget_id, role=Role.OWNER))
+            _state_starting_balances(connection, self.budget_id)
+            lock_budget(connection, self.budget_id)
+            change = Change(connection, self._caller, reach_budget(connection, self._caller, self.budget_id))
+            change.id, change.wrote_in_bulk = self.change_id, True
+            yield change
+            change.finish(operation)
+
+    def keep_report(self, change: Change, report: dict[str, Any]) -> None:
+        self._update_own_row(change.connection, report=report)
+
+    def _update_own_row(self, connection: Connection, **fields: Any) -> int:
+        own = (col(Import.budget_id) == self.budget_id, col(Import.change_id) == self.change_id)
+        return connection.execute(update(Import).where(*own).values(fields)).rowcount
+
+
+@contextmanager
+def staging(caller: Caller, budget: Budget) -> Iterator[Stage]:
+    """Unless the block has shown the budget, it is erased at the end."""
+    database, stage = caller.site.database, Stage(caller, budget.id)
+    sweep_hidden_budgets(database)
+    budget.visible = False
+    with database.write() as connection:
+        insert_row(connection, budget)
+        insert_row(connection, Import(budget_id=budget.id, change_id=stage.change_id, touched_at=clock.now()))
+    try:
+        yield stage
+    finally:
+        with database.read() as connection:
+            shown = connection.scalar(select(col(Budget.visible)).where(col(Budget.id) == budget.id))
+        if not shown:
+            erase_hidden_budget(database, budget.id)
+
+
+def _state_starting_balances(connection: Connection, budget_id: str) -> None:
+    """An export marks the transaction alone, whose date and amount are then the account's starting ones."""
+    marked = (col(Transaction.budget_id) == budget_id, col(Transaction.starting_balance) == true())
+    for start in fetch_all(connection, Transaction, *marked):
+        unstated = (
+            col(Account.budget_id) == budget_id,
+            col(Account.id) == start.account_id,
+            col(Account.starting_date).is_(None),
+        )
+        connection.execute(
+            update(Account).where(*unstated).values(starting_date=start.date, starting_amount=start.amount)
+        )
+
+
+def sweep_hidden_budgets(database: Database) -> None:
+    """Erase what a killed process left of a budget that it was importing or deleting."""
+    under_way = col(Import.report).is_(None)
+    is_leased = exists().where(col(Import.budget_id) == Budget.id, under_way)
+    with database.write() as connection:
+        # Without its lease, an import that was only slow can neither write nor show its budget.
+        connection.execute(delete(Import).where(under_way, col(Import.touched_at) < clock.now() - LEASE))
+        abandoned = connection.scalars(select(col(Budget.id)).where(~col(Budget.visible), ~is_leased)).all()
+    for budget_id in abandoned:
+        erase_hidden_budget(database, budget_id)

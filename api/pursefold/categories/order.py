@@ -1,0 +1,80 @@
+"""The order in which people see groups and categories."""
+
+from collections.abc import Sequence
+
+from pursefold.categories.groups import OneGroup
+from pursefold.categories.service import CategoryEdit, OneCategory, update_category
+from pursefold.core.change import Change
+from pursefold.core.models import CategoryRef, GroupRef, Result
+from pursefold.core.operation import writes
+from pursefold.core.resolve import resolve
+from pursefold.domain.errors import InvalidInput
+from pursefold.domain.text import quoted
+from pursefold.store.tables.ledger import Category, Group
+
+
+class CategoryPlace(OneCategory):
+    before: CategoryRef | None = None
+    """The category that it goes above, in whichever group. Without one, it goes last."""
+    group: GroupRef | None = None
+    """The group in which it goes last; its own by default."""
+
+
+class GroupPlace(OneGroup):
+    before: GroupRef | None = None
+    """The group that it goes above. Without one, it goes last."""
+
+
+class Order(Result):
+    names: list[str]
+
+
+@writes
+def place_category(change: Change, request: CategoryPlace) -> Order:
+    """Move a category up or down, or to a place in another group of its kind. Returns that group's order."""
+    category = resolve(change, Category, request.category)
+    before = resolve(change, Category, request.before) if request.before else None
+    group = resolve(change, Group, request.group or (before or category).group_id)
+    if before and before.group_id != group.id:
+        raise InvalidInput(f"{quoted(before.name)} is not in {quoted(group.name)}. Name only one of the two.")
+    if group.id != category.group_id:
+        update_category.within(change, CategoryEdit(category=category.id, group=group.id))
+    members = [one for one in change.by_id(Category).values() if one.group_id == group.id]
+    order = _place(change, Category, members, category, before)
+    change.summary = f"Moved {quoted(category.name)} {_where(before)} in {quoted(group.name)}"
+    return order
+
+
+@writes
+def place_group(change: Change, request: GroupPlace) -> Order:
+    """Move a category group up or down among those of its kind. Returns their order."""
+    group = resolve(change, Group, request.group)
+    before = resolve(change, Group, request.before) if request.before else None
+    if before and before.income != group.income:
+        raise InvalidInput("Income groups always come after those for spending. Name a group of the same kind.")
+    order = _place(
+        change, Group, [one for one in change.by_id(Group).values() if one.income == group.income], group, before
+    )
+    change.summary = f"Moved the group {quoted(group.name)} {_where(before)}"
+    return order
+
+
+def _place(
+    change: Change,
+    model: type[Category | Group],
+    rows: Sequence[Category | Group],
+    moved: Category | Group,
+    before: Category | Group | None,
+) -> Order:
+    if before and before.id == moved.id:
+        raise InvalidInput(f"{quoted(moved.name)} cannot go above itself.")
+    order = [row for row in rows if row.id != moved.id]
+    index = [row.id for row in order].index(before.id) if before else len(order)
+    order.insert(index, moved)
+    for row in order[index:]:
+        change.update(model, row.id, position=change.next_position())
+    return Order(names=[row.name for row in order])
+
+
+def _where(before: Category | Group | None) -> str:
+    return f"above {quoted(before.name)}" if before else "to the end"

@@ -1,0 +1,189 @@
+"""Categories. Whether one is income is its group's to say."""
+
+from sqlmodel import col
+
+from pursefold.core.change import Change
+from pursefold.core.context import Context
+from pursefold.core.deletes import ConfirmedByName, Deleted, confirm_delete
+from pursefold.core.models import CategoryRef, GroupRef, Name, NoInput, Notes, Page, Request, Result
+from pursefold.core.operation import reads, writes
+from pursefold.core.resolve import find_exact, insert_named, require_free_name, resolve
+from pursefold.core.summaries import edit_summary
+from pursefold.domain.errors import InvalidInput
+from pursefold.domain.ids import looks_like_id
+from pursefold.domain.text import counted, name_key, quoted
+from pursefold.ledger.budgeted_amounts import add_to_budgeted
+from pursefold.ledger.months import by_group
+from pursefold.rules.references import forget
+from pursefold.store.tables.ledger import BudgetedAmount, CarryoverSwitch, Category, Group, Line
+from pursefold.store.tables.targets import Target
+
+_STARTING_BALANCES = "Starting Balances"
+
+
+class CategoryView(Result):
+    id: str
+    name: str
+    group: str
+    group_id: str
+    income: bool
+    hidden: bool
+    pinned: bool
+    notes: str | None
+
+
+class OneCategory(Request):
+    category: CategoryRef
+
+
+class GroupMember(Request):
+    name: Name
+    group: GroupRef
+
+
+class NewCategory(GroupMember):
+    group: GroupRef
+    """A new name makes the group too."""
+    income: bool | None = None
+    """The kind of a new group; spending by default."""
+    notes: Notes = None
+
+
+class CategoryEdit(OneCategory):
+    name: Name | None = None
+    group: GroupRef | None = None
+    """Another group of the same kind to move it to."""
+    hidden: bool | None = None
+    pinned: bool | None = None
+    """Whether it comes first on a phone."""
+    notes: Notes = None
+
+
+class CategoryToDelete(ConfirmedByName, OneCategory):
+    transfer_to: CategoryRef | None = None
+    """Takes over its transactions and budgeted amounts."""
+
+
+@reads
+def list_categories(context: Context, request: NoInput) -> Page[CategoryView]:
+    """All categories, hidden ones too, group by group."""
+    return Page(items=[category_view(one, group) for group, categories in by_group(context) for one in categories])
+
+
+@reads
+def get_category(context: Context, request: OneCategory) -> CategoryView:
+    """One category."""
+    category = resolve(context, Category, request.category)
+    return category_view(category, context.get(Group, category.group_id))
+
+
+@writes
+def create_category(change: Change, request: NewCategory) -> CategoryView:
+    """Add a category to a group."""
+    if find_exact(change, Group, request.group) or looks_like_id(request.group.strip()):
+        group = resolve(change, Group, request.group)
+    else:
+        group = insert_named(change, Group, request.group, income=bool(request.income), position=change.next_position())
+    if request.income not in (None, group.income):
+        raise InvalidInput(f"The group {quoted(group.name)} holds only {_kind(group)} categories. Name another group.")
+    require_free_name(change, Category, request.name, col(Category.group_id) == group.id)
+    category = Category(name=request.name, group_id=group.id, notes=request.notes, position=change.next_position())
+    change.insert(category)
+    change.summary = f"Added the category {quoted(category.name)} to {quoted(group.name)}"
+    return category_view(category, group)
+
+
+@writes
+def add_category_to_group(change: Change, request: GroupMember) -> CategoryView:
+    """Add a category to an existing group."""
+    group = resolve(change, Group, request.group)
+    return create_category.within(change, NewCategory(name=request.name, group=group.id))
+
+
+@writes
+def update_category(change: Change, request: CategoryEdit) -> CategoryView:
+    """Rename, hide, pin, annotate or move a category."""
+    category = resolve(change, Category, request.category)
+    fields = request.given_values("name", "hidden", "pinned") | request.given("notes")
+    group = old_group = change.get(Group, category.group_id)
+    if request.group is not None:
+        group = resolve(change, Group, request.group)
+        _require_same_kind(old_group, group)
+    in_group = col(Category.group_id) == group.id
+    require_free_name(change, Category, request.name or category.name, in_group, own_id=category.id)
+    moved = group.id != old_group.id
+    place = {"group_id": group.id, "position": change.next_position()} if moved else {}
+    change.update(Category, category.id, **fields, **place)
+    change.summary = edit_summary(Category, category, fields | ({"group": group.name} if moved else {}))
+    return category_view(change.get(Category, category.id), group)
+
+
+@writes
+def delete_category(change: Change, request: CategoryToDelete) -> Deleted:
+    """Delete a category. Without transfer_to, its transactions become uncategorized."""
+    category = resolve(change, Category, request.category)
+    heir = None if request.transfer_to is None else resolve(change, Category, request.transfer_to)
+    what = f"the category {quoted(category.name)}{remove_categories(change, [category], heir)}"
+    what += forget(change, {category.id: heir.id if heir else None})
+    advice = "Balances that rolled over, and To Budget, may change in every month since it was first used."
+    return confirm_delete(change, request, category.id, what, category.name, advice)
+
+
+def remove_categories(change: Change, categories: list[Category], heir: Category | None) -> str:
+    """Returns what became of their contents, as the end of a sentence."""
+    lines = amounts = targets = 0
+    for category in categories:
+        if heir:
+            if heir.id == category.id:
+                raise InvalidInput(f"{quoted(heir.name)} is itself being deleted. Name another in transfer_to.")
+            _require_same_kind(change.get(Group, category.group_id), change.get(Group, heir.group_id))
+            for budgeted in change.all(BudgetedAmount, col(BudgetedAmount.category_id) == category.id):
+                add_to_budgeted(change, heir.id, budgeted.month, budgeted.amount)
+        lines += change.update_where(Line, col(Line.category_id) == category.id, category_id=heir.id if heir else None)
+        amounts += change.delete_where(BudgetedAmount, col(BudgetedAmount.category_id) == category.id)
+        change.delete_where(CarryoverSwitch, col(CarryoverSwitch.category_id) == category.id)
+        targets += change.delete_where(Target, col(Target.category_id) == category.id)
+        change.delete(Category, category.id)
+    transactions, budgeted_amounts = counted(lines, "transaction"), counted(amounts, "budgeted amount")
+    dropped = f", dropping {counted(targets, 'target')}" if targets else ""
+    if heir:
+        return f", moving {transactions} and {budgeted_amounts} to {quoted(heir.name)}{dropped}"
+    return f", with {budgeted_amounts}, leaving {transactions} uncategorized{dropped}"
+
+
+def starting_balances_category(change: Change) -> Category:
+    """The income category of opening balances, made on first use."""
+    groups = [group for group in change.by_id(Group).values() if group.income and group.counted]
+    in_income = col(Category.group_id).in_([group.id for group in groups])
+    if found := change.first(Category, col(Category.key) == name_key(_STARTING_BALANCES), in_income):
+        return found
+    if not groups:
+        name = _STARTING_BALANCES if find_exact(change, Group, "Income") else "Income"
+        require_free_name(change, Group, name)
+        groups.append(change.insert(Group(name=name, income=True, position=change.next_position())))
+    return change.insert(Category(name=_STARTING_BALANCES, group_id=groups[0].id, position=change.next_position()))
+
+
+def category_view(category: Category, group: Group) -> CategoryView:
+    return CategoryView(
+        id=category.id,
+        name=category.name,
+        group=group.name,
+        group_id=group.id,
+        income=group.income,
+        hidden=category.hidden,
+        pinned=category.pinned,
+        notes=category.notes,
+    )
+
+
+def _kind(group: Group) -> str:
+    return "income" if group.income else "spending"
+
+
+def _require_same_kind(source: Group, target: Group) -> None:
+    if source.income != target.income:
+        raise InvalidInput(
+            f"{quoted(source.name)} is for {_kind(source)} and {quoted(target.name)} for {_kind(target)}. "
+            "Choose one of the same kind."
+        )

@@ -1,0 +1,72 @@
+"""Tools for categories and their groups."""
+
+from pursefold.categories.groups import GroupView, create_group, delete_group, list_groups, update_group
+from pursefold.categories.merge import CategoriesMerged, MonthMoved, merge_categories
+from pursefold.categories.service import CategoryView, add_category_to_group, delete_category, update_category
+from pursefold.core.models import Page
+from pursefold.core.tool_text import describe_deleted, flags, lines, paragraph
+from pursefold.core.tools import CHAT, FULL, tool
+from pursefold.domain.text import counted, quoted
+
+_MOST_MONTHS = 24
+
+
+@tool("get_categories", list_groups, CHAT)
+def describe_groups(page: Page[GroupView]) -> str:
+    return lines(map(describe_group, page.items), "There is no category yet.")
+
+
+@tool("create_category", add_category_to_group, FULL)
+@tool(
+    "update_category",
+    update_category,
+    FULL,
+    leave_out={"notes", "pinned"},
+    edits=True,
+    description="Rename, hide or move a category.",
+)
+def describe_saved_category(category: CategoryView) -> str:
+    state = flags(income=category.income, hidden=category.hidden)
+    return f"Saved the category {category.id} {quoted(category.name)}{state} in {quoted(category.group)}."
+
+
+@tool("create_category_group", create_group, FULL, leave_out={"notes"})
+@tool(
+    "update_category_group",
+    update_group,
+    FULL,
+    only={"group", "name", "hidden"},
+    edits=True,
+    description="Rename or hide a category group.",
+)
+def describe_saved_group(group: GroupView) -> str:
+    return f"Saved the group {describe_group(group)}"
+
+
+tool("delete_category", delete_category, FULL, destructive=True)(describe_deleted)
+tool("delete_category_group", delete_group, FULL, destructive=True)(describe_deleted)
+
+
+def describe_group(group: GroupView) -> str:
+    rows = [f"  {one.id} {quoted(one.name)}{flags(hidden=one.hidden)}" for one in group.categories]
+    return "\n".join([f"{group.id} {quoted(group.name)}{flags(income=group.income, hidden=group.hidden)}", *rows])
+
+
+@tool("merge_categories", merge_categories, FULL, destructive=True, previews=True)
+def describe_merged_categories(merged: CategoriesMerged) -> str:
+    if not merged.months:
+        return f"{merged.summary}. No month's figures move."
+    earlier = merged.months[:-_MOST_MONTHS]
+    return paragraph(
+        f"{merged.summary}. The figures of {counted(len(merged.months), 'month')} move:",
+        f"{len(earlier):,} from {earlier[0].month} on are only in the structured result." if earlier else None,
+        *map(_month_moved, merged.months[-_MOST_MONTHS:]),
+    )
+
+
+def _month_moved(one: MonthMoved) -> str:
+    figures = {
+        "balance": (one.balance_before, one.balance_after),
+        "To Budget": (one.to_budget_before, one.to_budget_after),
+    }
+    return f"{one.month}: {', '.join(f'{name} {old} to {new}' for name, (old, new) in figures.items() if old != new)}"

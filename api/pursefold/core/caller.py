@@ -1,0 +1,79 @@
+"""Who is asking, and which budgets they reach."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, cast
+
+from sqlalchemy import Connection, bindparam, select
+
+from pursefold.core.site import Site
+from pursefold.domain.access import Access, Role, Toolset
+from pursefold.domain.errors import Forbidden, InvalidInput, NotFound
+from pursefold.domain.text import name_key, quoted
+from pursefold.store.tables.base import table_of
+from pursefold.store.tables.people import Budget, Membership
+
+_budget, _membership = table_of(Budget), table_of(Membership)
+_A_USERS_BUDGETS = (
+    select(_budget, _membership.c.role)
+    .join(_membership, _membership.c.budget_id == _budget.c.id)
+    .where(_membership.c.user_id == bindparam("user_id"), _budget.c.visible)
+    .order_by(_budget.c.created_at, _budget.c.id)
+)
+_ONE_OF_A_USERS_BUDGETS = _A_USERS_BUDGETS.where(_budget.c.id == bindparam("id"))
+
+
+@dataclass(frozen=True)
+class Caller:
+    """A user in person or, with a `grant_id`, a script or an agent that acts for that user."""
+
+    site: Site
+    user_id: str
+    email: str
+    access: Access = Access.WRITE
+    grant_id: str | None = None
+    grant_name: str | None = None
+    budget_ids: frozenset[str] | None = None  # None reaches all the user's budgets, later ones too
+    toolset: Toolset = Toolset.FULL
+
+    def require_person(self) -> None:
+        if self.grant_id:
+            raise Forbidden("No token may do this. Sign in to the dashboard to do it.")
+
+    def require_all_budgets(self) -> None:
+        if self.budget_ids is not None:
+            raise Forbidden("This token is limited to certain budgets, so it cannot make a new one.")
+
+
+class Reach(NamedTuple):
+    budget: Budget
+    role: Role
+
+
+def require_access(held: Access, needed: Access) -> None:
+    if not held.covers(needed):
+        raise Forbidden(f"This needs {needed} access, and you have {held} access. Nothing was changed.")
+
+
+def budgets_reached(connection: Connection, caller: Caller, only_id: str | None = None) -> list[Reach]:
+    statement = _ONE_OF_A_USERS_BUDGETS if only_id else _A_USERS_BUDGETS
+    return [
+        Reach(cast(Budget, row), Role(row.role))
+        for row in connection.execute(statement, {"user_id": caller.user_id, "id": only_id}).all()
+        if caller.budget_ids is None or row.id in caller.budget_ids
+    ]
+
+
+def reach_budget(connection: Connection, caller: Caller, reference: str | None) -> Reach:
+    """The budget with this id or name or, with no reference, the only one that the caller reaches."""
+    if reference and reference.isprintable():
+        for reach in budgets_reached(connection, caller, reference):
+            return reach
+    found = budgets_reached(connection, caller)
+    if reference is not None:
+        found = [reach for reach in found if name_key(reach.budget.name) == name_key(reference)]
+    if len(found) == 1:
+        return found[0]
+    if not found:
+        raise NotFound("There is no budget yet." if reference is None else f"There is no budget {quoted(reference)}.")
+    choices = ", ".join(f"{quoted(reach.budget.name)} ({reach.budget.id})" for reach in found[:20])
+    raise InvalidInput(f"The budget is ambiguous. Give the budget_id of one of these: {choices}.")

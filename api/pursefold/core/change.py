@@ -1,0 +1,305 @@
+"""The one write path. Each row that goes through it is guarded, logged, and counted in the totals."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cache
+from itertools import count
+from typing import Any, TypeVar, cast
+
+from sqlalchemy import Connection, Executable, Table, bindparam, delete, select, update
+from sqlmodel import SQLModel, col
+
+from pursefold.core import clock
+from pursefold.core.caller import Caller, Reach, reach_budget, require_access
+from pursefold.core.closed_accounts import require_closed_ones_empty
+from pursefold.core.context import Context
+from pursefold.core.guards import Fields, require_not_locked, require_only_categorizing
+from pursefold.core.journal import Edit, log_edits, transaction_id_of
+from pursefold.core.names import NameMemory
+from pursefold.core.site import Site
+from pursefold.core.starting_balances import follow_edits
+from pursefold.core.totals import add_to_stored_totals, postings_of
+from pursefold.core.touched import Touched, as_logged
+from pursefold.domain.access import Access, Role
+from pursefold.domain.dates import year_to_write_in
+from pursefold.domain.envelopes import Mode
+from pursefold.domain.errors import Conflict, NotFound
+from pursefold.domain.ids import new_id
+from pursefold.domain.money import Currency
+from pursefold.domain.months import Month
+from pursefold.domain.postings import Totals, faults_of
+from pursefold.domain.text import name_key
+from pursefold.store.sql import Condition, chunks, fetch_one, insert_into, insert_row
+from pursefold.store.tables.base import LedgerRow, NamedRow, table_of, tenant_column
+from pursefold.store.tables.ledger import Account, Line, Transaction
+from pursefold.store.tables.log import LoggedChange
+from pursefold.store.tables.people import Budget
+
+T = TypeVar("T")
+LedgerT = TypeVar("LedgerT", bound=LedgerRow)
+
+# Each version owns this many positions, so a later change always sorts after an earlier one.
+_POSITIONS_PER_VERSION = 2**23
+_budget = table_of(Budget)
+_RAISE_VERSION = update(_budget).where(_budget.c.id == bindparam("own_id")).values(version=_budget.c.version + 1)
+
+
+class Change(Context):
+    """A context that holds its budget's lock. `budget.version` is already this change's own."""
+
+    def __init__(self, connection: Connection, caller: Caller, reach: Reach) -> None:
+        super().__init__(connection, caller, reach)
+        self.year_of_words = year_to_write_in
+        self.id = new_id(LoggedChange.id_prefix)
+        self.summary = ""
+        self.approved_by: str | None = None
+        self.wrote_in_bulk = False
+        self.undid: list[str] = []
+        self.names = NameMemory()
+        self.journal: list[Edit] = []
+        self._positions = count(self.budget.version * _POSITIONS_PER_VERSION)
+        self._unlocked = False
+        self._derived: dict[Hashable, tuple[Collection[type[SQLModel]], Any]] = {}
+        # Transactions whose share has been taken out of `_differences`, to be put back by `settle`.
+        self._unsettled: set[str] = set()
+        self._differences = Totals()
+        self._months: set[Month] = set()  # of the transactions that were settled, before and after
+        self._edits_settled = 0
+        self._unlogged_starts: set[str] = set()  # accounts whose starting balance includes an unlogged transaction
+
+    @property
+    def has_written(self) -> bool:
+        return bool(self.journal) or self.wrote_in_bulk
+
+    def next_position(self) -> int:
+        return next(self._positions)
+
+    def reload_budget(self) -> None:
+        """After a write that may have changed the budget's own settings."""
+        self.budget = self.get(Budget, self.budget.id)
+        self.mode = Mode(self.budget.mode)
+        self.currency = Currency(self.budget.currency, self.budget.exponent)
+
+    def use_currency(self, currency: Currency) -> None:
+        """After all stored amounts were given its decimals."""
+        self.currency = currency
+        self._derived.clear()
+
+    def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """A change may roll back, so it neither reads nor fills the cache."""
+        return compute()
+
+    def revised(self, key: Hashable, compute: Callable[[], T], revise: Callable[[T, Touched], T]) -> T:
+        return compute()
+
+    def derived(self, key: Hashable, tables: Collection[type[SQLModel]], compute: Callable[[], T]) -> T:
+        if key not in self._derived:
+            self._derived[key] = (tables, compute())
+        value: T = self._derived[key][1]
+        return value
+
+    @contextmanager
+    def unlocking(self, unlock: bool = True) -> Iterator[None]:
+        """Inside, reconciled transactions may change."""
+        before, self._unlocked = self._unlocked, self._unlocked or unlock
+        try:
+            yield
+        finally:
+            self._unlocked = before
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """If the block raises, what it wrote is taken back, and the change can go on."""
+        self.settle()
+        edits_so_far = len(self.journal)
+        try:
+            with self.connection.begin_nested():
+                yield
+                self.settle()
+        except Exception:
+            del self.journal[edits_so_far:]
+            self._derived.clear()
+            self._unsettled, self._differences, self._edits_settled = set(), Totals(), edits_so_far
+            raise
+
+    def insert(self, row: LedgerT) -> LedgerT:
+        """Fills in the row's budget, its id unless it has one, and the key of its name."""
+        row.budget_id = self.budget.id
+        row.id = row.id or new_id(row.id_prefix)
+        if isinstance(row, NamedRow):
+            row.key = name_key(row.name)
+        self.insert_fields(type(row), [row.model_dump()])
+        return row
+
+    def insert_fields(self, model: type[LedgerRow], rows: Sequence[Fields]) -> None:
+        """Insert many whole rows of this budget at once."""
+        for row in rows:
+            self._record(model, row, None, row)
+        if model is Transaction:
+            self._unsettled.update(row["id"] for row in rows)
+        else:
+            self._unsettle(model, rows)
+        self.connection.execute(insert_into(table_of(model)), rows)
+
+    def count_in_unlogged(self, transactions: Sequence[Fields]) -> None:
+        """After rows went in that carry only this change's id. These are the transactions among them."""
+        self.wrote_in_bulk = True
+        self._derived.clear()
+        self._unsettled.update(row["id"] for row in transactions)
+        self._unlogged_starts.update(row["account_id"] for row in transactions if row["in_starting_balance"])
+
+    def update(self, model: type[LedgerRow | Budget], row_id: str, **fields: Any) -> None:
+        self.update_each(model, {row_id: fields})
+
+    def update_where(self, model: type[LedgerRow | Budget], *where: Condition, **fields: Any) -> int:
+        """Set the same values on all matching rows, and return how many of them that changed."""
+        return self._update(model, [(row, fields) for row in self._select(model, where)])
+
+    def update_each(self, model: type[LedgerRow | Budget], fields_by_id: Mapping[str, Fields]) -> int:
+        """Set each row's own values."""
+        rows = (cast(Any, row)._asdict() for ids in chunks(fields_by_id) for row in self.having(model, id=ids))
+        return self._update(model, [(row, fields_by_id[row["id"]]) for row in rows])
+
+    def delete(self, model: type[LedgerRow], row_id: str) -> None:
+        self.delete_where(model, table_of(model).c.id == row_id)
+
+    def delete_where(self, model: type[LedgerRow], *where: Condition) -> int:
+        rows = self._select(model, where)
+        for row in rows:
+            self._record(model, row, row, None)
+        self._unsettle(model, rows)
+        table = table_of(model)
+        for ids in chunks(row["id"] for row in rows):
+            self.connection.execute(delete(table).where(self.owns(model), table.c.id.in_(ids)))
+        return len(rows)
+
+    def settle(self) -> None:
+        """Check the transactions that were touched, and bring starting balances and stored totals up to date."""
+        edits = self.journal[self._edits_settled :]
+        follow_edits(self, edits, self._unlogged_starts)
+        self._edits_settled, self._unlogged_starts = len(self.journal), set()
+        for ids in chunks(sorted(self._unsettled)):
+            for postings in postings_of(self.connection, self.budget.id, ids):
+                if faults := faults_of(postings):
+                    raise Conflict(f"Nothing was changed, because this would be the result: {faults[0]}")
+                self._differences.add(postings)
+        require_closed_ones_empty(self, edits, self._differences)
+        add_to_stored_totals(self.connection, self.budget.id, self._differences)
+        self._months.update(month for _, month in self._differences.transactions)
+        self._unsettled, self._differences = set(), Totals()
+
+    def finish(self, operation: str) -> None:
+        if not self.summary:
+            if self.has_written:
+                raise RuntimeError(f"{operation} did not say what it changed")
+            return  # It found nothing to do, so there is nothing to log.
+        self.settle()
+        entry = LoggedChange(
+            budget_id=self.budget.id,
+            id=self.id,
+            version=self.budget.version,
+            made_at=clock.now(),
+            user_id=self.caller.user_id or None,
+            grant_id=self.caller.grant_id,
+            actor_name=self.caller.grant_name,
+            operation=operation,
+            summary=self.summary,
+            approved_by=self.approved_by,
+            wrote_in_bulk=self.wrote_in_bulk,
+            touched=None if self.wrote_in_bulk else as_logged(self.journal, self._months),
+            undid=self.undid or None,
+        )
+        insert_row(self.connection, entry)
+        log_edits(self.connection, self.budget.id, self.id, self.journal)
+
+    def _select(self, model: type[SQLModel], where: Iterable[Condition]) -> list[Fields]:
+        return [
+            row._asdict() for row in self.connection.execute(select(table_of(model)).where(self.owns(model), *where))
+        ]
+
+    def _update(self, model: type[LedgerRow | Budget], edits: Sequence[tuple[Fields, Fields]]) -> int:
+        changed: list[Fields] = []
+        by_columns: dict[tuple[str, ...], list[Fields]] = defaultdict(list)
+        for row, fields in edits:
+            if issubclass(model, NamedRow) and "name" in fields:
+                fields = {**fields, "key": name_key(fields["name"])}
+            if after := {name: value for name, value in fields.items() if row[name] != value}:
+                self._record(model, row, {name: row[name] for name in after}, after)
+                changed.append(row)
+                by_columns[tuple(after)].append(after | {"own_budget": self.budget.id, "own_id": row["id"]})
+                if model is Account and "off_budget" in after:
+                    self._unsettle(Transaction, self._select(Transaction, [col(Transaction.account_id) == row["id"]]))
+        self._unsettle(model, changed)
+        for rows in by_columns.values():
+            self.connection.execute(_update_of_one(table_of(model)), rows)
+        return len(changed)
+
+    def _record(self, model: type[SQLModel], row: Fields, before: Fields | None, after: Fields | None) -> None:
+        if self.access is Access.CATEGORIZE:
+            require_only_categorizing(model, before, after)
+        if model is Transaction and before is not None and not self._unlocked:
+            require_not_locked(row, after)
+        self.journal.append(Edit(model, row, before, after))
+        self._derived = {key: kept for key, kept in self._derived.items() if model not in kept[0]}
+
+    def _unsettle(self, model: type[SQLModel], rows: Iterable[Fields]) -> None:
+        """Take these rows' transactions out of the totals, as they are just before their first edit."""
+        if model in (Transaction, Line):
+            other_sides = self._take_out({id_ for row in rows if (id_ := transaction_id_of(model, row))})
+            self._take_out(other_sides)  # So that `settle` sees a transfer that was left with one side.
+
+    def _take_out(self, transaction_ids: set[str]) -> set[str]:
+        other_sides: set[str] = set()
+        for ids in chunks(transaction_ids - self._unsettled):
+            self._unsettled.update(ids)
+            for postings in postings_of(self.connection, self.budget.id, ids):
+                self._differences.add(postings, sign=-1)
+                other_sides.update(p.other_transaction_id for p in postings if p.other_transaction_id)
+        return other_sides
+
+
+@cache
+def _update_of_one(table: Table) -> Executable:
+    """It sets the columns that its parameters name."""
+    return update(table).where(tenant_column(table) == bindparam("own_budget"), table.c.id == bindparam("own_id"))
+
+
+def lock_budget(connection: Connection, budget_id: str) -> None:
+    """Raising the version takes the row's lock, and outdates every cache."""
+    connection.execute(_RAISE_VERSION, {"own_id": budget_id})
+
+
+def open_change(connection: Connection, caller: Caller, budget: str | None, needs: Access) -> Change:
+    budget_id = reach_budget(connection, caller, budget).budget.id
+    lock_budget(connection, budget_id)
+    # Read again: the budget, or the caller's role in it, may have changed during the wait for its lock.
+    change = Change(connection, caller, reach_budget(connection, caller, budget_id))
+    require_access(change.access, needs)
+    return change
+
+
+@contextmanager
+def changing(caller: Caller, budget: str | None, operation: str, needs: Access = Access.WRITE) -> Iterator[Change]:
+    """Lock a budget for one change, which is committed when the block ends and rolled back if it raises."""
+    require_access(caller.access, needs)
+    with caller.site.database.write() as connection:
+        change = open_change(connection, caller, budget, needs)
+        yield change
+        change.finish(operation)
+
+
+@contextmanager
+def changing_as_system(site: Site, budget_id: str, actor_name: str, operation: str) -> Iterator[Change]:
+    """For a background job, which acts for no user. One that finds nothing to do leaves no trace."""
+    with site.database.write() as connection:
+        lock_budget(connection, budget_id)
+        budget = fetch_one(connection, Budget, col(Budget.id) == budget_id, col(Budget.visible).is_(True))
+        if budget is None:
+            raise NotFound(f"There is no budget {budget_id}.")
+        change = Change(connection, Caller(site, "", "", grant_name=actor_name), Reach(budget, Role.EDITOR))
+        yield change
+        if change.has_written:
+            change.finish(operation)
+        else:
+            connection.rollback()

@@ -1,0 +1,114 @@
+"""One caller's view of one budget, in one snapshot."""
+
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date
+from decimal import Decimal
+from operator import attrgetter
+from typing import Any, TypeVar
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import Connection
+from sqlmodel import SQLModel
+
+from pursefold.core import clock
+from pursefold.core.caller import Caller, Reach, reach_budget
+from pursefold.core.touched import Touched, touched_between
+from pursefold.domain.dates import YearChoice, parse_day, parse_month, this_year
+from pursefold.domain.envelopes import Mode
+from pursefold.domain.money import Currency
+from pursefold.domain.months import Month, month_of
+from pursefold.store.cache import Entry
+from pursefold.store.sql import Condition, RowT, fetch_all, fetch_by, fetch_one
+from pursefold.store.tables.base import NamedRow, table_of, tenant_column
+
+T = TypeVar("T")
+NamedT = TypeVar("NamedT", bound=NamedRow)
+
+
+class Context:
+    def __init__(self, connection: Connection, caller: Caller, reach: Reach) -> None:
+        self.connection = connection
+        self.caller = caller
+        self.budget = reach.budget
+        self.role = reach.role
+        self.access = reach.role.passes_on(caller.access)
+        self.currency = Currency(reach.budget.currency, reach.budget.exponent)
+        self.mode = Mode(reach.budget.mode)
+        self.today = clock.now().astimezone(ZoneInfo(reach.budget.time_zone)).date()
+        self.year_of_words: YearChoice = this_year
+        self._touched: dict[int, Touched | None] = {}
+
+    def day(self, text: str | None, year: YearChoice | None = None) -> date:
+        return self.today if text is None else parse_day(text, self.today, year or self.year_of_words)
+
+    def month(self, text: str | None, year: YearChoice | None = None) -> Month:
+        return month_of(self.today) if text is None else parse_month(text, self.today, year or self.year_of_words)
+
+    def money(self, minor_units: int) -> Decimal:
+        return self.currency.to_major(minor_units)
+
+    def owns(self, model: type[SQLModel]) -> Condition:
+        """The condition that keeps a statement inside this budget."""
+        return tenant_column(table_of(model)) == self.budget.id
+
+    def all(
+        self, model: type[RowT], *where: Condition, order_by: Sequence[Any] = (), limit: int | None = None
+    ) -> list[RowT]:
+        return fetch_all(self.connection, model, self.owns(model), *where, order_by=order_by, limit=limit)
+
+    def first(self, model: type[RowT], *where: Condition) -> RowT | None:
+        return fetch_one(self.connection, model, self.owns(model), *where)
+
+    def having(self, model: type[RowT], **values: Any) -> list[RowT]:
+        """The rows with these values or, for a list, with one of its values. Quicker than `all`."""
+        return fetch_by(self.connection, model, **values | {tenant_column(table_of(model)).name: self.budget.id})
+
+    def get(self, model: type[RowT], row_id: str) -> RowT:
+        """A row that is known to exist. A caller's reference goes through `resolve` instead."""
+        (row,) = self.having(model, id=row_id)
+        return row
+
+    def by_id(self, model: type[NamedT]) -> dict[str, NamedT]:
+        """All the budget's rows of one kind, in the order in which people see them."""
+
+        def load() -> dict[str, NamedT]:
+            order = attrgetter(*(name for name in ("position", "key") if name in table_of(model).columns))
+            return {row.id: row for row in sorted(self.having(model), key=order)}
+
+        return self.derived(model, [model], load)
+
+    def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """What `compute` gives for this version of the budget. It is shared between threads, so never alter it."""
+        return self.caller.site.database.cache.get((self.budget.id, key), self.budget.version, lambda _: compute())
+
+    def derived(self, key: Hashable, tables: Collection[type[SQLModel]], compute: Callable[[], T]) -> T:
+        """Like `cached`, for what depends on these tables alone. It lasts until one of them is written to."""
+
+        def revise(kept: T, touched: Touched) -> T:
+            return compute() if touched.includes(*tables) else kept
+
+        return self.revised(key, compute, revise)
+
+    def revised(self, key: Hashable, compute: Callable[[], T], revise: Callable[[T, Touched], T]) -> T:
+        """Like `cached`, where `revise` can bring an earlier version's value up to date for less than `compute`."""
+
+        def renew(earlier: Entry[T] | None) -> T:
+            touched = earlier and self._touched_since(earlier.version)
+            return revise(earlier.value, touched) if earlier and touched else compute()
+
+        return self.caller.site.database.cache.get((self.budget.id, key), self.budget.version, renew)
+
+    def settle(self) -> None:
+        """Call before reading the stored totals. Only inside a change can they lag behind the lines."""
+
+    def _touched_since(self, version: int) -> Touched | None:
+        if version not in self._touched:
+            self._touched[version] = touched_between(self.connection, self.budget.id, version, self.budget.version)
+        return self._touched[version]
+
+
+@contextmanager
+def reading(caller: Caller, budget: str | None) -> Iterator[Context]:
+    with caller.site.database.read() as connection:
+        yield Context(connection, caller, reach_budget(connection, caller, budget))

@@ -1,0 +1,103 @@
+"""The tool table. A tool is an operation, a name, and a function that puts its result into words."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypedDict, TypeVar, Unpack
+
+from pydantic import BaseModel, ConfigDict
+
+from pursefold.core.models import Request, parse_request
+from pursefold.core.operation import Operation
+from pursefold.core.tool_schemas import compact_schema
+from pursefold.domain.access import Toolset
+from pursefold.domain.errors import InvalidInput
+from pursefold.domain.text import quoted
+
+ResultT = TypeVar("ResultT", bound=BaseModel)
+
+FULL = frozenset({Toolset.FULL})
+CHAT = frozenset({Toolset.FULL, Toolset.CHAT})
+SIMPLE = frozenset({Toolset.SIMPLE})
+
+DECLARED_TOOLS: dict[str, "Tool"] = {}
+
+
+class Options(TypedDict, total=False):
+    """How a tool departs from its operation."""
+
+    only: Collection[str]  # the arguments to keep
+    leave_out: Collection[str]
+    rename: Mapping[str, str]  # from the request's field to the argument
+    require: Collection[str]  # arguments that the request itself can do without
+    edits: bool  # It needs one of its optional arguments.
+    description: str
+    destructive: bool
+    previews: bool  # It takes `dry_run`.
+    translate: Callable[[dict[str, Any]], dict[str, Any]]  # from the arguments to the request's fields
+    repairs: bool  # It needs only read access, yet may write derived data.
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    operation: Operation[Any, Any]
+    describe: Callable[[Any], str]
+    toolsets: frozenset[Toolset]
+    options: Options
+
+    @property
+    def description(self) -> str:
+        return self.options.get("description", self.operation.description)
+
+    @cached_property
+    def request_type(self) -> type[Request]:
+        """Renaming by alias lets the schema and the error messages use the argument's name."""
+        model: type[Request] = self.operation.request_type
+        if not (names := self.options.get("rename")):
+            return model
+        config = ConfigDict(alias_generator=lambda name: names.get(name, name))
+        return type(model.__name__, (model,), {"model_config": config, "__module__": __name__})
+
+    @cached_property
+    def schema(self) -> dict[str, Any]:
+        schema = compact_schema(self.request_type, self.options.get("leave_out", ()))
+        if only := self.options.get("only"):
+            schema["properties"] = {name: one for name, one in schema["properties"].items() if name in only}
+        if self.options.get("previews"):
+            schema["properties"]["dry_run"] = {"type": "boolean", "description": "Only preview"}
+        if required := self.options.get("require"):
+            schema["required"] = [*schema.get("required", []), *required]
+        return schema
+
+    def request_from(self, arguments: Mapping[str, Any]) -> Request:
+        if unknown := [name for name in arguments if name not in self.schema["properties"]]:
+            known = ", ".join(self.schema["properties"]) or "no arguments"
+            raise InvalidInput(f"{self.name} has no argument {quoted(unknown[0])}. It takes: {known}.")
+        # Models send null for arguments that they mean to leave out, so it must not clear a field.
+        given = _without_nulls(arguments)
+        if missing := [name for name in self.options.get("require", ()) if name not in given]:
+            raise InvalidInput(f"{missing[0]}: Field required.")
+        if self.options.get("edits") and given.keys() <= {*self.schema["required"], "unlock"}:
+            raise InvalidInput('Nothing was changed: name a field to change. Null is no value; "" clears a field.')
+        if not isinstance(given.pop("dry_run", False), bool):
+            raise InvalidInput("dry_run: must be true or false.")
+        return parse_request(self.request_type, self.options.get("translate", dict)(given))
+
+
+def tool(
+    name: str, operation: Operation[Any, ResultT], toolsets: frozenset[Toolset], **options: Unpack[Options]
+) -> Callable[[Callable[[ResultT], str]], Callable[[ResultT], str]]:
+    """The arguments, the description and the access all come from the operation."""
+
+    def register(describe: Callable[[ResultT], str]) -> Callable[[ResultT], str]:
+        DECLARED_TOOLS[name] = Tool(name, operation, describe, toolsets, options)
+        return describe
+
+    return register
+
+
+def _without_nulls(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {name: _without_nulls(item) for name, item in value.items() if item is not None}
+    return [_without_nulls(item) for item in value] if isinstance(value, list) else value

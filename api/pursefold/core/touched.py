@@ -1,0 +1,50 @@
+"""Which parts of a budget its latest changes wrote to, so that a process need not derive the others afresh."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, bindparam, select
+from sqlmodel import SQLModel
+
+from pursefold.core.journal import Edit
+from pursefold.domain.months import Month
+from pursefold.store.tables.base import table_of
+from pursefold.store.tables.log import LoggedChange
+from pursefold.store.tables.people import Budget
+
+_MOST_CHANGES = 200
+
+_change = table_of(LoggedChange)
+_BETWEEN = select(_change.c.touched).where(
+    _change.c.budget_id == bindparam("budget_id"),
+    _change.c.version > bindparam("earlier"),
+    _change.c.version <= bindparam("later"),
+)
+
+
+@dataclass(frozen=True)
+class Touched:
+    tables: frozenset[str]
+    months: frozenset[Month]  # in which a transaction, or a row that has a month, was written
+
+    def includes(self, *models: type[SQLModel]) -> bool:
+        return any(table_of(model).name in self.tables for model in models)
+
+
+def as_logged(journal: Iterable[Edit], months_of_transactions: Iterable[Month]) -> dict[str, list[str]]:
+    tables, months = set(), set(months_of_transactions)
+    for edit in journal:
+        tables.add(edit.model)
+        months.update(fields["month"] for fields in (edit.row, edit.after or {}) if fields.get("month"))
+    return {"tables": sorted(table_of(model).name for model in tables), "months": sorted(months)}
+
+
+def touched_between(connection: Connection, budget_id: str, earlier: int, later: int) -> Touched | None:
+    """None if anything may have changed: a version has no entry, rows went in unlogged, or a setting was altered."""
+    if not 0 < later - earlier <= _MOST_CHANGES:
+        return None
+    entries = connection.scalars(_BETWEEN, {"budget_id": budget_id, "earlier": earlier, "later": later}).all()
+    if len(entries) != later - earlier or None in entries:
+        return None
+    touched = Touched(*(frozenset(one for entry in entries for one in entry[part]) for part in ("tables", "months")))
+    return None if touched.includes(Budget) else touched

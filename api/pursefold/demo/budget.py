@@ -1,0 +1,186 @@
+"""Entering the sample budget."""
+
+import datetime as dt
+from collections.abc import Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+from typing import Any
+
+from sqlmodel import col
+
+from pursefold.accounts.service import create_account
+from pursefold.budgeting.service import hold_for_next_month, move_money, set_carryover
+from pursefold.budgeting.targets import set_target
+from pursefold.budgets.service import NewBudget, create_budget
+from pursefold.categories.service import create_category, update_category
+from pursefold.core.caller import Caller
+from pursefold.core.change import Change, changing
+from pursefold.core.models import RequestT, parse_request
+from pursefold.core.operation import Operation, ResultT
+from pursefold.core.resolve import resolve
+from pursefold.demo import household
+from pursefold.demo.household import CARD, CHECKING, OVERSPENT
+from pursefold.demo.transactions import months_until, transactions_until
+from pursefold.domain.access import Access
+from pursefold.domain.months import Month, add_months, first_day, last_day
+from pursefold.domain.text import counted
+from pursefold.execution.runner import run
+from pursefold.ledger.budgeted_amounts import put_budgeted
+from pursefold.ledger.months import month_figures
+from pursefold.ledger.writes import save
+from pursefold.rules.service import create_rule
+from pursefold.schedules.service import create_schedule
+from pursefold.store.tables.ledger import Account, Category, Transaction
+from pursefold.transactions.changesets import apply_changeset
+from pursefold.transactions.entry import NewTransaction, create_transaction, draft_from
+from pursefold.users.tokens import NewGrant, caller_for_token, create_token
+
+_MONTHS = 14  # Enough for a yearly charge to come twice.
+_OVERSPENT_BY_CENTS = 25_50
+_TIME_TO_CLEAR = dt.timedelta(days=3)
+_PLANNED = {name: dollars for envelopes in household.PLAN.values() for name, dollars in envelopes.items()}
+
+
+def create_sample_budget(caller: Caller) -> str:
+    """Returns its id."""
+    budget = create_budget(caller, NewBudget(name="Sample household", currency="USD"))
+    months = months_until(budget.today, _MONTHS)
+
+    @contextmanager
+    def step(operation: str, summary: str) -> Iterator[Change]:
+        with changing(caller, budget.id, operation) as change:
+            yield change
+            change.summary = summary
+
+    with step("create_account", "Added the accounts and categories") as change:
+        _set_up(change, months[0])
+    for month, rows in transactions_until(budget.today, months).items():
+        with step("create_transactions", f"Added {counted(len(rows), 'transaction')} in {month}") as change:
+            for row in rows:
+                _enter(change, row)
+        with step("set_budgeted", f"Budgeted {month}") as change:
+            _budget(change, month)
+    with step("create_schedule", "Added schedules, targets and rules") as change:
+        _add_schedules(change, months[-2])
+        _add_targets(change, months[-1])
+        _add_rules(change)
+    with step("lock_reconciliation", "Reconciled the accounts up to last month") as change:
+        _reconcile(change)
+    with step("create_transactions", "Added the card's latest transactions") as change:
+        to_file = _enter_latest(change)
+    _let_agents_work(caller, budget.id, to_file)
+    return budget.id
+
+
+def _do(change: Change, operation: Operation[RequestT, ResultT], /, **fields: Any) -> ResultT:
+    return operation.within(change, parse_request(operation.request_type, fields))
+
+
+def _set_up(change: Change, first: Month) -> None:
+    for group, envelopes in household.PLAN.items():
+        for name in envelopes:
+            _do(change, create_category, name=name, group=group, notes=household.NOTES.get(name))
+    for name in household.INCOME:
+        _do(change, create_category, name=name, group="Income", income=True)
+    for name in household.PINNED:
+        _do(change, update_category, category=name, pinned=True)
+    for name, (balance, off_budget) in household.ACCOUNTS.items():
+        opening = {"starting_balance": balance, "starting_date": first_day(first)}
+        _do(change, create_account, name=name, off_budget=off_budget, **opening)
+    _do(change, set_carryover, month=first, category=household.CARRIES_OVER, enabled=True)
+
+
+def _enter(change: Change, row: NewTransaction, **state: Any) -> str:
+    draft = draft_from(change, row)
+    vars(draft).update(state)
+    return save(change, draft)
+
+
+def _budget(change: Change, month: Month) -> None:
+    """A finished month has its overspending covered and nothing left to budget. This one has some work to do."""
+    is_over, before = month < change.month(None), month_figures(change, month)
+    left = before.to_budget
+    for name, dollars in _PLANNED.items():
+        category_id = resolve(change, Category, name).id
+        amount = dollars * 100 if is_over or name not in household.NOT_FUNDED_YET else 0
+        if name != household.CARRIES_OVER:
+            amount = max(amount, -before.balances[category_id])
+        put_budgeted(change, category_id, month, amount)
+        left -= amount
+    if is_over:
+        rest = left - change.currency.to_minor(Decimal(household.LATE_SALARY))
+        put_budgeted(change, resolve(change, Category, household.TAKES_THE_REST).id, month, rest)
+        _do(change, hold_for_next_month, month=month, amount=household.LATE_SALARY)
+
+
+def _reconcile(change: Change) -> None:
+    """All but the cash, which is left for the visitor."""
+    change.update_where(Transaction, col(Transaction.date) <= change.today - _TIME_TO_CLEAR, cleared=True)
+    is_old = col(Transaction.date) < first_day(change.month(None))
+    at_a_bank = col(Transaction.account_id) != resolve(change, Account, household.CASH).id
+    change.update_where(Transaction, col(Transaction.cleared).is_(True), is_old, at_a_bank, reconciled=True)
+
+
+def _add_schedules(change: Change, since: Month) -> None:
+    for bill in household.BILLS:
+        if bill.schedule:
+            _do(
+                change,
+                create_schedule,
+                name=bill.schedule,
+                **{name: getattr(bill, name) for name in ("account", "payee", "category", "amount")},
+                approximate=bool(bill.varies_percent),
+                recurrence={"start": first_day(since).replace(day=bill.day), "frequency": "monthly"},
+                open_from=first_day(since),
+            )
+
+
+def _add_targets(change: Change, month: Month) -> None:
+    renewal = {"due_date": first_day(add_months(month, 5)).replace(day=15), "repeat_months": 12}
+    targets: dict[str, dict[str, Any]] = {
+        **{name: {"kind": "schedules"} for name in ("Rent", "Electricity", "Internet and phone", "Car payment")},
+        **{name: {"kind": "monthly", "amount": _PLANNED[name]} for name in ("Groceries", "Gifts", "Retirement")},
+        "Transport": {"kind": "refill", "amount": 200},
+        "Home repairs": {"kind": "monthly", "amount": 80, "cap": 1500},
+        "Car insurance": {"kind": "by_date", "amount": 1000, "pay_from": CHECKING, "payee": "Keystone Insurance"}
+        | renewal,
+        "Holiday": {"kind": "by_date", "amount": 3600, "due_date": last_day(add_months(month, 6))},
+        "New bicycle": {"kind": "by_date", "amount": 450, "due_date": last_day(add_months(month, 1))},
+    }
+    for name, target in targets.items():
+        _do(change, set_target, category=name, **target)
+
+
+def _add_rules(change: Change) -> None:
+    for text, payee, category in household.RULES:
+        condition = {"field": "imported_payee", "op": "contains", "value": text}
+        actions = [{"field": "payee", "value": payee}, {"field": "category", "value": category}]
+        _do(change, create_rule, conditions=[condition], actions=actions)
+
+
+def _enter_latest(change: Change) -> list[str]:
+    """Rows that wait for review, and a dinner that overspends its envelope. Returns two more, for an agent to file."""
+
+    def arrived(days_ago: int, text: str, payee: str, amount: str) -> str:
+        date = (change.today - dt.timedelta(days=days_ago)).isoformat()
+        row = NewTransaction(account=CARD, date=date, payee=payee, amount=Decimal(amount), cleared=True)
+        return _enter(change, row, needs_review=True, imported_payee=text)
+
+    for row in household.UNREVIEWED:
+        arrived(*row)
+    left = month_figures(change, change.month(None)).balances[resolve(change, Category, OVERSPENT).id]
+    dinner = {"payee": "Luca's Trattoria", "notes": "Birthday dinner", "allow_duplicate": True}
+    amount = change.money(-left - _OVERSPENT_BY_CENTS)
+    _do(change, create_transaction, account=CARD, category=OVERSPENT, amount=amount, **dinner)
+    return [arrived(0, "OAK HARDWARE 12", "Oak Hardware", amount) for amount in ("-12.49", "-7.25")]
+
+
+def _let_agents_work(caller: Caller, budget_id: str, to_file: list[str]) -> None:
+    def agent_does(name: str, access: Access, operation: Operation[Any, Any], **fields: Any) -> None:
+        agent = caller_for_token(caller.site, create_token(caller, NewGrant(name=name, access=access)))
+        run(operation, agent, parse_request(operation.request_type, fields), budget_id)
+
+    filings = [{"id": transaction_id, "category": "Home repairs"} for transaction_id in to_file]
+    agent_does("Filing agent", Access.CATEGORIZE, apply_changeset, changes=filings)
+    cover = {"source": "Holiday", "to": OVERSPENT, "amount": Decimal(_OVERSPENT_BY_CENTS) / 100}
+    agent_does("Budget assistant", Access.PROPOSE, move_money, **cover)

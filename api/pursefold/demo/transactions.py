@@ -1,0 +1,65 @@
+"""The sample household's transactions, month by month."""
+
+import datetime as dt
+from collections.abc import Iterator
+from decimal import Decimal
+from random import Random
+from typing import Any
+
+from pursefold.demo.household import BILLS, CARD, CASH, CHECKING, EVENTS, HABITS, RETIREMENT, SAVINGS
+from pursefold.domain.months import Month, add_months, first_day, month_of
+from pursefold.transactions.entry import NewTransaction
+
+_PRICE_ROSE_MONTHS_AGO = 3
+
+
+def transactions_until(today: dt.date, months: list[Month]) -> dict[Month, list[NewTransaction]]:
+    """The same date always gives the same history."""
+    found: dict[Month, list[NewTransaction]] = {}
+    card_statement = Decimal(0)
+    for month in months:
+        months_ago = months[::-1].index(month)
+        rows = [*_ordinary(month, months_ago), *_transfers(month, card_statement)]
+        card_statement = sum((row.amount for row in rows if row.account == CARD), Decimal(0))
+        found[month] = [row for row in sorted(rows, key=lambda row: str(row.date)) if str(row.date) <= str(today)]
+    return found
+
+
+def months_until(today: dt.date, count: int) -> list[Month]:
+    return [add_months(month_of(today), -ago) for ago in reversed(range(count))]
+
+
+def _ordinary(month: Month, months_ago: int) -> Iterator[NewTransaction]:
+    chance = Random(month)  # noqa: S311
+
+    def between(least: int, most: int) -> Decimal:
+        return Decimal(chance.randint(least * 100, most * 100)) / 100
+
+    for bill in BILLS:
+        amount = Decimal((months_ago > _PRICE_ROSE_MONTHS_AGO and bill.earlier_amount) or bill.amount)
+        amount += round(amount * between(-bill.varies_percent, bill.varies_percent) / 100, 2)
+        yield _row(month, bill.day, bill.payee, amount, account=bill.account, category=bill.category)
+    for habit in HABITS:
+        stride = 28 // habit.times_a_month
+        for turn in range(habit.times_a_month):
+            day, amount = turn * stride + chance.randint(1, stride), -between(habit.least, habit.most)
+            yield _row(month, day, chance.choice(habit.payees), amount, account=habit.account, category=habit.category)
+    for event in EVENTS:
+        if event.months_ago == months_ago:
+            yield _row(month, event.day, event.payee, Decimal(event.amount), category=event.category, **event.more)
+    food, other = -between(40, 90), -between(35, 95)
+    lines = [{"category": "Groceries", "amount": food}, {"category": "Household", "amount": other}]
+    yield _row(month, chance.randint(8, 20), "BigBox", food + other, lines=lines)
+    yield _row(month, 28, "Market change", between(-380, 720), account=RETIREMENT)
+
+
+def _transfers(month: Month, card_statement: Decimal) -> Iterator[NewTransaction]:
+    yield _row(month, 2, SAVINGS, Decimal(-900), account=CHECKING)
+    yield _row(month, 2, CASH, Decimal(-30), account=CHECKING, notes="Cash machine")
+    if card_statement:
+        yield _row(month, 21, CARD, card_statement, account=CHECKING, notes="Last month's statement")
+
+
+def _row(month: Month, day: int, payee: str, amount: Decimal, account: str = CARD, **more: Any) -> NewTransaction:
+    date = first_day(month).replace(day=day).isoformat()
+    return NewTransaction(account=account, date=date, payee=payee, amount=amount, **more)

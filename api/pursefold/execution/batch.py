@@ -1,0 +1,61 @@
+"""Several writes as one change, and so as one proposal and one undo."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from pursefold.core.change import Change
+from pursefold.core.models import Request, Result, parse_request
+from pursefold.core.operation import OPERATIONS, Kind, categorizes
+from pursefold.domain import limits
+from pursefold.domain.errors import Conflict, Duplicate, InvalidInput, Refusal
+from pursefold.domain.text import counted, quoted
+
+_SUMMARIES_LOGGED = 20
+
+
+class Step(Request):
+    operation: str
+    """A write such as create_transaction: its tool name or, over REST, its operationId."""
+    arguments: dict[str, Any]
+    """All but the budget."""
+
+
+class Batch(Request):
+    steps: Annotated[list[Step], Field(min_length=1, max_length=limits.ITEMS_PER_BATCH)]
+
+
+class StepDone(Result):
+    summary: str
+    result: dict[str, Any]
+
+
+class BatchDone(Result):
+    steps: list[StepDone]
+
+
+@categorizes
+def run_batch(change: Change, request: Batch) -> BatchDone:
+    """Run several writes in order, all or nothing, as one change. A step can name what an earlier one made."""
+    done = []
+    for number, step in enumerate(request.steps, 1):
+        try:
+            done.append(_run_step(change, step))
+        except Refusal as refusal:
+            kind = Conflict if isinstance(refusal, Duplicate) else type(refusal)
+            raise kind(f"Step {number} failed, so no step was written. {refusal}") from None
+    summaries = [step.summary for step in done if step.summary]
+    listed = "; ".join(summaries[:_SUMMARIES_LOGGED]) + ("; and more" if len(summaries) > _SUMMARIES_LOGGED else "")
+    change.summary = f"{counted(len(summaries), 'step')}: {listed}" if len(summaries) > 1 else listed
+    return BatchDone(steps=done)
+
+
+def _run_step(change: Change, step: Step) -> StepDone:
+    operation = OPERATIONS.get(step.operation)
+    if operation is None or operation.kind is not Kind.WRITE or operation is run_batch:
+        raise InvalidInput(f"{quoted(step.operation)} is not a write that a batch can hold.")
+    change.summary = ""
+    result = operation.within(change, parse_request(operation.request_type, step.arguments))
+    change.settle()
+    change.reload_budget()
+    return StepDone(summary=change.summary, result=result.model_dump(mode="json"))

@@ -1,0 +1,141 @@
+"""Running a write and rolling it back, to see what it would do."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from pydantic_core import to_json
+from sqlalchemy import Connection
+
+from pursefold.activity.details import ChangedRow, changed_rows
+from pursefold.core.change import Change
+from pursefold.core.change_log import MADE_BY_NAMING, rows_now
+from pursefold.core.journal import net_edits
+from pursefold.core.models import Money, Result
+from pursefold.domain import limits
+from pursefold.domain.envelopes import Figures, History, Mode, figures_by_month
+from pursefold.domain.months import Month, month_of
+from pursefold.ledger.balances import balances_on
+from pursefold.ledger.months import history_of
+from pursefold.store.tables.ledger import Account, Category
+from pursefold.store.tables.log import LoggedRow
+
+T = TypeVar("T")
+
+_MONTHS_SHOWN = 12
+_ROWS_SHOWN = 100
+
+
+class Shift(Result):
+    name: str
+    before: Money
+    after: Money
+
+
+class MonthEffect(Result):
+    month: str
+    to_budget: Shift | None
+    balances: list[Shift]
+    """Of the envelopes whose balance would change."""
+
+
+class Effect(Result):
+    summary: str
+    accounts: list[Shift]
+    """Balances with every row counted, future ones too."""
+    months: list[MonthEffect]
+    """The latest of the months that it touches, and this month if its figures would move."""
+    earlier_months: list[str]
+    """Other months that it touches."""
+    rows: list[ChangedRow]
+    """The first hundred of the rows that it would change."""
+    row_count: int
+    fingerprint: str
+    """Of the rows that it would change."""
+
+
+@contextmanager
+def rolled_back(connection: Connection) -> Iterator[None]:
+    savepoint = connection.begin_nested()
+    try:
+        yield
+    finally:
+        savepoint.rollback()
+
+
+def with_effect(change: Change, write: Callable[[], T]) -> tuple[T, Effect]:
+    before = _Figures.of(change)
+    result = write()
+    after = _Figures.of(change)
+
+    def shifts(old: Any, new: Any) -> list[Shift]:
+        names = before.names | after.names
+        pairs = ((id_, old.get(id_, 0), new.get(id_, 0)) for id_ in names)
+        return [Shift(name=names[id_], before=change.money(a), after=change.money(b)) for id_, a, b in pairs if a != b]
+
+    def month_effect(month: Month, old: Figures, new: Figures) -> MonthEffect:
+        to_budget = Shift(name="To Budget", before=change.money(old.to_budget), after=change.money(new.to_budget))
+        moves = change.mode is Mode.ENVELOPE and old.to_budget != new.to_budget
+        return MonthEffect(
+            month=month, to_budget=to_budget if moves else None, balances=shifts(old.balances, new.balances)
+        )
+
+    touched = _months_that_differ(before.history, after.history)
+    shown = sorted({*touched[-_MONTHS_SHOWN:], month_of(change.today)})
+    old, new = (figures_by_month(shown, standing.history, change.mode) for standing in (before, after))
+    months = [month_effect(month, old[month], new[month]) for month in shown]
+    edits = [edit for edit in net_edits(change.journal) if not getattr(edit.model, "is_bookkeeping", False)]
+    return result, Effect(
+        summary=change.summary or "Nothing would change",
+        accounts=shifts(before.balances, after.balances),
+        months=[month for month in months if month.to_budget or month.balances],
+        earlier_months=[month for month in touched if month not in shown],
+        rows=changed_rows(change, [LoggedRow(**edit.as_logged()) for edit in edits[:_ROWS_SHOWN]]),
+        row_count=len(edits),
+        fingerprint=fingerprint_of(change),
+    )
+
+
+def fingerprint_of(change: Change) -> str:
+    """Two runs agree on it when they find the same rows and make the same of them, whatever ids new rows get."""
+    edits = list(net_edits(change.journal))
+    stand_ins = dict.fromkeys([change.id, *(edit.row["id"] for edit in edits if edit.before is None)], "new")
+    # A payee or a tag counts by its name, so it is the same whether this write or one just before it made it.
+    edits = [edit for edit in edits if edit.before or edit.model not in MADE_BY_NAMING]
+    sides = [side for edit in edits for side in (edit.row, edit.after or {})]
+    for model in MADE_BY_NAMING:
+        ids = {id_ for side in sides if (id_ := side.get(f"{model.noun}_id"))}
+        stand_ins |= {id_: row["key"] for id_, row in rows_now(change, model, ids).items()}
+
+    def steady(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: steady(item) for name, item in value.items() if name not in ("position", "version")}
+        if isinstance(value, list):
+            return [steady(item) for item in value]
+        return stand_ins.get(value, value) if isinstance(value, str) else value
+
+    parts = sorted(to_json([edit.model.__name__, steady(edit.row), steady(edit.after)]) for edit in edits)
+    return hashlib.sha256(b"\n".join([change.summary.encode(), *parts])).hexdigest()
+
+
+@dataclass(frozen=True)
+class _Figures:
+    names: dict[str, str]
+    balances: Counter[str]
+    history: History
+
+    @classmethod
+    def of(cls, change: Change) -> "_Figures":
+        rows = [*change.by_id(Account).values(), *change.by_id(Category).values()]
+        return cls({row.id: row.name for row in rows}, balances_on(change, limits.LAST_DAY).total, history_of(change))
+
+
+def _months_that_differ(before: History, after: History) -> list[Month]:
+    months: set[Month] = set()
+    for name in ("budgeted", "spent", "carryover_switches", "holds"):
+        old, new = getattr(before, name), getattr(after, name)
+        months |= {month for month in old.keys() | new.keys() if old.get(month) != new.get(month)}
+    return sorted(months)

@@ -1,0 +1,65 @@
+"""Idempotency keys: a write that is sent twice runs once."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any, Self
+
+from sqlalchemy import Connection, delete, update
+from sqlmodel import col
+
+from pursefold.core import clock
+from pursefold.core.caller import Caller
+from pursefold.domain import limits
+from pursefold.domain.errors import Conflict, InvalidInput
+from pursefold.store.sql import Condition, fetch_all, insert_or_update
+from pursefold.store.tables.base import table_of
+from pursefold.store.tables.pending import KeyedReply
+
+_KEPT_FOR = timedelta(days=7)
+
+
+@dataclass(frozen=True)
+class IdempotencyKey:
+    """Each token has keys of its own."""
+
+    grant_id: str
+    key: str
+    request_hash: str
+
+    @classmethod
+    def of(cls, caller: Caller, key: str, *request: Any) -> Self:
+        if caller.grant_id is None or not (0 < len(key) <= limits.NAME_CHARACTERS and key.isprintable()):
+            raise InvalidInput(f"An Idempotency-Key is 1 to {limits.NAME_CHARACTERS} characters, sent with a token.")
+        # The steps of a batch are not checked yet, and Pydantic writes no JSON of text that is not valid Unicode.
+        return cls(caller.grant_id, key, hashlib.sha256(json.dumps(request, default=str).encode()).hexdigest())
+
+    def claim(self, connection: Connection) -> str | None:
+        """Returns the reply to the first request with this key, or None if this is the first."""
+        now = clock.now()
+        expired = (col(KeyedReply.grant_id) == self.grant_id, col(KeyedReply.created_at) < now - _KEPT_FOR)
+        connection.execute(delete(KeyedReply).where(*expired))
+        # A twin that is still in its transaction makes this insert wait, so that its reply is there below.
+        insert = insert_or_update(connection, table_of(KeyedReply)).values(**vars(self), created_at=now)
+        if connection.scalar(insert.on_conflict_do_nothing().returning(col(KeyedReply.key))):
+            return None
+        found = fetch_all(connection, KeyedReply, self._its_row)
+        if found and found[0].request_hash != self.request_hash:
+            raise InvalidInput("This Idempotency-Key was used for a different request. Use a new key for each write.")
+        if not found or found[0].reply is None:
+            raise Conflict(
+                "The first request with this Idempotency-Key has not finished. Try again shortly. If the server "
+                "stopped meanwhile, see whether it took effect, and use a new key if not."
+            )
+        return found[0].reply
+
+    def keep(self, connection: Connection, reply: str, budget_id: str | None) -> None:
+        connection.execute(update(KeyedReply).where(self._its_row).values(reply=reply, budget_id=budget_id))
+
+    def release(self, connection: Connection) -> None:
+        connection.execute(delete(KeyedReply).where(self._its_row))
+
+    @property
+    def _its_row(self) -> Condition:
+        return (col(KeyedReply.grant_id) == self.grant_id) & (col(KeyedReply.key) == self.key)

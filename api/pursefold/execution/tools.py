@@ -1,0 +1,60 @@
+"""Tools for proposals and batches."""
+
+from typing import Any
+
+from pursefold.core.models import parse_request
+from pursefold.core.tool_text import paragraph
+from pursefold.core.tools import CHAT, DECLARED_TOOLS, FULL, tool
+from pursefold.domain.errors import InvalidInput
+from pursefold.domain.text import quoted
+from pursefold.execution.batch import Batch, BatchDone, Step, run_batch
+from pursefold.execution.proposals import ProposalView, Status, get_proposal
+
+
+@tool("get_proposal", get_proposal, CHAT)
+def describe_proposal(proposal: ProposalView) -> str:
+    fate = {
+        Status.WAITING: f"Nothing has changed yet. It waits for a member to approve it at {proposal.url}",
+        Status.APPROVED: f"It was approved, and is the change {proposal.change_id}.",
+        Status.REJECTED: "It was rejected, and nothing was changed.",
+        Status.EXPIRED: "It expired, and nothing was changed.",
+        Status.ENDED: "Its connection may no longer propose, so nothing was changed.",
+    }
+    return f"Proposal {proposal.id}: {fate[proposal.status]}\nIts effect, once approved: {proposal.summary}."
+
+
+def _steps_as_operations(arguments: dict[str, Any]) -> dict[str, Any]:
+    """An agent knows tools and their arguments, which may differ from their operations'."""
+    steps = parse_request(Batch, arguments).steps
+    return {"steps": [_as_operation(number, step) for number, step in enumerate(steps, 1)]}
+
+
+def _as_operation(number: int, step: Step) -> Step:
+    try:
+        named = DECLARED_TOOLS.get(step.operation)
+        if named is None or not named.toolsets & FULL or named.operation is run_batch:
+            raise InvalidInput(f"{quoted(step.operation)} is not a tool that a batch can hold.")
+        if "dry_run" in step.arguments:
+            raise InvalidInput("Set dry_run on the batch, not on a step.")
+        request = named.request_from(step.arguments)
+    except InvalidInput as refusal:
+        raise InvalidInput(f"Step {number} failed, so no step was written. {refusal}") from None
+    return Step(operation=named.operation.name, arguments=request.model_dump(mode="json", exclude_unset=True))
+
+
+@tool(
+    "run_batch",
+    run_batch,
+    FULL,
+    description="Run several write tools in order, all or nothing, as one change, one proposal and one undo.",
+    translate=_steps_as_operations,
+    previews=True,
+    destructive=True,
+)
+def describe_batch(done: BatchDone) -> str:
+    return paragraph(
+        *(
+            f"{number}. {step.summary or 'Nothing to change'} {step.result.get('id') or ''}".rstrip()
+            for number, step in enumerate(done.steps, 1)
+        )
+    )

@@ -1,0 +1,1 @@
+"""The reads and writes that several packages share. It has no operations."""

@@ -1,0 +1,67 @@
+"""A payee's aliases: the bank texts and former names that mean it."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+
+from sqlmodel import col
+
+from pursefold.core.change import Change
+from pursefold.core.context import Context
+from pursefold.core.resolve import payees_meant
+from pursefold.domain.errors import Conflict, NotFound
+from pursefold.domain.text import name_key, quoted
+from pursefold.store.sql import chunks
+from pursefold.store.tables.aliases import PayeeAlias
+from pursefold.store.tables.ledger import Payee
+
+
+class AliasTaken(Conflict):
+    """The text means another payee."""
+
+
+def payees_by_key(context: Context, names: Iterable[str]) -> dict[str, tuple[str, str]]:
+    """The id and the name of each payee that one of these names means, by the key of that name."""
+    return {key: (payee.id, payee.name) for key, payee in payees_meant(context, names).items()}
+
+
+def aliases_of(context: Context, payee_ids: Iterable[str]) -> defaultdict[str, list[str]]:
+    """By payee, in alphabetical order."""
+    found = defaultdict(list)
+    for ids in chunks(payee_ids):
+        for alias in sorted(context.having(PayeeAlias, payee_id=ids), key=lambda one: one.key):
+            found[alias.payee_id].append(alias.name)
+    return found
+
+
+def add_alias(change: Change, name: str, payee_id: str) -> bool:
+    """False if the name means this payee already."""
+    for key, other in payees_meant(change, [name]).items():
+        if other.id == payee_id:
+            return False
+        if other.key == key:
+            raise AliasTaken(f"{quoted(other.name)} is a payee of its own. Merge the two instead.")
+        raise AliasTaken(f"{quoted(name)} is an alias of {quoted(other.name)}. Remove it there first.")
+    change.insert(PayeeAlias(name=name, payee_id=payee_id))
+    return True
+
+
+def remove_alias(change: Change, name: str, payee_id: str) -> None:
+    if not change.delete_where(PayeeAlias, col(PayeeAlias.key) == name_key(name), col(PayeeAlias.payee_id) == payee_id):
+        raise NotFound(f"The payee has no alias {quoted(name)}.")
+
+
+def keep_former_name(change: Change, name: str, payee_id: str, payee_name: str) -> None:
+    if name_key(name) != name_key(payee_name):
+        release_alias(change, name)
+        change.insert(PayeeAlias(name=name, payee_id=payee_id, renamed_to=payee_name))
+
+
+def release_alias(change: Change, name: str) -> None:
+    """For a name that a payee is about to have as its own."""
+    change.delete_where(PayeeAlias, col(PayeeAlias.key) == name_key(name))
+
+
+def inherit_names(change: Change, heir: Payee, merged: Collection[Payee]) -> None:
+    change.update_where(PayeeAlias, col(PayeeAlias.payee_id).in_([one.id for one in merged]), payee_id=heir.id)
+    for payee in merged:
+        keep_former_name(change, payee.name, heir.id, heir.name)

@@ -1,0 +1,62 @@
+"""Account balances, from the stored month totals and the few rows of the month under way."""
+
+from collections import Counter
+from datetime import date
+from typing import NamedTuple
+
+from sqlalchemy import BigInteger, Date, bindparam, case, select, tuple_
+
+from pursefold.core.context import Context
+from pursefold.domain.months import first_day, month_of
+from pursefold.store.sql import total
+from pursefold.store.tables.base import table_of
+from pursefold.store.tables.ledger import Transaction
+from pursefold.store.tables.totals import AccountTotal
+
+_LAST_POSITION = 2**63 - 1
+
+_total, _row = table_of(AccountTotal).c, table_of(Transaction).c
+_EARLIER_MONTHS = (
+    select(_total.account_id, total(_total.amount), total(_total.cleared))
+    .where(_total.budget_id == bindparam("budget_id"), _total.month < bindparam("month"))
+    .group_by(_total.account_id)
+)
+_ITS_OWN_MONTH = (
+    select(_row.account_id, total(_row.amount), total(case((_row.cleared, _row.amount), else_=0)))
+    .where(_row.budget_id == bindparam("budget_id"), _row.date >= bindparam("first_day"))
+    .where(
+        tuple_(_row.date, _row.position)
+        <= tuple_(bindparam("day", type_=Date), bindparam("position", type_=BigInteger))
+    )
+    .group_by(_row.account_id)
+)
+_UP_TO_A_PLACE = _EARLIER_MONTHS.union_all(_ITS_OWN_MONTH)
+
+
+class Balances(NamedTuple):
+    """Each by account id."""
+
+    total: Counter[str]
+    cleared: Counter[str]
+
+
+def balances_on(context: Context, day: date) -> Balances:
+    """At the end of that day."""
+    return _balances(context, day, _LAST_POSITION)
+
+
+def balance_after(context: Context, transaction: Transaction) -> int:
+    """The running balance on this row of its account's register."""
+    return _balances(context, transaction.date, transaction.position).total[transaction.account_id]
+
+
+def _balances(context: Context, day: date, position: int) -> Balances:
+    context.settle()
+    month, balances = month_of(day), Balances(Counter(), Counter())
+    place = {"month": month, "first_day": first_day(month), "day": day, "position": position}
+    for account_id, amount, cleared in context.connection.execute(
+        _UP_TO_A_PLACE, {"budget_id": context.budget.id, **place}
+    ):
+        balances.total[account_id] += amount
+        balances.cleared[account_id] += cleared
+    return balances

@@ -1,0 +1,142 @@
+"""The stored transactions that a bank reported, for matching what is typed, posted or linked after them."""
+
+import datetime as dt
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import exists, true
+from sqlmodel import col
+
+from pursefold.core.change import Change
+from pursefold.core.context import Context
+from pursefold.core.resolve import payees_meant, resolve_or_create
+from pursefold.domain import limits
+from pursefold.domain.ids import looks_like_id
+from pursefold.domain.matching import NEAR_DAYS, Incoming, Known, match
+from pursefold.domain.payee_names import payee_name
+from pursefold.domain.text import name_key
+from pursefold.ledger.drafts import Draft, drafts_of
+from pursefold.store.sql import chunks, same_budget
+from pursefold.store.tables.ledger import Payee, Transaction
+from pursefold.store.tables.statements import ImportedTransaction, Match
+
+_NEAR = dt.timedelta(days=NEAR_DAYS)
+
+
+class BankMatch(NamedTuple):
+    known: Known
+    reported: Draft
+    doubtful: bool
+
+
+def sightings_of(context: Context, transaction_ids: Iterable[str]) -> dict[str, list[ImportedTransaction]]:
+    found = defaultdict(list)
+    for ids in chunks(transaction_ids):
+        for sighting in context.having(ImportedTransaction, became=ids):
+            found[sighting.became].append(sighting)
+    return found
+
+
+def is_reported(context: Context, draft: Draft) -> bool:
+    return names_a_bank(draft.imported_id, draft.imported_payee, draft.cleared) or bool(
+        draft.id and context.having(ImportedTransaction, became=draft.id)
+    )
+
+
+def names_a_bank(imported_id: str | None, imported_payee: str | None, cleared: bool) -> bool:
+    """What came from another app or from a script has no sighting. A typed text that a rule replaced is uncleared."""
+    return bool(imported_id or (imported_payee and cleared))
+
+
+def bank_matches(
+    context: Context, account_id: str, known: Sequence[Known], may_take: Callable[[Draft], bool]
+) -> list[BankMatch]:
+    """Match these with the account's transactions that nobody but a bank has entered."""
+    drafts = [draft for draft in _from_the_bank_alone(context, account_id, known) if may_take(draft)]
+    rows = [Incoming(draft.date, draft.amount, draft.imported_payee) for draft in drafts]
+    payees = {
+        row: draft.lines[0].transfer_account_id or draft.payee_id for row, draft in zip(rows, drafts, strict=True)
+    }
+    found = match(rows, known, (limits.FIRST_DAY, limits.LAST_DAY), payees.get)
+    return [BankMatch(pair.known, drafts[place], pair.doubtful) for place, pair in found.items()]
+
+
+def is_uncategorized_or_new(draft: Draft) -> bool:
+    """Nobody has said yet what it is."""
+    line = draft.lines[0]
+    return not (draft.is_split or line.transfer_id) and (draft.needs_review or not line.category_id)
+
+
+def record_match(change: Change, found: BankMatch) -> None:
+    """For a bank's transaction that takes the place of one that would have been made or posted."""
+    reported = found.reported
+    change.insert(
+        Match(
+            transaction_id=str(reported.id),
+            position=change.next_position(),
+            doubtful=found.doubtful,
+            bank_date=reported.date,
+            bank_amount=reported.amount,
+            bank_payee=reported.imported_payee,
+            own_date=found.known.date,
+            own_amount=found.known.amount,
+        )
+    )
+
+
+def leave_to_the_bank(change: Change, transaction_id: str) -> None:
+    """What it was matched with is gone, so it stands for the bank's transaction alone and may be matched anew."""
+    change.update_where(ImportedTransaction, col(ImportedTransaction.became) == transaction_id, made_it=True)
+    change.delete_where(Match, col(Match.transaction_id) == transaction_id)
+
+
+def unmatched_from(context: Context, account_id: str) -> dict[str, list[tuple[int, str | None]]]:
+    """For each of the account's transactions, those of its bank that a person said it is not."""
+    in_account = (same_budget(Transaction.id, Match.transaction_id), col(Transaction.account_id) == account_id)
+    found = defaultdict(list)
+    for one in context.all(Match, col(Match.unmatched) == true(), exists().where(*in_account)):
+        found[one.transaction_id].append((one.bank_amount, one.bank_payee))
+    return found
+
+
+def payees_of_bank_texts(context: Context, texts: Collection[str]) -> dict[str, tuple[str | None, str]]:
+    """The id and the name of the payee that each text means. One that is yet to be made has a name alone."""
+    names = {text: (_as_a_name(text), _as_a_name(payee_name(text))) for text in texts}
+    payees = payees_meant(context, [name for both in names.values() for name in both])
+    found = {text: payees.get(name_key(whole)) or payees.get(name_key(short)) for text, (whole, short) in names.items()}
+    return {text: (payee.id, payee.name) if payee else (None, names[text][1]) for text, payee in found.items()}
+
+
+def payee_id_of_bank_text(change: Change, text: str | None) -> str | None:
+    if not text:
+        return None
+    payee_id, name = payees_of_bank_texts(change, [text])[text]
+    return payee_id or resolve_or_create(change, Payee, name).id
+
+
+def _as_a_name(text: str) -> str:
+    name = " ".join(text.split())[: limits.NAME_CHARACTERS].rstrip()
+    return f"({name})" if looks_like_id(name) or not name_key(name) else name
+
+
+def _from_the_bank_alone(context: Context, account_id: str, known: Sequence[Known]) -> list[Draft]:
+    amounts, ranges = {one.amount for one in known}, {one.estimate for one in known if one.estimate}
+    ends = amounts.union(*ranges)
+    near = context.all(
+        Transaction,
+        col(Transaction.account_id) == account_id,
+        col(Transaction.date).between(min(one.date for one in known) - _NEAR, max(one.date for one in known) + _NEAR),
+        col(Transaction.amount).between(min(ends), max(ends)),
+        ~col(Transaction.starting_balance),
+        order_by=[col(Transaction.date), col(Transaction.position)],
+    )
+    near = [one for one in near if ranges or one.amount in amounts]
+    sightings = sightings_of(context, (one.id for one in near))
+
+    def is_the_banks(one: Transaction) -> bool:
+        if one.id in sightings:
+            return any(sighting.made_it for sighting in sightings[one.id])
+        return names_a_bank(one.imported_id, one.imported_payee, one.cleared)
+
+    return drafts_of(context, list(filter(is_the_banks, near)))

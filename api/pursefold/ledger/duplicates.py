@@ -1,0 +1,130 @@
+"""Keeping one payment from being entered twice. The checks run under the budget's lock, so they cannot race."""
+
+import datetime as dt
+
+from sqlmodel import col
+
+from pursefold.core.change import Change
+from pursefold.domain.errors import Duplicate
+from pursefold.domain.matching import Known, Origin
+from pursefold.domain.text import quoted
+from pursefold.ledger.bank_transactions import bank_matches, is_uncategorized_or_new
+from pursefold.ledger.drafts import Draft, drafts_of
+from pursefold.ledger.transfer_sides import as_a_side
+from pursefold.ledger.views import transaction_view
+from pursefold.store.tables.ledger import Account, Payee, Transaction
+from pursefold.store.tables.statements import ImportedTransaction
+
+# Two banks usually post one movement a day apart. Two days apart, it counts as two.
+_ONE_DAY = dt.timedelta(days=1)
+_TYPED_LATE = dt.timedelta(days=2)
+
+
+def require_new(change: Change, draft: Draft, allow_duplicate: bool, in_bulk: bool = False) -> None:
+    """Rows entered in bulk are often read off statements, where any of them may be one side of a transfer."""
+    _require_new_bank_id(change, draft, allow_duplicate)
+    if allow_duplicate:
+        return
+    for twin in _rows_near(change, draft.account_id, draft.amount, draft.date, dt.timedelta()):
+        raise Duplicate(
+            f"Nothing was added: {twin.id} has the same account, date and amount: "
+            f"{transaction_view(change, twin.id).describe()}. "
+            "If this really is a second one, set allow_duplicate to true.",
+            twin.id,
+        )
+    _require_not_reported(change, draft)
+    if in_bulk or any(line.transfer_account_id for line in draft.lines):
+        _require_no_other_side(change, draft)
+
+
+def _require_new_bank_id(change: Change, draft: Draft, allow_duplicate: bool) -> None:
+    """Two banks may use the same id, so one in another account can be overruled."""
+    if not draft.imported_id:
+        return
+    own = [col(Transaction.account_id) == draft.account_id] if allow_duplicate else []
+    if known := change.first(Transaction, col(Transaction.imported_id) == draft.imported_id, *own):
+        advice = "" if known.account_id == draft.account_id else " If that is chance, set allow_duplicate to true."
+        raise Duplicate(
+            f"Nothing was added: {known.id} has the imported_id {quoted(draft.imported_id)}: "
+            f"{transaction_view(change, known.id).describe()}.{advice}",
+            known.id,
+        )
+
+
+def _require_not_reported(change: Change, draft: Draft) -> None:
+    """A bank books a purchase some days later, so its transaction may be here before the receipt is typed."""
+    payee = change.get(Payee, draft.payee_id).name if draft.payee_id else draft.imported_payee
+    known = Known("", Origin.TYPED, draft.date, draft.amount, payee, payee_id=draft.payee_id)
+    other_account_id = None if draft.is_split else draft.lines[0].transfer_account_id
+    if other_account_id:
+        known = as_a_side(known, change.get(Account, other_account_id))
+
+    def may_be_it(reported: Draft) -> bool:
+        has_other_id = draft.imported_id and reported.imported_id
+        return reported.date >= draft.date - _TYPED_LATE and not has_other_id
+
+    def is_its_other_side(reported: Draft) -> bool:
+        return may_be_it(reported) and reported.lines[0].transfer_account_id == draft.account_id
+
+    found = bank_matches(change, draft.account_id, [known], may_be_it)
+    if other_account_id:
+        side = as_a_side(Known("", Origin.MADE, draft.date, -draft.amount), change.get(Account, draft.account_id))
+        found += bank_matches(change, other_account_id, [side], is_its_other_side)
+    for _, reported, doubtful in found:
+        if reported.date > draft.date or not doubtful:
+            raise Duplicate(
+                f"Nothing was added: the bank has reported {reported.id}, which looks like the same payment: "
+                f"{transaction_view(change, str(reported.id)).describe()}. "
+                "If this really is a second one, set allow_duplicate to true.",
+                str(reported.id),
+            )
+
+
+def _require_no_other_side(change: Change, draft: Draft) -> None:
+    if twin := _other_side_entered(change, draft) or _made_as_other_side(change, draft):
+        raise Duplicate(
+            f"Nothing was added: this and {twin} look like the two sides of one transfer, which would then be "
+            f"written twice: {transaction_view(change, twin).describe()}. A row becomes a transfer when its payee is "
+            "set to the other account. If they really are two movements, set allow_duplicate to true.",
+            twin,
+        )
+
+
+def _other_side_entered(change: Change, draft: Draft) -> str | None:
+    """One that was typed into a transfer's other account. What that account's bank reported becomes the side."""
+    for line in draft.lines:
+        if line.transfer_account_id:
+            for row in drafts_of(change, _rows_near(change, line.transfer_account_id, -line.amount, draft.date)):
+                if not any(one.transfer_id for one in row.lines) and not _can_be_a_side(change, row):
+                    return row.id
+    return None
+
+
+def _can_be_a_side(change: Change, draft: Draft) -> bool:
+    return is_uncategorized_or_new(draft) and any(
+        one.made_it for one in change.having(ImportedTransaction, became=draft.id)
+    )
+
+
+def _made_as_other_side(change: Change, draft: Draft) -> str | None:
+    """A row that a transfer from another account made here. A second payment from the same side is no such row."""
+    rows = _rows_near(change, draft.account_id, draft.amount, draft.date)
+    for row, stored in zip(rows, drafts_of(change, rows), strict=True):
+        line = stored.lines[0]
+        is_same_route = draft.lines[0].transfer_account_id in (None, line.transfer_account_id)
+        if line.transfer_transaction_id and is_same_route:
+            entered_first = change.get(Transaction, line.transfer_transaction_id)
+            if entered_first.position < row.position:
+                return entered_first.id
+    return None
+
+
+def _rows_near(
+    change: Change, account_id: str, amount: int, day: dt.date, reach: dt.timedelta = _ONE_DAY
+) -> list[Transaction]:
+    return change.all(
+        Transaction,
+        col(Transaction.account_id) == account_id,
+        col(Transaction.date).between(day - reach, day + reach),
+        col(Transaction.amount) == amount,
+    )

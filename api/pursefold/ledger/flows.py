@@ -1,0 +1,136 @@
+"""Money into and out of the budget. Every report sums through here, so that they all agree.
+
+Each line of a split counts in its own category. Off-budget accounts, and transfers within the budget, count nowhere.
+A starting balance is neither income nor spending, whatever its category.
+"""
+
+import datetime as dt
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from sqlalchemy import func, select
+from sqlmodel import col
+
+from pursefold.core.context import Context
+from pursefold.domain import limits
+from pursefold.domain.months import Month, first_day, last_day, month_of
+from pursefold.ledger.filters import ITS_LINES, on_budget
+from pursefold.ledger.months import by_group, history_of
+from pursefold.ledger.starting_lines import StartingLine, starting_by_category, starting_lines
+from pursefold.ledger.uncategorized import uncategorized_days
+from pursefold.store.sql import Condition, total
+from pursefold.store.tables.ledger import BudgetedAmount, Line, Transaction
+from pursefold.store.tables.totals import AccountTotal
+
+
+@dataclass
+class Flows:
+    """Uncategorized money in is kept apart from unfiled money out, or a pay cheque would hide the spending."""
+
+    by_category: Counter[str] = field(default_factory=Counter)
+    unfiled_in: int = 0
+    unfiled_out: int = 0
+    starting_balances: int = 0
+
+    def income(self, context: Context) -> int:
+        return self.unfiled_in + self._sum(context, income=True)
+
+    def spent(self, context: Context) -> int:
+        """Negative, and net of refunds."""
+        return self.unfiled_out + self._sum(context, income=False)
+
+    def set_apart(self, line: StartingLine) -> None:
+        """Take a starting balance out of the sum that it was counted in."""
+        self.starting_balances += line.amount
+        if line.category_id:
+            self.by_category[line.category_id] -= line.amount
+        elif line.needs_category and line.amount > 0:
+            self.unfiled_in -= line.amount
+        elif line.needs_category:
+            self.unfiled_out -= line.amount
+
+    def _sum(self, context: Context, income: bool) -> int:
+        return sum(self.by_category[id_] for id_ in category_ids(context, income))
+
+
+def flows_between(context: Context, start: dt.date = limits.FIRST_DAY, end: dt.date = limits.LAST_DAY) -> Flows:
+    def add_up() -> Flows:
+        found = Flows()
+        for flows in flows_by_month(context, start, end).values():
+            found.by_category.update(flows.by_category)
+            found.unfiled_in += flows.unfiled_in
+            found.unfiled_out += flows.unfiled_out
+            found.starting_balances += flows.starting_balances
+        return found
+
+    return context.cached(("flows", start, end), add_up)
+
+
+def flows_in(context: Context, month: Month) -> Flows:
+    return flows_between(context, first_day(month), last_day(month))
+
+
+def flows_by_month(context: Context, start: dt.date, end: dt.date) -> defaultdict[Month, Flows]:
+    found: defaultdict[Month, Flows] = defaultdict(Flows)
+    for month, spent in _filed(context, start, end):
+        found[month].by_category.update(spent)
+    for day in uncategorized_days(context):
+        if start <= day.date <= end:
+            found[month_of(day.date)].unfiled_in += day.money_in
+            found[month_of(day.date)].unfiled_out += day.money_out
+    for line in starting_lines(context, start, end):
+        if line.on_budget:
+            found[month_of(line.date)].set_apart(line)
+    return found
+
+
+def filed_by_month(context: Context) -> dict[Month, Mapping[str, int]]:
+    """What each category spent or received, for averages."""
+    filed = dict(history_of(context).spent)
+    for month in {month_of(line.date) for line in starting_lines(context)}:
+        filed[month] = amounts = Counter(filed.get(month, {}))
+        amounts.subtract(starting_by_category(context, month))
+    return filed
+
+
+def total_in(context: Context, wanted_ids: Collection[str], start: dt.date, end: dt.date) -> int:
+    """Of all that is filed in these categories, starting balances too."""
+    wanted = set(wanted_ids)
+    return sum(spent.get(id_, 0) for _, spent in _filed(context, start, end) for id_ in wanted)
+
+
+def category_ids(context: Context, income: bool) -> list[str]:
+    return context.cached(
+        ("category ids", income),
+        lambda: [one.id for group, categories in by_group(context) if group.income == income for one in categories],
+    )
+
+
+def first_month(context: Context) -> Month | None:
+    """The first month in which anything was entered or budgeted."""
+    earliest = (select(func.min(model.month)).where(context.owns(model)) for model in (AccountTotal, BudgetedAmount))
+    return min(filter(None, map(context.connection.scalar, earliest)), default=None)
+
+
+def percent(part: int | Decimal, whole: int | Decimal) -> Decimal | None:
+    """A share of nothing, or of a negative amount, has no reading."""
+    return round(Decimal(100 * part) / whole, 1) + 0 if whole > 0 else None  # Adding 0 turns -0.0 into 0.0.
+
+
+def _filed(context: Context, start: dt.date, end: dt.date) -> Iterator[tuple[Month, Mapping[str, int]]]:
+    """Whole months come from the stored totals. Only a month that the range cuts is summed from its lines."""
+    edges = {one: (max(start, first_day(one)), min(end, last_day(one))) for one in (month_of(start), month_of(end))}
+    cut = {month: days for month, days in edges.items() if days != (first_day(month), last_day(month))}
+    for month, spent in history_of(context).spent.items():
+        if month_of(start) <= month <= month_of(end) and month not in cut:
+            yield month, spent
+    for month, days in cut.items():
+        lines = select(col(Line.category_id), total(col(Line.amount))).group_by(col(Line.category_id))
+        in_range = (*_lines_on_budget(context), col(Transaction.date).between(*days))
+        yield month, {id_: amount for id_, amount in context.connection.execute(lines.where(*in_range)) if id_}
+
+
+def _lines_on_budget(context: Context) -> list[Condition]:
+    return [context.owns(Transaction), ITS_LINES, on_budget(context)]

@@ -1,0 +1,98 @@
+"""Running a selection quickly, whether few transactions match or most do."""
+
+import datetime as dt
+from collections import Counter
+from typing import Any, NamedTuple
+
+from sqlalchemy import CompoundSelect, Select, select, tuple_, union_all
+from sqlmodel import col
+
+from pursefold.core.context import Context
+from pursefold.core.models import PageSize, Request
+from pursefold.domain.errors import InvalidInput
+from pursefold.ledger.filters import ITS_LINES, Selection
+from pursefold.ledger.periods import SHORT_RANGE
+from pursefold.store.sql import Condition, chunks, total
+from pursefold.store.tables.ledger import Line, Transaction
+
+MOST_SUMMED = 3_000
+
+_PLACE = (col(Transaction.date), col(Transaction.position))
+_NEWEST_FIRST = [column.desc() for column in _PLACE]
+
+
+class Paging(Request):
+    limit: PageSize = 50
+    cursor: str | None = None
+
+
+class Found(NamedTuple):
+    rows: list[Transaction]
+    next_cursor: str | None
+    # What each match adds to the total, from this page to the last. None when there are too many.
+    amounts: dict[str, int] | None
+
+
+def find(context: Context, selection: Selection, paging: Paging) -> Found:
+    """A few matches are gathered through the indexes and sorted here. Many are soon met by walking the dates."""
+    matches = _gather(context, selection, _after(paging))
+    if len(matches) > MOST_SUMMED:
+        return walk(context, selection, paging)
+    amounts: Counter[str] = Counter()
+    for _, _, transaction_id, amount in sorted(matches, reverse=True):
+        amounts[transaction_id] += amount
+    on_page = context.having(Transaction, id=list(amounts)[: paging.limit + 1])
+    rows = sorted(on_page, key=lambda row: (row.date, row.position), reverse=True)
+    return _page(rows, paging, amounts)
+
+
+def walk(context: Context, selection: Selection, paging: Paging) -> Found:
+    where = [*selection.transactions, *_after(paging)]
+    return _page(context.all(Transaction, *where, order_by=_NEWEST_FIRST, limit=paging.limit + 1), paging, None)
+
+
+def matching_line_ids(context: Context, selection: Selection, transaction_ids: list[str]) -> set[str]:
+    statement = select(col(Line.id)).where(context.owns(Transaction), ITS_LINES, *selection.lines)
+    return {
+        line_id
+        for ids in chunks(transaction_ids)
+        for line_id in context.connection.scalars(statement.where(col(Transaction.id).in_(ids)))
+    }
+
+
+def _gather(context: Context, selection: Selection, after: list[Condition]) -> list[tuple[dt.date, int, str, int]]:
+    """In no order, and one more than can be summed at most. A transaction may come once for each matching line."""
+    match = select(*_PLACE, col(Transaction.id)).where(context.owns(Transaction), *after)
+    by_line = match.add_columns(col(Line.amount)).where(ITS_LINES, *selection.headers, *selection.lines)
+    statement: Select[*tuple[Any, ...]] | CompoundSelect[*tuple[Any, ...]]
+    if not selection.lines:
+        statement = match.add_columns(col(Transaction.amount)).where(*selection.headers)
+    elif selection.start and (selection.end or context.today) - selection.start <= SHORT_RANGE:
+        share = select(total(col(Line.amount))).where(ITS_LINES, *selection.lines).correlate(Transaction)
+        statement = match.add_columns(share.scalar_subquery()).where(*selection.transactions)
+    elif len(selection.lines) == len(selection.eithers) == 1:  # Most match whole, and their lines need not be read.
+        either = selection.eithers[0]
+        statement = union_all(
+            match.add_columns(col(Transaction.amount)).where(*selection.headers, either.itself),
+            by_line.where(either.through_a_line, either.itself.is_not(True)),
+        )
+    else:
+        statement = by_line.where(*selection.shortcuts)
+    return [tuple(row) for row in context.connection.execute(statement.limit(MOST_SUMMED + 1)).all()]
+
+
+def _page(found: list[Transaction], paging: Paging, amounts: dict[str, int] | None) -> Found:
+    rows = found[: paging.limit]
+    return Found(rows, f"{rows[-1].date}_{rows[-1].position}" if len(found) > len(rows) else None, amounts)
+
+
+def _after(paging: Paging) -> list[Condition]:
+    if not paging.cursor:
+        return []
+    day, _, position = paging.cursor.partition("_")
+    try:
+        if 0 <= int(position) < 2**63:
+            return [tuple_(*_PLACE) < (dt.date.fromisoformat(day), int(position))]
+    except ValueError:
+        pass
+    raise InvalidInput("That cursor is not one of ours. Send next_cursor as it came.")

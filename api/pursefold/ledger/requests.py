@@ -1,0 +1,7 @@
+"""Requests that several packages share."""
+
+from pursefold.core.models import AccountRef, Request
+
+
+class OneAccount(Request):
+    account: AccountRef

@@ -1,0 +1,69 @@
+"""Telling which schedule a real transaction pays."""
+
+from collections import defaultdict
+
+from sqlmodel import col
+
+from pursefold.core.context import Context
+from pursefold.domain.matching import NEAR_DAYS
+from pursefold.domain.occurrences import Occurrences
+from pursefold.domain.rules.actions import takes_category
+from pursefold.domain.rules.rows import Facts, Row
+from pursefold.ledger.schedules import occurrences_of
+from pursefold.store.tables.automation import Schedule
+
+
+class Matcher:
+    """A row pays a schedule if it has its account and payee, an amount in its range, and a date near an open one."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._by_payee = context.derived("schedules by payee", [Schedule], self._index)
+        self._occurrences: dict[str, Occurrences] = {}
+
+    def schedule_for(self, row: Row) -> Schedule | None:
+        """One that a rule has linked the row to, or else the best fit: the nearest date, then the nearest amount."""
+        if row.schedule:
+            return self._context.get(Schedule, row.schedule)
+        if row.payee is None and row.payee_name:
+            return None  # No schedule names a payee that is yet to be made.
+        fits = [(one, row.amount) for one in self._by_payee.get(row.payee, ()) if one.account_id in (None, row.account)]
+        if row.payee:  # A transfer may be entered from its other side.
+            fits += [(one, -row.amount) for one in self._by_payee.get(row.account, ()) if one.account_id == row.payee]
+        ranked = [
+            (abs(due - row.date), abs(one.amount - amount), place)
+            for place, (one, amount) in enumerate(fits)
+            if one.min_amount <= amount <= one.max_amount
+            and (due := self._occurrences_of(one).open_date_near(row.date, reach_days(one)))
+        ]
+        return fits[min(ranked)[-1]][0] if ranked else None
+
+    def _occurrences_of(self, schedule: Schedule) -> Occurrences:
+        if schedule.id not in self._occurrences:
+            self._occurrences[schedule.id] = occurrences_of(self._context, schedule)
+        return self._occurrences[schedule.id]
+
+    def _index(self) -> dict[str | None, list[Schedule]]:
+        found = defaultdict(list)
+        for schedule in self._context.all(Schedule, ~col(Schedule.ended), order_by=[col(Schedule.key)]):
+            found[schedule.transfer_account_id or schedule.payee_id].append(schedule)
+        return dict(found)
+
+
+def fill_in(row: Row, schedule: Schedule, facts: Facts) -> None:
+    """A schedule is more exact than a rule, so its category wins over a rule's, though not over the caller's."""
+    row.schedule = schedule.id
+    row.notes = row.notes or schedule.notes
+    is_open = "category" not in row.fixed and not (row.parent or row.lines)
+    if is_open and schedule.category_id and either_side_takes_category(row.account, row.payee, facts):
+        row.category = schedule.category_id
+
+
+def either_side_takes_category(account: str, payee: str | None, facts: Facts) -> bool:
+    """Saving puts a transfer's category on its on-budget side."""
+    from_other_side = facts.is_account(payee) and takes_category(str(payee), account, facts)
+    return from_other_side or takes_category(account, payee, facts)
+
+
+def reach_days(schedule: Schedule) -> int:
+    return 0 if schedule.exact_date else NEAR_DAYS

@@ -1,0 +1,48 @@
+"""A stored schedule's dates, with those that transactions pay."""
+
+import datetime as dt
+from collections import defaultdict
+from collections.abc import Sequence
+
+from sqlalchemy import select
+from sqlmodel import col
+
+from pursefold.core.change import Change
+from pursefold.core.context import Context
+from pursefold.domain.occurrences import Occurrences
+from pursefold.domain.recurrence import Recurrence
+from pursefold.store.tables.automation import Schedule
+from pursefold.store.tables.ledger import Transaction
+from pursefold.store.tables.targets import Target
+
+
+def occurrences_of(context: Context, schedule: Schedule) -> Occurrences:
+    return occurrences_of_all(context, [schedule])[0]
+
+
+def occurrences_of_all(context: Context, schedules: Sequence[Schedule]) -> list[Occurrences]:
+    payments = select(col(Transaction.schedule_id), col(Transaction.due_date), col(Transaction.id)).where(
+        context.owns(Transaction), col(Transaction.schedule_id).in_([schedule.id for schedule in schedules])
+    )
+    paid: dict[str | None, dict[dt.date, str]] = defaultdict(dict)
+    for schedule_id, due_date, transaction_id in context.connection.execute(payments):
+        if due_date:
+            paid[schedule_id][due_date] = transaction_id
+    return [
+        Occurrences(
+            Recurrence.from_json(schedule.recurrence),
+            None if schedule.ended else schedule.open_from,
+            paid[schedule.id],
+            set(map(dt.date.fromisoformat, schedule.skipped)),
+        )
+        for schedule in schedules
+    ]
+
+
+def remove_schedule(change: Change, schedule_id: str) -> int:
+    """Returns how many transactions paid it. They stay. The rules that name it are the caller's to see to."""
+    change.delete(Schedule, schedule_id)
+    change.update_where(Target, col(Target.schedule_id) == schedule_id, schedule_id=None)
+    return change.update_where(
+        Transaction, col(Transaction.schedule_id) == schedule_id, schedule_id=None, due_date=None
+    )

@@ -1,0 +1,63 @@
+"""The lines of starting balances. The stored totals include them, so a report takes them out again."""
+
+import datetime as dt
+from collections import Counter
+from typing import NamedTuple
+
+from sqlalchemy import select, true
+from sqlmodel import col
+
+from pursefold.core.context import Context
+from pursefold.domain import limits
+from pursefold.domain.months import Month, first_day, last_day
+from pursefold.ledger.filters import ITS_LINES, Selection, needs_category, on_budget
+from pursefold.store.sql import total
+from pursefold.store.tables.ledger import Account, Line, Transaction
+
+_MARKED = col(Transaction.starting_balance) == true()  # As its index has it.
+
+
+class StartingLine(NamedTuple):
+    transaction_id: str
+    date: dt.date
+    account_id: str
+    amount: int
+    category_id: str | None
+    on_budget: bool
+    needs_category: bool
+
+
+def starting_lines(
+    context: Context, start: dt.date = limits.FIRST_DAY, end: dt.date = limits.LAST_DAY
+) -> list[StartingLine]:
+    def load() -> list[StartingLine]:
+        own = (col(Transaction.id), col(Transaction.date), col(Transaction.account_id))
+        of_line = (col(Line.amount), col(Line.category_id), on_budget(context), needs_category(context))
+        statement = select(*own, *of_line).where(context.owns(Transaction), _MARKED, ITS_LINES)
+        return list(map(StartingLine._make, context.connection.execute(statement).all()))
+
+    lines = context.derived("starting lines", [Account, Transaction, Line], load)
+    return [line for line in lines if start <= line.date <= end]
+
+
+def starting_by_account(context: Context, start: dt.date, end: dt.date) -> Counter[str]:
+    sums = Counter[str]()
+    for line in starting_lines(context, start, end):
+        sums[line.account_id] += line.amount
+    return sums
+
+
+def starting_by_category(context: Context, month: Month) -> Counter[str]:
+    sums = Counter[str]()
+    for line in starting_lines(context, first_day(month), last_day(month)):
+        if line.on_budget and line.category_id:
+            sums[line.category_id] += line.amount
+    return sums
+
+
+def starting_among(context: Context, selection: Selection) -> int:
+    """The part of a selection's total that starting balances make up."""
+    if not starting_lines(context, selection.start or limits.FIRST_DAY, selection.end or limits.LAST_DAY):
+        return 0
+    where = (context.owns(Transaction), _MARKED, ITS_LINES, *selection.headers, *selection.lines)
+    return context.connection.execute(select(total(col(Line.amount))).where(*where)).scalar_one()

@@ -1,0 +1,127 @@
+"""Transactions as callers see them: references by name, with their ids beside them."""
+
+import datetime as dt
+from collections.abc import Sequence
+
+from pursefold.core.context import Context
+from pursefold.core.models import Money, Result
+from pursefold.domain.text import quoted
+from pursefold.ledger.drafts import Draft, DraftLine, load_draft
+from pursefold.store.sql import chunks
+from pursefold.store.tables.automation import Schedule
+from pursefold.store.tables.base import NamedRow
+from pursefold.store.tables.ledger import Account, Category, Payee, Tag
+
+
+class LineView(Result):
+    id: str
+    amount: Money
+    category: str | None
+    category_id: str | None
+    payee: str | None
+    notes: str | None
+    transfer_account: str | None
+    transfer_account_id: str | None
+    transfer_transaction_id: str | None
+
+
+class TransactionView(Result):
+    id: str
+    date: dt.date
+    amount: Money
+    account: str
+    account_id: str
+    payee: str | None
+    """For a transfer, the other account."""
+    payee_id: str | None
+    notes: str | None
+    cleared: bool
+    reconciled: bool
+    needs_review: bool
+    imported_id: str | None
+    imported_payee: str | None
+    schedule: str | None
+    schedule_id: str | None
+    due_date: dt.date | None
+    """The date of its schedule that it pays."""
+    starting_balance: bool
+    """It says what the account held when it began here, and is neither income nor spending."""
+    tags: list[str]
+    lines: list[LineView]
+    balance: Money | None = None
+    """The account's running balance, in a list of one account that is filtered by date at most."""
+
+    def describe(self) -> str:
+        """For a sentence: '-4.50 on 2026-03-01 in "Cash" to "Bakery" as "Food"'."""
+        words = f"{self.amount} on {self.date} in {quoted(self.account)}"
+        if self.payee:
+            words += f" {'from' if self.amount > 0 else 'to'} {quoted(self.payee)}"
+        categories = dict.fromkeys(quoted(line.category) for line in self.lines if line.category)
+        return f"{words} as {', '.join(categories)}" if categories else words
+
+
+def transaction_view(context: Context, reference: str) -> TransactionView:
+    return transaction_views(context, [load_draft(context, reference)])[0]
+
+
+def transaction_views(
+    context: Context, drafts: Sequence[Draft], balances: Sequence[int] | None = None
+) -> list[TransactionView]:
+    """Of drafts that were loaded from the store."""
+    names = _names_in(context, drafts)
+
+    def line_view(line: DraftLine) -> LineView:
+        return LineView(
+            id=str(line.id),
+            amount=context.money(line.amount),
+            category=names.get(line.category_id),
+            category_id=line.category_id,
+            payee=names.get(line.transfer_account_id or line.payee_id),
+            notes=line.notes,
+            transfer_account=names.get(line.transfer_account_id),
+            transfer_account_id=line.transfer_account_id,
+            transfer_transaction_id=line.transfer_transaction_id,
+        )
+
+    return [
+        TransactionView(
+            id=str(draft.id),
+            date=draft.date,
+            amount=context.money(draft.amount),
+            account=names[draft.account_id],
+            account_id=draft.account_id,
+            payee=names.get((not draft.is_split and draft.lines[0].transfer_account_id) or draft.payee_id),
+            payee_id=draft.payee_id,
+            notes=draft.notes,
+            cleared=draft.cleared,
+            reconciled=draft.reconciled,
+            needs_review=draft.needs_review,
+            imported_id=draft.imported_id,
+            imported_payee=draft.imported_payee,
+            schedule=names.get(draft.schedule_id),
+            schedule_id=draft.schedule_id,
+            due_date=draft.due_date,
+            starting_balance=draft.starting_balance,
+            tags=sorted((names[tag_id] for tag_id in draft.tag_ids), key=str.casefold),
+            lines=[line_view(line) for line in draft.lines],
+            balance=context.money(balances[index]) if balances else None,
+        )
+        for index, draft in enumerate(drafts)
+    ]
+
+
+def _names_in(context: Context, drafts: Sequence[Draft]) -> dict[str | None, str]:
+    lines = [line for draft in drafts for line in draft.lines]
+    wanted: dict[type[NamedRow], set[str | None]] = {
+        Account: {draft.account_id for draft in drafts} | {line.transfer_account_id for line in lines},
+        Category: {line.category_id for line in lines},
+        Payee: {draft.payee_id for draft in drafts} | {line.payee_id for line in lines},
+        Schedule: {draft.schedule_id for draft in drafts},
+        Tag: {tag_id for draft in drafts for tag_id in draft.tag_ids},
+    }
+    # Payees may be tens of thousands, so they alone are not read whole.
+    payees = (row for ids in chunks(wanted.pop(Payee) - {None}) for row in context.having(Payee, id=ids))
+    names: dict[str | None, str] = {payee.id: payee.name for payee in payees}
+    for model, ids in wanted.items():
+        names |= {id_: context.by_id(model)[id_].name for id_ in ids if id_}
+    return names

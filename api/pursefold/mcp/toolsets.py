@@ -1,0 +1,55 @@
+"""Every package's tools, which of them a caller is offered, and how each is listed."""
+
+from mcp_types import Tool as ListedTool
+from mcp_types import ToolAnnotations
+
+# Importing a package's tools puts them in the table.
+import pursefold.accounts.tools
+import pursefold.activity.tools
+import pursefold.admin.tools
+import pursefold.bank_sync.tools
+import pursefold.budget_import.tools
+import pursefold.budgeting.tools
+import pursefold.budgets.tools
+import pursefold.categories.tools
+import pursefold.execution.tools
+import pursefold.payees.tools
+import pursefold.reconciliation.tools
+import pursefold.reports.tools
+import pursefold.rules.tools
+import pursefold.schedules.tools
+import pursefold.statements.tools
+import pursefold.tracker.tools
+import pursefold.transactions.tools  # noqa: F401
+from pursefold.core.operation import Kind
+from pursefold.core.tools import DECLARED_TOOLS, Tool
+from pursefold.domain.access import Access, Toolset
+from pursefold.execution.runner import may_call
+
+TOOLS = dict(DECLARED_TOOLS)
+
+_BUDGET_ID = {"type": "string", "description": "Budget id or name"}
+
+
+def is_offered(tool: Tool, toolset: Toolset, access: Access) -> bool:
+    return toolset in tool.toolsets and may_call(access, tool.operation)
+
+
+def annotations_of(tool: Tool) -> ToolAnnotations:
+    if not (tool.operation.writes or tool.options.get("repairs")):
+        return ToolAnnotations(read_only_hint=True, open_world_hint=False)
+    destructive = tool.options.get("destructive", False)
+    calls_out = tool.operation.kind is Kind.CALLS_OUT
+    return ToolAnnotations(read_only_hint=False, destructive_hint=destructive, open_world_hint=calls_out)
+
+
+def listing_of(tool: Tool, needs_budget_id: bool) -> ListedTool:
+    schema = tool.schema
+    if needs_budget_id and tool.operation.kind is not Kind.ACROSS_BUDGETS:
+        schema = schema | {
+            "properties": schema["properties"] | {"budget_id": _BUDGET_ID},
+            "required": [*schema.get("required", []), "budget_id"],
+        }
+    return ListedTool(
+        name=tool.name, description=tool.description, input_schema=schema, annotations=annotations_of(tool)
+    )

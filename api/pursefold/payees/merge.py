@@ -1,0 +1,83 @@
+"""Making one payee of several."""
+
+from collections import defaultdict
+from typing import Annotated
+
+from pydantic import Field
+from sqlmodel import col
+
+from pursefold.core.change import Change
+from pursefold.core.context import Context
+from pursefold.core.models import PayeeRef, Request, Result
+from pursefold.core.operation import writes
+from pursefold.core.resolve import resolve_or_create
+from pursefold.domain import limits
+from pursefold.domain.errors import InvalidInput
+from pursefold.domain.suggestions import name_words
+from pursefold.domain.text import counted, first_few, name_key, quoted
+from pursefold.ledger.aliases import inherit_names
+from pursefold.payees.service import NewPayee, PayeeView, create_payee, payee_to_remove
+from pursefold.rules.references import forget
+from pursefold.store.tables.aliases import PayeeAlias
+from pursefold.store.tables.ledger import Line, Payee, Transaction
+
+_MOST_NAMED = 10
+
+
+class PayeeMerge(Request):
+    payees: Annotated[list[PayeeRef], Field(min_length=1, max_length=limits.ITEMS_PER_BATCH)]
+    into: PayeeRef
+    """The one that stays, or a new name."""
+
+
+class PayeesMerged(Result):
+    id: str
+    name: str
+    merged: list[str]
+    transactions: int
+    """How many changed payee."""
+    summary: str
+
+
+@writes
+def merge_payees(change: Change, request: PayeeMerge) -> PayeesMerged:
+    """Make one payee of several. Transactions, rules and schedules follow, and the other names stay as aliases."""
+    named = [payee_to_remove(change, reference) for reference in request.payees]
+    heir = _heir(change, request.into, named)
+    gone = {payee.id: payee for payee in named if payee.id != heir.id}
+    if not gone:
+        raise InvalidInput(f"{quoted(heir.name)} cannot be merged into itself. Name the other spellings in payees.")
+    moved = {line.transaction_id for line in change.all(Line, col(Line.payee_id).in_(gone))}
+    moved.update(row.id for row in change.all(Transaction, col(Transaction.payee_id).in_(gone)))
+    for model in (Transaction, Line):
+        change.update_where(model, col(model.payee_id).in_(gone), payee_id=heir.id)
+    inherit_names(change, heir, gone.values())
+    change.delete_where(Payee, col(Payee.id).in_(gone))
+    names = [payee.name for payee in gone.values()]
+    listed = first_few(list(map(quoted, names)), _MOST_NAMED)
+    change.summary = (
+        f"Merged {counted(len(names), 'payee')} ({listed}) into {quoted(heir.name)}, "
+        f"moving {counted(len(moved), 'transaction')}{forget(change, dict.fromkeys(gone, heir.id))}"
+    )
+    return PayeesMerged(id=heir.id, name=heir.name, merged=names, transactions=len(moved), summary=change.summary)
+
+
+def payees_alike(context: Context) -> list[list[PayeeView]]:
+    """Sets of payees whose names differ only in punctuation and numbers, the largest first."""
+
+    def compute() -> list[list[PayeeView]]:
+        by_words = defaultdict(list)
+        for payee in context.by_id(Payee).values():
+            by_words[name_words(payee.name)].append(PayeeView(id=payee.id, name=payee.name))
+        return sorted((same for words, same in by_words.items() if words and len(same) > 1), key=len, reverse=True)
+
+    return context.cached("payees alike", compute)
+
+
+def _heir(change: Change, into: str, merged: list[Payee]) -> Payee:
+    """An alias of one of the merged payees is taken for the name that they are to have."""
+    key = name_key(into)
+    is_their_alias = change.having(PayeeAlias, key=key, payee_id=[payee.id for payee in merged])
+    if is_their_alias and not change.having(Payee, key=key):
+        return change.get(Payee, create_payee.within(change, NewPayee(name=into)).id)
+    return resolve_or_create(change, Payee, into)

@@ -1,0 +1,43 @@
+"""Tools for payees."""
+
+from pursefold.core.tool_text import describe_deleted, next_page, paragraph
+from pursefold.core.tools import CHAT, FULL, tool
+from pursefold.domain.text import counted, first_few, quoted
+from pursefold.payees.merge import PayeesMerged, merge_payees
+from pursefold.payees.service import (
+    PayeePage,
+    PayeeView,
+    PayeeWithAliases,
+    create_payee,
+    delete_payee,
+    list_payees,
+    update_payee,
+)
+
+_MOST_ALIASES = 5
+
+
+@tool("get_payees", list_payees, CHAT)
+def describe_payees(page: PayeePage) -> str:
+    return paragraph(
+        *map(describe_payee, page.items), f"{counted(page.matches, 'payee')} in all.", next_page(page.next_cursor)
+    )
+
+
+@tool("create_payee", create_payee, FULL)
+def describe_saved_payee(payee: PayeeView) -> str:
+    return f"Saved the payee {describe_payee(payee)}."
+
+
+tool("update_payee", update_payee, FULL)(describe_saved_payee)
+tool("delete_payee", delete_payee, FULL, destructive=True)(describe_deleted)
+
+
+def describe_payee(payee: PayeeView) -> str:
+    aliases = list(map(quoted, payee.aliases)) if isinstance(payee, PayeeWithAliases) else []
+    return f"{payee.id} {quoted(payee.name)}" + (f" (also {first_few(aliases, _MOST_ALIASES)})" if aliases else "")
+
+
+@tool("merge_payees", merge_payees, FULL, destructive=True, previews=True)
+def describe_merged_payees(merged: PayeesMerged) -> str:
+    return f"{merged.summary}. No amount, category or balance moves. The old spellings stay as its aliases."

@@ -1,0 +1,1 @@
+"""Comparing an account with its bank, and locking what agrees."""

@@ -1,0 +1,125 @@
+"""Booking what exchange rates have left between an account and its bank's figure."""
+
+import datetime as dt
+from decimal import Decimal
+from typing import Literal
+
+from sqlalchemy import func, select
+from sqlmodel import col
+
+from pursefold.core.change import Change
+from pursefold.core.models import AccountRef, Amount, CategoryRef, DayText, Money, Notes, PayeeRef, Request, Result
+from pursefold.core.operation import writes
+from pursefold.core.resolve import resolve
+from pursefold.domain import limits
+from pursefold.domain.errors import InvalidInput
+from pursefold.domain.text import counted
+from pursefold.ledger.balances import balances_on
+from pursefold.ledger.drafts import drafts_of
+from pursefold.ledger.views import TransactionView, transaction_views
+from pursefold.store.sql import Condition, total
+from pursefold.store.tables.ledger import Account, Category, Transaction
+from pursefold.transactions.entry import NewTransaction, create_transaction
+
+_MOST_LISTED = 20
+
+
+class ResidualTarget(Request):
+    account: AccountRef
+    category: CategoryRef
+    """Where to book the adjustment."""
+    target_balance: Amount = Decimal(0)
+    """What the bank says now; 0 by default."""
+    payee: PayeeRef | None = None
+    notes: Notes = None
+    date: DayText | None = None
+    """Today or earlier."""
+    allow_duplicate: bool = False
+    future_rows: Literal["exclude", "include"] | None = None
+    """Whether the bank's figure already counts rows dated after today."""
+
+
+class OtherReading(Result):
+    """Rows that the bank's figure may or may not count."""
+
+    rows: int
+    amount: Money
+    balance: Money
+    adjustment: Money
+
+
+class Residual(Result):
+    status: Literal["booked", "already_matches", "needs_future_rows"]
+    account: str
+    today: dt.date
+    balance: Money
+    """Before the adjustment: up to today, or with the later rows if they are included."""
+    target_balance: Money
+    adjustment: Money
+    transaction: TransactionView | None
+    without_uncleared: OtherReading | None
+    """Null when every row up to today is cleared."""
+    with_future: OtherReading | None
+    """Null when no row is dated after today."""
+    future_transactions: list[TransactionView]
+    """The nearest of them, while the question is open."""
+
+
+@writes
+def reconcile_currency_residual(change: Change, request: ResidualTarget) -> Residual:
+    """Book one adjustment that brings an account to the bank's balance, for drift from exchange rates."""
+    account, category = resolve(change, Account, request.account), resolve(change, Category, request.category)
+    if (day := change.day(request.date)) > change.today:
+        raise InvalidInput(f"{day} is after today, {change.today}, so it would not bring the balance to the bank's.")
+    target = change.currency.to_minor(request.target_balance)
+    own, is_ahead = col(Transaction.account_id) == account.id, col(Transaction.date) > change.today
+    ahead, ahead_amount = _count_and_sum(change, own, is_ahead)
+    uncleared, uncleared_amount = _count_and_sum(change, own, ~is_ahead, col(Transaction.cleared).is_(False))
+    to_today = balances_on(change, change.today).total[account.id]
+    balance = to_today + (ahead_amount if request.future_rows == "include" else 0)
+
+    def reading(rows: int, amount: int, balance: int) -> OtherReading | None:
+        figures = {"amount": amount, "balance": balance, "adjustment": target - balance}
+        return OtherReading(rows=rows, **{name: change.money(one) for name, one in figures.items()}) if rows else None
+
+    is_open = ahead > 0 and request.future_rows is None
+    booked = None
+    if not is_open and balance != target:
+        entry = NewTransaction(
+            account=account.id,
+            amount=change.money(target - balance),
+            payee=request.payee,
+            category=None if account.off_budget else category.id,
+            date=str(day),
+            notes=_notes(request, ahead),
+            cleared=True,
+            allow_duplicate=request.allow_duplicate,
+        )
+        booked = create_transaction.within(change, entry)
+    order = [col(Transaction.date), col(Transaction.position)]
+    nearest = change.all(Transaction, own, is_ahead, order_by=order, limit=_MOST_LISTED) if is_open else []
+    return Residual(
+        status="needs_future_rows" if is_open else "booked" if booked else "already_matches",
+        account=account.name,
+        today=change.today,
+        balance=change.money(balance),
+        target_balance=change.money(target),
+        adjustment=change.money(target - balance),
+        transaction=booked,
+        without_uncleared=reading(uncleared, uncleared_amount, balance - uncleared_amount),
+        with_future=reading(ahead, ahead_amount, to_today + ahead_amount),
+        future_transactions=transaction_views(change, drafts_of(change, nearest)),
+    )
+
+
+def _count_and_sum(change: Change, *where: Condition) -> tuple[int, int]:
+    statement = select(func.count(), total(col(Transaction.amount))).where(change.owns(Transaction), *where)
+    count, amount = change.connection.execute(statement).one()
+    return count, amount
+
+
+def _notes(request: ResidualTarget, rows_ahead: int) -> str:
+    """The reading goes on the row, so that one booked on the wrong reading can be found."""
+    reading = "counting" if request.future_rows == "include" else "not counting"
+    end = f" ({reading} {counted(rows_ahead, 'transaction')} dated after today)" if rows_ahead else ""
+    return (request.notes or "FX residual adjustment")[: limits.NOTE_CHARACTERS - len(end)] + end

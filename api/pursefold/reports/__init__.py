@@ -1,0 +1,1 @@
+"""Reports, the forecast and the overview."""

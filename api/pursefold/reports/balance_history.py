@@ -1,0 +1,118 @@
+"""An account's balance over time."""
+
+import datetime as dt
+from typing import Literal
+
+from dateutil.relativedelta import relativedelta
+from sqlalchemy import select
+from sqlmodel import col
+
+from pursefold.core.context import Context
+from pursefold.core.models import AccountRef, DayText, Money, Request, Result
+from pursefold.core.operation import reads
+from pursefold.core.resolve import resolve
+from pursefold.domain.months import first_day, last_day, month_of
+from pursefold.ledger.balances import balances_on
+from pursefold.ledger.periods import range_end, range_start, require_in_order
+from pursefold.ledger.starting_lines import starting_by_account
+from pursefold.store.sql import total
+from pursefold.store.tables.ledger import Account, Transaction
+from pursefold.store.tables.totals import AccountTotal
+
+_MOST_DAILY_POINTS = 186
+
+
+class BalanceQuery(Request):
+    account: AccountRef
+    start_date: DayText | None = None
+    """3 months before end_date by default."""
+    end_date: DayText | None = None
+    """Today by default."""
+
+
+class BalancePoint(Result):
+    date: dt.date
+    change: Money
+    balance: Money
+    """At the end of that day."""
+
+
+class PastBalance(BalancePoint):
+    starting_balances: Money
+    """In the balance, but not in the change."""
+
+
+class BalanceHistory(Result):
+    account: str
+    account_id: str
+    start_date: dt.date
+    end_date: dt.date
+    opening_balance: Money
+    """Before the first day."""
+    closing_balance: Money
+    change: Money
+    starting_balances: Money
+    """In the closing balance, but not in the change."""
+    step: Literal["day", "month"]
+    """Month for a range of more than half a year."""
+    items: list[PastBalance]
+    """Only where the balance moved."""
+
+
+@reads
+def balance_history(context: Context, request: BalanceQuery) -> BalanceHistory:
+    """An account's balance over time: by day, or by month for more than half a year."""
+    account = resolve(context, Account, request.account)
+    end = range_end(context, request.end_date) if request.end_date else context.today
+    start = range_start(context, request.start_date) if request.start_date else end - relativedelta(months=3)
+    require_in_order(start, end)
+    balance = opening = balances_on(context, start - dt.timedelta(days=1)).total[account.id]
+    is_daily = (end - start).days < _MOST_DAILY_POINTS
+    items, started = [], 0
+    for day, moved in (_by_day if is_daily else _by_month)(context, account.id, start, end):
+        starting = starting_by_account(context, start, day)[account.id] - started
+        if moved or starting:
+            balance, started = balance + moved, started + starting
+            items.append(
+                PastBalance(
+                    date=day,
+                    change=context.money(moved - starting),
+                    starting_balances=context.money(starting),
+                    balance=context.money(balance),
+                )
+            )
+    return BalanceHistory(
+        account=account.name,
+        account_id=account.id,
+        start_date=start,
+        end_date=end,
+        opening_balance=context.money(opening),
+        closing_balance=context.money(balance),
+        change=context.money(balance - opening - started),
+        starting_balances=context.money(started),
+        step="day" if is_daily else "month",
+        items=items,
+    )
+
+
+def _by_day(context: Context, account_id: str, start: dt.date, end: dt.date) -> list[tuple[dt.date, int]]:
+    day = col(Transaction.date)
+    statement = (
+        select(day, total(col(Transaction.amount)))
+        .where(context.owns(Transaction), col(Transaction.account_id) == account_id, day.between(start, end))
+        .group_by(day)
+        .order_by(day)
+    )
+    return [(date, change) for date, change in context.connection.execute(statement)]
+
+
+def _by_month(context: Context, account_id: str, start: dt.date, end: dt.date) -> list[tuple[dt.date, int]]:
+    """The first and the last month may be cut, so only those between them come from the stored totals."""
+
+    def cut(first: dt.date, last: dt.date) -> tuple[dt.date, int]:
+        return last, sum(change for _, change in _by_day(context, account_id, first, last))
+
+    month = col(AccountTotal.month)
+    between = (col(AccountTotal.account_id) == account_id, month > month_of(start), month < month_of(end))
+    whole = [(last_day(row.month), row.amount) for row in context.all(AccountTotal, *between, order_by=[month])]
+    return [cut(start, last_day(month_of(start))), *whole, cut(first_day(month_of(end)), end)]

@@ -1,0 +1,198 @@
+"""Will the money last? A balance carried forward by the schedules."""
+
+import datetime as dt
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from sqlalchemy import select
+from sqlmodel import col
+
+from pursefold.core.context import Context
+from pursefold.core.models import AccountRef, DayText, Money, Request, Result
+from pursefold.core.operation import reads
+from pursefold.core.resolve import resolve
+from pursefold.domain import limits
+from pursefold.domain.dates import first_from
+from pursefold.domain.errors import InvalidInput
+from pursefold.domain.forecast import DayEnd, day_ends, lowest
+from pursefold.domain.text import counted, quoted
+from pursefold.ledger.balances import balances_on
+from pursefold.ledger.periods import range_end
+from pursefold.ledger.starting_lines import starting_lines
+from pursefold.reports.balance_history import BalancePoint
+from pursefold.schedules.bills import Plan, plans_of
+from pursefold.schedules.views import posting_obstacle
+from pursefold.store.sql import same_budget
+from pursefold.store.tables.ledger import Account, Payee, Transaction
+
+_DEFAULT_DAYS = 31
+_MOST_DAYS = 366
+
+Source = Literal["scheduled", "overdue", "entered"]
+
+
+class ForecastQuery(Request):
+    account: AccountRef | None = None
+    """By default, all on-budget accounts together."""
+    end_date: DayText | None = None
+    """31 days ahead by default; at most a year."""
+
+
+class MoveView(Result):
+    date: dt.date
+    name: str | None
+    """Of the schedule, or of an entered transaction's payee."""
+    amount: Money
+    source: Source
+    id: str
+    """Of the schedule or the transaction."""
+
+
+class Low(Result):
+    date: dt.date
+    balance: Money
+    money_out: Money
+    """From today up to and including that day, like money_in."""
+    money_in: Money
+
+
+class Forecast(Result):
+    account: str | None
+    account_id: str | None
+    start_date: dt.date
+    end_date: dt.date
+    balance: Money
+    """Today's, before anything that is still due."""
+    closing_balance: Money
+    lowest: Low
+    first_below_zero: dt.date | None
+    next_pay: MoveView | None
+    """The first of the largest amounts that are expected to come in."""
+    lowest_before_pay: Low | None
+    moves: list[MoveView]
+    """The first 1,000. The balances count all."""
+    moves_left_out: int
+    days: list[BalancePoint]
+    assumptions: list[str]
+
+
+class _Move(NamedTuple):
+    date: dt.date
+    amount: int
+    name: str | None
+    source: Source
+    id: str
+
+
+@reads
+def forecast_balance(context: Context, request: ForecastQuery) -> Forecast:
+    """Will the money last? A day-by-day balance from unpaid schedules: its lowest point, and the bills before it."""
+    account = resolve(context, Account, request.account) if request.account else None
+    ids = {account.id} if account else {one.id for one in context.by_id(Account).values() if not one.off_budget}
+    today, end = context.today, _end_of(context, request.end_date)
+    plans = [(plan, amount) for plan in plans_of(context) if (amount := _effect_on(ids, plan))]
+    moves = sorted([*_scheduled(context, plans, end), *_entered(context, ids, end)], key=lambda move: move[:2])
+    balances = balances_on(context, today).total
+    balance = sum(balances[id_] for id_ in ids)
+    days = day_ends(balance, ((move.date, move.amount) for move in moves), today, end)
+    starting = {line.transaction_id for line in starting_lines(context, today)}
+    pay = max(
+        (move for move in moves if move.amount > 0 and move.id not in starting),
+        key=lambda move: move.amount,
+        default=None,
+    )
+    before_pay = [day for day in days if pay and day.date < pay.date]
+    shown = moves[: limits.ITEMS_PER_PAGE]
+    return Forecast(
+        account=account.name if account else None,
+        account_id=account.id if account else None,
+        start_date=today,
+        end_date=end,
+        balance=context.money(balance),
+        closing_balance=context.money(days[-1].balance),
+        lowest=_low(context, lowest(days), moves),
+        first_below_zero=next((day.date for day in days if day.balance < 0), None),
+        next_pay=_move_view(context, pay) if pay else None,
+        lowest_before_pay=_low(context, lowest(before_pay), moves) if before_pay else None,
+        moves=[_move_view(context, move) for move in shown],
+        moves_left_out=len(moves) - len(shown),
+        days=[
+            BalancePoint(date=day.date, change=context.money(day.change), balance=context.money(day.balance))
+            for day in days
+        ],
+        assumptions=list(_assumptions(context, [plan for plan, _ in plans], ids, end)),
+    )
+
+
+def _end_of(context: Context, text: str | None) -> dt.date:
+    if not text:
+        return context.today + dt.timedelta(days=_DEFAULT_DAYS)
+    end = range_end(context, text, first_from(context.today))
+    latest = context.today + dt.timedelta(days=_MOST_DAYS)
+    if not context.today <= end <= latest:
+        raise InvalidInput(f"A forecast ends between today, {context.today}, and {latest}. Give another end_date.")
+    return end
+
+
+def _effect_on(account_ids: set[str], plan: Plan) -> int:
+    """A transfer between two of these accounts has none."""
+    schedule = plan.schedule
+    return schedule.amount * ((schedule.account_id in account_ids) - (schedule.transfer_account_id in account_ids))
+
+
+def _scheduled(context: Context, plans: list[tuple[Plan, int]], end: dt.date) -> Iterator[_Move]:
+    today = context.today
+    for (schedule, occurrences, _), amount in plans:
+        if not posting_obstacle(context, schedule):
+            for due in occurrences.open_dates(today if amount > 0 else limits.FIRST_DAY, end):
+                source: Source = "overdue" if due < today else "scheduled"
+                yield _Move(max(due, today), amount, schedule.name, source, schedule.id)
+
+
+def _entered(context: Context, account_ids: set[str], end: dt.date) -> Iterator[_Move]:
+    day = col(Transaction.date)
+    statement = (
+        select(day, col(Transaction.amount), col(Payee.name), col(Transaction.id), col(Transaction.account_id))
+        .outerjoin(Payee, same_budget(Payee.id, Transaction.payee_id))
+        .where(context.owns(Transaction), day > context.today, day <= end)
+        .order_by(day, col(Transaction.position))
+    )
+    for date, amount, payee, id_, account_id in context.connection.execute(statement):
+        if account_id in account_ids:
+            yield _Move(date, amount, payee, "entered", id_)
+
+
+def _assumptions(context: Context, plans: list[Plan], account_ids: set[str], end: dt.date) -> Iterator[str]:
+    yield (
+        "Only schedules and transactions already entered for later dates count; everyday spending does not. "
+        "Balances are at each day's end."
+    )
+    homeless = [plan for plan in plans_of(context) if plan.schedule.account_id is None]
+    for plan in [*plans, *homeless]:
+        schedule, occurrences, taken_as_paid = plan
+        name = quoted(schedule.name)
+        if obstacle := posting_obstacle(context, schedule):
+            if any(occurrences.open_dates(last=end)):
+                yield f"{name} is left out. {obstacle}"
+            continue
+        if missed := sum(1 for _ in occurrences.open_dates(last=context.today - dt.timedelta(days=1))):
+            outcome = "is paid today" if _effect_on(account_ids, plan) < 0 else "does not come"
+            yield f"{name} has {counted(missed, 'missed date')}; it is assumed that this money {outcome}."
+        for due, row in taken_as_paid.items():
+            yield f"{name} of {due} is taken as paid by {row.id} of {row.date}."
+        if schedule.min_amount != schedule.max_amount and any(occurrences.open_dates(last=end)):
+            yield f"{name} varies, and is taken as {context.money(schedule.amount)}."
+
+
+def _low(context: Context, day: DayEnd, moves: list[_Move]) -> Low:
+    amounts = [move.amount for move in moves if move.date <= day.date]
+    return Low(
+        date=day.date,
+        balance=context.money(day.balance),
+        money_out=context.money(sum(amount for amount in amounts if amount < 0)),
+        money_in=context.money(sum(amount for amount in amounts if amount > 0)),
+    )
+
+
+def _move_view(context: Context, move: _Move) -> MoveView:
+    return MoveView.model_validate(move._asdict() | {"amount": context.money(move.amount)})

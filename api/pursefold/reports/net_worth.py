@@ -1,0 +1,142 @@
+"""Net worth, month by month."""
+
+import datetime as dt
+from collections import Counter, defaultdict
+
+from sqlalchemy import select
+from sqlmodel import col
+
+from pursefold.core.context import Context
+from pursefold.core.models import Money, Result
+from pursefold.core.operation import reads
+from pursefold.domain.errors import InvalidInput
+from pursefold.domain.months import Month, add_months, first_day, last_day, month_of
+from pursefold.ledger.balances import balances_on
+from pursefold.ledger.periods import MonthCount, months_ending
+from pursefold.ledger.starting_lines import starting_by_account
+from pursefold.reports.ranges import RangeQuery, range_of
+from pursefold.reports.summaries import Window
+from pursefold.store.tables.ledger import Account
+from pursefold.store.tables.totals import AccountTotal
+
+
+class WorthWindow(Window):
+    months: MonthCount = 12
+
+
+class Worth(Result):
+    month: str
+    date: dt.date
+    """The month's last day, or the range's, or today."""
+    net_worth: Money
+    change: Money
+    """Since the item before, or the opening."""
+    starting_balances: Money
+    """Of the accounts that began in that time. They are no part of the change."""
+    assets: Money
+    debts: Money
+    """The accounts that are below zero; negative."""
+    on_budget: Money
+    off_budget: Money
+
+
+class AccountMove(Result):
+    account: str
+    account_id: str
+    balance: Money
+    change: Money
+    starting_balances: Money
+
+
+class NetWorth(Result):
+    opening: Money
+    """Before the first day."""
+    closing: Money
+    change: Money
+    starting_balances: Money
+    """With the opening and the change, they add up to the closing."""
+    items: list[Worth]
+    """From the budget's first month at the earliest, to this one at the latest."""
+    accounts: list[AccountMove]
+    """Those that hold something or moved, the largest change first."""
+
+
+@reads
+def get_net_worth(context: Context, request: WorthWindow) -> NetWorth:
+    """Net worth over all accounts at each month's end, and the accounts that moved it most."""
+    last = min(context.month(request.month), month_of(context.today))
+    began = min([last, *_moves_by_month(context)])
+    first = max(began, months_ending(last, request.months)[0])
+    return _between(context, first_day(first), min(last_day(last), context.today))
+
+
+@reads
+def net_worth_over_time(context: Context, request: RangeQuery) -> NetWorth:
+    """Net worth before any range of dates, at each month's end in it, and on its last day, up to today."""
+    span = range_of(context, request)
+    end = min(span.end_date, context.today)
+    if span.start_date > end:
+        raise InvalidInput(f"Net worth is known up to today, {context.today}. Give an earlier start_date.")
+    began = first_day(min([month_of(end), *_moves_by_month(context)]))
+    return _between(context, max(span.start_date, began), end)
+
+
+def _between(context: Context, start: dt.date, end: dt.date) -> NetWorth:
+    moves, items = _moves_by_month(context), []
+    opening = balances_on(context, start - dt.timedelta(days=1)).total
+    balances, month_end = opening, Counter[str]()
+    for month in [month for month in moves if month < month_of(start)]:
+        month_end.update(moves[month])
+    month = month_of(start)
+    while month <= month_of(end):
+        month_end.update(moves.get(month, {}))
+        day = min(last_day(month), end)
+        before, balances = balances, month_end.copy() if day == last_day(month) else balances_on(context, day).total
+        started = starting_by_account(context, max(start, first_day(month)), day).total()
+        items.append(_worth(context, day, before, balances, started))
+        month = add_months(month, 1)
+    starting = starting_by_account(context, start, end)
+    accounts = [
+        AccountMove(
+            account=account.name,
+            account_id=id_,
+            balance=context.money(balances[id_]),
+            change=context.money(balances[id_] - opening[id_] - starting[id_]),
+            starting_balances=context.money(starting[id_]),
+        )
+        for id_, account in context.by_id(Account).items()
+        if balances[id_] or opening[id_] or starting[id_]
+    ]
+    return NetWorth(
+        opening=context.money(opening.total()),
+        closing=context.money(balances.total()),
+        change=context.money(balances.total() - opening.total() - starting.total()),
+        starting_balances=context.money(starting.total()),
+        items=items,
+        accounts=sorted(accounts, key=lambda move: -abs(move.change)),
+    )
+
+
+def _moves_by_month(context: Context) -> dict[Month, dict[str, int]]:
+    statement = select(col(AccountTotal.month), col(AccountTotal.account_id), col(AccountTotal.amount))
+    moves: dict[Month, dict[str, int]] = defaultdict(dict)
+    for month, account_id, amount in context.connection.execute(statement.where(context.owns(AccountTotal))).all():
+        moves[month][account_id] = amount
+    return moves
+
+
+def _worth(context: Context, day: dt.date, before: Counter[str], balances: Counter[str], started: int) -> Worth:
+    accounts = context.by_id(Account)
+    debts = sum(balance for balance in balances.values() if balance < 0)
+    off_budget = sum(balance for id_, balance in balances.items() if accounts[id_].off_budget)
+    return Worth(
+        month=month_of(day),
+        date=day,
+        net_worth=context.money(balances.total()),
+        change=context.money(balances.total() - before.total() - started),
+        starting_balances=context.money(started),
+        assets=context.money(balances.total() - debts),
+        debts=context.money(debts),
+        on_budget=context.money(balances.total() - off_budget),
+        off_budget=context.money(off_budget),
+    )

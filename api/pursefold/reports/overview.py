@@ -1,0 +1,115 @@
+"""Where are we? One read that gathers the others."""
+
+import datetime as dt
+
+from dateutil.relativedelta import relativedelta
+
+from pursefold.budgeting.target_progress import TargetView, list_targets
+from pursefold.budgeting.uncategorized import Uncategorized, unfiled_in
+from pursefold.core.context import Context
+from pursefold.core.models import Money, Result
+from pursefold.core.operation import reads
+from pursefold.domain.envelopes import Mode
+from pursefold.domain.months import Month, add_months, first_day, last_day, month_of
+from pursefold.ledger.flows import category_ids, flows_between
+from pursefold.ledger.months import OneMonth
+from pursefold.reports.cards import CardQuery, CardView, get_card_coverage
+from pursefold.reports.net_worth import Worth, WorthWindow, get_net_worth
+from pursefold.reports.summaries import BudgetSummary, get_budget_summary
+from pursefold.schedules.bills import BillView, bills_until
+from pursefold.store.tables.ledger import Category
+
+BILL_DAYS = 7
+_CHANGES_SHOWN = 5
+
+
+class SpendingChange(Result):
+    category: str | None
+    """Null for spending that has no category."""
+    category_id: str | None
+    spent: Money
+    spent_before: Money
+    more_spent: Money
+    """Negative where less was spent."""
+
+
+class SpendingComparison(Result):
+    """A month under way is set against as many days of the month before, never against all of it."""
+
+    start_date: dt.date
+    end_date: dt.date
+    earlier_start_date: dt.date
+    earlier_end_date: dt.date
+    more_spent: Money
+    """Over all categories."""
+    largest_changes: list[SpendingChange]
+
+
+class Overview(BudgetSummary):
+    today: dt.date
+    comparison: SpendingComparison | None
+    """Null for a month that has not begun."""
+    worth: Worth
+    targets_short: list[TargetView]
+    targets_short_by: Money
+    cards: list[CardView]
+    """As of today, whatever the month, like all that follows."""
+    bills: list[BillView]
+    """Missed, or due within 7 days."""
+    bills_due: Money
+    uncategorized: Uncategorized
+
+
+@reads
+def get_overview(context: Context, request: OneMonth) -> Overview:
+    """Where are we? Net worth, a month's savings rate and largest changes, cards, bills due, and what is short."""
+    month = context.month(request.month)
+    return context.cached(("overview", month, context.today), lambda: _overview(context, OneMonth(month=month)))
+
+
+def _overview(context: Context, request: OneMonth) -> Overview:
+    summary, targets = get_budget_summary.within(context, request), list_targets.within(context, request)
+    bills = bills_until(context, context.today + dt.timedelta(days=BILL_DAYS))
+    return Overview(
+        **dict(summary),
+        today=context.today,
+        comparison=_comparison(context, summary.month) if summary.month <= month_of(context.today) else None,
+        worth=get_net_worth.within(context, WorthWindow(month=summary.month, months=1)).items[0],
+        targets_short=[target for target in targets.items if target.short_by],
+        targets_short_by=targets.short_by,
+        cards=get_card_coverage.within(context, CardQuery()).items if context.mode is Mode.ENVELOPE else [],
+        bills=[bill.view(context) for bill in bills],
+        bills_due=context.money(-sum(bill.amount for bill in bills)),
+        uncategorized=unfiled_in(context),
+    )
+
+
+def _comparison(context: Context, month: Month) -> SpendingComparison:
+    earlier = add_months(month, -1)
+    end, earlier_end = last_day(month), last_day(earlier)
+    if context.today < end:
+        end, earlier_end = context.today, context.today - relativedelta(months=1)
+    now, before = _spending(context, first_day(month), end), _spending(context, first_day(earlier), earlier_end)
+    moved = sorted((id_ for id_ in now if now[id_] != before[id_]), key=lambda id_: -abs(now[id_] - before[id_]))
+    return SpendingComparison(
+        start_date=first_day(month),
+        end_date=end,
+        earlier_start_date=first_day(earlier),
+        earlier_end_date=earlier_end,
+        more_spent=context.money(sum(before.values()) - sum(now.values())),
+        largest_changes=[
+            SpendingChange(
+                category=context.by_id(Category)[id_].name if id_ else None,
+                category_id=id_,
+                spent=context.money(now[id_]),
+                spent_before=context.money(before[id_]),
+                more_spent=context.money(before[id_] - now[id_]),
+            )
+            for id_ in moved[:_CHANGES_SHOWN]
+        ],
+    )
+
+
+def _spending(context: Context, start: dt.date, end: dt.date) -> dict[str | None, int]:
+    flows = flows_between(context, start, end)
+    return {**{id_: flows.by_category[id_] for id_ in category_ids(context, income=False)}, None: flows.unfiled_out}

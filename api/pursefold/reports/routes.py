@@ -1,0 +1,35 @@
+"""Routes for reports."""
+
+from pursefold.core.routes import B, Route
+from pursefold.reports.balance_history import balance_history
+from pursefold.reports.breakdowns import break_down_spending
+from pursefold.reports.budget_vs_actual import compare_with_budget
+from pursefold.reports.cards import get_card_coverage
+from pursefold.reports.forecast import forecast_balance
+from pursefold.reports.net_worth import get_net_worth, net_worth_over_time
+from pursefold.reports.over_time import cash_flow_over_time, spending_over_time
+from pursefold.reports.overview import get_overview
+from pursefold.reports.pace import budget_vs_actual, spending_projection
+from pursefold.reports.spending import spending_by_category
+from pursefold.reports.summaries import get_budget_summary, monthly_summary
+from pursefold.reports.trends import category_trends, get_category_balance
+
+ROUTES = [
+    Route("GET", B + "/accounts/{account}/balances", balance_history),
+    Route("GET", B + "/categories/{category}/months", get_category_balance),
+    Route("GET", B + "/months/{month}/summary", get_budget_summary),
+    Route("GET", B + "/months/{month}/projection", spending_projection),
+    Route("GET", B + "/months/{month}/budget-vs-actual", budget_vs_actual),
+    Route("GET", B + "/months/{month}/trends", category_trends),
+    Route("GET", B + "/months/{month}/cash-flow", monthly_summary),
+    Route("GET", B + "/months/{month}/net-worth", get_net_worth),
+    Route("GET", B + "/reports/spending", spending_by_category),
+    Route("GET", B + "/reports/breakdown", break_down_spending),
+    Route("GET", B + "/reports/budget-vs-actual", compare_with_budget),
+    Route("GET", B + "/reports/trends", spending_over_time),
+    Route("GET", B + "/reports/cash-flow", cash_flow_over_time),
+    Route("GET", B + "/reports/net-worth", net_worth_over_time),
+    Route("GET", B + "/overview", get_overview),
+    Route("GET", B + "/forecast", forecast_balance),
+    Route("GET", B + "/card-coverage", get_card_coverage),
+]

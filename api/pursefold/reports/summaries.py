@@ -1,0 +1,133 @@
+"""Income, spending and what was saved, for one month or several."""
+
+from decimal import Decimal
+
+from pursefold.core.context import Context
+from pursefold.core.models import Money, MonthText, Request, Result
+from pursefold.core.operation import reads
+from pursefold.domain.months import Month, first_day, last_day, month_of
+from pursefold.ledger.flows import Flows, flows_by_month, flows_in, percent
+from pursefold.ledger.months import LeftToBudget, MonthGroupView, OneMonth, month_view
+from pursefold.ledger.periods import MonthCount, months_ending
+
+
+class Window(Request):
+    months: MonthCount = 3
+    month: MonthText | None = None
+    """The window's last month; this one by default."""
+
+
+class CashFlow(Result):
+    income: Money
+    spent: Money
+    """Negative, and net of refunds."""
+    saved: Money
+    savings_rate_percent: Decimal | None
+    """Null where there was no income."""
+    uncategorized_in: Money
+    """A part of the income."""
+    uncategorized_out: Money
+    """A part of what was spent."""
+    starting_balances: Money
+    """Of on-budget accounts, and in none of the other figures."""
+
+
+class MonthCashFlow(CashFlow):
+    month: str
+    unfinished: bool
+
+
+class MonthlySummary(Result):
+    items: list[MonthCashFlow]
+    total: CashFlow
+
+
+class GroupSummary(Result):
+    id: str
+    name: str
+    budgeted: Money
+    spent: Money
+    balance: Money
+    used_percent: Decimal | None
+    """Null where nothing is budgeted, or money came in."""
+
+
+class Overspent(Result):
+    category: str
+    category_id: str
+    balance: Money
+
+
+class BudgetSummary(LeftToBudget):
+    month: str
+    currency: str
+    to_budget: Money | None
+    held_for_next_month: Money | None
+    budgeted: Money
+    balance: Money
+    cash_flow: MonthCashFlow
+    groups: list[GroupSummary]
+    overspent: list[Overspent]
+
+
+@reads
+def monthly_summary(context: Context, request: Window) -> MonthlySummary:
+    """Income, spending and savings, month by month. Transfers within the budget count as neither."""
+    months = months_ending(context.month(request.month), request.months)
+    flows = flows_by_month(context, first_day(months[0]), last_day(months[-1]))
+    return MonthlySummary(
+        items=[_month_cash_flow(context, month, flows[month]) for month in months],
+        total=cash_flow_of(context, list(flows.values())),
+    )
+
+
+@reads
+def get_budget_summary(context: Context, request: OneMonth) -> BudgetSummary:
+    """A month at a glance: To Budget, income, spending, savings rate, each group's totals and what is overspent."""
+    view = month_view(context, context.month(request.month))
+    groups = [group for group in view.groups if not group.income]
+    return BudgetSummary(
+        month=view.month,
+        currency=view.currency,
+        to_budget=view.to_budget,
+        budgeted_later=view.budgeted_later,
+        left_to_budget=view.left_to_budget,
+        held_for_next_month=view.held_for_next_month,
+        budgeted=view.budgeted,
+        balance=view.balance,
+        cash_flow=_month_cash_flow(context, view.month, flows_in(context, view.month)),
+        groups=[_group_summary(group) for group in groups if group.budgeted or group.spent or group.balance],
+        overspent=[
+            Overspent(category=one.name, category_id=one.id, balance=one.balance)
+            for group in groups
+            for one in group.categories
+            if one.balance and one.balance < 0
+        ],
+    )
+
+
+def is_unfinished(context: Context, month: Month) -> bool:
+    return month >= month_of(context.today)
+
+
+def _group_summary(group: MonthGroupView) -> GroupSummary:
+    spent = group.spent - group.starting_balances
+    used = percent(-spent, group.budgeted or 0) if spent <= 0 else None
+    return GroupSummary.model_validate(dict(group) | {"spent": spent, "used_percent": used})
+
+
+def _month_cash_flow(context: Context, month: Month, flows: Flows) -> MonthCashFlow:
+    return MonthCashFlow(month=month, unfinished=is_unfinished(context, month), **dict(cash_flow_of(context, [flows])))
+
+
+def cash_flow_of(context: Context, periods: list[Flows]) -> CashFlow:
+    income, spent = sum(one.income(context) for one in periods), sum(one.spent(context) for one in periods)
+    return CashFlow(
+        income=context.money(income),
+        spent=context.money(spent),
+        saved=context.money(income + spent),
+        savings_rate_percent=percent(income + spent, income),
+        uncategorized_in=context.money(sum(one.unfiled_in for one in periods)),
+        starting_balances=context.money(sum(one.starting_balances for one in periods)),
+        uncategorized_out=context.money(sum(one.unfiled_out for one in periods)),
+    )

@@ -1,0 +1,284 @@
+"""Tools for reports."""
+
+from collections.abc import Iterable
+
+from pursefold.budgeting.tools import (
+    budgeted_later,
+    describe_bills,
+    describe_uncategorized,
+)
+from pursefold.core.tool_text import category_name, flags, labelled, listed, paragraph, raise_limit, starting_apart
+from pursefold.core.tools import CHAT, FULL, tool
+from pursefold.domain.text import counted, quoted
+from pursefold.reports.balance_history import BalanceHistory, balance_history
+from pursefold.reports.cards import CardCoverage, CardView, get_card_coverage
+from pursefold.reports.forecast import Forecast, Low, MoveView, forecast_balance
+from pursefold.reports.net_worth import NetWorth, Worth, get_net_worth
+from pursefold.reports.overview import BILL_DAYS, Overview, SpendingComparison, get_overview
+from pursefold.reports.pace import BudgetComparison, Compared, Projection, budget_vs_actual, spending_projection
+from pursefold.reports.spending import Spending, spending_by_category
+from pursefold.reports.summaries import (
+    BudgetSummary,
+    CashFlow,
+    GroupSummary,
+    MonthCashFlow,
+    MonthlySummary,
+    Overspent,
+    get_budget_summary,
+    monthly_summary,
+)
+from pursefold.reports.trends import CategoryHistory, Trend, Trends, Windowed, category_trends, get_category_balance
+
+_MOST_MOVES = 60
+
+
+@tool("get_overview", get_overview, CHAT)
+def describe_overview(view: Overview) -> str:
+    short = [f"{quoted(one.category)} {one.short_by}" for one in view.targets_short]
+    return paragraph(
+        f"Today is {view.today}. Net worth on {_worth(view.worth)}.",
+        describe_summary(view),
+        _comparison(view.comparison) if view.comparison else None,
+        listed(f"Targets short, by {view.targets_short_by} in all", short),
+        *map(_card, view.cards),
+        listed(f"Bills missed or due within {BILL_DAYS} days, {view.bills_due} in all", describe_bills(view.bills)),
+        describe_uncategorized(view.uncategorized),
+    )
+
+
+@tool("forecast_balance", forecast_balance, FULL)
+def describe_forecast(view: Forecast) -> str:
+    name = quoted(view.account) if view.account else "The on-budget total"
+    verdict = f"goes below zero on {view.first_below_zero}" if view.first_below_zero else "never goes below zero"
+    balances = {day.date: day.balance for day in view.days}
+    left_out = len(view.moves[_MOST_MOVES:]) + view.moves_left_out
+    pay, low = view.next_pay, view.lowest_before_pay
+    return paragraph(
+        f"{name} is {view.balance} on {view.start_date} and {view.closing_balance} on {view.end_date}, and {verdict}.",
+        f"Lowest: {_low(view.lowest)}",
+        f"Lowest before {pay.amount} comes in on {pay.date}: {_low(low)}" if pay and low else None,
+        *(f"{_move(move)}; the day ends at {balances[move.date]}" for move in view.moves[:_MOST_MOVES]),
+        f"{left_out:,} later ones count, but are not shown." if left_out else None,
+        f"Assumed: {' '.join(view.assumptions)}",
+    )
+
+
+@tool("get_card_coverage", get_card_coverage, FULL)
+def describe_cards(view: CardCoverage) -> str:
+    if not view.items:
+        return "No on-budget account owes anything."
+    others = labelled(budgeted_beyond_income=view.overbudgeted or None, uncategorized=view.uncategorized or None)
+    enough = ", which could make that up" if (view.left_to_budget or 0) >= view.short_by else ""
+    causes = listed("Missing from the budget", [*_overspent(view.overspent), *filter(None, [others])])
+    return paragraph(
+        *map(_card, view.items),
+        f"Together: {labelled(owed=view.owed, covered=view.covered, short_by=view.short_by)}."
+        if view.items[1:]
+        else None,
+        f"{causes} To Budget is {view.to_budget}{enough}.{budgeted_later(view)}" if view.short_by else None,
+    )
+
+
+@tool("get_net_worth", get_net_worth, FULL)
+def describe_net_worth(view: NetWorth) -> str:
+    moves = [f"{quoted(one.account)} {one.change:+} to {one.balance}" for one in view.accounts]
+    return paragraph(
+        f"Net worth went from {view.opening} before {view.items[0].month} to {view.closing}, by {view.change:+}."
+        + starting_apart(view.starting_balances),
+        *map(_worth, view.items),
+        listed("By account", moves),
+    )
+
+
+def _comparison(view: SpendingComparison) -> str:
+    changes = [
+        f"{category_name(one.category)} {one.more_spent:+} ({-one.spent_before} to {-one.spent})"
+        for one in view.largest_changes
+    ]
+    return paragraph(
+        f"Spending from {view.start_date} to {view.end_date} against {view.earlier_start_date} to "
+        f"{view.earlier_end_date}: {view.more_spent:+}.",
+        listed("Largest changes", changes),
+    )
+
+
+def _card(card: CardView) -> str:
+    verdict = f"short by {card.short_by}" if card.short_by else "it can be paid in full"
+    return f"{quoted(card.account)} owes {card.owed}, of which the envelopes cover {card.covered}: {verdict}."
+
+
+def _worth(worth: Worth) -> str:
+    parts = labelled(assets=worth.assets, debts=worth.debts, starting_balances=worth.starting_balances or None)
+    return f"{worth.date}: {worth.net_worth} ({worth.change:+}), {parts}"
+
+
+def _low(low: Low) -> str:
+    return f"{low.balance} on {low.date}, after {low.money_out} out and {low.money_in} in."
+
+
+def _move(move: MoveView) -> str:
+    return f"{move.date} {quoted(move.name) if move.name else move.id} {move.amount} ({move.source})"
+
+
+def _overspent(envelopes: Iterable[Overspent]) -> list[str]:
+    return [f"{quoted(one.category)} {one.balance}" for one in envelopes]
+
+
+@tool("spending_by_category", spending_by_category, CHAT)
+def describe_spending(report: Spending) -> str:
+    rows = [f"{report.start_date} to {report.end_date}:"]
+    for item in report.items:
+        share = "money came in" if item.share_percent is None else f"{item.share_percent}%"
+        rows.append(f"{category_name(item.category)} {item.amount} ({share})")
+    totals = f"Over all categories: spent {report.spent}, money in {report.money_in}, net {report.net}."
+    return paragraph(*rows, raise_limit(report.left_out), totals)
+
+
+@tool("get_budget_summary", get_budget_summary, CHAT)
+def describe_summary(summary: BudgetSummary) -> str:
+    figures = labelled(
+        to_budget=summary.to_budget,
+        held_for_next_month=summary.held_for_next_month,
+        budgeted=summary.budgeted,
+        left_in_categories=summary.balance,
+    )
+    overspent = ", ".join(f"{quoted(one.category)} {one.balance}" for one in summary.overspent)
+    return paragraph(
+        _month_cash_flow(summary.cash_flow),
+        f"In {summary.currency}: {figures}.{budgeted_later(summary)}",
+        *map(_group, summary.groups),
+        f"Overspent: {overspent}." if overspent else "No category is overspent.",
+    )
+
+
+@tool("monthly_summary", monthly_summary, FULL)
+def describe_months(summary: MonthlySummary) -> str:
+    return paragraph(*map(_month_cash_flow, summary.items), f"All these months: {_cash_flow(summary.total)}")
+
+
+@tool("budget_vs_actual", budget_vs_actual, FULL)
+def describe_comparison(report: BudgetComparison) -> str:
+    over = counted(sum(item.status == "over" for item in report.items), "category", "categories")
+    return paragraph(
+        f"{report.month}: {over} over budget, by {report.over_by}; others under by {report.under_by}. "
+        f"Budgeted {report.budgeted}, spent {report.spent}, net of {report.money_in} that came in.",
+        *map(_compared, report.items),
+        f"Uncategorized spending, in none of these: {report.uncategorized_out}." if report.uncategorized_out else None,
+    )
+
+
+@tool("spending_projection", spending_projection, FULL)
+def describe_projection(report: Projection) -> str:
+    if report.days_gone == report.days:
+        basis = "No day is left, so these are the figures as entered."
+    elif report.days_gone:
+        basis = "Each goes on at its daily pace so far, which overstates a bill that is paid once a month."
+    else:
+        basis = "The month has not begun, so only what is already entered counts."
+    return paragraph(
+        f"{report.month}, day {report.days_gone} of {report.days}: {report.already_over} already over budget, "
+        f"{report.heading_over} more heading over. Budgeted {report.budgeted}, spent {report.spent}, "
+        f"projected {report.projected}. {basis}",
+        *(
+            f"{category_name(one.category)} {labelled(budgeted=one.budgeted, spent=one.spent, projected=one.projected)}"
+            f" ({one.status.replace('_', ' ')})"
+            for one in report.items
+        ),
+    )
+
+
+def _month_cash_flow(flow: MonthCashFlow) -> str:
+    return f"{flow.month}{flags(unfinished=flow.unfinished)}: {_cash_flow(flow)}"
+
+
+def _cash_flow(flow: CashFlow) -> str:
+    rate = "" if flow.savings_rate_percent is None else f" ({flow.savings_rate_percent}% of income)"
+    unfiled = labelled(income=flow.uncategorized_in or None, spent=flow.uncategorized_out or None)
+    of_which = f" Uncategorized among it: {unfiled}." if unfiled else ""
+    return f"{labelled(income=flow.income, spent=flow.spent, saved=flow.saved)}{rate}.{of_which}" + starting_apart(
+        flow.starting_balances
+    )
+
+
+def _group(group: GroupSummary) -> str:
+    if group.used_percent is None:
+        used = "money came in" if group.spent > 0 else "nothing budgeted"
+    else:
+        used = f"{group.used_percent}% used"
+    return (
+        f"{quoted(group.name)} {labelled(budgeted=group.budgeted, spent=group.spent, balance=group.balance)} ({used})"
+    )
+
+
+def _compared(item: Compared) -> str:
+    standing = {
+        "over": f"over by {-item.difference}",
+        "under": f"under by {item.difference}",
+        "on_budget": "on budget",
+        "money_in": "money came in",
+    }[item.status]
+    figures = labelled(budgeted=item.budgeted, spent=item.spent, balance=item.balance)
+    return f"{quoted(item.category)} {figures} ({standing})"
+
+
+@tool("get_category_balance", get_category_balance, CHAT)
+def describe_category_history(history: CategoryHistory) -> str:
+    moved = "received" if history.income else "spent"
+    return paragraph(
+        f"{quoted(history.category)}, {history.first_month} to {history.last_month}:",
+        _before_the_budget(history),
+        *(
+            f"{one.month}{flags(unfinished=one.unfinished)}: "
+            + labelled(
+                budgeted=one.budgeted,
+                **{moved: one.spent},
+                starting_balances=one.starting_balances or None,
+                balance=one.balance,
+            )
+            for one in history.items
+        ),
+        f"In all, {labelled(**{moved: history.total}, average_of_finished_months=history.average)}.",
+    )
+
+
+@tool("category_trends", category_trends, FULL)
+def describe_trends(report: Trends) -> str:
+    months = [month + flags(unfinished=index >= report.finished_months) for index, month in enumerate(report.months)]
+    legend = (
+        f"Amounts are for {', '.join(months)}. The average is over finished months, and the change is the last "
+        "of those against the average of the ones before it."
+    )
+    return paragraph(
+        f"{report.first_month} to {report.last_month}:",
+        _before_the_budget(report),
+        legend if report.items and months else "Nothing was spent.",
+        *map(_trend, report.items),
+        raise_limit(report.left_out),
+    )
+
+
+@tool("balance_history", balance_history, FULL)
+def describe_balances(history: BalanceHistory) -> str:
+    return paragraph(
+        f"{quoted(history.account)} went from {history.opening_balance} before {history.start_date} to "
+        f"{history.closing_balance} on {history.end_date}, a change of {history.change:+}."
+        + starting_apart(history.starting_balances),
+        f"At the end of each {history.step} in which it moved:" if history.items else None,
+        *(
+            f"{point.date} {point.balance} ({point.change:+}){starting_apart(point.starting_balances)}"
+            for point in history.items
+        ),
+    )
+
+
+def _before_the_budget(window: Windowed) -> str | None:
+    if not (months := window.months_before_budget):
+        return None
+    span = months[0] if len(months) == 1 else f"{months[0]} to {months[-1]}"
+    return f"Left out as earlier than the budget: {counted(len(months), 'month')}, {span}."
+
+
+def _trend(trend: Trend) -> str:
+    change = None if trend.change_percent is None else f"{trend.change_percent:+}%"
+    figures = labelled(total=trend.total, average=trend.average, change=change)
+    return f"{category_name(trend.category)} {' '.join(map(str, trend.amounts))}; {figures}"

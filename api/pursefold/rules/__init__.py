@@ -1,0 +1,1 @@
+"""Rules: editing them, and running them."""

@@ -1,0 +1,176 @@
+"""Putting transactions through a budget's rules and schedules."""
+
+from collections.abc import Iterable
+from functools import cache
+
+from pursefold.core.change import Change
+from pursefold.core.context import Context
+from pursefold.core.models import checked_name
+from pursefold.core.resolve import payees_meant, resolve_or_create
+from pursefold.domain.aliases import Alias, earlier_names
+from pursefold.domain.rules.engine import RuleSet
+from pursefold.domain.rules.model import Rule
+from pursefold.domain.rules.rows import Facts, Row, SplitLine, hashtags
+from pursefold.ledger.drafts import PAYEE_PREFIX, Draft, DraftLine, payee_id_for
+from pursefold.ledger.schedule_matcher import Matcher, fill_in
+from pursefold.rules.queries import load_rules
+from pursefold.store.tables.aliases import PayeeAlias
+from pursefold.store.tables.automation import StoredRule
+from pursefold.store.tables.ledger import Account, Category, Group, Payee, Tag
+
+# Whoever enters a row names these, and wants it to exist.
+_NAMED_ON_ENTRY = ("account", "amount", "deleted")
+
+
+class Automation:
+    """Make one, and run all the rows of a job through it."""
+
+    def __init__(self, context: Context, rules: Iterable[Rule] | None = None) -> None:
+        """With no `rules`, all the budget's."""
+        self.facts = facts_of(context)
+        self._context = context
+        self._matcher = Matcher(context)
+        self._rules, self._rules_on_schedules = _budget_rules(context) if rules is None else _compiled(rules)
+
+    def complete(self, row: Row) -> None:
+        """Change a new row in place: rules, then the schedule that it pays, then the rules on that."""
+        self._rules.run(row, self.facts)
+        if (row.schedule or "schedule" not in row.fixed) and (schedule := self._matcher.schedule_for(row)):
+            fill_in(row, schedule, self.facts)
+        self._rules_on_schedules.run(row, self.facts)
+
+    def run_rules(self, row: Row) -> bool:
+        """Change a stored row in place, and tell whether any rule matched."""
+        return self._rules.run(row, self.facts) | self._rules_on_schedules.run(row, self.facts)
+
+    def row_of(self, draft: Draft) -> Row:
+        """A row that no bank sent has its payee's name as its imported_payee."""
+        is_split = draft.is_split
+        line = DraftLine(0) if is_split else draft.lines[0]
+        payee = line.transfer_account_id or draft.payee_id
+        name = (self.facts.names.get(payee) or self.facts.payee_name(payee)) if payee else None
+        return Row(
+            draft.account_id,
+            draft.date,
+            draft.amount,
+            payee,
+            name,
+            draft.imported_payee or name,
+            line.category_id,
+            draft.notes,
+            draft.cleared,
+            draft.reconciled,
+            draft.schedule_id,
+            parent=is_split,
+            typed_payee=None if draft.imported_payee or line.transfer_account_id else draft.payee_id,
+            tags=[_tag_keys(self._context)[tag_id] for tag_id in draft.tag_ids],
+        )
+
+
+def complete_entry(
+    change: Change, draft: Draft, named: Iterable[str], new_payee: str | None = None, typed: str | None = None
+) -> None:
+    """Fill in what a new draft leaves open. `new_payee` is text that names no payee yet, which a rule may replace."""
+    automation = Automation(change)
+    row = row_of_entry(automation, draft, named, new_payee, typed)
+    entered = row.payee_name
+    automation.complete(row)
+    if entered and row.payee_name != entered:
+        draft.imported_payee = entered
+    write_back(change, row, draft, automation.facts)
+
+
+def row_of_entry(
+    automation: Automation, draft: Draft, named: Iterable[str], new_payee: str | None, typed: str | None
+) -> Row:
+    row = automation.row_of(draft)
+    row.fixed = {*_NAMED_ON_ENTRY, *named, *fields_in_use(row)}
+    if new_payee and not row.payee:
+        row.payee_name = row.imported_payee = new_payee.strip()
+    elif typed and row.typed_payee:  # It may be one of the payee's former names.
+        row.imported_payee = typed.removeprefix(PAYEE_PREFIX)
+    return row
+
+
+def fields_in_use(row: Row) -> set[str]:
+    """A category that is there also rules out a split."""
+    filled = {name for name in ("payee", "category", "notes", "schedule") if getattr(row, name)}
+    return filled | {"lines"} if row.category else filled
+
+
+def write_back(change: Change, row: Row, draft: Draft, facts: Facts) -> None:
+    """Make a draft say what rules made of its row. A #word that they added to its notes becomes a tag."""
+    for word in set(hashtags(row.notes)) - set(hashtags(draft.notes)):
+        if _can_be_a_name(word):
+            draft.tag_ids.add(resolve_or_create(change, Tag, word).id)
+    if row.schedule != draft.schedule_id:
+        draft.schedule_id, draft.due_date = row.schedule, None
+    draft.account_id, draft.date, draft.notes, draft.cleared = row.account, row.date, row.notes, row.cleared
+    draft.set_by_rules = row.set_by_rules
+    draft.payee_id, transfer_account_id = _payee_and_account(change, row, facts)
+    if row.lines:
+        draft.lines = [_draft_line(change, line, facts) for line in row.lines]
+    elif not draft.is_split:
+        line = draft.lines[0]
+        line.amount, line.category_id, line.transfer_account_id = row.amount, row.category, transfer_account_id
+
+
+def _draft_line(change: Change, line: SplitLine, facts: Facts) -> DraftLine:
+    payee_id, transfer_account_id = _payee_and_account(change, line, facts)
+    return DraftLine(line.amount, line.category, payee_id, line.notes, transfer_account_id)
+
+
+def _payee_and_account(change: Change, row: Row | SplitLine, facts: Facts) -> tuple[str | None, str | None]:
+    if facts.is_account(row.payee):
+        return None, row.payee
+    return row.payee or payee_id_for(change, row.payee_name), None
+
+
+def _can_be_a_name(word: str) -> bool:
+    try:
+        return bool(checked_name(word))
+    except ValueError:
+        return False
+
+
+def _budget_rules(context: Context) -> tuple[RuleSet, RuleSet]:
+    return context.derived("rule sets", [StoredRule], lambda: _compiled(load_rules(context)))
+
+
+def _compiled(rules: Iterable[Rule]) -> tuple[RuleSet, RuleSet]:
+    """Rules that ask about a row's schedule come second, when it is known."""
+    plain: list[Rule] = []
+    on_schedules: list[Rule] = []
+    for rule in rules:
+        (on_schedules if any(one.field == "schedule" for one in rule.conditions) else plain).append(rule)
+    return RuleSet(plain), RuleSet(on_schedules)
+
+
+def _tag_keys(context: Context) -> dict[str, str]:
+    return context.derived("tag keys", [Tag], lambda: {tag.id: tag.key for tag in context.all(Tag)})
+
+
+def facts_of(context: Context) -> Facts:
+    def layout() -> tuple[dict[str, str], dict[str | None, str], dict[str | None, bool], set[str]]:
+        accounts, categories = context.all(Account), context.all(Category)
+        return (
+            {row.id: row.name for row in (*accounts, *categories, *context.all(Group))},
+            {category.id: category.group_id for category in categories},
+            {account.id: account.off_budget for account in accounts},
+            {account.id for account in accounts if account.closed},
+        )
+
+    def payee_named(name: str) -> str | None:
+        return next((payee.id for payee in payees_meant(context, [name]).values()), None)
+
+    @cache
+    def aliases(payee_id: str) -> dict[str, Alias]:
+        return {one.key: Alias(one.name, one.renamed_to) for one in context.having(PayeeAlias, payee_id=payee_id)}
+
+    return Facts(
+        *context.derived("rule facts", [Account, Category, Group], layout),
+        payee_name=cache(lambda payee_id: context.get(Payee, payee_id).name),
+        payee_named=cache(payee_named),
+        earlier_names=cache(lambda payee_id, came_as: earlier_names(aliases(payee_id), came_as)),
+        income_groups={group.id for group in context.by_id(Group).values() if group.income},
+    )

@@ -1,0 +1,86 @@
+"""Rules as rows, each with the references that let the database check the ids inside it."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any, cast
+
+from sqlmodel import col
+
+from pursefold.core.change import Change
+from pursefold.core.context import Context
+from pursefold.domain.errors import NotFound
+from pursefold.domain.rules.model import Action, Condition, Match, Rule, Stage
+from pursefold.domain.text import quoted
+from pursefold.store import sql
+from pursefold.store.tables.automation import RuleReference, Schedule, StoredRule
+from pursefold.store.tables.base import NamedRow
+from pursefold.store.tables.ledger import Account, Category, Group, Payee
+
+REFERENCE_COLUMNS: dict[type[NamedRow], str] = {
+    Account: "account_id",
+    Category: "category_id",
+    Group: "group_id",
+    Payee: "payee_id",
+    Schedule: "schedule_id",
+}
+_MODELS = {model.id_prefix: model for model in REFERENCE_COLUMNS}
+
+
+def model_of(row_id: str) -> type[NamedRow]:
+    return _MODELS[row_id.partition("_")[0]]
+
+
+def reference_column(row_id: str) -> str:
+    return REFERENCE_COLUMNS[model_of(row_id)]
+
+
+def load_rules(context: Context, *where: sql.Condition) -> list[Rule]:
+    """Oldest first."""
+    return [
+        Rule(
+            tuple(Condition(**fields) for fields in row.conditions),
+            tuple(Action(**fields) for fields in row.actions),
+            cast(Stage, row.stage),
+            cast(Match, row.match),
+            row.id,
+        )
+        for row in context.all(StoredRule, *where, order_by=[col(StoredRule.position)])
+    ]
+
+
+def load_rule(context: Context, rule_id: str) -> Rule:
+    for rule in load_rules(context, col(StoredRule.id) == rule_id):
+        return rule
+    raise NotFound(f"There is no rule {quoted(rule_id)}. Take the id from the list of rules.")
+
+
+def rule_columns(rule: Rule) -> dict[str, Any]:
+    def as_json(parts: Iterable[Condition | Action]) -> list[dict[str, Any]]:
+        return [{name: value for name, value in asdict(part).items() if value is not None} for part in parts]
+
+    return {
+        "stage": rule.stage,
+        "match": rule.match,
+        "conditions": as_json(rule.conditions),
+        "actions": as_json(rule.actions),
+    }
+
+
+def store_rule(change: Change, rule: Rule) -> str:
+    """Insert or update a rule, and return its id."""
+    if rule.id:
+        rule_id, old_ids = rule.id, load_rule(change, rule.id).ids
+        change.update(StoredRule, rule_id, **rule_columns(rule))
+    else:
+        rule_id, old_ids = change.insert(StoredRule(position=change.next_position(), **rule_columns(rule))).id, set()
+    for row_id in old_ids - rule.ids:
+        names_it = getattr(RuleReference, reference_column(row_id)) == row_id
+        change.delete_where(RuleReference, col(RuleReference.rule_id) == rule_id, names_it)
+    for row_id in rule.ids - old_ids:
+        change.insert(RuleReference(rule_id=rule_id, **{reference_column(row_id): row_id}))
+    return rule_id
+
+
+def remove_rule(change: Change, rule_id: str) -> None:
+    change.delete_where(RuleReference, col(RuleReference.rule_id) == rule_id)
+    change.delete(StoredRule, rule_id)

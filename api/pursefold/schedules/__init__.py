@@ -1,0 +1,1 @@
+"""Schedules, and the bills that they stand for."""

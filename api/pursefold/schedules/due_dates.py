@@ -1,0 +1,180 @@
+"""Settling a schedule's dates: by posting, by linking a transaction, or by skipping."""
+
+import datetime as dt
+from typing import Literal
+
+from sqlmodel import col
+
+from pursefold.core import clock
+from pursefold.core.change import Change
+from pursefold.core.context import Context
+from pursefold.core.models import Amount, DayText
+from pursefold.core.operation import writes
+from pursefold.core.resolve import resolve
+from pursefold.domain import limits
+from pursefold.domain.errors import Conflict, InvalidInput
+from pursefold.domain.text import quoted
+from pursefold.ledger.drafts import drafts_of, load_draft
+from pursefold.ledger.duplicates import require_new
+from pursefold.ledger.schedules import occurrences_of
+from pursefold.ledger.views import TransactionView, transaction_view, transaction_views
+from pursefold.ledger.writes import save
+from pursefold.schedules.payments import pay_with, payment_draft, take_reported_payment
+from pursefold.schedules.views import OneSchedule, ScheduleRef, ScheduleView, posting_obstacle, schedule_view
+from pursefold.store.tables.automation import Schedule
+from pursefold.store.tables.ledger import Transaction
+from pursefold.store.tables.log import LoggedChange, LoggedRow
+from pursefold.transactions.search import OneTransaction
+
+_LIKELY_WITHIN = dt.timedelta(days=10)
+_MOST_LIKELY = 3
+_RETRY_WITHIN = dt.timedelta(minutes=10)
+
+
+class OneDate(OneSchedule):
+    due_date: DayText | None = None
+    """Which of its dates; the earliest open one by default."""
+
+
+class Skip(OneDate):
+    all_missed: bool = False
+    """Skip every missed date, in place of due_date."""
+
+
+class Posting(OneDate):
+    date: DayText | None = None
+    """Of the transaction; the due date by default."""
+    amount: Amount | None = None
+    """If it differs this time."""
+    allow_duplicate: bool = False
+
+
+class Link(OneTransaction):
+    schedule: ScheduleRef | None
+    """Null unlinks it."""
+    due_date: DayText | None = None
+    """The date that it pays; by default the nearest, or else the last missed."""
+
+
+class Posted(TransactionView):
+    outcome: Literal["added", "linked", "repeated"]
+    """Linked if the bank had reported it already. Repeated if this was taken for a retry, and changed nothing."""
+
+
+class Skipped(ScheduleView):
+    repeated: bool
+    """It was taken for a retry, and changed nothing."""
+
+
+@writes
+def skip_schedule(change: Change, request: Skip) -> Skipped:
+    """Let one of a schedule's dates, or all its missed ones, pass unpaid. To skip a second at once, give due_date."""
+    schedule = resolve(change, Schedule, request.schedule)
+    if request.all_missed and request.due_date:
+        raise InvalidInput("Give either due_date or all_missed, not both.")
+    if not (request.all_missed or request.due_date) and _was_just_skipped(change, schedule):
+        return Skipped(**dict(schedule_view(change, schedule.id)), repeated=True)
+    if request.all_missed:
+        change.update(Schedule, schedule.id, open_from=max(change.today, schedule.open_from))
+    else:
+        due = _open_date(change, schedule, request.due_date).isoformat()
+        change.update(Schedule, schedule.id, skipped=sorted([*schedule.skipped, due]))
+    change.summary = f"Skipped {'the missed dates' if request.all_missed else due} of {quoted(schedule.name)}"
+    return Skipped(**dict(schedule_view(change, schedule.id)), repeated=False)
+
+
+@writes
+def post_schedule(change: Change, request: Posting) -> Posted:
+    """Add the transaction for one of a schedule's dates, uncleared. To post a second at once, give due_date."""
+    schedule = resolve(change, Schedule, request.schedule)
+    if obstacle := posting_obstacle(change, schedule):
+        raise Conflict(f"The schedule {quoted(schedule.name)} cannot post. {obstacle}")
+    if not request.due_date and (earlier_id := _just_posted(change, schedule, request)):
+        return Posted(**dict(transaction_view(change, earlier_id)), outcome="repeated")
+    due = _open_date(change, schedule, request.due_date)
+    day = due if request.date is None else change.day(request.date)
+    amount = schedule.amount if request.amount is None else change.currency.to_minor(request.amount)
+    if not request.allow_duplicate and (reported_id := take_reported_payment(change, schedule, due, day, amount)):
+        view = transaction_view(change, reported_id)
+        change.summary = f"Linked {due} of {quoted(schedule.name)} to what already paid it: {view.describe()}"
+        return Posted(**dict(view), outcome="linked")
+    draft = payment_draft(change, schedule, due, day, amount)
+    require_new(change, draft, request.allow_duplicate)
+    view = transaction_view(change, save(change, draft))
+    change.summary = f"Posted {due} of {quoted(schedule.name)}: {view.describe()}"
+    return Posted(**dict(view), outcome="added")
+
+
+@writes
+def link_schedule(change: Change, request: Link) -> TransactionView:
+    """Say which schedule a transaction pays. Unless it was categorized, it takes the schedule's category."""
+    transaction_id = str(load_draft(change, request.transaction_id).id)
+    change.update(Transaction, transaction_id, schedule_id=None, due_date=None)
+    if request.schedule:
+        schedule, draft = resolve(change, Schedule, request.schedule), load_draft(change, transaction_id)
+        due = _open_date(change, schedule, request.due_date) if request.due_date else None
+        pay_with(change, schedule, due or occurrences_of(change, schedule).date_paid_on(draft.date), draft)
+    view = transaction_view(change, transaction_id)
+    change.summary = f"Linked {view.describe()} to {quoted(view.schedule) if view.schedule else 'no schedule'}"
+    return view
+
+
+def likely_payments(context: Context, schedule: ScheduleView) -> list[TransactionView]:
+    """Rows near its next date that have its payee or its amount, yet did not match, as after a rise in price."""
+    if schedule.next_date is None:
+        return []
+    alike = col(Transaction.amount) == context.currency.to_minor(schedule.amount)
+    rows = context.all(
+        Transaction,
+        col(Transaction.account_id) == schedule.account_id,
+        col(Transaction.date).between(schedule.next_date - _LIKELY_WITHIN, schedule.next_date + _LIKELY_WITHIN),
+        col(Transaction.schedule_id).is_(None),
+        ~col(Transaction.starting_balance),
+        alike | (col(Transaction.payee_id) == schedule.payee_id) if schedule.payee_id else alike,
+        order_by=[col(Transaction.date).desc(), col(Transaction.position).desc()],
+        limit=_MOST_LIKELY,
+    )
+    return transaction_views(context, drafts_of(context, rows))
+
+
+def _just_written(change: Change, operation: str, table: str) -> list[LoggedRow]:
+    """By changes of the last minutes that still stand, the latest first."""
+    recent = change.all(
+        LoggedChange,
+        col(LoggedChange.version) > change.budget.version - limits.ITEMS_PER_BATCH,
+        col(LoggedChange.operation) == operation,
+        col(LoggedChange.made_at) > clock.now() - _RETRY_WITHIN,
+        col(LoggedChange.undone_by).is_(None),
+        order_by=[col(LoggedChange.version).desc()],
+    )
+    return [row for one in recent for row in change.having(LoggedRow, change_id=one.id, table_name=table)]
+
+
+def _was_just_skipped(change: Change, schedule: Schedule) -> bool:
+    rows = _just_written(change, skip_schedule.name, Schedule.__tablename__)
+    return any(row.row_id == schedule.id and (row.after or {}).get("skipped") == schedule.skipped for row in rows)
+
+
+def _just_posted(change: Change, schedule: Schedule, request: Posting) -> str | None:
+    """Another amount or another date makes it another payment."""
+    named: dict[str, object] = {"date": change.day(request.date)} if request.date else {}
+    named |= {} if request.amount is None else {"amount": change.currency.to_minor(request.amount)}
+    for row in _just_written(change, post_schedule.name, Transaction.__tablename__):
+        if (row.after or {}).get("schedule_id") == schedule.id:
+            for posted in change.having(Transaction, id=row.row_id, schedule_id=schedule.id):
+                if row.before or all(getattr(posted, name) == value for name, value in named.items()):
+                    return posted.id
+    return None
+
+
+def _open_date(change: Change, schedule: Schedule, text: str | None) -> dt.date:
+    occurrences, name = occurrences_of(change, schedule), quoted(schedule.name)
+    earliest = next(occurrences.open_dates(), None)
+    if earliest is None:
+        raise Conflict(f"The schedule {name} is completed: none of its dates is open.")
+    due = earliest if text is None else change.day(text)
+    if due in occurrences.paid:
+        raise Conflict(f"{due} of the schedule {name} is paid already, by {occurrences.paid[due]}.")
+    if not any(occurrences.open_dates(due, due)):
+        raise InvalidInput(f"{due} is not an open date of the schedule {name}. The earliest is {earliest}.")
+    return due

@@ -1,0 +1,99 @@
+"""A target and the bill that it made are one plan. This is what they share, and how the target follows the bill."""
+
+import datetime as dt
+from typing import Any
+
+from sqlmodel import col
+
+from pursefold.core.change import Change
+from pursefold.core.context import Context
+from pursefold.domain.recurrence import Frequency, Recurrence
+from pursefold.domain.targets import LONGEST_REPEAT_MONTHS, Aim, TargetKind
+from pursefold.domain.text import quoted
+from pursefold.store.tables.automation import Schedule
+from pursefold.store.tables.ledger import Category, Group
+from pursefold.store.tables.targets import Target
+
+KINDS_WITH_A_BILL = (TargetKind.MONTHLY, TargetKind.BY_DATE)
+
+
+def aim_of(target: Target) -> Aim:
+    return Aim(TargetKind(target.kind), target.amount or 0, target.cap, target.due_date, target.repeat_months)
+
+
+def aim_columns(aim: Aim) -> dict[str, Any]:
+    return vars(aim) | {"kind": aim.kind.value, "amount": aim.amount or None}
+
+
+def bill_of(context: Context, target: Target) -> Schedule | None:
+    return next((one for one in context.by_id(Schedule).values() if _is_bill_of(context, target, one)), None)
+
+
+def rhythm_of(aim: Aim) -> tuple[Frequency, int]:
+    """The frequency and the interval of its bill."""
+    months = 1 if aim.kind is TargetKind.MONTHLY else aim.repeat_months
+    if months is None:
+        return "once", 1
+    return ("monthly", months) if months % 12 else ("yearly", months // 12)
+
+
+def has_dates_of(aim: Aim, bill: Schedule) -> bool:
+    described = _aim_for(bill, aim)
+    if described is None or (described.kind, described.repeat_months) != (aim.kind, aim.repeat_months):
+        return False
+    if aim.kind is TargetKind.MONTHLY:
+        return aim.due_date is None or aim.due_date.day == _start_of(bill).day
+    return aim.due_date == _start_of(bill)
+
+
+def follow_bill(change: Change, before: Schedule, after: Schedule | None) -> str:
+    """Call it when a schedule has changed or, with no `after`, is about to go. Returns the end of a sentence."""
+    target = change.first(Target, col(Target.category_id) == before.category_id)
+    if target is None or not _is_bill_of(change, target, before):
+        return ""
+    its_target = f"the target of {quoted(change.get(Category, target.category_id).name)}"
+    if after is None or after.ended or not _can_go_to(change, target, after.category_id):
+        change.delete(Target, target.id)
+        return f", removing {its_target}"
+    old = aim_of(target)
+    new = old if _agrees(old, after) else _aim_for(after, old)
+    # What no other kind of target can describe, this one covers by itself.
+    columns = aim_columns(new or Aim(TargetKind.SCHEDULES))
+    change.update(Target, target.id, **columns, category_id=after.category_id, schedule_id=after.id if new else None)
+    return "" if (new, after.category_id) == (old, target.category_id) else f", changing {its_target} to match"
+
+
+def _is_bill_of(context: Context, target: Target, schedule: Schedule) -> bool:
+    """With no link stored, it is the schedule that has the envelope's name and says just what the target says."""
+    if target.schedule_id:
+        return schedule.id == target.schedule_id
+    if schedule.ended or schedule.category_id != target.category_id or not target.due_date:
+        return False
+    return schedule.key == context.by_id(Category)[target.category_id].key and _agrees(aim_of(target), schedule)
+
+
+def _agrees(aim: Aim, bill: Schedule) -> bool:
+    return aim.amount == -bill.amount and has_dates_of(aim, bill)
+
+
+def _aim_for(bill: Schedule, old: Aim) -> Aim | None:
+    """None for a bill that no amount, date and number of months describe."""
+    recurrence = Recurrence.from_json(bill.recurrence)
+    months = {"once": 0, "monthly": recurrence.interval, "yearly": 12 * recurrence.interval}.get(recurrence.frequency)
+    is_plain = not (recurrence.patterns or recurrence.until or recurrence.count)
+    if months is None or months > LONGEST_REPEAT_MONTHS or not is_plain or bill.amount >= 0:
+        return None
+    if months == 1 and old.kind is TargetKind.MONTHLY:
+        return Aim(TargetKind.MONTHLY, -bill.amount, old.cap, recurrence.start)
+    return Aim(TargetKind.BY_DATE, -bill.amount, None, recurrence.start, months or None)
+
+
+def _start_of(bill: Schedule) -> dt.date:
+    return Recurrence.from_json(bill.recurrence).start
+
+
+def _can_go_to(change: Change, target: Target, category_id: str | None) -> bool:
+    """Only an envelope has a target, and only one."""
+    if category_id is None or change.get(Group, change.get(Category, category_id).group_id).income:
+        return False
+    return category_id == target.category_id or not change.first(Target, col(Target.category_id) == category_id)

@@ -1,1 +1,0 @@
-"""The operations. Every rule about what a caller may do to a budget lives here or below."""

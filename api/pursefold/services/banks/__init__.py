@@ -1,1 +1,0 @@
-"""Bank sync: linking a provider, mapping its accounts, and fetching their rows."""

@@ -1,1 +1,0 @@
-"""Apps that connect by OAuth: who they are, what a person allowed them, and their tokens."""

@@ -1,1 +1,0 @@
-"""The change log: reading it, undoing what it holds, and erasing it."""

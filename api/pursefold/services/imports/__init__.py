@@ -1,1 +1,0 @@
-"""Making a budget from another app's export."""

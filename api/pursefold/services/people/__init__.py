@@ -1,1 +1,0 @@
-"""Users, their sessions and their tokens. No token can reach any of this."""

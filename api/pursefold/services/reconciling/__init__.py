@@ -1,1 +1,0 @@
-"""Bringing an account and its bank to the same figure."""

@@ -1,1 +1,0 @@
-"""Rules: storing and editing them, and running them over new and stored transactions."""

@@ -1,1 +1,0 @@
-"""Schedules: editing them, matching transactions to them, and posting them."""

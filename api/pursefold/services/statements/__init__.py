@@ -1,1 +1,0 @@
-"""Rows from a bank, by file or by sync, on their way into an account."""

@@ -1,1 +1,0 @@
-"""Transactions: drafts of them, saving, entering, editing and finding them."""

@@ -1,0 +1,1 @@
+"""Bank statements, and matching what banks report."""

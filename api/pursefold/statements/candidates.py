@@ -1,0 +1,208 @@
+"""What an account holds around the days of some incoming rows, in the form in which it is matched."""
+
+import datetime as dt
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, cast
+
+from sqlalchemy import select
+
+from pursefold.core.context import Context
+from pursefold.domain.matching import BOOKING_DAYS, NEAR_DAYS, SAME_ID_DAYS, Days, Known, Origin
+from pursefold.domain.recurrence import Recurrence
+from pursefold.ledger.bank_transactions import names_a_bank, sightings_of, unmatched_from
+from pursefold.ledger.transfer_sides import as_a_side, sums_of
+from pursefold.store.sql import Condition, chunks, same_budget
+from pursefold.store.tables.automation import Schedule
+from pursefold.store.tables.base import table_of
+from pursefold.store.tables.ledger import Account, Line, Payee, Transaction
+from pursefold.store.tables.log import LoggedChange, LoggedRow
+from pursefold.store.tables.statements import ImportedTransaction
+
+_transaction, _payee, _sighting = (table_of(model) for model in (Transaction, Payee, ImportedTransaction))
+_line, _other_line, _other = table_of(Line), table_of(Line).alias(), _transaction.alias()
+
+
+class Stored(NamedTuple):
+    id: str
+    account_id: str
+    date: dt.date
+    position: int
+    amount: int
+    cleared: bool
+    reconciled: bool
+    imported_id: str | None
+    imported_payee: str | None
+    payee_id: str | None
+    schedule_id: str | None
+    in_starting_balance: bool
+    payee: str | None
+
+
+class Seen(NamedTuple):
+    id: str
+    became: str
+    source: str
+    date: dt.date
+    amount: int
+    bank_id: str | None
+    wording: int
+    pending: bool
+    made_it: bool
+    listed_in: int | None
+
+
+class OtherSide(NamedTuple):
+    id: str
+    account_id: str
+    position: int
+    is_whole: bool  # The transfer is all of this transaction, not a line of a split.
+    is_reported: bool
+
+
+@dataclass(frozen=True)
+class Holdings:
+    stored: dict[str, Stored]  # by id. One that was seen and is not here was deleted.
+    seen: dict[str, Seen]  # by the sighting's id, from every source
+    other_sides: dict[str, list[OtherSide]]  # of the transfers that no bank has reported here
+    known: list[Known]
+
+
+def holdings_around(context: Context, account_id: str, source: str, days: Days) -> Holdings:
+    margin = dt.timedelta(days=SAME_ID_DAYS)
+    first, last = days[0] - margin, days[1] + margin
+    stored = _stored(context, _transaction.c.account_id == account_id, _transaction.c.date.between(first, last))
+    statement = select(*(_sighting.c[name] for name in Seen._fields)).where(
+        context.owns(ImportedTransaction), _sighting.c.account_id == account_id, _sighting.c.date.between(first, last)
+    )
+    sightings: dict[str, list[Seen]] = defaultdict(list)
+    for seen in map(Seen._make, context.connection.execute(statement).all()):
+        sightings[seen.became].append(seen)
+    for ids in chunks(sightings.keys() - stored.keys()):  # Moved to another day or account, unless they were deleted.
+        stored |= _stored(context, _transaction.c.id.in_(ids))
+    for undone in _taken_back(context, sightings.keys() - stored.keys()):
+        del sightings[undone]
+
+    near = dt.timedelta(days=NEAR_DAYS)
+    unreported = [
+        one
+        for one in stored.values()
+        if days[0] - near <= one.date <= days[1] + near and one.id not in sightings and not _names_a_bank(one)
+    ]
+    other_sides = _other_sides(context, unreported)
+    known = list(_as_entered(context, unreported, other_sides))
+    for one in stored.values():
+        if one.id in sightings:
+            known += _as_reported(one, sightings[one.id], source)
+        elif _names_a_bank(one):
+            origin = Origin.OTHER_SOURCE if one.cleared else Origin.TYPED
+            known.append(Known(one.id, origin, one.date, one.amount, _names(one), one.imported_id))
+    known += (one for id_, its in sightings.items() if id_ not in stored for one in _as_reported(None, its, source))
+    refused = unmatched_from(context, account_id)
+    for candidate in known if refused else ():
+        candidate.unmatched_from = refused.get(candidate.transaction_id, ())
+    return Holdings(stored, {one.id: one for its in sightings.values() for one in its}, other_sides, known)
+
+
+def _stored(context: Context, *where: Condition) -> dict[str, Stored]:
+    """A starting balance matches nothing."""
+    statement = (
+        select(*(_transaction.c[name] for name in Stored._fields[:-1]), _payee.c.name)
+        .outerjoin(_payee, same_budget(_payee.c.id, _transaction.c.payee_id))
+        .where(context.owns(Transaction), ~_transaction.c.starting_balance, *where)
+        .order_by(_transaction.c.date, _transaction.c.position)
+    )
+    return {row[0]: Stored._make(row) for row in context.connection.execute(statement).all()}
+
+
+def _names_a_bank(one: Stored) -> bool:
+    return names_a_bank(one.imported_id, one.imported_payee, one.cleared)
+
+
+def _names(one: Stored) -> str:
+    return f"{one.payee or ''} {one.imported_payee or ''}"
+
+
+def _as_reported(stored: Stored | None, sightings: Sequence[Seen], source: str) -> list[Known]:
+    """As this source reported it or, failing that, as another did. Once it is booked, its pending form is history."""
+    own = [one for one in sightings if one.source == source]
+    origin, told = (Origin.SAME_SOURCE, own) if own else (Origin.OTHER_SOURCE, sightings)
+    text = (stored.imported_payee or stored.payee) if stored else None
+    return [
+        Known(one.became, origin, one.date, one.amount, text, one.bank_id, one.wording, one.pending, one.id)
+        for one in [one for one in told if not one.pending] or told
+    ]
+
+
+def _as_entered(
+    context: Context, transactions: Sequence[Stored], other_sides: dict[str, list[OtherSide]]
+) -> Iterator[Known]:
+    accounts = context.by_id(Account)
+    of_one_split: dict[str, list[Known]] = defaultdict(list)
+    for one in transactions:
+        known = Known(one.id, Origin.TYPED, one.date, one.amount, _names(one), payee_id=one.payee_id)
+        sides = other_sides.get(one.id, [])
+        if sides and sides[0].is_whole:
+            known = as_a_side(known, accounts[sides[0].account_id])
+            if sides[0].position < one.position or sides[0].is_reported:
+                known.origin, known.days_early = Origin.MADE, BOOKING_DAYS
+                of_one_split[sides[0].id] += [] if one.reconciled else [known]
+        if one.reconciled:
+            known.days_late = 1  # Its bank had it by then.
+        elif one.schedule_id:
+            known = _as_posted(known, context.by_id(Schedule)[one.schedule_id], any(side.is_reported for side in sides))
+        yield known
+    for its_sides in of_one_split.values():
+        yield from sums_of(its_sides)
+
+
+def _as_posted(known: Known, schedule: Schedule, is_settled: bool) -> Known:
+    """It may be paid early, but not so early that it is the payment before."""
+    dates = Recurrence.from_json(schedule.recurrence).near(known.date, 2 * BOOKING_DAYS)
+    days_early = min([BOOKING_DAYS, *(abs((other - dates[0]).days) // 2 for other in dates[1:])])
+    is_estimate = schedule.min_amount < schedule.max_amount and known.amount == schedule.amount and not is_settled
+    estimate = (schedule.min_amount, schedule.max_amount) if is_estimate else None
+    return replace(known, days_early=max(days_early, 1), estimate=estimate)
+
+
+def _other_sides(context: Context, transactions: Sequence[Stored]) -> dict[str, list[OtherSide]]:
+    amounts = {one.id: one.amount for one in transactions}
+    statement = (
+        select(_line.c.transaction_id, _line.c.amount.label("share"), _other)
+        .join(_other_line, same_budget(_other_line.c.id, _line.c.transfer_id))
+        .join(_other, same_budget(_other.c.id, _other_line.c.transaction_id))
+        .where(context.owns(Line))
+    )
+    rows = [
+        row
+        for ids in chunks(amounts)
+        for row in context.connection.execute(statement.where(_line.c.transaction_id.in_(ids)))
+    ]
+    sightings = sightings_of(context, {row.id for row in rows})
+    found = defaultdict(list)
+    for row in rows:
+        is_reported = row.id in sightings or names_a_bank(row.imported_id, row.imported_payee, row.cleared)
+        is_whole = row.share == amounts[row.transaction_id]
+        found[row.transaction_id].append(OtherSide(row.id, row.account_id, row.position, is_whole, is_reported))
+    return dict(found)
+
+
+def _taken_back(context: Context, missing_ids: set[str]) -> set[str]:
+    """Those that went because what made them was undone, which says nothing against their coming again."""
+    edit, change = table_of(LoggedRow), table_of(LoggedChange)
+    removed_by: dict[str, list[str]] = {}
+    made_by: dict[str, str | None] = {}
+    for ids in chunks(missing_ids):
+        statement = (
+            select(edit.c.row_id, edit.c.before, edit.c.after.is_(None), change.c.id, change.c.undid)
+            .join(change, same_budget(change.c.id, edit.c.change_id))
+            .where(context.owns(LoggedRow), edit.c.row_id.in_(ids))
+            .order_by(change.c.version)
+        )
+        for row_id, before, is_delete, change_id, undid in context.connection.execute(statement):
+            made_by.setdefault(row_id, before.get("change_id") if before else change_id)
+            if is_delete:
+                removed_by[row_id] = undid or []
+                made_by[row_id] = made_by[row_id] or before["change_id"]
+    return {row_id for row_id, undid in removed_by.items() if cast(str, made_by[row_id]) in undid}

@@ -1,0 +1,126 @@
+"""Taking a bank's rows into an account. Files and syncs both end here."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from zlib import crc32
+
+from sqlmodel import col
+
+from pursefold.core.change import Change
+from pursefold.domain.ids import new_ids
+from pursefold.domain.matching import Days, Incoming, Origin
+from pursefold.statements import pending
+from pursefold.statements.additions import add_transactions
+from pursefold.statements.bulk import Fields, insert_all
+from pursefold.statements.candidates import Seen, Stored
+from pursefold.statements.confirmations import confirm
+from pursefold.statements.plan import Plan, Report, plan_for
+from pursefold.store.sql import chunks
+from pursefold.store.tables.ledger import Transaction
+from pursefold.store.tables.statements import ImportedTransaction
+
+
+@dataclass(frozen=True)
+class Taken:
+    added_ids: list[str]
+    matched: int
+    updated: int  # those of the matched that were pending, and have been booked or altered
+    removed: int
+    skipped: int
+    wrote: bool
+
+    @property
+    def added(self) -> int:
+        return len(self.added_ids)
+
+
+def take_in(
+    change: Change,
+    account_id: str,
+    rows: Iterable[Incoming],
+    source: str,
+    covers: Days | None = None,
+    closing: int | None = None,
+) -> Taken:
+    """Add what is new and match the rest. If anything was written, the caller gives the change its summary.
+
+    `covers` is the days for which `rows` is all that the source has, and `closing` its balance of what is booked.
+    """
+    report = Report(list(rows), source, covers, covers is not None, closing)
+    # What a sync lists once more is worth no change of its own: an undone sync's days are fetched again anyway.
+    return carry_out(change, plan_for(change, account_id, report), notes_repeats=covers is None)
+
+
+def carry_out(change: Change, plan: Plan, *, notes_repeats: bool = True) -> Taken:
+    edits_before = len(change.journal)
+    seen, stored = plan.holdings.seen, plan.holdings.stored
+    seen_again = {
+        place: seen[str(pair.known.sighting_id)]
+        for place, pair in plan.matched.items()
+        # A doubtful match gets a sighting of its own, so that it can be unmatched.
+        if pair.known.origin is Origin.SAME_SOURCE and (not pair.doubtful or plan.rows[place].pending)
+    }
+    restored = {
+        place for place, one in plan.added.items() if one.replaces and one.replaces.origin is Origin.SAME_SOURCE
+    }
+    first_seen = sorted((plan.matched.keys() - seen_again.keys()) | (plan.added.keys() - restored))
+    sighting_ids = dict(zip(first_seen, new_ids(ImportedTransaction.id_prefix, len(first_seen)), strict=True))
+
+    updated = sum(_see_again(change, one, stored[one.became], plan.rows[place]) for place, one in seen_again.items())
+    updated += sum(pending.follow_match(change, plan, place) for place in first_seen if place in plan.matched)
+    removed = sum(pending.drop(change, plan, known) for known in plan.vanished)
+    became = write_transactions(change, plan, sighting_ids)
+
+    listed_in = _checksum(plan.rows)
+    sightings = [
+        {"id": id_, "account_id": plan.account_id, "source": plan.source, "became": became[place]}
+        | {"made_it": place in plan.added, "listed_in": listed_in, **_as_reported(plan.rows[place])}
+        for place, id_ in sighting_ids.items()
+    ]
+    insert_all(change, {ImportedTransaction: sightings})
+    wrote = bool(sightings or restored) or len(change.journal) > edits_before
+    if wrote or notes_repeats:
+        for ids in chunks(one.id for one in seen_again.values() if one.listed_in != listed_in):
+            wrote |= bool(
+                change.update_where(ImportedTransaction, col(ImportedTransaction.id).in_(ids), listed_in=listed_in)
+            )
+    added_ids = [became[place] for place in sorted(plan.added)]
+    return Taken(added_ids, len(plan.matched), updated, removed, len(plan.skipped), wrote)
+
+
+def write_transactions(change: Change, plan: Plan, sighting_ids: dict[int, str]) -> dict[int, str]:
+    """Confirm the matches that have a new sighting, and add the new rows. Returns each row's transaction by place."""
+    confirm(change, plan, {place: id_ for place, id_ in sighting_ids.items() if place in plan.matched})
+    became = {place: pair.known.transaction_id for place, pair in plan.matched.items()}
+    marks = {place: mark for place, mark in plan.in_starting_balance.items() if place in became}
+    change.update_each(Transaction, {became[place]: {"in_starting_balance": mark} for place, mark in marks.items()})
+    return became | add_transactions(change, plan)
+
+
+def _see_again(change: Change, seen: Seen, stored: Stored, row: Incoming) -> bool:
+    """Tells whether the transaction itself was brought up to date."""
+    is_unaltered = (seen.date, seen.amount, seen.pending) == (row.date, row.amount, row.pending)
+    if (is_unaltered and seen.bank_id == row.bank_id) or (row.pending and not seen.pending):
+        return False
+    change.update(ImportedTransaction, seen.id, **_as_reported(row))
+    if seen.pending and not is_unaltered:
+        pending.bring_up_to_date(change, seen, row)
+        return True
+    if row.bank_id and stored.imported_id == seen.bank_id != row.bank_id:
+        change.update(Transaction, stored.id, imported_id=row.bank_id)
+    return False
+
+
+def _checksum(rows: Iterable[Incoming]) -> int:
+    """The same for the same statement, so that importing it again writes nothing."""
+    return crc32(" ".join(sorted(f"{row.date}{row.amount}" for row in rows)).encode())
+
+
+def _as_reported(row: Incoming) -> Fields:
+    return {
+        "date": row.date,
+        "amount": row.amount,
+        "bank_id": row.bank_id,
+        "wording": row.wording,
+        "pending": row.pending,
+    }

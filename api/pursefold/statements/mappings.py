@@ -1,0 +1,65 @@
+"""Remembering, for each account and layout, how its statements are read."""
+
+import datetime as dt
+from hashlib import sha256
+from typing import Any
+
+from sqlalchemy import select
+from sqlmodel import col
+
+from pursefold.core.change import Change
+from pursefold.core.context import Context
+from pursefold.formats.statements.model import Statement
+from pursefold.formats.statements.reading import Document
+from pursefold.store.tables.ledger import Transaction
+from pursefold.store.tables.statements import StatementMapping
+
+_TRANSACTIONS_COMPARED = 2_000
+
+
+def layout_key(document: Document) -> str:
+    return f"{document.format} {sha256(document.layout.encode()).hexdigest()[:8]}"
+
+
+def remembered(context: Context, account_id: str, document: Document) -> dict[str, Any]:
+    stored = _stored(context, account_id, document)
+    return stored.choices if stored else {}
+
+
+def history(context: Context, account_id: str) -> frozenset[tuple[dt.date, int]]:
+    """The dates and amounts of the account's latest transactions, which a file that overlaps them must agree with."""
+    latest = (
+        select(col(Transaction.date), col(Transaction.amount))
+        .where(context.owns(Transaction), col(Transaction.account_id) == account_id)
+        .order_by(col(Transaction.date).desc(), col(Transaction.position).desc())
+        .limit(_TRANSACTIONS_COMPARED)
+    )
+    return frozenset((day, amount) for day, amount in context.connection.execute(latest))
+
+
+def remember(change: Change, account_id: str, document: Document, statement: Statement) -> bool:
+    """What a person chose, and what this file settled and the next may not. Tells whether any of it is new."""
+    stored = _stored(change, account_id, document)
+    before = stored.choices if stored else {}
+    learnt = {
+        "date_order": statement.date_order,
+        "decimal_mark": statement.decimal_mark,
+        "signs": statement.choices.signs,
+        "shown_signs": statement.signs,
+        "fees": statement.fees,
+        "part": statement.part,
+    }
+    choices = {name: value for name, value in before.items() if name != "columns"}
+    choices |= {name: str(value) for name, value in learnt.items() if value}
+    if statement.choices.columns:
+        choices["columns"] = ",".join(f"{role}={column}" for role, column in statement.choices.columns.items())
+    if stored:
+        change.update(StatementMapping, stored.id, choices=choices)
+    elif choices:
+        change.insert(StatementMapping(account_id=account_id, layout=layout_key(document), choices=choices))
+    return choices != before
+
+
+def _stored(context: Context, account_id: str, document: Document) -> StatementMapping | None:
+    its_own = (col(StatementMapping.account_id) == account_id, col(StatementMapping.layout) == layout_key(document))
+    return context.first(StatementMapping, *its_own)

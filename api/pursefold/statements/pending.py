@@ -1,0 +1,101 @@
+"""What becomes of a transaction that was pending, when its bank books it, alters it or drops it."""
+
+import datetime as dt
+
+from sqlmodel import col
+
+from pursefold.core.change import Change
+from pursefold.core.guards import Locked
+from pursefold.domain.matching import PENDING_DAYS, Incoming, Known, words_of
+from pursefold.ledger.drafts import Draft, DraftLine, load_draft
+from pursefold.ledger.writes import remove, save
+from pursefold.statements.candidates import Seen
+from pursefold.statements.plan import Plan
+from pursefold.store.tables.ledger import Transaction
+from pursefold.store.tables.statements import ImportedTransaction, Match
+
+
+def follow_match(change: Change, plan: Plan, place: int) -> bool:
+    """For a booked row that gets a sighting of its own. Tells whether it is the booked form of a pending one."""
+    known, row = plan.matched[place].known, plan.rows[place]
+    if row.pending or not known.pending:
+        return False
+    bring_up_to_date(change, plan.holdings.seen[str(known.sighting_id)], row)
+    return True
+
+
+def bring_up_to_date(change: Change, seen: Seen, row: Incoming) -> None:
+    """A date or an amount follows the bank only while it is still the one that the bank gave."""
+    draft = load_draft(change, seen.became)
+    if not draft.reconciled:
+        if draft.date == seen.date and (seen.made_it or draft.lines[0].transfer_id):
+            draft.date = row.date
+        if draft.amount == seen.amount != row.amount and (seen.made_it or draft.schedule_id):
+            _set_amount(draft, row.amount)
+    if seen.amount != row.amount != draft.amount:
+        draft.needs_review = True
+    elif not row.pending:
+        draft.cleared = True
+    draft.imported_id, draft.imported_payee = row.bank_id, row.payee or draft.imported_payee
+    try:
+        with change.attempt():
+            save(change, draft)
+    except Locked:  # It is a transfer whose other side is reconciled.
+        change.update(Transaction, seen.became, needs_review=True)
+
+
+def drop(change: Change, plan: Plan, known: Known) -> bool:
+    """Remove a transaction that was never booked, unless something but this bank vouches for it."""
+    seen = plan.holdings.seen[str(known.sighting_id)]
+    change.delete(ImportedTransaction, seen.id)
+    if seen.became not in plan.holdings.stored:
+        return False
+    draft = load_draft(change, seen.became)
+    other_sides = [line.transfer_transaction_id for line in draft.lines if line.transfer_transaction_id]
+    if draft.cleared or not seen.made_it or any(change.get(Transaction, other).cleared for other in other_sides):
+        if not change.having(ImportedTransaction, became=seen.became):
+            change.delete_where(Match, col(Match.transaction_id) == seen.became, ~col(Match.unmatched))
+            change.update(Transaction, seen.became, imported_id=None, imported_payee=None)
+        return False
+    if heir_id := _booked_beside(plan, known):
+        _hand_on(change, draft, load_draft(change, heir_id))
+    remove(change, draft)
+    return True
+
+
+def _set_amount(draft: Draft, amount: int) -> None:
+    if draft.is_split:
+        draft.lines.append(DraftLine(amount - draft.amount))
+        draft.needs_review = True
+    else:
+        draft.lines[0].amount = amount
+
+
+def _booked_beside(plan: Plan, pending: Known) -> str | None:
+    """Its booked form, where the bank listed both for a while."""
+    words, last = set(words_of(pending.payee)), pending.date + dt.timedelta(days=PENDING_DAYS)
+    fits = [
+        (abs(row.amount - pending.amount), row.date, found.known.transaction_id)
+        for place, found in plan.matched.items()
+        if pending.date <= (row := plan.rows[place]).date <= last
+        and not row.pending
+        and (row.amount < 0) == (pending.amount < 0)
+        and not words.isdisjoint(words_of(row.payee))
+    ]
+    return min(fits)[-1] if fits else None
+
+
+def _hand_on(change: Change, pending: Draft, heir: Draft) -> None:
+    """What a person made of the pending row goes to a booked one that nobody has looked at yet."""
+    if not heir.needs_review or any(line.transfer_id for line in (*pending.lines, *heir.lines)):
+        return
+    if not pending.needs_review:
+        amount = heir.amount
+        heir.lines = [DraftLine(line.amount, line.category_id, line.payee_id, line.notes) for line in pending.lines]
+        heir.payee_id, heir.needs_review = pending.payee_id, False
+        if heir.amount != amount:
+            _set_amount(heir, amount)
+    heir.notes = pending.notes or heir.notes
+    heir.tag_ids |= pending.tag_ids
+    if heir.account_id == pending.account_id:
+        save(change, heir)

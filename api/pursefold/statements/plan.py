@@ -1,0 +1,185 @@
+"""What would become of each incoming row. A preview shows the plan, and an import carries the same one out."""
+
+import datetime as dt
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from pursefold.core.closed_accounts import require_open
+from pursefold.core.context import Context
+from pursefold.domain import limits
+from pursefold.domain.errors import InvalidInput
+from pursefold.domain.matching import NEAR_DAYS, Days, Incoming, Known, Origin, Pair, match, superseded
+from pursefold.domain.occurrences import Occurrences
+from pursefold.domain.rules.rows import Facts, Row
+from pursefold.ledger.bank_transactions import payees_of_bank_texts
+from pursefold.ledger.schedules import occurrences_of
+from pursefold.rules.automation import Automation, facts_of
+from pursefold.statements.candidates import Holdings, holdings_around
+from pursefold.statements.starting_balance import Included, included_in_start
+from pursefold.store.tables.automation import Schedule
+from pursefold.store.tables.ledger import Account
+
+
+@dataclass(frozen=True)
+class Report:
+    """What one statement or one sync says of an account."""
+
+    rows: Sequence[Incoming]
+    source: str  # Rows of one source match each other only exactly.
+    period: Days | None = None
+    # The rows are all that the source has in the period, so a pending one that is missing was replaced or dropped.
+    is_complete: bool = False
+    closing: int | None = None  # the bank's balance after the last booked row
+
+
+@dataclass(slots=True)
+class Addition:
+    row: Row  # as the rules left it
+    due_date: dt.date | None = None
+    replaces: Known | None = None  # a transaction that was deleted
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The mappings go by a row's place in `rows`, and each place is in one of them."""
+
+    account_id: str
+    source: str
+    rows: list[Incoming]
+    holdings: Holdings
+    facts: Facts
+    added: dict[int, Addition]
+    matched: dict[int, Pair]
+    skipped: dict[int, str]  # with the reason
+    vanished: list[Known]  # pending rows that the source no longer lists
+    in_starting_balance: dict[int, bool]  # of the rows that are added, and the matched ones for which it changes
+    unproved: int  # how many of those are of the starting day itself, with no balance to decide
+
+
+def plan_for(
+    context: Context,
+    account_id: str,
+    report: Report,
+    *,
+    restore_deleted: bool = False,
+    keep_balance: bool = True,
+    keep_apart: Collection[int] = (),
+    among: Callable[[Known], bool] = lambda _: True,
+) -> Plan:
+    """`keep_apart` has the places of rows whose match, if it is doubtful, a person has turned down."""
+    account = context.get(Account, account_id)
+    require_open(account)
+    rows = [_fitted(context, row) for row in report.rows]
+    days = [*(row.date for row in rows), *(report.period or ())] or [context.today]
+    period = min(days), max(days)
+    holdings, filing = holdings_around(context, account_id, report.source, period), _Filing(context, account_id)
+    pairs = match(rows, filter(among, holdings.known), period, filing.payee_of, is_complete=report.is_complete)
+    found = {place: one for place, one in pairs.items() if not (one.doubtful and place in keep_apart)}
+    matched = {place: one for place, one in found.items() if one.known.transaction_id in holdings.stored}
+    skipped = dict.fromkeys(superseded(rows), "It is booked by now")
+    if not restore_deleted:
+        skipped |= dict.fromkeys(found.keys() - matched.keys(), "It was deleted earlier")
+
+    new = {place: row for place, row in enumerate(rows) if place not in matched and place not in skipped}
+    added = {}
+    for place, addition in zip(new, filing.file(list(new.values())), strict=True):
+        if addition.row.deleted:
+            skipped[place] = "A rule deletes it"
+        else:
+            added[place] = addition
+            addition.replaces = found[place].known if place in found else None
+    listed = {one.known.transaction_id for one in found.values()}
+    complete_days = report.period if report.is_complete else None
+    vanished = [
+        known
+        for known in holdings.known
+        if known.pending and known.origin is Origin.SAME_SOURCE and known.transaction_id not in listed
+        if complete_days and complete_days[0] <= known.date <= complete_days[1]
+    ]
+    included = included_in_start(account, rows, report.closing, context.today) if keep_balance else Included()
+    inside = _starting_balance_marks(account, rows, included, added, matched, holdings)
+    unproved = 0 if included.is_proved else len(included.on_the_day & added.keys())
+    facts = facts_of(context)
+    return Plan(account_id, report.source, rows, holdings, facts, added, matched, skipped, vanished, inside, unproved)
+
+
+def _starting_balance_marks(
+    account: Account,
+    rows: Sequence[Incoming],
+    included: Included,
+    added: dict[int, Addition],
+    matched: dict[int, Pair],
+    holdings: Holdings,
+) -> dict[int, bool]:
+    """The bank's first word on a transaction decides. A later balance may still decide for the starting day."""
+    marks = {place: place in included.places and one.row.account == account.id for place, one in added.items()}
+    for place, (known, _) in matched.items() if account.starting_date else ():
+        stored = holdings.stored[known.transaction_id]
+        is_first_booked = (known.pending or not known.is_reported) and not rows[place].pending
+        is_decided = is_first_booked or (included.is_proved and place in included.on_the_day)
+        is_open = stored.account_id == account.id and not stored.reconciled
+        if is_decided and is_open and stored.in_starting_balance != (place in included.places):
+            marks[place] = place in included.places
+    return marks
+
+
+class _Filing:
+    """Puts new rows through the rules and schedules, and lets no two of them pay the same date."""
+
+    def __init__(self, context: Context, account_id: str) -> None:
+        self._context, self._account_id = context, account_id
+        self._automation = Automation(context)
+        self._payees: dict[str, tuple[str | None, str]] = {}
+        self._occurrences: dict[str, tuple[Occurrences, dict[dt.date, str]]] = {}
+
+    def file(self, rows: Sequence[Incoming]) -> Iterable[Addition]:
+        payees = payees_of_bank_texts(self._context, {row.payee for row in rows if row.payee})
+        for row in rows:
+            payee_id, name = payees[row.payee] if row.payee else (None, None)
+            addition = Addition(self._completed(row, payee_id, name))
+            if addition.row.schedule and not addition.row.deleted and not self._pay(addition):
+                addition = Addition(self._completed(row, payee_id, name, fixed=["schedule"]))
+            yield addition
+
+    def payee_of(self, row: Incoming) -> str | None:
+        """The payee, or the other account of a transfer, that it would get."""
+        if row.payee and row.payee not in self._payees:
+            self._payees |= payees_of_bank_texts(self._context, [row.payee])
+        payee_id, name = self._payees.get(row.payee or "", (None, None))
+        return self._completed(row, payee_id, name, fixed=["schedule"]).payee
+
+    def _completed(self, one: Incoming, payee_id: str | None, name: str | None, fixed: Collection[str] = ()) -> Row:
+        row = Row(self._account_id, one.date, one.amount, payee_id, name, one.payee, None, one.notes, not one.pending)
+        row.fixed = fixed
+        self._automation.complete(row)
+        return row
+
+    def _pay(self, addition: Addition) -> bool:
+        """False if an earlier one of these rows has just paid the date that it is near."""
+        schedule_id, day = str(addition.row.schedule), addition.row.date
+        if schedule_id not in self._occurrences:
+            occurrences = occurrences_of(self._context, self._context.get(Schedule, schedule_id))
+            paid = dict(occurrences.paid)
+            self._occurrences[schedule_id] = (replace(occurrences, paid=paid), paid)
+        occurrences, paid = self._occurrences[schedule_id]
+        if any(paid.get(due) == "" for due in occurrences.recurrence.near(day, NEAR_DAYS)[:1]):
+            return False
+        if due := occurrences.date_paid_on(day):
+            addition.due_date, paid[due] = due, ""  # The transaction has no id yet.
+        return True
+
+
+def _fitted(context: Context, row: Incoming) -> Incoming:
+    """Texts give way to a budget's limits. Dates and amounts never do."""
+    if not limits.FIRST_DAY <= row.date <= limits.LAST_DAY:
+        raise InvalidInput(f"The date {row.date} is outside {limits.FIRST_DAY.year} to {limits.LAST_DAY.year}.")
+    if abs(row.amount) >= limits.AMOUNT_MINOR_UNITS:
+        context.currency.bounded(row.amount)
+    payee = " ".join((_storable(row.payee) or "").split()) or None
+    return Incoming(row.date, row.amount, payee, _storable(row.notes), _storable(row.bank_id, 400), row.pending)
+
+
+def _storable(text: str | None, length: int = limits.NOTE_CHARACTERS) -> str | None:
+    if not text:
+        return None
+    return text[:length].replace("\0", "").encode(errors="replace").decode().strip() or None

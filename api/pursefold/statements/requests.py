@@ -1,0 +1,159 @@
+"""A statement as a caller sends it, with what the caller says about how to read it."""
+
+import base64
+import codecs
+import re
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
+
+from pursefold.core.caller import Caller
+from pursefold.core.context import Context, reading
+from pursefold.core.models import AccountRef, Request
+from pursefold.core.operation import Prepared
+from pursefold.core.resolve import find_exact
+from pursefold.domain import limits
+from pursefold.domain.access import Access
+from pursefold.domain.errors import InvalidInput, TooLarge
+from pursefold.formats.regions import Region
+from pursefold.formats.statements.model import Choices, ColumnRole, Fees, Signs, Statement
+from pursefold.formats.statements.reading import Document, open_document
+from pursefold.formats.tables.amounts import DecimalMark
+from pursefold.formats.tables.dates import DateOrder
+from pursefold.statements.mappings import history, remembered
+from pursefold.store.tables.ledger import Account
+
+AUTOMATIC = "auto"
+
+_CHARACTER_SET = re.compile(r"utf-(8|16|32)|ascii|cp\d|iso|mac-|koi8|shift_jis|euc|gb|big5|tis")
+_BASE64_CHARACTERS = (limits.UPLOAD_BYTES // 3 + 1) * 4
+
+
+def columns_by_role(text: str | None) -> dict[ColumnRole, str]:
+    if not text or text == AUTOMATIC:
+        return {}
+    pairs = [pair.partition("=") for pair in re.split(r",(?=\s*\w+\s*=)", text)]
+    if any(role.strip().lower() not in list(ColumnRole) or not column.strip() for role, _, column in pairs):
+        raise ValueError(f'write them as in "date=1,amount=Total", with any of {", ".join(ColumnRole)}')
+    return {ColumnRole(role.strip().lower()): column.strip() for role, _, column in pairs}
+
+
+def _checked_columns(text: str) -> str:
+    columns_by_role(text)
+    return text
+
+
+def _checked_encoding(name: str) -> str:
+    try:
+        if _CHARACTER_SET.match(known := codecs.lookup(name).name):
+            return known
+    except LookupError:
+        pass
+    raise ValueError("name a character set such as utf-8 or windows-1252")
+
+
+def _from_text(numbers: Any) -> Any:
+    """A form and a command give a list as "3,17"."""
+    return numbers.replace(",", " ").split() if isinstance(numbers, str) else numbers
+
+
+Numbers = Annotated[list[int], BeforeValidator(_from_text), Field(max_length=limits.ITEMS_PER_BATCH)]
+
+
+class StatementOptions(Request):
+    date_order: DateOrder | None = None
+    decimal_mark: DecimalMark | None = None
+    signs: Signs | None = None
+    """reversed, if purchases are positive."""
+    columns: Annotated[str, AfterValidator(_checked_columns)] | None = None
+    """As in "date=1,amount=Total"; or "auto"."""
+    part: str | None = None
+    """One of the file's accounts."""
+    skip_lines: Numbers = Field(default_factory=list)
+    keep_apart: Numbers = Field(default_factory=list)
+    """Rows whose doubtful match is wrong."""
+    skip_deleted: bool = True
+    """False adds again what was imported and then deleted."""
+    keep_balance: bool = True
+    """Older ones are inside the starting balance."""
+    encoding: Annotated[str, AfterValidator(_checked_encoding)] | None = None
+
+
+class SentStatement(StatementOptions, Prepared):
+    account: AccountRef
+    text: Annotated[str, Field(max_length=limits.JSON_BYTES)] | None = None
+    """The file, unaltered."""
+    base64: Annotated[str, Field(max_length=_BASE64_CHARACTERS)] | None = None
+    """The file's bytes, in place of text."""
+    name: Annotated[str, Field(max_length=limits.NAME_CHARACTERS)] | None = None
+    """The file's name, for the activity."""
+
+    # Reading is slow, so it is done before the budget is locked, and kept here for the write.
+    _document: Document | None = PrivateAttr(None)
+    _last_read: Statement | None = PrivateAttr(None)
+
+    @model_validator(mode="after")
+    def _has_one_file(self) -> Self:
+        if (self.text is None) == (self.base64 is None):
+            raise ValueError("give the file either as text or as base64")
+        return self
+
+    @classmethod
+    def of_file(cls, account: str, name: str | None, content: bytes, options: StatementOptions) -> Self:
+        if len(content) > limits.UPLOAD_BYTES:
+            raise TooLarge(f"A file may be at most {limits.UPLOAD_BYTES // 1024**2} MB.")
+        printable = "".join(filter(str.isprintable, name or ""))[: limits.NAME_CHARACTERS]
+        fields = options.given(*StatementOptions.model_fields)
+        return cls.model_construct(account=account, name=printable, base64=base64.b64encode(content).decode(), **fields)
+
+    @property
+    def document(self) -> Document:
+        if self._document is None:
+            raise RuntimeError("Call blank() first: the budget's region tells how the file's bytes are read.")
+        return self._document
+
+    def read(self, blank: Statement) -> Statement:
+        """Fills `blank` in, unless the file has just been read with the same currency and choices."""
+        last = self._last_read
+        if last is None or (last.currency, last.choices) != (blank.currency, blank.choices):
+            self.document.read_into(blank)
+            last = self._last_read = blank
+        return last
+
+    def prepare(self, caller: Caller, budget: str | None) -> None:
+        if caller.access is Access.PROPOSE and len(self.base64 or "") > limits.JSON_BYTES:
+            raise TooLarge(f"A file in a proposal may be at most {limits.JSON_BYTES * 3 // 4 // 1024**2} MB.")
+        with reading(caller, budget) as context:
+            blanks = [self.blank(context, account.id) for account in find_exact(context, Account, self.account)]
+        for blank in blanks:
+            self.read(blank)
+
+    def blank(self, context: Context, account_id: str) -> Statement:
+        region = Region.of(context.currency.code, context.budget.time_zone)
+        self._document = self._document or open_document(self._content(), region, self.encoding)
+        usual = remembered(context, account_id, self.document)
+        choices = Choices(
+            self.date_order,
+            self.decimal_mark,
+            self.signs or (usual.get("signs") and Signs(usual["signs"])),
+            columns_by_role(self.columns or usual.get("columns")),
+            self.part,
+            frozenset(self.skip_lines),
+            usual_date_order=usual.get("date_order") and DateOrder(usual["date_order"]),
+            usual_decimal_mark=usual.get("decimal_mark") and DecimalMark(usual["decimal_mark"]),
+            usual_part=usual.get("part"),
+            usual_signs=usual.get("shown_signs") and Signs(usual["shown_signs"]),
+            usual_fees=usual.get("fees") and Fees(usual["fees"]),
+            region=region,
+            today=context.today,
+            history=history(context, account_id),
+        )
+        return Statement(context.currency, choices)
+
+    def _content(self) -> bytes | str:
+        if self.base64 is None:
+            return self.text or ""
+        try:
+            return base64.b64decode("".join(self.base64.split()), validate=True)
+        except ValueError:
+            raise InvalidInput("base64: that is not Base64.") from None

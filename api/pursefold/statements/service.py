@@ -1,0 +1,154 @@
+"""Importing a bank's file into an account, and previewing that."""
+
+from dataclasses import replace
+
+from sqlmodel import col
+
+from pursefold.activity.service import ChangeView, change_views
+from pursefold.core.caller import Caller, require_access
+from pursefold.core.change import Change
+from pursefold.core.context import Context, reading
+from pursefold.core.models import NoInput, Page, Result
+from pursefold.core.operation import reads, writes
+from pursefold.core.resolve import resolve
+from pursefold.domain.access import Access
+from pursefold.domain.errors import InvalidInput
+from pursefold.domain.matching import Incoming
+from pursefold.domain.text import counted, quoted
+from pursefold.formats.ambiguity import Ambiguous
+from pursefold.formats.statements.model import Choices, Statement
+from pursefold.statements.intake import carry_out
+from pursefold.statements.mappings import layout_key, remember
+from pursefold.statements.plan import Plan, Report, plan_for
+from pursefold.statements.requests import SentStatement, StatementOptions, columns_by_role
+from pursefold.statements.views import (
+    ROWS_LISTED,
+    StatementImported,
+    StatementReading,
+    StatementRow,
+    reading_of,
+    report,
+    row_as_read,
+)
+from pursefold.store.tables.ledger import Account
+from pursefold.store.tables.log import LoggedChange
+
+_ROWS_PER_ANSWER = 5
+
+
+class StatementAnswer(Result):
+    value: str
+    rows: list[StatementRow]
+    """The first rows, as they would then be read."""
+
+
+class StatementQuestion(Result):
+    cause: str
+    option: str
+    answers: list[StatementAnswer]
+
+
+class LineFault(Result):
+    line: int
+    fault: str
+
+
+class StatementPreview(Result):
+    """Either the outcome, or what stands in its way."""
+
+    reading: StatementReading
+    outcome: StatementImported | None = None
+    question: StatementQuestion | None = None
+    unreadable: list[LineFault] = []  # noqa: RUF012
+    refusal: str | None = None
+
+
+@writes
+def import_statement(change: Change, request: SentStatement) -> StatementImported:
+    """Import a bank statement (CSV, OFX, QIF, CAMT, MT940). Known transactions are matched.
+
+    Give options only when a refusal asks for one.
+    """
+    account = resolve(change, Account, request.account)
+    statement = request.read(request.blank(change, account.id))
+    plan = _plan(change, account.id, request, statement)
+    outcome = report(change, request.document.format, statement, plan)
+    taken = carry_out(change, plan)
+    if remember(change, account.id, request.document, statement) | taken.wrote:
+        what = quoted(request.name) if request.name else "a statement"
+        new = f"{counted(taken.added, 'new transaction')}, {outcome.total} in all"
+        matched = f", and {taken.matched:,} matched" if taken.matched else ""
+        change.summary = f"Imported {what} into {quoted(account.name)}: {new}{matched}"
+    return outcome
+
+
+@reads
+def preview_statement(context: Context, request: SentStatement) -> StatementPreview:
+    """What importing a statement would do or, where it can be read in several ways, each of them."""
+    account = resolve(context, Account, request.account)
+    statement, format_name = request.blank(context, account.id), request.document.format
+    try:
+        statement = request.read(statement)
+    except Ambiguous as doubt:
+        answers = [_answer(context, request, statement.choices, doubt.option, value) for value in doubt.answers]
+        question = StatementQuestion(cause=doubt.cause, option=doubt.option, answers=answers)
+        return StatementPreview(reading=reading_of(format_name, statement), question=question)
+    except InvalidInput as refusal:
+        faults = [LineFault(line=line, fault=fault) for line, fault in statement.unreadable[:ROWS_LISTED]]
+        return StatementPreview(reading=reading_of(format_name, statement), unreadable=faults, refusal=str(refusal))
+    plan = _plan(context, account.id, request, statement)
+    outcome = report(context, format_name, statement, plan)
+    return StatementPreview(reading=outcome.reading, outcome=outcome)
+
+
+@reads
+def list_statement_imports(context: Context, request: NoInput) -> Page[ChangeView]:
+    """The latest 20 imports of statements, newest first."""
+    is_import, newest_first = col(LoggedChange.operation) == import_statement.name, col(LoggedChange.version).desc()
+    return Page(items=change_views(context, context.all(LoggedChange, is_import, order_by=[newest_first], limit=20)))
+
+
+def require_may_import(caller: Caller, budget: str | None, account: str) -> None:
+    """For a door, before it takes in a large file."""
+    with reading(caller, budget) as context:
+        resolve(context, Account, account)
+        if context.access is not Access.PROPOSE:
+            require_access(context.access, Access.WRITE)
+
+
+def _plan(context: Context, account_id: str, request: SentStatement, statement: Statement) -> Plan:
+    rows = [Incoming(*entry[1:]) for entry in statement.entries]
+    closing = statement.closing.amount if statement.closing else None
+    return plan_for(
+        context,
+        account_id,
+        Report(rows, layout_key(request.document), statement.period, closing=closing),
+        restore_deleted=not request.skip_deleted,
+        keep_balance=request.keep_balance,
+        keep_apart={row - 1 for row in request.keep_apart},
+    )
+
+
+def _answer(context: Context, request: SentStatement, choices: Choices, option: str, value: str) -> StatementAnswer:
+    statement = _example(context, request, _answered(choices, option, value))
+    rows = [row_as_read(context, entry, place) for place, entry in enumerate(statement.entries[:_ROWS_PER_ANSWER])]
+    return StatementAnswer(value=value, rows=rows)
+
+
+def _example(context: Context, request: SentStatement, choices: Choices) -> Statement:
+    """Any further question gets its first answer."""
+    statement = Statement(context.currency, choices)
+    try:
+        request.document.read_into(statement)
+    except Ambiguous as further:
+        if (answered := _answered(choices, further.option, further.answers[0])) != choices:
+            return _example(context, request, answered)
+    except InvalidInput:
+        pass
+    return statement
+
+
+def _answered(choices: Choices, option: str, value: str) -> Choices:
+    if option == "columns":
+        return replace(choices, columns={**choices.columns, **columns_by_role(value)})
+    return replace(choices, **StatementOptions.model_validate({option: value}).given(option))

@@ -1,0 +1,46 @@
+"""Tools for bank statements."""
+
+from pursefold.core.tools import CHAT, FULL, tool
+from pursefold.domain.text import quoted
+from pursefold.statements.service import import_statement
+from pursefold.statements.unmatch import Unmatched, unmatch_transaction
+from pursefold.statements.views import StatementImported, StatementRow
+
+_MOST_LISTED = 20
+
+
+@tool(
+    "import_statement",
+    import_statement,
+    FULL,
+    leave_out={"base64", "name", "encoding", "skip_deleted"},
+    require=["text"],
+    previews=True,
+)
+def describe_import(done: StatementImported) -> str:
+    counts = f"{done.added:,} new ({done.total} in all), {done.matched:,} matched, {done.skipped:,} skipped"
+    text = [f"{quoted(done.account)}: {counts}.{' New rows wait for review.' if done.added else ''}"]
+    if done.in_starting_balance:
+        text.append(f"Already inside the starting balance, so today's balance stays: {done.in_starting_balance:,}.")
+    text += (f"Warning: {warning}" for warning in done.warnings)
+    for outcome, count, heading in (
+        ("doubtful", done.doubtful, "Matched by amount and date alone (accept_transactions, or unmatch_transaction):"),
+        ("skipped", done.skipped, "Skipped:"),
+    ):
+        rows = [_describe_row(row) for row in done.rows if row.outcome == outcome][:_MOST_LISTED]
+        text += [heading, *rows] if rows else []
+        text += [f"and {count - len(rows):,} more"] if count > len(rows) else []
+    return "\n".join(text)
+
+
+@tool("unmatch_transaction", unmatch_transaction, CHAT)
+def describe_unmatched(done: Unmatched) -> str:
+    bank = f"The bank's is {done.bank.id}: {done.bank.describe()}." if done.bank else "A rule deleted the bank's."
+    return f"Unmatched. Yours is {done.own.id}: {done.own.describe()}. {bank}"
+
+
+def _describe_row(row: StatementRow) -> str:
+    if row.match is None:
+        return f"line {row.line}: {row.remark}"
+    ours = f"{row.match.id} {row.match.date} {quoted(row.match.payee or '')}"
+    return f"row {row.row}: {row.date} {row.amount} {quoted(row.payee or '')} was taken for {ours}"

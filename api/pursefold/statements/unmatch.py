@@ -1,0 +1,210 @@
+"""Parting a bank's transaction from the one that it was taken for. Each may then find its true match."""
+
+import datetime as dt
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from sqlmodel import col
+
+from pursefold.core.change import Change
+from pursefold.core.models import Result
+from pursefold.core.operation import writes
+from pursefold.core.starting_balances import is_before_start
+from pursefold.domain.errors import Conflict
+from pursefold.domain.matching import NEAR_DAYS, Incoming, Known
+from pursefold.ledger.bank_transactions import bank_matches, is_reported, payee_id_of_bank_text
+from pursefold.ledger.drafts import Draft, DraftLine, load_draft
+from pursefold.ledger.matches import matches_of
+from pursefold.ledger.transfer_sides import show_as_imported
+from pursefold.ledger.views import TransactionView, transaction_view
+from pursefold.ledger.writes import remove, save
+from pursefold.schedules.payments import payment_draft
+from pursefold.statements.candidates import holdings_around
+from pursefold.statements.confirmations import place_difference
+from pursefold.statements.intake import write_transactions
+from pursefold.statements.plan import Plan, Report, plan_for
+from pursefold.store.tables.automation import Schedule
+from pursefold.store.tables.ledger import Account, Line, Transaction
+from pursefold.store.tables.statements import ImportedTransaction, Match
+from pursefold.transactions.edits import Unlockable
+
+_NEAR = dt.timedelta(days=NEAR_DAYS)
+
+
+class Unmatching(Unlockable):
+    match_id: str | None = None
+    """Only if it has several matches; the latest by default."""
+
+
+class Unmatched(Result):
+    own: TransactionView
+    """The one that was typed, scheduled or reported first."""
+    bank: TransactionView | None
+    """Null if a rule deletes it."""
+
+
+@writes
+def unmatch_transaction(change: Change, request: Unmatching) -> Unmatched:
+    """Make two transactions again of a bank's and the one that it was matched with."""
+    draft = load_draft(change, request.transaction_id)
+    what = transaction_view(change, str(draft.id)).describe()
+    matches = [one for one in matches_of(change, [str(draft.id)]) if request.match_id in (None, one.id)]
+    if not matches:
+        raise Conflict(f"There is nothing to unmatch: {what} was not matched with another transaction.")
+    match = matches[-1]
+    with change.unlocking(request.unlock):
+        if match.sighting_id:
+            own_id, bank_id = str(draft.id), _add_the_banks(change, draft, match)
+        else:
+            own_id, bank_id = _add_our_own(change, draft, match), str(draft.id)
+        if not match.own_reported:
+            bank_id = _match_anew(change, own_id, bank_id)
+    change.summary = f"Unmatched {what}"
+    return Unmatched(own=transaction_view(change, own_id), bank=transaction_view(change, bank_id) if bank_id else None)
+
+
+def _add_the_banks(change: Change, draft: Draft, match: Match) -> str | None:
+    """Ours was there first. It becomes what it was, and the bank's comes in as it would have without it."""
+    sightings = sorted(
+        change.having(ImportedTransaction, became=draft.id), key=lambda one: (one.pending, one.id != match.sighting_id)
+    )
+    sightings = [one for one in sightings if one.id == match.sighting_id or not match.own_reported]
+    if not sightings:
+        raise Conflict("There is nothing to unmatch: the bank has withdrawn its transaction.")
+    seen = sightings[0]
+    if draft.amount == seen.amount != match.own_amount:
+        place_difference(draft, match.own_amount)
+    if draft.date == seen.date:
+        draft.date = match.own_date
+    draft.cleared, draft.reconciled = match.own_cleared, draft.reconciled and match.own_cleared
+    if not match.own_reported:
+        sides = [load_draft(change, line.transfer_id) for line in draft.lines if line.transfer_id]
+        is_earlier = is_before_start(change.get(Account, draft.account_id), draft.date)
+        draft.in_starting_balance = is_earlier and any(is_reported(change, side) for side in sides)
+        draft.imported_id = draft.imported_payee = None
+        draft.needs_review = False
+    save(change, draft)
+    change.update(Match, match.id, unmatched=True, bank_date=seen.date, bank_amount=seen.amount)
+    row = Incoming(seen.date, seen.amount, match.bank_payee, match.bank_notes, seen.bank_id, seen.pending)
+    plan = _plan(change, seen, row, lambda known: draft.id not in known.transaction_ids)
+    bank_id = _carry_over(change, plan, sightings)
+    if bank_id and not match.own_reported:
+        _hand_over_matches(change, str(draft.id), bank_id)
+    return bank_id
+
+
+def _hand_over_matches(change: Change, old_id: str, new_id: str) -> None:
+    """Those between two reports of the bank's transaction go where its sightings went."""
+    theirs = [one for one in matches_of(change, [old_id]) if one.own_reported]
+    change.update_each(Match, {one.id: {"transaction_id": new_id} for one in theirs})
+    if any(one.doubtful for one in theirs):
+        change.update(Transaction, new_id, needs_review=True)
+
+
+def _add_our_own(change: Change, draft: Draft, match: Match) -> str:
+    """The bank's was there first. It becomes what it was, and the side or the payment that it stood for is made."""
+    fields = {name: getattr(match, name) for name in Match.model_fields if name not in ("id", "change_id")}
+    change.delete(Match, match.id)
+    if draft.schedule_id:
+        own_id = _post_instead(change, draft, match, change.get(Schedule, draft.schedule_id))
+    elif any(line.transfer_id for line in draft.lines):
+        own_id = _make_side_instead(change, draft)
+    else:
+        raise Conflict("There is nothing to unmatch: it is no longer a transfer, or a schedule's payment.")
+    reported = {"bank_amount": draft.amount, "bank_payee": draft.imported_payee}
+    change.insert(Match.model_validate(fields | reported | {"transaction_id": own_id, "unmatched": True}))
+    return own_id
+
+
+def _post_instead(change: Change, draft: Draft, match: Match, schedule: Schedule) -> str:
+    def shares(one: Draft) -> list[tuple[str | None, str | None]]:
+        return [(line.category_id, line.transfer_account_id) for line in one.lines]
+
+    payment = payment_draft(change, schedule, draft.due_date, match.own_date, match.own_amount, draft.account_id)
+    if shares(draft) == shares(payment):
+        draft.lines = [DraftLine(draft.amount)]
+        draft.payee_id = draft.payee_id or payee_id_of_bank_text(change, draft.imported_payee)
+    draft.notes = None if draft.notes == payment.notes else draft.notes
+    draft.schedule_id = draft.due_date = None
+    save(change, draft)
+    return save(change, payment)
+
+
+def _make_side_instead(change: Change, draft: Draft) -> str:
+    links = [line.transfer_id for line in draft.lines if line.transfer_id]
+    other = load_draft(change, links[0])
+    categories = {line.transfer_id: line.category_id for line in draft.lines}
+    change.update_where(Line, col(Line.id).in_(links), transfer_id=None)
+    change.update_where(Line, col(Line.transaction_id) == draft.id, transfer_id=None)
+    draft.lines = [DraftLine(draft.amount)]
+    save(change, draft)
+    show_as_imported(change, draft)
+    for line in other.lines:
+        if line.id in links:
+            line.category_id = line.category_id or categories[line.id]
+    save(change, other, match_sides=False)
+    return str(load_draft(change, str(next(line.transfer_id for line in other.lines if line.id in links))).id)
+
+
+def _match_anew(change: Change, own_id: str, bank_id: str | None) -> str | None:
+    """The true match of either may have come while the wrong one held its place. Returns what the bank's is then."""
+    own = load_draft(change, own_id)
+    holdings = holdings_around(change, own.account_id, "", (own.date - _NEAR, own.date + _NEAR))
+    known = [one for one in holdings.known if not (one.is_reported or one.together_with)]
+    for found in bank_matches(change, own.account_id, known, partial(_is_free, change)) if known else ():
+        ids = (found.known.transaction_id, found.reported.id)
+        if (own_id in ids) != (bank_id in ids) and _join(change, found.known, found.reported) and bank_id in ids:
+            bank_id = found.known.transaction_id
+    return bank_id
+
+
+def _is_free(change: Change, reported: Draft) -> bool:
+    sides = [load_draft(change, line.transfer_id) for line in reported.lines if line.transfer_id]
+    is_bound = reported.reconciled or any(is_reported(change, side) for side in sides)
+    return not is_bound and bool(change.having(ImportedTransaction, became=reported.id))
+
+
+def _join(change: Change, known: Known, reported: Draft) -> bool:
+    """Make one transaction of a stored one of the bank's and one of ours, as if the bank's had come second."""
+    own_id = known.transaction_id
+    sightings = sorted(
+        change.having(ImportedTransaction, became=reported.id), key=lambda one: (one.pending, not one.made_it)
+    )
+    seen = sightings[0]
+    row = Incoming(seen.date, seen.amount, reported.imported_payee, reported.notes, seen.bank_id, seen.pending)
+    plan = _plan(change, seen, row, lambda one: one.transaction_ids == (own_id,))
+    if not plan.matched:
+        return False
+    _carry_over(change, plan, sightings)
+    _hand_over_matches(change, str(reported.id), own_id)
+    remove(change, reported)
+    own = load_draft(change, own_id)
+    own.in_starting_balance = reported.in_starting_balance
+    _keep_what_a_person_added(change, own, reported)
+    return True
+
+
+def _keep_what_a_person_added(change: Change, own: Draft, reported: Draft) -> None:
+    own.tag_ids |= reported.tag_ids
+    own.notes = own.notes or reported.notes
+    if not (own.is_split or own.lines[0].transfer_id or own.lines[0].category_id or reported.is_split):
+        own.lines[0].category_id = reported.lines[0].category_id
+    if reported.schedule_id and not own.schedule_id:
+        own.schedule_id, own.due_date = reported.schedule_id, reported.due_date
+    save(change, own)
+
+
+def _plan(change: Change, seen: ImportedTransaction, row: Incoming, among: Callable[[Known], bool]) -> Plan:
+    report = Report([row], seen.source, (row.date - _NEAR, row.date + _NEAR))
+    return plan_for(change, seen.account_id, report, among=lambda known: not known.is_reported and among(known))
+
+
+def _carry_over(change: Change, plan: Plan, sightings: Sequence[ImportedTransaction]) -> str | None:
+    """Carry out a plan of one row, which these sightings tell of."""
+    became = write_transactions(change, plan, {0: sightings[0].id}).get(0)
+    for sighting in sightings:
+        if became is None:
+            change.delete(ImportedTransaction, sighting.id)
+        else:
+            change.update(ImportedTransaction, sighting.id, became=became, made_it=bool(plan.added))
+    return became

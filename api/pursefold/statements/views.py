@@ -1,0 +1,224 @@
+"""What an import reports, before and after."""
+
+import datetime as dt
+from collections.abc import Iterator
+from itertools import islice
+from typing import Literal
+
+from sqlalchemy import select
+from sqlmodel import col
+
+from pursefold.core.context import Context
+from pursefold.core.models import Money, Result
+from pursefold.core.starting_balances import is_before_start, starting_transaction
+from pursefold.domain.text import counted
+from pursefold.formats.statements.model import ColumnRole, Entry, Signs, Statement
+from pursefold.formats.tables.amounts import DecimalMark
+from pursefold.formats.tables.dates import DateOrder
+from pursefold.statements.plan import Plan
+from pursefold.store.sql import total
+from pursefold.store.tables.ledger import Account, Transaction
+
+ROWS_LISTED = 100  # of each outcome
+
+Outcome = Literal["new", "doubtful", "matched", "skipped"]
+
+
+class MatchedWith(Result):
+    id: str
+    date: dt.date
+    payee: str | None
+
+
+class StatementRow(Result):
+    outcome: Outcome
+    """A doubtful row is matched too, but by its amount and a near date alone."""
+    line: int
+    row: int | None = None
+    """Its number among the file's transactions, for keep_apart."""
+    date: dt.date | None = None
+    amount: Money | None = None
+    payee: str | None = None
+    category: str | None = None
+    match: MatchedWith | None = None
+    remark: str | None = None
+
+
+class ColumnView(Result):
+    header: str
+    example: str
+
+
+class StatementReading(Result):
+    """How the file was read. What made no difference is null."""
+
+    format: str
+    date_order: DateOrder | None
+    decimal_mark: DecimalMark | None
+    signs: Signs | None
+    parts: list[str]
+    part: str | None
+    columns: list[ColumnView]
+    roles: dict[ColumnRole, int]
+    """The number of each column that is used, from 1."""
+    chosen_roles: list[ColumnRole]
+    """Those that a person set, now or earlier."""
+
+
+class ClosingBalance(Result):
+    date: dt.date
+    stated: Money
+    cleared: Money
+    """The account's cleared balance on that day, with this file's rows."""
+
+
+class StatementImported(Result):
+    account: str
+    added: int
+    matched: int
+    doubtful: int
+    """How many of the matched wait in Review, where they can be unmatched."""
+    in_starting_balance: int
+    """How many transactions were already inside the starting balance. They leave today's balance as it is."""
+    skipped: int
+    total: Money
+    """Of the added rows."""
+    warnings: list[str]
+    balances_checked: bool
+    """Whether the file had balances to check its rows against. A difference is among the warnings."""
+    closing_balance: ClosingBalance | None
+    rows: list[StatementRow]
+    """The first 100 of each outcome."""
+    reading: StatementReading
+
+
+def reading_of(format_name: str, statement: Statement) -> StatementReading:
+    return StatementReading(
+        format=format_name,
+        date_order=statement.date_order,
+        decimal_mark=statement.decimal_mark,
+        signs=statement.choices.signs,
+        parts=list(statement.parts[:ROWS_LISTED]),
+        part=statement.part,
+        columns=[
+            ColumnView(header=header[:80], example=example[:80])
+            for header, example in zip(statement.headers, statement.first_cells, strict=True)
+        ],
+        roles={role: place + 1 for role, place in statement.columns.items()},
+        chosen_roles=list(statement.choices.columns),
+    )
+
+
+def report(context: Context, format_name: str, statement: Statement, plan: Plan) -> StatementImported:
+    """Call before the plan is carried out."""
+    doubtful = sorted(place for place, found in plan.matched.items() if found.doubtful)
+    sure = sorted(plan.matched.keys() - doubtful)
+    account = context.get(Account, plan.account_id)
+    closing, warnings = _closing_balance(context, statement, plan), list(statement.warnings)
+    warnings += _starting_balance_warnings(context, account, plan)
+    if closing and closing.stated != closing.cleared:
+        is_older = account.starting_date is not None and closing.date < account.starting_date
+        warnings.append(
+            f"The file's balance on {closing.date} is {closing.stated}, but with its transactions the account's "
+            f"cleared balance is {closing.cleared}. "
+            + (
+                f"They should agree once the statements up to the starting balance of {account.starting_date} are in."
+                if is_older
+                else "The starting balance may be wrong, or other transactions missing."
+            )
+        )
+    return StatementImported(
+        account=plan.facts.names[plan.account_id],
+        added=len(plan.added),
+        matched=len(plan.matched),
+        doubtful=len(doubtful),
+        in_starting_balance=sum(plan.in_starting_balance.values()),
+        skipped=len(plan.skipped) + len(statement.skipped),
+        total=context.money(sum(addition.row.amount for addition in plan.added.values())),
+        warnings=warnings,
+        balances_checked=statement.balances_checked,
+        closing_balance=closing,
+        rows=[
+            *islice(_new_rows(context, statement, plan), ROWS_LISTED),
+            *(_matched_row(context, statement, plan, place) for place in doubtful[:ROWS_LISTED] + sure[:ROWS_LISTED]),
+            *islice(_skipped_rows(context, statement, plan), ROWS_LISTED),
+        ],
+        reading=reading_of(format_name, statement),
+    )
+
+
+def row_as_read(context: Context, entry: Entry, place: int, outcome: Outcome = "new", **more: object) -> StatementRow:
+    fields = {"line": entry.line, "row": place + 1, "date": entry.date, "amount": context.money(entry.amount)}
+    return StatementRow.model_validate(fields | {"outcome": outcome, "payee": (entry.payee or "")[:200] or None} | more)
+
+
+def _new_rows(context: Context, statement: Statement, plan: Plan) -> Iterator[StatementRow]:
+    for place, addition in plan.added.items():
+        row = addition.row
+        yield row_as_read(
+            context,
+            statement.entries[place],
+            place,
+            payee=row.payee_name,
+            category="Split" if row.lines else plan.facts.names.get(row.category or ""),
+            remark="It was deleted earlier" if addition.replaces else None,
+        )
+
+
+def _matched_row(context: Context, statement: Statement, plan: Plan, place: int) -> StatementRow:
+    found = plan.matched[place]
+    stored = plan.holdings.stored[found.known.transaction_id]
+    match = MatchedWith(
+        id=stored.id, date=stored.date, payee=stored.payee or plan.facts.names.get(found.known.payee_id or "")
+    )
+    return row_as_read(
+        context, statement.entries[place], place, "doubtful" if found.doubtful else "matched", match=match
+    )
+
+
+def _skipped_rows(context: Context, statement: Statement, plan: Plan) -> Iterator[StatementRow]:
+    for line, reason in statement.skipped:
+        yield StatementRow(outcome="skipped", line=line, remark=reason)
+    for place, reason in sorted(plan.skipped.items()):
+        yield row_as_read(context, statement.entries[place], place, "skipped", remark=reason)
+
+
+def _starting_balance_warnings(context: Context, account: Account, plan: Plan) -> Iterator[str]:
+    day = account.starting_date
+    if plan.unproved:
+        place = "inside it" if day == context.today else "on top of it"
+        yield (
+            f"The starting balance is of {day}, like {counted(plan.unproved, 'new transaction')}, and the file has no "
+            f"balance that shows which came first. They count {place}. If the account then differs from the bank, "
+            "correct its starting balance."
+        )
+    earlier = (place for place, one in plan.added.items() if is_before_start(account, one.row.date))
+    if on_top := sum(not plan.in_starting_balance[place] for place in earlier):
+        yield f"{counted(on_top, 'new transaction')} from before the starting balance of {day} will count on top of it."
+
+
+def _closing_balance(context: Context, statement: Statement, plan: Plan) -> ClosingBalance | None:
+    if statement.closing is None or not statement.entries:
+        return None
+    day, stated = statement.closing
+    last = max(day, *(entry.date for entry in statement.entries))  # Some banks date it by the start of the period.
+    in_account = (context.owns(Transaction), col(Transaction.account_id) == plan.account_id)
+    is_counted = (col(Transaction.date) <= last) & col(Transaction.cleared)
+    start = starting_transaction(context, plan.account_id)
+    if start and any(plan.in_starting_balance.values()):  # It is about to move back.
+        is_counted |= col(Transaction.id) == start.id
+    cleared = context.connection.execute(
+        select(total(col(Transaction.amount))).where(*in_account, is_counted)
+    ).scalar_one()
+    for place, one in plan.added.items():
+        if one.row.account == plan.account_id and not plan.in_starting_balance[place]:
+            cleared += one.row.amount
+    for place, (known, _) in plan.matched.items():
+        parts = [plan.holdings.stored[id_] for id_ in known.transaction_ids]
+        if parts[0].account_id == plan.account_id:
+            amount = plan.rows[place].amount if known.estimate else sum(part.amount for part in parts)
+            is_inside = plan.in_starting_balance.get(place, parts[0].in_starting_balance)
+            cleared += 0 if is_inside else amount
+            cleared += sum(part.amount for part in parts if part.in_starting_balance)
+            cleared -= sum(part.amount for part in parts if part.cleared and part.date <= last)
+    return ClosingBalance(date=last, stated=context.money(stated), cleared=context.money(cleared))

@@ -1,0 +1,125 @@
+"""Tags."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+from sqlalchemy import select
+from sqlmodel import col
+
+from pursefold.core.change import Change
+from pursefold.core.context import Context
+from pursefold.core.deletes import ConfirmedByName, Deleted, confirm_delete
+from pursefold.core.models import (
+    NoInput,
+    Notes,
+    Page,
+    Request,
+    Result,
+    TagRef,
+    checked_name,
+)
+from pursefold.core.operation import reads, writes
+from pursefold.core.resolve import require_free_name, resolve
+from pursefold.core.summaries import edit_summary
+from pursefold.domain.errors import InvalidInput
+from pursefold.domain.text import counted, quoted
+from pursefold.rules.references import follow_tag
+from pursefold.store.tables.ledger import Tag, Tagging
+
+TagName = Annotated[str, AfterValidator(lambda text: checked_name(text.strip().removeprefix("#")))]
+Color = Annotated[str, Field(pattern="^#[0-9a-fA-F]{6}$")]
+
+
+class TagView(Result):
+    id: str
+    name: str
+    color: str | None
+    notes: str | None
+
+
+class OneTag(Request):
+    tag: TagRef
+
+
+class NewTag(Request):
+    name: TagName
+    color: Color | None = None
+    notes: Notes = None
+
+
+class TagEdit(OneTag):
+    name: TagName | None = None
+    color: Color | None = None
+    notes: Notes = None
+
+
+class TagToDelete(ConfirmedByName, OneTag):
+    pass
+
+
+class TagMerge(OneTag):
+    into: TagRef
+
+
+@reads
+def list_tags(context: Context, request: NoInput) -> Page[TagView]:
+    """All tags, by name."""
+    return Page(items=[_view(tag) for tag in context.by_id(Tag).values()])
+
+
+@reads
+def get_tag(context: Context, request: OneTag) -> TagView:
+    """One tag."""
+    return _view(resolve(context, Tag, request.tag))
+
+
+@writes
+def create_tag(change: Change, request: NewTag) -> TagView:
+    """Add a tag. Naming a new one in a transaction does so too."""
+    require_free_name(change, Tag, request.name)
+    change.summary = f"Added the tag {quoted(request.name)}"
+    return _view(change.insert(Tag(name=request.name, color=request.color, notes=request.notes)))
+
+
+@writes
+def update_tag(change: Change, request: TagEdit) -> TagView:
+    """Rename, colour or annotate a tag."""
+    tag = resolve(change, Tag, request.tag)
+    if request.name:
+        require_free_name(change, Tag, request.name, own_id=tag.id)
+    fields = request.given_values("name") | request.given("color", "notes")
+    change.update(Tag, tag.id, **fields)
+    change.summary = edit_summary(Tag, tag, fields)
+    if request.name and request.name != tag.name:
+        change.summary += follow_tag(change, tag.name, request.name)
+    return _view(change.get(Tag, tag.id))
+
+
+@writes
+def delete_tag(change: Change, request: TagToDelete) -> Deleted:
+    """Delete a tag and take it off its transactions."""
+    tag = resolve(change, Tag, request.tag)
+    uses = change.delete_where(Tagging, col(Tagging.tag_id) == tag.id)
+    change.delete(Tag, tag.id)
+    what = f"the tag {quoted(tag.name)}, taking it off {counted(uses, 'transaction')}"
+    return confirm_delete(change, request, tag.id, what, tag.name)
+
+
+@writes
+def merge_tags(change: Change, request: TagMerge) -> TagView:
+    """Give a tag's transactions another tag, and remove it."""
+    source, heir = resolve(change, Tag, request.tag), resolve(change, Tag, request.into)
+    if source.id == heir.id:
+        raise InvalidInput(f"{quoted(heir.name)} cannot be merged into itself. Name another tag.")
+    has_heir = select(col(Tagging.transaction_id)).where(change.owns(Tagging), col(Tagging.tag_id) == heir.id)
+    of_source = col(Tagging.tag_id) == source.id
+    uses = change.delete_where(Tagging, of_source, col(Tagging.transaction_id).in_(has_heir.correlate(None)))
+    uses += change.update_where(Tagging, of_source, tag_id=heir.id)
+    change.delete(Tag, source.id)
+    change.summary = f"Merged the tag {quoted(source.name)} into {quoted(heir.name)}, on {counted(uses, 'transaction')}"
+    change.summary += follow_tag(change, source.name, heir.name)
+    return get_tag.within(change, OneTag(tag=heir.id))
+
+
+def _view(tag: Tag) -> TagView:
+    return TagView.model_validate(tag, from_attributes=True)

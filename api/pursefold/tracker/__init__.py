@@ -1,0 +1,1 @@
+"""The simple toolset: an expense tracker on the same ledger."""

@@ -1,0 +1,1 @@
+"""Entering, editing, finding and reviewing transactions."""

@@ -1,0 +1,170 @@
+"""Editing and deleting transactions."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from pydantic import Field
+
+from pursefold.core.change import Change
+from pursefold.core.deletes import Confirmed, Deleted, confirm_delete
+from pursefold.core.models import AccountRef, Amount, CategoryRef, DayText, Notes, PayeeRef
+from pursefold.core.operation import categorizes, writes
+from pursefold.core.resolve import resolve
+from pursefold.core.summaries import listed_fields
+from pursefold.domain import limits
+from pursefold.domain.errors import InvalidInput, NotFound
+from pursefold.domain.text import counted, quoted
+from pursefold.ledger.drafts import Draft, DraftLine, address_line, address_split, load_draft
+from pursefold.ledger.views import TransactionView, transaction_view
+from pursefold.ledger.writes import remove, save
+from pursefold.store.sql import chunks
+from pursefold.store.tables.ledger import Account, Line
+from pursefold.transactions.entry import NewLine, Tags, category_id_for, lift_single_line, set_lines, tag_ids_for
+from pursefold.transactions.search import OneTransaction
+
+
+class LineEdit(NewLine):
+    id: str | None = None
+    """A stored line to keep, with the fields that are not named here."""
+
+
+class Unlockable(OneTransaction):
+    unlock: bool = False
+    """Needed if it is reconciled."""
+
+
+class TransactionEdit(Unlockable):
+    amount: Amount | None = None
+    payee: PayeeRef | None = None
+    category: CategoryRef | None = None
+    date: DayText | None = None
+    notes: Notes = None
+    cleared: bool | None = None
+    reconciled: bool | None = None
+    account: AccountRef | None = None
+    tags: Tags | None = None
+    """Replaces its tags."""
+    lines: Annotated[list[LineEdit], Field(min_length=1, max_length=limits.LINES_PER_SPLIT)] | None = None
+    """Replaces its lines. They must sum to the amount."""
+
+
+class TransactionToDelete(Confirmed, Unlockable):
+    pass
+
+
+@categorizes
+def update_transaction(change: Change, request: TransactionEdit) -> TransactionView:
+    """Change the fields that are named; "" clears a payee, category or note. With a line's id, changes that line."""
+    before = transaction_view(change, request.transaction_id)
+    draft = load_draft(change, request.transaction_id)
+    apply_edit(change, draft, request)
+    with change.unlocking(request.unlock):
+        after = transaction_view(change, save(change, draft))
+    change.summary = f"Changed {before.describe()}: {_differences(before, after)}"
+    return after
+
+
+@writes
+def delete_transaction(change: Change, request: TransactionToDelete) -> Deleted:
+    """Delete a transaction, with a transfer's other side unless its bank reported that. A line's id deletes a line."""
+    what = transaction_view(change, request.transaction_id).describe()
+    draft = load_draft(change, request.transaction_id)
+    line = _split_line(draft, request.transaction_id)
+    sides = [one.transfer_id for one in ([line] if line else draft.lines) if one.transfer_id]
+    with change.unlocking(request.unlock):
+        if line:
+            draft.lines.remove(line)
+            lift_single_line(draft)
+            save(change, draft)
+            what = f"a line of {change.money(line.amount)} from {what}"
+        else:
+            remove(change, draft)
+    return confirm_delete(change, request, request.transaction_id, what + describe_sides(change, sides))
+
+
+def describe_sides(change: Change, line_ids: Sequence[str]) -> str:
+    """After a delete: what became of the other sides of its transfers."""
+    kept = sum(len(change.having(Line, id=ids)) for ids in chunks(line_ids))
+    words = f", with the other side of {counted(len(line_ids) - kept, 'transfer')}" if len(line_ids) > kept else ""
+    return words + (f", but not the other side of {counted(kept, 'transfer')}" if kept else "")
+
+
+def apply_edit(change: Change, draft: Draft, request: TransactionEdit) -> None:
+    if request.account is not None:
+        _move(draft, resolve(change, Account, request.account))
+    if request.date is not None:
+        draft.date = change.day(request.date)
+    if request.tags is not None:
+        draft.tag_ids = tag_ids_for(change, request.tags)
+    _set_state(draft, request)
+
+    line = _split_line(draft, request.transaction_id)
+    if request.given("notes"):
+        (line or draft).notes = request.notes
+    if request.lines is None and (line or not draft.is_split):
+        _edit_line(change, draft, line or draft.lines[0], request)
+    else:
+        _edit_split(change, draft, request)
+    if request.lines or request.given("category"):
+        draft.needs_review = False
+
+
+def _move(draft: Draft, account: Account) -> None:
+    if account.off_budget and account.id != draft.account_id:
+        for line in draft.lines:
+            line.category_id = None
+    draft.account_id = account.id
+
+
+def _set_state(draft: Draft, request: TransactionEdit) -> None:
+    if request.reconciled and request.cleared is False:
+        raise InvalidInput("A reconciled transaction is cleared too. Leave out cleared, or set it to true.")
+    if request.cleared is not None:
+        draft.cleared, draft.reconciled = request.cleared, draft.reconciled and request.cleared
+    if request.reconciled is not None:
+        draft.cleared, draft.reconciled = draft.cleared or request.reconciled, request.reconciled
+
+
+def _edit_line(change: Change, draft: Draft, line: DraftLine, request: TransactionEdit) -> None:
+    if request.amount is not None:
+        line.amount = change.currency.to_minor(request.amount)
+    if request.given("category"):
+        line.category_id = category_id_for(change, request.category)
+    if request.given("payee"):
+        address_line(change, draft, line, request.payee, has_category=bool(request.category))
+
+
+def _edit_split(change: Change, draft: Draft, request: TransactionEdit) -> None:
+    amount = draft.amount if request.amount is None else change.currency.to_minor(request.amount)
+    if request.given("category") or (request.lines is None and amount != draft.amount):
+        listed = ", ".join(f"{line.id} ({change.money(line.amount)})" for line in draft.lines)
+        raise InvalidInput(
+            "A split's amounts and categories are on its lines. Give new lines, or use the id of one line in place "
+            f"of the transaction's: {listed}."
+        )
+    if request.given("payee"):
+        address_split(change, draft, request.payee)
+    if request.lines is not None:
+        stored = {line.id: line for line in draft.lines}
+        set_lines(change, draft, [(_take_line(stored, edit.id), edit) for edit in request.lines], amount)
+
+
+def _take_line(stored: dict[str | None, DraftLine], line_id: str | None) -> DraftLine:
+    if line_id is not None and line_id not in stored:
+        raise NotFound(f"This transaction has no line {quoted(line_id)}, or that line is named twice.")
+    return stored.pop(line_id, DraftLine(0))
+
+
+def _split_line(draft: Draft, reference: str) -> DraftLine | None:
+    return next((line for line in draft.lines if draft.is_split and line.id == reference), None)
+
+
+def _differences(before: TransactionView, after: TransactionView) -> str:
+    names = ("account", "date", "amount", "payee", "notes", "cleared", "reconciled", "tags")
+    changed = {name: getattr(after, name) for name in names if getattr(before, name) != getattr(after, name)}
+    old_categories, categories = ([line.category for line in view.lines] for view in (before, after))
+    if len(categories) > 1 and before.lines != after.lines:
+        changed["lines"] = [f"{line.amount} {line.category or 'uncategorized'}" for line in after.lines]
+    elif old_categories != categories:
+        changed["category"] = categories[0]
+    return listed_fields(changed)

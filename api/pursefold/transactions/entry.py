@@ -1,0 +1,146 @@
+"""Entering transactions."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from pursefold.core.change import Change
+from pursefold.core.models import AccountRef, Amount, CategoryRef, DayText, Notes, PayeeRef, Request, TagRef
+from pursefold.core.operation import writes
+from pursefold.core.resolve import resolve, resolve_or_create
+from pursefold.domain import limits
+from pursefold.domain.errors import InvalidInput
+from pursefold.domain.ids import looks_like_id
+from pursefold.ledger.drafts import (
+    PAYEE_PREFIX,
+    Draft,
+    DraftLine,
+    accounts_named,
+    address_line,
+    address_split,
+    payees_named,
+)
+from pursefold.ledger.duplicates import require_new
+from pursefold.ledger.views import TransactionView, transaction_view
+from pursefold.ledger.writes import save
+from pursefold.rules.automation import complete_entry
+from pursefold.store.tables.ledger import Account, Category, Tag
+from pursefold.transactions.defaults import usual_category_id
+
+Tags = Annotated[list[TagRef], Field(max_length=limits.TAGS_PER_TRANSACTION)]
+
+
+class NewLine(Request):
+    amount: Amount
+    category: CategoryRef | None = None
+    payee: PayeeRef | None = None
+    notes: Notes = None
+
+
+class NewTransaction(Request):
+    account: AccountRef
+    amount: Amount
+    """Negative for money out, positive for money in."""
+    payee: PayeeRef | None = None
+    """An account's name makes it a transfer, unless both are on budget and a category is given. An account's id
+    always does, and "payee:NAME" never."""
+    category: CategoryRef | None = None
+    date: DayText | None = None
+    """Today by default."""
+    notes: Notes = None
+    cleared: bool | None = None
+    tags: Tags | None = None
+    # In a batch, the faults of every line of every row would fill the memory.
+    lines: Annotated[list[NewLine], Field(min_length=1, max_length=limits.LINES_PER_SPLIT, fail_fast=True)] | None = (
+        None
+    )
+    """For a split, in place of category. They must sum to the amount."""
+    imported_id: Annotated[str, Field(max_length=limits.NAME_CHARACTERS)] | None = None
+    """The bank's id. One that the budget already has is refused."""
+    allow_duplicate: bool = False
+    """Add it although the account already has this amount on this date."""
+    usual_category: bool = False
+    """If neither the request nor a rule gives it a category, take the one that its payee usually has."""
+
+
+@writes
+def create_transaction(change: Change, request: NewTransaction) -> TransactionView:
+    """Add a transaction. If the account already has this amount on this date, that one is shown and none is added."""
+    draft = draft_from(change, request)
+    require_new(change, draft, request.allow_duplicate)
+    view = transaction_view(change, save(change, draft))
+    change.summary = f"Added {view.describe()}"
+    return view
+
+
+def draft_from(change: Change, request: NewTransaction) -> Draft:
+    """What the request names, with the rest filled in by the budget's rules and schedules."""
+    account = resolve(change, Account, request.account)
+    amount = change.currency.to_minor(request.amount)
+    draft = Draft(
+        account.id,
+        change.day(request.date),
+        [DraftLine(amount, category_id_for(change, request.category))],
+        notes=request.notes,
+        cleared=bool(request.cleared),
+        imported_id=request.imported_id or None,
+        tag_ids=tag_ids_for(change, request.tags),
+    )
+    # Text that names no payee yet is what a bank would send. It becomes a payee only if no rule replaces it.
+    new_payee = _new_payee(change, request.payee or "")
+    payee = None if new_payee else request.payee
+    if request.lines is None:
+        address_line(change, draft, draft.lines[0], payee, has_category=bool(draft.lines[0].category_id))
+    elif request.category:
+        raise InvalidInput("Give either a category or lines: each line of a split has its own category.")
+    else:
+        address_split(change, draft, payee)
+        set_lines(change, draft, [(DraftLine(0), line) for line in request.lines], amount)
+    complete_entry(change, draft, request.given_values("date", "cleared"), new_payee, typed=payee)
+    line = draft.lines[0]
+    if request.usual_category and not (draft.is_split or line.category_id or line.transfer_account_id):
+        line.category_id = usual_category_id(change, draft.account_id, draft.payee_id, amount)
+    return draft
+
+
+def _new_payee(change: Change, reference: str) -> str | None:
+    name = reference.removeprefix(PAYEE_PREFIX).strip()
+    if not name or looks_like_id(name) or payees_named(change, reference) or accounts_named(change, reference):
+        return None
+    return name
+
+
+def set_lines(change: Change, draft: Draft, lines: list[tuple[DraftLine, NewLine]], amount: int) -> None:
+    """Make these the draft's lines, each with the fields that the request beside it names."""
+    draft.lines = [line for line, _ in lines]
+    for line, request in lines:
+        line.amount = change.currency.to_minor(request.amount)
+        if request.given("category"):
+            line.category_id = category_id_for(change, request.category)
+        if request.payee or (request.given("payee") and draft.is_split):
+            address_line(change, draft, line, request.payee, has_category=bool(request.category))
+        if request.given("notes"):
+            line.notes = request.notes
+    if draft.amount != amount:
+        raise InvalidInput(
+            f"The lines sum to {change.money(draft.amount)}, but the amount is {change.money(amount)}: "
+            f"{change.money(amount - draft.amount)} is left to place."
+        )
+    lift_single_line(draft)
+
+
+def lift_single_line(draft: Draft) -> None:
+    """A transaction that is no split keeps its payee and notes itself."""
+    if not draft.is_split:
+        line = draft.lines[0]
+        draft.payee_id = None if line.transfer_account_id else line.payee_id or draft.payee_id
+        draft.notes = "\n".join(dict.fromkeys(filter(None, [draft.notes, line.notes]))) or None
+        line.payee_id = line.notes = None
+
+
+def category_id_for(change: Change, reference: str | None) -> str | None:
+    return resolve(change, Category, reference).id if reference else None
+
+
+def tag_ids_for(change: Change, references: list[str] | None) -> set[str]:
+    return {resolve_or_create(change, Tag, tag.strip().removeprefix("#")).id for tag in references or []}

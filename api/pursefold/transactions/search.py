@@ -1,0 +1,121 @@
+"""Finding transactions."""
+
+import datetime as dt
+from itertools import accumulate
+from operator import sub
+
+from sqlalchemy import bindparam, select
+from sqlmodel import col
+
+from pursefold.core.context import Context
+from pursefold.core.models import Money, Page, Request, TransactionRef
+from pursefold.core.operation import reads
+from pursefold.core.resolve import resolve, resolve_all
+from pursefold.domain import limits
+from pursefold.ledger.balances import balance_after, balances_on
+from pursefold.ledger.drafts import Draft, drafts_of
+from pursefold.ledger.filters import RegisterFilter, Selection, TransactionFilter, selection_for
+from pursefold.ledger.flows import total_in
+from pursefold.ledger.lookups import Found, Paging, find, matching_line_ids, walk
+from pursefold.ledger.other_payees import OtherPayees, other_payees
+from pursefold.ledger.starting_lines import starting_among
+from pursefold.ledger.views import TransactionView, transaction_view, transaction_views
+from pursefold.store.sql import total
+from pursefold.store.tables.ledger import Account, Category
+from pursefold.store.tables.totals import AccountTotal
+
+_DATES = {"start_date", "end_date"}
+_STORED_SUMS = select(total(col(AccountTotal.transactions)), total(col(AccountTotal.amount))).where(
+    col(AccountTotal.budget_id) == bindparam("budget_id"),
+    col(AccountTotal.account_id).in_(bindparam("ids", expanding=True)),
+)
+
+
+class OneTransaction(Request):
+    transaction_id: TransactionRef
+
+
+class TransactionQuery(Paging, RegisterFilter):
+    pass
+
+
+class TransactionPage(Page[TransactionView]):
+    start_date: dt.date | None
+    end_date: dt.date | None
+    matches: int | None
+    """On all pages together. Null after the first page, and where a filter has thousands of matches."""
+    total: Money | None
+    """The net of every match, on all pages; of a split, only the lines that match count.
+
+    Null after the first page. Null too for thousands of matches, but for one account or category between dates.
+    """
+    starting_balances: Money | None
+    """The part of the total that is neither income nor spending. Null where the total is."""
+    shares: dict[str, Money]
+    """By transaction id, for each split on this page that matches only in part: the sum of those lines."""
+    other_payees: OtherPayees
+
+
+@reads
+def list_transactions(context: Context, request: TransactionQuery) -> TransactionPage:
+    """Transactions, newest first, with the total of all matches. All dates are searched unless a range is given."""
+    selection = selection_for(context, request)
+    is_register = request.filters <= {"account", *_DATES}
+    needs_no_search = request.filters <= {"account"} or (is_register and request.cursor)
+    found = (walk if needs_no_search else find)(context, selection, request)
+    balances = None
+    if found.rows and request.account and is_register:
+        amounts = (row.amount for row in found.rows)
+        balances = list(accumulate(amounts, sub, initial=balance_after(context, found.rows[0])))
+    drafts = drafts_of(context, found.rows)
+    count, amount = (None, None) if request.cursor else _count_and_total(context, request, selection, found)
+    return TransactionPage(
+        items=transaction_views(context, drafts, balances),
+        next_cursor=found.next_cursor,
+        start_date=selection.start,
+        end_date=selection.end,
+        matches=count,
+        other_payees=other_payees(context, request.payee),
+        total=None if amount is None else context.money(amount),
+        starting_balances=None if amount is None else context.money(starting_among(context, selection)),
+        shares={id_: context.money(share) for id_, share in _shares(context, selection, drafts).items()},
+    )
+
+
+@reads
+def get_transaction(context: Context, request: OneTransaction) -> TransactionView:
+    """One transaction with its lines."""
+    return transaction_view(context, request.transaction_id)
+
+
+def _shares(context: Context, selection: Selection, drafts: list[Draft]) -> dict[str, int]:
+    splits = {str(draft.id): draft.lines for draft in drafts if draft.is_split and selection.lines}
+    matching = matching_line_ids(context, selection, list(splits))
+    return {
+        transaction_id: sum(line.amount for line in lines if line.id in matching)
+        for transaction_id, lines in splits.items()
+        if any(line.id not in matching for line in lines)
+    }
+
+
+def _count_and_total(
+    context: Context, wanted: TransactionFilter, selection: Selection, found: Found
+) -> tuple[int | None, int | None]:
+    """Of more matches than were gathered, what the stored totals can tell."""
+    if found.amounts is not None:
+        return len(found.amounts), sum(found.amounts.values())
+    start, end = selection.start or limits.FIRST_DAY, selection.end or limits.LAST_DAY
+    if wanted.category and wanted.filters <= {"category", *_DATES}:
+        ids = [category.id for category in resolve_all(context, Category, wanted.category)]
+        return None, total_in(context, ids, start, end)
+    accounts = [resolve(context, Account, wanted.account).id] if wanted.account else list(context.by_id(Account))
+    if wanted.filters <= {"account"}:
+        context.settle()
+        count, amount = context.connection.execute(
+            _STORED_SUMS, {"budget_id": context.budget.id, "ids": accounts}
+        ).one()
+        return count, amount
+    if wanted.filters <= {"account", *_DATES}:
+        before, after = (balances_on(context, day).total for day in (start - dt.timedelta(days=1), end))
+        return None, sum(after[id_] - before[id_] for id_ in accounts)
+    return None, None

@@ -1,0 +1,106 @@
+"""Splitting a transaction, new or stored, across categories."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from pursefold.core.change import Change
+from pursefold.core.models import AccountRef, Amount, CategoryRef, DayText, Notes, PayeeRef, Request, Result
+from pursefold.core.operation import writes
+from pursefold.domain import limits
+from pursefold.domain.errors import Conflict, InvalidInput
+from pursefold.domain.text import counted
+from pursefold.ledger.drafts import load_draft
+from pursefold.ledger.views import TransactionView
+from pursefold.transactions.edits import LineEdit, TransactionEdit, update_transaction
+from pursefold.transactions.entry import NewTransaction, create_transaction
+from pursefold.transactions.search import OneTransaction
+
+
+class SplitPart(Request):
+    category: CategoryRef
+    amount: Amount
+    notes: Notes = None
+
+
+class NewSplit(Request):
+    account: AccountRef
+    amount: Amount
+    """The total, negative for money out. The splits must sum to it."""
+    splits: Annotated[list[SplitPart], Field(min_length=2, max_length=limits.LINES_PER_SPLIT)]
+    payee: PayeeRef | None = None
+    date: DayText | None = None
+    notes: Notes = None
+    cleared: bool | None = None
+    allow_duplicate: bool = False
+
+
+class SplitShare(Request):
+    category: CategoryRef
+    amount: Amount | None = None
+    """Signed. Leave out the last to give it the rest."""
+    notes: Notes = None
+
+
+class Split(OneTransaction):
+    splits: Annotated[list[SplitShare], Field(min_length=2, max_length=limits.LINES_PER_SPLIT)]
+
+
+class Splits(Request):
+    transactions: Annotated[list[Split], Field(min_length=1, max_length=limits.ITEMS_PER_BATCH)]
+
+
+class SplitsMade(Result):
+    done: int
+
+
+@writes
+def create_split_transaction(change: Change, request: NewSplit) -> TransactionView:
+    """Add one transaction across two or more categories. One that is already there is shown, not added."""
+    fields = request.model_dump(exclude_unset=True)
+    return create_transaction.within(change, NewTransaction(lines=fields.pop("splits"), **fields))
+
+
+@writes
+def split_transactions(change: Change, request: Splits) -> SplitsMade:
+    """Split several existing transactions, all or none."""
+    for one in request.transactions:
+        split_transaction.within(change, one)
+    if len(request.transactions) > 1:
+        change.summary = f"Split {counted(len(request.transactions), 'transaction')}"
+    return SplitsMade(done=len(request.transactions))
+
+
+@writes
+def split_transaction(change: Change, request: Split) -> TransactionView:
+    """Split an existing transaction across categories. It keeps its id, amount and bank id."""
+    draft = load_draft(change, request.transaction_id)
+    if draft.id != request.transaction_id:
+        raise InvalidInput(f"That is one line of {draft.id}. Give that id, and all the lines that it should have.")
+    if any(line.transfer_id for line in draft.lines):
+        raise Conflict(
+            "This holds a transfer, whose other side new lines would delete. Update the transaction instead, with "
+            "lines that keep the id of the transfer's line."
+        )
+    amounts = _amounts(change, request.splits, draft.amount)
+    lines = [
+        LineEdit(amount=change.money(amount), category=share.category, notes=share.notes)
+        for share, amount in zip(request.splits, amounts, strict=True)
+    ]
+    return update_transaction.within(change, TransactionEdit(transaction_id=draft.id, lines=lines))
+
+
+def _amounts(change: Change, shares: list[SplitShare], whole: int) -> list[int]:
+    if any(share.amount is None for share in shares[:-1]):
+        raise InvalidInput("Only the last line may leave out its amount.")
+    named = [change.currency.to_minor(share.amount) for share in shares if share.amount is not None]
+    if len(named) == len(shares):
+        return named
+    rest = whole - sum(named)
+    # A rest that is no part of the whole nearly always comes of a forgotten minus sign.
+    if not min(0, whole) < rest < max(0, whole):
+        raise InvalidInput(
+            f"The other lines come to {change.money(sum(named))} of {change.money(whole)}, which would leave "
+            f"{change.money(rest)} for the last. Money out is negative. If that is meant, give the last its amount."
+        )
+    return [*named, rest]

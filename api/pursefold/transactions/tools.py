@@ -1,0 +1,227 @@
+"""Tools for transactions."""
+
+from decimal import Decimal
+
+from pursefold.core.tool_text import (
+    category_name,
+    dates,
+    describe_deleted,
+    flags,
+    next_page,
+    not_counted,
+    paragraph,
+    starting_within,
+)
+from pursefold.core.tools import CHAT, FULL, tool
+from pursefold.domain.text import counted, quoted
+from pursefold.ledger.lookups import MOST_SUMMED
+from pursefold.ledger.matches import DoubtfulMatch
+from pursefold.ledger.views import LineView, TransactionView
+from pursefold.transactions.bulk_entry import Effect, TransactionsAdded, create_transactions
+from pursefold.transactions.changesets import ChangesetOutcome, apply_changeset
+from pursefold.transactions.edits import delete_transaction, update_transaction
+from pursefold.transactions.entry import create_transaction
+from pursefold.transactions.export import ExportLink, export_transactions
+from pursefold.transactions.review import (
+    Accepted,
+    SuggestionGroup,
+    Suggestions,
+    WaitingRow,
+    accept_transactions,
+    suggest_categories,
+)
+from pursefold.transactions.search import TransactionPage, list_transactions
+from pursefold.transactions.splits import create_split_transaction, split_transaction
+from pursefold.transactions.transfers import create_transfer
+
+_MOST_ADDED_SHOWN = 100
+_NOTE_CHARACTERS_SHOWN = 300
+_EFFECTS: dict[Effect, str] = {
+    "stays_in_budget": "the budget does not change",
+    "leaves_budget": "money leaves the budget, so it takes a category",
+    "enters_budget": "money enters the budget, so it takes a category",
+    "outside_budget": "both accounts are off budget",
+}
+
+
+@tool(
+    "suggest_categories",
+    suggest_categories,
+    CHAT,
+    only={"account", "start_date", "end_date", "payee", "limit", "cursor"},
+)
+def describe_suggestions(page: Suggestions) -> str:
+    if not (page.items or page.matches):
+        return paragraph("No transaction waits for a category or a review.", not_counted(page.other_payees))
+    return paragraph(
+        f"Waiting: {counted(page.waiting, 'transaction')}. Of the rows below, {page.sure:,} sure, {page.unsure:,} "
+        f"unsure, {page.only_to_accept:,} only to accept. File the sure ones with apply_changeset; ask about the "
+        "unsure, or leave them open.",
+        *map(_group, page.items),
+        "Matched by amount and date alone (accept_transactions, or unmatch_transaction):" if page.matches else None,
+        *map(_match, page.matches),
+        not_counted(page.other_payees),
+        next_page(page.next_cursor),
+    )
+
+
+@tool("accept_transactions", accept_transactions, CHAT)
+def describe_acceptance(done: Accepted) -> str:
+    return paragraph(
+        f"Accepted {counted(done.accepted, 'transaction')}.",
+        f"Reviewed before: {done.already_reviewed:,}." if done.already_reviewed else None,
+        f"Still without a category: {done.still_uncategorized:,}." if done.still_uncategorized else None,
+    )
+
+
+def _match(match: DoubtfulMatch) -> str:
+    bank, own = (f"{half.date} {half.amount} {quoted(half.payee or '')}" for half in (match.bank, match.own))
+    place = f"{match.transaction.id} in {quoted(match.transaction.account)} ({match.id})"
+    return f"{place}: the bank's {bank} was taken for {own}"
+
+
+def _group(group: SuggestionGroup) -> str:
+    payee = quoted(group.payee) if group.payee else "No payee"
+    now = f", now in {quoted(group.current_category)}" if group.current_category else ""
+    verdict = "no suggestion"
+    if group.category:
+        verdict = f"{'sure' if group.sure else 'unsure'}, {quoted(group.category)} {group.confidence}%"
+    elif group.rows[0].split:
+        verdict = "unsure, split_transaction as shown"
+    heading = f"{payee}, {counted(len(group.rows), 'row')} of {group.total}{now}: {verdict} ({group.reason})"
+    # Of a sure row the id is all that is needed.
+    return "\n  ".join([heading, *([" ".join(row.id for row in group.rows)] if group.sure else map(_row, group.rows))])
+
+
+def _row(row: WaitingRow) -> str:
+    split = "".join(f", {line.amount} {quoted(line.category)}" for line in row.split)
+    return f"{row.id} {row.date} {row.amount}{f' {describe_notes(row.notes)}' if row.notes else ''}{split}"
+
+
+@tool(
+    "get_transactions",
+    list_transactions,
+    CHAT,
+    leave_out={"group", "flow", "no_payee", "untagged", "no_starting_balances"},
+)
+def describe_transactions(page: TransactionPage) -> str:
+    period = dates(page.start_date, page.end_date)
+    if not page.items:
+        return paragraph(f"No transaction matches {period}.", not_counted(page.other_payees))
+    return paragraph(
+        *(describe_transaction(row, page.shares.get(row.id)) for row in page.items),
+        _totals(page, period),
+        not_counted(page.other_payees),
+        next_page(page.next_cursor),
+    )
+
+
+@tool("create_transaction", create_transaction, CHAT, leave_out={"lines", "imported_id", "usual_category"})
+@tool("create_split_transaction", create_split_transaction, CHAT)
+@tool("create_transfer", create_transfer, CHAT)
+def describe_added(transaction: TransactionView) -> str:
+    return f"Added {describe_transaction(transaction)}"
+
+
+@tool(
+    "create_transactions",
+    create_transactions,
+    CHAT,
+    leave_out={"transactions.lines", "transactions.usual_category"},
+)
+def describe_batch(batch: TransactionsAdded) -> str:
+    rest = len(batch.items) - _MOST_ADDED_SHOWN
+    return paragraph(
+        f"Added {counted(len(batch.items), 'transaction')}, {batch.total} in all:",
+        *map(describe_transaction, batch.items[:_MOST_ADDED_SHOWN]),
+        f"{rest:,} more are not shown; get_transactions lists them." if rest > 0 else None,
+        *(
+            f"{one.id} is a transfer of {one.amount} from {quoted(one.from_account)} to {quoted(one.to_account)}: "
+            f"{_EFFECTS[one.effect]}."
+            for one in batch.transfers
+        ),
+    )
+
+
+@tool("update_transaction", update_transaction, CHAT, leave_out={"reconciled"}, edits=True)
+@tool(
+    "recategorize_transaction",
+    update_transaction,
+    CHAT,
+    only={"transaction_id", "category"},
+    require={"category"},
+    description="Move a transaction, or by its id one line of a split, to another category.",
+)
+def describe_changed(transaction: TransactionView) -> str:
+    return f"It is now {describe_transaction(transaction)}"
+
+
+tool("delete_transaction", delete_transaction, CHAT, destructive=True)(describe_deleted)
+
+
+@tool("apply_changeset", apply_changeset, CHAT)
+def describe_changeset(outcome: ChangesetOutcome) -> str:
+    return paragraph(
+        f"Applied {len(outcome.applied_changes):,}, rejected {len(outcome.rejected_changes):,}.",
+        *(f"Rejected {quoted(one.id)}: {one.reason}" for one in outcome.rejected_changes),
+    )
+
+
+def describe_transaction(row: TransactionView, share: Decimal | None = None) -> str:
+    words = [row.id, str(row.date), str(row.amount), f"in {quoted(row.account)}"]
+    if share is not None:
+        words.append(f"matching share {share}")
+    if row.payee_id and row.payee:
+        words.append(f"payee {quoted(row.payee)}")
+    if len(row.lines) == 1:
+        words += _filing(row.lines[0])
+    if row.notes:
+        words.append(describe_notes(row.notes))
+    if row.tags:
+        words.append(f"tags {' '.join(map(quoted, row.tags))}")
+    state = flags(cleared=row.cleared and not row.reconciled, reconciled=row.reconciled, needs_review=row.needs_review)
+    split = [" ".join([f"  {line.id}", str(line.amount), *_filing(line)]) for line in row.lines if len(row.lines) > 1]
+    return "\n".join([" ".join(words) + state, *split])
+
+
+def describe_notes(notes: str) -> str:
+    cut = " (cut; the structured result has them whole)" if len(notes) > _NOTE_CHARACTERS_SHOWN else ""
+    return f"notes {quoted(notes[:_NOTE_CHARACTERS_SHOWN])}{cut}"
+
+
+def _totals(page: TransactionPage, period: str) -> str:
+    if page.total is None:
+        return f"Searched {period}. A total comes only on the first page, and if at most {MOST_SUMMED:,} match."
+    matches = "Thousands of matches" if page.matches is None else counted(page.matches, "match", "matches")
+    return (
+        f"{matches} {period}, with a net total of {page.total} for them all.{starting_within(page.starting_balances)}"
+    )
+
+
+def _filing(line: LineView) -> list[str]:
+    labelled = {
+        "payee": None if line.transfer_account else line.payee,
+        f"transfer {'from' if line.amount > 0 else 'to'}": line.transfer_account,
+        "category": line.category,
+    }
+    words = [f"{label} {quoted(text)}" for label, text in labelled.items() if text]
+    if line.notes:
+        words.append(describe_notes(line.notes))
+    return words if line.category or line.transfer_account else ["no category", *words]
+
+
+tool("split_transaction", split_transaction, FULL)(describe_changed)
+
+
+@tool("export_transactions", export_transactions, FULL, leave_out={"min_amount", "max_amount"})
+def describe_export(link: ExportLink) -> str:
+    period = dates(link.start_date, link.end_date)
+    if not link.rows:
+        return paragraph(f"No transaction matches {period}.", not_counted(link.other_payees))
+    return paragraph(
+        f"{counted(link.rows, 'row')} {period}, with a net total of {link.total}:",
+        *(f"{category_name(one.category)} {one.total} ({counted(one.rows, 'row')})" for one in link.categories),
+        starting_within(link.starting_balances).strip(),
+        f"The file, for a member who is signed in: {link.url}",
+        not_counted(link.other_payees),
+    )

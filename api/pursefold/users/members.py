@@ -1,0 +1,104 @@
+"""Who shares a budget. Every change here holds the budget's lock, and leaves it an owner."""
+
+from sqlalchemy import Connection, delete, select, update
+from sqlmodel import col
+
+from pursefold.budgets.service import lock_as_owner
+from pursefold.core.caller import Caller
+from pursefold.core.change import open_change
+from pursefold.core.context import Context
+from pursefold.core.models import Request, Result
+from pursefold.domain.access import Access, Role
+from pursefold.domain.errors import Conflict, InvalidInput, NotFound
+from pursefold.store.sql import Condition, insert_row
+from pursefold.store.tables.grants import Grant, GrantedBudget
+from pursefold.store.tables.people import Membership, User
+from pursefold.store.tables.signing_in import Invitation
+
+
+class Member(Result):
+    id: str
+    email: str
+    role: Role
+
+
+class RoleChoice(Request):
+    role: Role
+
+
+def list_members(context: Context) -> list[Member]:
+    context.caller.require_person()
+    return members_of(context.connection, context.budget.id)
+
+
+def members_of(connection: Connection, budget_id: str) -> list[Member]:
+    rows = connection.execute(
+        select(col(User.id), col(User.email), col(Membership.role))
+        .join(Membership, col(Membership.user_id) == User.id)
+        .where(col(Membership.budget_id) == budget_id)
+    )
+    return sorted((Member(**row._asdict()) for row in rows), key=lambda member: member.email)
+
+
+def change_role(caller: Caller, budget: str, member_id: str, request: RoleChoice) -> None:
+    """A budget may have several owners."""
+    with caller.site.database.write() as connection:
+        budget_id = lock_as_owner(connection, caller, budget, "change a role").id
+        _set_role(connection, budget_id, member_id, request.role)
+
+
+def hand_over(caller: Caller, budget: str, member_id: str) -> None:
+    """The member becomes an owner, and the caller an editor."""
+    with caller.site.database.write() as connection:
+        budget_id = lock_as_owner(connection, caller, budget, "hand a budget over").id
+        if member_id == caller.user_id:
+            raise InvalidInput("You own this budget already. Choose another member.")
+        _set_role(connection, budget_id, member_id, Role.OWNER)
+        _set_role(connection, budget_id, caller.user_id, Role.EDITOR)
+
+
+def remove_member(caller: Caller, budget: str, member_id: str) -> None:
+    with caller.site.database.write() as connection:
+        budget_id = lock_as_owner(connection, caller, budget, "remove a member").id
+        _set_role(connection, budget_id, member_id, None)
+
+
+def leave_budget(caller: Caller, budget: str) -> None:
+    caller.require_person()
+    with caller.site.database.write() as connection:
+        budget_id = open_change(connection, caller, budget, Access.READ).budget.id
+        _set_role(connection, budget_id, caller.user_id, None)
+
+
+def insert_member(connection: Connection, budget_id: str, user_id: str, role: Role) -> None:
+    # A grant that was being made while its user was removed may still name the budget.
+    _take_from_grants(connection, budget_id, user_id)
+    insert_row(connection, Membership(user_id=user_id, budget_id=budget_id, role=role))
+
+
+def has_other_owner(members: list[Member], user_id: str) -> bool:
+    return any(member.role is Role.OWNER and member.id != user_id for member in members)
+
+
+def _set_role(connection: Connection, budget_id: str, user_id: str, role: Role | None) -> None:
+    """With no role, the member is removed."""
+    members = members_of(connection, budget_id)
+    if user_id not in {member.id for member in members}:
+        raise NotFound("There is no such member. They may have left already.")
+    if role is not Role.OWNER:
+        if not has_other_owner(members, user_id):
+            raise Conflict("A budget needs an owner. Hand it over to another member first, or delete it.")
+        # Or a former owner could come back by a link of their own.
+        their_links = (col(Invitation.budget_id) == budget_id, col(Invitation.made_by) == user_id)
+        connection.execute(delete(Invitation).where(*their_links))
+    membership: Condition = (col(Membership.budget_id) == budget_id) & (col(Membership.user_id) == user_id)
+    if role:
+        connection.execute(update(Membership).where(membership).values(role=role))
+    else:
+        connection.execute(delete(Membership).where(membership))
+        _take_from_grants(connection, budget_id, user_id)
+
+
+def _take_from_grants(connection: Connection, budget_id: str, user_id: str) -> None:
+    is_theirs = col(GrantedBudget.grant_id).in_(select(col(Grant.id)).where(col(Grant.user_id) == user_id))
+    connection.execute(delete(GrantedBudget).where(col(GrantedBudget.budget_id) == budget_id, is_theirs))

@@ -1,0 +1,200 @@
+"""Grants, personal tokens, and the check of any bearer token."""
+
+from datetime import datetime, timedelta
+from enum import StrEnum
+from typing import Annotated, cast
+
+from pydantic import Field
+from sqlalchemy import Connection, bindparam, delete, or_, select, update
+from sqlmodel import col
+
+from pursefold.core import clock
+from pursefold.core.caller import Caller, budgets_reached, reach_budget
+from pursefold.core.models import Name, Request, Result
+from pursefold.core.site import Site
+from pursefold.domain import limits
+from pursefold.domain.access import Access, Toolset
+from pursefold.domain.errors import InvalidInput, NotFound, Unauthenticated
+from pursefold.domain.ids import looks_like_id, new_id
+from pursefold.store.sql import fetch_all, fetch_by, insert_row
+from pursefold.store.tables.base import table_of
+from pursefold.store.tables.grants import Grant, GrantedBudget, Token
+from pursefold.store.tables.people import User
+from pursefold.users.secrets import hash_of, new_secret
+
+_NO_SUCH_GRANT = "There is no such connection or token. It may have been revoked already."
+_LAST_USE_PRECISION = timedelta(minutes=1)
+_GRANT_OF_TOKEN = (
+    select(table_of(Grant), col(User.email), col(Token.expires_at).label("token_expires_at"))
+    .join(Token, col(Token.grant_id) == Grant.id)
+    .join(User, col(User.id) == Grant.user_id)
+    .where(col(Token.secret_hash) == bindparam("secret_hash"))
+)
+
+
+BudgetRefs = Annotated[list[str], Field(min_length=1, max_length=limits.ITEMS_PER_BATCH)]
+
+
+class Resource(StrEnum):
+    """The doors that take a token, by their paths. A personal token serves both, and an OAuth token one."""
+
+    MCP = "/mcp"
+    REST = "/api/v1"
+
+
+class NewGrant(Request):
+    name: Name
+    access: Access
+    toolset: Toolset = Toolset.FULL
+    budgets: BudgetRefs | None = None
+    """Ids or names. With none, it reaches every budget that the user has or gets."""
+
+
+class GrantLimits(Request):
+    access: Access
+    budgets: BudgetRefs | None = None
+    """Ids or names. By default, those that it has."""
+
+
+class GrantView(Result):
+    id: str
+    name: str
+    access: Access
+    toolset: Toolset
+    budgets: list[str] | None
+    """Names, or null for all."""
+    budget_ids: list[str] | None
+    client_id: str | None
+    """Null for a personal token."""
+    resource: Resource | None
+    created_at: datetime
+    last_used_at: datetime | None
+
+
+def create_token(caller: Caller, request: NewGrant) -> str:
+    """Returns the token, which cannot be shown again."""
+    secret = new_secret("pf_")
+    with caller.site.database.write() as connection:
+        insert_row(
+            connection, Token(secret_hash=hash_of(secret), grant_id=insert_grant(connection, caller, request).id)
+        )
+    return secret
+
+
+def insert_grant(connection: Connection, caller: Caller, request: NewGrant) -> Grant:
+    caller.require_person()
+    grant = Grant(
+        id=new_id("gr"),
+        user_id=caller.user_id,
+        name=request.name,
+        access=request.access,
+        toolset=request.toolset,
+        all_budgets=request.budgets is None,
+        created_at=clock.now(),
+    )
+    insert_row(connection, grant)
+    _grant_budgets(connection, grant.id, _ids_of(connection, caller, request.budgets or []))
+    return grant
+
+
+def list_grants(caller: Caller) -> list[GrantView]:
+    caller.require_person()
+    is_own = col(Grant.user_id) == caller.user_id
+    is_live = or_(col(Grant.expires_at).is_(None), col(Grant.expires_at) > clock.now())
+    with caller.site.database.read() as connection:
+        names = {reach.budget.id: reach.budget.name for reach in budgets_reached(connection, caller)}
+        grants = fetch_all(connection, Grant, is_own, is_live, order_by=[col(Grant.created_at)])
+        return [_view(grant, _budget_ids(connection, grant), names) for grant in grants]
+
+
+def get_grant(caller: Caller, grant_id: str) -> GrantView:
+    for grant in list_grants(caller):
+        if grant.id == grant_id:
+            return grant
+    raise NotFound(_NO_SUCH_GRANT)
+
+
+def lower_grant(caller: Caller, grant_id: str, request: GrantLimits) -> None:
+    """Take access or budgets away. A grant never grows: its holder did not ask for more."""
+    caller.require_person()
+    with caller.site.database.write() as connection:
+        grant = _lock_own_grant(connection, caller, grant_id)
+        if not Access(grant.access).covers(request.access):
+            raise InvalidInput(f"Access can only be lowered. For {request.access} access, make a new connection.")
+        this_grant = update(Grant).where(col(Grant.id) == grant.id)
+        connection.execute(this_grant.values(access=request.access))
+        if request.budgets is None:
+            return
+        held, kept = _budget_ids(connection, grant), _ids_of(connection, caller, request.budgets)
+        if held is not None and not kept <= held:
+            raise InvalidInput("Budgets can only be taken away. To add one, make a new connection.")
+        connection.execute(this_grant.values(all_budgets=False))
+        connection.execute(delete(GrantedBudget).where(col(GrantedBudget.grant_id) == grant.id))
+        _grant_budgets(connection, grant.id, kept)
+
+
+def revoke_grant(caller: Caller, grant_id: str) -> None:
+    caller.require_person()
+    with caller.site.database.write() as connection:
+        grant = _lock_own_grant(connection, caller, grant_id)
+        connection.execute(delete(Grant).where(col(Grant.id) == grant.id))
+
+
+def lock_grant(connection: Connection, grant_id: str) -> Grant | None:
+    """Whatever changes a grant or its tokens takes this lock first, so that no two of them cross."""
+    statement = select(table_of(Grant)).where(col(Grant.id) == grant_id).with_for_update(key_share=True)
+    return cast(Grant | None, connection.execute(statement).first())
+
+
+def caller_for_token(site: Site, secret: str, resource: Resource = Resource.MCP) -> Caller:
+    now = clock.now()
+    with site.database.read() as connection:
+        grant = connection.execute(_GRANT_OF_TOKEN, {"secret_hash": hash_of(secret)}).first()
+        if grant is None:
+            raise Unauthenticated("This token is unknown or was revoked.")
+        if grant.token_expires_at and grant.token_expires_at <= now:
+            raise Unauthenticated("This token has expired. Refresh it, or connect again.")
+        if grant.resource not in (None, resource):
+            raise Unauthenticated(f"This token is for {grant.resource}. Ask for one with the resource {resource}.")
+        caller = Caller(
+            site,
+            grant.user_id,
+            grant.email,
+            Access(grant.access),
+            grant.id,
+            grant.name,
+            _budget_ids(connection, cast(Grant, grant)),
+            Toolset(grant.toolset),
+        )
+    if grant.last_used_at is None or now - grant.last_used_at > _LAST_USE_PRECISION:
+        site.database.write_unless_busy(update(Grant).where(col(Grant.id) == grant.id).values(last_used_at=now))
+    return caller
+
+
+def _lock_own_grant(connection: Connection, caller: Caller, grant_id: str) -> Grant:
+    grant = lock_grant(connection, grant_id) if looks_like_id(grant_id) else None
+    if grant is None or grant.user_id != caller.user_id:
+        raise NotFound(_NO_SUCH_GRANT)
+    return grant
+
+
+def _view(grant: Grant, granted: frozenset[str] | None, budget_names: dict[str, str]) -> GrantView:
+    ids = None if granted is None else [budget_id for budget_id in budget_names if budget_id in granted]
+    names = None if ids is None else [budget_names[budget_id] for budget_id in ids]
+    fields = {name: getattr(grant, name) for name in GrantView.model_fields if name in Grant.model_fields}
+    return GrantView(budgets=names, budget_ids=ids, **fields)
+
+
+def _ids_of(connection: Connection, caller: Caller, budgets: list[str]) -> set[str]:
+    return {reach_budget(connection, caller, budget).budget.id for budget in budgets}
+
+
+def _grant_budgets(connection: Connection, grant_id: str, budget_ids: set[str]) -> None:
+    for budget_id in budget_ids:
+        insert_row(connection, GrantedBudget(grant_id=grant_id, budget_id=budget_id))
+
+
+def _budget_ids(connection: Connection, grant: Grant) -> frozenset[str] | None:
+    if grant.all_budgets:
+        return None
+    return frozenset(row.budget_id for row in fetch_by(connection, GrantedBudget, grant_id=grant.id))

@@ -1,0 +1,148 @@
+"""Backing up and restoring."""
+
+import os
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from sqlalchemy import update
+
+from pursefold.admin.backups import back_up, back_up_daily, restore
+from pursefold.budgets.service import delete_budget
+from pursefold.core.change import changing
+from pursefold.core.site import Site
+from pursefold.domain.errors import Conflict, InvalidInput
+from pursefold.settings import Settings
+from pursefold.store import migrations
+from pursefold.store.migrations import upgrading
+from pursefold.store.tables.ledger import Payee
+from pursefold.store.tables.people import Budget
+from tests.support.processes import command
+from tests.support.rest import Household
+from tests.support.samples import furnish
+from tests.support.server import User, running_server
+
+
+def figures(home):
+    return home.month(), home.balances(), home.rows(), home.items("/changes"), len(home.items("/proposals"))
+
+
+@pytest.fixture
+def own_home(new_settings):
+    """On a server that no other test shares."""
+    with running_server(new_settings()) as server:
+        yield furnish(server.new_user().new_household())
+
+
+@pytest.fixture
+def sqlite_site(tmp_path):
+    with running_server(Settings(data_dir=tmp_path / "data", backup_days=0)) as server:
+        server.new_user()
+        yield server.site
+
+
+@pytest.mark.parametrize("into", ["sqlite", "postgresql"])
+def test_a_backup_made_while_serving_restores_to_the_same_figures(request, own_home, into, tmp_path):
+    own_home.add("-3.00", "Food")
+    with changing(own_home.user.caller, own_home.id, "test") as change:
+        change.insert(Payee(name="Half done"))
+        change.summary = "Added a payee"
+        expected = figures(own_home)
+        path = command(own_home.server.site.settings, "backup").stdout.strip()
+    assert Path(path).stat().st_mode & 0o077 == 0
+    url = request.getfixturevalue("postgres").new_database() if into == "postgresql" else None
+    settings = Settings(data_dir=tmp_path, database_url=url)
+    assert command(settings, "restore", path).returncode == 0
+    with running_server(settings) as server:
+        restored = Household(User(server, own_home.user.caller), own_home.token, own_home.id)
+        assert (figures(restored), restored.faults()) == (expected, [])
+        restored.post(f"/changes/{expected[3][0]['id']}/undo")
+
+
+def test_a_restore_of_another_history_with_more_changes_leaves_no_stale_read(own_home, tmp_path):
+    site = own_home.server.site
+    back_up(site, tmp_path / "start.db")
+    own_home.add("-3.00", "Food")
+    for number in range(9):
+        own_home.post("/payees", name=f"Shop {number}")
+    expected = own_home.month()
+    back_up(site, tmp_path / "longer.db")
+    restore(site, tmp_path / "start.db", replace=True)
+    with site.database.write() as connection:  # As on a machine that has only ever seen the first backup.
+        connection.execute(update(Budget).values(version=Budget.version - 8))
+    assert own_home.month() != expected
+    restore(site, tmp_path / "longer.db", replace=True)
+    assert own_home.month() == expected
+
+
+def test_a_deleted_budget_that_a_restore_brings_back_leaves_no_stale_read(own_home, tmp_path):
+    site, expected = own_home.server.site, own_home.month()
+    back_up(site, tmp_path / "backup.db")
+    for amount in ("-1.00", "-2.00", "-3.00"):
+        own_home.add(amount, "Food")
+    assert own_home.month() != expected
+    delete_budget(own_home.user.caller, own_home.id)
+    restore(site, tmp_path / "backup.db", replace=True)
+    for number in range(5):  # Enough to pass the version at which the month was last read.
+        own_home.post("/payees", name=f"Shop {number}")
+    assert own_home.month() == expected
+
+
+def test_a_restore_under_a_running_server_needs_replace_and_leaves_no_stale_read(own_home, tmp_path):
+    site, path, before = own_home.server.site, tmp_path / "backup.db", own_home.envelopes()
+    back_up(site, path)
+    own_home.add("-7.00", "Food")
+    after = own_home.envelopes()
+    with pytest.raises(Conflict, match="--replace"):
+        restore(site, path)
+    replaced = restore(site, path, replace=True)
+    own_home.add("-1.00", "Gifts")  # Unless versions go on rising, this one meets the cached month of the lost write.
+    assert own_home.envelopes() == before | {"Gifts": "-1.00"}
+    restore(site, replaced, replace=True)
+    assert (own_home.envelopes(), own_home.faults()) == (after, [])
+
+
+def test_a_damaged_or_foreign_file_changes_nothing_and_no_file_is_overwritten(own_home, tmp_path):
+    site, path, before = own_home.server.site, tmp_path / "backup.db", figures(own_home)
+    back_up(site, path)
+    with pytest.raises(Conflict, match="already exists"):
+        back_up(site, path)
+    with pytest.raises(InvalidInput, match="cannot be written"):
+        back_up(site, tmp_path / "missing" / "backup.db")
+    whole = path.read_bytes()
+    for content in (b"", b"Date,Amount\n" * 100, whole[: len(whole) // 2]):
+        path.write_bytes(content)
+        with pytest.raises(InvalidInput, match="no Pursefold backup, or is damaged"):
+            restore(site, path, replace=True)
+    assert figures(own_home) == before
+
+
+def test_sqlite_is_backed_up_once_a_day_and_the_oldest_go(sqlite_site, set_time):
+    site = Site(sqlite_site.settings.model_copy(update={"backup_days": 2}), sqlite_site.database)
+    back_up(site, site.backup_file("mine.db"))
+    left_by_a_kill = site.backup_file(".unfinished-abc")
+    left_by_a_kill.mkdir()
+    os.utime(left_by_a_kill, (0, 0))
+    for moment in ("2026-03-01T01:00Z", "2026-03-02T01:00Z", "2026-03-02T23:00Z", "2026-03-09T01:00Z"):
+        set_time(moment)
+        back_up_daily(site)
+    names = sorted(path.name for path in site.backup_file("mine.db").parent.iterdir())
+    assert names == ["daily-2026-03-02.db", "daily-2026-03-09.db", "mine.db"]
+
+
+def test_sqlite_is_backed_up_before_a_migration(sqlite_site, tmp_path, monkeypatch):
+    scripts = shutil.copytree(Path(migrations.__file__).parent, tmp_path / "migrations")
+    head = max(path.name[:4] for path in (scripts / "versions").glob("*.py"))
+    (scripts / "versions/9000_later.py").write_text(
+        f"from alembic import op\nrevision, down_revision = '9000', '{head}'\n"
+        "def upgrade():\n    op.execute('DELETE FROM users')\n"
+    )
+    monkeypatch.setattr(upgrading, "__file__", str(scripts / "upgrading.py"))
+    monkeypatch.setattr(migrations, "SCHEMAS", [*migrations.SCHEMAS, "9000"])
+    Site.open(sqlite_site.settings).close()
+    with closing(sqlite3.connect(sqlite_site.backup_file(f"before-upgrade-from-{head}.db"))) as kept:
+        assert kept.execute("SELECT version_num, (SELECT count(*) FROM users) FROM alembic_version").fetchall() == [
+            (head, 1)
+        ]

@@ -1,6 +1,0 @@
-import pytest
-
-
-@pytest.fixture(autouse=True)
-def _tenth_of_march(set_time):
-    set_time("2026-03-10T12:00Z")

@@ -1,0 +1,254 @@
+"""One payment is one transaction, whichever of its forms comes first, and a doubtful match can be unmatched."""
+
+from itertools import permutations
+
+import pytest
+
+from pursefold.schedules.posting_job import post_due_schedules
+from tests.support.automation import add_rule, add_schedule, filing, monthly, sets, share, when
+from tests.support.statements import import_lines, upload
+
+
+def ledger(home, *fields, **filters):
+    return sorted((tuple(one[name] for name in fields) for one in home.rows(**filters)), key=str)
+
+
+def doubts(home):
+    return home.get("/suggestions")["matches"]
+
+
+def unmatch(home):
+    (doubt,) = doubts(home)
+    done = home.post(f"/transactions/{doubt['transaction']['id']}/unmatch")
+    assert home.faults() == []
+    return done
+
+
+def undo_last(home):
+    return home.post(f"/changes/{home.items('/changes')[0]['id']}/undo")
+
+
+def test_review_shows_both_texts_and_unmatching_gives_both_transactions(home, agent):
+    typed = home.add("-20", "Fun", payee="Barber", notes="trim")
+    import_lines(home, "03-12,NORTH ROAD FUEL,-20")
+    (doubt,) = doubts(home)
+    assert (doubt["bank"]["payee"], doubt["own"]["payee"], home.get("/suggestions")["items"]) == (
+        "NORTH ROAD FUEL",
+        "Barber",
+        [],
+    )
+    assert '"NORTH ROAD FUEL" was taken for 2026-03-10 -20.00 "Barber"' in agent.text("suggest_categories")
+    matched = home.rows()
+    assert "NORTH ROAD FUEL" in agent.text("unmatch_transaction", transaction_id=typed["id"])
+    assert home.row(typed) == typed
+    assert import_lines(home, "03-12,NORTH ROAD FUEL,-20")["added"] == 0
+    assert ledger(home, "payee", "cleared") == [("Barber", False), ("NORTH ROAD FUEL", True)]
+    agent.text("undo_change", change_id=home.items("/changes")[0]["id"])
+    assert home.rows() == matched
+    home.post("/transactions/accept", transaction_ids=[typed["id"]])
+    assert doubts(home) == []
+
+
+def test_an_alias_or_a_rule_makes_a_match_sure(home):
+    add_rule(home, when("imported_payee", "contains", "jxk"), sets("payee_name", "Barber"))
+    home.add("-20", "Fun", payee="Barber")
+    home.add("-20", "Fun", "2026-03-12", payee="Cinema")
+    assert import_lines(home, "03-12,SQ *JXK,-20")["doubtful"] == 0
+    assert ledger(home, "payee", "cleared") == [("Barber", True), ("Cinema", False)]
+
+
+def test_after_unmatching_each_finds_its_true_match_and_is_not_asked_about_again(home):
+    home.add("-20", "Fun", payee="Barber")
+    import_lines(home, "03-10,FUEL,-20")
+    import_lines(home, "03-12,ZQ81,-20")
+    unmatch(home)
+    assert doubts(home)[0]["bank"]["payee"] == "ZQ81"
+    unmatch(home)
+    assert (doubts(home), ledger(home, "payee")) == ([], [("Barber",), ("FUEL",), ("ZQ81",)])
+    assert "nothing to unmatch" in home.refuses(409, "POST", f"/transactions/{home.rows()[0]['id']}/unmatch")
+
+
+def test_a_match_between_two_formats_can_be_unmatched(home):
+    import_lines(home, "03-14,Barber,-20")
+    later = "!Type:Bank\nD03/14/2026\nT-20.00\nPFuel\n^\n"
+    assert upload(home, later).json()["doubtful"] == 1
+    unmatch(home)
+    assert (upload(home, later).json()["added"], import_lines(home, "03-14,Barber,-20")["added"]) == (0, 0)
+    assert ledger(home, "payee", "cleared") == [("Barber", True), ("Fuel", True)]
+
+
+@pytest.mark.parametrize(("typed", "count"), [("03-06", 2), ("03-08", 1), ("03-14", 1), ("03-17", 2), ("03-20", 2)])
+def test_a_file_claims_nothing_far_outside_its_period(home, typed, count):
+    home.add("-45", date=f"2026-{typed}", payee="Gym")
+    import_lines(home, "03-13,GYM,-45")
+    assert len(home.rows()) == count
+
+
+def test_a_receipt_that_the_bank_has_already_booked_is_not_added(home):
+    import_lines(home, "03-12,ZQ81,-20")
+    receipt = {"account": "Checking", "amount": "-20", "payee": "Barber", "date": "2026-03-10"}
+    assert home.rows()[0]["id"] in home.refuses(409, "POST", "/transactions", **receipt)
+    home.post("/transactions", **receipt | {"date": "2026-03-13"})
+
+
+def test_an_undo_does_not_bring_back_what_the_bank_has_reported_since(home):
+    home.delete(f"/transactions/{home.add('-20', payee='Barber')['id']}", confirm=True)
+    delete = home.items("/changes")[0]["id"]
+    import_lines(home, "03-12,ZQ81,-20")
+    assert "came in again" in home.refuses(409, "POST", f"/changes/{delete}/undo")
+
+
+@pytest.mark.parametrize("order", list(permutations(["sent", "received"])))
+@pytest.mark.parametrize("linked_by", ["typing first", "a rule", "an edit"])
+def test_a_transfer_is_one_and_each_side_has_its_banks_date(home, order, linked_by):
+    if linked_by == "typing first":
+        home.add("-300", date="2026-03-14", payee="Savings")
+    elif linked_by == "a rule":
+        add_rule(home, when("imported_payee", "is", "CategoryStatus order"), sets("payee", "Savings"))
+    for side in order:
+        if side == "received":
+            import_lines(home, "03-16,Own account,300", account="Savings")
+            continue
+        import_lines(home, "03-14,CategoryStatus order,-300")
+        if linked_by == "an edit":
+            home.patch(f"/transactions/{home.rows(account='Checking')[0]['id']}", payee="Savings")
+    assert ledger(home, "account", "date", "payee", "cleared") == [
+        ("Checking", "2026-03-14", "Savings", True),
+        ("Savings", "2026-03-16", "Checking", True),
+    ]
+
+
+@pytest.mark.parametrize("bank_first", [False, True])
+def test_a_side_that_was_taken_wrongly_is_unmatched(home, bank_first):
+    steps = [lambda: home.add("-50", payee="Savings"), lambda: import_lines(home, "03-11,Aunt,50", account="Savings")]
+    for step in steps[:: -1 if bank_first else 1]:
+        step()
+    assert home.balances()["Savings"] == "50.00"
+    unmatch(home)
+    assert ledger(home, "payee", "date", "cleared", account="Savings") == [
+        ("Aunt", "2026-03-11", True),
+        ("Checking", "2026-03-10", False),
+    ]
+
+
+@pytest.mark.parametrize("bank_first", [False, True])
+def test_one_deposit_is_two_transfers_of_a_split(home, bank_first):
+    lines = [{"amount": amount, "payee": "Savings"} for amount in ("-60", "-40")]
+    steps = [lambda: home.add("-100", lines=lines), lambda: import_lines(home, "03-11,Own,100", account="Savings")]
+    for step in steps[:: -1 if bank_first else 1]:
+        step()
+    (deposit,) = home.rows(account="Savings")
+    assert [(line["amount"], line["payee"]) for line in deposit["lines"]] == [
+        ("60.00", "Checking"),
+        ("40.00", "Checking"),
+    ]
+    unmatch(home)
+    assert home.balances() == {"Checking": "-100.00", "Savings": "200.00"}
+
+
+@pytest.mark.parametrize("how", ["payee", "account", "lines", "delete", "delete in bulk"])
+def test_what_the_other_bank_reported_outlives_the_transfer(home, how):
+    home.post("/accounts", name="Card")
+    sent = f"/transactions/{home.add('-300', payee='Savings')['id']}"
+    import_lines(home, "03-11,Own account,300", account="Savings")
+    if how == "delete":
+        assert "but not the other side" in home.delete(sent, confirm=True)["summary"]
+    elif how == "delete in bulk":
+        home.post("/transactions/bulk-delete", transaction_ids=[sent.split("/")[-1]], confirm=True)
+    else:
+        edits = {"payee": {"payee": "Landlord"}, "account": {"payee": "Card"}, "lines": {"lines": [{"amount": "-300"}]}}
+        home.patch(sent, **edits[how])
+    assert ledger(home, "payee", "amount", "needs_review", account="Savings") == [("Own account", "300.00", True)]
+    home.add("-300", date="2026-03-09", account="Card", payee="Savings", allow_duplicate=True)
+    assert (home.balances()["Savings"], home.faults()) == ("300.00", [])
+
+
+def test_a_transfers_dates_part_once_a_bank_has_reported_a_side(home):
+    sent = home.add("-300", payee="Savings")
+    import_lines(home, "03-11,Transfer,300", account="Savings")
+    home.patch(f"/transactions/{sent['id']}", date="2026-03-08")
+    assert ledger(home, "account", "date") == [("Checking", "2026-03-08"), ("Savings", "2026-03-11")]
+
+
+@pytest.mark.parametrize("text", ["CITY POWER", "CPWR DD"])
+@pytest.mark.parametrize("bank_first", [False, True])
+@pytest.mark.parametrize("day", ["03-12", "03-17"])
+def test_an_approximate_bill_is_paid_once_with_the_banks_amount(home, set_time, text, bank_first, day):
+    set_time("2026-03-01T12:00Z")
+    add_schedule(home, name="Power", payee="City Power", amount="-80", approximate=True, auto_post=True)
+    set_time("2026-03-18T12:00Z")
+    steps = [lambda: post_due_schedules(home.server.site), lambda: import_lines(home, f"{day},{text},-82.15")]
+    for step in steps[:: -1 if bank_first else 1]:
+        step()
+    (paid,) = home.rows()
+    assert (filing(paid), paid["due_date"], paid["cleared"]) == ([("-82.15", "Home")], "2026-03-15", True)
+    if text == "CPWR DD":
+        unmatch(home)
+        assert [(filing(one), one["schedule"]) for one in sorted(home.rows(), key=lambda one: one["amount"])] == [
+            ([("-80.00", "Home")], "Power"),
+            ([("-82.15", None)], None),
+        ]
+
+
+def test_a_weekly_posting_does_not_take_last_weeks_payment(home, set_time):
+    set_time("2026-03-13T12:00Z")
+    import_lines(home, "03-07,Landlord,-900")
+    add_schedule(home, recurrence={"start": "2026-03-07", "frequency": "weekly"})
+    assert home.post("/schedules/Rent/post")["outcome"] == "added"
+
+
+def test_the_bank_settles_the_remainder_of_a_posted_split(home, set_time):
+    set_time("2026-03-15T12:00Z")
+    add_schedule(home, approximate=True)
+    shares = [share(1, "fixed-amount", "-250"), sets("payee", "Savings", line=1), share(2, "remainder")]
+    add_rule(home, when("schedule", "is", "Rent"), *shares, sets("category", "Fun", line=2))
+    home.post("/schedules/Rent/post")
+    import_lines(home, "03-15,Landlord,-910")
+    assert filing(home.rows(account="Checking")[0]) == [("-250.00", None), ("-660.00", "Fun")]
+
+
+@pytest.mark.parametrize("verb", ["post", "skip"])
+def test_the_same_post_or_skip_within_ten_minutes_is_a_retry(home, set_time, verb):
+    def next_date_after(**fields):
+        home.post(f"/schedules/Rent/{verb}", **fields)
+        return home.get("/schedules/Rent")["next_date"]
+
+    set_time("2026-03-15T12:00Z")
+    add_schedule(home, recurrence=monthly("2026-03-15"))
+    assert next_date_after() == next_date_after() == "2026-04-15"
+    undo_last(home)
+    assert next_date_after() == "2026-04-15"
+    assert next_date_after(due_date="2026-04-15") == "2026-05-15"
+    set_time("2026-03-15T12:11Z")
+    assert next_date_after() == "2026-06-15"
+
+
+def test_linking_gives_the_schedules_category_unless_a_person_gave_one(home, set_time):
+    set_time("2026-03-01T12:00Z")
+    add_schedule(home)
+    for day, category, wanted in (("2026-03-15", None, "Home"), ("2026-04-15", "Fun", "Fun")):
+        paid = home.add("-950", category, day, payee="Landlord")
+        assert filing(home.put(f"/transactions/{paid['id']}/schedule", schedule="Rent")) == [("-950.00", wanted)]
+
+
+@pytest.mark.parametrize("how", ["delete", "amount", "unlink", "move", "postdate", "undo of reopening"])
+def test_a_closed_account_holds_nothing(home, set_time, how):
+    set_time("2026-03-20T12:00Z")
+    home.post("/accounts", name="Old", starting_balance="280", starting_date="2026-03-01")
+    home.post("/accounts/Old/close", transfer_to="Checking")
+    received, sent = (f"/transactions/{home.rows(account=name)[0]['id']}" for name in ("Checking", "Old"))
+    if how == "undo of reopening":
+        home.patch("/accounts/Old", closed=False)
+        reopening = home.items("/changes")[0]["id"]
+        home.add("5", account="Old")
+        assert "Old" in home.refuses(409, "POST", f"/changes/{reopening}/undo")
+        return
+    method, path, fields = {
+        "delete": ("DELETE", received, {"confirm": True}),
+        "amount": ("PATCH", received, {"amount": "100"}),
+        "unlink": ("PATCH", received, {"payee": "Aunt"}),
+        "move": ("PATCH", sent, {"account": "Savings"}),
+        "postdate": ("PATCH", received, {"date": "2026-05-01"}),
+    }[how]
+    assert '"Old" is closed' in home.refuses(409, method, path, **fields)
+    home.patch(sent, notes="Still open to notes")

@@ -1,0 +1,143 @@
+"""A starting balance stays true, whatever is imported, deleted or undone."""
+
+import pytest
+
+from tests.support.automation import add_rule, sets, when
+from tests.support.statements import import_lines
+
+WITH_BALANCE = "Date,Payee,Amount,Balance"
+
+
+@pytest.fixture
+def home(home):
+    home.patch("/accounts/Checking", starting_balance="1000", starting_date="2026-03-25")
+    return home
+
+
+def start(home, account="Checking"):
+    (found,) = [one for one in home.rows(account=account) if one["starting_balance"]]
+    return found
+
+
+def standing(home):
+    return start(home)["date"][5:], start(home)["amount"], home.balances()["Checking"]
+
+
+def last_change(home):
+    return home.items("/changes")[0]["id"]
+
+
+def find(home, amount):
+    return next(f"/transactions/{one['id']}" for one in home.rows() if one["amount"] == amount)
+
+
+def test_imports_are_undone_in_any_order_and_redone(home):
+    import_lines(home, "03-02,Bakery,-8", "03-26,Cinema,-30")
+    first = last_change(home)
+    import_lines(home, "03-13,Garage,-60")
+    second = last_change(home)
+    assert standing(home) == ("03-02", "1068.00", "970.00")
+    undo = home.post(f"/changes/{first}/undo")["id"]
+    assert standing(home) == ("03-13", "1060.00", "1000.00")
+    home.post(f"/changes/{second}/undo")
+    assert standing(home) == ("03-25", "1000.00", "1000.00")
+    home.post(f"/changes/{undo}/undo")
+    assert (standing(home), home.faults()) == (("03-02", "1008.00", "970.00"), [])
+
+
+def test_a_large_import_and_its_undo(home):
+    import_lines(home, *(f"03-02,Shop,-{number}" for number in range(1, 401)))
+    assert standing(home) == ("03-02", "81200.00", "1000.00")
+    home.post(f"/changes/{last_change(home)}/undo")
+    assert (standing(home), home.faults()) == (("03-25", "1000.00", "1000.00"), [])
+
+
+def test_editing_moving_or_deleting_an_included_transaction_leaves_todays_balance(home):
+    import_lines(home, "03-02,Bakery,-8", "03-13,Garage,-60", "03-14,Chemist,-5")
+    home.patch(find(home, "-60.00"), amount="-61")
+    home.patch(find(home, "-5.00"), account="Savings")
+    home.delete(find(home, "-8.00"), confirm=True)
+    assert standing(home) == ("03-13", "1061.00", "1000.00")
+    home.post(f"/changes/{last_change(home)}/undo")
+    assert standing(home) == ("03-02", "1069.00", "1000.00")
+
+
+def test_it_holds_once_it_is_reconciled(home):
+    home.patch(f"/transactions/{start(home)['id']}", reconciled=True)
+    import_lines(home, "03-02,Bakery,-8")
+    assert (standing(home), start(home)["reconciled"]) == (("03-02", "1008.00", "1000.00"), True)
+    assert "reconciled" in home.refuses(409, "PATCH", "/accounts/Checking", starting_balance="5")
+
+
+def test_a_typed_purchase_is_inside_it_only_if_the_bank_had_booked_it(home):
+    home.add("-8", date="2026-03-22", payee="Bakery")
+    home.add("-60", date="2026-03-23", payee="Garage")
+    done = import_lines(home, "03-23,Bakery,-8,1000", "03-26,Garage,-60,940", header=WITH_BALANCE)
+    assert (standing(home), done["warnings"]) == (("03-22", "1008.00", "940.00"), [])
+
+
+@pytest.mark.parametrize(("morning", "balance"), [(1000, "970.00"), (1010, "980.00"), (1030, "1000.00")])
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_files_balance_decides_for_the_day_itself(home, morning, balance, order):
+    lines = [f"03-24,Kiosk,-1,{morning}", f"03-25,Bakery,-10,{morning - 10}", f"03-25,Garage,-20,{morning - 30}"]
+    assert import_lines(home, *lines[::order], header=WITH_BALANCE)["warnings"] == []
+    assert home.balances()["Checking"] == balance
+
+
+def test_without_a_balance_the_day_is_remarked_on_and_a_later_balance_decides(home):
+    (warning,) = import_lines(home, "03-25,Bakery,-10")["warnings"]
+    assert ("on top of it" in warning, home.balances()["Checking"]) == (True, "990.00")
+    import_lines(home, "03-25,Bakery,-10,1000", "03-26,Garage,-20,980", header=WITH_BALANCE)
+    assert home.balances()["Checking"] == "980.00"
+
+
+def test_todays_balance_includes_what_the_bank_has_booked_today(home, set_time):
+    set_time("2026-03-25T15:00Z")
+    import_lines(home, "03-25,Bakery,-10")
+    assert home.balances()["Checking"] == "1000.00"
+
+
+def test_zero_is_a_starting_balance_too(home):
+    home.post("/accounts", name="Card", starting_balance="0", starting_date="2026-03-25")
+    import_lines(home, "03-02,Bakery,-8", "03-20,Payment,208", account="Card")
+    assert (start(home, "Card")["amount"], home.balances()["Card"]) == ("-200.00", "0.00")
+
+
+@pytest.mark.parametrize("typed", [False, True])
+def test_an_older_transfer_is_inside_both_accounts_starting_balances(home, typed):
+    home.patch("/accounts/Savings", starting_balance="500", starting_date="2026-03-25")
+    add_rule(home, when("imported_payee", "is", "To savings"), sets("payee", "Savings"))
+    if typed:
+        home.add("-50", date="2026-03-24", payee="Savings")
+    import_lines(home, "03-24,To savings,-50")
+    assert home.balances() == {"Checking": "1000.00", "Savings": "500.00"}
+    import_lines(home, "03-26,From checking,50", account="Savings")
+    assert home.balances() == {"Checking": "1000.00", "Savings": "550.00"}
+
+
+def test_it_can_be_corrected_and_the_correction_undone(home):
+    import_lines(home, "03-02,Bakery,-8", "03-13,Garage,-60")
+    account = home.patch("/accounts/Checking", starting_date="2026-03-10")
+    assert (account["starting_balance"], standing(home)) == ("1000.00", ("03-02", "1008.00", "940.00"))
+    home.post(f"/changes/{last_change(home)}/undo")
+    assert standing(home) == ("03-02", "1068.00", "1000.00")
+
+
+def test_editing_its_transaction_states_it_anew_and_deleting_that_leaves_none(home):
+    import_lines(home, "03-02,Bakery,-8")
+    home.patch(f"/transactions/{start(home)['id']}", amount="2000")
+    import_lines(home, "03-13,Garage,-60")
+    assert (standing(home), home.get("/accounts/Checking")["starting_date"]) == (
+        ("03-02", "2000.00", "1932.00"),
+        "2026-03-02",
+    )
+    home.delete(f"/transactions/{start(home)['id']}", confirm=True)
+    assert home.get("/accounts/Checking")["starting_balance"] is None
+    home.post(f"/changes/{last_change(home)}/undo")
+    assert home.get("/accounts/Checking")["starting_balance"] == "2000.00"
+
+
+def test_it_is_no_side_of_a_transfer_and_no_match(home):
+    import_lines(home, "03-25,CategoryStatus order,-1000", account="Savings")
+    home.patch(find(home, "-1000.00"), payee="Checking")
+    assert home.balances()["Checking"] == "2000.00"

@@ -1,0 +1,1 @@
+"""How each locale writes amounts, dates and messages."""

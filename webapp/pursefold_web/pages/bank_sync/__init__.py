@@ -1,0 +1,1 @@
+"""Pages for links to banks."""

@@ -1,0 +1,92 @@
+"""One link's page, on which an owner chooses the account that each bank account feeds."""
+
+from functools import partial
+
+from fastapi import Request, Response
+
+from pursefold.bank_sync.linked_accounts import HISTORY, Choice, map_accounts
+from pursefold.bank_sync.links import about_provider, find_accounts
+from pursefold.bank_sync.notices import confirm_balance, dismiss_gaps, dismiss_skipped
+from pursefold.bank_sync.queries import read_owned_link
+from pursefold.bank_sync.views import owned_link_view
+from pursefold.core.context import reading
+from pursefold.core.threads import in_worker
+from pursefold.domain.errors import InvalidInput
+from pursefold_web.pages.bank_sync.overview import announce, browser_of
+from pursefold_web.ui.date_fields import optional_date
+from pursefold_web.ui.forms import Form, Posted, blaming
+from pursefold_web.ui.guards import SignedIn, page_router
+from pursefold_web.ui.pages import redirect, render_in_budget
+from pursefold_web.ui.visits import offer_undo, say
+from pursefold_web.ui.writes import WriterCurrency, typed_amount
+
+router = page_router("/budgets/{budget}/banks/{link}")
+
+_NEW, _NEW_OFF_BUDGET = "new", "new_off_budget"
+
+
+@router.get("")
+def link_page(request: Request, caller: SignedIn, budget: str, link: str) -> Response:
+    with reading(caller, budget) as context:
+        view = owned_link_view(context, link)
+        values = {"link": view, "about": about_provider(view.provider), "earliest": context.today - HISTORY}
+        return render_in_budget(request, context, "bank_sync/link.html", **values)
+
+
+@router.post("/accounts")
+async def save_accounts(request: Request, caller: SignedIn, form: Posted, budget: str, link: str) -> Response:
+    await in_worker(partial(read_owned_link, caller, budget, link))
+    choices = [_choice(form, bank_account) for bank_account in dict.fromkeys(form.all("bank_account"))]
+    synced = await in_worker(partial(map_accounts, caller, budget, link, choices, browser_of(request)), writes=True)
+    if synced.accounts:
+        announce(budget, synced)
+    else:
+        say("Saved.")
+    return redirect(f"/budgets/{budget}/banks")
+
+
+@router.post("/find")
+async def look_again(caller: SignedIn, budget: str, link: str) -> Response:
+    await in_worker(partial(find_accounts, caller, budget, link), writes=True)
+    return redirect(f"/budgets/{budget}/banks/{link}")
+
+
+@router.post("/dismiss")
+async def dismiss(caller: SignedIn, budget: str, link: str) -> Response:
+    await in_worker(partial(dismiss_gaps, caller, budget, link), writes=True)
+    return redirect(f"/budgets/{budget}/banks")
+
+
+@router.post("/skipped/dismiss")
+async def dismiss_left_out(caller: SignedIn, form: Posted, budget: str, link: str) -> Response:
+    await in_worker(partial(dismiss_skipped, caller, budget, link, form["bank_account"]), writes=True)
+    return redirect(f"/budgets/{budget}/banks")
+
+
+@router.post("/balance")
+async def confirm(caller: SignedIn, currency: WriterCurrency, form: Posted, budget: str, link: str) -> Response:
+    await in_worker(partial(read_owned_link, caller, budget, link))
+    if not form["balance"].strip():
+        with blaming("balance"):
+            raise InvalidInput("Enter the account's balance.")
+    balance = typed_amount(form, "balance", currency)
+    change = await in_worker(partial(confirm_balance, caller, budget, link, form["bank_account"], balance), writes=True)
+    if change.summary:
+        offer_undo(budget, change.id, change.summary)
+    else:
+        say("Saved.")
+    return redirect(f"/budgets/{budget}/banks")
+
+
+def _choice(form: Form, bank_account: str) -> Choice:
+    target = form[f"to-{bank_account}"]
+    is_new = target in (_NEW, _NEW_OFF_BUDGET)
+    return form.parse(
+        Choice,
+        bank_account=bank_account,
+        account=None if is_new else target or None,
+        new=is_new,
+        off_budget=target == _NEW_OFF_BUDGET,
+        first_day=optional_date(form, f"from-{bank_account}"),
+        reverse_signs=bool(form[f"reverse-{bank_account}"]),
+    )

@@ -1,0 +1,74 @@
+"""Every link with its health and balances, and the button that syncs."""
+
+from functools import partial
+
+from fastapi import Request, Response
+
+from pursefold.bank_sync.health import Remedy, SyncProblem
+from pursefold.bank_sync.links import providers
+from pursefold.bank_sync.service import Synced, SyncRequest, sync_in_person
+from pursefold.bank_sync.views import BankAccountView, BankLinkView, list_bank_links
+from pursefold.banks.wire import Browser
+from pursefold.core.context import reading
+from pursefold.core.models import NoInput
+from pursefold.core.threads import in_worker
+from pursefold.domain.text import counted, quoted
+from pursefold_web.pages.users.devices import address_of
+from pursefold_web.ui.forms import Form, Posted
+from pursefold_web.ui.guards import SignedIn, page_router
+from pursefold_web.ui.pages import render_in_budget
+from pursefold_web.ui.visits import offer_undo, say
+from pursefold_web.ui.writes import back
+
+router = page_router("/budgets/{budget}/banks")
+
+
+@router.get("")
+def banks_page(request: Request, caller: SignedIn, budget: str) -> Response:
+    with reading(caller, budget) as context:
+        links = list_bank_links.within(context, NoInput()).items
+        values = {"providers": {one.key: one for one in providers()}, "accounts_by_problem": _accounts_by_problem}
+        return render_in_budget(request, context, "bank_sync/page.html", links=links, form=Form(), **values)
+
+
+@router.post("/sync")
+async def sync(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
+    wanted = form.parse(SyncRequest, account=form["account"] or None)
+    announce(budget, await in_worker(partial(sync_in_person, caller, budget, wanted, browser_of(request)), writes=True))
+    return back(request, budget)
+
+
+def browser_of(request: Request) -> Browser:
+    return Browser(address_of(request), request.headers)
+
+
+def announce(budget: str, synced: Synced) -> None:
+    """Each account's sync is a change of its own, so Undo is offered only when there was one."""
+    failed = [(one.account, one.problem) for one in synced.accounts if one.problem]
+    sentences = []
+    if len(failed) < len(synced.accounts):
+        sentences.append(f"{counted(synced.added, 'new transaction')}." if synced.added else "Nothing new.")
+    if any(one.signs_corrected for one in synced.accounts):
+        sentences = ["Reversed the signs of what was synced before. Check them in Review."]
+    if len(failed) == 1:
+        sentences.append(f"{quoted(failed[0][0])} was not synced. {failed[0][1].message}")
+    elif failed:
+        sentences.append(f"{len(failed)} accounts were not synced. {failed[0][1].message}")
+    text = " ".join(sentences) or "No account is linked to a bank."
+    changes = [one.change_id for one in synced.accounts if one.change_id]
+    if len(changes) == 1:
+        offer_undo(budget, changes[0], text)
+    else:
+        say(text)
+
+
+def _accounts_by_problem(link: BankLinkView) -> list[tuple[SyncProblem, list[BankAccountView]]]:
+    """What several accounts share is said once, and what the link itself says is not said again."""
+    groups: dict[tuple[str, Remedy], tuple[SyncProblem, list[BankAccountView]]] = {}
+    for account in link.accounts:
+        for problem in account.problems:
+            if problem.remedy in (Remedy.ADD_SKIPPED, Remedy.CONFIRM_BALANCE):  # Each account has its own.
+                continue
+            if link.problem is None or problem.remedy is not link.problem.remedy:
+                groups.setdefault((problem.message, problem.remedy), (problem, []))[1].append(account)
+    return list(groups.values())

@@ -1,1 +1,0 @@
-"""The Budget page: a month of envelopes, and the panel beside it."""

@@ -1,0 +1,1 @@
+"""Pages for moving a budget in and out."""

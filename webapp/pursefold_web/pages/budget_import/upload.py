@@ -1,0 +1,114 @@
+"""Moving a budget in from an export, the report on it, and moving it out again."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator
+from functools import partial
+from typing import Any
+
+from fastapi import Request, Response
+from fastapi.responses import StreamingResponse
+from starlette.datastructures import FormData, UploadFile
+
+from pursefold.archive.export import download_archive
+from pursefold.budget_import.report import list_imports
+from pursefold.budget_import.service import BudgetImport, ImportOptions, import_budget
+from pursefold.budgets.defaults import assume_time_zone
+from pursefold.core.caller import Caller
+from pursefold.core.context import reading
+from pursefold.core.models import NoInput
+from pursefold.core.threads import in_worker
+from pursefold.domain import limits
+from pursefold.domain.errors import NotFound, as_full_disk
+from pursefold.formats.ambiguity import Ambiguous
+from pursefold.formats.apps.building import CurrencyNeeded
+from pursefold.formats.apps.recognizing import MOST_FILES, Upload
+from pursefold.formats.records import Progress
+from pursefold_web.pages.budgets.overview import currency_choices, likely_currency, time_zone_choices
+from pursefold_web.ui.forms import FieldError, Form, blaming
+from pursefold_web.ui.guards import SignedIn, page_router
+from pursefold_web.ui.pages import redirect, render_for_user, render_in_budget
+
+router = page_router("/budgets")
+
+_SECONDS_BETWEEN_REPORTS = 0.15
+
+
+@router.get("/import")
+def import_page(request: Request, caller: SignedIn) -> Response:
+    likely = likely_currency(caller)
+    return render_for_user(
+        request,
+        caller,
+        "budget_import/upload.html",
+        form=Form({"time_zone": assume_time_zone(caller).value}),
+        currencies=[("", "As in the export"), *currency_choices(likely)],
+        likely_currency=likely,
+        time_zones=time_zone_choices(),
+        largest_bytes=limits.UPLOAD_BYTES,
+    )
+
+
+@router.post("/import")
+async def upload_export(request: Request, caller: SignedIn) -> Response:
+    sent = await request.form(max_files=MOST_FILES, max_fields=20)
+    if "HX-Request" not in request.headers:
+        return redirect(await _import(caller, sent, None))
+    # The progress travels in this reply, so no other request, and no other replica, needs to know of the import.
+    return StreamingResponse(
+        _progress_lines(caller, sent), media_type="application/x-ndjson", headers={"X-Accel-Buffering": "no"}
+    )
+
+
+@router.get("/{budget}/import-report")
+def import_report(request: Request, caller: SignedIn, budget: str) -> Response:
+    with reading(caller, budget) as context:
+        reports = list_imports.within(context, NoInput()).items
+        if not reports:
+            raise NotFound("This budget was started here, so it has no import to report on.")
+        return render_in_budget(request, context, "budget_import/report.html", report=reports[0])
+
+
+@router.get("/{budget}/export")
+def export_archive(caller: SignedIn, budget: str) -> Response:
+    file = download_archive(caller, budget)
+    return StreamingResponse(file.chunks, headers=file.headers, media_type=file.media_type)
+
+
+async def _import(caller: Caller, sent: FormData, progress: Progress | None) -> str:
+    """Returns the address of the report."""
+    try:
+        uploads = [one for one in sent.getlist("file") if isinstance(one, UploadFile)]
+        files = [Upload(one.filename, one.file) for one in uploads if one.filename]
+        if not files:
+            raise FieldError("file", "Choose the file that you exported.")
+        form = Form([(name, text) for name, text in sent.multi_items() if isinstance(text, str) and text.strip()])
+        options = [name for name in ImportOptions.model_fields if name in form]
+        wanted = form.parse(BudgetImport, *options, file=files, progress=progress, asks_for_currency=True)
+        with blaming("file"):
+            try:
+                report = await in_worker(partial(import_budget, caller, wanted), writes=True)
+            except Ambiguous as refusal:
+                raise FieldError(refusal.option, f"{refusal.cause} Choose the right one.") from None
+            except CurrencyNeeded as question:
+                raise FieldError("currency", f"{question} Check the currency here, then import.") from None
+            except OSError as error:  # Once progress is being sent, no handler of errors can answer.
+                raise as_full_disk(error) from None
+        return f"/budgets/{report.id}/import-report"
+    finally:
+        await sent.close()
+
+
+async def _progress_lines(caller: Caller, sent: FormData) -> AsyncIterator[str]:
+    """Lines of JSON. The last has the report's `address`, or a refusal's `field` and `detail`."""
+    latest: dict[str, Any] = {"stage": "Starting", "done": 0, "total": 1}
+    work = asyncio.create_task(
+        _import(caller, sent, lambda stage, done, total: latest.update(stage=stage, done=done, total=total))
+    )
+    while not work.done():
+        yield json.dumps(latest.copy()) + "\n"
+        await asyncio.wait([work], timeout=_SECONDS_BETWEEN_REPORTS)
+    try:
+        yield json.dumps({"address": work.result()}) + "\n"
+    except FieldError as refusal:
+        yield json.dumps({"field": refusal.field, "detail": str(refusal)}) + "\n"

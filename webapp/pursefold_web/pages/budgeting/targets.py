@@ -1,0 +1,89 @@
+"""An envelope's target, as a form."""
+
+import datetime as dt
+from typing import Any
+
+from fastapi import Request, Response
+
+from pursefold.budgeting.target_progress import AimView, list_targets
+from pursefold.budgeting.targets import NewTarget, remove_target, set_target
+from pursefold.categories.service import OneCategory, get_category
+from pursefold.core.context import Context
+from pursefold.domain.money import Currency
+from pursefold.domain.targets import TargetKind
+from pursefold.ledger.months import OneMonth
+from pursefold_web.pages.budgeting.forms import replace_value
+from pursefold_web.ui.date_fields import typed_date
+from pursefold_web.ui.forms import FieldError, Form, Posted
+from pursefold_web.ui.guards import SignedIn, page_router
+from pursefold_web.ui.pages import money
+from pursefold_web.ui.writes import ONLY_WRITERS, WriterCurrency, back, typed_amount, write
+
+router = page_router("/budgets/{budget}/envelopes/{category}/target")
+router.dependencies.append(ONLY_WRITERS)
+
+_DAYS = {str(day): dt.date(2000, 1, day) for day in range(1, 32)}  # A monthly target uses only its date's day.
+DAY_CHOICES = [("", "End of the month"), *((day, day) for day in _DAYS)]
+
+
+@router.post("")
+async def save_target(
+    request: Request, caller: SignedIn, currency: WriterCurrency, form: Posted, budget: str, category: str
+) -> Response:
+    fields = _typed_fields(form, currency)
+
+    def stored(context: Context) -> dict[str, Any]:
+        category_id = get_category.within(context, OneCategory(category=category)).id
+        targets = list_targets.within(context, OneMonth()).items
+        return aim_fields(next((one for one in targets if one.category_id == category_id), None))
+
+    return await replace_value(
+        request,
+        caller,
+        form,
+        set_target,
+        form.parse(NewTarget, "kind", category=category, **fields),
+        read=stored,
+        tell=lambda _: "Someone else changed this target while you typed. Save again to replace theirs, or press Esc.",
+    )
+
+
+@router.post("/remove")
+async def drop_target(request: Request, caller: SignedIn, form: Posted, budget: str, category: str) -> Response:
+    await write(remove_target, caller, form.parse(OneCategory, category=category), budget)
+    return back(request, budget)
+
+
+def aim_fields(target: AimView | None) -> dict[str, Any]:
+    """What was set, without what follows from it."""
+    return {name: getattr(target, name) for name in AimView.model_fields} if target else {}
+
+
+def target_form(target: AimView | None) -> Form:
+    if target is None:
+        return Form({"kind": TargetKind.MONTHLY.value})
+    fields = {"kind": target.kind.value, "repeat_months": str(target.repeat_months or "")}
+    fields |= {name: money(value) for name, value in (("amount", target.amount), ("cap", target.cap)) if value}
+    if target.due_date and target.kind is TargetKind.BY_DATE:
+        fields["due_date"] = target.due_date.isoformat()
+    elif target.due_date:
+        fields["day"] = str(target.due_date.day)
+    return Form(fields)
+
+
+def _typed_fields(form: Form, currency: Currency) -> dict[str, Any]:
+    """Only those that the chosen kind shows."""
+    kind = form["kind"]
+    if kind == TargetKind.SCHEDULES:
+        return {}
+    fields: dict[str, Any] = {"amount": typed_amount(form, "amount", currency)}
+    if fields["amount"] <= 0:
+        raise FieldError("amount", "Give an amount above zero.")
+    if kind == TargetKind.BY_DATE:
+        if not form["due_date"]:
+            raise FieldError("due_date", "Give the date by which you need it.")
+        fields["due_date"] = typed_date(form, "due_date")
+        return fields | {name: form[name] or None for name in ("repeat_months", "pay_from")}
+    if kind == TargetKind.MONTHLY:
+        fields["cap"] = typed_amount(form, "cap", currency) or None
+    return fields | {"due_date": _DAYS.get(form["day"])}

@@ -1,1 +1,0 @@
-"""Pages on which people let apps and scripts in, and take that back."""

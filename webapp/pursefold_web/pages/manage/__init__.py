@@ -1,1 +1,0 @@
-"""The pages that keep a budget in order: accounts, categories, tags, payees, rules and schedules."""

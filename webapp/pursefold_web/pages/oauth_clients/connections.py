@@ -1,0 +1,94 @@
+"""Connected apps and personal tokens."""
+
+from functools import partial
+from typing import NamedTuple
+
+from authlib.common.security import is_secure_transport
+from fastapi import Request, Response
+
+from pursefold.budgets.service import list_budgets
+from pursefold.core.models import NoInput
+from pursefold.core.threads import in_worker
+from pursefold.domain.access import Access, Toolset
+from pursefold.users.tokens import (
+    GrantLimits,
+    NewGrant,
+    create_token,
+    get_grant,
+    list_grants,
+    lower_grant,
+    revoke_grant,
+)
+from pursefold_web.pages.oauth_clients.grant_choices import chosen_budgets
+from pursefold_web.ui.forms import Form, Posted
+from pursefold_web.ui.guards import SignedIn, page_router, site_of
+from pursefold_web.ui.pages import redirect, render_for_user
+
+router = page_router("/connections")
+
+
+class Address(NamedTuple):
+    """Where this person's apps find the server."""
+
+    url: str
+    has_oauth: bool
+
+
+@router.get("")
+def connections_page(request: Request, caller: SignedIn) -> Response:
+    return render_for_user(
+        request, caller, "oauth_clients/page.html", grants=list_grants(caller), address=_address(request)
+    )
+
+
+@router.get("/tokens/new")
+def new_token_page(request: Request, caller: SignedIn) -> Response:
+    form = Form({"access": Access.READ, "toolset": Toolset.FULL})
+    return render_for_user(request, caller, "oauth_clients/new_token.html", form=form, levels=list(Access))
+
+
+@router.post("/tokens/new")
+async def make_token(request: Request, caller: SignedIn, form: Posted) -> Response:
+    grant = form.parse(NewGrant, "name", "access", "toolset", budgets=chosen_budgets(form))
+    token = await in_worker(partial(create_token, caller, grant), writes=True)
+    return await in_worker(
+        partial(
+            render_for_user,
+            request,
+            caller,
+            "oauth_clients/token.html",
+            grant=grant,
+            token=token,
+            url=_address(request).url,
+        )
+    )
+
+
+@router.get("/{grant}/lower")
+def lower_page(request: Request, caller: SignedIn, grant: str) -> Response:
+    held = get_grant(caller, grant)
+    ticked = [("budget", budget.id) for budget in list_budgets(caller, NoInput()).items]
+    form = Form([("access", held.access), ("all_budgets", "yes"), *ticked])  # The page leaves out what is not held.
+    levels = [access for access in Access if held.access.covers(access)]
+    return render_for_user(request, caller, "oauth_clients/lower.html", grant=held, form=form, levels=levels)
+
+
+@router.post("/{grant}/lower")
+async def lower(caller: SignedIn, grant: str, form: Posted) -> Response:
+    limits = form.parse(GrantLimits, "access", budgets=chosen_budgets(form))
+    await in_worker(partial(lower_grant, caller, grant, limits), writes=True)
+    return redirect("/connections")
+
+
+@router.post("/{grant}/revoke")
+async def revoke(caller: SignedIn, grant: str) -> Response:
+    await in_worker(partial(revoke_grant, caller, grant), writes=True)
+    return redirect("/connections")
+
+
+def _address(request: Request) -> Address:
+    """With no base URL the server calls itself localhost, which is no use to someone on another machine."""
+    settings, opened = site_of(request).settings, f"{request.url.scheme}://{request.url.netloc}"
+    if settings.base_url or is_secure_transport(opened):
+        return Address(settings.public_url, is_secure_transport(settings.public_url))
+    return Address(opened, has_oauth=False)

@@ -1,0 +1,63 @@
+"""The page on which a person lets an app in."""
+
+from functools import partial
+
+from fastapi import Request, Response
+
+from pursefold.budgets.service import BudgetView, list_budgets
+from pursefold.core.caller import Caller
+from pursefold.core.models import NoInput
+from pursefold.core.threads import in_worker
+from pursefold.domain.access import Access, Toolset
+from pursefold.domain.errors import Refusal
+from pursefold.oauth.authorizing import Authorization
+from pursefold.oauth.discovery import AUTHORIZE_PATH
+from pursefold.oauth_clients.consent import Ask, Choice
+from pursefold_web.pages.oauth_clients.grant_choices import chosen_budgets
+from pursefold_web.ui.forms import Form, Posted
+from pursefold_web.ui.guards import SignedIn, page_router
+from pursefold_web.ui.pages import render
+
+router = page_router()
+
+
+@router.get(AUTHORIZE_PATH)
+def consent_page(request: Request, caller: SignedIn) -> Response:
+    ask = Authorization(caller, request.query_params).read()
+    return _consent_form(request, caller, ask) if isinstance(ask, Ask) else ask
+
+
+@router.post(AUTHORIZE_PATH)
+async def decide(request: Request, caller: SignedIn, form: Posted) -> Response:
+    return await in_worker(partial(_decide, request, caller, form), writes=True)
+
+
+def _decide(request: Request, caller: Caller, form: Form) -> Response:
+    """The form posts to the page's own address, so the app's request is checked anew and nothing of it is stored."""
+    authorization = Authorization(caller, request.query_params)
+    ask = authorization.read()
+    if not isinstance(ask, Ask):
+        return ask
+    if form["decision"] != "allow":
+        return authorization.deny(ask)
+    try:
+        choice = form.parse(Choice, "access", toolset=form["toolset"] or Toolset.FULL, budgets=chosen_budgets(form))
+        return authorization.allow(ask, choice)
+    except Refusal as refusal:
+        return _consent_form(request, caller, ask, form.refused(refusal))
+
+
+def _consent_form(request: Request, caller: Caller, ask: Ask, form: Form | None = None) -> Response:
+    budgets = list_budgets(caller, NoInput()).items
+    if form is None:
+        form = Form({"access": Access.READ.value, "toolset": Toolset.FULL.value, **_ticked_at_first(budgets)})
+    return render(
+        request, "oauth_clients/consent.html", form.status, form=form, ask=ask, caller=caller, budgets=budgets
+    )
+
+
+def _ticked_at_first(budgets: list[BudgetView]) -> dict[str, str]:
+    """With several budgets, the person has to say which."""
+    if len(budgets) > 1:
+        return {}
+    return {"budget": budgets[0].id} if budgets else {"all_budgets": "yes"}

@@ -1,1 +1,0 @@
-"""Pages about people: signing up and in, one's account, administration and sharing."""

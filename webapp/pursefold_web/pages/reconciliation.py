@@ -1,0 +1,68 @@
+"""The bar that compares an account's cleared rows with the bank's figure, and locks them."""
+
+from typing import NamedTuple
+
+from fastapi import Response
+
+from pursefold.accounts.service import AccountView, get_account
+from pursefold.core.context import Context
+from pursefold.core.models import parse_request
+from pursefold.core.threads import in_worker
+from pursefold.domain.errors import InvalidInput, NotFound
+from pursefold.domain.money import Currency
+from pursefold.domain.text import counted
+from pursefold.ledger.requests import OneAccount
+from pursefold.reconciliation.adjustments import Adjustment, adjust_and_lock
+from pursefold.reconciliation.differences import BankFigure, Gap, reconcile_account
+from pursefold.reconciliation.service import Statement, lock_reconciliation
+from pursefold_web.pages.transactions.addresses import Address
+from pursefold_web.pages.transactions.form import Fields
+from pursefold_web.ui.date_fields import typed_date
+from pursefold_web.ui.forms import FieldError, Form, Posted, blaming
+from pursefold_web.ui.guards import SignedIn, page_router
+from pursefold_web.ui.pages import day, money, redirect
+from pursefold_web.ui.visits import say
+from pursefold_web.ui.writes import WriterCurrency, typed_amount, write
+
+router = page_router("/budgets/{budget}/accounts/{account}")
+
+
+class Reconciliation(NamedTuple):
+    form: Form
+    gap: Gap | None  # once the bank's figure is known
+
+
+def reconciliation_of(context: Context, account: AccountView, address: Address) -> Reconciliation:
+    form = Form({"as_of": context.today.isoformat()} | address.place)
+    if not form["bank"]:
+        return Reconciliation(form, None)
+    try:
+        figure = form.parse(BankFigure, **_statement(form, context.currency, account.id))
+        if context.day(figure.as_of) > context.today:
+            raise FieldError("as_of", "This is after today. Give the date of the bank's figure.")
+        return Reconciliation(form, reconcile_account.within(context, figure))
+    except InvalidInput as refusal:
+        return Reconciliation(form.refused(refusal), None)
+
+
+@router.post("/reconcile")
+async def lock(caller: SignedIn, currency: WriterCurrency, form: Posted, budget: str, account: str) -> Response:
+    found = await in_worker(lambda: get_account(caller, parse_request(OneAccount, {"account": account}), budget))
+    statement = _statement(form, currency, found.id)
+    if "difference" in form:
+        adjustment = form.parse(Adjustment, "difference", category=form["category"].strip() or None, **statement)
+        with blaming("category", NotFound):
+            done = await write(adjust_and_lock, caller, adjustment, budget)
+    else:
+        done = await write(lock_reconciliation, caller, form.parse(Statement, **statement), budget)
+    say(f"Reconciled at {money(done.balance)} on {day(done.as_of)}. Locked {counted(done.locked, 'transaction')}.")
+    return redirect(f"/budgets/{budget}/accounts/{found.id}")
+
+
+def _statement(form: Form, currency: Currency, account_id: str) -> Fields:
+    return {
+        "account": account_id,
+        "expected_balance": typed_amount(form, "bank", currency),
+        "as_of": typed_date(form, "as_of"),
+        "balance_counts": "cleared_only",
+    }

@@ -1,1 +1,0 @@
-"""The register, entry on a phone, and the review queue."""

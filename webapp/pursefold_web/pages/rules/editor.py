@@ -1,0 +1,174 @@
+"""Rules: the list, the editor with its live preview, and running them over stored transactions."""
+
+from typing import Any
+
+from fastapi import Request, Response
+
+from pursefold.core.context import Context, reading
+from pursefold.core.models import NoInput, parse_request
+from pursefold.domain.errors import ConfirmationNeeded, InvalidInput, NotFound
+from pursefold.domain.text import counted
+from pursefold.ledger.usage import start_of_latest
+from pursefold.rules.runs import RulePreviewQuery, RuleRun, preview_rules, run_rules
+from pursefold.rules.service import (
+    OneRule,
+    RuleQuery,
+    RuleToDelete,
+    create_rule,
+    delete_rule,
+    get_rule,
+    list_rules,
+    update_rule,
+)
+from pursefold.rules.views import RuleView, names_of
+from pursefold.schedules.views import list_schedules
+from pursefold_web.pages.rules import labels
+from pursefold_web.pages.rules.form import Row, actions_of, conditions_of, edit_in, rule_in
+from pursefold_web.ui.choices import all_groups, payee_names
+from pursefold_web.ui.date_fields import optional_date
+from pursefold_web.ui.editors import filled, go_to, reading_to_edit, require_unchanged, takes_the_lock
+from pursefold_web.ui.forms import FieldError, Form, Posted
+from pursefold_web.ui.guards import SignedIn, page_router
+from pursefold_web.ui.pages import render, render_in_budget
+from pursefold_web.ui.visits import say
+from pursefold_web.ui.writes import back, saving
+
+router = page_router("/budgets/{budget}/rules")
+
+# The editor previews as one types, so it must be quick in a budget of any size.
+_TRIED_WHILE_TYPING = 2_000
+_SHOWN_WHILE_TYPING = 10
+_TRIED_AT_FIRST = 10_000  # by a run, until its date is changed or cleared
+_SHOWN_BEFORE_A_RUN = 50
+_ROWS = {"conditions_of": conditions_of, "actions_of": actions_of}
+
+
+@router.get("")
+def rules_page(request: Request, caller: SignedIn, budget: str, search: str = "", cursor: str = "") -> Response:
+    with reading(caller, budget) as context:
+        page = list_rules.within(context, parse_request(RuleQuery, {"contains": search, "cursor": cursor or None}))
+        return render_in_budget(
+            request, context, "rules/list.html", page=page, search=search, is_first_page=not cursor, **_ROWS
+        )
+
+
+@router.get("/new")
+def new_rule_page(request: Request, caller: SignedIn, budget: str, payee: str = "", category: str = "") -> Response:
+    condition = Row("if0", "payee", "is", [payee]) if payee else Row("if0", "imported_payee", "contains")
+    with reading_to_edit(caller, budget) as context:
+        form = Form({"match": "all", "stage": "default"})
+        return _editor(request, context, None, form, [condition], [Row("do0", "category", values=[category])])
+
+
+@router.post("/new")
+@takes_the_lock
+def add_rule(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
+    with saving(create_rule, caller, budget) as change:
+        saved = create_rule.within(change, rule_in(change, form, None))
+    return _after_saving(request, form, budget, saved)
+
+
+@router.post("/preview")
+def live_preview(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
+    """A rule that is half typed is no fault, so the preview says what it waits for."""
+    with reading_to_edit(caller, budget) as context:
+        since = start_of_latest(context, _TRIED_WHILE_TYPING)
+        try:
+            rule = rule_in(context, form, _rule(context, form["rule"]) if form["rule"] else None)
+            query = {"rule": rule, "start_date": since, "limit": _SHOWN_WHILE_TYPING}
+            found, obstacle = preview_rules.within(context, parse_request(RulePreviewQuery, query)), None
+        except (InvalidInput, NotFound) as refusal:
+            found, obstacle = None, str(refusal)
+        return render(request, "rules/preview.html", found=found, obstacle=obstacle, since=since)
+
+
+@router.get("/run")
+def running_page(request: Request, caller: SignedIn, budget: str) -> Response:
+    with reading_to_edit(caller, budget) as context:
+        form = Form({"start_date": str(start_of_latest(context, _TRIED_AT_FIRST) or ""), **request.query_params})
+        rule = _rule(context, form["rule"]) if form["rule"] else None
+        found = preview_rules.within(context, form.parse(RulePreviewQuery, **_scope(form), limit=_SHOWN_BEFORE_A_RUN))
+        return render_in_budget(request, context, "rules/run.html", rule=rule, found=found, form=form, **_ROWS)
+
+
+@router.post("/run")
+@takes_the_lock
+def run(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
+    with saving(run_rules, caller, budget) as change:
+        try:
+            done = run_rules.within(change, form.parse(RuleRun, **_scope(form), confirm="confirm" in form))
+        except ConfirmationNeeded:
+            raise FieldError("", "This would delete transactions. Tick the box to allow that.", 409) from None
+    words = f"Changed {counted(done.changed, 'transaction')}" + (
+        f" and deleted {done.deleted:,}" if done.deleted else ""
+    )
+    say(f"{words}. Run it again for the other {done.remaining:,}." if done.remaining else f"{words}.")
+    return back(request, budget) if done.remaining else go_to(request, budget, "/rules")
+
+
+@router.get("/{rule}/edit")
+def rule_editor(request: Request, caller: SignedIn, budget: str, rule: str) -> Response:
+    with reading_to_edit(caller, budget) as context:
+        one = _rule(context, rule)
+        return _editor(request, context, one, filled(_values(one)), conditions_of(one), actions_of(one))
+
+
+@router.post("/{rule}/edit")
+@takes_the_lock
+def save_rule(request: Request, caller: SignedIn, form: Posted, budget: str, rule: str) -> Response:
+    with saving(update_rule, caller, budget) as change:
+        one = _rule(change, rule)
+        require_unchanged(form, _values(one))
+        update_rule.within(change, edit_in(change, form, one))
+    return _after_saving(request, form, budget, one)
+
+
+@router.post("/{rule}/delete")
+@takes_the_lock
+def delete(request: Request, caller: SignedIn, budget: str, rule: str) -> Response:
+    with saving(delete_rule, caller, budget) as change:
+        delete_rule.within(change, RuleToDelete(rule_id=_rule(change, rule).id, confirm=True))
+    say("Deleted the rule.")
+    return go_to(request, budget, "/rules")
+
+
+def _rule(context: Context, reference: str) -> RuleView:
+    return get_rule.within(context, parse_request(OneRule, {"rule_id": reference}))
+
+
+def _values(rule: RuleView) -> dict[str, Any]:
+    return {"match": rule.match, "stage": rule.stage, "parts": rule.model_dump_json(include={"conditions", "actions"})}
+
+
+def _scope(form: Form) -> dict[str, Any]:
+    filters = {"account": form["account"] or None, "start_date": optional_date(form, "start_date")}
+    return filters | {"rule_id": form["rule"] or None, "overwrite": "overwrite" in form}
+
+
+def _after_saving(request: Request, form: Form, budget: str, rule: RuleView) -> Response:
+    say("Saved the rule. It applies to new transactions from now on.")
+    return go_to(request, budget, f"/rules/run?rule={rule.id}" if form["then"] == "run" else "/rules")
+
+
+def _editor(
+    request: Request, context: Context, rule: RuleView | None, form: Form, conditions: list[Row], actions: list[Row]
+) -> Response:
+    groups = all_groups(context)
+    categories = names_of(context, [one.id for group in groups for one in group.categories])
+    return render_in_budget(
+        request,
+        context,
+        "rules/editor.html",
+        rule=rule,
+        form=form,
+        conditions=conditions,
+        actions=actions,
+        blanks={"conditions": Row("KEY", "imported_payee", "contains"), "actions": Row("KEY", "category")},
+        words=labels,
+        payees=payee_names(context),
+        names={
+            "category": sorted(categories.values(), key=str.casefold),
+            "category_group": [group.name for group in groups],
+            "schedule": [one.name for one in list_schedules.within(context, NoInput()).items],
+        },
+    )

@@ -1,0 +1,97 @@
+"""The pages. The browser keeps the file and sends it with each preview, so the server holds nothing in between."""
+
+from hashlib import sha256
+from typing import Any
+
+from fastapi import Request, Response
+from starlette.datastructures import FormData, UploadFile
+
+from pursefold.accounts.service import get_account
+from pursefold.core.caller import Caller
+from pursefold.core.context import reading
+from pursefold.core.models import NoInput, parse_request
+from pursefold.core.threads import in_worker
+from pursefold.domain import limits
+from pursefold.domain.errors import InvalidInput, Refusal, TooLarge
+from pursefold.ledger.requests import OneAccount
+from pursefold.statements.requests import SentStatement, StatementOptions
+from pursefold.statements.service import import_statement, list_statement_imports, preview_statement, require_may_import
+from pursefold_web.pages.statements.options import ROLE_LABELS, column_choices, form_for, options_from
+from pursefold_web.ui.forms import FieldError, Form
+from pursefold_web.ui.guards import SignedIn, page_router
+from pursefold_web.ui.pages import redirect, render_in_budget
+from pursefold_web.ui.visits import say
+from pursefold_web.ui.writes import write
+
+router = page_router("/budgets/{budget}")
+
+
+@router.get("/imports")
+def imports_page(request: Request, caller: SignedIn, budget: str) -> Response:
+    with reading(caller, budget) as context:
+        imports = list_statement_imports.within(context, NoInput()).items
+        return render_in_budget(request, context, "statements/list.html", imports=imports)
+
+
+@router.get("/accounts/{account}/import")
+def import_page(request: Request, caller: SignedIn, budget: str, account: str) -> Response:
+    return _page(request, caller, budget, account, Form())
+
+
+@router.post("/accounts/{account}/import")
+async def send_statement(request: Request, caller: SignedIn, budget: str, account: str) -> Response:
+    await in_worker(lambda: require_may_import(caller, budget, account))
+    async with request.form(max_files=1, max_fields=2 * limits.ITEMS_PER_BATCH) as fields:
+        try:
+            sent, checksum, is_confirmed = await in_worker(lambda: _statement_in(fields, account))
+        except Refusal as refusal:
+            form = Form().refused(FieldError("file", str(refusal)))
+            if "HX-Request" in request.headers:
+                raise
+            return await in_worker(lambda: _page(request, caller, budget, account, form))
+    if not is_confirmed:
+        return await in_worker(lambda: _preview(request, caller, budget, sent, checksum))
+
+    await in_worker(lambda: sent.prepare(caller, budget))
+    done = await write(import_statement, caller, sent, budget)
+    say(f"Imported into {done.account}: {done.added:,} new, {done.matched:,} matched, {done.skipped:,} skipped")
+    register = request.url.path.removesuffix("/import")
+    return Response(headers={"HX-Redirect": register}) if "HX-Request" in request.headers else redirect(register)
+
+
+def _statement_in(fields: FormData, account: str) -> tuple[SentStatement, str, bool]:
+    """Options, and the Import button, count only for the file whose preview they were a part of."""
+    upload = fields.get("file")
+    if not isinstance(upload, UploadFile) or not upload.filename:
+        raise FieldError("file", "Choose a file from your bank.")
+    content = upload.file.read()
+    checksum = sha256(content).hexdigest()
+    texts = [(name, text) for name, text in fields.multi_items() if isinstance(text, str)]
+    form = Form(texts if fields.get("previewed") == checksum else ())
+    return SentStatement.of_file(account, upload.filename, content, options_from(form)), checksum, "import" in form
+
+
+def _preview(request: Request, caller: Caller, budget: str, sent: SentStatement, checksum: str) -> Response:
+    options = StatementOptions.model_validate(sent.given(*StatementOptions.model_fields))
+    try:
+        preview = preview_statement(caller, sent, budget)
+    except (InvalidInput, TooLarge) as refusal:
+        form = form_for(options, None)
+        form.status = 200 if "HX-Request" in request.headers else 422  # The earlier file's preview must go.
+        return _page(request, caller, budget, sent.account, form, refusal=str(refusal))
+    form = form_for(options, preview.reading)
+    return _page(request, caller, budget, sent.account, form, preview=preview, checksum=checksum)
+
+
+def _page(request: Request, caller: Caller, budget: str, account: str, form: Form, **found: Any) -> Response:
+    with reading(caller, budget) as context:
+        values = {
+            "account": get_account.within(context, parse_request(OneAccount, {"account": account})),
+            "form": form,
+            "preview": None,
+            "refusal": None,
+            "role_labels": ROLE_LABELS,
+            "column_choices": column_choices,
+            "largest_bytes": limits.UPLOAD_BYTES,
+        }
+        return render_in_budget(request, context, "statements/import.html", form.status, **values | found)

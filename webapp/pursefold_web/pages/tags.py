@@ -1,0 +1,139 @@
+"""Tags: adding, changing, merging and deleting them."""
+
+from typing import Any
+
+from fastapi import Request, Response
+
+from pursefold.core.context import Context, reading
+from pursefold.core.models import NoInput, parse_request
+from pursefold.domain.errors import Conflict
+from pursefold.ledger.usage import rows_by_tag
+from pursefold.tags.service import (
+    NewTag,
+    OneTag,
+    TagEdit,
+    TagMerge,
+    TagToDelete,
+    TagView,
+    create_tag,
+    delete_tag,
+    get_tag,
+    list_tags,
+    merge_tags,
+    update_tag,
+)
+from pursefold_web.ui.editors import (
+    filled,
+    go_to,
+    preview,
+    reading_to_edit,
+    require_unchanged,
+    takes_the_lock,
+    what_it_will_do,
+)
+from pursefold_web.ui.forms import FieldError, Form, Posted, blaming
+from pursefold_web.ui.guards import SignedIn, page_router
+from pursefold_web.ui.pages import render_in_budget
+from pursefold_web.ui.writes import back, saving, typed_notes
+
+_LIST = "/tags"
+
+router = page_router("/budgets/{budget}" + _LIST)
+
+
+@router.get("")
+def tags_page(request: Request, caller: SignedIn, budget: str) -> Response:
+    with reading(caller, budget) as context:
+        tags, uses = list_tags.within(context, NoInput()).items, rows_by_tag(context)
+        return render_in_budget(request, context, "tags/list.html", tags=tags, uses=uses, form=Form())
+
+
+@router.post("/new")
+@takes_the_lock
+def add_tag(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
+    with saving(create_tag, caller, budget) as change, blaming("name", Conflict):
+        create_tag.within(change, form.parse(NewTag, name=_typed_name(form)))
+    return back(request, budget)
+
+
+@router.get("/{tag}/edit")
+def tag_editor(request: Request, caller: SignedIn, budget: str, tag: str) -> Response:
+    with reading_to_edit(caller, budget) as context:
+        one = _tag(context, tag)
+        return render_in_budget(request, context, "tags/editor.html", tag=one, form=filled(_values(one)))
+
+
+@router.post("/{tag}/edit")
+@takes_the_lock
+def save_tag(request: Request, caller: SignedIn, form: Posted, budget: str, tag: str) -> Response:
+    with saving(update_tag, caller, budget) as change:
+        one = _tag(change, tag)
+        require_unchanged(form, _values(one))
+        fields = {"tag": one.id, "name": _typed_name(form), "color": form["color"] or None, "notes": typed_notes(form)}
+        with blaming("name", Conflict):
+            update_tag.within(change, form.parse(TagEdit, **fields))
+    return go_to(request, budget, _LIST)
+
+
+@router.get("/{tag}/merge")
+@takes_the_lock
+def merging_page(request: Request, caller: SignedIn, budget: str, tag: str) -> Response:
+    form = Form(request.query_params.multi_items())
+    with reading_to_edit(caller, budget) as context:
+        one = _tag(context, tag)
+        return render_in_budget(
+            request,
+            context,
+            "tags/merge.html",
+            tag=one,
+            others=[(other.id, other.name) for other in list_tags.within(context, NoInput()).items if other != one],
+            form=form,
+            sentence=form["into"] and what_it_will_do(preview(merge_tags, context, _merge(one, form))),
+        )
+
+
+@router.post("/{tag}/merge")
+@takes_the_lock
+def merge(request: Request, caller: SignedIn, form: Posted, budget: str, tag: str) -> Response:
+    with saving(merge_tags, caller, budget) as change:
+        merge_tags.within(change, _merge(_tag(change, tag), form))
+    return go_to(request, budget, _LIST)
+
+
+@router.get("/{tag}/delete")
+@takes_the_lock
+def deleting_page(request: Request, caller: SignedIn, budget: str, tag: str) -> Response:
+    with reading_to_edit(caller, budget) as context:
+        one = _tag(context, tag)
+        sentence = what_it_will_do(preview(delete_tag, context, _deletion(one)))
+        return render_in_budget(request, context, "ui/delete.html", one=one, sentence=sentence, leave=_LIST)
+
+
+@router.post("/{tag}/delete")
+@takes_the_lock
+def delete(request: Request, caller: SignedIn, budget: str, tag: str) -> Response:
+    with saving(delete_tag, caller, budget) as change:
+        delete_tag.within(change, _deletion(_tag(change, tag)))
+    return go_to(request, budget, _LIST)
+
+
+def _tag(context: Context, reference: str) -> TagView:
+    return get_tag.within(context, parse_request(OneTag, {"tag": reference}))
+
+
+def _typed_name(form: Form) -> str:
+    return form["name"].strip().removeprefix("#")
+
+
+def _values(tag: TagView) -> dict[str, Any]:
+    return {"name": tag.name, "color": tag.color, "notes": tag.notes}
+
+
+def _merge(tag: TagView, form: Form) -> TagMerge:
+    if not form["into"]:
+        raise FieldError("into", "Choose the tag that stays.")
+    return form.parse(TagMerge, "into", tag=tag.id)
+
+
+def _deletion(tag: TagView) -> TagToDelete:
+    return TagToDelete(tag=tag.id, confirm=True, confirm_name=tag.name)

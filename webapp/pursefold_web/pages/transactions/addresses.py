@@ -1,0 +1,79 @@
+"""A register's address, which holds its filters and its place."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Self
+from urllib.parse import urlencode
+
+from fastapi import Request
+
+from pursefold.core.context import Context
+from pursefold.domain.text import quoted
+from pursefold.ledger.filters import RegisterFilter
+from pursefold.ledger.periods import range_end, range_start
+from pursefold.transactions.register import names_in_filter
+from pursefold_web.ui.pages import day, money
+
+PAGE_SIZES = (50, 200, 1000)
+RECONCILING = ("reconcile", "bank", "as_of")
+
+_FLAGS = {
+    "uncategorized": "Uncategorized",
+    "review": "To review",
+    "no_payee": "No payee",
+    "untagged": "No tag",
+    "no_starting_balances": "No starting balances",
+}
+_FLOWS = {"spending": "Spending", "income": "Income", "budget": "Income and spending"}
+
+
+@dataclass(frozen=True)
+class Address:
+    """Call it with changes to get a link. A change to None drops that name."""
+
+    path: str
+    filters: dict[str, str]
+    place: dict[str, str]  # the page of rows, and the reconciling that is under way
+
+    @classmethod
+    def of(cls, request: Request, path: str) -> Self:
+        def given(*names: str) -> dict[str, str]:
+            return {name: text for name in names if (text := request.query_params.get(name, "").strip())}
+
+        return cls(path, given(*RegisterFilter.model_fields), given("cursor", "rows", *RECONCILING))
+
+    def __call__(self, **changes: object) -> str:
+        kept = {name: value for name, value in {**self.filters, **self.place, **changes}.items() if value}
+        return self.path + (f"?{urlencode(kept)}" if kept else "")
+
+    def without(self, *names: str) -> str:
+        """From the first page."""
+        return self(**dict.fromkeys([*names, "cursor"]))
+
+    @property
+    def unfiltered(self) -> str:
+        return self.without(*self.filters)
+
+
+def filter_labels(context: Context, wanted: RegisterFilter) -> dict[str, str]:
+    """By name, each filter that is in use, in words."""
+    named, in_use = names_in_filter(context, wanted), wanted.filters
+    return {
+        name: named.get(name) or _label(context, name, getattr(wanted, name))
+        for name in RegisterFilter.model_fields
+        if name in in_use
+    }
+
+
+def _label(context: Context, name: str, value: str | Decimal | bool) -> str:
+    if name in _FLAGS:
+        return _FLAGS[name]
+    if isinstance(value, Decimal):
+        bound = money(context.money(context.currency.to_minor(value)))
+        return f"{'At least' if name == 'min_amount' else 'At most'} {bound}"
+    text = str(value)
+    if name == "start_date":
+        return f"From {day(range_start(context, text))}"
+    if name == "end_date":
+        return f"To {day(range_end(context, text))}"
+    return _FLOWS[text] if name == "flow" else text.capitalize() if name == "state" else quoted(text)

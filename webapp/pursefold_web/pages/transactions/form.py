@@ -1,0 +1,119 @@
+"""Reading a transaction from the entry row, or from the form that edits one.
+
+An edit form carries each field twice: as it is now and, after `was_`, as it was when the form opened. The fields of a
+split's line have that line's key before their names: its id or, for a new line, any other word.
+"""
+
+import re
+from decimal import Decimal
+from typing import Any
+
+from pursefold.domain.ids import looks_like_id
+from pursefold.domain.money import Currency
+from pursefold_web.ui.date_fields import typed_date
+from pursefold_web.ui.forms import FieldError, Form
+from pursefold_web.ui.pages import money
+from pursefold_web.ui.writes import typed_amount
+
+Fields = dict[str, Any]
+
+_OF_A_LINE = ("payee", "category", "notes")
+_NO_AMOUNT = "Enter an amount, in Out or in In."
+
+
+def new_row(form: Form, currency: Currency) -> Fields:
+    fields: Fields = {name: text for name in _OF_A_LINE if (text := form[name].strip())}
+    fields |= {"account": form["account"], "date": typed_date(form), "tags": typed_tags(form["tags"])}
+    if "cleared" in form:  # Otherwise a rule may clear it.
+        fields["cleared"] = True
+    if form.all("line"):
+        fields.pop("category", None)
+    return fields | _amounts(form, currency)
+
+
+def altered_row(form: Form, currency: Currency) -> Fields:
+    """Only what was altered, so that another person's edit to another field stays."""
+    keys = form.all("line")
+    fields = _altered(form, "account", "payee", "notes", *([] if keys else ["category"]))
+    if _altered(form, "date"):
+        fields["date"] = typed_date(form)
+    if _altered(form, "tags"):
+        fields["tags"] = typed_tags(form["tags"])
+    if ("cleared" in form) != bool(form["was_cleared"]):
+        fields["cleared"] = "cleared" in form
+    in_lines = any(_altered(form, *_OF_A_LINE, "out", "in", prefix=f"{key}_") for key in keys)
+    if in_lines or keys != form.all("was_line") or _altered(form, "out", "in"):
+        fields |= _amounts(form, currency)
+    return fields
+
+
+def typed_tags(text: str) -> list[str]:
+    """Parted by commas, or each begun with #."""
+    return [tag for part in re.split(r",|(?:^|\s)#", text) if (tag := part.strip())]
+
+
+def _amounts(form: Form, currency: Currency) -> Fields:
+    amount = signed_amount(form, currency)
+    lines = [_line(form, currency, key) for key in form.all("line") if not _is_unused(form, key)]
+    if lines:
+        amount = _place_remainder(form, amount, lines)
+    if amount is None:
+        raise FieldError("out", _NO_AMOUNT)
+    return {"amount": amount} | ({"lines": [line for _, line in lines]} if lines else {})
+
+
+def _is_unused(form: Form, key: str) -> bool:
+    """The last line is used by the remainder, if there is one."""
+    is_blank = not any(form[f"{key}_{name}"].strip() for name in (*_OF_A_LINE, "out", "in"))
+    return is_blank and key != form.all("line")[-1]
+
+
+def _line(form: Form, currency: Currency, key: str) -> tuple[str, Fields]:
+    line = _altered(form, *_OF_A_LINE, prefix=f"{key}_") | {"amount": signed_amount(form, currency, f"{key}_")}
+    return key, line | ({"id": key} if looks_like_id(key) else {})
+
+
+def _place_remainder(form: Form, whole: Decimal | None, lines: list[tuple[str, Fields]]) -> Decimal | None:
+    """Gives it to a last line that has no amount. Returns the whole, which is the lines' sum if none was typed."""
+    last_key, last = lines[-1]
+    for key, line in lines[:-1]:
+        if line["amount"] is None:
+            raise FieldError(f"{key}_out", "Only the last line may leave out its amount: it takes the remainder.")
+    amounts: list[Decimal] = [line["amount"] for _, line in lines if line["amount"]]
+    placed = sum(amounts, Decimal())
+    if last["amount"] is not None:
+        if whole is not None and whole != placed:
+            raise FieldError(f"{last_key}_out", _mismatch(whole, placed))
+        return placed
+    if whole is None:
+        return None
+    last["amount"] = rest = whole - placed
+    if rest * whole < 0:
+        raise FieldError(f"{last_key}_out", _mismatch(whole, placed))
+    if not rest and len(lines) > 1:
+        if any(form[f"{last_key}_{name}"].strip() for name in _OF_A_LINE):
+            raise FieldError(f"{last_key}_out", "Nothing remains for the last line. Remove it, or lower another.")
+        lines.pop()
+    return whole
+
+
+def _mismatch(whole: Decimal, placed: Decimal) -> str:
+    gap = money(abs(whole - placed))
+    return f"The lines come to {gap} too much." if (whole - placed) * whole <= 0 else f"{gap} is left to place."
+
+
+def signed_amount(form: Form, currency: Currency, prefix: str = "") -> Decimal | None:
+    out, into = f"{prefix}out", f"{prefix}in"
+    amounts = {field: typed_amount(form, field, currency) for field in (out, into) if form[field].strip()}
+    if len(amounts) == 2 and all(amounts.values()):
+        raise FieldError(into, "Enter the amount in Out or in In, not in both.")
+    for field, amount in amounts.items():
+        if amount < 0:
+            raise FieldError(field, "This comes to less than zero. Use no minus: Out and In give the direction.")
+    return amounts.get(into, Decimal()) - amounts.get(out, Decimal()) if amounts else None
+
+
+def _altered(form: Form, *names: str, prefix: str = "") -> Fields:
+    """A field that was added after the form opened counts as altered."""
+    sent = [(name, prefix + name) for name in names if prefix + name in form]
+    return {name: form[one].strip() for name, one in sent if form.all(f"was_{one}") != [form[one]]}

@@ -1,0 +1,112 @@
+"""Showing the transactions of one account, or of all."""
+
+from contextlib import suppress
+from typing import Any
+
+from fastapi import Request, Response
+
+from pursefold.accounts.service import AccountView, get_account
+from pursefold.core.context import Context, reading
+from pursefold.core.models import NoInput, parse_request
+from pursefold.domain.access import Access
+from pursefold.domain.envelopes import Mode
+from pursefold.domain.errors import InvalidInput, NotFound
+from pursefold.ledger.filters import RegisterFilter
+from pursefold.ledger.matches import matches_of
+from pursefold.ledger.requests import OneAccount
+from pursefold.ledger.views import TransactionView
+from pursefold.reports.cards import CardCoverage, CardQuery, get_card_coverage
+from pursefold.schedules.upcoming import coming_bills
+from pursefold.tags.service import list_tags
+from pursefold.transactions.register import RegisterPage, get_register, to_review_by_account
+from pursefold.transactions.saved_filters import list_saved_filters
+from pursefold.transactions.search import OneTransaction, TransactionQuery, get_transaction
+from pursefold_web.pages.reconciliation import reconciliation_of
+from pursefold_web.pages.transactions.addresses import PAGE_SIZES, Address, filter_labels
+from pursefold_web.pages.transactions.choices import category_labels
+from pursefold_web.ui.date_fields import typed_range
+from pursefold_web.ui.forms import Form
+from pursefold_web.ui.guards import SignedIn, page_router
+from pursefold_web.ui.pages import dates_in_locale, redirect, render_in_budget
+
+router = page_router("/budgets/{budget}")
+
+
+@router.get("/transactions")
+def all_accounts(request: Request, caller: SignedIn, budget: str) -> Response:
+    with reading(caller, budget) as context:
+        return _register(request, context, None)
+
+
+@router.get("/accounts/{account}")
+def one_account(request: Request, caller: SignedIn, budget: str, account: str) -> Response:
+    with reading(caller, budget) as context:
+        return _register(request, context, get_account.within(context, parse_request(OneAccount, {"account": account})))
+
+
+def _register(request: Request, context: Context, account: AccountView | None) -> Response:
+    account_id = account.id if account else None
+    place = f"accounts/{account_id}" if account else "transactions"
+    address = Address.of(request, f"/budgets/{context.budget.id}/{place}")
+    if "" in request.query_params.values():  # A form sends its empty fields too.
+        return redirect(address())
+    if account:
+        address.filters.pop("account", None)
+    can_write = context.access is Access.WRITE
+    is_reconciling = account is not None and can_write and "reconcile" in address.place
+    query = address.filters | ({"account": account_id} if account_id else {})
+    if is_reconciling:
+        query.setdefault("state", "unreconciled")
+    size = next((one for one in PAGE_SIZES if str(one) == address.place.get("rows")), PAGE_SIZES[is_reconciling])
+    is_at_rest = not (address.filters or is_reconciling or "cursor" in address.place)
+    editing = request.query_params.get("edit") if can_write else None
+    to_review = to_review_by_account(context)
+    return render_in_budget(
+        request,
+        context,
+        "transactions/register.html",
+        **_rows(context, address, query, size),
+        account=account,
+        address=address,
+        query=query,
+        larger_size=next((one for one in PAGE_SIZES if one > size), None),
+        editing=editing,
+        edited=_transaction(context, editing) if editing else None,
+        is_matched=bool(editing and matches_of(context, [editing])),
+        bills=coming_bills(context, account_id) if is_at_rest else [],
+        to_review=to_review[account_id] if account_id else to_review.total(),
+        card=_card(context, account) if account and is_at_rest else None,
+        reconciling=reconciliation_of(context, account, address) if account and is_reconciling else None,
+        category_labels=category_labels(context),
+        tags=[(tag.id, tag.name) for tag in list_tags.within(context, NoInput()).items],
+        saved_filters=list_saved_filters.within(context, NoInput()).items,
+    )
+
+
+def _rows(context: Context, address: Address, query: dict[str, str], size: int) -> dict[str, Any]:
+    """A filter that cannot be used is named on the page, where it can be changed."""
+    page: RegisterPage | None = None
+    labels, form = {name: dates_in_locale(text) for name, text in address.filters.items()}, Form(address.filters)
+    try:
+        typed_range(form)
+        labels = filter_labels(context, parse_request(RegisterFilter, address.filters))
+        paging = {"limit": size, "cursor": address.place.get("cursor")}
+        page = get_register.within(context, parse_request(TransactionQuery, {**query, **paging}))
+    except NotFound:
+        pass  # Nothing has that name, so no row does.
+    except InvalidInput as refusal:
+        form.refused(refusal)
+    return {"page": page, "labels": labels, "filter_form": form, "fault": " ".join(form.errors.values())}
+
+
+def _transaction(context: Context, reference: str) -> TransactionView | None:
+    with suppress(NotFound):
+        return get_transaction.within(context, parse_request(OneTransaction, {"transaction_id": reference}))
+    return None
+
+
+def _card(context: Context, account: AccountView) -> CardCoverage | None:
+    if account.off_budget or account.balance >= 0 or context.mode is not Mode.ENVELOPE:
+        return None
+    query = CardQuery(account=account.id)
+    return context.cached(("card", account.id, context.today), lambda: get_card_coverage.within(context, query))

@@ -1,0 +1,97 @@
+"""One's own account: the ways to sign in, the sessions, and deleting it."""
+
+from functools import partial
+
+from fastapi import Request, Response
+
+from pursefold.core.caller import Caller
+from pursefold.core.threads import in_worker
+from pursefold.domain.errors import InvalidInput, Refusal
+from pursefold.users.administration import is_admin
+from pursefold.users.deletion import delete_account, plan_departure
+from pursefold.users.identities import unlink_identity, ways_in
+from pursefold.users.passwords import NewPassword, change_password
+from pursefold.users.service import SHORTEST_PASSWORD, email_key
+from pursefold.users.sessions import list_sessions, revoke_other_sessions, revoke_session
+from pursefold_web.pages.users.devices import address_of, session_secret
+from pursefold_web.ui.forms import FieldError, Form, Posted, blaming
+from pursefold_web.ui.guards import SignedIn, page_router, set_session_cookie
+from pursefold_web.ui.pages import redirect, render_for_user
+
+router = page_router("/account")
+
+
+@router.get("")
+def account_page(request: Request, caller: SignedIn, done: str = "") -> Response:
+    return render_for_user(
+        request,
+        caller,
+        "users/account.html",
+        done=done,
+        ways=ways_in(caller),
+        sessions=list_sessions(caller, session_secret(request)),
+        is_admin=is_admin(caller),
+    )
+
+
+@router.get("/password")
+def password_page(request: Request, caller: SignedIn) -> Response:
+    return _password_form(request, caller, Form())
+
+
+@router.post("/password")
+async def set_password(request: Request, caller: SignedIn, form: Posted) -> Response:
+    try:
+        new = form.parse(NewPassword, "password")
+        change = partial(change_password, caller, form["current"], new, address_of(request), session_secret(request))
+        with blaming("current", InvalidInput):
+            await in_worker(change, writes=True)
+    except Refusal as refusal:
+        return await in_worker(partial(_password_form, request, caller, form.refused(refusal)))
+    return redirect("/account?done=password")
+
+
+@router.post("/identities/{identity}/unlink")
+async def unlink(caller: SignedIn, identity: str) -> Response:
+    await in_worker(partial(unlink_identity, caller, identity), writes=True)
+    return redirect("/account")
+
+
+@router.post("/sessions/end-others")
+async def end_other_sessions(request: Request, caller: SignedIn) -> Response:
+    await in_worker(partial(revoke_other_sessions, caller, session_secret(request)), writes=True)
+    return redirect("/account")
+
+
+@router.post("/sessions/{session}/end")
+async def end_one_session(caller: SignedIn, session: str) -> Response:
+    await in_worker(partial(revoke_session, caller, session), writes=True)
+    return redirect("/account")
+
+
+@router.get("/delete")
+def delete_page(request: Request, caller: SignedIn) -> Response:
+    return _delete_form(request, caller, Form())
+
+
+@router.post("/delete")
+async def delete(request: Request, caller: SignedIn, form: Posted) -> Response:
+    try:
+        if email_key(form["confirm"]) != caller.email:
+            raise FieldError("confirm", "This is not your email. Nothing was deleted.")
+        await in_worker(partial(delete_account, caller), writes=True)
+    except Refusal as refusal:
+        return await in_worker(partial(_delete_form, request, caller, form.refused(refusal)))
+    response = redirect("/login?deleted")
+    set_session_cookie(response, caller.site, None)
+    return response
+
+
+def _password_form(request: Request, caller: Caller, form: Form) -> Response:
+    values = {"form": form, "ways": ways_in(caller), "shortest_password": SHORTEST_PASSWORD}
+    return render_for_user(request, caller, "users/password.html", form.status, **values)
+
+
+def _delete_form(request: Request, caller: Caller, form: Form) -> Response:
+    plan = plan_departure(caller)
+    return render_for_user(request, caller, "users/delete_account.html", form.status, form=form, plan=plan)

@@ -1,0 +1,83 @@
+"""The trip to a provider and back, to sign in or to link it to one's account."""
+
+from functools import partial
+from typing import Annotated, Any
+
+from fastapi import Depends, Request, Response
+
+from pursefold.core.threads import in_worker
+from pursefold.domain.errors import Forbidden, NotFound, Refusal
+from pursefold.users.identities import link_identity, sign_in_or_up
+from pursefold_web.pages.users.providers import ProviderClient
+from pursefold_web.pages.users.sign_in import refuse_sign_in, sign_in_as
+from pursefold_web.ui.forms import Form
+from pursefold_web.ui.guards import SignedIn, own_path, page_router, site_of, visitor
+from pursefold_web.ui.pages import redirect
+
+router = page_router("/login/{provider}")
+
+# Both travel in a cookie, and a browser drops one of over 4 kB without a word.
+_LONGEST_RETURN_PATH = 2_200
+_LONGEST_CODE = 100
+
+
+async def _chosen(request: Request, provider: str) -> ProviderClient:
+    clients: dict[str, ProviderClient] = request.app.state.providers
+    if provider not in clients:
+        raise NotFound("This server offers no such way to sign in.")
+    return clients[provider]
+
+
+Chosen = Annotated[ProviderClient, Depends(_chosen)]
+
+
+@router.get("")
+async def start_signing_in(request: Request, client: Chosen, code: str = "") -> Response:
+    """`code` is of an invitation or the set-up link, and counts only if the identity is new here."""
+    path = own_path(request.query_params.get("next"))
+    errand = {"next": path if len(path) <= _LONGEST_RETURN_PATH else "/", "code": code[:_LONGEST_CODE]}
+    try:
+        return await _set_out(request, client, errand)
+    except Refusal as refusal:
+        return await refuse_sign_in(request, Form(errand), refusal)
+
+
+@router.post("/link")
+async def start_linking(request: Request, caller: SignedIn, client: Chosen) -> Response:
+    """A post, so that no other site can start it."""
+    return await _set_out(request, client, {"link_to": caller.user_id})
+
+
+@router.get("/callback")
+async def come_back(request: Request, client: Chosen) -> Response:
+    errand = request.session.get("errand", {})
+    try:
+        if "link_to" in errand:
+            return await _finish_linking(request, client, errand["link_to"])
+        return await _finish_signing_in(request, client, Form(errand))
+    finally:
+        request.session.clear()
+
+
+async def _set_out(request: Request, client: ProviderClient, errand: dict[str, Any]) -> Response:
+    request.session.clear()  # One trip at a time, so that a state can only come back to its own errand.
+    request.session["errand"] = errand
+    return await client.send_off(request)
+
+
+async def _finish_linking(request: Request, client: ProviderClient, user_id: str) -> Response:
+    caller = await visitor(request)
+    if caller is None or caller.user_id != user_id:
+        raise Forbidden("Nothing was linked, because whoever began this is no longer signed in here.")
+    await in_worker(partial(link_identity, caller, await client.receive(request)), writes=True)
+    return redirect("/account?done=linked")
+
+
+async def _finish_signing_in(request: Request, client: ProviderClient, errand: Form) -> Response:
+    try:
+        proven = await client.receive(request)
+        caller, is_new = await in_worker(partial(sign_in_or_up, site_of(request), proven, errand["code"]), writes=True)
+    except Refusal as refusal:
+        return await refuse_sign_in(request, errand, refusal)
+    # The page of a code that was just used up is no place to return to.
+    return await sign_in_as(request, caller, "/" if is_new and errand["code"] else errand["next"])

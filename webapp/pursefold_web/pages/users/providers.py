@@ -1,0 +1,125 @@
+"""Asking a provider who someone is. Authlib does the protocol: discovery, state, PKCE, the nonce and the ID token."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import httpx2
+from authlib.common.errors import AuthlibBaseError
+from authlib.integrations.base_client import MismatchingStateError
+from authlib.integrations.starlette_client import OAuth
+from fastapi import FastAPI, Request, Response
+from starlette.middleware.sessions import SessionMiddleware
+
+from pursefold.core.models import parse_request
+from pursefold.domain.errors import InvalidInput, Unauthenticated
+from pursefold.domain.text import quoted
+from pursefold.settings import GITHUB_ISSUER, GOOGLE_ISSUER, Provider, Settings
+from pursefold.users.identities import ProvenIdentity
+
+_log = logging.getLogger(__name__)
+
+_SECONDS_AT_A_PROVIDER = 30 * 60
+_EVERY_CLIENT = {"code_challenge_method": "S256", "timeout": 10}
+# After the first two: what Authlib, or we, raise on a reply that lacks the promised shape.
+_FAILURES = (
+    AuthlibBaseError,
+    httpx2.HTTPError,
+    InvalidInput,
+    AttributeError,
+    LookupError,
+    RuntimeError,
+    TypeError,
+    ValueError,
+)
+
+
+class ProviderClient:
+    """For any OpenID Connect provider. Whoever runs the server chose its address, so it may be an internal one."""
+
+    def __init__(self, name: str, provider: Provider, public_url: str) -> None:
+        self.name, self.provider, self._public_url = name, provider, public_url
+        secret = provider.client_secret.get_secret_value()
+        self._app: Any = OAuth().register(name, client_id=provider.client_id, client_secret=secret, **self._options())
+
+    async def send_off(self, request: Request) -> Response:
+        """Keeps the state, the nonce and the PKCE verifier in `request.session`."""
+        with self._explaining():
+            redirect: Response = await self._app.authorize_redirect(
+                request, f"{self._public_url}/login/{self.name}/callback"
+            )
+        return redirect
+
+    async def receive(self, request: Request) -> ProvenIdentity:
+        with self._explaining():
+            subject, email = await self._subject_and_email(request)
+            return parse_request(ProvenIdentity, {"issuer": self.provider.issuer, "subject": subject, "email": email})
+
+    def _options(self) -> dict[str, Any]:
+        return {
+            "server_metadata_url": f"{self.provider.issuer}/.well-known/openid-configuration",
+            "client_kwargs": _EVERY_CLIENT | {"scope": "openid email"},
+        }
+
+    async def _subject_and_email(self, request: Request) -> tuple[str, str | None]:
+        # Google's ID tokens may name their issuer without its scheme.
+        is_google = self.provider.issuer == GOOGLE_ISSUER
+        checks = {"iss": {"values": [GOOGLE_ISSUER, "accounts.google.com"]}} if is_google else None
+        token = await self._app.authorize_access_token(request, claims_options=checks)
+        if "id_token" not in token:
+            raise ValueError("its reply has no ID token")
+        claims = token["userinfo"]
+        if "email" not in claims and "userinfo_endpoint" in self._app.server_metadata:
+            claims = await self._app.userinfo(token=token)
+        return claims["sub"], claims.get("email") or None
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        label = self.provider.label
+        try:
+            yield
+        except MismatchingStateError:
+            raise Unauthenticated(
+                f"This sign-in took too long, or began in another tab. Start again at {self._public_url}."
+            ) from None
+        except _FAILURES as error:
+            if isinstance(error, AuthlibBaseError) and error.error == "access_denied":
+                raise Unauthenticated(f"The sign-in was cancelled or refused at {label}.") from None
+            _log.warning("Signing in with %s failed: %s %s", self.name, type(error).__name__, quoted(str(error)[:300]))
+            raise Unauthenticated(f"Signing in with {label} failed. The server's log has the cause.") from None
+
+
+class GitHubClient(ProviderClient):
+    """GitHub signs people in by plain OAuth: there is no ID token, and its API says who they are."""
+
+    def _options(self) -> dict[str, Any]:
+        own = {"scope": "user:email", "token_endpoint_auth_method": "client_secret_post"}
+        return {
+            "authorize_url": f"{GITHUB_ISSUER}/login/oauth/authorize",
+            "access_token_url": f"{GITHUB_ISSUER}/login/oauth/access_token",
+            "api_base_url": "https://api.github.com/",
+            "client_kwargs": _EVERY_CLIENT | own,
+        }
+
+    async def _subject_and_email(self, request: Request) -> tuple[str, str | None]:
+        token = await self._app.authorize_access_token(request)
+        user = (await self._app.get("user", token=token)).raise_for_status().json()
+        emails = (await self._app.get("user/emails", token=token)).raise_for_status().json()
+        # The number, since a login name can be given up and taken by someone else.
+        return str(int(user["id"])), next((one["email"] for one in emails if one["primary"]), None)
+
+
+def install(app: FastAPI, settings: Settings) -> None:
+    app.state.providers = {}
+    for name, provider in settings.providers.items():
+        kind = GitHubClient if provider.issuer == GITHUB_ISSUER else ProviderClient
+        app.state.providers[name] = kind(name, provider, settings.public_url)
+    # A sign-in that is under way lives in a signed cookie, so any worker can finish it.
+    app.add_middleware(
+        SessionMiddleware,
+        secret_key=settings.secret,
+        session_cookie="pursefold_sign_in",
+        max_age=_SECONDS_AT_A_PROVIDER,
+        path="/login",
+    )

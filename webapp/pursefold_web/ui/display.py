@@ -1,0 +1,27 @@
+"""How one browser wants pages shown. It keeps its choices in cookies, so the first paint is already right."""
+
+from dataclasses import dataclass
+
+from fastapi import Request
+
+from pursefold_web.locales.formats import PageLocale, preferred_locale
+
+COOKIES = {name: f"pursefold_{name}" for name in ("theme", "locale", "blur", "single_keys")}
+
+
+@dataclass(frozen=True)
+class Display:
+    theme: str
+    locale: PageLocale
+    blurred: bool
+    single_keys: bool
+
+
+def display_of(request: Request) -> Display:
+    chosen = {name: request.cookies.get(cookie, "") for name, cookie in COOKIES.items()}
+    return Display(
+        theme=chosen["theme"] if chosen["theme"] in ("light", "dark") else "system",
+        locale=preferred_locale(f"{chosen['locale']},{request.headers.get('Accept-Language', '')}"),
+        blurred=chosen["blur"] == "on",
+        single_keys=chosen["single_keys"] != "off",
+    )

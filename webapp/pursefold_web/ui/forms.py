@@ -1,0 +1,84 @@
+"""What was typed into a form, and what was wrong with it.
+
+A refusal reaches its field in one of two ways. A plain form's handler catches it, and renders the page again with
+`form.refused(refusal)`. A form with `hx-post` stays on the screen, so its handler lets the refusal rise, and
+static/js/forms.js shows it.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any, Self
+
+from fastapi import Depends, Request
+from pydantic import ValidationError
+from starlette.datastructures import ImmutableMultiDict
+
+from pursefold.core.models import RequestT
+from pursefold.domain.errors import InvalidInput, Refusal
+from pursefold.rest.problems import status_of
+from pursefold_web.ui.visits import current_locale
+
+WHOLE_FORM = ""
+_MOST_FIELDS = 3_000  # A split of 200 lines sends 12 for each.
+
+
+class FieldError(InvalidInput):
+    def __init__(self, field: str, message: str, status: int = 422) -> None:
+        super().__init__(message)
+        self.field, self.status = field, status
+
+
+class Form:
+    def __init__(self, values: Any = ()) -> None:
+        """`values` is a mapping, or pairs of a name and a text."""
+        self._values: ImmutableMultiDict[str, str] = ImmutableMultiDict(values)
+        self.errors: dict[str, str] = {}
+        self.status = 200
+
+    def __getitem__(self, name: str) -> str:
+        return self._values.get(name, "")
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._values
+
+    def all(self, name: str) -> list[str]:
+        return self._values.getlist(name)
+
+    def parse(self, model: type[RequestT], *typed: str, **fields: Any) -> RequestT:
+        """A request of the `typed` fields as they were sent, and of `fields`."""
+        try:
+            return model.model_validate({name: self[name] for name in typed} | fields)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            message = fault["msg"].removeprefix("Value error, ").replace("String should", "This must")
+            message = f"This {message}" if message.startswith("must") else message[0].upper() + message[1:]
+            raise FieldError(str(fault["loc"][0]), f"{message}.") from None
+
+    def refused(self, refusal: Refusal) -> Self:
+        field = refusal.field if isinstance(refusal, FieldError) else WHOLE_FORM
+        self.errors[field] = current_locale().message(str(refusal))
+        self.status = refusal.status if isinstance(refusal, FieldError) else status_of(refusal)
+        return self
+
+
+@contextmanager
+def blaming(field: str, kind: type[Refusal] = Refusal) -> Iterator[None]:
+    """Lays a refusal of this kind at the door of one field."""
+    try:
+        yield
+    except FieldError:
+        raise
+    except kind as refusal:
+        raise FieldError(field, str(refusal), status_of(refusal)) from None
+
+
+async def _posted(request: Request) -> Form:
+    async with request.form(max_files=0, max_fields=_MOST_FIELDS) as fields:
+        for name, text in fields.multi_items():
+            if "\0" in str(text):  # PostgreSQL takes none, not even to look something up.
+                raise FieldError(name, "This must not contain a NUL character.")
+        return Form(fields.multi_items())
+
+
+# Put it after `SignedIn` among a handler's parameters, so that no stranger's body is read.
+Posted = Annotated[Form, Depends(_posted)]

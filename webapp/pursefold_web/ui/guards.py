@@ -1,0 +1,87 @@
+"""Who a page is for, and where a post may come from."""
+
+import re
+from functools import partial
+from typing import Annotated
+from urllib.parse import quote
+
+from fastapi import APIRouter, Depends, Request, Response
+
+from pursefold.core.caller import Caller
+from pursefold.core.site import Site
+from pursefold.core.threads import in_worker
+from pursefold.domain.errors import Forbidden, Unauthenticated
+from pursefold.users.sessions import SESSION_LIFETIME, caller_for_session
+from pursefold_web.ui.visits import PageRoute
+
+SESSION_COOKIE = "pursefold_session"
+
+
+class SignInNeeded(Unauthenticated):
+    def __init__(self, return_to: str) -> None:
+        super().__init__("Your sign-in has ended.")
+        self.return_to = return_to
+
+
+def page_router(prefix: str = "") -> APIRouter:
+    """Every page belongs to one of these, so that no post goes unguarded."""
+    guards = [Depends(require_own_origin)]
+    return APIRouter(prefix=prefix, include_in_schema=False, dependencies=guards, route_class=PageRoute)
+
+
+async def require_own_origin(request: Request) -> None:
+    """Stops cross-site request forgery by two headers that a browser sets and no page can."""
+    if request.method in ("GET", "HEAD"):
+        return
+    if fetch_site := request.headers.get("Sec-Fetch-Site"):
+        is_own = fetch_site == "same-origin"
+    else:  # Browsers leave it out over plain HTTP, except to localhost.
+        own = (site_of(request).settings.public_url, f"{request.url.scheme}://{request.url.netloc}")
+        is_own = request.headers.get("Origin") in own
+    if not is_own:
+        raise Forbidden(
+            "Nothing was changed: the Origin of this form is not Pursefold. Open the page here and send it again."
+        )
+
+
+def site_of(request: Request) -> Site:
+    site: Site = request.app.state.site
+    return site
+
+
+async def visitor(request: Request) -> Caller | None:
+    secret = request.cookies.get(SESSION_COOKIE)
+    return await in_worker(partial(caller_for_session, site_of(request), secret)) if secret else None
+
+
+async def signed_in(request: Request) -> Caller:
+    if caller := await visitor(request):
+        return caller
+    here = quote(request.scope["path"]) + (f"?{query}" if (query := request.url.query) else "")
+    raise SignInNeeded(here if request.method == "GET" else previous_page(request))
+
+
+SignedIn = Annotated[Caller, Depends(signed_in)]
+
+
+def set_session_cookie(response: Response, site: Site, secret: str | None) -> None:
+    """With no secret, it removes the cookie."""
+    response.set_cookie(
+        SESSION_COOKIE,
+        secret or "",
+        max_age=int(SESSION_LIFETIME.total_seconds()) if secret else 0,
+        httponly=True,
+        samesite="lax",  # People reach the consent page from another site, and must arrive signed in.
+        secure=site.settings.public_url.startswith("https:"),
+    )
+
+
+def own_path(address: str | None, otherwise: str = "/") -> str:
+    """The address, if it is a path on this site. Browsers read a backslash as a slash, and skip tabs and newlines."""
+    return address if address and re.fullmatch(r"/(?![/\\])[!-~]*", address) else otherwise
+
+
+def previous_page(request: Request, otherwise: str = "/") -> str:
+    """The page whose form sent this request."""
+    origin_and_path = re.fullmatch(r"https?://[^/]+(/.*)", request.headers.get("Referer", ""))
+    return own_path(origin_and_path and origin_and_path[1], otherwise)

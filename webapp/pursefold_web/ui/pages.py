@@ -1,0 +1,135 @@
+"""Turning a template into a reply."""
+
+import datetime as dt
+from collections.abc import Iterable
+from contextlib import suppress
+from decimal import Decimal
+from typing import Any
+
+from babel.dates import format_timedelta
+from fastapi import Request
+from fastapi.responses import HTMLResponse, RedirectResponse
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from pursefold.accounts.service import list_accounts
+from pursefold.budgets.service import budget_view, list_budgets
+from pursefold.core import clock
+from pursefold.core.caller import Caller
+from pursefold.core.context import Context
+from pursefold.core.models import NoInput
+from pursefold.domain.access import Access
+from pursefold.domain.dates import parse_day
+from pursefold.domain.errors import InvalidInput
+from pursefold.domain.months import Month, first_day
+from pursefold.domain.text import counted
+from pursefold.reports.to_do import count_waiting
+from pursefold_web.ui import assets
+from pursefold_web.ui.display import display_of
+from pursefold_web.ui.payee_fields import payee_to_edit
+from pursefold_web.ui.visits import current_locale
+
+
+def money(amount: Decimal) -> str:
+    return current_locale().money(amount)
+
+
+def day(date: dt.date) -> str:
+    return current_locale().day(date)
+
+
+def day_to_edit(value: dt.date | str | None) -> str:
+    """For a date field. Text that is no ISO date stays as it was typed."""
+    with suppress(InvalidInput):
+        return current_locale().day_to_edit(parse_day(str(value)))
+    return str(value or "")
+
+
+def short_day(date: dt.date) -> str:
+    """With no year."""
+    return current_locale().date(date, "MMMd")
+
+
+def month_name(month: Month) -> str:
+    return current_locale().date(first_day(month), "yMMMM")
+
+
+def short_month(month: Month) -> str:
+    return current_locale().date(first_day(month), "yMMM")
+
+
+def day_and_time(moment: dt.datetime) -> str:
+    """In the time zone that it came with."""
+    return f"{day(moment.date())}, {current_locale().time(moment)}"
+
+
+def in_locale(summary: str) -> str:
+    return current_locale().summary(summary)
+
+
+def dates_in_locale(message: str) -> str:
+    return current_locale().message(message)
+
+
+def ago(moment: dt.datetime) -> str:
+    """Such as "3 hours ago", which is right in every time zone."""
+    passed = clock.now() - moment
+    return (
+        "just now" if passed < dt.timedelta(minutes=1) else format_timedelta(-passed, add_direction=True, locale="en")
+    )
+
+
+def as_options(named: Iterable[Any]) -> list[tuple[str, str]]:
+    """Accounts, groups and the like, for the macro `select`."""
+    return [(one.id, one.name) for one in named]
+
+
+templates = Environment(
+    loader=FileSystemLoader(assets.TEMPLATES),
+    autoescape=True,
+    undefined=StrictUndefined,
+    auto_reload=False,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+templates.globals.update(
+    static=assets.static_url, icon=assets.icon, display_of=display_of, current_locale=current_locale
+)
+templates.filters.update(dates_in_locale=dates_in_locale, day_to_edit=day_to_edit, payee_to_edit=payee_to_edit)
+templates.filters.update(
+    {
+        one.__name__: one
+        for one in (money, day, short_day, month_name, short_month, day_and_time, in_locale, ago, counted, as_options)
+    }
+)
+
+
+def render(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
+    """For a template that extends bare.html."""
+    return HTMLResponse(templates.get_template(template).render(values, request=request), status)
+
+
+def render_for_user(
+    request: Request, caller: Caller, template: str, status: int = 200, /, **values: Any
+) -> HTMLResponse:
+    """For a template that extends frame.html and is about no one budget. It reads the database."""
+    budgets = list_budgets(caller, NoInput()).items
+    return render(request, template, status, caller=caller, budget=None, budgets=budgets, **values)
+
+
+def render_in_budget(
+    request: Request, context: Context, template: str, status: int = 200, /, **values: Any
+) -> HTMLResponse:
+    """For a template that extends frame.html and shows one budget. It refreshes itself when that budget changes."""
+    frame = {
+        "caller": context.caller,
+        "budget": budget_view(context),
+        "accounts": list_accounts.within(context, NoInput()).items,
+        "home": f"/budgets/{context.budget.id}",
+        "waiting_counts": count_waiting(context),
+        "can_write": context.access is Access.WRITE,
+    }
+    return render(request, template, status, **(frame | values))
+
+
+def redirect(path: str) -> RedirectResponse:
+    return RedirectResponse(path, 303)
