@@ -9,7 +9,6 @@ from pydantic_core import to_jsonable_python
 from pursefold.core.models import parse_request
 from pursefold.core.site import Site
 from pursefold.domain.errors import Conflict, Forbidden, InvalidInput, NotFound, Refusal, Unauthenticated, Unavailable
-from pursefold.domain.text import quoted
 from pursefold.execution.runner import run
 from pursefold.rest.routes import ROUTES
 from pursefold.settings import Settings
@@ -48,7 +47,9 @@ class Client:
         """Run a route's operation, by its operationId, and return what the route would. Raises a `Refusal`."""
         caller = caller_for_token(self._site, self._token, Resource.REST)
         if operation not in _OPERATIONS:
-            raise InvalidInput(f"There is no operation {quoted(operation)}. Use an operationId from /docs.")
+            raise InvalidInput(
+                "There is no operation {operation:q}. Use an operationId from /docs.", operation=operation
+            )
         found = _OPERATIONS[operation]
         request = parse_request(found.request_type, arguments or {})
         outcome = run(found, caller, request, budget, dry_run=dry_run, idempotency_key=idempotency_key)

@@ -48,7 +48,7 @@ def test_a_backup_made_while_serving_restores_to_the_same_figures(request, own_h
     own_home.add("-3.00", "Food")
     with changing(own_home.user.caller, own_home.id, "test") as change:
         change.insert(Payee(name="Half done"))
-        change.summary = "Added a payee"
+        change.record("Added a payee")
         expected = figures(own_home)
         path = command(own_home.server.site.settings, "backup").stdout.strip()
     assert Path(path).stat().st_mode & 0o077 == 0

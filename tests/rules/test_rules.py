@@ -105,7 +105,7 @@ def test_the_database_refuses_a_foreign_or_deleted_id_inside_a_rule(home, user):
     def write(step):
         with changing(user.caller, home.id, "test") as change:
             step(change)
-            change.summary = "A write that skips the operations"
+            change.record("A write that skips the operations")
 
     rule = Rule((Condition("category", "is", foreign),), (Action("delete-transaction"),))
     for step in (lambda change: store_rule(change, rule), lambda change: change.delete(Category, used)):

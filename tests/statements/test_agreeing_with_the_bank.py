@@ -114,7 +114,7 @@ class Household:
         account_id, feed = self.home.get(f"/accounts/{account}")["id"], self.bank.as_feed(account, first, self.today)
         with changing_as_system(self.home.server.site, self.home.id, "Bank sync", "run_bank_sync") as change:
             if take_in(change, account_id, feed, "sync", (first, self.today + days(1))).wrote:
-                change.summary = "Synced"
+                change.record("Synced")
                 self.downloads.append((change.id, account, first, self.today))
 
     def answer_review(self):

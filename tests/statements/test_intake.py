@@ -23,7 +23,7 @@ def take(home, *rows, account="Checking", source="bank", covers=MARCH):
     account_id = home.get(f"/accounts/{account}")["id"]
     with changing_as_system(home.server.site, home.id, "Bank", "sync") as change:
         taken = take_in(change, account_id, rows, source, covers)
-        change.summary = "Synced" if taken.wrote else ""
+        change.record("Synced" if taken.wrote else "")
     assert home.faults() == []
     return taken.added, taken.matched
 

@@ -75,7 +75,7 @@ def test_a_read_neither_waits_for_a_writer_nor_sees_its_rows(home):
     reader = home.seen_with("read")  # Its first use also tries to note the token's last use.
     with changing(home.user.caller, home.id, "test") as change:
         change.insert(Payee(name="Half done"))
-        change.summary = "Added a payee"
+        change.record("Added a payee")
         seen = []
         thread = threading.Thread(target=lambda: seen.append(reader.items("/payees")))
         thread.start()

@@ -43,4 +43,4 @@ def await_review(home, rows):
     """As rows from a bank do."""
     with changing(home.user.caller, home.id, "await_review") as change:
         change.update_where(Transaction, col(Transaction.id).in_([row["id"] for row in rows]), needs_review=True)
-        change.summary = "Marked rows as new"
+        change.record("Marked rows as new")

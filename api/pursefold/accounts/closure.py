@@ -8,6 +8,7 @@ from pursefold.core.models import AccountRef, CategoryRef, Money, Result
 from pursefold.core.operation import writes
 from pursefold.core.resolve import resolve
 from pursefold.domain.errors import Conflict, InvalidInput
+from pursefold.domain.messages import message
 from pursefold.domain.text import quoted
 from pursefold.ledger.balances import balances_on
 from pursefold.ledger.requests import OneAccount
@@ -47,7 +48,7 @@ def close_account(change: Change, request: Closing) -> AccountClosed:
     balance = balances_on(change, change.today).total[account.id]
     heir = _move_balance(change, account, balance, heir, category) if balance else None
     update_account.within(change, AccountEdit(account=account.id, closed=True))
-    change.summary = f"Closed the account {quoted(account.name)}"
+    change.record(message("Closed the account {account:q}", account=account.name))
     if heir:
         change.summary += f", moving its balance of {change.money(balance)} to {quoted(heir.name)}"
     its_own = [
@@ -65,13 +66,16 @@ def close_account(change: Change, request: Closing) -> AccountClosed:
 
 def _require_closable(change: Change, account: Account) -> None:
     if account.closed:
-        raise Conflict(f"{quoted(account.name)} is closed already.")
+        raise Conflict("{account:q} is closed already.", account=account.name)
     if later := change.first(
         Transaction, col(Transaction.account_id) == account.id, col(Transaction.date) > change.today
     ):
         raise Conflict(
-            f"{quoted(account.name)} has transactions dated after today, such as {later.id} on {later.date}. "
-            "Move or delete them, then close it."
+            "{account:q} has transactions dated after today, such as {later_id} on {date}. Move or delete "
+            "them, then close it.",
+            account=account.name,
+            later_id=later.id,
+            date=later.date,
         )
 
 
@@ -82,13 +86,19 @@ def _move_balance(
         others = [quoted(one.name) for one in change.by_id(Account).values() if not one.closed and one.id != account.id]
         choices = f"one of: {', '.join(others[:_MOST_NAMED])}" if others else "another account, once you have added one"
         raise Conflict(
-            f"Nothing was changed: {quoted(account.name)} still holds {change.money(balance)}. Where should that go? "
-            f"Set transfer_to to {choices}."
+            "Nothing was changed: {account:q} still holds {balance}. Where should that go? Set transfer_to to "
+            "{choices}.",
+            account=account.name,
+            balance=change.money(balance),
+            choices=choices,
         )
     if account.off_budget != heir.off_budget and category is None:
         raise InvalidInput(
-            f"Only one of {quoted(account.name)} and {quoted(heir.name)} is on budget, so the balance of "
-            f"{change.money(balance)} enters or leaves the budget. Give a category for it."
+            "Only one of {account:q} and {heir:q} is on budget, so the balance of {balance} enters or leaves "
+            "the budget. Give a category for it.",
+            account=account.name,
+            heir=heir.name,
+            balance=change.money(balance),
         )
     source, target = (account, heir) if balance > 0 else (heir, account)
     transfer = NewTransfer(

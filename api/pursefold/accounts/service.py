@@ -16,7 +16,8 @@ from pursefold.core.starting_balances import starting_transaction, state_startin
 from pursefold.core.summaries import edit_summary
 from pursefold.domain import limits
 from pursefold.domain.errors import Conflict, InvalidInput
-from pursefold.domain.text import counted, quoted
+from pursefold.domain.messages import counted, message
+from pursefold.domain.text import quoted
 from pursefold.ledger.balances import balances_on
 from pursefold.ledger.drafts import Draft, DraftLine
 from pursefold.ledger.requests import OneAccount
@@ -90,7 +91,7 @@ def create_account(change: Change, request: NewAccount) -> AccountView:
     account = change.insert(
         Account(name=request.name, off_budget=request.off_budget, notes=request.notes, position=change.next_position())
     )
-    change.summary = f"Added the account {quoted(account.name)}"
+    change.record(message("Added the account {account:q}", account=account.name))
     if request.starting_balance is not None:
         amount = change.currency.to_minor(request.starting_balance)
         set_starting_balance(change, account, day, amount)
@@ -107,16 +108,21 @@ def update_account(change: Change, request: AccountEdit) -> AccountView:
         require_free_name(change, Account, request.name, own_id=account.id)
     restated = _restate(change, account, request)
     if request.closed and not account.closed and (left := balances_on(change, limits.LAST_DAY).total[account.id]):
-        raise Conflict(f"{quoted(account.name)} still holds {change.money(left)}. Transfer that away, then close it.")
+        raise Conflict(
+            "{account:q} still holds {left}. Transfer that away, then close it.",
+            account=account.name,
+            left=change.money(left),
+        )
     moves = request.off_budget not in (None, account.off_budget)
     if moves and change.first(Transaction, col(Transaction.account_id) == account.id):
         raise Conflict(
-            f"{quoted(account.name)} has transactions, so moving it on or off budget would change every month's "
-            "figures. Make a new account and transfer the balance to it."
+            "{account:q} has transactions, so moving it on or off budget would change every month's figures. "
+            "Make a new account and transfer the balance to it.",
+            account=account.name,
         )
     change.update(Account, account.id, **fields)
-    change.summary = edit_summary(Account, account, fields) if fields or not restated else ""
-    change.summary = "; ".join(filter(None, [change.summary, restated]))
+    change.record(edit_summary(Account, account, fields) if fields or not restated else "")
+    change.record("; ".join(filter(None, [change.summary, restated])))
     return _views(change)[account.id]
 
 
@@ -159,12 +165,13 @@ def _restate(change: Change, account: Account, request: AccountEdit) -> str | No
     if request.starting_balance is not None:
         amount = change.currency.to_minor(request.starting_balance)
     if amount is None:
-        raise InvalidInput(f"{quoted(account.name)} has no starting balance yet. Give its amount too.")
+        raise InvalidInput("{account:q} has no starting balance yet. Give its amount too.", account=account.name)
     if (day, amount) == (account.starting_date, account.starting_amount):
         return None
     if (start := starting_transaction(change, account.id)) and start.reconciled:
         raise Conflict(
-            f"The starting balance of {quoted(account.name)} is reconciled. Unlock that transaction before changing it."
+            "The starting balance of {account:q} is reconciled. Unlock that transaction before changing it.",
+            account=account.name,
         )
     set_starting_balance(change, account, day, amount)
     return f"Set the starting balance of {quoted(account.name)} to {change.money(amount)} on {day}"

@@ -62,7 +62,11 @@ def find_actors(context: Context, reference: str) -> list[Actor]:
     ]
     if not found:
         known = ", ".join(quoted(actor.label) for actor in actors[:20]) or "nobody yet"
-        raise NotFound(f"Nobody called {quoted(reference)} has changed this budget. These have: {known}.")
+        raise NotFound(
+            "Nobody called {reference:q} has changed this budget. These have: {known}.",
+            reference=reference,
+            known=known,
+        )
     return found
 
 

@@ -9,7 +9,7 @@ from pursefold.core.change import changing
 from pursefold.core.change_log import start_of
 from pursefold.core.context import Context
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.text import counted
+from pursefold.domain.messages import counted, message
 from pursefold.store.tables.log import LoggedChange, LoggedRow, RuleUse
 from pursefold.store.tables.pending import KeyedReply, Proposal
 
@@ -41,5 +41,5 @@ def erase_history(caller: Caller, budget: str, before_date: str) -> int:
         decided = col(Proposal.decision).is_not(None)
         execute(delete(Proposal).where(change.owns(Proposal), col(Proposal.created_at) < cutoff, decided))
         execute(delete(KeyedReply).where(change.owns(KeyedReply), col(KeyedReply.created_at) < cutoff))
-        change.summary = f"Erased the history before {day}: {counted(erased, 'change')}"
+        change.record(message("Erased the history before {day}: {changes}", day=day, changes=counted(erased, "change")))
         return erased

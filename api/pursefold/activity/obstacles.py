@@ -76,7 +76,11 @@ class Later:
         culprit = find_change(self._change, culprit_id)
         actor = actors_of(self._change, [culprit])[0]
         return Conflict(
-            f"{message} In the way is {culprit.id}, by {actor.name}: {culprit.summary}. Undo that one first."
+            "{message} In the way is {culprit_id}, by {actor}: {summary}. Undo that one first.",
+            message=message,
+            culprit_id=culprit.id,
+            actor=actor.name,
+            summary=culprit.summary,
         )
 
 

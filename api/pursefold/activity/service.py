@@ -18,7 +18,6 @@ from pursefold.core.context import Context
 from pursefold.core.models import DayText, Page, PageSize, Request, Result, TransactionRef
 from pursefold.core.operation import reads
 from pursefold.domain.errors import NotFound
-from pursefold.domain.text import quoted
 from pursefold.store.sql import Condition
 from pursefold.store.tables.ledger import Transaction
 from pursefold.store.tables.log import LoggedChange, LoggedRow, RuleUse
@@ -144,6 +143,8 @@ def _history_of(context: Context, transaction_id: str) -> set[str]:
     logged = context.all(LoggedRow, col(LoggedRow.transaction_id) == transaction_id)
     stored = context.first(Transaction, col(Transaction.id) == transaction_id)
     if not logged and not stored:
-        raise NotFound(f"There is no transaction {quoted(transaction_id)}, and the activity tells of none.")
+        raise NotFound(
+            "There is no transaction {transaction_id:q}, and the activity tells of none.", transaction_id=transaction_id
+        )
     in_bulk = [stored.change_id if stored else None, *((row.before or {}).get("change_id") for row in logged)]
     return {row.change_id for row in logged} | set(filter(None, in_bulk))

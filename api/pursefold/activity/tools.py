@@ -10,7 +10,8 @@ from pursefold.activity.undo import Undone, undo_change, undo_since
 from pursefold.core.models import Page
 from pursefold.core.tool_text import lines, next_page, paragraph
 from pursefold.core.tools import CHAT, FULL, tool
-from pursefold.domain.text import counted, quoted
+from pursefold.domain.messages import counted
+from pursefold.domain.text import quoted
 
 
 @tool("get_activity", list_changes, FULL)

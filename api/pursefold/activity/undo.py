@@ -18,7 +18,8 @@ from pursefold.core.models import DayText, Result
 from pursefold.core.operation import categorizes
 from pursefold.domain import limits
 from pursefold.domain.errors import ConfirmationNeeded, Conflict, Forbidden, InvalidInput
-from pursefold.domain.text import counted, quoted
+from pursefold.domain.messages import counted, message
+from pursefold.domain.text import quoted
 from pursefold.store.tables.log import LoggedChange
 
 _UNDID, _REDID = "Undid: ", "Redid: "
@@ -49,14 +50,18 @@ def undo_change(change: Change, request: OneChange) -> Undone:
     """Undo one change, however old. If a later change stands in the way, it is named and nothing is altered."""
     target = find_change(change, request.change_id)
     if change.caller.grant_id and target.grant_id != change.caller.grant_id:
-        raise Forbidden(f"A token can undo only its own changes, and {target.id} is another's.")
+        raise Forbidden("A token can undo only its own changes, and {target_id} is another's.", target_id=target.id)
     if target.undone_by:
-        raise Conflict(f"The change {target.id} is already undone, by {target.undone_by}. Undo that to bring it back.")
+        raise Conflict(
+            "The change {target_id} is already undone, by {undone_by}. Undo that to bring it back.",
+            target_id=target.id,
+            undone_by=target.undone_by,
+        )
     if target.operation == ERASE_HISTORY:
         raise Conflict("Erased history cannot be brought back.")
     _undo(change, target)
     verb = _REDID if target.summary.startswith(_UNDID) else _UNDID
-    change.summary = verb + target.summary.removeprefix(_UNDID).removeprefix(_REDID)
+    change.record(verb + target.summary.removeprefix(_UNDID).removeprefix(_REDID))
     return Undone(id=change.id, summary=change.summary, undone=[UndoneChange(id=target.id, summary=target.summary)])
 
 
@@ -76,7 +81,10 @@ def undo_since(change: Change, request: ChangesSince) -> Undone:
         LoggedChange, *wanted, order_by=[col(LoggedChange.version).desc()], limit=limits.ITEMS_PER_BATCH + 1
     )
     if len(targets) > limits.ITEMS_PER_BATCH:
-        raise InvalidInput(f"That is more than {limits.ITEMS_PER_BATCH:,} changes. Begin with a later moment.")
+        raise InvalidInput(
+            "That is more than {items_per_batch:,} changes. Begin with a later moment.",
+            items_per_batch=limits.ITEMS_PER_BATCH,
+        )
     undone = []
     for target in targets:
         # Read again: undoing one of the actor's own undos has just brought an earlier change back.
@@ -86,15 +94,20 @@ def undo_since(change: Change, request: ChangesSince) -> Undone:
     how_many, when = counted(len(undone), "change"), f"since {since:%Y-%m-%d %H:%M}"
     what = f"{how_many} by {quoted(actor.name)} {when}"
     if not undone:
-        raise Conflict(f"There is nothing to undo: {what}.")
+        raise Conflict("There is nothing to undo: {what}.", what=what)
     if not request.confirm:
         listed = "".join(f"\n{one.id} {one.summary}" for one in undone[:_SUMMARIES_PREVIEWED])
         more = f"\nand {len(undone) - _SUMMARIES_PREVIEWED} more" if len(undone) > _SUMMARIES_PREVIEWED else ""
         raise ConfirmationNeeded(
-            f"Nothing was undone. This would undo {what}:{listed}{more}\n"
-            "To go ahead, call again with confirm set to true."
+            "Nothing was undone. This would undo {what}:{listed}{more}\nTo go ahead, call again with confirm "
+            "set to true.",
+            what=what,
+            listed=listed,
+            more=more,
         )
-    change.summary = f"{_UNDID}{how_many} {when}"  # With no name, which would outlast a deleted account.
+    change.record(
+        message("{undid}{how_many} {when}", undid=_UNDID, how_many=how_many, when=when)
+    )  # With no name, which would outlast a deleted account.
     return Undone(id=change.id, summary=change.summary, undone=undone)
 
 
@@ -118,7 +131,7 @@ def _moment(change: Change, text: str) -> datetime:
     try:
         moment = datetime.fromisoformat(text.strip())
     except ValueError:
-        raise InvalidInput(f"{quoted(text)} is not a time. Write it as 2026-03-10T14:30.") from None
+        raise InvalidInput("{text:q} is not a time. Write it as 2026-03-10T14:30.", text=text) from None
     change.day(moment.date().isoformat())
     zone = ZoneInfo(change.budget.time_zone)
     return moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)

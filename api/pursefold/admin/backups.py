@@ -28,7 +28,7 @@ _LONGEST_BACKUP = timedelta(hours=1)
 def back_up(site: Site, path: Path) -> None:
     """One consistent snapshot, while the server goes on serving."""
     if path.exists():
-        raise Conflict(f"{path} already exists. Choose another name.")
+        raise Conflict("{path} already exists. Choose another name.", path=path)
     try:
         if site.database.is_sqlite:
             copy_sqlite_file(site.database, path)
@@ -37,7 +37,9 @@ def back_up(site: Site, path: Path) -> None:
             with copy.write() as target:
                 replace_rows(source, target)
     except OSError as error:
-        raise InvalidInput(f"The backup cannot be written to {path}: {error.strerror}.") from None
+        raise InvalidInput(
+            "The backup cannot be written to {path}: {strerror}.", path=path, strerror=error.strerror
+        ) from None
 
 
 def restore(site: Site, path: Path, *, replace: bool = False) -> Path | None:
@@ -101,7 +103,7 @@ def _opened(path: Path) -> Iterator[Database]:
 
 def _require_backup(path: Path) -> None:
     if path.with_name(f"{path.name}-wal").exists():
-        raise InvalidInput(f"{path} is a database in use, not a backup. Make one with `pursefold backup`.")
+        raise InvalidInput("{path} is a database in use, not a backup. Make one with `pursefold backup`.", path=path)
     try:
         with closing(sqlite3.connect(f"{path.absolute().as_uri()}?immutable=1", uri=True)) as file:
             file.execute("SELECT 1 FROM alembic_version, budgets, memberships LIMIT 1")
@@ -109,4 +111,6 @@ def _require_backup(path: Path) -> None:
     except sqlite3.DatabaseError as error:
         finding = str(error)
     if finding != "ok":
-        raise InvalidInput(f"{path} is no Pursefold backup, or is damaged: {finding}. Nothing was changed.")
+        raise InvalidInput(
+            "{path} is no Pursefold backup, or is damaged: {finding}. Nothing was changed.", path=path, finding=finding
+        )

@@ -3,7 +3,7 @@
 from pursefold.admin.integrity import Repair, repair_totals
 from pursefold.core.tool_text import paragraph
 from pursefold.core.tools import FULL, tool
-from pursefold.domain.text import counted
+from pursefold.domain.messages import counted
 
 
 @tool("repair_sync", repair_totals, FULL, repairs=True)

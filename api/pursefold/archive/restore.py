@@ -18,7 +18,6 @@ from pursefold.core.totals import postings_of
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput, TooLarge
 from pursefold.domain.postings import Totals, faults_of
-from pursefold.domain.text import quoted
 from pursefold.formats.archive import MARKS_STARTING_BALANCES_SINCE, Archive
 from pursefold.formats.records import Progress
 from pursefold.formats.remarks import RemarkKind, Remarks
@@ -125,9 +124,9 @@ class Restorer:
 def _require_room_for(tables: dict[str, int]) -> None:
     for name, count in tables.items():
         if name not in archived_models():
-            raise InvalidInput(f"The archive has a table {quoted(name[:60])}, unknown here. Update Pursefold.")
+            raise InvalidInput("The archive has a table {name:q}, unknown here. Update Pursefold.", name=name[:60])
         if count > (most := _MOST_ROWS.get(archived_models()[name], _MOST_OTHER_ROWS)):
-            raise TooLarge(f"The archive's table {name} has more than the limit of {most:,} rows.")
+            raise TooLarge("The archive's table {name} has more than the limit of {most:,} rows.", name=name, most=most)
 
 
 def _as_text(value: Any) -> str | None:
@@ -138,4 +137,4 @@ def _as_text(value: Any) -> str | None:
 
 
 def _refused(fault: str) -> InvalidInput:
-    return InvalidInput(f"Nothing was imported, because the archive does not hold together. {fault}")
+    return InvalidInput("Nothing was imported, because the archive does not hold together. {fault}", fault=fault)

@@ -17,7 +17,7 @@ from pursefold.core.models import checked_name
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.ids import looks_like_id
-from pursefold.domain.text import name_key, quoted
+from pursefold.domain.text import name_key
 from pursefold.formats.archive import Archive, file_name, first_fault
 from pursefold.store.tables.base import LedgerRow, NamedRow, table_of
 from pursefold.store.tables.ledger import Line
@@ -71,7 +71,7 @@ def references_of(table: Table) -> dict[str, str]:
 def _require_known(row: Fields, references: list[tuple[str, set[str]]]) -> None:
     for name, known in references:
         if row[name] is not None and row[name] not in known:
-            raise InvalidInput(f"Its {name} {quoted(row[name][:40])} is not in the archive.")
+            raise InvalidInput("Its {name} {row:q} is not in the archive.", name=name, row=row[name][:40])
 
 
 def _require_new(row: Fields, uniques: list[tuple[tuple[str, ...], set[Any]]], ids: set[str]) -> None:

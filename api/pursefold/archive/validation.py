@@ -65,7 +65,9 @@ def rule_of(row: Fields) -> Rule:
 def _check_rule(row: Fields) -> None:
     rule = rule_of(row)
     if not all(0 < len(parts) <= limits.PARTS_PER_RULE for parts in (rule.conditions, rule.actions)):
-        raise InvalidInput(f"A rule has 1 to {limits.PARTS_PER_RULE} conditions, and as many actions.")
+        raise InvalidInput(
+            "A rule has 1 to {parts_per_rule} conditions, and as many actions.", parts_per_rule=limits.PARTS_PER_RULE
+        )
     for condition in rule.conditions:
         if condition.field not in FIELDS or condition.op not in FIELDS[condition.field].ops:
             raise InvalidInput("A condition has an unknown field or operator.")
@@ -75,7 +77,7 @@ def _check_rule(row: Fields) -> None:
             _VALUES[_kind_compared(condition)].validate_python(condition.value)
     for action in rule.actions:
         if not _fits_together(action):
-            raise InvalidInput(f"An action {action.op} has a field, line or method that it cannot have.")
+            raise InvalidInput("An action {op} has a field, line or method that it cannot have.", op=action.op)
         _VALUES[_kind_set(action)].validate_python(action.value)
     row.update(rule_columns(rule))
 

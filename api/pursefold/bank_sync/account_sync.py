@@ -53,8 +53,8 @@ def post(site: Site, source: BankAccount, provider_key: str, received: Received,
             opening = open_at(change, account, source.first_day or received.since, booked, first_position)
         opened = opening is not None
         if change.has_written:
-            change.summary = _summary(change, account, taken, opening, signs_corrected)
-        return Posted(taken, change.id if change.summary else None, opened, signs_corrected)
+            change.record(_summary(change, account, taken, opening, signs_corrected))
+        return Posted(taken, change.id if change.is_recorded else None, opened, signs_corrected)
 
 
 def open_at(change: Change, account: Account, day: dt.date, booked_balance: int, position: int = 0) -> int:

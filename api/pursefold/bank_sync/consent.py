@@ -16,7 +16,7 @@ from pursefold.banks.providers import CONSENT_PROVIDERS
 from pursefold.core.caller import Caller
 from pursefold.core.site import Site
 from pursefold.domain.errors import InvalidInput, NotFound
-from pursefold.domain.text import name_key, quoted
+from pursefold.domain.text import name_key
 from pursefold.store.sql import fetch_one
 from pursefold.store.tables.banks import BankLink
 
@@ -47,7 +47,7 @@ def begin_consent(caller: Caller, budget: str, link_id: str, country: str, bank_
     link = read_owned_link(caller, budget, link_id)
     bank = next((one for one in list_banks(caller, budget, link_id, country) if one.id == bank_id), None)
     if bank is None:
-        raise InvalidInput(f"The provider has no bank {quoted(bank_id[:100])} in that country.")
+        raise InvalidInput("The provider has no bank {bank_id:q} in that country.", bank_id=bank_id[:100])
     site, state = caller.site, secrets.token_urlsafe(32)
     credentials = credentials_for_owner(site, link)
     with refusing(credentials):

@@ -12,7 +12,7 @@ from pursefold.banks.errors import SyncError
 from pursefold.banks.providers import PROVIDERS
 from pursefold.core import clock
 from pursefold.core.models import Result
-from pursefold.domain.text import counted
+from pursefold.domain.messages import counted
 from pursefold.store.tables.banks import BankAccount, BankLink
 
 _CONSENT_NOTICE = dt.timedelta(days=7)

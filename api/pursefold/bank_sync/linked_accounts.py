@@ -68,7 +68,7 @@ def map_accounts(
                 set_fields(change.connection, BankAccount, source, **_NEVER_SYNCED)
                 continue
             if account.id in taken:
-                raise InvalidInput(f"{quoted(account.name)} was chosen twice. An account has one source.")
+                raise InvalidInput("{account:q} was chosen twice. An account has one source.", account=account.name)
             taken.add(account.id)
             is_turned = choice.reverse_signs != source.reverse_signs
             if is_turned:
@@ -79,7 +79,7 @@ def map_accounts(
             if choice.new:
                 made.append(quoted(account.name))
         if made:
-            change.summary = f"Added the account{'s' if len(made) > 1 else ''} {', '.join(made)} for bank sync"
+            change.record(f"Added the account{'s' if len(made) > 1 else ''} {', '.join(made)} for bank sync")
     return sync_accounts(InBudget(caller, change.budget.id), to_fetch, browser)
 
 
@@ -87,11 +87,11 @@ def _account_for(change: Change, source: BankAccount, choice: Choice) -> Account
     if not (choice.new or choice.account):
         return None
     if obstacle := currency_obstacle(change.currency, source.currency):
-        raise InvalidInput(f"{quoted(source.name)} cannot be linked. {obstacle}")
+        raise InvalidInput("{source:q} cannot be linked. {obstacle}", source=source.name, obstacle=obstacle)
     if choice.account:
         account = resolve(change, Account, choice.account)
         if account.closed and account.id != source.account_id:
-            raise Conflict(f"The account {quoted(account.name)} is closed. Reopen it first.")
+            raise Conflict("The account {account:q} is closed. Reopen it first.", account=account.name)
         return account
     wanted = parse_request(NewAccount, {"name": _free_name(change, source), "off_budget": choice.off_budget})
     return change.get(Account, create_account.within(change, wanted).id)
@@ -111,7 +111,9 @@ def _feed(change: Change, source: BankAccount, account: Account, typed_day: str 
     if source.account_id == account.id and (day is None or source.synced_at):
         return False
     if day and not change.today - HISTORY <= day <= change.today:
-        raise InvalidInput(f"Fetch from a day between {change.today - HISTORY} and today. Import older rows as a file.")
+        raise InvalidInput(
+            "Fetch from a day between {today} and today. Import older rows as a file.", today=change.today - HISTORY
+        )
     for earlier in change.all(BankAccount, col(BankAccount.account_id) == account.id):
         set_fields(change.connection, BankAccount, earlier, **_NEVER_SYNCED)
     days = select(func.min(col(Transaction.date)), func.max(col(Transaction.date)))

@@ -29,7 +29,6 @@ from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput, NotFound
 from pursefold.domain.ids import new_id
 from pursefold.domain.money import Currency
-from pursefold.domain.text import quoted
 from pursefold.store.sql import Condition, fetch_all, fetch_one, insert_row
 from pursefold.store.tables.banks import BankAccount, BankLink
 
@@ -45,7 +44,7 @@ def providers() -> list[About]:
 
 def about_provider(key: str) -> About:
     if key not in PROVIDERS:
-        raise NotFound(f"There is no provider {quoted(key[:100])}.")
+        raise NotFound("There is no provider {key:q}.", key=key[:100])
     return PROVIDERS[key].about
 
 
@@ -54,7 +53,7 @@ def create_link(caller: Caller, budget: str, provider_key: str, entered: Mapping
     with reading(caller, budget) as context:
         require_owner(context)
         if len(context.all(BankLink)) >= MOST_LINKS:
-            raise InvalidInput(f"A budget has at most {MOST_LINKS} bank links. Remove one first.")
+            raise InvalidInput("A budget has at most {most_links} bank links. Remove one first.", most_links=MOST_LINKS)
     credentials = _connect(caller, PROVIDERS[about_provider(provider_key).key], entered)
     link_id = new_id(BankLink.id_prefix)
     sealed = seal(caller.site, link_id, credentials)
@@ -147,10 +146,12 @@ def _connect(caller: Caller, provider: Provider, entered: Mapping[str, str]) -> 
     for entry in provider.about.entries:
         text = entries[entry.name] = entered.get(entry.name, "").strip()
         if not text:
-            raise InvalidInput(f"Fill in {quoted(entry.label)}.")
+            raise InvalidInput("Fill in {label:q}.", label=entry.label)
         letters = "".join(text.split()) if entry.multiline else text
         if len(text) > _ENTRY_CHARACTERS or not (letters.isascii() and letters.isprintable()):
-            raise InvalidInput(f"{quoted(entry.label)} is not as {provider.about.title} gives it. Copy it again.")
+            raise InvalidInput(
+                "{label:q} is not as {title} gives it. Copy it again.", label=entry.label, title=provider.about.title
+            )
     with refusing(entries):
         return provider.connect(wire_of(caller.site), entries)
 

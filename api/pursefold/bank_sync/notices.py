@@ -12,7 +12,7 @@ from pursefold.core.caller import Caller
 from pursefold.core.change import Change, changing
 from pursefold.core.context import Context, reading
 from pursefold.domain.errors import Conflict, NotFound
-from pursefold.domain.text import quoted
+from pursefold.domain.messages import message
 from pursefold.store.tables.banks import BankAccount
 from pursefold.store.tables.ledger import Account
 
@@ -37,9 +37,15 @@ def confirm_balance(caller: Caller, budget: str, link_id: str, bank_account_id: 
         source = _owned_source(change, link_id, bank_account_id)
         account, booked = change.get(Account, source.account_id or ""), change.currency.to_minor(balance)
         if not awaits_confirmation(source):
-            raise Conflict(f"{quoted(account.name)} has no balance to confirm. Load the page again.")
+            raise Conflict("{account:q} has no balance to confirm. Load the page again.", account=account.name)
         if opening := open_at(change, account, source.first_day or change.today, booked):
-            change.summary = f"Gave {quoted(account.name)} an opening balance of {change.money(opening)}"
+            change.record(
+                message(
+                    "Gave {account:q} an opening balance of {opening}",
+                    account=account.name,
+                    opening=change.money(opening),
+                )
+            )
         opened = {"opened_by": change.id if opening else None, "needs_opening": bool(opening)}
         set_fields(change.connection, BankAccount, source, **opened, **_learned_from(source, booked))
     return change

@@ -35,7 +35,7 @@ def owned_link(context: Context, link_id: str) -> BankLink:
     require_owner(context)
     link = context.first(BankLink, col(BankLink.id) == link_id) if link_id.isprintable() else None
     if link is None:
-        raise NotFound(f"There is no bank link {quoted(link_id)}.")
+        raise NotFound("There is no bank link {link_id:q}.", link_id=link_id)
     return link
 
 

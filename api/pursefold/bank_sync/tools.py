@@ -4,7 +4,8 @@ from pursefold.bank_sync.service import ROWS_LISTED, AccountSynced, NewRow, Sync
 from pursefold.bank_sync.skipped_transactions import SkippedTransaction
 from pursefold.core.tool_text import flags, labelled, paragraph
 from pursefold.core.tools import CHAT, tool
-from pursefold.domain.text import counted, quoted
+from pursefold.domain.messages import counted
+from pursefold.domain.text import quoted
 
 
 @tool("run_bank_sync", run_bank_sync, CHAT)

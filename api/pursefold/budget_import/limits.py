@@ -158,4 +158,6 @@ def _refused(where: str, refusal: InvalidInput, scale: Scale) -> InvalidInput:
     advice = "Correct it in the app that it came from, then export again."
     if scale.decimals > scale.currency.exponent:
         advice = "Check the currency or, if that app shows its amounts 100 times as large, set whole_units."
-    return InvalidInput(f"Nothing was imported, because of {where}. {refusal} {advice}")
+    return InvalidInput(
+        "Nothing was imported, because of {where}. {refusal} {advice}", where=where, refusal=refusal, advice=advice
+    )

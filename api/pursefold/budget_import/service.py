@@ -26,8 +26,9 @@ from pursefold.core.operation import across_budgets
 from pursefold.domain import limits
 from pursefold.domain.access import Access
 from pursefold.domain.errors import InvalidInput, TooLarge
+from pursefold.domain.messages import counted, message
 from pursefold.domain.money import Currency
-from pursefold.domain.text import counted, quoted
+from pursefold.domain.text import quoted
 from pursefold.formats.actual.archive import is_export
 from pursefold.formats.actual.export import read_export
 from pursefold.formats.apps.building import Move, Options
@@ -128,9 +129,9 @@ def require_may_import(caller: Caller) -> None:
 
 def _require_within_limits(files: list[Upload]) -> None:
     if not 1 <= len(files) <= MOST_FILES:
-        raise InvalidInput(f"An export has 1 to {MOST_FILES} files.")
+        raise InvalidInput("An export has 1 to {most_files} files.", most_files=MOST_FILES)
     if sum(upload.content.seek(0, os.SEEK_END) for upload in files) > limits.UPLOAD_BYTES:
-        raise TooLarge(f"An export may be at most {limits.UPLOAD_BYTES // 1024**2} MB.")
+        raise TooLarge("An export may be at most {upload_bytes} MB.", upload_bytes=limits.UPLOAD_BYTES // 1024**2)
 
 
 def _restore(caller: Caller, request: BudgetImport, archive: Archive, progress: Progress) -> ImportReport:
@@ -140,8 +141,9 @@ def _restore(caller: Caller, request: BudgetImport, archive: Archive, progress: 
     budget = new_budget_row(settings.name, currency, own.mode, settings.time_zone or own.time_zone)
     if request.currency and Currency.from_code(request.currency).code != budget.currency:
         raise InvalidInput(
-            f"The archive is in {budget.currency}, and no amount is converted. Leave the currency out. "
-            "If it is wrong, correct it in Settings afterwards."
+            "The archive is in {currency}, and no amount is converted. Leave the currency out. If it is wrong, "
+            "correct it in Settings afterwards.",
+            currency=budget.currency,
         )
     with staging(caller, budget) as stage:
         restorer = Restorer(caller.site.database, stage, archive)
@@ -156,7 +158,14 @@ def _show(
         report = report_on(change, source, counts, remarks, assumed)
         stage.keep_report(change, report.model_dump(mode="json"))
         transactions = counted(report.counts["transactions"], "transaction")
-        change.summary = f"Imported {quoted(report.name)} from {source}, with {transactions}"
+        change.record(
+            message(
+                "Imported {report:q} from {source}, with {transactions}",
+                report=report.name,
+                source=source,
+                transactions=transactions,
+            )
+        )
     return report
 
 
@@ -165,4 +174,6 @@ def _currency_of(file: BudgetFile) -> Currency | None:
         return Currency.from_code(file.currency) if file.currency else None
     except InvalidInput:
         named = quoted(str(file.currency)[:20])
-        raise InvalidInput(f"The export's currency {named} is no ISO 4217 code. Name one, such as USD.") from None
+        raise InvalidInput(
+            "The export's currency {named} is no ISO 4217 code. Name one, such as USD.", named=named
+        ) from None

@@ -9,7 +9,8 @@ from pursefold.core.tool_text import (
     paragraph,
 )
 from pursefold.core.tools import FULL, tool
-from pursefold.domain.text import counted, quoted
+from pursefold.domain.messages import counted
+from pursefold.domain.text import quoted
 
 _MOST_ACCOUNTS = 100
 

@@ -16,8 +16,6 @@ from pursefold.core.resolve import resolve
 from pursefold.domain.coverage import Purse, raise_money
 from pursefold.domain.envelopes import Figures
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.months import month_of
-from pursefold.domain.text import quoted
 from pursefold.ledger.months import by_group, free_to_budget, month_figures
 from pursefold.schedules.bills import BillView, bill_horizon, bills_until, kept_for_bills
 from pursefold.store.tables.ledger import Category, Group
@@ -70,12 +68,15 @@ def can_afford(context: Context, request: Purchase) -> Affordability:
     """Can we afford this? From the envelope less 30 days' bills; if short, where to take it and which target slips."""
     category, amount = resolve(context, Category, request.category), context.currency.to_minor(request.amount)
     if context.by_id(Group)[category.group_id].income:
-        raise InvalidInput(f"{quoted(category.name)} is for income. Name the envelope that would pay.")
+        raise InvalidInput("{category:q} is for income. Name the envelope that would pay.", category=category.name)
     month = context.month(None)
     figures, last = month_figures(context, month), bill_horizon(context, month)
     bills = bills_until(context, last)
     kept, own = kept_for_bills(context, month, bills), [one for one in bills if one.schedule.category_id == category.id]
-    due, due_this_month = -sum(one.amount for one in own), -sum(one.amount for one in own if month_of(one.due) <= month)
+    due, due_this_month = (
+        -sum(one.amount for one in own),
+        -sum(one.amount for one in own if context.calendar.month_of(one.due) <= month),
+    )
     available = figures.balances[category.id] - kept[category.id]
     short_by = max(amount - available, 0)
     targets = {one.category.id: one for one in progress_in(context, month) if one.is_running}

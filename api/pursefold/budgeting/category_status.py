@@ -10,7 +10,7 @@ from pursefold.budgeting.funding import average_spent, months_to_average
 from pursefold.budgeting.target_progress import TargetView, list_targets
 from pursefold.core.context import Context
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.months import Month, add_months, last_day
+from pursefold.domain.months import Month, add_months
 from pursefold.domain.targets import TargetKind
 from pursefold.ledger.flows import filed_by_month
 from pursefold.ledger.months import EnvelopeView, OneMonth, history_of, month_view
@@ -107,7 +107,8 @@ def _standings_in(context: Context, month: Month) -> dict[str, CategoryStatus]:
             notes=categories[one.id].notes,
             target=targets.get(one.id),
             bills=bills[one.id],
-            bills_due=context.money(0) - sum(bill.amount for bill in bills[one.id] if bill.due_date <= last_day(month)),
+            bills_due=context.money(0)
+            - sum(bill.amount for bill in bills[one.id] if bill.due_date <= context.calendar.last_day(month)),
             kept_for_bills=context.money(kept[one.id]),
             budgeted_last_month=context.money(history.budgeted.get(last_month, {}).get(one.id, 0)),
             averages={

@@ -18,9 +18,10 @@ from pursefold.domain import limits
 from pursefold.domain.dates import year_to_write_in
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.messages import counted, first_few, message
 from pursefold.domain.months import Month, add_months
 from pursefold.domain.targets import share_out
-from pursefold.domain.text import counted, first_few, quoted
+from pursefold.domain.text import quoted
 from pursefold.ledger.budgeted_amounts import put_budgeted
 from pursefold.ledger.flows import filed_by_month, first_month
 from pursefold.ledger.months import (
@@ -110,7 +111,9 @@ def fill_budget(change: Change, request: Filling) -> Filled:
     if request.source == "last_month":
         months, wanted = [last_month], history.budgeted.get(last_month, {})
         if not wanted:
-            raise InvalidInput(f"Nothing is budgeted in {last_month}, so there is nothing to copy.")
+            raise InvalidInput(
+                "Nothing is budgeted in {last_month}, so there is nothing to copy.", last_month=last_month
+            )
     else:
         months = months_to_average(change, last_month, request.months)
         filed = filed_by_month(change)
@@ -163,7 +166,7 @@ def months_to_average(context: Context, last: Month, count: int) -> list[Month]:
     last, began = min(last, add_months(context.month(None), -1)), first_month(context)
     months = [month for month in months_ending(last, count) if began and month >= began]
     if not months:
-        raise InvalidInput(f"The budget has no finished month up to {last}, so there is nothing to average.")
+        raise InvalidInput("The budget has no finished month up to {last}, so there is nothing to average.", last=last)
     return months
 
 
@@ -194,4 +197,12 @@ def _put_shares(change: Change, month: Month, shares: Sequence[Share], verb: str
     for share in shares:
         put_budgeted(change, share.category_id, month, change.currency.to_minor(share.budgeted))
     named = first_few([f"{quoted(share.category)} {share.added:+}" for share in shares], _MOST_NAMED)
-    change.summary = f"{verb} {counted(len(shares), 'envelope')} in {month}: {named}"
+    change.record(
+        message(
+            "{verb} {envelopes} in {month}: {named}",
+            verb=verb,
+            envelopes=counted(len(shares), "envelope"),
+            month=month,
+            named=named,
+        )
+    )

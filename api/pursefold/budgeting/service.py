@@ -14,6 +14,7 @@ from pursefold.domain.envelopes import (
     Mode,
 )
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.messages import message
 from pursefold.domain.months import Month
 from pursefold.domain.text import quoted
 from pursefold.ledger.budgeted_amounts import add_to_budgeted, put_budgeted, put_for_month
@@ -89,7 +90,14 @@ def set_budgeted(change: Change, request: BudgetAmount) -> EnvelopesChanged:
         amount = add_to_budgeted(change, category.id, month, amount)
     else:
         put_budgeted(change, category.id, month, amount)
-    change.summary = f"Budgeted {change.money(amount)} for {quoted(category.name)} in {month}"
+    change.record(
+        message(
+            "Budgeted {amount} for {category:q} in {month}",
+            amount=change.money(amount),
+            category=category.name,
+            month=month,
+        )
+    )
     return envelopes_changed(change, month, category)
 
 
@@ -99,10 +107,18 @@ def move_money(change: Change, request: Move) -> MoneyMoved:
     month, amount = change.month(request.month), change.currency.to_minor(request.amount)
     source, target = resolve_envelope(change, request.source), resolve_envelope(change, request.to)
     if source.id == target.id:
-        raise InvalidInput(f"Both sides are {quoted(source.name)}. Choose another category for one of them.")
+        raise InvalidInput("Both sides are {source:q}. Choose another category for one of them.", source=source.name)
     add_to_budgeted(change, source.id, month, -amount)
     add_to_budgeted(change, target.id, month, amount)
-    change.summary = f"Moved {change.money(amount)} from {quoted(source.name)} to {quoted(target.name)} in {month}"
+    change.record(
+        message(
+            "Moved {amount} from {source:q} to {target:q} in {month}",
+            amount=change.money(amount),
+            source=source.name,
+            target=target.name,
+            month=month,
+        )
+    )
     changed, moved = envelopes_changed(change, month, source, target), change.money(amount)
     was_overspent_by = max(moved - (changed.envelopes[1].balance or 0), change.money(0))
     return MoneyMoved(**dict(changed), amount=moved, overspending_covered=min(was_overspent_by, moved))
@@ -119,7 +135,9 @@ def hold_for_next_month(change: Change, request: HoldAmount) -> Held:
     if held != before.held:
         put_for_month(change, Hold, {"month": month}, keep_empty=True, amount=change.currency.bounded(held))
     after = month_figures(change, month)
-    change.summary = f"Set what {month} holds for the next month to {change.money(after.held)}"
+    change.record(
+        message("Set what {month} holds for the next month to {amount}", month=month, amount=change.money(after.held))
+    )
     return Held(
         month=month,
         asked=change.money(asked),
@@ -141,7 +159,7 @@ def set_carryover(change: Change, request: Carryover) -> EnvelopesChanged:
     change.delete_where(CarryoverSwitch, its_own, col(CarryoverSwitch.month) >= month)
     if request.enabled != (category.id in month_figures(change, month).carrying_over):
         change.insert(CarryoverSwitch(category_id=category.id, month=month, enabled=request.enabled))
-    change.summary = f"Turned carry-over {'on' if request.enabled else 'off'} for {quoted(category.name)} from {month}"
+    change.record(f"Turned carry-over {'on' if request.enabled else 'off'} for {quoted(category.name)} from {month}")
     return envelopes_changed(change, month, category)
 
 
@@ -150,7 +168,7 @@ def update_month(change: Change, request: MonthEdit) -> MonthView:
     """Set or clear a month's note."""
     month = change.month(request.month)
     put_for_month(change, MonthNote, {"month": month}, notes=request.notes)
-    change.summary = f"{'Set' if request.notes else 'Cleared'} the note on {month}"
+    change.record(f"{'Set' if request.notes else 'Cleared'} the note on {month}")
     return month_view(change, month)
 
 
@@ -179,9 +197,11 @@ def get_month(context: Context, request: OneMonth) -> MonthView:
 
 def _require_spending(change: Change, category: Category) -> None:
     if change.get(Group, category.group_id).income:
-        raise InvalidInput(f"{quoted(category.name)} is an income category, not an envelope. Name one for spending.")
+        raise InvalidInput(
+            "{category:q} is an income category, not an envelope. Name one for spending.", category=category.name
+        )
 
 
 def _require_envelopes(change: Change, what_it_has: str) -> None:
     if change.mode is Mode.TRACKING:
-        raise InvalidInput(f"This is a tracking budget, which has {what_it_has}.")
+        raise InvalidInput("This is a tracking budget, which has {what_it_has}.", what_it_has=what_it_has)

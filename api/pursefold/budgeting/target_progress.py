@@ -9,9 +9,9 @@ from pursefold.core.context import Context
 from pursefold.core.models import Money, Result
 from pursefold.core.operation import reads
 from pursefold.domain.envelopes import Mode
-from pursefold.domain.months import Month, add_months, month_of
+from pursefold.domain.messages import counted
+from pursefold.domain.months import Month, add_months
 from pursefold.domain.targets import Aim, Ask, Holding, TargetKind, ask_of
-from pursefold.domain.text import counted
 from pursefold.ledger.months import LeftToBudget, OneMonth, by_group, history_of, left_to_budget, month_figures
 from pursefold.schedules.bills import costs_by_category
 from pursefold.schedules.target_bills import aim_of, bill_of
@@ -119,7 +119,7 @@ def _progress_in(context: Context, month: Month) -> list[Progress]:
         id_, aim = category.id, aim_of(targets[category.id])
         budgeted, spent, balance = figures.budgeted.get(id_, 0), figures.spent.get(id_, 0), figures.balances[id_]
         holding = Holding(balance - budgeted - spent, spent, spent_last_month.get(id_, 0), costs.get(id_, ()))
-        start = month_of(targets[id_].starts_on or budget_made_on)
+        start = context.calendar.month_of(targets[id_].starts_on or budget_made_on)
         ask = Ask(0, None) if paused or month < start else ask_of(aim, month, holding)
         return Progress(category, aim, ask, budgeted, balance, paused, start, bill_of(context, targets[id_]))
 

@@ -17,7 +17,7 @@ from pursefold.core.operation import writes
 from pursefold.core.resolve import find_exact, resolve
 from pursefold.domain.dates import first_from
 from pursefold.domain.errors import Conflict, InvalidInput, NotFound
-from pursefold.domain.months import first_day, month_of
+from pursefold.domain.messages import message
 from pursefold.domain.recurrence import Recurrence
 from pursefold.domain.targets import LONGEST_REPEAT_MONTHS, Aim, TargetKind
 from pursefold.domain.text import quoted
@@ -61,7 +61,7 @@ def set_target(change: Change, request: NewTarget) -> TargetSet:
     bill = bill_of(change, stored) if stored and aim.kind in KINDS_WITH_A_BILL else None
     columns: dict[str, Any] = aim_columns(aim) | {"schedule_id": None}
     if stored is None or aim_of(stored) != aim:
-        columns["starts_on"] = first_day(change.month(None))
+        columns["starts_on"] = change.calendar.first_day(change.month(None))
     if stored:
         change.update(Target, stored.id, **columns)
     target = stored or change.insert(Target(category_id=category.id, **columns))
@@ -70,7 +70,7 @@ def set_target(change: Change, request: NewTarget) -> TargetSet:
     if schedule:
         change.update(Target, target.id, schedule_id=schedule.id)
     summary = f"Set the target of {quoted(category.name)}: {aim_view(change, aim).describe()}"
-    change.summary = f"{summary}. {change.summary}" if schedule else summary
+    change.record(f"{summary}. {change.summary}" if schedule else summary)
     month = change.month(None)
     progress = next(one for one in progress_in(change, month) if one.category.id == category.id)
     return TargetSet(**dict(target_view(change, month, progress)), schedule=schedule)
@@ -82,12 +82,18 @@ def remove_target(change: Change, request: OneCategory) -> Deleted:
     category = resolve(change, Category, request.category)
     target = change.first(Target, col(Target.category_id) == category.id)
     if target is None:
-        raise NotFound(f"{quoted(category.name)} has no target.")
+        raise NotFound("{category:q} has no target.", category=category.name)
     bill = bill_of(change, target)
     change.delete(Target, target.id)
     if bill:
         update_schedule.within(change, ScheduleEdit(schedule=bill.id, ended=True))
-    change.summary = f"Removed the target of {quoted(category.name)}: {aim_view(change, aim_of(target)).describe()}"
+    change.record(
+        message(
+            "Removed the target of {category:q}: {transaction}",
+            category=category.name,
+            transaction=aim_view(change, aim_of(target)).describe(),
+        )
+    )
     change.summary += f", ending the schedule {quoted(bill.name)}" if bill else ""
     return Deleted(id=target.id, summary=change.summary)
 
@@ -97,12 +103,16 @@ def _aim_from(change: Change, request: NewTarget) -> Aim:
         request.kind,
         change.currency.to_minor(request.amount) if request.amount else 0,
         change.currency.to_minor(request.cap) if request.cap else None,
-        range_end(change, request.due_date, first_from(first_day(change.month(None)))) if request.due_date else None,
+        range_end(change, request.due_date, first_from(change.calendar.first_day(change.month(None))))
+        if request.due_date
+        else None,
         request.repeat_months,
     )
     is_once = aim.kind is TargetKind.BY_DATE and not aim.repeat_months
-    if is_once and aim.due_date and month_of(aim.due_date) < change.month(None):
-        raise InvalidInput(f"The due_date {aim.due_date} has passed. Give a later one, or repeat_months.")
+    if is_once and aim.due_date and change.calendar.month_of(aim.due_date) < change.month(None):
+        raise InvalidInput(
+            "The due_date {due_date} has passed. Give a later one, or repeat_months.", due_date=aim.due_date
+        )
     return aim
 
 
@@ -127,7 +137,8 @@ def _schedule_named_for(change: Change, category: Category) -> Schedule | None:
     for schedule in find_exact(change, Schedule, category.name):
         if schedule.category_id != category.id:
             raise Conflict(
-                f"The schedule {quoted(schedule.name)} is for another category. Rename it, or leave out pay_from."
+                "The schedule {schedule:q} is for another category. Rename it, or leave out pay_from.",
+                schedule=schedule.name,
             )
         return schedule
     return None

@@ -19,7 +19,8 @@ from pursefold.budgeting.targets import TargetSet, remove_target, set_target
 from pursefold.budgeting.uncategorized import Uncategorized
 from pursefold.core.tool_text import describe_deleted, flags, labelled, listed, paragraph, starting_apart
 from pursefold.core.tools import CHAT, FULL, tool
-from pursefold.domain.text import counted, quoted
+from pursefold.domain.messages import counted
+from pursefold.domain.text import quoted
 from pursefold.ledger.months import EnvelopeView, LeftToBudget, MonthGroupView, MonthView
 from pursefold.schedules.bills import BillView
 

@@ -20,8 +20,9 @@ from pursefold.core.guards import Fields
 from pursefold.core.journal import Edit
 from pursefold.domain import limits
 from pursefold.domain.errors import Conflict, InvalidInput
+from pursefold.domain.messages import counted
 from pursefold.domain.money import Currency
-from pursefold.domain.text import counted, quoted
+from pursefold.domain.text import quoted
 from pursefold.store.sql import Condition, total
 from pursefold.store.tables.automation import Schedule, StoredRule
 from pursefold.store.tables.banks import BankAccount
@@ -79,7 +80,9 @@ def _set_decimals(change: Change, currency: Currency) -> None:
             _require_fit(change, model, currency)
     turnover = change.connection.scalar(select(total(col(AccountTotal.turnover))).where(change.owns(AccountTotal)))
     if more > 0 and (turnover or 0) * 10**more >= limits.TURNOVER_MINOR_UNITS:
-        raise InvalidInput(f"In {currency.code}, the amounts would add up to more than can be summed exactly.")
+        raise InvalidInput(
+            "In {code}, the amounts would add up to more than can be summed exactly.", code=currency.code
+        )
 
     # What is remembered of banks cannot be corrected by hand, and no bank can report such amounts in this currency.
     for model in ledger:

@@ -19,6 +19,7 @@ from pursefold.domain.access import Access, Role
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.errors import Forbidden
 from pursefold.domain.ids import new_id
+from pursefold.domain.messages import message
 from pursefold.domain.money import Currency
 from pursefold.domain.text import quoted
 from pursefold.store.database import Database
@@ -115,7 +116,7 @@ def update_budget(change: Change, request: BudgetEdit) -> BudgetView:
         relabel(change, currency)
         fields["currency"] = currency.code
     settings = ", ".join(f"{name.replace('_', ' ')} {quoted(value)}" for name, value in fields.items())
-    change.summary = f"Set the budget's {settings or 'settings as they were'}"
+    change.record(message("Set the budget's {settings}", settings=settings or "settings as they were"))
     return budget_view(
         Context(change.connection, change.caller, Reach(change.get(Budget, change.budget.id), change.role))
     )
@@ -139,7 +140,7 @@ def lock_as_owner(connection: Connection, caller: Caller, budget: str, deed: str
 
 def require_owner(context: Context, deed: str) -> None:
     if context.role is not Role.OWNER:
-        raise Forbidden(f"Only an owner can {deed}.")
+        raise Forbidden("Only an owner can {deed}.", deed=deed)
 
 
 def hide_budget(connection: Connection, budget_id: str) -> None:

@@ -11,7 +11,8 @@ from pursefold.core.operation import reads, writes
 from pursefold.core.resolve import require_free_name, resolve
 from pursefold.core.summaries import edit_summary
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.text import counted, quoted
+from pursefold.domain.messages import counted, message
+from pursefold.domain.text import quoted
 from pursefold.ledger.months import by_group
 from pursefold.rules.references import forget
 from pursefold.store.tables.ledger import Category, Group
@@ -76,7 +77,7 @@ def create_group(change: Change, request: NewGroup) -> GroupView:
     require_free_name(change, Group, request.name)
     group = Group(name=request.name, income=request.income, notes=request.notes, position=change.next_position())
     change.insert(group)
-    change.summary = f"Added the category group {quoted(group.name)}"
+    change.record(message("Added the category group {group:q}", group=group.name))
     return _views(change)[group.id]
 
 
@@ -87,10 +88,10 @@ def update_group(change: Change, request: GroupEdit) -> GroupView:
     if request.name:
         require_free_name(change, Group, request.name, own_id=group.id)
     if request.counted is False and not group.income:
-        raise InvalidInput(f"{quoted(group.name)} is for spending, which always counts.")
+        raise InvalidInput("{group:q} is for spending, which always counts.", group=group.name)
     fields = request.given_values("name", "hidden", "counted", "open") | request.given("notes")
     change.update(Group, group.id, **fields)
-    change.summary = edit_summary(Group, group, fields)
+    change.record(edit_summary(Group, group, fields))
     return _views(change)[group.id]
 
 
@@ -104,7 +105,11 @@ def delete_group(change: Change, request: GroupToDelete) -> Deleted:
     if categories:
         how_many = counted(len(categories), "category", "categories")
         if heir is None:
-            raise InvalidInput(f"{quoted(group.name)} has {how_many}. Name one in another group as transfer_to.")
+            raise InvalidInput(
+                "{group:q} has {how_many}. Name one in another group as transfer_to.",
+                group=group.name,
+                how_many=how_many,
+            )
         what += f" and its {how_many}{remove_categories(change, categories, heir)}"
     change.delete(Group, group.id)
     what += forget(change, {group.id: None} | {category.id: heir.id for category in categories if heir})

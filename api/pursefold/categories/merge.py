@@ -11,8 +11,8 @@ from pursefold.core.operation import writes
 from pursefold.core.resolve import resolve
 from pursefold.domain.envelopes import History, Mode, figures_by_month
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.months import Month, add_months, month_of
-from pursefold.domain.text import quoted
+from pursefold.domain.messages import message
+from pursefold.domain.months import Month, add_months
 from pursefold.ledger.months import history_of
 from pursefold.rules.references import forget
 from pursefold.store.tables.ledger import Category
@@ -46,11 +46,18 @@ def merge_categories(change: Change, request: CategoryMerge) -> CategoriesMerged
     """Move a category's whole history, rules and schedules into another, and remove it. Past months may move."""
     source, heir = resolve(change, Category, request.category), resolve(change, Category, request.into)
     if source.id == heir.id:
-        raise InvalidInput(f"{quoted(heir.name)} cannot be merged into itself. Name another category.")
+        raise InvalidInput("{heir:q} cannot be merged into itself. Name another category.", heir=heir.name)
     before = history_of(change)
     contents = _hand_over_target(change, source, heir) + remove_categories(change, [source], heir)
     contents += forget(change, {source.id: heir.id})
-    change.summary = f"Merged the category {quoted(source.name)} into {quoted(heir.name)}{contents}"
+    change.record(
+        message(
+            "Merged the category {source:q} into {heir:q}{contents}",
+            source=source.name,
+            heir=heir.name,
+            contents=contents,
+        )
+    )
     months = list(_months_moved(change, before, history_of(change), source.id, heir.id))
     return CategoriesMerged(id=heir.id, name=heir.name, summary=change.summary, months=months)
 
@@ -64,7 +71,7 @@ def _hand_over_target(change: Change, source: Category, heir: Category) -> str:
 
 
 def _months_moved(change: Change, before: History, after: History, *ids: str) -> Iterator[MonthMoved]:
-    months = _months_spanning({*before.budgeted, *before.spent, month_of(change.today)})
+    months = _months_spanning({*before.budgeted, *before.spent, change.calendar.month_of(change.today)})
     old, new = (figures_by_month(months, history, change.mode) for history in (before, after))
     for month in months:
         balances = [sum(side[month].balances.get(id_, 0) for id_ in ids) for side in (old, new)]

@@ -36,12 +36,14 @@ def place_category(change: Change, request: CategoryPlace) -> Order:
     before = resolve(change, Category, request.before) if request.before else None
     group = resolve(change, Group, request.group or (before or category).group_id)
     if before and before.group_id != group.id:
-        raise InvalidInput(f"{quoted(before.name)} is not in {quoted(group.name)}. Name only one of the two.")
+        raise InvalidInput(
+            "{before:q} is not in {group:q}. Name only one of the two.", before=before.name, group=group.name
+        )
     if group.id != category.group_id:
         update_category.within(change, CategoryEdit(category=category.id, group=group.id))
     members = [one for one in change.by_id(Category).values() if one.group_id == group.id]
     order = _place(change, Category, members, category, before)
-    change.summary = f"Moved {quoted(category.name)} {_where(before)} in {quoted(group.name)}"
+    change.record(f"Moved {quoted(category.name)} {_where(before)} in {quoted(group.name)}")
     return order
 
 
@@ -55,7 +57,7 @@ def place_group(change: Change, request: GroupPlace) -> Order:
     order = _place(
         change, Group, [one for one in change.by_id(Group).values() if one.income == group.income], group, before
     )
-    change.summary = f"Moved the group {quoted(group.name)} {_where(before)}"
+    change.record(f"Moved the group {quoted(group.name)} {_where(before)}")
     return order
 
 
@@ -67,7 +69,7 @@ def _place(
     before: Category | Group | None,
 ) -> Order:
     if before and before.id == moved.id:
-        raise InvalidInput(f"{quoted(moved.name)} cannot go above itself.")
+        raise InvalidInput("{moved:q} cannot go above itself.", moved=moved.name)
     order = [row for row in rows if row.id != moved.id]
     index = [row.id for row in order].index(before.id) if before else len(order)
     order.insert(index, moved)

@@ -11,7 +11,8 @@ from pursefold.core.resolve import find_exact, insert_named, require_free_name, 
 from pursefold.core.summaries import edit_summary
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.ids import looks_like_id
-from pursefold.domain.text import counted, name_key, quoted
+from pursefold.domain.messages import counted, message
+from pursefold.domain.text import name_key, quoted
 from pursefold.ledger.budgeted_amounts import add_to_budgeted
 from pursefold.ledger.months import by_group
 from pursefold.rules.references import forget
@@ -89,7 +90,7 @@ def create_category(change: Change, request: NewCategory) -> CategoryView:
     require_free_name(change, Category, request.name, col(Category.group_id) == group.id)
     category = Category(name=request.name, group_id=group.id, notes=request.notes, position=change.next_position())
     change.insert(category)
-    change.summary = f"Added the category {quoted(category.name)} to {quoted(group.name)}"
+    change.record(message("Added the category {category:q} to {group:q}", category=category.name, group=group.name))
     return category_view(category, group)
 
 
@@ -114,7 +115,7 @@ def update_category(change: Change, request: CategoryEdit) -> CategoryView:
     moved = group.id != old_group.id
     place = {"group_id": group.id, "position": change.next_position()} if moved else {}
     change.update(Category, category.id, **fields, **place)
-    change.summary = edit_summary(Category, category, fields | ({"group": group.name} if moved else {}))
+    change.record(edit_summary(Category, category, fields | ({"group": group.name} if moved else {})))
     return category_view(change.get(Category, category.id), group)
 
 
@@ -135,7 +136,7 @@ def remove_categories(change: Change, categories: list[Category], heir: Category
     for category in categories:
         if heir:
             if heir.id == category.id:
-                raise InvalidInput(f"{quoted(heir.name)} is itself being deleted. Name another in transfer_to.")
+                raise InvalidInput("{heir:q} is itself being deleted. Name another in transfer_to.", heir=heir.name)
             _require_same_kind(change.get(Group, category.group_id), change.get(Group, heir.group_id))
             for budgeted in change.all(BudgetedAmount, col(BudgetedAmount.category_id) == category.id):
                 add_to_budgeted(change, heir.id, budgeted.month, budgeted.amount)

@@ -6,7 +6,8 @@ from pursefold.categories.service import CategoryView, add_category_to_group, de
 from pursefold.core.models import Page
 from pursefold.core.tool_text import describe_deleted, flags, lines, paragraph
 from pursefold.core.tools import CHAT, FULL, tool
-from pursefold.domain.text import counted, quoted
+from pursefold.domain.messages import counted
+from pursefold.domain.text import quoted
 
 _MOST_MONTHS = 24
 

@@ -51,7 +51,9 @@ class Reach(NamedTuple):
 
 def require_access(held: Access, needed: Access) -> None:
     if not held.covers(needed):
-        raise Forbidden(f"This needs {needed} access, and you have {held} access. Nothing was changed.")
+        raise Forbidden(
+            "This needs {needed} access, and you have {held} access. Nothing was changed.", needed=needed, held=held
+        )
 
 
 def budgets_reached(connection: Connection, caller: Caller, only_id: str | None = None) -> list[Reach]:
@@ -76,4 +78,4 @@ def reach_budget(connection: Connection, caller: Caller, reference: str | None) 
     if not found:
         raise NotFound("There is no budget yet." if reference is None else f"There is no budget {quoted(reference)}.")
     choices = ", ".join(f"{quoted(reach.budget.name)} ({reach.budget.id})" for reach in found[:20])
-    raise InvalidInput(f"The budget is ambiguous. Give the budget_id of one of these: {choices}.")
+    raise InvalidInput("The budget is ambiguous. Give the budget_id of one of these: {choices}.", choices=choices)

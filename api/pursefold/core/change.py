@@ -26,6 +26,7 @@ from pursefold.domain.dates import year_to_write_in
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.errors import Conflict, NotFound
 from pursefold.domain.ids import new_id
+from pursefold.domain.messages import NOTHING, Message
 from pursefold.domain.money import Currency
 from pursefold.domain.months import Month
 from pursefold.domain.postings import Totals, faults_of
@@ -52,7 +53,8 @@ class Change(Context):
         super().__init__(connection, caller, reach)
         self.year_of_words = year_to_write_in
         self.id = new_id(LoggedChange.id_prefix)
-        self.summary = ""
+        self.summary: str = NOTHING
+        self.is_recorded = False
         self.approved_by: str | None = None
         self.wrote_in_bulk = False
         self.undid: list[str] = []
@@ -71,6 +73,10 @@ class Change(Context):
     @property
     def has_written(self) -> bool:
         return bool(self.journal) or self.wrote_in_bulk
+
+    def record(self, summary: str) -> None:
+        """Say what was done. A change that never does so has found nothing to do, and is not logged."""
+        self.summary, self.is_recorded = summary, self.is_recorded or bool(summary)
 
     def next_position(self) -> int:
         return next(self._positions)
@@ -182,7 +188,7 @@ class Change(Context):
         for ids in chunks(sorted(self._unsettled)):
             for postings in postings_of(self.connection, self.budget.id, ids):
                 if faults := faults_of(postings):
-                    raise Conflict(f"Nothing was changed, because this would be the result: {faults[0]}")
+                    raise Conflict("Nothing was changed, because this would be the result: {faults}", faults=faults[0])
                 self._differences.add(postings)
         require_closed_ones_empty(self, edits, self._differences)
         add_to_stored_totals(self.connection, self.budget.id, self._differences)
@@ -190,7 +196,7 @@ class Change(Context):
         self._unsettled, self._differences = set(), Totals()
 
     def finish(self, operation: str) -> None:
-        if not self.summary:
+        if not self.is_recorded:
             if self.has_written:
                 raise RuntimeError(f"{operation} did not say what it changed")
             return  # It found nothing to do, so there is nothing to log.
@@ -204,7 +210,8 @@ class Change(Context):
             grant_id=self.caller.grant_id,
             actor_name=self.caller.grant_name,
             operation=operation,
-            summary=self.summary,
+            summary=str(self.summary),
+            message=self.summary.to_json() if isinstance(self.summary, Message) else None,
             approved_by=self.approved_by,
             wrote_in_bulk=self.wrote_in_bulk,
             touched=None if self.wrote_in_bulk else as_logged(self.journal, self._months),
@@ -296,7 +303,7 @@ def changing_as_system(site: Site, budget_id: str, actor_name: str, operation: s
         lock_budget(connection, budget_id)
         budget = fetch_one(connection, Budget, col(Budget.id) == budget_id, col(Budget.visible).is_(True))
         if budget is None:
-            raise NotFound(f"There is no budget {budget_id}.")
+            raise NotFound("There is no budget {budget_id}.", budget_id=budget_id)
         change = Change(connection, Caller(site, "", "", grant_name=actor_name), Reach(budget, Role.EDITOR))
         yield change
         if change.has_written:

@@ -14,7 +14,6 @@ from pursefold.core.context import Context
 from pursefold.core.guards import Fields
 from pursefold.core.models import RefersTo
 from pursefold.domain.errors import NotFound
-from pursefold.domain.text import quoted
 from pursefold.store.sql import chunks
 from pursefold.store.tables.base import LedgerRow, NamedRow, table_of
 from pursefold.store.tables.ledger import Payee, Tag
@@ -52,7 +51,7 @@ def bookkeeping_tables() -> list[str]:
 def find_change(context: Context, change_id: str) -> LoggedChange:
     found = context.first(LoggedChange, col(LoggedChange.id) == change_id)
     if found is None:
-        raise NotFound(f"There is no change {quoted(change_id)}. Take the id from the activity.")
+        raise NotFound("There is no change {change_id:q}. Take the id from the activity.", change_id=change_id)
     return found
 
 

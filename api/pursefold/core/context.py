@@ -17,7 +17,7 @@ from pursefold.core.touched import Touched, touched_between
 from pursefold.domain.dates import YearChoice, parse_day, parse_month, this_year
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.money import Currency
-from pursefold.domain.months import Month, month_of
+from pursefold.domain.months import BudgetCalendar, Month
 from pursefold.store.cache import Entry
 from pursefold.store.sql import Condition, RowT, fetch_all, fetch_by, fetch_one
 from pursefold.store.tables.base import NamedRow, table_of, tenant_column
@@ -35,6 +35,7 @@ class Context:
         self.access = reach.role.passes_on(caller.access)
         self.currency = Currency(reach.budget.currency, reach.budget.exponent)
         self.mode = Mode(reach.budget.mode)
+        self.calendar = BudgetCalendar()
         self.today = clock.now().astimezone(ZoneInfo(reach.budget.time_zone)).date()
         self.year_of_words: YearChoice = this_year
         self._touched: dict[int, Touched | None] = {}
@@ -43,7 +44,11 @@ class Context:
         return self.today if text is None else parse_day(text, self.today, year or self.year_of_words)
 
     def month(self, text: str | None, year: YearChoice | None = None) -> Month:
-        return month_of(self.today) if text is None else parse_month(text, self.today, year or self.year_of_words)
+        return (
+            self.calendar.month_of(self.today)
+            if text is None
+            else parse_month(text, self.today, year or self.year_of_words)
+        )
 
     def money(self, minor_units: int) -> Decimal:
         return self.currency.to_major(minor_units)

@@ -3,6 +3,7 @@
 from pursefold.core.change import Change
 from pursefold.core.models import Request, Result
 from pursefold.domain.errors import ConfirmationNeeded
+from pursefold.domain.messages import message
 from pursefold.domain.text import quoted
 
 
@@ -31,5 +32,5 @@ def confirm_delete(
         keys = f"confirm set to true and confirm_name set to {quoted(name or '')}" if by_name else "confirm set to true"
         sentences = [f"Nothing was deleted. This would delete {what}.", advice, f"To go ahead, call again with {keys}."]
         raise ConfirmationNeeded(" ".join(filter(None, sentences)))
-    change.summary = f"Deleted {what}"
+    change.record(message("Deleted {what}", what=what))
     return Deleted(id=row_id, summary=change.summary)

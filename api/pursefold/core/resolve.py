@@ -56,7 +56,7 @@ def insert_named(change: Change, model: type[NamedT], reference: str, **fields: 
     try:
         name = checked_name(reference)
     except ValueError as fault:
-        raise InvalidInput(f"That cannot be a new {model.noun}: {fault}.") from None
+        raise InvalidInput("That cannot be a new {noun}: {fault}.", noun=model.noun, fault=fault) from None
     return change.insert(model(name=name, **fields))
 
 
@@ -98,7 +98,12 @@ def require_free_name(
 ) -> None:
     taken = context.first(model, col(model.key) == name_key(name), *among)
     if taken and taken.id != own_id:
-        raise Conflict(f"The {model.noun} {quoted(taken.name)} ({taken.id}) already has that name.")
+        raise Conflict(
+            "The {noun} {taken:q} ({taken_id}) already has that name.",
+            noun=model.noun,
+            taken=taken.name,
+            taken_id=taken.id,
+        )
 
 
 def _readings_with_group(context: Context, reference: str) -> list[Condition]:

@@ -25,10 +25,14 @@ class Site:
             site = cls(settings, Database(settings.database_url or _own_sqlite_url(settings)))
             migrate(site.database, site._back_up_before_migration)
         except OSError as error:
-            raise InvalidInput(f"The data folder cannot be used: {error}. Check PURSEFOLD_DATA_DIR.") from error
+            raise InvalidInput(
+                "The data folder cannot be used: {error}. Check PURSEFOLD_DATA_DIR.", error=error
+            ) from error
         except (DBAPIError, Unavailable) as error:
             setting = "PURSEFOLD_DATABASE_URL" if settings.database_url else "PURSEFOLD_DATA_DIR"
-            raise InvalidInput(f"The database cannot be opened. Check {setting}.\n{error.__cause__}") from error
+            raise InvalidInput(
+                "The database cannot be opened. Check {setting}.\n{cause}", setting=setting, cause=error.__cause__
+            ) from error
         return site
 
     def close(self) -> None:

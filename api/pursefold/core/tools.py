@@ -12,7 +12,6 @@ from pursefold.core.operation import Operation
 from pursefold.core.tool_schemas import compact_schema
 from pursefold.domain.access import Toolset
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.text import quoted
 
 ResultT = TypeVar("ResultT", bound=BaseModel)
 
@@ -73,11 +72,16 @@ class Tool:
     def request_from(self, arguments: Mapping[str, Any]) -> Request:
         if unknown := [name for name in arguments if name not in self.schema["properties"]]:
             known = ", ".join(self.schema["properties"]) or "no arguments"
-            raise InvalidInput(f"{self.name} has no argument {quoted(unknown[0])}. It takes: {known}.")
+            raise InvalidInput(
+                "{name} has no argument {unknown:q}. It takes: {known}.",
+                name=self.name,
+                unknown=unknown[0],
+                known=known,
+            )
         # Models send null for arguments that they mean to leave out, so it must not clear a field.
         given = _without_nulls(arguments)
         if missing := [name for name in self.options.get("require", ()) if name not in given]:
-            raise InvalidInput(f"{missing[0]}: Field required.")
+            raise InvalidInput("{missing}: Field required.", missing=missing[0])
         if self.options.get("edits") and given.keys() <= {*self.schema["required"], "unlock"}:
             raise InvalidInput('Nothing was changed: name a field to change. Null is no value; "" clears a field.')
         if not isinstance(given.pop("dry_run", False), bool):

@@ -22,8 +22,8 @@ from pursefold.demo import household
 from pursefold.demo.household import CARD, CHECKING, OVERSPENT
 from pursefold.demo.transactions import months_until, transactions_until
 from pursefold.domain.access import Access
-from pursefold.domain.months import Month, add_months, first_day, last_day
-from pursefold.domain.text import counted
+from pursefold.domain.messages import counted
+from pursefold.domain.months import Month, add_months
 from pursefold.execution.runner import run
 from pursefold.ledger.budgeted_amounts import put_budgeted
 from pursefold.ledger.months import month_figures
@@ -50,7 +50,7 @@ def create_sample_budget(caller: Caller) -> str:
     def step(operation: str, summary: str) -> Iterator[Change]:
         with changing(caller, budget.id, operation) as change:
             yield change
-            change.summary = summary
+            change.record(summary)
 
     with step("create_account", "Added the accounts and categories") as change:
         _set_up(change, months[0])
@@ -85,7 +85,7 @@ def _set_up(change: Change, first: Month) -> None:
     for name in household.PINNED:
         _do(change, update_category, category=name, pinned=True)
     for name, (balance, off_budget) in household.ACCOUNTS.items():
-        opening = {"starting_balance": balance, "starting_date": first_day(first)}
+        opening = {"starting_balance": balance, "starting_date": change.calendar.first_day(first)}
         _do(change, create_account, name=name, off_budget=off_budget, **opening)
     _do(change, set_carryover, month=first, category=household.CARRIES_OVER, enabled=True)
 
@@ -116,7 +116,7 @@ def _budget(change: Change, month: Month) -> None:
 def _reconcile(change: Change) -> None:
     """All but the cash, which is left for the visitor."""
     change.update_where(Transaction, col(Transaction.date) <= change.today - _TIME_TO_CLEAR, cleared=True)
-    is_old = col(Transaction.date) < first_day(change.month(None))
+    is_old = col(Transaction.date) < change.calendar.first_day(change.month(None))
     at_a_bank = col(Transaction.account_id) != resolve(change, Account, household.CASH).id
     change.update_where(Transaction, col(Transaction.cleared).is_(True), is_old, at_a_bank, reconciled=True)
 
@@ -130,13 +130,13 @@ def _add_schedules(change: Change, since: Month) -> None:
                 name=bill.schedule,
                 **{name: getattr(bill, name) for name in ("account", "payee", "category", "amount")},
                 approximate=bool(bill.varies_percent),
-                recurrence={"start": first_day(since).replace(day=bill.day), "frequency": "monthly"},
-                open_from=first_day(since),
+                recurrence={"start": change.calendar.first_day(since).replace(day=bill.day), "frequency": "monthly"},
+                open_from=change.calendar.first_day(since),
             )
 
 
 def _add_targets(change: Change, month: Month) -> None:
-    renewal = {"due_date": first_day(add_months(month, 5)).replace(day=15), "repeat_months": 12}
+    renewal = {"due_date": change.calendar.first_day(add_months(month, 5)).replace(day=15), "repeat_months": 12}
     targets: dict[str, dict[str, Any]] = {
         **{name: {"kind": "schedules"} for name in ("Rent", "Electricity", "Internet and phone", "Car payment")},
         **{name: {"kind": "monthly", "amount": _PLANNED[name]} for name in ("Groceries", "Gifts", "Retirement")},
@@ -144,8 +144,8 @@ def _add_targets(change: Change, month: Month) -> None:
         "Home repairs": {"kind": "monthly", "amount": 80, "cap": 1500},
         "Car insurance": {"kind": "by_date", "amount": 1000, "pay_from": CHECKING, "payee": "Keystone Insurance"}
         | renewal,
-        "Holiday": {"kind": "by_date", "amount": 3600, "due_date": last_day(add_months(month, 6))},
-        "New bicycle": {"kind": "by_date", "amount": 450, "due_date": last_day(add_months(month, 1))},
+        "Holiday": {"kind": "by_date", "amount": 3600, "due_date": change.calendar.last_day(add_months(month, 6))},
+        "New bicycle": {"kind": "by_date", "amount": 450, "due_date": change.calendar.last_day(add_months(month, 1))},
     }
     for name, target in targets.items():
         _do(change, set_target, category=name, **target)

@@ -10,7 +10,7 @@ from dateutil.relativedelta import relativedelta
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.months import Month, first_day, last_day, month_of
-from pursefold.domain.text import name_key, quoted
+from pursefold.domain.text import name_key
 
 _Steps = dict[tuple[str, ...], relativedelta]
 # Gives the year for words that name none, from today's date, the month's number and any day of the month.
@@ -102,14 +102,14 @@ def parse_day(text: str, today: date | None = None, year: YearChoice = this_year
         if today and (day := _day_in_words(_words(text), today, year)):
             return _within_limits(text, "date", day)
     words = ', or in words such as "yesterday", "3 days ago", "5 March 2026" or "ayer"' if today else ""
-    raise InvalidInput(f"{quoted(text)} is not a date. Write it as YYYY-MM-DD{words}.")
+    raise InvalidInput("{text:q} is not a date. Write it as YYYY-MM-DD{words}.", text=text, words=words)
 
 
 def parse_month(text: str, today: date | None = None, year: YearChoice = this_year) -> Month:
     if month := month_named(text, today, year):
         return month
     words = ', or in words such as "last month", "March 2026" or "hace 3 meses"' if today else ""
-    raise InvalidInput(f"{quoted(text)} is not a month. Write it as YYYY-MM{words}.")
+    raise InvalidInput("{text:q} is not a month. Write it as YYYY-MM{words}.", text=text, words=words)
 
 
 def month_named(text: str, today: date | None, year: YearChoice = this_year) -> Month | None:
@@ -180,10 +180,16 @@ def _in_calendar(text: str, kind: str) -> Iterator[None]:
     try:
         yield
     except (ValueError, OverflowError):
-        raise InvalidInput(f"The {kind} {quoted(text)} does not exist in the calendar.") from None
+        raise InvalidInput("The {kind} {text:q} does not exist in the calendar.", kind=kind, text=text) from None
 
 
 def _within_limits(text: str, kind: str, day: date) -> date:
     if not limits.FIRST_DAY <= day <= limits.LAST_DAY:
-        raise InvalidInput(f"The {kind} {quoted(text)} is outside {limits.FIRST_DAY.year} to {limits.LAST_DAY.year}.")
+        raise InvalidInput(
+            "The {kind} {text:q} is outside {year} to {last_day_year}.",
+            kind=kind,
+            text=text,
+            year=limits.FIRST_DAY.year,
+            last_day_year=limits.LAST_DAY.year,
+        )
     return day

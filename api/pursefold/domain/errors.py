@@ -1,10 +1,17 @@
 """Why a request was refused. Each message is written for the person or the model that sent it."""
 
 import errno
+from typing import Any
+
+from pursefold.domain.messages import Message
 
 
 class Refusal(Exception):
-    """The request was turned down, and nothing was written."""
+    """The request was turned down, and nothing was written. It takes a message, or a message's code and parameters."""
+
+    def __init__(self, code: str, /, **params: Any) -> None:
+        self.message = code if isinstance(code, Message) else Message(code, params)
+        super().__init__(self.message)
 
 
 class InvalidInput(Refusal):

@@ -10,7 +10,7 @@ from babel.numbers import get_currency_precision, get_territory_currencies, is_c
 
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.text import counted, quoted
+from pursefold.domain.messages import counted
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Currency:
     def from_code(cls, code: str) -> Self:
         known = code.strip().upper()
         if not is_currency(known):
-            raise InvalidInput(f"{quoted(code)} is not a currency. Use an ISO 4217 code such as USD or EUR.")
+            raise InvalidInput("{code:q} is not a currency. Use an ISO 4217 code such as USD or EUR.", code=code)
         return cls(known, get_currency_precision(known))
 
     def to_minor(self, amount: Decimal) -> int:

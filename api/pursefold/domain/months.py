@@ -21,3 +21,16 @@ def last_day(month: Month) -> date:
 def add_months(month: Month, count: int) -> Month:
     year, index = divmod(int(month[:4]) * 12 + int(month[5:]) - 1 + count, 12)
     return f"{year:04}-{index + 1:02}"
+
+
+class BudgetCalendar:
+    """Which of a budget's months a date is in. `Context.calendar` is the one to ask."""
+
+    def month_of(self, day: date) -> Month:
+        return month_of(day)
+
+    def first_day(self, month: Month) -> date:
+        return first_day(month)
+
+    def last_day(self, month: Month) -> date:
+        return last_day(month)

@@ -37,7 +37,10 @@ class Pattern:
         lowest, highest = (-5, 5) if self.weekday else (-_SHORTEST_MONTH, 31)
         if self.nth == 0 or not lowest <= self.nth <= highest:
             raise InvalidInput(
-                f"No month has {self.weekday or 'day'} number {self.nth}. Use 1 to {highest}, or -1 for the last."
+                "No month has {weekday} number {nth}. Use 1 to {highest}, or -1 for the last.",
+                weekday=self.weekday or "day",
+                nth=self.nth,
+                highest=highest,
             )
 
 
@@ -53,11 +56,20 @@ class Recurrence:
 
     def __post_init__(self) -> None:
         if not all(limits.FIRST_DAY <= day <= limits.LAST_DAY for day in (self.start, self.until or self.start)):
-            raise InvalidInput(f"A recurrence lies within {limits.FIRST_DAY.year} to {limits.LAST_DAY.year}.")
+            raise InvalidInput(
+                "A recurrence lies within {year} to {last_day_year}.",
+                year=limits.FIRST_DAY.year,
+                last_day_year=limits.LAST_DAY.year,
+            )
         if not 1 <= self.interval <= _LONGEST_INTERVAL:
-            raise InvalidInput(f"A recurrence's interval is 1 to {_LONGEST_INTERVAL:,}.")
+            raise InvalidInput(
+                "A recurrence's interval is 1 to {longest_interval:,}.", longest_interval=_LONGEST_INTERVAL
+            )
         if self.count is not None and not 1 <= self.count <= limits.COUNTED_OCCURRENCES:
-            raise InvalidInput(f"A recurrence's count is 1 to {limits.COUNTED_OCCURRENCES:,}. For more, give until.")
+            raise InvalidInput(
+                "A recurrence's count is 1 to {counted_occurrences:,}. For more, give until.",
+                counted_occurrences=limits.COUNTED_OCCURRENCES,
+            )
         if self.count and self.until:
             raise InvalidInput("A recurrence ends either on a date or after a count. Give until or count, not both.")
         if self.patterns and self.frequency != "monthly":

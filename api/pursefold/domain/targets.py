@@ -46,9 +46,11 @@ class Aim:
     def __post_init__(self) -> None:
         for name in ("amount", "cap", "due_date", "repeat_months"):
             if name in _NEEDS[self.kind] and not getattr(self, name):
-                raise InvalidInput(f"A {self.kind} target needs {name}.")
+                raise InvalidInput("A {kind} target needs {name}.", kind=self.kind, name=name)
             if getattr(self, name) and name not in _NEEDS[self.kind] + _MAY_HAVE[self.kind]:
-                raise InvalidInput(f"A {self.kind} target takes no {name}. Leave it out, or choose another kind.")
+                raise InvalidInput(
+                    "A {kind} target takes no {name}. Leave it out, or choose another kind.", kind=self.kind, name=name
+                )
 
 
 class Cost(NamedTuple):

@@ -2,7 +2,6 @@
 
 import json
 import unicodedata
-from collections.abc import Sequence
 
 
 def name_key(name: str) -> str:
@@ -20,12 +19,3 @@ def quoted(text: str) -> str:
     if escaped.isprintable():
         return escaped
     return "".join(letter if letter.isprintable() else json.dumps(letter)[1:-1] for letter in escaped)
-
-
-def counted(count: int, singular: str, plural: str | None = None) -> str:
-    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
-
-
-def first_few(items: Sequence[str], most: int) -> str:
-    """'a, b and 3 more'."""
-    return ", ".join(items[:most]) + (f" and {len(items) - most:,} more" if len(items) > most else "")

@@ -12,8 +12,8 @@ from babel.languages import get_official_languages
 from babel.numbers import get_currency_symbol
 
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.messages import counted
 from pursefold.domain.money import Currency
-from pursefold.domain.text import counted, quoted
 
 LONGEST_TEXT = 200
 
@@ -35,12 +35,14 @@ _NUMBER = re.compile(
 def read_amount(text: str, currency: Currency, decimal_mark: str = ".") -> int:
     """In minor units. The writer's `decimal_mark` only settles 1,234 and 1.234; all else reads the same anywhere."""
     if len(text) > LONGEST_TEXT:
-        raise InvalidInput(f"An amount or a sum has at most {LONGEST_TEXT} characters.")
+        raise InvalidInput("An amount or a sum has at most {longest_text} characters.", longest_text=LONGEST_TEXT)
     # Full-width digits and odd spaces become plain ones. Other look-alikes, such as a raised 2, stay and are refused.
     plain = "".join(map(_narrowed, text)).translate(_LOOKALIKES)
     terms = _without_signs_of(currency, plain).strip()
     if any(unicodedata.category(letter) == "Sc" and letter not in _signs_of(currency.code) for letter in terms):
-        raise InvalidInput(f"{quoted(text)} has another currency's sign. This budget is in {currency.code}.")
+        raise InvalidInput(
+            "{text:q} has another currency's sign. This budget is in {code}.", text=text, code=currency.code
+        )
     if not _SUM.fullmatch(terms):
         raise _not_an_amount(text, currency, decimal_mark)
     total = 0
@@ -61,12 +63,17 @@ def _read_number(text: str, currency: Currency, decimal_mark: str) -> Decimal | 
     if re.fullmatch(r"[1-9][0-9]{0,2}[.,][0-9]{3}", text) and parts["mark"] != decimal_mark:
         if currency.exponent >= 3:
             readings = f"{whole}{decimals} or {whole}{decimal_mark}{decimals}"
-            raise InvalidInput(f"{quoted(text)} is ambiguous in {currency.code}. Write {readings}.")
+            raise InvalidInput(
+                "{text:q} is ambiguous in {code}. Write {readings}.", text=text, code=currency.code, readings=readings
+            )
         return Decimal(whole + decimals)
     # Zeros count too: whoever types 1.000 may mean a thousand.
     if len(decimals) > currency.exponent:
         raise InvalidInput(
-            f"{quoted(text)} has too many decimals: {currency.code} has {counted(currency.exponent, 'decimal')}."
+            "{text:q} has too many decimals: {code} has {decimals}.",
+            text=text,
+            code=currency.code,
+            decimals=counted(currency.exponent, "decimal"),
         )
     return Decimal(f"0{whole}.{decimals}")
 
@@ -97,5 +104,7 @@ def _signs_of(code: str) -> list[str]:
 def _not_an_amount(text: str, currency: Currency, decimal_mark: str) -> InvalidInput:
     example = str(currency.to_major(1240)).replace(".", decimal_mark)
     return InvalidInput(
-        f"{quoted(text)} is not an amount. Write a number such as {example}, or a sum such as {example}+3."
+        "{text:q} is not an amount. Write a number such as {example}, or a sum such as {example}+3.",
+        text=text,
+        example=example,
     )

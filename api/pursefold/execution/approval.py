@@ -38,7 +38,7 @@ def approve_proposal(caller: Caller, budget: str, proposal_id: str, fingerprint:
         _perform(change, proposal)
         if fingerprint_of(change) != fingerprint:
             raise ChangedMeanwhile("The rows that this would change are no longer as you saw them. Look again.")
-        if not change.summary:
+        if not change.is_recorded:
             raise Conflict("This would no longer change anything. Reject it instead.")
         change.approved_by = caller.user_id
         change.finish(proposal.operation)
@@ -74,7 +74,7 @@ def _as_proposer(connection: Connection, approver: Caller, budget: str, proposal
     locked = open_change(connection, approver, budget, Access.WRITE)
     view = proposal_view(locked, proposal_id)
     if view.status is not Status.WAITING:
-        raise Conflict(f"This proposal is no longer waiting: it is {view.status}.")
+        raise Conflict("This proposal is no longer waiting: it is {status}.", status=view.status)
     proposal = locked.get(Proposal, proposal_id)
     (grant,) = fetch_all(connection, Grant, col(Grant.id) == proposal.grant_id)
     proposer = Caller(approver.site, grant.user_id, view.acts_for, Access.WRITE, grant.id, grant.name)

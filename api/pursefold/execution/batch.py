@@ -9,7 +9,7 @@ from pursefold.core.models import Request, Result, parse_request
 from pursefold.core.operation import OPERATIONS, Kind, categorizes
 from pursefold.domain import limits
 from pursefold.domain.errors import Conflict, Duplicate, InvalidInput, Refusal
-from pursefold.domain.text import counted, quoted
+from pursefold.domain.messages import counted
 
 _SUMMARIES_LOGGED = 20
 
@@ -46,15 +46,15 @@ def run_batch(change: Change, request: Batch) -> BatchDone:
             raise kind(f"Step {number} failed, so no step was written. {refusal}") from None
     summaries = [step.summary for step in done if step.summary]
     listed = "; ".join(summaries[:_SUMMARIES_LOGGED]) + ("; and more" if len(summaries) > _SUMMARIES_LOGGED else "")
-    change.summary = f"{counted(len(summaries), 'step')}: {listed}" if len(summaries) > 1 else listed
+    change.record(f"{counted(len(summaries), 'step')}: {listed}" if len(summaries) > 1 else listed)
     return BatchDone(steps=done)
 
 
 def _run_step(change: Change, step: Step) -> StepDone:
     operation = OPERATIONS.get(step.operation)
     if operation is None or operation.kind is not Kind.WRITE or operation is run_batch:
-        raise InvalidInput(f"{quoted(step.operation)} is not a write that a batch can hold.")
-    change.summary = ""
+        raise InvalidInput("{operation:q} is not a write that a batch can hold.", operation=step.operation)
+    change.record("")
     result = operation.within(change, parse_request(operation.request_type, step.arguments))
     change.settle()
     change.reload_budget()

@@ -17,7 +17,7 @@ from pursefold.core.journal import net_edits
 from pursefold.core.models import Money, Result
 from pursefold.domain import limits
 from pursefold.domain.envelopes import Figures, History, Mode, figures_by_month
-from pursefold.domain.months import Month, month_of
+from pursefold.domain.months import Month
 from pursefold.ledger.balances import balances_on
 from pursefold.ledger.months import history_of
 from pursefold.store.tables.ledger import Account, Category
@@ -84,7 +84,7 @@ def with_effect(change: Change, write: Callable[[], T]) -> tuple[T, Effect]:
         )
 
     touched = _months_that_differ(before.history, after.history)
-    shown = sorted({*touched[-_MONTHS_SHOWN:], month_of(change.today)})
+    shown = sorted({*touched[-_MONTHS_SHOWN:], change.calendar.month_of(change.today)})
     old, new = (figures_by_month(shown, standing.history, change.mode) for standing in (before, after))
     months = [month_effect(month, old[month], new[month]) for month in shown]
     edits = [edit for edit in net_edits(change.journal) if not getattr(edit.model, "is_bookkeeping", False)]

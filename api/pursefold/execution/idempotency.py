@@ -31,7 +31,10 @@ class IdempotencyKey:
     @classmethod
     def of(cls, caller: Caller, key: str, *request: Any) -> Self:
         if caller.grant_id is None or not (0 < len(key) <= limits.NAME_CHARACTERS and key.isprintable()):
-            raise InvalidInput(f"An Idempotency-Key is 1 to {limits.NAME_CHARACTERS} characters, sent with a token.")
+            raise InvalidInput(
+                "An Idempotency-Key is 1 to {name_characters} characters, sent with a token.",
+                name_characters=limits.NAME_CHARACTERS,
+            )
         # The steps of a batch are not checked yet, and Pydantic writes no JSON of text that is not valid Unicode.
         return cls(caller.grant_id, key, hashlib.sha256(json.dumps(request, default=str).encode()).hexdigest())
 

@@ -17,7 +17,6 @@ from pursefold.domain import limits
 from pursefold.domain.access import Access, Role
 from pursefold.domain.errors import Conflict, NotFound
 from pursefold.domain.ids import new_id
-from pursefold.domain.text import quoted
 from pursefold.store.sql import Condition, insert_row
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.grants import Grant, GrantedBudget
@@ -82,7 +81,9 @@ def get_proposal(context: Context, request: OneProposal) -> ProposalView:
 def proposal_view(context: Context, proposal_id: str) -> ProposalView:
     for view in _views(context, col(Proposal.id) == proposal_id):
         return view
-    raise NotFound(f"There is no proposal {quoted(proposal_id)}. One is removed when its connection is revoked.")
+    raise NotFound(
+        "There is no proposal {proposal_id:q}. One is removed when its connection is revoked.", proposal_id=proposal_id
+    )
 
 
 def keep_proposal(connection: Connection, rehearsed: Change, operation: str, request: Request) -> ProposalView:
@@ -109,8 +110,9 @@ def keep_proposal(connection: Connection, rehearsed: Change, operation: str, req
                 return proposal_view(rehearsed, earlier.id)
     if len(waiting) >= limits.PROPOSALS_PER_GRANT:
         raise Conflict(
-            f"{len(waiting)} of your proposals are waiting, which is the most there can be. Ask a member to decide "
-            "on them, and put many writes into one batch."
+            "{count} of your proposals are waiting, which is the most there can be. Ask a member to decide on "
+            "them, and put many writes into one batch.",
+            count=len(waiting),
         )
     insert_row(connection, proposal)
     return proposal_view(rehearsed, proposal.id)

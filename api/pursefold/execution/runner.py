@@ -81,7 +81,7 @@ def _write(
     change = open_change(connection, caller, budget, operation.access)
     result = operation.function(change, request)
     change.finish(operation.name)
-    return Outcome(result=result, change_id=change.id if change.summary else None)
+    return Outcome(result=result, change_id=change.id if change.is_recorded else None)
 
 
 def _dry_run(
@@ -101,7 +101,7 @@ def _propose(
     with rolled_back(connection):
         result = operation.function(change, request)
         change.settle()
-    if not change.summary:
+    if not change.is_recorded:
         return Outcome(result=result)
     return Outcome(proposal=keep_proposal(connection, change, operation.name, request))
 

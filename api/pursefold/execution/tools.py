@@ -6,7 +6,6 @@ from pursefold.core.models import parse_request
 from pursefold.core.tool_text import paragraph
 from pursefold.core.tools import CHAT, DECLARED_TOOLS, FULL, tool
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.text import quoted
 from pursefold.execution.batch import Batch, BatchDone, Step, run_batch
 from pursefold.execution.proposals import ProposalView, Status, get_proposal
 
@@ -33,12 +32,14 @@ def _as_operation(number: int, step: Step) -> Step:
     try:
         named = DECLARED_TOOLS.get(step.operation)
         if named is None or not named.toolsets & FULL or named.operation is run_batch:
-            raise InvalidInput(f"{quoted(step.operation)} is not a tool that a batch can hold.")
+            raise InvalidInput("{operation:q} is not a tool that a batch can hold.", operation=step.operation)
         if "dry_run" in step.arguments:
             raise InvalidInput("Set dry_run on the batch, not on a step.")
         request = named.request_from(step.arguments)
     except InvalidInput as refusal:
-        raise InvalidInput(f"Step {number} failed, so no step was written. {refusal}") from None
+        raise InvalidInput(
+            "Step {number} failed, so no step was written. {refusal}", number=number, refusal=refusal
+        ) from None
     return Step(operation=named.operation.name, arguments=request.model_dump(mode="json", exclude_unset=True))
 
 

@@ -75,7 +75,7 @@ class Archive:
         self._packed, self._files = packed, files_in(packed)
         manifests = [path for path in self._files if path.name == MANIFEST]
         if len(manifests) > 1:
-            raise InvalidInput(f"The zip holds {len(manifests)} budgets. Import one at a time.")
+            raise InvalidInput("The zip holds {count} budgets. Import one at a time.", count=len(manifests))
         self._folder = manifests[0].parent
         self.manifest = self._manifest_at(manifests[0])
 
@@ -86,7 +86,12 @@ class Archive:
             with open_member(self._packed, member) as content:
                 for number, line in enumerate(iter(lambda: content.readline(_LINE_BYTES), b""), 1):
                     if len(line) == _LINE_BYTES:
-                        raise TooLarge(f"Line {number:,} of {name} is longer than {_LINE_BYTES // 1024**2} MB.")
+                        raise TooLarge(
+                            "Line {number:,} of {name} is longer than {line_bytes} MB.",
+                            number=number,
+                            name=name,
+                            line_bytes=_LINE_BYTES // 1024**2,
+                        )
                     found += 1
                     if found > expected:
                         break

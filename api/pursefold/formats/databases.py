@@ -71,7 +71,9 @@ class Tables:
         most = limits.TRANSACTIONS_PER_BUDGET * (_ROWS_PER_TRANSACTION if table == "transactions" else 1)
         past_the_limit = f"SELECT 1 FROM {table} NOT INDEXED LIMIT 1 OFFSET {most}"  # noqa: S608 - our own names
         if self._connection.execute(past_the_limit).fetchone():
-            raise TooLarge(f"The export's table {table} has more than the limit of {most:,} rows.")
+            raise TooLarge(
+                "The export's table {table} has more than the limit of {most:,} rows.", table=table, most=most
+            )
 
 
 @contextmanager

@@ -39,7 +39,9 @@ def decode(data: bytes, encoding: str | None = None, region: Region = Region()) 
         return data.decode(encoding).removeprefix("\N{BYTE ORDER MARK}")
     except UnicodeDecodeError as error:
         raise InvalidInput(
-            f"The file was read as {encoding} text, but byte {error.start + 1:,} is not. Save it as UTF-8."
+            "The file was read as {encoding} text, but byte {start:,} is not. Save it as UTF-8.",
+            encoding=encoding,
+            start=error.start + 1,
         ) from None
 
 

@@ -47,7 +47,7 @@ def add_alias(change: Change, name: str, payee_id: str) -> bool:
 
 def remove_alias(change: Change, name: str, payee_id: str) -> None:
     if not change.delete_where(PayeeAlias, col(PayeeAlias.key) == name_key(name), col(PayeeAlias.payee_id) == payee_id):
-        raise NotFound(f"The payee has no alias {quoted(name)}.")
+        raise NotFound("The payee has no alias {name:q}.", name=name)
 
 
 def keep_former_name(change: Change, name: str, payee_id: str, payee_name: str) -> None:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from sqlalchemy import BigInteger, Date, bindparam, case, select, tuple_
 
 from pursefold.core.context import Context
-from pursefold.domain.months import first_day, month_of
 from pursefold.store.sql import total
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.ledger import Transaction
@@ -52,8 +51,8 @@ def balance_after(context: Context, transaction: Transaction) -> int:
 
 def _balances(context: Context, day: date, position: int) -> Balances:
     context.settle()
-    month, balances = month_of(day), Balances(Counter(), Counter())
-    place = {"month": month, "first_day": first_day(month), "day": day, "position": position}
+    month, balances = context.calendar.month_of(day), Balances(Counter(), Counter())
+    place = {"month": month, "first_day": context.calendar.first_day(month), "day": day, "position": position}
     for account_id, amount, cleared in context.connection.execute(
         _UP_TO_A_PLACE, {"budget_id": context.budget.id, **place}
     ):

@@ -14,7 +14,6 @@ from pursefold.core.context import Context
 from pursefold.core.resolve import find_exact, resolve_or_create
 from pursefold.domain.errors import InvalidInput, NotFound
 from pursefold.domain.ids import looks_like_id
-from pursefold.domain.text import quoted
 from pursefold.store.sql import chunks, same_budget
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.ledger import Account, Line, Payee, Tagging, Transaction
@@ -112,7 +111,9 @@ def load_draft(context: Context, reference: str) -> Draft:
     line = context.first(Line, col(Line.id) == reference) if reference.startswith(f"{Line.id_prefix}_") else None
     found = context.having(Transaction, id=line.transaction_id if line else reference)
     if not found:
-        raise NotFound(f"There is no transaction {quoted(reference)}. Take the id from a list of transactions.")
+        raise NotFound(
+            "There is no transaction {reference:q}. Take the id from a list of transactions.", reference=reference
+        )
     return drafts_of(context, found)[0]
 
 
@@ -154,7 +155,7 @@ def _transfer_account(change: Change, draft: Draft, payee: str, has_category: bo
         if has_category and payee.strip() != other.id and not (own.off_budget or other.off_budget):
             return None  # A purchase from a shop that shares the account's name.
         if other.id == own.id:
-            raise InvalidInput(f"The payee {quoted(other.name)} is the transaction's own account. Name another.")
+            raise InvalidInput("The payee {other:q} is the transaction's own account. Name another.", other=other.name)
         return other
     return None
 

@@ -15,7 +15,7 @@ from sqlmodel import col
 
 from pursefold.core.context import Context
 from pursefold.domain import limits
-from pursefold.domain.months import Month, first_day, last_day, month_of
+from pursefold.domain.months import Month
 from pursefold.ledger.filters import ITS_LINES, on_budget
 from pursefold.ledger.months import by_group, history_of
 from pursefold.ledger.starting_lines import StartingLine, starting_by_category, starting_lines
@@ -69,7 +69,7 @@ def flows_between(context: Context, start: dt.date = limits.FIRST_DAY, end: dt.d
 
 
 def flows_in(context: Context, month: Month) -> Flows:
-    return flows_between(context, first_day(month), last_day(month))
+    return flows_between(context, context.calendar.first_day(month), context.calendar.last_day(month))
 
 
 def flows_by_month(context: Context, start: dt.date, end: dt.date) -> defaultdict[Month, Flows]:
@@ -78,18 +78,18 @@ def flows_by_month(context: Context, start: dt.date, end: dt.date) -> defaultdic
         found[month].by_category.update(spent)
     for day in uncategorized_days(context):
         if start <= day.date <= end:
-            found[month_of(day.date)].unfiled_in += day.money_in
-            found[month_of(day.date)].unfiled_out += day.money_out
+            found[context.calendar.month_of(day.date)].unfiled_in += day.money_in
+            found[context.calendar.month_of(day.date)].unfiled_out += day.money_out
     for line in starting_lines(context, start, end):
         if line.on_budget:
-            found[month_of(line.date)].set_apart(line)
+            found[context.calendar.month_of(line.date)].set_apart(line)
     return found
 
 
 def filed_by_month(context: Context) -> dict[Month, Mapping[str, int]]:
     """What each category spent or received, for averages."""
     filed = dict(history_of(context).spent)
-    for month in {month_of(line.date) for line in starting_lines(context)}:
+    for month in {context.calendar.month_of(line.date) for line in starting_lines(context)}:
         filed[month] = amounts = Counter(filed.get(month, {}))
         amounts.subtract(starting_by_category(context, month))
     return filed
@@ -121,10 +121,17 @@ def percent(part: int | Decimal, whole: int | Decimal) -> Decimal | None:
 
 def _filed(context: Context, start: dt.date, end: dt.date) -> Iterator[tuple[Month, Mapping[str, int]]]:
     """Whole months come from the stored totals. Only a month that the range cuts is summed from its lines."""
-    edges = {one: (max(start, first_day(one)), min(end, last_day(one))) for one in (month_of(start), month_of(end))}
-    cut = {month: days for month, days in edges.items() if days != (first_day(month), last_day(month))}
+    edges = {
+        one: (max(start, context.calendar.first_day(one)), min(end, context.calendar.last_day(one)))
+        for one in (context.calendar.month_of(start), context.calendar.month_of(end))
+    }
+    cut = {
+        month: days
+        for month, days in edges.items()
+        if days != (context.calendar.first_day(month), context.calendar.last_day(month))
+    }
     for month, spent in history_of(context).spent.items():
-        if month_of(start) <= month <= month_of(end) and month not in cut:
+        if context.calendar.month_of(start) <= month <= context.calendar.month_of(end) and month not in cut:
             yield month, spent
     for month, days in cut.items():
         lines = select(col(Line.category_id), total(col(Line.amount))).group_by(col(Line.category_id))

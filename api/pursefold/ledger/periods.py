@@ -29,7 +29,9 @@ def range_end(context: Context, text: str, year: YearChoice = this_year) -> dt.d
 
 def require_in_order(start: dt.date, end: dt.date) -> None:
     if start > end:
-        raise InvalidInput(f"The range starts on {start}, after its end on {end}. Check start_date and end_date.")
+        raise InvalidInput(
+            "The range starts on {start}, after its end on {end}. Check start_date and end_date.", start=start, end=end
+        )
 
 
 def months_ending(last: Month, count: int) -> list[Month]:

@@ -11,8 +11,8 @@ from pursefold.core.models import DayText, Request, Result
 from pursefold.domain import limits
 from pursefold.domain.dates import first_from
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.messages import counted
 from pursefold.domain.recurrence import WEEKDAYS, Frequency, Pattern, Recurrence, Weekday, WeekendMove
-from pursefold.domain.text import counted
 
 _PERIODS = {"daily": "day", "weekly": "week", "monthly": "month", "yearly": "year"}
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")

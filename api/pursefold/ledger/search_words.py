@@ -26,7 +26,7 @@ class Word(NamedTuple):
 def search_words(search: str) -> list[Word]:
     words = [Word(text, name_key(text) or text) for text in dict.fromkeys(search.split())]
     if len(words) > MOST_WORDS:
-        raise InvalidInput(f"A search has at most {MOST_WORDS} words.")
+        raise InvalidInput("A search has at most {most_words} words.", most_words=MOST_WORDS)
     return words
 
 

@@ -9,7 +9,7 @@ from sqlmodel import col
 
 from pursefold.core.context import Context
 from pursefold.domain import limits
-from pursefold.domain.months import Month, first_day, last_day
+from pursefold.domain.months import Month
 from pursefold.ledger.filters import ITS_LINES, Selection, needs_category, on_budget
 from pursefold.store.sql import total
 from pursefold.store.tables.ledger import Account, Line, Transaction
@@ -49,7 +49,7 @@ def starting_by_account(context: Context, start: dt.date, end: dt.date) -> Count
 
 def starting_by_category(context: Context, month: Month) -> Counter[str]:
     sums = Counter[str]()
-    for line in starting_lines(context, first_day(month), last_day(month)):
+    for line in starting_lines(context, context.calendar.first_day(month), context.calendar.last_day(month)):
         if line.on_budget and line.category_id:
             sums[line.category_id] += line.amount
     return sums

@@ -8,7 +8,6 @@ from sqlmodel import col
 
 from pursefold.core.context import Context
 from pursefold.core.touched import Touched
-from pursefold.domain.months import first_day, last_day
 from pursefold.ledger.filters import ITS_LINES, needs_category, on_budget
 from pursefold.store.sql import Condition, total
 from pursefold.store.tables.ledger import Account, Line, Transaction
@@ -31,7 +30,9 @@ def uncategorized_days(context: Context) -> list[UncategorizedDay]:
     def revise(days: list[UncategorizedDay], touched: Touched) -> list[UncategorizedDay]:
         if touched.includes(Account) or len(touched.months) > _MOST_MONTHS_REVISED:
             return _load(context)
-        for first, last in ((first_day(month), last_day(month)) for month in touched.months):
+        for first, last in (
+            (context.calendar.first_day(month), context.calendar.last_day(month)) for month in touched.months
+        ):
             days = [day for day in days if not first <= day.date <= last]
             days += _load(context, col(Transaction.date).between(first, last))
         return days

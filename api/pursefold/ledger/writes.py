@@ -8,7 +8,6 @@ from pursefold.core.change import Change
 from pursefold.core.closed_accounts import require_open
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.ids import new_id
-from pursefold.domain.text import quoted
 from pursefold.ledger.bank_transactions import is_reported, leave_to_the_bank
 from pursefold.ledger.drafts import HEADER_FIELDS, Draft, DraftLine, load_draft
 from pursefold.ledger.rule_uses import log_rule_uses
@@ -112,13 +111,13 @@ def _keep_or_drop_side(change: Change, account: Account, line: DraftLine, old: D
 
 def _check_category(account: Account, other: Account | None, line: DraftLine, is_new: bool) -> None:
     if other and other.id == account.id:
-        raise InvalidInput(f"A transfer needs two accounts, but both sides are {quoted(account.name)}.")
+        raise InvalidInput("A transfer needs two accounts, but both sides are {account:q}.", account=account.name)
     if other and not (account.off_budget or other.off_budget):
         if is_new:
             raise InvalidInput("A transfer between two on-budget accounts has no category: no money leaves the budget.")
         line.category_id = None
     elif account.off_budget and is_new and (other is None or other.off_budget):
-        raise InvalidInput(f"{quoted(account.name)} is off budget, so its transactions take no category.")
+        raise InvalidInput("{account:q} is off budget, so its transactions take no category.", account=account.name)
 
 
 def _update_side(change: Change, line: DraftLine, account: Account, other: Account, has_new_category: bool) -> None:

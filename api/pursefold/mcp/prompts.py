@@ -72,12 +72,18 @@ def listed_prompts(caller: Caller) -> list[types.Prompt]:
 def get_prompt(caller: Caller, name: str, arguments: Mapping[str, str]) -> types.GetPromptResult:
     prompt = PROMPTS.get(name)
     if prompt is None or not prompt.is_offered(caller):
-        raise NotFound(f"There is no prompt {quoted(name)} in this connection's toolset, {caller.toolset}.")
+        raise NotFound(
+            "There is no prompt {name:q} in this connection's toolset, {toolset}.", name=name, toolset=caller.toolset
+        )
     for argument, value in arguments.items():
         if argument not in prompt.defaults:
-            raise InvalidInput(f"{name} has no argument {quoted(argument)}.")
+            raise InvalidInput("{name} has no argument {argument:q}.", name=name, argument=argument)
         if len(value) > _LONGEST_ARGUMENT:
-            raise InvalidInput(f"{argument}: must have at most {_LONGEST_ARGUMENT} characters.")
+            raise InvalidInput(
+                "{argument}: must have at most {longest_argument} characters.",
+                argument=argument,
+                longest_argument=_LONGEST_ARGUMENT,
+            )
     values = {argument: quoted(arguments.get(argument) or default) for argument, default in prompt.defaults.items()}
     text = types.TextContent(type="text", text=prompt.script.format(**values))
     return types.GetPromptResult(

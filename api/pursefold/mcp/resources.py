@@ -18,7 +18,6 @@ from pursefold.core.tool_text import lines
 from pursefold.core.tools import CHAT, SIMPLE
 from pursefold.domain.access import Toolset
 from pursefold.domain.errors import NotFound
-from pursefold.domain.text import quoted
 from pursefold.payees.service import all_payees
 from pursefold.payees.tools import describe_payee
 from pursefold.tracker.reports import get_category_map
@@ -79,7 +78,9 @@ def listed_resources(caller: Caller) -> list[types.Resource]:
 def read_resource(caller: Caller, uri: str) -> types.ReadResourceResult:
     resource = RESOURCES.get(uri)
     if resource is None or caller.toolset not in resource.toolsets:
-        raise NotFound(f"There is no resource {quoted(uri)} in this connection's toolset, {caller.toolset}.")
+        raise NotFound(
+            "There is no resource {uri:q} in this connection's toolset, {toolset}.", uri=uri, toolset=caller.toolset
+        )
     if not _reaches_one_budget(caller):
         raise NotFound("Resources need a connection to exactly one budget. Use the tools, which take a budget_id.")
     contents = types.TextResourceContents(uri=uri, mime_type=resource.media_type, text=resource.read(caller))

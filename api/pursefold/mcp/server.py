@@ -138,7 +138,7 @@ def _reply_with(caller: Caller, tool: Tool, outcome: Outcome[Any]) -> types.Call
 
 def _offered_tool(caller: Caller, name: str) -> Tool:
     if caller.toolset not in TOOLS[name].toolsets:
-        raise Forbidden(f"{name} is not in this connection's toolset, {caller.toolset}.")
+        raise Forbidden("{name} is not in this connection's toolset, {toolset}.", name=name, toolset=caller.toolset)
     return TOOLS[name]
 
 

@@ -61,7 +61,9 @@ class Authorization(Server):
             log_refusal(_STEP, cause_of(error), self.client_name)
             if error.redirect_uri:
                 return self.handle_error_response(None, error)
-            raise InvalidInput(f"The app sent a faulty request: {error.description} Nothing was shared.") from None
+            raise InvalidInput(
+                "The app sent a faulty request: {description} Nothing was shared.", description=error.description
+            ) from None
         sent = request.payload
         resource = self.resource_in(request) or Resource.MCP
         return consent.Ask(

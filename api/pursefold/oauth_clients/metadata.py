@@ -33,7 +33,7 @@ class ClientMetadata(BaseModel):
 
 def parse_metadata(body: bytes) -> ClientMetadata:
     if len(body) > METADATA_BYTES:
-        raise TooLarge(f"Client metadata may be at most {METADATA_BYTES // 1024} kB.")
+        raise TooLarge("Client metadata may be at most {metadata_bytes} kB.", metadata_bytes=METADATA_BYTES // 1024)
     try:
         metadata = ClientMetadata.model_validate_json(body)
     except ValidationError as error:

@@ -32,5 +32,5 @@ def start_budget(caller: Caller, wanted: NewBudget, starter_categories: bool, ac
         if account:
             create_account.within(change, account)
             steps.append(change.summary)
-        change.summary = ". ".join(steps)
+        change.record(". ".join(steps))
     return budget

@@ -13,8 +13,9 @@ from pursefold.core.operation import writes
 from pursefold.core.resolve import resolve_or_create
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.messages import counted, first_few
 from pursefold.domain.suggestions import name_words
-from pursefold.domain.text import counted, first_few, name_key, quoted
+from pursefold.domain.text import name_key, quoted
 from pursefold.ledger.aliases import inherit_names
 from pursefold.payees.service import NewPayee, PayeeView, create_payee, payee_to_remove
 from pursefold.rules.references import forget
@@ -46,7 +47,7 @@ def merge_payees(change: Change, request: PayeeMerge) -> PayeesMerged:
     heir = _heir(change, request.into, named)
     gone = {payee.id: payee for payee in named if payee.id != heir.id}
     if not gone:
-        raise InvalidInput(f"{quoted(heir.name)} cannot be merged into itself. Name the other spellings in payees.")
+        raise InvalidInput("{heir:q} cannot be merged into itself. Name the other spellings in payees.", heir=heir.name)
     moved = {line.transaction_id for line in change.all(Line, col(Line.payee_id).in_(gone))}
     moved.update(row.id for row in change.all(Transaction, col(Transaction.payee_id).in_(gone)))
     for model in (Transaction, Line):
@@ -55,7 +56,7 @@ def merge_payees(change: Change, request: PayeeMerge) -> PayeesMerged:
     change.delete_where(Payee, col(Payee.id).in_(gone))
     names = [payee.name for payee in gone.values()]
     listed = first_few(list(map(quoted, names)), _MOST_NAMED)
-    change.summary = (
+    change.record(
         f"Merged {counted(len(names), 'payee')} ({listed}) into {quoted(heir.name)}, "
         f"moving {counted(len(moved), 'transaction')}{forget(change, dict.fromkeys(gone, heir.id))}"
     )

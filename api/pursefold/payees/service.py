@@ -14,7 +14,8 @@ from pursefold.core.operation import reads, writes
 from pursefold.core.resolve import require_free_name, resolve
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.text import counted, first_few, name_key, quoted
+from pursefold.domain.messages import counted, first_few, message
+from pursefold.domain.text import name_key, quoted
 from pursefold.ledger.aliases import add_alias, aliases_of, keep_former_name, release_alias, remove_alias
 from pursefold.rules.references import forget
 from pursefold.store.tables.aliases import PayeeAlias
@@ -96,7 +97,7 @@ def create_payee(change: Change, request: NewPayee) -> PayeeView:
     require_free_name(change, Payee, request.name)
     release_alias(change, request.name)
     payee = change.insert(Payee(name=request.name))
-    change.summary = f"Added the payee {quoted(payee.name)}"
+    change.record(message("Added the payee {payee:q}", payee=payee.name))
     return PayeeView(id=payee.id, name=payee.name)
 
 
@@ -117,7 +118,7 @@ def update_payee(change: Change, request: PayeeEdit) -> PayeeWithAliases:
         remove_alias(change, alias, payee.id)
     added = [alias for alias in request.add_aliases if add_alias(change, alias, payee.id)]
     aliases = _outcome("adding", added) + _outcome("removing", request.remove_aliases)
-    change.summary = f"{'Renamed' if renamed else 'Edited'} the payee {quoted(payee.name)}{renamed}{aliases}"
+    change.record(f"{'Renamed' if renamed else 'Edited'} the payee {quoted(payee.name)}{renamed}{aliases}")
     return _with_aliases(change, [change.get(Payee, payee.id)])[0]
 
 
@@ -138,7 +139,9 @@ def payee_to_remove(change: Change, reference: str) -> Payee:
     """Whoever names an alias may not know what else has been merged into that payee."""
     payee = resolve(change, Payee, reference)
     if name_key(reference) != payee.key and change.having(PayeeAlias, key=name_key(reference)):
-        raise InvalidInput(f"{quoted(reference)} is an alias of {quoted(payee.name)}. Name the payee itself.")
+        raise InvalidInput(
+            "{reference:q} is an alias of {payee:q}. Name the payee itself.", reference=reference, payee=payee.name
+        )
     return payee
 
 

@@ -2,7 +2,8 @@
 
 from pursefold.core.tool_text import describe_deleted, next_page, paragraph
 from pursefold.core.tools import CHAT, FULL, tool
-from pursefold.domain.text import counted, first_few, quoted
+from pursefold.domain.messages import counted, first_few
+from pursefold.domain.text import quoted
 from pursefold.payees.merge import PayeesMerged, merge_payees
 from pursefold.payees.service import (
     PayeePage,

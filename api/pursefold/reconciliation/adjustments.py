@@ -28,7 +28,11 @@ def adjust_and_lock(change: Change, request: Adjustment) -> Reconciled:
     if not gap.difference:
         raise Conflict("Nothing was added: the account matches the bank's figure, so it can be locked as it is.")
     if request.difference not in (None, gap.difference):
-        raise Conflict(f"Nothing was added: the difference is now {gap.difference}, not {request.difference}.")
+        raise Conflict(
+            "Nothing was added: the difference is now {difference}, not {request_difference}.",
+            difference=gap.difference,
+            request_difference=request.difference,
+        )
     line = DraftLine(change.currency.to_minor(gap.difference), category_id)
     save(change, Draft(gap.account_id, gap.as_of, [line], payee_id_for(change, _PAYEE), cleared=True))
     reconciled = lock_reconciliation.within(change, request)

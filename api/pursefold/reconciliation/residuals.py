@@ -13,7 +13,7 @@ from pursefold.core.operation import writes
 from pursefold.core.resolve import resolve
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.text import counted
+from pursefold.domain.messages import counted
 from pursefold.ledger.balances import balances_on
 from pursefold.ledger.drafts import drafts_of
 from pursefold.ledger.views import TransactionView, transaction_views
@@ -70,7 +70,11 @@ def reconcile_currency_residual(change: Change, request: ResidualTarget) -> Resi
     """Book one adjustment that brings an account to the bank's balance, for drift from exchange rates."""
     account, category = resolve(change, Account, request.account), resolve(change, Category, request.category)
     if (day := change.day(request.date)) > change.today:
-        raise InvalidInput(f"{day} is after today, {change.today}, so it would not bring the balance to the bank's.")
+        raise InvalidInput(
+            "{day} is after today, {today}, so it would not bring the balance to the bank's.",
+            day=day,
+            today=change.today,
+        )
     target = change.currency.to_minor(request.target_balance)
     own, is_ahead = col(Transaction.account_id) == account.id, col(Transaction.date) > change.today
     ahead, ahead_amount = _count_and_sum(change, own, is_ahead)

@@ -9,7 +9,8 @@ from pursefold.core.models import Amount, DayText, Money, Result
 from pursefold.core.operation import writes
 from pursefold.core.resolve import resolve
 from pursefold.domain.errors import Conflict, InvalidInput
-from pursefold.domain.text import counted, quoted
+from pursefold.domain.messages import counted, message
+from pursefold.domain.text import quoted
 from pursefold.ledger.balances import balances_on
 from pursefold.ledger.periods import range_end
 from pursefold.ledger.requests import OneAccount
@@ -38,7 +39,9 @@ def lock_reconciliation(change: Change, request: Statement) -> Reconciled:
     account = resolve(change, Account, request.account)
     as_of = range_end(change, request.as_of) if request.as_of else change.today
     if as_of > change.today:
-        raise InvalidInput(f"{as_of} is after today, {change.today}. Give the date of the bank's figure.")
+        raise InvalidInput(
+            "{as_of} is after today, {today}. Give the date of the bank's figure.", as_of=as_of, today=change.today
+        )
     balances, cleared_only = balances_on(change, as_of), request.balance_counts == "cleared_only"
     balance = (balances.cleared if cleared_only else balances.total)[account.id]
     if difference := change.currency.to_minor(request.expected_balance) - balance:
@@ -51,8 +54,13 @@ def lock_reconciliation(change: Change, request: Statement) -> Reconciled:
     if cleared_only:
         counts.append(col(Transaction.cleared).is_(True))
     if locked := change.update_where(Transaction, *counts, cleared=True, reconciled=True):
-        change.summary = (
-            f"Reconciled {quoted(account.name)} at {change.money(balance)} on {as_of}, "
-            f"locking {counted(locked, 'transaction')}"
+        change.record(
+            message(
+                "Reconciled {account:q} at {balance} on {as_of}, locking {transactions}",
+                account=account.name,
+                balance=change.money(balance),
+                as_of=as_of,
+                transactions=counted(locked, "transaction"),
+            )
         )
     return Reconciled(account=account.name, as_of=as_of, balance=change.money(balance), locked=locked)

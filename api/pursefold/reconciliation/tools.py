@@ -2,7 +2,8 @@
 
 from pursefold.core.tool_text import paragraph
 from pursefold.core.tools import FULL, tool
-from pursefold.domain.text import counted, quoted
+from pursefold.domain.messages import counted
+from pursefold.domain.text import quoted
 from pursefold.ledger.views import TransactionView
 from pursefold.reconciliation.differences import Cause, Explanation, Gap, reconcile_account
 from pursefold.reconciliation.residuals import OtherReading, Residual, reconcile_currency_residual

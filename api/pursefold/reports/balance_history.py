@@ -11,7 +11,6 @@ from pursefold.core.context import Context
 from pursefold.core.models import AccountRef, DayText, Money, Request, Result
 from pursefold.core.operation import reads
 from pursefold.core.resolve import resolve
-from pursefold.domain.months import first_day, last_day, month_of
 from pursefold.ledger.balances import balances_on
 from pursefold.ledger.periods import range_end, range_start, require_in_order
 from pursefold.ledger.starting_lines import starting_by_account
@@ -113,6 +112,17 @@ def _by_month(context: Context, account_id: str, start: dt.date, end: dt.date) -
         return last, sum(change for _, change in _by_day(context, account_id, first, last))
 
     month = col(AccountTotal.month)
-    between = (col(AccountTotal.account_id) == account_id, month > month_of(start), month < month_of(end))
-    whole = [(last_day(row.month), row.amount) for row in context.all(AccountTotal, *between, order_by=[month])]
-    return [cut(start, last_day(month_of(start))), *whole, cut(first_day(month_of(end)), end)]
+    between = (
+        col(AccountTotal.account_id) == account_id,
+        month > context.calendar.month_of(start),
+        month < context.calendar.month_of(end),
+    )
+    whole = [
+        (context.calendar.last_day(row.month), row.amount)
+        for row in context.all(AccountTotal, *between, order_by=[month])
+    ]
+    return [
+        cut(start, context.calendar.last_day(context.calendar.month_of(start))),
+        *whole,
+        cut(context.calendar.first_day(context.calendar.month_of(end)), end),
+    ]

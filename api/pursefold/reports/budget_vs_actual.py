@@ -8,7 +8,6 @@ from pursefold.core.context import Context
 from pursefold.core.models import Money, Result
 from pursefold.core.operation import reads
 from pursefold.domain.envelopes import left_of_budgeted
-from pursefold.domain.months import first_day, last_day, month_of
 from pursefold.ledger.flows import flows_between, percent
 from pursefold.ledger.months import by_group, history_of
 from pursefold.reports.ranges import Ranged, RangeQuery, range_of
@@ -40,8 +39,11 @@ class BudgetUse(Ranged):
 def compare_with_budget(context: Context, request: RangeQuery) -> BudgetUse:
     """Budgeted and spent by category. Budgets are monthly, so the range is widened to whole months."""
     asked = range_of(context, request)
-    first, last = month_of(asked.start_date), month_of(asked.end_date)
-    flows, budgeted = flows_between(context, first_day(first), last_day(last)), Counter[str]()
+    first, last = context.calendar.month_of(asked.start_date), context.calendar.month_of(asked.end_date)
+    flows, budgeted = (
+        flows_between(context, context.calendar.first_day(first), context.calendar.last_day(last)),
+        Counter[str](),
+    )
     for month, amounts in history_of(context).budgeted.items():
         if first <= month <= last:
             budgeted.update(amounts)
@@ -57,8 +59,8 @@ def compare_with_budget(context: Context, request: RangeQuery) -> BudgetUse:
     ]
     sums.append((dict.fromkeys(("category", "category_id", "group")), 0, flows.unfiled_out))
     return BudgetUse(
-        start_date=first_day(first),
-        end_date=last_day(last),
+        start_date=context.calendar.first_day(first),
+        end_date=context.calendar.last_day(last),
         items=[CategoryUse(**names, **dict(_use(context, *figures))) for names, *figures in sums if any(figures)],
         total=_use(context, sum(one[1] for one in sums), sum(one[2] for one in sums)),
     )

@@ -18,8 +18,7 @@ from pursefold.core.resolve import resolve
 from pursefold.domain.coverage import in_proportion, shortfall_by_card
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.months import Month, first_day, last_day
-from pursefold.domain.text import quoted
+from pursefold.domain.months import Month
 from pursefold.ledger.balances import balances_on
 from pursefold.ledger.months import LeftToBudget, left_to_budget, month_figures
 from pursefold.reports.summaries import Overspent
@@ -62,13 +61,15 @@ def get_card_coverage(context: Context, request: CardQuery) -> CardCoverage:
         raise InvalidInput("This is a tracking budget, which has no envelopes to cover a card.")
     chosen = resolve(context, Account, request.account) if request.account else None
     if chosen and chosen.off_budget:
-        raise InvalidInput(f"{quoted(chosen.name)} is off budget, so no envelope covers it. Name an on-budget card.")
+        raise InvalidInput(
+            "{chosen:q} is off budget, so no envelope covers it. Name an on-budget card.", chosen=chosen.name
+        )
     month = context.month(None)
     figures, balances = month_figures(context, month), balances_on(context, context.today).total
     accounts = [account for account in context.by_id(Account).values() if not account.off_budget]
     owed = {account.id: -balances[account.id] for account in accounts if balances[account.id] < 0}
     overspent = {id_: -balance for id_, balance in figures.balances.items() if balance < 0}
-    month_end = balances_on(context, last_day(month)).total
+    month_end = balances_on(context, context.calendar.last_day(month)).total
     placed = figures.to_budget + figures.held + sum(figures.balances.values())
     unfiled, overbudgeted = max(placed - sum(month_end[one.id] for one in accounts), 0), max(-figures.to_budget, 0)
     caused = _overspent_by_account(context, month, overspent) if len(owed) > 1 else {}
@@ -105,7 +106,9 @@ def _overspent_by_account(context: Context, month: Month, overspent: Mapping[str
         figures = month_figures(context, month)
         own = {id_: figures.budgeted.get(id_, 0) + figures.spent.get(id_, 0) for id_ in overspent}
         old = {id_ for id_ in overspent if figures.balances[id_] < own[id_]}
-        spent = _spent_by_account(context, col(Transaction.date).between(first_day(month), last_day(month)))
+        spent = _spent_by_account(
+            context, col(Transaction.date).between(context.calendar.first_day(month), context.calendar.last_day(month))
+        )
         spent |= _spent_by_account(context, col(Line.category_id).in_(old)) if old else {}
         return sum((in_proportion(amount, spent.get(id_, {})) for id_, amount in overspent.items()), Counter())
 

@@ -15,7 +15,8 @@ from pursefold.domain import limits
 from pursefold.domain.dates import first_from
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.forecast import DayEnd, day_ends, lowest
-from pursefold.domain.text import counted, quoted
+from pursefold.domain.messages import counted
+from pursefold.domain.text import quoted
 from pursefold.ledger.balances import balances_on
 from pursefold.ledger.periods import range_end
 from pursefold.ledger.starting_lines import starting_lines
@@ -130,7 +131,11 @@ def _end_of(context: Context, text: str | None) -> dt.date:
     end = range_end(context, text, first_from(context.today))
     latest = context.today + dt.timedelta(days=_MOST_DAYS)
     if not context.today <= end <= latest:
-        raise InvalidInput(f"A forecast ends between today, {context.today}, and {latest}. Give another end_date.")
+        raise InvalidInput(
+            "A forecast ends between today, {today}, and {latest}. Give another end_date.",
+            today=context.today,
+            latest=latest,
+        )
     return end
 
 

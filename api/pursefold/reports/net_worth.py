@@ -10,7 +10,7 @@ from pursefold.core.context import Context
 from pursefold.core.models import Money, Result
 from pursefold.core.operation import reads
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.months import Month, add_months, first_day, last_day, month_of
+from pursefold.domain.months import Month, add_months
 from pursefold.ledger.balances import balances_on
 from pursefold.ledger.periods import MonthCount, months_ending
 from pursefold.ledger.starting_lines import starting_by_account
@@ -64,10 +64,10 @@ class NetWorth(Result):
 @reads
 def get_net_worth(context: Context, request: WorthWindow) -> NetWorth:
     """Net worth over all accounts at each month's end, and the accounts that moved it most."""
-    last = min(context.month(request.month), month_of(context.today))
+    last = min(context.month(request.month), context.calendar.month_of(context.today))
     began = min([last, *_moves_by_month(context)])
     first = max(began, months_ending(last, request.months)[0])
-    return _between(context, first_day(first), min(last_day(last), context.today))
+    return _between(context, context.calendar.first_day(first), min(context.calendar.last_day(last), context.today))
 
 
 @reads
@@ -76,8 +76,8 @@ def net_worth_over_time(context: Context, request: RangeQuery) -> NetWorth:
     span = range_of(context, request)
     end = min(span.end_date, context.today)
     if span.start_date > end:
-        raise InvalidInput(f"Net worth is known up to today, {context.today}. Give an earlier start_date.")
-    began = first_day(min([month_of(end), *_moves_by_month(context)]))
+        raise InvalidInput("Net worth is known up to today, {today}. Give an earlier start_date.", today=context.today)
+    began = context.calendar.first_day(min([context.calendar.month_of(end), *_moves_by_month(context)]))
     return _between(context, max(span.start_date, began), end)
 
 
@@ -85,14 +85,17 @@ def _between(context: Context, start: dt.date, end: dt.date) -> NetWorth:
     moves, items = _moves_by_month(context), []
     opening = balances_on(context, start - dt.timedelta(days=1)).total
     balances, month_end = opening, Counter[str]()
-    for month in [month for month in moves if month < month_of(start)]:
+    for month in [month for month in moves if month < context.calendar.month_of(start)]:
         month_end.update(moves[month])
-    month = month_of(start)
-    while month <= month_of(end):
+    month = context.calendar.month_of(start)
+    while month <= context.calendar.month_of(end):
         month_end.update(moves.get(month, {}))
-        day = min(last_day(month), end)
-        before, balances = balances, month_end.copy() if day == last_day(month) else balances_on(context, day).total
-        started = starting_by_account(context, max(start, first_day(month)), day).total()
+        day = min(context.calendar.last_day(month), end)
+        before, balances = (
+            balances,
+            month_end.copy() if day == context.calendar.last_day(month) else balances_on(context, day).total,
+        )
+        started = starting_by_account(context, max(start, context.calendar.first_day(month)), day).total()
         items.append(_worth(context, day, before, balances, started))
         month = add_months(month, 1)
     starting = starting_by_account(context, start, end)
@@ -130,7 +133,7 @@ def _worth(context: Context, day: dt.date, before: Counter[str], balances: Count
     debts = sum(balance for balance in balances.values() if balance < 0)
     off_budget = sum(balance for id_, balance in balances.items() if accounts[id_].off_budget)
     return Worth(
-        month=month_of(day),
+        month=context.calendar.month_of(day),
         date=day,
         net_worth=context.money(balances.total()),
         change=context.money(balances.total() - before.total() - started),

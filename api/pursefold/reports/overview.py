@@ -10,7 +10,7 @@ from pursefold.core.context import Context
 from pursefold.core.models import Money, Result
 from pursefold.core.operation import reads
 from pursefold.domain.envelopes import Mode
-from pursefold.domain.months import Month, add_months, first_day, last_day, month_of
+from pursefold.domain.months import Month, add_months
 from pursefold.ledger.flows import category_ids, flows_between
 from pursefold.ledger.months import OneMonth
 from pursefold.reports.cards import CardQuery, CardView, get_card_coverage
@@ -73,7 +73,9 @@ def _overview(context: Context, request: OneMonth) -> Overview:
     return Overview(
         **dict(summary),
         today=context.today,
-        comparison=_comparison(context, summary.month) if summary.month <= month_of(context.today) else None,
+        comparison=_comparison(context, summary.month)
+        if summary.month <= context.calendar.month_of(context.today)
+        else None,
         worth=get_net_worth.within(context, WorthWindow(month=summary.month, months=1)).items[0],
         targets_short=[target for target in targets.items if target.short_by],
         targets_short_by=targets.short_by,
@@ -86,15 +88,18 @@ def _overview(context: Context, request: OneMonth) -> Overview:
 
 def _comparison(context: Context, month: Month) -> SpendingComparison:
     earlier = add_months(month, -1)
-    end, earlier_end = last_day(month), last_day(earlier)
+    end, earlier_end = context.calendar.last_day(month), context.calendar.last_day(earlier)
     if context.today < end:
         end, earlier_end = context.today, context.today - relativedelta(months=1)
-    now, before = _spending(context, first_day(month), end), _spending(context, first_day(earlier), earlier_end)
+    now, before = (
+        _spending(context, context.calendar.first_day(month), end),
+        _spending(context, context.calendar.first_day(earlier), earlier_end),
+    )
     moved = sorted((id_ for id_ in now if now[id_] != before[id_]), key=lambda id_: -abs(now[id_] - before[id_]))
     return SpendingComparison(
-        start_date=first_day(month),
+        start_date=context.calendar.first_day(month),
         end_date=end,
-        earlier_start_date=first_day(earlier),
+        earlier_start_date=context.calendar.first_day(earlier),
         earlier_end_date=earlier_end,
         more_spent=context.money(sum(before.values()) - sum(now.values())),
         largest_changes=[

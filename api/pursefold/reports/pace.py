@@ -10,7 +10,7 @@ from pursefold.core.models import GroupRef, Money, Result
 from pursefold.core.operation import reads
 from pursefold.core.resolve import resolve_all
 from pursefold.domain.envelopes import left_of_budgeted
-from pursefold.domain.months import Month, first_day, last_day
+from pursefold.domain.months import Month
 from pursefold.ledger.flows import Flows, flows_between, flows_in, percent
 from pursefold.ledger.months import OneMonth, by_group, month_figures
 from pursefold.store.tables.ledger import Category, Group
@@ -114,8 +114,8 @@ def budget_vs_actual(context: Context, request: ComparisonQuery) -> BudgetCompar
 def spending_projection(context: Context, request: OneMonth) -> Projection:
     """Where each category ends the month if its daily pace so far goes on."""
     month = context.month(request.month)
-    days = (last_day(month) - first_day(month)).days + 1
-    days_gone = min(max((context.today - first_day(month)).days + 1, 0), days)
+    days = (context.calendar.last_day(month) - context.calendar.first_day(month)).days + 1
+    days_gone = min(max((context.today - context.calendar.first_day(month)).days + 1, 0), days)
     items = sorted(_projected(context, month, days_gone, days), key=lambda item: item.budgeted + item.projected)
     going_out, zero = [item for item in items if item.status != "money_in"], context.money(0)
     return Projection(
@@ -134,7 +134,7 @@ def spending_projection(context: Context, request: OneMonth) -> Projection:
 def _projected(context: Context, month: Month, days_gone: int, days: int) -> Iterator[Projected]:
     under_way = 0 < days_gone < days
     whole = flows_in(context, month)
-    so_far = flows_between(context, first_day(month), context.today) if under_way else Flows()
+    so_far = flows_between(context, context.calendar.first_day(month), context.today) if under_way else Flows()
 
     def item(category: Category | None, budgeted: int, spent: int, spent_so_far: int) -> Projected:
         # A row dated later this month does not set the pace, but the month cannot end short of it.

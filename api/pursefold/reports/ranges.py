@@ -8,7 +8,7 @@ from sqlalchemy import func, select
 
 from pursefold.core.context import Context
 from pursefold.core.models import DayText, Request, Result
-from pursefold.domain.months import Month, add_months, first_day, last_day, month_of
+from pursefold.domain.months import Month, add_months
 from pursefold.ledger.flows import first_month
 from pursefold.ledger.periods import range_end, range_start, require_in_order
 from pursefold.store.tables.ledger import BudgetedAmount
@@ -39,8 +39,10 @@ class Period(Ranged):
 def range_of(context: Context, request: RangeQuery) -> Ranged:
     start = range_start(context, request.start_date) if request.start_date else None
     end = range_end(context, request.end_date) if request.end_date else None
-    end = end or last_day(month_of(max(context.today, start or context.today)))
-    start = start or first_day(min(first_month(context) or month_of(end), month_of(end)))
+    end = end or context.calendar.last_day(context.calendar.month_of(max(context.today, start or context.today)))
+    start = start or context.calendar.first_day(
+        min(first_month(context) or context.calendar.month_of(end), context.calendar.month_of(end))
+    )
     require_in_order(start, end)
     return Ranged(start_date=start, end_date=end)
 
@@ -49,9 +51,15 @@ def months_in(context: Context, span: Ranged) -> list[Month]:
     """Without those before the budget began, or after both today and its last entry."""
     latest = (select(func.max(model.month)).where(context.owns(model)) for model in (AccountTotal, BudgetedAmount))
     last = min(
-        month_of(span.end_date), max(filter(None, [month_of(context.today), *map(context.connection.scalar, latest)]))
+        context.calendar.month_of(span.end_date),
+        max(filter(None, [context.calendar.month_of(context.today), *map(context.connection.scalar, latest)])),
     )
-    month, months = max(month_of(span.start_date), first_month(context) or month_of(context.today)), []
+    month, months = (
+        max(
+            context.calendar.month_of(span.start_date), first_month(context) or context.calendar.month_of(context.today)
+        ),
+        [],
+    )
     while month <= last:
         months.append(month)
         month = add_months(month, 1)
@@ -63,8 +71,11 @@ def periods_in(context: Context, span: Ranged, step: Step = "month") -> list[tup
     periods = []
     for name, some in groupby(months_in(context, span), lambda month: month if step == "month" else month[:4]):
         months = list(some)
-        start, end = max(first_day(months[0]), span.start_date), min(last_day(months[-1]), span.end_date)
-        is_uncut = (start, end) == (first_day(months[0]), last_day(months[-1])) and (
+        start, end = (
+            max(context.calendar.first_day(months[0]), span.start_date),
+            min(context.calendar.last_day(months[-1]), span.end_date),
+        )
+        is_uncut = (start, end) == (context.calendar.first_day(months[0]), context.calendar.last_day(months[-1])) and (
             step == "month" or len(months) == 12
         )
         periods.append(

@@ -6,7 +6,6 @@ from decimal import Decimal
 from pursefold.core.context import Context
 from pursefold.core.models import DayText, Money, PageSize, Request, Result
 from pursefold.core.operation import reads
-from pursefold.domain.months import first_day, month_of
 from pursefold.ledger.flows import flows_between, percent
 from pursefold.ledger.periods import range_end, range_start, require_in_order
 from pursefold.store.tables.ledger import Category, Group
@@ -46,7 +45,11 @@ class Spending(Result):
 def spending_by_category(context: Context, request: SpendingQuery) -> Spending:
     """Net spending by category, largest first. Counts each line of a split, and no transfer within the budget."""
     end = range_end(context, request.end_date) if request.end_date else context.today
-    start = range_start(context, request.start_date) if request.start_date else first_day(month_of(end))
+    start = (
+        range_start(context, request.start_date)
+        if request.start_date
+        else context.calendar.first_day(context.calendar.month_of(end))
+    )
     require_in_order(start, end)
     categories, groups = context.by_id(Category), context.by_id(Group)
     flows = flows_between(context, start, end)

@@ -5,7 +5,7 @@ from decimal import Decimal
 from pursefold.core.context import Context
 from pursefold.core.models import Money, MonthText, Request, Result
 from pursefold.core.operation import reads
-from pursefold.domain.months import Month, first_day, last_day, month_of
+from pursefold.domain.months import Month
 from pursefold.ledger.flows import Flows, flows_by_month, flows_in, percent
 from pursefold.ledger.months import LeftToBudget, MonthGroupView, OneMonth, month_view
 from pursefold.ledger.periods import MonthCount, months_ending
@@ -74,7 +74,7 @@ class BudgetSummary(LeftToBudget):
 def monthly_summary(context: Context, request: Window) -> MonthlySummary:
     """Income, spending and savings, month by month. Transfers within the budget count as neither."""
     months = months_ending(context.month(request.month), request.months)
-    flows = flows_by_month(context, first_day(months[0]), last_day(months[-1]))
+    flows = flows_by_month(context, context.calendar.first_day(months[0]), context.calendar.last_day(months[-1]))
     return MonthlySummary(
         items=[_month_cash_flow(context, month, flows[month]) for month in months],
         total=cash_flow_of(context, list(flows.values())),
@@ -107,7 +107,7 @@ def get_budget_summary(context: Context, request: OneMonth) -> BudgetSummary:
 
 
 def is_unfinished(context: Context, month: Month) -> bool:
-    return month >= month_of(context.today)
+    return month >= context.calendar.month_of(context.today)
 
 
 def _group_summary(group: MonthGroupView) -> GroupSummary:

@@ -6,7 +6,7 @@ from sqlalchemy import func, select
 from sqlmodel import col
 
 from pursefold.core.context import Context
-from pursefold.domain.months import add_months, first_day, last_day, month_of
+from pursefold.domain.months import add_months
 from pursefold.execution.proposals import ProposalQuery, list_proposals
 from pursefold.store.tables.ledger import Account, Transaction
 from pursefold.transactions.register import to_review_by_account
@@ -25,14 +25,17 @@ def count_waiting(context: Context) -> Waiting:
 
 def unreconciled_accounts(context: Context) -> list[Account]:
     """Open on-budget accounts that had rows last month, and have nothing reconciled since that month began."""
-    month = add_months(month_of(context.today), -1)
+    month = add_months(context.calendar.month_of(context.today), -1)
     accounts = {one.id: one for one in context.by_id(Account).values() if not (one.closed or one.off_budget)}
-    recent = (col(Transaction.account_id).in_(accounts), col(Transaction.date) >= first_day(month))
+    recent = (col(Transaction.account_id).in_(accounts), col(Transaction.date) >= context.calendar.first_day(month))
     statement = (
         select(col(Transaction.account_id))
         .where(context.owns(Transaction), *recent)
         .group_by(col(Transaction.account_id))
-        .having(func.min(Transaction.date) <= last_day(month), func.count().filter(col(Transaction.reconciled)) == 0)
+        .having(
+            func.min(Transaction.date) <= context.calendar.last_day(month),
+            func.count().filter(col(Transaction.reconciled)) == 0,
+        )
     )
     behind = set(context.connection.scalars(statement))
     return [account for account in accounts.values() if account.id in behind]

@@ -9,7 +9,8 @@ from pursefold.budgeting.tools import (
 )
 from pursefold.core.tool_text import category_name, flags, labelled, listed, paragraph, raise_limit, starting_apart
 from pursefold.core.tools import CHAT, FULL, tool
-from pursefold.domain.text import counted, quoted
+from pursefold.domain.messages import counted
+from pursefold.domain.text import quoted
 from pursefold.reports.balance_history import BalanceHistory, balance_history
 from pursefold.reports.cards import CardCoverage, CardView, get_card_coverage
 from pursefold.reports.forecast import Forecast, Low, MoveView, forecast_balance

@@ -9,7 +9,7 @@ from pursefold.core.models import CategoryRef, Money, PageSize, Result
 from pursefold.core.operation import reads
 from pursefold.core.resolve import resolve
 from pursefold.domain.envelopes import Mode, figures_by_month
-from pursefold.domain.months import Month, first_day, last_day
+from pursefold.domain.months import Month
 from pursefold.ledger.flows import category_ids, first_month, flows_by_month
 from pursefold.ledger.months import history_of
 from pursefold.ledger.periods import MonthCount, months_ending
@@ -116,7 +116,9 @@ def get_category_balance(context: Context, request: CategoryWindow) -> CategoryH
 def category_trends(context: Context, request: TrendQuery) -> Trends:
     """Spending month by month, with its average and latest change, for one category or the largest."""
     window, months = _window(context, request)
-    flows = flows_by_month(context, first_day(window.first_month), last_day(window.last_month))
+    flows = flows_by_month(
+        context, context.calendar.first_day(window.first_month), context.calendar.last_day(window.last_month)
+    )
     ids = [resolve(context, Category, request.category).id] if request.category else category_ids(context, income=False)
     series: dict[str | None, list[int]] = {id_: [flows[month].by_category[id_] for month in months] for id_ in ids}
     if not request.category:

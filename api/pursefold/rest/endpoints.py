@@ -15,7 +15,6 @@ from pursefold.core.models import Request, parse_request
 from pursefold.core.routes import Route
 from pursefold.core.threads import in_worker
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.text import quoted
 from pursefold.execution.runner import Outcome, run
 
 Authenticate = Callable[[HttpRequest], Awaitable[Caller]]
@@ -61,9 +60,11 @@ def _answer(route: Route, caller: Caller, http: HttpRequest, body: bytes) -> Res
     fields, misplaced = (in_body, query) if route.has_body else (query, in_body)
     for name in misplaced:  # So that a write never ignores an option.
         place = "body" if route.has_body else "query"
-        raise InvalidInput(f"{quoted(name)} is not a known field there. This route takes its fields in the {place}.")
+        raise InvalidInput(
+            "{name:q} is not a known field there. This route takes its fields in the {place}.", name=name, place=place
+        )
     for name in path.keys() & fields.keys():
-        raise InvalidInput(f"{quoted(name)} is not a known field. The path gives it.")
+        raise InvalidInput("{name:q} is not a known field. The path gives it.", name=name)
     budget = path.pop("budget", None)
     request = parse_request(operation.request_type, fields | path)
     key = http.headers.get("Idempotency-Key")
@@ -74,7 +75,7 @@ def _query_of(http: HttpRequest) -> dict[str, str]:
     query: dict[str, str] = {}
     for name, value in http.query_params.multi_items():
         if query.setdefault(name, value) != value:
-            raise InvalidInput(f"{quoted(name)} takes one value, and the query has several.")
+            raise InvalidInput("{name:q} takes one value, and the query has several.", name=name)
     return query
 
 
@@ -86,10 +87,10 @@ def _fields_in(body: bytes, content_type: str) -> dict[str, Any]:
     try:
         fields = json.loads(body, parse_float=Decimal)  # No float touches an amount.
     except json.JSONDecodeError as error:
-        raise InvalidInput(f"The body is not valid JSON: {error.msg}.") from None
+        raise InvalidInput("The body is not valid JSON: {msg}.", msg=error.msg) from None
     except (RecursionError, ArithmeticError, ValueError) as error:
         cause = next(words for kind, words in _UNREADABLE.items() if isinstance(error, kind))
-        raise InvalidInput(f"The body is not valid JSON: {cause}.") from None
+        raise InvalidInput("The body is not valid JSON: {cause}.", cause=cause) from None
     if not isinstance(fields, dict | None):
         raise InvalidInput("The body must be a JSON object.")
     return fields or {}

@@ -93,7 +93,7 @@ def condition_from(context: Context, given: ConditionFields) -> Condition:
     if op not in FIELDS[field].ops:
         raise InvalidInput(f"{field} has no operator {quoted(op)}. Use one of: {', '.join(FIELDS[field].ops)}.")
     if given.direction and field != "amount":
-        raise InvalidInput(f"Only an amount has a direction. Leave it out of the condition on {field}.")
+        raise InvalidInput("Only an amount has a direction. Leave it out of the condition on {field}.", field=field)
     if op in BUDGET_OPS:
         return Condition(field, op)
     if (
@@ -105,7 +105,8 @@ def condition_from(context: Context, given: ConditionFields) -> Condition:
     value = _condition_value(context, field, op, given.value)
     if given.direction and min(value if isinstance(value, list) else [value]) < 0:
         raise InvalidInput(
-            f"With a direction, an amount is a size. Write the {given.direction} without its minus sign."
+            "With a direction, an amount is a size. Write the {direction} without its minus sign.",
+            direction=given.direction,
         )
     return Condition(field, op, value, given.direction)
 
@@ -142,13 +143,17 @@ def _condition_value(context: Context, field: str, op: str, value: Any) -> Any:
 
 def _search_text(op: str, text: str) -> str:
     if op in TAG_OPS and not hashtags(text):
-        raise InvalidInput(f'{op} needs tags with their marks, such as "#work #trip".')
+        raise InvalidInput('{op} needs tags with their marks, such as "#work #trip".', op=op)
     if op == "matches" and len(text) > _PATTERN_CHARACTERS:
-        raise InvalidInput(f"A pattern has at most {_PATTERN_CHARACTERS:,} characters.")
+        raise InvalidInput(
+            "A pattern has at most {pattern_characters:,} characters.", pattern_characters=_PATTERN_CHARACTERS
+        )
     if op == "matches" and (fault := pattern_fault(text)):
         raise InvalidInput(
-            f"The pattern {quoted(text)} is not valid: {fault}. The syntax is RE2's, which has no look-around and no "
-            "back-references."
+            "The pattern {text:q} is not valid: {fault}. The syntax is RE2's, which has no look-around and no "
+            "back-references.",
+            text=text,
+            fault=fault,
         )
     return text
 
@@ -180,7 +185,7 @@ def _value_to_set(context: Context, given: ActionFields) -> Any:
     try:
         return checked_name(value) if field == "payee_name" else value
     except ValueError as fault:
-        raise InvalidInput(f"That cannot be a payee_name: {fault}.") from None
+        raise InvalidInput("That cannot be a payee_name: {fault}.", fault=fault) from None
 
 
 def _share(context: Context, given: ActionFields) -> int | str | None:
@@ -202,7 +207,7 @@ def _one_value(context: Context, field: str, value: Any) -> Any:
         return context.currency.to_minor(_number(value))
     if kind == "flag":
         if str(value).lower() not in ("true", "false"):
-            raise InvalidInput(f"The value for {field} is true or false.")
+            raise InvalidInput("The value for {field} is true or false.", field=field)
         return str(value).lower() == "true"
     text = _text(field, value)
     if kind == "reference":
@@ -214,10 +219,10 @@ def _one_value(context: Context, field: str, value: Any) -> Any:
 
 def _text(field: str, value: Any) -> str:
     if value is None or value == [] or not str(value).strip():
-        raise InvalidInput(f"The value for {field} is empty. Give it one.")
+        raise InvalidInput("The value for {field} is empty. Give it one.", field=field)
     if not isinstance(value, str | Decimal):
         raise InvalidInput(
-            f"The value for {field} must be one piece of text here. Only oneOf and notOneOf take a list."
+            "The value for {field} must be one piece of text here. Only oneOf and notOneOf take a list.", field=field
         )
     return str(value)
 
@@ -228,4 +233,4 @@ def _number(value: Any) -> Decimal:
             return number
     except InvalidOperation:
         pass
-    raise InvalidInput(f"{quoted(str(value))} is not a number. Write it like -12.34.")
+    raise InvalidInput("{value:q} is not a number. Write it like -12.34.", value=str(value))

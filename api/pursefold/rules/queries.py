@@ -10,7 +10,6 @@ from pursefold.core.change import Change
 from pursefold.core.context import Context
 from pursefold.domain.errors import NotFound
 from pursefold.domain.rules.model import Action, Condition, Match, Rule, Stage
-from pursefold.domain.text import quoted
 from pursefold.store import sql
 from pursefold.store.tables.automation import RuleReference, Schedule, StoredRule
 from pursefold.store.tables.base import NamedRow
@@ -51,7 +50,7 @@ def load_rules(context: Context, *where: sql.Condition) -> list[Rule]:
 def load_rule(context: Context, rule_id: str) -> Rule:
     for rule in load_rules(context, col(StoredRule.id) == rule_id):
         return rule
-    raise NotFound(f"There is no rule {quoted(rule_id)}. Take the id from the list of rules.")
+    raise NotFound("There is no rule {rule_id:q}. Take the id from the list of rules.", rule_id=rule_id)
 
 
 def rule_columns(rule: Rule) -> dict[str, Any]:

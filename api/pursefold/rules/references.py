@@ -7,9 +7,10 @@ from sqlmodel import col
 
 from pursefold.core.change import Change
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.messages import counted, first_few
 from pursefold.domain.rules.retargeting import retagged, retargeted
 from pursefold.domain.rules.rows import hashtags
-from pursefold.domain.text import counted, first_few, quoted
+from pursefold.domain.text import quoted
 from pursefold.ledger.schedules import remove_schedule
 from pursefold.rules.queries import load_rules, reference_column, remove_rule, store_rule
 from pursefold.store.tables.automation import RuleReference, Schedule, StoredRule
@@ -44,8 +45,10 @@ def follow_tag(change: Change, old: str, new: str) -> str:
     changed = [after for rule in load_rules(change) if (after := retagged(rule, old, new)) != rule]
     if changed and hashtags(f"#{new}") != [new]:
         raise InvalidInput(
-            f"The rule {changed[0].id} names #{old}, and a tag in a rule has no space and no # in it. "
-            "Choose such a name, or change the rule first."
+            "The rule {changed_id} names #{old}, and a tag in a rule has no space and no # in it. Choose such "
+            "a name, or change the rule first.",
+            changed_id=changed[0].id,
+            old=old,
         )
     return _outcome("changing", "rule", [store_rule(change, rule) for rule in changed])
 

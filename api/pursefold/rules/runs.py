@@ -11,8 +11,8 @@ from pursefold.core.models import PageSize, Result
 from pursefold.core.operation import categorizes, reads
 from pursefold.domain import limits
 from pursefold.domain.errors import ConfirmationNeeded, InvalidInput
+from pursefold.domain.messages import counted
 from pursefold.domain.rules.rows import Facts, Row, SplitLine
-from pursefold.domain.text import counted
 from pursefold.ledger.drafts import Draft, drafts_of
 from pursefold.ledger.filters import TransactionFilter, selection_for
 from pursefold.ledger.other_payees import OtherPayees, other_payees
@@ -114,8 +114,9 @@ def run_rules(change: Change, request: RuleRun) -> RulesRun:
     deleted = sum(match.after.deleted for match in found.changing)
     if deleted and not request.confirm:
         raise ConfirmationNeeded(
-            f"Nothing was changed. This would delete {counted(deleted, 'transaction')}, which a preview lists. "
-            "To go ahead, call again with confirm set to true."
+            "Nothing was changed. This would delete {transactions}, which a preview lists. To go ahead, call "
+            "again with confirm set to true.",
+            transactions=counted(deleted, "transaction"),
         )
     for draft, _, row in found.changing:
         if row.deleted:
@@ -125,7 +126,7 @@ def run_rules(change: Change, request: RuleRun) -> RulesRun:
             write_back(change, row, draft, automation.facts)
             save(change, draft)
     changed = len(found.changing) - deleted
-    change.summary = (
+    change.record(
         f"Ran {f'the rule {request.rule_id}' if request.rule_id else 'the rules'}, changing "
         f"{counted(changed, 'transaction')}{f' and deleting {deleted:,}' if deleted else ''}"
     )

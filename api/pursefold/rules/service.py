@@ -97,9 +97,12 @@ def create_rule(change: Change, request: NewRule) -> RuleView:
     """Add a rule. It fills in new transactions; stored ones change only when it is run over them."""
     so_far = change.connection.scalar(select(func.count()).select_from(StoredRule).where(change.owns(StoredRule)))
     if (so_far or 0) >= limits.RULES_PER_BUDGET:
-        raise InvalidInput(f"A budget holds at most {limits.RULES_PER_BUDGET:,} rules. Delete or combine some.")
+        raise InvalidInput(
+            "A budget holds at most {rules_per_budget:,} rules. Delete or combine some.",
+            rules_per_budget=limits.RULES_PER_BUDGET,
+        )
     view = _view(change, store_rule(change, rule_from(change, request)))
-    change.summary = f"Added the rule: {_shortened(view.description)}"
+    change.record(f"Added the rule: {_shortened(view.description)}")
     return view
 
 
@@ -121,7 +124,7 @@ def update_rule(change: Change, request: RuleEdit) -> RuleView:
     if request.actions:
         rule = replace(rule, actions=actions_from(change, request.actions))
     view = _view(change, store_rule(change, rule))
-    change.summary = f"Changed the rule {rule.id} to: {_shortened(view.description)}"
+    change.record(f"Changed the rule {rule.id} to: {_shortened(view.description)}")
     return view
 
 

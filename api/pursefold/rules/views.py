@@ -10,6 +10,7 @@ from sqlmodel import col
 
 from pursefold.core.context import Context
 from pursefold.core.models import Money, Result
+from pursefold.domain.messages import first_few
 from pursefold.domain.rules.conditions import pattern_fault
 from pursefold.domain.rules.model import (
     AMOUNT_METHODS,
@@ -24,7 +25,7 @@ from pursefold.domain.rules.model import (
     SplitMethod,
     Stage,
 )
-from pursefold.domain.text import first_few, name_key, quoted
+from pursefold.domain.text import name_key, quoted
 from pursefold.ledger.recurrences import RecurrenceView, recurrence_view
 from pursefold.rules.queries import model_of
 from pursefold.store.sql import chunks

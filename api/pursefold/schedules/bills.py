@@ -12,7 +12,7 @@ from sqlmodel import col
 from pursefold.core.context import Context
 from pursefold.core.models import Money, Result
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.months import Month, add_months, first_day, last_day, month_of
+from pursefold.domain.months import Month, add_months
 from pursefold.domain.occurrences import Occurrences
 from pursefold.domain.recurrence import Recurrence
 from pursefold.domain.targets import Cost
@@ -77,19 +77,23 @@ def bills_until(context: Context, last: dt.date) -> list[Bill]:
 
 def bill_horizon(context: Context, month: Month) -> dt.date:
     """The last day whose bills a month's money must meet. This month's must also last for the next 30 days."""
-    return max(last_day(month), context.today + _SOON) if month == context.month(None) else last_day(month)
+    return (
+        max(context.calendar.last_day(month), context.today + _SOON)
+        if month == context.month(None)
+        else context.calendar.last_day(month)
+    )
 
 
 def kept_for_bills(context: Context, month: Month, bills: list[Bill]) -> Counter[str | None]:
     """What each envelope must keep in this month. A later month's bill is first met by what that month budgets."""
-    history, last = history_of(context), month_of(bill_horizon(context, month))
+    history, last = history_of(context), context.calendar.month_of(bill_horizon(context, month))
     needed = Counter[str | None]()
     for bill in bills:
-        needed[bill.schedule.category_id] -= bill.amount if month_of(bill.due) <= month else 0
+        needed[bill.schedule.category_id] -= bill.amount if context.calendar.month_of(bill.due) <= month else 0
     kept = needed.copy()
     while (month := add_months(month, 1)) <= last:
         for bill in bills:
-            needed[bill.schedule.category_id] -= bill.amount if month_of(bill.due) == month else 0
+            needed[bill.schedule.category_id] -= bill.amount if context.calendar.month_of(bill.due) == month else 0
         needed.subtract(history.budgeted.get(month, {}))
         needed.subtract(history.spent.get(month, {}))  # A bill that was entered ahead is paid, but in no balance yet.
         kept |= needed
@@ -98,7 +102,7 @@ def kept_for_bills(context: Context, month: Month, bills: list[Bill]) -> Counter
 
 def costs_by_category(context: Context, month: Month, category_ids: Collection[str]) -> dict[str | None, list[Cost]]:
     """The bills that a month has paid or has to pay, and the next of each schedule that is rare enough to save for."""
-    first, last = first_day(month), last_day(month)
+    first, last = context.calendar.first_day(month), context.calendar.last_day(month)
     _require_near(context, last)
     payments = defaultdict(list)
     for row in context.all(
@@ -128,7 +132,9 @@ def _outgoing(context: Context) -> list[tuple[Plan, int]]:
 def _require_near(context: Context, day: dt.date) -> None:
     """Every open date up to that day is walked."""
     if day > context.today + relativedelta(years=_YEARS_AHEAD):
-        raise InvalidInput(f"Targets reach at most {_YEARS_AHEAD} years ahead. Ask for an earlier month.")
+        raise InvalidInput(
+            "Targets reach at most {years_ahead} years ahead. Ask for an earlier month.", years_ahead=_YEARS_AHEAD
+        )
 
 
 def _effect_on_budget(context: Context, schedule: Schedule) -> int:

@@ -13,6 +13,7 @@ from pursefold.core.operation import writes
 from pursefold.core.resolve import resolve
 from pursefold.domain import limits
 from pursefold.domain.errors import Conflict, InvalidInput
+from pursefold.domain.messages import message
 from pursefold.domain.text import quoted
 from pursefold.ledger.drafts import drafts_of, load_draft
 from pursefold.ledger.duplicates import require_new
@@ -79,7 +80,7 @@ def skip_schedule(change: Change, request: Skip) -> Skipped:
     else:
         due = _open_date(change, schedule, request.due_date).isoformat()
         change.update(Schedule, schedule.id, skipped=sorted([*schedule.skipped, due]))
-    change.summary = f"Skipped {'the missed dates' if request.all_missed else due} of {quoted(schedule.name)}"
+    change.record(f"Skipped {'the missed dates' if request.all_missed else due} of {quoted(schedule.name)}")
     return Skipped(**dict(schedule_view(change, schedule.id)), repeated=False)
 
 
@@ -88,7 +89,7 @@ def post_schedule(change: Change, request: Posting) -> Posted:
     """Add the transaction for one of a schedule's dates, uncleared. To post a second at once, give due_date."""
     schedule = resolve(change, Schedule, request.schedule)
     if obstacle := posting_obstacle(change, schedule):
-        raise Conflict(f"The schedule {quoted(schedule.name)} cannot post. {obstacle}")
+        raise Conflict("The schedule {schedule:q} cannot post. {obstacle}", schedule=schedule.name, obstacle=obstacle)
     if not request.due_date and (earlier_id := _just_posted(change, schedule, request)):
         return Posted(**dict(transaction_view(change, earlier_id)), outcome="repeated")
     due = _open_date(change, schedule, request.due_date)
@@ -96,12 +97,23 @@ def post_schedule(change: Change, request: Posting) -> Posted:
     amount = schedule.amount if request.amount is None else change.currency.to_minor(request.amount)
     if not request.allow_duplicate and (reported_id := take_reported_payment(change, schedule, due, day, amount)):
         view = transaction_view(change, reported_id)
-        change.summary = f"Linked {due} of {quoted(schedule.name)} to what already paid it: {view.describe()}"
+        change.record(
+            message(
+                "Linked {due} of {schedule:q} to what already paid it: {transaction}",
+                due=due,
+                schedule=schedule.name,
+                transaction=view.describe(),
+            )
+        )
         return Posted(**dict(view), outcome="linked")
     draft = payment_draft(change, schedule, due, day, amount)
     require_new(change, draft, request.allow_duplicate)
     view = transaction_view(change, save(change, draft))
-    change.summary = f"Posted {due} of {quoted(schedule.name)}: {view.describe()}"
+    change.record(
+        message(
+            "Posted {due} of {schedule:q}: {transaction}", due=due, schedule=schedule.name, transaction=view.describe()
+        )
+    )
     return Posted(**dict(view), outcome="added")
 
 
@@ -115,7 +127,7 @@ def link_schedule(change: Change, request: Link) -> TransactionView:
         due = _open_date(change, schedule, request.due_date) if request.due_date else None
         pay_with(change, schedule, due or occurrences_of(change, schedule).date_paid_on(draft.date), draft)
     view = transaction_view(change, transaction_id)
-    change.summary = f"Linked {view.describe()} to {quoted(view.schedule) if view.schedule else 'no schedule'}"
+    change.record(f"Linked {view.describe()} to {quoted(view.schedule) if view.schedule else 'no schedule'}")
     return view
 
 
@@ -171,10 +183,17 @@ def _open_date(change: Change, schedule: Schedule, text: str | None) -> dt.date:
     occurrences, name = occurrences_of(change, schedule), quoted(schedule.name)
     earliest = next(occurrences.open_dates(), None)
     if earliest is None:
-        raise Conflict(f"The schedule {name} is completed: none of its dates is open.")
+        raise Conflict("The schedule {name} is completed: none of its dates is open.", name=name)
     due = earliest if text is None else change.day(text)
     if due in occurrences.paid:
-        raise Conflict(f"{due} of the schedule {name} is paid already, by {occurrences.paid[due]}.")
+        raise Conflict(
+            "{due} of the schedule {name} is paid already, by {paid}.", due=due, name=name, paid=occurrences.paid[due]
+        )
     if not any(occurrences.open_dates(due, due)):
-        raise InvalidInput(f"{due} is not an open date of the schedule {name}. The earliest is {earliest}.")
+        raise InvalidInput(
+            "{due} is not an open date of the schedule {name}. The earliest is {earliest}.",
+            due=due,
+            name=name,
+            earliest=earliest,
+        )
     return due

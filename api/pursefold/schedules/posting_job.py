@@ -18,8 +18,9 @@ from pursefold.core.leases import leased
 from pursefold.core.site import Site
 from pursefold.domain import limits
 from pursefold.domain.errors import Refusal
+from pursefold.domain.messages import counted, message
 from pursefold.domain.recurrence import Recurrence
-from pursefold.domain.text import counted, quoted
+from pursefold.domain.text import quoted
 from pursefold.ledger.schedules import occurrences_of
 from pursefold.ledger.writes import save
 from pursefold.schedules.payments import link_stored_payments, payment_draft, take_reported_payment
@@ -96,10 +97,10 @@ def _post_dates(change: Change, schedule: Schedule, first: dt.date) -> dt.date:
         save(change, payment_draft(change, schedule, due, due, schedule.amount))
     name, amount = quoted(schedule.name), change.money(schedule.amount)
     if not dates:
-        change.summary = f"Linked the schedule {name} to what already paid it"
+        change.record(message("Linked the schedule {name} to what already paid it", name=name))
         return done_through
     when = dates[0] if len(dates) == 1 else f"{counted(len(dates), 'date')} from {dates[0]} to {dates[-1]}"
-    change.summary = f"Posted the schedule {name}: {amount} on {when}"
+    change.record(message("Posted the schedule {name}: {amount} on {when}", name=name, amount=amount, when=when))
     return done_through
 
 

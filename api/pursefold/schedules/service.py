@@ -14,8 +14,9 @@ from pursefold.core.summaries import listed_fields
 from pursefold.domain import limits
 from pursefold.domain.approximate import midpoint, range_around
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.messages import counted, message
 from pursefold.domain.recurrence import Recurrence
-from pursefold.domain.text import counted, quoted
+from pursefold.domain.text import quoted
 from pursefold.ledger.drafts import Draft, DraftLine, address_line
 from pursefold.ledger.recurrences import RecurrenceFields, recurrence_from
 from pursefold.ledger.schedule_matcher import either_side_takes_category
@@ -77,7 +78,10 @@ class ScheduleToDelete(ConfirmedByName, OneSchedule):
 def create_schedule(change: Change, request: NewSchedule) -> ScheduleView:
     """Add a recurring or a single future payment. Transactions that match it are linked as they arrive."""
     if len(change.by_id(Schedule)) >= limits.SCHEDULES_PER_BUDGET:
-        raise InvalidInput(f"A budget holds at most {limits.SCHEDULES_PER_BUDGET:,} schedules. Delete some.")
+        raise InvalidInput(
+            "A budget holds at most {schedules_per_budget:,} schedules. Delete some.",
+            schedules_per_budget=limits.SCHEDULES_PER_BUDGET,
+        )
     require_free_name(change, Schedule, request.name)
     if request.amount is None and request.min_amount is None and request.max_amount is None:
         raise InvalidInput("A schedule needs an amount, or min_amount and max_amount.")
@@ -85,7 +89,14 @@ def create_schedule(change: Change, request: NewSchedule) -> ScheduleView:
     change.insert(schedule.sqlmodel_update(_columns(change, schedule, request)))
     link_stored_payments(change, schedule)
     view = schedule_view(change, schedule.id)
-    change.summary = f"Added the schedule {quoted(view.name)}: {view.amount} {view.recurrence.describe()}"
+    change.record(
+        message(
+            "Added the schedule {view:q}: {amount} {transaction}",
+            view=view.name,
+            amount=view.amount,
+            transaction=view.recurrence.describe(),
+        )
+    )
     return view
 
 
@@ -105,7 +116,7 @@ def update_schedule(change: Change, request: ScheduleEdit) -> ScheduleView:
         _follow_new_dates(change, schedule)
     link_stored_payments(change, schedule)
     after = schedule_view(change, schedule.id)
-    change.summary = f"Changed the schedule {quoted(stored.name)}: {_differences(before, after)}"
+    change.record(f"Changed the schedule {quoted(stored.name)}: {_differences(before, after)}")
     change.summary += follow_bill(change, stored, schedule)
     return after
 
@@ -136,7 +147,7 @@ def _parties(change: Change, stored: Schedule, request: NewSchedule | ScheduleEd
     if not (request.account or request.given("payee", "category")):
         return {}
     if account_id is None:
-        raise InvalidInput(f"The schedule {quoted(stored.name)} has no account. Give it one as well.")
+        raise InvalidInput("The schedule {stored:q} has no account. Give it one as well.", stored=stored.name)
     category_id = category_id_for(change, request.category) if request.given("category") else stored.category_id
     line = DraftLine(0, transfer_account_id=stored.transfer_account_id)
     draft = Draft(account_id, change.today, [line], stored.payee_id)
@@ -165,7 +176,9 @@ def _amounts(change: Change, stored: Schedule, request: ScheduleFields) -> dict[
         low, high = ends
         amount = minor.get("amount", midpoint(low, high))
         if not low <= amount <= high:
-            raise InvalidInput(f"The amount {change.money(amount)} lies outside min_amount and max_amount.")
+            raise InvalidInput(
+                "The amount {amount} lies outside min_amount and max_amount.", amount=change.money(amount)
+            )
     else:
         amount, low, high = minor.get("amount", stored.amount), stored.min_amount, stored.max_amount
         was_approximate = low < high and (low, high) == range_around(stored.amount)
@@ -186,7 +199,7 @@ def _dates(change: Change, stored: Schedule, request: NewSchedule | ScheduleEdit
     if request.open_from is not None:
         columns["open_from"] = change.day(request.open_from)
         if columns["open_from"] < change.today - _OLDEST_OPEN_DATE:
-            raise InvalidInput(f"open_from can be {change.today - _OLDEST_OPEN_DATE} at the earliest.")
+            raise InvalidInput("open_from can be {today} at the earliest.", today=change.today - _OLDEST_OPEN_DATE)
     return columns
 
 

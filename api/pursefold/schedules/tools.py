@@ -3,7 +3,8 @@
 from pursefold.core.models import Page
 from pursefold.core.tool_text import flags, lines, listed, not_counted, paragraph
 from pursefold.core.tools import CHAT, FULL, tool
-from pursefold.domain.text import counted, quoted
+from pursefold.domain.messages import counted
+from pursefold.domain.text import quoted
 from pursefold.ledger.recurrences import every
 from pursefold.schedules.by_name import ScheduleSet, set_schedule
 from pursefold.schedules.due_dates import Posted, Skipped, post_schedule, skip_schedule

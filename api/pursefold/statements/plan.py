@@ -172,7 +172,12 @@ class _Filing:
 def _fitted(context: Context, row: Incoming) -> Incoming:
     """Texts give way to a budget's limits. Dates and amounts never do."""
     if not limits.FIRST_DAY <= row.date <= limits.LAST_DAY:
-        raise InvalidInput(f"The date {row.date} is outside {limits.FIRST_DAY.year} to {limits.LAST_DAY.year}.")
+        raise InvalidInput(
+            "The date {date} is outside {year} to {last_day_year}.",
+            date=row.date,
+            year=limits.FIRST_DAY.year,
+            last_day_year=limits.LAST_DAY.year,
+        )
     if abs(row.amount) >= limits.AMOUNT_MINOR_UNITS:
         context.currency.bounded(row.amount)
     payee = " ".join((_storable(row.payee) or "").split()) or None

@@ -101,7 +101,7 @@ class SentStatement(StatementOptions, Prepared):
     @classmethod
     def of_file(cls, account: str, name: str | None, content: bytes, options: StatementOptions) -> Self:
         if len(content) > limits.UPLOAD_BYTES:
-            raise TooLarge(f"A file may be at most {limits.UPLOAD_BYTES // 1024**2} MB.")
+            raise TooLarge("A file may be at most {upload_bytes} MB.", upload_bytes=limits.UPLOAD_BYTES // 1024**2)
         printable = "".join(filter(str.isprintable, name or ""))[: limits.NAME_CHARACTERS]
         fields = options.given(*StatementOptions.model_fields)
         return cls.model_construct(account=account, name=printable, base64=base64.b64encode(content).decode(), **fields)
@@ -122,7 +122,9 @@ class SentStatement(StatementOptions, Prepared):
 
     def prepare(self, caller: Caller, budget: str | None) -> None:
         if caller.access is Access.PROPOSE and len(self.base64 or "") > limits.JSON_BYTES:
-            raise TooLarge(f"A file in a proposal may be at most {limits.JSON_BYTES * 3 // 4 // 1024**2} MB.")
+            raise TooLarge(
+                "A file in a proposal may be at most {json_bytes} MB.", json_bytes=limits.JSON_BYTES * 3 // 4 // 1024**2
+            )
         with reading(caller, budget) as context:
             blanks = [self.blank(context, account.id) for account in find_exact(context, Account, self.account)]
         for blank in blanks:

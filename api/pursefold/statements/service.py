@@ -14,7 +14,8 @@ from pursefold.core.resolve import resolve
 from pursefold.domain.access import Access
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.matching import Incoming
-from pursefold.domain.text import counted, quoted
+from pursefold.domain.messages import counted, message
+from pursefold.domain.text import quoted
 from pursefold.formats.ambiguity import Ambiguous
 from pursefold.formats.statements.model import Choices, Statement
 from pursefold.statements.intake import carry_out
@@ -78,7 +79,15 @@ def import_statement(change: Change, request: SentStatement) -> StatementImporte
         what = quoted(request.name) if request.name else "a statement"
         new = f"{counted(taken.added, 'new transaction')}, {outcome.total} in all"
         matched = f", and {taken.matched:,} matched" if taken.matched else ""
-        change.summary = f"Imported {what} into {quoted(account.name)}: {new}{matched}"
+        change.record(
+            message(
+                "Imported {what} into {account:q}: {new}{matched}",
+                what=what,
+                account=account.name,
+                new=new,
+                matched=matched,
+            )
+        )
     return outcome
 
 

@@ -12,6 +12,7 @@ from pursefold.core.operation import writes
 from pursefold.core.starting_balances import is_before_start
 from pursefold.domain.errors import Conflict
 from pursefold.domain.matching import NEAR_DAYS, Incoming, Known
+from pursefold.domain.messages import message
 from pursefold.ledger.bank_transactions import bank_matches, is_reported, payee_id_of_bank_text
 from pursefold.ledger.drafts import Draft, DraftLine, load_draft
 from pursefold.ledger.matches import matches_of
@@ -50,7 +51,7 @@ def unmatch_transaction(change: Change, request: Unmatching) -> Unmatched:
     what = transaction_view(change, str(draft.id)).describe()
     matches = [one for one in matches_of(change, [str(draft.id)]) if request.match_id in (None, one.id)]
     if not matches:
-        raise Conflict(f"There is nothing to unmatch: {what} was not matched with another transaction.")
+        raise Conflict("There is nothing to unmatch: {what} was not matched with another transaction.", what=what)
     match = matches[-1]
     with change.unlocking(request.unlock):
         if match.sighting_id:
@@ -59,7 +60,7 @@ def unmatch_transaction(change: Change, request: Unmatching) -> Unmatched:
             own_id, bank_id = _add_our_own(change, draft, match), str(draft.id)
         if not match.own_reported:
             bank_id = _match_anew(change, own_id, bank_id)
-    change.summary = f"Unmatched {what}"
+    change.record(message("Unmatched {what}", what=what))
     return Unmatched(own=transaction_view(change, own_id), bank=transaction_view(change, bank_id) if bank_id else None)
 
 

@@ -11,7 +11,7 @@ from sqlmodel import col
 from pursefold.core.context import Context
 from pursefold.core.models import Money, Result
 from pursefold.core.starting_balances import is_before_start, starting_transaction
-from pursefold.domain.text import counted
+from pursefold.domain.messages import counted
 from pursefold.formats.statements.model import ColumnRole, Entry, Signs, Statement
 from pursefold.formats.tables.amounts import DecimalMark
 from pursefold.formats.tables.dates import DateOrder

@@ -22,7 +22,8 @@ from pursefold.core.operation import reads, writes
 from pursefold.core.resolve import require_free_name, resolve
 from pursefold.core.summaries import edit_summary
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.text import counted, quoted
+from pursefold.domain.messages import counted, message
+from pursefold.domain.text import quoted
 from pursefold.rules.references import follow_tag
 from pursefold.store.tables.ledger import Tag, Tagging
 
@@ -77,7 +78,7 @@ def get_tag(context: Context, request: OneTag) -> TagView:
 def create_tag(change: Change, request: NewTag) -> TagView:
     """Add a tag. Naming a new one in a transaction does so too."""
     require_free_name(change, Tag, request.name)
-    change.summary = f"Added the tag {quoted(request.name)}"
+    change.record(message("Added the tag {name:q}", name=request.name))
     return _view(change.insert(Tag(name=request.name, color=request.color, notes=request.notes)))
 
 
@@ -89,7 +90,7 @@ def update_tag(change: Change, request: TagEdit) -> TagView:
         require_free_name(change, Tag, request.name, own_id=tag.id)
     fields = request.given_values("name") | request.given("color", "notes")
     change.update(Tag, tag.id, **fields)
-    change.summary = edit_summary(Tag, tag, fields)
+    change.record(edit_summary(Tag, tag, fields))
     if request.name and request.name != tag.name:
         change.summary += follow_tag(change, tag.name, request.name)
     return _view(change.get(Tag, tag.id))
@@ -110,13 +111,20 @@ def merge_tags(change: Change, request: TagMerge) -> TagView:
     """Give a tag's transactions another tag, and remove it."""
     source, heir = resolve(change, Tag, request.tag), resolve(change, Tag, request.into)
     if source.id == heir.id:
-        raise InvalidInput(f"{quoted(heir.name)} cannot be merged into itself. Name another tag.")
+        raise InvalidInput("{heir:q} cannot be merged into itself. Name another tag.", heir=heir.name)
     has_heir = select(col(Tagging.transaction_id)).where(change.owns(Tagging), col(Tagging.tag_id) == heir.id)
     of_source = col(Tagging.tag_id) == source.id
     uses = change.delete_where(Tagging, of_source, col(Tagging.transaction_id).in_(has_heir.correlate(None)))
     uses += change.update_where(Tagging, of_source, tag_id=heir.id)
     change.delete(Tag, source.id)
-    change.summary = f"Merged the tag {quoted(source.name)} into {quoted(heir.name)}, on {counted(uses, 'transaction')}"
+    change.record(
+        message(
+            "Merged the tag {source:q} into {heir:q}, on {transactions}",
+            source=source.name,
+            heir=heir.name,
+            transactions=counted(uses, "transaction"),
+        )
+    )
     change.summary += follow_tag(change, source.name, heir.name)
     return get_tag.within(change, OneTag(tag=heir.id))
 

@@ -136,12 +136,12 @@ def _expense_line(change: Change, reference: str) -> DraftLine:
     for line in draft.lines:
         if line.id in expenses and (line.id == reference or not draft.is_split):
             return line
-    raise NotFound(f"{quoted(reference)} is not an expense. Take the id from the list of expenses.")
+    raise NotFound("{reference:q} is not an expense. Take the id from the list of expenses.", reference=reference)
 
 
 def _subcategory_id(change: Change, group: Group, name: str) -> str:
     if group.income:
-        raise InvalidInput(f"{quoted(group.name)} is for income. Name a category for spending, or add a credit.")
+        raise InvalidInput("{group:q} is for income. Name a category for spending, or add a credit.", group=group.name)
     if not name_key(name):
         raise InvalidInput("The subcategory must not be blank.")
     members = change.all(Category, col(Category.group_id) == group.id, order_by=[col(Category.position)])
@@ -150,7 +150,9 @@ def _subcategory_id(change: Change, group: Group, name: str) -> str:
             return member.id
     if members and not group.open:
         listed = ", ".join(quoted(member.name) for member in members)
-        raise NotFound(f"{quoted(group.name)} has no subcategory {quoted(name)}. Name one of: {listed}.")
+        raise NotFound(
+            "{group:q} has no subcategory {name:q}. Name one of: {listed}.", group=group.name, name=name, listed=listed
+        )
     change.update(Group, group.id, open=True)
     return insert_named(change, Category, name, group_id=group.id, position=change.next_position()).id
 

@@ -13,7 +13,7 @@ from pursefold.core.resolve import find_exact, resolve
 from pursefold.core.summaries import listed_fields
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.text import counted
+from pursefold.domain.messages import counted
 from pursefold.ledger.drafts import Draft, accounts_named, line_takes_category, load_draft, payees_named
 from pursefold.ledger.views import transaction_views
 from pursefold.ledger.writes import remove, save
@@ -70,7 +70,10 @@ def update_transactions(change: Change, request: BulkEdit) -> BulkOutcome:
             apply_edit(change, draft, TransactionEdit(transaction_id=reference, **fields))
             draft.tag_ids = (draft.tag_ids | added) - removed
             if len(draft.tag_ids) > limits.TAGS_PER_TRANSACTION:
-                raise InvalidInput(f"A transaction has at most {limits.TAGS_PER_TRANSACTION} tags.")
+                raise InvalidInput(
+                    "A transaction has at most {tags_per_transaction} tags.",
+                    tags_per_transaction=limits.TAGS_PER_TRANSACTION,
+                )
             done.append(save(change, draft))
     if not done:
         raise InvalidInput(
@@ -80,7 +83,7 @@ def update_transactions(change: Change, request: BulkEdit) -> BulkOutcome:
     said = _by_name(change, fields)
     for verb, tag_ids in (("tagged", added), ("untagged", removed)):
         said |= {verb: sorted(change.get(Tag, id_).name for id_ in tag_ids)} if tag_ids else {}
-    change.summary = f"Changed {counted(len(done), 'transaction')}: {listed_fields(said)}"
+    change.record(f"Changed {counted(len(done), 'transaction')}: {listed_fields(said)}")
     return BulkOutcome(done=len(done), left_alone=len(references) - len(done))
 
 

@@ -9,7 +9,7 @@ from pursefold.core.models import Money, Request, Result
 from pursefold.core.operation import writes
 from pursefold.domain import limits
 from pursefold.domain.errors import Duplicate, InvalidInput, Refusal
-from pursefold.domain.text import counted
+from pursefold.domain.messages import counted
 from pursefold.ledger.drafts import Draft, load_draft
 from pursefold.ledger.duplicates import require_new
 from pursefold.ledger.views import TransactionView, transaction_views
@@ -62,7 +62,7 @@ def create_transactions(change: Change, request: NewTransactions) -> Transaction
     drafts = list(saved.values())
     items = transaction_views(change, drafts)
     total = change.money(sum(draft.amount for draft in drafts))
-    change.summary = f"Added {items[0].describe()}"
+    change.record(f"Added {items[0].describe()}")
     if len(items) > 1:
         change.summary += f" and {len(items) - 1:,} more, {total} in all"
     return TransactionsAdded(items=items, total=total, transfers=_transfers(change, drafts))

@@ -10,7 +10,7 @@ from pursefold.core.models import CategoryRef, Notes, Request, Result, Transacti
 from pursefold.core.operation import categorizes
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput, Refusal
-from pursefold.domain.text import counted
+from pursefold.domain.messages import counted, message
 from pursefold.ledger.drafts import load_draft
 from pursefold.transactions.edits import TransactionEdit, update_transaction
 from pursefold.transactions.entry import Tags
@@ -64,9 +64,15 @@ def apply_changeset(change: Change, request: Changeset) -> ChangesetOutcome:
         else:
             applied.append(Applied(id=entry_id))
             summaries.append(change.summary)
-    change.summary = "; ".join(summaries[:_SUMMARIES_KEPT])
+    change.record("; ".join(summaries[:_SUMMARIES_KEPT]))
     if len(applied) > _SUMMARIES_KEPT:
-        change.summary = f"Filed {counted(len(applied), 'transaction')}. {change.summary}; and more"
+        change.record(
+            message(
+                "Filed {transactions}. {summary}; and more",
+                transactions=counted(len(applied), "transaction"),
+                summary=change.summary,
+            )
+        )
     return ChangesetOutcome(applied_changes=applied, rejected_changes=rejected)
 
 

@@ -13,7 +13,7 @@ from pursefold.core.resolve import resolve
 from pursefold.core.summaries import listed_fields
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput, NotFound
-from pursefold.domain.text import counted, quoted
+from pursefold.domain.messages import counted
 from pursefold.ledger.drafts import Draft, DraftLine, address_line, address_split, load_draft
 from pursefold.ledger.views import TransactionView, transaction_view
 from pursefold.ledger.writes import remove, save
@@ -60,7 +60,7 @@ def update_transaction(change: Change, request: TransactionEdit) -> TransactionV
     apply_edit(change, draft, request)
     with change.unlocking(request.unlock):
         after = transaction_view(change, save(change, draft))
-    change.summary = f"Changed {before.describe()}: {_differences(before, after)}"
+    change.record(f"Changed {before.describe()}: {_differences(before, after)}")
     return after
 
 
@@ -139,8 +139,9 @@ def _edit_split(change: Change, draft: Draft, request: TransactionEdit) -> None:
     if request.given("category") or (request.lines is None and amount != draft.amount):
         listed = ", ".join(f"{line.id} ({change.money(line.amount)})" for line in draft.lines)
         raise InvalidInput(
-            "A split's amounts and categories are on its lines. Give new lines, or use the id of one line in place "
-            f"of the transaction's: {listed}."
+            "A split's amounts and categories are on its lines. Give new lines, or use the id of one line in "
+            "place of the transaction's: {listed}.",
+            listed=listed,
         )
     if request.given("payee"):
         address_split(change, draft, request.payee)
@@ -151,7 +152,7 @@ def _edit_split(change: Change, draft: Draft, request: TransactionEdit) -> None:
 
 def _take_line(stored: dict[str | None, DraftLine], line_id: str | None) -> DraftLine:
     if line_id is not None and line_id not in stored:
-        raise NotFound(f"This transaction has no line {quoted(line_id)}, or that line is named twice.")
+        raise NotFound("This transaction has no line {line_id:q}, or that line is named twice.", line_id=line_id)
     return stored.pop(line_id, DraftLine(0))
 
 

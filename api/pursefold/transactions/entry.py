@@ -11,6 +11,7 @@ from pursefold.core.resolve import resolve, resolve_or_create
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.ids import looks_like_id
+from pursefold.domain.messages import message
 from pursefold.ledger.drafts import (
     PAYEE_PREFIX,
     Draft,
@@ -69,7 +70,7 @@ def create_transaction(change: Change, request: NewTransaction) -> TransactionVi
     draft = draft_from(change, request)
     require_new(change, draft, request.allow_duplicate)
     view = transaction_view(change, save(change, draft))
-    change.summary = f"Added {view.describe()}"
+    change.record(message("Added {transaction}", transaction=view.describe()))
     return view
 
 

@@ -92,7 +92,9 @@ def download_register(caller: Caller, request: RegisterDownload, budget: str) ->
         if request.format == "csv":
             write_rows(chain([HEADINGS], _rows(context, selection)), file)
         elif context.connection.execute(_matching(context, selection, func.count())).scalar_one() > MOST_ROWS:
-            raise TooLarge(f"A sheet holds at most {MOST_ROWS:,} rows. Narrow the filter, or take the CSV.")
+            raise TooLarge(
+                "A sheet holds at most {most_rows:,} rows. Narrow the filter, or take the CSV.", most_rows=MOST_ROWS
+            )
         else:
             write_xlsx(_rows(context, selection), file, context.currency.exponent)
         on_failure.pop_all()

@@ -14,8 +14,8 @@ from pursefold.core.context import Context
 from pursefold.core.models import Money, Page, PageSize, Request, Result, TransactionRef
 from pursefold.core.operation import categorizes, reads
 from pursefold.domain import limits
+from pursefold.domain.messages import counted, message
 from pursefold.domain.suggestions import SURE_PERCENT
-from pursefold.domain.text import counted
 from pursefold.ledger.drafts import Draft, DraftLine, drafts_of, line_takes_category, load_draft
 from pursefold.ledger.filters import RegisterFilter, Selection, TransactionFilter, selection_for
 from pursefold.ledger.lookups import Paging, find
@@ -120,7 +120,11 @@ def accept_transactions(change: Change, request: Acceptance) -> Accepted:
     change.update_where(Transaction, col(Transaction.id).in_(waiting), needs_review=False)
     if waiting:
         more = f" and {counted(len(waiting) - 1, 'more transaction')}" if len(waiting) > 1 else ""
-        change.summary = f"Accepted {transaction_view(change, waiting[0]).describe()}{more}"
+        change.record(
+            message(
+                "Accepted {transaction}{more}", transaction=transaction_view(change, waiting[0]).describe(), more=more
+            )
+        )
     return Accepted(
         accepted=len(waiting),
         already_reviewed=len(drafts) - len(waiting),

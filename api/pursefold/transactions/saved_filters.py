@@ -9,6 +9,7 @@ from pursefold.core.models import Name, NoInput, Page, RefersTo, Request, Result
 from pursefold.core.operation import reads, writes
 from pursefold.core.resolve import require_free_name, resolve
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.messages import message
 from pursefold.domain.text import quoted
 from pursefold.ledger.filters import RegisterFilter, selection_for
 from pursefold.store.tables.filters import SavedFilter
@@ -46,10 +47,12 @@ def create_saved_filter(change: Change, request: NewFilter) -> FilterView:
     if not values:
         raise InvalidInput("This filter leaves nothing out, so there is nothing to save.")
     if len(change.by_id(SavedFilter)) >= MOST_SAVED:
-        raise InvalidInput(f"A budget holds at most {MOST_SAVED} saved filters. Delete one first.")
+        raise InvalidInput(
+            "A budget holds at most {most_saved} saved filters. Delete one first.", most_saved=MOST_SAVED
+        )
     require_free_name(change, SavedFilter, request.name)
     query = {name: "1" if value is True else str(value) for name, value in values.items()}
-    change.summary = f"Saved the filter {quoted(request.name)}"
+    change.record(message("Saved the filter {name:q}", name=request.name))
     return _view(change.insert(SavedFilter(name=request.name, query=query)))
 
 

@@ -9,7 +9,7 @@ from pursefold.core.models import AccountRef, Amount, CategoryRef, DayText, Note
 from pursefold.core.operation import writes
 from pursefold.domain import limits
 from pursefold.domain.errors import Conflict, InvalidInput
-from pursefold.domain.text import counted
+from pursefold.domain.messages import counted, message
 from pursefold.ledger.drafts import load_draft
 from pursefold.ledger.views import TransactionView
 from pursefold.transactions.edits import LineEdit, TransactionEdit, update_transaction
@@ -67,7 +67,7 @@ def split_transactions(change: Change, request: Splits) -> SplitsMade:
     for one in request.transactions:
         split_transaction.within(change, one)
     if len(request.transactions) > 1:
-        change.summary = f"Split {counted(len(request.transactions), 'transaction')}"
+        change.record(message("Split {transactions}", transactions=counted(len(request.transactions), "transaction")))
     return SplitsMade(done=len(request.transactions))
 
 
@@ -76,7 +76,9 @@ def split_transaction(change: Change, request: Split) -> TransactionView:
     """Split an existing transaction across categories. It keeps its id, amount and bank id."""
     draft = load_draft(change, request.transaction_id)
     if draft.id != request.transaction_id:
-        raise InvalidInput(f"That is one line of {draft.id}. Give that id, and all the lines that it should have.")
+        raise InvalidInput(
+            "That is one line of {draft_id}. Give that id, and all the lines that it should have.", draft_id=draft.id
+        )
     if any(line.transfer_id for line in draft.lines):
         raise Conflict(
             "This holds a transfer, whose other side new lines would delete. Update the transaction instead, with "
@@ -100,7 +102,10 @@ def _amounts(change: Change, shares: list[SplitShare], whole: int) -> list[int]:
     # A rest that is no part of the whole nearly always comes of a forgotten minus sign.
     if not min(0, whole) < rest < max(0, whole):
         raise InvalidInput(
-            f"The other lines come to {change.money(sum(named))} of {change.money(whole)}, which would leave "
-            f"{change.money(rest)} for the last. Money out is negative. If that is meant, give the last its amount."
+            "The other lines come to {amount} of {whole}, which would leave {rest} for the last. Money out is "
+            "negative. If that is meant, give the last its amount.",
+            amount=change.money(sum(named)),
+            whole=change.money(whole),
+            rest=change.money(rest),
         )
     return [*named, rest]

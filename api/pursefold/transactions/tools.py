@@ -13,7 +13,8 @@ from pursefold.core.tool_text import (
     starting_within,
 )
 from pursefold.core.tools import CHAT, FULL, tool
-from pursefold.domain.text import counted, quoted
+from pursefold.domain.messages import counted
+from pursefold.domain.text import quoted
 from pursefold.ledger.lookups import MOST_SUMMED
 from pursefold.ledger.matches import DoubtfulMatch
 from pursefold.ledger.views import LineView, TransactionView

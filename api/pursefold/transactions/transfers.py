@@ -9,7 +9,6 @@ from pursefold.core.models import AccountRef, Amount, CategoryRef, DayText, Note
 from pursefold.core.operation import writes
 from pursefold.core.resolve import resolve
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.text import quoted
 from pursefold.ledger.views import TransactionView
 from pursefold.store.tables.ledger import Account
 from pursefold.transactions.entry import NewTransaction, create_transaction
@@ -32,7 +31,7 @@ def create_transfer(change: Change, request: NewTransfer) -> TransactionView:
     """Move money between two accounts, as two linked rows. One that is already there is shown, not added."""
     source, target = resolve(change, Account, request.from_account), resolve(change, Account, request.to_account)
     if source.id == target.id:
-        raise InvalidInput(f"Both sides are {quoted(source.name)}. Name two different accounts.")
+        raise InvalidInput("Both sides are {source:q}. Name two different accounts.", source=source.name)
     amount = change.money(-change.currency.to_minor(request.amount))
     fields = request.given("date", "notes", "category", "allow_duplicate")
     entry = NewTransaction(account=source.id, payee=target.id, amount=amount, **fields)

@@ -71,6 +71,6 @@ def _plan(connection: Connection, caller: Caller) -> Departure:
 def _require_no_obstacle(plan: Departure) -> None:
     if plan.needing_an_owner:
         names = ", ".join(quoted(budget.name) for budget in plan.needing_an_owner)
-        raise Conflict(f"Others use {names}, and you are the only owner. Hand over or delete each first.")
+        raise Conflict("Others use {names}, and you are the only owner. Hand over or delete each first.", names=names)
     if plan.is_last_admin:
         raise Conflict("You are the only administrator. Make another user one first.")

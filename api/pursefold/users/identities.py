@@ -13,7 +13,6 @@ from pursefold.core.models import Request, Result
 from pursefold.core.site import Site
 from pursefold.domain.errors import Conflict, Forbidden, InvalidInput, NotFound
 from pursefold.domain.ids import new_id
-from pursefold.domain.text import quoted
 from pursefold.store.sql import fetch_all, fetch_one, insert_row
 from pursefold.store.tables.people import User
 from pursefold.store.tables.signing_in import Identity
@@ -63,11 +62,19 @@ def sign_in_or_up(site: Site, proven: ProvenIdentity, code: str) -> Arrival:
         try:
             invitation = admission(site, connection, code)
         except Forbidden as refusal:
-            raise Forbidden(f"No account here is linked to this sign-in. {refusal} {_HOW_TO_LINK}") from None
+            raise Forbidden(
+                "No account here is linked to this sign-in. {refusal} {how_to_link}",
+                refusal=refusal,
+                how_to_link=_HOW_TO_LINK,
+            ) from None
         if proven.email is None:
             raise InvalidInput("The provider gave no email address, which a new account needs. Add one there.")
         if user_with(connection, proven.email):
-            raise Conflict(f"{quoted(proven.email)} has an account that is not linked to this sign-in. {_HOW_TO_LINK}")
+            raise Conflict(
+                "{email:q} has an account that is not linked to this sign-in. {how_to_link}",
+                email=proven.email,
+                how_to_link=_HOW_TO_LINK,
+            )
         caller = admit(site, connection, invitation, proven.email, password_hash=None)
         _insert(connection, caller, proven)
         return Arrival(caller, is_new=True)
@@ -89,7 +96,7 @@ def unlink_identity(caller: Caller, identity_id: str) -> None:
             raise NotFound("There is no such sign-in. It may have been unlinked already.")
         if not ways.remain_without(identity_id):
             first = "Set a password or link another" if caller.site.settings.password_sign_in else "Link another"
-            raise Conflict(f"Without it you could not sign in. {first} provider first.")
+            raise Conflict("Without it you could not sign in. {first} provider first.", first=first)
         connection.execute(delete(Identity).where(col(Identity.id) == identity_id))
 
 

@@ -83,7 +83,10 @@ def insert_invitation(connection: Connection, caller: Caller, budget_id: str | N
     secret, now = new_secret(), clock.now()
     connection.execute(delete(Invitation).where(_leads_to(budget_id), col(Invitation.expires_at) <= now))
     if len(invitations_to(connection, budget_id)) >= MOST_OPEN_INVITATIONS:
-        raise Conflict(f"At most {MOST_OPEN_INVITATIONS} invitations can be open. Withdraw one first.")
+        raise Conflict(
+            "At most {most_open_invitations} invitations can be open. Withdraw one first.",
+            most_open_invitations=MOST_OPEN_INVITATIONS,
+        )
     invitation = Invitation(
         id=new_id("iv"),
         secret_hash=hash_of(secret),

@@ -14,7 +14,6 @@ from pursefold.core.models import Request
 from pursefold.core.site import Site
 from pursefold.domain.errors import Conflict, NotFound, Unauthenticated
 from pursefold.domain.ids import new_id
-from pursefold.domain.text import quoted
 from pursefold.store.sql import fetch_one, insert_row
 from pursefold.store.tables.people import User
 from pursefold.users.secrets import hash_password
@@ -54,7 +53,7 @@ def add_user(site: Site, request: NewUser) -> Caller:
 def insert_user(site: Site, connection: Connection, email: str, password_hash: str | None) -> Caller:
     """The first user is the administrator."""
     if user_with(connection, email):
-        raise Conflict(f"There is already a user {quoted(email)}.")
+        raise Conflict("There is already a user {email:q}.", email=email)
     is_first = not has_users(connection)
     user = User(id=new_id("u"), email=email, password_hash=password_hash, is_admin=is_first, created_at=clock.now())
     insert_row(connection, user)
@@ -76,7 +75,7 @@ def caller_for_email(site: Site, email: str) -> Caller:
     with site.database.read() as connection:
         user = user_with(connection, email)
     if user is None:
-        raise NotFound(f"There is no user {quoted(email)}. Add one with: pursefold user add EMAIL")
+        raise NotFound("There is no user {email:q}. Add one with: pursefold user add EMAIL", email=email)
     return Caller(site, user.id, user.email)
 
 

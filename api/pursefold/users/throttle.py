@@ -13,7 +13,7 @@ from pursefold.core import clock
 from pursefold.core.site import Site
 from pursefold.domain.errors import TooOften
 from pursefold.domain.ids import new_id
-from pursefold.domain.text import counted
+from pursefold.domain.messages import counted
 from pursefold.store.sql import Condition, insert_row
 from pursefold.store.tables.signing_in import SignInAttempt
 from pursefold.users.secrets import hash_of

@@ -120,7 +120,9 @@ def lower_grant(caller: Caller, grant_id: str, request: GrantLimits) -> None:
     with caller.site.database.write() as connection:
         grant = _lock_own_grant(connection, caller, grant_id)
         if not Access(grant.access).covers(request.access):
-            raise InvalidInput(f"Access can only be lowered. For {request.access} access, make a new connection.")
+            raise InvalidInput(
+                "Access can only be lowered. For {access} access, make a new connection.", access=request.access
+            )
         this_grant = update(Grant).where(col(Grant.id) == grant.id)
         connection.execute(this_grant.values(access=request.access))
         if request.budgets is None:

@@ -12,7 +12,8 @@ from pursefold.categories.groups import GroupFilter, list_groups
 from pursefold.core.caller import Caller
 from pursefold.core.models import NoInput
 from pursefold.domain.errors import Unauthenticated
-from pursefold.domain.text import counted, quoted
+from pursefold.domain.messages import counted
+from pursefold.domain.text import quoted
 from pursefold.users.tokens import caller_for_token
 from pursefold_web.cli.site import open_site
 
@@ -32,7 +33,7 @@ def mcp(
             hint = (
                 "Check PURSEFOLD_TOKEN, and that PURSEFOLD_DATA_DIR or PURSEFOLD_DATABASE_URL is as the server has it."
             )
-            raise Unauthenticated(f"{refusal} {hint}") from None
+            raise Unauthenticated("{refusal} {hint}", refusal=refusal, hint=hint) from None
         if verify:
             _report(caller)
         else:

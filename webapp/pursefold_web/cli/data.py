@@ -17,7 +17,8 @@ from pursefold.budget_import.report import ImportReport
 from pursefold.budget_import.service import BudgetImport, import_budget
 from pursefold.core.models import parse_request
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.text import counted, quoted
+from pursefold.domain.messages import counted
+from pursefold.domain.text import quoted
 from pursefold.formats.apps.recognizing import Upload
 from pursefold.formats.records import Progress
 from pursefold.formats.tables.amounts import DecimalMark
@@ -80,7 +81,9 @@ def export(
             if not isinstance(error, FileExistsError):
                 with suppress(OSError):  # What a full disk left of it.
                     path.unlink()
-            raise InvalidInput(f"{path} cannot be written: {error.strerror}. Name another file.") from None
+            raise InvalidInput(
+                "{path} cannot be written: {strerror}. Name another file.", path=path, strerror=error.strerror
+            ) from None
     typer.echo(path)
 
 

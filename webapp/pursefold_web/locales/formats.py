@@ -13,6 +13,7 @@ from babel.numbers import get_decimal_symbol, get_group_symbol
 
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.messages import Wording
 from pursefold.domain.months import Month, month_of
 from pursefold.domain.text import name_key, quoted
 
@@ -31,8 +32,10 @@ _IN_A_SUMMARY = re.compile(
 )
 
 
-class PageLocale:
+class PageLocale(Wording):
     """Always in the digits 0 to 9, and with marks and groups that can be typed back."""
+
+    is_for_people = True
 
     def __init__(self, locale: Locale) -> None:
         self._locale = locale
@@ -57,6 +60,15 @@ class PageLocale:
             digits = _BEFORE_A_PAIR.sub(",", digits.replace(",", "", digits.count(",") - 1))
         digits = digits.translate(self._marks)
         return f"\N{MINUS SIGN}{digits}" if amount < 0 else digits
+
+    def number(self, number: int) -> str:
+        return self.money(Decimal(number))
+
+    def month(self, month: Month) -> str:
+        return self.date(dt.date.fromisoformat(f"{month}-01"), "yMMMM")
+
+    def moment(self, moment: dt.datetime) -> str:
+        return f"{self.day(moment.date())}, {self.time(moment)}"
 
     def day(self, date: dt.date) -> str:
         return _medium_date(date.year, date.month, date.day, self._locale)
@@ -91,16 +103,22 @@ class PageLocale:
         parts |= dict(zip(order, numbers, strict=False))
         if len(numbers) != len(order) or len(parts["y"]) not in (2, 4) or max(len(parts["M"]), len(parts["d"])) > 2:
             fault = f"{quoted(text)} is not a {kind}. Type it" if text.strip() else f"Type a {kind},"
-            raise InvalidInput(f"{fault} as {pattern}.")
+            raise InvalidInput("{fault} as {pattern}.", fault=fault, pattern=pattern)
         year = int(parts["y"])
         if len(parts["y"]) == 2:
             year = _FIRST_SHORT_YEAR + (year - _FIRST_SHORT_YEAR) % 100
         if not limits.FIRST_DAY.year <= year <= limits.LAST_DAY.year:
-            raise InvalidInput(f"The year must be from {limits.FIRST_DAY.year} to {limits.LAST_DAY.year}.")
+            raise InvalidInput(
+                "The year must be from {year} to {last_day_year}.",
+                year=limits.FIRST_DAY.year,
+                last_day_year=limits.LAST_DAY.year,
+            )
         try:
             return dt.date(year, int(parts["M"]), int(parts["d"]))
         except ValueError:
-            raise InvalidInput(f"The {kind} {quoted(text)} does not exist. Type it as {pattern}.") from None
+            raise InvalidInput(
+                "The {kind} {text:q} does not exist. Type it as {pattern}.", kind=kind, text=text, pattern=pattern
+            ) from None
 
     def _month_named_in(self, text: str) -> int | None:
         """Some languages join a word to the name, so only Latin letters may not touch it."""

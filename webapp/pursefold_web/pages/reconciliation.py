@@ -9,8 +9,8 @@ from pursefold.core.context import Context
 from pursefold.core.models import parse_request
 from pursefold.core.threads import in_worker
 from pursefold.domain.errors import InvalidInput, NotFound
+from pursefold.domain.messages import counted
 from pursefold.domain.money import Currency
-from pursefold.domain.text import counted
 from pursefold.ledger.requests import OneAccount
 from pursefold.reconciliation.adjustments import Adjustment, adjust_and_lock
 from pursefold.reconciliation.differences import BankFigure, Gap, reconcile_account

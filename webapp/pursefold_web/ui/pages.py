@@ -9,7 +9,7 @@ from typing import Any
 from babel.dates import format_timedelta
 from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context
 
 from pursefold.accounts.service import list_accounts
 from pursefold.budgets.service import budget_view, list_budgets
@@ -20,8 +20,8 @@ from pursefold.core.models import NoInput
 from pursefold.domain.access import Access
 from pursefold.domain.dates import parse_day
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.messages import Message, counted
 from pursefold.domain.months import Month, first_day
-from pursefold.domain.text import counted
 from pursefold.reports.to_do import count_waiting
 from pursefold_web.ui import assets
 from pursefold_web.ui.display import display_of
@@ -83,7 +83,13 @@ def as_options(named: Iterable[Any]) -> list[tuple[str, str]]:
     return [(one.id, one.name) for one in named]
 
 
+@pass_context  # Otherwise a constant would be worded once, for whoever came first.
+def _worded(_: object, value: Any) -> Any:
+    return current_locale().word(value) if isinstance(value, Message) else value
+
+
 templates = Environment(
+    finalize=_worded,
     loader=FileSystemLoader(assets.TEMPLATES),
     autoescape=True,
     undefined=StrictUndefined,

@@ -60,7 +60,7 @@ def saving(operation: Operation[Any, Any], caller: Caller, budget: str) -> Itera
     """Like `write`, for a form that is judged against the stored row, under the lock."""
     with changing(caller, budget, operation.name, operation.access) as change:
         yield change
-    if change.summary:
+    if change.is_recorded:
         offer_undo(change.budget.id, change.id, change.summary)
 
 

@@ -56,10 +56,17 @@ def _members_of(archive: ZipFile) -> dict[str, ZipInfo]:
     exports = {folder: found for folder, found in folders.items() if {_DATABASE, _METADATA} <= found.keys()}
     if not exports:
         raise InvalidInput(
-            f"The zip is no Actual Budget export: it does not hold both {_DATABASE} and {_METADATA}. {EXPORT_AGAIN}"
+            "The zip is no Actual Budget export: it does not hold both {database} and {metadata}. {export_again}",
+            database=_DATABASE,
+            metadata=_METADATA,
+            export_again=EXPORT_AGAIN,
         )
     if len(exports) > 1 and () not in exports:
-        raise InvalidInput(f"The zip holds {len(exports)} budgets. Import one at a time. {EXPORT_AGAIN}")
+        raise InvalidInput(
+            "The zip holds {count} budgets. Import one at a time. {export_again}",
+            count=len(exports),
+            export_again=EXPORT_AGAIN,
+        )
     return exports[min(exports)]
 
 
@@ -71,11 +78,19 @@ def _metadata_in(archive: ZipFile, member: ZipInfo) -> dict[str, Any]:
     except (ValueError, RecursionError):
         metadata = None
     if not isinstance(metadata, dict):
-        raise InvalidInput(f"The export's {_METADATA} is not a JSON object. {EXPORT_AGAIN}")
+        raise InvalidInput(
+            "The export's {metadata} is not a JSON object. {export_again}",
+            metadata=_METADATA,
+            export_again=EXPORT_AGAIN,
+        )
     return metadata
 
 
 def _require_sqlite(archive: ZipFile, member: ZipInfo) -> None:
     with open_member(archive, member) as packed:
         if packed.read(len(SQLITE_HEADER)) != SQLITE_HEADER:
-            raise InvalidInput(f"The export's {_DATABASE} is not a SQLite database. {EXPORT_AGAIN}")
+            raise InvalidInput(
+                "The export's {database} is not a SQLite database. {export_again}",
+                database=_DATABASE,
+                export_again=EXPORT_AGAIN,
+            )

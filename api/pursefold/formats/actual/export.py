@@ -63,7 +63,11 @@ def _require_a_budget(tables: Tables) -> None:
     for table, needed in _NEEDED_COLUMNS.items():
         if missing := needed - tables.columns(table):
             lacks = f"column {table}.{min(missing)}" if table in tables else f"table {table}"
-            raise InvalidInput(f"The database in the zip is not Actual Budget's: it has no {lacks}. {EXPORT_AGAIN}")
+            raise InvalidInput(
+                "The database in the zip is not Actual Budget's: it has no {lacks}. {export_again}",
+                lacks=lacks,
+                export_again=EXPORT_AGAIN,
+            )
 
 
 def _empty_budget(tables: Tables, metadata: dict[str, Any]) -> BudgetFile:

@@ -48,7 +48,9 @@ class TransactionReader:
         total = tables.count("transactions", _WHOLE, tombstone=FLAG, isChild=FLAG)
         if total > limits.TRANSACTIONS_PER_BUDGET:
             raise TooLarge(
-                f"The export has {total:,} transactions, and a budget holds at most {limits.TRANSACTIONS_PER_BUDGET:,}."
+                "The export has {total:,} transactions, and a budget holds at most {transactions_per_budget:,}.",
+                total=total,
+                transactions_per_budget=limits.TRANSACTIONS_PER_BUDGET,
             )
         progress(_STAGE, 0, total)
         children = _children_by_parent(tables)

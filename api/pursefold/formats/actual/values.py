@@ -8,7 +8,6 @@ from typing import NamedTuple
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.months import Month
-from pursefold.domain.text import quoted
 
 
 class Day(NamedTuple):
@@ -41,8 +40,10 @@ def amount_of(stored: object, where: str) -> int:
     amount = 0 if stored is None else _integer_of(stored)
     if amount is None:
         raise InvalidInput(
-            f"The amount stored for {where} is {quoted(str(stored)[:40])}, which is no whole number of hundredths, "
-            "and amounts are never rounded. Correct it in Actual, then export again."
+            "The amount stored for {where} is {stored:q}, which is no whole number of hundredths, and amounts "
+            "are never rounded. Correct it in Actual, then export again.",
+            where=where,
+            stored=str(stored)[:40],
         )
     return amount
 

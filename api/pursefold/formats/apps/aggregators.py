@@ -65,7 +65,7 @@ def read_mint(sheet: Sheet, options: Options) -> BudgetFile:
 def _signed_by_type(sheet: Sheet, row: Row, amount: int) -> int:
     kind = sheet.text(row, "transaction type")
     if kind.lower() not in _SIGNS:
-        raise InvalidInput(f"The transaction type is {quoted(kind[:60])}, not debit or credit.")
+        raise InvalidInput("The transaction type is {kind:q}, not debit or credit.", kind=kind[:60])
     if amount < 0 and kind.lower() == "credit":
         raise InvalidInput("Its amount is negative, but its type is credit. Correct the one that is wrong.")
     return _SIGNS[kind.lower()] * abs(amount)
@@ -73,7 +73,9 @@ def _signed_by_type(sheet: Sheet, row: Row, amount: int) -> int:
 
 def _read(app: _App, sheet: Sheet, options: Options) -> BudgetFile:
     if not sheet.rows:
-        raise InvalidInput(f"{sheet.layout.title} has no transactions. Download it again, with no filter set.")
+        raise InvalidInput(
+            "{title} has no transactions. Download it again, with no filter set.", title=sheet.layout.title
+        )
     written = sheet.cells("amount")
     builder = Builder(app.name, app.name, Mode.TRACKING, options, currency_in(written))
     builder.remarks.add(Aggregated.NO_OPENING_BALANCES)

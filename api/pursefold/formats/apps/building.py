@@ -111,7 +111,10 @@ class Builder:
 
     def add(self, record: TransactionRecord) -> None:
         if len(self.file.transactions) == limits.TRANSACTIONS_PER_BUDGET:
-            raise TooLarge(f"A budget holds at most {limits.TRANSACTIONS_PER_BUDGET:,} transactions.")
+            raise TooLarge(
+                "A budget holds at most {transactions_per_budget:,} transactions.",
+                transactions_per_budget=limits.TRANSACTIONS_PER_BUDGET,
+            )
         self.file.transactions.append(record)
 
     def finish(self) -> BudgetFile:

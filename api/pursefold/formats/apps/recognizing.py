@@ -113,8 +113,10 @@ def _parts_in(uploads: Sequence[Upload], region: Region) -> Iterator[_Part]:
         unpacked_bytes += sum(member.file_size for member in members.values())
         if unpacked_files > MOST_FILES or unpacked_bytes > limits.UPLOAD_BYTES:
             raise TooLarge(
-                f"A zip that is not Actual Budget's, YNAB 4's or Pursefold's may hold at most {MOST_FILES} files, "
-                f"and {limits.UPLOAD_BYTES // 1024**2} MB unpacked."
+                "A zip that is not Actual Budget's, YNAB 4's or Pursefold's may hold at most {most_files} files, "
+                "and {upload_bytes} MB unpacked.",
+                most_files=MOST_FILES,
+                upload_bytes=limits.UPLOAD_BYTES // 1024**2,
             )
         for member in members.values():
             with open_member(packed, member) as content:
@@ -151,7 +153,9 @@ def _json_part(name: str, text: str) -> _Part:
     try:
         content = from_json(text)
     except ValueError as error:
-        raise InvalidInput(f"The JSON in {quoted(name)} is damaged or was cut short: {error}.") from None
+        raise InvalidInput(
+            "The JSON in {name:q} is damaged or was cut short: {error}.", name=name, error=error
+        ) from None
     if tracker.is_category_file(content):
         return _Part(name, _Whole.CATEGORIES, content)
     if merging.is_full_copy(content):
@@ -167,5 +171,7 @@ def _table_part(name: str, rows: list[Row]) -> _Part:
     if not lacking[layout]:
         return _Part(name, layout, Sheet(layout, rows))
     if len(lacking[layout]) == 1:
-        raise InvalidInput(f"The table is like {layout.title}, but has no column {quoted(lacking[layout][0])}.")
+        raise InvalidInput(
+            "The table is like {title}, but has no column {lacking:q}.", title=layout.title, lacking=lacking[layout][0]
+        )
     return _Part(name, None, "The table does not have the headings of an export that is known here.")

@@ -48,7 +48,7 @@ class Sheet:
         self._columns: dict[str, int] = {}
         for index, name in enumerate(map(layout.heading_of, self._headings)):
             if name in layout.needed + layout.optional and self._columns.setdefault(name, index) != index:
-                raise InvalidInput(f"{layout.title} has two columns named {quoted(name)}. Remove one.")
+                raise InvalidInput("{title} has two columns named {name:q}. Remove one.", title=layout.title, name=name)
         self.rows: list[Row] = []
         self._others: list[Row] = []
         for row in rows[start + 1 :]:
@@ -71,7 +71,10 @@ class Sheet:
             yield
         except InvalidInput as refusal:
             raise InvalidInput(
-                f"Nothing was imported, because of line {row.line:,} of {self.layout.title}. {refusal}"
+                "Nothing was imported, because of line {line:,} of {title}. {refusal}",
+                line=row.line,
+                title=self.layout.title,
+                refusal=refusal,
             ) from None
 
     def remark_on_the_rest(self, remarks: Remarks) -> None:
@@ -118,7 +121,7 @@ class Amounts:
     def _read(self, cell: str) -> int:
         amount = read_amount(self._bare(cell), self._mark)
         if amount is None:
-            raise InvalidInput(f"{quoted(cell[:60])} is not an amount with a decimal {self._mark}.")
+            raise InvalidInput("{cell:q} is not an amount with a decimal {mark}.", cell=cell[:60], mark=self._mark)
         return self._currency.to_minor(amount)
 
 
@@ -141,5 +144,7 @@ class Dates:
     def _read(self, cell: str) -> dt.date:
         day = read_date(from_serial(cell), self._order)
         if day is None:
-            raise InvalidInput(f"{quoted(cell[:60])} is not a date, read like the others: {self._order}.")
+            raise InvalidInput(
+                "{cell:q} is not a date, read like the others: {order}.", cell=cell[:60], order=self._order
+            )
         return day

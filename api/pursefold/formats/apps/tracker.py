@@ -51,7 +51,12 @@ def read_tracker(database: bytes | None, listed: Categories | None, options: Opt
         try:
             day, amount = dates.read((row.date or "").strip()), builder.currency.to_minor(_exact(row.amount))
         except InvalidInput as refusal:
-            raise InvalidInput(f"Nothing was imported, because of the {noun} with id {row.id}. {refusal}") from None
+            raise InvalidInput(
+                "Nothing was imported, because of the {noun} with id {row_id}. {refusal}",
+                noun=noun,
+                row_id=row.id,
+                refusal=refusal,
+            ) from None
         builder.add(TransactionRecord(account, day, [LineRecord(sign * amount, category)], payee, row.note))
 
     for row in expenses:
@@ -86,7 +91,7 @@ def _entries_in(database: bytes) -> tuple[list[Any], list[Any]]:
 def _exact(stored: object) -> Decimal:
     """The tracker stores floats, whose sums are off beyond the eighth decimal."""
     if not isinstance(stored, int | float):
-        raise InvalidInput(f"{quoted(str(stored)[:60])} is not an amount.")
+        raise InvalidInput("{stored:q} is not an amount.", stored=str(stored)[:60])
     return Decimal(repr(round(stored, 8)))
 
 

@@ -149,13 +149,13 @@ class _Collector(ContentHandler):
         name, (fields, path) = name.rpartition(":")[2], self._open[-1]
         line = self._locator.getLineNumber() + self.lines_above  # type: ignore[attr-defined]
         if len(self._open) > _DEEPEST:
-            raise InvalidInput(f"The file's XML is nested more deeply than any statement, at line {line}.")
+            raise InvalidInput("The file's XML is nested more deeply than any statement, at line {line}.", line=line)
         if name in _REPORTS:
             self.reports.append(_Report())
             fields, path = self.reports[-1].about, ""
         elif name == "Ntry":
             if not self.reports:
-                raise InvalidInput(f"Line {line} has an entry outside any statement. The file is damaged.")
+                raise InvalidInput("Line {line} has an entry outside any statement. The file is damaged.", line=line)
             fields, path, self._entries = {}, "", self._entries + 1
             require_room(self._entries)
             self.reports[-1].entries.append((line, fields))

@@ -170,7 +170,9 @@ class Statement:
         self.parts = list(parts)
         by_key = {name_key(name): name for name in parts}
         if self.choices.part and name_key(self.choices.part) not in by_key:
-            raise InvalidInput(f"The file has no part {shown(self.choices.part)}. It has: {listed(self.parts)}.")
+            raise InvalidInput(
+                "The file has no part {part}. It has: {parts}.", part=shown(self.choices.part), parts=listed(self.parts)
+            )
         if len(parts) == 1:
             return next(iter(parts.values()))
         self.part = by_key.get(name_key(self.choices.part or self.choices.usual_part or ""))
@@ -194,11 +196,13 @@ class BadValue(Exception):
 
 def require_room(rows: int) -> None:
     if rows > MOST_ROWS:
-        raise TooLarge(f"A statement may have at most {MOST_ROWS:,} rows. Download a shorter period.")
+        raise TooLarge(
+            "A statement may have at most {most_rows:,} rows. Download a shorter period.", most_rows=MOST_ROWS
+        )
 
 
 def cut_off(missing: str) -> InvalidInput:
-    return InvalidInput(f"The file is cut off: it ends without {missing}. Download it again.")
+    return InvalidInput("The file is cut off: it ends without {missing}. Download it again.", missing=missing)
 
 
 def shown(text: str) -> str:

@@ -89,7 +89,7 @@ def _pages(text: str) -> list[_Page]:
         found, page = _FIELD.match(line), pages[-1]
         if found is None or (goes_on and goes_on[-1][-2:].isdigit() and _WRAPPED_TIME.match(line)):
             if _LOST_ENTRY.fullmatch(line):
-                raise InvalidInput(f"Line {number} looks like an entry, but does not begin with :61:.")
+                raise InvalidInput("Line {number} looks like an entry, but does not begin with :61:.", number=number)
             if _END.fullmatch(line.strip()):
                 goes_on = None
             elif goes_on is not None and line.strip():

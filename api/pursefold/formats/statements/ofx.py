@@ -185,7 +185,7 @@ def _accounts(text: str) -> list[_Account]:
             if tag in _STATEMENTS and not closes:
                 accounts.append(_Account({tag: ""}))
         elif tag == "TRNAMT" and not closes and (row is None or tag in row):
-            raise InvalidInput(f"Line {line} has an amount outside any transaction. The file is damaged.")
+            raise InvalidInput("Line {line} has an amount outside any transaction. The file is damaged.", line=line)
         elif not closes and (value or tag in ("CURRENCY", "INVTRAN")):
             (accounts[-1].about if row is None else row).setdefault(tag, value)
     if not is_whole:

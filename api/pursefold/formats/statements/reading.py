@@ -52,7 +52,7 @@ class Document:
 def open_document(content: bytes | str, region: Region, encoding: str | None = None) -> Document:
     if isinstance(content, bytes):
         if content.startswith(b"%PDF"):
-            raise InvalidInput(f"A PDF cannot be read. Download the statement as {_FORMATS}.")
+            raise InvalidInput("A PDF cannot be read. Download the statement as {formats}.", formats=_FORMATS)
         if is_spreadsheet(content):
             return _of_sheets(read_sheets(content, _MOST_TABLE_ROWS))
         content = decode(content, encoding, region)
@@ -66,7 +66,9 @@ def open_document(content: bytes | str, region: Region, encoding: str | None = N
     if is_markup(start):
         return _of_sheets({"": read_markup(text, _MOST_TABLE_ROWS)})
     if start.startswith(("<?xml", "{", "[{")):
-        raise InvalidInput(f"The file is XML or JSON, but no bank statement. Download one as {_FORMATS}.")
+        raise InvalidInput(
+            "The file is XML or JSON, but no bank statement. Download one as {formats}.", formats=_FORMATS
+        )
     return _of_sheets({"": read_delimited(text, _MOST_TABLE_ROWS)})
 
 
@@ -77,7 +79,9 @@ def _of_sheets(sheets: dict[str, list[Row]]) -> Document:
         for number, table in enumerate(found, 1):
             tables[name if name and len(found) == 1 else f"{name} table {number}".strip()] = table
     if not tables:
-        raise InvalidInput(f"The file has no row with both a date and an amount. Download a statement as {_FORMATS}.")
+        raise InvalidInput(
+            "The file has no row with both a date and an amount. Download a statement as {formats}.", formats=_FORMATS
+        )
     tables = {name: table for name, table in tables.items() if table.body} or dict([tables.popitem()])
     return Document("table", next(iter(tables.values())).layout, partial(_read_one_of, tables))
 

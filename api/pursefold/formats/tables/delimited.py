@@ -77,7 +77,9 @@ def _lines(text: str) -> Iterator[str]:
     """StringIO would copy the text, at four bytes a character."""
     for found in _LINE.finditer(text):
         if len(line := found[0]) >= _LINE_CHARACTERS:
-            raise TooLarge(f"A line of a table may have at most {_LINE_CHARACTERS:,} characters.")
+            raise TooLarge(
+                "A line of a table may have at most {line_characters:,} characters.", line_characters=_LINE_CHARACTERS
+            )
         yield line
 
 
@@ -98,7 +100,9 @@ def _rows(text: str, separator: str, quote: str) -> Iterator[Row]:
             line = reader.line_num + 1
     except csv.Error:
         raise InvalidInput(
-            f"Line {line:,} opens a quote mark ({quote}) that it does not close. Correct that line."
+            "Line {line:,} opens a quote mark ({quote}) that it does not close. Correct that line.",
+            line=line,
+            quote=quote,
         ) from None
 
 

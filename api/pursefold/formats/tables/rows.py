@@ -29,7 +29,11 @@ def filled_rows(rows: Iterable[Row], most_rows: int) -> list[Row]:
     for row in rows:
         cells += len(row.cells) or 1
         if any(row.cells[MOST_COLUMNS:]):
-            raise TooLarge(f"Line {row.line:,} has more than {MOST_COLUMNS} columns, which is the limit.")
+            raise TooLarge(
+                "Line {line:,} has more than {most_columns} columns, which is the limit.",
+                line=row.line,
+                most_columns=MOST_COLUMNS,
+            )
         if any(row.cells):
             kept.append(row)
         require_few_enough(len(kept), cells, most_rows)
@@ -38,4 +42,8 @@ def filled_rows(rows: Iterable[Row], most_rows: int) -> list[Row]:
 
 def require_few_enough(rows: int, cells: int, most_rows: int) -> None:
     if rows > most_rows or cells > MOST_CELLS:
-        raise TooLarge(f"A table may have at most {most_rows:,} rows and {MOST_CELLS:,} cells. Split the file.")
+        raise TooLarge(
+            "A table may have at most {most_rows:,} rows and {most_cells:,} cells. Split the file.",
+            most_rows=most_rows,
+            most_cells=MOST_CELLS,
+        )

@@ -17,7 +17,9 @@ def migrate(database: Database, back_up: Callable[[str], None] = lambda _: None)
     with database.read() as connection:
         current = _schema_of(connection)
     if current and current not in SCHEMAS:
-        raise Conflict(f"The database has schema {current}, from a newer Pursefold. Upgrade Pursefold to open it.")
+        raise Conflict(
+            "The database has schema {current}, from a newer Pursefold. Upgrade Pursefold to open it.", current=current
+        )
     if SCHEMAS and current != SCHEMAS[-1]:
         from pursefold.store.migrations.upgrading import upgrade  # Alembic takes 10 MB, which most starts can save.
 

@@ -25,7 +25,9 @@ class LoggedChange(SQLModel, table=True):
     grant_id: str | None = Field(sa_type=Key)
     actor_name: str | None  # the grant's or, with no user and no grant, the background job's
     operation: str
-    summary: str
+    summary: str  # in English, for programs
+    # The same as a code and parameters, for pages. Null in a change that release 0.1.0 logged.
+    message: dict[str, Any] | None = Field(default=None, sa_type=_Fields)
     approved_by: str | None = Field(default=None, foreign_key="users.id", ondelete="SET NULL", index=True, sa_type=Key)
     # Whether there are rows that carry this change's id instead of being logged.
     wrote_in_bulk: bool = False

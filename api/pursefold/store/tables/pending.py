@@ -23,6 +23,7 @@ class Proposal(SQLModel, table=True):
     resolved_ids: dict[str, list[str]] = Field(sa_type=JSON)
     today: dt.date
     summary: str
+    message: dict[str, Any] | None = Field(default=None, sa_type=JSON)  # as in `LoggedChange`
     created_at: dt.datetime
     decision: str | None = None
     decided_at: dt.datetime | None = None

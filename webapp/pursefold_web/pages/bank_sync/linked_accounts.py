@@ -71,7 +71,7 @@ async def confirm(caller: SignedIn, currency: WriterCurrency, form: Posted, budg
             raise InvalidInput("Enter the account's balance.")
     balance = typed_amount(form, "balance", currency)
     change = await in_worker(partial(confirm_balance, caller, budget, link, form["bank_account"], balance), writes=True)
-    if change.summary:
+    if change.is_recorded:
         offer_undo(budget, change.id, change.summary)
     else:
         say("Saved.")

@@ -12,7 +12,8 @@ from pursefold.banks.wire import Browser
 from pursefold.core.context import reading
 from pursefold.core.models import NoInput
 from pursefold.core.threads import in_worker
-from pursefold.domain.text import counted, quoted
+from pursefold.domain.messages import counted
+from pursefold.domain.text import quoted
 from pursefold_web.pages.users.devices import address_of
 from pursefold_web.ui.forms import Form, Posted
 from pursefold_web.ui.guards import SignedIn, page_router

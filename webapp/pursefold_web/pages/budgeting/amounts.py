@@ -17,7 +17,7 @@ from pursefold.budgeting.service import (
     update_month,
 )
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.text import counted
+from pursefold.domain.messages import counted
 from pursefold.ledger.months import budgeted_in
 from pursefold_web.pages.budgeting.forms import replace_value, tell_of_note
 from pursefold_web.ui.forms import FieldError, Posted

@@ -8,7 +8,8 @@ from fastapi import Request, Response
 
 from pursefold.core.context import Context
 from pursefold.core.models import NoInput
-from pursefold.domain.text import counted, name_key
+from pursefold.domain.messages import counted
+from pursefold.domain.text import name_key
 from pursefold.reports.forecast import Forecast, ForecastQuery, Low, MoveView, forecast_balance
 from pursefold.reports.ranges import Ranged
 from pursefold.schedules.subscriptions import RepeatingCharge, RepeatQuery, find_repeating_charges

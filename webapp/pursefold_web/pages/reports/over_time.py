@@ -9,7 +9,6 @@ from fastapi import Request, Response
 from pursefold.categories.service import list_categories
 from pursefold.core.context import Context
 from pursefold.core.models import NoInput
-from pursefold.domain.months import first_day
 from pursefold.reports import over_time
 from pursefold.reports.net_worth import net_worth_over_time
 from pursefold.reports.over_time import PeriodQuery, SeriesQuery, SpendingOverTime
@@ -170,7 +169,10 @@ def _net_worth(context: Context, form: Form) -> Report:
             Cell(one.net_worth, register(context, end_date=one.date)),
             Cell(
                 one.change,
-                register(context, Ranged(start_date=max(first_day(one.month), span.start_date), end_date=one.date)),
+                register(
+                    context,
+                    Ranged(start_date=max(context.calendar.first_day(one.month), span.start_date), end_date=one.date),
+                ),
             ),
         ]
         for one in found.items

@@ -10,7 +10,7 @@ from fastapi import APIRouter, Request, Response
 from pursefold.core.caller import Caller
 from pursefold.core.context import Context, reading
 from pursefold.domain.errors import InvalidInput, NotFound
-from pursefold.domain.months import add_months, first_day, last_day, month_of
+from pursefold.domain.months import add_months
 from pursefold.formats.safe_csv import write_rows
 from pursefold.ledger.flows import first_month
 from pursefold.reports.ranges import RangeQuery, Step, months_in, range_of
@@ -106,7 +106,7 @@ def _address(context: Context, name: str, dates: dict[str, str]) -> str:
 
 
 def _usual_ranges(context: Context) -> dict[str, dict[str, str]]:
-    now, year = month_of(context.today), context.today.year
+    now, year = context.calendar.month_of(context.today), context.today.year
     months = {
         THIS_MONTH: (now, now),
         "Last month": (add_months(now, -1), add_months(now, -1)),
@@ -117,7 +117,7 @@ def _usual_ranges(context: Context) -> dict[str, dict[str, str]]:
         "All time": (min(first_month(context) or now, now), now),
     }
     return {
-        label: {"start_date": str(first_day(first)), "end_date": str(last_day(last))}
+        label: {"start_date": str(context.calendar.first_day(first)), "end_date": str(context.calendar.last_day(last))}
         for label, (first, last) in months.items()
     }
 

@@ -3,7 +3,6 @@
 from fastapi import Request, Response
 
 from pursefold.core.context import Context
-from pursefold.domain.months import month_of
 from pursefold.reports.breakdowns import BreakdownQuery, By, Part, break_down_spending
 from pursefold.reports.budget_vs_actual import Use, compare_with_budget
 from pursefold.reports.ranges import RangeQuery
@@ -80,8 +79,10 @@ def _spending(context: Context, form: Form) -> Report:
 
 def _against_budget(context: Context, form: Form) -> Report:
     found = compare_with_budget.within(context, form.parse(RangeQuery, *given(form)))
-    month = month_of(found.start_date)
-    month_page = f"/budgets/{context.budget.id}/months/{month}" if month == month_of(found.end_date) else None
+    month = context.calendar.month_of(found.start_date)
+    month_page = (
+        f"/budgets/{context.budget.id}/months/{month}" if month == context.calendar.month_of(found.end_date) else None
+    )
 
     def cells(use: Use, spent_link: str) -> list[Cell]:
         return [

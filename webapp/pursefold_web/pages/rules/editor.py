@@ -7,7 +7,7 @@ from fastapi import Request, Response
 from pursefold.core.context import Context, reading
 from pursefold.core.models import NoInput, parse_request
 from pursefold.domain.errors import ConfirmationNeeded, InvalidInput, NotFound
-from pursefold.domain.text import counted
+from pursefold.domain.messages import counted
 from pursefold.ledger.usage import start_of_latest
 from pursefold.rules.runs import RulePreviewQuery, RuleRun, preview_rules, run_rules
 from pursefold.rules.service import (

@@ -134,7 +134,9 @@ def post(request: Request, caller: SignedIn, form: Posted, budget: str, schedule
             post_schedule.within(change, posting)
         except Duplicate:
             advice = "On the schedule's page, link that one, or use “Post with changes” and tick its box."
-            raise Conflict(f"The account has a transaction of this date and amount already. {advice}") from None
+            raise Conflict(
+                "The account has a transaction of this date and amount already. {advice}", advice=advice
+            ) from None
     return back(request, budget)
 
 

@@ -10,7 +10,7 @@ from pursefold.core.context import Context, reading
 from pursefold.core.models import parse_request
 from pursefold.domain.access import Access
 from pursefold.domain.errors import NotFound
-from pursefold.domain.months import Month, month_of
+from pursefold.domain.months import Month
 from pursefold.ledger.months import EnvelopeView, month_view
 from pursefold.ledger.views import TransactionView
 from pursefold.transactions.search import OneTransaction, get_transaction
@@ -62,9 +62,9 @@ def _added(context: Context, reference: str) -> Added | None:
     with suppress(NotFound):
         if reference:
             row = get_transaction.within(context, parse_request(OneTransaction, {"transaction_id": reference}))
-            month = month_of(row.date)
+            month = context.calendar.month_of(row.date)
             groups = month_view(context, month).groups
             used = {line.category_id for line in row.lines}
             envelopes = [one for group in groups if not group.income for one in group.categories if one.id in used]
-            return Added(row, envelopes, month, month == month_of(context.today))
+            return Added(row, envelopes, month, month == context.calendar.month_of(context.today))
     return None

@@ -8,7 +8,7 @@ from pursefold.core.context import reading
 from pursefold.core.models import Request as Fields
 from pursefold.core.models import parse_request
 from pursefold.domain.errors import NotFound
-from pursefold.domain.text import counted
+from pursefold.domain.messages import counted
 from pursefold.rules.service import SimpleRule, create_simple_rule
 from pursefold.statements.unmatch import Unmatching, unmatch_transaction
 from pursefold.transactions.bulk_edits import BulkEdit, update_transactions

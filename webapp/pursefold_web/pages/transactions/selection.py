@@ -5,7 +5,7 @@ from typing import Any
 from fastapi import Request, Response
 
 from pursefold.domain.errors import Conflict, NotFound
-from pursefold.domain.text import counted
+from pursefold.domain.messages import counted
 from pursefold.ledger.filters import RegisterFilter
 from pursefold.transactions.bulk_edits import BulkDelete, BulkEdit, delete_transactions, update_transactions
 from pursefold.transactions.review import Acceptance, accept_transactions

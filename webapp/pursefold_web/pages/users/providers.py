@@ -81,13 +81,16 @@ class ProviderClient:
             yield
         except MismatchingStateError:
             raise Unauthenticated(
-                f"This sign-in took too long, or began in another tab. Start again at {self._public_url}."
+                "This sign-in took too long, or began in another tab. Start again at {public_url}.",
+                public_url=self._public_url,
             ) from None
         except _FAILURES as error:
             if isinstance(error, AuthlibBaseError) and error.error == "access_denied":
-                raise Unauthenticated(f"The sign-in was cancelled or refused at {label}.") from None
+                raise Unauthenticated("The sign-in was cancelled or refused at {label}.", label=label) from None
             _log.warning("Signing in with %s failed: %s %s", self.name, type(error).__name__, quoted(str(error)[:300]))
-            raise Unauthenticated(f"Signing in with {label} failed. The server's log has the cause.") from None
+            raise Unauthenticated(
+                "Signing in with {label} failed. The server's log has the cause.", label=label
+            ) from None
 
 
 class GitHubClient(ProviderClient):

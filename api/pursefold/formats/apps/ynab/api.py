@@ -219,7 +219,9 @@ class _Reader:
         try:
             return self._builder.currency.to_minor(Decimal(thousandths).scaleb(-3))
         except InvalidInput as refusal:
-            raise InvalidInput(f"Nothing was imported, because of {where}. {refusal}") from None
+            raise InvalidInput(
+                "Nothing was imported, because of {where}. {refusal}", where=where, refusal=refusal
+            ) from None
 
     def _nearest(self, thousandths: int) -> int:
         """For YNAB's own sums."""

@@ -117,7 +117,7 @@ def _month_reader(cells: set[str], options: Options) -> Callable[[str], Month]:
     def read(cell: str) -> Month:
         day = read_date(cell, order) or read_date(f"1 {cell}", DateOrder.DAY_FIRST) or read_date(f"{cell}-1", order)
         if day is None or day.day != 1:
-            raise InvalidInput(f'{quoted(cell[:60])} is not a month. Write it like "Jan 2026".')
+            raise InvalidInput('{cell:q} is not a month. Write it like "Jan 2026".', cell=cell[:60])
         return month_of(day)
 
     return read

@@ -12,7 +12,6 @@ from pydantic_core import from_json
 
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput, TooLarge
-from pursefold.domain.text import quoted
 from pursefold.formats.apps.ynab4.merging import Entity, Knowledge, changes, full_copy, knowledge_in, merge
 from pursefold.formats.zips import files_in, open_member
 
@@ -36,7 +35,9 @@ def read_folder(packed: ZipFile, zip_name: str) -> Folder:
     files = _current_files(packed)
     copies = [member for path, member in files.items() if path.name == _FULL_COPY]
     if not copies:
-        raise InvalidInput(f"The zip is YNAB 4's, but has no Budget.yfull, which holds the budget. {_AGAIN}")
+        raise InvalidInput(
+            "The zip is YNAB 4's, but has no Budget.yfull, which holds the budget. {again}", again=_AGAIN
+        )
     _require_room(copies)
     *others, newest = sorted((_read(packed, one, full_copy) for one in copies), key=lambda copy: copy.knowledge.total())
     # A file of changes is named for the knowledge before and after it.
@@ -69,7 +70,7 @@ def _current_files(packed: ZipFile) -> dict[PurePosixPath, ZipInfo]:
     indexes = [path for path in files if path.name == _INDEX]
     folders = {path.parent.parent for path in files if path.name == _FULL_COPY}
     if (count := len(indexes) or len(folders)) > 1:
-        raise InvalidInput(f"The zip holds {count} budgets of YNAB 4. Zip one .ynab4 folder at a time.")
+        raise InvalidInput("The zip holds {count} budgets of YNAB 4. Zip one .ynab4 folder at a time.", count=count)
     if not indexes:
         return files
     _require_room([files[indexes[0]]])
@@ -90,8 +91,9 @@ def _require_room(members: list[ZipInfo]) -> None:
     """They are read into memory whole."""
     if sum(member.file_size for member in members) > limits.UPLOAD_BYTES:
         raise TooLarge(
-            f"The budget's files unpack to more than {limits.UPLOAD_BYTES // 1024**2} MB. "
-            "Import a backup, from YNAB 4's File menu, instead."
+            "The budget's files unpack to more than {upload_bytes} MB. Import a backup, from YNAB 4's File "
+            "menu, instead.",
+            upload_bytes=limits.UPLOAD_BYTES // 1024**2,
         )
 
 
@@ -102,4 +104,6 @@ def _name_in(path: str) -> str:
 
 
 def _damaged(file_name: str) -> InvalidInput:
-    return InvalidInput(f"Nothing was imported: YNAB 4's file {quoted(file_name[-80:])} is damaged. {_AGAIN}")
+    return InvalidInput(
+        "Nothing was imported: YNAB 4's file {file_name:q} is damaged. {again}", file_name=file_name[-80:], again=_AGAIN
+    )

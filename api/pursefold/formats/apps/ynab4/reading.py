@@ -234,4 +234,4 @@ class _Reader:
         try:
             return currency.to_minor(shown)
         except InvalidInput as error:
-            raise InvalidInput(f"Nothing was imported, because of {where}. {error}") from None
+            raise InvalidInput("Nothing was imported, because of {where}. {error}", where=where, error=error) from None

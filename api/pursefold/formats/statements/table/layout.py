@@ -84,7 +84,10 @@ class Table:
     def columns(self) -> list[Column]:
         width = min(max(len(row.cells) for row in (*self.body, *filter(None, [self.header]))), MOST_COLUMNS)
         if width * len(self.body) > MOST_CELLS:
-            raise TooLarge(f"A table may have at most {MOST_CELLS:,} cells, empty ones included. Split the file.")
+            raise TooLarge(
+                "A table may have at most {most_cells:,} cells, empty ones included. Split the file.",
+                most_cells=MOST_CELLS,
+            )
         return list(map(self._column, range(width)))
 
     def _column(self, place: int) -> Column:

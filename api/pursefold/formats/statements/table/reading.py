@@ -250,7 +250,9 @@ class _Reading:
         self.statement.columns |= {role: column.place for role, column in roles.items() if column}
         for column in formula.columns:
             if "cents" in column.kinds:
-                raise InvalidInput(f"The amounts under {shown(column.name)} are in cents. Divide them by 100 first.")
+                raise InvalidInput(
+                    "The amounts under {column} are in cents. Divide them by 100 first.", column=shown(column.name)
+                )
         for column in self.table.columns:
             if "account" in column.kinds and 1 < len(set(column.sample)) <= len(column.sample) // 2:
                 self.statement.warn(f"The column {shown(column.name)} names several accounts. All rows go to this one.")
