@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from pursefold.domain.rules.engine import RuleSet, ranked
 from pursefold.domain.rules.model import Action, Condition, Rule
 from pursefold.domain.rules.retargeting import retargeted
-from pursefold.domain.rules.rows import Facts, Row
+from pursefold.domain.rules.transactions import Facts, RuleTransaction
 
 FACTS = Facts(
     names={"cash": "Cash", "bank": "Bank", "loan": "Loan", "old": "Old", "food": "Fresh Food", "living": "Living"},
@@ -24,9 +24,11 @@ SECOND_MONDAYS = {"start": "2027-01-01", "frequency": "monthly", "patterns": [{"
 
 
 def after(rules, **fields):
-    row = replace(Row("cash", date(2027, 6, 14), -2000, "baker", "Baker", "BAKER ÉCLAIR 77"), **fields)
-    RuleSet(rules).run(row, FACTS)
-    return row
+    transaction = replace(
+        RuleTransaction("cash", date(2027, 6, 14), -2000, "baker", "Baker", "BAKER ÉCLAIR 77"), **fields
+    )
+    RuleSet(rules).run(transaction, FACTS)
+    return transaction
 
 
 def rule(condition, *actions, **more):
@@ -145,8 +147,8 @@ SHARES = st.one_of(
 @given(st.integers(-(10**12), 10**12), st.lists(SHARES, min_size=2, max_size=6))
 def test_a_split_always_adds_up(amount, shares):
     actions = [share(line, *one) for line, one in enumerate(shares, 1)]
-    row = after([rule(ALWAYS, *actions)], amount=amount)
-    assert sum(line.amount for line in row.lines or [row]) == amount
+    transaction = after([rule(ALWAYS, *actions)], amount=amount)
+    assert sum(line.amount for line in transaction.lines or [transaction]) == amount
 
 
 PAYEES = st.sampled_from(["baker", "grocer", "chemist"])
@@ -183,8 +185,8 @@ def test_the_index_offers_every_rule_that_a_plain_walk_would_run(rules):
     for one in ranked(rules):
         if holds(one, payee):
             payee, notes = one.actions[0].value, notes + one.actions[1].value
-    row = after(rules, imported_payee="TILL")
-    assert (row.payee, row.notes or "") == (payee, notes)
+    transaction = after(rules, imported_payee="TILL")
+    assert (transaction.payee, transaction.notes or "") == (payee, notes)
 
 
 @given(RULES, PAYEES, PAYEES)

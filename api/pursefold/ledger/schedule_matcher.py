@@ -8,7 +8,7 @@ from pursefold.core.context import Context
 from pursefold.domain.matching import NEAR_DAYS
 from pursefold.domain.occurrences import Occurrences
 from pursefold.domain.rules.actions import takes_category
-from pursefold.domain.rules.rows import Facts, Row
+from pursefold.domain.rules.transactions import Facts, RuleTransaction
 from pursefold.ledger.schedules import occurrences_of
 from pursefold.store.tables.automation import Schedule
 
@@ -21,7 +21,7 @@ class Matcher:
         self._by_payee = context.derived("schedules by payee", [Schedule], self._index)
         self._occurrences: dict[str, Occurrences] = {}
 
-    def schedule_for(self, row: Row) -> Schedule | None:
+    def schedule_for(self, row: RuleTransaction) -> Schedule | None:
         """One that a rule has linked the row to, or else the best fit: the nearest date, then the nearest amount."""
         if row.schedule:
             return self._context.get(Schedule, row.schedule)
@@ -50,7 +50,7 @@ class Matcher:
         return dict(found)
 
 
-def fill_in(row: Row, schedule: Schedule, facts: Facts) -> None:
+def fill_in(row: RuleTransaction, schedule: Schedule, facts: Facts) -> None:
     """A schedule is more exact than a rule, so its category wins over a rule's, though not over the caller's."""
     row.schedule = schedule.id
     row.notes = row.notes or schedule.notes

@@ -10,7 +10,7 @@ from pursefold.core.resolve import payees_meant, resolve_or_create
 from pursefold.domain.aliases import Alias, earlier_names
 from pursefold.domain.rules.engine import RuleSet
 from pursefold.domain.rules.model import Rule
-from pursefold.domain.rules.rows import Facts, Row, SplitLine, hashtags
+from pursefold.domain.rules.transactions import Facts, RuleTransaction, SplitLine, hashtags
 from pursefold.ledger.drafts import PAYEE_PREFIX, Draft, DraftLine, payee_id_for
 from pursefold.ledger.schedule_matcher import Matcher, fill_in
 from pursefold.rules.queries import load_rules
@@ -18,12 +18,12 @@ from pursefold.store.tables.aliases import PayeeAlias
 from pursefold.store.tables.automation import StoredRule
 from pursefold.store.tables.ledger import Account, Category, Group, Payee, Tag
 
-# Whoever enters a row names these, and wants it to exist.
+# Whoever enters a transaction names these, and wants it to exist.
 _NAMED_ON_ENTRY = ("account", "amount", "deleted")
 
 
 class Automation:
-    """Make one, and run all the rows of a job through it."""
+    """Make one, and run all the transactions of a job through it."""
 
     def __init__(self, context: Context, rules: Iterable[Rule] | None = None) -> None:
         """With no `rules`, all the budget's."""
@@ -32,24 +32,26 @@ class Automation:
         self._matcher = Matcher(context)
         self._rules, self._rules_on_schedules = _budget_rules(context) if rules is None else _compiled(rules)
 
-    def complete(self, row: Row) -> None:
-        """Change a new row in place: rules, then the schedule that it pays, then the rules on that."""
-        self._rules.run(row, self.facts)
-        if (row.schedule or "schedule" not in row.fixed) and (schedule := self._matcher.schedule_for(row)):
-            fill_in(row, schedule, self.facts)
-        self._rules_on_schedules.run(row, self.facts)
+    def complete(self, transaction: RuleTransaction) -> None:
+        """Change a new transaction in place: rules, then the schedule that it pays, then the rules on that."""
+        self._rules.run(transaction, self.facts)
+        if (transaction.schedule or "schedule" not in transaction.fixed) and (
+            schedule := self._matcher.schedule_for(transaction)
+        ):
+            fill_in(transaction, schedule, self.facts)
+        self._rules_on_schedules.run(transaction, self.facts)
 
-    def run_rules(self, row: Row) -> bool:
-        """Change a stored row in place, and tell whether any rule matched."""
-        return self._rules.run(row, self.facts) | self._rules_on_schedules.run(row, self.facts)
+    def run_rules(self, transaction: RuleTransaction) -> bool:
+        """Change a stored transaction in place, and tell whether any rule matched."""
+        return self._rules.run(transaction, self.facts) | self._rules_on_schedules.run(transaction, self.facts)
 
-    def row_of(self, draft: Draft) -> Row:
-        """A row that no bank sent has its payee's name as its imported_payee."""
+    def transaction_of(self, draft: Draft) -> RuleTransaction:
+        """A transaction that no bank sent has its payee's name as its imported_payee."""
         is_split = draft.is_split
         line = DraftLine(0) if is_split else draft.lines[0]
         payee = line.transfer_account_id or draft.payee_id
         name = (self.facts.names.get(payee) or self.facts.payee_name(payee)) if payee else None
-        return Row(
+        return RuleTransaction(
             draft.account_id,
             draft.date,
             draft.amount,
@@ -72,47 +74,56 @@ def complete_entry(
 ) -> None:
     """Fill in what a new draft leaves open. `new_payee` is text that names no payee yet, which a rule may replace."""
     automation = Automation(change)
-    row = row_of_entry(automation, draft, named, new_payee, typed)
-    entered = row.payee_name
-    automation.complete(row)
-    if entered and row.payee_name != entered:
+    transaction = entry_for_rules(automation, draft, named, new_payee, typed)
+    entered = transaction.payee_name
+    automation.complete(transaction)
+    if entered and transaction.payee_name != entered:
         draft.imported_payee = entered
-    write_back(change, row, draft, automation.facts)
+    write_back(change, transaction, draft, automation.facts)
 
 
-def row_of_entry(
+def entry_for_rules(
     automation: Automation, draft: Draft, named: Iterable[str], new_payee: str | None, typed: str | None
-) -> Row:
-    row = automation.row_of(draft)
-    row.fixed = {*_NAMED_ON_ENTRY, *named, *fields_in_use(row)}
-    if new_payee and not row.payee:
-        row.payee_name = row.imported_payee = new_payee.strip()
-    elif typed and row.typed_payee:  # It may be one of the payee's former names.
-        row.imported_payee = typed.removeprefix(PAYEE_PREFIX)
-    return row
+) -> RuleTransaction:
+    transaction = automation.transaction_of(draft)
+    transaction.fixed = {*_NAMED_ON_ENTRY, *named, *fields_in_use(transaction)}
+    if new_payee and not transaction.payee:
+        transaction.payee_name = transaction.imported_payee = new_payee.strip()
+    elif typed and transaction.typed_payee:  # It may be one of the payee's former names.
+        transaction.imported_payee = typed.removeprefix(PAYEE_PREFIX)
+    return transaction
 
 
-def fields_in_use(row: Row) -> set[str]:
+def fields_in_use(transaction: RuleTransaction) -> set[str]:
     """A category that is there also rules out a split."""
-    filled = {name for name in ("payee", "category", "notes", "schedule") if getattr(row, name)}
-    return filled | {"lines"} if row.category else filled
+    filled = {name for name in ("payee", "category", "notes", "schedule") if getattr(transaction, name)}
+    return filled | {"lines"} if transaction.category else filled
 
 
-def write_back(change: Change, row: Row, draft: Draft, facts: Facts) -> None:
-    """Make a draft say what rules made of its row. A #word that they added to its notes becomes a tag."""
-    for word in set(hashtags(row.notes)) - set(hashtags(draft.notes)):
+def write_back(change: Change, transaction: RuleTransaction, draft: Draft, facts: Facts) -> None:
+    """Make a draft say what rules made of it. A #word that they added to its notes becomes a tag."""
+    for word in set(hashtags(transaction.notes)) - set(hashtags(draft.notes)):
         if _can_be_a_name(word):
             draft.tag_ids.add(resolve_or_create(change, Tag, word).id)
-    if row.schedule != draft.schedule_id:
-        draft.schedule_id, draft.due_date = row.schedule, None
-    draft.account_id, draft.date, draft.notes, draft.cleared = row.account, row.date, row.notes, row.cleared
-    draft.set_by_rules = row.set_by_rules
-    draft.payee_id, transfer_account_id = _payee_and_account(change, row, facts)
-    if row.lines:
-        draft.lines = [_draft_line(change, line, facts) for line in row.lines]
+    if transaction.schedule != draft.schedule_id:
+        draft.schedule_id, draft.due_date = transaction.schedule, None
+    draft.account_id, draft.date, draft.notes, draft.cleared = (
+        transaction.account,
+        transaction.date,
+        transaction.notes,
+        transaction.cleared,
+    )
+    draft.set_by_rules = transaction.set_by_rules
+    draft.payee_id, transfer_account_id = _payee_and_account(change, transaction, facts)
+    if transaction.lines:
+        draft.lines = [_draft_line(change, line, facts) for line in transaction.lines]
     elif not draft.is_split:
         line = draft.lines[0]
-        line.amount, line.category_id, line.transfer_account_id = row.amount, row.category, transfer_account_id
+        line.amount, line.category_id, line.transfer_account_id = (
+            transaction.amount,
+            transaction.category,
+            transfer_account_id,
+        )
 
 
 def _draft_line(change: Change, line: SplitLine, facts: Facts) -> DraftLine:
@@ -120,10 +131,12 @@ def _draft_line(change: Change, line: SplitLine, facts: Facts) -> DraftLine:
     return DraftLine(line.amount, line.category, payee_id, line.notes, transfer_account_id)
 
 
-def _payee_and_account(change: Change, row: Row | SplitLine, facts: Facts) -> tuple[str | None, str | None]:
-    if facts.is_account(row.payee):
-        return None, row.payee
-    return row.payee or payee_id_for(change, row.payee_name), None
+def _payee_and_account(
+    change: Change, transaction: RuleTransaction | SplitLine, facts: Facts
+) -> tuple[str | None, str | None]:
+    if facts.is_account(transaction.payee):
+        return None, transaction.payee
+    return transaction.payee or payee_id_for(change, transaction.payee_name), None
 
 
 def _can_be_a_name(word: str) -> bool:
@@ -138,7 +151,7 @@ def _budget_rules(context: Context) -> tuple[RuleSet, RuleSet]:
 
 
 def _compiled(rules: Iterable[Rule]) -> tuple[RuleSet, RuleSet]:
-    """Rules that ask about a row's schedule come second, when it is known."""
+    """Rules that ask about a transaction's schedule come second, when it is known."""
     plain: list[Rule] = []
     on_schedules: list[Rule] = []
     for rule in rules:
@@ -154,7 +167,7 @@ def facts_of(context: Context) -> Facts:
     def layout() -> tuple[dict[str, str], dict[str | None, str], dict[str | None, bool], set[str]]:
         accounts, categories = context.all(Account), context.all(Category)
         return (
-            {row.id: row.name for row in (*accounts, *categories, *context.all(Group))},
+            {one.id: one.name for one in (*accounts, *categories, *context.all(Group))},
             {category.id: category.group_id for category in categories},
             {account.id: account.off_budget for account in accounts},
             {account.id for account in accounts if account.closed},

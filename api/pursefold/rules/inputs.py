@@ -26,7 +26,7 @@ from pursefold.domain.rules.model import (
     Direction,
     SplitMethod,
 )
-from pursefold.domain.rules.rows import hashtags
+from pursefold.domain.rules.transactions import hashtags
 from pursefold.domain.text import quoted
 from pursefold.ledger.drafts import PAYEE_PREFIX, accounts_named, payees_named
 from pursefold.ledger.recurrences import RecurrenceFields, recurrence_from

@@ -9,7 +9,7 @@ from pursefold.core.change import Change
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import counted, first_few
 from pursefold.domain.rules.retargeting import retagged, retargeted
-from pursefold.domain.rules.rows import hashtags
+from pursefold.domain.rules.transactions import hashtags
 from pursefold.domain.text import quoted
 from pursefold.ledger.schedules import remove_schedule
 from pursefold.rules.queries import load_rules, reference_column, remove_rule, store_rule

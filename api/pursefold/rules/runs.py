@@ -12,7 +12,7 @@ from pursefold.core.operation import categorizes, reads
 from pursefold.domain import limits
 from pursefold.domain.errors import ConfirmationNeeded, InvalidInput
 from pursefold.domain.messages import counted
-from pursefold.domain.rules.rows import Facts, Row, SplitLine
+from pursefold.domain.rules.transactions import Facts, RuleTransaction, SplitLine
 from pursefold.ledger.drafts import Draft, drafts_of
 from pursefold.ledger.filters import TransactionFilter, selection_for
 from pursefold.ledger.other_payees import OtherPayees, other_payees
@@ -72,8 +72,8 @@ class RulesRun(Result):
 
 class _Match(NamedTuple):
     draft: Draft
-    before: Row
-    after: Row
+    before: RuleTransaction
+    after: RuleTransaction
 
 
 class _Matches(NamedTuple):
@@ -118,12 +118,12 @@ def run_rules(change: Change, request: RuleRun) -> RulesRun:
             "again with confirm set to true.",
             transactions=counted(deleted, "transaction"),
         )
-    for draft, _, row in found.changing:
-        if row.deleted:
-            draft.set_by_rules = [use for use in row.set_by_rules if use[1] == "deleted"]
+    for draft, _, transaction in found.changing:
+        if transaction.deleted:
+            draft.set_by_rules = [use for use in transaction.set_by_rules if use[1] == "deleted"]
             remove(change, draft)
         else:
-            write_back(change, row, draft, automation.facts)
+            write_back(change, transaction, draft, automation.facts)
             save(change, draft)
     changed = len(found.changing) - deleted
     change.record(
@@ -149,10 +149,10 @@ def _matches(context: Context, automation: Automation, scope: RuleScope, most: i
     changing: list[_Match] = []
     staying: list[_Match] = []
     for draft in _drafts_in(context, scope):
-        after = automation.row_of(draft)
+        after = automation.transaction_of(draft)
         after.fixed, after.stored_notes = _fixed(draft, after, scope.overwrite), draft.notes or ""
         if automation.run_rules(after):
-            before = automation.row_of(draft)
+            before = automation.transaction_of(draft)
             changes = after != before
             matched, would_change = matched + 1, would_change + changes
             kept = changing if changes else staying
@@ -168,9 +168,9 @@ def _drafts_in(context: Context, scope: RuleScope) -> Iterator[Draft]:
         yield from drafts_of(context, transactions)
 
 
-def _fixed(draft: Draft, row: Row, overwrite: bool) -> set[str]:
-    fixed = set() if overwrite else _ALWAYS_IN_USE | fields_in_use(row)
-    if draft.imported_payee and draft.imported_payee.casefold() == (row.payee_name or "").casefold():
+def _fixed(draft: Draft, transaction: RuleTransaction, overwrite: bool) -> set[str]:
+    fixed = set() if overwrite else _ALWAYS_IN_USE | fields_in_use(transaction)
+    if draft.imported_payee and draft.imported_payee.casefold() == (transaction.payee_name or "").casefold():
         fixed.discard("payee")  # It is still the bank's text, which nobody chose.
     if draft.reconciled:
         fixed |= _ALWAYS_IN_USE
@@ -182,17 +182,17 @@ def _fixed(draft: Draft, row: Row, overwrite: bool) -> set[str]:
 
 
 def _changes(context: Context, match: _Match, facts: Facts) -> dict[str, Any]:
-    def shown(row: Row) -> dict[str, Any]:
+    def shown(transaction: RuleTransaction) -> dict[str, Any]:
         return {
-            "account": facts.names[row.account],
-            "date": row.date,
-            "amount": context.money(row.amount),
-            "payee": row.payee_name,
-            "category": facts.names.get(row.category or ""),
-            "notes": row.notes,
-            "cleared": row.cleared,
-            "schedule": row.schedule and context.by_id(Schedule)[row.schedule].name,
-            "lines": lines(row.lines),
+            "account": facts.names[transaction.account],
+            "date": transaction.date,
+            "amount": context.money(transaction.amount),
+            "payee": transaction.payee_name,
+            "category": facts.names.get(transaction.category or ""),
+            "notes": transaction.notes,
+            "cleared": transaction.cleared,
+            "schedule": transaction.schedule and context.by_id(Schedule)[transaction.schedule].name,
+            "lines": lines(transaction.lines),
         }
 
     def lines(split: Sequence[SplitLine]) -> list[dict[str, Any]]:

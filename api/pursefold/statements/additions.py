@@ -6,7 +6,7 @@ from pursefold.core.change import Change
 from pursefold.core.starting_balances import is_before_start
 from pursefold.domain.ids import new_id, new_ids
 from pursefold.domain.matching import Incoming
-from pursefold.domain.rules.rows import Row, SplitLine
+from pursefold.domain.rules.transactions import RuleTransaction, SplitLine
 from pursefold.domain.text import name_key
 from pursefold.ledger.aliases import payees_by_key
 from pursefold.ledger.drafts import HEADER_FIELDS, Draft, DraftLine
@@ -52,9 +52,9 @@ def _oldest_first(rows: Sequence[Incoming]) -> range:
     return range(len(rows), 0, -1) if rows and rows[0].date > rows[-1].date else range(len(rows))
 
 
-def _make_payees(change: Change, rows: Sequence[Row]) -> None:
+def _make_payees(change: Change, rows: Sequence[RuleTransaction]) -> None:
     """Only now, since a name that a rule has replaced should not become a payee."""
-    parts: list[Row | SplitLine] = [*rows, *(line for row in rows for line in row.lines)]
+    parts: list[RuleTransaction | SplitLine] = [*rows, *(line for row in rows for line in row.lines)]
     unnamed = [(part, part.payee_name) for part in parts if part.payee_name and not part.payee]
     ids = {key: payee_id for key, (payee_id, _) in payees_by_key(change, (name for _, name in unnamed)).items()}
     fresh_ids = iter(new_ids(Payee.id_prefix, len(unnamed)))

@@ -10,7 +10,7 @@ from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.matching import NEAR_DAYS, Days, Incoming, Known, Origin, Pair, match, superseded
 from pursefold.domain.occurrences import Occurrences
-from pursefold.domain.rules.rows import Facts, Row
+from pursefold.domain.rules.transactions import Facts, RuleTransaction
 from pursefold.ledger.bank_transactions import payees_of_bank_texts
 from pursefold.ledger.schedules import occurrences_of
 from pursefold.rules.automation import Automation, facts_of
@@ -34,7 +34,7 @@ class Report:
 
 @dataclass(slots=True)
 class Addition:
-    row: Row  # as the rules left it
+    row: RuleTransaction  # as the rules left it
     due_date: dt.date | None = None
     replaces: Known | None = None  # a transaction that was deleted
 
@@ -148,8 +148,12 @@ class _Filing:
         payee_id, name = self._payees.get(row.payee or "", (None, None))
         return self._completed(row, payee_id, name, fixed=["schedule"]).payee
 
-    def _completed(self, one: Incoming, payee_id: str | None, name: str | None, fixed: Collection[str] = ()) -> Row:
-        row = Row(self._account_id, one.date, one.amount, payee_id, name, one.payee, None, one.notes, not one.pending)
+    def _completed(
+        self, one: Incoming, payee_id: str | None, name: str | None, fixed: Collection[str] = ()
+    ) -> RuleTransaction:
+        row = RuleTransaction(
+            self._account_id, one.date, one.amount, payee_id, name, one.payee, None, one.notes, not one.pending
+        )
         row.fixed = fixed
         self._automation.complete(row)
         return row

@@ -8,13 +8,13 @@ from sqlmodel import col
 
 from pursefold.core.context import Context
 from pursefold.core.resolve import find_exact
-from pursefold.domain.rules.rows import Row
+from pursefold.domain.rules.transactions import RuleTransaction
 from pursefold.ledger.drafts import PAYEE_PREFIX, Draft, DraftLine, accounts_named, payees_named
 from pursefold.ledger.payee_history import PayeeHistory
-from pursefold.rules.automation import Automation, row_of_entry
+from pursefold.rules.automation import Automation, entry_for_rules
 from pursefold.store.tables.ledger import Account, Category, Payee, Transaction
 
-_RECENT_ROWS = 500
+_RECENT_TRANSACTIONS = 500
 
 
 class RuleOffer(NamedTuple):
@@ -41,13 +41,13 @@ def expected_category_id(
     line = DraftLine(amount, transfer_account_id=next((one.id for one in accounts_named(context, payee)), None))
     payee_id = next((one.id for one in payees_named(context, payee)), None)
     automation = Automation(context)
-    row = row_of_entry(
+    transaction = entry_for_rules(
         automation, Draft(accounts[0].id, date, [line], payee_id, notes), ["date"], new_payee=name, typed=payee
     )
-    automation.complete(row)
-    if row.category or row.lines or automation.facts.is_account(row.payee):
-        return row.category
-    return usual_category_id(context, row.account, row.payee, amount)
+    automation.complete(transaction)
+    if transaction.category or transaction.lines or automation.facts.is_account(transaction.payee):
+        return transaction.category
+    return usual_category_id(context, transaction.account, transaction.payee, amount)
 
 
 def rule_offer(context: Context, payee: str, category: str) -> RuleOffer | None:
@@ -62,19 +62,19 @@ def rule_offer(context: Context, payee: str, category: str) -> RuleOffer | None:
 
 
 def payees_by_last_use(context: Context) -> list[str]:
-    """Names: those of the latest rows, newest first, and then all the others."""
+    """Names: those of the latest transactions, newest first, and then all the others."""
     latest = (
         select(col(Transaction.payee_id))
         .where(context.owns(Transaction), col(Transaction.date) <= context.today)
         .order_by(col(Transaction.date).desc(), col(Transaction.position).desc())
-        .limit(_RECENT_ROWS)
+        .limit(_RECENT_TRANSACTIONS)
     )
     payees = context.by_id(Payee)
     return [payees[id_].name for id_ in dict.fromkeys([*context.connection.scalars(latest), *payees]) if id_]
 
 
-def _as_rules_leave_it(context: Context, account_id: str, payee_id: str, amount: int) -> Row:
+def _as_rules_leave_it(context: Context, account_id: str, payee_id: str, amount: int) -> RuleTransaction:
     automation = Automation(context)
-    row = automation.row_of(Draft(account_id, context.today, [DraftLine(amount)], payee_id))
-    automation.run_rules(row)
-    return row
+    transaction = automation.transaction_of(Draft(account_id, context.today, [DraftLine(amount)], payee_id))
+    automation.run_rules(transaction)
+    return transaction

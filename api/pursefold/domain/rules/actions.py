@@ -1,4 +1,4 @@
-"""Carrying out actions. One that would leave a row that the ledger refuses does nothing."""
+"""Carrying out actions. One that would leave an invalid transaction does nothing."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -8,47 +8,47 @@ from fractions import Fraction
 from pursefold.domain import limits
 from pursefold.domain.approximate import rounded
 from pursefold.domain.rules.model import AMOUNT_METHODS, Action
-from pursefold.domain.rules.rows import Facts, Row, SplitLine
+from pursefold.domain.rules.transactions import Facts, RuleTransaction, SplitLine
 from pursefold.domain.targets import share_out
 
 
-def apply_action(action: Action, row: Row, facts: Facts) -> None:
-    """For an action on the whole row."""
+def apply_action(action: Action, transaction: RuleTransaction, facts: Facts) -> None:
+    """For an action on the whole transaction."""
     if action.op == "delete-transaction":
-        row.deleted = "deleted" not in row.fixed
+        transaction.deleted = "deleted" not in transaction.fixed
     elif action.op == "link-schedule":
-        row.schedule = row.schedule if "schedule" in row.fixed else action.value
+        transaction.schedule = transaction.schedule if "schedule" in transaction.fixed else action.value
     elif action.op != "set":
-        if action.value not in row.stored_notes:
-            _add_to_notes(action, row)
-    elif ("payee" if action.field == "payee_name" else action.field) not in row.fixed:
-        _set_field(action, row, row, facts)
+        if action.value not in transaction.stored_notes:
+            _add_to_notes(action, transaction)
+    elif ("payee" if action.field == "payee_name" else action.field) not in transaction.fixed:
+        _set_field(action, transaction, transaction, facts)
 
 
-def split(actions: Sequence[Action], row: Row, facts: Facts, is_for_money_in: bool) -> None:
-    """Make the lines that these actions are aimed at. They always sum to the row's amount."""
-    if row.parent or "lines" in row.fixed or facts.is_account(row.payee):
+def split(actions: Sequence[Action], transaction: RuleTransaction, facts: Facts, is_for_money_in: bool) -> None:
+    """Make the lines that these actions are aimed at. They always sum to the transaction's amount."""
+    if transaction.parent or "lines" in transaction.fixed or facts.is_account(transaction.payee):
         return
-    lines: dict[int, SplitLine] = defaultdict(lambda: SplitLine(category=row.category))
+    lines: dict[int, SplitLine] = defaultdict(lambda: SplitLine(category=transaction.category))
     for action in actions:
         if action.op == "set":
-            _set_field(action, lines[action.line], row, facts)
+            _set_field(action, lines[action.line], transaction, facts)
         elif action.op != "set-split-amount":
             _add_to_notes(action, lines[action.line])
     by_line = {action.line: action for action in actions if action.op == "set-split-amount"}
     shares = [by_line[number] for number in sorted(by_line)]
     categories = [lines[share.line].category for share in shares]
-    fixed = _fixed_amounts(row.amount, shares, categories, facts, is_for_money_in)
-    for number, amount in _shared_out(row.amount, shares, fixed).items():
+    fixed = _fixed_amounts(transaction.amount, shares, categories, facts, is_for_money_in)
+    for number, amount in _shared_out(transaction.amount, shares, fixed).items():
         lines[number].amount = amount
     made = [lines[number] for number in sorted(lines)]
-    if left := row.amount - sum(line.amount for line in made):
-        made.append(SplitLine(left, row.category))
+    if left := transaction.amount - sum(line.amount for line in made):
+        made.append(SplitLine(left, transaction.category))
     # One line is no split, so empty lines stay beside one that would otherwise lose its own payee or notes.
     filled = [line for line in made if line.amount]
     if len(filled) > 1 or (filled and not (filled[0].payee or filled[0].payee_name or filled[0].notes)):
         made = filled
-    row.lines, row.category = (made, None) if len(made) > 1 else ((), made[0].category)
+    transaction.lines, transaction.category = (made, None) if len(made) > 1 else ((), made[0].category)
 
 
 def takes_category(account: str, payee: str | None, facts: Facts) -> bool:
@@ -89,36 +89,44 @@ def _shared_out(total: int, shares: Sequence[Action], fixed: Mapping[int, int]) 
     return amounts
 
 
-def _set_field(action: Action, target: Row | SplitLine, row: Row, facts: Facts) -> None:
+def _set_field(action: Action, target: RuleTransaction | SplitLine, transaction: RuleTransaction, facts: Facts) -> None:
     field, value = str(action.field), action.value
     if field == "payee_name":
         known = facts.payee_named(value)
         target.payee, target.payee_name = known, facts.payee_name(known) if known else value
     elif field == "payee":
-        _set_payee(value, target, row, facts)
+        _set_payee(value, target, transaction, facts)
     elif field == "account":
-        row.account = row.account if value in facts.closed or value == row.payee else value
+        transaction.account = transaction.account if value in facts.closed or value == transaction.payee else value
     elif field == "date":
-        row.date = date.fromisoformat(value)
-    elif not (target is row and (row.parent or row.lines) and field in ("amount", "category")):
+        transaction.date = date.fromisoformat(value)
+    elif not (target is transaction and (transaction.parent or transaction.lines) and field in ("amount", "category")):
         setattr(target, field, value)
 
 
-def _set_payee(payee: str | None, target: Row | SplitLine, row: Row, facts: Facts) -> None:
+def _set_payee(
+    payee: str | None, target: RuleTransaction | SplitLine, transaction: RuleTransaction, facts: Facts
+) -> None:
     if payee is None:
         target.payee = target.payee_name = None
     elif not facts.is_account(payee):
         target.payee, target.payee_name = payee, facts.payee_name(payee)
-    elif _can_transfer(row, payee, facts):
+    elif _can_transfer(transaction, payee, facts):
         target.payee, target.payee_name = payee, facts.names[payee]
 
 
-def _can_transfer(row: Row, account: str, facts: Facts) -> bool:
-    loses_its_category = "category" in row.fixed and not takes_category(row.account, account, facts)
-    return not (account == row.account or account in facts.closed or row.parent or row.lines or loses_its_category)
+def _can_transfer(transaction: RuleTransaction, account: str, facts: Facts) -> bool:
+    loses_its_category = "category" in transaction.fixed and not takes_category(transaction.account, account, facts)
+    return not (
+        account == transaction.account
+        or account in facts.closed
+        or transaction.parent
+        or transaction.lines
+        or loses_its_category
+    )
 
 
-def _add_to_notes(action: Action, target: Row | SplitLine) -> None:
+def _add_to_notes(action: Action, target: RuleTransaction | SplitLine) -> None:
     notes = target.notes or ""
     if len(notes) + len(action.value) <= limits.NOTE_CHARACTERS:
         target.notes = action.value + notes if action.op == "prepend-notes" else notes + action.value

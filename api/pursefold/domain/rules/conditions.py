@@ -1,4 +1,4 @@
-"""Turning a condition into a quick test of a row."""
+"""Turning a condition into a quick test of a transaction."""
 
 import operator
 from collections.abc import Callable, Sequence
@@ -11,10 +11,10 @@ import re2
 from pursefold.domain.approximate import NEAR_DAYS, range_around
 from pursefold.domain.recurrence import Recurrence
 from pursefold.domain.rules.model import BUDGET_OPS, FIELDS, SEARCH_OPS, TAG_OPS, Condition
-from pursefold.domain.rules.rows import Facts, Row, hashtags
+from pursefold.domain.rules.transactions import Facts, RuleTransaction, hashtags
 from pursefold.domain.text import name_key
 
-Test = Callable[[Row, Facts], bool]
+Test = Callable[[RuleTransaction, Facts], bool]
 
 _NEGATIONS = ("isNot", "notOneOf", "doesNotContain")
 _COMPARISONS = {"is": operator.eq, "gt": operator.gt, "gte": operator.ge, "lt": operator.lt, "lte": operator.le}
@@ -30,14 +30,14 @@ def compile_condition(condition: Condition) -> Test:
     if condition.op in TAG_OPS:
         return _tag_test(condition)
     if condition.op in BUDGET_OPS:
-        return lambda row, facts: facts.off_budget[row.account] == (condition.op == "offBudget")
+        return lambda transaction, facts: facts.off_budget[transaction.account] == (condition.op == "offBudget")
     if condition.op in SEARCH_OPS or FIELDS[condition.field].kind == "text":
         texts_of, holds = _text_reader(condition.field), text_test(condition.op, condition.value)
         of_texts = all if condition.op in _NEGATIONS else any
-        return lambda row, facts: of_texts(map(holds, texts_of(row, facts)))
+        return lambda transaction, facts: of_texts(map(holds, texts_of(transaction, facts)))
     value_of = _reader(condition.field)
     passes = _VALUE_TESTS[FIELDS[condition.field].kind](condition)
-    return lambda row, facts: passes(value_of(row, facts))
+    return lambda transaction, facts: passes(value_of(transaction, facts))
 
 
 def pattern_fault(pattern: str) -> str | None:
@@ -49,26 +49,26 @@ def pattern_fault(pattern: str) -> str | None:
     return None
 
 
-def _reader(field: str) -> Callable[[Row, Facts], Any]:
+def _reader(field: str) -> Callable[[RuleTransaction, Facts], Any]:
     if field == "category_group":
-        return lambda row, facts: facts.groups.get(row.category)
+        return lambda transaction, facts: facts.groups.get(transaction.category)
     if field == "transfer":
-        return lambda row, facts: facts.is_account(row.payee)
+        return lambda transaction, facts: facts.is_account(transaction.payee)
     if field == "payee":  # One that is yet to be made is still a payee, and none of those that a rule names.
-        return lambda row, _: row.payee or ("new" if row.payee_name else None)
-    return lambda row, _: getattr(row, field)
+        return lambda transaction, _: transaction.payee or ("new" if transaction.payee_name else None)
+    return lambda transaction, _: getattr(transaction, field)
 
 
-def _text_reader(field: str) -> Callable[[Row, Facts], Sequence[str]]:
+def _text_reader(field: str) -> Callable[[RuleTransaction, Facts], Sequence[str]]:
     """Only a payee can have more than one text."""
     if field in ("payee", "payee_name"):
-        return lambda row, facts: facts.payee_names(row)
+        return lambda transaction, facts: facts.payee_names(transaction)
     if field == "imported_payee":
-        return lambda row, facts: facts.imported_payees(row)
+        return lambda transaction, facts: facts.imported_payees(transaction)
     value_of = _reader(field)
     if FIELDS[field].kind == "text":
-        return lambda row, facts: [value_of(row, facts) or ""]
-    return lambda row, facts: [facts.names.get(value_of(row, facts), "")]
+        return lambda transaction, facts: [value_of(transaction, facts) or ""]
+    return lambda transaction, facts: [facts.names.get(value_of(transaction, facts), "")]
 
 
 def text_test(op: str, value: Any) -> Callable[[str], bool]:
@@ -92,10 +92,10 @@ def _tag_test(condition: Condition) -> Test:
     wanted = set(map(name_key, hashtags(condition.value)))
     texts_of = _text_reader(condition.field)
 
-    def test(row: Row, facts: Facts) -> bool:
-        found = set(map(name_key, hashtags(" ".join(texts_of(row, facts)))))
+    def test(transaction: RuleTransaction, facts: Facts) -> bool:
+        found = set(map(name_key, hashtags(" ".join(texts_of(transaction, facts)))))
         if condition.field == "notes":
-            found.update(row.tags)
+            found.update(transaction.tags)
         return bool(wanted) and wanted <= found if condition.op == "hasTags" else not wanted.isdisjoint(found)
 
     return test

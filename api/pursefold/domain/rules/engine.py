@@ -1,4 +1,4 @@
-"""Running a budget's rules over rows, in their order."""
+"""Running a budget's rules over transactions, in their order."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -9,7 +9,7 @@ from typing import get_args
 from pursefold.domain.rules.actions import apply_action, split, takes_category
 from pursefold.domain.rules.conditions import Test, compile_condition, lowered_choices
 from pursefold.domain.rules.model import IDENTITY_OPS, Action, Rule, Stage
-from pursefold.domain.rules.rows import Facts, Row
+from pursefold.domain.rules.transactions import Facts, RuleTransaction
 
 _SCORES = {"is": 10, "isNot": 10, "oneOf": 9, "notOneOf": 9, "isapprox": 5, "isbetween": 5} | dict.fromkeys(
     ("gt", "gte", "lt", "lte"), 1
@@ -35,7 +35,7 @@ def _score(rule: Rule) -> int:
 
 
 class _Compiled:
-    """A rule is compiled when the first row reaches it."""
+    """A rule is compiled when the first transaction reaches it."""
 
     def __init__(self, rule: Rule) -> None:
         self.rule = rule
@@ -45,7 +45,7 @@ class _Compiled:
         return [compile_condition(condition) for condition in self.rule.conditions]
 
     @cached_property
-    def row_actions(self) -> list[Action]:
+    def transaction_actions(self) -> list[Action]:
         return [action for action in self.rule.actions if not (action.line or action.not_run)]
 
     @cached_property
@@ -56,24 +56,24 @@ class _Compiled:
             return []
         return [action for action in aimed if not action.not_run]
 
-    def matches(self, row: Row, facts: Facts) -> bool:
+    def matches(self, transaction: RuleTransaction, facts: Facts) -> bool:
         decisive = self.rule.match == "any"
         for test in self.tests:
-            if test(row, facts) == decisive:
+            if test(transaction, facts) == decisive:
                 return decisive
         return not decisive
 
-    def apply(self, row: Row, facts: Facts) -> None:
-        for action in self.row_actions:
+    def apply(self, transaction: RuleTransaction, facts: Facts) -> None:
+        for action in self.transaction_actions:
             field = _FIELD_OF_OP.get(action.op) or ("payee_name" if action.field == "payee" else str(action.field))
-            before = getattr(row, field)
-            apply_action(action, row, facts)
-            if getattr(row, field) != before:
-                row.set_by_rules = (*row.set_by_rules, (self.rule.id, field.removesuffix("_name")))
+            before = getattr(transaction, field)
+            apply_action(action, transaction, facts)
+            if getattr(transaction, field) != before:
+                transaction.set_by_rules = (*transaction.set_by_rules, (self.rule.id, field.removesuffix("_name")))
 
 
 class RuleSet:
-    """Most rules are for one payee or one bank text. They are indexed, so a row meets only those that can match."""
+    """Most rules are for one payee or one bank text. An index offers a transaction only those that can match."""
 
     def __init__(self, rules: Iterable[Rule]) -> None:
         self._rules = [_Compiled(rule) for rule in ranked(rules) if rule.conditions]
@@ -82,41 +82,47 @@ class RuleSet:
             for key in _index_keys(compiled.rule):
                 self._places[key].append(place)
 
-    def run(self, row: Row, facts: Facts) -> bool:
-        """Change the row in place, and tell whether any rule matched. Each rule sees what the earlier ones did."""
+    def run(self, transaction: RuleTransaction, facts: Facts) -> bool:
+        """Change it in place, and tell whether any rule matched. Each rule sees what the earlier ones did."""
         if not self._rules:
             return False
-        before = (row.account, row.payee, row.category)
+        before = (transaction.account, transaction.payee, transaction.category)
         splitter: _Compiled | None = None
         matched = False
-        for compiled in self._candidates(row, facts):
-            if compiled.matches(row, facts):
+        for compiled in self._candidates(transaction, facts):
+            if compiled.matches(transaction, facts):
                 matched = True
-                compiled.apply(row, facts)
+                compiled.apply(transaction, facts)
                 splitter = compiled if compiled.line_actions else splitter
         if splitter:
-            split(splitter.line_actions, row, facts, splitter.rule.is_for_money_in)
-            if row.lines:
-                row.set_by_rules = (*row.set_by_rules, (splitter.rule.id, "lines"))
-        refiled = "category" not in row.fixed and before != (row.account, row.payee, row.category)
-        if refiled and not takes_category(row.account, row.payee, facts):
-            row.category = None
-            row.set_by_rules = [use for use in row.set_by_rules if use[1] != "category"]
-        for line in row.lines:
-            line.category = line.category if takes_category(row.account, line.payee, facts) else None
+            split(splitter.line_actions, transaction, facts, splitter.rule.is_for_money_in)
+            if transaction.lines:
+                transaction.set_by_rules = (*transaction.set_by_rules, (splitter.rule.id, "lines"))
+        redirected = "category" not in transaction.fixed and before != (
+            transaction.account,
+            transaction.payee,
+            transaction.category,
+        )
+        if redirected and not takes_category(transaction.account, transaction.payee, facts):
+            transaction.category = None
+            transaction.set_by_rules = [use for use in transaction.set_by_rules if use[1] != "category"]
+        for line in transaction.lines:
+            line.category = line.category if takes_category(transaction.account, line.payee, facts) else None
         return matched
 
-    def _candidates(self, row: Row, facts: Facts) -> Iterator[_Compiled]:
+    def _candidates(self, transaction: RuleTransaction, facts: Facts) -> Iterator[_Compiled]:
         """In order. When a rule changes the payee, the new payee's later rules join in."""
         offered = self._places.get
-        by_text = {at for text in facts.imported_payees(row) for at in offered(("imported_payee", text.lower()), ())}
+        by_text = {
+            at for text in facts.imported_payees(transaction) for at in offered(("imported_payee", text.lower()), ())
+        }
         passed = -1
         while True:
-            payee = row.payee
+            payee = transaction.payee
             places = sorted([*offered(None, ()), *offered(("payee", payee or ""), ()), *by_text])
             for place in places[bisect_right(places, passed) :]:
                 yield self._rules[place]
-                if row.payee != payee:
+                if transaction.payee != payee:
                     passed = place
                     break
             else:
@@ -124,7 +130,7 @@ class RuleSet:
 
 
 def _index_keys(rule: Rule) -> Sequence[tuple[str, str] | None]:
-    """A row must have one of these to match. None stands for every row."""
+    """A transaction must have one of these to match. None stands for every transaction."""
     if rule.match == "all" or len(rule.conditions) == 1:
         for condition in rule.conditions:
             if condition.field in ("payee", "imported_payee") and condition.op in ("is", "oneOf") and condition.value:

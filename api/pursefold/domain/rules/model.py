@@ -100,6 +100,6 @@ class Rule:
 
     @property
     def ids(self) -> set[str]:
-        """Of the rows that it names."""
+        """Of the accounts, categories, groups, payees and schedules that it names."""
         parts: list[Condition | Action] = [*self.conditions, *self.actions]
         return {id_ for part in parts for id_ in part.ids}

@@ -1,10 +1,10 @@
-"""What becomes of a rule when the rows that it names are replaced or gone."""
+"""What becomes of a rule when what it names is replaced or gone."""
 
 from collections.abc import Callable
 from dataclasses import replace
 
 from pursefold.domain.rules.model import LIST_OPS, TAG_OPS, Action, Condition, Rule
-from pursefold.domain.rules.rows import with_hashtag_renamed
+from pursefold.domain.rules.transactions import with_hashtag_renamed
 
 Successor = Callable[[str], str | None]
 

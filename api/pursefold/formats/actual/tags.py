@@ -2,7 +2,7 @@
 
 import re
 
-from pursefold.domain.rules.rows import hashtags
+from pursefold.domain.rules.transactions import hashtags
 from pursefold.formats.databases import FLAG, TEXT, Tables
 from pursefold.formats.records import BudgetFile, TagRecord
 

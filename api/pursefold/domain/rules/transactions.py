@@ -20,7 +20,7 @@ class SplitLine:
 
 
 @dataclass(slots=True)
-class Row:
+class RuleTransaction:
     """Named as the fields of rules are. References are ids."""
 
     account: str
@@ -38,7 +38,7 @@ class Row:
     tags: Collection[str] = ()  # name keys
     # Where no bank sent a text, the payee whose names stand in for imported_payee.
     typed_payee: str | None = field(default=None, compare=False)
-    # Text in these is not added again, so rules can run twice over a stored row.
+    # Text in these is not added again, so rules can run twice over a stored transaction.
     stored_notes: str = field(default="", compare=False)
     # What no rule may replace: names of fields, and "lines" or "deleted" to rule out a split or a delete.
     fixed: Collection[str] = field(default=(), compare=False)
@@ -54,7 +54,7 @@ class Facts:
     groups: Mapping[str | None, str]  # by category
     off_budget: Mapping[str | None, bool]  # by account
     closed: Collection[str]
-    # A budget has thousands of payees, and a row needs one or two.
+    # A budget has thousands of payees, and a transaction needs one or two.
     payee_name: Callable[[str], str]
     payee_named: Callable[[str], str | None]
     earlier_names: Callable[[str, str | None], Sequence[str]]  # of a payee, given the text that it came as
@@ -63,16 +63,19 @@ class Facts:
     def is_account(self, payee: str | None) -> bool:
         return payee in self.off_budget
 
-    def payee_names(self, row: Row) -> Sequence[str]:
+    def payee_names(self, transaction: RuleTransaction) -> Sequence[str]:
         """With the earlier ones, so that a rule on a name outlasts a rename or a merge."""
-        if row.payee is None or self.is_account(row.payee):
-            return [row.payee_name or ""]
-        return [row.payee_name or "", *self.earlier_names(row.payee, row.imported_payee)]
+        if transaction.payee is None or self.is_account(transaction.payee):
+            return [transaction.payee_name or ""]
+        return [transaction.payee_name or "", *self.earlier_names(transaction.payee, transaction.imported_payee)]
 
-    def imported_payees(self, row: Row) -> Sequence[str]:
-        if row.typed_payee is None:
-            return [row.imported_payee or ""]
-        return [self.payee_name(row.typed_payee), *self.earlier_names(row.typed_payee, row.imported_payee)]
+    def imported_payees(self, transaction: RuleTransaction) -> Sequence[str]:
+        if transaction.typed_payee is None:
+            return [transaction.imported_payee or ""]
+        return [
+            self.payee_name(transaction.typed_payee),
+            *self.earlier_names(transaction.typed_payee, transaction.imported_payee),
+        ]
 
     def is_income(self, category: str | None) -> bool:
         return self.groups.get(category) in self.income_groups
