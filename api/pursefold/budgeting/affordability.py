@@ -6,6 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from pursefold.budgeting.months import free_to_budget
 from pursefold.budgeting.target_progress import AimView, Progress, aim_view, progress_in
 from pursefold.budgeting.uncategorized import Uncategorized, unfiled_in
 from pursefold.categories.service import OneCategory
@@ -16,7 +17,7 @@ from pursefold.core.resolve import resolve
 from pursefold.domain.coverage import Purse, raise_money
 from pursefold.domain.envelopes import Figures
 from pursefold.domain.errors import InvalidInput
-from pursefold.ledger.months import by_group, free_to_budget, month_figures
+from pursefold.ledger.months import by_group, month_figures
 from pursefold.schedules.bills import BillView, bill_horizon, bills_until, kept_for_bills
 from pursefold.store.tables.ledger import Category, Group
 

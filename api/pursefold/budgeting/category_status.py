@@ -7,13 +7,14 @@ from decimal import Decimal
 from typing import Literal
 
 from pursefold.budgeting.funding import average_spent, months_to_average
+from pursefold.budgeting.months import EnvelopeView, OneMonth, month_view
 from pursefold.budgeting.target_progress import TargetView, list_targets
 from pursefold.core.context import Context
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.months import Month, add_months
 from pursefold.domain.targets import TargetKind
 from pursefold.ledger.flows import filed_by_month
-from pursefold.ledger.months import EnvelopeView, OneMonth, history_of, month_view
+from pursefold.ledger.months import history_of
 from pursefold.schedules.bills import Bill, BillView, bill_horizon, bills_until, kept_for_bills
 from pursefold.store.tables.ledger import Category
 
@@ -75,18 +76,18 @@ class CategoryStatus:
         return target.budgeted / target.asks if target.asks else Decimal(1)
 
 
-def standings_in(context: Context, month: Month) -> dict[str, CategoryStatus]:
+def statuses_in(context: Context, month: Month) -> dict[str, CategoryStatus]:
     """By category id, in the budget's order."""
-    return context.cached(("standings", month, context.today), lambda: _standings_in(context, month))
+    return context.cached(("statuses", month, context.today), lambda: _statuses_in(context, month))
 
 
-def able_to_give(standings: dict[str, CategoryStatus], amount: Decimal) -> list[CategoryStatus]:
+def able_to_give(statuses: dict[str, CategoryStatus], amount: Decimal) -> list[CategoryStatus]:
     """The envelopes that have this much beyond their bills: first those with no target to slip, then the fullest."""
-    able = [one for one in standings.values() if not one.income and one.available >= amount]
+    able = [one for one in statuses.values() if not one.income and one.available >= amount]
     return sorted(able, key=lambda one: (one.hidden, one.target is not None, -one.available))
 
 
-def _standings_in(context: Context, month: Month) -> dict[str, CategoryStatus]:
+def _statuses_in(context: Context, month: Month) -> dict[str, CategoryStatus]:
     history, categories, last_month = history_of(context), context.by_id(Category), add_months(month, -1)
     filed = filed_by_month(context)
     targets, coming = _targets_and_bills(context, month)

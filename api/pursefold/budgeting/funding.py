@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from pursefold.budgeting.months import LeftToBudget, OneMonth, free_to_budget, left_to_budget
 from pursefold.budgeting.service import resolve_envelope
 from pursefold.budgeting.target_progress import progress_in
 from pursefold.core.change import Change
@@ -24,15 +25,7 @@ from pursefold.domain.targets import share_out
 from pursefold.domain.text import quoted
 from pursefold.ledger.budgeted_amounts import put_budgeted
 from pursefold.ledger.flows import filed_by_month, first_month
-from pursefold.ledger.months import (
-    LeftToBudget,
-    OneMonth,
-    by_group,
-    free_to_budget,
-    history_of,
-    left_to_budget,
-    month_figures,
-)
+from pursefold.ledger.months import by_group, history_of, month_figures
 from pursefold.ledger.periods import MonthCount, months_ending
 from pursefold.store.tables.ledger import Category
 

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 from sqlmodel import col
 
+from pursefold.budgeting.months import EnvelopeView, LeftToBudget, MonthView, OneMonth, month_view
 from pursefold.core.change import Change
 from pursefold.core.context import Context
 from pursefold.core.models import Amount, CategoryRef, Money, Notes, Result
@@ -18,14 +19,7 @@ from pursefold.domain.messages import message
 from pursefold.domain.months import Month
 from pursefold.domain.text import quoted
 from pursefold.ledger.budgeted_amounts import add_to_budgeted, put_budgeted, put_for_month
-from pursefold.ledger.months import (
-    EnvelopeView,
-    LeftToBudget,
-    MonthView,
-    OneMonth,
-    month_figures,
-    month_view,
-)
+from pursefold.ledger.months import month_figures
 from pursefold.store.tables.ledger import CarryoverSwitch, Category, Group, Hold, MonthNote
 
 

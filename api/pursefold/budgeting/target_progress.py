@@ -5,6 +5,7 @@ from decimal import Decimal
 from typing import Literal, NamedTuple
 from zoneinfo import ZoneInfo
 
+from pursefold.budgeting.months import LeftToBudget, OneMonth, left_to_budget
 from pursefold.core.context import Context
 from pursefold.core.models import Money, Result
 from pursefold.core.operation import reads
@@ -12,7 +13,7 @@ from pursefold.domain.envelopes import Mode
 from pursefold.domain.messages import counted
 from pursefold.domain.months import Month, add_months
 from pursefold.domain.targets import Aim, Ask, Holding, TargetKind, ask_of
-from pursefold.ledger.months import LeftToBudget, OneMonth, by_group, history_of, left_to_budget, month_figures
+from pursefold.ledger.months import by_group, history_of, month_figures
 from pursefold.schedules.bills import costs_by_category
 from pursefold.schedules.target_bills import aim_of, bill_of
 from pursefold.store.tables.automation import Schedule

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from pursefold.budgeting.affordability import Affordability, SourceView, can_afford
 from pursefold.budgeting.funding import Allotted, Filled, Funded, Share, fill_budget, fund_targets
+from pursefold.budgeting.months import EnvelopeView, LeftToBudget, MonthGroupView, MonthView
 from pursefold.budgeting.service import (
     EnvelopesChanged,
     Held,
@@ -21,7 +22,6 @@ from pursefold.core.tool_text import describe_deleted, flags, labelled, listed, 
 from pursefold.core.tools import CHAT, FULL, tool
 from pursefold.domain.messages import counted
 from pursefold.domain.text import quoted
-from pursefold.ledger.months import EnvelopeView, LeftToBudget, MonthGroupView, MonthView
 from pursefold.schedules.bills import BillView
 
 

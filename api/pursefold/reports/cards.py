@@ -11,6 +11,7 @@ from collections.abc import Mapping
 from sqlalchemy import select
 from sqlmodel import col
 
+from pursefold.budgeting.months import LeftToBudget, left_to_budget
 from pursefold.core.context import Context
 from pursefold.core.models import AccountRef, Money, Request, Result
 from pursefold.core.operation import reads
@@ -20,7 +21,7 @@ from pursefold.domain.envelopes import Mode
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.months import Month
 from pursefold.ledger.balances import balances_on
-from pursefold.ledger.months import LeftToBudget, left_to_budget, month_figures
+from pursefold.ledger.months import month_figures
 from pursefold.reports.summaries import Overspent
 from pursefold.store.sql import Condition, same_budget, total
 from pursefold.store.tables.ledger import Account, Category, Line, Transaction

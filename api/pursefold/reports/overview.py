@@ -4,6 +4,7 @@ import datetime as dt
 
 from dateutil.relativedelta import relativedelta
 
+from pursefold.budgeting.months import OneMonth
 from pursefold.budgeting.target_progress import TargetView, list_targets
 from pursefold.budgeting.uncategorized import Uncategorized, unfiled_in
 from pursefold.core.context import Context
@@ -12,7 +13,6 @@ from pursefold.core.operation import reads
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.months import Month, add_months
 from pursefold.ledger.flows import category_ids, flows_between
-from pursefold.ledger.months import OneMonth
 from pursefold.reports.cards import CardQuery, CardView, get_card_coverage
 from pursefold.reports.net_worth import Worth, WorthWindow, get_net_worth
 from pursefold.reports.summaries import BudgetSummary, get_budget_summary

@@ -5,6 +5,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Literal
 
+from pursefold.budgeting.months import OneMonth
 from pursefold.core.context import Context
 from pursefold.core.models import GroupRef, Money, Result
 from pursefold.core.operation import reads
@@ -12,7 +13,7 @@ from pursefold.core.resolve import resolve_all
 from pursefold.domain.envelopes import left_of_budgeted
 from pursefold.domain.months import Month
 from pursefold.ledger.flows import Flows, flows_between, flows_in, percent
-from pursefold.ledger.months import OneMonth, by_group, month_figures
+from pursefold.ledger.months import by_group, month_figures
 from pursefold.store.tables.ledger import Category, Group
 
 CategoryStatus = Literal["over", "under", "on_budget", "money_in"]

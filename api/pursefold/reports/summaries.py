@@ -2,12 +2,12 @@
 
 from decimal import Decimal
 
+from pursefold.budgeting.months import LeftToBudget, MonthGroupView, OneMonth, month_view
 from pursefold.core.context import Context
 from pursefold.core.models import Money, MonthText, Request, Result
 from pursefold.core.operation import reads
 from pursefold.domain.months import Month
 from pursefold.ledger.flows import Flows, flows_by_month, flows_in, percent
-from pursefold.ledger.months import LeftToBudget, MonthGroupView, OneMonth, month_view
 from pursefold.ledger.periods import MonthCount, months_ending
 
 

@@ -3,6 +3,7 @@
 from fastapi import Request, Response
 
 from pursefold.budgeting.funding import Envelopes, Filling, fill_budget, fund_targets
+from pursefold.budgeting.months import budgeted_in
 from pursefold.budgeting.service import (
     BudgetAmount,
     Carryover,
@@ -18,7 +19,6 @@ from pursefold.budgeting.service import (
 )
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import counted
-from pursefold.ledger.months import budgeted_in
 from pursefold_web.pages.budgeting.forms import replace_value, tell_of_note
 from pursefold_web.ui.forms import FieldError, Posted
 from pursefold_web.ui.guards import SignedIn, page_router

@@ -6,15 +6,15 @@ from urllib.parse import urlencode
 
 from fastapi import Request, Response
 
-from pursefold.budgeting.category_status import CategoryStatus, able_to_give, standings_in
+from pursefold.budgeting.category_status import CategoryStatus, able_to_give, statuses_in
 from pursefold.budgeting.funding import preview_funding
+from pursefold.budgeting.months import MonthView, OneMonth
 from pursefold.budgeting.service import get_month
 from pursefold.categories.groups import OneGroup, get_group
 from pursefold.core.context import Context, reading
 from pursefold.core.models import parse_request
 from pursefold.domain import limits
 from pursefold.domain.months import Month, add_months, first_day, last_day
-from pursefold.ledger.months import MonthView, OneMonth
 from pursefold.reports.trends import CategoryWindow, get_category_balance
 from pursefold_web.pages.budgeting.forms import mark_of
 from pursefold_web.pages.budgeting.targets import DAY_CHOICES, aim_fields, target_form
@@ -67,7 +67,7 @@ def this_month(request: Request, caller: SignedIn, budget: str) -> Response:
 def month_page(request: Request, caller: SignedIn, budget: str, month: str) -> Response:
     with reading(caller, budget) as context:
         view = get_month.within(context, parse_request(OneMonth, {"month": month}))
-        standings = standings_in(context, view.month)
+        standings = statuses_in(context, view.month)
         place = _place(request, context, view, standings)
         return render_in_budget(
             request,

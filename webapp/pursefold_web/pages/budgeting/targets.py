@@ -5,13 +5,13 @@ from typing import Any
 
 from fastapi import Request, Response
 
+from pursefold.budgeting.months import OneMonth
 from pursefold.budgeting.target_progress import AimView, list_targets
 from pursefold.budgeting.targets import NewTarget, remove_target, set_target
 from pursefold.categories.service import OneCategory, get_category
 from pursefold.core.context import Context
 from pursefold.domain.money import Currency
 from pursefold.domain.targets import TargetKind
-from pursefold.ledger.months import OneMonth
 from pursefold_web.pages.budgeting.forms import replace_value
 from pursefold_web.ui.date_fields import typed_date
 from pursefold_web.ui.forms import FieldError, Form, Posted

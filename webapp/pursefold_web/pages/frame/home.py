@@ -6,9 +6,9 @@ from decimal import Decimal
 from fastapi import Request, Response
 
 from pursefold.bank_sync.views import links_needing_attention
+from pursefold.budgeting.months import OneMonth
 from pursefold.budgeting.service import get_month
 from pursefold.core.context import reading
-from pursefold.ledger.months import OneMonth
 from pursefold.reports.net_worth import WorthWindow, get_net_worth
 from pursefold.reports.overview import BILL_DAYS, get_overview
 from pursefold.reports.pace import spending_projection

@@ -9,6 +9,7 @@ from fastapi import Request, Response
 from fastapi.responses import JSONResponse, PlainTextResponse
 
 from pursefold.accounts.service import list_accounts
+from pursefold.budgeting.months import OneMonth
 from pursefold.budgeting.service import get_month
 from pursefold.categories.service import list_categories
 from pursefold.core.context import Context, reading
@@ -16,7 +17,6 @@ from pursefold.core.models import NoInput, Notes
 from pursefold.core.models import Request as Fields
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.text import name_key
-from pursefold.ledger.months import OneMonth
 from pursefold.tags.service import list_tags
 from pursefold.transactions.defaults import expected_category_id, payees_by_last_use
 from pursefold_web.pages.transactions.form import signed_amount

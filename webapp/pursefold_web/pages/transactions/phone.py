@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from fastapi import Request, Response
 
+from pursefold.budgeting.months import EnvelopeView, month_view
 from pursefold.core.caller import require_access
 from pursefold.core.context import Context, reading
 from pursefold.core.models import parse_request
 from pursefold.domain.access import Access
 from pursefold.domain.errors import NotFound
 from pursefold.domain.months import Month
-from pursefold.ledger.months import EnvelopeView, month_view
 from pursefold.ledger.views import TransactionView
 from pursefold.transactions.search import OneTransaction, get_transaction
 from pursefold_web.pages.transactions.entry import add, in_words
