@@ -56,10 +56,10 @@ class CategoryStatus:
 
     @property
     def need(self) -> Need | None:
-        """The most pressing one. A minus that carries over was chosen, and asks for nothing."""
+        """The most pressing one."""
         if self.income:
             return None
-        if (self.figures.balance or 0) < 0 and not self.figures.carryover:
+        if self.figures.needs_covering:
             return "overspent"
         if self.target and self.target.short_by:
             return "short of target"

@@ -14,12 +14,14 @@ from pursefold.core.resolve import resolve
 from pursefold.domain.envelopes import (
     Mode,
     budgeted_later,
+    is_overspent,
     is_summed,
+    needs_covering,
 )
 from pursefold.domain.months import Month
 from pursefold.ledger.months import by_group, envelope_of, history_of, month_figures
 from pursefold.ledger.starting_lines import starting_by_category
-from pursefold.store.tables.ledger import BudgetedAmount, Category, MonthNote
+from pursefold.store.tables.ledger import BudgetedAmount, Category, Group, MonthNote
 
 
 class EnvelopeView(Result):
@@ -34,6 +36,10 @@ class EnvelopeView(Result):
     """The part of `spent` that was neither spent nor received."""
     balance: Money | None
     carryover: bool
+    overspent: bool
+    """Its balance is below zero. Never so for income."""
+    needs_covering: bool
+    """It is overspent, and does not carry that over."""
 
 
 class MonthGroupView(Result):
@@ -125,21 +131,23 @@ def _month_view(context: Context, month: Month) -> MonthView:
     def if_envelopes(amount: int) -> Decimal | None:
         return context.money(amount) if has_envelopes else None
 
+    def envelope(category: Category, group: Group) -> EnvelopeView:
+        balance = 0 if group.income else figures.balances[category.id]
+        carries_over = category.id in figures.carrying_over
+        return EnvelopeView(
+            id=category.id,
+            name=category.name,
+            hidden=category.hidden,
+            carryover=carries_over,
+            overspent=is_overspent(balance),
+            needs_covering=needs_covering(balance, carries_over),
+            **sums([category], group.income and has_envelopes),
+        )
+
     groups = []
     spending: list[Category] = []
     income: list[Category] = []
     for group, categories in by_group(context):
-        only_spent = group.income and has_envelopes
-        envelopes = [
-            EnvelopeView(
-                id=one.id,
-                name=one.name,
-                hidden=one.hidden,
-                carryover=one.id in figures.carrying_over,
-                **sums([one], only_spent),
-            )
-            for one in categories
-        ]
         in_group_total = [one for one in categories if has_envelopes or not one.hidden]
         groups.append(
             MonthGroupView(
@@ -148,8 +156,8 @@ def _month_view(context: Context, month: Month) -> MonthView:
                 income=group.income,
                 counted=group.counted,
                 hidden=group.hidden,
-                categories=envelopes,
-                **sums(in_group_total, only_spent),
+                categories=[envelope(one, group) for one in categories],
+                **sums(in_group_total, group.income and has_envelopes),
             )
         )
         summed = income if group.income else spending

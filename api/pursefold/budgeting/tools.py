@@ -58,7 +58,7 @@ def describe_move(moved: MoneyMoved) -> str:
     return paragraph(
         f"Moved {moved.amount}. {describe_envelopes(moved)}",
         covered if moved.overspending_covered else None,
-        f"{quoted(source.name)} is now below zero." if (source.balance or 0) < 0 else None,
+        f"{quoted(source.name)} is now below zero." if source.overspent else None,
     )
 
 

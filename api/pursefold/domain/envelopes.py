@@ -85,6 +85,15 @@ def budgeted_later(month: Month, figures: Figures, history: History) -> int:
     return min(max(most_needed - max(figures.held, 0), 0), figures.to_budget)
 
 
+def is_overspent(balance: int) -> bool:
+    return balance < 0
+
+
+def needs_covering(balance: int, carries_over: bool) -> bool:
+    """Overspending that next month's To Budget pays for, unless money is moved in. What carries over was chosen."""
+    return is_overspent(balance) and not carries_over
+
+
 def left_of_budgeted(budgeted: int, spent: int) -> int:
     """Below zero where spending is over. A negative budgeted amount is money moved out, which is no overspending."""
     return max(budgeted, 0) + spent
@@ -115,7 +124,7 @@ def _advance_envelopes(before: Figures, month: Month, history: History, carrying
             held_income += spent_on(id_, 0) if id_ in carrying_over else 0
             continue
         rollover = left_in(id_, 0)
-        if rollover < 0 and id_ not in before.carrying_over:
+        if needs_covering(rollover, id_ in before.carrying_over):
             overspent += rollover
             rollover = 0
         amount = budgeted_for(id_, 0)

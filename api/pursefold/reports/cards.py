@@ -17,7 +17,7 @@ from pursefold.core.models import AccountRef, Money, Request, Result
 from pursefold.core.operation import reads
 from pursefold.core.resolve import resolve
 from pursefold.domain.coverage import in_proportion, shortfall_by_card
-from pursefold.domain.envelopes import Mode
+from pursefold.domain.envelopes import Mode, is_overspent
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.months import Month
 from pursefold.ledger.balances import balances_on
@@ -69,7 +69,7 @@ def get_card_coverage(context: Context, request: CardQuery) -> CardCoverage:
     figures, balances = month_figures(context, month), balances_on(context, context.today).total
     accounts = [account for account in context.by_id(Account).values() if not account.off_budget]
     owed = {account.id: -balances[account.id] for account in accounts if balances[account.id] < 0}
-    overspent = {id_: -balance for id_, balance in figures.balances.items() if balance < 0}
+    overspent = {id_: -balance for id_, balance in figures.balances.items() if is_overspent(balance)}
     month_end = balances_on(context, context.calendar.last_day(month)).total
     placed = figures.to_budget + figures.held + sum(figures.balances.values())
     unfiled, overbudgeted = max(placed - sum(month_end[one.id] for one in accounts), 0), max(-figures.to_budget, 0)

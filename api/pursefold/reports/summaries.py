@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from pursefold.budgeting.months import LeftToBudget, MonthGroupView, OneMonth, month_view
+from pursefold.budgeting.months import EnvelopeView, LeftToBudget, MonthGroupView, OneMonth, month_view
 from pursefold.core.context import Context
 from pursefold.core.models import Money, MonthText, Request, Result
 from pursefold.core.operation import reads
@@ -68,6 +68,8 @@ class BudgetSummary(LeftToBudget):
     cash_flow: MonthCashFlow
     groups: list[GroupSummary]
     overspent: list[Overspent]
+    to_cover: list[Overspent]
+    """Those of the overspent that do not carry over."""
 
 
 @reads
@@ -86,6 +88,7 @@ def get_budget_summary(context: Context, request: OneMonth) -> BudgetSummary:
     """A month at a glance: To Budget, income, spending, savings rate, each group's totals and what is overspent."""
     view = month_view(context, context.month(request.month))
     groups = [group for group in view.groups if not group.income]
+    envelopes = [one for group in groups for one in group.categories]
     return BudgetSummary(
         month=view.month,
         currency=view.currency,
@@ -97,17 +100,17 @@ def get_budget_summary(context: Context, request: OneMonth) -> BudgetSummary:
         balance=view.balance,
         cash_flow=_month_cash_flow(context, view.month, flows_in(context, view.month)),
         groups=[_group_summary(group) for group in groups if group.budgeted or group.spent or group.balance],
-        overspent=[
-            Overspent(category=one.name, category_id=one.id, balance=one.balance)
-            for group in groups
-            for one in group.categories
-            if one.balance and one.balance < 0
-        ],
+        overspent=[_overspent(one) for one in envelopes if one.overspent],
+        to_cover=[_overspent(one) for one in envelopes if one.needs_covering],
     )
 
 
 def is_unfinished(context: Context, month: Month) -> bool:
     return month >= context.calendar.month_of(context.today)
+
+
+def _overspent(envelope: EnvelopeView) -> Overspent:
+    return Overspent(category=envelope.name, category_id=envelope.id, balance=envelope.balance)
 
 
 def _group_summary(group: MonthGroupView) -> GroupSummary:

@@ -7,7 +7,6 @@ from fastapi import Request, Response
 
 from pursefold.bank_sync.views import links_needing_attention
 from pursefold.budgeting.months import OneMonth
-from pursefold.budgeting.service import get_month
 from pursefold.core.context import reading
 from pursefold.reports.net_worth import WorthWindow, get_net_worth
 from pursefold.reports.overview import BILL_DAYS, get_overview
@@ -22,15 +21,13 @@ router = page_router("/budgets/{budget}")
 @router.get("/home")
 def home_page(request: Request, caller: SignedIn, budget: str) -> Response:
     with reading(caller, budget) as context:
-        overview, month = get_overview.within(context, OneMonth()), get_month.within(context, OneMonth())
+        overview = get_overview.within(context, OneMonth())
         worth = get_net_worth.within(context, WorthWindow())
         return render_in_budget(
             request,
             context,
             "home/page.html",
             overview=overview,
-            # An envelope that carries its minus forward, such as for a reimbursement, asks for nothing.
-            overspent=[one for one in overview.overspent if not month.envelope(one.category_id).carryover],
             bank_links=links_needing_attention(context),
             unreconciled=unreconciled_accounts(context),
             pace=spending_projection.within(context, OneMonth()),
