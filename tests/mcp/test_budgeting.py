@@ -27,6 +27,17 @@ def test_a_move_reports_the_overspending_that_it_covers(home, agent):
     assert len(home.rows()) == 1
 
 
+def test_a_null_side_of_a_move_is_to_budget_over_rest_only(home, agent):
+    home.add("-25.50", "Food")
+    moved = home.post("/months/2026-03/moves", **{"from": None, "to": "Food", "amount": "30.00"})
+    assert (moved["to_budget"], moved["overspending_covered"]) == ("-30.00", "25.50")
+    moved = home.post("/months/2026-03/moves", **{"from": "Food", "to": None, "amount": "10.00"})
+    assert (moved["to_budget"], moved["overspending_covered"]) == ("-20.00", "0.00")
+    assert [(one["overspent"], one["needs_covering"]) for one in moved["envelopes"]] == [(True, True)]
+    for sides in ({"to": "Food"}, {"from": None, "to": "Food"}, {"from": "", "to": "Food"}):
+        agent.error("transfer_between_categories", amount=1, **sides)
+
+
 def test_a_hold_says_what_it_really_held(home, agent):
     home.add("500.00", "Salary")
     assert "too many decimals" in agent.error("hold_for_next_month", amount=0.001)

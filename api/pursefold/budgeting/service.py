@@ -11,9 +11,7 @@ from pursefold.core.context import Context
 from pursefold.core.models import Amount, CategoryRef, Money, Notes, Result
 from pursefold.core.operation import reads, writes
 from pursefold.core.resolve import resolve
-from pursefold.domain.envelopes import (
-    Mode,
-)
+from pursefold.domain.envelopes import Mode
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import message
 from pursefold.domain.months import Month
@@ -31,8 +29,8 @@ class BudgetAmount(OneMonth):
 
 
 class Move(OneMonth):
-    source: CategoryRef = Field(alias="from")
-    to: CategoryRef
+    source: CategoryRef | None = Field(alias="from")
+    to: CategoryRef | None
     amount: Annotated[Amount, Field(gt=0)]
 
 
@@ -57,7 +55,7 @@ class EnvelopesChanged(LeftToBudget):
 
 
 class MoneyMoved(EnvelopesChanged):
-    """The envelopes are the one that gave and the one that took."""
+    """The envelopes are the one that gave and the one that took. To Budget is not among them."""
 
     amount: Money
     overspending_covered: Money
@@ -97,25 +95,34 @@ def set_budgeted(change: Change, request: BudgetAmount) -> EnvelopesChanged:
 
 @writes
 def move_money(change: Change, request: Move) -> MoneyMoved:
-    """Move budgeted money from one category to another. No transaction is made, and To Budget stays as it is."""
+    """Move budgeted money from one category to another. No transaction is made, and To Budget stays as it is.
+
+    Over REST, a side that is null is To Budget itself.
+    """
     month, amount = change.month(request.month), change.currency.to_minor(request.amount)
-    source, target = resolve_envelope(change, request.source), resolve_envelope(change, request.to)
-    if source.id == target.id:
-        raise InvalidInput("Both sides are {source:q}. Choose another category for one of them.", source=source.name)
-    add_to_budgeted(change, source.id, month, -amount)
-    add_to_budgeted(change, target.id, month, amount)
+    source, target = (None if one is None else resolve_envelope(change, one) for one in (request.source, request.to))
+    if source and target and source.id == target.id:
+        raise InvalidInput("Both sides are {name:q}. Choose another category for one of them.", name=source.name)
+    if not (source or target):
+        raise InvalidInput("From and To are the same. Choose a category for one of them.")
+    if source:
+        add_to_budgeted(change, source.id, month, -amount)
+    if target:
+        add_to_budgeted(change, target.id, month, amount)
+    moved = change.money(amount)
     change.record(
         message(
-            "Moved {amount} from {source:q} to {target:q} in {month}",
-            amount=change.money(amount),
-            source=source.name,
-            target=target.name,
+            "Moved {amount} from {source:q} to {target:q} in {month:month}",
+            amount=moved,
+            source=_side_of_move(change, source),
+            target=_side_of_move(change, target),
             month=month,
         )
     )
-    changed, moved = envelopes_changed(change, month, source, target), change.money(amount)
-    was_overspent_by = max(moved - (changed.envelopes[1].balance or 0), change.money(0))
-    return MoneyMoved(**dict(changed), amount=moved, overspending_covered=min(was_overspent_by, moved))
+    changed = envelopes_changed(change, month, *filter(None, (source, target)))
+    left = month_figures(change, month).balances[target.id] if target else amount
+    covered = change.money(min(max(amount - left, 0), amount))
+    return MoneyMoved(**dict(changed), amount=moved, overspending_covered=covered)
 
 
 @writes
@@ -187,6 +194,12 @@ def envelopes_changed(change: Change, month: Month, *categories: Category) -> En
 def get_month(context: Context, request: OneMonth) -> MonthView:
     """A month's To Budget and totals, and what each category has budgeted, spent and left."""
     return month_view(context, context.month(request.month))
+
+
+def _side_of_move(change: Change, category: Category | None) -> str:
+    if category:
+        return category.name
+    return message("To Budget") if change.mode is Mode.ENVELOPE else message("no category")
 
 
 def _require_spending(change: Change, category: Category) -> None:

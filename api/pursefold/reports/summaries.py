@@ -110,7 +110,7 @@ def is_unfinished(context: Context, month: Month) -> bool:
 
 
 def _overspent(envelope: EnvelopeView) -> Overspent:
-    return Overspent(category=envelope.name, category_id=envelope.id, balance=envelope.balance)
+    return Overspent(category=envelope.name, category_id=envelope.id, balance=envelope.balance or Decimal(0))
 
 
 def _group_summary(group: MonthGroupView) -> GroupSummary:

@@ -157,6 +157,15 @@ def test_the_till_says_when_an_envelope_is_overspent(web, home):
     assert web.post(f"/budgets/{home.id}/add", data=form | {"amount": "x"}).headers["Pursefold-Field"] == "amount"
 
 
+def test_the_till_offers_to_cover_only_what_does_not_carry_over(web, home):
+    form = {"account": "Checking", "date": "2026-03-10", "category": "Food"}
+    assert "Cover it" in web.post(f"/budgets/{home.id}/add", data=form | {"amount": "5"}, follow_redirects=True).text
+    home.put("/months/2026-03/categories/Food/carryover", enabled=True)
+    page = words_of(web.post(f"/budgets/{home.id}/add", data=form | {"amount": "7"}, follow_redirects=True))
+    assert "Food is overspent by 12.00" in page
+    assert "Cover it" not in page
+
+
 def test_a_bank_figure_that_cannot_be_read_is_kept_beside_its_error(web, home):
     reply = web.get(address_of(home), params={"reconcile": 1, "bank": "12x"})
     assert 'value="12x"' in reply.text

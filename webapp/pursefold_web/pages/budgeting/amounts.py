@@ -17,7 +17,6 @@ from pursefold.budgeting.service import (
     set_carryover,
     update_month,
 )
-from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import counted
 from pursefold_web.pages.budgeting.forms import replace_value, tell_of_note
 from pursefold_web.ui.forms import FieldError, Posted
@@ -63,19 +62,9 @@ async def move(
     request: Request, caller: SignedIn, currency: WriterCurrency, form: Posted, budget: str, month: str
 ) -> Response:
     """A side that is blank is To Budget."""
-    amount, source, to = typed_amount(form, "amount", currency), form["from"], form["to"]
-    if amount <= 0:
-        raise FieldError("amount", "Give an amount above zero.")
-    if source == to:
-        raise InvalidInput("From and To are the same. Choose another for one of them.")
-    if source and to:
-        wanted = form.parse(Move, month=month, source=source, to=to, amount=amount)
-        await write(move_money, caller, wanted, budget)
-    else:
-        step = form.parse(
-            BudgetAmount, month=month, category=to or source, amount=amount if to else -amount, mode="delta"
-        )
-        await write(set_budgeted, caller, step, budget)
+    amount = typed_amount(form, "amount", currency)
+    wanted = form.parse(Move, month=month, source=form["from"] or None, to=form["to"] or None, amount=amount)
+    await write(move_money, caller, wanted, budget)
     return back(request, budget)
 
 
