@@ -72,7 +72,8 @@ def test_a_write_sent_many_times_with_one_key_runs_once(home):
 def test_a_budget_made_twice_with_one_key_is_one_budget(user):
     api = user.api()
     replies = [api.request("POST", "/budgets", {"Idempotency-Key": "k"}, json={"name": "New"}).json() for _ in range(2)]
-    assert replies == api.items("/budgets") * 2
+    assert replies[0] == replies[1]
+    assert [budget["id"] for budget in api.items("/budgets")] == [replies[0]["id"]]
 
 
 def test_a_batch_is_one_change_or_none(home):

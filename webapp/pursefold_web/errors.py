@@ -8,7 +8,7 @@ from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from pursefold.core.models import describe_faults
+from pursefold.core.faults import describe_faults
 from pursefold.domain.errors import Refusal, as_full_disk
 from pursefold.rest.problems import headers_of, problem_response, status_of
 from pursefold_web.logs import request_id

@@ -13,11 +13,12 @@ from pursefold.activity.actors import Actor, actors_of, emails_of, find_actors, 
 from pursefold.activity.details import ChangedRow, changed_rows
 from pursefold.activity.erasure import ERASE_HISTORY
 from pursefold.activity.rule_uses import RuleUseView, rule_uses
-from pursefold.core.change_log import ChangeRef, bookkeeping_tables, find_change, start_of
+from pursefold.core.change_log import ChangeRef, bookkeeping_tables, find_change, start_of, summary_of
 from pursefold.core.context import Context
 from pursefold.core.models import DayText, Page, PageSize, Request, Result, TransactionRef
 from pursefold.core.operation import reads
 from pursefold.domain.errors import NotFound
+from pursefold.domain.messages import Message
 from pursefold.store.sql import Condition
 from pursefold.store.tables.ledger import Transaction
 from pursefold.store.tables.log import LoggedChange, LoggedRow, RuleUse
@@ -34,7 +35,7 @@ class ChangeView(Result):
     made_by: Actor
     approved_by: str | None
     operation: str
-    summary: str
+    summary: Message
     undone_by: str | None
     """The change that undid it, for as long as that one stands."""
     wrote_in_bulk: bool
@@ -116,7 +117,7 @@ def change_views(context: Context, changes: Sequence[LoggedChange]) -> list[Chan
             made_by=actor,
             approved_by=approvers.get(change.approved_by),
             operation=change.operation,
-            summary=change.summary,
+            summary=summary_of(change),
             undone_by=change.undone_by,
             wrote_in_bulk=change.wrote_in_bulk,
             rules_acted=change.id in with_rules,

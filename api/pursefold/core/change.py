@@ -53,7 +53,7 @@ class Change(Context):
         super().__init__(connection, caller, reach)
         self.year_of_words = year_to_write_in
         self.id = new_id(LoggedChange.id_prefix)
-        self.summary: str = NOTHING
+        self.summary: Any = NOTHING  # A Message, unless the operation has added plain text to it.
         self.is_recorded = False
         self.approved_by: str | None = None
         self.wrote_in_bulk = False

@@ -14,6 +14,7 @@ from pursefold.core.context import Context
 from pursefold.core.guards import Fields
 from pursefold.core.models import RefersTo
 from pursefold.domain.errors import NotFound
+from pursefold.domain.messages import Message, by_reader, message, verbatim
 from pursefold.store.sql import chunks
 from pursefold.store.tables.base import LedgerRow, NamedRow, table_of
 from pursefold.store.tables.ledger import Payee, Tag
@@ -51,8 +52,18 @@ def bookkeeping_tables() -> list[str]:
 def find_change(context: Context, change_id: str) -> LoggedChange:
     found = context.first(LoggedChange, col(LoggedChange.id) == change_id)
     if found is None:
-        raise NotFound("There is no change {change_id:q}. Take the id from the activity.", change_id=change_id)
+        raise NotFound(
+            by_reader(
+                programs=message("There is no change {id:q}. Take the id from the activity.", id=change_id),
+                people=message("That change is not in the activity."),
+            )
+        )
     return found
+
+
+def summary_of(stored: Any) -> Message:
+    """Of a logged change or a proposal. Release 0.1.0 kept only the English."""
+    return Message.from_json(stored.message) if stored.message else verbatim(stored.summary)
 
 
 def as_stored(model: Recorded, logged: Fields | None) -> Fields | None:

@@ -3,8 +3,7 @@
 from pursefold.core.change import Change
 from pursefold.core.models import Request, Result
 from pursefold.domain.errors import ConfirmationNeeded
-from pursefold.domain.messages import message
-from pursefold.domain.text import quoted
+from pursefold.domain.messages import Message, by_reader, joined, message
 
 
 class Confirmed(Request):
@@ -19,18 +18,26 @@ class ConfirmedByName(Confirmed):
 
 class Deleted(Result):
     id: str
-    summary: str
+    summary: Message
+
+    @property
+    def what(self) -> Message:
+        """What `confirm_delete` was given, for a page's "This will delete {what}."."""
+        what: Message = self.summary.params["what"]
+        return what
 
 
 def confirm_delete(
     change: Change, request: Confirmed, row_id: str, what: str, name: str | None = None, advice: str = ""
 ) -> Deleted:
     """Call last, when the rows are gone. `what` follows the verb: 'the payee "Market" of 3 transactions'."""
-    by_name = isinstance(request, ConfirmedByName)
     if not request.confirm or (isinstance(request, ConfirmedByName) and request.confirm_name != name):
         change.settle()
-        keys = f"confirm set to true and confirm_name set to {quoted(name or '')}" if by_name else "confirm set to true"
-        sentences = [f"Nothing was deleted. This would delete {what}.", advice, f"To go ahead, call again with {keys}."]
-        raise ConfirmationNeeded(" ".join(filter(None, sentences)))
+        keys = message("confirm set to true")
+        if isinstance(request, ConfirmedByName):
+            keys = message("confirm set to true and confirm_name set to {name:q}", name=name or "")
+        preview = message("Nothing was deleted. This would delete {what}.", what=what)
+        how = by_reader(programs=message("To go ahead, call again with {keys}.", keys=keys))
+        raise ConfirmationNeeded(joined([preview, advice, how]))
     change.record(message("Deleted {what}", what=what))
     return Deleted(id=row_id, summary=change.summary)

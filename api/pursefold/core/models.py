@@ -1,7 +1,7 @@
 """The bases of requests and results, and the kinds of field that they share."""
 
 import datetime as dt
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Annotated, Any, Generic, TypeVar
@@ -17,18 +17,17 @@ from pydantic import (
     field_validator,
     model_validator,
 )
-from pydantic_core import ErrorDetails
 from sqlmodel import SQLModel
 
+from pursefold.core.faults import MOST_FAULTS_NAMED, describe_faults
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.ids import looks_like_id
-from pursefold.domain.text import name_key, quoted
+from pursefold.domain.messages import message
+from pursefold.domain.text import name_key
 from pursefold.store.tables.ledger import Account, Category, Group, Payee, Tag, Transaction
 
 T = TypeVar("T")
-
-_MOST_FAULTS_NAMED = 20
 
 
 class Request(BaseModel):
@@ -44,8 +43,14 @@ class Request(BaseModel):
     @classmethod
     def _has_few_unknown_fields(cls, fields: Any) -> Any:
         """Each would be a fault of its own, and a body has room for hundreds of thousands."""
-        if isinstance(fields, dict) and len(fields) > len(cls.model_fields) + _MOST_FAULTS_NAMED:
-            raise ValueError(f"has {len(fields):,} fields, and only {len(cls.model_fields)} are known")
+        if isinstance(fields, dict) and len(fields) > len(cls.model_fields) + MOST_FAULTS_NAMED:
+            raise ValueError(
+                message(
+                    "It has {count:,} fields, and only {known} are known.",
+                    count=len(fields),
+                    known=len(cls.model_fields),
+                )
+            )
         return fields
 
     @field_validator("*")
@@ -53,7 +58,7 @@ class Request(BaseModel):
     def _holds_no_nul(cls, value: Any) -> Any:
         """PostgreSQL cannot store one, and both databases should take the same text."""
         if any(isinstance(item, str) and "\0" in item for item in (value if isinstance(value, list) else [value])):
-            raise ValueError("must not contain a NUL character")
+            raise ValueError(message("This must not contain a NUL character."))
         return value
 
     def given(self, *names: str) -> dict[str, Any]:
@@ -95,18 +100,6 @@ def parse_request(model: type[RequestT], fields: Mapping[str, Any]) -> RequestT:
         raise InvalidInput(describe_faults(error.errors())) from None
 
 
-def describe_faults(faults: Iterable[ErrorDetails]) -> str:
-    """Pydantic's findings as one message, which names each field, counts items from 1 and repeats no input."""
-    sentences = []
-    for fault in faults:
-        field = ", ".join(f"item {part + 1}" if isinstance(part, int) else part for part in fault["loc"])
-        if fault["type"] == "extra_forbidden":
-            sentences.append(f"{quoted(field)} is not a known field.")
-        else:
-            sentences.append(f"{field or 'The request'}: {fault['msg'].removeprefix('Value error, ').rstrip('.')}.")
-    return " ".join(sentences[:_MOST_FAULTS_NAMED])
-
-
 @dataclass(frozen=True)
 class RefersTo:
     """Marks a field that holds the id, or where rows have one the name, of a row in the budget."""
@@ -117,13 +110,13 @@ class RefersTo:
 def checked_name(text: str) -> str:
     name = text.strip()
     if not name_key(name):
-        raise ValueError("a name must not be blank")
+        raise ValueError(message("A name must not be blank."))
     if len(name) > limits.NAME_CHARACTERS:
-        raise ValueError(f"a name has at most {limits.NAME_CHARACTERS} characters")
+        raise ValueError(message("A name has at most {most} characters.", most=limits.NAME_CHARACTERS))
     if len(name.splitlines()) > 1:
-        raise ValueError("a name is one line")
+        raise ValueError(message("A name is one line."))
     if looks_like_id(name):
-        raise ValueError("a name must not look like an id")
+        raise ValueError(message("A name must not look like an id."))
     return name
 
 

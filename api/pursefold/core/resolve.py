@@ -12,7 +12,8 @@ from pursefold.core.context import Context, NamedT
 from pursefold.core.models import checked_name
 from pursefold.domain.errors import Conflict, InvalidInput, NotFound
 from pursefold.domain.ids import looks_like_id
-from pursefold.domain.text import name_key, quoted
+from pursefold.domain.messages import Message, by_reader, first_few, joined, message
+from pursefold.domain.text import name_key
 from pursefold.store.sql import Condition, chunks
 from pursefold.store.tables.aliases import PayeeAlias
 from pursefold.store.tables.base import NamedRow
@@ -28,7 +29,10 @@ def resolve(context: Context, model: type[NamedT], reference: str) -> NamedT:
     found = resolve_all(context, model, reference)
     if len(found) > 1:
         raise InvalidInput(
-            f"The {model.noun} {quoted(reference)} is ambiguous. Name one of: {_listed(context, found)}."
+            "The {noun} {reference:q} is ambiguous. Name one of: {names}.",
+            noun=model.noun,
+            reference=reference,
+            names=_listed(context, found),
         )
     return found[0]
 
@@ -39,7 +43,7 @@ def resolve_all(context: Context, model: type[NamedT], reference: str) -> list[N
     if not found and not isinstance(context, Change):
         found = _partial_matches(context, model, reference)
     if not found:
-        raise NotFound(f"There is no {model.noun} {quoted(reference)}.{_nearest(context, model, reference)}")
+        raise NotFound(_none_called(context, model, reference))
     return found
 
 
@@ -56,7 +60,7 @@ def insert_named(change: Change, model: type[NamedT], reference: str, **fields: 
     try:
         name = checked_name(reference)
     except ValueError as fault:
-        raise InvalidInput("That cannot be a new {noun}: {fault}.", noun=model.noun, fault=fault) from None
+        raise InvalidInput("That cannot be a new {noun}. {reason}", noun=model.noun, reason=fault.args[0]) from None
     return change.insert(model(name=name, **fields))
 
 
@@ -99,7 +103,7 @@ def require_free_name(
     taken = context.first(model, col(model.key) == name_key(name), *among)
     if taken and taken.id != own_id:
         raise Conflict(
-            "The {noun} {taken:q} ({taken_id}) already has that name.",
+            "The {noun} {taken:q} ({taken_id:id}) already has that name.",
             noun=model.noun,
             taken=taken.name,
             taken_id=taken.id,
@@ -119,24 +123,24 @@ def _partial_matches(context: Context, model: type[NamedT], reference: str) -> l
     return [row for row in context.by_id(model).values() if key and key in row.key]
 
 
-def _nearest(context: Context, model: type[NamedRow], reference: str) -> str:
+def _none_called(context: Context, model: type[NamedRow], reference: str) -> Message:
+    missing = message("There is no {noun} {reference:q}.", noun=model.noun, reference=reference)
     if looks_like_id(reference.strip()):
-        return ""
+        return by_reader(programs=missing, people=message("There is no such {noun}.", noun=model.noun))
     rows = list(context.by_id(model).values())
     close = get_close_matches(name_key(reference), {row.key for row in rows}, _MOST_CANDIDATES)
     near = [row for key in close for row in rows if row.key == key]
     near += [row for row in _partial_matches(context, model, reference) if row.key not in close]
     if near:
-        return f" Nearest: {_listed(context, near)}."
-    return f" There are: {_listed(context, rows)}." if rows else ""
+        return joined([missing, message("Nearest: {names}.", names=_listed(context, near))])
+    return joined([missing, message("There are: {names}.", names=_listed(context, rows))]) if rows else missing
 
 
-def _listed(context: Context, rows: Sequence[NamedRow]) -> str:
+def _listed(context: Context, rows: Sequence[NamedRow]) -> Message:
     groups = context.by_id(Group)
 
-    def label(row: NamedRow) -> str:
+    def label(row: NamedRow) -> Message:
         group = groups.get(getattr(row, "group_id", ""))
-        return quoted(f"{group.name}: {row.name}" if group else row.name)
+        return message("{name:q}", name=f"{group.name}: {row.name}" if group else row.name)
 
-    more = len(rows) - _MOST_CANDIDATES
-    return ", ".join(map(label, rows[:_MOST_CANDIDATES])) + (f" and {more} more" if more > 0 else "")
+    return first_few(list(map(label, rows)), _MOST_CANDIDATES)

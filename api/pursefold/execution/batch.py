@@ -9,7 +9,7 @@ from pursefold.core.models import Request, Result, parse_request
 from pursefold.core.operation import OPERATIONS, Kind, categorizes
 from pursefold.domain import limits
 from pursefold.domain.errors import Conflict, Duplicate, InvalidInput, Refusal
-from pursefold.domain.messages import counted
+from pursefold.domain.messages import NOTHING, Message, counted, joined, message
 
 _SUMMARIES_LOGGED = 20
 
@@ -26,7 +26,7 @@ class Batch(Request):
 
 
 class StepDone(Result):
-    summary: str
+    summary: Message
     result: dict[str, Any]
 
 
@@ -41,20 +41,28 @@ def run_batch(change: Change, request: Batch) -> BatchDone:
     for number, step in enumerate(request.steps, 1):
         try:
             done.append(_run_step(change, step))
-        except Refusal as refusal:
-            kind = Conflict if isinstance(refusal, Duplicate) else type(refusal)
-            raise kind(f"Step {number} failed, so no step was written. {refusal}") from None
+        except Refusal as error:
+            raise step_failed(number, error) from None
     summaries = [step.summary for step in done if step.summary]
-    listed = "; ".join(summaries[:_SUMMARIES_LOGGED]) + ("; and more" if len(summaries) > _SUMMARIES_LOGGED else "")
-    change.record(f"{counted(len(summaries), 'step')}: {listed}" if len(summaries) > 1 else listed)
+    if len(summaries) > 1:
+        more = message("and more") if len(summaries) > _SUMMARIES_LOGGED else None
+        listed = joined([*summaries[:_SUMMARIES_LOGGED], more], "; ")
+        change.record(message("{steps}: {summaries}", steps=counted(len(summaries), "step"), summaries=listed))
+    elif summaries:
+        change.record(summaries[0])
     return BatchDone(steps=done)
+
+
+def step_failed(number: int, error: Refusal) -> Refusal:
+    kind = Conflict if isinstance(error, Duplicate) else type(error)
+    return kind(message("Step {number} failed, so no step was written. {error}", number=number, error=error.message))
 
 
 def _run_step(change: Change, step: Step) -> StepDone:
     operation = OPERATIONS.get(step.operation)
     if operation is None or operation.kind is not Kind.WRITE or operation is run_batch:
         raise InvalidInput("{operation:q} is not a write that a batch can hold.", operation=step.operation)
-    change.record("")
+    change.record(NOTHING)
     result = operation.within(change, parse_request(operation.request_type, step.arguments))
     change.settle()
     change.reload_budget()

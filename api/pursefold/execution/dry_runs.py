@@ -17,6 +17,7 @@ from pursefold.core.journal import net_edits
 from pursefold.core.models import Money, Result
 from pursefold.domain import limits
 from pursefold.domain.envelopes import Figures, History, Mode, figures_by_month
+from pursefold.domain.messages import Message, message
 from pursefold.domain.months import Month
 from pursefold.ledger.balances import balances_on
 from pursefold.ledger.months import history_of
@@ -43,9 +44,9 @@ class MonthEffect(Result):
 
 
 class Effect(Result):
-    summary: str
+    summary: Message
     accounts: list[Shift]
-    """Balances with every row counted, future ones too."""
+    """Balances with every transaction counted, future ones too."""
     months: list[MonthEffect]
     """The latest of the months that it touches, and this month if its figures would move."""
     earlier_months: list[str]
@@ -85,11 +86,11 @@ def with_effect(change: Change, write: Callable[[], T]) -> tuple[T, Effect]:
 
     touched = _months_that_differ(before.history, after.history)
     shown = sorted({*touched[-_MONTHS_SHOWN:], change.calendar.month_of(change.today)})
-    old, new = (figures_by_month(shown, standing.history, change.mode) for standing in (before, after))
+    old, new = (figures_by_month(shown, side.history, change.mode) for side in (before, after))
     months = [month_effect(month, old[month], new[month]) for month in shown]
     edits = [edit for edit in net_edits(change.journal) if not getattr(edit.model, "is_bookkeeping", False)]
     return result, Effect(
-        summary=change.summary or "Nothing would change",
+        summary=change.summary or message("Nothing would change"),
         accounts=shifts(before.balances, after.balances),
         months=[month for month in months if month.to_budget or month.balances],
         earlier_months=[month for month in touched if month not in shown],

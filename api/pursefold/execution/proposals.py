@@ -10,6 +10,7 @@ from sqlmodel import col
 
 from pursefold.core import clock
 from pursefold.core.change import Change
+from pursefold.core.change_log import summary_of
 from pursefold.core.context import Context
 from pursefold.core.models import Page, RefersTo, Request, Result
 from pursefold.core.operation import reads
@@ -17,6 +18,7 @@ from pursefold.domain import limits
 from pursefold.domain.access import Access, Role
 from pursefold.domain.errors import Conflict, NotFound
 from pursefold.domain.ids import new_id
+from pursefold.domain.messages import Message, by_reader, joined, message
 from pursefold.store.sql import Condition, insert_row
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.grants import Grant, GrantedBudget
@@ -40,7 +42,7 @@ class Status(StrEnum):
 class ProposalView(Result):
     id: str
     status: Status
-    summary: str
+    summary: Message
     """What it would do, as of when it was made. Until it is approved, nothing has changed."""
     url: str
     """Where a member approves or rejects it."""
@@ -81,33 +83,35 @@ def get_proposal(context: Context, request: OneProposal) -> ProposalView:
 def proposal_view(context: Context, proposal_id: str) -> ProposalView:
     for view in _views(context, col(Proposal.id) == proposal_id):
         return view
-    raise NotFound(
-        "There is no proposal {proposal_id:q}. One is removed when its connection is revoked.", proposal_id=proposal_id
+    missing = by_reader(
+        programs=message("There is no proposal {id:q}.", id=proposal_id), people=message("There is no such proposal.")
     )
+    raise NotFound(joined([missing, message("One is removed when its connection is revoked.")]))
 
 
-def keep_proposal(connection: Connection, rehearsed: Change, operation: str, request: Request) -> ProposalView:
+def keep_proposal(connection: Connection, dry_run: Change, operation: str, request: Request) -> ProposalView:
     """Store a write that has just run and been rolled back."""
     now = clock.now()
-    inserted = {edit.row["id"] for edit in rehearsed.journal if edit.before is None}
+    inserted = {edit.row["id"] for edit in dry_run.journal if edit.before is None}
     proposal = Proposal(
-        budget_id=rehearsed.budget.id,
+        budget_id=dry_run.budget.id,
         id=new_id(Proposal.id_prefix),
-        grant_id=str(rehearsed.caller.grant_id),
+        grant_id=str(dry_run.caller.grant_id),
         operation=operation,
         request=request.model_dump(mode="json", exclude_unset=True),
-        resolved_ids={name: ids for name, ids in rehearsed.names.steady().items() if inserted.isdisjoint(ids)},
-        today=rehearsed.today,
-        summary=rehearsed.summary,
+        resolved_ids={name: ids for name, ids in dry_run.names.steady().items() if inserted.isdisjoint(ids)},
+        today=dry_run.today,
+        summary=str(dry_run.summary),
+        message=dry_run.summary.to_json() if isinstance(dry_run.summary, Message) else None,
         created_at=now,
     )
-    connection.execute(delete(Proposal).where(rehearsed.owns(Proposal), col(Proposal.created_at) < now - _KEPT_FOR))
-    waiting = rehearsed.all(Proposal, col(Proposal.grant_id) == proposal.grant_id, *_undecided())
+    connection.execute(delete(Proposal).where(dry_run.owns(Proposal), col(Proposal.created_at) < now - _KEPT_FOR))
+    waiting = dry_run.all(Proposal, col(Proposal.grant_id) == proposal.grant_id, *_undecided())
     # An agent that is unsure whether its call arrived sends it again. That must not ask for the money twice.
     if not getattr(request, "allow_duplicate", False):
         for earlier in waiting:
             if (earlier.operation, earlier.request, earlier.summary) == (operation, proposal.request, proposal.summary):
-                return proposal_view(rehearsed, earlier.id)
+                return proposal_view(dry_run, earlier.id)
     if len(waiting) >= limits.PROPOSALS_PER_GRANT:
         raise Conflict(
             "{count} of your proposals are waiting, which is the most there can be. Ask a member to decide on "
@@ -115,7 +119,7 @@ def keep_proposal(connection: Connection, rehearsed: Change, operation: str, req
             count=len(waiting),
         )
     insert_row(connection, proposal)
-    return proposal_view(rehearsed, proposal.id)
+    return proposal_view(dry_run, proposal.id)
 
 
 def _undecided() -> Sequence[Condition]:
@@ -140,7 +144,7 @@ def _views(context: Context, *where: Condition) -> list[ProposalView]:
         ProposalView(
             id=row.id,
             status=_status(row),
-            summary=row.summary,
+            summary=summary_of(row),
             url=f"{page}/{row.id}",
             proposed_by=row.name,
             acts_for=row.email,

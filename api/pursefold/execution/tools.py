@@ -6,7 +6,7 @@ from pursefold.core.models import parse_request
 from pursefold.core.tool_text import paragraph
 from pursefold.core.tools import CHAT, DECLARED_TOOLS, FULL, tool
 from pursefold.domain.errors import InvalidInput
-from pursefold.execution.batch import Batch, BatchDone, Step, run_batch
+from pursefold.execution.batch import Batch, BatchDone, Step, run_batch, step_failed
 from pursefold.execution.proposals import ProposalView, Status, get_proposal
 
 
@@ -36,10 +36,8 @@ def _as_operation(number: int, step: Step) -> Step:
         if "dry_run" in step.arguments:
             raise InvalidInput("Set dry_run on the batch, not on a step.")
         request = named.request_from(step.arguments)
-    except InvalidInput as refusal:
-        raise InvalidInput(
-            "Step {number} failed, so no step was written. {refusal}", number=number, refusal=refusal
-        ) from None
+    except InvalidInput as error:
+        raise step_failed(number, error) from None
     return Step(operation=named.operation.name, arguments=request.model_dump(mode="json", exclude_unset=True))
 
 

@@ -4,7 +4,8 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from pursefold.core.models import checked_name, describe_faults
+from pursefold.core.faults import describe_faults
+from pursefold.core.models import checked_name
 from pursefold.domain.errors import InvalidInput, TooLarge
 from pursefold.oauth_clients import redirects
 

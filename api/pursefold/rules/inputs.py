@@ -185,7 +185,7 @@ def _value_to_set(context: Context, given: ActionFields) -> Any:
     try:
         return checked_name(value) if field == "payee_name" else value
     except ValueError as fault:
-        raise InvalidInput("That cannot be a payee_name: {fault}.", fault=fault) from None
+        raise InvalidInput("That cannot be a payee_name. {reason}", reason=fault.args[0]) from None
 
 
 def _share(context: Context, given: ActionFields) -> int | str | None:

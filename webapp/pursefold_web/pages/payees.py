@@ -138,7 +138,7 @@ def _alias_changes(payee: PayeeWithAliases, form: Form) -> dict[str, Any]:
     try:
         typed = [checked_name(line) for line in form["aliases"].splitlines() if line.strip()]
     except ValueError as fault:
-        raise FieldError("aliases", f"That cannot be an alias: {fault}.") from None
+        raise FieldError("aliases", fault.args[0]) from None
     # One that becomes the name goes by itself.
     kept = {name_key(text) for text in (*typed, form["name"])}
     return {

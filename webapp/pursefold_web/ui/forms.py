@@ -13,6 +13,7 @@ from fastapi import Depends, Request
 from pydantic import ValidationError
 from starlette.datastructures import ImmutableMultiDict
 
+from pursefold.core.faults import first_fault
 from pursefold.core.models import RequestT
 from pursefold.domain.errors import InvalidInput, Refusal
 from pursefold.rest.problems import status_of
@@ -49,10 +50,7 @@ class Form:
         try:
             return model.model_validate({name: self[name] for name in typed} | fields)
         except ValidationError as error:
-            fault = error.errors()[0]
-            message = fault["msg"].removeprefix("Value error, ").replace("String should", "This must")
-            message = f"This {message}" if message.startswith("must") else message[0].upper() + message[1:]
-            raise FieldError(str(fault["loc"][0]), f"{message}.") from None
+            raise FieldError(*first_fault(error.errors())) from None
 
     def refused(self, refusal: Refusal) -> Self:
         field = refusal.field if isinstance(refusal, FieldError) else WHOLE_FORM
