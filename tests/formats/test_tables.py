@@ -6,7 +6,7 @@ import pytest
 import xlsxwriter
 
 from pursefold.domain.errors import InvalidInput, TooLarge
-from pursefold.formats.decoding import decode
+from pursefold.formats.charsets import decode
 from pursefold.formats.tables.amounts import DecimalMark, decimal_marks, read_amount
 from pursefold.formats.tables.dates import DateOrder, date_orders, read_date
 from pursefold.formats.tables.delimited import read_delimited

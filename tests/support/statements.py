@@ -11,8 +11,8 @@ import xlwt
 
 from pursefold.domain.money import Currency
 from pursefold.formats.regions import Region
+from pursefold.formats.statements.documents import open_document
 from pursefold.formats.statements.model import Choices, Statement
-from pursefold.formats.statements.reading import open_document
 
 
 class Booked(NamedTuple):

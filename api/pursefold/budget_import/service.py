@@ -31,8 +31,8 @@ from pursefold.domain.money import Currency
 from pursefold.domain.text import quoted
 from pursefold.formats.actual.archive import is_export
 from pursefold.formats.actual.export import read_export
-from pursefold.formats.apps.building import Move, Options
-from pursefold.formats.apps.recognizing import MOST_FILES, Upload, read_app_export
+from pursefold.formats.apps.builder import Move, Options
+from pursefold.formats.apps.uploads import MOST_FILES, Upload, read_app_export
 from pursefold.formats.archive import Archive, is_archive
 from pursefold.formats.records import BudgetFile, Progress
 from pursefold.formats.regions import Region

@@ -12,7 +12,7 @@ from pydantic_core import to_json
 from pursefold.domain import limits
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.errors import InvalidInput, TooLarge
-from pursefold.domain.text import quoted
+from pursefold.domain.messages import Message, message
 from pursefold.formats.zips import files_in, open_member
 
 # Raise it when a table or a field changes its meaning or goes. A new one with a default needs no new version.
@@ -87,10 +87,10 @@ class Archive:
                 for number, line in enumerate(iter(lambda: content.readline(_LINE_BYTES), b""), 1):
                     if len(line) == _LINE_BYTES:
                         raise TooLarge(
-                            "Line {number:,} of {name} is longer than {line_bytes} MB.",
+                            "Line {number:,} of {name} is longer than {megabytes} MB.",
                             number=number,
                             name=name,
-                            line_bytes=_LINE_BYTES // 1024**2,
+                            megabytes=_LINE_BYTES // 1024**2,
                         )
                     found += 1
                     if found > expected:
@@ -98,8 +98,11 @@ class Archive:
                     yield number, line
         if found != expected:
             raise InvalidInput(
-                f"The archive is not whole: {MANIFEST} counts {expected:,} rows of {name}, "
-                f"which has {'more' if found > expected else f'{found:,}'}."
+                "The archive is not whole: {manifest} counts {expected:,} rows of {name}, which has {found}.",
+                manifest=MANIFEST,
+                expected=expected,
+                name=name,
+                found=message("more") if found > expected else message("{count:,}", count=found),
             )
 
     def _manifest_at(self, path: PurePosixPath) -> Manifest:
@@ -108,15 +111,20 @@ class Archive:
         try:
             if (version := _Stamp.model_validate_json(text).version) > VERSION:
                 raise InvalidInput(
-                    f"The archive is of version {version}, and this Pursefold reads up to version {VERSION}. "
-                    "Update Pursefold."
+                    "The archive is of version {version}, and this Pursefold reads up to version {newest}. "
+                    "Update Pursefold.",
+                    version=version,
+                    newest=VERSION,
                 )
             return Manifest.model_validate_json(text)
         except ValidationError as error:
-            raise InvalidInput(f"The archive's {MANIFEST} cannot be read. {first_fault(error)}") from None
+            raise InvalidInput(
+                "The archive's {manifest} cannot be read. {fault}", manifest=MANIFEST, fault=first_fault(error)
+            ) from None
 
 
-def first_fault(error: ValidationError) -> str:
+def first_fault(error: ValidationError) -> Message:
     fault = error.errors(include_input=False)[0]
     where = ".".join(map(str, fault["loc"]))[:100]
-    return f"{f'{quoted(where)}: ' if where else ''}{fault['msg'].removeprefix('Value error, ').rstrip('.')}."
+    what = fault["ctx"]["error"].args[0] if fault["type"] == "value_error" else fault["msg"]
+    return message("{where:q}: {fault}.", where=where, fault=what) if where else message("{fault}.", fault=what)

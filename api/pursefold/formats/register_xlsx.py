@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from tempfile import TemporaryDirectory
 from typing import IO
 
+from xlsxwriter import Workbook
+
 from pursefold.formats.register_rows import HEADINGS, RegisterRow
 
 MOST_ROWS = 2**20 - 1  # on a sheet, below its headings
@@ -12,8 +14,6 @@ _WIDTHS = (11, 13, 20, 28, 18, 22, 40, 16, 11, 18, 16)
 
 
 def write_xlsx(rows: Iterable[RegisterRow], file: IO[bytes], decimals: int) -> None:
-    from xlsxwriter import Workbook  # Only a server that writes one should pay its memory.
-
     with (
         TemporaryDirectory() as scratch,
         Workbook(file, {"constant_memory": True, "tmpdir": scratch}) as book,

@@ -14,7 +14,6 @@ from pursefold.domain.errors import InvalidInput, TooLarge
 _MOST_MEMBERS = 10_000
 _DIRECTORY_ENTRY = b"PK\1\2"
 _ENCRYPTED_FLAG = 1
-_AGAIN = "Export it again."
 
 
 def is_zip(file: BinaryIO) -> bool:
@@ -26,14 +25,14 @@ def open_zip(file: BinaryIO) -> ZipFile:
     # zipfile reads its whole directory at once, whatever count the zip declares.
     file.seek(0)
     if sum(block.count(_DIRECTORY_ENTRY) for block in iter(partial(file.read, 1024**2), b"")) > _MOST_MEMBERS:
-        raise TooLarge("A zip may hold at most {most_members:,} files.", most_members=_MOST_MEMBERS)
+        raise TooLarge("A zip may hold at most {most:,} files.", most=_MOST_MEMBERS)
     with _reporting_damage():
         packed = ZipFile(file)
     # zipfile stops at a member's declared size, so one that lies about it fails its checksum.
     if sum(member.file_size for member in packed.infolist()) > limits.UNPACKED_BYTES:
         raise TooLarge(
-            "The zip unpacks to more than the limit of {unpacked_bytes:,} MB.",
-            unpacked_bytes=limits.UNPACKED_BYTES // 1024**2,
+            "The zip unpacks to more than the limit of {megabytes:,} MB.",
+            megabytes=limits.UNPACKED_BYTES // 1024**2,
         )
     return packed
 
@@ -51,10 +50,10 @@ def files_in(packed: ZipFile) -> dict[PurePosixPath, ZipInfo]:
 @contextmanager
 def open_member(packed: ZipFile, member: ZipInfo) -> Iterator[IO[bytes]]:
     if member.flag_bits & _ENCRYPTED_FLAG:
-        raise InvalidInput("The zip is encrypted with a password. {again}", again=_AGAIN)
+        raise InvalidInput("The zip is encrypted with a password. Export it again.")
     # zipfile puts no bound on what one block of the other methods unpacks to.
     if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
-        raise InvalidInput("The zip is compressed by another method than deflate. {again}", again=_AGAIN)
+        raise InvalidInput("The zip is compressed by another method than deflate. Export it again.")
     with _reporting_damage():
         if member.header_offset < 0:
             raise BadZipFile("A member starts before the file does")
@@ -67,4 +66,4 @@ def _reporting_damage() -> Iterator[None]:
     try:
         yield
     except (BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError) as error:
-        raise InvalidInput("The zip is damaged or was cut short. {again}", again=_AGAIN) from error
+        raise InvalidInput("The zip is damaged or was cut short. Export it again.") from error

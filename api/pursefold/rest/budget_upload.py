@@ -12,7 +12,7 @@ from pursefold.core.routes import Route
 from pursefold.core.threads import in_worker
 from pursefold.domain.errors import InvalidInput
 from pursefold.execution.runner import run
-from pursefold.formats.apps.recognizing import MOST_FILES, Upload
+from pursefold.formats.apps.uploads import MOST_FILES, Upload
 from pursefold.rest.endpoints import IdempotencyKey, WriteOptions, response_for
 
 TAG = "Imports"

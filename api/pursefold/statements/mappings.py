@@ -9,8 +9,8 @@ from sqlmodel import col
 
 from pursefold.core.change import Change
 from pursefold.core.context import Context
+from pursefold.formats.statements.documents import Document
 from pursefold.formats.statements.model import Statement
-from pursefold.formats.statements.reading import Document
 from pursefold.store.tables.ledger import Transaction
 from pursefold.store.tables.statements import StatementMapping
 

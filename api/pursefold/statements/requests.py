@@ -16,8 +16,8 @@ from pursefold.domain import limits
 from pursefold.domain.access import Access
 from pursefold.domain.errors import InvalidInput, TooLarge
 from pursefold.formats.regions import Region
+from pursefold.formats.statements.documents import Document, open_document
 from pursefold.formats.statements.model import Choices, ColumnRole, Fees, Signs, Statement
-from pursefold.formats.statements.reading import Document, open_document
 from pursefold.formats.tables.amounts import DecimalMark
 from pursefold.formats.tables.dates import DateOrder
 from pursefold.statements.mappings import history, remembered

@@ -114,7 +114,7 @@ def report(context: Context, format_name: str, statement: Statement, plan: Plan)
     doubtful = sorted(place for place, found in plan.matched.items() if found.doubtful)
     sure = sorted(plan.matched.keys() - doubtful)
     account = context.get(Account, plan.account_id)
-    closing, warnings = _closing_balance(context, statement, plan), list(statement.warnings)
+    closing, warnings = _closing_balance(context, statement, plan), list[str](statement.warnings)
     warnings += _starting_balance_warnings(context, account, plan)
     if closing and closing.stated != closing.cleared:
         is_older = account.starting_date is not None and closing.date < account.starting_date
@@ -177,8 +177,8 @@ def _matched_row(context: Context, statement: Statement, plan: Plan, place: int)
 
 
 def _skipped_rows(context: Context, statement: Statement, plan: Plan) -> Iterator[StatementRow]:
-    for line, reason in statement.skipped:
-        yield StatementRow(outcome="skipped", line=line, remark=reason)
+    for line, why in statement.skipped:
+        yield StatementRow(outcome="skipped", line=line, remark=why)
     for place, reason in sorted(plan.skipped.items()):
         yield row_as_read(context, statement.entries[place], place, "skipped", remark=reason)
 

@@ -29,7 +29,7 @@ def test_rows_that_miss_the_closing_balance_are_read_with_a_warning(write):
     statement = read(write(ROWS, closing=5))
     assert booked(statement) == ROWS
     assert statement.warnings == [
-        "The rows take the opening balance of 0.00 to 852.94, but the file's closing one is 0.05."
+        "The transactions take the opening balance of 0.00 to 852.94, but the file's closing one is 0.05."
     ]
 
 

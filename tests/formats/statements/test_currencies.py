@@ -76,7 +76,7 @@ def test_an_original_currency_is_not_that_of_the_billed_amount(text):
 
 def test_of_several_currencies_only_the_accounts_is_imported_and_only_on_request():
     text = table("Date,Text,Amount,Currency / D1,A,-1.00,USD / D2,B,-200,JPY / D3,C,-3.00,EUR")
-    with pytest.raises(Ambiguous, match=r'in EUR and JPY, but .* in USD\. Set part to "USD"'):
+    with pytest.raises(Ambiguous, match=r'in EUR, JPY, but .* in USD\. Set part to "USD"'):
         read(text)
     statement = read(text, part="usd")
     assert ([one.amount for one in statement.entries], [one.line for one in statement.skipped]) == ([-100], [3, 4])

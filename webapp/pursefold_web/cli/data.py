@@ -19,7 +19,7 @@ from pursefold.core.models import parse_request
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import counted
 from pursefold.domain.text import quoted
-from pursefold.formats.apps.recognizing import Upload
+from pursefold.formats.apps.uploads import Upload
 from pursefold.formats.records import Progress
 from pursefold.formats.tables.amounts import DecimalMark
 from pursefold.formats.tables.dates import DateOrder

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.text import name_key, quoted
-from pursefold.formats.apps.building import INCOME, Builder, Options
+from pursefold.formats.apps.builder import INCOME, Builder, Options
 from pursefold.formats.apps.sheets import Amounts, Dates, Layout, Sheet, currency_in
 from pursefold.formats.apps.transfers import Side, link_sides, remark_on_lone_sides
 from pursefold.formats.records import BudgetFile, LineRecord, TransactionRecord

@@ -8,10 +8,11 @@ from functools import cache
 from itertools import islice
 
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.messages import message
 from pursefold.domain.money import Currency
 from pursefold.domain.text import name_key, quoted
 from pursefold.formats.ambiguity import Ambiguous
-from pursefold.formats.apps.building import Builder, Move, Options
+from pursefold.formats.apps.builder import Builder, Move, Options
 from pursefold.formats.remarks import Remarks
 from pursefold.formats.tables.amounts import DecimalMark, currencies_in, decimal_marks, read_amount
 from pursefold.formats.tables.dates import DateOrder, date_orders, from_serial, is_date, read_date
@@ -112,8 +113,10 @@ class Amounts:
         marks = [options.decimal_mark] if options.decimal_mark else decimal_marks(cells, currency.exponent)
         if len(marks) > 1:
             unclear = [cell for cell in cells if len({read_amount(cell, mark) for mark in DecimalMark}) > 1]
-            shown = quoted(min(unclear or cells))
-            cause = f"The amounts are ambiguous: in {shown}, a point or a comma may mark the decimals."
+            cause = message(
+                "The amounts are ambiguous: in {cell:q}, a point or a comma may mark the decimals.",
+                cell=min(unclear or cells),
+            )
             raise Ambiguous(cause, "decimal_mark", marks)
         self._mark = marks[0]
         self.read = cache(self._read)
@@ -136,7 +139,7 @@ class Dates:
             orders = [usual]
         if len(orders) > 1:
             unclear = min(cell for cell in cells if len({read_date(cell, order) for order in orders}) > 1)
-            cause = f"The dates are ambiguous: {quoted(unclear)} can be read in more than one order."
+            cause = message("The dates are ambiguous: {cell:q} can be read in more than one order.", cell=unclear)
             raise Ambiguous(cause, "date_order", orders)
         self._order = orders[0]
         self.read = cache(self._read)

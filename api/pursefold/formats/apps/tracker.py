@@ -8,7 +8,7 @@ from typing import Any
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.text import quoted
-from pursefold.formats.apps.building import INCOME, Builder, Options
+from pursefold.formats.apps.builder import INCOME, Builder, Options
 from pursefold.formats.apps.sheets import Dates
 from pursefold.formats.databases import RAW, TEXT, open_database
 from pursefold.formats.records import BudgetFile, LineRecord, TransactionRecord

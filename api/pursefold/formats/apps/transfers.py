@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from pursefold.domain.text import quoted
-from pursefold.formats.apps.building import Move
+from pursefold.formats.apps.builder import Move
 from pursefold.formats.records import BudgetFile, LineRecord, TransactionRecord
 
 # Banks may book the two sides on different days.

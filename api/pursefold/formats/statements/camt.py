@@ -1,4 +1,4 @@
-"""ISO 20022 CAMT.052, .053 and .054, of any version. One `Ntry` is one row, however many details it has."""
+"""ISO 20022 CAMT.052, .053 and .054, of any version. One `Ntry` is one transaction, however many details it has."""
 
 import datetime as dt
 import io
@@ -12,7 +12,17 @@ from xml.sax.xmlreader import AttributesImpl
 from defusedxml import DefusedXmlException, sax
 
 from pursefold.domain.errors import InvalidInput
-from pursefold.formats.statements.model import BadValue, Balance, Entry, Remark, Statement, require_room, shown
+from pursefold.formats.statements.model import (
+    NOT_BOOKED,
+    BadValue,
+    Balance,
+    Entry,
+    LineMessage,
+    Statement,
+    not_a_date,
+    require_room,
+    shown,
+)
 from pursefold.formats.statements.values import AmountReader, amounts_with
 from pursefold.formats.tables.amounts import DecimalMark
 from pursefold.formats.tables.dates import DateOrder, read_date
@@ -59,7 +69,7 @@ def read_camt(text: str, statement: Statement) -> None:
             try:
                 _read_entry(statement, line, fields, amount_of)
             except BadValue as fault:
-                statement.cannot_read(line, str(fault))
+                statement.cannot_read(line, fault.message)
         with suppress(BadValue):
             statement.cover(*(_day(_first(report.about, f"FrToDt/{end}DtTm")) for end in ("Fr", "To")))
         with suppress(BadValue):
@@ -69,10 +79,10 @@ def read_camt(text: str, statement: Statement) -> None:
 def _read_entry(statement: Statement, line: int, fields: Fields, amount_of: AmountReader) -> None:
     status = _first(fields, "Sts", "Sts/Cd", "Sts/Prtry").upper()
     if status in _UNBOOKED:
-        statement.skipped.append(Remark(line, "Not booked yet"))
+        statement.skipped.append(LineMessage(line, NOT_BOOKED))
         return
     if status not in ("BOOK", ""):
-        raise BadValue(f"its status {shown(status)} is not known")
+        raise BadValue("its status {status} is not known", status=shown(status))
     if statement.is_foreign(currency := _first(fields, "Ccy")):
         raise statement.other_currency(currency)
     amount = _amount(fields, amount_of)
@@ -110,7 +120,7 @@ def _amount(fields: Fields, amount_of: AmountReader) -> int:
 def _day(text: str) -> dt.date:
     if day := read_date(text[:10], DateOrder.YEAR_FIRST) if text[:4].isdigit() else None:
         return day
-    raise BadValue(f"{shown(text)} is not a date" if text else "it has no date")
+    raise not_a_date(text)
 
 
 def _first(fields: Fields, *paths: str) -> str:
@@ -127,7 +137,7 @@ def _reports(text: str) -> list[_Report]:
     except SAXParseException as error:
         line = (error.getLineNumber() or 0) + collector.lines_above
         raise InvalidInput(
-            f"The file's XML is broken at line {line}: {error.getMessage()}. Download it again."
+            "The file's XML is broken at line {line}: {fault}. Download it again.", line=line, fault=error.getMessage()
         ) from None
     except DefusedXmlException:
         raise InvalidInput("The file's XML declares a document type or entities, which no statement needs.") from None

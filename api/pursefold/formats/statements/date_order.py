@@ -3,7 +3,8 @@
 import datetime as dt
 from collections.abc import Iterable, Iterator, Sequence
 
-from pursefold.formats.ambiguity import Ambiguous
+from pursefold.domain.messages import message
+from pursefold.formats.ambiguity import Ambiguous, either
 from pursefold.formats.statements.model import Choices, Statement, shown
 from pursefold.formats.tables.amounts import DecimalMark
 from pursefold.formats.tables.dates import (
@@ -35,8 +36,12 @@ def settle_date_order(statement: Statement, dated: Sequence[Dated], hints: Itera
         if len(orders) == 1:
             return orders[0]
     example = next(text for text in texts if read_date(text, orders[0]) != read_date(text, orders[1]))
-    readings = " or ".join(dict.fromkeys(str(read_date(example, order)) for order in orders))
-    cause = f"The dates are ambiguous: {shown(example)} could be {readings}, and no date in the file settles it."
+    readings = list(dict.fromkeys(day for order in orders if (day := read_date(example, order))))
+    cause = message(
+        "The dates are ambiguous: {example} could be {readings}, and no date in the file settles it.",
+        example=shown(example),
+        readings=either(readings),
+    )
     raise Ambiguous(cause, "date_order", orders)
 
 

@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pursefold.domain.errors import InvalidInput, TooLarge
+from pursefold.domain.messages import Message, by_reader, first_few, joined, message, plural
 from pursefold.domain.money import Currency
-from pursefold.domain.text import name_key, quoted
+from pursefold.domain.text import name_key
 from pursefold.formats.ambiguity import Ambiguous
 from pursefold.formats.regions import Region
 from pursefold.formats.tables.amounts import DecimalMark
@@ -21,6 +22,8 @@ T = TypeVar("T")
 MOST_ROWS = 250_000
 _MOST_NAMED = 10
 _MOST_QUOTED = 60
+NOT_BOOKED = message("Not booked yet")
+_LEFT_OUT = message("Left out on request")
 
 
 class ColumnRole(StrEnum):
@@ -82,9 +85,9 @@ class Entry(NamedTuple):
     bank_id: str | None = None
 
 
-class Remark(NamedTuple):
+class LineMessage(NamedTuple):
     line: int
-    text: str
+    message: Message
 
 
 class Balance(NamedTuple):
@@ -94,14 +97,14 @@ class Balance(NamedTuple):
 
 @dataclass
 class Statement:
-    """A reader fills it in as it goes, so that after a refusal it still tells what had been found."""
+    """A reader fills it in as it goes, so that after an error it still tells what had been found."""
 
     currency: Currency  # the account's
     choices: Choices
     entries: list[Entry] = field(default_factory=list)
-    skipped: list[Remark] = field(default_factory=list)
-    unreadable: list[Remark] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    skipped: list[LineMessage] = field(default_factory=list)
+    unreadable: list[LineMessage] = field(default_factory=list)
+    warnings: list[Message] = field(default_factory=list)
     closing: Balance | None = None
     period: tuple[dt.date, dt.date] | None = None  # its first and last day, where the file itself states them
     balances_checked: bool = False
@@ -117,16 +120,16 @@ class Statement:
     parts: Sequence[str] = ()
     part: str | None = None
 
-    def cannot_read(self, line: int, fault: str) -> None:
+    def cannot_read(self, line: int, fault: Message) -> None:
         if line in self.choices.skip_lines:
-            self.skipped.append(Remark(line, f"Left out on request: {fault}"))
+            self.skipped.append(LineMessage(line, message("Left out on request: {fault}", fault=fault)))
         else:
-            self.unreadable.append(Remark(line, fault))
+            self.unreadable.append(LineMessage(line, fault))
 
     def leave_out_as_asked(self) -> None:
         """A file may have many rows on one line. Where one of them was unreadable, that is the one that was meant."""
-        lines = set(self.choices.skip_lines) - {remark.line for remark in self.skipped}
-        self.skipped += [Remark(entry.line, "Left out on request") for entry in self.entries if entry.line in lines]
+        lines = set(self.choices.skip_lines) - {one.line for one in self.skipped}
+        self.skipped += [LineMessage(entry.line, _LEFT_OUT) for entry in self.entries if entry.line in lines]
         self.entries = [entry for entry in self.entries if entry.line not in lines]
 
     def is_foreign(self, sign: str) -> bool:
@@ -137,18 +140,29 @@ class Statement:
     def expect_currency(self, sign: str | None) -> None:
         if sign and self.is_foreign(sign):
             raise InvalidInput(
-                f"The file is in {currency_name(sign)}, but the account is in {self.currency.code}. "
-                "Import it into an account of its own currency."
+                "The file is in {theirs}, but the account is in {ours}. Import it into an account of its own currency.",
+                theirs=currency_name(sign),
+                ours=self.currency.code,
             )
 
     def other_currency(self, sign: str) -> "BadValue":
-        return BadValue(f"its amount is in {currency_name(sign)}, but the account is in {self.currency.code}")
+        return BadValue(
+            "its amount is in {theirs}, but the account is in {ours}",
+            theirs=currency_name(sign),
+            ours=self.currency.code,
+        )
 
     def check_total(self, opening: int, entries: Sequence[Entry], closing: int) -> None:
         self.balances_checked = True
         if (reached := opening + sum(entry.amount for entry in entries)) != closing:
             start, end, stated = (self.currency.to_major(amount) for amount in (opening, reached, closing))
-            self.warn(f"The rows take the opening balance of {start} to {end}, but the file's closing one is {stated}.")
+            self.warn(
+                "The transactions take the opening balance of {start} to {end}, "
+                "but the file's closing one is {stated}.",
+                start=start,
+                end=end,
+                stated=stated,
+            )
 
     def cover(self, start: dt.date, end: dt.date) -> None:
         """Widen the period, since a file may hold several statements of one account."""
@@ -156,7 +170,9 @@ class Statement:
             first, last = self.period or (start, end)
             self.period = min(first, start), max(last, end)
 
-    def warn(self, warning: str) -> None:
+    def warn(self, code: str, /, **params: Any) -> None:
+        """It takes a message, or a message's code and parameters."""
+        warning = code if isinstance(code, Message) else Message(code, params)
         if warning not in self.warnings and len(self.warnings) < _MOST_NAMED:
             self.warnings.append(warning)
 
@@ -164,9 +180,12 @@ class Statement:
         """Each goes by its number and, where others share that, by its kind or currency too."""
         uses = Counter(number for number, _ in accounts)
         names = (f"{number} {kind}".strip() if uses[number] > 1 else number for number, kind in accounts)
-        return self.choose_part(dict(zip(names, accounts.values(), strict=True)), "accounts")
+        parts = dict(zip(names, accounts.values(), strict=True))
+        cause = message("The file holds {count:,} accounts, and one is imported at a time.", count=len(parts))
+        return self.choose_part(parts, cause)
 
-    def choose_part(self, parts: Mapping[str, T], plural: str) -> T:
+    def choose_part(self, parts: Mapping[str, T], cause: Message) -> T:
+        """`cause` says why one must be chosen."""
         self.parts = list(parts)
         by_key = {name_key(name): name for name in parts}
         if self.choices.part and name_key(self.choices.part) not in by_key:
@@ -177,21 +196,28 @@ class Statement:
             return next(iter(parts.values()))
         self.part = by_key.get(name_key(self.choices.part or self.choices.usual_part or ""))
         if self.part is None:
-            cause = f"The file holds {len(parts):,} {plural}, and one is imported at a time."
             raise Ambiguous(cause, "part", self.parts[:_MOST_NAMED])
         return parts[self.part]
 
 
 class Unreadable(InvalidInput):
-    def __init__(self, faults: Sequence[Remark]) -> None:
-        sentences = [f"Line {line}: {fault}." for line, fault in faults[:_MOST_NAMED]]
-        if len(faults) > _MOST_NAMED:
-            sentences.append(f"And {len(faults) - _MOST_NAMED:,} more lines.")
-        super().__init__(" ".join([*sentences, "Correct the file, or name the lines to leave out in skip_lines."]))
+    def __init__(self, faults: Sequence[LineMessage]) -> None:
+        sentences = [message("Line {line}: {fault}.", line=line, fault=fault) for line, fault in faults[:_MOST_NAMED]]
+        if (more := len(faults) - _MOST_NAMED) > 0:
+            sentences.append(plural("And {count:,} more line.", "And {count:,} more lines.", more))
+        advice = by_reader(
+            programs=message("Correct the file, or name the lines to leave out in skip_lines."),
+            people=message("Correct the file, or leave those lines out."),
+        )
+        super().__init__(joined([*sentences, advice]))
 
 
 class BadValue(Exception):
-    """In one row. Its text ends the sentence that begins with the row's line."""
+    """In one row. Its message ends the sentence that begins with the row's line."""
+
+    def __init__(self, code: str, /, **params: Any) -> None:
+        self.message = Message(code, params)
+        super().__init__(self.message)
 
 
 def require_room(rows: int) -> None:
@@ -201,22 +227,25 @@ def require_room(rows: int) -> None:
         )
 
 
-def cut_off(missing: str) -> InvalidInput:
-    return InvalidInput("The file is cut off: it ends without {missing}. Download it again.", missing=missing)
+def clipped(text: str) -> str:
+    return text if len(text) <= _MOST_QUOTED else text[: _MOST_QUOTED - 1] + "…"
 
 
-def shown(text: str) -> str:
-    return quoted(text if len(text) <= _MOST_QUOTED else text[: _MOST_QUOTED - 1] + "…")
+def shown(text: str) -> Message:
+    return message("{text:q}", text=clipped(text))
 
 
 def currency_name(sign: str) -> str:
     return sure_code(sign) or shown(sign)
 
 
-def listed(texts: Sequence[str]) -> str:
-    return ", ".join(map(shown, texts[: 4 * _MOST_NAMED]))
+def listed(texts: Sequence[str]) -> list[Message]:
+    return list(map(shown, texts[: 4 * _MOST_NAMED]))
 
 
-def lines_named(lines: Sequence[int]) -> str:
-    more = f" and {len(lines) - _MOST_NAMED:,} more" if len(lines) > _MOST_NAMED else ""
-    return f"line{'s' if len(lines) > 1 else ''} {', '.join(map(str, lines[:_MOST_NAMED]))}{more}"
+def lines_named(lines: Sequence[int]) -> Message:
+    return plural("line {lines}", "lines {lines}", len(lines), lines=first_few(list(map(str, lines)), _MOST_NAMED))
+
+
+def not_a_date(text: str) -> BadValue:
+    return BadValue("{text} is not a date", text=shown(text)) if text else BadValue("it has no date")

@@ -17,7 +17,16 @@ import mt940
 
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
-from pursefold.formats.statements.model import BadValue, Balance, Entry, Remark, Statement, require_room, shown
+from pursefold.formats.statements.model import (
+    NOT_BOOKED,
+    BadValue,
+    Balance,
+    Entry,
+    LineMessage,
+    Statement,
+    require_room,
+    shown,
+)
 from pursefold.formats.statements.values import amounts_with, in_minor_units
 from pursefold.formats.tables.amounts import DecimalMark
 from pursefold.formats.tables.dates import DateOrder, read_date
@@ -55,7 +64,7 @@ def read_mt940(text: str, statement: Statement) -> None:
     # An old German form ends its lines with @@, and a line may break just after a tag's colon.
     pages = _pages(text.replace("@@", "\n").replace("\n:\n", "\n\n:"))
     if "60" in pages[-1].about and "62" not in pages[-1].about:
-        statement.warn("The file ends without a closing balance. If it was cut off, rows are missing.")
+        statement.warn("The file ends without a closing balance. If it was cut off, transactions are missing.")
     for page in pages:
         if page.entries:
             opening_line = _BALANCE.match(page.about.get("60", ""))
@@ -67,12 +76,12 @@ def read_mt940(text: str, statement: Statement) -> None:
         read_before = len(statement.entries)
         for line, head, details in page.entries:
             if _EXPECTED.match(head[0]):
-                statement.skipped.append(Remark(line, "Not booked yet"))
+                statement.skipped.append(LineMessage(line, NOT_BOOKED))
                 continue
             try:
                 statement.entries.append(_entry(statement, line, head, details))
             except BadValue as fault:
-                statement.cannot_read(line, str(fault))
+                statement.cannot_read(line, fault.message)
         opening, closing = (_balance(statement, page.about.get(tag, "")) for tag in ("60", "62"))
         if opening and closing:
             statement.cover(opening.date, closing.date)
@@ -89,7 +98,7 @@ def _pages(text: str) -> list[_Page]:
         found, page = _FIELD.match(line), pages[-1]
         if found is None or (goes_on and goes_on[-1][-2:].isdigit() and _WRAPPED_TIME.match(line)):
             if _LOST_ENTRY.fullmatch(line):
-                raise InvalidInput("Line {number} looks like an entry, but does not begin with :61:.", number=number)
+                raise InvalidInput("Line {line} looks like an entry, but does not begin with :61:.", line=number)
             if _END.fullmatch(line.strip()):
                 goes_on = None
             elif goes_on is not None and line.strip():
@@ -119,9 +128,9 @@ def _entry(statement: Statement, line: int, head: list[str], details: list[str])
         written = fields.get("entry_date") or fields["date"]
         day, amount = dt.date(written.year, written.month, written.day), fields["amount"].amount
     except (RuntimeError, ValueError, ArithmeticError, KeyError):
-        raise BadValue(f"{shown(first)} is not a date, a direction and an amount") from None
+        raise BadValue("{text} is not a date, a direction and an amount", text=shown(first)) from None
     if not fields.get("id") and (fields.get("customer_reference") or "," not in first):
-        raise BadValue(f"the amount in {shown(first)} is not followed by a type code")
+        raise BadValue("the amount in {text} is not followed by a type code", text=shown(first))
     if day.year >= 2070:  # The library puts every year of two digits after 2000.
         day = day.replace(year=day.year - 100)
     reference = (fields.get("bank_reference") or "").strip()

@@ -10,15 +10,17 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.messages import message
 from pursefold.formats.statements import vocabulary
 from pursefold.formats.statements.model import (
+    NOT_BOOKED,
     BadValue,
     Balance,
     Entry,
-    Remark,
+    LineMessage,
     Signs,
     Statement,
-    cut_off,
+    not_a_date,
     require_room,
     shown,
 )
@@ -70,9 +72,9 @@ def read_ofx(text: str, statement: Statement) -> None:
         try:
             _read_row(statement, line, fields, amount_of, directions)
         except BadValue as fault:
-            statement.cannot_read(line, str(fault))
+            statement.cannot_read(line, fault.message)
     if "INVTRAN" in about:
-        statement.warn("The file's trades in securities were left out. Only its cash rows are read.")
+        statement.warn("The file's trades in securities were left out. Only its cash transactions are read.")
     for account in accounts:
         with suppress(BadValue):
             statement.cover(_day(account.about.get("DTSTART", "")), _day(account.about.get("DTEND", "")))
@@ -90,14 +92,20 @@ def _read_row(
 ) -> None:
     name, memo = fields.get("NAME"), fields.get("MEMO")
     if _PENDING in fields:
-        statement.skipped.append(Remark(line, "Not booked yet"))
+        statement.skipped.append(LineMessage(line, NOT_BOOKED))
     elif _is_balance(fields, amount_of):
-        statement.skipped.append(Remark(line, "A balance, not a transaction"))
+        statement.skipped.append(LineMessage(line, message("A balance, not a transaction")))
         if re.search("[1-9]", fields.get("TRNAMT", "")):
-            statement.warn(f"Line {line}, {shown(name or memo or '')}, was taken for a balance and left out.")
+            statement.warn(
+                "Line {line}, {text}, was taken for a balance and left out.", line=line, text=shown(name or memo or "")
+            )
     elif "CORRECTFITID" in fields and fields.get("CORRECTACTION", "").upper() == "DELETE":
-        statement.skipped.append(Remark(line, "It withdraws an earlier row"))
-        statement.warn(f"Line {line} withdraws the row with the id {shown(fields['CORRECTFITID'])}. Delete that one.")
+        statement.skipped.append(LineMessage(line, message("It withdraws an earlier transaction")))
+        statement.warn(
+            "Line {line} withdraws the transaction with the bank's reference {reference}. Delete that one.",
+            line=line,
+            reference=shown(fields["CORRECTFITID"]),
+        )
     elif "CURRENCY" in fields and statement.is_foreign(fields.get("CURSYM", "")) and not _is_at_par(fields):
         raise statement.other_currency(fields["CURSYM"])
     else:
@@ -146,7 +154,7 @@ def _directions(
     elif credits and not any(credits):
         statement.signs = Signs.REVERSED
     elif not (any(credits) or usual):
-        raise signs_question("most of what the file calls debits has no minus")
+        raise signs_question(message("most of what the file calls debits has no minus"))
     else:
         statement.signs = usual
     return None
@@ -167,7 +175,7 @@ def _day(text: str) -> dt.date:
     """The time and the zone are passed over, so that it stays the day that the bank wrote."""
     if (found := _DAY.match(text)) and (day := read_date(found[0], DateOrder.YEAR_FIRST)):
         return day
-    raise BadValue(f"{shown(text)} is not a date" if text else "it has no date")
+    raise not_a_date(text)
 
 
 def _accounts(text: str) -> list[_Account]:
@@ -189,9 +197,9 @@ def _accounts(text: str) -> list[_Account]:
         elif not closes and (value or tag in ("CURRENCY", "INVTRAN")):
             (accounts[-1].about if row is None else row).setdefault(tag, value)
     if not is_whole:
-        raise cut_off("</OFX>")
+        raise InvalidInput("The file is cut off: it ends without </OFX>. Download it again.")
     if not count and (error := _ERROR.search(text)):
-        raise InvalidInput(f"The file holds no statement, but the bank's error {shown(error[1].strip())}.")
+        raise InvalidInput("The file holds no statement, but the bank's error {error}.", error=shown(error[1].strip()))
     if not count and any("INVTRAN" in account.about for account in accounts):
         raise InvalidInput("The file holds only trades in securities, which are not read.")
     return accounts

@@ -50,7 +50,7 @@ def read_qif(text: str, statement: Statement) -> None:
             day, amount = date_of(_date(fields)), amount_of(_amount(fields))
             statement.entries.append(Entry(line, day, amount, payee or memo, memo if payee and memo != payee else None))
         except BadValue as fault:
-            statement.cannot_read(line, str(fault))
+            statement.cannot_read(line, fault.message)
     is_card = any(kind == "ccard" and records is rows for (_, kind), records in accounts.items())
     if is_card and not statement.unreadable:
         settle_signs(statement, statement.entries, is_card=True)

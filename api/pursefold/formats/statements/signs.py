@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
+from pursefold.domain.messages import Message, message
 from pursefold.formats.ambiguity import Ambiguous
 from pursefold.formats.statements import vocabulary
 from pursefold.formats.statements.model import Entry, Signs, Statement
 
 _FEW = 3
 _MOST_TEXTS = 1_000
-_MOSTLY_IN = "Most rows were read as money in. If they are purchases on a card, reverse the signs."
-_NO_MINUS = "no amount has a minus, and no column says whether money came or went"
-_LIKE_A_CARD = "the file looks like a card's that writes purchases with a plus and repayments with a minus"
+_MOSTLY_IN = message("Most transactions were read as money in. If they are purchases on a card, reverse the signs.")
+_NO_MINUS = message("no amount has a minus, and no column says whether money came or went")
+_LIKE_A_CARD = message("the file looks like a card's that writes purchases with a plus and repayments with a minus")
 
 
 @dataclass(frozen=True)
@@ -71,15 +72,19 @@ def settle_signs(
     if _looks_like_a_card(plus, minus, is_card and not follows_balance):
         raise signs_question(_LIKE_A_CARD)
     if plus.count >= max(_FEW, 3 * minus.count):
-        _ask_or_warn(statement, "most amounts have no minus, as on a card's file", must_ask=not follows_balance)
+        _ask_or_warn(
+            statement, message("most amounts have no minus, as on a card's file"), must_ask=not follows_balance
+        )
     elif plus.count > minus.count and not plus.incomes:
         statement.warn(_MOSTLY_IN)
     elif minus.count >= max(_FEW, 3 * plus.count):
         statement.signs = Signs.AS_WRITTEN
 
 
-def signs_question(cause: str) -> Ambiguous:
-    return Ambiguous(f"The signs are ambiguous: {cause}.", "signs", [Signs.REVERSED, Signs.AS_WRITTEN])
+def signs_question(cause: Message) -> Ambiguous:
+    return Ambiguous(
+        message("The signs are ambiguous: {cause}.", cause=cause), "signs", [Signs.REVERSED, Signs.AS_WRITTEN]
+    )
 
 
 def _shown_by_history(statement: Statement, entries: Sequence[Entry]) -> Signs | None:
@@ -116,7 +121,7 @@ def _looks_like_a_card(plus: _Side, minus: _Side, is_card: bool) -> bool:
     return not is_income and minus.repayments > (0 if plus.count >= minus.count else minus.texts / 2)
 
 
-def _ask_or_warn(statement: Statement, cause: str, *, must_ask: bool) -> None:
+def _ask_or_warn(statement: Statement, cause: Message, *, must_ask: bool) -> None:
     if must_ask:
         raise signs_question(cause)
     statement.warn(_MOSTLY_IN)

@@ -5,16 +5,25 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from decimal import Decimal
 from functools import cache, lru_cache
 
+from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.messages import counted, message
 from pursefold.domain.money import Currency
-from pursefold.formats.ambiguity import Ambiguous
+from pursefold.formats.ambiguity import Ambiguous, either
 from pursefold.formats.statements.date_order import Dated, settle_date_order
-from pursefold.formats.statements.model import BadValue, Statement, shown
+from pursefold.formats.statements.model import BadValue, Statement, clipped, not_a_date, shown
 from pursefold.formats.tables.amounts import DecimalMark, currency_signs, decimal_marks, is_amount, read_amount
 from pursefold.formats.tables.dates import DateOrder, is_date, read_date
 
 DateReader = Callable[[str], dt.date]
 AmountReader = Callable[[str], int]
+
+_ORDERS = {
+    DateOrder.DAY_FIRST: message("day first"),
+    DateOrder.MONTH_FIRST: message("month first"),
+    DateOrder.YEAR_FIRST: message("year first"),
+}
+_MARKS = {DecimalMark.POINT: message("a decimal point"), DecimalMark.COMMA: message("a decimal comma")}
 
 
 def date_reader(statement: Statement, dated: Sequence[Dated], hints: Iterable[str] = ()) -> DateReader:
@@ -28,10 +37,11 @@ def date_reader(statement: Statement, dated: Sequence[Dated], hints: Iterable[st
     def read(text: str) -> dt.date:
         if day := read_date(text, order):
             return day
-        if not text:
-            raise BadValue("it has no date")
-        how = f" when read {order.replace('_', ' ')}, as the others are" if is_date(text) else ""
-        raise BadValue(f"{shown(text)} is not a date{how}")
+        if is_date(text):
+            raise BadValue(
+                "{text} is not a date when read {order}, as the others are", text=shown(text), order=_ORDERS[order]
+            )
+        raise not_a_date(text)
 
     return read
 
@@ -62,8 +72,11 @@ def amounts_with(mark: DecimalMark, currency: Currency) -> AmountReader:
             return in_minor_units(amount, currency)
         if not text:
             raise BadValue("it has no amount")
-        how = f" with a decimal {mark}, as the others are" if is_amount(text) else ""
-        raise BadValue(f"{shown(text)} is not an amount{how}")
+        if is_amount(text):
+            raise BadValue(
+                "{text} is not an amount with {mark}, as the others are", text=shown(text), mark=_MARKS[mark]
+            )
+        raise BadValue("{text} is not an amount", text=shown(text))
 
     return read
 
@@ -71,8 +84,22 @@ def amounts_with(mark: DecimalMark, currency: Currency) -> AmountReader:
 def in_minor_units(amount: Decimal, currency: Currency) -> int:
     try:
         return currency.to_minor(amount)
-    except InvalidInput as refusal:
-        raise BadValue("t" + str(refusal)[1:].rstrip(".")) from None
+    except InvalidInput:
+        # As text, since a locale would round it to the currency's decimals.
+        written, largest = clipped(str(amount)), currency.to_major(limits.AMOUNT_MINOR_UNITS - 1)
+        if amount.copy_abs() > largest:
+            raise BadValue(
+                "the amount {amount} is out of range. The largest is {largest} {currency}",
+                amount=written,
+                largest=largest,
+                currency=currency.code,
+            ) from None
+        raise BadValue(
+            "the amount {amount} has too many decimals: {currency} has {decimals}, and amounts are never rounded",
+            amount=written,
+            currency=currency.code,
+            decimals=counted(currency.exponent, "decimal"),
+        ) from None
 
 
 def if_readable(read: AmountReader, text: str) -> int | None:
@@ -95,7 +122,12 @@ def _decimal_mark(statement: Statement, cells: Collection[str], hints: Iterable[
     example, sizes = next((reading for reading in readings if len(set(reading[1])) > 1), ("", [None]))
     if None in sizes:
         return marks[0]  # A file that mixes both marks is refused by the lines that do not fit.
-    cause = f"The amounts are ambiguous: {shown(example)} could be {sizes[0]} or {sizes[1]}, and none settles it."
+    # As text, since a locale would round 1.234 to the currency's decimals.
+    cause = message(
+        "The amounts are ambiguous: {example} could be {sizes}, and none settles it.",
+        example=shown(example),
+        sizes=either(list(map(str, sizes))),
+    )
     raise Ambiguous(cause, "decimal_mark", marks)
 
 

@@ -77,9 +77,7 @@ def _lines(text: str) -> Iterator[str]:
     """StringIO would copy the text, at four bytes a character."""
     for found in _LINE.finditer(text):
         if len(line := found[0]) >= _LINE_CHARACTERS:
-            raise TooLarge(
-                "A line of a table may have at most {line_characters:,} characters.", line_characters=_LINE_CHARACTERS
-            )
+            raise TooLarge("A line of a table may have at most {most:,} characters.", most=_LINE_CHARACTERS)
         yield line
 
 

@@ -35,9 +35,9 @@ def _run_reader(data: bytes) -> bytes:
     command = [sys.executable, "-P", sheet_reader.__file__, str(limits.UNPACKED_BYTES), str(limits.UPLOAD_BYTES)]
     too_large = TooLarge(
         "The spreadsheet is damaged or too large: reading it may take {seconds} seconds and "
-        "{unpacked_bytes:,} MB of memory. Save its rows as CSV.",
+        "{megabytes:,} MB of memory. Save its rows as CSV.",
         seconds=_SECONDS,
-        unpacked_bytes=limits.UNPACKED_BYTES // 1024**2,
+        megabytes=limits.UNPACKED_BYTES // 1024**2,
     )
     try:
         done = subprocess.run(command, input=data, capture_output=True, timeout=_SECONDS, check=False)  # noqa: S603

@@ -21,8 +21,8 @@ from pursefold.core.threads import in_worker
 from pursefold.domain import limits
 from pursefold.domain.errors import NotFound, as_full_disk
 from pursefold.formats.ambiguity import Ambiguous
-from pursefold.formats.apps.building import CurrencyNeeded
-from pursefold.formats.apps.recognizing import MOST_FILES, Upload
+from pursefold.formats.apps.builder import CurrencyNeeded
+from pursefold.formats.apps.uploads import MOST_FILES, Upload
 from pursefold.formats.records import Progress
 from pursefold_web.pages.budgets.overview import currency_choices, likely_currency, time_zone_choices
 from pursefold_web.ui.forms import FieldError, Form, blaming

@@ -11,7 +11,7 @@ from pursefold.domain.errors import InvalidInput
 from pursefold.domain.money import Currency
 from pursefold.domain.months import month_of
 from pursefold.domain.text import name_key, quoted
-from pursefold.formats.apps.building import Builder, Options
+from pursefold.formats.apps.builder import Builder, Options
 from pursefold.formats.apps.transfers import Side, link_sides
 from pursefold.formats.apps.ynab import shapes
 from pursefold.formats.apps.ynab.cards import keep_debt_in_envelopes

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pursefold.domain.envelopes import Envelope, Figures, History, Mode, figures_by_month
 from pursefold.domain.months import Month, month_of
 from pursefold.domain.text import quoted
-from pursefold.formats.apps.building import INCOME, Builder
+from pursefold.formats.apps.builder import INCOME, Builder
 from pursefold.formats.apps.transfers import Side, remark_on_lone_sides
 from pursefold.formats.records import BudgetFile
 from pursefold.formats.remarks import RemarkKind

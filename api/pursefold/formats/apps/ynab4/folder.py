@@ -12,7 +12,7 @@ from pydantic_core import from_json
 
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput, TooLarge
-from pursefold.formats.apps.ynab4.merging import Entity, Knowledge, changes, full_copy, knowledge_in, merge
+from pursefold.formats.apps.ynab4.devices import Entity, Knowledge, changes, full_copy, knowledge_in, merge
 from pursefold.formats.zips import files_in, open_member
 
 T = TypeVar("T")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pursefold.formats.statements import vocabulary
 from pursefold.formats.statements.model import BadValue, Balance, Entry, Statement
 from pursefold.formats.statements.table.layout import Table
-from pursefold.formats.statements.table.running import Fit, Step
+from pursefold.formats.statements.table.running_balance import Fit, Step
 from pursefold.formats.statements.values import AmountReader, DateReader, if_readable
 from pursefold.formats.tables.dates import is_date
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.messages import by_reader, message
 from pursefold.domain.text import name_key
 from pursefold.formats.ambiguity import Ambiguous
 from pursefold.formats.statements import vocabulary
@@ -28,7 +29,11 @@ def date_column(statement: Statement, table: Table, chosen: Chosen) -> Column:
     dated = [column for column in table.columns if column.holds_dates and column not in chosen.values()]
     dated = dated or [column for column in table.columns if column.sample and "date" in column.kinds][:1]
     if not dated:
-        raise InvalidInput('No column holds dates. If one does, name it in columns, as in "date=1".')
+        advice = by_reader(
+            programs=message('If one does, name it in columns, as in "date=1".'),
+            people=message("If one does, choose it."),
+        )
+        raise InvalidInput("No column holds dates. {advice}", advice=advice)
     fullest = max(_filled(column) for column in dated)
     # A few pending rows may lack a booking date. But a column that most rows lack dates something else.
     dated = [one for one in dated if fullest - _filled(one) < max(_filled(one), _MANY_PENDING if one.header else 0)]
@@ -37,9 +42,13 @@ def date_column(statement: Statement, table: Table, chosen: Chosen) -> Column:
         other for other in others if any(a != b and a and b for a, b in zip(first.cells, other.cells, strict=True))
     ]:
         if table.header is None:
-            cause = "The file has no header, and more than one of its columns could be the booking date."
+            cause = message("The file has no header, and more than one of its columns could be the booking date.")
             raise Ambiguous(cause, "columns", [f"date={column.place + 1}" for column in (first, *rivals)])
-        statement.warn(f"The dates are those under {shown(first.name)}, not those under {shown(rivals[0].name)}.")
+        statement.warn(
+            "The dates are those under {used}, not those under {other}.",
+            used=shown(first.name),
+            other=shown(rivals[0].name),
+        )
     return first
 
 
@@ -104,7 +113,11 @@ def _column_named(table: Table, name: str) -> Column | None:
             return column
     if key == NO_COLUMN:
         return None
-    raise InvalidInput(f"The file has no column {shown(name)}. It has: {listed([one.name for one in table.columns])}.")
+    raise InvalidInput(
+        "The file has no column {name}. It has: {names}.",
+        name=shown(name),
+        names=listed([one.name for one in table.columns]),
+    )
 
 
 def _date_rank(column: Column) -> int:

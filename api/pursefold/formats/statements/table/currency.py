@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from pursefold.domain.messages import message
 from pursefold.domain.text import name_key
 from pursefold.formats.ambiguity import Ambiguous
 from pursefold.formats.statements import vocabulary
-from pursefold.formats.statements.model import Remark, Statement, currency_name
+from pursefold.formats.statements.model import LineMessage, Statement, currency_name
 from pursefold.formats.statements.table.formulas import Formula
 from pursefold.formats.statements.table.layout import Column, Table, is_set
 from pursefold.formats.tables.amounts import currency_signs, written_amount
@@ -42,21 +43,28 @@ def in_account_currency(
         return table
     _require_consent(statement, foreign)
     rows = list(zip(table.body, column.cells, strict=True))
-    statement.skipped += [Remark(row.line, f"It is in {currency_name(sign)}") for row, sign in rows if sign in foreign]
+    reasons = {sign: message("It is in {currency}", currency=currency_name(sign)) for sign in foreign}
+    statement.skipped += [LineMessage(row.line, reasons[sign]) for row, sign in rows if sign in foreign]
     return replace(table, body=[row for row, sign in rows if sign not in foreign])
 
 
 def _require_consent(statement: Statement, foreign: set[str]) -> None:
     """A wallet lists all its currencies in one file. They cannot be added up, and nothing is dropped unasked."""
     own, choices = statement.currency.code, statement.choices
-    others = " and ".join(sorted(set(map(currency_name, foreign))))
+    others = sorted(set(map(currency_name, foreign)))
     if statement.part not in (None, own):  # The option has chosen among several tables.
-        statement.warn(f"The transactions in {others} were left out, since the account is in {own}.")
+        statement.warn(
+            "The transactions in {others} were left out, since the account is in {own}.", others=others, own=own
+        )
         return
     statement.parts = [own]
     statement.expect_currency(choices.part)
     if name_key(choices.part or choices.usual_part or "") != name_key(own):
-        cause = f"The file also holds transactions in {others}, but the account takes only those in {own}."
+        cause = message(
+            "The file also holds transactions in {others}, but the account takes only those in {own}.",
+            others=others,
+            own=own,
+        )
         raise Ambiguous(cause, "part", [own])
     statement.part = own
 

@@ -87,7 +87,11 @@ class Amounts:
         def signed(place: int) -> int:
             amount, word = self._read(column.cells[place]), words[place]
             if word and meanings[word] is None and amount:
-                raise BadValue(f"{shown(word)} under {shown(sign.name)} does not tell whether money came or went")
+                raise BadValue(
+                    "{word} under {column} does not tell whether money came or went",
+                    word=shown(word),
+                    column=shown(sign.name),
+                )
             return amount and amount * (meanings[word] or _unmarked(said))
 
         return signed

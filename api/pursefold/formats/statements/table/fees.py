@@ -3,9 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
+from pursefold.domain.messages import message
 from pursefold.formats.ambiguity import Ambiguous
 from pursefold.formats.statements.model import Fees, Statement, shown
-from pursefold.formats.statements.table import running
+from pursefold.formats.statements.table import running_balance
 from pursefold.formats.statements.table.columns import NO_COLUMN
 from pursefold.formats.statements.table.formulas import Formula
 from pursefold.formats.statements.table.layout import Column, Table, is_set
@@ -17,14 +18,14 @@ def with_fees_settled(
     formula: Formula,
     fee: Column,
     places: Sequence[int],
-    steps_of: Callable[[Formula], Mapping[int, running.Step]],
+    steps_of: Callable[[Formula], Mapping[int, running_balance.Step]],
 ) -> Formula:
     charged = [place for place in places if is_set(fee.cells[place])]
     if not charged:
         return formula
     formulas = {Fees.INCLUDED: replace(formula, fee=None), Fees.ON_TOP: replace(formula, fee=fee)}
     included, on_top = (steps_of(one) for one in formulas.values())
-    fits = [running.best_fit(list(steps.values())).agreeing for steps in (included, on_top)]
+    fits = [running_balance.best_fit(list(steps.values())).agreeing for steps in (included, on_top)]
     if not any(place in on_top for place in charged):
         return formulas[Fees.ON_TOP]  # These rows cannot be read, and are refused by their lines.
     if fits[0] != fits[1]:
@@ -38,7 +39,10 @@ def with_fees_settled(
     else:
         statement.fees = statement.choices.usual_fees
     if statement.fees is None:
-        cause = f"The fees under {shown(fee.name)} may come on top of the amounts or be in them, and no balance tells."
+        cause = message(
+            "The fees under {column} may come on top of the amounts or be in them, and no balance tells.",
+            column=shown(fee.name),
+        )
         raise Ambiguous(cause, "columns", [f"fee={fee.place + 1}", f"fee={NO_COLUMN}"])
     return formulas[statement.fees]
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from pursefold.formats.statements.table import running
-from pursefold.formats.statements.table.running import Step
+from pursefold.formats.statements.table import running_balance
+from pursefold.formats.statements.table.running_balance import Step
 
 
 def counted_though_unbooked(steps: Mapping[int, Step], unbooked: Mapping[int, str]) -> set[int]:
@@ -12,8 +12,8 @@ def counted_though_unbooked(steps: Mapping[int, Step], unbooked: Mapping[int, st
 
     A pending purchase may be in the newest balances too, but no booked transaction comes after it.
     """
-    fit = running.best_fit(list(steps.values()))
-    moves = dict(zip(steps, running.moves_balance(list(steps.values()), fit), strict=True))
+    fit = running_balance.best_fit(list(steps.values()))
+    moves = dict(zip(steps, running_balance.moves_balance(list(steps.values()), fit), strict=True))
     in_time = list(steps)[::-1] if fit.newest_first else list(steps)
     counted = {
         unbooked[place]
@@ -30,8 +30,8 @@ def counted_though_unbooked(steps: Mapping[int, Step], unbooked: Mapping[int, st
 
 def are_transactions(steps: Mapping[int, Step], named: Sequence[int], bare: Sequence[int]) -> dict[int, bool | None]:
     """For the bare names among the rows that are named for a balance. None is for one that nothing tells of."""
-    fit = running.best_fit(list(steps.values()))
-    moves = dict(zip(steps, running.moves_balance(list(steps.values()), fit), strict=True))
+    fit = running_balance.best_fit(list(steps.values()))
+    moves = dict(zip(steps, running_balance.moves_balance(list(steps.values()), fit), strict=True))
     borne_out = _borne_out(steps, [place for place in named if place in steps])
     ends = (min(steps, default=0), max(steps, default=0))
 

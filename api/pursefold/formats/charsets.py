@@ -39,9 +39,9 @@ def decode(data: bytes, encoding: str | None = None, region: Region = Region()) 
         return data.decode(encoding).removeprefix("\N{BYTE ORDER MARK}")
     except UnicodeDecodeError as error:
         raise InvalidInput(
-            "The file was read as {encoding} text, but byte {start:,} is not. Save it as UTF-8.",
+            "The file was read as {encoding} text, but byte {place:,} is not. Save it as UTF-8.",
             encoding=encoding,
-            start=error.start + 1,
+            place=error.start + 1,
         ) from None
 
 

@@ -5,18 +5,19 @@ from dataclasses import replace
 from functools import partial
 
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.messages import by_reader, message
 from pursefold.formats.ambiguity import Ambiguous
 from pursefold.formats.statements import vocabulary
 from pursefold.formats.statements.model import BadValue, ColumnRole, Entry, Statement, lines_named, shown
 from pursefold.formats.statements.signs import settle_signs
-from pursefold.formats.statements.table import balances, running
+from pursefold.formats.statements.table import balances, running_balance
 from pursefold.formats.statements.table.columns import Words, chosen_columns, date_column, word_columns
 from pursefold.formats.statements.table.currency import in_account_currency
 from pursefold.formats.statements.table.directions import Amounts
 from pursefold.formats.statements.table.fees import with_fees_settled
 from pursefold.formats.statements.table.formulas import Candidates, Formula, candidates
 from pursefold.formats.statements.table.layout import MONEY_KINDS, Column, Table
-from pursefold.formats.statements.table.sorting import SortedRows, overlong_rows
+from pursefold.formats.statements.table.row_kinds import SortedRows, overlong_rows
 from pursefold.formats.statements.values import (
     AmountReader,
     DateReader,
@@ -33,10 +34,10 @@ _ROWS_TRIED = 200
 
 def read_table(table: Table, statement: Statement) -> None:
     if table.body:
-        _Reading(table, statement).read()
+        _TableReader(table, statement).read()
 
 
-class _Reading:
+class _TableReader:
     def __init__(self, table: Table, statement: Statement) -> None:
         self.table, self.statement = table, statement
         statement.headers = [column.header for column in table.columns]
@@ -51,7 +52,11 @@ class _Reading:
         table, statement = self.table, self.statement
         found = candidates(table, self.chosen, self.date, statement.currency)
         if not found.likely:
-            raise InvalidInput('No column holds amounts. If one does, name it in columns, as in "amount=3".')
+            advice = by_reader(
+                programs=message('If one does, name it in columns, as in "amount=3".'),
+                people=message("If one does, choose it."),
+            )
+            raise InvalidInput("No column holds amounts. {advice}", advice=advice)
         formula, balance = self._choose(found)
         words = word_columns(table, self.chosen, [self.date, balance, found.fee, *formula.roles.values()])
         self._report(formula, balance, words)
@@ -103,14 +108,17 @@ class _Reading:
             named = found.likely[0].columns[0]
             if named.kinds & MONEY_KINDS and all(one.columns != formula.columns for one in found.likely):
                 self.statement.warn(
-                    f"The amounts are those under {shown(formula.columns[0].name)}, since the balance follows them "
-                    f"and not those under {shown(named.name)}."
+                    "The amounts are those under {used}, since the balance follows them and not those under {other}.",
+                    used=shown(formula.columns[0].name),
+                    other=shown(named.name),
                 )
             return formula, balance
         if len(found.likely) > 1:
-            cause = "The columns are ambiguous: no header or balance tells which holds money out and which money in."
+            cause = message(
+                "The columns are ambiguous: no header or balance tells which holds money out and which money in."
+            )
             if found.likely[0].amount:
-                cause = "The columns are ambiguous: no header or balance tells which holds the amounts."
+                cause = message("The columns are ambiguous: no header or balance tells which holds the amounts.")
             raise Ambiguous(cause, "columns", [formula.as_option for formula in found.likely])
         return found.likely[0], found.named_balance
 
@@ -123,7 +131,7 @@ class _Reading:
         for formula in formulas:
             for balance in (one for one in found.balances if one not in formula.columns):
                 amounts, steps = self._try(formula, balance, places)
-                fit = running.best_fit(list(steps.values()))
+                fit = running_balance.best_fit(list(steps.values()))
                 agreeing = fit.agreeing if fit.is_proof else 0
                 if formula.amount and not amounts.is_stated:
                     agreeing = max(agreeing, _moves_explained(list(steps.values())))
@@ -133,7 +141,7 @@ class _Reading:
 
     def _try(
         self, formula: Formula, balance: Column | None, places: Sequence[int]
-    ) -> tuple[Amounts, dict[int, running.Step]]:
+    ) -> tuple[Amounts, dict[int, running_balance.Step]]:
         """The amounts and balances of these rows, as far as they can be read before anything is settled."""
         cells = [cell for column in (balance, *formula.columns) if column for cell in column.sample]
         mark = self.statement.choices.decimal_mark or decimal_marks(cells, self.statement.currency.exponent)[0]
@@ -145,12 +153,14 @@ class _Reading:
             if (amount := amounts.if_readable(place)) is not None
         }
 
-    def _steps(self, formula: Formula, balance: Column | None, places: Sequence[int]) -> dict[int, running.Step]:
+    def _steps(
+        self, formula: Formula, balance: Column | None, places: Sequence[int]
+    ) -> dict[int, running_balance.Step]:
         return self._try(formula, balance, places)[1]
 
     def _steps_between_balances(
         self, balance: Column | None, rows: SortedRows, formula: Formula
-    ) -> dict[int, running.Step]:
+    ) -> dict[int, running_balance.Step]:
         """With a step for each line that states a balance."""
         lines = [place for place, kind in rows.balances.items() if kind != "total"]
         figures = self._steps(replace(formula, fee=None), None, lines)
@@ -161,7 +171,7 @@ class _Reading:
     def _has_one_balance(self, formula: Formula, balance: Column | None, places: Sequence[int]) -> bool:
         """Whether one balance runs through all the rows. At zero, those of two currencies would agree by chance."""
         steps = list(self._steps(formula, balance, places).values())
-        fit = running.best_fit(steps)
+        fit = running_balance.best_fit(steps)
         return fit.agreeing > 0 and not fit.differing and all(figure for _, figure in steps)
 
     def _entries(
@@ -176,7 +186,7 @@ class _Reading:
                     raise BadValue("it has too many cells: a value that holds the separator needs quotes")
                 day, amount = date_of(self.date.cells[place]), amounts.at(place)
             except BadValue as fault:
-                self.statement.cannot_read(line, str(fault))
+                self.statement.cannot_read(line, fault.message)
                 continue
             payee, notes = words.of_row(place, amount < 0)
             if place in wrapped:
@@ -194,14 +204,14 @@ class _Reading:
             yield from balances.dates_in(row.cells)
 
     def _settle(
-        self, by_place: dict[int, Entry], steps: list[running.Step], is_stated: bool, opening: int | None
+        self, by_place: dict[int, Entry], steps: list[running_balance.Step], is_stated: bool, opening: int | None
     ) -> None:
         """Decide the signs where only a balance can, and check the rows against it."""
         statement, entries = self.statement, list(by_place.values())
         if not is_stated and all(amount >= 0 for amount, _ in steps) and _moves_explained(steps):
             entries = self._signed_by_balance(entries, steps, opening)
             steps = [(entry.amount, balance) for entry, (_, balance) in zip(entries, steps, strict=True)]
-        fit = running.best_fit(steps)
+        fit = running_balance.best_fit(steps)
         if not is_stated:
             typed = [one for one in self.table.columns if one.kinds & {"sign", "category"} and one.holds_text]
             kinds = [[column.cells[place] for column in typed] for place in by_place] if typed else []
@@ -212,18 +222,25 @@ class _Reading:
         newest = (entries if fit.newest_first else entries[::-1])[: len(unbalanced)]
         if fit.agreeing and unbalanced and set(unbalanced) == {entry.line for entry in newest}:
             statement.warn(
-                f"Only the newest rows have no balance, so they may not be booked: {lines_named(unbalanced)}."
+                "Only the newest transactions have no balance, so they may not be booked: {lines}.",
+                lines=lines_named(unbalanced),
             )
         if fit.differing:
             lines = sorted(entries[place].line for place in fit.differing)
             statement.warn(
-                f"The balance does not follow from the amounts at {lines_named(lines)}. Rows may be missing."
+                "The balance does not follow from the amounts at {lines}. Transactions may be missing.",
+                lines=lines_named(lines),
             )
         statement.closing = balances.running_closing(entries, steps, fit, self.is_card)
 
-    def _signed_by_balance(self, entries: list[Entry], steps: list[running.Step], opening: int | None) -> list[Entry]:
+    def _signed_by_balance(
+        self, entries: list[Entry], steps: list[running_balance.Step], opening: int | None
+    ) -> list[Entry]:
         runs_back = entries[0].date > entries[-1].date
-        orders = [running.directions_shown(steps, newest_first, opening) for newest_first in (runs_back, not runs_back)]
+        orders = [
+            running_balance.directions_shown(steps, newest_first, opening)
+            for newest_first in (runs_back, not runs_back)
+        ]
         directions = min(orders, key=lambda found: found.count(None))
         if -1 not in directions or (1 not in directions and None in directions and self.statement.choices.signs):
             return entries
@@ -233,7 +250,7 @@ class _Reading:
                 if 1 not in directions:
                     return entries  # The balance only falls, and what is left open is asked of the whole file.
                 self.statement.cannot_read(
-                    entry.line, "neither a sign nor the balance tells whether its money came or went"
+                    entry.line, message("neither a sign nor the balance tells whether its money came or went")
                 )
             signed.append(entry._replace(amount=amount * (direction or 1)))
         return signed
@@ -255,7 +272,10 @@ class _Reading:
                 )
         for column in self.table.columns:
             if "account" in column.kinds and 1 < len(set(column.sample)) <= len(column.sample) // 2:
-                self.statement.warn(f"The column {shown(column.name)} names several accounts. All rows go to this one.")
+                self.statement.warn(
+                    "The column {column} names several accounts. All transactions go to this one.",
+                    column=shown(column.name),
+                )
 
 
 def _figure(place: int, amounts: Amounts, balance: Column | None, read: AmountReader) -> int | None:
@@ -265,8 +285,10 @@ def _figure(place: int, amounts: Amounts, balance: Column | None, read: AmountRe
     return amounts.if_readable(place) if amounts.has_figure(place) else None
 
 
-def _moves_explained(steps: Sequence[running.Step]) -> int:
+def _moves_explained(steps: Sequence[running_balance.Step]) -> int:
     """How often the balance moves by an amount's size, either way; 0 unless it mostly does."""
-    unexplained = min(running.directions_shown(steps, newest_first, None).count(None) for newest_first in (False, True))
+    unexplained = min(
+        running_balance.directions_shown(steps, newest_first, None).count(None) for newest_first in (False, True)
+    )
     explained = len(steps) - unexplained
     return explained if 2 * explained >= len(steps) and all(amount >= 0 for amount, _ in steps) else 0

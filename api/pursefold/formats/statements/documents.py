@@ -6,12 +6,13 @@ from functools import partial
 from operator import attrgetter
 
 from pursefold.domain.errors import InvalidInput
-from pursefold.formats.decoding import decode
+from pursefold.domain.messages import message
+from pursefold.formats.charsets import decode
 from pursefold.formats.regions import Region
 from pursefold.formats.statements import camt, mt940, ofx, qif
 from pursefold.formats.statements.model import MOST_ROWS, Signs, Statement, Unreadable
 from pursefold.formats.statements.table.layout import Table, find_tables
-from pursefold.formats.statements.table.reading import read_table
+from pursefold.formats.statements.table.reader import read_table
 from pursefold.formats.tables.delimited import read_delimited, spread_out
 from pursefold.formats.tables.markup import is_markup, read_markup
 from pursefold.formats.tables.rows import Row
@@ -19,7 +20,7 @@ from pursefold.formats.tables.spreadsheets import is_spreadsheet, read_sheets
 
 _CHARACTERS_LOOKED_AT = 20_000
 _MOST_TABLE_ROWS = MOST_ROWS + 200  # with its titles and totals
-_FORMATS = "CSV, a spreadsheet, OFX, QIF, CAMT or MT940"
+_FORMATS = message("CSV, a spreadsheet, OFX, QIF, CAMT or MT940")
 _READERS: dict[str, tuple[Callable[[str], bool], Callable[[str, Statement], None]]] = {
     "OFX": (ofx.is_ofx, ofx.read_ofx),
     "CAMT": (camt.is_camt, camt.read_camt),
@@ -87,4 +88,5 @@ def _of_sheets(sheets: dict[str, list[Row]]) -> Document:
 
 
 def _read_one_of(tables: dict[str, Table], statement: Statement) -> None:
-    read_table(statement.choose_part(tables, "tables") if len(tables) > 1 else next(iter(tables.values())), statement)
+    cause = message("The file holds {count:,} tables, and one is imported at a time.", count=len(tables))
+    read_table(statement.choose_part(tables, cause) if len(tables) > 1 else next(iter(tables.values())), statement)

@@ -1,6 +1,6 @@
 import pytest
 
-from pursefold.formats.decoding import decode
+from pursefold.formats.charsets import decode
 from pursefold.formats.regions import Region
 
 

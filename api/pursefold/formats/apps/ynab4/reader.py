@@ -12,7 +12,7 @@ from pursefold.domain.errors import InvalidInput
 from pursefold.domain.money import Currency, currency_of_locale
 from pursefold.domain.months import month_of
 from pursefold.domain.text import quoted
-from pursefold.formats.apps.building import INCOME, Builder, Options
+from pursefold.formats.apps.builder import INCOME, Builder, Options
 from pursefold.formats.apps.transfers import Side, link_sides
 from pursefold.formats.apps.ynab.api import Listed
 from pursefold.formats.apps.ynab.ledger import flag_tags, income_category, settle_transfers

@@ -7,27 +7,28 @@ from collections.abc import Callable, Sequence
 from functools import cache, partial
 from itertools import pairwise
 
+from pursefold.domain.messages import Message, by_reader, joined, message
 from pursefold.formats.ambiguity import Ambiguous
 from pursefold.formats.statements import vocabulary
-from pursefold.formats.statements.model import Remark, Statement, lines_named, shown
+from pursefold.formats.statements.model import NOT_BOOKED, LineMessage, Statement, lines_named, shown
 from pursefold.formats.statements.table.columns import Words
 from pursefold.formats.statements.table.layout import Column, Table
 from pursefold.formats.statements.table.lookalikes import are_transactions, counted_though_unbooked
-from pursefold.formats.statements.table.running import Step
+from pursefold.formats.statements.table.running_balance import Step
 from pursefold.formats.tables.amounts import DecimalMark, is_amount, read_amount
 from pursefold.formats.tables.dates import is_date
 from pursefold.formats.tables.rows import Row
 
-_SUMMARY = "A balance or a total, not a transaction"
-_SUBTOTAL = "It has no date, and seems to be a total"
-_NO_AMOUNT = "It has no amount"
-_NO_BOOKING = "Not booked: it has no booking date"
-_OUTSIDE = "It stands outside the table"
+_SUMMARY = message("A balance or a total, not a transaction")
+_SUBTOTAL = message("It has no date, and seems to be a total")
+_NO_AMOUNT = message("It has no amount")
+_NO_BOOKING = message("Not booked: it has no booking date")
+_OUTSIDE = message("It stands outside the table")
 _WORTH_A_WARNING = {
-    _SUBTOTAL: "as a total in the middle of the table",
-    _NO_AMOUNT: "for want of an amount",
-    _NO_BOOKING: "for want of a booking date",
-    _OUTSIDE: "for standing outside the table",
+    _SUBTOTAL: message("as a total in the middle of the table"),
+    _NO_AMOUNT: message("for want of an amount"),
+    _NO_BOOKING: message("for want of a booking date"),
+    _OUTSIDE: message("for standing outside the table"),
 }
 _MOST_TOTALS = 5
 _DIGIT = re.compile(r"\d")
@@ -51,6 +52,7 @@ class SortedRows:
         self._summary_kind = cache(vocabulary.summary_kind)
         self._is_pending = cache(partial(vocabulary.is_one, "pending"))
         self._is_unbooked = cache(lambda text: vocabulary.is_one("pending", text) or vocabulary.is_one("void", text))
+        self._not_booked = cache(lambda state: message("Not booked: {state}", state=shown(state)))
         self._last_dated = next((at for at in reversed(range(len(table.body))) if is_date(date.cells[at])), -1)
 
     def sort(self, statement: Statement, steps_at: Callable[[Sequence[int]], dict[int, Step]]) -> None:
@@ -59,28 +61,34 @@ class SortedRows:
         reasons = {}
         for place, row in enumerate(self._table.body):
             if place in pending and is_date(self._date.cells[place]):
-                reasons[place] = "Not booked yet"
+                reasons[place] = NOT_BOOKED
             elif reason := self._sort_one(place, row):
                 reasons[place] = reason
         for place in self._lookalikes(statement, steps_at):
             del reasons[place]
             self.balances.pop(place, None)
             insort(self.transactions, place)
-        skipped = [Remark(row.line, _OUTSIDE) for row in self._table.above if self._would_fit(row)]
-        skipped += [Remark(self._table.body[place].line, reason) for place, reason in reasons.items()]
-        statement.skipped += [*skipped, *(Remark(row.line, _SUMMARY) for _, row in self._table.summaries)]
+        skipped = [LineMessage(row.line, _OUTSIDE) for row in self._table.above if self._would_fit(row)]
+        skipped += [LineMessage(self._table.body[place].line, reason) for place, reason in reasons.items()]
+        statement.skipped += [*skipped, *(LineMessage(row.line, _SUMMARY) for _, row in self._table.summaries)]
         for reason, why in _WORTH_A_WARNING.items():
-            if lines := [line for line, text in skipped if text == reason]:
-                statement.warn(f"Left out {why}: {lines_named(lines)}.")
+            if lines := [line for line, given in skipped if given is reason]:
+                statement.warn("Left out {why}: {lines}.", why=why, lines=lines_named(lines))
         for place in dict.fromkeys(self.transactions[:1] + self.transactions[-1:]):
             label = next(filter(None, (column.cells[place] for column in self._labels)), "")
             if (
                 vocabulary.mentions("balance", label)
                 and self._table.body[place].line not in statement.choices.skip_lines
             ):
+                advice = by_reader(
+                    programs=message("If it is a balance, name it in skip_lines."),
+                    people=message("If it is a balance, leave that line out."),
+                )
                 statement.warn(
-                    f"Line {self._table.body[place].line}, {shown(label)}, was read as a transaction. "
-                    "If it is a balance, name it in skip_lines."
+                    "Line {line}, {text}, was read as a transaction. {advice}",
+                    line=self._table.body[place].line,
+                    text=shown(label),
+                    advice=advice,
                 )
 
     def _lookalikes(self, statement: Statement, steps_at: Callable[[Sequence[int]], dict[int, Step]]) -> set[int]:
@@ -92,27 +100,28 @@ class SortedRows:
             for place, is_transaction in are_transactions(steps, list(self.balances), self._bare).items():
                 line, answer = self._table.body[place].line, statement.choices.skip_lines
                 if is_transaction is None and not answer:
-                    cause = (
-                        f"Line {line} may be a balance to skip, or money from a payee of that name. 0 skips no line."
+                    doubt = message(
+                        "Line {line} may be a balance to skip, or money from a payee of that name.", line=line
                     )
+                    cause = joined([doubt, by_reader(programs=message("0 skips no line."))])
                     raise Ambiguous(cause, "skip_lines", [str(line), "0"])
                 if is_transaction or (is_transaction is None and line not in answer):
                     found.add(place)
         return found
 
-    def _sort_one(self, place: int, row: Row) -> str | None:
+    def _sort_one(self, place: int, row: Row) -> Message | None:
         """Returns the reason, if it is skipped."""
         day, figures = self._date.cells[place], [cell for column in self._money if (cell := column.cells[place])]
         labels = [text for column in self._labels if (text := column.cells[place])]
         # Beside an amount, anything short with a digit is meant as a date, and is refused if it is none.
         has_day = _DIGIT.search(day) is not None and ((figures and len(day) <= 10) or is_date(day))
         if labels and (lead := _LEAD.match(labels[0])) and self._is_pending(lead[1]):
-            return f"Not booked: {shown(lead[1])}"
+            return self._not_booked(lead[1])
         for state in (self._status.cells[place] if self._status else "", "" if has_day else day):
             if state and self._is_unbooked(state):
                 if has_day and figures:
                     self._unbooked[place] = state
-                return f"Not booked: {shown(state)}"
+                return self._not_booked(state)
         names = labels[:1] if has_day and labels else list(filter(None, row.cells))
         if kind := next(filter(None, map(self._summary_kind, names)), None):
             self.balances[place] = kind
@@ -133,7 +142,7 @@ class SortedRows:
             self.transactions.append(place)
         return reason
 
-    def _why_undated(self, place: int, row: Row, day: str) -> str | None:
+    def _why_undated(self, place: int, row: Row, day: str) -> Message | None:
         is_below = place > self._last_dated >= 0
         if _DIGIT.match(day):
             return None

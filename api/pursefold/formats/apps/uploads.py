@@ -11,12 +11,12 @@ from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput, TooLarge
 from pursefold.domain.text import quoted
 from pursefold.formats.apps import aggregators, tracker
-from pursefold.formats.apps.building import Move, Options
+from pursefold.formats.apps.builder import Move, Options
 from pursefold.formats.apps.sheets import Layout, Sheet
 from pursefold.formats.apps.ynab import api, tables
-from pursefold.formats.apps.ynab4 import folder, merging, reading
+from pursefold.formats.apps.ynab4 import devices, folder, reader
+from pursefold.formats.charsets import decode
 from pursefold.formats.databases import SQLITE_HEADER
-from pursefold.formats.decoding import decode
 from pursefold.formats.records import BudgetFile
 from pursefold.formats.regions import Region
 from pursefold.formats.tables.delimited import read_delimited
@@ -86,7 +86,7 @@ def _read(known: dict[Layout | _Whole, _Part], options: Options) -> BudgetFile:
     if _Whole.PLAN in known:
         return api.read_plan(content[_Whole.PLAN], options)
     if _Whole.YNAB_4 in known:
-        return reading.read_budget(content[_Whole.YNAB_4], options)
+        return reader.read_budget(content[_Whole.YNAB_4], options)
     if aggregators.MINT in known:
         return aggregators.read_mint(content[aggregators.MINT], options)
     return aggregators.read_monarch(content[aggregators.MONARCH], options)
@@ -158,7 +158,7 @@ def _json_part(name: str, text: str) -> _Part:
         ) from None
     if tracker.is_category_file(content):
         return _Part(name, _Whole.CATEGORIES, content)
-    if merging.is_full_copy(content):
+    if devices.is_full_copy(content):
         return _Part(name, _Whole.YNAB_4, folder.read_full_copy(content, name))
     if plan := api.plan_in(content):
         return _Part(name, _Whole.PLAN, plan)
