@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from pursefold.core.context import Context
 from pursefold.core.models import Money, Result
-from pursefold.domain.text import quoted
+from pursefold.domain.messages import Message, joined, message
 from pursefold.ledger.drafts import Draft, DraftLine, load_draft
 from pursefold.store.sql import chunks
 from pursefold.store.tables.automation import Schedule
@@ -51,13 +51,16 @@ class TransactionView(Result):
     balance: Money | None = None
     """The account's running balance, in a list of one account that is filtered by date at most."""
 
-    def describe(self) -> str:
+    def describe(self) -> Message:
         """For a sentence: '-4.50 on 2026-03-01 in "Cash" to "Bakery" as "Food"'."""
-        words = f"{self.amount} on {self.date} in {quoted(self.account)}"
-        if self.payee:
-            words += f" {'from' if self.amount > 0 else 'to'} {quoted(self.payee)}"
-        categories = dict.fromkeys(quoted(line.category) for line in self.lines if line.category)
-        return f"{words} as {', '.join(categories)}" if categories else words
+        parts = [message("{amount} on {date} in {account:q}", amount=self.amount, date=self.date, account=self.account)]
+        if self.payee and self.amount > 0:
+            parts.append(message("from {payee:q}", payee=self.payee))
+        elif self.payee:
+            parts.append(message("to {payee:q}", payee=self.payee))
+        if categories := list(dict.fromkeys(line.category for line in self.lines if line.category)):
+            parts.append(message("as {categories:q}", categories=categories))
+        return joined(parts)
 
 
 def transaction_view(context: Context, reference: str) -> TransactionView:

@@ -92,7 +92,7 @@ def delete_transactions(change: Change, request: BulkDelete) -> BulkOutcome:
     """Delete many transactions, with each transfer's other side unless its bank reported that."""
     drafts = {str(draft.id): draft for draft in (load_draft(change, id_) for id_ in request.transaction_ids)}
     first = next(iter(drafts.values()))
-    what = transaction_views(change, [first])[0].describe()
+    what: str = transaction_views(change, [first])[0].describe()
     if len(drafts) > 1:
         what += f" and {len(drafts) - 1:,} more, {change.money(sum(one.amount for one in drafts.values()))} in all"
     lines = (line for draft in drafts.values() for line in draft.lines)

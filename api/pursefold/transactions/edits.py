@@ -67,7 +67,7 @@ def update_transaction(change: Change, request: TransactionEdit) -> TransactionV
 @writes
 def delete_transaction(change: Change, request: TransactionToDelete) -> Deleted:
     """Delete a transaction, with a transfer's other side unless its bank reported that. A line's id deletes a line."""
-    what = transaction_view(change, request.transaction_id).describe()
+    what: str = transaction_view(change, request.transaction_id).describe()
     draft = load_draft(change, request.transaction_id)
     line = _split_line(draft, request.transaction_id)
     sides = [one.transfer_id for one in ([line] if line else draft.lines) if one.transfer_id]
