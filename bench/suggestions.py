@@ -23,7 +23,7 @@ from pursefold.core.caller import Caller
 from pursefold.core.change import lock_budget
 from pursefold.core.context import reading
 from pursefold.core.site import Site
-from pursefold.domain.months import first_day, month_of
+from pursefold.domain.months import BudgetCalendar
 from pursefold.domain.suggestions import SURE_PERCENT
 from pursefold.ledger.filters import ITS_LINES, on_budget
 from pursefold.ledger.payee_history import PayeeHistory
@@ -53,10 +53,13 @@ def main() -> None:
 
 
 def trials(caller: Caller, budget: str, months: int) -> Iterator[Trial]:
-    by_month = [(month, list(rows)) for month, rows in groupby(filed_rows(caller, budget), lambda r: month_of(r.date))]
+    calendar = BudgetCalendar()
+    by_month = [
+        (month, list(rows)) for month, rows in groupby(filed_rows(caller, budget), lambda r: calendar.month_of(r.date))
+    ]
     last_category = {row.payee_id: row.category_id for _, rows in by_month[:-months] for row in rows}
     for month, rows in by_month[-months:]:
-        hide_from(caller, budget, first_day(month))
+        hide_from(caller, budget, calendar.first_day(month))
         with reading(caller, budget) as context:
             payee_history, payees = PayeeHistory(context), context.by_id(Payee)
             for row in rows:

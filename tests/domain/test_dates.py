@@ -8,7 +8,9 @@ from hypothesis import strategies as st
 from pursefold.domain import limits
 from pursefold.domain.dates import parse_day, parse_month, period_named
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.months import BudgetCalendar
 
+CALENDAR = BudgetCalendar()
 TODAY = date(2026, 3, 31)
 
 
@@ -40,7 +42,11 @@ def test_days_in_words(day, spellings):
     ],
 )
 def test_months_in_words(month, spellings):
-    assert {parse_month(text, TODAY) for text in spellings} == {month}
+    assert {parse_month(text, CALENDAR, TODAY) for text in spellings} == {month}
+
+
+def read_month(text, today):
+    return parse_month(text, CALENDAR, today)
 
 
 @pytest.mark.parametrize(
@@ -53,12 +59,12 @@ def test_months_in_words(month, spellings):
         (parse_day, "999999 years ago", "does not exist"),
         (parse_day, "03/04/2026", "YYYY-MM-DD"),
         (parse_day, "March", "YYYY-MM-DD"),
-        (parse_month, "2026-13", "does not exist"),
-        (parse_month, "2026-1", "YYYY-MM"),
-        (parse_month, "3 days ago", "YYYY-MM"),
+        (read_month, "2026-13", "does not exist"),
+        (read_month, "2026-1", "YYYY-MM"),
+        (read_month, "3 days ago", "YYYY-MM"),
     ],
 )
-def test_a_refusal_names_its_cause(parse, text, cause):
+def test_an_error_names_its_cause(parse, text, cause):
     with pytest.raises(InvalidInput, match=cause):
         parse(text, TODAY)
 
@@ -72,14 +78,14 @@ def test_a_refusal_names_its_cause(parse, text, cause):
     ],
 )
 def test_periods_in_words(first, last, spellings):
-    assert {tuple(map(str, period_named(text, TODAY))) for text in spellings} == {(first, last)}
+    assert {tuple(map(str, period_named(text, CALENDAR, TODAY))) for text in spellings} == {(first, last)}
 
 
 def test_words_need_a_today():
     with pytest.raises(InvalidInput):
         parse_day("today")
     with pytest.raises(InvalidInput):
-        parse_month("March 2026")
+        parse_month("March 2026", CALENDAR)
 
 
 @given(

@@ -5,21 +5,24 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pursefold.domain.coverage import Purse, in_proportion, raise_money, shortfall_by_card
-from pursefold.domain.months import add_months, last_day
+from pursefold.domain.months import BudgetCalendar, add_months
 from pursefold.domain.targets import Aim, Cost, Holding, TargetKind, ask_of, share_out
 
 sizes = st.integers(0, 10**9)
+CALENDAR = BudgetCalendar()
 YEARLY = Aim(TargetKind.BY_DATE, 1000_00, due_date=date(2026, 6, 15), repeat_months=12)
 
 
 @given(st.integers(1, 10**9), st.lists(st.booleans(), max_size=30), st.booleans())
 def test_saving_by_a_date_arrives_exactly_whatever_months_were_missed(amount, funded, from_a_schedule):
-    due, saved = last_day(add_months("2026-01", len(funded))), 0
+    due, saved = CALENDAR.last_day(add_months("2026-01", len(funded))), 0
     aim = Aim(TargetKind.SCHEDULES) if from_a_schedule else Aim(TargetKind.BY_DATE, amount, due_date=due)
     for offset, is_funded in enumerate([*funded, True]):
         saved += (
             is_funded
-            * ask_of(aim, add_months("2026-01", offset), Holding(saved, costs=[Cost(due, amount, rare=True)])).amount
+            * ask_of(
+                aim, add_months("2026-01", offset), Holding(saved, costs=[Cost(due, amount, rare=True)]), CALENDAR
+            ).amount
         )
     assert saved == amount
 
@@ -36,13 +39,17 @@ def test_saving_by_a_date_arrives_exactly_whatever_months_were_missed(amount, fu
     ids=["paid on time", "paid a month early", "the next round", "paid late", "a century on"],
 )
 def test_a_repeating_target_asks_once_for_each_round(month, holding, asks, due):
-    assert ask_of(YEARLY, month, holding) == (asks, due)
+    assert ask_of(YEARLY, month, holding, CALENDAR) == (asks, due)
 
 
 def test_a_due_day_that_a_month_lacks_is_its_last():
     quarterly = Aim(TargetKind.BY_DATE, 90, due_date=date(2025, 8, 31), repeat_months=3)
-    assert [ask_of(quarterly, month, Holding()).due.day for month in ("2025-11", "2026-02", "2026-05")] == [30, 28, 31]
-    assert ask_of(Aim(TargetKind.MONTHLY, 5, due_date=date(2026, 1, 31)), "2026-02", Holding()).due.day == 28
+    assert [ask_of(quarterly, month, Holding(), CALENDAR).due.day for month in ("2025-11", "2026-02", "2026-05")] == [
+        30,
+        28,
+        31,
+    ]
+    assert ask_of(Aim(TargetKind.MONTHLY, 5, due_date=date(2026, 1, 31)), "2026-02", Holding(), CALENDAR).due.day == 28
 
 
 @given(st.integers(-100, 10**10), st.lists(sizes))

@@ -17,6 +17,7 @@ from pursefold.budgets.stage import ROWS_PER_STEP, Stage
 from pursefold.core.totals import postings_of
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput, TooLarge
+from pursefold.domain.months import BudgetCalendar
 from pursefold.domain.postings import Totals, faults_of
 from pursefold.formats.archive import MARKS_STARTING_BALANCES_SINCE, Archive
 from pursefold.formats.records import Progress
@@ -117,7 +118,7 @@ class Restorer:
             for postings in postings_of(connection, self._stage.budget_id):
                 for fault in faults_of(postings):
                     raise _refused(fault)
-                totals.add(postings)
+                totals.add(postings, BudgetCalendar())
         return totals
 
 

@@ -12,6 +12,7 @@ from pursefold.budget_import.automation import write_automation
 from pursefold.budget_import.limits import Fit
 from pursefold.budgets.stage import ROWS_PER_STEP, Stage
 from pursefold.domain.ids import new_ids
+from pursefold.domain.months import BudgetCalendar
 from pursefold.domain.postings import Posting, Totals
 from pursefold.domain.text import name_key, quoted
 from pursefold.formats.records import BudgetFile, Named, Progress, TransactionRecord
@@ -196,4 +197,4 @@ class _RowMaker:
             postings.append(Posting(*header, line_id, line.amount, category_id))
             if line.transfer:
                 self.transfers.setdefault(line.transfer, []).append(line_id)
-        self.totals.add(postings)
+        self.totals.add(postings, BudgetCalendar())

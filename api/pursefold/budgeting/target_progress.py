@@ -121,7 +121,7 @@ def _progress_in(context: Context, month: Month) -> list[Progress]:
         budgeted, spent, balance = figures.budgeted.get(id_, 0), figures.spent.get(id_, 0), figures.balances[id_]
         holding = Holding(balance - budgeted - spent, spent, spent_last_month.get(id_, 0), costs.get(id_, ()))
         start = context.calendar.month_of(targets[id_].starts_on or budget_made_on)
-        ask = Ask(0, None) if paused or month < start else ask_of(aim, month, holding)
+        ask = Ask(0, None) if paused or month < start else ask_of(aim, month, holding, context.calendar)
         return Progress(category, aim, ask, budgeted, balance, paused, start, bill_of(context, targets[id_]))
 
     found = [

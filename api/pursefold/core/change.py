@@ -189,7 +189,7 @@ class Change(Context):
             for postings in postings_of(self.connection, self.budget.id, ids):
                 if faults := faults_of(postings):
                     raise Conflict("Nothing was changed, because this would be the result: {faults}", faults=faults[0])
-                self._differences.add(postings)
+                self._differences.add(postings, self.calendar)
         require_closed_ones_empty(self, edits, self._differences)
         add_to_stored_totals(self.connection, self.budget.id, self._differences)
         self._months.update(month for _, month in self._differences.transactions)
@@ -261,7 +261,7 @@ class Change(Context):
         for ids in chunks(transaction_ids - self._unsettled):
             self._unsettled.update(ids)
             for postings in postings_of(self.connection, self.budget.id, ids):
-                self._differences.add(postings, sign=-1)
+                self._differences.add(postings, self.calendar, sign=-1)
                 other_sides.update(p.other_transaction_id for p in postings if p.other_transaction_id)
         return other_sides
 

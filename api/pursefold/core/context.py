@@ -47,7 +47,7 @@ class Context:
         return (
             self.calendar.month_of(self.today)
             if text is None
-            else parse_month(text, self.today, year or self.year_of_words)
+            else parse_month(text, self.calendar, self.today, year or self.year_of_words)
         )
 
     def money(self, minor_units: int) -> Decimal:

@@ -10,6 +10,7 @@ from sqlmodel import col
 
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.months import BudgetCalendar
 from pursefold.domain.postings import Posting, Totals
 from pursefold.store.sql import add_to_rows, fetch_all, same_budget, total
 from pursefold.store.tables.base import table_of
@@ -64,7 +65,7 @@ def postings_of(connection: Connection, budget_id: str, ids: Sequence[str] | Non
 def totals_from_lines(connection: Connection, budget_id: str) -> Totals:
     totals = Totals()
     for postings in postings_of(connection, budget_id):
-        totals.add(postings)
+        totals.add(postings, BudgetCalendar())
     return totals
 
 

@@ -20,13 +20,14 @@ from pursefold.core.operation import Operation, ResultT
 from pursefold.core.resolve import resolve
 from pursefold.demo import household
 from pursefold.demo.household import CARD, CHECKING, OVERSPENT
-from pursefold.demo.transactions import months_until, transactions_until
+from pursefold.demo.transactions import transactions_until
 from pursefold.domain.access import Access
 from pursefold.domain.messages import counted
-from pursefold.domain.months import Month, add_months
+from pursefold.domain.months import BudgetCalendar, Month, add_months
 from pursefold.execution.runner import run
 from pursefold.ledger.budgeted_amounts import put_budgeted
 from pursefold.ledger.months import month_figures
+from pursefold.ledger.periods import months_ending
 from pursefold.ledger.writes import save
 from pursefold.rules.service import create_rule
 from pursefold.schedules.service import create_schedule
@@ -44,7 +45,7 @@ _PLANNED = {name: dollars for envelopes in household.PLAN.values() for name, dol
 def create_sample_budget(caller: Caller) -> str:
     """Returns its id."""
     budget = create_budget(caller, NewBudget(name="Sample household", currency="USD"))
-    months = months_until(budget.today, _MONTHS)
+    months = months_ending(BudgetCalendar().month_of(budget.today), _MONTHS)
 
     @contextmanager
     def step(operation: str, summary: str) -> Iterator[Change]:

@@ -7,7 +7,7 @@ from random import Random
 from typing import Any
 
 from pursefold.demo.household import BILLS, CARD, CASH, CHECKING, EVENTS, HABITS, RETIREMENT, SAVINGS
-from pursefold.domain.months import Month, add_months, first_day, month_of
+from pursefold.domain.months import Month
 from pursefold.transactions.entry import NewTransaction
 
 _PRICE_ROSE_MONTHS_AGO = 3
@@ -23,10 +23,6 @@ def transactions_until(today: dt.date, months: list[Month]) -> dict[Month, list[
         card_statement = sum((row.amount for row in rows if row.account == CARD), Decimal(0))
         found[month] = [row for row in sorted(rows, key=lambda row: str(row.date)) if str(row.date) <= str(today)]
     return found
-
-
-def months_until(today: dt.date, count: int) -> list[Month]:
-    return [add_months(month_of(today), -ago) for ago in reversed(range(count))]
 
 
 def _ordinary(month: Month, months_ago: int) -> Iterator[NewTransaction]:
@@ -61,5 +57,5 @@ def _transfers(month: Month, card_statement: Decimal) -> Iterator[NewTransaction
 
 
 def _row(month: Month, day: int, payee: str, amount: Decimal, account: str = CARD, **more: Any) -> NewTransaction:
-    date = first_day(month).replace(day=day).isoformat()
+    date = f"{month}-{day:02}"
     return NewTransaction(account=account, date=date, payee=payee, amount=amount, **more)

@@ -9,7 +9,7 @@ from dateutil.relativedelta import relativedelta
 
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.months import Month, first_day, last_day, month_of
+from pursefold.domain.months import BudgetCalendar, Month
 from pursefold.domain.text import name_key
 
 _Steps = dict[tuple[str, ...], relativedelta]
@@ -105,27 +105,29 @@ def parse_day(text: str, today: date | None = None, year: YearChoice = this_year
     raise InvalidInput("{text:q} is not a date. Write it as YYYY-MM-DD{words}.", text=text, words=words)
 
 
-def parse_month(text: str, today: date | None = None, year: YearChoice = this_year) -> Month:
-    if month := month_named(text, today, year):
+def parse_month(text: str, calendar: BudgetCalendar, today: date | None = None, year: YearChoice = this_year) -> Month:
+    if month := month_named(text, calendar, today, year):
         return month
     words = ', or in words such as "last month", "March 2026" or "hace 3 meses"' if today else ""
     raise InvalidInput("{text:q} is not a month. Write it as YYYY-MM{words}.", text=text, words=words)
 
 
-def month_named(text: str, today: date | None, year: YearChoice = this_year) -> Month | None:
+def month_named(text: str, calendar: BudgetCalendar, today: date | None, year: YearChoice = this_year) -> Month | None:
     """None for text that does not read as a month."""
     with _in_calendar(text, "month"):
         if match := re.fullmatch(r"(\d{4})-(\d\d)", text.strip(), re.ASCII):
-            return month_of(_within_limits(text, "month", date(int(match[1]), int(match[2]), 1)))
-        if today and (day := _month_in_words(_words(text), today, year)):
-            return month_of(_within_limits(text, "month", day))
+            return _within_limits(text, "month", date(int(match[1]), int(match[2]), 1)).strftime("%Y-%m")
+        if today and (day := _month_in_words(_words(text), calendar, today, year)):
+            return _within_limits(text, "month", day).strftime("%Y-%m")
     return None
 
 
-def period_named(text: str, today: date, year: YearChoice = this_year) -> tuple[date, date] | None:
+def period_named(
+    text: str, calendar: BudgetCalendar, today: date, year: YearChoice = this_year
+) -> tuple[date, date] | None:
     """The first and the last day of a month, of a year, or of words such as "the last 30 days"."""
-    if month := month_named(text, today, year):
-        return first_day(month), last_day(month)
+    if month := month_named(text, calendar, today, year):
+        return calendar.first_day(month), calendar.last_day(month)
     words = _words(text)
     with _in_calendar(text, "date"):
         is_year = re.fullmatch(r"\d{4}", words, re.ASCII)
@@ -150,12 +152,13 @@ def _day_in_words(words: str, today: date, year: YearChoice) -> date | None:
     return _relative(words, today, _NAMED_DAYS, _DAY_UNITS | _MONTH_UNITS)
 
 
-def _month_in_words(words: str, today: date, year: YearChoice) -> date | None:
+def _month_in_words(words: str, calendar: BudgetCalendar, today: date, year: YearChoice) -> date | None:
+    """The 1st of the month whose name it has, whichever day the budget begins that month on."""
     match = re.fullmatch(r"([a-z]+)(?: (\d{4}))?", words, re.ASCII)
     if match and match[1] in _MONTH_NUMBERS:
         month = _MONTH_NUMBERS[match[1]]
         return date(int(match[2] or year(today, month, None)), month, 1)
-    return _relative(words, today, _NAMED_MONTHS, _MONTH_UNITS)
+    return _relative(words, date.fromisoformat(f"{calendar.month_of(today)}-01"), _NAMED_MONTHS, _MONTH_UNITS)
 
 
 def _relative(words: str, today: date, named: _Steps, units: _Steps) -> date | None:

@@ -23,6 +23,10 @@ def add_months(month: Month, count: int) -> Month:
     return f"{year:04}-{index + 1:02}"
 
 
+def months_between(first: Month, last: Month) -> int:
+    return (int(last[:4]) - int(first[:4])) * 12 + int(last[5:]) - int(first[5:])
+
+
 class BudgetCalendar:
     """Which of a budget's months a date is in. `Context.calendar` is the one to ask."""
 

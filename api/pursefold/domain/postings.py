@@ -7,7 +7,7 @@ from datetime import date
 from typing import NamedTuple
 
 from pursefold.domain import limits
-from pursefold.domain.months import Month, month_of
+from pursefold.domain.months import BudgetCalendar, Month
 
 
 class Posting(NamedTuple):
@@ -95,10 +95,10 @@ class Totals:
     turnover: Cells = field(default_factory=Counter)
     transactions: Cells = field(default_factory=Counter)
 
-    def add(self, postings: Sequence[Posting], sign: int = 1) -> None:
+    def add(self, postings: Sequence[Posting], calendar: BudgetCalendar, sign: int = 1) -> None:
         """Count one transaction in, or with a sign of -1, out."""
         first = postings[0]
-        month = month_of(first.date)
+        month = calendar.month_of(first.date)
         cell = (first.account_id, month)
         self.transactions[cell] += sign
         for posting in postings:

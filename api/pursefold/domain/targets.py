@@ -9,7 +9,7 @@ from typing import NamedTuple
 from dateutil.relativedelta import relativedelta
 
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.months import Month, first_day, last_day, month_of
+from pursefold.domain.months import BudgetCalendar, Month, months_between
 
 LONGEST_REPEAT_MONTHS = 1_200
 
@@ -74,19 +74,19 @@ class Ask(NamedTuple):
     due: date | None  # None once a target is over, or has no bill to cover
 
 
-def ask_of(aim: Aim, month: Month, holding: Holding) -> Ask:
+def ask_of(aim: Aim, month: Month, holding: Holding, calendar: BudgetCalendar) -> Ask:
     """It does not depend on what the month has budgeted, so funding a target never moves it."""
     if aim.kind is TargetKind.SCHEDULES:
-        return _to_cover(month, holding)
+        return _to_cover(month, holding, calendar)
     if aim.kind is TargetKind.BY_DATE:
-        return _to_save(aim, month, holding)
+        return _to_save(aim, month, holding, calendar)
     if aim.kind is TargetKind.REFILL:
         amount = aim.amount - holding.carried
     else:
         amount = min(aim.amount, aim.cap - holding.carried) if aim.cap else aim.amount
     if aim.due_date:
-        return Ask(max(amount, 0), first_day(month) + relativedelta(day=aim.due_date.day))
-    return Ask(max(amount, 0), min([last_day(month), *(cost.due for cost in holding.costs)]))
+        return Ask(max(amount, 0), calendar.first_day(month) + relativedelta(day=aim.due_date.day))
+    return Ask(max(amount, 0), min([calendar.last_day(month), *(cost.due for cost in holding.costs)]))
 
 
 def share_out(money: int, needs: Sequence[int]) -> list[int]:
@@ -98,46 +98,44 @@ def share_out(money: int, needs: Sequence[int]) -> list[int]:
     return shares
 
 
-def _to_save(aim: Aim, month: Month, holding: Holding) -> Ask:
-    due = _next_due(aim, month)
+def _to_save(aim: Aim, month: Month, holding: Holding, calendar: BudgetCalendar) -> Ask:
+    due = _next_due(aim, month, calendar)
     if due is None:
         return Ask(0, None)
     # With a shorter round, last month's payment may as well be the previous round's, made late.
     can_be_early = aim.repeat_months is None or aim.repeat_months > 2
-    if can_be_early and month_of(due) == month and -holding.spent_last_month >= aim.amount:
+    if can_be_early and calendar.month_of(due) == month and -holding.spent_last_month >= aim.amount:
         return Ask(0, due)
-    return Ask(_instalment(aim.amount - holding.carried, month, due), due)
+    return Ask(_instalment(aim.amount - holding.carried, month, calendar.month_of(due)), due)
 
 
-def _next_due(aim: Aim, month: Month) -> date | None:
+def _next_due(aim: Aim, month: Month, calendar: BudgetCalendar) -> date | None:
     first = aim.due_date
-    if first is None or month_of(first) >= month:
+    if first is None or calendar.month_of(first) >= month:
         return first
     if not aim.repeat_months:
         return None
-    rounds = -(_months_until(month, first) // aim.repeat_months)
+    rounds = -(months_between(month, calendar.month_of(first)) // aim.repeat_months)
     return first + relativedelta(months=rounds * aim.repeat_months)
 
 
-def _to_cover(month: Month, holding: Holding) -> Ask:
+def _to_cover(month: Month, holding: Holding, calendar: BudgetCalendar) -> Ask:
     """What rolled over is for overdue and rare bills first, or each month's rent would use up what they have saved.
 
     A bill that this month has paid still counts, so that paying it does not move the ask.
     """
-    costs = sorted(holding.costs, key=lambda cost: (not cost.rare and month_of(cost.due) >= month, cost.due))
+    costs = sorted(holding.costs, key=lambda cost: (not cost.rare and calendar.month_of(cost.due) >= month, cost.due))
     set_aside = share_out(holding.carried, [cost.amount for cost in costs])
-    instalments = [_instalment(cost.amount - has, month, cost.due) for cost, has in zip(costs, set_aside, strict=True)]
+    instalments = [
+        _instalment(cost.amount - has, month, calendar.month_of(cost.due))
+        for cost, has in zip(costs, set_aside, strict=True)
+    ]
     other_spending = -holding.spent - sum(cost.amount for cost in costs if cost.paid)
     spare = holding.carried - sum(set_aside)
     next_bill = min(costs, key=lambda cost: (cost.paid, cost.due), default=None)
     return Ask(max(sum(instalments) + other_spending - spare, 0), next_bill.due if next_bill else None)
 
 
-def _instalment(missing: int, month: Month, due: date) -> int:
+def _instalment(missing: int, month: Month, due: Month) -> int:
     """Rounded up, so that the last one is never the largest."""
-    return -(-max(missing, 0) // (max(_months_until(month, due), 0) + 1))
-
-
-def _months_until(month: Month, day: date) -> int:
-    start = first_day(month)
-    return (day.year - start.year) * 12 + day.month - start.month
+    return -(-max(missing, 0) // (max(months_between(month, due), 0) + 1))

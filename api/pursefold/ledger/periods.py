@@ -48,6 +48,6 @@ def _days_of(context: Context, text: str, year: YearChoice) -> tuple[dt.date, dt
     try:
         return context.day(text, year), context.day(text, year)
     except InvalidInput:
-        if period := period_named(text, context.today, year):
+        if period := period_named(text, context.calendar, context.today, year):
             return period
         raise

@@ -5,6 +5,7 @@ from contextlib import suppress
 from pursefold.core import clock
 from pursefold.domain.dates import parse_day, period_named
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.months import BudgetCalendar
 from pursefold_web.ui.forms import FieldError, Form, blaming
 from pursefold_web.ui.visits import current_locale
 
@@ -29,6 +30,6 @@ def _end_of_range(form: Form, field: str) -> str:
     except FieldError:
         today = clock.now().date()
         with suppress(InvalidInput):
-            if period_named(form[field], today) or parse_day(form[field], today):
+            if period_named(form[field], BudgetCalendar(), today) or parse_day(form[field], today):
                 return form[field]
         raise

@@ -47,7 +47,7 @@ def _places(context: Context, search: str) -> Iterator[Place]:
             yield Place(name, kind.capitalize(), f"{home}/transactions?{urlencode({kind: id_})}")
 
     with suppress(InvalidInput):
-        if month := month_named(search, context.today):
+        if month := month_named(search, context.calendar, context.today):
             yield Place(month_name(month), "Month", f"{home}/months/{month}")
     payees = list_payees.within(context, parse_request(PayeeQuery, {"name_contains": search}))
     yield from registers("category", ((one.name, one.id) for one in list_categories.within(context, NoInput()).items))
