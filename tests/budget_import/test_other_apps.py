@@ -75,7 +75,12 @@ def test_the_simple_toolset_goes_on_where_the_tracker_stopped(user, files):
     assert home.remarks.keys() == {"tracking"}
     assert home.groups() == {"food": ["dining out", "snacks"], "groceries": ["rice"], "Income": ["Credits"]}
     with home.agent(toolset="simple") as agent:
-        assert agent.data("get_balance") == {"total_credited": "100.50", "total_spent": "40.30", "balance": "60.20"}
+        assert agent.data("get_balance") == {
+            "starting_balances": "0.00",
+            "total_credited": "100.50",
+            "total_spent": "40.30",
+            "balance": "60.20",
+        }
         assert agent.data("list_credits")["items"][0]["source"] == "Employer"
         expense = {"date": "2026-03-03", "amount": 1, "subcategory": "new"}
         agent.data("add_expense", category="groceries", **expense)

@@ -48,7 +48,12 @@ def test_a_transfer_is_neither_income_nor_spending(home, agent, mid_march):
     for tool in ("budget_vs_actual", "spending_projection", "get_budget_month"):
         assert agent.data(tool)["spent"] == "-300.00"
     assert by_category(agent.data("category_trends"), "total") == {"Food": "-300.00"}
-    assert home.get("/tracker/balance") == {"total_credited": "2000.00", "total_spent": "300.00", "balance": "1700.00"}
+    assert home.get("/tracker/balance") == {
+        "starting_balances": "0.00",
+        "total_credited": "2000.00",
+        "total_spent": "300.00",
+        "balance": "1700.00",
+    }
     assert [len(home.items(f"/tracker/{kind}")) for kind in ("expenses", "credits")] == [1, 1]
     assert agent.data("get_transactions", uncategorized=True)["items"] == []
 

@@ -92,13 +92,13 @@ def get_payee(context: Context, request: OnePayee) -> PayeeWithAliases:
 
 
 @writes
-def create_payee(change: Change, request: NewPayee) -> PayeeView:
+def create_payee(change: Change, request: NewPayee) -> PayeeWithAliases:
     """Add a payee. Naming a new one in a transaction does so too."""
     require_free_name(change, Payee, request.name)
     release_alias(change, request.name)
     payee = change.insert(Payee(name=request.name))
     change.record(message("Added the payee {payee:q}", payee=payee.name))
-    return PayeeView(id=payee.id, name=payee.name)
+    return PayeeWithAliases(id=payee.id, name=payee.name, aliases=[])
 
 
 @writes
