@@ -75,6 +75,12 @@ def test_a_residual_asks_about_rows_dated_ahead(home, agent, choice, amount, rea
     assert row["notes"] == f"FX residual adjustment ({reading} 2 transactions dated after today)"
 
 
+def test_a_residual_is_not_taken_for_a_payment_that_the_bank_reported(home, agent):
+    home.add("-40.00", payee="Bank", date="2026-03-14", imported_id="bank-1")
+    booked = agent.data("reconcile_currency_residual", **RESIDUAL, payee="Bank", target_balance=-80)
+    assert (booked["status"], home.balances()["Checking"]) == ("booked", "-80.00")
+
+
 def test_an_off_budget_residual_takes_no_category(home, agent):
     home.post("/accounts", name="Abroad", off_budget=True)
     agent.text("reconcile_currency_residual", account="Abroad", category="Fun", target_balance=3)

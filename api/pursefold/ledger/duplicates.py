@@ -7,7 +7,7 @@ from sqlmodel import col
 from pursefold.core.change import Change
 from pursefold.domain.errors import Duplicate
 from pursefold.domain.matching import Known, Origin
-from pursefold.domain.text import quoted
+from pursefold.domain.messages import Message, by_reader, message
 from pursefold.ledger.bank_transactions import bank_matches, is_uncategorized_or_new
 from pursefold.ledger.drafts import Draft, drafts_of
 from pursefold.ledger.transfer_sides import as_a_side
@@ -18,21 +18,42 @@ from pursefold.store.tables.statements import ImportedTransaction
 # Two banks usually post one movement a day apart. Two days apart, it counts as two.
 _ONE_DAY = dt.timedelta(days=1)
 _TYPED_LATE = dt.timedelta(days=2)
+_IF_SECOND = by_reader(programs=message(" If this really is a second one, set allow_duplicate to true."))
+_IF_CHANCE = by_reader(programs=message(" If that is chance, set allow_duplicate to true."))
+_IF_TWO = by_reader(programs=message(" If they really are two movements, set allow_duplicate to true."))
 
 
-def require_new(change: Change, draft: Draft, allow_duplicate: bool, in_bulk: bool = False) -> None:
-    """Rows entered in bulk are often read off statements, where any of them may be one side of a transfer."""
+class AlreadyEntered(Duplicate):
+    """`code` may name the stored transaction as {existing}, and describe it as {transaction}."""
+
+    def __init__(self, change: Change, existing_id: str, code: str, /, **params: str) -> None:
+        existing = by_reader(programs=existing_id, people=message("another transaction"))
+        described = transaction_view(change, existing_id).describe()
+        self.reason = message(code, existing=existing, transaction=described, **params)
+        super().__init__(message("Nothing was added: {reason}", reason=self.reason), existing_id)
+
+    def reason_naming(self, existing: Message) -> Message:
+        """For a stored transaction that is about to be rolled back, so that its id would lead nowhere."""
+        return Message(self.reason.code, {**self.reason.params, "existing": existing})
+
+
+def require_new(
+    change: Change, draft: Draft, allow_duplicate: bool, in_bulk: bool = False, is_adjustment: bool = False
+) -> None:
+    """Transactions entered in bulk are often read off statements, where any of them may be one side of a transfer.
+    An adjustment is no payment, so nothing that a bank has reported can be it."""
     _require_new_bank_id(change, draft, allow_duplicate)
     if allow_duplicate:
         return
     for twin in _rows_near(change, draft.account_id, draft.amount, draft.date, dt.timedelta()):
-        raise Duplicate(
-            f"Nothing was added: {twin.id} has the same account, date and amount: "
-            f"{transaction_view(change, twin.id).describe()}. "
-            "If this really is a second one, set allow_duplicate to true.",
+        raise AlreadyEntered(
+            change,
             twin.id,
+            "{existing} has the same account, date and amount: {transaction}.{advice}",
+            advice=_IF_SECOND,
         )
-    _require_not_reported(change, draft)
+    if not is_adjustment:
+        _require_not_reported(change, draft)
     if in_bulk or any(line.transfer_account_id for line in draft.lines):
         _require_no_other_side(change, draft)
 
@@ -43,11 +64,13 @@ def _require_new_bank_id(change: Change, draft: Draft, allow_duplicate: bool) ->
         return
     own = [col(Transaction.account_id) == draft.account_id] if allow_duplicate else []
     if known := change.first(Transaction, col(Transaction.imported_id) == draft.imported_id, *own):
-        advice = "" if known.account_id == draft.account_id else " If that is chance, set allow_duplicate to true."
-        raise Duplicate(
-            f"Nothing was added: {known.id} has the imported_id {quoted(draft.imported_id)}: "
-            f"{transaction_view(change, known.id).describe()}.{advice}",
+        raise AlreadyEntered(
+            change,
             known.id,
+            "{existing} has the {field} {imported_id:q}: {transaction}.{advice}",
+            field=by_reader(programs="imported_id", people=message("bank reference")),
+            imported_id=draft.imported_id,
+            advice="" if known.account_id == draft.account_id else _IF_CHANCE,
         )
 
 
@@ -72,21 +95,22 @@ def _require_not_reported(change: Change, draft: Draft) -> None:
         found += bank_matches(change, other_account_id, [side], is_its_other_side)
     for _, reported, doubtful in found:
         if reported.date > draft.date or not doubtful:
-            raise Duplicate(
-                f"Nothing was added: the bank has reported {reported.id}, which looks like the same payment: "
-                f"{transaction_view(change, str(reported.id)).describe()}. "
-                "If this really is a second one, set allow_duplicate to true.",
+            raise AlreadyEntered(
+                change,
                 str(reported.id),
+                "the bank has reported {existing}, which looks like the same payment: {transaction}.{advice}",
+                advice=_IF_SECOND,
             )
 
 
 def _require_no_other_side(change: Change, draft: Draft) -> None:
     if twin := _other_side_entered(change, draft) or _made_as_other_side(change, draft):
-        raise Duplicate(
-            f"Nothing was added: this and {twin} look like the two sides of one transfer, which would then be "
-            f"written twice: {transaction_view(change, twin).describe()}. A row becomes a transfer when its payee is "
-            "set to the other account. If they really are two movements, set allow_duplicate to true.",
+        raise AlreadyEntered(
+            change,
             twin,
+            "this and {existing} look like the two sides of one transfer, which would then be written twice: "
+            "{transaction}. A transaction becomes a transfer when its payee is set to the other account.{advice}",
+            advice=_IF_TWO,
         )
 
 

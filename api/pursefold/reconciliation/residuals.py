@@ -19,7 +19,7 @@ from pursefold.ledger.drafts import drafts_of
 from pursefold.ledger.views import TransactionView, transaction_views
 from pursefold.store.sql import Condition, total
 from pursefold.store.tables.ledger import Account, Category, Transaction
-from pursefold.transactions.entry import NewTransaction, create_transaction
+from pursefold.transactions.entry import NewTransaction, add_transaction
 
 _MOST_LISTED = 20
 
@@ -36,11 +36,11 @@ class ResidualTarget(Request):
     """Today or earlier."""
     allow_duplicate: bool = False
     future_rows: Literal["exclude", "include"] | None = None
-    """Whether the bank's figure already counts rows dated after today."""
+    """Whether the bank's figure already counts transactions dated after today."""
 
 
 class OtherReading(Result):
-    """Rows that the bank's figure may or may not count."""
+    """Transactions that the bank's figure may or may not count."""
 
     rows: int
     amount: Money
@@ -53,14 +53,14 @@ class Residual(Result):
     account: str
     today: dt.date
     balance: Money
-    """Before the adjustment: up to today, or with the later rows if they are included."""
+    """Before the adjustment: up to today, or with the later transactions if they are included."""
     target_balance: Money
     adjustment: Money
     transaction: TransactionView | None
     without_uncleared: OtherReading | None
-    """Null when every row up to today is cleared."""
+    """Null when every transaction up to today is cleared."""
     with_future: OtherReading | None
-    """Null when no row is dated after today."""
+    """Null when no transaction is dated after today."""
     future_transactions: list[TransactionView]
     """The nearest of them, while the question is open."""
 
@@ -82,9 +82,9 @@ def reconcile_currency_residual(change: Change, request: ResidualTarget) -> Resi
     to_today = balances_on(change, change.today).total[account.id]
     balance = to_today + (ahead_amount if request.future_rows == "include" else 0)
 
-    def reading(rows: int, amount: int, balance: int) -> OtherReading | None:
+    def reading(count: int, amount: int, balance: int) -> OtherReading | None:
         figures = {"amount": amount, "balance": balance, "adjustment": target - balance}
-        return OtherReading(rows=rows, **{name: change.money(one) for name, one in figures.items()}) if rows else None
+        return OtherReading(rows=count, **{name: change.money(one) for name, one in figures.items()}) if count else None
 
     is_open = ahead > 0 and request.future_rows is None
     booked = None
@@ -99,7 +99,7 @@ def reconcile_currency_residual(change: Change, request: ResidualTarget) -> Resi
             cleared=True,
             allow_duplicate=request.allow_duplicate,
         )
-        booked = create_transaction.within(change, entry)
+        booked = add_transaction(change, entry, is_adjustment=True)
     order = [col(Transaction.date), col(Transaction.position)]
     nearest = change.all(Transaction, own, is_ahead, order_by=order, limit=_MOST_LISTED) if is_open else []
     return Residual(
@@ -122,8 +122,8 @@ def _count_and_sum(change: Change, *where: Condition) -> tuple[int, int]:
     return count, amount
 
 
-def _notes(request: ResidualTarget, rows_ahead: int) -> str:
-    """The reading goes on the row, so that one booked on the wrong reading can be found."""
+def _notes(request: ResidualTarget, ahead: int) -> str:
+    """The reading goes in the notes, so that one booked on the wrong reading can be found."""
     reading = "counting" if request.future_rows == "include" else "not counting"
-    end = f" ({reading} {counted(rows_ahead, 'transaction')} dated after today)" if rows_ahead else ""
+    end = f" ({reading} {counted(ahead, 'transaction')} dated after today)" if ahead else ""
     return (request.notes or "FX residual adjustment")[: limits.NOTE_CHARACTERS - len(end)] + end

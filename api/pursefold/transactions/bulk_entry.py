@@ -9,23 +9,23 @@ from pursefold.core.models import Money, Request, Result
 from pursefold.core.operation import writes
 from pursefold.domain import limits
 from pursefold.domain.errors import Duplicate, InvalidInput, Refusal
-from pursefold.domain.messages import counted
+from pursefold.domain.messages import Message, counted, joined, message
 from pursefold.ledger.drafts import Draft, load_draft
-from pursefold.ledger.duplicates import require_new
+from pursefold.ledger.duplicates import AlreadyEntered, require_new
 from pursefold.ledger.views import TransactionView, transaction_views
 from pursefold.ledger.writes import save
 from pursefold.store.tables.ledger import Account
-from pursefold.transactions.entry import NewTransaction, draft_from
+from pursefold.transactions.entry import NewTransaction, describe_several, draft_from
 
 Effect = Literal["stays_in_budget", "leaves_budget", "enters_budget", "outside_budget"]
 
-_MOST_FAULTS_LISTED = 50
+_MOST_ERRORS_LISTED = 50
 
 
 class NewTransactions(Request):
     transactions: Annotated[list[NewTransaction], Field(min_length=1, max_length=limits.ITEMS_PER_BATCH)]
     allow_duplicate: bool = False
-    """For every row."""
+    """For every transaction."""
 
 
 class TransferAdded(Result):
@@ -47,49 +47,52 @@ class TransactionsAdded(Result):
 def create_transactions(change: Change, request: NewTransactions) -> TransactionsAdded:
     """Add several transactions, all or none. Use it for more than one. Give a transfer once, from either side."""
     saved: dict[int, Draft] = {}
-    faults: dict[int, Refusal] = {}
-    for number, row in enumerate(request.transactions, 1):
+    errors: dict[int, Refusal] = {}
+    for number, entry in enumerate(request.transactions, 1):
         try:
-            with change.attempt():  # The later rows are still checked, and must not meet half of this one.
-                draft = draft_from(change, row)
-                require_new(change, draft, request.allow_duplicate or row.allow_duplicate, in_bulk=True)
+            with change.attempt():  # The later ones are still checked, and must not meet half of this one.
+                draft = draft_from(change, entry)
+                require_new(change, draft, request.allow_duplicate or entry.allow_duplicate, in_bulk=True)
                 transaction_id = save(change, draft)
             saved[number] = load_draft(change, transaction_id)
-        except Refusal as refusal:
-            faults[number] = refusal
-    if faults:
-        raise _refusal(faults, saved)
+        except Refusal as error:
+            errors[number] = error
+    if errors:
+        raise _batch_error(errors, saved)
     drafts = list(saved.values())
     items = transaction_views(change, drafts)
     total = change.money(sum(draft.amount for draft in drafts))
-    change.record(f"Added {items[0].describe()}")
-    if len(items) > 1:
-        change.summary += f" and {len(items) - 1:,} more, {total} in all"
+    change.record(message("Added {transactions}", transactions=describe_several(items[0], len(items), total)))
     return TransactionsAdded(items=items, total=total, transfers=_transfers(change, drafts))
 
 
-def _refusal(faults: dict[int, Refusal], saved: dict[int, Draft]) -> Refusal:
+def _batch_error(errors: dict[int, Refusal], saved: dict[int, Draft]) -> Refusal:
     """Duplicates alone are a question, not an error."""
-    # The saved rows are about to be rolled back, so their ids would lead nowhere.
-    row_of = {
-        id_: f"row {number}"
+    places = {
+        id_: message("row {number}", number=number)
         for number, draft in saved.items()
         for id_ in (draft.id, *(line.transfer_transaction_id for line in draft.lines))
     }
-    sentences = [f"Nothing was added: {len(faults):,} of {counted(len(faults) + len(saved), 'row')} cannot be used."]
-    for number, fault in list(faults.items())[:_MOST_FAULTS_LISTED]:
-        reason = str(fault).removeprefix("Nothing was added: ")
-        if isinstance(fault, Duplicate):
-            reason = reason.replace(fault.existing_id, row_of.get(fault.existing_id, fault.existing_id))
-        sentences.append(f"Row {number}: {reason}")
-    if rest := list(faults)[_MOST_FAULTS_LISTED:]:
-        sentences.append(f"Also rows {', '.join(map(str, rest))}.")
+
+    def reason(error: Refusal) -> Message:
+        if not isinstance(error, AlreadyEntered):
+            return error.message
+        return error.reason_naming(places[error.existing_id]) if error.existing_id in places else error.reason
+
+    rows = counted(len(errors) + len(saved), "row")
+    sentences = [message("Nothing was added: {count:,} of {rows} cannot be used.", count=len(errors), rows=rows)]
+    for number, error in list(errors.items())[:_MOST_ERRORS_LISTED]:
+        sentences.append(message("Row {number}: {reason}", number=number, reason=reason(error)))
+    if rest := list(errors)[_MOST_ERRORS_LISTED:]:
+        sentences.append(message("Also rows {numbers}.", numbers=rest))
     if saved:
-        sentences.append("The others are fine, but were not written either. Mend or drop those named, and send again.")
-    message = "\n".join(sentences)
-    twins = [fault.existing_id for fault in faults.values() if isinstance(fault, Duplicate)]
-    stored = [id_ for id_ in twins if id_ not in row_of]
-    return Duplicate(message, stored[0]) if stored and len(twins) == len(faults) else InvalidInput(message)
+        sentences.append(
+            message("The others are fine, but were not written either. Fix or drop those named, and send again.")
+        )
+    text = joined(sentences, "\n")
+    duplicates = [error.existing_id for error in errors.values() if isinstance(error, Duplicate)]
+    stored = [id_ for id_ in duplicates if id_ not in places]
+    return Duplicate(text, stored[0]) if stored and len(duplicates) == len(errors) else InvalidInput(text)
 
 
 def _transfers(change: Change, drafts: list[Draft]) -> list[TransferAdded]:

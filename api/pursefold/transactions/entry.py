@@ -5,13 +5,13 @@ from typing import Annotated
 from pydantic import Field
 
 from pursefold.core.change import Change
-from pursefold.core.models import AccountRef, Amount, CategoryRef, DayText, Notes, PayeeRef, Request, TagRef
+from pursefold.core.models import AccountRef, Amount, CategoryRef, DayText, Money, Notes, PayeeRef, Request, TagRef
 from pursefold.core.operation import writes
 from pursefold.core.resolve import resolve, resolve_or_create
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.ids import looks_like_id
-from pursefold.domain.messages import message
+from pursefold.domain.messages import Message, message
 from pursefold.ledger.drafts import (
     PAYEE_PREFIX,
     Draft,
@@ -51,13 +51,13 @@ class NewTransaction(Request):
     notes: Notes = None
     cleared: bool | None = None
     tags: Tags | None = None
-    # In a batch, the faults of every line of every row would fill the memory.
+    # In a batch, the errors of every line of every transaction would fill the memory.
     lines: Annotated[list[NewLine], Field(min_length=1, max_length=limits.LINES_PER_SPLIT, fail_fast=True)] | None = (
         None
     )
     """For a split, in place of category. They must sum to the amount."""
     imported_id: Annotated[str, Field(max_length=limits.NAME_CHARACTERS)] | None = None
-    """The bank's id. One that the budget already has is refused."""
+    """The bank's id. One that the budget already has is an error."""
     allow_duplicate: bool = False
     """Add it although the account already has this amount on this date."""
     usual_category: bool = False
@@ -67,11 +67,20 @@ class NewTransaction(Request):
 @writes
 def create_transaction(change: Change, request: NewTransaction) -> TransactionView:
     """Add a transaction. If the account already has this amount on this date, that one is shown and none is added."""
+    return add_transaction(change, request)
+
+
+def add_transaction(change: Change, request: NewTransaction, is_adjustment: bool = False) -> TransactionView:
     draft = draft_from(change, request)
-    require_new(change, draft, request.allow_duplicate)
+    require_new(change, draft, request.allow_duplicate, is_adjustment=is_adjustment)
     view = transaction_view(change, save(change, draft))
     change.record(message("Added {transaction}", transaction=view.describe()))
     return view
+
+
+def describe_several(first: TransactionView, count: int, total: Money) -> Message:
+    code = "{first} and {others:,} more, {total} in all" if count > 1 else "{first}"
+    return message(code, first=first.describe(), others=count - 1, total=total)
 
 
 def draft_from(change: Change, request: NewTransaction) -> Draft:
@@ -124,8 +133,10 @@ def set_lines(change: Change, draft: Draft, lines: list[tuple[DraftLine, NewLine
             line.notes = request.notes
     if draft.amount != amount:
         raise InvalidInput(
-            f"The lines sum to {change.money(draft.amount)}, but the amount is {change.money(amount)}: "
-            f"{change.money(amount - draft.amount)} is left to place."
+            "The lines sum to {total}, but the amount is {amount}: {left} is left to place.",
+            total=change.money(draft.amount),
+            amount=change.money(amount),
+            left=change.money(amount - draft.amount),
         )
     lift_single_line(draft)
 
