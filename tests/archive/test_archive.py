@@ -23,6 +23,7 @@ LEFT_OUT = {
     "imports": "a report on an earlier move",
     "proposals": "belongs to a token",
     "keyed_replies": "belongs to a token",
+    "sent_forms": "belongs to a browser",
     "granted_budgets": "access",
     "memberships": "access",
     "invitations": "access",

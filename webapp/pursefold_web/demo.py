@@ -19,8 +19,9 @@ from pursefold.settings import ENV_PREFIX, Settings
 from pursefold.users.service import NewUser, add_user, caller_for_email
 from pursefold.users.sessions import start_session
 from pursefold_web.app import create_app
-from pursefold_web.ui.guards import own_path, set_session_cookie, site_of
+from pursefold_web.ui.guards import set_session_cookie, site_of
 from pursefold_web.ui.pages import redirect
+from pursefold_web.ui.paths import own_path
 
 EMAIL = "demo@example.com"
 APP = "pursefold_web.demo:create_demo_app"

@@ -9,15 +9,19 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from pursefold.core.faults import describe_faults
-from pursefold.domain.errors import Refusal, as_full_disk
+from pursefold.domain.errors import Outdated, Refusal, as_full_disk
+from pursefold.domain.messages import Message
+from pursefold_web.ui.form_keys import KEY_FIELD, KeyUsed
 from pursefold.rest.problems import headers_of, problem_response, status_of
 from pursefold_web.logs import request_id
 from pursefold_web.ui.display import display_of
 from pursefold_web.ui.forms import FieldError
-from pursefold_web.ui.guards import SignInNeeded, previous_page
+from pursefold_web.ui.guards import SignInNeeded
+from pursefold_web.ui.paths import previous_page
 from pursefold_web.ui.pages import redirect, render
 
 _PATHS_FOR_PROGRAMS = ("/api/", "/mcp/")
+_KEY_USED = "Pursefold-Key-Used"
 _HEADINGS = {
     403: "That is not allowed",
     404: "There is nothing here",
@@ -32,14 +36,17 @@ _NO_SUCH_PAGE = {
 }
 
 
-def error_response(request: Request, status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
+def error_response(
+    request: Request, status: int, detail: str, headers: Mapping[str, str] | None = None, resend: Any = ()
+) -> Response:
     """A page for a person, and a problem document for a program or for the dashboard's own script."""
-    if not _is_for_programs(request):
-        detail = display_of(request).locale.message(detail)
+    if isinstance(detail, Message) and not _is_for_programs(request):
+        detail = display_of(request).locale.word(detail)
     if not _wants_page(request):
         return problem_response(status, detail, headers)
-    heading = _HEADINGS.get(status, "That did not work")
-    page = render(request, "error.html", status, heading=heading, detail=detail, came_from=previous_page(request, ""))
+    heading = "That was already sent" if _KEY_USED in (headers or {}) else _HEADINGS.get(status, "That did not work")
+    values = {"heading": heading, "detail": detail, "came_from": previous_page(request, ""), "resend": resend}
+    page = render(request, "error.html", status, **values)
     page.headers.update(headers or {})
     return page
 
@@ -52,18 +59,32 @@ def _is_for_programs(request: Request) -> bool:
     return f"{request.scope['path']}/".startswith(_PATHS_FOR_PROGRAMS)
 
 
-async def _signed_out(request: Request, refusal: SignInNeeded) -> Response:
+async def _signed_out(request: Request, error: SignInNeeded) -> Response:
     if not _wants_page(request):
-        return problem_response(401, str(refusal))
-    return redirect("/login" if refusal.return_to == "/" else f"/login?{urlencode({'next': refusal.return_to})}")
+        return problem_response(401, error.message)
+    return redirect("/login" if error.return_to == "/" else f"/login?{urlencode({'next': error.return_to})}")
 
 
-async def _field_refused(request: Request, refusal: FieldError) -> Response:
-    return error_response(request, refusal.status, str(refusal), {"Pursefold-Field": quote(refusal.field)})
+async def _field_refused(request: Request, error: FieldError) -> Response:
+    return error_response(request, error.status, error.message, {"Pursefold-Field": quote(error.field)})
 
 
-async def _refused(request: Request, refusal: Refusal) -> Response:
-    return error_response(request, status_of(refusal), str(refusal), headers_of(refusal))
+async def _outdated(request: Request, error: Outdated) -> Response:
+    """Without JavaScript, "Save mine" is a form that holds what was sent."""
+    headers, resend = {"Pursefold-Outdated": "true"}, []
+    if error.current and not _is_for_programs(request):
+        headers["Pursefold-Seen"] = error.current
+        sent = (await request.form()).multi_items()
+        resend = [*(one for one in sent if one[0] not in (KEY_FIELD, "seen")), ("seen", error.current)]
+    return error_response(request, 409, error.message, headers, resend)
+
+
+async def _key_used(request: Request, error: KeyUsed) -> Response:
+    return error_response(request, 409, error.message, {_KEY_USED: "true"})
+
+
+async def _refused(request: Request, error: Refusal) -> Response:
+    return error_response(request, status_of(error), error.message, headers_of(error))
 
 
 async def _not_stored(request: Request, error: OSError) -> Response:
@@ -89,6 +110,8 @@ async def _crashed(request: Request, _: Exception) -> Response:
 EXCEPTION_HANDLERS: dict[int | type[Exception], Callable[[Request, Any], Coroutine[Any, Any, Response]]] = {
     SignInNeeded: _signed_out,
     FieldError: _field_refused,
+    Outdated: _outdated,
+    KeyUsed: _key_used,
     Refusal: _refused,
     RequestValidationError: _malformed,
     HTTPException: _not_routed,

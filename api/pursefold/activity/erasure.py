@@ -11,7 +11,7 @@ from pursefold.core.context import Context
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import counted, message
 from pursefold.store.tables.log import LoggedChange, LoggedRow, RuleUse
-from pursefold.store.tables.pending import KeyedReply, Proposal
+from pursefold.store.tables.pending import KeyedReply, Proposal, SentForm
 
 ERASE_HISTORY = "erase_history"
 
@@ -40,6 +40,7 @@ def erase_history(caller: Caller, budget: str, before_date: str) -> int:
         erased = execute(delete(LoggedChange).where(*old)).rowcount
         decided = col(Proposal.decision).is_not(None)
         execute(delete(Proposal).where(change.owns(Proposal), col(Proposal.created_at) < cutoff, decided))
-        execute(delete(KeyedReply).where(change.owns(KeyedReply), col(KeyedReply.created_at) < cutoff))
+        for kept in (KeyedReply, SentForm):
+            execute(delete(kept).where(change.owns(kept), col(kept.created_at) < cutoff))
         change.record(message("Erased the history before {day}: {changes}", day=day, changes=counted(erased, "change")))
         return erased

@@ -54,6 +54,14 @@ class Duplicate(Conflict):
         self.existing_id = existing_id
 
 
+class Outdated(Conflict):
+    """What the sender saw has changed since. Sent again with `current` as what was seen, the edit overwrites that."""
+
+    def __init__(self, message: Message, current: str | None) -> None:
+        super().__init__(message)
+        self.current = current
+
+
 class ConfirmationNeeded(Conflict):
     """The message previews what a delete would remove."""
 

@@ -13,9 +13,9 @@ from pursefold.core import clock
 from pursefold.core.caller import Caller
 from pursefold.domain import limits
 from pursefold.domain.errors import Conflict, InvalidInput
-from pursefold.store.sql import Condition, fetch_all, insert_or_update
+from pursefold.store.sql import Condition, fetch_all, fetch_one, insert_or_update
 from pursefold.store.tables.base import table_of
-from pursefold.store.tables.pending import KeyedReply
+from pursefold.store.tables.pending import KeyedReply, SentForm
 
 _KEPT_FOR = timedelta(days=7)
 
@@ -35,8 +35,7 @@ class IdempotencyKey:
                 "An Idempotency-Key is 1 to {name_characters} characters, sent with a token.",
                 name_characters=limits.NAME_CHARACTERS,
             )
-        # The steps of a batch are not checked yet, and Pydantic writes no JSON of text that is not valid Unicode.
-        return cls(caller.grant_id, key, hashlib.sha256(json.dumps(request, default=str).encode()).hexdigest())
+        return cls(caller.grant_id, key, _hash_of(request))
 
     def claim(self, connection: Connection) -> str | None:
         """Returns the reply to the first request with this key, or None if this is the first."""
@@ -66,3 +65,46 @@ class IdempotencyKey:
     @property
     def _its_row(self) -> Condition:
         return (col(KeyedReply.grant_id) == self.grant_id) & (col(KeyedReply.key) == self.key)
+
+
+class AlreadySent(Exception):
+    """The form's key is used up. It is no `Refusal`, since the sender gets the first reply and no error."""
+
+
+@dataclass(frozen=True)
+class FormKey:
+    """The one-time key of a dashboard's form. It stands for the form as it was sent, and not for a request."""
+
+    key_hash: str
+    content_hash: str
+
+    @classmethod
+    def of(cls, user_id: str, key: str, *content: Any) -> Self:
+        """The key itself is not stored, so it salts a content that holds a password."""
+        return cls(_hash_of([user_id, key]), _hash_of([key, *content]))
+
+    def claim(self, connection: Connection, budget_id: str | None = None) -> None:
+        """With a budget, call it in the transaction of the change: then the key is used if and only if that is made."""
+        insert = insert_or_update(connection, table_of(SentForm))
+        claim = insert.values(**vars(self), created_at=clock.now(), budget_id=budget_id).on_conflict_do_nothing()
+        if not connection.scalar(claim.returning(col(SentForm.key_hash))):
+            raise AlreadySent
+
+    def find(self, connection: Connection) -> SentForm | None:
+        return fetch_one(connection, SentForm, self._its_row)
+
+    def keep(self, connection: Connection, reply: str) -> None:
+        connection.execute(delete(SentForm).where(col(SentForm.created_at) < clock.now() - _KEPT_FOR))
+        connection.execute(update(SentForm).where(self._its_row).values(reply=reply))
+
+    def release(self, connection: Connection) -> None:
+        connection.execute(delete(SentForm).where(self._its_row))
+
+    @property
+    def _its_row(self) -> Condition:
+        return col(SentForm.key_hash) == self.key_hash
+
+
+def _hash_of(content: Any) -> str:
+    # The steps of a batch are not checked yet, and Pydantic writes no JSON of text that is not valid Unicode.
+    return hashlib.sha256(json.dumps(content, default=str).encode()).hexdigest()

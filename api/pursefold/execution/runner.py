@@ -1,19 +1,24 @@
-"""What the REST and MCP doors call. It gives every write dry runs, proposals and idempotency keys."""
+"""What every door calls. It gives every write dry runs, proposals, idempotency keys and preconditions."""
 
+from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import replace
-from typing import Any, Generic
+from functools import partial
+from typing import Any, Generic, cast
 
 from pydantic import BaseModel
-from sqlalchemy import Connection
 
 from pursefold.core.caller import Caller, reach_budget, require_access
-from pursefold.core.change import open_change
+from pursefold.core.change import Change, open_change
+from pursefold.core.context import Context, reading
 from pursefold.core.models import Request, RequestT
 from pursefold.core.operation import Kind, Operation, Prepared, ResultT
 from pursefold.domain.access import Access
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.messages import Message
 from pursefold.execution.dry_runs import Effect, rolled_back, with_effect
-from pursefold.execution.idempotency import IdempotencyKey
+from pursefold.execution.idempotency import FormKey, IdempotencyKey
+from pursefold.execution.preconditions import Precondition
 from pursefold.execution.proposals import ProposalView, keep_proposal
 
 
@@ -21,6 +26,7 @@ class Outcome(BaseModel, Generic[ResultT]):
     result: ResultT | None = None
     """None for a proposal."""
     change_id: str | None = None
+    summary: Message | None = None
     effect: Effect | None = None
     """Set for a dry run."""
     proposal: ProposalView | None = None
@@ -42,23 +48,30 @@ def _proposes(access: Access, operation: Operation[Any, Any]) -> bool:
 def run(
     operation: Operation[RequestT, ResultT],
     caller: Caller,
-    request: RequestT,
+    request: RequestT | Callable[[Context], RequestT],
     budget: str | None = None,
     *,
     dry_run: bool = False,
     idempotency_key: str | None = None,
+    form_key: FormKey | None = None,
+    precondition: Precondition | None = None,
 ) -> Outcome[ResultT]:
+    """A change to one budget may have a form's key and a precondition, and its request may be built under the lock."""
+    if callable(request) and operation.kind is not Kind.WRITE:
+        with reading(caller, budget) as context:
+            request = request(context)
     if not operation.writes:
-        return Outcome(result=operation(caller, request, budget))
+        return Outcome(result=operation(caller, cast(RequestT, request), budget))
     proposes = _proposes(caller.access, operation)
     require_access(caller.access, Access.PROPOSE if proposes else operation.access)
     key = None
     if idempotency_key is not None and not dry_run:
-        key = IdempotencyKey.of(caller, idempotency_key, operation.name, budget, request.model_dump(exclude_unset=True))
+        fields = cast(RequestT, request).model_dump(exclude_unset=True)
+        key = IdempotencyKey.of(caller, idempotency_key, operation.name, budget, fields)
     if operation.kind is not Kind.WRITE:
         if dry_run:
             raise InvalidInput("This cannot be tried as a dry run, because it is more than a change to one budget.")
-        return _run_in_own_transactions(operation, caller, request, budget, key)
+        return _run_in_own_transactions(operation, caller, cast(RequestT, request), budget, key)
     if isinstance(request, Prepared):
         request.prepare(caller, budget)
 
@@ -69,41 +82,38 @@ def run(
             return _replayed(operation, reply)
         acting = replace(caller, access=Access.WRITE) if proposes else caller
         perform = _dry_run if dry_run else _propose if proposes else _write
-        outcome = perform(connection, operation, acting, request, budget_id)
+        # A dry run leaves no trace, not even of the lock. A proposal keeps it, so that open pages notice.
+        with rolled_back(connection) if dry_run else nullcontext():
+            change = open_change(connection, acting, budget_id, operation.access)
+            if form_key:
+                form_key.claim(connection, budget_id)
+            with precondition.checked(change) if precondition else nullcontext():
+                outcome = perform(change, operation, request(change) if callable(request) else request)
         if key:
             key.keep(connection, outcome.model_dump_json(serialize_as_any=True), budget_id)
         return outcome
 
 
-def _write(
-    connection: Connection, operation: Operation[Any, Any], caller: Caller, request: Request, budget: str
-) -> Outcome[Any]:
-    change = open_change(connection, caller, budget, operation.access)
+def _write(change: Change, operation: Operation[Any, Any], request: Request) -> Outcome[Any]:
     result = operation.function(change, request)
     change.finish(operation.name)
-    return Outcome(result=result, change_id=change.id if change.is_recorded else None)
+    if not change.is_recorded:
+        return Outcome(result=result)
+    return Outcome(result=result, change_id=change.id, summary=change.summary)
 
 
-def _dry_run(
-    connection: Connection, operation: Operation[Any, Any], caller: Caller, request: Request, budget: str
-) -> Outcome[Any]:
-    with rolled_back(connection):
-        change = open_change(connection, caller, budget, operation.access)
-        result, effect = with_effect(change, lambda: operation.function(change, request))
+def _dry_run(change: Change, operation: Operation[Any, Any], request: Request) -> Outcome[Any]:
+    result, effect = with_effect(change, partial(operation.function, change, request))
     return Outcome(result=result, effect=effect)
 
 
-def _propose(
-    connection: Connection, operation: Operation[Any, Any], caller: Caller, request: Request, budget: str
-) -> Outcome[Any]:
-    # The lock is taken outside the rehearsal, so it also covers the cap, and open pages notice the proposal.
-    change = open_change(connection, caller, budget, operation.access)
-    with rolled_back(connection):
+def _propose(change: Change, operation: Operation[Any, Any], request: Request) -> Outcome[Any]:
+    with rolled_back(change.connection):
         result = operation.function(change, request)
         change.settle()
     if not change.is_recorded:
         return Outcome(result=result)
-    return Outcome(proposal=keep_proposal(connection, change, operation.name, request))
+    return Outcome(proposal=keep_proposal(change.connection, change, operation.name, request))
 
 
 def _run_in_own_transactions(

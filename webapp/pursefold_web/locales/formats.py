@@ -14,7 +14,7 @@ from babel.numbers import get_decimal_symbol, get_group_symbol
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import Wording
-from pursefold.domain.months import Month, month_of
+from pursefold.domain.months import Month
 from pursefold.domain.text import name_key, quoted
 
 _BEFORE_A_PAIR = re.compile(r"(?<=\d)(?=(?:\d\d)+,)")  # 1234,567 becomes 12,34,567.
@@ -64,8 +64,8 @@ class PageLocale(Wording):
     def number(self, number: int) -> str:
         return self.money(Decimal(number))
 
-    def month(self, month: Month) -> str:
-        return self.date(dt.date.fromisoformat(f"{month}-01"), "yMMMM")
+    def month(self, month: Month, skeleton: str = "yMMMM") -> str:
+        return self.date(dt.date.fromisoformat(f"{month}-01"), skeleton)
 
     def moment(self, moment: dt.datetime) -> str:
         return f"{self.day(moment.date())}, {self.time(moment)}"
@@ -91,7 +91,8 @@ class PageLocale(Wording):
         return self._read(text, self._date_order, "date", self.date_pattern)
 
     def read_month(self, text: str) -> Month:
-        return month_of(self._read(text, self._date_order.replace("d", ""), "month", self.month_pattern))
+        named = self._read(text, self._date_order.replace("d", ""), "month", self.month_pattern)
+        return f"{named:%Y-%m}"
 
     def _read(self, text: str, order: str, kind: str, pattern: str) -> dt.date:
         numbers, parts = re.findall(r"\d+", text) if len(text) <= _LONGEST_DATE else [], {"d": "1"}

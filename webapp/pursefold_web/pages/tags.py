@@ -27,14 +27,14 @@ from pursefold_web.ui.editors import (
     go_to,
     preview,
     reading_to_edit,
-    require_unchanged,
-    takes_the_lock,
+    unchanged,
     what_it_will_do,
 )
 from pursefold_web.ui.forms import FieldError, Form, Posted, blaming
 from pursefold_web.ui.guards import SignedIn, page_router
+from pursefold_web.ui.page_route import PREVIEW
 from pursefold_web.ui.pages import render_in_budget
-from pursefold_web.ui.writes import back, saving, typed_notes
+from pursefold_web.ui.writes import back, save, typed_notes
 
 _LIST = "/tags"
 
@@ -49,10 +49,9 @@ def tags_page(request: Request, caller: SignedIn, budget: str) -> Response:
 
 
 @router.post("/new")
-@takes_the_lock
 def add_tag(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
-    with saving(create_tag, caller, budget) as change, blaming("name", Conflict):
-        create_tag.within(change, form.parse(NewTag, name=_typed_name(form)))
+    with blaming("name", Conflict):
+        save(create_tag, caller, lambda _: form.parse(NewTag, name=_typed_name(form)), budget)
     return back(request, budget)
 
 
@@ -64,20 +63,18 @@ def tag_editor(request: Request, caller: SignedIn, budget: str, tag: str) -> Res
 
 
 @router.post("/{tag}/edit")
-@takes_the_lock
 def save_tag(request: Request, caller: SignedIn, form: Posted, budget: str, tag: str) -> Response:
-    with saving(update_tag, caller, budget) as change:
-        one = _tag(change, tag)
-        require_unchanged(form, _values(one))
-        fields = {"tag": one.id, "name": _typed_name(form), "color": form["color"] or None, "notes": typed_notes(form)}
-        with blaming("name", Conflict):
-            update_tag.within(change, form.parse(TagEdit, **fields))
+    def edit(context: Context) -> TagEdit:
+        fields = {"name": _typed_name(form), "color": form["color"] or None, "notes": typed_notes(form)}
+        return form.parse(TagEdit, tag=_tag(context, tag).id, **fields)
+
+    with blaming("name", Conflict):
+        save(update_tag, caller, edit, budget, unchanged(form, lambda context: _values(_tag(context, tag))))
     return go_to(request, budget, _LIST)
 
 
-@router.get("/{tag}/merge")
-@takes_the_lock
-def merging_page(request: Request, caller: SignedIn, budget: str, tag: str) -> Response:
+@router.get("/{tag}/merge", tags=[PREVIEW])
+def merge_page(request: Request, caller: SignedIn, budget: str, tag: str) -> Response:
     form = Form(request.query_params.multi_items())
     with reading_to_edit(caller, budget) as context:
         one = _tag(context, tag)
@@ -93,16 +90,13 @@ def merging_page(request: Request, caller: SignedIn, budget: str, tag: str) -> R
 
 
 @router.post("/{tag}/merge")
-@takes_the_lock
 def merge(request: Request, caller: SignedIn, form: Posted, budget: str, tag: str) -> Response:
-    with saving(merge_tags, caller, budget) as change:
-        merge_tags.within(change, _merge(_tag(change, tag), form))
+    save(merge_tags, caller, lambda context: _merge(_tag(context, tag), form), budget)
     return go_to(request, budget, _LIST)
 
 
-@router.get("/{tag}/delete")
-@takes_the_lock
-def deleting_page(request: Request, caller: SignedIn, budget: str, tag: str) -> Response:
+@router.get("/{tag}/delete", tags=[PREVIEW])
+def delete_page(request: Request, caller: SignedIn, budget: str, tag: str) -> Response:
     with reading_to_edit(caller, budget) as context:
         one = _tag(context, tag)
         sentence = what_it_will_do(preview(delete_tag, context, _deletion(one)))
@@ -110,10 +104,8 @@ def deleting_page(request: Request, caller: SignedIn, budget: str, tag: str) -> 
 
 
 @router.post("/{tag}/delete")
-@takes_the_lock
 def delete(request: Request, caller: SignedIn, budget: str, tag: str) -> Response:
-    with saving(delete_tag, caller, budget) as change:
-        delete_tag.within(change, _deletion(_tag(change, tag)))
+    save(delete_tag, caller, lambda context: _deletion(_tag(context, tag)), budget)
     return go_to(request, budget, _LIST)
 
 

@@ -1,14 +1,11 @@
 """What these pages share. Each has a list, and for each item an editor whose form htmx sends."""
 
-import hashlib
-import re
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial, wraps
 from typing import Any, ParamSpec
 
 from fastapi import Request, Response
-from pydantic_core import to_json
 
 from pursefold.core.caller import Caller, require_access
 from pursefold.core.context import Context, reading
@@ -17,15 +14,13 @@ from pursefold.core.operation import Operation, ResultT
 from pursefold.core.threads import in_worker
 from pursefold.domain.access import Access
 from pursefold.domain.errors import Conflict
+from pursefold.domain.messages import Message, message
+from pursefold.execution.preconditions import Precondition, etag
 from pursefold.execution.runner import Outcome, run
 from pursefold_web.ui.forms import Form
-from pursefold_web.ui.pages import redirect
+from pursefold_web.ui.paths import lead_to
 
 P = ParamSpec("P")
-
-_FUTURE = {"Deleted": "This will delete", "Merged": "This will merge"}
-# A summary names rules by their ids, which tell a person nothing.
-_RULE_IDS = re.compile(r"(?<=rule) \(r_[^)]*\)|(?<=rules) \(r_[^)]*\)")
 
 
 def takes_the_lock(handler: Callable[P, Response]) -> Callable[P, Awaitable[Response]]:
@@ -49,9 +44,8 @@ def preview(operation: Operation[RequestT, ResultT], context: Context, request: 
     return run(operation, context.caller, request, context.budget.id, dry_run=True)
 
 
-def what_it_will_do(outcome: Outcome[Any]) -> str:
-    verb, _, rest = (outcome.effect.summary if outcome.effect else "").partition(" ")
-    return f"{_FUTURE.get(verb, verb)} {_RULE_IDS.sub('', rest)}."
+def what_it_will_do(outcome: Outcome[Any]) -> Message:
+    return message("Activity will show: {summary}.", summary=outcome.effect and outcome.effect.summary)
 
 
 def filled(values: Mapping[str, Any]) -> Form:
@@ -62,11 +56,17 @@ def filled(values: Mapping[str, Any]) -> Form:
         for text in (value if isinstance(value, list) else [value])
         if text is not None and text is not False
     ]
-    return Form([*((name, "true" if text is True else str(text)) for name, text in texts), ("seen", _digest(values))])
+    return Form([*((name, "true" if text is True else str(text)) for name, text in texts), ("seen", etag(values))])
+
+
+def unchanged(form: Form, read_values: Callable[[Context], Mapping[str, Any]]) -> Precondition:
+    """`read_values` gives what `filled` was given."""
+    explanation = message("Not saved: someone else has changed this since you opened it.")
+    return Precondition(form["seen"], read_values, lambda _: explanation)
 
 
 def require_unchanged(form: Form, values: Mapping[str, Any]) -> None:
-    if form["seen"] and form["seen"] != _digest(values):
+    if form["seen"] and form["seen"] != etag(values):
         raise Conflict(
             "Nothing was saved: someone else has changed this since you opened it. Reload the page to see their "
             "change, then make yours again."
@@ -75,9 +75,4 @@ def require_unchanged(form: Form, values: Mapping[str, Any]) -> None:
 
 def go_to(request: Request, budget: str, path: str) -> Response:
     """After a form that leads to another page, which htmx must load and not morph."""
-    address = f"/budgets/{budget}{path}"
-    return Response(headers={"HX-Redirect": address}) if "HX-Request" in request.headers else redirect(address)
-
-
-def _digest(values: Mapping[str, Any]) -> str:
-    return hashlib.sha256(to_json(values)).hexdigest()[:16]
+    return lead_to(request, f"/budgets/{budget}{path}", load=True)

@@ -1,7 +1,7 @@
 """What was typed into a form, and what was wrong with it.
 
-A refusal reaches its field in one of two ways. A plain form's handler catches it, and renders the page again with
-`form.refused(refusal)`. A form with `hx-post` stays on the screen, so its handler lets the refusal rise, and
+An error reaches its field in one of two ways. A plain form's handler catches it, and renders the page again with
+`form.refused(error)`. A form with `hx-post` stays on the screen, so its handler lets the error rise, and
 static/js/forms.js shows it.
 """
 
@@ -11,12 +11,13 @@ from typing import Annotated, Any, Self
 
 from fastapi import Depends, Request
 from pydantic import ValidationError
-from starlette.datastructures import ImmutableMultiDict
+from starlette.datastructures import FormData, ImmutableMultiDict
 
 from pursefold.core.faults import first_fault
 from pursefold.core.models import RequestT
-from pursefold.domain.errors import InvalidInput, Refusal
+from pursefold.domain.errors import InvalidInput, Outdated, Refusal
 from pursefold.rest.problems import status_of
+from pursefold_web.ui.form_keys import note_key
 from pursefold_web.ui.visits import current_locale
 
 WHOLE_FORM = ""
@@ -24,8 +25,8 @@ _MOST_FIELDS = 3_000  # A split of 200 lines sends 12 for each.
 
 
 class FieldError(InvalidInput):
-    def __init__(self, field: str, message: str, status: int = 422) -> None:
-        super().__init__(message)
+    def __init__(self, field: str, code: str, /, status: int = 422, **params: Any) -> None:
+        super().__init__(code, **params)
         self.field, self.status = field, status
 
 
@@ -52,30 +53,39 @@ class Form:
         except ValidationError as error:
             raise FieldError(*first_fault(error.errors())) from None
 
-    def refused(self, refusal: Refusal) -> Self:
-        field = refusal.field if isinstance(refusal, FieldError) else WHOLE_FORM
-        self.errors[field] = current_locale().message(str(refusal))
-        self.status = refusal.status if isinstance(refusal, FieldError) else status_of(refusal)
+    def refused(self, error: Refusal) -> Self:
+        field, self.status = (
+            (error.field, error.status) if isinstance(error, FieldError) else (WHOLE_FORM, status_of(error))
+        )
+        self.errors[field] = current_locale().word(error.message)
         return self
 
 
 @contextmanager
 def blaming(field: str, kind: type[Refusal] = Refusal) -> Iterator[None]:
-    """Lays a refusal of this kind at the door of one field."""
+    """Shows an error of this kind beside one field."""
     try:
         yield
-    except FieldError:
+    except (FieldError, Outdated):
         raise
-    except kind as refusal:
-        raise FieldError(field, str(refusal), status_of(refusal)) from None
+    except kind as error:
+        raise FieldError(field, error.message, status_of(error)) from None
+
+
+async def read_fields(request: Request, max_files: int = 0, max_fields: int = _MOST_FIELDS) -> FormData:
+    """Whoever allows files closes them."""
+    fields = await request.form(max_files=max_files, max_fields=max_fields)
+    note_key(request, fields)
+    request.state.came_from = fields.get("came_from")
+    return fields
 
 
 async def _posted(request: Request) -> Form:
-    async with request.form(max_files=0, max_fields=_MOST_FIELDS) as fields:
-        for name, text in fields.multi_items():
-            if "\0" in str(text):  # PostgreSQL takes none, not even to look something up.
-                raise FieldError(name, "This must not contain a NUL character.")
-        return Form(fields.multi_items())
+    fields = (await read_fields(request)).multi_items()
+    for name, text in fields:
+        if "\0" in str(text):  # PostgreSQL takes none, not even to look something up.
+            raise FieldError(name, "This must not contain a NUL character.")
+    return Form(fields)
 
 
 # Put it after `SignedIn` among a handler's parameters, so that no stranger's body is read.

@@ -1,6 +1,5 @@
 """Who a page is for, and where a post may come from."""
 
-import re
 from functools import partial
 from typing import Annotated
 from urllib.parse import quote
@@ -12,7 +11,9 @@ from pursefold.core.site import Site
 from pursefold.core.threads import in_worker
 from pursefold.domain.errors import Forbidden, Unauthenticated
 from pursefold.users.sessions import SESSION_LIFETIME, caller_for_session
-from pursefold_web.ui.visits import PageRoute
+from pursefold_web.ui.forms import read_fields
+from pursefold_web.ui.page_route import PageRoute
+from pursefold_web.ui.paths import previous_page
 
 SESSION_COOKIE = "pursefold_session"
 
@@ -56,6 +57,10 @@ async def visitor(request: Request) -> Caller | None:
 
 async def signed_in(request: Request) -> Caller:
     if caller := await visitor(request):
+        request.state.caller = caller
+        # Its key is needed before anything else can be refused. An upload's handler reads its own fields.
+        if request.headers.get("Content-Type", "").startswith("application/x-www-form-urlencoded"):
+            await read_fields(request)
         return caller
     here = quote(request.scope["path"]) + (f"?{query}" if (query := request.url.query) else "")
     raise SignInNeeded(here if request.method == "GET" else previous_page(request))
@@ -74,14 +79,3 @@ def set_session_cookie(response: Response, site: Site, secret: str | None) -> No
         samesite="lax",  # People reach the consent page from another site, and must arrive signed in.
         secure=site.settings.public_url.startswith("https:"),
     )
-
-
-def own_path(address: str | None, otherwise: str = "/") -> str:
-    """The address, if it is a path on this site. Browsers read a backslash as a slash, and skip tabs and newlines."""
-    return address if address and re.fullmatch(r"/(?![/\\])[!-~]*", address) else otherwise
-
-
-def previous_page(request: Request, otherwise: str = "/") -> str:
-    """The page whose form sent this request."""
-    origin_and_path = re.fullmatch(r"https?://[^/]+(/.*)", request.headers.get("Referer", ""))
-    return own_path(origin_and_path and origin_and_path[1], otherwise)

@@ -21,10 +21,12 @@ from pursefold.domain.access import Access
 from pursefold.domain.dates import parse_day
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import Message, counted
-from pursefold.domain.months import Month, first_day
+from pursefold.domain.months import Month
+from pursefold.execution.preconditions import etag
 from pursefold.reports.to_do import count_waiting
 from pursefold_web.ui import assets
 from pursefold_web.ui.display import display_of
+from pursefold_web.ui.form_keys import with_form_keys
 from pursefold_web.ui.payee_fields import payee_to_edit
 from pursefold_web.ui.visits import current_locale
 
@@ -50,11 +52,11 @@ def short_day(date: dt.date) -> str:
 
 
 def month_name(month: Month) -> str:
-    return current_locale().date(first_day(month), "yMMMM")
+    return current_locale().month(month)
 
 
 def short_month(month: Month) -> str:
-    return current_locale().date(first_day(month), "yMMM")
+    return current_locale().month(month, "yMMM")
 
 
 def day_and_time(moment: dt.datetime) -> str:
@@ -63,7 +65,7 @@ def day_and_time(moment: dt.datetime) -> str:
 
 
 def in_locale(summary: str) -> str:
-    return current_locale().summary(summary)
+    return current_locale().word(summary) if isinstance(summary, Message) else current_locale().summary(summary)
 
 
 def dates_in_locale(message: str) -> str:
@@ -98,7 +100,7 @@ templates = Environment(
     lstrip_blocks=True,
 )
 templates.globals.update(
-    static=assets.static_url, icon=assets.icon, display_of=display_of, current_locale=current_locale
+    static=assets.static_url, icon=assets.icon, display_of=display_of, current_locale=current_locale, etag=etag
 )
 templates.filters.update(dates_in_locale=dates_in_locale, day_to_edit=day_to_edit, payee_to_edit=payee_to_edit)
 templates.filters.update(
@@ -111,7 +113,7 @@ templates.filters.update(
 
 def render(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
     """For a template that extends bare.html."""
-    return HTMLResponse(templates.get_template(template).render(values, request=request), status)
+    return HTMLResponse(with_form_keys(templates.get_template(template).render(values, request=request)), status)
 
 
 def render_for_user(

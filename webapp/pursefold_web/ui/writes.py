@@ -1,9 +1,22 @@
-"""What the forms that change a budget share."""
+"""How a page writes. pages/tags.py is an example of all but the last two points.
 
-from collections.abc import Iterator
+- A handler of a post is a plain `def`. It runs in a writer's thread.
+- `save(operation, caller, request, budget)` runs an operation through the runner, uses up the form's one-time key
+  (see form_keys.py), and offers Undo. A request that depends on what is stored is given as a function of the context,
+  which is called under the budget's lock, and only for someone who may write.
+- A form that replaces a value, or acts on a preview, has `etag(state)` in its hidden field `seen`, and its handler
+  gives `save` a `Precondition` that reads that state. For an editor, `filled` and `unchanged` do both.
+  If the state is another, the answer is 409 with the header Pursefold-Outdated. Where the edit may overwrite, the
+  header Pursefold-Seen has the `seen` with which "Save mine" sends it again.
+- A GET that calls `editors.preview` has `tags=[PREVIEW]`.
+- A write that is no operation stands in `with once(site):`. Signing in and out need no key.
+- An upload's handler gets its fields from `forms.read_fields`, which notes their key.
+"""
+
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from fastapi import Depends, Request, Response
 
@@ -11,18 +24,22 @@ from pursefold.categories.groups import OneGroup, get_group
 from pursefold.categories.service import OneCategory, get_category
 from pursefold.core.caller import Caller, require_access
 from pursefold.core.change import Change, changing
-from pursefold.core.context import reading
+from pursefold.core.context import Context, reading
 from pursefold.core.models import RequestT, parse_request
 from pursefold.core.operation import Kind, Operation, ResultT
 from pursefold.core.threads import in_worker
 from pursefold.domain.access import Access
 from pursefold.domain.money import Currency
 from pursefold.domain.typed_amounts import read_amount
+from pursefold.execution.preconditions import Precondition
+from pursefold.execution.runner import run
 from pursefold.transactions.search import OneTransaction, get_transaction
+from pursefold_web.ui.form_keys import once
 from pursefold_web.ui.forms import Form, blaming
-from pursefold_web.ui.guards import SignedIn, previous_page
+from pursefold_web.ui.guards import SignedIn
 from pursefold_web.ui.pages import redirect
-from pursefold_web.ui.visits import current_locale, offer_undo
+from pursefold_web.ui.paths import previous_page
+from pursefold_web.ui.visits import current_locale, current_visit, offer_undo
 
 
 def admit_writer(request: Request, caller: SignedIn, budget: str) -> Currency:
@@ -43,16 +60,27 @@ ONLY_WRITERS = Depends(admit_writer)
 WriterCurrency = Annotated[Currency, ONLY_WRITERS]
 
 
-async def write(operation: Operation[RequestT, ResultT], caller: Caller, request: RequestT, budget: str) -> ResultT:
-    """Runs an operation, and has the page that follows offer to undo it."""
-    return await in_worker(lambda: _write(operation, caller, request, budget), writes=True)
-
-
-def _write(operation: Operation[RequestT, ResultT], caller: Caller, request: RequestT, budget: str) -> ResultT:
+def save(
+    operation: Operation[RequestT, ResultT],
+    caller: Caller,
+    request: RequestT | Callable[[Context], RequestT],
+    budget: str,
+    precondition: Precondition | None = None,
+) -> ResultT:
     if operation.kind is not Kind.WRITE:
-        return operation(caller, request, budget)
-    with saving(operation, caller, budget) as change:
-        return operation.within(change, request)
+        with once(caller.site):
+            return cast(ResultT, run(operation, caller, request, budget).result)
+    visit = current_visit()
+    key = None if visit.has_used_key else visit.form_key
+    outcome = run(operation, caller, request, budget, form_key=key, precondition=precondition)
+    visit.has_used_key, visit.has_changed_budget = visit.form_key is not None, True
+    if outcome.change_id and outcome.summary:
+        offer_undo(budget, outcome.change_id, outcome.summary)
+    return cast(ResultT, outcome.result)
+
+
+async def write(operation: Operation[RequestT, ResultT], caller: Caller, request: RequestT, budget: str) -> ResultT:
+    return await in_worker(lambda: save(operation, caller, request, budget), writes=True)
 
 
 @contextmanager

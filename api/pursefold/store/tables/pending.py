@@ -42,3 +42,15 @@ class KeyedReply(SQLModel, table=True):
     # So that the reply is erased with the budget that it tells of.
     budget_id: str | None = Field(default=None, foreign_key="budgets.id", index=True, sa_type=Key)
     reply: str | None = None  # None while the first request is running
+
+
+class SentForm(SQLModel, table=True):
+    """A form of the dashboard whose one-time key is used up."""
+
+    __tablename__ = "sent_forms"
+
+    key_hash: str = Field(primary_key=True, sa_type=Key)
+    content_hash: str
+    created_at: dt.datetime = Field(index=True)
+    budget_id: str | None = Field(default=None, foreign_key="budgets.id", index=True, sa_type=Key)  # as above
+    reply: str | None = None  # None until the first request is answered

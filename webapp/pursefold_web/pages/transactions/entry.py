@@ -20,8 +20,9 @@ from pursefold.transactions.search import OneTransaction, get_transaction
 from pursefold_web.errors import error_response
 from pursefold_web.pages.transactions.form import Fields, altered_row, new_row
 from pursefold_web.ui.forms import FieldError, Form, Posted, blaming
-from pursefold_web.ui.guards import SignedIn, own_path, page_router
+from pursefold_web.ui.guards import SignedIn, page_router
 from pursefold_web.ui.pages import day, in_locale, money, redirect
+from pursefold_web.ui.paths import own_path
 from pursefold_web.ui.payee_fields import with_typed_payees
 from pursefold_web.ui.visits import say
 from pursefold_web.ui.writes import ONLY_WRITERS, WriterCurrency, back, write

@@ -11,8 +11,9 @@ from pursefold.users.identities import link_identity, sign_in_or_up
 from pursefold_web.pages.users.providers import ProviderClient
 from pursefold_web.pages.users.sign_in import refuse_sign_in, sign_in_as
 from pursefold_web.ui.forms import Form
-from pursefold_web.ui.guards import SignedIn, own_path, page_router, site_of, visitor
+from pursefold_web.ui.guards import SignedIn, page_router, site_of, visitor
 from pursefold_web.ui.pages import redirect
+from pursefold_web.ui.paths import own_path
 
 router = page_router("/login/{provider}")
 

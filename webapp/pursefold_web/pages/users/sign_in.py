@@ -12,8 +12,9 @@ from pursefold.users.service import setup_code
 from pursefold.users.sessions import end_session, start_session
 from pursefold_web.pages.users.devices import address_of, device_of, session_secret
 from pursefold_web.ui.forms import Form, Posted
-from pursefold_web.ui.guards import own_path, page_router, set_session_cookie, site_of
+from pursefold_web.ui.guards import page_router, set_session_cookie, site_of
 from pursefold_web.ui.pages import redirect, render
+from pursefold_web.ui.paths import own_path
 
 router = page_router()
 

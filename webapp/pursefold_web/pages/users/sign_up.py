@@ -15,8 +15,9 @@ from pursefold.users.throttle import network_of
 from pursefold_web.pages.users.devices import address_of
 from pursefold_web.pages.users.sign_in import sign_in_as
 from pursefold_web.ui.forms import Form, Posted, blaming
-from pursefold_web.ui.guards import SignedIn, own_path, page_router, site_of, visitor
+from pursefold_web.ui.guards import SignedIn, page_router, site_of, visitor
 from pursefold_web.ui.pages import redirect, render
+from pursefold_web.ui.paths import own_path
 
 router = page_router()
 

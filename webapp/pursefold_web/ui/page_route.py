@@ -1,0 +1,63 @@
+"""What happens around every page's handler."""
+
+import inspect
+from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
+from functools import partial, wraps
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from fastapi import Request, Response
+from fastapi.responses import RedirectResponse
+from fastapi.routing import APIRoute
+
+from pursefold.core.threads import in_worker
+from pursefold.domain.errors import InvalidInput, NotFound
+from pursefold_web.locales.formats import PageLocale
+from pursefold_web.ui.display import display_of
+from pursefold_web.ui.form_keys import answered_once
+from pursefold_web.ui.visits import visiting
+
+PREVIEW = "preview"  # The tag of a GET that makes a dry run, and so waits for the budget's lock.
+_DATES_IN_ADDRESSES = ("start_date", "end_date", "as_of", "since")
+
+
+class PageRoute(APIRoute):
+    def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
+        may_wait = "POST" in options["methods"] or PREVIEW in (options.get("tags") or ())
+        if may_wait and not inspect.iscoroutinefunction(endpoint):
+            endpoint = _in_a_writers_thread(endpoint)
+        super().__init__(path, endpoint, **options)
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def handle_visit(request: Request) -> Response:
+            if "\0" in request.scope["path"]:
+                raise NotFound("No page has a NUL character in its address.")
+            locale = display_of(request).locale
+            asked = request.query_params.multi_items() if request.method == "GET" else []
+            if (query := [(name, _in_address(locale, name, text)) for name, text in asked]) != asked:
+                return RedirectResponse(f"{quote(request.scope['path'])}?{urlencode(query)}", 303)
+            with visiting(locale) as visit:
+                return await answered_once(request, visit, handle)
+
+        return handle_visit
+
+
+def _in_a_writers_thread(handler: Callable[..., Response]) -> Callable[..., Awaitable[Response]]:
+    """So that no reader waits for a thread behind it."""
+
+    @wraps(handler)
+    async def handle(**arguments: Any) -> Response:
+        return await in_worker(partial(handler, **arguments), writes=True)
+
+    return handle
+
+
+def _in_address(locale: PageLocale, name: str, text: str) -> str:
+    """A typed date becomes an ISO date, so that a bookmark or a shared link means the same day in every locale."""
+    with suppress(InvalidInput):
+        if name in _DATES_IN_ADDRESSES:
+            return locale.read_day(text).isoformat()
+    return text
