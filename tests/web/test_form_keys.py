@@ -76,7 +76,7 @@ def test_a_form_that_would_now_be_refused_is_answered_as_at_first(post, home):
 
 
 def test_a_change_whose_server_stopped_before_the_reply_is_not_made_again(move, home, server, monkeypatch):
-    monkeypatch.setattr("pursefold_web.ui.form_keys._MOST_LOOKS", 0)
+    monkeypatch.setattr("pursefold.execution.idempotency._MOST_LOOKS", 1)
     move("25")
     with server.site.database.write() as connection:
         connection.execute(update(SentForm).where(SentForm.budget_id == home.id).values(reply=None))

@@ -11,14 +11,14 @@ from starlette.exceptions import HTTPException
 from pursefold.core.faults import describe_faults
 from pursefold.domain.errors import Outdated, Refusal, as_full_disk
 from pursefold.domain.messages import Message
-from pursefold_web.ui.form_keys import KEY_FIELD, KeyUsed
 from pursefold.rest.problems import headers_of, problem_response, status_of
 from pursefold_web.logs import request_id
 from pursefold_web.ui.display import display_of
+from pursefold_web.ui.form_keys import KEY_FIELD, KeyUsed
 from pursefold_web.ui.forms import FieldError
 from pursefold_web.ui.guards import SignInNeeded
-from pursefold_web.ui.paths import previous_page
 from pursefold_web.ui.pages import redirect, render
+from pursefold_web.ui.paths import previous_page
 
 _PATHS_FOR_PROGRAMS = ("/api/", "/mcp/")
 _KEY_USED = "Pursefold-Key-Used"

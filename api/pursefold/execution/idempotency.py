@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import time
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, Self
@@ -10,7 +11,8 @@ from sqlalchemy import Connection, delete, update
 from sqlmodel import col
 
 from pursefold.core import clock
-from pursefold.core.caller import Caller
+from pursefold.core.caller import Caller, reach_budget
+from pursefold.core.site import Site
 from pursefold.domain import limits
 from pursefold.domain.errors import Conflict, InvalidInput
 from pursefold.store.sql import Condition, fetch_all, fetch_one, insert_or_update
@@ -18,6 +20,8 @@ from pursefold.store.tables.base import table_of
 from pursefold.store.tables.pending import KeyedReply, SentForm
 
 _KEPT_FOR = timedelta(days=7)
+_SECONDS_BETWEEN_LOOKS = 0.05
+_MOST_LOOKS = 100
 
 
 @dataclass(frozen=True)
@@ -90,8 +94,17 @@ class FormKey:
         if not connection.scalar(claim.returning(col(SentForm.key_hash))):
             raise AlreadySent
 
-    def find(self, connection: Connection) -> SentForm | None:
-        return fetch_one(connection, SentForm, self._its_row)
+    def first_sent(self, site: Site, caller: Caller | None = None) -> SentForm | None:
+        """Waits a few seconds for the reply to a twin that is under way, which may be in another process."""
+        for _ in range(_MOST_LOOKS):
+            with site.database.read() as connection:
+                first = fetch_one(connection, SentForm, self._its_row)
+                if first and first.budget_id and caller:
+                    reach_budget(connection, caller, first.budget_id)  # Whoever has lost it is shown no old reply.
+            if first is None or first.reply:
+                break
+            time.sleep(_SECONDS_BETWEEN_LOOKS)
+        return first
 
     def keep(self, connection: Connection, reply: str) -> None:
         connection.execute(delete(SentForm).where(col(SentForm.created_at) < clock.now() - _KEPT_FOR))

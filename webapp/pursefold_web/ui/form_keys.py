@@ -8,29 +8,24 @@ Only where the reply led and its toast are kept. A page, a cookie or another sit
 import json
 import re
 import secrets
-import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import count
 
 from fastapi import Request, Response
 from fastapi.responses import StreamingResponse
 from starlette.datastructures import FormData
 
-from pursefold.core.caller import reach_budget
 from pursefold.core.site import Site
 from pursefold.core.threads import in_worker
 from pursefold.domain.errors import Conflict, Unavailable
+from pursefold.domain.messages import message
 from pursefold.execution.idempotency import AlreadySent, FormKey
-from pursefold.store.tables.pending import SentForm
 from pursefold_web.ui.paths import lead_to, own_path, previous_page
-from pursefold_web.ui.visits import Visit, current_visit, with_toast
+from pursefold_web.ui.visits import Visit, current_visit, say, with_toast
 
 KEY_FIELD = "form_key"
 _POSTING_FORM = re.compile(r'<form\b[^<>]*\bmethod="post"[^<>]*>')
-_SECONDS_BETWEEN_LOOKS = 0.05
-_MOST_LOOKS = 100
 
 
 class KeyUsed(Conflict):
@@ -61,7 +56,7 @@ def once(site: Site) -> Iterator[None]:
     if visit.form_key is None or visit.has_used_key:
         yield
         return
-    _first_sent(site, visit.form_key)  # A twin that is under way may yet be refused.
+    visit.form_key.first_sent(site)  # A twin that is under way may yet be refused.
     with site.database.write() as connection:
         visit.form_key.claim(connection)
     visit.has_used_key = True
@@ -120,9 +115,10 @@ def _way_back(request: Request, visit: Visit) -> str | None:
 
 
 async def _repeated_reply(request: Request, visit: Visit) -> Response | None:
-    key = visit.form_key
-    first = key and await in_worker(partial(_first_sent_by_member, request, key), writes=True)
-    if not key or not first:
+    if (key := visit.form_key) is None:
+        return None
+    look_up = partial(key.first_sent, request.app.state.site, getattr(request.state, "caller", None))
+    if (first := await in_worker(look_up, writes=True)) is None:
         return None
     if first.reply is None and first.budget_id is None:
         raise Unavailable(
@@ -134,32 +130,13 @@ async def _repeated_reply(request: Request, visit: Visit) -> Response | None:
             "This form was already saved, as you first sent it. What you have changed in it since was not saved. "
             "Check the first entry before you send it again."
         )
-    # A change with no reply was made by a server that stopped before it could answer.
-    kept = json.loads(first.reply) if first.reply else {"path": previous_page(request), "toast": {"text": "Saved."}}
+    if first.reply is None:  # The change was made by a server that stopped before it could answer.
+        say(message("Saved."))
+        return with_toast(lead_to(request, previous_page(request), load=False), visit.toast)
+    kept = json.loads(first.reply)
     if kept["path"] is None:
         raise KeyUsed(
             "This was already done, and was not done again. Its answer cannot be shown a second time. "
             "If you missed a link or a token, make a new one."
         )
-    return with_toast(lead_to(request, kept["path"], load=kept.get("load", False)), kept["toast"])
-
-
-def _first_sent_by_member(request: Request, key: FormKey) -> SentForm | None:
-    """Someone who has lost the budget since is not shown what the reply told of it."""
-    site: Site = request.app.state.site
-    first = _first_sent(site, key)
-    if first and first.budget_id:
-        with site.database.read() as connection:
-            reach_budget(connection, request.state.caller, first.budget_id)
-    return first
-
-
-def _first_sent(site: Site, key: FormKey) -> SentForm | None:
-    """Waits a few seconds for the reply to a twin that is under way, which may be in another process."""
-    for look in count():
-        with site.database.read() as connection:
-            first = key.find(connection)
-        if first is None or first.reply or look == _MOST_LOOKS:
-            break
-        time.sleep(_SECONDS_BETWEEN_LOOKS)
-    return first
+    return with_toast(lead_to(request, kept["path"], load=kept["load"]), kept["toast"])
