@@ -19,7 +19,7 @@ ROUTES = [
     (method, route.path, set(route.param_convertors))
     for route in PAGES.routes
     for method in route.methods
-    if ".people." not in route.endpoint.__module__ and not route.path.startswith("/oauth/")
+    if ".users." not in route.endpoint.__module__ and not route.path.startswith("/oauth/")
 ]
 POSTS = [path for method, path, _ in ROUTES if method == "POST"]
 OPEN_TO_ALL = {"/docs", "/offline"}

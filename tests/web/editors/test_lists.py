@@ -46,7 +46,7 @@ def test_an_editor_changes_only_what_was_typed_and_tells_of_another_edit(home, p
 def test_a_delete_is_previewed_and_can_be_undone(home, pages, stored, words):
     path = EDITORS[stored].format(id_of(furnish(home), stored)).replace("edit", "delete")
     rows, version = ledger_rows(home), home.version()
-    assert words in pages.text(path).partition("This will delete")[2]
+    assert words in pages.text(path).partition("Activity will show: Deleted")[2]
     assert home.version() == version
     pages.save(path)
     home.refuses(404, "GET", stored)
@@ -121,7 +121,7 @@ def test_tags_merge_without_doubling_on_a_row_that_has_both(home, pages):
     home.add("-2.00", tags=["trip"])
     pages.post("/tags/new", {"name": "#tax"})
     path, travel = f"/tags/{id_of(home, '/tags/trip')}/merge", id_of(home, "/tags/travel")
-    assert 'This will merge the tag "trip" into "travel", on 2 transactions.' in pages.text(path, into=travel)
+    assert 'Activity will show: Merged the tag "trip" into "travel", on 2 transactions.' in pages.text(path, into=travel)
     pages.save(path, into=travel)
     assert [row["tags"] for row in home.rows()] == [["travel"], ["travel"]]
     assert "tax 0 Edit travel 2 Edit" in pages.text("/tags")
