@@ -121,7 +121,9 @@ def test_tags_merge_without_doubling_on_a_row_that_has_both(home, pages):
     home.add("-2.00", tags=["trip"])
     pages.post("/tags/new", {"name": "#tax"})
     path, travel = f"/tags/{id_of(home, '/tags/trip')}/merge", id_of(home, "/tags/travel")
-    assert 'Activity will show: Merged the tag "trip" into "travel", on 2 transactions.' in pages.text(path, into=travel)
+    assert 'Activity will show: Merged the tag "trip" into "travel", on 2 transactions.' in pages.text(
+        path, into=travel
+    )
     pages.save(path, into=travel)
     assert [row["tags"] for row in home.rows()] == [["travel"], ["travel"]]
     assert "tax 0 Edit travel 2 Edit" in pages.text("/tags")
