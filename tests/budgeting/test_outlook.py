@@ -44,10 +44,24 @@ def test_a_scheduled_transfer_moves_each_account_and_not_their_total(home):
 
 def test_a_bill_paid_a_week_early_is_not_counted_again(home):
     add_schedule(home)
-    row = home.add("-900.00", "Home", "2026-03-08", payee="Landlord")
+    assert home.add("-900.00", "Home", "2026-03-08", payee="Landlord")["schedule"] == "Rent"
     forecast = home.get("/forecast", end_date="2026-04")
     assert moves(forecast) == [("2026-04-15", "-900.00", "scheduled")]
-    assert f'"Rent" of 2026-03-15 is taken as paid by {row["id"]} of 2026-03-08.' in forecast["assumptions"]
+    assert len(forecast["assumptions"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("date", "typed_payee", "exact_date"),
+    [("2026-03-06", "Landlord", False), ("2026-03-08", "LL PROP 4471", False), ("2026-03-08", "Landlord", True)],
+    ids=["nine days early", "its payee corrected", "off an exact date"],
+)
+def test_a_payment_that_the_schedule_did_not_link_is_not_counted_again(home, date, typed_payee, exact_date):
+    add_schedule(home, exact_date=exact_date)
+    payment = home.add("-900.00", "Home", date, payee=typed_payee)
+    assert home.patch(f"/transactions/{payment['id']}", payee="Landlord")["schedule"] is None
+    forecast = home.get("/forecast", end_date="2026-04")
+    assert moves(forecast) == [("2026-04-15", "-900.00", "scheduled")]
+    assert f'"Rent" of 2026-03-15 is taken as paid by {payment["id"]} of {date}.' in forecast["assumptions"]
 
 
 def test_a_schedule_in_a_closed_account_is_left_out_and_named(home):

@@ -49,26 +49,26 @@ def test_an_account_with_money_to_come_does_not_close(home):
 
 def test_the_cleared_balance_leaves_out_uncleared_rows_of_earlier_months(home):
     home.add("-5.00", date="2020-01-01", cleared=True)
-    row = home.add("-7.00", date="2020-01-02")
+    transaction = home.add("-7.00", date="2020-01-02")
     assert home.get("/accounts/Checking")["cleared_balance"] == "-5.00"
-    home.patch(f"/transactions/{row['id']}", cleared=True)
+    home.patch(f"/transactions/{transaction['id']}", cleared=True)
     assert home.get("/accounts/Checking")["cleared_balance"] == "-12.00"
 
 
 def test_deleting_an_account_leaves_the_far_side_of_its_transfers(home):
-    row = home.add("-5.00", payee="Savings")
+    transaction = home.add("-5.00", payee="Savings")
     assert "a balance of 5.00 and 1 transaction" in home.refuses(409, "DELETE", "/accounts/Savings")
     home.delete("/accounts/Savings", confirm=True, confirm_name="Savings")
-    assert (home.row(row)["payee"], home.balances(), home.faults()) == (None, {"Checking": "-5.00"}, [])
+    assert (home.row(transaction)["payee"], home.balances(), home.faults()) == (None, {"Checking": "-5.00"}, [])
 
 
-def test_a_deleted_groups_heir_takes_its_spending_and_its_budgeted_money(home):
+def test_a_deleted_groups_replacement_takes_its_spending_and_its_budgeted_money(home):
     home.post("/categories", name="Other", group="Misc")
     home.budget("2026-03", Food="10.00", Fun="5.00", Other="1.00")
     home.add("-4.00", "Food")
     keys = {"confirm": True, "confirm_name": "Living"}
-    for heir in ({}, {"transfer_to": "Fun"}, {"transfer_to": "Salary"}):
-        home.refuses(422, "DELETE", "/groups/Living", **keys, **heir)
+    for replacement in ({}, {"transfer_to": "Fun"}, {"transfer_to": "Salary"}):
+        home.refuses(422, "DELETE", "/groups/Living", **keys, **replacement)
     home.delete("/groups/Living", **keys, transfer_to="Other")
     assert (home.envelopes(), home.month()["to_budget"]) == ({"Other": "12.00"}, "-16.00")
 

@@ -23,10 +23,12 @@ def test_the_sample_has_history_up_to_today_and_something_left_to_do(user, set_t
     assert home.get("/transactions")["items"][0]["date"] == today
     assert len(home.get("/proposals")["items"]) == 1
     assert all(
-        row["date"] >= str(date.fromisoformat(today) - timedelta(days=2)) for row in home.rows() if not row["cleared"]
+        transaction["date"] >= str(date.fromisoformat(today) - timedelta(days=2))
+        for transaction in home.rows()
+        if not transaction["cleared"]
     )
     assert home.faults() == []
-    assert "Filing agent" in str(home.get("/changes")["items"][0]["actor"])
+    assert "Categorizing agent" in str(home.get("/changes")["items"][0]["actor"])
     assert all(
         Decimal(one["balance"]) > 0 for one in home.get("/accounts")["items"] if one["name"] in ("Checking", "Cash")
     )

@@ -96,6 +96,6 @@ def test_words_need_a_today():
         max_size=4,
     )
 )
-def test_any_words_give_a_day_within_the_limits_or_a_refusal(words):
+def test_any_words_give_a_day_within_the_limits_or_an_error(words):
     with suppress(InvalidInput):
         assert limits.FIRST_DAY <= parse_day(" ".join(words), TODAY) <= limits.LAST_DAY

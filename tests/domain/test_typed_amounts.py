@@ -95,6 +95,6 @@ def test_a_writer_of_decimal_commas_parts_thousands_with_a_point(code, text, min
     ("code", "text", "cause"),
     [("EUR", "1,234", "too many decimals"), ("KWD", "1.234", "Write 1234 or 1,234"), ("EUR", "x", "such as 12,40,")],
 )
-def test_a_refusal_speaks_with_the_writers_decimal_mark(code, text, cause):
+def test_an_error_speaks_with_the_writers_decimal_mark(code, text, cause):
     with pytest.raises(InvalidInput, match=cause):
         read_amount(text, Currency.from_code(code), ",")

@@ -97,7 +97,7 @@ def test_the_tracker_lists_it_as_neither_credit_nor_expense(home):
         }
 
 
-def test_it_is_no_repeating_charge_no_precedent_and_no_pay(home):
+def test_it_is_no_repeating_charge_no_payee_history_and_no_pay(home):
     for month in range(1, 5):
         home.post("/accounts", name=f"Card {month}", starting_balance="-90", starting_date=f"2025-{month + 8:02}-05")
     assert home.get("/repeating-charges")["items"] == []

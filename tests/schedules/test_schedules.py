@@ -8,7 +8,7 @@ def _tenth_of_march(set_time):
     set_time("2026-03-10T12:00Z")
 
 
-def standing(home, name="Rent"):
+def status(home, name="Rent"):
     schedule = home.get(f"/schedules/{name}")
     return schedule["next_date"], schedule["state"], schedule["missed"]
 
@@ -20,11 +20,11 @@ def test_a_schedule_is_made_read_changed_and_deleted(home):
     changed = home.patch("/schedules/Rent", name="Flat", amount=-1000, category="")
     assert (changed["min_amount"], changed["category"], changed["payee"]) == ("-1075.00", None, "Landlord")
 
-    row = home.post("/schedules/Flat/post")
+    transaction = home.post("/schedules/Flat/post")
     add_rule(home, when("schedule", "is", "Flat"), sets("notes", "x"))
     assert "unlinking 1 transaction, deleting 1 rule" in home.refuses(409, "DELETE", "/schedules/Flat")
     home.delete("/schedules/Flat", confirm=True, confirm_name="Flat")
-    assert (home.items("/schedules"), home.items("/rules"), home.row(row)["schedule"]) == ([], [], None)
+    assert (home.items("/schedules"), home.items("/rules"), home.row(transaction)["schedule"]) == ([], [], None)
 
 
 def test_bad_schedules_are_refused_with_the_cause(home):
@@ -51,7 +51,7 @@ def test_a_date_is_upcoming_then_due_then_missed_in_the_budgets_time_zone(user, 
     seen = []
     for moment in ("2026-03-15T03:00Z", "2026-03-16T03:00Z", "2026-04-20T12:00Z"):
         set_time(moment)
-        seen.append(standing(home))
+        seen.append(status(home))
     assert seen == [("2026-03-15", "upcoming", 0), ("2026-03-15", "due", 0), ("2026-03-15", "missed", 2)]
     assert home.post("/schedules/Rent/skip", all_missed=True)["next_date"] == "2026-05-15"
 
@@ -75,7 +75,7 @@ def test_posting_and_skipping_settle_one_date_each(home):
         ("2026-05-31", "upcoming", None),
     ]
     last = home.post("/schedules/Rent/post", date="2026-05-20", amount="-950")
-    assert (last["due_date"], filing(last), standing(home)) == (
+    assert (last["due_date"], filing(last), status(home)) == (
         "2026-05-31",
         [("-950.00", "Home")],
         (None, "completed", 0),
@@ -88,26 +88,30 @@ def test_a_real_row_pays_a_date_once_and_deleting_it_opens_the_date_again(home):
     like = {"amount": "-850", "payee": "Landlord", "date": "2026-03-17", "allow_duplicate": True}
     for unlike in ({"amount": "-799.99"}, {"payee": "Other"}, {"date": "2026-03-23"}, {"account": "Savings"}):
         assert home.add(**like | unlike)["schedule"] is None
-    row = home.add(**like)
-    assert (row["schedule"], row["due_date"], filing(row)) == ("Rent", "2026-03-15", [("-850.00", "Home")])
+    transaction = home.add(**like)
+    assert (transaction["schedule"], transaction["due_date"], filing(transaction)) == (
+        "Rent",
+        "2026-03-15",
+        [("-850.00", "Home")],
+    )
     schedule = home.get("/schedules/Rent")
     assert (schedule["amount"], schedule["next_date"], schedule["last"]["state"]) == ("-900.00", "2026-04-15", "paid")
     second = home.add(**like)
     assert second["schedule"] is None
-    home.delete(f"/transactions/{row['id']}", confirm=True)
-    assert standing(home) == ("2026-03-15", "upcoming", 0)
+    home.delete(f"/transactions/{transaction['id']}", confirm=True)
+    assert status(home) == ("2026-03-15", "upcoming", 0)
 
 
 def test_an_exact_date_must_be_met(home):
     add_schedule(home, exact_date=True)
-    rows = [home.add("-900", payee="Landlord", date=day) for day in ("2026-03-14", "2026-03-15")]
-    assert [row["schedule"] for row in rows] == [None, "Rent"]
+    transactions = [home.add("-900", payee="Landlord", date=day) for day in ("2026-03-14", "2026-03-15")]
+    assert [transaction["schedule"] for transaction in transactions] == [None, "Rent"]
 
 
 def test_a_row_that_was_there_first_is_linked(home):
-    row = home.add("-900", payee="Landlord", date="2026-03-09")
+    transaction = home.add("-900", payee="Landlord", date="2026-03-09")
     assert add_schedule(home, recurrence=monthly("2026-03-10"))["next_date"] == "2026-04-10"
-    assert home.row(row)["due_date"] == "2026-03-10"
+    assert home.row(transaction)["due_date"] == "2026-03-10"
 
 
 def test_a_transfer_is_posted_or_matched_from_either_side(home):
@@ -124,17 +128,17 @@ def test_a_late_payment_is_linked_by_hand_or_by_a_rule(home, set_time):
     assert home.put(path, schedule="Rent")["due_date"] == "2026-03-15"
     add_rule(home, when("notes", "contains", "rent"), {"op": "link-schedule", "value": "Rent"})
     assert home.add("-6", date="2026-04-24", notes="rent")["due_date"] == "2026-04-15"
-    assert standing(home) == ("2026-05-15", "upcoming", 0)
+    assert status(home) == ("2026-05-15", "upcoming", 0)
     home.put(path, schedule=None)
-    assert standing(home) == ("2026-03-15", "missed", 1)
+    assert status(home) == ("2026-03-15", "missed", 1)
 
 
 def test_a_schedules_category_beats_a_rules_and_rules_on_it_run_last(home):
     add_schedule(home)
     add_rule(home, when("payee", "is", "Landlord"), sets("category", "Fun"), stage="post")
     add_rule(home, when("schedule", "is", "Rent"), share(1, "fixed-amount", -50), sets("category", "Food", line=1))
-    row = home.add("-900", payee="Landlord", date="2026-03-15")
-    assert filing(row) == [("-50.00", "Food"), ("-850.00", "Home")]
+    transaction = home.add("-900", payee="Landlord", date="2026-03-15")
+    assert filing(transaction) == [("-50.00", "Food"), ("-850.00", "Home")]
 
 
 def test_a_payment_follows_its_date_when_the_schedule_moves(home):
@@ -148,7 +152,7 @@ def test_an_ended_schedule_misses_nothing_meanwhile(home, set_time):
     assert home.patch("/schedules/Rent", ended=True)["state"] == "completed"
     set_time("2026-06-01T12:00Z")
     home.patch("/schedules/Rent", ended=False)
-    assert standing(home) == ("2026-06-15", "upcoming", 0)
+    assert status(home) == ("2026-06-15", "upcoming", 0)
 
 
 def test_a_closed_account_stops_posting_and_the_schedule_says_so(home):

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from pursefold.budgeting.months import free_to_budget
 from pursefold.budgeting.target_progress import AimView, Progress, aim_view, progress_in
-from pursefold.budgeting.uncategorized import Uncategorized, unfiled_in
+from pursefold.budgeting.uncategorized import Uncategorized, uncategorized_totals
 from pursefold.categories.service import OneCategory
 from pursefold.core.context import Context
 from pursefold.core.models import Amount, Money, Result
@@ -108,7 +108,7 @@ def can_afford(context: Context, request: Purchase) -> Affordability:
             for id_, taken, slips_by in takings
         ],
         not_found=context.money(short_by - sum(taking.amount for taking in takings)),
-        uncategorized=unfiled_in(context),
+        uncategorized=uncategorized_totals(context),
     )
 
 

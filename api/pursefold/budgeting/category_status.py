@@ -89,11 +89,11 @@ def able_to_give(statuses: dict[str, CategoryStatus], amount: Decimal) -> list[C
 
 def _statuses_in(context: Context, month: Month) -> dict[str, CategoryStatus]:
     history, categories, last_month = history_of(context), context.by_id(Category), add_months(month, -1)
-    filed = filed_by_month(context)
-    targets, coming = _targets_and_bills(context, month)
-    kept = kept_for_bills(context, month, coming)
+    spent = filed_by_month(context)
+    targets, upcoming = _targets_and_bills(context, month)
+    kept = kept_for_bills(context, month, upcoming)
     bills: dict[str | None, list[BillView]] = defaultdict(list)
-    for bill in coming:
+    for bill in upcoming:
         bills[bill.schedule.category_id].append(bill.view(context))
     windows: dict[int, list[Month]] = {}
     with suppress(InvalidInput):  # No month is over yet.
@@ -113,7 +113,7 @@ def _statuses_in(context: Context, month: Month) -> dict[str, CategoryStatus]:
             kept_for_bills=context.money(kept[one.id]),
             budgeted_last_month=context.money(history.budgeted.get(last_month, {}).get(one.id, 0)),
             averages={
-                count: context.money(average_spent(filed, months, one.id, group.income))
+                count: context.money(average_spent(spent, months, one.id, group.income))
                 for count, months in windows.items()
             },
         )

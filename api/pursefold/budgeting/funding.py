@@ -19,10 +19,9 @@ from pursefold.domain import limits
 from pursefold.domain.dates import year_to_write_in
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.messages import counted, first_few, message
+from pursefold.domain.messages import Message, first_few, message, plural
 from pursefold.domain.months import Month, add_months
 from pursefold.domain.targets import share_out
-from pursefold.domain.text import quoted
 from pursefold.ledger.budgeted_amounts import put_budgeted
 from pursefold.ledger.flows import filed_by_month, first_month
 from pursefold.ledger.months import by_group, history_of, month_figures
@@ -88,10 +87,15 @@ def fund_targets(change: Change, request: Envelopes) -> Funded:
     """Fund targets from To Budget, earliest due first, until none is left. Names those left short."""
     chosen = {resolve_envelope(change, one).id for one in request.categories} if request.categories else None
     funded = _funding(change, change.month(request.month), chosen)
-    _put_shares(change, funded.month, [share for share in funded.items if share.added], "Funded")
-    short = [f"{quoted(share.category)} by {share.short_by}" for share in funded.items if share.short_by]
-    if change.summary and short:
-        change.summary += f", leaving short {first_few(short, _MOST_NAMED)}"
+    if given := [share for share in funded.items if share.added]:
+        summary = message("Funded {shares}", shares=_put_shares(change, funded.month, given))
+        if short := [
+            message("{name:q} by {amount}", name=share.category, amount=share.short_by)
+            for share in funded.items
+            if share.short_by
+        ]:
+            summary = message("{summary}, leaving short {short}", summary=summary, short=first_few(short, _MOST_NAMED))
+        change.record(summary)
     return funded
 
 
@@ -104,13 +108,11 @@ def fill_budget(change: Change, request: Filling) -> Filled:
     if request.source == "last_month":
         months, wanted = [last_month], history.budgeted.get(last_month, {})
         if not wanted:
-            raise InvalidInput(
-                "Nothing is budgeted in {last_month}, so there is nothing to copy.", last_month=last_month
-            )
+            raise InvalidInput("Nothing is budgeted in {month:month}, so there is nothing to copy.", month=last_month)
     else:
         months = months_to_average(change, last_month, request.months)
-        filed = filed_by_month(change)
-        wanted = {one.id: average_spent(filed, months, one.id, one.income) for one in history.envelopes}
+        spent = filed_by_month(change)
+        wanted = {one.id: average_spent(spent, months, one.id, one.income) for one in history.envelopes}
     budgeted = history.budgeted.get(month, {})
     steps = [(one, wanted.get(one.id, 0) - budgeted.get(one.id, 0)) for one in _to_fill(change, request)]
     filled = Filled(
@@ -118,7 +120,8 @@ def fill_budget(change: Change, request: Filling) -> Filled:
         source_months=months,
         items=[_share(change, one, budgeted.get(one.id, 0), step) for one, step in steps if step],
     )
-    _put_shares(change, month, filled.items, "Rebudgeted")
+    if filled.items:
+        change.record(message("Rebudgeted {shares}", shares=_put_shares(change, month, filled.items)))
     return filled
 
 
@@ -159,7 +162,9 @@ def months_to_average(context: Context, last: Month, count: int) -> list[Month]:
     last, began = min(last, add_months(context.month(None), -1)), first_month(context)
     months = [month for month in months_ending(last, count) if began and month >= began]
     if not months:
-        raise InvalidInput("The budget has no finished month up to {last}, so there is nothing to average.", last=last)
+        raise InvalidInput(
+            "The budget has no finished month up to {last:month}, so there is nothing to average.", last=last
+        )
     return months
 
 
@@ -184,18 +189,18 @@ def _allotted(context: Context, month: Month, added: int) -> Allotted:
     )
 
 
-def _put_shares(change: Change, month: Month, shares: Sequence[Share], verb: str) -> None:
-    if not shares:
-        return
+def _put_shares(change: Change, month: Month, shares: Sequence[Share]) -> Message:
+    """Returns what it did, to follow a verb."""
     for share in shares:
         put_budgeted(change, share.category_id, month, change.currency.to_minor(share.budgeted))
-    named = first_few([f"{quoted(share.category)} {share.added:+}" for share in shares], _MOST_NAMED)
-    change.record(
-        message(
-            "{verb} {envelopes} in {month}: {named}",
-            verb=verb,
-            envelopes=counted(len(shares), "envelope"),
-            month=month,
-            named=named,
-        )
+    named = [
+        message("{name:q} {plus}{amount}", name=share.category, plus="+" * (share.added > 0), amount=share.added)
+        for share in shares
+    ]
+    return plural(
+        "{count:,} envelope in {month:month}: {named}",
+        "{count:,} envelopes in {month:month}: {named}",
+        len(shares),
+        month=month,
+        named=first_few(named, _MOST_NAMED),
     )

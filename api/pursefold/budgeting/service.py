@@ -15,7 +15,6 @@ from pursefold.domain.envelopes import Mode
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import message
 from pursefold.domain.months import Month
-from pursefold.domain.text import quoted
 from pursefold.ledger.budgeted_amounts import add_to_budgeted, put_budgeted, put_for_month
 from pursefold.ledger.months import month_figures
 from pursefold.store.tables.ledger import CarryoverSwitch, Category, Group, Hold, MonthNote
@@ -84,7 +83,7 @@ def set_budgeted(change: Change, request: BudgetAmount) -> EnvelopesChanged:
         put_budgeted(change, category.id, month, amount)
     change.record(
         message(
-            "Budgeted {amount} for {category:q} in {month}",
+            "Budgeted {amount} for {category:q} in {month:month}",
             amount=change.money(amount),
             category=category.name,
             month=month,
@@ -128,7 +127,8 @@ def move_money(change: Change, request: Move) -> MoneyMoved:
 @writes
 def hold_for_next_month(change: Change, request: HoldAmount) -> Held:
     """Keep some of a month's To Budget for the next month. It holds no more than there is."""
-    _require_envelopes(change, "no money to assign, so nothing to hold")
+    if change.mode is Mode.TRACKING:
+        raise InvalidInput("This is a tracking budget, which has no money to assign, so nothing to hold.")
     month, asked = change.month(request.month), change.currency.to_minor(request.amount)
     before = month_figures(change, month)
     # A stored hold replaces the automatic one of imported budgets, so it starts from whichever is in force.
@@ -137,7 +137,9 @@ def hold_for_next_month(change: Change, request: HoldAmount) -> Held:
         put_for_month(change, Hold, {"month": month}, keep_empty=True, amount=change.currency.bounded(held))
     after = month_figures(change, month)
     change.record(
-        message("Set what {month} holds for the next month to {amount}", month=month, amount=change.money(after.held))
+        message(
+            "Set what {month:month} holds for the next month to {amount}", month=month, amount=change.money(after.held)
+        )
     )
     return Held(
         month=month,
@@ -155,12 +157,16 @@ def set_carryover(change: Change, request: Carryover) -> EnvelopesChanged:
     its_own = col(CarryoverSwitch.category_id) == category.id
     # An import can bring flags that cannot be set here. Those may still be switched off.
     if request.enabled or not change.first(CarryoverSwitch, its_own):
-        _require_envelopes(change, "no envelopes to carry overspending into")
+        if change.mode is Mode.TRACKING:
+            raise InvalidInput("This is a tracking budget, which has no envelopes to carry overspending into.")
         _require_spending(change, category)
     change.delete_where(CarryoverSwitch, its_own, col(CarryoverSwitch.month) >= month)
     if request.enabled != (category.id in month_figures(change, month).carrying_over):
         change.insert(CarryoverSwitch(category_id=category.id, month=month, enabled=request.enabled))
-    change.record(f"Turned carry-over {'on' if request.enabled else 'off'} for {quoted(category.name)} from {month}")
+    if request.enabled:
+        change.record(message("Turned carry-over on for {name:q} from {month:month}", name=category.name, month=month))
+    else:
+        change.record(message("Turned carry-over off for {name:q} from {month:month}", name=category.name, month=month))
     return envelopes_changed(change, month, category)
 
 
@@ -169,7 +175,10 @@ def update_month(change: Change, request: MonthEdit) -> MonthView:
     """Set or clear a month's note."""
     month = change.month(request.month)
     put_for_month(change, MonthNote, {"month": month}, notes=request.notes)
-    change.record(f"{'Set' if request.notes else 'Cleared'} the note on {month}")
+    if request.notes:
+        change.record(message("Set the note on {month:month}", month=month))
+    else:
+        change.record(message("Cleared the note on {month:month}", month=month))
     return month_view(change, month)
 
 
@@ -207,8 +216,3 @@ def _require_spending(change: Change, category: Category) -> None:
         raise InvalidInput(
             "{category:q} is an income category, not an envelope. Name one for spending.", category=category.name
         )
-
-
-def _require_envelopes(change: Change, what_it_has: str) -> None:
-    if change.mode is Mode.TRACKING:
-        raise InvalidInput("This is a tracking budget, which has {what_it_has}.", what_it_has=what_it_has)

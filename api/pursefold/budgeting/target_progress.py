@@ -10,7 +10,7 @@ from pursefold.core.context import Context
 from pursefold.core.models import Money, Result
 from pursefold.core.operation import reads
 from pursefold.domain.envelopes import Mode
-from pursefold.domain.messages import counted
+from pursefold.domain.messages import Message, joined, message, plural
 from pursefold.domain.months import Month, add_months
 from pursefold.domain.targets import Aim, Ask, Holding, TargetKind, ask_of
 from pursefold.ledger.months import by_group, history_of, month_figures
@@ -30,16 +30,21 @@ class AimView(Result):
     due_date: dt.date | None
     repeat_months: int | None
 
-    def describe(self) -> str:
+    def describe(self) -> Message:
         """For a sentence: '1000.00 by 2026-06-15, every 12 months'."""
         if self.kind is TargetKind.SCHEDULES:
-            return "cover its schedules"
+            return message("cover its schedules")
         if self.kind is TargetKind.BY_DATE:
-            again = f", every {counted(self.repeat_months, 'month')}" if self.repeat_months else ""
-            return f"{self.amount} by {self.due_date}{again}"
-        words = f"refill up to {self.amount}" if self.kind is TargetKind.REFILL else f"{self.amount} a month"
-        words += f" until it holds {self.cap}" if self.cap else ""
-        return words + (f", by day {self.due_date.day}" if self.due_date else "")
+            again = plural("every {count:,} month", "every {count:,} months", self.repeat_months or 0)
+            once = message("{amount} by {date}", amount=self.amount, date=self.due_date)
+            return joined([once, again], ", ") if self.repeat_months else once
+        if self.kind is TargetKind.REFILL:
+            words = message("refill up to {amount}", amount=self.amount)
+        elif self.cap:
+            words = message("{amount} a month until it holds {cap}", amount=self.amount, cap=self.cap)
+        else:
+            words = message("{amount} a month", amount=self.amount)
+        return joined([words, message("by day {day}", day=self.due_date.day)], ", ") if self.due_date else words
 
 
 class TargetView(AimView):

@@ -17,10 +17,9 @@ from pursefold.core.operation import writes
 from pursefold.core.resolve import find_exact, resolve
 from pursefold.domain.dates import first_from
 from pursefold.domain.errors import Conflict, InvalidInput, NotFound
-from pursefold.domain.messages import message
+from pursefold.domain.messages import by_reader, joined, message
 from pursefold.domain.recurrence import Recurrence
 from pursefold.domain.targets import LONGEST_REPEAT_MONTHS, Aim, TargetKind
-from pursefold.domain.text import quoted
 from pursefold.ledger.periods import range_end
 from pursefold.schedules.service import NewSchedule, ScheduleEdit, create_schedule, update_schedule
 from pursefold.schedules.target_bills import KINDS_WITH_A_BILL, aim_columns, aim_of, bill_of, has_dates_of, rhythm_of
@@ -69,8 +68,9 @@ def set_target(change: Change, request: NewTarget) -> TargetSet:
     schedule = _schedule_the_bill(change, category, aim, request, bill) if has_bill else None
     if schedule:
         change.update(Target, target.id, schedule_id=schedule.id)
-    summary = f"Set the target of {quoted(category.name)}: {aim_view(change, aim).describe()}"
-    change.record(f"{summary}. {change.summary}" if schedule else summary)
+    described = aim_view(change, aim).describe()
+    summary = message("Set the target of {category:q}: {terms}", category=category.name, terms=described)
+    change.record(joined([summary, change.summary], ". ") if schedule else summary)
     month = change.month(None)
     progress = next(one for one in progress_in(change, month) if one.category.id == category.id)
     return TargetSet(**dict(target_view(change, month, progress)), schedule=schedule)
@@ -85,17 +85,13 @@ def remove_target(change: Change, request: OneCategory) -> Deleted:
         raise NotFound("{category:q} has no target.", category=category.name)
     bill = bill_of(change, target)
     change.delete(Target, target.id)
+    described = aim_view(change, aim_of(target)).describe()
+    summary = message("Removed the target of {category:q}: {terms}", category=category.name, terms=described)
     if bill:
         update_schedule.within(change, ScheduleEdit(schedule=bill.id, ended=True))
-    change.record(
-        message(
-            "Removed the target of {category:q}: {transaction}",
-            category=category.name,
-            transaction=aim_view(change, aim_of(target)).describe(),
-        )
-    )
-    change.summary += f", ending the schedule {quoted(bill.name)}" if bill else ""
-    return Deleted(id=target.id, summary=change.summary)
+        summary = message("{summary}, ending the schedule {name:q}", summary=summary, name=bill.name)
+    change.record(summary)
+    return Deleted(id=target.id, summary=summary)
 
 
 def _aim_from(change: Change, request: NewTarget) -> Aim:
@@ -110,9 +106,9 @@ def _aim_from(change: Change, request: NewTarget) -> Aim:
     )
     is_once = aim.kind is TargetKind.BY_DATE and not aim.repeat_months
     if is_once and aim.due_date and change.calendar.month_of(aim.due_date) < change.month(None):
-        raise InvalidInput(
-            "The due_date {due_date} has passed. Give a later one, or repeat_months.", due_date=aim.due_date
-        )
+        programs = message("The due_date {date} has passed. Give a later one, or repeat_months.", date=aim.due_date)
+        people = message("{date} has passed. Give a later date, or make the target repeat.", date=aim.due_date)
+        raise InvalidInput(by_reader(programs=programs, people=people))
     return aim
 
 
@@ -120,7 +116,9 @@ def _schedule_the_bill(
     change: Change, category: Category, aim: Aim, request: NewTarget, bill: Schedule | None
 ) -> ScheduleView:
     if bill is None and not (request.pay_from and aim.due_date and aim.kind in KINDS_WITH_A_BILL):
-        raise InvalidInput("To schedule the bill too, give pay_from and due_date, with the kind by_date or monthly.")
+        programs = "To schedule the bill too, give pay_from and due_date, with the kind by_date or monthly."
+        people = message("To schedule the bill too, give the account that pays it and a due date.")
+        raise InvalidInput(by_reader(programs=programs, people=people))
     bill = bill or _schedule_named_for(change, category)
     fields = request.given_values("payee") | {"category": category.id, "amount": change.money(-aim.amount)}
     if request.pay_from:
@@ -137,8 +135,9 @@ def _schedule_named_for(change: Change, category: Category) -> Schedule | None:
     for schedule in find_exact(change, Schedule, category.name):
         if schedule.category_id != category.id:
             raise Conflict(
-                "The schedule {schedule:q} is for another category. Rename it, or leave out pay_from.",
+                "The schedule {schedule:q} is for another category. Rename it, or leave out {field}.",
                 schedule=schedule.name,
+                field=by_reader(programs="pay_from", people=message("the account")),
             )
         return schedule
     return None

@@ -28,21 +28,21 @@ from pursefold.schedules.bills import BillView
 @tool("get_budget_month", get_month, CHAT)
 def describe_month(month: MonthView) -> str:
     in_income, in_spent = month.starting_balances_in_income, month.starting_balances_in_spent
-    rows = [
+    lines = [
         f"{month.month} ({month.currency}): income {month.income - in_income}, budgeted {month.budgeted}, "
         f"spent {month.spent - in_spent}, balance {month.balance}.{starting_apart(in_income + in_spent)}"
     ]
     if month.to_budget is not None:
-        rows.append(
+        lines.append(
             f"To Budget {month.to_budget}; overspent last month {month.last_month_overspent}, "
             f"held for next month {month.held_for_next_month}.{budgeted_later(month)}"
         )
     for group in month.groups:
         shown = [one for one in group.categories if one.budgeted or one.spent or one.balance or not one.hidden]
         state = flags(income=group.income, not_counted=not group.counted, hidden=group.hidden)
-        rows.append(f"{quoted(group.name)}{state} {_figures(group, group.income)}")
-        rows += [f"  {describe_envelope(one, group.income)}" for one in shown]
-    return "\n".join(rows)
+        lines.append(f"{quoted(group.name)}{state} {_figures(group, group.income)}")
+        lines += [f"  {describe_envelope(one, group.income)}" for one in shown]
+    return "\n".join(lines)
 
 
 @tool("update_budget_amount", set_budgeted, CHAT)
@@ -93,10 +93,10 @@ def describe_envelope(envelope: EnvelopeView, income: bool = False) -> str:
     return f"{quoted(envelope.name)}{state} {_figures(envelope, income)}"
 
 
-def _figures(row: EnvelopeView | MonthGroupView, income: bool) -> str:
-    moved = {"received" if income else "spent": row.spent - row.starting_balances}
+def _figures(figures: EnvelopeView | MonthGroupView, income: bool) -> str:
+    moved = {"received" if income else "spent": figures.spent - figures.starting_balances}
     return labelled(
-        budgeted=row.budgeted, **moved, starting_balances=row.starting_balances or None, balance=row.balance
+        budgeted=figures.budgeted, **moved, starting_balances=figures.starting_balances or None, balance=figures.balance
     )
 
 
@@ -190,8 +190,8 @@ def describe_bills(bills: Iterable[BillView]) -> list[str]:
     return [f"{quoted(bill.schedule)} {bill.amount} on {bill.due_date}" for bill in bills]
 
 
-def describe_uncategorized(unfiled: Uncategorized) -> str:
-    if not unfiled.transactions:
+def describe_uncategorized(uncategorized: Uncategorized) -> str:
+    if not uncategorized.transactions:
         return "Nothing is uncategorized."
-    sums = labelled(money_out=unfiled.money_out, money_in=unfiled.money_in or None)
-    return f"Uncategorized, and so in no envelope yet: {counted(unfiled.transactions, 'transaction')}, {sums}."
+    sums = labelled(money_out=uncategorized.money_out, money_in=uncategorized.money_in or None)
+    return f"Uncategorized, and so in no envelope yet: {counted(uncategorized.transactions, 'transaction')}, {sums}."

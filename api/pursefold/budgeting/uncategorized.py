@@ -13,7 +13,7 @@ class Uncategorized(Result):
     money_in: Money
 
 
-def unfiled_in(context: Context) -> Uncategorized:
+def uncategorized_totals(context: Context) -> Uncategorized:
     days = uncategorized_days(context)
     return Uncategorized(
         transactions=sum(day.transactions for day in days),

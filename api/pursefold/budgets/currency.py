@@ -20,9 +20,8 @@ from pursefold.core.guards import Fields
 from pursefold.core.journal import Edit
 from pursefold.domain import limits
 from pursefold.domain.errors import Conflict, InvalidInput
-from pursefold.domain.messages import counted
+from pursefold.domain.messages import Message, joined, message, plural
 from pursefold.domain.money import Currency
-from pursefold.domain.text import quoted
 from pursefold.store.sql import Condition, total
 from pursefold.store.tables.automation import Schedule, StoredRule
 from pursefold.store.tables.banks import BankAccount
@@ -63,8 +62,11 @@ def require_restorable(change: Change, target: LoggedChange, model: Recorded, ro
     for amount in (amount for row in rows if holds_amounts(table) for amount in amounts_in(table, row)):
         if not _fits(amount):
             raise Conflict(
-                f"The change {target.id} cannot be undone: since then, the currency became {change.currency.code}, "
-                f"which cannot hold its amount {_figure(change, amount)}. Change the currency back first."
+                "The change {id:id} cannot be undone: since then, the currency became {code}, "
+                "which cannot hold its amount {amount}. Change the currency back first.",
+                id=target.id,
+                code=change.currency.code,
+                amount=f"{Decimal(amount).scaleb(-change.currency.exponent):f}",  # A page would round an amount.
             )
 
 
@@ -103,11 +105,14 @@ def _require_fit(change: Change, model: type[LedgerRow], currency: Currency) -> 
     for row in suspects:
         for amount in amounts_in(table, rescaled(table, _fields_of(row), more)):
             if not _fits(amount):
-                shown = Decimal(amount).scaleb(-currency.exponent).quantize(change.money(0))
-                fault = f"has {counted(currency.exponent, 'decimal')}" if more < 0 else "has no room for so large a one"
+                decimals = plural("has {count:,} decimal", "has {count:,} decimals", currency.exponent)
                 raise InvalidInput(
-                    f"The currency cannot become {currency.code}: {_place_of(change, model, row)} has the amount "
-                    f"{shown}, and {currency.code} {fault}. Amounts are never rounded or converted. Correct it first."
+                    "The currency cannot become {code}: {place} has the amount {amount}, and {code} {fault}. "
+                    "Amounts are never rounded or converted. Correct it first.",
+                    code=currency.code,
+                    place=_place_of(change, model, row),
+                    amount=Decimal(amount).scaleb(-currency.exponent).quantize(change.money(0)),
+                    fault=decimals if more < 0 else message("has no room for so large a one"),
                 )
 
 
@@ -122,25 +127,27 @@ def _misfits(table: Table, more: int) -> Condition:
     return or_(*(func.abs(column) >= limits.AMOUNT_MINOR_UNITS // 10**more for column in columns))
 
 
-def _figure(change: Change, amount: Amount) -> str:
-    return f"{Decimal(amount).scaleb(-change.currency.exponent):f}"
-
-
 def _fields_of(row: Any) -> Fields:
     fields: Fields = row._asdict()
     return fields
 
 
-def _place_of(change: Change, model: type[LedgerRow], row: Any) -> str:
+def _place_of(change: Change, model: type[LedgerRow], row: Any) -> Message:
     if model in (Transaction, Line):
         transaction = row if model is Transaction else change.get(Transaction, row.transaction_id)
-        return f"a transaction of {transaction.date} in {quoted(change.get(Account, transaction.account_id).name)}"
+        account = change.get(Account, transaction.account_id).name
+        return message("a transaction of {date} in {account:q}", date=transaction.date, account=account)
     fields, noun = _fields_of(row), noun_of(model)
     if "name" in fields:
-        return f"the {noun} {quoted(row.name)}"
-    category = f" of {quoted(change.get(Category, row.category_id).name)}" if fields.get("category_id") else ""
-    month = f" for {row.month}" if "month" in fields else ""
-    return f"the {noun}{category}{month}" if category or month else f"a {noun}"
+        return message("the {noun} {name:q}", noun=noun, name=row.name)
+    details = [message("for {month:month}", month=row.month)] if "month" in fields else []
+    if fields.get("category_id"):
+        details.insert(0, message("of {category:q}", category=change.get(Category, row.category_id).name))
+    return (
+        message("the {noun} {details}", noun=noun, details=joined(details))
+        if details
+        else message("a {noun}", noun=noun)
+    )
 
 
 def _rescale_table(change: Change, model: Any, more: int) -> None:

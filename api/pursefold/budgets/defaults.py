@@ -11,17 +11,19 @@ from babel.localtime import get_localzone
 from pursefold.core import clock
 from pursefold.core.caller import Caller, budgets_reached
 from pursefold.core.models import Result
+from pursefold.domain.messages import Message, message
 from pursefold.domain.money import currency_of_locale
-from pursefold.domain.text import quoted
 
 Setting = Literal["currency", "time_zone"]
+
+_SETTING_NAMES = {"currency": message("currency"), "time_zone": message("time zone")}
 
 
 class Assumption(Result):
     setting: Setting
     value: str
     source: Literal["other_budgets", "server"]
-    message: str
+    message: Message
     """Says which was taken, and why."""
 
 
@@ -36,16 +38,16 @@ def assume_currency(caller: Caller) -> Assumption:
     locale = default_locale(("LC_ALL", "LC_MONETARY", "LANG")) or ""
     # Babel gives en_US_POSIX for the locale C, which is no country's.
     if not locale.endswith("POSIX") and (currency := currency_of_locale(locale, clock.now().date())):
-        return _from_server("currency", currency.code, f"the server's locale is {locale}")
-    return _from_server("currency", "USD", "the server's locale names no country")
+        return _from_server("currency", currency.code, message("the server's locale is {locale}", locale=locale))
+    return _from_server("currency", "USD", message("the server's locale names no country"))
 
 
 def assume_time_zone(caller: Caller) -> Assumption:
     if usual := _from_other_budgets(caller, "time_zone"):
         return usual
     if (zone := str(get_localzone()).removeprefix("Etc/UTC") or "UTC") in time_zones():
-        return _from_server("time_zone", zone, "this is the server's")
-    return _from_server("time_zone", "UTC", "the server's has no name")
+        return _from_server("time_zone", zone, message("this is the server's"))
+    return _from_server("time_zone", "UTC", message("the server's has no name"))
 
 
 def _from_other_budgets(caller: Caller, setting: Setting) -> Assumption | None:
@@ -54,11 +56,21 @@ def _from_other_budgets(caller: Caller, setting: Setting) -> Assumption | None:
         budgets = [reach.budget for reach in reversed(budgets_reached(connection, caller))]
     for value, _ in Counter(getattr(budget, setting) for budget in budgets).most_common(1):
         name = next(budget.name for budget in budgets if getattr(budget, setting) == value)
-        message = f"The {setting.replace('_', ' ')} is {value}, as in your budget {quoted(name)}."
-        return Assumption(setting=setting, value=value, source="other_budgets", message=message)
+        why = message(
+            "The {setting} is {value}, as in your budget {name:q}.",
+            setting=_SETTING_NAMES[setting],
+            value=value,
+            name=name,
+        )
+        return Assumption(setting=setting, value=value, source="other_budgets", message=why)
     return None
 
 
-def _from_server(setting: Setting, value: str, reason: str) -> Assumption:
-    message = f"The {setting.replace('_', ' ')} is {value}, because you have no other budget and {reason}."
-    return Assumption(setting=setting, value=value, source="server", message=message)
+def _from_server(setting: Setting, value: str, reason: Message) -> Assumption:
+    why = message(
+        "The {setting} is {value}, because you have no other budget and {reason}.",
+        setting=_SETTING_NAMES[setting],
+        value=value,
+        reason=reason,
+    )
+    return Assumption(setting=setting, value=value, source="server", message=why)

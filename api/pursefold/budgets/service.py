@@ -15,13 +15,13 @@ from pursefold.core.change import Change, open_change
 from pursefold.core.context import Context
 from pursefold.core.models import Name, NoInput, Page, Request, Result
 from pursefold.core.operation import across_budgets, reads, writes
+from pursefold.core.summaries import listed_fields
 from pursefold.domain.access import Access, Role
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.errors import Forbidden
 from pursefold.domain.ids import new_id
 from pursefold.domain.messages import message
 from pursefold.domain.money import Currency
-from pursefold.domain.text import quoted
 from pursefold.store.database import Database
 from pursefold.store.sql import insert_row
 from pursefold.store.tables.ledger import Line
@@ -115,8 +115,8 @@ def update_budget(change: Change, request: BudgetEdit) -> BudgetView:
     if request.currency is not None and (currency := Currency.from_code(request.currency)).code != change.currency.code:
         relabel(change, currency)
         fields["currency"] = currency.code
-    settings = ", ".join(f"{name.replace('_', ' ')} {quoted(value)}" for name, value in fields.items())
-    change.record(message("Set the budget's {settings}", settings=settings or "settings as they were"))
+    settings = listed_fields(fields) if fields else message("settings as they were")
+    change.record(message("Set the budget's {settings}", settings=settings))
     return budget_view(
         Context(change.connection, change.caller, Reach(change.get(Budget, change.budget.id), change.role))
     )

@@ -22,7 +22,7 @@ from pursefold.demo import household
 from pursefold.demo.household import CARD, CHECKING, OVERSPENT
 from pursefold.demo.transactions import transactions_until
 from pursefold.domain.access import Access
-from pursefold.domain.messages import counted
+from pursefold.domain.messages import Message, counted, message
 from pursefold.domain.months import BudgetCalendar, Month, add_months
 from pursefold.execution.runner import run
 from pursefold.ledger.budgeted_amounts import put_budgeted
@@ -48,28 +48,31 @@ def create_sample_budget(caller: Caller) -> str:
     months = months_ending(BudgetCalendar().month_of(budget.today), _MONTHS)
 
     @contextmanager
-    def step(operation: str, summary: str) -> Iterator[Change]:
+    def step(operation: str, summary: Message) -> Iterator[Change]:
         with changing(caller, budget.id, operation) as change:
             yield change
             change.record(summary)
 
-    with step("create_account", "Added the accounts and categories") as change:
+    with step("create_account", message("Added the accounts and categories")) as change:
         _set_up(change, months[0])
-    for month, rows in transactions_until(budget.today, months).items():
-        with step("create_transactions", f"Added {counted(len(rows), 'transaction')} in {month}") as change:
-            for row in rows:
-                _enter(change, row)
-        with step("set_budgeted", f"Budgeted {month}") as change:
+    for month, transactions in transactions_until(budget.today, months).items():
+        summary = message(
+            "Added {added} in {month:month}", added=counted(len(transactions), "transaction"), month=month
+        )
+        with step("create_transactions", summary) as change:
+            for transaction in transactions:
+                _enter(change, transaction)
+        with step("set_budgeted", message("Budgeted {month:month}", month=month)) as change:
             _budget(change, month)
-    with step("create_schedule", "Added schedules, targets and rules") as change:
+    with step("create_schedule", message("Added schedules, targets and rules")) as change:
         _add_schedules(change, months[-2])
         _add_targets(change, months[-1])
         _add_rules(change)
-    with step("lock_reconciliation", "Reconciled the accounts up to last month") as change:
+    with step("lock_reconciliation", message("Reconciled the accounts up to last month")) as change:
         _reconcile(change)
-    with step("create_transactions", "Added the card's latest transactions") as change:
-        to_file = _enter_latest(change)
-    _let_agents_work(caller, budget.id, to_file)
+    with step("create_transactions", message("Added the card's latest transactions")) as change:
+        uncategorized = _enter_latest(change)
+    _let_agents_work(caller, budget.id, uncategorized)
     return budget.id
 
 
@@ -91,8 +94,8 @@ def _set_up(change: Change, first: Month) -> None:
     _do(change, set_carryover, month=first, category=household.CARRIES_OVER, enabled=True)
 
 
-def _enter(change: Change, row: NewTransaction, **state: Any) -> str:
-    draft = draft_from(change, row)
+def _enter(change: Change, transaction: NewTransaction, **state: Any) -> str:
+    draft = draft_from(change, transaction)
     vars(draft).update(state)
     return save(change, draft)
 
@@ -160,15 +163,15 @@ def _add_rules(change: Change) -> None:
 
 
 def _enter_latest(change: Change) -> list[str]:
-    """Rows that wait for review, and a dinner that overspends its envelope. Returns two more, for an agent to file."""
+    """Some to review, and a dinner that overspends its envelope. Returns two more, for an agent to categorize."""
 
     def arrived(days_ago: int, text: str, payee: str, amount: str) -> str:
         date = (change.today - dt.timedelta(days=days_ago)).isoformat()
-        row = NewTransaction(account=CARD, date=date, payee=payee, amount=Decimal(amount), cleared=True)
-        return _enter(change, row, needs_review=True, imported_payee=text)
+        transaction = NewTransaction(account=CARD, date=date, payee=payee, amount=Decimal(amount), cleared=True)
+        return _enter(change, transaction, needs_review=True, imported_payee=text)
 
-    for row in household.UNREVIEWED:
-        arrived(*row)
+    for transaction in household.UNREVIEWED:
+        arrived(*transaction)
     left = month_figures(change, change.month(None)).balances[resolve(change, Category, OVERSPENT).id]
     dinner = {"payee": "Luca's Trattoria", "notes": "Birthday dinner", "allow_duplicate": True}
     amount = change.money(-left - _OVERSPENT_BY_CENTS)
@@ -176,12 +179,12 @@ def _enter_latest(change: Change) -> list[str]:
     return [arrived(0, "OAK HARDWARE 12", "Oak Hardware", amount) for amount in ("-12.49", "-7.25")]
 
 
-def _let_agents_work(caller: Caller, budget_id: str, to_file: list[str]) -> None:
+def _let_agents_work(caller: Caller, budget_id: str, uncategorized: list[str]) -> None:
     def agent_does(name: str, access: Access, operation: Operation[Any, Any], **fields: Any) -> None:
         agent = caller_for_token(caller.site, create_token(caller, NewGrant(name=name, access=access)))
         run(operation, agent, parse_request(operation.request_type, fields), budget_id)
 
-    filings = [{"id": transaction_id, "category": "Home repairs"} for transaction_id in to_file]
-    agent_does("Filing agent", Access.CATEGORIZE, apply_changeset, changes=filings)
+    changes = [{"id": transaction_id, "category": "Home repairs"} for transaction_id in uncategorized]
+    agent_does("Categorizing agent", Access.CATEGORIZE, apply_changeset, changes=changes)
     cover = {"source": "Holiday", "to": OVERSPENT, "amount": Decimal(_OVERSPENT_BY_CENTS) / 100}
     agent_does("Budget assistant", Access.PROPOSE, move_money, **cover)

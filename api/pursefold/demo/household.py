@@ -109,7 +109,7 @@ EVENTS = (
     Event(1, 23, "Food Bank", "Gifts", "-120.00", {"tags": _DEDUCTIBLE}),
 )
 
-# As a bank sends them, still to be filed: days ago, the bank's text, the payee, the amount.
+# As a bank sends them, still to be categorized: days ago, the bank's text, the payee, the amount.
 UNREVIEWED = (
     (0, "BLUE DOOR CAFE 0417", "Blue Door Café", "-9.80"),
     (1, "SUMMIT FUEL #2231", "Summit Fuel", "-51.37"),

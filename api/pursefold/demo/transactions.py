@@ -19,9 +19,11 @@ def transactions_until(today: dt.date, months: list[Month]) -> dict[Month, list[
     card_statement = Decimal(0)
     for month in months:
         months_ago = months[::-1].index(month)
-        rows = [*_ordinary(month, months_ago), *_transfers(month, card_statement)]
-        card_statement = sum((row.amount for row in rows if row.account == CARD), Decimal(0))
-        found[month] = [row for row in sorted(rows, key=lambda row: str(row.date)) if str(row.date) <= str(today)]
+        transactions = [*_ordinary(month, months_ago), *_transfers(month, card_statement)]
+        card_statement = sum((one.amount for one in transactions if one.account == CARD), Decimal(0))
+        found[month] = [
+            one for one in sorted(transactions, key=lambda one: str(one.date)) if str(one.date) <= str(today)
+        ]
     return found
 
 
@@ -34,28 +36,34 @@ def _ordinary(month: Month, months_ago: int) -> Iterator[NewTransaction]:
     for bill in BILLS:
         amount = Decimal((months_ago > _PRICE_ROSE_MONTHS_AGO and bill.earlier_amount) or bill.amount)
         amount += round(amount * between(-bill.varies_percent, bill.varies_percent) / 100, 2)
-        yield _row(month, bill.day, bill.payee, amount, account=bill.account, category=bill.category)
+        yield _transaction(month, bill.day, bill.payee, amount, account=bill.account, category=bill.category)
     for habit in HABITS:
         stride = 28 // habit.times_a_month
         for turn in range(habit.times_a_month):
             day, amount = turn * stride + chance.randint(1, stride), -between(habit.least, habit.most)
-            yield _row(month, day, chance.choice(habit.payees), amount, account=habit.account, category=habit.category)
+            yield _transaction(
+                month, day, chance.choice(habit.payees), amount, account=habit.account, category=habit.category
+            )
     for event in EVENTS:
         if event.months_ago == months_ago:
-            yield _row(month, event.day, event.payee, Decimal(event.amount), category=event.category, **event.more)
+            yield _transaction(
+                month, event.day, event.payee, Decimal(event.amount), category=event.category, **event.more
+            )
     food, other = -between(40, 90), -between(35, 95)
     lines = [{"category": "Groceries", "amount": food}, {"category": "Household", "amount": other}]
-    yield _row(month, chance.randint(8, 20), "BigBox", food + other, lines=lines)
-    yield _row(month, 28, "Market change", between(-380, 720), account=RETIREMENT)
+    yield _transaction(month, chance.randint(8, 20), "BigBox", food + other, lines=lines)
+    yield _transaction(month, 28, "Market change", between(-380, 720), account=RETIREMENT)
 
 
 def _transfers(month: Month, card_statement: Decimal) -> Iterator[NewTransaction]:
-    yield _row(month, 2, SAVINGS, Decimal(-900), account=CHECKING)
-    yield _row(month, 2, CASH, Decimal(-30), account=CHECKING, notes="Cash machine")
+    yield _transaction(month, 2, SAVINGS, Decimal(-900), account=CHECKING)
+    yield _transaction(month, 2, CASH, Decimal(-30), account=CHECKING, notes="Cash machine")
     if card_statement:
-        yield _row(month, 21, CARD, card_statement, account=CHECKING, notes="Last month's statement")
+        yield _transaction(month, 21, CARD, card_statement, account=CHECKING, notes="Last month's statement")
 
 
-def _row(month: Month, day: int, payee: str, amount: Decimal, account: str = CARD, **more: Any) -> NewTransaction:
+def _transaction(
+    month: Month, day: int, payee: str, amount: Decimal, account: str = CARD, **more: Any
+) -> NewTransaction:
     date = f"{month}-{day:02}"
     return NewTransaction(account=account, date=date, payee=payee, amount=amount, **more)

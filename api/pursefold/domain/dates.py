@@ -9,6 +9,7 @@ from dateutil.relativedelta import relativedelta
 
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.messages import Message, joined, message
 from pursefold.domain.months import BudgetCalendar, Month
 from pursefold.domain.text import name_key
 
@@ -69,6 +70,7 @@ _MONTH_NUMBERS = {
     for name in names
     for spelling in (name, name[:3], name[:4])
 }
+_DATE, _MONTH, _YEAR = message("date"), message("month"), message("year")
 _FILLERS = {"the", "of", "el", "la", "los", "las", "de", "del"}
 _ONE = {"a", "one", "un", "una"}
 
@@ -85,9 +87,13 @@ def year_to_write_in(today: date, month: int, day: int | None) -> int:
     # A budget is planned some months ahead, while a transaction is rarely entered early.
     if months_ahead + 12 <= (3 if day is None else 1):
         return today.year + 1
-    name = f"{day or ''} {_MONTH_NAMES[month - 1][0].title()}".strip()
-    earlier = today.year - (months_ahead > 0)
-    raise InvalidInput(f"That could be {name} {earlier} or {name} {earlier + 1}. Give the year too.")
+    name, earlier = message(_MONTH_NAMES[month - 1][0].title()), today.year - (months_ahead > 0)
+    raise InvalidInput(
+        "That could be {name} {earlier} or {name} {later}. Give the year too.",
+        name=joined([str(day or ""), name]),
+        earlier=earlier,
+        later=earlier + 1,
+    )
 
 
 def first_from(first: date) -> YearChoice:
@@ -96,29 +102,39 @@ def first_from(first: date) -> YearChoice:
 
 
 def parse_day(text: str, today: date | None = None, year: YearChoice = this_year) -> date:
-    with _in_calendar(text, "date"):
+    with _in_calendar(text, _DATE):
         if match := re.fullmatch(r"(\d{4})-(\d\d)-(\d\d)", text.strip(), re.ASCII):
-            return _within_limits(text, "date", date(*map(int, match.groups())))
+            return _within_limits(text, _DATE, date(*map(int, match.groups())))
         if today and (day := _day_in_words(_words(text), today, year)):
-            return _within_limits(text, "date", day)
-    words = ', or in words such as "yesterday", "3 days ago", "5 March 2026" or "ayer"' if today else ""
-    raise InvalidInput("{text:q} is not a date. Write it as YYYY-MM-DD{words}.", text=text, words=words)
+            return _within_limits(text, _DATE, day)
+    if not today:
+        raise InvalidInput("{text:q} is not a date. Write it as YYYY-MM-DD.", text=text)
+    raise InvalidInput(
+        "{text:q} is not a date. Write it as YYYY-MM-DD, "
+        'or in words such as "yesterday", "3 days ago", "5 March 2026" or "ayer".',
+        text=text,
+    )
 
 
 def parse_month(text: str, calendar: BudgetCalendar, today: date | None = None, year: YearChoice = this_year) -> Month:
     if month := month_named(text, calendar, today, year):
         return month
-    words = ', or in words such as "last month", "March 2026" or "hace 3 meses"' if today else ""
-    raise InvalidInput("{text:q} is not a month. Write it as YYYY-MM{words}.", text=text, words=words)
+    if not today:
+        raise InvalidInput("{text:q} is not a month. Write it as YYYY-MM.", text=text)
+    raise InvalidInput(
+        "{text:q} is not a month. Write it as YYYY-MM, "
+        'or in words such as "last month", "March 2026" or "hace 3 meses".',
+        text=text,
+    )
 
 
 def month_named(text: str, calendar: BudgetCalendar, today: date | None, year: YearChoice = this_year) -> Month | None:
     """None for text that does not read as a month."""
-    with _in_calendar(text, "month"):
+    with _in_calendar(text, _MONTH):
         if match := re.fullmatch(r"(\d{4})-(\d\d)", text.strip(), re.ASCII):
-            return _within_limits(text, "month", date(int(match[1]), int(match[2]), 1)).strftime("%Y-%m")
+            return _within_limits(text, _MONTH, date(int(match[1]), int(match[2]), 1)).strftime("%Y-%m")
         if today and (day := _month_in_words(_words(text), calendar, today, year)):
-            return _within_limits(text, "month", day).strftime("%Y-%m")
+            return _within_limits(text, _MONTH, day).strftime("%Y-%m")
     return None
 
 
@@ -129,13 +145,13 @@ def period_named(
     if month := month_named(text, calendar, today, year):
         return calendar.first_day(month), calendar.last_day(month)
     words = _words(text)
-    with _in_calendar(text, "date"):
+    with _in_calendar(text, _DATE):
         is_year = re.fullmatch(r"\d{4}", words, re.ASCII)
         if day := date(int(words), 1, 1) if is_year else _relative(words, today, _NAMED_YEARS, {}):
-            return _within_limits(text, "year", day.replace(month=1, day=1)), day.replace(month=12, day=31)
+            return _within_limits(text, _YEAR, day.replace(month=1, day=1)), day.replace(month=12, day=31)
         latest = re.fullmatch("(?:last|past|ultimos|ultimas) (.+)", words)
         if day := _relative(f"{latest[1]} ago", today, {}, _DAY_UNITS | _MONTH_UNITS) if latest else None:
-            return _within_limits(text, "date", day), today
+            return _within_limits(text, _DATE, day), today
     return None
 
 
@@ -179,20 +195,20 @@ def _relative(words: str, today: date, named: _Steps, units: _Steps) -> date | N
 
 
 @contextmanager
-def _in_calendar(text: str, kind: str) -> Iterator[None]:
+def _in_calendar(text: str, kind: Message) -> Iterator[None]:
     try:
         yield
     except (ValueError, OverflowError):
         raise InvalidInput("The {kind} {text:q} does not exist in the calendar.", kind=kind, text=text) from None
 
 
-def _within_limits(text: str, kind: str, day: date) -> date:
+def _within_limits(text: str, kind: Message, day: date) -> date:
     if not limits.FIRST_DAY <= day <= limits.LAST_DAY:
         raise InvalidInput(
-            "The {kind} {text:q} is outside {year} to {last_day_year}.",
+            "The {kind} {text:q} is outside {first} to {last}.",
             kind=kind,
             text=text,
-            year=limits.FIRST_DAY.year,
-            last_day_year=limits.LAST_DAY.year,
+            first=limits.FIRST_DAY.year,
+            last=limits.LAST_DAY.year,
         )
     return day

@@ -29,13 +29,18 @@ class Currency:
         largest = self.to_major(limits.AMOUNT_MINOR_UNITS - 1)
         if not amount.is_finite() or amount.copy_abs() > largest:
             raise InvalidInput(
-                f"The amount {_shortened(amount)} is out of range. The largest is {largest} {self.code}."
+                "The amount {amount} is out of range. The largest is {largest} {code}.",
+                amount=_shortened(amount),
+                largest=largest,
+                code=self.code,
             )
         exact = amount.quantize(largest)
         if exact != amount:
             raise InvalidInput(
-                f"The amount {_shortened(amount)} has too many decimals: "
-                f"{self.code} has {counted(self.exponent, 'decimal')}, and amounts are never rounded."
+                "The amount {amount} has too many decimals: {code} has {decimals}, and amounts are never rounded.",
+                amount=_shortened(amount),
+                code=self.code,
+                decimals=counted(self.exponent, "decimal"),
             )
         return int(exact.scaleb(self.exponent))
 
@@ -55,5 +60,6 @@ def currency_of_locale(locale: str, day: dt.date) -> Currency | None:
 
 
 def _shortened(amount: Decimal) -> str:
+    """As text, because a page would round an amount to the currency's decimals."""
     text = str(amount)
     return text if len(text) <= 40 else f"{text[:40]}…"

@@ -1,5 +1,6 @@
 """The dates on which something repeats. The work depends on how many dates are taken, not on how far off they lie."""
 
+from calendar import day_name
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
@@ -14,6 +15,7 @@ from pydantic import TypeAdapter
 
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.messages import by_reader, message
 
 Frequency = Literal["once", "daily", "weekly", "monthly", "yearly"]
 Weekday = Literal["MO", "TU", "WE", "TH", "FR", "SA", "SU"]
@@ -36,9 +38,10 @@ class Pattern:
     def __post_init__(self) -> None:
         lowest, highest = (-5, 5) if self.weekday else (-_SHORTEST_MONTH, 31)
         if self.nth == 0 or not lowest <= self.nth <= highest:
+            name = message(day_name[WEEKDAYS.index(self.weekday)]) if self.weekday else message("day")
             raise InvalidInput(
-                "No month has {weekday} number {nth}. Use 1 to {highest}, or -1 for the last.",
-                weekday=self.weekday or "day",
+                "No month has {day} number {nth}. Use 1 to {highest}, or -1 for the last.",
+                day=by_reader(programs=self.weekday or "day", people=name),
                 nth=self.nth,
                 highest=highest,
             )
@@ -57,21 +60,18 @@ class Recurrence:
     def __post_init__(self) -> None:
         if not all(limits.FIRST_DAY <= day <= limits.LAST_DAY for day in (self.start, self.until or self.start)):
             raise InvalidInput(
-                "A recurrence lies within {year} to {last_day_year}.",
-                year=limits.FIRST_DAY.year,
-                last_day_year=limits.LAST_DAY.year,
+                "A recurrence lies within {first} to {last}.", first=limits.FIRST_DAY.year, last=limits.LAST_DAY.year
             )
         if not 1 <= self.interval <= _LONGEST_INTERVAL:
-            raise InvalidInput(
-                "A recurrence's interval is 1 to {longest_interval:,}.", longest_interval=_LONGEST_INTERVAL
-            )
+            raise InvalidInput("A recurrence's interval is 1 to {most:,}.", most=_LONGEST_INTERVAL)
         if self.count is not None and not 1 <= self.count <= limits.COUNTED_OCCURRENCES:
+            advice = by_reader(programs="For more, give until.", people=message("For more, give an end date."))
             raise InvalidInput(
-                "A recurrence's count is 1 to {counted_occurrences:,}. For more, give until.",
-                counted_occurrences=limits.COUNTED_OCCURRENCES,
+                "A recurrence's count is 1 to {most:,}. {advice}", most=limits.COUNTED_OCCURRENCES, advice=advice
             )
         if self.count and self.until:
-            raise InvalidInput("A recurrence ends either on a date or after a count. Give until or count, not both.")
+            advice = by_reader(programs="Give until or count, not both.", people=message("Choose one of them."))
+            raise InvalidInput("A recurrence ends either on a date or after a count. {advice}", advice=advice)
         if self.patterns and self.frequency != "monthly":
             raise InvalidInput("Only a monthly recurrence has patterns. Leave them out, or make it monthly.")
 

@@ -1,4 +1,4 @@
-"""Which category a row is likely to have, from how the household filed its payee before."""
+"""Which category a transaction is likely to have, from how the household categorized its payee before."""
 
 import re
 from collections import Counter, defaultdict
@@ -22,7 +22,7 @@ _DOUBT = 0.5
 
 
 class Example(NamedTuple):
-    """A row that the household has filed."""
+    """A transaction that the household has categorized."""
 
     category_id: str
     amount: int

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from dateutil.relativedelta import relativedelta
 
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.messages import by_reader, message
 from pursefold.domain.months import BudgetCalendar, Month, months_between
 
 LONGEST_REPEAT_MONTHS = 1_200
@@ -21,6 +22,12 @@ class TargetKind(StrEnum):
     SCHEDULES = "schedules"
 
 
+_LABELS = {
+    "amount": message("an amount"),
+    "cap": message("a limit"),
+    "due_date": message("a due date"),
+    "repeat_months": message("a repeat"),
+}
 _NEEDS = {
     TargetKind.MONTHLY: ("amount",),
     TargetKind.REFILL: ("amount",),
@@ -44,13 +51,16 @@ class Aim:
     repeat_months: int | None = None
 
     def __post_init__(self) -> None:
-        for name in ("amount", "cap", "due_date", "repeat_months"):
+        for name, label in _LABELS.items():
             if name in _NEEDS[self.kind] and not getattr(self, name):
-                raise InvalidInput("A {kind} target needs {name}.", kind=self.kind, name=name)
+                programs = message("A {kind} target needs {name}.", kind=self.kind, name=name)
+                people = message("This kind of target needs {label}.", label=label)
+                raise InvalidInput(by_reader(programs=programs, people=people))
             if getattr(self, name) and name not in _NEEDS[self.kind] + _MAY_HAVE[self.kind]:
-                raise InvalidInput(
-                    "A {kind} target takes no {name}. Leave it out, or choose another kind.", kind=self.kind, name=name
-                )
+                programs = message("A {kind} target takes no {name}.", kind=self.kind, name=name)
+                people = message("This kind of target cannot have {label}.", label=label)
+                fault = by_reader(programs=programs, people=people)
+                raise InvalidInput("{fault} Leave it out, or choose another kind.", fault=fault)
 
 
 class Cost(NamedTuple):

@@ -35,7 +35,7 @@ _NUMBER = re.compile(
 def read_amount(text: str, currency: Currency, decimal_mark: str = ".") -> int:
     """In minor units. The writer's `decimal_mark` only settles 1,234 and 1.234; all else reads the same anywhere."""
     if len(text) > LONGEST_TEXT:
-        raise InvalidInput("An amount or a sum has at most {longest_text} characters.", longest_text=LONGEST_TEXT)
+        raise InvalidInput("An amount or a sum has at most {most} characters.", most=LONGEST_TEXT)
     # Full-width digits and odd spaces become plain ones. Other look-alikes, such as a raised 2, stay and are refused.
     plain = "".join(map(_narrowed, text)).translate(_LOOKALIKES)
     terms = _without_signs_of(currency, plain).strip()
@@ -62,9 +62,13 @@ def _read_number(text: str, currency: Currency, decimal_mark: str) -> Decimal | 
     # The pattern takes the lone mark of 1,234 for a decimal mark, but the writer may part thousands with it.
     if re.fullmatch(r"[1-9][0-9]{0,2}[.,][0-9]{3}", text) and parts["mark"] != decimal_mark:
         if currency.exponent >= 3:
-            readings = f"{whole}{decimals} or {whole}{decimal_mark}{decimals}"
             raise InvalidInput(
-                "{text:q} is ambiguous in {code}. Write {readings}.", text=text, code=currency.code, readings=readings
+                "{text:q} is ambiguous in {code}. Write {whole}{decimals} or {whole}{mark}{decimals}.",
+                text=text,
+                code=currency.code,
+                whole=whole,
+                decimals=decimals,
+                mark=decimal_mark,
             )
         return Decimal(whole + decimals)
     # Zeros count too: whoever types 1.000 may mean a thousand.

@@ -6,6 +6,7 @@ from pursefold.budgets.service import BudgetView, NewBudget, create_budget
 from pursefold.categories.service import NewCategory, create_category
 from pursefold.core.caller import Caller
 from pursefold.core.change import changing
+from pursefold.domain.messages import joined, message
 from pursefold.domain.money import Currency
 
 STARTER_CATEGORIES = {
@@ -23,14 +24,14 @@ def start_budget(caller: Caller, wanted: NewBudget, starter_categories: bool, ac
         Currency.from_code(wanted.currency or assume_currency(caller).value).to_minor(account.starting_balance)
     budget = create_budget(caller, wanted)
     with changing(caller, budget.id, "start_budget") as change:
-        steps = []
+        steps: list[str] = []
         if starter_categories:
             for group, names in STARTER_CATEGORIES.items():
                 for name in names:
                     create_category.within(change, NewCategory(name=name, group=group, income=group == _INCOME_GROUP))
-            steps.append("Added the starter categories")
+            steps.append(message("Added the starter categories"))
         if account:
             create_account.within(change, account)
             steps.append(change.summary)
-        change.record(". ".join(steps))
+        change.record(joined(steps, ". "))
     return budget

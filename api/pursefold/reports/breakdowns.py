@@ -50,16 +50,16 @@ def break_down_spending(context: Context, request: BreakdownQuery) -> Breakdown:
     span = range_of(context, request)
     sums = context.cached(("breakdown", request.by, span), lambda: _sums(context, request.by, span))
     spent = flows_between(context, span.start_date, span.end_date).spent(context)
-    rows, groups = context.by_id(_MODELS[request.by]), context.by_id(Group)
+    named, groups = context.by_id(_MODELS[request.by]), context.by_id(Group)
     items = [
         Part(
             id=id_,
-            name=rows[id_].name if id_ else None,
+            name=named[id_].name if id_ else None,
             group=groups[context.by_id(Category)[id_].group_id].name if id_ and request.by == "category" else None,
             amount=context.money(amount),
             share_percent=percent(-amount, -spent) if amount < 0 else None,
         )
-        for id_, amount in sorted(sums.items(), key=lambda pair: (pair[1], rows[pair[0]].key if pair[0] else ""))
+        for id_, amount in sorted(sums.items(), key=lambda pair: (pair[1], named[pair[0]].key if pair[0] else ""))
         if amount
     ]
     return Breakdown(**dict(span), items=items, spent=context.money(spent))

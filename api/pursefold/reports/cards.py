@@ -63,7 +63,7 @@ def get_card_coverage(context: Context, request: CardQuery) -> CardCoverage:
     chosen = resolve(context, Account, request.account) if request.account else None
     if chosen and chosen.off_budget:
         raise InvalidInput(
-            "{chosen:q} is off budget, so no envelope covers it. Name an on-budget card.", chosen=chosen.name
+            "{account:q} is off budget, so no envelope covers it. Name an on-budget card.", account=chosen.name
         )
     month = context.month(None)
     figures, balances = month_figures(context, month), balances_on(context, context.today).total
@@ -72,9 +72,12 @@ def get_card_coverage(context: Context, request: CardQuery) -> CardCoverage:
     overspent = {id_: -balance for id_, balance in figures.balances.items() if is_overspent(balance)}
     month_end = balances_on(context, context.calendar.last_day(month)).total
     placed = figures.to_budget + figures.held + sum(figures.balances.values())
-    unfiled, overbudgeted = max(placed - sum(month_end[one.id] for one in accounts), 0), max(-figures.to_budget, 0)
+    uncategorized, overbudgeted = (
+        max(placed - sum(month_end[one.id] for one in accounts), 0),
+        max(-figures.to_budget, 0),
+    )
     caused = _overspent_by_account(context, month, overspent) if len(owed) > 1 else {}
-    short = shortfall_by_card(owed, sum(overspent.values()) + unfiled + overbudgeted, caused)
+    short = shortfall_by_card(owed, sum(overspent.values()) + uncategorized + overbudgeted, caused)
     shown = [chosen] if chosen else [account for account in accounts if account.id in owed]
 
     def covered(*cards: Account) -> dict[str, Money]:
@@ -95,7 +98,7 @@ def get_card_coverage(context: Context, request: CardQuery) -> CardCoverage:
             for id_, amount in overspent.items()
         ],
         overbudgeted=context.money(overbudgeted),
-        uncategorized=context.money(unfiled),
+        uncategorized=context.money(uncategorized),
         to_budget=context.money(figures.to_budget),
     )
 

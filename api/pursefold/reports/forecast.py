@@ -15,8 +15,7 @@ from pursefold.domain import limits
 from pursefold.domain.dates import first_from
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.forecast import DayEnd, day_ends, lowest
-from pursefold.domain.messages import counted
-from pursefold.domain.text import quoted
+from pursefold.domain.messages import Message, by_reader, counted, message
 from pursefold.ledger.balances import balances_on
 from pursefold.ledger.periods import range_end
 from pursefold.ledger.starting_lines import starting_lines
@@ -74,7 +73,7 @@ class Forecast(Result):
     """The first 1,000. The balances count all."""
     moves_left_out: int
     days: list[BalancePoint]
-    assumptions: list[str]
+    assumptions: list[Message]
 
 
 class _Move(NamedTuple):
@@ -132,9 +131,10 @@ def _end_of(context: Context, text: str | None) -> dt.date:
     latest = context.today + dt.timedelta(days=_MOST_DAYS)
     if not context.today <= end <= latest:
         raise InvalidInput(
-            "A forecast ends between today, {today}, and {latest}. Give another end_date.",
+            "A forecast ends between today, {today}, and {latest}. Give another {field}.",
             today=context.today,
             latest=latest,
+            field=by_reader(programs="end_date", people=message("end date")),
         )
     return end
 
@@ -167,26 +167,38 @@ def _entered(context: Context, account_ids: set[str], end: dt.date) -> Iterator[
             yield _Move(date, amount, payee, "entered", id_)
 
 
-def _assumptions(context: Context, plans: list[Plan], account_ids: set[str], end: dt.date) -> Iterator[str]:
-    yield (
+def _assumptions(context: Context, plans: list[Plan], account_ids: set[str], end: dt.date) -> Iterator[Message]:
+    yield message(
         "Only schedules and transactions already entered for later dates count; everyday spending does not. "
         "Balances are at each day's end."
     )
-    homeless = [plan for plan in plans_of(context) if plan.schedule.account_id is None]
-    for plan in [*plans, *homeless]:
+    without_account = [plan for plan in plans_of(context) if plan.schedule.account_id is None]
+    for plan in [*plans, *without_account]:
         schedule, occurrences, taken_as_paid = plan
-        name = quoted(schedule.name)
+        name, falls_due = schedule.name, any(occurrences.open_dates(last=end))
         if obstacle := posting_obstacle(context, schedule):
-            if any(occurrences.open_dates(last=end)):
-                yield f"{name} is left out. {obstacle}"
+            if falls_due:
+                yield message("{name:q} is left out. {reason}", name=name, reason=obstacle)
             continue
         if missed := sum(1 for _ in occurrences.open_dates(last=context.today - dt.timedelta(days=1))):
-            outcome = "is paid today" if _effect_on(account_ids, plan) < 0 else "does not come"
-            yield f"{name} has {counted(missed, 'missed date')}; it is assumed that this money {outcome}."
-        for due, row in taken_as_paid.items():
-            yield f"{name} of {due} is taken as paid by {row.id} of {row.date}."
-        if schedule.min_amount != schedule.max_amount and any(occurrences.open_dates(last=end)):
-            yield f"{name} varies, and is taken as {context.money(schedule.amount)}."
+            yield message(
+                "{name:q} has {dates}; it is assumed that this money {outcome}.",
+                name=name,
+                dates=counted(missed, "missed date"),
+                outcome=message("is paid today") if _effect_on(account_ids, plan) < 0 else message("does not come"),
+            )
+        for due, payment in taken_as_paid.items():
+            yield message(
+                "{name:q} of {due} is taken as paid by {payment} of {date}.",
+                name=name,
+                due=due,
+                payment=by_reader(programs=payment.id, people=message("a transaction")),
+                date=payment.date,
+            )
+        if schedule.min_amount != schedule.max_amount and falls_due:
+            yield message(
+                "{name:q} varies, and is taken as {amount}.", name=name, amount=context.money(schedule.amount)
+            )
 
 
 def _low(context: Context, day: DayEnd, moves: list[_Move]) -> Low:

@@ -10,6 +10,7 @@ from pursefold.core.context import Context
 from pursefold.core.models import Money, Result
 from pursefold.core.operation import reads
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.messages import by_reader, message
 from pursefold.domain.months import Month, add_months
 from pursefold.ledger.balances import balances_on
 from pursefold.ledger.periods import MonthCount, months_ending
@@ -76,7 +77,10 @@ def net_worth_over_time(context: Context, request: RangeQuery) -> NetWorth:
     span = range_of(context, request)
     end = min(span.end_date, context.today)
     if span.start_date > end:
-        raise InvalidInput("Net worth is known up to today, {today}. Give an earlier start_date.", today=context.today)
+        field = by_reader(programs="start_date", people=message("start date"))
+        raise InvalidInput(
+            "Net worth is known up to today, {today}. Give an earlier {field}.", today=context.today, field=field
+        )
     began = context.calendar.first_day(min([context.calendar.month_of(end), *_moves_by_month(context)]))
     return _between(context, max(span.start_date, began), end)
 

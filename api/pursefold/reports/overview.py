@@ -6,7 +6,7 @@ from dateutil.relativedelta import relativedelta
 
 from pursefold.budgeting.months import OneMonth
 from pursefold.budgeting.target_progress import TargetView, list_targets
-from pursefold.budgeting.uncategorized import Uncategorized, unfiled_in
+from pursefold.budgeting.uncategorized import Uncategorized, uncategorized_totals
 from pursefold.core.context import Context
 from pursefold.core.models import Money, Result
 from pursefold.core.operation import reads
@@ -82,7 +82,7 @@ def _overview(context: Context, request: OneMonth) -> Overview:
         cards=get_card_coverage.within(context, CardQuery()).items if context.mode is Mode.ENVELOPE else [],
         bills=[bill.view(context) for bill in bills],
         bills_due=context.money(-sum(bill.amount for bill in bills)),
-        uncategorized=unfiled_in(context),
+        uncategorized=uncategorized_totals(context),
     )
 
 

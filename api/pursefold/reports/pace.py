@@ -92,7 +92,7 @@ def budget_vs_actual(context: Context, request: ComparisonQuery) -> BudgetCompar
                     group=group.name,
                     budgeted=money(budgeted),
                     spent=money(spent),
-                    status=_standing(budgeted, spent),
+                    status=_status(budgeted, spent),
                     difference=money(0 if spent > 0 else left_of_budgeted(budgeted, spent)),
                     used_percent=None if spent > 0 else percent(-spent, budgeted),
                     balance=money(figures.balances[category.id]),
@@ -138,7 +138,7 @@ def _projected(context: Context, month: Month, days_gone: int, days: int) -> Ite
     so_far = flows_between(context, context.calendar.first_day(month), context.today) if under_way else Flows()
 
     def item(category: Category | None, budgeted: int, spent: int, spent_so_far: int) -> Projected:
-        # A row dated later this month does not set the pace, but the month cannot end short of it.
+        # A transaction dated later this month does not set the pace, but the month cannot end short of it.
         at_this_pace = round(Fraction(spent_so_far * days, days_gone)) if under_way else 0
         projected = spent if spent > 0 else min(spent, at_this_pace)
         return Projected(
@@ -162,7 +162,7 @@ def _envelopes(context: Context) -> list[tuple[Group, Category]]:
     return [(group, one) for group, categories in by_group(context) if not group.income for one in categories]
 
 
-def _standing(budgeted: int, spent: int) -> CategoryStatus:
+def _status(budgeted: int, spent: int) -> CategoryStatus:
     if spent > 0:
         return "money_in"
     left = left_of_budgeted(budgeted, spent)

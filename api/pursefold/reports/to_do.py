@@ -24,7 +24,7 @@ def count_waiting(context: Context) -> Waiting:
 
 
 def unreconciled_accounts(context: Context) -> list[Account]:
-    """Open on-budget accounts that had rows last month, and have nothing reconciled since that month began."""
+    """Open on-budget accounts that had transactions last month, and have nothing reconciled since that month began."""
     month = add_months(context.calendar.month_of(context.today), -1)
     accounts = {one.id: one for one in context.by_id(Account).values() if not (one.closed or one.off_budget)}
     recent = (col(Transaction.account_id).in_(accounts), col(Transaction.date) >= context.calendar.first_day(month))

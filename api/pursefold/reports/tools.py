@@ -127,12 +127,12 @@ def _overspent(envelopes: Iterable[Overspent]) -> list[str]:
 
 @tool("spending_by_category", spending_by_category, CHAT)
 def describe_spending(report: Spending) -> str:
-    rows = [f"{report.start_date} to {report.end_date}:"]
+    sentences = [f"{report.start_date} to {report.end_date}:"]
     for item in report.items:
         share = "money came in" if item.share_percent is None else f"{item.share_percent}%"
-        rows.append(f"{category_name(item.category)} {item.amount} ({share})")
+        sentences.append(f"{category_name(item.category)} {item.amount} ({share})")
     totals = f"Over all categories: spent {report.spent}, money in {report.money_in}, net {report.net}."
-    return paragraph(*rows, raise_limit(report.left_out), totals)
+    return paragraph(*sentences, raise_limit(report.left_out), totals)
 
 
 @tool("get_budget_summary", get_budget_summary, CHAT)
@@ -194,8 +194,8 @@ def _month_cash_flow(flow: MonthCashFlow) -> str:
 
 def _cash_flow(flow: CashFlow) -> str:
     rate = "" if flow.savings_rate_percent is None else f" ({flow.savings_rate_percent}% of income)"
-    unfiled = labelled(income=flow.uncategorized_in or None, spent=flow.uncategorized_out or None)
-    of_which = f" Uncategorized among it: {unfiled}." if unfiled else ""
+    uncategorized = labelled(income=flow.uncategorized_in or None, spent=flow.uncategorized_out or None)
+    of_which = f" Uncategorized among it: {uncategorized}." if uncategorized else ""
     return f"{labelled(income=flow.income, spent=flow.spent, saved=flow.saved)}{rate}.{of_which}" + starting_apart(
         flow.starting_balances
     )
@@ -212,14 +212,14 @@ def _group(group: GroupSummary) -> str:
 
 
 def _compared(item: Compared) -> str:
-    standing = {
+    status = {
         "over": f"over by {-item.difference}",
         "under": f"under by {item.difference}",
         "on_budget": "on budget",
         "money_in": "money came in",
     }[item.status]
     figures = labelled(budgeted=item.budgeted, spent=item.spent, balance=item.balance)
-    return f"{quoted(item.category)} {figures} ({standing})"
+    return f"{quoted(item.category)} {figures} ({status})"
 
 
 @tool("get_category_balance", get_category_balance, CHAT)

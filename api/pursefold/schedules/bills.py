@@ -24,7 +24,8 @@ from pursefold.store.tables.ledger import Account, Transaction
 
 _YEARS_AHEAD = 5
 _SOON = dt.timedelta(days=30)
-# A row is linked to its schedule only if it is very near the date. One this near still shows that the bill is paid.
+# Some payments are never linked to their schedule: one that is further from the date than it allows, or whose payee or
+# amount was corrected afterwards. Within this many days, such a payment still shows that the bill is paid.
 _PAID_WITHIN_DAYS = 10
 _LOOK_BACK = dt.timedelta(days=45)
 _MOST_IN_A_MONTH = {"daily": 31, "weekly": 4, "monthly": 1}
@@ -42,7 +43,7 @@ class Plan(NamedTuple):
 
     schedule: Schedule
     occurrences: Occurrences
-    taken_as_paid: dict[dt.date, Transaction]  # by a row that is not linked to it
+    taken_as_paid: dict[dt.date, Transaction]  # by a transaction that is not linked to it
 
 
 class Bill(NamedTuple):
@@ -105,19 +106,19 @@ def costs_by_category(context: Context, month: Month, category_ids: Collection[s
     first, last = context.calendar.first_day(month), context.calendar.last_day(month)
     _require_near(context, last)
     payments = defaultdict(list)
-    for row in context.all(
+    for payment in context.all(
         Transaction, col(Transaction.date).between(first, last), col(Transaction.schedule_id).is_not(None)
     ):
-        payments[row.schedule_id].append((row.due_date or row.date, row))
+        payments[payment.schedule_id].append((payment.due_date or payment.date, payment))
     costs: dict[str | None, list[Cost]] = defaultdict(list)
     for (schedule, occurrences, taken_as_paid), amount in _outgoing(context):
         if schedule.category_id not in category_ids:
             continue
         rare, found = _is_rare(occurrences.recurrence), costs[schedule.category_id]
         found += [Cost(due, -amount, rare) for due in occurrences.open_dates(last=last)]
-        for due, row in [*payments[schedule.id], *taken_as_paid.items()]:
-            if first <= row.date <= last:
-                found.append(Cost(min(due, last), abs(row.amount), rare, paid=True))
+        for due, payment in [*payments[schedule.id], *taken_as_paid.items()]:
+            if first <= payment.date <= last:
+                found.append(Cost(min(due, last), abs(payment.amount), rare, paid=True))
         # Saving for the next round begins in the month after the one in which this round was due.
         upcoming = next(occurrences.dates(first), None) if rare else None
         if upcoming and upcoming > last and any(occurrences.open_dates(upcoming, upcoming)):
@@ -132,9 +133,7 @@ def _outgoing(context: Context) -> list[tuple[Plan, int]]:
 def _require_near(context: Context, day: dt.date) -> None:
     """Every open date up to that day is walked."""
     if day > context.today + relativedelta(years=_YEARS_AHEAD):
-        raise InvalidInput(
-            "Targets reach at most {years_ahead} years ahead. Ask for an earlier month.", years_ahead=_YEARS_AHEAD
-        )
+        raise InvalidInput("Targets reach at most {years} years ahead. Ask for an earlier month.", years=_YEARS_AHEAD)
 
 
 def _effect_on_budget(context: Context, schedule: Schedule) -> int:
@@ -155,20 +154,23 @@ def _unlinked_by_payee(context: Context, payee_ids: set[str]) -> dict[str | None
     found: dict[str | None, list[Transaction]] = defaultdict(list)
     recent = col(Transaction.date) >= context.today - _LOOK_BACK
     alike = (col(Transaction.schedule_id).is_(None), col(Transaction.payee_id).in_(payee_ids))
-    for row in context.all(Transaction, recent, *alike, order_by=[col(Transaction.date), col(Transaction.position)]):
-        found[row.payee_id].append(row)
+    for payment in context.all(
+        Transaction, recent, *alike, order_by=[col(Transaction.date), col(Transaction.position)]
+    ):
+        found[payment.payee_id].append(payment)
     return found
 
 
 def _plan(schedule: Schedule, occurrences: Occurrences, unlinked: list[Transaction]) -> Plan:
-    """Takes the rows that it uses out of `unlinked`, so that none pays two schedules."""
+    """Takes the transactions that it uses out of `unlinked`, so that none pays two schedules."""
     paid, taken = dict(occurrences.paid), {}
     occurrences = replace(occurrences, paid=paid)
-    for row in list(unlinked):
+    for payment in list(unlinked):
         fits = (
-            schedule.account_id in (None, row.account_id) and schedule.min_amount <= row.amount <= schedule.max_amount
+            schedule.account_id in (None, payment.account_id)
+            and schedule.min_amount <= payment.amount <= schedule.max_amount
         )
-        if fits and (due := occurrences.open_date_near(row.date, _PAID_WITHIN_DAYS)):
-            paid[due], taken[due] = row.id, row
-            unlinked.remove(row)
+        if fits and (due := occurrences.open_date_near(payment.date, _PAID_WITHIN_DAYS)):
+            paid[due], taken[due] = payment.id, payment
+            unlinked.remove(payment)
     return Plan(schedule, occurrences, taken)

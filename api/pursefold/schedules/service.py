@@ -10,13 +10,12 @@ from pursefold.core.deletes import ConfirmedByName, Deleted, confirm_delete
 from pursefold.core.models import AccountRef, Amount, CategoryRef, DayText, Name, Notes, PayeeRef, Request
 from pursefold.core.operation import writes
 from pursefold.core.resolve import require_free_name, resolve
-from pursefold.core.summaries import listed_fields
+from pursefold.core.summaries import edit_summary
 from pursefold.domain import limits
 from pursefold.domain.approximate import midpoint, range_around
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.messages import counted, message
+from pursefold.domain.messages import by_reader, counted, joined, message
 from pursefold.domain.recurrence import Recurrence
-from pursefold.domain.text import quoted
 from pursefold.ledger.drafts import Draft, DraftLine, address_line
 from pursefold.ledger.recurrences import RecurrenceFields, recurrence_from
 from pursefold.ledger.schedule_matcher import either_side_takes_category
@@ -48,7 +47,7 @@ class ScheduleFields(Request):
     """With max_amount, the range in which a real transaction matches. The amount is its middle by default."""
     max_amount: Amount | None = None
     exact_date: bool | None = None
-    """Otherwise a real transaction matches up to 2 days off."""
+    """Otherwise a real transaction matches up to 7 days off."""
     auto_post: bool | None = None
     """Add each transaction when it falls due, from today on."""
     open_from: DayText | None = None
@@ -78,23 +77,21 @@ class ScheduleToDelete(ConfirmedByName, OneSchedule):
 def create_schedule(change: Change, request: NewSchedule) -> ScheduleView:
     """Add a recurring or a single future payment. Transactions that match it are linked as they arrive."""
     if len(change.by_id(Schedule)) >= limits.SCHEDULES_PER_BUDGET:
-        raise InvalidInput(
-            "A budget holds at most {schedules_per_budget:,} schedules. Delete some.",
-            schedules_per_budget=limits.SCHEDULES_PER_BUDGET,
-        )
+        raise InvalidInput("A budget holds at most {most:,} schedules. Delete some.", most=limits.SCHEDULES_PER_BUDGET)
     require_free_name(change, Schedule, request.name)
     if request.amount is None and request.min_amount is None and request.max_amount is None:
-        raise InvalidInput("A schedule needs an amount, or min_amount and max_amount.")
+        programs = "A schedule needs an amount, or min_amount and max_amount."
+        raise InvalidInput(by_reader(programs=programs, people=message("A schedule needs an amount.")))
     schedule = Schedule(name=request.name, amount=0, min_amount=0, max_amount=0, recurrence={}, open_from=change.today)
     change.insert(schedule.sqlmodel_update(_columns(change, schedule, request)))
     link_stored_payments(change, schedule)
     view = schedule_view(change, schedule.id)
     change.record(
         message(
-            "Added the schedule {view:q}: {amount} {transaction}",
-            view=view.name,
+            "Added the schedule {name:q}: {amount} {recurrence}",
+            name=view.name,
             amount=view.amount,
-            transaction=view.recurrence.describe(),
+            recurrence=view.recurrence.describe(),
         )
     )
     return view
@@ -116,8 +113,8 @@ def update_schedule(change: Change, request: ScheduleEdit) -> ScheduleView:
         _follow_new_dates(change, schedule)
     link_stored_payments(change, schedule)
     after = schedule_view(change, schedule.id)
-    change.record(f"Changed the schedule {quoted(stored.name)}: {_differences(before, after)}")
-    change.summary += follow_bill(change, stored, schedule)
+    summary = edit_summary(Schedule, stored, _differences(before, after))
+    change.record(joined([summary, follow_bill(change, stored, schedule)], ", "))
     return after
 
 
@@ -127,7 +124,8 @@ def delete_schedule(change: Change, request: ScheduleToDelete) -> Deleted:
     schedule = resolve(change, Schedule, request.schedule)
     target = follow_bill(change, schedule, None)
     payments = counted(remove_schedule(change, schedule.id), "transaction")
-    what = f"the schedule {quoted(schedule.name)}, unlinking {payments}{target}{forget(change, {schedule.id: None})}"
+    what = message("the schedule {name:q}, unlinking {payments}", name=schedule.name, payments=payments)
+    what = joined([joined([what, target], ", "), forget(change, {schedule.id: None})], "")
     return confirm_delete(change, request, schedule.id, what, schedule.name)
 
 
@@ -147,7 +145,7 @@ def _parties(change: Change, stored: Schedule, request: NewSchedule | ScheduleEd
     if not (request.account or request.given("payee", "category")):
         return {}
     if account_id is None:
-        raise InvalidInput("The schedule {stored:q} has no account. Give it one as well.", stored=stored.name)
+        raise InvalidInput("The schedule {name:q} has no account. Give it one as well.", name=stored.name)
     category_id = category_id_for(change, request.category) if request.given("category") else stored.category_id
     line = DraftLine(0, transfer_account_id=stored.transfer_account_id)
     draft = Draft(account_id, change.today, [line], stored.payee_id)
@@ -172,13 +170,13 @@ def _amounts(change: Change, stored: Schedule, request: ScheduleFields) -> dict[
     minor = {name: change.currency.to_minor(amount) for name, amount in given.items()}
     if ends := sorted(amount for name, amount in minor.items() if name != "amount"):
         if len(ends) != 2 or request.approximate:
-            raise InvalidInput("Give min_amount and max_amount together, and without approximate.")
+            programs = "Give min_amount and max_amount together, and without approximate."
+            raise InvalidInput(by_reader(programs=programs, people=message("Give both ends of the range.")))
         low, high = ends
         amount = minor.get("amount", midpoint(low, high))
         if not low <= amount <= high:
-            raise InvalidInput(
-                "The amount {amount} lies outside min_amount and max_amount.", amount=change.money(amount)
-            )
+            limit = by_reader(programs="min_amount and max_amount", people=message("its range"))
+            raise InvalidInput("The amount {amount} lies outside {range}.", amount=change.money(amount), range=limit)
     else:
         amount, low, high = minor.get("amount", stored.amount), stored.min_amount, stored.max_amount
         was_approximate = low < high and (low, high) == range_around(stored.amount)
@@ -198,8 +196,9 @@ def _dates(change: Change, stored: Schedule, request: NewSchedule | ScheduleEdit
             columns["open_from"] = _first_open_date(recurrence, change.today)
     if request.open_from is not None:
         columns["open_from"] = change.day(request.open_from)
-        if columns["open_from"] < change.today - _OLDEST_OPEN_DATE:
-            raise InvalidInput("open_from can be {today} at the earliest.", today=change.today - _OLDEST_OPEN_DATE)
+        if columns["open_from"] < (earliest := change.today - _OLDEST_OPEN_DATE):
+            field = by_reader(programs="open_from", people=message("The first date to count as missed"))
+            raise InvalidInput("{field} can be {earliest} at the earliest.", field=field, earliest=earliest)
     return columns
 
 
@@ -220,9 +219,9 @@ def _follow_new_dates(change: Change, schedule: Schedule) -> None:
             change.update(Transaction, payment.id, due_date=due)
 
 
-def _differences(before: ScheduleView, after: ScheduleView) -> str:
+def _differences(before: ScheduleView, after: ScheduleView) -> dict[str, Any]:
     names = (*_SUMMARIZED, "exact_date", "auto_post", "ended")
     changed = {name: getattr(after, name) for name in names if getattr(before, name) != getattr(after, name)}
     if before.recurrence != after.recurrence:
         changed["recurrence"] = after.recurrence.describe()
-    return listed_fields(changed)
+    return changed

@@ -7,9 +7,9 @@ from sqlmodel import col
 
 from pursefold.core.change import Change
 from pursefold.core.context import Context
+from pursefold.domain.messages import NOTHING, Message, message
 from pursefold.domain.recurrence import Frequency, Recurrence
 from pursefold.domain.targets import LONGEST_REPEAT_MONTHS, Aim, TargetKind
-from pursefold.domain.text import quoted
 from pursefold.store.tables.automation import Schedule
 from pursefold.store.tables.ledger import Category, Group
 from pursefold.store.tables.targets import Target
@@ -46,21 +46,23 @@ def has_dates_of(aim: Aim, bill: Schedule) -> bool:
     return aim.due_date == _start_of(bill)
 
 
-def follow_bill(change: Change, before: Schedule, after: Schedule | None) -> str:
-    """Call it when a schedule has changed or, with no `after`, is about to go. Returns the end of a sentence."""
+def follow_bill(change: Change, before: Schedule, after: Schedule | None) -> Message:
+    """Call it when a schedule has changed or, with no `after`, is about to go. Returns what it did, as a clause."""
     target = change.first(Target, col(Target.category_id) == before.category_id)
     if target is None or not _is_bill_of(change, target, before):
-        return ""
-    its_target = f"the target of {quoted(change.get(Category, target.category_id).name)}"
+        return NOTHING
+    category = change.get(Category, target.category_id).name
     if after is None or after.ended or not _can_go_to(change, target, after.category_id):
         change.delete(Target, target.id)
-        return f", removing {its_target}"
+        return message("removing the target of {category:q}", category=category)
     old = aim_of(target)
     new = old if _agrees(old, after) else _aim_for(after, old)
     # What no other kind of target can describe, this one covers by itself.
     columns = aim_columns(new or Aim(TargetKind.SCHEDULES))
     change.update(Target, target.id, **columns, category_id=after.category_id, schedule_id=after.id if new else None)
-    return "" if (new, after.category_id) == (old, target.category_id) else f", changing {its_target} to match"
+    if (new, after.category_id) == (old, target.category_id):
+        return NOTHING
+    return message("changing the target of {category:q} to match", category=category)
 
 
 def _is_bill_of(context: Context, target: Target, schedule: Schedule) -> bool:

@@ -56,7 +56,7 @@ def _describe_schedule(schedule: ScheduleView) -> str:
     }
     words += [f"{label} {quoted(name)}" for label, name in names.items() if name]
     states = [
-        schedule.recurrence.describe() + flags(posts_by_itself=schedule.auto_post),
+        schedule.recurrence.describe() + flags(added_automatically=schedule.auto_post),
         f"next {schedule.next_date} {schedule.state}" if schedule.next_date else schedule.state,
         f"{counted(schedule.missed, 'date')} missed" if schedule.missed > 1 else None,
         f"last {schedule.last.due_date} {schedule.last.state}" if schedule.last else None,
@@ -85,10 +85,10 @@ def _series(one: RepeatingCharge, most_charges: int) -> str:
     if one.schedule:
         state += f", in the schedule {quoted(one.schedule)}"
     prices = [f"{-step.before} to {-step.after} on {step.date}" for step in one.price_changes]
-    rows = [
+    parts = [
         f"{quoted(one.payee)} {one.cost_a_year} a year: {one.amount}{flags(varies=one.varies)} "
         f"{every(one.frequency, one.interval)} from {quoted(one.account)}; {state}",
         listed("Price changes", prices, _PRICE_CHANGES),
         listed("Charges", [f"{charge.id} {charge.date} {charge.amount}" for charge in one.charges], most_charges),
     ]
-    return "\n  ".join(filter(None, rows))
+    return "\n  ".join(filter(None, parts))

@@ -8,9 +8,7 @@ from pursefold.core.models import Money
 from pursefold.schedules.bills import plans_of
 from pursefold.schedules.views import posting_obstacle
 from pursefold.store.tables.ledger import Account, Category, Payee
-from pursefold.transactions.register import (
-    BILLS_AHEAD,
-)
+from pursefold.transactions.register import BILLS_AHEAD
 
 
 class ComingBill(NamedTuple):

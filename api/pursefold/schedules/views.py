@@ -13,8 +13,8 @@ from pursefold.core.models import DayText, Money, NoInput, Page, PageSize, Refer
 from pursefold.core.operation import reads
 from pursefold.core.resolve import resolve
 from pursefold.domain import limits
+from pursefold.domain.messages import Message, message
 from pursefold.domain.occurrences import Occurrences, OpenState, State, open_state
-from pursefold.domain.text import quoted
 from pursefold.ledger.periods import range_end, range_start, require_in_order
 from pursefold.ledger.recurrences import RecurrenceView, recurrence_view
 from pursefold.ledger.schedules import occurrences_of_all
@@ -73,7 +73,7 @@ class ScheduleView(Result):
     """How many dates; counted up to 1,000."""
     last: DateView | None
     """The latest date that has passed or been paid."""
-    warning: str | None
+    warning: Message | None
     """Why it cannot post."""
 
 
@@ -143,8 +143,8 @@ def dates_around_today(context: Context, schedule_id: str, each_way: int) -> lis
         *occurrences.dates(last=context.today),
         *islice(occurrences.dates(context.today), each_way),
     }
-    passed, coming = ([due for due in sorted(known) if (due < context.today) is side] for side in (True, False))
-    return [_date_view(context, occurrences, due) for due in passed[-each_way:] + coming[:each_way]]
+    passed, upcoming = ([due for due in sorted(known) if (due < context.today) is side] for side in (True, False))
+    return [_date_view(context, occurrences, due) for due in passed[-each_way:] + upcoming[:each_way]]
 
 
 def schedule_view(context: Context, schedule_id: str) -> ScheduleView:
@@ -179,12 +179,14 @@ def schedule_views(context: Context, schedules: Sequence[Schedule]) -> list[Sche
     return list(map(view, schedules, occurrences_of_all(context, schedules)))
 
 
-def posting_obstacle(context: Context, schedule: Schedule) -> str | None:
+def posting_obstacle(context: Context, schedule: Schedule) -> Message | None:
     if schedule.account_id is None:
-        return "It has no account. Give it one."
+        return message("It has no account. Give it one.")
     for account_id in filter(None, (schedule.account_id, schedule.transfer_account_id)):
         if (account := context.by_id(Account)[account_id]).closed:
-            return f"The account {quoted(account.name)} is closed. Reopen it, or give the schedule another."
+            return message(
+                "The account {name:q} is closed. Reopen it, or give the schedule another.", name=account.name
+            )
     return None
 
 
