@@ -16,7 +16,7 @@ def run_of(step, amounts, last=date(2026, 3, 5)):
 
 def found(*runs):
     series = find_series(sorted(charge for run in runs for charge in run), TODAY)
-    return sorted((one.beat.per_year, one.amount, one.varies, len(one.price_changes)) for one in series)
+    return sorted((one.cadence.per_year, one.amount, one.varies, len(one.price_changes)) for one in series)
 
 
 @pytest.mark.parametrize(

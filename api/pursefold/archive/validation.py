@@ -22,7 +22,7 @@ from pursefold.domain.rules.model import (
     Condition,
     Rule,
 )
-from pursefold.domain.targets import LONGEST_REPEAT_MONTHS, Aim, TargetKind
+from pursefold.domain.targets import LONGEST_REPEAT_MONTHS, TargetKind, TargetTerms
 from pursefold.rules.queries import rule_columns
 from pursefold.statements.requests import StatementOptions
 from pursefold.store.tables.automation import Schedule, StoredRule
@@ -127,7 +127,9 @@ def _check_target(row: Fields) -> None:
     amount, cap, months = (row[name] or 0 for name in ("amount", "cap", "repeat_months"))
     if min(amount, cap, months) < 0 or months > LONGEST_REPEAT_MONTHS:
         raise InvalidInput("A target's amount, cap or repeat_months is out of range.")
-    Aim(_VALUES["target"].validate_python(row["kind"]), amount, row["cap"], row["due_date"], row["repeat_months"])
+    TargetTerms(
+        _VALUES["target"].validate_python(row["kind"]), amount, row["cap"], row["due_date"], row["repeat_months"]
+    )
 
 
 def _check_account(row: Fields) -> None:

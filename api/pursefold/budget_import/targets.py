@@ -5,7 +5,7 @@ import datetime as dt
 from pursefold.budget_import.automation import Ids, Insert
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.money import Currency
-from pursefold.domain.targets import Aim, TargetKind
+from pursefold.domain.targets import TargetKind, TargetTerms
 from pursefold.domain.text import name_key, quoted
 from pursefold.formats.records import BudgetFile, TargetRecord
 from pursefold.formats.remarks import RemarkKind
@@ -21,7 +21,7 @@ class Aiming(RemarkKind):
     TARGET_COVERS_MORE = "A target covers all its envelope's schedules, also one that its template did not name."
 
 
-def fit_targets(file: BudgetFile, currency: Currency) -> dict[str, Aim]:
+def fit_targets(file: BudgetFile, currency: Currency) -> dict[str, TargetTerms]:
     """By category. Call it when the schedules are fitted, and before they are written."""
     categories, income = {one.key: one for one in file.categories}, {one.key for one in file.groups if one.income}
     aims, schedules = {}, _Schedules(file)
@@ -39,7 +39,7 @@ def fit_targets(file: BudgetFile, currency: Currency) -> dict[str, Aim]:
     return aims
 
 
-def write_targets(aims: dict[str, Aim], ids: Ids, insert: Insert, today: dt.date) -> None:
+def write_targets(aims: dict[str, TargetTerms], ids: Ids, insert: Insert, today: dt.date) -> None:
     rows = [
         (
             ids[Category][key],
@@ -55,9 +55,9 @@ def write_targets(aims: dict[str, Aim], ids: Ids, insert: Insert, today: dt.date
     insert(Target, ("category_id", "kind", "amount", "cap", "due_date", "repeat_months", "starts_on"), rows)
 
 
-def _aim(target: TargetRecord, currency: Currency) -> Aim:
+def _aim(target: TargetRecord, currency: Currency) -> TargetTerms:
     amount, cap = (currency.to_minor(size) if size else None for size in (target.amount, target.cap))
-    return Aim(target.kind, amount or 0, cap, target.due_date, target.repeat_months)
+    return TargetTerms(target.kind, amount or 0, cap, target.due_date, target.repeat_months)
 
 
 class _Schedules:

@@ -7,14 +7,14 @@ from typing import Annotated
 from pydantic import Field
 
 from pursefold.budgeting.months import free_to_budget
-from pursefold.budgeting.target_progress import AimView, Progress, aim_view, progress_in
+from pursefold.budgeting.target_progress import Progress, TargetTermsView, progress_in, terms_view
 from pursefold.budgeting.uncategorized import Uncategorized, uncategorized_totals
 from pursefold.categories.service import OneCategory
 from pursefold.core.context import Context
 from pursefold.core.models import Amount, Money, Result
 from pursefold.core.operation import reads
 from pursefold.core.resolve import resolve
-from pursefold.domain.coverage import Purse, raise_money
+from pursefold.domain.coverage import Fund, raise_money
 from pursefold.domain.envelopes import Figures
 from pursefold.domain.errors import InvalidInput
 from pursefold.ledger.months import by_group, month_figures
@@ -34,7 +34,7 @@ class SourceView(Result):
     """Null for To Budget."""
     category_id: str | None
     amount: Money
-    target: AimView | None
+    target: TargetTermsView | None
     target_slips_by: Money
 
 
@@ -81,8 +81,8 @@ def can_afford(context: Context, request: Purchase) -> Affordability:
     available = figures.balances[category.id] - kept[category.id]
     short_by = max(amount - available, 0)
     targets = {one.category.id: one for one in progress_in(context, month) if one.is_running}
-    purses = [purse for purse in _purses(context, figures, kept, targets) if purse.id != category.id]
-    takings = raise_money(short_by, purses)
+    funds = [fund for fund in _funds(context, figures, kept, targets) if fund.id != category.id]
+    withdrawals = raise_money(short_by, funds)
     return Affordability(
         category=category.name,
         category_id=category.id,
@@ -102,27 +102,27 @@ def can_afford(context: Context, request: Purchase) -> Affordability:
                 category=context.by_id(Category)[id_].name if id_ else None,
                 category_id=id_ or None,
                 amount=context.money(taken),
-                target=aim_view(context, targets[id_].aim) if id_ in targets else None,
+                target=terms_view(context, targets[id_].terms) if id_ in targets else None,
                 target_slips_by=context.money(slips_by),
             )
-            for id_, taken, slips_by in takings
+            for id_, taken, slips_by in withdrawals
         ],
-        not_found=context.money(short_by - sum(taking.amount for taking in takings)),
+        not_found=context.money(short_by - sum(withdrawal.amount for withdrawal in withdrawals)),
         uncategorized=uncategorized_totals(context),
     )
 
 
-def _purses(context: Context, figures: Figures, kept: Counter[str | None], targets: dict[str, Progress]) -> list[Purse]:
+def _funds(context: Context, figures: Figures, kept: Counter[str | None], targets: dict[str, Progress]) -> list[Fund]:
     """To Budget, then the envelopes with no target, fullest first, then the targets that have longest to recover."""
-    purses = []
+    funds = []
     for category in (one for group, members in by_group(context) if not group.income for one in members):
         free, target = max(figures.balances[category.id] - kept[category.id], 0), targets.get(category.id)
         spare = min(free, max(target.budgeted - target.ask.amount, 0)) if target else free
-        purses.append(Purse(category.id, spare, free - spare))
+        funds.append(Fund(category.id, spare, free - spare))
 
-    def rank(purse: Purse) -> tuple[dt.date, int]:
-        target = targets.get(purse.id)
-        return (target.ask.due or dt.date.min) if target else dt.date.max, purse.spare + purse.saved
+    def rank(fund: Fund) -> tuple[dt.date, int]:
+        target = targets.get(fund.id)
+        return (target.ask.due or dt.date.min) if target else dt.date.max, fund.spare + fund.saved
 
     unassigned = max(free_to_budget(context, context.month(None)), 0)
-    return [Purse(_TO_BUDGET, unassigned, 0), *sorted(purses, key=rank, reverse=True)]
+    return [Fund(_TO_BUDGET, unassigned, 0), *sorted(funds, key=rank, reverse=True)]

@@ -57,20 +57,20 @@ class TargetShare(Share):
     """With what was added."""
 
 
-class Allotted(LeftToBudget):
+class Assigned(LeftToBudget):
     month: str
     added: Money
     to_budget: Money | None
     """With what was added."""
 
 
-class Funded(Allotted):
+class Funded(Assigned):
     items: list[TargetShare]
     """The targets that were short, earliest due first."""
     short_by: Money
 
 
-class Filled(Allotted):
+class Filled(Assigned):
     source_months: list[str]
     items: list[Share]
     """Only the envelopes whose figure changes."""
@@ -116,7 +116,7 @@ def fill_budget(change: Change, request: Filling) -> Filled:
     budgeted = history.budgeted.get(month, {})
     steps = [(one, wanted.get(one.id, 0) - budgeted.get(one.id, 0)) for one in _to_fill(change, request)]
     filled = Filled(
-        **dict(_allotted(change, month, sum(step for one, step in steps if one.id not in income))),
+        **dict(_assigned(change, month, sum(step for one, step in steps if one.id not in income))),
         source_months=months,
         items=[_share(change, one, budgeted.get(one.id, 0), step) for one, step in steps if step],
     )
@@ -131,7 +131,7 @@ def _funding(context: Context, month: Month, chosen: set[str] | None) -> Funded:
     # A tracking budget has no money to run out of.
     amounts = share_out(free_to_budget(context, month), needs) if context.mode is Mode.ENVELOPE else needs
     return Funded(
-        **dict(_allotted(context, month, sum(amounts))),
+        **dict(_assigned(context, month, sum(amounts))),
         items=[
             TargetShare(
                 **dict(_share(context, one.category, one.budgeted, amount)),
@@ -182,9 +182,9 @@ def _share(context: Context, category: Category, budgeted: int, added: int) -> S
     )
 
 
-def _allotted(context: Context, month: Month, added: int) -> Allotted:
+def _assigned(context: Context, month: Month, added: int) -> Assigned:
     left = context.money(month_figures(context, month).to_budget - added) if context.mode is Mode.ENVELOPE else None
-    return Allotted(
+    return Assigned(
         month=month, added=context.money(added), to_budget=left, **dict(left_to_budget(context, month, added))
     )
 

@@ -12,10 +12,10 @@ from pursefold.core.operation import reads
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.messages import Message, joined, message, plural
 from pursefold.domain.months import Month, add_months
-from pursefold.domain.targets import Aim, Ask, Holding, TargetKind, ask_of
+from pursefold.domain.targets import Ask, EnvelopeMonth, TargetKind, TargetTerms, ask_of
 from pursefold.ledger.months import by_group, history_of, month_figures
 from pursefold.schedules.bills import costs_by_category
-from pursefold.schedules.target_bills import aim_of, bill_of
+from pursefold.schedules.target_bills import bill_of, terms_of
 from pursefold.store.tables.automation import Schedule
 from pursefold.store.tables.ledger import Category
 from pursefold.store.tables.targets import Target
@@ -23,7 +23,7 @@ from pursefold.store.tables.targets import Target
 State = Literal["short", "funded", "paused", "ended", "not_started"]
 
 
-class AimView(Result):
+class TargetTermsView(Result):
     kind: TargetKind
     amount: Money | None
     cap: Money | None
@@ -47,7 +47,7 @@ class AimView(Result):
         return joined([words, message("by day {day}", day=self.due_date.day)], ", ") if self.due_date else words
 
 
-class TargetView(AimView):
+class TargetView(TargetTermsView):
     category: str
     category_id: str
     month: str
@@ -76,7 +76,7 @@ class Targets(LeftToBudget):
 
 class Progress(NamedTuple):
     category: Category
-    aim: Aim
+    terms: TargetTerms
     ask: Ask
     budgeted: int
     balance: int
@@ -122,12 +122,12 @@ def _progress_in(context: Context, month: Month) -> list[Progress]:
     budget_made_on = context.budget.created_at.astimezone(ZoneInfo(context.budget.time_zone)).date()
 
     def progress(category: Category, paused: bool) -> Progress:
-        id_, aim = category.id, aim_of(targets[category.id])
+        id_, terms = category.id, terms_of(targets[category.id])
         budgeted, spent, balance = figures.budgeted.get(id_, 0), figures.spent.get(id_, 0), figures.balances[id_]
-        holding = Holding(balance - budgeted - spent, spent, spent_last_month.get(id_, 0), costs.get(id_, ()))
+        envelope = EnvelopeMonth(balance - budgeted - spent, spent, spent_last_month.get(id_, 0), costs.get(id_, ()))
         start = context.calendar.month_of(targets[id_].starts_on or budget_made_on)
-        ask = Ask(0, None) if paused or month < start else ask_of(aim, month, holding, context.calendar)
-        return Progress(category, aim, ask, budgeted, balance, paused, start, bill_of(context, targets[id_]))
+        ask = Ask(0, None) if paused or month < start else ask_of(terms, month, envelope, context.calendar)
+        return Progress(category, terms, ask, budgeted, balance, paused, start, bill_of(context, targets[id_]))
 
     found = [
         progress(category, category.hidden or group.hidden)
@@ -142,19 +142,19 @@ def to_budget_in(context: Context, month: Month) -> Decimal | None:
     return context.money(month_figures(context, month).to_budget) if context.mode is Mode.ENVELOPE else None
 
 
-def aim_view(context: Context, aim: Aim) -> AimView:
-    return AimView(
-        kind=aim.kind,
-        amount=context.money(aim.amount) if aim.amount else None,
-        cap=context.money(aim.cap) if aim.cap else None,
-        due_date=aim.due_date,
-        repeat_months=aim.repeat_months,
+def terms_view(context: Context, terms: TargetTerms) -> TargetTermsView:
+    return TargetTermsView(
+        kind=terms.kind,
+        amount=context.money(terms.amount) if terms.amount else None,
+        cap=context.money(terms.cap) if terms.cap else None,
+        due_date=terms.due_date,
+        repeat_months=terms.repeat_months,
     )
 
 
 def target_view(context: Context, month: Month, progress: Progress) -> TargetView:
     return TargetView(
-        **dict(aim_view(context, progress.aim)),
+        **dict(terms_view(context, progress.terms)),
         category=progress.category.name,
         category_id=progress.category.id,
         month=month,
@@ -174,6 +174,6 @@ def _state(month: Month, progress: Progress) -> State:
         return "paused"
     if month < progress.start_month:
         return "not_started"
-    if progress.aim.kind is TargetKind.BY_DATE and not progress.is_running:
+    if progress.terms.kind is TargetKind.BY_DATE and not progress.is_running:
         return "ended"
     return "short" if progress.short_by else "funded"

@@ -8,7 +8,7 @@ from pydantic import Field
 from sqlmodel import col
 
 from pursefold.budgeting.service import resolve_envelope
-from pursefold.budgeting.target_progress import TargetView, aim_view, progress_in, target_view
+from pursefold.budgeting.target_progress import TargetView, progress_in, target_view, terms_view
 from pursefold.categories.service import OneCategory
 from pursefold.core.change import Change
 from pursefold.core.deletes import Deleted
@@ -19,10 +19,17 @@ from pursefold.domain.dates import first_from
 from pursefold.domain.errors import Conflict, InvalidInput, NotFound
 from pursefold.domain.messages import by_reader, joined, message
 from pursefold.domain.recurrence import Recurrence
-from pursefold.domain.targets import LONGEST_REPEAT_MONTHS, Aim, TargetKind
+from pursefold.domain.targets import LONGEST_REPEAT_MONTHS, TargetKind, TargetTerms
 from pursefold.ledger.periods import range_end
 from pursefold.schedules.service import NewSchedule, ScheduleEdit, create_schedule, update_schedule
-from pursefold.schedules.target_bills import KINDS_WITH_A_BILL, aim_columns, aim_of, bill_of, has_dates_of, rhythm_of
+from pursefold.schedules.target_bills import (
+    KINDS_WITH_A_BILL,
+    bill_of,
+    frequency_of,
+    has_dates_of,
+    terms_columns,
+    terms_of,
+)
 from pursefold.schedules.views import ScheduleView
 from pursefold.store.tables.automation import Schedule
 from pursefold.store.tables.ledger import Category
@@ -55,20 +62,20 @@ class TargetSet(TargetView):
 @writes
 def set_target(change: Change, request: NewTarget) -> TargetSet:
     """Give an envelope a target, in place of any that it has. A bill that it made follows. No money moves."""
-    category, aim = resolve_envelope(change, request.category), _aim_from(change, request)
+    category, terms = resolve_envelope(change, request.category), _terms_from(change, request)
     stored = change.first(Target, col(Target.category_id) == category.id)
-    bill = bill_of(change, stored) if stored and aim.kind in KINDS_WITH_A_BILL else None
-    columns: dict[str, Any] = aim_columns(aim) | {"schedule_id": None}
-    if stored is None or aim_of(stored) != aim:
+    bill = bill_of(change, stored) if stored and terms.kind in KINDS_WITH_A_BILL else None
+    columns: dict[str, Any] = terms_columns(terms) | {"schedule_id": None}
+    if stored is None or terms_of(stored) != terms:
         columns["starts_on"] = change.calendar.first_day(change.month(None))
     if stored:
         change.update(Target, stored.id, **columns)
     target = stored or change.insert(Target(category_id=category.id, **columns))
     has_bill = bill or request.pay_from or request.payee
-    schedule = _schedule_the_bill(change, category, aim, request, bill) if has_bill else None
+    schedule = _schedule_the_bill(change, category, terms, request, bill) if has_bill else None
     if schedule:
         change.update(Target, target.id, schedule_id=schedule.id)
-    described = aim_view(change, aim).describe()
+    described = terms_view(change, terms).describe()
     summary = message("Set the target of {category:q}: {terms}", category=category.name, terms=described)
     change.record(joined([summary, change.summary], ". ") if schedule else summary)
     month = change.month(None)
@@ -85,7 +92,7 @@ def remove_target(change: Change, request: OneCategory) -> Deleted:
         raise NotFound("{category:q} has no target.", category=category.name)
     bill = bill_of(change, target)
     change.delete(Target, target.id)
-    described = aim_view(change, aim_of(target)).describe()
+    described = terms_view(change, terms_of(target)).describe()
     summary = message("Removed the target of {category:q}: {terms}", category=category.name, terms=described)
     if bill:
         update_schedule.within(change, ScheduleEdit(schedule=bill.id, ended=True))
@@ -94,8 +101,8 @@ def remove_target(change: Change, request: OneCategory) -> Deleted:
     return Deleted(id=target.id, summary=summary)
 
 
-def _aim_from(change: Change, request: NewTarget) -> Aim:
-    aim = Aim(
+def _terms_from(change: Change, request: NewTarget) -> TargetTerms:
+    terms = TargetTerms(
         request.kind,
         change.currency.to_minor(request.amount) if request.amount else 0,
         change.currency.to_minor(request.cap) if request.cap else None,
@@ -104,27 +111,27 @@ def _aim_from(change: Change, request: NewTarget) -> Aim:
         else None,
         request.repeat_months,
     )
-    is_once = aim.kind is TargetKind.BY_DATE and not aim.repeat_months
-    if is_once and aim.due_date and change.calendar.month_of(aim.due_date) < change.month(None):
-        programs = message("The due_date {date} has passed. Give a later one, or repeat_months.", date=aim.due_date)
-        people = message("{date} has passed. Give a later date, or make the target repeat.", date=aim.due_date)
+    is_once = terms.kind is TargetKind.BY_DATE and not terms.repeat_months
+    if is_once and terms.due_date and change.calendar.month_of(terms.due_date) < change.month(None):
+        programs = message("The due_date {date} has passed. Give a later one, or repeat_months.", date=terms.due_date)
+        people = message("{date} has passed. Give a later date, or make the target repeat.", date=terms.due_date)
         raise InvalidInput(by_reader(programs=programs, people=people))
-    return aim
+    return terms
 
 
 def _schedule_the_bill(
-    change: Change, category: Category, aim: Aim, request: NewTarget, bill: Schedule | None
+    change: Change, category: Category, terms: TargetTerms, request: NewTarget, bill: Schedule | None
 ) -> ScheduleView:
-    if bill is None and not (request.pay_from and aim.due_date and aim.kind in KINDS_WITH_A_BILL):
+    if bill is None and not (request.pay_from and terms.due_date and terms.kind in KINDS_WITH_A_BILL):
         programs = "To schedule the bill too, give pay_from and due_date, with the kind by_date or monthly."
         people = message("To schedule the bill too, give the account that pays it and a due date.")
         raise InvalidInput(by_reader(programs=programs, people=people))
     bill = bill or _schedule_named_for(change, category)
-    fields = request.given_values("payee") | {"category": category.id, "amount": change.money(-aim.amount)}
+    fields = request.given_values("payee") | {"category": category.id, "amount": change.money(-terms.amount)}
     if request.pay_from:
         fields["account"] = request.pay_from
-    if bill is None or not has_dates_of(aim, bill):
-        fields["recurrence"] = _recurrence_for(aim, Recurrence.from_json(bill.recurrence) if bill else None)
+    if bill is None or not has_dates_of(terms, bill):
+        fields["recurrence"] = _recurrence_for(terms, Recurrence.from_json(bill.recurrence) if bill else None)
     if bill is None:
         return create_schedule.within(change, parse_request(NewSchedule, fields | {"name": category.name}))
     return update_schedule.within(change, parse_request(ScheduleEdit, fields | {"schedule": bill.id, "ended": False}))
@@ -143,12 +150,12 @@ def _schedule_named_for(change: Change, category: Category) -> Schedule | None:
     return None
 
 
-def _recurrence_for(aim: Aim, old: Recurrence | None) -> dict[str, Any]:
-    frequency, interval = rhythm_of(aim)
-    fields: dict[str, Any] = {"start": aim.due_date, "frequency": frequency, "interval": interval}
+def _recurrence_for(terms: TargetTerms, old: Recurrence | None) -> dict[str, Any]:
+    frequency, interval = frequency_of(terms)
+    fields: dict[str, Any] = {"start": terms.due_date, "frequency": frequency, "interval": interval}
     if old:
-        fields |= {"start": aim.due_date or old.start, "weekend": old.weekend}
-        if aim.kind is TargetKind.MONTHLY and fields["start"] < old.start:  # Only its day counts.
+        fields |= {"start": terms.due_date or old.start, "weekend": old.weekend}
+        if terms.kind is TargetKind.MONTHLY and fields["start"] < old.start:  # Only its day counts.
             fields["start"] = _on_day(old.start, fields["start"].day)
     return fields
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from pursefold.budgeting.affordability import Affordability, SourceView, can_afford
-from pursefold.budgeting.funding import Allotted, Filled, Funded, Share, fill_budget, fund_targets
+from pursefold.budgeting.funding import Assigned, Filled, Funded, Share, fill_budget, fund_targets
 from pursefold.budgeting.months import EnvelopeView, LeftToBudget, MonthGroupView, MonthView
 from pursefold.budgeting.service import (
     EnvelopesChanged,
@@ -131,7 +131,7 @@ def describe_funding(funded: Funded) -> str:
         return f"No target is short in {funded.month}, so nothing changes."
     short = [f"{quoted(one.category)} {one.short_by}" for one in funded.items if one.short_by]
     return paragraph(
-        _allotted(funded, [one for one in funded.items if one.added]),
+        _assigned(funded, [one for one in funded.items if one.added]),
         f"Left short, by {funded.short_by} in all: {', '.join(short)}." if short else "None of these is left short.",
         "What is left can fund next month's targets, or be held for it." if (funded.left_to_budget or 0) > 0 else None,
     )
@@ -140,7 +140,7 @@ def describe_funding(funded: Funded) -> str:
 @tool("fill_budget", fill_budget, FULL, previews=True)
 def describe_filling(filled: Filled) -> str:
     first, last = filled.source_months[0], filled.source_months[-1]
-    return paragraph(_allotted(filled, filled.items), f"Based on {first if first == last else f'{first} to {last}'}.")
+    return paragraph(_assigned(filled, filled.items), f"Based on {first if first == last else f'{first} to {last}'}.")
 
 
 @tool("can_afford", can_afford, FULL)
@@ -170,11 +170,11 @@ def describe_target(target: TargetView) -> str:
     return f"{quoted(target.category)} ({target.describe()}) {figures}: {state}"
 
 
-def _allotted(allotted: Allotted, shares: Sequence[Share]) -> str:
+def _assigned(assigned: Assigned, shares: Sequence[Share]) -> str:
     """It has no tense, so that it also suits a dry run and a proposal."""
-    left = "" if allotted.to_budget is None else f", leaving {allotted.to_budget} To Budget"
+    left = "" if assigned.to_budget is None else f", leaving {assigned.to_budget} To Budget"
     return paragraph(
-        f"{allotted.month}: {allotted.added:+} for {counted(len(shares), 'envelope')}{left}.{budgeted_later(allotted)}",
+        f"{assigned.month}: {assigned.added:+} for {counted(len(shares), 'envelope')}{left}.{budgeted_later(assigned)}",
         *(f"{quoted(share.category)} {share.added:+} to {share.budgeted}" for share in shares),
     )
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pursefold.domain.targets import share_out
 
 
-class Purse(NamedTuple):
+class Fund(NamedTuple):
     """Money that no bill is waiting for."""
 
     id: str
@@ -15,7 +15,7 @@ class Purse(NamedTuple):
     saved: int  # counts towards a target
 
 
-class Taking(NamedTuple):
+class Withdrawal(NamedTuple):
     id: str
     amount: int
     slips_by: int
@@ -39,9 +39,11 @@ def shortfall_by_card(owed: Mapping[str, int], shortfall: int, caused: Mapping[s
     return own + in_proportion(shortfall - own.total(), {card: debt - own[card] for card, debt in owed.items()})
 
 
-def raise_money(amount: int, purses: Sequence[Purse]) -> list[Taking]:
+def raise_money(amount: int, funds: Sequence[Fund]) -> list[Withdrawal]:
     """From spare money before any that is saved, and otherwise in the order given."""
-    spare = share_out(amount, [purse.spare for purse in purses])
-    saved = share_out(amount - sum(spare), [purse.saved for purse in purses])
-    takings = (Taking(purse.id, free + slip, slip) for purse, free, slip in zip(purses, spare, saved, strict=True))
-    return sorted((taking for taking in takings if taking.amount), key=lambda taking: taking.slips_by > 0)
+    spare = share_out(amount, [fund.spare for fund in funds])
+    saved = share_out(amount - sum(spare), [fund.saved for fund in funds])
+    withdrawals = (Withdrawal(fund.id, free + slip, slip) for fund, free, slip in zip(funds, spare, saved, strict=True))
+    return sorted(
+        (withdrawal for withdrawal in withdrawals if withdrawal.amount), key=lambda withdrawal: withdrawal.slips_by > 0
+    )

@@ -1,4 +1,4 @@
-"""Finding, among one payee's charges, those that come at a steady beat."""
+"""Finding, among one payee's charges, those that come at a steady cadence."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -28,7 +28,7 @@ class Charge(NamedTuple):
     id: str
 
 
-class Beat(NamedTuple):
+class Cadence(NamedTuple):
     frequency: Frequency
     interval: int
     per_year: int
@@ -46,32 +46,32 @@ class Beat(NamedTuple):
 
 
 # Four weeks come before a month, whose slack takes them in.
-_BEATS = (
-    Beat("weekly", 1, 52, 7, 1, 5),
-    Beat("weekly", 2, 26, 14, 2, 4),
-    Beat("weekly", 4, 13, 28, 0, 4),
-    Beat("monthly", 1, 12, 30, 5, 3),
-    Beat("monthly", 2, 6, 61, 5, 4),
-    Beat("monthly", 3, 4, 91, 7, 3),
-    Beat("monthly", 6, 2, 182, 8, 3),
-    Beat("yearly", 1, 1, 365, 10, 2),
+_CADENCES = (
+    Cadence("weekly", 1, 52, 7, 1, 5),
+    Cadence("weekly", 2, 26, 14, 2, 4),
+    Cadence("weekly", 4, 13, 28, 0, 4),
+    Cadence("monthly", 1, 12, 30, 5, 3),
+    Cadence("monthly", 2, 6, 61, 5, 4),
+    Cadence("monthly", 3, 4, 91, 7, 3),
+    Cadence("monthly", 6, 2, 182, 8, 3),
+    Cadence("yearly", 1, 1, 365, 10, 2),
 )
 
 
 @dataclass(frozen=True)
 class Series:
-    beat: Beat
+    cadence: Cadence
     charges: list[Charge]  # oldest first
     varies: bool  # as a power bill does, so that no step is a change of price
 
     @property
     def next_date(self) -> date:
-        return self.beat.after(self.charges[-1].date)
+        return self.cadence.after(self.charges[-1].date)
 
     @property
     def amount(self) -> int:
         """The latest price or, where it varies, the mean of the last year's."""
-        counted = self.charges[-self.beat.per_year :] if self.varies else self.charges[-1:]
+        counted = self.charges[-self.cadence.per_year :] if self.varies else self.charges[-1:]
         return rounded(Fraction(sum(charge.amount for charge in counted), len(counted)))
 
     @property
@@ -79,7 +79,7 @@ class Series:
         return [] if self.varies else _steps(self.charges)
 
     def has_lapsed(self, today: date) -> bool:
-        return (today - self.next_date).days > 2 * self.beat.slack + _GRACE_DAYS
+        return (today - self.next_date).days > 2 * self.cadence.slack + _GRACE_DAYS
 
 
 def find_series(charges: Sequence[Charge], today: date) -> list[Series]:
@@ -93,19 +93,19 @@ def find_series(charges: Sequence[Charge], today: date) -> list[Series]:
 
 
 def _as_one_series(charges: Sequence[Charge]) -> Series | None:
-    if not (beat := _beat_of(charges)):
+    if not (cadence := _cadence_of(charges)):
         return None
-    on_time = sorted({charge for pair in pairwise(charges) if beat.fits(*pair) for charge in pair})
+    on_time = sorted({charge for pair in pairwise(charges) if cadence.fits(*pair) for charge in pair})
     steps = _steps(on_time)
     # A yearly price may well rise each time.
-    may_step = len(steps) <= max(1, len(on_time) // 3) or beat.per_year == 1
-    if may_step and all(_is_near(*step) or len(on_time) > beat.fewest + len(steps) for step in steps):
-        return Series(beat, on_time, varies=False)
-    # Weekly shopping has a beat too, but is no bill.
+    may_step = len(steps) <= max(1, len(on_time) // 3) or cadence.per_year == 1
+    if may_step and all(_is_near(*step) or len(on_time) > cadence.fewest + len(steps) for step in steps):
+        return Series(cadence, on_time, varies=False)
+    # Weekly shopping has a cadence too, but is no bill.
     usual = abs(median_low(charge.amount for charge in on_time))
     is_steady = all(usual <= 3 * abs(charge.amount) <= 9 * usual for charge in on_time)
-    is_bill = is_steady and beat.per_year <= 12 and len(on_time) >= _FEWEST_THAT_VARY
-    return Series(beat, on_time, varies=True) if is_bill else None
+    is_bill = is_steady and cadence.per_year <= 12 and len(on_time) >= _FEWEST_THAT_VARY
+    return Series(cadence, on_time, varies=True) if is_bill else None
 
 
 def _series_by_price(charges: Sequence[Charge], today: date) -> Iterator[Series]:
@@ -114,38 +114,38 @@ def _series_by_price(charges: Sequence[Charge], today: date) -> Iterator[Series]
         prices[charge.amount].append(charge)
     for amount in [amount for amount, run in prices.items() if len(run) > 1]:
         run = prices.get(amount, [])
-        beat = _beat_of(run)
-        # Among many prices, some fall on a beat by chance, so it takes one more charge to show one.
-        if beat and len(run) >= beat.fewest + (len(prices) > 4 * beat.fewest):
+        cadence = _cadence_of(run)
+        # Among many prices, some fit a cadence by chance, so it takes one more charge to show one.
+        if cadence and len(run) >= cadence.fewest + (len(prices) > 4 * cadence.fewest):
             del prices[amount]
-            while later := _next_price(run[-1], beat, prices, today):
+            while later := _next_price(run[-1], cadence, prices, today):
                 run = run + prices.pop(later[0].amount)
-            yield Series(beat, run, varies=False)
+            yield Series(cadence, run, varies=False)
 
 
-def _next_price(last: Charge, beat: Beat, prices: dict[int, list[Charge]], today: date) -> list[Charge] | None:
-    """The charges that take up the beat where one price ends, if only one price does."""
+def _next_price(last: Charge, cadence: Cadence, prices: dict[int, list[Charge]], today: date) -> list[Charge] | None:
+    """The charges that continue the cadence where one price ends, if only one price does."""
 
     def follows(run: list[Charge]) -> bool:
-        if not (beat.fits(last, run[0]) and _is_near(last, run[0])):
+        if not (cadence.fits(last, run[0]) and _is_near(last, run[0])):
             return False
         if len(run) > 1:
-            return all(beat.fits(*pair) for pair in pairwise(run))
-        is_latest = not Series(beat, run, varies=False).has_lapsed(today)
-        return is_latest and abs((run[0].date - beat.after(last.date)).days) <= 1
+            return all(cadence.fits(*pair) for pair in pairwise(run))
+        is_latest = not Series(cadence, run, varies=False).has_lapsed(today)
+        return is_latest and abs((run[0].date - cadence.after(last.date)).days) <= 1
 
     found = [run for run in prices.values() if follows(run)]
     return found[0] if len(found) == 1 else None
 
 
-def _beat_of(charges: Sequence[Charge]) -> Beat | None:
+def _cadence_of(charges: Sequence[Charge]) -> Cadence | None:
     gaps = [(later.date - earlier.date).days for earlier, later in pairwise(charges)]
     usual = median_low(gaps or [0])
-    for beat in _BEATS:
-        if abs(usual - beat.days) <= beat.slack:
-            on_time = sum(abs(gap - beat.days) <= beat.slack for gap in gaps)
-            if on_time >= max(beat.fewest - 1, _SHARE_ON_TIME * len(gaps)):
-                return beat
+    for cadence in _CADENCES:
+        if abs(usual - cadence.days) <= cadence.slack:
+            on_time = sum(abs(gap - cadence.days) <= cadence.slack for gap in gaps)
+            if on_time >= max(cadence.fewest - 1, _SHARE_ON_TIME * len(gaps)):
+                return cadence
     return None
 
 

@@ -43,7 +43,7 @@ _MAY_HAVE = {
 
 
 @dataclass(frozen=True)
-class Aim:
+class TargetTerms:
     kind: TargetKind
     amount: int = 0
     cap: int | None = None
@@ -70,7 +70,7 @@ class Cost(NamedTuple):
     paid: bool = False
 
 
-class Holding(NamedTuple):
+class EnvelopeMonth(NamedTuple):
     """An envelope in one month."""
 
     carried: int = 0  # what it began the month with
@@ -84,19 +84,19 @@ class Ask(NamedTuple):
     due: date | None  # None once a target is over, or has no bill to cover
 
 
-def ask_of(aim: Aim, month: Month, holding: Holding, calendar: BudgetCalendar) -> Ask:
+def ask_of(terms: TargetTerms, month: Month, envelope: EnvelopeMonth, calendar: BudgetCalendar) -> Ask:
     """It does not depend on what the month has budgeted, so funding a target never moves it."""
-    if aim.kind is TargetKind.SCHEDULES:
-        return _to_cover(month, holding, calendar)
-    if aim.kind is TargetKind.BY_DATE:
-        return _to_save(aim, month, holding, calendar)
-    if aim.kind is TargetKind.REFILL:
-        amount = aim.amount - holding.carried
+    if terms.kind is TargetKind.SCHEDULES:
+        return _to_cover(month, envelope, calendar)
+    if terms.kind is TargetKind.BY_DATE:
+        return _to_save(terms, month, envelope, calendar)
+    if terms.kind is TargetKind.REFILL:
+        amount = terms.amount - envelope.carried
     else:
-        amount = min(aim.amount, aim.cap - holding.carried) if aim.cap else aim.amount
-    if aim.due_date:
-        return Ask(max(amount, 0), calendar.first_day(month) + relativedelta(day=aim.due_date.day))
-    return Ask(max(amount, 0), min([calendar.last_day(month), *(cost.due for cost in holding.costs)]))
+        amount = min(terms.amount, terms.cap - envelope.carried) if terms.cap else terms.amount
+    if terms.due_date:
+        return Ask(max(amount, 0), calendar.first_day(month) + relativedelta(day=terms.due_date.day))
+    return Ask(max(amount, 0), min([calendar.last_day(month), *(cost.due for cost in envelope.costs)]))
 
 
 def share_out(money: int, needs: Sequence[int]) -> list[int]:
@@ -108,40 +108,40 @@ def share_out(money: int, needs: Sequence[int]) -> list[int]:
     return shares
 
 
-def _to_save(aim: Aim, month: Month, holding: Holding, calendar: BudgetCalendar) -> Ask:
-    due = _next_due(aim, month, calendar)
+def _to_save(terms: TargetTerms, month: Month, envelope: EnvelopeMonth, calendar: BudgetCalendar) -> Ask:
+    due = _next_due(terms, month, calendar)
     if due is None:
         return Ask(0, None)
     # With a shorter round, last month's payment may as well be the previous round's, made late.
-    can_be_early = aim.repeat_months is None or aim.repeat_months > 2
-    if can_be_early and calendar.month_of(due) == month and -holding.spent_last_month >= aim.amount:
+    can_be_early = terms.repeat_months is None or terms.repeat_months > 2
+    if can_be_early and calendar.month_of(due) == month and -envelope.spent_last_month >= terms.amount:
         return Ask(0, due)
-    return Ask(_instalment(aim.amount - holding.carried, month, calendar.month_of(due)), due)
+    return Ask(_instalment(terms.amount - envelope.carried, month, calendar.month_of(due)), due)
 
 
-def _next_due(aim: Aim, month: Month, calendar: BudgetCalendar) -> date | None:
-    first = aim.due_date
+def _next_due(terms: TargetTerms, month: Month, calendar: BudgetCalendar) -> date | None:
+    first = terms.due_date
     if first is None or calendar.month_of(first) >= month:
         return first
-    if not aim.repeat_months:
+    if not terms.repeat_months:
         return None
-    rounds = -(months_between(month, calendar.month_of(first)) // aim.repeat_months)
-    return first + relativedelta(months=rounds * aim.repeat_months)
+    rounds = -(months_between(month, calendar.month_of(first)) // terms.repeat_months)
+    return first + relativedelta(months=rounds * terms.repeat_months)
 
 
-def _to_cover(month: Month, holding: Holding, calendar: BudgetCalendar) -> Ask:
+def _to_cover(month: Month, envelope: EnvelopeMonth, calendar: BudgetCalendar) -> Ask:
     """What rolled over is for overdue and rare bills first, or each month's rent would use up what they have saved.
 
     A bill that this month has paid still counts, so that paying it does not move the ask.
     """
-    costs = sorted(holding.costs, key=lambda cost: (not cost.rare and calendar.month_of(cost.due) >= month, cost.due))
-    set_aside = share_out(holding.carried, [cost.amount for cost in costs])
+    costs = sorted(envelope.costs, key=lambda cost: (not cost.rare and calendar.month_of(cost.due) >= month, cost.due))
+    set_aside = share_out(envelope.carried, [cost.amount for cost in costs])
     instalments = [
         _instalment(cost.amount - has, month, calendar.month_of(cost.due))
         for cost, has in zip(costs, set_aside, strict=True)
     ]
-    other_spending = -holding.spent - sum(cost.amount for cost in costs if cost.paid)
-    spare = holding.carried - sum(set_aside)
+    other_spending = -envelope.spent - sum(cost.amount for cost in costs if cost.paid)
+    spare = envelope.carried - sum(set_aside)
     next_bill = min(costs, key=lambda cost: (cost.paid, cost.due), default=None)
     return Ask(max(sum(instalments) + other_spending - spare, 0), next_bill.due if next_bill else None)
 

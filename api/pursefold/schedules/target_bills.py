@@ -9,7 +9,7 @@ from pursefold.core.change import Change
 from pursefold.core.context import Context
 from pursefold.domain.messages import NOTHING, Message, message
 from pursefold.domain.recurrence import Frequency, Recurrence
-from pursefold.domain.targets import LONGEST_REPEAT_MONTHS, Aim, TargetKind
+from pursefold.domain.targets import LONGEST_REPEAT_MONTHS, TargetKind, TargetTerms
 from pursefold.store.tables.automation import Schedule
 from pursefold.store.tables.ledger import Category, Group
 from pursefold.store.tables.targets import Target
@@ -17,33 +17,33 @@ from pursefold.store.tables.targets import Target
 KINDS_WITH_A_BILL = (TargetKind.MONTHLY, TargetKind.BY_DATE)
 
 
-def aim_of(target: Target) -> Aim:
-    return Aim(TargetKind(target.kind), target.amount or 0, target.cap, target.due_date, target.repeat_months)
+def terms_of(target: Target) -> TargetTerms:
+    return TargetTerms(TargetKind(target.kind), target.amount or 0, target.cap, target.due_date, target.repeat_months)
 
 
-def aim_columns(aim: Aim) -> dict[str, Any]:
-    return vars(aim) | {"kind": aim.kind.value, "amount": aim.amount or None}
+def terms_columns(terms: TargetTerms) -> dict[str, Any]:
+    return vars(terms) | {"kind": terms.kind.value, "amount": terms.amount or None}
 
 
 def bill_of(context: Context, target: Target) -> Schedule | None:
     return next((one for one in context.by_id(Schedule).values() if _is_bill_of(context, target, one)), None)
 
 
-def rhythm_of(aim: Aim) -> tuple[Frequency, int]:
+def frequency_of(terms: TargetTerms) -> tuple[Frequency, int]:
     """The frequency and the interval of its bill."""
-    months = 1 if aim.kind is TargetKind.MONTHLY else aim.repeat_months
+    months = 1 if terms.kind is TargetKind.MONTHLY else terms.repeat_months
     if months is None:
         return "once", 1
     return ("monthly", months) if months % 12 else ("yearly", months // 12)
 
 
-def has_dates_of(aim: Aim, bill: Schedule) -> bool:
-    described = _aim_for(bill, aim)
-    if described is None or (described.kind, described.repeat_months) != (aim.kind, aim.repeat_months):
+def has_dates_of(terms: TargetTerms, bill: Schedule) -> bool:
+    described = _terms_for(bill, terms)
+    if described is None or (described.kind, described.repeat_months) != (terms.kind, terms.repeat_months):
         return False
-    if aim.kind is TargetKind.MONTHLY:
-        return aim.due_date is None or aim.due_date.day == _start_of(bill).day
-    return aim.due_date == _start_of(bill)
+    if terms.kind is TargetKind.MONTHLY:
+        return terms.due_date is None or terms.due_date.day == _start_of(bill).day
+    return terms.due_date == _start_of(bill)
 
 
 def follow_bill(change: Change, before: Schedule, after: Schedule | None) -> Message:
@@ -55,10 +55,10 @@ def follow_bill(change: Change, before: Schedule, after: Schedule | None) -> Mes
     if after is None or after.ended or not _can_go_to(change, target, after.category_id):
         change.delete(Target, target.id)
         return message("removing the target of {category:q}", category=category)
-    old = aim_of(target)
-    new = old if _agrees(old, after) else _aim_for(after, old)
+    old = terms_of(target)
+    new = old if _agrees(old, after) else _terms_for(after, old)
     # What no other kind of target can describe, this one covers by itself.
-    columns = aim_columns(new or Aim(TargetKind.SCHEDULES))
+    columns = terms_columns(new or TargetTerms(TargetKind.SCHEDULES))
     change.update(Target, target.id, **columns, category_id=after.category_id, schedule_id=after.id if new else None)
     if (new, after.category_id) == (old, target.category_id):
         return NOTHING
@@ -71,14 +71,14 @@ def _is_bill_of(context: Context, target: Target, schedule: Schedule) -> bool:
         return schedule.id == target.schedule_id
     if schedule.ended or schedule.category_id != target.category_id or not target.due_date:
         return False
-    return schedule.key == context.by_id(Category)[target.category_id].key and _agrees(aim_of(target), schedule)
+    return schedule.key == context.by_id(Category)[target.category_id].key and _agrees(terms_of(target), schedule)
 
 
-def _agrees(aim: Aim, bill: Schedule) -> bool:
-    return aim.amount == -bill.amount and has_dates_of(aim, bill)
+def _agrees(terms: TargetTerms, bill: Schedule) -> bool:
+    return terms.amount == -bill.amount and has_dates_of(terms, bill)
 
 
-def _aim_for(bill: Schedule, old: Aim) -> Aim | None:
+def _terms_for(bill: Schedule, old: TargetTerms) -> TargetTerms | None:
     """None for a bill that no amount, date and number of months describe."""
     recurrence = Recurrence.from_json(bill.recurrence)
     months = {"once": 0, "monthly": recurrence.interval, "yearly": 12 * recurrence.interval}.get(recurrence.frequency)
@@ -86,8 +86,8 @@ def _aim_for(bill: Schedule, old: Aim) -> Aim | None:
     if months is None or months > LONGEST_REPEAT_MONTHS or not is_plain or bill.amount >= 0:
         return None
     if months == 1 and old.kind is TargetKind.MONTHLY:
-        return Aim(TargetKind.MONTHLY, -bill.amount, old.cap, recurrence.start)
-    return Aim(TargetKind.BY_DATE, -bill.amount, None, recurrence.start, months or None)
+        return TargetTerms(TargetKind.MONTHLY, -bill.amount, old.cap, recurrence.start)
+    return TargetTerms(TargetKind.BY_DATE, -bill.amount, None, recurrence.start, months or None)
 
 
 def _start_of(bill: Schedule) -> dt.date:

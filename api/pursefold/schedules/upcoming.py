@@ -11,7 +11,7 @@ from pursefold.store.tables.ledger import Account, Category, Payee
 from pursefold.transactions.register import BILLS_AHEAD
 
 
-class ComingBill(NamedTuple):
+class UpcomingBill(NamedTuple):
     """The earliest open date of a schedule, as one account will see it."""
 
     schedule_id: str
@@ -24,7 +24,7 @@ class ComingBill(NamedTuple):
     category: str | None
 
 
-def coming_bills(context: Context, account_id: str | None) -> list[ComingBill]:
+def upcoming_bills(context: Context, account_id: str | None) -> list[UpcomingBill]:
     """Earliest first, missed ones among them. With no account, a transfer comes once."""
     accounts, categories, found = context.by_id(Account), context.by_id(Category), []
     for schedule, occurrences, _ in plans_of(context):
@@ -35,7 +35,7 @@ def coming_bills(context: Context, account_id: str | None) -> list[ComingBill]:
             continue
         if due := next(occurrences.open_dates(last=context.today + BILLS_AHEAD), None):
             payee = accounts[other] if other else context.by_id(Payee).get(schedule.payee_id or "")
-            bill = ComingBill(
+            bill = UpcomingBill(
                 schedule_id=schedule.id,
                 schedule=schedule.name,
                 due_date=due,

@@ -6,7 +6,7 @@ from typing import Any
 from fastapi import Request, Response
 
 from pursefold.budgeting.months import OneMonth
-from pursefold.budgeting.target_progress import AimView, list_targets
+from pursefold.budgeting.target_progress import TargetTermsView, list_targets
 from pursefold.budgeting.targets import NewTarget, remove_target, set_target
 from pursefold.categories.service import OneCategory, get_category
 from pursefold.core.context import Context
@@ -54,12 +54,12 @@ async def drop_target(request: Request, caller: SignedIn, form: Posted, budget: 
     return back(request, budget)
 
 
-def aim_fields(target: AimView | None) -> dict[str, Any]:
+def aim_fields(target: TargetTermsView | None) -> dict[str, Any]:
     """What was set, without what follows from it."""
-    return {name: getattr(target, name) for name in AimView.model_fields} if target else {}
+    return {name: getattr(target, name) for name in TargetTermsView.model_fields} if target else {}
 
 
-def target_form(target: AimView | None) -> Form:
+def target_form(target: TargetTermsView | None) -> Form:
     if target is None:
         return Form({"kind": TargetKind.MONTHLY.value})
     fields = {"kind": target.kind.value, "repeat_months": str(target.repeat_months or "")}

@@ -16,7 +16,7 @@ from pursefold.ledger.matches import matches_of
 from pursefold.ledger.requests import OneAccount
 from pursefold.ledger.views import TransactionView
 from pursefold.reports.cards import CardCoverage, CardQuery, get_card_coverage
-from pursefold.schedules.upcoming import coming_bills
+from pursefold.schedules.upcoming import upcoming_bills
 from pursefold.tags.service import list_tags
 from pursefold.transactions.register import RegisterPage, get_register, to_review_by_account
 from pursefold.transactions.saved_filters import list_saved_filters
@@ -73,7 +73,7 @@ def _register(request: Request, context: Context, account: AccountView | None) -
         editing=editing,
         edited=_transaction(context, editing) if editing else None,
         is_matched=bool(editing and matches_of(context, [editing])),
-        bills=coming_bills(context, account_id) if is_at_rest else [],
+        bills=upcoming_bills(context, account_id) if is_at_rest else [],
         to_review=to_review[account_id] if account_id else to_review.total(),
         card=_card(context, account) if account and is_at_rest else None,
         reconciling=reconciliation_of(context, account, address) if account and is_reconciling else None,
