@@ -31,6 +31,8 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from pursefold.domain.errors import InvalidInput
 
 ENV_PREFIX = "PURSEFOLD_"
+# Where the workers of one server keep their metrics, if there are several.
+SHARED_METRICS_VARIABLE = "PROMETHEUS_MULTIPROC_DIR"
 ENV_DELIMITER = "__"
 
 GOOGLE_ISSUER = "https://accounts.google.com"

@@ -16,7 +16,6 @@ from pursefold.core.site import Site
 from pursefold.domain.errors import Conflict, InvalidInput
 from pursefold.settings import Settings
 from pursefold.store import migrations
-from pursefold.store.migrations import upgrading
 from pursefold.store.tables.ledger import Payee
 from pursefold.store.tables.people import Budget
 from tests.support.processes import command
@@ -139,7 +138,7 @@ def test_sqlite_is_backed_up_before_a_migration(sqlite_site, tmp_path, monkeypat
         f"from alembic import op\nrevision, down_revision = '9000', '{head}'\n"
         "def upgrade():\n    op.execute('DELETE FROM users')\n"
     )
-    monkeypatch.setattr(upgrading, "__file__", str(scripts / "upgrading.py"))
+    monkeypatch.setattr(migrations, "__file__", str(scripts / "__init__.py"))
     monkeypatch.setattr(migrations, "SCHEMAS", [*migrations.SCHEMAS, "9000"])
     Site.open(sqlite_site.settings).close()
     with closing(sqlite3.connect(sqlite_site.backup_file(f"before-upgrade-from-{head}.db"))) as kept:

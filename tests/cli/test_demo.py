@@ -11,7 +11,7 @@ import httpx2
 import pytest
 
 from pursefold import outbound
-from pursefold_web import demo
+from pursefold_web import demo_app
 from tests.support.postgres import free_port
 
 COMMAND = Path(sys.executable).with_name("pursefold")
@@ -41,6 +41,6 @@ def test_the_demo_lets_anyone_in_and_leaves_nothing_behind(tmp_path):
 def test_the_demo_looks_up_no_host(monkeypatch, tmp_path):
     monkeypatch.setenv("PURSEFOLD_DATA_DIR", str(tmp_path))
     monkeypatch.setattr(outbound, "internet", outbound.Fetcher(pytest.fail, transport=None))
-    demo.create_demo_app().state.site.close()
+    demo_app.create_demo_app().state.site.close()
     with pytest.raises(outbound.FetchFailed, match="demo"):
         outbound.internet.fetch("https://bank.example/", max_bytes=1, seconds=5)

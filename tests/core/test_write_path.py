@@ -112,6 +112,7 @@ def test_a_full_budget_takes_no_more_but_can_be_emptied(home, monkeypatch, limit
 
 def test_deleting_a_budget_erases_every_row_of_it_and_no_other(server, home):
     other = furnish(home.user.new_household("Other"))
+    kept = other.rows()
     furnish(home).seen_with(budgets=[home.id])
     with pytest.raises(Forbidden):
         delete_budget(caller_for_token(server.site, home.token), home.id)
@@ -123,14 +124,15 @@ def test_deleting_a_budget_erases_every_row_of_it_and_no_other(server, home):
             if "budget_id" in table.columns
         }
     assert not any(left.values()), left
-    assert (home.send("GET", "").status_code, len(other.rows()), other.faults()) == (404, 5, [])
+    assert (home.send("GET", "").status_code, other.rows(), other.faults()) == (404, kept, [])
+    assert kept
 
 
-def test_a_category_that_is_stored_on_an_off_budget_row_counts_in_no_envelope(home):
+def test_a_category_that_is_stored_on_an_off_budget_transaction_counts_in_no_envelope(home):
     home.post("/accounts", name="Loan", off_budget=True)
     line, food = home.add("-5.00", account="Loan")["lines"][0], home.get("/categories/Food")
     with changing(home.user.caller, home.id, "test") as change:
-        change.record("Filed a line")
+        change.record("Categorized a line")
         change.update(Line, line["id"], category_id=food["id"])
     assert home.envelopes("spent") == {}
 

@@ -9,7 +9,7 @@ from pursefold import local
 from pursefold.mcp.prompts import PROMPTS
 from pursefold.mcp.resources import RESOURCES
 from pursefold.mcp.toolsets import TOOLS
-from pursefold.rest.description import openapi
+from pursefold.rest.router import openapi
 from pursefold.settings import Settings
 from pursefold_web.cli import app
 

@@ -12,7 +12,6 @@ from pursefold.core.site import Site
 from pursefold.mcp import http as mcp_http
 from pursefold.oauth.bearer import authenticator
 from pursefold.oauth.router import build_routes
-from pursefold.rest import description
 from pursefold.rest import router as rest
 from pursefold.settings import Settings
 from pursefold_web import monitoring
@@ -36,7 +35,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         gc.freeze()  # Or each full collection would walk all the loaded libraries, and stall a request for long.
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-        async with mcp.running(), background_jobs(site):
+        async with mcp.sessions.run(), background_jobs(site):
             yield
         site.close()
 
@@ -44,7 +43,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         lifespan=lifespan,
         # Listed, and not included as routers, of whose routes FastAPI would make a second copy.
         routes=[
-            *rest.build_routes(authenticate),
+            *rest.api_routes(),
             Route(mcp_http.PATH, mcp),
             *build_routes(site),
             *monitoring.router.routes,
@@ -57,8 +56,8 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         redoc_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    app.openapi = description.openapi  # type: ignore[method-assign]
-    app.state.site = site
+    app.openapi = rest.openapi  # type: ignore[method-assign]
+    app.state.site, app.state.authenticate = site, authenticate
     app.state.sign_ups = RateLimit(SIGN_UPS_PER_MINUTE, "sign-ups")
     providers.install(app, site.settings)
     app.add_middleware(BodyLimit)

@@ -15,11 +15,9 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.routing import BaseRoute, Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from pursefold.settings import SHARED_METRICS_VARIABLE
 from pursefold_web import logs
 from pursefold_web.ui.guards import site_of
-
-# Where the workers of one server keep their counts, if there are several.
-SHARED_METRICS_VARIABLE = "PROMETHEUS_MULTIPROC_DIR"
 
 _log = logging.getLogger(__name__)
 

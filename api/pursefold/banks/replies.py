@@ -52,7 +52,7 @@ Day = Annotated[
 class Shape(BaseModel):
     """The part of a reply that we use."""
 
-    model_config = ConfigDict(coerce_numbers_to_str=True, defer_build=True)
+    model_config = ConfigDict(coerce_numbers_to_str=True)
 
 
 ShapeT = TypeVar("ShapeT", bound=Shape)

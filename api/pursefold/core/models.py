@@ -36,7 +36,6 @@ class Request(BaseModel):
         validate_by_name=True,
         use_attribute_docstrings=True,
         str_max_length=limits.NOTE_CHARACTERS,
-        defer_build=True,  # There are hundreds, and a process uses few.
     )
 
     @model_validator(mode="before")
@@ -79,7 +78,7 @@ class NoInput(Request):
 
 class Result(BaseModel):
     model_config = ConfigDict(
-        frozen=True, use_attribute_docstrings=True, json_schema_serialization_defaults_required=True, defer_build=True
+        frozen=True, use_attribute_docstrings=True, json_schema_serialization_defaults_required=True
     )
 
 

@@ -1,44 +1,43 @@
-"""The MCP endpoint. The SDK takes a fifth of a process's memory, so it is loaded when the first agent calls."""
+"""The MCP endpoint: the SDK's stateless streamable HTTP transport, around our server."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
-from importlib import import_module
+from collections.abc import Awaitable, Callable
+from typing import Any
 
-import anyio
-from anyio.abc import TaskStatus
+from mcp.server.context import ServerRequestContext
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from mcp.server.transport_security import TransportSecuritySettings
 from starlette.requests import Request
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import Receive, Scope, Send
 
 from pursefold.core.caller import Caller
-from pursefold.core.threads import in_worker
+from pursefold.domain import limits
+from pursefold.mcp.server import build_server
 
 PATH = "/mcp"
 
 
 class McpEndpoint:
-    """An ASGI app. `running()` must be open while it serves."""
+    """An ASGI app. `sessions.run()` must be open while it serves."""
 
     def __init__(self, authenticate: Callable[[Request], Awaitable[Caller]]) -> None:
         self._authenticate = authenticate
-        self._starting = anyio.Lock()
-        self._handle: ASGIApp | None = None
-
-    @asynccontextmanager
-    async def running(self) -> AsyncIterator[None]:
-        async with anyio.create_task_group() as self._tasks:
-            yield
-            self._tasks.cancel_scope.cancel()
+        self.sessions = StreamableHTTPSessionManager(
+            build_server(_caller_of),
+            json_response=True,
+            stateless=True,
+            max_request_body_size=limits.JSON_BYTES,
+            # The app checks Host and Origin for all its doors.
+            security_settings=TransportSecuritySettings(enable_dns_rebinding_protection=False),
+        )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)
         request.state.caller = await self._authenticate(request)
-        async with self._starting:
-            handle = self._handle = self._handle or await self._tasks.start(_run_the_sdk)
-        await handle(scope, receive, send)
+        await self.sessions.handle_request(scope, receive, send)
 
 
-async def _run_the_sdk(task_status: TaskStatus[ASGIApp]) -> None:
-    sessions = await in_worker(lambda: import_module("pursefold.mcp.sessions").session_manager())
-    async with sessions.run():
-        task_status.started(sessions.handle_request)
-        await anyio.sleep_forever()
+def _caller_of(context: ServerRequestContext[Any]) -> Caller:
+    if context.request is None:
+        raise RuntimeError("An MCP message arrived with no HTTP request")
+    caller: Caller = context.request.state.caller
+    return caller

@@ -15,8 +15,6 @@ from pursefold.execution.runner import run
 from pursefold.formats.apps.uploads import MOST_FILES, Upload
 from pursefold.rest.endpoints import IdempotencyKey, WriteOptions, response_for
 
-TAG = "Imports"
-
 IMPORT_BUDGET = Route("POST", "/budgets/import", import_budget, 201)
 
 

@@ -11,10 +11,6 @@ from pursefold.transactions.export import DOWNLOAD_PATH, RegisterDownload, downl
 _TAG = "Downloads"
 
 
-class _RegisterQuery(RegisterDownload, defer_build=False):
-    """FastAPI warns of a parameter whose model is built late."""
-
-
 def add_downloads(router: APIRouter) -> None:
     @router.get(
         DOWNLOAD_PATH,
@@ -23,7 +19,7 @@ def add_downloads(router: APIRouter) -> None:
         tags=[_TAG],
         response_class=StreamingResponse,
     )
-    def register_file(http: Request, budget: str, query: Annotated[_RegisterQuery, Query()]) -> StreamingResponse:
+    def register_file(http: Request, budget: str, query: Annotated[RegisterDownload, Query()]) -> StreamingResponse:
         """The matching transactions as CSV or XLSX, oldest first, with a row for each line. Needs `read` access."""
         file = download_register(http.state.caller, query, budget)
         return StreamingResponse(file.chunks, headers=file.headers, media_type=file.media_type)

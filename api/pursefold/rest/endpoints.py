@@ -2,22 +2,22 @@
 
 import json
 import re
-from collections.abc import Awaitable, Callable
 from decimal import Decimal
+from functools import cache
+from inspect import Parameter, Signature
 from typing import Annotated, Any
 
-from fastapi import Header, Response
+from fastapi import Body, Header, Path, Query, Response
 from fastapi import Request as HttpRequest
+from pydantic import create_model
 from pydantic_core import to_json
 
-from pursefold.core.caller import Caller
-from pursefold.core.models import Request, parse_request
+from pursefold.core.models import NoInput, Request, parse_request
 from pursefold.core.routes import Route
 from pursefold.core.threads import in_worker
 from pursefold.domain.errors import InvalidInput
 from pursefold.execution.runner import Outcome, run
 
-Authenticate = Callable[[HttpRequest], Awaitable[Caller]]
 IdempotencyKey = Annotated[
     str | None, Header(description="Send a write again with the same key, and it runs once and gets the same reply.")
 ]
@@ -31,20 +31,21 @@ _UNREADABLE = {
 }
 
 
-class WriteOptions(Request, defer_build=False):
+class WriteOptions(Request):
     dry_run: bool = False
     """Check it and give its reply, but change nothing."""
 
 
-def endpoint_for(route: Route, authenticate: Authenticate) -> Callable[[HttpRequest], Awaitable[Response]]:
-    """The operation's own request type parses it, once, and only after the token has been checked."""
+class OperationEndpoint:
+    """FastAPI describes it from its signature, but does not parse for it: its JSON reader makes floats of amounts."""
 
-    async def endpoint(http: HttpRequest) -> Response:
-        caller = await authenticate(http)
-        body = await http.body() if route.method != "GET" else b""
-        return await in_worker(lambda: _answer(route, caller, http, body), writes=route.operation.writes)
+    def __init__(self, route: Route) -> None:
+        self._route = route
+        self.__signature__ = Signature(_parameters_of(route))
 
-    return endpoint
+    async def __call__(self, http: HttpRequest) -> Response:
+        body = await http.body() if self._route.method != "GET" else b""
+        return await in_worker(lambda: _answer(self._route, http, body), writes=self._route.operation.writes)
 
 
 def response_for(outcome: Outcome[Any], status: int) -> Response:
@@ -53,7 +54,7 @@ def response_for(outcome: Outcome[Any], status: int) -> Response:
     return Response(to_json(outcome.reply), status, headers, "application/json")
 
 
-def _answer(route: Route, caller: Caller, http: HttpRequest, body: bytes) -> Response:
+def _answer(route: Route, http: HttpRequest, body: bytes) -> Response:
     operation, path, query = route.operation, dict(http.path_params), _query_of(http)
     dry_run = operation.writes and parse_request(WriteOptions, {"dry_run": query.pop("dry_run", False)}).dry_run
     in_body = _fields_in(body, http.headers.get("Content-Type", ""))
@@ -68,7 +69,8 @@ def _answer(route: Route, caller: Caller, http: HttpRequest, body: bytes) -> Res
     budget = path.pop("budget", None)
     request = parse_request(operation.request_type, fields | path)
     key = http.headers.get("Idempotency-Key")
-    return response_for(run(operation, caller, request, budget, dry_run=dry_run, idempotency_key=key), route.status)
+    outcome = run(operation, http.state.caller, request, budget, dry_run=dry_run, idempotency_key=key)
+    return response_for(outcome, route.status)
 
 
 def _query_of(http: HttpRequest) -> dict[str, str]:
@@ -87,10 +89,41 @@ def _fields_in(body: bytes, content_type: str) -> dict[str, Any]:
     try:
         fields = json.loads(body, parse_float=Decimal)  # No float touches an amount.
     except json.JSONDecodeError as error:
-        raise InvalidInput("The body is not valid JSON: {msg}.", msg=error.msg) from None
+        raise InvalidInput("The body is not valid JSON: {cause}.", cause=error.msg) from None
     except (RecursionError, ArithmeticError, ValueError) as error:
         cause = next(words for kind, words in _UNREADABLE.items() if isinstance(error, kind))
         raise InvalidInput("The body is not valid JSON: {cause}.", cause=cause) from None
     if not isinstance(fields, dict | None):
         raise InvalidInput("The body must be a JSON object.")
     return fields or {}
+
+
+def _parameters_of(route: Route) -> list[Parameter]:
+    def parameter(name: str, annotation: Any, default: Any = Parameter.empty) -> Parameter:
+        return Parameter(name, Parameter.KEYWORD_ONLY, annotation=annotation, default=default)
+
+    rest = _without(route.operation.request_type, route.path_fields)
+    in_query = ([] if route.has_body else [rest]) + ([WriteOptions] if route.operation.writes else [])
+    parameters = [parameter(name, Annotated[str, Path()]) for name in route.path_fields]
+    parameters.append(parameter("query", Annotated[_query_model(*in_query), Query()]))
+    if route.has_body:
+        is_required = any(field.is_required() for field in rest.model_fields.values())
+        parameters.append(parameter("body", Annotated[rest, Body()], Parameter.empty if is_required else None))
+    if route.operation.writes:
+        parameters.append(parameter("idempotency_key", IdempotencyKey, None))
+    return parameters
+
+
+@cache
+def _query_model(*parts: type[Request]) -> type[Request]:
+    """Routes share theirs: FastAPI cannot describe more than 128 such models."""
+    return parts[0] if len(parts) == 1 else create_model("Query", __base__=(*parts, Request))
+
+
+def _without(model: type[Request], names: list[str]) -> type[Request]:
+    kept: dict[str, Any] = {
+        name: (field.annotation, field) for name, field in model.model_fields.items() if name not in names
+    }
+    if not kept:
+        return NoInput
+    return model if len(kept) == len(model.model_fields) else create_model(model.__name__, __base__=Request, **kept)

@@ -29,12 +29,12 @@ class Problem(BaseModel):
     detail: str
 
 
-def status_of(refusal: errors.Refusal) -> int:
-    return next(status for kind, status in _STATUSES.items() if isinstance(refusal, kind))
+def status_of(error: errors.Refusal) -> int:
+    return next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
 
 
-def headers_of(refusal: errors.Refusal) -> dict[str, str]:
-    return {"Retry-After": str(refusal.wait_seconds)} if isinstance(refusal, errors.TooOften) else {}
+def headers_of(error: errors.Refusal) -> dict[str, str]:
+    return {"Retry-After": str(error.wait_seconds)} if isinstance(error, errors.TooOften) else {}
 
 
 def problem_response(status: int, detail: str, headers: Mapping[str, str] | None = None) -> JSONResponse:

@@ -1,74 +1,65 @@
 """The REST API under /api/v1."""
 
 from collections.abc import Callable, Coroutine
+from functools import cache
 from typing import Any
 
 from fastapi import APIRouter, Depends, Request, Response
+from fastapi.openapi.utils import get_openapi
 from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 from starlette import routing
 
+from pursefold import __version__
 from pursefold.core.operation import Kind
 from pursefold.core.routes import Route
 from pursefold.execution.proposals import ProposalView
 from pursefold.rest import budget_upload, downloads, statement_upload
-from pursefold.rest.endpoints import Authenticate, endpoint_for
+from pursefold.rest.endpoints import OperationEndpoint
 from pursefold.rest.problems import MEDIA_TYPE, Problem
 from pursefold.rest.routes import ROUTES
 
 PREFIX = "/api/v1"
 
 _DOCUMENTED_TOKEN = Depends(HTTPBearer(scheme_name="token", auto_error=False))
-_REFUSED = {
+_ERROR = {
     "description": "Refused; nothing was written",
     "content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}},
 }
 
 
-def build_routes(authenticate: Authenticate) -> list[routing.BaseRoute]:
-    class AuthenticatedRoute(APIRoute):
-        """Checks the token before the body is read. A dependency would run after."""
+class ApiRoute(APIRoute):
+    """Checks the token before the body is read. A dependency would run after."""
 
-        def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-            handle = super().get_route_handler()
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = self.endpoint if isinstance(self.endpoint, OperationEndpoint) else super().get_route_handler()
 
-            async def authenticate_then_handle(request: Request) -> Response:
-                request.state.caller = await authenticate(request)
-                return await handle(request)
+        async def authenticate_then_handle(request: Request) -> Response:
+            request.state.caller = await request.app.state.authenticate(request)
+            return await handle(request)
 
-            return authenticate_then_handle
-
-    files = api_router(AuthenticatedRoute)
-    add_file_routes(files)
-    return [
-        *(
-            routing.Route(PREFIX + route.path, endpoint_for(route, authenticate), methods=[route.method])
-            for routes in ROUTES.values()
-            for route in routes
-        ),
-        *files.routes,
-    ]
+        return authenticate_then_handle
 
 
-def api_router(route_class: type[APIRoute] = APIRoute) -> APIRouter:
-    return APIRouter(
-        prefix=PREFIX, route_class=route_class, dependencies=[_DOCUMENTED_TOKEN], responses={"4XX": _REFUSED}
-    )
-
-
-def add_file_routes(router: APIRouter) -> None:
-    add_route(
-        router,
-        budget_upload.TAG,
-        budget_upload.IMPORT_BUDGET,
-        budget_upload.upload_budget,
-        openapi_extra=budget_upload.upload_body(),
-    )
+@cache
+def api_routes() -> list[routing.BaseRoute]:
+    router = APIRouter(prefix=PREFIX, route_class=ApiRoute, dependencies=[_DOCUMENTED_TOKEN], responses={"4XX": _ERROR})
+    for tag, routes in ROUTES.items():
+        for route in routes:
+            _add_route(router, tag, route, OperationEndpoint(route))
+    form = budget_upload.upload_body()
+    _add_route(router, "Imports", budget_upload.IMPORT_BUDGET, budget_upload.upload_budget, openapi_extra=form)
     statement_upload.add_upload(router)
     downloads.add_downloads(router)
+    return router.routes
 
 
-def add_route(router: APIRouter, tag: str, route: Route, endpoint: Callable[..., Any], **more: Any) -> None:
+@cache
+def openapi() -> dict[str, Any]:
+    return get_openapi(title="Pursefold", version=__version__, routes=api_routes())
+
+
+def _add_route(router: APIRouter, tag: str, route: Route, endpoint: Callable[..., Any], **more: Any) -> None:
     operation = route.operation
     router.add_api_route(
         route.path,

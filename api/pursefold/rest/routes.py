@@ -19,7 +19,7 @@ from pursefold.reconciliation import routes as reconciliation
 from pursefold.reports import routes as reports
 from pursefold.rules import routes as rules
 from pursefold.schedules import routes as schedules
-from pursefold.statements import routes
+from pursefold.statements import routes as statements
 from pursefold.tags import routes as tags
 from pursefold.tracker import routes as tracker
 from pursefold.transactions import routes as transactions
@@ -36,7 +36,7 @@ ROUTES: dict[str, list[Route]] = {
     "Rules": rules.ROUTES,
     "Schedules": schedules.ROUTES,
     "Reports": reports.ROUTES,
-    "Statements": routes.ROUTES,
+    "Statements": statements.ROUTES,
     "Bank sync": bank_sync.ROUTES,
     "Imports": budget_import.ROUTES,
     "Activity": activity.ROUTES,

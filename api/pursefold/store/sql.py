@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from importlib import import_module
 from itertools import islice
 from typing import Any, TypeVar, cast
 
@@ -22,7 +21,7 @@ from sqlalchemy import (
     insert,
     select,
 )
-from sqlalchemy.dialects.sqlite import Insert
+from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Mapped
 from sqlmodel import SQLModel
 
@@ -85,7 +84,7 @@ def insert_into(table: Table) -> Executable:
     return insert(table)
 
 
-def insert_or_update(connection: Connection, table: Table) -> Insert:
+def insert_or_update(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
     """An INSERT that has `on_conflict_do_update` and `on_conflict_do_nothing`."""
     return _insert_of(connection.dialect.name, table)
 
@@ -104,9 +103,8 @@ def _adding(dialect: str, table: Table) -> tuple[Executable, Executable]:
     return insert.on_conflict_do_update(index_elements=table.primary_key, set_=added), delete(table).where(*is_empty)
 
 
-def _insert_of(dialect: str, table: Table) -> Insert:
-    statement: Insert = import_module(f"sqlalchemy.dialects.{dialect}").insert(table)
-    return statement
+def _insert_of(dialect: str, table: Table) -> sqlite.Insert | postgresql.Insert:
+    return sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
 
 
 def same_budget(left: Any, right: Any) -> Condition:

@@ -46,8 +46,12 @@ class Split(OneTransaction):
     splits: Annotated[list[SplitShare], Field(min_length=2, max_length=limits.LINES_PER_SPLIT)]
 
 
+class TransactionSplit(Split):
+    pass  # The API's description has `Split` without the id, which the path gives, so this needs a name of its own.
+
+
 class Splits(Request):
-    transactions: Annotated[list[Split], Field(min_length=1, max_length=limits.ITEMS_PER_BATCH)]
+    transactions: Annotated[list[TransactionSplit], Field(min_length=1, max_length=limits.ITEMS_PER_BATCH)]
 
 
 class SplitsMade(Result):

@@ -14,6 +14,7 @@ from pursefold.core.models import NoInput
 from pursefold.domain.errors import Unauthenticated
 from pursefold.domain.messages import counted
 from pursefold.domain.text import quoted
+from pursefold.mcp.stdio import serve_stdio
 from pursefold.users.tokens import caller_for_token
 from pursefold_web.cli.site import open_site
 
@@ -22,8 +23,6 @@ def mcp(
     verify: Annotated[bool, typer.Option("--verify", help="Say what the token reaches, and exit.")] = False,
 ) -> None:
     """Serve MCP on stdio, with the access of the token in PURSEFOLD_TOKEN."""
-    from pursefold.mcp.stdio import serve_stdio  # The SDK is slow to load, and no other command needs it.
-
     if not (token := os.environ.get("PURSEFOLD_TOKEN", "").strip()):
         raise Unauthenticated("Set PURSEFOLD_TOKEN to a token. `pursefold token create` makes one.")
     with open_site() as site:

@@ -10,6 +10,9 @@ from tempfile import TemporaryFile
 from typing import Annotated
 
 import typer
+from rich.console import Console
+from rich.progress import Progress as ProgressBars
+from rich.progress import TaskID
 
 from pursefold.admin.integrity import check_site
 from pursefold.archive.export import export_budget
@@ -108,10 +111,6 @@ def check(repair: Annotated[bool, typer.Option("--repair", help="Rebuild totals 
 @contextmanager
 def _progress_bars() -> Iterator[Progress]:
     """One bar a stage, on a terminal only, and gone when the work is done."""
-    from rich.console import Console  # Loaded here, so that `serve` does not keep it in memory.
-    from rich.progress import Progress as ProgressBars
-    from rich.progress import TaskID
-
     console = Console(stderr=True)
     tasks: dict[str, TaskID] = {}
     with ProgressBars(console=console, transient=True, disable=not console.is_terminal) as bars:

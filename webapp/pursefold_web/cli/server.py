@@ -9,8 +9,10 @@ from typing import Annotated
 import typer
 import uvicorn
 
+from pursefold.settings import SHARED_METRICS_VARIABLE
 from pursefold.users.service import setup_code
 from pursefold_web.cli.site import open_site
+from pursefold_web.demo import sample_installation
 from pursefold_web.logs import log_config
 
 _SECONDS_TO_FINISH_REQUESTS = 30
@@ -23,13 +25,11 @@ def serve(
     demo: Annotated[bool, typer.Option("--demo", help="Serve a sample budget from a temporary folder.")] = False,
 ) -> None:
     """Serve the dashboard, the REST API and the MCP endpoint."""
-    from pursefold_web import demo as sample  # It loads the whole app, which would slow every other command.
-
     os.environ["PURSEFOLD_SERVED_URL"] = _url_of(host, port)  # The workers read their settings afresh.
-    with sample.sample_installation() if demo else nullcontext(), _shared_metrics() if workers > 1 else nullcontext():
+    with sample_installation() if demo else nullcontext(), _shared_metrics() if workers > 1 else nullcontext():
         if demo:
             typer.echo("This is a demo: anyone who opens it is signed in, and it is erased when you stop it.")
-        _run(sample.APP if demo else "pursefold_web.app:create_app", host, port, workers)
+        _run("pursefold_web.demo_app:create_demo_app" if demo else "pursefold_web.app:create_app", host, port, workers)
 
 
 def _run(app_factory: str, host: str, port: int, workers: int) -> None:
@@ -57,8 +57,6 @@ def _run(app_factory: str, host: str, port: int, workers: int) -> None:
 @contextmanager
 def _shared_metrics() -> Iterator[None]:
     """A scrape reaches one worker, which reads the others' counts from this folder."""
-    from pursefold_web.monitoring import SHARED_METRICS_VARIABLE
-
     with TemporaryDirectory(prefix="pursefold-metrics-") as folder:
         os.environ[SHARED_METRICS_VARIABLE] = folder
         yield

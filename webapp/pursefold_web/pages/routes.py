@@ -1,15 +1,81 @@
-"""All the dashboard's pages: those of each module in this package that has a `router`."""
+"""All the dashboard's pages."""
 
-from importlib import import_module
-from pkgutil import walk_packages
 from typing import Any
 
 from fastapi import APIRouter
 
-from pursefold_web import pages
+from pursefold_web.pages import api_docs, payees, reconciliation, tags
+from pursefold_web.pages.accounts import editor as accounts_editor
+from pursefold_web.pages.accounts import new as accounts_new
+from pursefold_web.pages.activity import changes, proposals
+from pursefold_web.pages.bank_sync import consent as bank_sync_consent
+from pursefold_web.pages.bank_sync import linked_accounts, links
+from pursefold_web.pages.bank_sync import overview as bank_sync_overview
+from pursefold_web.pages.budget_import import upload as budget_import_upload
+from pursefold_web.pages.budgeting import amounts, month, structure, targets
+from pursefold_web.pages.budgets import overview as budgets_overview
+from pursefold_web.pages.budgets import settings
+from pursefold_web.pages.categories import editor as categories_editor
+from pursefold_web.pages.categories import groups
+from pursefold_web.pages.frame import home, news, palette, preferences
+from pursefold_web.pages.oauth_clients import connections
+from pursefold_web.pages.oauth_clients import consent as oauth_clients_consent
+from pursefold_web.pages.reports import ahead, over_time, spending
+from pursefold_web.pages.rules import editor as rules_editor
+from pursefold_web.pages.schedules import editor as schedules_editor
+from pursefold_web.pages.statements import upload as statements_upload
+from pursefold_web.pages.transactions import choices, downloads, entry, phone, register, review, selection
+from pursefold_web.pages.users import administration, own_account, password_reset, provider_sign_in, sign_in, sign_up
 
-_MODULES = [import_module(found.name) for found in walk_packages(pages.__path__, f"{pages.__name__}.")]
-_ROUTES: list[Any] = [route for module in _MODULES if hasattr(module, "router") for route in module.router.routes]
+MODULES = [
+    accounts_editor,
+    accounts_new,
+    changes,
+    proposals,
+    api_docs,
+    bank_sync_consent,
+    linked_accounts,
+    links,
+    bank_sync_overview,
+    budget_import_upload,
+    amounts,
+    month,
+    structure,
+    targets,
+    budgets_overview,
+    settings,
+    categories_editor,
+    groups,
+    home,
+    news,
+    palette,
+    preferences,
+    connections,
+    oauth_clients_consent,
+    payees,
+    reconciliation,
+    ahead,
+    over_time,
+    spending,
+    rules_editor,
+    schedules_editor,
+    statements_upload,
+    tags,
+    choices,
+    downloads,
+    entry,
+    phone,
+    register,
+    review,
+    selection,
+    administration,
+    own_account,
+    password_reset,
+    provider_sign_in,
+    sign_in,
+    sign_up,
+]
+_ROUTES: list[Any] = [route for module in MODULES for route in module.router.routes]
 
 # A fixed path such as /budgets/new must come before /budgets/{budget}.
 _ROUTES.sort(key=lambda route: route.path.count("{"))

@@ -3,10 +3,13 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from alembic import command
+from alembic.config import Config
 from sqlalchemy import Connection, inspect, text
 
 from pursefold.domain.errors import Conflict
 from pursefold.store.database import Database
+from pursefold.store.statistics import assume_large_budgets
 
 # A migration's file name starts with its revision.
 SCHEMAS = sorted(path.name.partition("_")[0] for path in Path(__file__).with_name("versions").glob("[0-9]*.py"))
@@ -20,10 +23,19 @@ def migrate(database: Database, back_up: Callable[[str], None] = lambda _: None)
         raise Conflict(
             "The database has schema {current}, from a newer Pursefold. Upgrade Pursefold to open it.", current=current
         )
-    if SCHEMAS and current != SCHEMAS[-1]:
-        from pursefold.store.migrations.upgrading import upgrade  # Alembic takes 10 MB, which most starts can save.
+    if current != SCHEMAS[-1]:
+        with database.change_schema() as connection:
+            current = _schema_of(connection)  # Another process may have been first.
+            if current and current != SCHEMAS[-1]:
+                back_up(current)
+            command.upgrade(alembic_config(connection), SCHEMAS[-1])
+            assume_large_budgets(connection)
 
-        upgrade(database, SCHEMAS[-1], back_up)
+
+def alembic_config(connection: Connection) -> Config:
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
+    return config
 
 
 def _schema_of(connection: Connection) -> str | None:

@@ -6,8 +6,7 @@ import tempfile
 from alembic import command
 
 from pursefold.store.database import Database
-from pursefold.store.migrations import migrate
-from pursefold.store.migrations.upgrading import alembic_config
+from pursefold.store.migrations import alembic_config, migrate
 
 revision, message = sys.argv[1:]
 with tempfile.TemporaryDirectory() as folder:
