@@ -1,4 +1,4 @@
-"""Reading the rules that callers send. One that could never work is refused."""
+"""Reading the rules that callers send. One that could never work is an error."""
 
 import re
 from decimal import Decimal, InvalidOperation
@@ -11,7 +11,9 @@ from pursefold.core.models import Request, checked_name
 from pursefold.core.resolve import resolve
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.messages import by_reader, message
 from pursefold.domain.rules.conditions import pattern_fault
+from pursefold.domain.rules.labels import field_label, op_label
 from pursefold.domain.rules.model import (
     AMOUNT_METHODS,
     BUDGET_OPS,
@@ -27,7 +29,6 @@ from pursefold.domain.rules.model import (
     SplitMethod,
 )
 from pursefold.domain.rules.transactions import hashtags
-from pursefold.domain.text import quoted
 from pursefold.ledger.drafts import PAYEE_PREFIX, accounts_named, payees_named
 from pursefold.ledger.recurrences import RecurrenceFields, recurrence_from
 from pursefold.store.tables.automation import Schedule
@@ -47,7 +48,7 @@ _PATTERN_CHARACTERS = 1_000
 
 
 def _shape(value: Any) -> str:
-    """Picks one branch of a value's union, so that a fault is reported once."""
+    """Picks one branch of a value's union, so that an error is reported once."""
     shapes = {str: "text", bool: "flag", list: "list", dict: "recurrence", RecurrenceFields: "recurrence"}
     return shapes.get(type(value), "number")
 
@@ -89,11 +90,20 @@ class ActionFields(Request):
 def condition_from(context: Context, given: ConditionFields) -> Condition:
     field, op = given.field, given.op
     if field not in FIELDS:
-        raise InvalidInput(f"A condition has no field {quoted(field)}. Use one of: {', '.join(FIELDS)}.")
+        raise InvalidInput(
+            "A condition has no field {field:q}. Use one of: {fields}.", field=field, fields=list(FIELDS)
+        )
     if op not in FIELDS[field].ops:
-        raise InvalidInput(f"{field} has no operator {quoted(op)}. Use one of: {', '.join(FIELDS[field].ops)}.")
+        raise InvalidInput(
+            "{field} has no operator {op:q}. Use one of: {ops}.",
+            field=field_label(field),
+            op=op,
+            ops=[op_label(one, field) for one in FIELDS[field].ops],
+        )
     if given.direction and field != "amount":
-        raise InvalidInput("Only an amount has a direction. Leave it out of the condition on {field}.", field=field)
+        raise InvalidInput(
+            "Only an amount has a direction. Leave it out of the condition on {field}.", field=field_label(field)
+        )
     if op in BUDGET_OPS:
         return Condition(field, op)
     if (
@@ -106,7 +116,7 @@ def condition_from(context: Context, given: ConditionFields) -> Condition:
     if given.direction and min(value if isinstance(value, list) else [value]) < 0:
         raise InvalidInput(
             "With a direction, an amount is a size. Write the {direction} without its minus sign.",
-            direction=given.direction,
+            direction=field_label(given.direction),
         )
     return Condition(field, op, value, given.direction)
 
@@ -115,7 +125,10 @@ def actions_from(context: Context, given: list[ActionFields]) -> tuple[Action, .
     actions = tuple(action_from(context, fields) for fields in given)
     shares = sorted(action.line for action in actions if action.op == "set-split-amount")
     if shares != sorted({action.line for action in actions if action.line}):
-        raise InvalidInput("Each line of a split needs exactly one set-split-amount action.")
+        raise InvalidInput(
+            "Each line of a split needs exactly one {action}.",
+            action=by_reader(programs=message("set-split-amount action"), people=message("amount, percentage or rest")),
+        )
     return actions
 
 
@@ -143,17 +156,18 @@ def _condition_value(context: Context, field: str, op: str, value: Any) -> Any:
 
 def _search_text(op: str, text: str) -> str:
     if op in TAG_OPS and not hashtags(text):
-        raise InvalidInput('{op} needs tags with their marks, such as "#work #trip".', op=op)
-    if op == "matches" and len(text) > _PATTERN_CHARACTERS:
         raise InvalidInput(
-            "A pattern has at most {pattern_characters:,} characters.", pattern_characters=_PATTERN_CHARACTERS
+            '{op} needs tags with their marks, such as "#work #trip".',
+            op=by_reader(programs=op, people=message("This condition")),
         )
-    if op == "matches" and (fault := pattern_fault(text)):
+    if op == "matches" and len(text) > _PATTERN_CHARACTERS:
+        raise InvalidInput("A pattern has at most {most:,} characters.", most=_PATTERN_CHARACTERS)
+    if op == "matches" and (cause := pattern_fault(text)):
         raise InvalidInput(
-            "The pattern {text:q} is not valid: {fault}. The syntax is RE2's, which has no look-around and no "
+            "The pattern {text:q} is not valid: {cause}. The syntax is RE2's, which has no look-around and no "
             "back-references.",
             text=text,
-            fault=fault,
+            cause=cause,
         )
     return text
 
@@ -163,7 +177,10 @@ def action_from(context: Context, given: ActionFields) -> Action:
     if (given.field is not None) != (op == "set") or (given.method is not None) != (op == "set-split-amount"):
         raise InvalidInput("A set action needs a field, and set-split-amount a method. No other action takes either.")
     if line and (op in ("link-schedule", "delete-transaction") or given.field not in (None, *LINE_FIELDS)):
-        raise InvalidInput(f"A line of a split has only an amount and these fields: {', '.join(LINE_FIELDS)}.")
+        raise InvalidInput(
+            "A line of a split has only an amount and these fields: {fields}.",
+            fields=list(map(field_label, LINE_FIELDS)),
+        )
     if op == "set":
         return Action(op, given.field, _value_to_set(context, given), line)
     if op == "set-split-amount":
@@ -178,19 +195,24 @@ def action_from(context: Context, given: ActionFields) -> Action:
 def _value_to_set(context: Context, given: ActionFields) -> Any:
     field = str(given.field)
     if field not in _SETTABLE:
-        raise InvalidInput(f"A rule cannot set {quoted(field)}. Use one of: {', '.join(_SETTABLE)}.")
+        raise InvalidInput("A rule cannot set {field:q}. Use one of: {fields}.", field=field, fields=_SETTABLE)
     if field in _CLEARABLE and given.given("value") == {"value": None}:
         return None
     value = _one_value(context, field, given.value)
     try:
         return checked_name(value) if field == "payee_name" else value
-    except ValueError as fault:
-        raise InvalidInput("That cannot be a payee_name. {reason}", reason=fault.args[0]) from None
+    except ValueError as error:
+        raise InvalidInput(
+            "That cannot be a {field}. {reason}", field=field_label(field), reason=error.args[0]
+        ) from None
 
 
 def _share(context: Context, given: ActionFields) -> int | str | None:
     if not given.line:
-        raise InvalidInput("set-split-amount needs a line, counted from 1.")
+        raise InvalidInput(
+            "{action} needs a line, counted from 1.",
+            action=by_reader(programs=given.op, people=message("A part of a split")),
+        )
     if given.method == "remainder":
         return None
     number = _number(given.value)
@@ -207,7 +229,7 @@ def _one_value(context: Context, field: str, value: Any) -> Any:
         return context.currency.to_minor(_number(value))
     if kind == "flag":
         if str(value).lower() not in ("true", "false"):
-            raise InvalidInput("The value for {field} is true or false.", field=field)
+            raise InvalidInput("The value for {field} is true or false.", field=field_label(field))
         return str(value).lower() == "true"
     text = _text(field, value)
     if kind == "reference":
@@ -219,10 +241,11 @@ def _one_value(context: Context, field: str, value: Any) -> Any:
 
 def _text(field: str, value: Any) -> str:
     if value is None or value == [] or not str(value).strip():
-        raise InvalidInput("The value for {field} is empty. Give it one.", field=field)
+        raise InvalidInput("The value for {field} is empty. Give it one.", field=field_label(field))
     if not isinstance(value, str | Decimal):
         raise InvalidInput(
-            "The value for {field} must be one piece of text here. Only oneOf and notOneOf take a list.", field=field
+            "The value for {field} must be one piece of text here. Only oneOf and notOneOf take a list.",
+            field=field_label(field),
         )
     return str(value)
 

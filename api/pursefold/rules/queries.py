@@ -9,6 +9,7 @@ from sqlmodel import col
 from pursefold.core.change import Change
 from pursefold.core.context import Context
 from pursefold.domain.errors import NotFound
+from pursefold.domain.messages import by_reader, message
 from pursefold.domain.rules.model import Action, Condition, Match, Rule, Stage
 from pursefold.store import sql
 from pursefold.store.tables.automation import RuleReference, Schedule, StoredRule
@@ -25,12 +26,12 @@ REFERENCE_COLUMNS: dict[type[NamedRow], str] = {
 _MODELS = {model.id_prefix: model for model in REFERENCE_COLUMNS}
 
 
-def model_of(row_id: str) -> type[NamedRow]:
-    return _MODELS[row_id.partition("_")[0]]
+def model_of(id_: str) -> type[NamedRow]:
+    return _MODELS[id_.partition("_")[0]]
 
 
-def reference_column(row_id: str) -> str:
-    return REFERENCE_COLUMNS[model_of(row_id)]
+def reference_column(id_: str) -> str:
+    return REFERENCE_COLUMNS[model_of(id_)]
 
 
 def load_rules(context: Context, *where: sql.Condition) -> list[Rule]:
@@ -50,7 +51,12 @@ def load_rules(context: Context, *where: sql.Condition) -> list[Rule]:
 def load_rule(context: Context, rule_id: str) -> Rule:
     for rule in load_rules(context, col(StoredRule.id) == rule_id):
         return rule
-    raise NotFound("There is no rule {rule_id:q}. Take the id from the list of rules.", rule_id=rule_id)
+    raise NotFound(
+        by_reader(
+            programs=message("There is no rule {rule_id:q}. Take the id from the list of rules.", rule_id=rule_id),
+            people=message("That rule does not exist. It may have been deleted."),
+        )
+    )
 
 
 def rule_columns(rule: Rule) -> dict[str, Any]:
@@ -72,11 +78,11 @@ def store_rule(change: Change, rule: Rule) -> str:
         change.update(StoredRule, rule_id, **rule_columns(rule))
     else:
         rule_id, old_ids = change.insert(StoredRule(position=change.next_position(), **rule_columns(rule))).id, set()
-    for row_id in old_ids - rule.ids:
-        names_it = getattr(RuleReference, reference_column(row_id)) == row_id
+    for id_ in old_ids - rule.ids:
+        names_it = getattr(RuleReference, reference_column(id_)) == id_
         change.delete_where(RuleReference, col(RuleReference.rule_id) == rule_id, names_it)
-    for row_id in rule.ids - old_ids:
-        change.insert(RuleReference(rule_id=rule_id, **{reference_column(row_id): row_id}))
+    for id_ in rule.ids - old_ids:
+        change.insert(RuleReference(rule_id=rule_id, **{reference_column(id_): id_}))
     return rule_id
 
 

@@ -1,16 +1,15 @@
-"""Seeing to the rules and schedules that name a row which is being deleted, or a tag whose name goes."""
+"""Seeing to the rules and schedules that name something which is being deleted, or a tag whose name goes."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from sqlalchemy import select
 from sqlmodel import col
 
 from pursefold.core.change import Change
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.messages import counted, first_few
+from pursefold.domain.messages import NOTHING, Message, first_few, joined, message, plural
 from pursefold.domain.rules.retargeting import retagged, retargeted
 from pursefold.domain.rules.transactions import hashtags
-from pursefold.domain.text import quoted
 from pursefold.ledger.schedules import remove_schedule
 from pursefold.rules.queries import load_rules, reference_column, remove_rule, store_rule
 from pursefold.store.tables.automation import RuleReference, Schedule, StoredRule
@@ -18,46 +17,52 @@ from pursefold.store.tables.automation import RuleReference, Schedule, StoredRul
 _MOST_NAMED = 5
 
 
-def forget(change: Change, heirs: Mapping[str, str | None]) -> str:
-    """`heirs` goes from each deleted id to the one that takes over, if any. Returns the end of a sentence."""
+def forget(change: Change, replacements: Mapping[str, str | None]) -> Message:
+    """`replacements` maps each deleted id to the one that takes over, if any. Returns clauses to end a summary."""
     schedules = list(change.by_id(Schedule).values())
-    dropped = [one for one in schedules if one.account_id in heirs or one.transfer_account_id in heirs]
-    edited = [one for one in schedules if one not in dropped and (one.payee_id in heirs or one.category_id in heirs)]
+    dropped = [one for one in schedules if one.account_id in replacements or one.transfer_account_id in replacements]
+    edited = [
+        one
+        for one in schedules
+        if one not in dropped and (one.payee_id in replacements or one.category_id in replacements)
+    ]
     for schedule in dropped:
         remove_schedule(change, schedule.id)
     for schedule in edited:
         named = {"payee_id": schedule.payee_id, "category_id": schedule.category_id}
         change.update(
-            Schedule, schedule.id, **{name: heirs[id_] for name, id_ in named.items() if id_ and id_ in heirs}
+            Schedule,
+            schedule.id,
+            **{name: replacements[id_] for name, id_ in named.items() if id_ and id_ in replacements},
         )
-    dropped_rules, edited_rules = _retarget_rules(change, {**heirs, **{one.id: None for one in dropped}})
-    outcomes = [
-        _outcome("deleting", "schedule", [quoted(one.name) for one in dropped]),
-        _outcome("changing", "schedule", [quoted(one.name) for one in edited]),
-        _outcome("deleting", "rule", dropped_rules),
-        _outcome("changing", "rule", edited_rules),
+    dropped_rules, edited_rules = _retarget_rules(change, {**replacements, **{one.id: None for one in dropped}})
+    clauses = [
+        _clause(", deleting {count:,} schedule ({names})", ", deleting {count:,} schedules ({names})", dropped),
+        _clause(", changing {count:,} schedule ({names})", ", changing {count:,} schedules ({names})", edited),
+        _clause(", deleting {count:,} rule ({names:id})", ", deleting {count:,} rules ({names:id})", dropped_rules),
+        _changed_rules(edited_rules),
     ]
-    return "".join(outcomes)
+    return joined(clauses, "")
 
 
-def follow_tag(change: Change, old: str, new: str) -> str:
-    """Rules name a tag as a #word in their text. Returns the end of a sentence."""
+def follow_tag(change: Change, old: str, new: str) -> Message:
+    """Rules name a tag as a #word in their text. Returns a clause to end a summary."""
     changed = [after for rule in load_rules(change) if (after := retagged(rule, old, new)) != rule]
     if changed and hashtags(f"#{new}") != [new]:
         raise InvalidInput(
-            "The rule {changed_id} names #{old}, and a tag in a rule has no space and no # in it. Choose such "
+            "The rule {rule_id:id} names #{tag}, and a tag in a rule has no space and no # in it. Choose such "
             "a name, or change the rule first.",
-            changed_id=changed[0].id,
-            old=old,
+            rule_id=changed[0].id,
+            tag=old,
         )
-    return _outcome("changing", "rule", [store_rule(change, rule) for rule in changed])
+    return _changed_rules([store_rule(change, rule) for rule in changed])
 
 
-def _retarget_rules(change: Change, heirs: Mapping[str, str | None]) -> tuple[list[str], list[str]]:
+def _retarget_rules(change: Change, replacements: Mapping[str, str | None]) -> tuple[list[str], list[str]]:
     dropped, edited = [], []
-    for rule in load_rules(change, col(StoredRule.id).in_(_rules_naming(change, heirs))):
-        if successor := retargeted(rule, lambda id_: heirs.get(id_, id_)):
-            edited.append(store_rule(change, successor))
+    for rule in load_rules(change, col(StoredRule.id).in_(_rules_naming(change, replacements))):
+        if retargeted_rule := retargeted(rule, lambda id_: replacements.get(id_, id_)):
+            edited.append(store_rule(change, retargeted_rule))
         else:
             remove_rule(change, rule.id)
             dropped.append(rule.id)
@@ -70,5 +75,10 @@ def _rules_naming(change: Change, ids: Iterable[str]) -> set[str]:
     return {rule_id for statement in statements for rule_id in change.connection.scalars(statement)}
 
 
-def _outcome(verb: str, noun: str, names: list[str]) -> str:
-    return f", {verb} {counted(len(names), noun)} ({first_few(names, _MOST_NAMED)})" if names else ""
+def _changed_rules(ids: Sequence[str]) -> Message:
+    return _clause(", changing {count:,} rule ({names:id})", ", changing {count:,} rules ({names:id})", ids)
+
+
+def _clause(one: str, many: str, items: Sequence[Schedule | str]) -> Message:
+    names = [item if isinstance(item, str) else message("{name:q}", name=item.name) for item in items]
+    return plural(one, many, len(names), names=first_few(names, _MOST_NAMED)) if names else NOTHING

@@ -11,7 +11,7 @@ from pursefold.core.models import PageSize, Result
 from pursefold.core.operation import categorizes, reads
 from pursefold.domain import limits
 from pursefold.domain.errors import ConfirmationNeeded, InvalidInput
-from pursefold.domain.messages import counted
+from pursefold.domain.messages import by_reader, counted, message
 from pursefold.domain.rules.transactions import Facts, RuleTransaction, SplitLine
 from pursefold.ledger.drafts import Draft, drafts_of
 from pursefold.ledger.filters import TransactionFilter, selection_for
@@ -114,9 +114,9 @@ def run_rules(change: Change, request: RuleRun) -> RulesRun:
     deleted = sum(match.after.deleted for match in found.changing)
     if deleted and not request.confirm:
         raise ConfirmationNeeded(
-            "Nothing was changed. This would delete {transactions}, which a preview lists. To go ahead, call "
-            "again with confirm set to true.",
+            "Nothing was changed. This would delete {transactions}, which a preview lists.{advice}",
             transactions=counted(deleted, "transaction"),
+            advice=by_reader(programs=message(" To go ahead, call again with confirm set to true.")),
         )
     for draft, _, transaction in found.changing:
         if transaction.deleted:
@@ -127,8 +127,16 @@ def run_rules(change: Change, request: RuleRun) -> RulesRun:
             save(change, draft)
     changed = len(found.changing) - deleted
     change.record(
-        f"Ran {f'the rule {request.rule_id}' if request.rule_id else 'the rules'}, changing "
-        f"{counted(changed, 'transaction')}{f' and deleting {deleted:,}' if deleted else ''}"
+        message(
+            "Ran {rules}, changing {transactions} and deleting {deleted:,}"
+            if deleted
+            else "Ran {rules}, changing {transactions}",
+            rules=message("the rule {rule_id:id}", rule_id=request.rule_id)
+            if request.rule_id
+            else message("the rules"),
+            transactions=counted(changed, "transaction"),
+            deleted=deleted,
+        )
     )
     remaining = found.would_change - len(found.changing)
     return RulesRun(

@@ -13,11 +13,13 @@ from pursefold.core.models import Page, PageSize, RefersTo, Request
 from pursefold.core.operation import reads, writes
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.messages import message
 from pursefold.domain.rules.engine import ranked
 from pursefold.domain.rules.model import Match, Rule, Stage
 from pursefold.domain.text import name_key
 from pursefold.rules.inputs import ActionFields, ConditionFields, ConditionValue, actions_from, condition_from
 from pursefold.rules.queries import load_rule, load_rules, remove_rule, store_rule
+from pursefold.rules.summaries import rule_summary
 from pursefold.rules.views import RuleView, rule_views
 from pursefold.store.tables.automation import StoredRule
 
@@ -49,7 +51,7 @@ class SimpleRule(Request):
     condition_field: Literal[
         "payee", "payee_name", "imported_payee", "category", "category_group", "account", "amount", "notes", "date"
     ]
-    """imported_payee is the text that a row arrives with, so it catches a shop's first charge."""
+    """imported_payee is the text that a transaction arrives with, so it catches a shop's first charge."""
     condition_op: str
     """is, isNot, oneOf, notOneOf, contains, doesNotContain, matches; for amount: is, isapprox, isbetween, gt, lt."""
     condition_value: Annotated[
@@ -98,11 +100,10 @@ def create_rule(change: Change, request: NewRule) -> RuleView:
     so_far = change.connection.scalar(select(func.count()).select_from(StoredRule).where(change.owns(StoredRule)))
     if (so_far or 0) >= limits.RULES_PER_BUDGET:
         raise InvalidInput(
-            "A budget holds at most {rules_per_budget:,} rules. Delete or combine some.",
-            rules_per_budget=limits.RULES_PER_BUDGET,
+            "A budget holds at most {most:,} rules. Delete or combine some.", most=limits.RULES_PER_BUDGET
         )
     view = _view(change, store_rule(change, rule_from(change, request)))
-    change.record(f"Added the rule: {_shortened(view.description)}")
+    change.record(message("Added the rule: {rule}", rule=rule_summary(view)))
     return view
 
 
@@ -124,7 +125,7 @@ def update_rule(change: Change, request: RuleEdit) -> RuleView:
     if request.actions:
         rule = replace(rule, actions=actions_from(change, request.actions))
     view = _view(change, store_rule(change, rule))
-    change.record(f"Changed the rule {rule.id} to: {_shortened(view.description)}")
+    change.record(message("Changed the rule {rule_id:id} to: {rule}", rule_id=rule.id, rule=rule_summary(view)))
     return view
 
 
@@ -133,7 +134,7 @@ def delete_rule(change: Change, request: RuleToDelete) -> Deleted:
     """Delete a rule. The transactions that it changed stay as they are."""
     view = _view(change, request.rule_id)
     remove_rule(change, view.id)
-    return confirm_delete(change, request, view.id, f"the rule: {_shortened(view.description)}")
+    return confirm_delete(change, request, view.id, message("the rule: {rule}", rule=rule_summary(view)))
 
 
 def rule_from(context: Context, request: NewRule) -> Rule:
@@ -143,7 +144,3 @@ def rule_from(context: Context, request: NewRule) -> Rule:
 
 def _view(context: Context, rule_id: str) -> RuleView:
     return rule_views(context, [load_rule(context, rule_id)])[0]
-
-
-def _shortened(description: str) -> str:
-    return description if len(description) <= 500 else description[:499] + "…"

@@ -10,8 +10,9 @@ from sqlmodel import col
 
 from pursefold.core.context import Context
 from pursefold.core.models import Money, Result
-from pursefold.domain.messages import first_few
+from pursefold.domain.messages import Message, first_few, message
 from pursefold.domain.rules.conditions import pattern_fault
+from pursefold.domain.rules.labels import field_label
 from pursefold.domain.rules.model import (
     AMOUNT_METHODS,
     BUDGET_OPS,
@@ -41,12 +42,12 @@ class ConditionView(Result):
     op: str
     value: bool | str | Money | list[str] | list[Money] | RecurrenceView | None
     ids: list[str]
-    """Of the rows that the value names."""
+    """Of what the value names."""
     direction: Direction | None
 
     def describe(self) -> str:
         subject = self.direction or self.field
-        return f"{subject} {self.op}" if self.op in BUDGET_OPS else f"{subject} {self.op} {value_words(self.value)}"
+        return f"{subject} {self.op}" if self.op in BUDGET_OPS else f"{subject} {self.op} {_value_words(self.value)}"
 
 
 class ActionView(Result):
@@ -62,7 +63,7 @@ class ActionView(Result):
     def describe(self) -> str:
         words = [f"on line {self.line}" if self.line else None, self.op, self.field and f"{self.field} to", self.method]
         if self.not_run or not (self.op == "delete-transaction" or self.method == "remainder"):
-            words += [self.not_run and f"the {self.not_run}", value_words(self.value)]
+            words += [self.not_run and f"the {self.not_run}", _value_words(self.value)]
         return " ".join(filter(None, words))
 
 
@@ -73,7 +74,7 @@ class RuleView(Result):
     conditions: list[ConditionView]
     actions: list[ActionView]
     description: str
-    warnings: list[str]
+    warnings: list[Message]
     """What in an imported rule does not run here."""
 
     def mentions(self, key: str) -> bool:
@@ -87,18 +88,20 @@ def rule_views(context: Context, rules: Sequence[Rule]) -> list[RuleView]:
     return [_rule_view(context, rule, names) for rule in rules]
 
 
-def warnings_for(rule: Rule) -> list[str]:
+def warnings_for(rule: Rule) -> list[Message]:
     unread = [
-        f"The pattern {quoted(condition.value)} matches nothing: {fault}."
+        message("The pattern {pattern:q} matches nothing: {cause}.", pattern=condition.value, cause=cause)
         for condition in rule.conditions
-        if condition.op == "matches" and (fault := pattern_fault(condition.value))
+        if condition.op == "matches" and (cause := pattern_fault(condition.value))
     ]
     return unread + [
-        f"The {action.not_run} {quoted(action.value)} is not run, so "
-        + (
-            "the row is not split."
+        message(
+            "The {kind} {source:q} is not run, so the transaction is not split."
             if action.op == "set-split-amount"
-            else f"it does not set {action.field or 'notes'}."
+            else "The {kind} {source:q} is not run, so it does not set {field}.",
+            kind=message(action.not_run),
+            source=action.value,
+            field=field_label(action.field or "notes"),
         )
         for action in rule.actions
         if action.not_run
@@ -118,9 +121,9 @@ def names_of(context: Context, ids: Iterable[str]) -> Names:
     return names | {one.id: f"{groups[one.group_id].name}: {one.name}" for one in categories if uses[one.key] > 1}
 
 
-def value_words(value: Any) -> str:
+def _value_words(value: Any) -> str:
     if isinstance(value, list):
-        return f"[{first_few(list(map(value_words, value)), _MOST_LISTED)}]"
+        return f"[{first_few(list(map(_value_words, value)), _MOST_LISTED)}]"
     if isinstance(value, RecurrenceView):
         return value.describe()
     return quoted(value) if isinstance(value, str) else str(value).lower()

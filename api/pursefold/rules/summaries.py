@@ -1,0 +1,74 @@
+"""A rule as the change log names it."""
+
+import datetime as dt
+from decimal import Decimal
+from typing import Any
+
+from pursefold.domain.messages import Message, by_reader, first_few, joined, message
+from pursefold.domain.rules.labels import field_label, op_label
+from pursefold.domain.rules.model import BUDGET_OPS
+from pursefold.ledger.recurrences import RecurrenceView
+from pursefold.rules.views import ActionView, ConditionView, RuleView
+
+_MOST_CHARACTERS = 500
+_MOST_VALUE_CHARACTERS = 80
+_MOST_LISTED = 5
+_ACTIONS = {
+    "set": "set {field} to {value}",
+    "prepend-notes": "put {value} before the notes",
+    "append-notes": "put {value} after the notes",
+    "link-schedule": "link it to the schedule {value}",
+    "delete-transaction": "delete it",
+    "fixed-amount": "split off {value}",
+    "signed-amount": "split off {value}",
+    "fixed-percent": "split off {value}%",
+    "remainder": "split off the rest",
+}
+
+
+def rule_summary(rule: RuleView) -> Message:
+    """Programs get its description, which has the API's names for fields and operators."""
+    conditions = first_few(list(map(_condition, rule.conditions)), _MOST_LISTED)
+    actions = first_few(list(map(_action, rule.actions)), _MOST_LISTED)
+    is_any = rule.match == "any" and len(rule.conditions) > 1
+    code = "if any of these holds: {conditions}; then {actions}" if is_any else "if {conditions}, then {actions}"
+    return by_reader(
+        programs=_shortened(rule.description, _MOST_CHARACTERS),
+        people=message(code, conditions=conditions, actions=actions),
+    )
+
+
+def _condition(condition: ConditionView) -> Message:
+    value = None if condition.op in BUDGET_OPS else _value(condition.value, condition.field)
+    return joined([field_label(condition.direction or condition.field), op_label(condition.op, condition.field), value])
+
+
+def _action(action: ActionView) -> Message:
+    if action.not_run:
+        return message("a {kind} that is not run", kind=message(action.not_run))
+    value = str(action.value) if action.method == "fixed-percent" else _value(action.value, action.field)
+    words = message(_ACTIONS[action.method or action.op], field=action.field and field_label(action.field), value=value)
+    return message("{action} on line {line}", action=words, line=action.line) if action.line else words
+
+
+def _value(value: Any, field: str | None) -> Message:
+    match value:
+        case list():
+            return first_few([_value(one, field) for one in value], _MOST_LISTED)
+        case RecurrenceView():
+            return joined([value.describe()])
+        case None:
+            return message("nothing")
+        case bool():
+            return message("yes") if value else message("no")
+        case Decimal():
+            return message("{amount}", amount=value)
+        case str() if field == "date" and len(value) == len("2026-03-01"):
+            return message("{date}", date=dt.date.fromisoformat(value))
+        case str() if field == "date" and len(value) == len("2026-03"):
+            return message("{month:month}", month=value)
+    return message("{text:q}", text=_shortened(value, _MOST_VALUE_CHARACTERS))
+
+
+def _shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
