@@ -11,8 +11,7 @@ from pursefold.core.operation import reads, writes
 from pursefold.core.resolve import require_free_name, resolve
 from pursefold.core.summaries import edit_summary
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.messages import counted, message
-from pursefold.domain.text import quoted
+from pursefold.domain.messages import by_reader, counted, joined, message
 from pursefold.ledger.months import by_group
 from pursefold.rules.references import forget
 from pursefold.store.tables.ledger import Category, Group
@@ -100,20 +99,24 @@ def delete_group(change: Change, request: GroupToDelete) -> Deleted:
     """Delete a category group and its categories."""
     group = resolve(change, Group, request.group)
     categories = change.all(Category, col(Category.group_id) == group.id)
-    heir = None if request.transfer_to is None else resolve(change, Category, request.transfer_to)
-    what = f"the category group {quoted(group.name)}"
+    replacement = None if request.transfer_to is None else resolve(change, Category, request.transfer_to)
+    what = message("the category group {group:q}", group=group.name)
     if categories:
         how_many = counted(len(categories), "category", "categories")
-        if heir is None:
+        if replacement is None:
             raise InvalidInput(
-                "{group:q} has {how_many}. Name one in another group as transfer_to.",
+                "{group:q} has {categories}. Name one in another group {purpose}.",
                 group=group.name,
-                how_many=how_many,
+                categories=how_many,
+                purpose=by_reader(
+                    programs=message("as transfer_to"), people=message("to take over their transactions")
+                ),
             )
-        what += f" and its {how_many}{remove_categories(change, categories, heir)}"
+        contents = remove_categories(change, categories, replacement)
+        what = message("{group} and its {categories}{contents}", group=what, categories=how_many, contents=contents)
     change.delete(Group, group.id)
-    what += forget(change, {group.id: None} | {category.id: heir.id for category in categories if heir})
-    return confirm_delete(change, request, group.id, what, group.name)
+    references = forget(change, {group.id: None} | {one.id: replacement.id for one in categories if replacement})
+    return confirm_delete(change, request, group.id, joined([what, references], ""), group.name)
 
 
 def _views(context: Context, include_hidden: bool = True) -> dict[str, GroupView]:

@@ -11,7 +11,7 @@ from pursefold.core.operation import writes
 from pursefold.core.resolve import resolve
 from pursefold.domain.envelopes import History, Mode, figures_by_month
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.messages import message
+from pursefold.domain.messages import NOTHING, Message, message
 from pursefold.domain.months import Month, add_months
 from pursefold.ledger.months import history_of
 from pursefold.rules.references import forget
@@ -36,7 +36,7 @@ class MonthMoved(Result):
 class CategoriesMerged(Result):
     id: str
     name: str
-    summary: str
+    summary: Message
     months: list[MonthMoved]
     """Each month whose figures move, oldest first: one envelope's money now covers the other's overspending."""
 
@@ -44,30 +44,31 @@ class CategoriesMerged(Result):
 @writes
 def merge_categories(change: Change, request: CategoryMerge) -> CategoriesMerged:
     """Move a category's whole history, rules and schedules into another, and remove it. Past months may move."""
-    source, heir = resolve(change, Category, request.category), resolve(change, Category, request.into)
-    if source.id == heir.id:
-        raise InvalidInput("{heir:q} cannot be merged into itself. Name another category.", heir=heir.name)
-    before = history_of(change)
-    contents = _hand_over_target(change, source, heir) + remove_categories(change, [source], heir)
-    contents += forget(change, {source.id: heir.id})
-    change.record(
-        message(
-            "Merged the category {source:q} into {heir:q}{contents}",
-            source=source.name,
-            heir=heir.name,
-            contents=contents,
+    source, replacement = resolve(change, Category, request.category), resolve(change, Category, request.into)
+    if source.id == replacement.id:
+        raise InvalidInput(
+            "{replacement:q} cannot be merged into itself. Name another category.", replacement=replacement.name
         )
+    before = history_of(change)
+    summary = message(
+        "Merged the category {source:q} into {replacement:q}{target}{contents}{references}",
+        source=source.name,
+        replacement=replacement.name,
+        target=_hand_over_target(change, source, replacement),
+        contents=remove_categories(change, [source], replacement),
+        references=forget(change, {source.id: replacement.id}),
     )
-    months = list(_months_moved(change, before, history_of(change), source.id, heir.id))
-    return CategoriesMerged(id=heir.id, name=heir.name, summary=change.summary, months=months)
+    change.record(summary)
+    months = list(_months_moved(change, before, history_of(change), source.id, replacement.id))
+    return CategoriesMerged(id=replacement.id, name=replacement.name, summary=summary, months=months)
 
 
-def _hand_over_target(change: Change, source: Category, heir: Category) -> str:
-    """An envelope has one target, so an heir that has its own keeps that."""
-    if change.first(Target, col(Target.category_id) == heir.id):
-        return ""
-    moved = change.update_where(Target, col(Target.category_id) == source.id, category_id=heir.id)
-    return ", which takes over its target" if moved else ""
+def _hand_over_target(change: Change, source: Category, replacement: Category) -> Message:
+    """An envelope has one target, so a replacement that has its own keeps that."""
+    if change.first(Target, col(Target.category_id) == replacement.id):
+        return NOTHING
+    moved = change.update_where(Target, col(Target.category_id) == source.id, category_id=replacement.id)
+    return message(", which takes over its target") if moved else NOTHING
 
 
 def _months_moved(change: Change, before: History, after: History, *ids: str) -> Iterator[MonthMoved]:

@@ -9,7 +9,7 @@ from pursefold.core.models import CategoryRef, GroupRef, Result
 from pursefold.core.operation import writes
 from pursefold.core.resolve import resolve
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.text import quoted
+from pursefold.domain.messages import Message, message
 from pursefold.store.tables.ledger import Category, Group
 
 
@@ -43,7 +43,11 @@ def place_category(change: Change, request: CategoryPlace) -> Order:
         update_category.within(change, CategoryEdit(category=category.id, group=group.id))
     members = [one for one in change.by_id(Category).values() if one.group_id == group.id]
     order = _place(change, Category, members, category, before)
-    change.record(f"Moved {quoted(category.name)} {_where(before)} in {quoted(group.name)}")
+    change.record(
+        message(
+            "Moved {category:q} {place} in {group:q}", category=category.name, place=_where(before), group=group.name
+        )
+    )
     return order
 
 
@@ -57,26 +61,26 @@ def place_group(change: Change, request: GroupPlace) -> Order:
     order = _place(
         change, Group, [one for one in change.by_id(Group).values() if one.income == group.income], group, before
     )
-    change.record(f"Moved the group {quoted(group.name)} {_where(before)}")
+    change.record(message("Moved the group {group:q} {place}", group=group.name, place=_where(before)))
     return order
 
 
 def _place(
     change: Change,
     model: type[Category | Group],
-    rows: Sequence[Category | Group],
+    siblings: Sequence[Category | Group],
     moved: Category | Group,
     before: Category | Group | None,
 ) -> Order:
     if before and before.id == moved.id:
         raise InvalidInput("{moved:q} cannot go above itself.", moved=moved.name)
-    order = [row for row in rows if row.id != moved.id]
-    index = [row.id for row in order].index(before.id) if before else len(order)
+    order = [one for one in siblings if one.id != moved.id]
+    index = [one.id for one in order].index(before.id) if before else len(order)
     order.insert(index, moved)
-    for row in order[index:]:
-        change.update(model, row.id, position=change.next_position())
-    return Order(names=[row.name for row in order])
+    for one in order[index:]:
+        change.update(model, one.id, position=change.next_position())
+    return Order(names=[one.name for one in order])
 
 
-def _where(before: Category | Group | None) -> str:
-    return f"above {quoted(before.name)}" if before else "to the end"
+def _where(before: Category | Group | None) -> Message:
+    return message("above {name:q}", name=before.name) if before else message("to the end")

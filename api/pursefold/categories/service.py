@@ -11,8 +11,8 @@ from pursefold.core.resolve import find_exact, insert_named, require_free_name, 
 from pursefold.core.summaries import edit_summary
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.ids import looks_like_id
-from pursefold.domain.messages import counted, message
-from pursefold.domain.text import name_key, quoted
+from pursefold.domain.messages import Message, by_reader, counted, message, plural
+from pursefold.domain.text import name_key
 from pursefold.ledger.budgeted_amounts import add_to_budgeted
 from pursefold.ledger.months import by_group
 from pursefold.rules.references import forget
@@ -86,7 +86,9 @@ def create_category(change: Change, request: NewCategory) -> CategoryView:
     else:
         group = insert_named(change, Group, request.group, income=bool(request.income), position=change.next_position())
     if request.income not in (None, group.income):
-        raise InvalidInput(f"The group {quoted(group.name)} holds only {_kind(group)} categories. Name another group.")
+        raise InvalidInput(
+            "The group {group:q} holds only {kind} categories. Name another group.", group=group.name, kind=_kind(group)
+        )
     require_free_name(change, Category, request.name, col(Category.group_id) == group.id)
     category = Category(name=request.name, group_id=group.id, notes=request.notes, position=change.next_position())
     change.insert(category)
@@ -123,33 +125,47 @@ def update_category(change: Change, request: CategoryEdit) -> CategoryView:
 def delete_category(change: Change, request: CategoryToDelete) -> Deleted:
     """Delete a category. Without transfer_to, its transactions become uncategorized."""
     category = resolve(change, Category, request.category)
-    heir = None if request.transfer_to is None else resolve(change, Category, request.transfer_to)
-    what = f"the category {quoted(category.name)}{remove_categories(change, [category], heir)}"
-    what += forget(change, {category.id: heir.id if heir else None})
-    advice = "Balances that rolled over, and To Budget, may change in every month since it was first used."
+    replacement = None if request.transfer_to is None else resolve(change, Category, request.transfer_to)
+    what = message(
+        "the category {category:q}{contents}{references}",
+        category=category.name,
+        contents=remove_categories(change, [category], replacement),
+        references=forget(change, {category.id: replacement.id if replacement else None}),
+    )
+    advice = message("Balances that rolled over, and To Budget, may change in every month since it was first used.")
     return confirm_delete(change, request, category.id, what, category.name, advice)
 
 
-def remove_categories(change: Change, categories: list[Category], heir: Category | None) -> str:
-    """Returns what became of their contents, as the end of a sentence."""
+def remove_categories(change: Change, categories: list[Category], replacement: Category | None) -> Message:
+    """Returns what became of their contents, as clauses to end a summary."""
     lines = amounts = targets = 0
     for category in categories:
-        if heir:
-            if heir.id == category.id:
-                raise InvalidInput("{heir:q} is itself being deleted. Name another in transfer_to.", heir=heir.name)
-            _require_same_kind(change.get(Group, category.group_id), change.get(Group, heir.group_id))
+        if replacement:
+            if replacement.id == category.id:
+                raise InvalidInput(
+                    "{replacement:q} is itself being deleted. Name another{field}.",
+                    field=by_reader(programs=message(" in transfer_to")),
+                    replacement=replacement.name,
+                )
+            _require_same_kind(change.get(Group, category.group_id), change.get(Group, replacement.group_id))
             for budgeted in change.all(BudgetedAmount, col(BudgetedAmount.category_id) == category.id):
-                add_to_budgeted(change, heir.id, budgeted.month, budgeted.amount)
-        lines += change.update_where(Line, col(Line.category_id) == category.id, category_id=heir.id if heir else None)
+                add_to_budgeted(change, replacement.id, budgeted.month, budgeted.amount)
+        lines += change.update_where(
+            Line, col(Line.category_id) == category.id, category_id=replacement.id if replacement else None
+        )
         amounts += change.delete_where(BudgetedAmount, col(BudgetedAmount.category_id) == category.id)
         change.delete_where(CarryoverSwitch, col(CarryoverSwitch.category_id) == category.id)
         targets += change.delete_where(Target, col(Target.category_id) == category.id)
         change.delete(Category, category.id)
-    transactions, budgeted_amounts = counted(lines, "transaction"), counted(amounts, "budgeted amount")
-    dropped = f", dropping {counted(targets, 'target')}" if targets else ""
-    if heir:
-        return f", moving {transactions} and {budgeted_amounts} to {quoted(heir.name)}{dropped}"
-    return f", with {budgeted_amounts}, leaving {transactions} uncategorized{dropped}"
+    return message(
+        ", moving {transactions} and {amounts} to {replacement:q}{targets}"
+        if replacement
+        else ", with {amounts}, leaving {transactions} uncategorized{targets}",
+        transactions=counted(lines, "transaction"),
+        amounts=counted(amounts, "budgeted amount"),
+        replacement=replacement.name if replacement else None,
+        targets=plural(", dropping {count:,} target", ", dropping {count:,} targets", targets) if targets else "",
+    )
 
 
 def starting_balances_category(change: Change) -> Category:
@@ -178,13 +194,16 @@ def category_view(category: Category, group: Group) -> CategoryView:
     )
 
 
-def _kind(group: Group) -> str:
-    return "income" if group.income else "spending"
+def _kind(group: Group) -> Message:
+    return message("income") if group.income else message("spending")
 
 
 def _require_same_kind(source: Group, target: Group) -> None:
     if source.income != target.income:
         raise InvalidInput(
-            f"{quoted(source.name)} is for {_kind(source)} and {quoted(target.name)} for {_kind(target)}. "
-            "Choose one of the same kind."
+            "{source:q} is for {source_kind} and {target:q} for {target_kind}. Choose one of the same kind.",
+            source=source.name,
+            source_kind=_kind(source),
+            target=target.name,
+            target_kind=_kind(target),
         )

@@ -13,9 +13,9 @@ from pursefold.core.operation import writes
 from pursefold.core.resolve import resolve_or_create
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.messages import counted, first_few
+from pursefold.domain.messages import Message, by_reader, counted, first_few, message, plural
 from pursefold.domain.suggestions import name_words
-from pursefold.domain.text import name_key, quoted
+from pursefold.domain.text import name_key
 from pursefold.ledger.aliases import inherit_names
 from pursefold.payees.service import NewPayee, PayeeView, create_payee, payee_to_remove
 from pursefold.rules.references import forget
@@ -37,30 +37,39 @@ class PayeesMerged(Result):
     merged: list[str]
     transactions: int
     """How many changed payee."""
-    summary: str
+    summary: Message
 
 
 @writes
 def merge_payees(change: Change, request: PayeeMerge) -> PayeesMerged:
     """Make one payee of several. Transactions, rules and schedules follow, and the other names stay as aliases."""
     named = [payee_to_remove(change, reference) for reference in request.payees]
-    heir = _heir(change, request.into, named)
-    gone = {payee.id: payee for payee in named if payee.id != heir.id}
+    target = _target(change, request.into, named)
+    gone = {payee.id: payee for payee in named if payee.id != target.id}
     if not gone:
-        raise InvalidInput("{heir:q} cannot be merged into itself. Name the other spellings in payees.", heir=heir.name)
+        raise InvalidInput(
+            "{target:q} cannot be merged into itself. Name the other spellings{field}.",
+            target=target.name,
+            field=by_reader(programs=message(" in payees")),
+        )
     moved = {line.transaction_id for line in change.all(Line, col(Line.payee_id).in_(gone))}
-    moved.update(row.id for row in change.all(Transaction, col(Transaction.payee_id).in_(gone)))
+    moved.update(one.id for one in change.all(Transaction, col(Transaction.payee_id).in_(gone)))
     for model in (Transaction, Line):
-        change.update_where(model, col(model.payee_id).in_(gone), payee_id=heir.id)
-    inherit_names(change, heir, gone.values())
+        change.update_where(model, col(model.payee_id).in_(gone), payee_id=target.id)
+    inherit_names(change, target, gone.values())
     change.delete_where(Payee, col(Payee.id).in_(gone))
     names = [payee.name for payee in gone.values()]
-    listed = first_few(list(map(quoted, names)), _MOST_NAMED)
-    change.record(
-        f"Merged {counted(len(names), 'payee')} ({listed}) into {quoted(heir.name)}, "
-        f"moving {counted(len(moved), 'transaction')}{forget(change, dict.fromkeys(gone, heir.id))}"
+    summary = plural(
+        "Merged {count:,} payee ({names}) into {target:q}, moving {transactions}{references}",
+        "Merged {count:,} payees ({names}) into {target:q}, moving {transactions}{references}",
+        len(names),
+        names=first_few([message("{name:q}", name=name) for name in names], _MOST_NAMED),
+        target=target.name,
+        transactions=counted(len(moved), "transaction"),
+        references=forget(change, dict.fromkeys(gone, target.id)),
     )
-    return PayeesMerged(id=heir.id, name=heir.name, merged=names, transactions=len(moved), summary=change.summary)
+    change.record(summary)
+    return PayeesMerged(id=target.id, name=target.name, merged=names, transactions=len(moved), summary=summary)
 
 
 def payees_alike(context: Context) -> list[list[PayeeView]]:
@@ -75,7 +84,7 @@ def payees_alike(context: Context) -> list[list[PayeeView]]:
     return context.cached("payees alike", compute)
 
 
-def _heir(change: Change, into: str, merged: list[Payee]) -> Payee:
+def _target(change: Change, into: str, merged: list[Payee]) -> Payee:
     """An alias of one of the merged payees is taken for the name that they are to have."""
     key = name_key(into)
     is_their_alias = change.having(PayeeAlias, key=key, payee_id=[payee.id for payee in merged])

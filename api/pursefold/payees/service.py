@@ -14,8 +14,8 @@ from pursefold.core.operation import reads, writes
 from pursefold.core.resolve import require_free_name, resolve
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.messages import counted, first_few, message
-from pursefold.domain.text import name_key, quoted
+from pursefold.domain.messages import Message, by_reader, counted, first_few, joined, message, plural
+from pursefold.domain.text import name_key
 from pursefold.ledger.aliases import add_alias, aliases_of, keep_former_name, release_alias, remove_alias
 from pursefold.rules.references import forget
 from pursefold.store.tables.aliases import PayeeAlias
@@ -105,20 +105,32 @@ def create_payee(change: Change, request: NewPayee) -> PayeeWithAliases:
 def update_payee(change: Change, request: PayeeEdit) -> PayeeWithAliases:
     """Rename a payee, or change its aliases. A former name stays as an alias."""
     if not (request.name or request.add_aliases or request.remove_aliases):
-        raise InvalidInput("Nothing was changed: give a name, add_aliases or remove_aliases.")
+        raise InvalidInput(
+            by_reader(
+                programs=message("Nothing was changed: give a name, add_aliases or remove_aliases."),
+                people=message("Nothing was changed: give a name or an alias."),
+            )
+        )
     payee = resolve(change, Payee, request.payee)
-    name, renamed = request.name or payee.name, ""
+    name = request.name or payee.name
     if name != payee.name:
         require_free_name(change, Payee, name, own_id=payee.id)
         release_alias(change, name)
         change.update(Payee, payee.id, name=name)
         keep_former_name(change, payee.name, payee.id, name)
-        renamed = f" to {quoted(name)}"
     for alias in request.remove_aliases:
         remove_alias(change, alias, payee.id)
     added = [alias for alias in request.add_aliases if add_alias(change, alias, payee.id)]
-    aliases = _outcome("adding", added) + _outcome("removing", request.remove_aliases)
-    change.record(f"{'Renamed' if renamed else 'Edited'} the payee {quoted(payee.name)}{renamed}{aliases}")
+    clauses = [
+        _aliases_clause(", adding the alias {names}", ", adding the aliases {names}", added),
+        _aliases_clause(", removing the alias {names}", ", removing the aliases {names}", request.remove_aliases),
+    ]
+    code = (
+        "Renamed the payee {payee:q} to {name:q}{aliases}"
+        if name != payee.name
+        else "Edited the payee {payee:q}{aliases}"
+    )
+    change.record(message(code, payee=payee.name, name=name, aliases=joined(clauses, "")))
     return _with_aliases(change, [change.get(Payee, payee.id)])[0]
 
 
@@ -130,8 +142,12 @@ def delete_payee(change: Change, request: PayeeToDelete) -> Deleted:
     uses += change.update_where(Line, col(Line.payee_id) == payee.id, payee_id=None)
     change.delete_where(PayeeAlias, col(PayeeAlias.payee_id) == payee.id)
     change.delete(Payee, payee.id)
-    what = f"the payee {quoted(payee.name)}, leaving {counted(uses, 'transaction')} with no payee"
-    what += forget(change, {payee.id: None})
+    what = message(
+        "the payee {payee:q}, leaving {transactions} with no payee{references}",
+        payee=payee.name,
+        transactions=counted(uses, "transaction"),
+        references=forget(change, {payee.id: None}),
+    )
     return confirm_delete(change, request, payee.id, what, payee.name)
 
 
@@ -140,7 +156,7 @@ def payee_to_remove(change: Change, reference: str) -> Payee:
     payee = resolve(change, Payee, reference)
     if name_key(reference) != payee.key and change.having(PayeeAlias, key=name_key(reference)):
         raise InvalidInput(
-            "{reference:q} is an alias of {payee:q}. Name the payee itself.", reference=reference, payee=payee.name
+            "{alias:q} is an alias of {payee:q}. Name the payee itself.", alias=reference, payee=payee.name
         )
     return payee
 
@@ -150,6 +166,6 @@ def _with_aliases(context: Context, payees: Sequence[Payee]) -> list[PayeeWithAl
     return [PayeeWithAliases(id=payee.id, name=payee.name, aliases=aliases[payee.id]) for payee in payees]
 
 
-def _outcome(verb: str, aliases: Sequence[str]) -> str:
-    named = first_few(list(map(quoted, aliases)), _MOST_NAMED)
-    return f", {verb} the {'aliases' if aliases[1:] else 'alias'} {named}" if aliases else ""
+def _aliases_clause(one: str, many: str, aliases: Sequence[str]) -> Message | None:
+    names = first_few([message("{name:q}", name=alias) for alias in aliases], _MOST_NAMED)
+    return plural(one, many, len(aliases), names=names) if aliases else None

@@ -9,21 +9,12 @@ from sqlmodel import col
 from pursefold.core.change import Change
 from pursefold.core.context import Context
 from pursefold.core.deletes import ConfirmedByName, Deleted, confirm_delete
-from pursefold.core.models import (
-    NoInput,
-    Notes,
-    Page,
-    Request,
-    Result,
-    TagRef,
-    checked_name,
-)
+from pursefold.core.models import NoInput, Notes, Page, Request, Result, TagRef, checked_name
 from pursefold.core.operation import reads, writes
 from pursefold.core.resolve import require_free_name, resolve
 from pursefold.core.summaries import edit_summary
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.messages import counted, message
-from pursefold.domain.text import quoted
+from pursefold.domain.messages import counted, joined, message
 from pursefold.rules.references import follow_tag
 from pursefold.store.tables.ledger import Tag, Tagging
 
@@ -78,7 +69,7 @@ def get_tag(context: Context, request: OneTag) -> TagView:
 def create_tag(change: Change, request: NewTag) -> TagView:
     """Add a tag. Naming a new one in a transaction does so too."""
     require_free_name(change, Tag, request.name)
-    change.record(message("Added the tag {name:q}", name=request.name))
+    change.record(message("Added the tag {tag:q}", tag=request.name))
     return _view(change.insert(Tag(name=request.name, color=request.color, notes=request.notes)))
 
 
@@ -90,9 +81,8 @@ def update_tag(change: Change, request: TagEdit) -> TagView:
         require_free_name(change, Tag, request.name, own_id=tag.id)
     fields = request.given_values("name") | request.given("color", "notes")
     change.update(Tag, tag.id, **fields)
-    change.record(edit_summary(Tag, tag, fields))
-    if request.name and request.name != tag.name:
-        change.summary += follow_tag(change, tag.name, request.name)
+    rules = follow_tag(change, tag.name, request.name) if request.name and request.name != tag.name else None
+    change.record(joined([edit_summary(Tag, tag, fields), rules], ""))
     return _view(change.get(Tag, tag.id))
 
 
@@ -102,31 +92,33 @@ def delete_tag(change: Change, request: TagToDelete) -> Deleted:
     tag = resolve(change, Tag, request.tag)
     uses = change.delete_where(Tagging, col(Tagging.tag_id) == tag.id)
     change.delete(Tag, tag.id)
-    what = f"the tag {quoted(tag.name)}, taking it off {counted(uses, 'transaction')}"
+    what = message(
+        "the tag {tag:q}, taking it off {transactions}", tag=tag.name, transactions=counted(uses, "transaction")
+    )
     return confirm_delete(change, request, tag.id, what, tag.name)
 
 
 @writes
 def merge_tags(change: Change, request: TagMerge) -> TagView:
     """Give a tag's transactions another tag, and remove it."""
-    source, heir = resolve(change, Tag, request.tag), resolve(change, Tag, request.into)
-    if source.id == heir.id:
-        raise InvalidInput("{heir:q} cannot be merged into itself. Name another tag.", heir=heir.name)
-    has_heir = select(col(Tagging.transaction_id)).where(change.owns(Tagging), col(Tagging.tag_id) == heir.id)
+    source, target = resolve(change, Tag, request.tag), resolve(change, Tag, request.into)
+    if source.id == target.id:
+        raise InvalidInput("{target:q} cannot be merged into itself. Name another tag.", target=target.name)
+    has_target = select(col(Tagging.transaction_id)).where(change.owns(Tagging), col(Tagging.tag_id) == target.id)
     of_source = col(Tagging.tag_id) == source.id
-    uses = change.delete_where(Tagging, of_source, col(Tagging.transaction_id).in_(has_heir.correlate(None)))
-    uses += change.update_where(Tagging, of_source, tag_id=heir.id)
+    uses = change.delete_where(Tagging, of_source, col(Tagging.transaction_id).in_(has_target.correlate(None)))
+    uses += change.update_where(Tagging, of_source, tag_id=target.id)
     change.delete(Tag, source.id)
     change.record(
         message(
-            "Merged the tag {source:q} into {heir:q}, on {transactions}",
+            "Merged the tag {source:q} into {target:q}, on {transactions}{rules}",
             source=source.name,
-            heir=heir.name,
+            target=target.name,
             transactions=counted(uses, "transaction"),
+            rules=follow_tag(change, source.name, target.name),
         )
     )
-    change.summary += follow_tag(change, source.name, heir.name)
-    return get_tag.within(change, OneTag(tag=heir.id))
+    return _view(target)
 
 
 def _view(tag: Tag) -> TagView:
