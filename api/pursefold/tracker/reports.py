@@ -99,14 +99,14 @@ def list_expenses(context: Context, request: ExpenseQuery) -> Expenses:
     categories, groups = context.by_id(Category), context.by_id(Group)
     items = [
         Expense(
-            id=_id_of(row, line),
-            date=row.date,
+            id=_id_of(transaction, line),
+            date=transaction.date,
             amount=0 - line.amount,
             category=groups[categories[line.category_id].group_id].name if line.category_id else None,
             subcategory=line.category,
-            note=line.notes or row.notes or "",
+            note=line.notes or transaction.notes or "",
         )
-        for row, line in lines
+        for transaction, line in lines
     ]
     total = context.money(totals[group.id] if group else totals.total())
     return Expenses(
@@ -117,18 +117,18 @@ def list_expenses(context: Context, request: ExpenseQuery) -> Expenses:
 @reads
 def list_credits(context: Context, request: CreditQuery) -> Credits:
     """Money received, newest first."""
-    filed = col(Line.category_id).in_(category_ids(context, income=True))
-    selection = _selected(context, request, filed | (needs_category(context) & (col(Line.amount) > 0)))
+    is_income = col(Line.category_id).in_(category_ids(context, income=True))
+    selection = _selected(context, request, is_income | (needs_category(context) & (col(Line.amount) > 0)))
     lines, next_cursor = _page(context, selection, request)
     items = [
         Credit(
-            id=_id_of(row, line),
-            date=row.date,
+            id=_id_of(transaction, line),
+            date=transaction.date,
             amount=line.amount,
-            source=line.payee or row.payee or "",
-            note=line.notes or row.notes or "",
+            source=line.payee or transaction.payee or "",
+            note=line.notes or transaction.notes or "",
         )
-        for row, line in lines
+        for transaction, line in lines
     ]
     total = context.money(_flows(context, selection).income(context))
     return Credits(
@@ -200,14 +200,16 @@ def _dated(context: Context, dates: Dates) -> Selection:
 def _page(
     context: Context, selection: Selection, paging: Paging
 ) -> tuple[Iterator[tuple[TransactionView, LineView]], str | None]:
-    rows, next_cursor, _ = find(context, selection, paging)
-    matching = matching_line_ids(context, selection, [row.id for row in rows])
-    views = transaction_views(context, drafts_of(context, rows))
-    return ((row, line) for row in views for line in row.lines if line.id in matching), next_cursor
+    found, next_cursor, _ = find(context, selection, paging)
+    matching = matching_line_ids(context, selection, [transaction.id for transaction in found])
+    views = transaction_views(context, drafts_of(context, found))
+    return (
+        (transaction, line) for transaction in views for line in transaction.lines if line.id in matching
+    ), next_cursor
 
 
-def _id_of(row: TransactionView, line: LineView) -> str:
-    return line.id if len(row.lines) > 1 else row.id
+def _id_of(transaction: TransactionView, line: LineView) -> str:
+    return line.id if len(transaction.lines) > 1 else transaction.id
 
 
 def _flows(context: Context, selection: Selection) -> Flows:

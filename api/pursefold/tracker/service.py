@@ -22,7 +22,7 @@ from pursefold.core.models import (
 from pursefold.core.operation import writes
 from pursefold.core.resolve import find_exact, insert_named, resolve
 from pursefold.domain.errors import InvalidInput, NotFound
-from pursefold.domain.text import name_key, quoted
+from pursefold.domain.text import name_key
 from pursefold.ledger.drafts import DraftLine, load_draft, payee_id_for
 from pursefold.ledger.lookups import matching_line_ids
 from pursefold.store.tables.ledger import Account, Category, Group
@@ -149,9 +149,11 @@ def _subcategory_id(change: Change, group: Group, name: str) -> str:
         if name_key(name) == member.key or name == member.id:
             return member.id
     if members and not group.open:
-        listed = ", ".join(quoted(member.name) for member in members)
         raise NotFound(
-            "{group:q} has no subcategory {name:q}. Name one of: {listed}.", group=group.name, name=name, listed=listed
+            "{group:q} has no subcategory {name:q}. Name one of: {names:q}.",
+            group=group.name,
+            name=name,
+            names=[member.name for member in members],
         )
     change.update(Group, group.id, open=True)
     return insert_named(change, Category, name, group_id=group.id, position=change.next_position()).id

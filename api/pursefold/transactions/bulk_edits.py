@@ -13,14 +13,14 @@ from pursefold.core.resolve import find_exact, resolve
 from pursefold.core.summaries import listed_fields
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.messages import counted
+from pursefold.domain.messages import counted, joined, message
 from pursefold.ledger.drafts import Draft, accounts_named, line_takes_category, load_draft, payees_named
 from pursefold.ledger.views import transaction_views
 from pursefold.ledger.writes import remove, save
 from pursefold.store.tables.base import NamedRow
 from pursefold.store.tables.ledger import Account, Category, Tag
 from pursefold.transactions.edits import TransactionEdit, apply_edit, describe_sides
-from pursefold.transactions.entry import Tags, tag_ids_for
+from pursefold.transactions.entry import Tags, describe_several, tag_ids_for
 
 _NAMED: dict[str, type[NamedRow]] = {"category": Category, "account": Account}
 
@@ -49,7 +49,7 @@ class BulkDelete(Confirmed, Chosen):
 class BulkOutcome(Result):
     done: int
     left_alone: int = 0
-    """Those that cannot take the category: whole splits, transfers within the budget, and off-budget rows."""
+    """Those that cannot take the category: whole splits, transfers within the budget, and off-budget ones."""
 
 
 @categorizes
@@ -70,20 +70,24 @@ def update_transactions(change: Change, request: BulkEdit) -> BulkOutcome:
             apply_edit(change, draft, TransactionEdit(transaction_id=reference, **fields))
             draft.tag_ids = (draft.tag_ids | added) - removed
             if len(draft.tag_ids) > limits.TAGS_PER_TRANSACTION:
-                raise InvalidInput(
-                    "A transaction has at most {tags_per_transaction} tags.",
-                    tags_per_transaction=limits.TAGS_PER_TRANSACTION,
-                )
+                raise InvalidInput("A transaction has at most {most} tags.", most=limits.TAGS_PER_TRANSACTION)
             done.append(save(change, draft))
     if not done:
         raise InvalidInput(
-            f"None of these can take {'that' if category else 'a'} category. A split has its categories on its lines; "
-            "a transfer within the budget and an off-budget row have none."
+            "None of these can take {category}. A split has its categories on its lines; a transfer within the budget "
+            "and an off-budget transaction have none.",
+            category=message("that category") if category else message("a category"),
         )
     said = _by_name(change, fields)
     for verb, tag_ids in (("tagged", added), ("untagged", removed)):
         said |= {verb: sorted(change.get(Tag, id_).name for id_ in tag_ids)} if tag_ids else {}
-    change.record(f"Changed {counted(len(done), 'transaction')}: {listed_fields(said)}")
+    change.record(
+        message(
+            "Changed {transactions}: {fields}",
+            transactions=counted(len(done), "transaction"),
+            fields=listed_fields(said),
+        )
+    )
     return BulkOutcome(done=len(done), left_alone=len(references) - len(done))
 
 
@@ -92,15 +96,14 @@ def delete_transactions(change: Change, request: BulkDelete) -> BulkOutcome:
     """Delete many transactions, with each transfer's other side unless its bank reported that."""
     drafts = {str(draft.id): draft for draft in (load_draft(change, id_) for id_ in request.transaction_ids)}
     first = next(iter(drafts.values()))
-    what: str = transaction_views(change, [first])[0].describe()
-    if len(drafts) > 1:
-        what += f" and {len(drafts) - 1:,} more, {change.money(sum(one.amount for one in drafts.values()))} in all"
+    total = change.money(sum(draft.amount for draft in drafts.values()))
+    what = describe_several(transaction_views(change, [first])[0], len(drafts), total)
     lines = (line for draft in drafts.values() for line in draft.lines)
     sides = [line.transfer_id for line in lines if line.transfer_id and line.transfer_transaction_id not in drafts]
     with change.unlocking(request.unlock):
         for draft in drafts.values():
             remove(change, draft)
-    confirm_delete(change, request, str(first.id), what + describe_sides(change, sides))
+    confirm_delete(change, request, str(first.id), joined([what, describe_sides(change, sides)], ""))
     return BulkOutcome(done=len(drafts))
 
 
@@ -111,6 +114,8 @@ def _takes_category(change: Change, draft: Draft, reference: str) -> bool:
 
 def _by_name(change: Change, fields: dict[str, Any]) -> dict[str, Any]:
     def shown(name: str, value: Any) -> Any:
+        if name == "date":
+            return change.day(value)
         found: Sequence[NamedRow] = find_exact(change, _NAMED[name], value) if value and name in _NAMED else []
         if value and name == "payee":
             found = payees_named(change, value) or accounts_named(change, value)

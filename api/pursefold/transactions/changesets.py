@@ -1,4 +1,4 @@
-"""Filing many transactions at once. Each entry stands or falls alone."""
+"""Categorizing many transactions at once. Each entry stands or falls alone."""
 
 from typing import Annotated, Any
 
@@ -10,7 +10,7 @@ from pursefold.core.models import CategoryRef, Notes, Request, Result, Transacti
 from pursefold.core.operation import categorizes
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput, Refusal
-from pursefold.domain.messages import counted, message
+from pursefold.domain.messages import Message, joined, message
 from pursefold.ledger.drafts import load_draft
 from pursefold.transactions.edits import TransactionEdit, update_transaction
 from pursefold.transactions.entry import Tags
@@ -18,7 +18,7 @@ from pursefold.transactions.entry import Tags
 _SUMMARIES_KEPT = 3
 
 
-class Filing(Request):
+class Categorization(Request):
     id: TransactionRef
     """Of a transaction, or of one line of a split."""
     category: CategoryRef | None = None
@@ -28,7 +28,7 @@ class Filing(Request):
 
 
 # An entry of the wrong shape gets through as it came, so that it is rejected alone.
-Entry = Annotated[Filing | SkipJsonSchema[dict[str, Any]], Field(union_mode="left_to_right")]
+Entry = Annotated[Categorization | SkipJsonSchema[dict[str, Any]], Field(union_mode="left_to_right")]
 
 
 class Changeset(Request):
@@ -41,7 +41,7 @@ class Applied(Result):
 
 class Rejected(Result):
     id: str
-    reason: str
+    reason: Message
 
 
 class ChangesetOutcome(Result):
@@ -54,33 +54,28 @@ def apply_changeset(change: Change, request: Changeset) -> ChangesetOutcome:
     """Set the category, tags and notes of many transactions. Good entries apply, and bad ones are rejected."""
     applied, rejected, summaries = [], [], []
     for entry in request.changes:
-        entry_id = entry.id if isinstance(entry, Filing) else str(entry.get("id", ""))
+        entry_id = entry.id if isinstance(entry, Categorization) else str(entry.get("id", ""))
         try:
             with change.attempt():
-                _apply(change, entry if isinstance(entry, Filing) else parse_request(Filing, entry))
-        except Refusal as refusal:
+                _apply(change, entry if isinstance(entry, Categorization) else parse_request(Categorization, entry))
+        except Refusal as error:
             shown = "".join(filter(str.isprintable, entry_id[: limits.NAME_CHARACTERS]))
-            rejected.append(Rejected(id=shown, reason=str(refusal)))
+            rejected.append(Rejected(id=shown, reason=error.message))
         else:
             applied.append(Applied(id=entry_id))
             summaries.append(change.summary)
-    change.record("; ".join(summaries[:_SUMMARIES_KEPT]))
+    summary = joined(summaries[:_SUMMARIES_KEPT], "; ")
     if len(applied) > _SUMMARIES_KEPT:
-        change.record(
-            message(
-                "Filed {transactions}. {summary}; and more",
-                transactions=counted(len(applied), "transaction"),
-                summary=change.summary,
-            )
-        )
+        summary = message("Categorized {count:,} transactions. {first}; and more", count=len(applied), first=summary)
+    change.record(summary)
     return ChangesetOutcome(applied_changes=applied, rejected_changes=rejected)
 
 
-def _apply(change: Change, filing: Filing) -> None:
-    has_tags = load_draft(change, filing.id).tag_ids
-    fields = filing.given("category", "notes")
-    if filing.tags:
-        fields["tags"] = [*has_tags, *filing.tags]
+def _apply(change: Change, entry: Categorization) -> None:
+    has_tags = load_draft(change, entry.id).tag_ids
+    fields = entry.given("category", "notes")
+    if entry.tags:
+        fields["tags"] = [*has_tags, *entry.tags]
     if not fields:
         raise InvalidInput("It names no category, tag or note. To take a tag off, update the transaction.")
-    update_transaction.within(change, parse_request(TransactionEdit, {"transaction_id": filing.id, **fields}))
+    update_transaction.within(change, parse_request(TransactionEdit, {"transaction_id": entry.id, **fields}))

@@ -13,7 +13,7 @@ from pursefold.core.resolve import resolve
 from pursefold.core.summaries import listed_fields
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput, NotFound
-from pursefold.domain.messages import counted
+from pursefold.domain.messages import Message, by_reader, counted, joined, message
 from pursefold.ledger.drafts import Draft, DraftLine, address_line, address_split, load_draft
 from pursefold.ledger.views import TransactionView, transaction_view
 from pursefold.ledger.writes import remove, save
@@ -60,7 +60,9 @@ def update_transaction(change: Change, request: TransactionEdit) -> TransactionV
     apply_edit(change, draft, request)
     with change.unlocking(request.unlock):
         after = transaction_view(change, save(change, draft))
-    change.record(f"Changed {before.describe()}: {_differences(before, after)}")
+    change.record(
+        message("Changed {transaction}: {fields}", transaction=before.describe(), fields=_differences(before, after))
+    )
     return after
 
 
@@ -76,17 +78,20 @@ def delete_transaction(change: Change, request: TransactionToDelete) -> Deleted:
             draft.lines.remove(line)
             lift_single_line(draft)
             save(change, draft)
-            what = f"a line of {change.money(line.amount)} from {what}"
+            what = message("a line of {amount} from {transaction}", amount=change.money(line.amount), transaction=what)
         else:
             remove(change, draft)
-    return confirm_delete(change, request, request.transaction_id, what + describe_sides(change, sides))
+    return confirm_delete(change, request, request.transaction_id, joined([what, describe_sides(change, sides)], ""))
 
 
-def describe_sides(change: Change, line_ids: Sequence[str]) -> str:
+def describe_sides(change: Change, line_ids: Sequence[str]) -> Message:
     """After a delete: what became of the other sides of its transfers."""
     kept = sum(len(change.having(Line, id=ids)) for ids in chunks(line_ids))
-    words = f", with the other side of {counted(len(line_ids) - kept, 'transfer')}" if len(line_ids) > kept else ""
-    return words + (f", but not the other side of {counted(kept, 'transfer')}" if kept else "")
+    counts = {
+        ", with the other side of {transfers}": len(line_ids) - kept,
+        ", but not the other side of {transfers}": kept,
+    }
+    return joined([message(code, transfers=counted(count, "transfer")) for code, count in counts.items() if count], "")
 
 
 def apply_edit(change: Change, draft: Draft, request: TransactionEdit) -> None:
@@ -137,11 +142,12 @@ def _edit_line(change: Change, draft: Draft, line: DraftLine, request: Transacti
 def _edit_split(change: Change, draft: Draft, request: TransactionEdit) -> None:
     amount = draft.amount if request.amount is None else change.currency.to_minor(request.amount)
     if request.given("category") or (request.lines is None and amount != draft.amount):
-        listed = ", ".join(f"{line.id} ({change.money(line.amount)})" for line in draft.lines)
+        advice = message(
+            " Give new lines, or use the id of one line in place of the transaction's: {lines}.",
+            lines=[message("{id:id} ({amount})", id=line.id, amount=change.money(line.amount)) for line in draft.lines],
+        )
         raise InvalidInput(
-            "A split's amounts and categories are on its lines. Give new lines, or use the id of one line in "
-            "place of the transaction's: {listed}.",
-            listed=listed,
+            "A split's amounts and categories are on its lines.{advice}", advice=by_reader(programs=advice)
         )
     if request.given("payee"):
         address_split(change, draft, request.payee)
@@ -152,7 +158,12 @@ def _edit_split(change: Change, draft: Draft, request: TransactionEdit) -> None:
 
 def _take_line(stored: dict[str | None, DraftLine], line_id: str | None) -> DraftLine:
     if line_id is not None and line_id not in stored:
-        raise NotFound("This transaction has no line {line_id:q}, or that line is named twice.", line_id=line_id)
+        raise NotFound(
+            by_reader(
+                programs=message("This transaction has no line {id:q}, or that line is named twice.", id=line_id),
+                people=message("One of these lines has been removed. Open the transaction again."),
+            )
+        )
     return stored.pop(line_id, DraftLine(0))
 
 
@@ -160,12 +171,15 @@ def _split_line(draft: Draft, reference: str) -> DraftLine | None:
     return next((line for line in draft.lines if draft.is_split and line.id == reference), None)
 
 
-def _differences(before: TransactionView, after: TransactionView) -> str:
+def _differences(before: TransactionView, after: TransactionView) -> Message:
     names = ("account", "date", "amount", "payee", "notes", "cleared", "reconciled", "tags")
     changed = {name: getattr(after, name) for name in names if getattr(before, name) != getattr(after, name)}
     old_categories, categories = ([line.category for line in view.lines] for view in (before, after))
     if len(categories) > 1 and before.lines != after.lines:
-        changed["lines"] = [f"{line.amount} {line.category or 'uncategorized'}" for line in after.lines]
+        changed["lines"] = [
+            message("{amount} {category}", amount=line.amount, category=line.category or message("uncategorized"))
+            for line in after.lines
+        ]
     elif old_categories != categories:
         changed["category"] = categories[0]
     return listed_fields(changed)

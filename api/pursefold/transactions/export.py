@@ -54,7 +54,7 @@ class CategorySum(Result):
 
 class ExportLink(Result):
     url: str
-    """For a member who is signed in. It holds no secret, and gives the rows as they are when it is opened."""
+    """For a member who is signed in. It holds no secret, and gives the transactions as they are when it is opened."""
     start_date: dt.date | None
     end_date: dt.date | None
     rows: int
@@ -92,9 +92,7 @@ def download_register(caller: Caller, request: RegisterDownload, budget: str) ->
         if request.format == "csv":
             write_rows(chain([HEADINGS], _rows(context, selection)), file)
         elif context.connection.execute(_matching(context, selection, func.count())).scalar_one() > MOST_ROWS:
-            raise TooLarge(
-                "A sheet holds at most {most_rows:,} rows. Narrow the filter, or take the CSV.", most_rows=MOST_ROWS
-            )
+            raise TooLarge("A sheet holds at most {most:,} rows. Narrow the filter, or take the CSV.", most=MOST_ROWS)
         else:
             write_xlsx(_rows(context, selection), file, context.currency.exponent)
         on_failure.pop_all()

@@ -11,6 +11,7 @@ from pursefold.core.models import Money
 from pursefold.core.operation import reads
 from pursefold.core.resolve import find_exact
 from pursefold.domain.ids import looks_like_id
+from pursefold.domain.messages import message
 from pursefold.ledger.filters import ITS_LINES, UNREVIEWED, RegisterFilter, selection_for
 from pursefold.ledger.lookups import matching_line_ids
 from pursefold.ledger.uncategorized import uncategorized_days
@@ -21,7 +22,7 @@ from pursefold.transactions.search import TransactionPage, TransactionQuery, lis
 
 BILLS_AHEAD = dt.timedelta(days=7)
 
-_MOST_ROWS_CACHED = 50
+_MOST_CACHED = 50
 _NAMED: dict[str, tuple[type[NamedRow], ...]] = {
     "account": (Account,),
     "group": (Group,),
@@ -43,7 +44,7 @@ class RegisterPage(TransactionPage):
 @reads
 def get_register(context: Context, request: TransactionQuery) -> RegisterPage:
     """A page of the list of transactions, always with the count and the total of all that match."""
-    if request.limit > _MOST_ROWS_CACHED:
+    if request.limit > _MOST_CACHED:
         return _page(context, request)
     return context.cached(("register", context.today, request.model_dump_json()), lambda: _page(context, request))
 
@@ -52,9 +53,9 @@ def names_in_filter(context: Context, wanted: RegisterFilter) -> dict[str, str]:
     """By field, what each of its references is called. A part of a name stays as it is."""
 
     def name_of(reference: str, model: type[NamedRow], *others: type[NamedRow]) -> str:
-        for row in (row for one in (model, *others) for row in find_exact(context, one, reference)):
-            return f"#{row.name}" if model is Tag else row.name
-        return f"A deleted {model.noun}" if looks_like_id(reference) else reference
+        for found in (found for one in (model, *others) for found in find_exact(context, one, reference)):
+            return f"#{found.name}" if model is Tag else found.name
+        return message("A deleted {noun}", noun=model.noun) if looks_like_id(reference) else reference
 
     return {field: name_of(getattr(wanted, field), *_NAMED[field]) for field in wanted.filters & _NAMED.keys()}
 

@@ -1,4 +1,4 @@
-"""The rows that wait for a category or a review, with a suggestion for each."""
+"""The transactions that wait for a category or a review, with a suggestion for each."""
 
 import datetime as dt
 from collections import defaultdict
@@ -14,7 +14,7 @@ from pursefold.core.context import Context
 from pursefold.core.models import Money, Page, PageSize, Request, Result, TransactionRef
 from pursefold.core.operation import categorizes, reads
 from pursefold.domain import limits
-from pursefold.domain.messages import counted, message
+from pursefold.domain.messages import Message, counted, joined, message
 from pursefold.domain.suggestions import SURE_PERCENT
 from pursefold.ledger.drafts import Draft, DraftLine, drafts_of, line_takes_category, load_draft
 from pursefold.ledger.filters import RegisterFilter, Selection, TransactionFilter, selection_for
@@ -36,7 +36,7 @@ class SuggestedLine(Result):
     amount: Money
 
 
-class WaitingRow(Result):
+class WaitingTransaction(Result):
     id: str
     """What a changeset takes: the transaction's id or, in a split, the line's."""
     transaction_id: str
@@ -50,31 +50,31 @@ class WaitingRow(Result):
 
 
 class SuggestionGroup(Result):
-    """One payee's rows that have the same category now, and get the same suggestion."""
+    """One payee's transactions that have the same category now, and get the same suggestion."""
 
     payee: str | None
     """Without one, the bank's text or a transfer's other account."""
     payee_id: str | None
     current_category: str | None
-    """What a rule or a schedule gave these rows when they arrived."""
+    """What a rule or a schedule gave these transactions when they arrived."""
     current_category_id: str | None
     takes_category: bool
-    """False for rows that only need a review."""
+    """False for transactions that only need a review."""
     category: str | None
     category_id: str | None
     confidence: int
-    """From 0 to 100, of its least certain row."""
+    """From 0 to 100, of its least certain transaction."""
     sure: bool
-    reason: str
+    reason: Message
     total: Money
-    rows: list[WaitingRow]
+    rows: list[WaitingTransaction]
 
 
 class Suggestions(Page[SuggestionGroup]):
     waiting: int
     """Transactions that match, on all pages."""
     sure: int
-    """Rows on this page, like the next two."""
+    """Transactions on this page, like the next two."""
     unsure: int
     only_to_accept: int
     """They take no category, or are split already."""
@@ -94,7 +94,7 @@ class Accepted(Result):
 
 
 class _Waiting(NamedTuple):
-    row: WaitingRow
+    view: WaitingTransaction
     amount: int
     payee: str | None
     payee_id: str | None
@@ -102,12 +102,12 @@ class _Waiting(NamedTuple):
     suggestion: Suggestion
 
 
-_NOTHING_TO_FILE = Suggestion(None, 0, "it needs no category, only a review")
+_NEEDS_NO_CATEGORY = Suggestion(None, 0, message("it needs no category, only a review"))
 
 
 @reads
 def suggest_categories(context: Context, request: SuggestionQuery) -> Suggestions:
-    """Unreviewed and uncategorized rows by payee, each group with the category that past filing suggests."""
+    """Unreviewed and uncategorized transactions by payee, each group with the category that its history suggests."""
     key = ("suggestions", context.today, request.model_dump_json())
     return context.cached(key, lambda: _suggestions(context, request))
 
@@ -119,16 +119,13 @@ def accept_transactions(change: Change, request: Acceptance) -> Accepted:
     waiting = [str(id_) for id_, draft in drafts.items() if draft.needs_review]
     change.update_where(Transaction, col(Transaction.id).in_(waiting), needs_review=False)
     if waiting:
-        more = f" and {counted(len(waiting) - 1, 'more transaction')}" if len(waiting) > 1 else ""
-        change.record(
-            message(
-                "Accepted {transaction}{more}", transaction=transaction_view(change, waiting[0]).describe(), more=more
-            )
-        )
+        first, others = transaction_view(change, waiting[0]).describe(), len(waiting) - 1
+        code = "Accepted {first} and {others}" if others else "Accepted {first}"
+        change.record(message(code, first=first, others=counted(others, "more transaction")))
     return Accepted(
         accepted=len(waiting),
         already_reviewed=len(drafts) - len(waiting),
-        still_uncategorized=sum(bool(_unfiled_lines(change, draft)) for draft in drafts.values()),
+        still_uncategorized=sum(bool(_uncategorized_lines(change, draft)) for draft in drafts.values()),
     )
 
 
@@ -146,11 +143,11 @@ def _suggestions(context: Context, request: SuggestionQuery) -> Suggestions:
     ]
     groups = defaultdict(list)
     for one in waiting:
-        kind = (one.suggestion.category_id, _is_sure(one), one.suggestion is _NOTHING_TO_FILE)
+        kind = (one.suggestion.category_id, _is_sure(one), one.suggestion is _NEEDS_NO_CATEGORY)
         split = frozenset(one.suggestion.split or ())
         groups[one.payee_id or one.payee, one.current_category_id, kind, split].append(one)
     items = [_group(context, members) for members in groups.values()]
-    sure, only_to_accept = sum(map(_is_sure, waiting)), sum(one.suggestion is _NOTHING_TO_FILE for one in waiting)
+    sure, only_to_accept = sum(map(_is_sure, waiting)), sum(one.suggestion is _NEEDS_NO_CATEGORY for one in waiting)
     return Suggestions(
         items=sorted(items, key=lambda group: (not group.sure, -len(group.rows))),
         next_cursor=found.next_cursor,
@@ -172,22 +169,22 @@ def _waiting_in(context: Context, draft: Draft, payee_history: PayeeHistory) -> 
     """Each line that lacks a category or, if none does, the transaction as a whole."""
     accounts, payees = context.by_id(Account), context.by_id(Payee)
     whole = DraftLine(draft.amount) if draft.is_split else draft.lines[0]
-    unfiled = _unfiled_lines(context, draft)
-    for line in unfiled or [whole]:
+    uncategorized = _uncategorized_lines(context, draft)
+    for line in uncategorized or [whole]:
         payee_id = line.payee_id or draft.payee_id
         name = payees[payee_id].name if payee_id else draft.imported_payee
         if line.transfer_account_id:
             payee_id, name = None, accounts[line.transfer_account_id].name
-        if not (unfiled or (line.category_id and not accounts[draft.account_id].off_budget)):
-            suggestion = _NOTHING_TO_FILE
+        if not (uncategorized or (line.category_id and not accounts[draft.account_id].off_budget)):
+            suggestion = _NEEDS_NO_CATEGORY
         elif line.transfer_account_id:
-            suggestion = Suggestion(None, 0, "it is a transfer with an off-budget account")
+            suggestion = Suggestion(None, 0, message("it is a transfer with an off-budget account"))
         else:
             suggestion = payee_history.suggest(payee_id, name, line.amount)
         if suggestion.split and (draft.is_split or line.category_id):
-            suggestion = Suggestion(None, 0, "its payee is usually split")
-        row = WaitingRow(
-            id=str(line.id if unfiled and draft.is_split else draft.id),
+            suggestion = Suggestion(None, 0, message("its payee is usually split"))
+        view = WaitingTransaction(
+            id=str(line.id if uncategorized and draft.is_split else draft.id),
             transaction_id=str(draft.id),
             date=draft.date,
             amount=context.money(line.amount),
@@ -199,15 +196,15 @@ def _waiting_in(context: Context, draft: Draft, payee_history: PayeeHistory) -> 
                 for id_, amount in (suggestion.split or {}).items()
             ],
         )
-        yield _Waiting(row, line.amount, name, payee_id, line.category_id, suggestion)
+        yield _Waiting(view, line.amount, name, payee_id, line.category_id, suggestion)
 
 
-def _unfiled_lines(context: Context, draft: Draft) -> list[DraftLine]:
+def _uncategorized_lines(context: Context, draft: Draft) -> list[DraftLine]:
     return [line for line in draft.lines if not line.category_id and line_takes_category(context, draft, line)]
 
 
 def _is_sure(one: _Waiting) -> bool:
-    """Habit is never sure against a rule, which someone wrote on purpose."""
+    """Payee history is never sure against a rule, which someone wrote on purpose."""
     return one.suggestion.percent >= SURE_PERCENT and one.current_category_id in (None, one.suggestion.category_id)
 
 
@@ -220,12 +217,12 @@ def _group(context: Context, members: list[_Waiting]) -> SuggestionGroup:
         payee_id=weakest.payee_id,
         current_category=categories[current].name if current else None,
         current_category_id=current,
-        takes_category=weakest.suggestion is not _NOTHING_TO_FILE,
+        takes_category=weakest.suggestion is not _NEEDS_NO_CATEGORY,
         category=categories[suggested].name if suggested else None,
         category_id=suggested,
         confidence=weakest.suggestion.percent,
         sure=_is_sure(weakest),
-        reason=weakest.suggestion.reason,
+        reason=joined([weakest.suggestion.reason]),
         total=context.money(sum(one.amount for one in members)),
-        rows=[one.row for one in members],
+        rows=[one.view for one in members],
     )

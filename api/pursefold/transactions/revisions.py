@@ -15,6 +15,7 @@ from pursefold.core.journal import net_edits
 from pursefold.core.models import Result
 from pursefold.core.operation import categorizes
 from pursefold.domain.errors import Conflict
+from pursefold.domain.messages import Message, joined, message
 from pursefold.ledger.drafts import load_draft
 from pursefold.ledger.views import TransactionView
 from pursefold.store.sql import same_budget
@@ -38,7 +39,7 @@ class Revised(Result):
 class Collision(Conflict):
     """Sent again with `version` as the one seen, the edit replaces theirs."""
 
-    def __init__(self, message: str, version: int) -> None:
+    def __init__(self, message: Message, version: int) -> None:
         super().__init__(message)
         self.version = version
 
@@ -53,16 +54,20 @@ def revise_transaction(change: Change, request: Revision) -> Revised:
     names = list(dict.fromkeys(actor.name for actor in actors_of(change, changes))) if changes else []
     if {row["row_id"] for row in theirs if row["after"] is None} & {line.id for line in request.lines or []}:
         raise Conflict(
-            f"Not saved: {' and '.join(names)} removed one of these lines meanwhile. {changes[-1].summary}. "
-            "Open the transaction again."
+            "Not saved: {people} removed one of these lines meanwhile. {summary}. Open the transaction again.",
+            people=joined(names, " and "),
+            summary=changes[-1].summary,
         )
     earlier_edits = len(change.journal)
     after = update_transaction.within(change, request)
     ours = [edit.as_logged() for edit in net_edits(change.journal[earlier_edits:])]
     if set(_touched(ours)) & set(_touched(theirs)):
         raise Collision(
-            f"Not saved: {' and '.join(names)} changed the same part of this transaction meanwhile. "
-            f"{changes[-1].summary}.",
+            message(
+                "Not saved: {people} changed the same part of this transaction meanwhile. {summary}.",
+                people=joined(names, " and "),
+                summary=changes[-1].summary,
+            ),
             changes[-1].version,
         )
     return Revised(transaction=after, also_changed_by=names)

@@ -10,7 +10,6 @@ from pursefold.core.operation import reads, writes
 from pursefold.core.resolve import require_free_name, resolve
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import message
-from pursefold.domain.text import quoted
 from pursefold.ledger.filters import RegisterFilter, selection_for
 from pursefold.store.tables.filters import SavedFilter
 
@@ -47,9 +46,7 @@ def create_saved_filter(change: Change, request: NewFilter) -> FilterView:
     if not values:
         raise InvalidInput("This filter leaves nothing out, so there is nothing to save.")
     if len(change.by_id(SavedFilter)) >= MOST_SAVED:
-        raise InvalidInput(
-            "A budget holds at most {most_saved} saved filters. Delete one first.", most_saved=MOST_SAVED
-        )
+        raise InvalidInput("A budget holds at most {most} saved filters. Delete one first.", most=MOST_SAVED)
     require_free_name(change, SavedFilter, request.name)
     query = {name: "1" if value is True else str(value) for name, value in values.items()}
     change.record(message("Saved the filter {name:q}", name=request.name))
@@ -61,7 +58,7 @@ def delete_saved_filter(change: Change, request: FilterToDelete) -> Deleted:
     """Delete a saved filter. Its transactions stay."""
     saved = resolve(change, SavedFilter, request.saved_filter)
     change.delete(SavedFilter, saved.id)
-    return confirm_delete(change, request, saved.id, f"the saved filter {quoted(saved.name)}")
+    return confirm_delete(change, request, saved.id, message("the saved filter {name:q}", name=saved.name))
 
 
 def _view(saved: SavedFilter) -> FilterView:

@@ -65,7 +65,7 @@ def list_transactions(context: Context, request: TransactionQuery) -> Transactio
     found = (walk if needs_no_search else find)(context, selection, request)
     balances = None
     if found.rows and request.account and is_register:
-        amounts = (row.amount for row in found.rows)
+        amounts = (one.amount for one in found.rows)
         balances = list(accumulate(amounts, sub, initial=balance_after(context, found.rows[0])))
     drafts = drafts_of(context, found.rows)
     count, amount = (None, None) if request.cursor else _count_and_total(context, request, selection, found)

@@ -9,12 +9,19 @@ from pursefold.core.models import AccountRef, Amount, CategoryRef, DayText, Note
 from pursefold.core.operation import writes
 from pursefold.domain import limits
 from pursefold.domain.errors import Conflict, InvalidInput
-from pursefold.domain.messages import counted, message
+from pursefold.domain.messages import by_reader, counted, message
 from pursefold.ledger.drafts import load_draft
 from pursefold.ledger.views import TransactionView
 from pursefold.transactions.edits import LineEdit, TransactionEdit, update_transaction
 from pursefold.transactions.entry import NewTransaction, create_transaction
 from pursefold.transactions.search import OneTransaction
+
+
+class SplitShare(Request):
+    category: CategoryRef
+    amount: Amount | None = None
+    """Signed. Leave out the last to give it the rest."""
+    notes: Notes = None
 
 
 class SplitPart(Request):
@@ -33,13 +40,6 @@ class NewSplit(Request):
     notes: Notes = None
     cleared: bool | None = None
     allow_duplicate: bool = False
-
-
-class SplitShare(Request):
-    category: CategoryRef
-    amount: Amount | None = None
-    """Signed. Leave out the last to give it the rest."""
-    notes: Notes = None
 
 
 class Split(OneTransaction):
@@ -66,27 +66,22 @@ def create_split_transaction(change: Change, request: NewSplit) -> TransactionVi
 
 
 @writes
-def split_transactions(change: Change, request: Splits) -> SplitsMade:
-    """Split several existing transactions, all or none."""
-    for one in request.transactions:
-        split_transaction.within(change, one)
-    if len(request.transactions) > 1:
-        change.record(message("Split {transactions}", transactions=counted(len(request.transactions), "transaction")))
-    return SplitsMade(done=len(request.transactions))
-
-
-@writes
 def split_transaction(change: Change, request: Split) -> TransactionView:
     """Split an existing transaction across categories. It keeps its id, amount and bank id."""
     draft = load_draft(change, request.transaction_id)
     if draft.id != request.transaction_id:
         raise InvalidInput(
-            "That is one line of {draft_id}. Give that id, and all the lines that it should have.", draft_id=draft.id
+            by_reader(
+                programs=message(
+                    "That is one line of {id:id}. Give that id, and all the lines that it should have.", id=draft.id
+                ),
+                people=message("That is one line of a split. Edit the whole transaction."),
+            )
         )
     if any(line.transfer_id for line in draft.lines):
         raise Conflict(
-            "This holds a transfer, whose other side new lines would delete. Update the transaction instead, with "
-            "lines that keep the id of the transfer's line."
+            "This holds a transfer, whose other side new lines would delete. Update the transaction instead{how}.",
+            how=by_reader(programs=message(", with lines that keep the id of the transfer's line")),
         )
     amounts = _amounts(change, request.splits, draft.amount)
     lines = [
@@ -94,6 +89,16 @@ def split_transaction(change: Change, request: Split) -> TransactionView:
         for share, amount in zip(request.splits, amounts, strict=True)
     ]
     return update_transaction.within(change, TransactionEdit(transaction_id=draft.id, lines=lines))
+
+
+@writes
+def split_transactions(change: Change, request: Splits) -> SplitsMade:
+    """Split several existing transactions, all or none."""
+    for one in request.transactions:
+        split_transaction.within(change, one)
+    if len(request.transactions) > 1:
+        change.record(message("Split {transactions}", transactions=counted(len(request.transactions), "transaction")))
+    return SplitsMade(done=len(request.transactions))
 
 
 def _amounts(change: Change, shares: list[SplitShare], whole: int) -> list[int]:
@@ -106,9 +111,9 @@ def _amounts(change: Change, shares: list[SplitShare], whole: int) -> list[int]:
     # A rest that is no part of the whole nearly always comes of a forgotten minus sign.
     if not min(0, whole) < rest < max(0, whole):
         raise InvalidInput(
-            "The other lines come to {amount} of {whole}, which would leave {rest} for the last. Money out is "
+            "The other lines come to {named} of {whole}, which would leave {rest} for the last. Money out is "
             "negative. If that is meant, give the last its amount.",
-            amount=change.money(sum(named)),
+            named=change.money(sum(named)),
             whole=change.money(whole),
             rest=change.money(rest),
         )

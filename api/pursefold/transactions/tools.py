@@ -27,7 +27,7 @@ from pursefold.transactions.review import (
     Accepted,
     SuggestionGroup,
     Suggestions,
-    WaitingRow,
+    WaitingTransaction,
     accept_transactions,
     suggest_categories,
 )
@@ -55,8 +55,8 @@ def describe_suggestions(page: Suggestions) -> str:
     if not (page.items or page.matches):
         return paragraph("No transaction waits for a category or a review.", not_counted(page.other_payees))
     return paragraph(
-        f"Waiting: {counted(page.waiting, 'transaction')}. Of the rows below, {page.sure:,} sure, {page.unsure:,} "
-        f"unsure, {page.only_to_accept:,} only to accept. File the sure ones with apply_changeset; ask about the "
+        f"Waiting: {counted(page.waiting, 'transaction')}. Of those below, {page.sure:,} sure, {page.unsure:,} "
+        f"unsure, {page.only_to_accept:,} only to accept. Categorize the sure ones with apply_changeset; ask about the "
         "unsure, or leave them open.",
         *map(_group, page.items),
         "Matched by amount and date alone (accept_transactions, or unmatch_transaction):" if page.matches else None,
@@ -89,14 +89,17 @@ def _group(group: SuggestionGroup) -> str:
         verdict = f"{'sure' if group.sure else 'unsure'}, {quoted(group.category)} {group.confidence}%"
     elif group.rows[0].split:
         verdict = "unsure, split_transaction as shown"
-    heading = f"{payee}, {counted(len(group.rows), 'row')} of {group.total}{now}: {verdict} ({group.reason})"
-    # Of a sure row the id is all that is needed.
-    return "\n  ".join([heading, *([" ".join(row.id for row in group.rows)] if group.sure else map(_row, group.rows))])
+    heading = f"{payee}, {counted(len(group.rows), 'transaction')} of {group.total}{now}: {verdict} ({group.reason})"
+    # Of a sure one the id is all that is needed.
+    return "\n  ".join(
+        [heading, *([" ".join(one.id for one in group.rows)] if group.sure else map(_waiting, group.rows))]
+    )
 
 
-def _row(row: WaitingRow) -> str:
-    split = "".join(f", {line.amount} {quoted(line.category)}" for line in row.split)
-    return f"{row.id} {row.date} {row.amount}{f' {describe_notes(row.notes)}' if row.notes else ''}{split}"
+def _waiting(transaction: WaitingTransaction) -> str:
+    notes = f" {describe_notes(transaction.notes)}" if transaction.notes else ""
+    split = "".join(f", {line.amount} {quoted(line.category)}" for line in transaction.split)
+    return f"{transaction.id} {transaction.date} {transaction.amount}{notes}{split}"
 
 
 @tool(
@@ -110,7 +113,7 @@ def describe_transactions(page: TransactionPage) -> str:
     if not page.items:
         return paragraph(f"No transaction matches {period}.", not_counted(page.other_payees))
     return paragraph(
-        *(describe_transaction(row, page.shares.get(row.id)) for row in page.items),
+        *(describe_transaction(one, page.shares.get(one.id)) for one in page.items),
         _totals(page, period),
         not_counted(page.other_payees),
         next_page(page.next_cursor),
@@ -168,20 +171,24 @@ def describe_changeset(outcome: ChangesetOutcome) -> str:
     )
 
 
-def describe_transaction(row: TransactionView, share: Decimal | None = None) -> str:
-    words = [row.id, str(row.date), str(row.amount), f"in {quoted(row.account)}"]
+def describe_transaction(view: TransactionView, share: Decimal | None = None) -> str:
+    words = [view.id, str(view.date), str(view.amount), f"in {quoted(view.account)}"]
     if share is not None:
         words.append(f"matching share {share}")
-    if row.payee_id and row.payee:
-        words.append(f"payee {quoted(row.payee)}")
-    if len(row.lines) == 1:
-        words += _filing(row.lines[0])
-    if row.notes:
-        words.append(describe_notes(row.notes))
-    if row.tags:
-        words.append(f"tags {' '.join(map(quoted, row.tags))}")
-    state = flags(cleared=row.cleared and not row.reconciled, reconciled=row.reconciled, needs_review=row.needs_review)
-    split = [" ".join([f"  {line.id}", str(line.amount), *_filing(line)]) for line in row.lines if len(row.lines) > 1]
+    if view.payee_id and view.payee:
+        words.append(f"payee {quoted(view.payee)}")
+    if len(view.lines) == 1:
+        words += _line_words(view.lines[0])
+    if view.notes:
+        words.append(describe_notes(view.notes))
+    if view.tags:
+        words.append(f"tags {' '.join(map(quoted, view.tags))}")
+    state = flags(
+        cleared=view.cleared and not view.reconciled, reconciled=view.reconciled, needs_review=view.needs_review
+    )
+    split = [
+        " ".join([f"  {line.id}", str(line.amount), *_line_words(line)]) for line in view.lines if len(view.lines) > 1
+    ]
     return "\n".join([" ".join(words) + state, *split])
 
 
@@ -199,7 +206,7 @@ def _totals(page: TransactionPage, period: str) -> str:
     )
 
 
-def _filing(line: LineView) -> list[str]:
+def _line_words(line: LineView) -> list[str]:
     labelled = {
         "payee": None if line.transfer_account else line.payee,
         f"transfer {'from' if line.amount > 0 else 'to'}": line.transfer_account,

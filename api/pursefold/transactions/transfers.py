@@ -28,10 +28,10 @@ class NewTransfer(Request):
 
 @writes
 def create_transfer(change: Change, request: NewTransfer) -> TransactionView:
-    """Move money between two accounts, as two linked rows. One that is already there is shown, not added."""
+    """Move money between two accounts, as two linked transactions. One that is already there is shown, not added."""
     source, target = resolve(change, Account, request.from_account), resolve(change, Account, request.to_account)
     if source.id == target.id:
-        raise InvalidInput("Both sides are {source:q}. Name two different accounts.", source=source.name)
+        raise InvalidInput("Both sides are {account:q}. Name two different accounts.", account=source.name)
     amount = change.money(-change.currency.to_minor(request.amount))
     fields = request.given("date", "notes", "category", "allow_duplicate")
     entry = NewTransaction(account=source.id, payee=target.id, amount=amount, **fields)
