@@ -8,8 +8,7 @@ from pursefold.core.models import AccountRef, CategoryRef, Money, Result
 from pursefold.core.operation import writes
 from pursefold.core.resolve import resolve
 from pursefold.domain.errors import Conflict, InvalidInput
-from pursefold.domain.messages import message
-from pursefold.domain.text import quoted
+from pursefold.domain.messages import by_reader, message
 from pursefold.ledger.balances import balances_on
 from pursefold.ledger.requests import OneAccount
 from pursefold.schedules.views import schedule_views
@@ -38,19 +37,34 @@ class AccountClosed(Result):
     """They cannot post until they get another account."""
 
 
+class AccountNeeded(Conflict):
+    """It has a balance, and no account was named to take that over."""
+
+
+class CategoryNeeded(InvalidInput):
+    """Its balance enters or leaves the budget, and no category was named."""
+
+
 @writes
 def close_account(change: Change, request: Closing) -> AccountClosed:
     """Close an account and keep its history. Any balance is transferred today."""
     account = resolve(change, Account, request.account)
-    heir = resolve(change, Account, request.transfer_to) if request.transfer_to else None
+    transfer_to = resolve(change, Account, request.transfer_to) if request.transfer_to else None
     category = resolve(change, Category, request.category) if request.category else None
     _require_closable(change, account)
     balance = balances_on(change, change.today).total[account.id]
-    heir = _move_balance(change, account, balance, heir, category) if balance else None
+    transfer_to = _move_balance(change, account, balance, transfer_to, category) if balance else None
     update_account.within(change, AccountEdit(account=account.id, closed=True))
-    change.record(message("Closed the account {account:q}", account=account.name))
-    if heir:
-        change.summary += f", moving its balance of {change.money(balance)} to {quoted(heir.name)}"
+    change.record(
+        message(
+            "Closed the account {account:q}, moving its balance of {balance} to {other:q}"
+            if transfer_to
+            else "Closed the account {account:q}",
+            account=account.name,
+            balance=change.money(balance),
+            other=transfer_to.name if transfer_to else None,
+        )
+    )
     its_own = [
         one for one in change.by_id(Schedule).values() if account.id in (one.account_id, one.transfer_account_id)
     ]
@@ -58,8 +72,10 @@ def close_account(change: Change, request: Closing) -> AccountClosed:
         id=account.id,
         name=account.name,
         moved=change.money(balance),
-        transfer_to=heir.name if heir else None,
-        transfer_to_balance=change.money(balances_on(change, change.today).total[heir.id]) if heir else None,
+        transfer_to=transfer_to.name if transfer_to else None,
+        transfer_to_balance=change.money(balances_on(change, change.today).total[transfer_to.id])
+        if transfer_to
+        else None,
         stranded_schedules=[view.name for view in schedule_views(change, its_own) if view.next_date],
     )
 
@@ -71,36 +87,40 @@ def _require_closable(change: Change, account: Account) -> None:
         Transaction, col(Transaction.account_id) == account.id, col(Transaction.date) > change.today
     ):
         raise Conflict(
-            "{account:q} has transactions dated after today, such as {later_id} on {date}. Move or delete "
+            "{account:q} has transactions dated after today, such as {transaction} on {date}. Move or delete "
             "them, then close it.",
             account=account.name,
-            later_id=later.id,
+            transaction=by_reader(programs=later.id, people=message("one")),
             date=later.date,
         )
 
 
 def _move_balance(
-    change: Change, account: Account, balance: int, heir: Account | None, category: Category | None
+    change: Change, account: Account, balance: int, transfer_to: Account | None, category: Category | None
 ) -> Account:
-    if heir is None:
-        others = [quoted(one.name) for one in change.by_id(Account).values() if not one.closed and one.id != account.id]
-        choices = f"one of: {', '.join(others[:_MOST_NAMED])}" if others else "another account, once you have added one"
-        raise Conflict(
-            "Nothing was changed: {account:q} still holds {balance}. Where should that go? Set transfer_to to "
-            "{choices}.",
+    if transfer_to is None:
+        others = [one.name for one in change.by_id(Account).values() if not one.closed and one.id != account.id]
+        advice = message(
+            " Set transfer_to to one of: {names:q}."
+            if others
+            else " Set transfer_to to another account, once you have added one.",
+            names=others[:_MOST_NAMED],
+        )
+        raise AccountNeeded(
+            "Nothing was changed: {account:q} still holds {balance}. Where should that go?{advice}",
             account=account.name,
             balance=change.money(balance),
-            choices=choices,
+            advice=by_reader(programs=advice),
         )
-    if account.off_budget != heir.off_budget and category is None:
-        raise InvalidInput(
-            "Only one of {account:q} and {heir:q} is on budget, so the balance of {balance} enters or leaves "
+    if account.off_budget != transfer_to.off_budget and category is None:
+        raise CategoryNeeded(
+            "Only one of {account:q} and {other:q} is on budget, so the balance of {balance} enters or leaves "
             "the budget. Give a category for it.",
             account=account.name,
-            heir=heir.name,
+            other=transfer_to.name,
             balance=change.money(balance),
         )
-    source, target = (account, heir) if balance > 0 else (heir, account)
+    source, target = (account, transfer_to) if balance > 0 else (transfer_to, account)
     transfer = NewTransfer(
         from_account=source.id,
         to_account=target.id,
@@ -111,4 +131,4 @@ def _move_balance(
         allow_duplicate=True,
     )
     create_transfer.within(change, transfer)
-    return heir
+    return transfer_to

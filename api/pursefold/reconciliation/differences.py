@@ -12,6 +12,7 @@ from pursefold.core.context import Context
 from pursefold.core.models import AccountRef, Amount, DayText, Money, Request, Result
 from pursefold.core.operation import reads
 from pursefold.core.resolve import resolve
+from pursefold.domain.messages import Message, message
 from pursefold.ledger.balances import balances_on
 from pursefold.ledger.drafts import drafts_of
 from pursefold.ledger.periods import range_end
@@ -22,7 +23,7 @@ Cause = Literal["entered_twice", "other_account", "after_cutoff", "same_amount"]
 Counted = Literal["all", "cleared_only"]
 
 _MOST_LISTED = 10
-# A row typed on the day of the purchase and the bank's own copy of it lie a few days apart.
+# A transaction typed on the day of the purchase and the bank's own copy of it lie a few days apart.
 _TWINS_WITHIN = dt.timedelta(days=3)
 
 
@@ -57,6 +58,8 @@ class Gap(Result):
     explanations: list[Explanation]
     """Strongest first. Each is as large as the whole difference; combinations are not searched."""
     left_out: int
+    date_error: Message | None
+    """Why nothing can be locked as of this date."""
 
 
 @reads
@@ -76,10 +79,12 @@ def reconcile_account(context: Context, request: BankFigure) -> Gap:
             order_by=[col(Transaction.date).desc(), col(Transaction.position).desc()],
         )
         far_sides = {
-            row.id for row in drafts_of(context, of_that_size) if row.lines[0].transfer_account_id == account.id
+            one.id for one in drafts_of(context, of_that_size) if one.lines[0].transfer_account_id == account.id
         }
-        rows = [row for row in of_that_size if row.id not in far_sides]  # This account has its side of those already.
-        found = list(_causes(rows, account.id, as_of, difference, cleared_only))
+        candidates = [
+            one for one in of_that_size if one.id not in far_sides
+        ]  # This account has its side of those already.
+        found = list(_causes(candidates, account.id, as_of, difference, cleared_only))
     explanations = [
         Explanation(cause=cause, transactions=transaction_views(context, drafts_of(context, named)))
         for cause, named in found[:_MOST_LISTED]
@@ -97,26 +102,33 @@ def reconcile_account(context: Context, request: BankFigure) -> Gap:
         difference=context.money(difference),
         explanations=explanations,
         left_out=len(found) - len(explanations),
+        date_error=_date_error(as_of, context.today),
     )
 
 
+def _date_error(as_of: dt.date, today: dt.date) -> Message | None:
+    if as_of <= today:
+        return None
+    return message("{as_of} is after today, {today}. Give the date of the bank's figure.", as_of=as_of, today=today)
+
+
 def _causes(
-    rows: list[Transaction], account_id: str, as_of: dt.date, difference: int, cleared_only: bool
+    candidates: list[Transaction], account_id: str, as_of: dt.date, difference: int, cleared_only: bool
 ) -> Iterator[tuple[Cause, list[Transaction]]]:
-    """`rows` are those as large as the difference, newest first."""
-    own = [row for row in rows if row.account_id == account_id and row.date <= as_of]
-    surplus = [row for row in own if row.amount == -difference and (row.cleared or not cleared_only)]
+    """`candidates` are those as large as the difference, newest first."""
+    own = [one for one in candidates if one.account_id == account_id and one.date <= as_of]
+    surplus = [one for one in own if one.amount == -difference and (one.cleared or not cleared_only)]
     twins = [[later, earlier] for later, earlier in pairwise(surplus) if later.date - earlier.date <= _TWINS_WITHIN]
     for pair in sorted(twins, key=lambda pair: (pair[0].payee_id != pair[1].payee_id, pair[0].date - pair[1].date)):
         yield "entered_twice", pair
-    missing = [row for row in rows if row.amount == difference]
-    for row in missing:
-        if row.account_id != account_id and row.date <= as_of:
-            yield "other_account", [row]
-    for row in reversed(missing):
-        if row.account_id == account_id and row.date > as_of:
-            yield "after_cutoff", [row]
-    named = {row.id for pair in twins for row in pair}
-    for row in own:
-        if row.id not in named:
-            yield "same_amount", [row]
+    missing = [one for one in candidates if one.amount == difference]
+    for one in missing:
+        if one.account_id != account_id and one.date <= as_of:
+            yield "other_account", [one]
+    for one in reversed(missing):
+        if one.account_id == account_id and one.date > as_of:
+            yield "after_cutoff", [one]
+    named = {one.id for pair in twins for one in pair}
+    for one in own:
+        if one.id not in named:
+            yield "same_amount", [one]

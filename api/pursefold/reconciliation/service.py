@@ -7,15 +7,11 @@ from sqlmodel import col
 from pursefold.core.change import Change
 from pursefold.core.models import Amount, DayText, Money, Result
 from pursefold.core.operation import writes
-from pursefold.core.resolve import resolve
 from pursefold.domain.errors import Conflict, InvalidInput
-from pursefold.domain.messages import counted, message
-from pursefold.domain.text import quoted
-from pursefold.ledger.balances import balances_on
-from pursefold.ledger.periods import range_end
+from pursefold.domain.messages import by_reader, counted, message
 from pursefold.ledger.requests import OneAccount
-from pursefold.reconciliation.differences import Counted
-from pursefold.store.tables.ledger import Account, Transaction
+from pursefold.reconciliation.differences import BankFigure, Counted, Gap, reconcile_account
+from pursefold.store.tables.ledger import Transaction
 
 
 class Statement(OneAccount):
@@ -35,32 +31,37 @@ class Reconciled(Result):
 
 @writes
 def lock_reconciliation(change: Change, request: Statement) -> Reconciled:
-    """If the account matches the bank's figure, mark the rows that count as reconciled, which locks them."""
-    account = resolve(change, Account, request.account)
-    as_of = range_end(change, request.as_of) if request.as_of else change.today
-    if as_of > change.today:
-        raise InvalidInput(
-            "{as_of} is after today, {today}. Give the date of the bank's figure.", as_of=as_of, today=change.today
-        )
-    balances, cleared_only = balances_on(change, as_of), request.balance_counts == "cleared_only"
-    balance = (balances.cleared if cleared_only else balances.total)[account.id]
-    if difference := change.currency.to_minor(request.expected_balance) - balance:
+    """If the account matches the bank's figure, mark the transactions that count as reconciled, which locks them."""
+    gap = compare(change, request)
+    if gap.date_error:
+        raise InvalidInput(gap.date_error)
+    cleared_only = request.balance_counts == "cleared_only"
+    if gap.difference:
         raise Conflict(
-            f"Nothing was locked: {quoted(account.name)} has {change.money(balance)} on {as_of}, counting "
-            f"{'cleared rows only' if cleared_only else 'all rows'}, so the difference is {change.money(difference)}. "
-            "reconcile_account lists what could explain it."
+            "Nothing was locked: {account:q} has {balance} on {as_of}, counting {which}, so the difference is "
+            "{difference}.{advice}",
+            account=gap.account,
+            balance=gap.balance,
+            as_of=gap.as_of,
+            which=message("cleared transactions only") if cleared_only else message("all transactions"),
+            difference=gap.difference,
+            advice=by_reader(programs=message(" reconcile_account lists what could explain it.")),
         )
-    counts = [col(Transaction.account_id) == account.id, col(Transaction.date) <= as_of, ~col(Transaction.reconciled)]
+    counts = [col(Transaction.account_id) == gap.account_id, col(Transaction.date) <= gap.as_of]
     if cleared_only:
         counts.append(col(Transaction.cleared).is_(True))
-    if locked := change.update_where(Transaction, *counts, cleared=True, reconciled=True):
+    if locked := change.update_where(Transaction, *counts, ~col(Transaction.reconciled), cleared=True, reconciled=True):
         change.record(
             message(
                 "Reconciled {account:q} at {balance} on {as_of}, locking {transactions}",
-                account=account.name,
-                balance=change.money(balance),
-                as_of=as_of,
+                account=gap.account,
+                balance=gap.balance,
+                as_of=gap.as_of,
                 transactions=counted(locked, "transaction"),
             )
         )
-    return Reconciled(account=account.name, as_of=as_of, balance=change.money(balance), locked=locked)
+    return Reconciled(account=gap.account, as_of=gap.as_of, balance=gap.balance, locked=locked)
+
+
+def compare(change: Change, statement: Statement) -> Gap:
+    return reconcile_account.within(change, BankFigure(**statement.model_dump(include=set(Statement.model_fields))))

@@ -20,12 +20,12 @@ _CAUSES: dict[Cause, str] = {
 
 @tool("reconcile_account", reconcile_account, FULL)
 def describe_gap(gap: Gap) -> str:
-    counting = "all rows" if gap.balance_counts == "all" else "cleared rows only"
+    counting = "all transactions" if gap.balance_counts == "all" else "cleared transactions only"
     figures = f"{quoted(gap.account)} on {gap.as_of}: {gap.balance} counting {counting}; "
     figures += f"the bank says {gap.expected_balance}."
     if not gap.difference:
         return f"{figures} They match."
-    readings = f"All rows come to {gap.all_balance}, and cleared ones to {gap.cleared_balance}."
+    readings = f"All transactions come to {gap.all_balance}, and cleared ones to {gap.cleared_balance}."
     if gap.expected_balance in (gap.all_balance, gap.cleared_balance):
         readings += " The other figure matches the bank's, so check balance_counts."
     nothing = (
@@ -61,27 +61,30 @@ def _question(residual: Residual, future: OtherReading) -> str:
     return paragraph(
         f"It also has {counted(future.rows, 'transaction')} dated after today, of {future.amount} in all, "
         f"which would make {future.balance}:",
-        *map(_future_row, residual.future_transactions),
+        *map(_future_transaction, residual.future_transactions),
         f"{rest:,} later ones are not shown; get_transactions lists them." if rest else None,
         'Does the bank\'s figure count them? Call again with future_rows "exclude" if not, for an adjustment of '
         f'{residual.adjustment}, or "include" if so, for {future.adjustment}.',
     )
 
 
-def _future_row(row: TransactionView) -> str:
-    if row.imported_id or row.reconciled:
-        return f"{describe_transaction(row)} [the bank has reported it, so it counts it]"
-    return f"{describe_transaction(row)} [entered here, so the bank may not have seen it]"
+def _future_transaction(transaction: TransactionView) -> str:
+    if transaction.imported_id or transaction.reconciled:
+        return f"{describe_transaction(transaction)} [the bank has reported it, so it counts it]"
+    return f"{describe_transaction(transaction)} [entered here, so the bank may not have seen it]"
 
 
 def _uncleared(reading: OtherReading) -> str:
     return (
-        f"That balance includes {counted(reading.rows, 'row')} not marked cleared, of {reading.amount}. Without, it is "
-        f"{reading.balance} and the adjustment would be {reading.adjustment}. Check which the bank's figure measures."
+        f"That balance includes {counted(reading.rows, 'transaction')} not marked cleared, of {reading.amount}. "
+        f"Without, it is {reading.balance} and the adjustment would be {reading.adjustment}. "
+        "Check which the bank's figure measures."
     )
 
 
 @tool("lock_reconciliation", lock_reconciliation, FULL)
 def describe_lock(done: Reconciled) -> str:
-    outcome = f"Locked {counted(done.locked, 'transaction')}." if done.locked else "All its rows were locked already."
+    outcome = (
+        f"Locked {counted(done.locked, 'transaction')}." if done.locked else "All its transactions were locked already."
+    )
     return f"{quoted(done.account)} matches the bank, at {done.balance} on {done.as_of}. {outcome}"

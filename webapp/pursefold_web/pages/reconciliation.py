@@ -38,9 +38,10 @@ def reconciliation_of(context: Context, account: AccountView, address: Address) 
         return Reconciliation(form, None)
     try:
         figure = form.parse(BankFigure, **_statement(form, context.currency, account.id))
-        if context.day(figure.as_of) > context.today:
-            raise FieldError("as_of", "This is after today. Give the date of the bank's figure.")
-        return Reconciliation(form, reconcile_account.within(context, figure))
+        gap = reconcile_account.within(context, figure)
+        if gap.date_error:
+            raise FieldError("as_of", gap.date_error)
+        return Reconciliation(form, gap)
     except InvalidInput as refusal:
         return Reconciliation(form.refused(refusal), None)
 
