@@ -6,7 +6,7 @@ from sqlmodel import SQLModel
 
 from pursefold.budgets.stored_amounts import amount_columns
 from tests.support.actual_export import ActualExport
-from tests.support.automation import add_rule, add_schedule, filing, sets, share, when
+from tests.support.automation import add_rule, add_schedule, categorized_amounts, sets, share, when
 from tests.support.moving import MONARCH, Moved, YnabPlan, lines
 from tests.support.samples import ledger_rows
 
@@ -97,7 +97,7 @@ def test_a_correction_keeps_every_figure_and_is_undone(filled, currency, zeros):
     assert ledger_rows(home) == stored
     undo(home, last_change(home))
     assert home.post("/accounts/Checking/statements", text=STATEMENT)["added"] == 0
-    assert filing(home.add("-750")) == [(f"-200{zeros}", "Food"), (f"-550{zeros}", None)]
+    assert categorized_amounts(home.add("-750")) == [(f"-200{zeros}", "Food"), (f"-550{zeros}", None)]
 
 
 def test_changes_on_either_side_of_a_correction_stay_right(home):

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.actual_export import ActualExport, ImportedHousehold
-from tests.support.automation import export_rule, export_schedule, filing, monthly, when
+from tests.support.automation import categorized_amounts, export_rule, export_schedule, monthly, when
 
 
 @pytest.fixture
@@ -40,7 +40,7 @@ def test_rules_run_in_their_order_with_merged_ids_followed(user, export):
     home = ImportedHousehold(user, export)
     row = home.add("-85", payee="FLAT B")
     assert (row["payee"], row["notes"], home.report["counts"]["rules"], home.remarks) == ("Landlord", None, 3, {})
-    assert filing(row) == [("-5.00", None), ("-10.00", "Food"), ("-70.00", "Home")]
+    assert categorized_amounts(row) == [("-5.00", None), ("-10.00", "Food"), ("-70.00", "Home")]
 
 
 def test_what_does_not_run_is_named_on_the_rule_and_in_the_report(user, export):
@@ -52,7 +52,7 @@ def test_what_does_not_run_is_named_on_the_rule_and_in_the_report(user, export):
     assert sorted(remark["examples"]) == sorted(warnings)
     assert (len(warnings), warnings[-1]) == (3, 'The template "{{date}}" is not run, so it does not set notes.')
     row = home.add("-1")
-    assert (row["notes"], filing(row)) == (None, [("-1.00", "Fun")])
+    assert (row["notes"], categorized_amounts(row)) == (None, [("-1.00", "Fun")])
 
 
 def test_a_rule_that_is_broken_or_would_match_more_is_left_out(user, export):

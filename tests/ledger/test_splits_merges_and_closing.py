@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.automation import add_rule, add_schedule, filing, sets, when
+from tests.support.automation import add_rule, add_schedule, categorized_amounts, sets, when
 from tests.support.planning import set_target, targets
 from tests.support.samples import ledger_rows
 
@@ -28,7 +28,7 @@ def shares(*amounts):
 def test_a_split_keeps_the_row_and_its_last_line_may_take_the_rest(home, whole, given, lines):
     row = home.add(whole, "Fun", notes="Receipt 7", tags=["trip"])
     split = home.post(f"/transactions/{row['id']}/split", splits=shares(*given))
-    assert [amount for amount, _ in filing(split)] == lines
+    assert [amount for amount, _ in categorized_amounts(split)] == lines
     assert [split[name] for name in ("id", "amount", "notes", "tags")] == [row["id"], whole, "Receipt 7", ["trip"]]
 
 

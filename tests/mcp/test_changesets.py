@@ -14,9 +14,9 @@ def reasons(filer, *changes):
 
 
 def test_a_known_name_is_resolved_to_its_category(home, filer):
-    row, pets = home.add("-5.00"), home.post("/categories", name="Pets", group="Living")
-    assert reasons(filer, {"id": row["id"], "category": "Pets"}) == []
-    assert home.row(row)["lines"][0]["category_id"] == pets["id"]
+    transaction, pets = home.add("-5.00"), home.post("/categories", name="Pets", group="Living")
+    assert reasons(filer, {"id": transaction["id"], "category": "Pets"}) == []
+    assert home.row(transaction)["lines"][0]["category_id"] == pets["id"]
     assert "Pets" in home.items("/changes")[0]["summary"]
 
 
@@ -30,27 +30,32 @@ def test_an_unknown_name_is_rejected_and_leaves_nothing_behind(home, filer):
 
 
 def test_tags_are_added_and_notes_set_with_the_category_left_alone(home, filer):
-    row = home.add("-5.00", "Food", tags=["trip"])
-    assert reasons(filer, {"id": row["id"], "tags": ["important"]}, {"id": row["id"], "notes": "ask"}) == []
-    assert home.row(row) == row | {"tags": ["important", "trip"], "notes": "ask"}
+    transaction = home.add("-5.00", "Food", tags=["trip"])
+    assert (
+        reasons(filer, {"id": transaction["id"], "tags": ["important"]}, {"id": transaction["id"], "notes": "ask"})
+        == []
+    )
+    assert home.row(transaction) == transaction | {"tags": ["important", "trip"], "notes": "ask"}
 
 
 def test_an_ambiguous_name_is_rejected(home, filer):
-    row = home.add("-5.00")
+    transaction = home.add("-5.00")
     for group in ("Living", "Custom"):
         home.post("/categories", name="Pets", group=group)
-    (reason,) = reasons(filer, {"id": row["id"], "category": "Pets"})
+    (reason,) = reasons(filer, {"id": transaction["id"], "category": "Pets"})
     assert "ambiguous" in reason
-    assert home.row(row) == row
+    assert home.row(transaction) == transaction
 
 
 def test_an_entry_of_the_wrong_shape_is_rejected_alone(home, filer):
-    row = home.add("-5.00")
+    transaction = home.add("-5.00")
     bad = [{"category": "Food", "amount": -500}, {"tags": "one"}, {"notes": "x" * 10_001}, {"tags": []}]
-    found = reasons(filer, *({"id": row["id"]} | one for one in bad), {}, {"id": row["id"], "notes": "kept"})
+    found = reasons(
+        filer, *({"id": transaction["id"]} | one for one in bad), {}, {"id": transaction["id"], "notes": "kept"}
+    )
     for reason, cause in zip(found, ('"amount"', "tags:", "notes:", "names no", "id:"), strict=True):
         assert cause in reason
-    assert home.row(row) == row | {"notes": "kept"}
+    assert home.row(transaction) == transaction | {"notes": "kept"}
 
 
 def test_no_split_is_collapsed_and_no_transfer_unlinked(home, filer):
@@ -62,9 +67,11 @@ def test_no_split_is_collapsed_and_no_transfer_unlinked(home, filer):
 
 
 def test_nothing_else_changes_by_another_tool(home, filer):
-    row = home.add("-5.00", "Food")
+    transaction = home.add("-5.00", "Food")
     halves = [{"amount": -2}, {"amount": -3}]
     edits = {"amount": -1, "date": "today", "payee": "Shop", "cleared": True, "account": "Savings", "lines": halves}
     for name, value in edits.items():
-        assert "Categorize access" in filer.error("update_transaction", transaction_id=row["id"], **{name: value})
-    assert home.row(row) == row
+        assert "Categorize access" in filer.error(
+            "update_transaction", transaction_id=transaction["id"], **{name: value}
+        )
+    assert home.row(transaction) == transaction

@@ -35,11 +35,13 @@ def test_a_gap_that_only_a_combination_fits_is_left_unexplained(home, agent):
     assert agent.data("reconcile_account", **bank, as_of="2026-03-09")["balance"] == "0.00"
 
 
-def test_a_residual_goes_by_all_rows_and_tells_of_the_uncleared(home, agent):
+def test_a_residual_goes_by_all_transactions_and_tells_of_the_uncleared(home, agent):
     home.add("-100.00", cleared=True)
     home.add("-20.00", date="2026-03-15")
     text = agent.text("reconcile_currency_residual", **RESIDUAL)
-    assert "1 row not marked cleared, of -20.00. Without, it is -100.00 and the adjustment would be 100.00" in text
+    assert (
+        "1 transaction not marked cleared, of -20.00. Without, it is -100.00 and the adjustment would be 100.00" in text
+    )
     assert (home.balances()["Checking"], home.envelopes("spent")) == ("0.00", {"Fun": "120.00"})
     changes = home.items("/changes")
     assert agent.data("reconcile_currency_residual", **RESIDUAL)["status"] == "already_matches"
@@ -59,7 +61,7 @@ def test_a_residual_refuses_dates_ahead_or_impossible_and_checks_for_duplicates(
 @pytest.mark.parametrize(
     ("choice", "amount", "reading"), [("exclude", "-40.00", "not counting"), ("include", "80.00", "counting")]
 )
-def test_a_residual_asks_about_rows_dated_ahead(home, agent, choice, amount, reading):
+def test_a_residual_asks_about_transactions_dated_ahead(home, agent, choice, amount, reading):
     home.add("-100.00", cleared=True)
     home.add("-80.00", date="2026-04-12")
     home.add("-40.00", date="2026-03-16", imported_id="bank-1")
@@ -70,9 +72,11 @@ def test_a_residual_asks_about_rows_dated_ahead(home, agent, choice, amount, rea
     assert "may not have seen it" in planned
     assert 'of -40.00, or "include" if so, for 80.00' in question
     assert len(home.rows()) == 3
-    row = agent.data("reconcile_currency_residual", **RESIDUAL, target_balance=-140, future_rows=choice)["transaction"]
-    assert row["amount"] == amount
-    assert row["notes"] == f"FX residual adjustment ({reading} 2 transactions dated after today)"
+    transaction = agent.data("reconcile_currency_residual", **RESIDUAL, target_balance=-140, future_rows=choice)[
+        "transaction"
+    ]
+    assert transaction["amount"] == amount
+    assert transaction["notes"] == f"FX residual adjustment ({reading} 2 transactions dated after today)"
 
 
 def test_a_residual_is_not_taken_for_a_payment_that_the_bank_reported(home, agent):

@@ -18,7 +18,7 @@ def category_map(tracker):
     return json.loads(tracker.ask("read_resource", "data://categories").contents[0].text)
 
 
-def refusal(tracker, tool, **arguments):
+def error(tracker, tool, **arguments):
     reply = tracker.attempt(tool, **arguments).structured_content
     assert reply["status"] == "error"
     return reply["message"]
@@ -48,7 +48,7 @@ def test_a_bad_entry_gets_a_status_and_leaves_nothing(home, tracker):
         ({"category": "Income", "subcategory": "Salary"}, "income"),
         ({"amount": -1}, "greater than 0"),
     ):
-        assert cause in refusal(tracker, "add_expense", **SNACK | fault)
+        assert cause in error(tracker, "add_expense", **SNACK | fault)
     assert home.version() == version
 
 
@@ -64,7 +64,7 @@ def test_an_empty_category_takes_any_subcategory_from_then_on(home, tracker):
 def test_an_update_changes_only_what_is_given(home, tracker):
     id_ = tracker.data("add_expense", **SNACK, note="crisps")["id"]
     tracker.text("update_expense", id=id_, date="", amount=None, category="", subcategory="Fun", note="")
-    assert "caviar" in refusal(tracker, "update_expense", id=id_, subcategory="caviar")
+    assert "caviar" in error(tracker, "update_expense", id=id_, subcategory="caviar")
     tracker.text("update_expense", id=id_, amount=6, category="Groceries")
     assert tracker.data("list_expenses")["items"] == [
         {
@@ -82,9 +82,9 @@ def test_only_an_expense_can_be_deleted(home, tracker):
     expense = tracker.data("add_expense", **SNACK)["id"]
     others = [tracker.data("add_credit", date="today", amount=5), home.add("-9.00", payee="Savings")]
     assert tracker.data("delete_expense", id=expense)["status"] == "ok"
-    assert "no transaction" in refusal(tracker, "delete_expense", id=expense)
+    assert "no transaction" in error(tracker, "delete_expense", id=expense)
     for other in others:
-        assert "not an expense" in refusal(tracker, "delete_expense", id=other["id"])
+        assert "not an expense" in error(tracker, "delete_expense", id=other["id"])
     assert len(home.rows()) == 3
 
 

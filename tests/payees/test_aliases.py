@@ -92,11 +92,11 @@ def test_a_rule_on_a_name_outlasts_a_rename_and_a_merge(home, condition):
     home.post("/payees", name="Corner Shop")
     add_rule(home, condition, sets("category", "Food"), {"op": "append-notes", "value": "seen"})
     home.patch("/payees/Corner Shop", name="Hill")
-    filed = [home.add("-1.00", payee="Hill"), bank_reports(home, "Corner Shop", 14)]
+    categorized = [home.add("-1.00", payee="Hill"), bank_reports(home, "Corner Shop", 14)]
     home.post("/payees/merge", payees=["Hill"], into="Hilltop")
-    filed += [home.add("-2.00", payee="Hilltop"), home.add("-3.00", payee="Corner Shop")]
-    filed.append(bank_reports(home, "Corner Shop", 15))
-    assert [(one["lines"][0]["category"], one["notes"]) for one in filed] == [("Food", "seen")] * 5
+    categorized += [home.add("-2.00", payee="Hilltop"), home.add("-3.00", payee="Corner Shop")]
+    categorized.append(bank_reports(home, "Corner Shop", 15))
+    assert [(one["lines"][0]["category"], one["notes"]) for one in categorized] == [("Food", "seen")] * 5
 
 
 def test_a_rule_that_leaves_out_a_name_goes_on_doing_so(home):

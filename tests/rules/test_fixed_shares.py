@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.actual_export import ActualExport, ImportedHousehold
-from tests.support.automation import add_rule, export_rule, filing, sets, share, when
+from tests.support.automation import add_rule, categorized_amounts, export_rule, sets, share, when
 
 TELECO = when("payee_name", "is", "Teleco")
 
@@ -13,7 +13,7 @@ def split_with(home, amount, fixed, rest, conditions=TELECO, method="fixed-amoun
     for line, (value, category) in enumerate([*fixed, (None, rest)], 1):
         actions += [share(line, method if value else "remainder", value), sets("category", category, line=line)]
     add_rule(home, conditions, *actions)
-    return filing(home.add(amount, payee="Teleco"))
+    return categorized_amounts(home.add(amount, payee="Teleco"))
 
 
 @pytest.mark.parametrize("written", ["60.00", "-60.00"])

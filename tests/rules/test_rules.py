@@ -6,7 +6,7 @@ from pursefold.domain.rules.model import Action, Condition, Rule
 from pursefold.rules.queries import store_rule
 from pursefold.store.tables.ledger import Category
 from pursefold.transactions.entry import NewTransaction, create_transaction
-from tests.support.automation import add_rule, filing, monthly, sets, share, when
+from tests.support.automation import add_rule, categorized_amounts, monthly, sets, share, when
 
 CINEMA = when("imported_payee", "contains", "cinema")
 FUN = sets("category", "Fun")
@@ -49,7 +49,7 @@ def test_rules_are_listed_in_running_order_page_by_page(home):
 def test_amounts_are_in_the_budgets_own_currency(user):
     home = user.new_household(currency="JPY")
     assert add_rule(home, when("amount", "is", -1500), FUN)["conditions"][0]["value"] == "-1500"
-    assert filing(home.add("-1500")) == [("-1500", "Fun")]
+    assert categorized_amounts(home.add("-1500")) == [("-1500", "Fun")]
 
 
 def test_a_rule_that_could_not_work_is_refused_with_the_cause(home):
@@ -118,7 +118,16 @@ def test_what_the_caller_names_wins_and_rules_fill_in_the_rest(home):
     add_rule(home, CINEMA, *fills, sets("amount", -1), sets("account", "Savings"), {"op": "delete-transaction"})
     filled = home.add("-9", payee="CINEMA 12", date=None)
     named = home.add("-8", "Food", payee="CINEMA 12", notes="popcorn", cleared=False)
-    assert [(filing(row), row["notes"], row["cleared"], row["date"], row["account"]) for row in (filled, named)] == [
+    assert [
+        (
+            categorized_amounts(transaction),
+            transaction["notes"],
+            transaction["cleared"],
+            transaction["date"],
+            transaction["account"],
+        )
+        for transaction in (filled, named)
+    ] == [
         ([("-9.00", "Fun")], "film", True, "2026-01-01", "Checking"),
         ([("-8.00", "Food")], "popcorn", False, "2026-03-10", "Checking"),
     ]
@@ -126,7 +135,7 @@ def test_what_the_caller_names_wins_and_rules_fill_in_the_rest(home):
 
 def test_rules_do_not_run_on_edits(home):
     add_rule(home, CINEMA, FUN)
-    assert filing(home.patch(f"/transactions/{home.add('-9')['id']}", payee="Cinema")) == [("-9.00", None)]
+    assert categorized_amounts(home.patch(f"/transactions/{home.add('-9')['id']}", payee="Cinema")) == [("-9.00", None)]
 
 
 def test_new_text_is_renamed_and_leaves_no_payee_but_a_known_payee_stays(home):
@@ -134,8 +143,12 @@ def test_new_text_is_renamed_and_leaves_no_payee_but_a_known_payee_stays(home):
         home.post("/payees", name=name)
     add_rule(home, CINEMA, sets("payee", "Odeon"), stage="pre")
     add_rule(home, when("payee", "is", "Odeon"), FUN)
-    row = home.add("-9", payee="CINEMA 12")
-    assert (row["payee"], row["imported_payee"], filing(row)) == ("Odeon", "CINEMA 12", [("-9.00", "Fun")])
+    transaction = home.add("-9", payee="CINEMA 12")
+    assert (transaction["payee"], transaction["imported_payee"], categorized_amounts(transaction)) == (
+        "Odeon",
+        "CINEMA 12",
+        [("-9.00", "Fun")],
+    )
     assert home.add("-8", payee="cinema club")["payee"] == "Cinema Club"
     assert payees(home) == ["Cinema Club", "Odeon"]
 
@@ -143,41 +156,41 @@ def test_new_text_is_renamed_and_leaves_no_payee_but_a_known_payee_stays(home):
 def test_a_rule_can_split_transfer_and_tag(home):
     parts = [share(1, "fixed-amount", -10), sets("payee", "Savings", line=1), share(2, "fixed-percent", 25)]
     add_rule(home, CINEMA, *parts, sets("category", "Food", line=2), FUN, {"op": "append-notes", "value": " #out"})
-    row = home.add("-50", payee="Cinema", notes="Friday")
-    assert filing(row) == [("-10.00", None), ("-10.00", "Food"), ("-30.00", "Fun")]
-    assert (row["notes"], row["tags"], home.balances()["Savings"]) == ("Friday #out", ["out"], "10.00")
-    assert filing(home.add("-40", "Home", payee="Cinema")) == [("-40.00", "Home")]
+    transaction = home.add("-50", payee="Cinema", notes="Friday")
+    assert categorized_amounts(transaction) == [("-10.00", None), ("-10.00", "Food"), ("-30.00", "Fun")]
+    assert (transaction["notes"], transaction["tags"], home.balances()["Savings"]) == ("Friday #out", ["out"], "10.00")
+    assert categorized_amounts(home.add("-40", "Home", payee="Cinema")) == [("-40.00", "Home")]
     assert home.faults() == []
 
 
-def test_a_category_rule_passes_over_rows_that_take_none(home):
+def test_a_category_rule_passes_over_transactions_that_take_none(home):
     home.post("/accounts", name="Loan", off_budget=True)
     add_rule(home, when("amount", "lt", 0), FUN)
     lines = [{"amount": -1}, {"amount": -2}]
-    rows = [home.add("-5", account="Loan"), home.add("-6", payee="Savings"), home.add("-3", lines=lines)]
-    assert {line["category"] for row in rows for line in row["lines"]} == {None}
-    assert filing(home.add("-7", payee="Loan")) == [("-7.00", "Fun")]
+    transactions = [home.add("-5", account="Loan"), home.add("-6", payee="Savings"), home.add("-3", lines=lines)]
+    assert {line["category"] for transaction in transactions for line in transaction["lines"]} == {None}
+    assert categorized_amounts(home.add("-7", payee="Loan")) == [("-7.00", "Fun")]
 
 
-def test_within_one_change_a_row_meets_the_rules_as_they_are_by_then(home, user):
+def test_within_one_change_a_transaction_meets_the_rules_as_they_are_by_then(home, user):
     fun = home.get("/categories/Fun")["id"]
     request = NewTransaction(account="Checking", amount=-1, allow_duplicate=True)
     with changing(user.caller, home.id, "test") as change:
         first = create_transaction.within(change, request)
         store_rule(change, Rule((Condition("amount", "lt", 0),), (Action("set", "category", fun),)))
         second = create_transaction.within(change, request)
-    assert [row.lines[0].category for row in (first, second)] == [None, "Fun"]
+    assert [transaction.lines[0].category for transaction in (first, second)] == [None, "Fun"]
 
 
 def test_a_preview_shows_what_a_run_then_does(home):
-    empty, filed = home.add("-9", payee="Cinema"), home.add("-8", "Food", payee="Cinema")
+    empty, categorized = home.add("-9", payee="Cinema"), home.add("-8", "Food", payee="Cinema")
     home.add("-7", payee="Market")
     rule, version = {"conditions": [CINEMA], "actions": [FUN]}, home.version()
     preview = home.seen_with("read").post("/rules/preview", rule=rule)
     assert (preview["matched"], preview["would_change"], home.version()) == (2, 1, version)
     assert [(one["transaction"]["id"], one["changes"]) for one in preview["items"]] == [
         (empty["id"], {"category": "Fun"}),
-        (filed["id"], {}),
+        (categorized["id"], {}),
     ]
     saved = home.post("/rules", **rule)
     assert home.post("/rules/preview", rule_id=saved["id"]) == preview
@@ -198,27 +211,27 @@ def test_a_long_run_goes_on_where_it_stopped_and_adds_no_note_twice(home, monkey
         (1, 0),
         (0, 0),
     ]
-    assert {row["notes"] for row in home.rows()} == {"Film: a"}
+    assert {transaction["notes"] for transaction in home.rows()} == {"Film: a"}
 
 
-def test_a_run_asks_before_deleting_and_spares_reconciled_rows_and_transfers(home):
+def test_a_run_asks_before_deleting_and_spares_reconciled_transactions_and_transfers(home):
     _, locked, _ = home.add("-1"), home.add("-2"), home.add("-3", payee="Savings")
     home.patch(f"/transactions/{locked['id']}", reconciled=True)
     add_rule(home, when("account", "onBudget", None), {"op": "delete-transaction"}, sets("amount", 5))
     assert "delete 1 transaction" in home.refuses(409, "POST", "/rules/run", overwrite=True)
     home.post("/rules/run", overwrite=True, confirm=True)
-    assert sorted(row["amount"] for row in home.rows()) == ["-2.00", "-3.00", "3.00"]
+    assert sorted(transaction["amount"] for transaction in home.rows()) == ["-2.00", "-3.00", "3.00"]
 
 
 def test_categorize_access_runs_only_rules_that_file(home):
-    row, filer = home.add("-9", payee="Cinema"), home.seen_with("categorize")
+    transaction, filer = home.add("-9", payee="Cinema"), home.seen_with("categorize")
     files, halves = add_rule(home, CINEMA, FUN), add_rule(home, CINEMA, share(1, "fixed-percent", 50))
     filer.refuses(403, "POST", "/rules/run", rule_id=halves["id"])
     filer.post("/rules/run", rule_id=files["id"])
-    assert filing(home.row(row)) == [("-9.00", "Fun")]
+    assert categorized_amounts(home.row(transaction)) == [("-9.00", "Fun")]
 
 
-def test_rules_follow_a_deleted_category_to_its_heir(home):
+def test_rules_follow_a_deleted_category_to_its_replacement(home):
     add_rule(home, when("category", "oneOf", ["Fun", "Home"]), sets("notes", "x"))
     add_rule(home, CINEMA, FUN)
     assert "changing 2 rules" in home.refuses(409, "DELETE", "/categories/Fun", transfer_to="Home")

@@ -15,7 +15,7 @@ from pursefold.schedules.posting_job import JOB, post_due_schedules
 from pursefold.store.tables.automation import Schedule
 from pursefold_web import jobs
 from tests.support.actual_export import ActualExport, ImportedHousehold
-from tests.support.automation import add_rule, add_schedule, export_schedule, filing, monthly, sets, when
+from tests.support.automation import add_rule, add_schedule, categorized_amounts, export_schedule, monthly, sets, when
 from tests.support.server import running_server
 
 
@@ -57,7 +57,7 @@ def test_a_date_posts_when_it_begins_in_the_budgets_time_zone_and_only_once(home
     version = home.version()
     assert (dates_by("2026-03-15T09:00Z"), home.version()) == (["2026-03-15"], version)
     (row,), change = home.rows(), home.items("/changes")[0]
-    assert (filing(row), row["cleared"], row["schedule"]) == ([("-900.00", "Fun")], False, "Rent")
+    assert (categorized_amounts(row), row["cleared"], row["schedule"]) == ([("-900.00", "Fun")], False, "Rent")
     assert (change["actor"], change["summary"]) == ("Schedules", 'Posted the schedule "Rent": -900.00 on 2026-03-15')
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.automation import RENT, add_rule, add_schedule, filing, monthly, sets, share, when
+from tests.support.automation import RENT, add_rule, add_schedule, categorized_amounts, monthly, sets, share, when
 
 
 @pytest.fixture(autouse=True)
@@ -75,7 +75,7 @@ def test_posting_and_skipping_settle_one_date_each(home):
         ("2026-05-31", "upcoming", None),
     ]
     last = home.post("/schedules/Rent/post", date="2026-05-20", amount="-950")
-    assert (last["due_date"], filing(last), status(home)) == (
+    assert (last["due_date"], categorized_amounts(last), status(home)) == (
         "2026-05-31",
         [("-950.00", "Home")],
         (None, "completed", 0),
@@ -89,7 +89,7 @@ def test_a_real_row_pays_a_date_once_and_deleting_it_opens_the_date_again(home):
     for unlike in ({"amount": "-799.99"}, {"payee": "Other"}, {"date": "2026-03-23"}, {"account": "Savings"}):
         assert home.add(**like | unlike)["schedule"] is None
     transaction = home.add(**like)
-    assert (transaction["schedule"], transaction["due_date"], filing(transaction)) == (
+    assert (transaction["schedule"], transaction["due_date"], categorized_amounts(transaction)) == (
         "Rent",
         "2026-03-15",
         [("-850.00", "Home")],
@@ -138,7 +138,7 @@ def test_a_schedules_category_beats_a_rules_and_rules_on_it_run_last(home):
     add_rule(home, when("payee", "is", "Landlord"), sets("category", "Fun"), stage="post")
     add_rule(home, when("schedule", "is", "Rent"), share(1, "fixed-amount", -50), sets("category", "Food", line=1))
     transaction = home.add("-900", payee="Landlord", date="2026-03-15")
-    assert filing(transaction) == [("-50.00", "Food"), ("-850.00", "Home")]
+    assert categorized_amounts(transaction) == [("-50.00", "Food"), ("-850.00", "Home")]
 
 
 def test_a_payment_follows_its_date_when_the_schedule_moves(home):

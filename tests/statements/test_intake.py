@@ -10,7 +10,7 @@ from pursefold.core.change import changing_as_system
 from pursefold.domain.errors import Conflict
 from pursefold.domain.matching import Incoming
 from pursefold.statements.intake import take_in
-from tests.support.automation import add_rule, add_schedule, filing, sets, share, when
+from tests.support.automation import add_rule, add_schedule, categorized_amounts, sets, share, when
 
 MARCH = (date(2026, 3, 1), date(2026, 3, 31))
 
@@ -95,7 +95,7 @@ def test_a_pending_row_becomes_its_booked_one_with_the_tip(home, beside):
         assert take(home, waiting, booked) == (1, 1)
     assert take(home, booked) == (0, 1)
     assert ledger(home, "date", "cleared", "notes") == [("2026-03-04", True, "birthday")]
-    assert filing(home.rows()[0]) == [("-24.00", "Fun")]
+    assert categorized_amounts(home.rows()[0]) == [("-24.00", "Fun")]
 
 
 def test_a_pending_row_that_is_gone_is_removed_but_only_by_a_complete_fetch(home):
@@ -165,7 +165,10 @@ def test_rules_rename_split_and_delete(home):
     lines = [share(1, "fixed-amount", "-1"), sets("category", "Fun", line=1), share(2, "remainder")]
     add_rule(home, when("imported_payee", "is", "Mixed"), *lines)
     assert take(home, row(2, -100, "MKT 12"), row(3, -200, "Noise"), row(4, -300, "Mixed")) == (2, 0)
-    assert [filing(one) for one in home.rows()] == [[("-1.00", "Fun"), ("-2.00", None)], [("-1.00", "Food")]]
+    assert [categorized_amounts(one) for one in home.rows()] == [
+        [("-1.00", "Fun"), ("-2.00", None)],
+        [("-1.00", "Food")],
+    ]
     assert [payee["name"] for payee in home.items("/payees")] == ["Market", "Mixed"]
 
 

@@ -5,7 +5,7 @@ from itertools import permutations
 import pytest
 
 from pursefold.schedules.posting_job import post_due_schedules
-from tests.support.automation import add_rule, add_schedule, filing, monthly, sets, share, when
+from tests.support.automation import add_rule, add_schedule, categorized_amounts, monthly, sets, share, when
 from tests.support.statements import import_lines, upload
 
 
@@ -181,10 +181,12 @@ def test_an_approximate_bill_is_paid_once_with_the_banks_amount(home, set_time, 
     for step in steps[:: -1 if bank_first else 1]:
         step()
     (paid,) = home.rows()
-    assert (filing(paid), paid["due_date"], paid["cleared"]) == ([("-82.15", "Home")], "2026-03-15", True)
+    assert (categorized_amounts(paid), paid["due_date"], paid["cleared"]) == ([("-82.15", "Home")], "2026-03-15", True)
     if text == "CPWR DD":
         unmatch(home)
-        assert [(filing(one), one["schedule"]) for one in sorted(home.rows(), key=lambda one: one["amount"])] == [
+        assert [
+            (categorized_amounts(one), one["schedule"]) for one in sorted(home.rows(), key=lambda one: one["amount"])
+        ] == [
             ([("-80.00", "Home")], "Power"),
             ([("-82.15", None)], None),
         ]
@@ -204,7 +206,7 @@ def test_the_bank_settles_the_remainder_of_a_posted_split(home, set_time):
     add_rule(home, when("schedule", "is", "Rent"), *shares, sets("category", "Fun", line=2))
     home.post("/schedules/Rent/post")
     import_lines(home, "03-15,Landlord,-910")
-    assert filing(home.rows(account="Checking")[0]) == [("-250.00", None), ("-660.00", "Fun")]
+    assert categorized_amounts(home.rows(account="Checking")[0]) == [("-250.00", None), ("-660.00", "Fun")]
 
 
 @pytest.mark.parametrize("verb", ["post", "skip"])
@@ -228,7 +230,9 @@ def test_linking_gives_the_schedules_category_unless_a_person_gave_one(home, set
     add_schedule(home)
     for day, category, wanted in (("2026-03-15", None, "Home"), ("2026-04-15", "Fun", "Fun")):
         paid = home.add("-950", category, day, payee="Landlord")
-        assert filing(home.put(f"/transactions/{paid['id']}/schedule", schedule="Rent")) == [("-950.00", wanted)]
+        assert categorized_amounts(home.put(f"/transactions/{paid['id']}/schedule", schedule="Rent")) == [
+            ("-950.00", wanted)
+        ]
 
 
 @pytest.mark.parametrize("how", ["delete", "amount", "unlink", "move", "postdate", "undo of reopening"])

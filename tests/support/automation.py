@@ -38,7 +38,7 @@ def add_schedule(home, **changes):
     return home.post("/schedules", **RENT | changes)
 
 
-def filing(row):
+def categorized_amounts(row):
     return [(line["amount"], line["category"]) for line in row["lines"]]
 
 

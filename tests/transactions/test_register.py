@@ -57,7 +57,9 @@ def test_a_filter_counts_and_sums_its_lines(stocked, monkeypatch, most_summed, q
     page = get_register(stocked.user.caller, TransactionQuery(**query), stocked.id).model_dump(mode="json")
     assert stocked.get("/transactions", **query)["items"] == page["items"]
     assert (page["matches"], len(page["items"]), page["total"]) == (matches, matches, total)
-    assert sum(Decimal(page["shares"].get(row["id"], row["amount"])) for row in page["items"]) == Decimal(total)
+    assert sum(
+        Decimal(page["shares"].get(transaction["id"], transaction["amount"])) for transaction in page["items"]
+    ) == Decimal(total)
 
 
 EDITS = [
@@ -77,8 +79,8 @@ EDITS = [
 def test_of_two_edits_both_stand_or_the_second_is_refused(home):
     rng = random.Random(7)
     for _ in range(25):
-        row, (first, second) = home.add("-1.00", "Food", allow_duplicate=True), rng.choices(EDITS, k=2)
-        seen, path = home.version(), f"/transactions/{row['id']}"
+        transaction, (first, second) = home.add("-1.00", "Food", allow_duplicate=True), rng.choices(EDITS, k=2)
+        seen, path = home.version(), f"/transactions/{transaction['id']}"
         home.patch(path, **first)
         if first.keys() == second.keys() and first != second:
             assert "Not saved: Test token changed" in home.refuses(
@@ -90,9 +92,9 @@ def test_of_two_edits_both_stand_or_the_second_is_refused(home):
             assert (now | first | second, revised["also_changed_by"]) == (now, ["Test token"])
 
 
-def test_two_ways_of_splitting_one_row_collide(home):
-    row, seen = home.add("-9.00"), home.version()
-    path, own_line = f"/transactions/{row['id']}", {"id": row["lines"][0]["id"]}
+def test_two_ways_of_splitting_one_transaction_collide(home):
+    transaction, seen = home.add("-9.00"), home.version()
+    path, own_line = f"/transactions/{transaction['id']}", {"id": transaction["lines"][0]["id"]}
     home.patch(path, lines=[{"amount": "-5.00", "category": "Food"}, {"amount": "-4.00", "category": "Fun"}])
     for line in ({}, own_line):
         ours = [line | {"amount": "-1.00"}, {"amount": "-8.00"}]
@@ -102,7 +104,7 @@ def test_two_ways_of_splitting_one_row_collide(home):
 def test_a_bulk_category_leaves_alone_what_cannot_take_it(home):
     split = home.add("-9.00", lines=[{"amount": "-5.00", "category": "Food"}, {"amount": "-4.00"}])
     plain, transfer = home.add("-1.00", tags=["old"]), home.add("-2.00", payee="Savings")
-    ids = [row["id"] for row in (split, plain, transfer)]
+    ids = [transaction["id"] for transaction in (split, plain, transfer)]
     outcome = home.post(
         "/transactions/bulk-update", transaction_ids=ids, category="fun", add_tags=["#new"], remove_tags=["old"]
     )
@@ -114,10 +116,10 @@ def test_a_bulk_category_leaves_alone_what_cannot_take_it(home):
     )
 
 
-def test_one_locked_row_stops_a_whole_bulk_change(home):
-    rows = [home.add("-1.00"), home.add("-2.00", payee="Savings"), *home.rows(account="Savings")]
-    home.patch(f"/transactions/{rows[1]['id']}", reconciled=True)
-    ids = [row["id"] for row in rows]
+def test_one_locked_transaction_stops_a_whole_bulk_change(home):
+    transactions = [home.add("-1.00"), home.add("-2.00", payee="Savings"), *home.rows(account="Savings")]
+    home.patch(f"/transactions/{transactions[1]['id']}", reconciled=True)
+    ids = [transaction["id"] for transaction in transactions]
     home.refuses(409, "POST", "/transactions/bulk-update", transaction_ids=ids, date="2026-03-01")
     home.refuses(409, "POST", "/transactions/bulk-delete", transaction_ids=ids, confirm=True)
     assert "This would delete" in home.refuses(

@@ -5,9 +5,9 @@ from tests.support.planning import await_review
 pytestmark = pytest.mark.usefixtures("tenth_of_march")
 
 
-def history(home, payee, *filings):
+def history(home, payee, *changes):
     """Oldest first."""
-    for day, (amount, category) in enumerate(filings, 1):
+    for day, (amount, category) in enumerate(changes, 1):
         home.add(amount, category, f"2026-01-{day:02}", payee=payee, allow_duplicate=True)
 
 
@@ -50,7 +50,7 @@ def test_another_spelling_borrows_the_history_and_a_shared_first_word_is_never_s
     assert suggested(home) == [("CAFE LUNA #0412", "Fun", True), ("Cafe Sol", "Fun", False)]
 
 
-def test_unreviewed_rows_and_hidden_categories_teach_nothing_and_a_rule_is_not_overruled(home):
+def test_unreviewed_transactions_and_hidden_categories_teach_nothing_and_a_rule_is_not_overruled(home):
     history(home, "Market", *[("-9.00", "Food")] * 6)
     await_review(home, [home.add("-5.00", "Fun", payee="Market")])
     assert suggested(home) == [("Market", "Food", False)]
@@ -58,21 +58,28 @@ def test_unreviewed_rows_and_hidden_categories_teach_nothing_and_a_rule_is_not_o
     assert suggested(home) == [("Market", None, False)]
 
 
-def test_transfers_and_off_budget_rows_wait_only_for_a_review_and_a_split_by_its_open_line(home):
+def test_transfers_and_off_budget_transactions_wait_only_for_a_review_and_a_split_by_its_open_line(home):
     home.post("/accounts", name="Pension", off_budget=True)
-    rows = [home.add("-5.00", payee="Savings"), home.add("7.00", account="Pension")]
+    transactions = [home.add("-5.00", payee="Savings"), home.add("7.00", account="Pension")]
     split = home.add("-9.00", lines=[{"amount": "-5.00", "category": "Food"}, {"amount": "-4.00"}])
-    assert [row["id"] for one in home.items("/suggestions") for row in one["rows"]] == [split["lines"][1]["id"]]
-    await_review(home, rows)
+    assert [transaction["id"] for one in home.items("/suggestions") for transaction in one["rows"]] == [
+        split["lines"][1]["id"]
+    ]
+    await_review(home, transactions)
     assert [home.get("/suggestions")[name] for name in ("waiting", "unsure", "only_to_accept")] == [3, 1, 2]
-    home.seen_with("categorize").post("/transactions/accept", transaction_ids=[row["id"] for row in rows])
+    home.seen_with("categorize").post(
+        "/transactions/accept", transaction_ids=[transaction["id"] for transaction in transactions]
+    )
     assert home.get("/suggestions")["waiting"] == 1
 
 
-def test_pages_hold_each_waiting_row_once(home):
-    rows = [home.add(f"-{number}.00", payee="Market") for number in range(1, 6)]
-    found = [row["id"] for one in home.items("/suggestions", limit=2) for row in one["rows"]]
-    assert (sorted(found), home.get("/suggestions", limit=2)["waiting"]) == (sorted(row["id"] for row in rows), 5)
+def test_pages_hold_each_waiting_transaction_once(home):
+    transactions = [home.add(f"-{number}.00", payee="Market") for number in range(1, 6)]
+    found = [transaction["id"] for one in home.items("/suggestions", limit=2) for transaction in one["rows"]]
+    assert (sorted(found), home.get("/suggestions", limit=2)["waiting"]) == (
+        sorted(transaction["id"] for transaction in transactions),
+        5,
+    )
 
 
 def split(home, day, payee="Warehouse", **amounts):
@@ -82,7 +89,12 @@ def split(home, day, payee="Warehouse", **amounts):
 
 def usual_split(home, amount, payee="Warehouse"):
     added = home.add(amount, payee=payee)
-    (waiting,) = [row for one in home.items("/suggestions") for row in one["rows"] if row["id"] == added["id"]]
+    (waiting,) = [
+        transaction
+        for one in home.items("/suggestions")
+        for transaction in one["rows"]
+        if transaction["id"] == added["id"]
+    ]
     return {line["category"]: line["amount"] for line in waiting["split"]}
 
 

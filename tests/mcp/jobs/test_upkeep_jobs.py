@@ -8,7 +8,7 @@ from decimal import Decimal
 import pytest
 
 from tests.support.actual_export import ActualExport, ImportedHousehold
-from tests.support.automation import add_rule, add_schedule, filing, sets, when
+from tests.support.automation import add_rule, add_schedule, categorized_amounts, sets, when
 from tests.support.browser import plain_browser
 from tests.support.planning import add_envelopes, await_review, chat
 
@@ -54,7 +54,7 @@ def test_a_receipt_is_split_in_place_and_keeps_its_bank_id(home):
     assert '-25.25 category "Home"' in text
     (split,) = home.rows()
     assert (split["id"], split["imported_id"], split["needs_review"]) == (row["id"], "bank-771", False)
-    assert filing(split) == [("-61.15", "Food"), ("-25.25", "Home")]
+    assert categorized_amounts(split) == [("-61.15", "Food"), ("-25.25", "Home")]
 
 
 def test_two_hundred_rows_are_filed_from_history_and_the_unsure_stay_open(home):

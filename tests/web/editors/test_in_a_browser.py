@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.support.accessibility import violations
-from tests.support.automation import add_rule, add_schedule, filing, sets, when
+from tests.support.automation import add_rule, add_schedule, categorized_amounts, sets, when
 
 
 def press(page, name):
@@ -87,7 +87,10 @@ def test_a_rule_is_previewed_as_it_is_typed_and_then_run(home, page):
     press(page, "Save and run…")
     press(page, "Change 1 transaction")
     page.wait_for_url("**/rules")
-    assert [filing(home.row(row)) for row in rows] == [[("-20.00", None), ("-60.00", "Food")], [("-4.00", None)]]
+    assert [categorized_amounts(home.row(row)) for row in rows] == [
+        [("-20.00", None), ("-60.00", "Food")],
+        [("-4.00", None)],
+    ]
 
 
 def test_a_schedule_is_made_and_posted(home, page):
