@@ -115,8 +115,8 @@ def test_an_imported_budget_takes_edits(user, export):
 def test_meanwhile_it_is_hidden_is_not_swept_and_others_can_write(user, export, home):
     seen, api = [], user.api()
 
-    def progress(stage, done, total):
-        if stage == "Saving transactions":
+    def progress(step, done, total):
+        if step == "Saving transactions":
             stage.sweep_hidden_budgets(user.server.site.database)
             home.add("-1.00", allow_duplicate=True)
             seen.append((done, total, len(api.items("/budgets"))))
@@ -128,8 +128,8 @@ def test_meanwhile_it_is_hidden_is_not_swept_and_others_can_write(user, export, 
 
 @pytest.mark.parametrize("moment", [("Saving transactions", 4), ("Finishing", 0)])
 def test_a_failure_erases_it(user, export, moment):
-    def progress(stage, done, total):
-        if (stage, done) == moment:
+    def progress(step, done, total):
+        if (step, done) == moment:
             raise KeyboardInterrupt
 
     before = rows_stored(user.server)
@@ -141,8 +141,8 @@ def test_a_failure_erases_it(user, export, moment):
 def test_a_dead_import_is_swept_and_cannot_go_on(user, export, set_time):
     before = rows_stored(user.server)
 
-    def progress(stage, done, total):
-        if (stage, done) == ("Saving transactions", 4):
+    def progress(step, done, total):
+        if (step, done) == ("Saving transactions", 4):
             set_time((clock.now() + stage.LEASE).isoformat())
             stage.sweep_hidden_budgets(user.server.site.database)
             assert rows_stored(user.server) == before

@@ -17,11 +17,12 @@ from pursefold.budgets.stage import ROWS_PER_STEP, Stage
 from pursefold.core.totals import postings_of
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput, TooLarge
+from pursefold.domain.messages import message
 from pursefold.domain.months import BudgetCalendar
 from pursefold.domain.postings import Totals, faults_of
 from pursefold.formats.archive import MARKS_STARTING_BALANCES_SINCE, Archive
+from pursefold.formats.import_warnings import WarningKind, Warnings
 from pursefold.formats.records import Progress
-from pursefold.formats.remarks import RemarkKind, Remarks
 from pursefold.store.bulk import insert_many
 from pursefold.store.database import Database
 from pursefold.store.sql import chunks
@@ -39,8 +40,10 @@ _MOST_ROWS: dict[type[SQLModel], int] = {
 _MOST_OTHER_ROWS = 4 * limits.TRANSACTIONS_PER_BUDGET
 
 
-class Restored(RemarkKind):
-    NOT_IN_AN_ARCHIVE = "An archive holds no members, tokens, links to banks, waiting proposals or earlier activity."
+class ArchiveWarning(WarningKind):
+    NOT_IN_AN_ARCHIVE = message(
+        "An archive holds no members, tokens, links to banks, waiting proposals or earlier activity."
+    )
 
 
 class Restorer:
@@ -53,8 +56,8 @@ class Restorer:
         self._named: dict[str, set[str]] = {}
         self._referred: defaultdict[str, set[str]] = defaultdict(set)
         self.counts: Counter[type[SQLModel]] = Counter()
-        self.remarks = Remarks()
-        self.remarks.add(Restored.NOT_IN_AN_ARCHIVE)
+        self.warnings = Warnings()
+        self.warnings.add(ArchiveWarning.NOT_IN_AN_ARCHIVE)
 
     def restore(self, progress: Progress) -> None:
         tables = self._archive.manifest.tables
@@ -80,7 +83,9 @@ class Restorer:
                 self._transfers[row["id"]], row["transfer_id"] = row["transfer_id"], None
             elif model is Transaction and row["starting_balance"]:
                 if row["account_id"] in self._started:
-                    raise _refused(f"The account {row['account_id']} has more than one starting balance.")
+                    raise _import_error(
+                        message("The account {id} has more than one starting balance.", id=row["account_id"])
+                    )
                 self._started.add(row["account_id"])
             elif model is StoredRule:
                 self._named[row["id"]] = rule_of(row).ids
@@ -107,17 +112,21 @@ class Restorer:
     def _require_links(self) -> None:
         for line, other in self._transfers.items():
             if self._transfers.get(other) != line:
-                raise _refused(f"The line {line} is a transfer whose other side is missing, or does not point back.")
+                raise _import_error(
+                    message("The line {id} is a transfer whose other side is missing, or does not point back.", id=line)
+                )
         for rule, ids in self._named.items():
             if ids != self._referred[rule]:
-                raise _refused(f"The rule {rule} names other rows than rule_references.jsonl lists for it.")
+                raise _import_error(
+                    message("The rule {id} names other rows than rule_references.jsonl lists for it.", id=rule)
+                )
 
     def _checked_totals(self) -> Totals:
         totals = Totals()
         with self._database.read() as connection:
             for postings in postings_of(connection, self._stage.budget_id):
                 for fault in faults_of(postings):
-                    raise _refused(fault)
+                    raise _import_error(fault)
                 totals.add(postings, BudgetCalendar())
         return totals
 
@@ -137,5 +146,5 @@ def _as_text(value: Any) -> str | None:
     return value.isoformat() if isinstance(value, dt.date) else to_json(value).decode()
 
 
-def _refused(fault: str) -> InvalidInput:
+def _import_error(fault: str) -> InvalidInput:
     return InvalidInput("Nothing was imported, because the archive does not hold together. {fault}", fault=fault)

@@ -17,8 +17,10 @@ from pursefold.core.models import checked_name
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.ids import looks_like_id
+from pursefold.domain.messages import joined, message
 from pursefold.domain.text import name_key
 from pursefold.formats.archive import Archive, file_name, first_fault
+from pursefold.formats.import_warnings import nothing_imported
 from pursefold.store.tables.base import LedgerRow, NamedRow, table_of
 from pursefold.store.tables.ledger import Line
 
@@ -55,10 +57,9 @@ class RowReader:
                 if model in MEANINGS:
                     MEANINGS[model](row)
             except (ValidationError, InvalidInput) as error:
-                fault = first_fault(error) if isinstance(error, ValidationError) else error
-                raise InvalidInput(
-                    f"Nothing was imported, because of line {number:,} of {file_name(table.name)}. {fault}"
-                ) from None
+                fault = first_fault(error) if isinstance(error, ValidationError) else error.message
+                where = message("line {line:,} of {file}", line=number, file=file_name(table.name))
+                raise nothing_imported(where, fault) from None
             yield row
 
 
@@ -71,7 +72,7 @@ def references_of(table: Table) -> dict[str, str]:
 def _require_known(row: Fields, references: list[tuple[str, set[str]]]) -> None:
     for name, known in references:
         if row[name] is not None and row[name] not in known:
-            raise InvalidInput("Its {name} {row:q} is not in the archive.", name=name, row=row[name][:40])
+            raise InvalidInput("Its {field} {value:q} is not in the archive.", field=name, value=row[name][:40])
 
 
 def _require_new(row: Fields, uniques: list[tuple[tuple[str, ...], set[Any]]], ids: set[str]) -> None:
@@ -82,8 +83,8 @@ def _require_new(row: Fields, uniques: list[tuple[tuple[str, ...], set[Any]]], i
     for names, seen in uniques:
         values = tuple(map(row.get, names))
         if values in seen:
-            shown = ("name" if name == "key" else name for name in names)
-            raise InvalidInput(f"An earlier line has the same {' and '.join(shown)}.")
+            fields = joined(["name" if name == "key" else name for name in names], " and ")
+            raise InvalidInput("An earlier line has the same {fields}.", fields=fields)
         if None not in values:
             seen.add(values)
 

@@ -65,9 +65,7 @@ def rule_of(row: Fields) -> Rule:
 def _check_rule(row: Fields) -> None:
     rule = rule_of(row)
     if not all(0 < len(parts) <= limits.PARTS_PER_RULE for parts in (rule.conditions, rule.actions)):
-        raise InvalidInput(
-            "A rule has 1 to {parts_per_rule} conditions, and as many actions.", parts_per_rule=limits.PARTS_PER_RULE
-        )
+        raise InvalidInput("A rule has 1 to {most} conditions, and as many actions.", most=limits.PARTS_PER_RULE)
     for condition in rule.conditions:
         if condition.field not in FIELDS or condition.op not in FIELDS[condition.field].ops:
             raise InvalidInput("A condition has an unknown field or operator.")

@@ -12,12 +12,13 @@ from pursefold.budget_import.limits import Scale, fit_name, fit_text, number_rep
 from pursefold.domain import limits
 from pursefold.domain.approximate import NEAR_DAYS, midpoint, range_around
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.messages import Message, joined, message
 from pursefold.domain.occurrences import Occurrences
 from pursefold.domain.rules.model import AMOUNT_METHODS, Action, Condition, Rule
 from pursefold.domain.rules.retargeting import retargeted
 from pursefold.domain.text import name_key, quoted
+from pursefold.formats.import_warnings import WarningKind, Warnings, named
 from pursefold.formats.records import BudgetFile, ScheduleRecord, TransactionRecord, reference_to
-from pursefold.formats.remarks import RemarkKind, Remarks
 from pursefold.rules.queries import REFERENCE_COLUMNS, reference_column, rule_columns
 from pursefold.rules.views import warnings_for
 from pursefold.store.tables.automation import RuleReference, Schedule, StoredRule
@@ -37,25 +38,32 @@ _KINDS: dict[type[LedgerRow], str] = {
 _PAYMENT_REACH_DAYS = 7
 
 
-class Carry(RemarkKind):
-    AUTOMATION_PAST_LIMIT = (
-        f"Rules after the first {limits.RULES_PER_BUDGET:,}, and schedules after {limits.SCHEDULES_PER_BUDGET:,}, "
-        "are left out."
+class AutomationWarning(WarningKind):
+    AUTOMATION_PAST_LIMIT = message(
+        "Rules after the first {rules:,}, and schedules after {schedules:,}, are left out.",
+        rules=limits.RULES_PER_BUDGET,
+        schedules=limits.SCHEDULES_PER_BUDGET,
     )
-    AUTOMATION_AMOUNT = "A rule or schedule whose amount is out of range, or too fine for the currency, is left out."
-    RULE_LEFT_OUT = "A rule is left out if it has no condition or no action, or depends on something that is gone."
-    RULE_NARROWED = "A rule lost the part that names something which is gone."
-    RULE_PART_NOT_RUN = "A rule is kept, but its template, formula or pattern does not run here."
+    AUTOMATION_AMOUNT = message(
+        "A rule or schedule whose amount is out of range, or too fine for the currency, is left out."
+    )
+    RULE_LEFT_OUT = message(
+        "A rule is left out if it has no condition or no action, or depends on something that is gone."
+    )
+    RULE_NARROWED = message("A rule lost the part that names something which is gone.")
+    RULE_PART_NOT_RUN = message("A rule is kept, but its template, formula or pattern does not run here.")
 
 
 def fit_automation(file: BudgetFile, scale: Scale, today: dt.date) -> None:
     """Alters the records in place, and tells each payment which date it pays."""
-    automation, remarks = file.automation, file.remarks
-    remarks.add(Carry.AUTOMATION_PAST_LIMIT, count=len(automation.rules[limits.RULES_PER_BUDGET :]))
-    remarks.add(Carry.AUTOMATION_PAST_LIMIT, count=len(automation.schedules[limits.SCHEDULES_PER_BUDGET :]))
-    automation.rules = list(_fitted_rules(automation.rules[: limits.RULES_PER_BUDGET], scale, remarks))
-    automation.schedules = list(_fitted_schedules(automation.schedules[: limits.SCHEDULES_PER_BUDGET], scale, remarks))
-    number_repeats(sorted(automation.schedules, key=lambda schedule: schedule.ended), remarks)
+    automation, warnings = file.automation, file.warnings
+    warnings.add(AutomationWarning.AUTOMATION_PAST_LIMIT, count=len(automation.rules[limits.RULES_PER_BUDGET :]))
+    warnings.add(
+        AutomationWarning.AUTOMATION_PAST_LIMIT, count=len(automation.schedules[limits.SCHEDULES_PER_BUDGET :])
+    )
+    automation.rules = list(_fitted_rules(automation.rules[: limits.RULES_PER_BUDGET], scale, warnings))
+    automation.schedules = list(_fitted_schedules(automation.schedules[: limits.SCHEDULES_PER_BUDGET], scale, warnings))
+    number_repeats(sorted(automation.schedules, key=lambda schedule: schedule.ended), warnings)
     payments = defaultdict(list)
     for record in file.transactions:
         if record.schedule:
@@ -72,7 +80,7 @@ def write_automation(file: BudgetFile, today: dt.date, ids: Ids, insert: Insert)
     ids[Schedule] = {one.key: id_ for one, id_ in zip(schedules, schedule_ids, strict=True)}
 
     known = {reference_to(kind, key): id_ for model, kind in _KINDS.items() for key, id_ in ids[model].items()}
-    rules = list(_with_our_ids(file.automation.rules, known, file.remarks))
+    rules = list(_with_our_ids(file.automation.rules, known, file.warnings))
     rule_ids = _insert_all(insert, StoredRule, [rule_columns(one) | {"position": at} for at, one in enumerate(rules)])
     references = [
         {**dict.fromkeys(REFERENCE_COLUMNS.values()), "rule_id": rule_id, reference_column(id_): id_}
@@ -82,7 +90,7 @@ def write_automation(file: BudgetFile, today: dt.date, ids: Ids, insert: Insert)
     _insert_all(insert, RuleReference, references)
 
 
-def _fitted_rules(rules: Sequence[Rule], scale: Scale, remarks: Remarks) -> Iterator[Rule]:
+def _fitted_rules(rules: Sequence[Rule], scale: Scale, warnings: Warnings) -> Iterator[Rule]:
     def condition(one: Condition) -> Condition:
         if one.field != "amount":
             return one
@@ -92,7 +100,7 @@ def _fitted_rules(rules: Sequence[Rule], scale: Scale, remarks: Remarks) -> Iter
         if not one.not_run and (one.field == "amount" or one.method in AMOUNT_METHODS):
             return replace(one, value=scale(one.value))
         return (
-            replace(one, value=fit_name(one.value, remarks)) if one.field == "payee_name" and not one.not_run else one
+            replace(one, value=fit_name(one.value, warnings)) if one.field == "payee_name" and not one.not_run else one
         )
 
     for rule in rules:
@@ -101,17 +109,19 @@ def _fitted_rules(rules: Sequence[Rule], scale: Scale, remarks: Remarks) -> Iter
                 rule, conditions=tuple(map(condition, rule.conditions)), actions=tuple(map(action, rule.actions))
             )
         except InvalidInput:
-            remarks.add(Carry.AUTOMATION_AMOUNT, _sketch(rule))
+            warnings.add(AutomationWarning.AUTOMATION_AMOUNT, _sketch(rule))
 
 
-def _fitted_schedules(schedules: Sequence[ScheduleRecord], scale: Scale, remarks: Remarks) -> Iterator[ScheduleRecord]:
+def _fitted_schedules(
+    schedules: Sequence[ScheduleRecord], scale: Scale, warnings: Warnings
+) -> Iterator[ScheduleRecord]:
     for schedule in schedules:
         try:
             amounts = tuple(map(scale, schedule.amounts))
         except InvalidInput:
-            remarks.add(Carry.AUTOMATION_AMOUNT, quoted(schedule.name))
+            warnings.add(AutomationWarning.AUTOMATION_AMOUNT, named(schedule.name))
         else:
-            name, notes = fit_name(schedule.name, remarks), fit_text(schedule.notes, remarks)
+            name, notes = fit_name(schedule.name, warnings), fit_text(schedule.notes, warnings)
             yield replace(schedule, name=name, notes=notes, amounts=amounts)
 
 
@@ -152,27 +162,28 @@ def _schedule_columns(schedule: ScheduleRecord, today: dt.date, ids: Ids) -> dic
     }
 
 
-def _with_our_ids(rules: Sequence[Rule], known: Mapping[str, str], remarks: Remarks) -> Iterator[Rule]:
+def _with_our_ids(rules: Sequence[Rule], known: Mapping[str, str], warnings: Warnings) -> Iterator[Rule]:
     for rule in rules:
         kept = retargeted(rule, known.get)
         if kept is None:
-            remarks.add(Carry.RULE_LEFT_OUT, _sketch(rule))
+            warnings.add(AutomationWarning.RULE_LEFT_OUT, _sketch(rule))
             continue
         if not rule.ids <= known.keys():
-            remarks.add(Carry.RULE_NARROWED, _sketch(rule))
+            warnings.add(AutomationWarning.RULE_NARROWED, _sketch(rule))
         for warning in warnings_for(kept):
-            remarks.add(Carry.RULE_PART_NOT_RUN, warning)
+            warnings.add(AutomationWarning.RULE_PART_NOT_RUN, joined([warning]))
         yield kept
 
 
-def _sketch(rule: Rule) -> str:
+def _sketch(rule: Rule) -> Message:
     """Enough to find a rule by, in the app that it came from."""
     conditions = [
         f"{one.field} {one.op} {quoted(one.value) if isinstance(one.value, str) and not one.ids else '…'}"
         for one in rule.conditions
     ]
     actions = [f"{one.op} {one.field}" if one.field else one.op for one in rule.actions]
-    return f"if {', '.join(conditions) or 'nothing'}, then {', '.join(actions) or 'nothing'}"
+    nothing = message("nothing")
+    return message("if {conditions}, then {actions}", conditions=conditions or nothing, actions=actions or nothing)
 
 
 def _insert_all(insert: Insert, model: type[LedgerRow], rows: Sequence[dict[str, Any]]) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import datetime
+from typing import Any
 
 from pydantic import Field
 from sqlmodel import SQLModel, col
@@ -14,7 +15,8 @@ from pursefold.core.models import Money, NoInput, Page, Result
 from pursefold.core.operation import reads
 from pursefold.domain import limits
 from pursefold.domain.envelopes import Mode
-from pursefold.formats.remarks import Remarks
+from pursefold.domain.messages import Message
+from pursefold.formats.import_warnings import Warnings
 from pursefold.ledger.balances import balances_on
 from pursefold.store.tables.automation import Schedule, StoredRule
 from pursefold.store.tables.base import LedgerRow
@@ -45,11 +47,11 @@ class ImportedAccount(Result):
     """On the day of the import."""
 
 
-class ImportRemark(Result):
+class ReportedWarning(Result):
     kind: str
-    message: str
+    message: Message
     count: int
-    examples: list[str]
+    examples: list[Message]
     """The first few."""
 
 
@@ -66,7 +68,7 @@ class ImportReport(Result):
     """How many of each kind of thing came in. A split counts once, and each side of a transfer counts."""
     accounts: list[ImportedAccount]
     """The first 1,000."""
-    remarks: list[ImportRemark]
+    remarks: list[ReportedWarning]
     """Everything that was altered or left out."""
     assumed: list[Assumption] = Field(default_factory=list)
     """The settings that neither the request nor the export gave."""
@@ -76,11 +78,30 @@ class ImportReport(Result):
 def list_imports(context: Context, request: NoInput) -> Page[ImportReport]:
     """The report of the import that made this budget. The list is empty if it was started here."""
     found = context.all(Import, order_by=[col(Import.touched_at).desc()])
-    return Page(items=[ImportReport.model_validate(one.report) for one in found])
+    return Page(items=[_from_stored(one.report) for one in found if one.report])
+
+
+def as_stored(report: ImportReport) -> dict[str, Any]:
+    """With its warnings as data, so that each reader gets their dates and amounts in their own locale."""
+    stored = report.model_dump(mode="json")
+    for fields, warning in zip(stored["remarks"], report.remarks, strict=True):
+        fields.update(message=warning.message.to_json(), examples=[one.to_json() for one in warning.examples])
+    return stored
+
+
+def _from_stored(stored: dict[str, Any]) -> ImportReport:
+    def loaded(one: dict[str, Any] | str) -> str:
+        return one if isinstance(one, str) else Message.from_json(one)  # Release 0.1.0 stored only the English.
+
+    warnings = [
+        one | {"message": loaded(one["message"]), "examples": list(map(loaded, one["examples"]))}
+        for one in stored["remarks"]
+    ]
+    return ImportReport.model_validate(stored | {"remarks": warnings})
 
 
 def report_on(
-    change: Change, source: str, counts: Mapping[type[SQLModel], int], remarks: Remarks, assumed: list[Assumption]
+    change: Change, source: str, counts: Mapping[type[SQLModel], int], warnings: Warnings, assumed: list[Assumption]
 ) -> ImportReport:
     balances = balances_on(change, change.today).total
     accounts = change.all(Account, order_by=[col(Account.position)], limit=limits.ITEMS_PER_PAGE)
@@ -104,8 +125,8 @@ def report_on(
             for one in accounts
         ],
         remarks=[
-            ImportRemark(kind=kind.name.lower(), message=kind.value, count=count, examples=examples)
-            for kind, count, examples in remarks
+            ReportedWarning(kind=kind.name.lower(), message=kind.value, count=count, examples=examples)
+            for kind, count, examples in warnings
         ],
         assumed=assumed,
     )

@@ -13,7 +13,7 @@ from sqlmodel import SQLModel
 from pursefold.archive.restore import Restorer
 from pursefold.budget_import.automation import fit_automation
 from pursefold.budget_import.limits import Scale, fit_budget, fit_name
-from pursefold.budget_import.report import ImportReport, report_on
+from pursefold.budget_import.report import ImportReport, as_stored, report_on
 from pursefold.budget_import.targets import fit_targets, write_targets
 from pursefold.budget_import.writer import Writer
 from pursefold.budgets.defaults import Assumption, assume_currency, assume_time_zone
@@ -26,17 +26,16 @@ from pursefold.core.operation import across_budgets
 from pursefold.domain import limits
 from pursefold.domain.access import Access
 from pursefold.domain.errors import InvalidInput, TooLarge
-from pursefold.domain.messages import counted, message
+from pursefold.domain.messages import by_reader, message, plural
 from pursefold.domain.money import Currency
-from pursefold.domain.text import quoted
 from pursefold.formats.actual.archive import is_export
 from pursefold.formats.actual.export import read_export
-from pursefold.formats.apps.builder import Move, Options
+from pursefold.formats.apps.builder import AppWarning, Options
 from pursefold.formats.apps.uploads import MOST_FILES, Upload, read_app_export
 from pursefold.formats.archive import Archive, is_archive
-from pursefold.formats.records import BudgetFile, Progress
+from pursefold.formats.import_warnings import Warnings
+from pursefold.formats.records import CALENDAR, BudgetFile, Progress
 from pursefold.formats.regions import Region
-from pursefold.formats.remarks import Remarks
 from pursefold.formats.tables.amounts import DecimalMark
 from pursefold.formats.tables.dates import DateOrder
 from pursefold.formats.zips import is_zip, open_zip
@@ -98,27 +97,32 @@ def import_budget(caller: Caller, request: BudgetImport) -> ImportReport:
     if packed and is_export(packed):
         file = read_export(first, today, progress)
     elif request.whole_units:
-        raise InvalidInput("whole_units is only for an export of Actual Budget. Leave it out.")
+        raise InvalidInput(
+            by_reader(
+                programs=message("whole_units is only for an export of Actual Budget. Leave it out."),
+                people=message("Whole units are only for an export of Actual Budget. Turn that option off."),
+            )
+        )
     elif packed and is_archive(packed):
         return _restore(caller, request, Archive(packed), progress)
     else:
         progress("Reading", 0, 1)
         file = read_app_export(request.files, options)
 
-    currency = chosen or options.currency_for(_currency_of(file), file.remarks)
+    currency = chosen or options.currency_for(_currency_of(file), file.warnings)
     scale = Scale(0 if request.whole_units else file.decimals, currency)
     fit_budget(file, scale)
     fit_automation(file, scale, today)
-    aims = fit_targets(file, currency)
-    name = request.name or fit_name(file.name or "Imported budget", file.remarks)
+    targets = fit_targets(file, currency)
+    name = request.name or fit_name(file.name or "Imported budget", file.warnings)
     budget = new_budget_row(name, currency, file.mode, time_zone)
-    assumed = [usual_currency] if Move.CURRENCY_ASSUMED in file.remarks else []
+    assumed = [usual_currency] if AppWarning.CURRENCY_ASSUMED in file.warnings else []
     assumed += [] if request.time_zone else [usual_zone]
     with staging(caller, budget) as stage:
         writer = Writer(stage, file)
         writer.write(today, progress)
-        write_targets(aims, writer.ids, writer.insert, today)
-        return _show(stage, file.source, writer.counts, file.remarks, assumed)
+        write_targets(targets, writer.ids, writer.insert, CALENDAR.first_day(CALENDAR.month_of(today)))
+        return _show(stage, file.source, writer.counts, file.warnings, assumed)
 
 
 def require_may_import(caller: Caller) -> None:
@@ -129,9 +133,9 @@ def require_may_import(caller: Caller) -> None:
 
 def _require_within_limits(files: list[Upload]) -> None:
     if not 1 <= len(files) <= MOST_FILES:
-        raise InvalidInput("An export has 1 to {most_files} files.", most_files=MOST_FILES)
+        raise InvalidInput("An export has 1 to {most} files.", most=MOST_FILES)
     if sum(upload.content.seek(0, os.SEEK_END) for upload in files) > limits.UPLOAD_BYTES:
-        raise TooLarge("An export may be at most {upload_bytes} MB.", upload_bytes=limits.UPLOAD_BYTES // 1024**2)
+        raise TooLarge("An export may be at most {megabytes} MB.", megabytes=limits.UPLOAD_BYTES // 1024**2)
 
 
 def _restore(caller: Caller, request: BudgetImport, archive: Archive, progress: Progress) -> ImportReport:
@@ -148,22 +152,22 @@ def _restore(caller: Caller, request: BudgetImport, archive: Archive, progress: 
     with staging(caller, budget) as stage:
         restorer = Restorer(caller.site.database, stage, archive)
         restorer.restore(progress)
-        return _show(stage, "a Pursefold archive", restorer.counts, restorer.remarks, [])
+        return _show(stage, message("a Pursefold archive"), restorer.counts, restorer.warnings, [])
 
 
 def _show(
-    stage: Stage, source: str, counts: Mapping[type[SQLModel], int], remarks: Remarks, assumed: list[Assumption]
+    stage: Stage, source: str, counts: Mapping[type[SQLModel], int], warnings: Warnings, assumed: list[Assumption]
 ) -> ImportReport:
     with stage.showing(import_budget.name) as change:
-        report = report_on(change, source, counts, remarks, assumed)
-        stage.keep_report(change, report.model_dump(mode="json"))
-        transactions = counted(report.counts["transactions"], "transaction")
+        report = report_on(change, source, counts, warnings, assumed)
+        stage.keep_report(change, as_stored(report))
         change.record(
-            message(
-                "Imported {report:q} from {source}, with {transactions}",
-                report=report.name,
+            plural(
+                "Imported {budget:q} from {source}, with {count:,} transaction",
+                "Imported {budget:q} from {source}, with {count:,} transactions",
+                report.counts["transactions"],
+                budget=report.name,
                 source=source,
-                transactions=transactions,
             )
         )
     return report
@@ -173,7 +177,6 @@ def _currency_of(file: BudgetFile) -> Currency | None:
     try:
         return Currency.from_code(file.currency) if file.currency else None
     except InvalidInput:
-        named = quoted(str(file.currency)[:20])
         raise InvalidInput(
-            "The export's currency {named} is no ISO 4217 code. Name one, such as USD.", named=named
+            "The export's currency {code:q} is no ISO 4217 code. Name one, such as USD.", code=str(file.currency)[:20]
         ) from None

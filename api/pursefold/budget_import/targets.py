@@ -4,58 +4,67 @@ import datetime as dt
 
 from pursefold.budget_import.automation import Ids, Insert
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.messages import message
 from pursefold.domain.money import Currency
 from pursefold.domain.targets import TargetKind, TargetTerms
-from pursefold.domain.text import name_key, quoted
+from pursefold.domain.text import name_key
+from pursefold.formats.import_warnings import WarningKind, named
 from pursefold.formats.records import BudgetFile, TargetRecord
-from pursefold.formats.remarks import RemarkKind
 from pursefold.store.tables.ledger import Category
 from pursefold.store.tables.targets import Target
 
 
-class Aiming(RemarkKind):
-    TEMPLATE_FOR_INCOME = "A template or target of an income category is left out, as only envelopes have targets."
-    TEMPLATE_AMOUNT = "A template or target whose amount is out of range, or too fine for the currency, is left out."
-    TEMPLATE_SCHEDULE = "A template is left out if a schedule that it names is gone, or is for another category."
-    SCHEDULE_GIVEN_CATEGORY = "A schedule with no category took that of the template which names it."
-    TARGET_COVERS_MORE = "A target covers all its envelope's schedules, also one that its template did not name."
+class TargetWarning(WarningKind):
+    TEMPLATE_FOR_INCOME = message(
+        "A template or target of an income category is left out, as only envelopes have targets."
+    )
+    TEMPLATE_AMOUNT = message(
+        "A template or target whose amount is out of range, or too fine for the currency, is left out."
+    )
+    TEMPLATE_SCHEDULE = message(
+        "A template is left out if a schedule that it names is gone, or is for another category."
+    )
+    SCHEDULE_GIVEN_CATEGORY = message("A schedule with no category took that of the template which names it.")
+    TARGET_COVERS_MORE = message(
+        "A target covers all its envelope's schedules, also one that its template did not name."
+    )
 
 
 def fit_targets(file: BudgetFile, currency: Currency) -> dict[str, TargetTerms]:
     """By category. Call it when the schedules are fitted, and before they are written."""
     categories, income = {one.key: one for one in file.categories}, {one.key for one in file.groups if one.income}
-    aims, schedules = {}, _Schedules(file)
+    targets, schedules = {}, _Schedules(file)
     for target in file.targets:
         category = categories[target.category]
         if category.group in income:
-            file.remarks.add(Aiming.TEMPLATE_FOR_INCOME, quoted(category.name))
+            file.warnings.add(TargetWarning.TEMPLATE_FOR_INCOME, named(category.name))
         elif target.kind is TargetKind.SCHEDULES and not schedules.claim(target):
-            file.remarks.add(Aiming.TEMPLATE_SCHEDULE, quoted(category.name))
+            file.warnings.add(TargetWarning.TEMPLATE_SCHEDULE, named(category.name))
         else:
             try:
-                aims[category.key] = _aim(target, currency)
+                targets[category.key] = _terms(target, currency)
             except InvalidInput:
-                file.remarks.add(Aiming.TEMPLATE_AMOUNT, quoted(category.name))
-    return aims
+                file.warnings.add(TargetWarning.TEMPLATE_AMOUNT, named(category.name))
+    return targets
 
 
-def write_targets(aims: dict[str, TargetTerms], ids: Ids, insert: Insert, today: dt.date) -> None:
+def write_targets(targets: dict[str, TargetTerms], ids: Ids, insert: Insert, starts_on: dt.date) -> None:
     rows = [
         (
             ids[Category][key],
-            aim.kind.value,
-            aim.amount or None,
-            aim.cap,
-            aim.due_date and str(aim.due_date),
-            aim.repeat_months,
-            str(today.replace(day=1)),
+            terms.kind.value,
+            terms.amount or None,
+            terms.cap,
+            terms.due_date and str(terms.due_date),
+            terms.repeat_months,
+            str(starts_on),
         )
-        for key, aim in aims.items()
+        for key, terms in targets.items()
     ]
     insert(Target, ("category_id", "kind", "amount", "cap", "due_date", "repeat_months", "starts_on"), rows)
 
 
-def _aim(target: TargetRecord, currency: Currency) -> TargetTerms:
+def _terms(target: TargetRecord, currency: Currency) -> TargetTerms:
     amount, cap = (currency.to_minor(size) if size else None for size in (target.amount, target.cap))
     return TargetTerms(target.kind, amount or 0, cap, target.due_date, target.repeat_months)
 
@@ -64,7 +73,7 @@ class _Schedules:
     """A template names its schedules. A target finds them by their category."""
 
     def __init__(self, file: BudgetFile) -> None:
-        self._remarks = file.remarks
+        self._warnings = file.warnings
         self._by_name = {name_key(one.name): one for one in file.automation.schedules}
 
     def claim(self, target: TargetRecord) -> bool:
@@ -74,7 +83,7 @@ class _Schedules:
         for key, schedule in self._by_name.items():
             if key in keys and schedule.category is None:
                 schedule.category = target.category
-                self._remarks.add(Aiming.SCHEDULE_GIVEN_CATEGORY, quoted(schedule.name))
+                self._warnings.add(TargetWarning.SCHEDULE_GIVEN_CATEGORY, named(schedule.name))
             elif key not in keys and schedule.category == target.category and not schedule.ended:
-                self._remarks.add(Aiming.TARGET_COVERS_MORE, quoted(schedule.name))
+                self._warnings.add(TargetWarning.TARGET_COVERS_MORE, named(schedule.name))
         return True

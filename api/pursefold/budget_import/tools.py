@@ -1,6 +1,6 @@
 """Tools for imported budgets."""
 
-from pursefold.budget_import.report import ImportRemark, ImportReport, list_imports
+from pursefold.budget_import.report import ImportReport, ReportedWarning, list_imports
 from pursefold.core.models import Page
 from pursefold.core.tool_text import (
     flags,
@@ -34,11 +34,11 @@ def _import_report(report: ImportReport) -> str:
         f"Imported from {report.source} on {report.imported_at.date()}: {labelled(**report.counts)}.",
         listed("Balances on that day", balances, _MOST_ACCOUNTS),
         "Altered or left out:" if report.remarks else "Nothing was altered or left out.",
-        *map(_remark, report.remarks),
+        *map(_describe_warning, report.remarks),
     )
 
 
-def _remark(remark: ImportRemark) -> str:
+def _describe_warning(warning: ReportedWarning) -> str:
     """An example may hold the file's own text, so it is quoted."""
-    examples = f" Such as {', '.join(map(quoted, remark.examples))}." if remark.examples else ""
-    return f"{counted(remark.count, 'time')}: {remark.message}{examples}"
+    examples = f" Such as {', '.join(map(quoted, warning.examples))}." if warning.examples else ""
+    return f"{counted(warning.count, 'time')}: {warning.message}{examples}"

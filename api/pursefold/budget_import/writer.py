@@ -9,12 +9,13 @@ from sqlmodel import SQLModel
 
 from pursefold.accounts.unmarked_starts import mark_starting_balances
 from pursefold.budget_import.automation import write_automation
-from pursefold.budget_import.limits import Fit
+from pursefold.budget_import.limits import LimitWarning
 from pursefold.budgets.stage import ROWS_PER_STEP, Stage
 from pursefold.domain.ids import new_ids
+from pursefold.domain.messages import message
 from pursefold.domain.months import BudgetCalendar
 from pursefold.domain.postings import Posting, Totals
-from pursefold.domain.text import name_key, quoted
+from pursefold.domain.text import name_key
 from pursefold.formats.records import BudgetFile, Named, Progress, TransactionRecord
 from pursefold.store.bulk import insert_many
 from pursefold.store.sql import chunks
@@ -116,12 +117,15 @@ class Writer:
     def _insert_merged(self, model: type[NamedRow], columns: Sequence[str], rows: Sequence[tuple[Named, Row]]) -> None:
         """Records of one name become one row, which is the first one's."""
         firsts: dict[str, tuple[Named, Row]] = {}
-        heirs = [(record, firsts.setdefault(name_key(record.name), (record, row))[0]) for record, row in rows]
+        replacements = [(record, firsts.setdefault(name_key(record.name), (record, row))[0]) for record, row in rows]
         self._insert_named(model, columns, list(firsts.values()))
-        for record, heir in heirs:
-            if record is not heir:
-                self.ids[model][record.key] = self.ids[model][heir.key]
-                self._file.remarks.add(Fit.NAMES_MERGED, f"{quoted(record.name)} into {quoted(heir.name)}")
+        for record, replacement in replacements:
+            if record is not replacement:
+                self.ids[model][record.key] = self.ids[model][replacement.key]
+                self._file.warnings.add(
+                    LimitWarning.NAMES_MERGED,
+                    message("{name:q} into {other:q}", name=record.name, other=replacement.name),
+                )
 
     def _write_months(self) -> None:
         file, categories = self._file, self.ids[Category]

@@ -6,11 +6,14 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from pursefold.domain.envelopes import Mode
-from pursefold.domain.months import Month
+from pursefold.domain.months import BudgetCalendar, Month
 from pursefold.domain.recurrence import Recurrence
 from pursefold.domain.rules.model import Rule
 from pursefold.domain.targets import TargetKind
-from pursefold.formats.remarks import Remarks
+from pursefold.formats.import_warnings import Warnings
+
+# The months of every other app are calendar months.
+CALENDAR = BudgetCalendar()
 
 # Is told the stage, how much of it is done, and how much there is.
 Progress = Callable[[str, int, int], None]
@@ -138,12 +141,12 @@ class BudgetFile:
     Every reference leads to a record, and a transfer's sides agree. Texts and amounts are as the file has them.
     """
 
-    source: str
+    source: str  # the app's name
     name: str
     mode: Mode
     currency: str | None
     decimals: int  # of every amount in the records
-    remarks: Remarks
+    warnings: Warnings
     accounts: list[AccountRecord] = field(default_factory=list)
     groups: list[GroupRecord] = field(default_factory=list)
     categories: list[CategoryRecord] = field(default_factory=list)

@@ -9,10 +9,11 @@ from zipfile import ZipFile, ZipInfo
 
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.messages import message
 from pursefold.formats.databases import SQLITE_HEADER
 from pursefold.formats.zips import files_in, open_member, open_zip
 
-EXPORT_AGAIN = "In Actual, choose Settings, then Export data, and import the zip that it saves."
+EXPORT_AGAIN = message("In Actual, choose Settings, then Export data, and import the zip that it saves.")
 
 _DATABASE, _METADATA = "db.sqlite", "metadata.json"
 # A zip that was made by hand from an open budget has the latest changes in this file.
@@ -56,16 +57,16 @@ def _members_of(archive: ZipFile) -> dict[str, ZipInfo]:
     exports = {folder: found for folder, found in folders.items() if {_DATABASE, _METADATA} <= found.keys()}
     if not exports:
         raise InvalidInput(
-            "The zip is no Actual Budget export: it does not hold both {database} and {metadata}. {export_again}",
+            "The zip is no Actual Budget export: it does not hold both {database} and {metadata}. {advice}",
             database=_DATABASE,
             metadata=_METADATA,
-            export_again=EXPORT_AGAIN,
+            advice=EXPORT_AGAIN,
         )
     if len(exports) > 1 and () not in exports:
         raise InvalidInput(
-            "The zip holds {count} budgets. Import one at a time. {export_again}",
+            "The zip holds {count} budgets. Import one at a time. {advice}",
             count=len(exports),
-            export_again=EXPORT_AGAIN,
+            advice=EXPORT_AGAIN,
         )
     return exports[min(exports)]
 
@@ -79,9 +80,9 @@ def _metadata_in(archive: ZipFile, member: ZipInfo) -> dict[str, Any]:
         metadata = None
     if not isinstance(metadata, dict):
         raise InvalidInput(
-            "The export's {metadata} is not a JSON object. {export_again}",
+            "The export's {metadata} is not a JSON object. {advice}",
             metadata=_METADATA,
-            export_again=EXPORT_AGAIN,
+            advice=EXPORT_AGAIN,
         )
     return metadata
 
@@ -90,7 +91,7 @@ def _require_sqlite(archive: ZipFile, member: ZipInfo) -> None:
     with open_member(archive, member) as packed:
         if packed.read(len(SQLITE_HEADER)) != SQLITE_HEADER:
             raise InvalidInput(
-                "The export's {database} is not a SQLite database. {export_again}",
+                "The export's {database} is not a SQLite database. {advice}",
                 database=_DATABASE,
-                export_again=EXPORT_AGAIN,
+                advice=EXPORT_AGAIN,
             )

@@ -6,14 +6,15 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from pursefold.domain.messages import message
 from pursefold.domain.recurrence import Recurrence
 from pursefold.domain.rules.model import FIELDS, SEARCH_OPS, Action, Condition, Rule
-from pursefold.domain.text import quoted
 from pursefold.formats.actual.lists import LIVE
 from pursefold.formats.actual.quirks import Quirk
 from pursefold.formats.actual.rules import rule_from
 from pursefold.formats.actual.values import day_of
 from pursefold.formats.databases import FLAG, RAW, TEXT, Tables
+from pursefold.formats.import_warnings import named
 from pursefold.formats.records import Automation, BudgetFile, Named, ScheduleRecord, reference_to
 
 _Found = tuple[str, Named]  # a record with its kind
@@ -36,12 +37,15 @@ def read_automation(tables: Tables, file: BudgetFile) -> None:
         try:
             rule = read(row)
         except ValueError:
-            file.remarks.add(Quirk.RULE_UNREADABLE, quoted((row.conditions or "")[:200]))
+            file.warnings.add(Quirk.RULE_UNREADABLE, named((row.conditions or "")[:200]))
             continue
         file.automation.rules.append(rule)
         for one in rule.conditions:
             if FIELDS[one.field].kind == "reference" and one.op in SEARCH_OPS:
-                file.remarks.add(Quirk.RULE_SEARCHES_NAME, f"{one.field} {one.op} {quoted(one.value)}")
+                file.warnings.add(
+                    Quirk.RULE_SEARCHES_NAME,
+                    message("{field} {op} {text:q}", field=one.field, op=one.op, text=one.value),
+                )
 
 
 def _reference(automation: Automation, field: str, id_: str) -> str:
@@ -63,12 +67,12 @@ def _read_schedules(tables: Tables, rules: dict[str, Any], read: Callable[[Any],
             parts = {one.field: one for one in rule.conditions if one.op in _SCHEDULE_OPS.get(one.field, ())}
             schedule = _schedule(row, parts, next_dates.get(row.id))
         except (KeyError, ValueError):  # It has no rule, or its rule has no date.
-            file.remarks.add(Quirk.SCHEDULE_UNREADABLE, quoted(row.name or ""))
+            file.warnings.add(Quirk.SCHEDULE_UNREADABLE, named(row.name or ""))
             continue
-        named = {field: parts[field].value for field in ("account", "payee") if field in parts and parts[field].value}
-        _address(schedule, {field: known[value] for field, value in named.items() if value in known})
-        if len(parts) < len(rule.conditions) or not known.keys() >= set(named.values()):
-            file.remarks.add(Quirk.SCHEDULE_PART_LOST, quoted(schedule.name))
+        given = {field: parts[field].value for field in ("account", "payee") if field in parts and parts[field].value}
+        _address(schedule, {field: known[value] for field, value in given.items() if value in known})
+        if len(parts) < len(rule.conditions) or not known.keys() >= set(given.values()):
+            file.warnings.add(Quirk.SCHEDULE_PART_LOST, named(schedule.name))
         further = tuple(action for action in rule.actions if not _takes_over(schedule, action, known))
         if further:
             is_its_own = Condition("schedule", "is", reference_to("schedule", row.id))
@@ -97,12 +101,12 @@ def _schedule(row: Any, parts: dict[str, Condition], next_date: dt.date | None) 
     )
 
 
-def _address(schedule: ScheduleRecord, named: Mapping[str, _Found]) -> None:
+def _address(schedule: ScheduleRecord, given: Mapping[str, _Found]) -> None:
     """One with no name takes its payee's."""
-    if "account" in named:
-        schedule.account = named["account"][1].key
-    if "payee" in named:
-        kind, payee = named["payee"]
+    if "account" in given:
+        schedule.account = given["account"][1].key
+    if "payee" in given:
+        kind, payee = given["payee"]
         schedule.name = schedule.name or payee.name
         if kind == "payee":
             schedule.payee = payee.key

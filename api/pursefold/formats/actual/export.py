@@ -7,8 +7,7 @@ from typing import Any, BinaryIO
 
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.months import first_day
-from pursefold.domain.text import quoted
+from pursefold.domain.messages import message
 from pursefold.formats.actual.archive import EXPORT_AGAIN, month_exported, unpack
 from pursefold.formats.actual.automation import read_automation
 from pursefold.formats.actual.lists import LIVE, read_accounts, read_categories, read_notes, read_payees
@@ -18,8 +17,8 @@ from pursefold.formats.actual.tags import read_tags
 from pursefold.formats.actual.templates import read_templates
 from pursefold.formats.actual.transactions import TransactionReader
 from pursefold.formats.databases import FLAG, TEXT, Tables, open_database
-from pursefold.formats.records import BudgetFile, Progress
-from pursefold.formats.remarks import Remarks
+from pursefold.formats.import_warnings import Warnings, named
+from pursefold.formats.records import CALENDAR, BudgetFile, Progress
 
 # Actual's register, bank sync and opening balances count hundredths in every currency, JPY and KWD too.
 _DECIMALS = 2
@@ -50,23 +49,27 @@ def read_export(export: BinaryIO, today: dt.date, progress: Progress) -> BudgetF
             read_categories(tables, notes, file)
             read_payees(tables, accounts, file)
             first_month = first_month_of(tables, month_exported(unpacked, today))
-            TransactionReader(file, accounts, first_day(first_month)).read(tables, progress)
+            TransactionReader(file, accounts, CALENDAR.first_day(first_month)).read(tables, progress)
             read_tags(tables, file)
             read_months(tables, notes, first_month, file)
             read_automation(tables, file)
             read_templates(tables, today, file)
-            _remark_on_the_rest(tables, file.remarks)
+            _warn_of_the_rest(tables, file.warnings)
     return file
 
 
 def _require_a_budget(tables: Tables) -> None:
     for table, needed in _NEEDED_COLUMNS.items():
         if missing := needed - tables.columns(table):
-            lacks = f"column {table}.{min(missing)}" if table in tables else f"table {table}"
+            lacks = (
+                message("column {table}.{column}", table=table, column=min(missing))
+                if table in tables
+                else message("table {table}", table=table)
+            )
             raise InvalidInput(
-                "The database in the zip is not Actual Budget's: it has no {lacks}. {export_again}",
+                "The database in the zip is not Actual Budget's: it has no {lacks}. {advice}",
                 lacks=lacks,
-                export_again=EXPORT_AGAIN,
+                advice=EXPORT_AGAIN,
             )
 
 
@@ -80,13 +83,13 @@ def _empty_budget(tables: Tables, metadata: dict[str, Any]) -> BudgetFile:
         mode=Mode.TRACKING if preferences.get("budgetType") in ("tracking", "report") else Mode.ENVELOPE,
         currency=currency.strip() or None if isinstance(currency, str) else None,
         decimals=_DECIMALS,
-        remarks=Remarks(),
+        warnings=Warnings(),
     )
 
 
-def _remark_on_the_rest(tables: Tables, remarks: Remarks) -> None:
+def _warn_of_the_rest(tables: Tables, warnings: Warnings) -> None:
     for table, quirk in _TABLES_LEFT_OUT.items():
-        remarks.add(quirk, count=tables.count(table, LIVE, id=TEXT, tombstone=FLAG))
+        warnings.add(quirk, count=tables.count(table, LIVE, id=TEXT, tombstone=FLAG))
     linked = f"{LIVE} AND account_id IS NOT NULL"
     for account in tables.rows("accounts", linked, id=TEXT, name=TEXT, account_id=TEXT, tombstone=FLAG):
-        remarks.add(Quirk.BANK_LINKS, quoted(account.name or ""))
+        warnings.add(Quirk.BANK_LINKS, named(account.name or ""))

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from pursefold.domain import limits
-from pursefold.domain.text import quoted
 from pursefold.formats.actual.quirks import Quirk
 from pursefold.formats.databases import FLAG, NUMBER, TEXT, Tables
+from pursefold.formats.import_warnings import named
 from pursefold.formats.records import AccountRecord, BudgetFile, CategoryRecord, GroupRecord, Named
 
 LIVE = "id IS NOT NULL AND NOT tombstone"
@@ -42,9 +42,8 @@ def read_categories(tables: Tables, notes: Mapping[str, str], file: BudgetFile) 
     categories: dict[str, CategoryRecord] = {}
     columns = _LISTED | {"cat_group": TEXT, "is_income": FLAG, "hidden": FLAG}
     for row in tables.rows("categories", LIVE, "sort_order, id", **columns):
-        label = quoted(_name_of(row))
         if row.cat_group not in groups:
-            file.remarks.add(Quirk.CATEGORY_WITHOUT_GROUP, label)
+            file.warnings.add(Quirk.CATEGORY_WITHOUT_GROUP, named(_name_of(row)))
             continue
         group = _group_for(row, groups, file)
         categories[row.id] = CategoryRecord(row.id, _name_of(row), group.key, bool(row.hidden), notes.get(row.id))
@@ -75,7 +74,7 @@ def _read_groups(tables: Tables, notes: Mapping[str, str], file: BudgetFile) -> 
     }
     for group in [group for group in groups.values() if group.income][1:]:
         group.counted = False
-        file.remarks.add(Quirk.SECOND_INCOME_GROUP, quoted(group.name))
+        file.warnings.add(Quirk.SECOND_INCOME_GROUP, named(group.name))
     return groups
 
 
@@ -83,11 +82,11 @@ def _group_for(category: Any, groups: dict[str, GroupRecord], file: BudgetFile) 
     """Here a category is of its group's kind. In Actual it has a kind of its own."""
     group = groups[category.cat_group]
     if category.is_income and not group.income:
-        file.remarks.add(Quirk.INCOME_IN_SPENDING_GROUP, quoted(category.name or ""))
+        file.warnings.add(Quirk.INCOME_IN_SPENDING_GROUP, named(category.name or ""))
         beside = GroupRecord(f"income in {group.key}", f"{group.name} (income)", True, False, group.hidden)
         return groups.setdefault(beside.key, beside)
     if group.income and not category.is_income:
-        file.remarks.add(Quirk.SPENDING_IN_INCOME_GROUP, quoted(category.name or ""))
+        file.warnings.add(Quirk.SPENDING_IN_INCOME_GROUP, named(category.name or ""))
     return group
 
 
@@ -100,5 +99,5 @@ def _leading_to(keys: Collection[str], mapping: Mapping[str, str]) -> dict[str, 
 
 
 def _name_of(row: Any) -> str:
-    """Bounded, since each remark on a transaction quotes it, but still too long if it was."""
+    """Bounded, since each warning on a transaction quotes it, but still too long if it was."""
     return str(row.name or "")[: limits.NAME_CHARACTERS * 2]

@@ -189,5 +189,5 @@ def _recurrence(stored: _Recurrence) -> Recurrence:
             _read("date", stored.end_date) if stored.end_mode == "on_date" else None,
             _read("amount", stored.end_occurrences) if stored.end_mode == "after_n_occurrences" else None,
         )
-    except InvalidInput as refusal:
-        raise ValueError(str(refusal)) from None
+    except InvalidInput as error:
+        raise ValueError(error.message) from None

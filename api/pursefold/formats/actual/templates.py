@@ -13,14 +13,14 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from pursefold.domain import limits
-from pursefold.domain.months import Month, last_day, month_of
+from pursefold.domain.messages import message
+from pursefold.domain.months import Month
 from pursefold.domain.targets import LONGEST_REPEAT_MONTHS, TargetKind
-from pursefold.domain.text import quoted
 from pursefold.formats.actual.lists import LIVE
 from pursefold.formats.actual.quirks import Quirk
 from pursefold.formats.actual.values import month_from
 from pursefold.formats.databases import FLAG, TEXT, Tables
-from pursefold.formats.records import BudgetFile, CategoryRecord, TargetRecord
+from pursefold.formats.records import CALENDAR, BudgetFile, CategoryRecord, TargetRecord
 
 _DIRECTIVES = ("#template", "#goal")
 _LONGEST_LINE = 300
@@ -85,14 +85,14 @@ def read_templates(tables: Tables, today: dt.date, file: BudgetFile) -> None:
         if category := categories.pop(row.id, None):
             source = _source_in(row.template_settings)
             lines = [] if source == "ui" else list(_template_lines(category.notes or ""))
-            _add_target(category, lines, None if source == "notes" else row.goal_def, month_of(today), file)
+            _add_target(category, lines, None if source == "notes" else row.goal_def, CALENDAR.month_of(today), file)
 
 
 def _add_target(
     category: CategoryRecord, lines: list[str], goal_def: str | None, this_month: Month, file: BudgetFile
 ) -> None:
     """All of a category's templates become its target, or none does: a part would ask for too little."""
-    label = f"{quoted(category.name)}: {quoted('; '.join(lines) or goal_def or '')}"
+    label = message("{category:q}: {template:q}", category=category.name, template="; ".join(lines) or goal_def or "")
     try:
         stored = [_parsed(line) for line in lines] or _STORED.validate_json(goal_def or "null") or []
         templates = [_Template.model_validate(one) for one in stored]
@@ -100,11 +100,11 @@ def _add_target(
             return
         file.targets.append(_target(category.key, templates, this_month))
     except ValueError:
-        file.remarks.add(Quirk.TEMPLATE_LEFT_OUT, label)
+        file.warnings.add(Quirk.TEMPLATE_LEFT_OUT, label)
         return
     limit = _limit_of(templates)
     if (limit and not limit.hold) or any(one.priority or one.full for one in templates):
-        file.remarks.add(Quirk.TEMPLATE_SIMPLIFIED, label)
+        file.warnings.add(Quirk.TEMPLATE_SIMPLIFIED, label)
 
 
 def _source_in(settings: str | None) -> str | None:
@@ -158,7 +158,9 @@ def _target(category: str, templates: list[_Template], this_month: Month) -> Tar
         return TargetRecord(category, TargetKind.REFILL, cap)
     if only.type == "by" and only.amount and not cap and (month := month_from(only.month)):
         repeat = (only.repeat or 1) * 12 if only.annual else only.repeat
-        return TargetRecord(category, TargetKind.BY_DATE, only.amount, due_date=last_day(month), repeat_months=repeat)
+        return TargetRecord(
+            category, TargetKind.BY_DATE, only.amount, due_date=CALENDAR.last_day(month), repeat_months=repeat
+        )
     raise ValueError("no target means the same")
 
 

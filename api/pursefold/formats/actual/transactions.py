@@ -10,14 +10,14 @@ from typing import Any
 
 from pursefold.domain import limits
 from pursefold.domain.errors import TooLarge
-from pursefold.domain.months import month_of
-from pursefold.domain.text import quoted
+from pursefold.domain.messages import Message, message, verbatim
 from pursefold.formats.actual.lists import Accounts
 from pursefold.formats.actual.quirks import Quirk
 from pursefold.formats.actual.transfers import Transfers
 from pursefold.formats.actual.values import Day, amount_of, day_of
 from pursefold.formats.databases import FLAG, NUMBER, RAW, TEXT, Tables
-from pursefold.formats.records import AccountRecord, BudgetFile, LineRecord, Progress, TransactionRecord
+from pursefold.formats.import_warnings import amount_on, named, transaction_of
+from pursefold.formats.records import CALENDAR, AccountRecord, BudgetFile, LineRecord, Progress, TransactionRecord
 
 _STAGE = "Reading transactions"
 _ROWS_PER_REPORT = 5_000
@@ -48,9 +48,9 @@ class TransactionReader:
         total = tables.count("transactions", _WHOLE, tombstone=FLAG, isChild=FLAG)
         if total > limits.TRANSACTIONS_PER_BUDGET:
             raise TooLarge(
-                "The export has {total:,} transactions, and a budget holds at most {transactions_per_budget:,}.",
+                "The export has {total:,} transactions, and a budget holds at most {most:,}.",
                 total=total,
-                transactions_per_budget=limits.TRANSACTIONS_PER_BUDGET,
+                most=limits.TRANSACTIONS_PER_BUDGET,
             )
         progress(_STAGE, 0, total)
         children = _children_by_parent(tables)
@@ -64,7 +64,7 @@ class TransactionReader:
                 progress(_STAGE, done, total)
         for orphans in children.values():
             for row in orphans:
-                self._remark(Quirk.NO_PARENT, row)
+                self._warn(Quirk.NO_PARENT, row)
         self._file.transactions = sorted(self._in_kept_accounts(records), key=attrgetter("date"))
         self._transfers.link({account.key for account in self._file.accounts})
         self._mark_starting_balances()
@@ -103,14 +103,17 @@ class TransactionReader:
             strays += deeper
         for row in strays:
             if not row.isParent and (record := self._single(row)):
-                self._remark(Quirk.LINE_ON_ITS_OWN, row)
+                self._warn(Quirk.LINE_ON_ITS_OWN, row)
                 yield record
 
     def _belongs(self, row: Any, account: AccountRecord, day: Day) -> bool:
         own = self._day_of(row.date)
         if row.isParent or row.acct != account.key or own is None:
             return False
-        return own == day or (month_of(own.date), own.in_a_month) == (month_of(day.date), day.in_a_month)
+        return own == day or (CALENDAR.month_of(own.date), own.in_a_month) == (
+            CALENDAR.month_of(day.date),
+            day.in_a_month,
+        )
 
     def _split(self, parent: Any, rows: list[Any], account: AccountRecord, day: Day) -> TransactionRecord:
         record = self._header(parent, account, day)
@@ -122,28 +125,28 @@ class TransactionReader:
             record.imported_id = record.imported_id or row.financial_id
             record.schedule = record.schedule or row.schedule
             if row.date != parent.date:
-                self._remark(Quirk.LINE_DATE, row)
+                self._warn(Quirk.LINE_DATE, row)
         if parent.category:
-            self._remark(Quirk.CATEGORY_ON_PARENT, parent)
+            self._warn(Quirk.CATEGORY_ON_PARENT, parent)
         if not rows:
             record.lines.append(LineRecord(0))
-            self._remark(Quirk.SPLIT_WITHOUT_LINES, parent)
+            self._warn(Quirk.SPLIT_WITHOUT_LINES, parent)
         elif record.amount != (parent.amount or 0):
-            self._remark(Quirk.SPLIT_UNBALANCED, parent)
+            self._warn(Quirk.SPLIT_UNBALANCED, parent)
         return record
 
     def _place(self, row: Any) -> tuple[AccountRecord, Day] | None:
         account, day = self._accounts.by_key.get(row.acct), self._day_of(row.date)
         if account is None or day is None:
-            self._remark(Quirk.NO_DATE if account else Quirk.NO_ACCOUNT, row)
+            self._warn(Quirk.NO_DATE if account else Quirk.NO_ACCOUNT, row)
             return None
         if day.moved:
-            self._remark(Quirk.DATE_MOVED, row)
+            self._warn(Quirk.DATE_MOVED, row)
         return account, day
 
     def _header(self, row: Any, account: AccountRecord, day: Day) -> TransactionRecord:
         if row.reconciled and not row.cleared:
-            self._remark(Quirk.RECONCILED_NOT_CLEARED, row)
+            self._warn(Quirk.RECONCILED_NOT_CLEARED, row)
         record = TransactionRecord(
             account.key,
             day.date,
@@ -163,7 +166,7 @@ class TransactionReader:
     def _line(self, row: Any, record: TransactionRecord, account: AccountRecord, day: Day) -> LineRecord:
         amount = row.amount
         if not isinstance(amount, int):
-            amount = amount_of(amount, f"a transaction of {day.date} in {quoted(account.name)}")
+            amount = amount_of(amount, lambda: transaction_of(day.date, account.name))
         line = LineRecord(amount, row.category and self._category(row, account, day))
         if row.transferred_id or row.description in self._file.automation.transfer_payees:
             self._transfers.add(row, record, line)
@@ -172,37 +175,43 @@ class TransactionReader:
     def _category(self, row: Any, account: AccountRecord, day: Day) -> str | None:
         key = self._categories.get(row.category)
         if key is None:
-            self._remark(Quirk.CATEGORY_GONE, row)
+            self._warn(Quirk.CATEGORY_GONE, row)
         elif account.off_budget:
-            self._remark(Quirk.CATEGORY_OFF_BUDGET, row)
+            self._warn(Quirk.CATEGORY_OFF_BUDGET, row)
         elif day.date < self._first_day or not day.in_a_month:
-            self._remark(Quirk.CATEGORY_IN_NO_MONTH, row)
+            self._warn(Quirk.CATEGORY_IN_NO_MONTH, row)
         else:
             return key
         return None
 
     def _in_kept_accounts(self, records: list[TransactionRecord]) -> list[TransactionRecord]:
-        """Settles the list of accounts. Actual's budget counts a categorized row even in a deleted one."""
+        """Settles the list of accounts. Actual's budget counts a categorized transaction even in a deleted one."""
         deleted = self._accounts.deleted
         outliving = [record for record in records if record.account in deleted]
         kept = {record.account for record in outliving if any(line.category for line in record.lines)}
         dropped = deleted - kept
         self._file.accounts = [account for key, account in self._accounts.by_key.items() if key not in dropped]
         for key in sorted(kept):
-            self._file.remarks.add(Quirk.DELETED_ACCOUNT_KEPT, quoted(self._accounts.by_key[key].name))
-        self._file.remarks.add(Quirk.NO_ACCOUNT, count=sum(record.account in dropped for record in outliving))
+            self._file.warnings.add(Quirk.DELETED_ACCOUNT_KEPT, named(self._accounts.by_key[key].name))
+        self._file.warnings.add(Quirk.NO_ACCOUNT, count=sum(record.account in dropped for record in outliving))
         return [record for record in records if record.account not in dropped]
 
-    def _remark(self, quirk: Quirk, row: Any) -> None:
+    def _warn(self, quirk: Quirk, row: Any) -> None:
         """The example shows the row as the export has it."""
-        account, date = self._accounts.by_key.get(row.acct), row.date
-        if isinstance(date, int):
-            date = f"{date // 10_000:04}-{date // 100 % 100:02}-{date % 100:02}"
-        elif date is not None:
-            date = quoted(str(date)[:20])
+        account, day = self._accounts.by_key.get(row.acct), self._day_of(row.date)
+        date = day.date if day and not day.moved else _as_stored(row.date)
         amount = Decimal(row.amount if isinstance(row.amount, int) else 0).scaleb(-self._file.decimals)
-        where = f" in {quoted(account.name)}" if account else ""
-        self._file.remarks.add(quirk, f"{amount} on {date or 'no date'}{where}")
+        example = (
+            amount_on(amount, date, account.name) if account else message("{amount} on {day}", amount=amount, day=date)
+        )
+        self._file.warnings.add(quirk, example)
+
+
+def _as_stored(date: object) -> Message:
+    """For what is no date that a budget can hold."""
+    if isinstance(date, int):
+        return verbatim(f"{date // 10_000:04}-{date // 100 % 100:02}-{date % 100:02}")
+    return message("no date") if date is None else named(str(date)[:20])
 
 
 def _children_by_parent(tables: Tables) -> dict[str, list[Any]]:

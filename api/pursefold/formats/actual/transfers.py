@@ -4,9 +4,9 @@ from collections.abc import Collection
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from pursefold.domain.text import quoted
 from pursefold.formats.actual.lists import Accounts
 from pursefold.formats.actual.quirks import Quirk
+from pursefold.formats.import_warnings import amount_on
 from pursefold.formats.records import BudgetFile, LineRecord, Named, TransactionRecord
 
 
@@ -50,7 +50,7 @@ class Transfers:
     def _leave_unlinked(self, side: _Side, quirk: Quirk) -> None:
         """A payee of its own still shows which account it named."""
         record, amount = side.record, Decimal(side.line.amount).scaleb(-self._file.decimals)
-        self._file.remarks.add(quirk, f"{amount} on {record.date} in {quoted(self._accounts[record.account].name)}")
+        self._file.warnings.add(quirk, amount_on(amount, record.date, self._accounts[record.account].name))
         if side.other_account:
             payee = Named(f"transfer to {side.other_account}", f"Transfer: {self._accounts[side.other_account].name}")
             side.line.payee = self._stand_ins.setdefault(payee.key, payee).key

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.months import Month
+from pursefold.formats.import_warnings import Place
 
 
 class Day(NamedTuple):
@@ -36,13 +37,13 @@ def month_from(stored: object) -> Month | None:
     return f"{year}-{month:02}" if limits.FIRST_DAY.year <= year <= limits.LAST_DAY.year and 1 <= month <= 12 else None
 
 
-def amount_of(stored: object, where: str) -> int:
+def amount_of(stored: object, place: Place) -> int:
     amount = 0 if stored is None else _integer_of(stored)
     if amount is None:
         raise InvalidInput(
             "The amount stored for {where} is {stored:q}, which is no whole number of hundredths, and amounts "
             "are never rounded. Correct it in Actual, then export again.",
-            where=where,
+            where=place(),
             stored=str(stored)[:40],
         )
     return amount

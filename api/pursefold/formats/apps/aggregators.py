@@ -6,23 +6,24 @@ from dataclasses import dataclass
 
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.text import name_key, quoted
+from pursefold.domain.messages import message
+from pursefold.domain.text import name_key
 from pursefold.formats.apps.builder import INCOME, Builder, Options
 from pursefold.formats.apps.sheets import Amounts, Dates, Layout, Sheet, currency_in
-from pursefold.formats.apps.transfers import Side, link_sides, remark_on_lone_sides
+from pursefold.formats.apps.transfers import Side, link_sides, warn_of_lone_sides
+from pursefold.formats.import_warnings import WarningKind, named
 from pursefold.formats.records import BudgetFile, LineRecord, TransactionRecord
-from pursefold.formats.remarks import RemarkKind
 from pursefold.formats.tables.dates import DateOrder
 from pursefold.formats.tables.rows import Row
 
 MONARCH = Layout(
-    "Monarch's export",
+    message("Monarch's export"),
     needed=("date", "merchant", "category", "account", "amount"),
     anchors=("date", "account"),
     optional=("original statement", "notes", "tags", "reviewed"),
 )
 MINT = Layout(
-    "Mint's export",
+    message("Mint's export"),
     needed=("date", "description", "amount", "transaction type", "category", "account name"),
     anchors=("date", "account name"),
     optional=("original description", "labels", "notes"),
@@ -35,11 +36,12 @@ _INCOME |= {"business income", "other income"}
 _SIGNS = {"debit": -1, "credit": 1}
 
 
-class Aggregated(RemarkKind):
-    NO_OPENING_BALANCES = (
-        "The export has no opening balances, so a balance is the sum of the account's rows. Reconcile each account."
+class AggregatorWarning(WarningKind):
+    NO_OPENING_BALANCES = message(
+        "The export has no opening balances, so a balance is the sum of the account's transactions. "
+        "Reconcile each account."
     )
-    INCOME_ASSUMED = "A category in which money only came in was taken for income."
+    INCOME_ASSUMED = message("A category in which money only came in was taken for income.")
 
 
 @dataclass(frozen=True)
@@ -78,12 +80,12 @@ def _read(app: _App, sheet: Sheet, options: Options) -> BudgetFile:
         )
     written = sheet.cells("amount")
     builder = Builder(app.name, app.name, Mode.TRACKING, options, currency_in(written))
-    builder.remarks.add(Aggregated.NO_OPENING_BALANCES)
+    builder.warnings.add(AggregatorWarning.NO_OPENING_BALANCES)
     amounts = Amounts(written, builder.currency, options)
     dates = Dates(sheet.cells("date"), builder, options, usual=DateOrder.MONTH_FIRST if sheet.layout is MINT else None)
-    filed: defaultdict[str, list[Side]] = defaultdict(list)
+    by_category: defaultdict[str, list[Side]] = defaultdict(list)
     for row in sheet.rows:
-        with sheet.blaming(row):
+        with sheet.naming_line(row):
             if not sheet.text(row, app.account):
                 raise InvalidInput("It names no account.")
             line = LineRecord(app.signed(sheet, row, amounts.read(sheet.text(row, "amount"))))
@@ -100,26 +102,26 @@ def _read(app: _App, sheet: Sheet, options: Options) -> BudgetFile:
                 needs_review=name_key(sheet.text(row, "reviewed")) == "needs review",
             )
         builder.add(record)
-        filed[sheet.text(row, "category")].append(Side(record, line))
-    _categorize(builder, filed)
-    sheet.remark_on_the_rest(builder.remarks)
+        by_category[sheet.text(row, "category")].append(Side(record, line))
+    _categorize(builder, by_category)
+    sheet.warn_of_the_rest(builder.warnings)
     builder.file.accounts.sort(key=lambda account: name_key(account.name))
     return builder.finish()
 
 
-def _categorize(builder: Builder, filed: dict[str, list[Side]]) -> None:
+def _categorize(builder: Builder, by_category: dict[str, list[Side]]) -> None:
     """The two sides of a transfer are linked in place of having a category."""
-    transfers = [side for name, sides in filed.items() if name_key(name) in _TRANSFERS for side in sides]
+    transfers = [side for name, sides in by_category.items() if name_key(name) in _TRANSFERS for side in sides]
     for pair in link_sides(transfers):
         for side in pair:
             side.record.imported_payee, side.record.payee = side.record.imported_payee or side.record.payee, None
-    remark_on_lone_sides(builder.file, transfers)
+    warn_of_lone_sides(builder.file, transfers)
     in_use = {record.payee for record in builder.file.transactions}
     builder.file.payees = [payee for payee in builder.file.payees if payee.key in in_use]
 
     spellings: dict[str, str] = {}
     unlinked: defaultdict[str, list[LineRecord]] = defaultdict(list)
-    for name, sides in filed.items():
+    for name, sides in by_category.items():
         spellings.setdefault(name_key(name), name)
         unlinked[name_key(name)] += [side.line for side in sides if not side.line.transfer]
     for key, lines in sorted(unlinked.items()):
@@ -131,7 +133,7 @@ def _categorize(builder: Builder, filed: dict[str, list[Side]]) -> None:
         elif key in _INCOME or all(line.amount > 0 for line in lines):
             group = builder.group(INCOME, income=True)
             if key not in _INCOME:
-                builder.remarks.add(Aggregated.INCOME_ASSUMED, quoted(spellings[key]))
+                builder.warnings.add(AggregatorWarning.INCOME_ASSUMED, named(spellings[key]))
         else:
             group = builder.group("Spending")
         category = builder.category(group, spellings[key])

@@ -7,8 +7,10 @@ from operator import attrgetter
 from pursefold.domain import limits
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.errors import InvalidInput, TooLarge
+from pursefold.domain.messages import message
 from pursefold.domain.money import Currency
 from pursefold.domain.text import name_key
+from pursefold.formats.import_warnings import WarningKind, Warnings
 from pursefold.formats.records import (
     AccountRecord,
     BudgetFile,
@@ -19,21 +21,22 @@ from pursefold.formats.records import (
     TransactionRecord,
 )
 from pursefold.formats.regions import Region
-from pursefold.formats.remarks import RemarkKind, Remarks
 from pursefold.formats.tables.amounts import DecimalMark
 from pursefold.formats.tables.dates import DateOrder
 
 INCOME = "Income"
 
 
-class Move(RemarkKind):
-    CURRENCY_ASSUMED = "The export does not name its currency. If the budget got a wrong one, correct it in Settings."
-    DATES_MONTH_FIRST = "The dates can be read either way, and were read month first, as this app writes them."
-    FILE_LEFT_OUT = "A file or sheet that is no part of the export is left out."
-    COLUMN_LEFT_OUT = "A column that has no counterpart here is left out."
-    LINE_LEFT_OUT = "A line that is no entry, such as a total below the table, is left out."
-    TRANSFER_ONE_SIDED = "A transfer whose other side was not found is an ordinary transaction."
-    TRACKING = (
+class AppWarning(WarningKind):
+    CURRENCY_ASSUMED = message(
+        "The export does not name its currency. If the budget got a wrong one, correct it in Settings."
+    )
+    DATES_MONTH_FIRST = message("The dates can be read either way, and were read month first, as this app writes them.")
+    FILE_LEFT_OUT = message("A file or sheet that is no part of the export is left out.")
+    COLUMN_LEFT_OUT = message("A column that has no counterpart here is left out.")
+    LINE_LEFT_OUT = message("A line that is no entry, such as a total below the table, is left out.")
+    TRANSFER_ONE_SIDED = message("A transfer whose other side was not found is an ordinary transaction.")
+    TRACKING = message(
         "The export holds no budgeted amounts, so this is a tracking budget. Settings can switch it to envelopes."
     )
 
@@ -51,24 +54,24 @@ class Options:
     assumed_currency: Currency | None = None
     region: Region = field(default_factory=Region)
 
-    def currency_for(self, named: Currency | None, remarks: Remarks) -> Currency:
-        """`named` is the export's own."""
-        if known := self.currency or named:
+    def currency_for(self, own: Currency | None, warnings: Warnings) -> Currency:
+        """`own` is the export's own."""
+        if known := self.currency or own:
             return known
         if self.assumed_currency is None:
             raise CurrencyNeeded("The export does not say which currency it is in.")
-        remarks.add(Move.CURRENCY_ASSUMED)
+        warnings.add(AppWarning.CURRENCY_ASSUMED)
         return self.assumed_currency
 
 
 class Builder:
     """Each method gives the record of that name, and makes it on first use."""
 
-    def __init__(self, source: str, name: str, mode: Mode, options: Options, named: Currency | None = None) -> None:
-        self.remarks = Remarks()
-        self.currency = options.currency_for(named, self.remarks)
-        self.remarks.add(Move.TRACKING, count=mode is Mode.TRACKING)
-        self.file = BudgetFile(source, name, mode, self.currency.code, self.currency.exponent, self.remarks)
+    def __init__(self, source: str, name: str, mode: Mode, options: Options, own: Currency | None = None) -> None:
+        self.warnings = Warnings()
+        self.currency = options.currency_for(own, self.warnings)
+        self.warnings.add(AppWarning.TRACKING, count=mode is Mode.TRACKING)
+        self.file = BudgetFile(source, name, mode, self.currency.code, self.currency.exponent, self.warnings)
         self.accounts: dict[str, AccountRecord] = {}
         self._groups: dict[tuple[str, bool], GroupRecord] = {}
         self._categories: dict[tuple[str, str], CategoryRecord] = {}
@@ -112,13 +115,13 @@ class Builder:
     def add(self, record: TransactionRecord) -> None:
         if len(self.file.transactions) == limits.TRANSACTIONS_PER_BUDGET:
             raise TooLarge(
-                "A budget holds at most {transactions_per_budget:,} transactions.",
-                transactions_per_budget=limits.TRANSACTIONS_PER_BUDGET,
+                "A budget holds at most {most:,} transactions.",
+                most=limits.TRANSACTIONS_PER_BUDGET,
             )
         self.file.transactions.append(record)
 
     def finish(self) -> BudgetFile:
-        """The rows of one day keep their order, whether the file begins with the newest or the oldest."""
+        """The transactions of one day keep their order, whether the file begins with the newest or the oldest."""
         records = self.file.transactions
         if records and records[0].date > records[-1].date:
             records.reverse()

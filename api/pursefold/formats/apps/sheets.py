@@ -8,14 +8,14 @@ from functools import cache
 from itertools import islice
 
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.messages import message
+from pursefold.domain.messages import Message, by_reader, message
 from pursefold.domain.money import Currency
-from pursefold.domain.text import name_key, quoted
+from pursefold.domain.text import name_key
 from pursefold.formats.ambiguity import Ambiguous
-from pursefold.formats.apps.builder import Builder, Move, Options
-from pursefold.formats.remarks import Remarks
-from pursefold.formats.tables.amounts import DecimalMark, currencies_in, decimal_marks, read_amount
-from pursefold.formats.tables.dates import DateOrder, date_orders, from_serial, is_date, read_date
+from pursefold.formats.apps.builder import AppWarning, Builder, Options
+from pursefold.formats.import_warnings import Warnings, named, nothing_imported
+from pursefold.formats.tables.amounts import MARK_NAMES, DecimalMark, currencies_in, decimal_marks, read_amount
+from pursefold.formats.tables.dates import ORDER_NAMES, DateOrder, date_orders, from_serial, is_date, read_date
 from pursefold.formats.tables.rows import Row
 
 _ROWS_ABOVE_THE_HEADINGS = 30
@@ -23,7 +23,7 @@ _ROWS_ABOVE_THE_HEADINGS = 30
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    title: str
+    title: Message
     needed: tuple[str, ...]
     # Every entry has something in one of these, and a total or a footnote in none.
     anchors: tuple[str, ...]
@@ -63,27 +63,26 @@ class Sheet:
         return {self.text(row, heading) for heading in headings for row in self.rows} - {""}
 
     @contextmanager
-    def blaming(self, row: Row) -> Iterator[None]:
+    def naming_line(self, row: Row) -> Iterator[None]:
         try:
             if any(row.cells[len(self._headings) :]):
                 raise InvalidInput(
                     "It has more cells than there are headings. Put quotes around text with a separator."
                 )
             yield
-        except InvalidInput as refusal:
-            raise InvalidInput(
-                "Nothing was imported, because of line {line:,} of {title}. {refusal}",
-                line=row.line,
-                title=self.layout.title,
-                refusal=refusal,
-            ) from None
+        except InvalidInput as error:
+            where = message("line {line:,} of {title}", line=row.line, title=self.layout.title)
+            raise nothing_imported(where, error.message) from None
 
-    def remark_on_the_rest(self, remarks: Remarks) -> None:
+    def warn_of_the_rest(self, warnings: Warnings) -> None:
         for row in self._others:
-            remarks.add(Move.LINE_LEFT_OUT, f"line {row.line:,}: {quoted(' '.join(filter(None, row.cells)))}")
+            warnings.add(
+                AppWarning.LINE_LEFT_OUT,
+                message("line {line:,}: {text:q}", line=row.line, text=" ".join(filter(None, row.cells))),
+            )
         for index, heading in enumerate(self._headings):
             if index not in self._columns.values() and any(row.cell(index) for row in self.rows):
-                remarks.add(Move.COLUMN_LEFT_OUT, quoted(heading))
+                warnings.add(AppWarning.COLUMN_LEFT_OUT, named(heading))
 
     def _is_entry(self, row: Row) -> bool:
         """One lone word, such as "Total", may stand in any column."""
@@ -124,7 +123,7 @@ class Amounts:
     def _read(self, cell: str) -> int:
         amount = read_amount(self._bare(cell), self._mark)
         if amount is None:
-            raise InvalidInput("{cell:q} is not an amount with a decimal {mark}.", cell=cell[:60], mark=self._mark)
+            raise InvalidInput("{cell:q} is not an amount with {mark}.", cell=cell[:60], mark=MARK_NAMES[self._mark])
         return self._currency.to_minor(amount)
 
 
@@ -135,7 +134,7 @@ class Dates:
         """`usual` is the only order in which the app writes such dates."""
         orders = [options.date_order] if options.date_order else date_orders(cells)
         if len(orders) > 1 and usual and usual in orders:
-            builder.remarks.add(Move.DATES_MONTH_FIRST, count=usual is DateOrder.MONTH_FIRST)
+            builder.warnings.add(AppWarning.DATES_MONTH_FIRST, count=usual is DateOrder.MONTH_FIRST)
             orders = [usual]
         if len(orders) > 1:
             unclear = min(cell for cell in cells if len({read_date(cell, order) for order in orders}) > 1)
@@ -148,6 +147,8 @@ class Dates:
         day = read_date(from_serial(cell), self._order)
         if day is None:
             raise InvalidInput(
-                "{cell:q} is not a date, read like the others: {order}.", cell=cell[:60], order=self._order
+                "{cell:q} is not a date, read like the others: {order}.",
+                cell=cell[:60],
+                order=by_reader(programs=self._order.value, people=ORDER_NAMES[self._order]),
             )
         return day

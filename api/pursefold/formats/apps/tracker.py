@@ -7,12 +7,12 @@ from typing import Any
 
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.text import quoted
+from pursefold.domain.messages import message
 from pursefold.formats.apps.builder import INCOME, Builder, Options
 from pursefold.formats.apps.sheets import Dates
 from pursefold.formats.databases import RAW, TEXT, open_database
+from pursefold.formats.import_warnings import WarningKind, named, nothing_imported
 from pursefold.formats.records import BudgetFile, LineRecord, TransactionRecord
-from pursefold.formats.remarks import RemarkKind
 
 Categories = dict[str, list[str]]
 
@@ -21,13 +21,17 @@ _ACCOUNT, _CREDITS = "Cash", "Credits"
 _NO_SUBCATEGORY = "Other"
 
 
-class Tracked(RemarkKind):
-    NO_CATEGORY_FILE = (
+class TrackerWarning(WarningKind):
+    NO_CATEGORY_FILE = message(
         "Without category.json, the categories are those that expenses use, and each takes any subcategory."
     )
-    NO_DATABASE = "Without expenses.db, only the categories came over."
-    CATEGORY_NOT_LISTED = "A category or subcategory that expenses use, but category.json does not list, was added."
-    NO_SUBCATEGORY = f'An expense with no subcategory is filed under "{_NO_SUBCATEGORY}" in its category.'
+    NO_DATABASE = message("Without expenses.db, only the categories came over.")
+    CATEGORY_NOT_LISTED = message(
+        "A category or subcategory that expenses use, but category.json does not list, was added."
+    )
+    NO_SUBCATEGORY = message(
+        "An expense with no subcategory is categorized as {name:q} in its category.", name=_NO_SUBCATEGORY
+    )
 
 
 def is_category_file(content: object) -> bool:
@@ -37,8 +41,8 @@ def is_category_file(content: object) -> bool:
 def read_tracker(database: bytes | None, listed: Categories | None, options: Options) -> BudgetFile:
     expenses, credits = _entries_in(database) if database else ([], [])
     builder = Builder("Expense Tracker", "Expenses", Mode.TRACKING, options)
-    builder.remarks.add(Tracked.NO_DATABASE, count=database is None)
-    builder.remarks.add(Tracked.NO_CATEGORY_FILE, count=listed is None)
+    builder.warnings.add(TrackerWarning.NO_DATABASE, count=database is None)
+    builder.warnings.add(TrackerWarning.NO_CATEGORY_FILE, count=listed is None)
     account = builder.account(_ACCOUNT).key
     for name, members in (listed or {}).items():
         builder.group(name).open = not members
@@ -47,22 +51,22 @@ def read_tracker(database: bytes | None, listed: Categories | None, options: Opt
     credited = builder.category(builder.group(INCOME, income=True), _CREDITS).key
     dates = Dates({(row.date or "").strip() for row in (*expenses, *credits)}, builder, options)
 
-    def enter(noun: str, row: Any, sign: int, category: str | None, payee: str | None = None) -> None:
+    def enter(row: Any, sign: int, category: str | None, payee: str | None = None) -> None:
         try:
             day, amount = dates.read((row.date or "").strip()), builder.currency.to_minor(_exact(row.amount))
-        except InvalidInput as refusal:
-            raise InvalidInput(
-                "Nothing was imported, because of the {noun} with id {row_id}. {refusal}",
-                noun=noun,
-                row_id=row.id,
-                refusal=refusal,
-            ) from None
+        except InvalidInput as error:
+            where = (
+                message("the expense with id {number}", number=row.id)
+                if sign < 0
+                else message("the credit with id {number}", number=row.id)
+            )
+            raise nothing_imported(where, error.message) from None
         builder.add(TransactionRecord(account, day, [LineRecord(sign * amount, category)], payee, row.note))
 
     for row in expenses:
-        enter("expense", row, -1, _category_of(builder, row, listed is not None))
+        enter(row, -1, _category_of(builder, row, listed is not None))
     for row in credits:
-        enter("credit", row, 1, credited, builder.payee((row.source or "").strip()))
+        enter(row, 1, credited, builder.payee((row.source or "").strip()))
     builder.file.transactions.sort(key=lambda record: record.date)
     return builder.finish()
 
@@ -100,12 +104,12 @@ def _category_of(builder: Builder, row: Any, has_list: bool) -> str | None:
     if not name:
         return None
     if not member:
-        builder.remarks.add(Tracked.NO_SUBCATEGORY, quoted(name))
+        builder.warnings.add(TrackerWarning.NO_SUBCATEGORY, named(name))
     groups, categories = len(builder.file.groups), len(builder.file.categories)
     group = builder.group(name)
     category = builder.category(group, member or _NO_SUBCATEGORY)
     is_new_group, is_new = len(builder.file.groups) > groups, len(builder.file.categories) > categories
     if has_list and (is_new_group or (is_new and member and not group.open)):
-        builder.remarks.add(Tracked.CATEGORY_NOT_LISTED, quoted(f"{name}: {category.name}"))
+        builder.warnings.add(TrackerWarning.CATEGORY_NOT_LISTED, named(f"{name}: {category.name}"))
     group.open |= is_new_group
     return category.key

@@ -5,8 +5,8 @@ from collections.abc import Hashable, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from pursefold.domain.text import quoted
-from pursefold.formats.apps.builder import Move
+from pursefold.formats.apps.builder import AppWarning
+from pursefold.formats.import_warnings import amount_on
 from pursefold.formats.records import BudgetFile, LineRecord, TransactionRecord
 
 # Banks may book the two sides on different days.
@@ -45,9 +45,9 @@ def link_sides(sides: Sequence[Side]) -> list[tuple[Side, Side]]:
     return pairs
 
 
-def remark_on_lone_sides(file: BudgetFile, sides: Sequence[Side]) -> None:
+def warn_of_lone_sides(file: BudgetFile, sides: Sequence[Side]) -> None:
     names = {account.key: account.name for account in file.accounts}
     for record, line, _ in sides:
         if not line.transfer:
             amount = Decimal(line.amount).scaleb(-file.decimals)
-            file.remarks.add(Move.TRANSFER_ONE_SIDED, f"{amount} on {record.date} in {quoted(names[record.account])}")
+            file.warnings.add(AppWarning.TRANSFER_ONE_SIDED, amount_on(amount, record.date, names[record.account]))

@@ -1,7 +1,7 @@
 """Telling from their content which app some files come from. A zip stands for the files in it."""
 
 from collections.abc import Iterator, Sequence
-from enum import StrEnum
+from enum import Enum
 from pathlib import PurePosixPath
 from typing import Any, BinaryIO, NamedTuple
 
@@ -9,9 +9,9 @@ from pydantic_core import from_json
 
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput, TooLarge
-from pursefold.domain.text import quoted
+from pursefold.domain.messages import Message, joined, message
 from pursefold.formats.apps import aggregators, tracker
-from pursefold.formats.apps.builder import Move, Options
+from pursefold.formats.apps.builder import AppWarning, Options
 from pursefold.formats.apps.sheets import Layout, Sheet
 from pursefold.formats.apps.ynab import api, tables
 from pursefold.formats.apps.ynab4 import devices, folder, reader
@@ -26,7 +26,7 @@ from pursefold.formats.zips import files_in, is_zip, open_member, open_zip
 
 MOST_FILES = 20
 
-_WHAT_IS_READ = (
+_WHAT_IS_READ = message(
     "Import a zip from Pursefold, Actual Budget, YNAB or YNAB 4, YNAB's CSV files or JSON, a CSV file from Monarch or "
     "Mint, or the expense tracker's expenses.db and category.json. A bank's statement is imported into an account "
     "instead."
@@ -40,13 +40,13 @@ class Upload(NamedTuple):
     content: BinaryIO  # open for reading, and seekable
 
 
-class _Whole(StrEnum):
+class _Whole(Enum):
     """The parts of an export that are no table."""
 
-    PLAN = "YNAB's JSON"
-    YNAB_4 = "a budget of YNAB 4"
-    DATABASE = "the expense tracker's database"
-    CATEGORIES = "the expense tracker's category file"
+    PLAN = message("YNAB's JSON")
+    YNAB_4 = message("a budget of YNAB 4")
+    DATABASE = message("the expense tracker's database")
+    CATEGORIES = message("the expense tracker's category file")
 
 
 class _Part(NamedTuple):
@@ -60,14 +60,18 @@ def read_app_export(uploads: Sequence[Upload], options: Options) -> BudgetFile:
     known: dict[Layout | _Whole, _Part] = {}
     for part in parts:
         if part.kind is not None and known.setdefault(part.kind, part) is not part:
-            names = f"{quoted(known[part.kind].name)} and {quoted(part.name)}"
-            raise InvalidInput(f"{names} are each {_title_of(part.kind)}. Import one at a time.")
+            raise InvalidInput(
+                "{one:q} and {other:q} are each {kind}. Import one at a time.",
+                one=known[part.kind].name,
+                other=part.name,
+                kind=_title_of(part.kind),
+            )
     if not known:
-        raise InvalidInput(f"{parts[0].content if parts else 'The zip holds no file.'} {_WHAT_IS_READ}")
+        raise InvalidInput(joined([parts[0].content if parts else message("The zip holds no file."), _WHAT_IS_READ]))
     file = _read(known, options)
     for part in parts:
         if part.kind is None:
-            file.remarks.add(Move.FILE_LEFT_OUT, f"{quoted(part.name)}: {part.content}")
+            file.warnings.add(AppWarning.FILE_LEFT_OUT, message("{file:q}: {why}", file=part.name, why=part.content))
     return file
 
 
@@ -82,7 +86,8 @@ def _read(known: dict[Layout | _Whole, _Part], options: Options) -> BudgetFile:
     if known.keys() <= {_Whole.DATABASE, _Whole.CATEGORIES}:
         return tracker.read_tracker(content.get(_Whole.DATABASE), content.get(_Whole.CATEGORIES), options)
     if len(known) > 1:
-        raise InvalidInput(f"The files are {' and '.join(map(_title_of, known))}. Import one export at a time.")
+        kinds = joined(list(map(_title_of, known)), " and ")
+        raise InvalidInput("The files are {kinds}. Import one export at a time.", kinds=kinds)
     if _Whole.PLAN in known:
         return api.read_plan(content[_Whole.PLAN], options)
     if _Whole.YNAB_4 in known:
@@ -92,8 +97,8 @@ def _read(known: dict[Layout | _Whole, _Part], options: Options) -> BudgetFile:
     return aggregators.read_monarch(content[aggregators.MONARCH], options)
 
 
-def _title_of(kind: Layout | _Whole) -> str:
-    return kind.title if isinstance(kind, Layout) else kind
+def _title_of(kind: Layout | _Whole) -> Message:
+    return kind.title if isinstance(kind, Layout) else kind.value
 
 
 def _parts_in(uploads: Sequence[Upload], region: Region) -> Iterator[_Part]:
@@ -113,10 +118,10 @@ def _parts_in(uploads: Sequence[Upload], region: Region) -> Iterator[_Part]:
         unpacked_bytes += sum(member.file_size for member in members.values())
         if unpacked_files > MOST_FILES or unpacked_bytes > limits.UPLOAD_BYTES:
             raise TooLarge(
-                "A zip that is not Actual Budget's, YNAB 4's or Pursefold's may hold at most {most_files} files, "
-                "and {upload_bytes} MB unpacked.",
-                most_files=MOST_FILES,
-                upload_bytes=limits.UPLOAD_BYTES // 1024**2,
+                "A zip that is not Actual Budget's, YNAB 4's or Pursefold's may hold at most {most} files, "
+                "and {megabytes} MB unpacked.",
+                most=MOST_FILES,
+                megabytes=limits.UPLOAD_BYTES // 1024**2,
             )
         for member in members.values():
             with open_member(packed, member) as content:
@@ -134,14 +139,14 @@ def _parts_of(name: str, content: bytes, region: Region) -> list[_Part]:
             text = ""
         else:
             sheets, text = {}, decode(content, region=region)
-    except InvalidInput as refusal:
-        return [_Part(name, None, str(refusal))]
+    except InvalidInput as error:
+        return [_Part(name, None, error.message)]
     if text.lstrip().startswith(("{", "[")):
         return [_json_part(name, text)]
     if text and not _names_a_column(text):
-        return [_Part(name, None, "The file is no export that is known here.")]
+        return [_Part(name, None, message("The file is no export that is known here."))]
     found = sheets.values() if not text else [read_delimited(text, limits.TRANSACTIONS_PER_BUDGET)]
-    return [_table_part(name, rows) for rows in found] or [_Part(name, None, "The file is empty.")]
+    return [_table_part(name, rows) for rows in found] or [_Part(name, None, message("The file is empty."))]
 
 
 def _names_a_column(text: str) -> bool:
@@ -154,7 +159,7 @@ def _json_part(name: str, text: str) -> _Part:
         content = from_json(text)
     except ValueError as error:
         raise InvalidInput(
-            "The JSON in {name:q} is damaged or was cut short: {error}.", name=name, error=error
+            "The JSON in {name:q} is damaged or was cut short: {error}.", name=name, error=str(error)
         ) from None
     if tracker.is_category_file(content):
         return _Part(name, _Whole.CATEGORIES, content)
@@ -162,7 +167,9 @@ def _json_part(name: str, text: str) -> _Part:
         return _Part(name, _Whole.YNAB_4, folder.read_full_copy(content, name))
     if plan := api.plan_in(content):
         return _Part(name, _Whole.PLAN, plan)
-    return _Part(name, None, "The JSON is neither a whole plan from YNAB's GET /v1/plans/{id} nor a category file.")
+    return _Part(
+        name, None, message("The JSON is neither a whole plan from YNAB's GET /v1/plans/{id} nor a category file.")
+    )
 
 
 def _table_part(name: str, rows: list[Row]) -> _Part:
@@ -174,4 +181,4 @@ def _table_part(name: str, rows: list[Row]) -> _Part:
         raise InvalidInput(
             "The table is like {title}, but has no column {lacking:q}.", title=layout.title, lacking=lacking[layout][0]
         )
-    return _Part(name, None, "The table does not have the headings of an export that is known here.")
+    return _Part(name, None, message("The table does not have the headings of an export that is known here."))

@@ -12,18 +12,18 @@ from pursefold.domain.money import Currency
 from pursefold.formats.ambiguity import Ambiguous, either
 from pursefold.formats.statements.date_order import Dated, settle_date_order
 from pursefold.formats.statements.model import BadValue, Statement, clipped, not_a_date, shown
-from pursefold.formats.tables.amounts import DecimalMark, currency_signs, decimal_marks, is_amount, read_amount
-from pursefold.formats.tables.dates import DateOrder, is_date, read_date
+from pursefold.formats.tables.amounts import (
+    MARK_NAMES,
+    DecimalMark,
+    currency_signs,
+    decimal_marks,
+    is_amount,
+    read_amount,
+)
+from pursefold.formats.tables.dates import ORDER_NAMES, DateOrder, is_date, read_date
 
 DateReader = Callable[[str], dt.date]
 AmountReader = Callable[[str], int]
-
-_ORDERS = {
-    DateOrder.DAY_FIRST: message("day first"),
-    DateOrder.MONTH_FIRST: message("month first"),
-    DateOrder.YEAR_FIRST: message("year first"),
-}
-_MARKS = {DecimalMark.POINT: message("a decimal point"), DecimalMark.COMMA: message("a decimal comma")}
 
 
 def date_reader(statement: Statement, dated: Sequence[Dated], hints: Iterable[str] = ()) -> DateReader:
@@ -39,7 +39,7 @@ def date_reader(statement: Statement, dated: Sequence[Dated], hints: Iterable[st
             return day
         if is_date(text):
             raise BadValue(
-                "{text} is not a date when read {order}, as the others are", text=shown(text), order=_ORDERS[order]
+                "{text} is not a date when read {order}, as the others are", text=shown(text), order=ORDER_NAMES[order]
             )
         raise not_a_date(text)
 
@@ -74,7 +74,7 @@ def amounts_with(mark: DecimalMark, currency: Currency) -> AmountReader:
             raise BadValue("it has no amount")
         if is_amount(text):
             raise BadValue(
-                "{text} is not an amount with {mark}, as the others are", text=shown(text), mark=_MARKS[mark]
+                "{text} is not an amount with {mark}, as the others are", text=shown(text), mark=MARK_NAMES[mark]
             )
         raise BadValue("{text} is not an amount", text=shown(text))
 

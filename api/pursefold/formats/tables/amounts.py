@@ -11,6 +11,7 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
 
+from pursefold.domain.messages import message
 from pursefold.formats.tables.currencies import split_off_signs, sure_code
 from pursefold.formats.tables.rows import Number
 
@@ -25,6 +26,8 @@ class Written(NamedTuple):
     sign: int  # 0 where none is written
     in_words: bool = False  # the sign is CR, DR or the like
 
+
+MARK_NAMES = {DecimalMark.POINT: message("a decimal point"), DecimalMark.COMMA: message("a decimal comma")}
 
 _LONGEST = 50
 _PLAIN = re.compile(r"(-?)(\d+(?:[.,]\d+)?)", re.ASCII)

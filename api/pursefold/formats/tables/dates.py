@@ -9,6 +9,7 @@ from functools import cache
 from babel.dates import get_day_names, get_month_names
 
 from pursefold.domain import limits
+from pursefold.domain.messages import message
 from pursefold.domain.text import name_key
 
 
@@ -18,6 +19,11 @@ class DateOrder(StrEnum):
     YEAR_FIRST = "year_first"
 
 
+ORDER_NAMES = {
+    DateOrder.DAY_FIRST: message("day first"),
+    DateOrder.MONTH_FIRST: message("month first"),
+    DateOrder.YEAR_FIRST: message("year first"),
+}
 NEARLY_A_YEAR = dt.timedelta(days=300)
 
 _LANGUAGES = "en de fr es it pt nl sv da nb fi pl cs sk hu ro tr el ru uk ca et lv lt sl bg is id"

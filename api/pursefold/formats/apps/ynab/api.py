@@ -2,15 +2,16 @@
 
 from collections import Counter, defaultdict
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 from pydantic import ValidationError
 
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.messages import message
 from pursefold.domain.money import Currency
-from pursefold.domain.months import month_of
-from pursefold.domain.text import name_key, quoted
+from pursefold.domain.text import name_key
 from pursefold.formats.apps.builder import Builder, Options
 from pursefold.formats.apps.transfers import Side, link_sides
 from pursefold.formats.apps.ynab import shapes
@@ -18,15 +19,27 @@ from pursefold.formats.apps.ynab.cards import keep_debt_in_envelopes
 from pursefold.formats.apps.ynab.ledger import (
     CARD_GROUP,
     Shown,
-    Ynab,
+    YnabWarning,
+    compare,
     compare_figures,
     flag_tags,
     income_category,
     settle_transfers,
 )
-from pursefold.formats.apps.ynab.plans import Repeating, add_schedule, recurrence_of, target_of
+from pursefold.formats.apps.ynab.plans import ScheduledTransaction, add_schedule, recurrence_of, target_of
 from pursefold.formats.archive import first_fault
+from pursefold.formats.import_warnings import (
+    Place,
+    WarningKind,
+    budget_for,
+    dated,
+    named,
+    nothing_imported,
+    scheduled_for,
+    transaction_of,
+)
 from pursefold.formats.records import (
+    CALENDAR,
     AccountRecord,
     BudgetFile,
     CategoryRecord,
@@ -34,18 +47,17 @@ from pursefold.formats.records import (
     LineRecord,
     TransactionRecord,
 )
-from pursefold.formats.remarks import RemarkKind
 
 _INTERNAL_GROUP = "internal master category"
 _CARD_TYPES = ("creditCard", "lineOfCredit")
 
 
-class Listed(RemarkKind):
-    ACCOUNT_MISSING = "A transaction in an account that the export does not have is left out."
-    CATEGORY_MISSING = "A transaction in a category that the export does not have is uncategorized."
-    SPLIT_UNBALANCED = "A split that does not add up got a line, with no category, for the difference."
-    BANK_LINKS = "A link to a bank is left out. Link the account again here."
-    PAYEE_LOCATIONS = "A payee's location is left out."
+class YnabJsonWarning(WarningKind):
+    ACCOUNT_MISSING = message("A transaction in an account that the export does not have is left out.")
+    CATEGORY_MISSING = message("A transaction in a category that the export does not have is uncategorized.")
+    SPLIT_UNBALANCED = message("A split that does not add up got a line, with no category, for the difference.")
+    BANK_LINKS = message("A link to a bank is left out. Link the account again here.")
+    PAYEE_LOCATIONS = message("A payee's location is left out.")
 
 
 def plan_in(content: Any) -> dict[str, Any] | None:
@@ -60,17 +72,19 @@ def read_plan(content: dict[str, Any], options: Options) -> BudgetFile:
     try:
         plan = shapes.Plan.model_validate(content)
     except ValidationError as error:
-        raise InvalidInput(f"Nothing was imported: YNAB's JSON cannot be read. {first_fault(error)}") from None
+        raise InvalidInput(
+            "Nothing was imported: YNAB's JSON cannot be read. {fault}", fault=first_fault(error)
+        ) from None
     return _Reader(plan, options).read()
 
 
 class _Reader:
     def __init__(self, plan: shapes.Plan, options: Options) -> None:
         own = plan.currency_format and plan.currency_format.iso_code
-        named = Currency.from_code(own[:20]) if own and not options.currency else None
+        known = Currency.from_code(own[:20]) if own and not options.currency else None
         self._plan, self._today = plan, options.today
-        self._builder = Builder("YNAB", plan.name or "YNAB", Mode.ENVELOPE, options, named)
-        self._file, self._remarks = self._builder.file, self._builder.remarks
+        self._builder = Builder("YNAB", plan.name or "YNAB", Mode.ENVELOPE, options, known)
+        self._file, self._warnings = self._builder.file, self._builder.warnings
         self._accounts = {account.id: account for account in plan.accounts}
         self._payees = {one.id: one.name for one in plan.payees if not one.transfer_account_id}
         self._transfer_payees = {one.id: one.transfer_account_id for one in plan.payees if one.transfer_account_id}
@@ -86,7 +100,7 @@ class _Reader:
         cards = self._cards()
         settle_transfers(self._builder, self._sides, link_sides(self._sides))
         keep_debt_in_envelopes(self._file, cards, shown)
-        compare_figures(self._builder, shown, cards, month_of(self._today))
+        compare_figures(self._builder, shown, cards, CALENDAR.month_of(self._today))
         self._compare_balances()
         return self._builder.finish()
 
@@ -94,10 +108,10 @@ class _Reader:
         for one in self._accounts.values():
             self._file.accounts.append(AccountRecord(one.id, one.name, not one.on_budget, one.closed, one.note or None))
             if one.direct_import_linked:
-                self._remarks.add(Listed.BANK_LINKS, quoted(one.name))
+                self._warnings.add(YnabJsonWarning.BANK_LINKS, named(one.name))
         for name in self._payees.values():
             self._builder.payee(name)
-        self._remarks.add(Listed.PAYEE_LOCATIONS, count=len(self._plan.payee_locations))
+        self._warnings.add(YnabJsonWarning.PAYEE_LOCATIONS, count=len(self._plan.payee_locations))
 
         groups = {group.id: group for group in self._plan.category_groups}
         for category in self._plan.categories:
@@ -117,21 +131,21 @@ class _Reader:
             )
             self._file.categories.append(record)
             if category.goal_type and (
-                target := target_of(category, self._builder.currency, self._today, self._remarks)
+                target := target_of(category, self._builder.currency, self._today, self._warnings)
             ):
                 self._file.targets.append(target)
 
     def _read_months(self) -> Shown:
         shown = Shown()
         for detail in self._plan.months:
-            month = month_of(detail.month)
+            month = CALENDAR.month_of(detail.month)
             if detail.note:
                 self._file.month_notes[month] = detail.note
             if detail.to_be_budgeted is not None:
                 shown.ready_to_assign[month] = self._nearest(detail.to_be_budgeted)
             for one in [one for one in detail.categories if one.id in self._envelopes]:
                 if one.budgeted:
-                    self._file.budgeted[one.id, month] = self._exact(one.budgeted, f"the budget for {month}")
+                    self._file.budgeted[one.id, month] = self._exact(one.budgeted, partial(budget_for, month))
                 if one.balance is not None:
                     shown.available[one.id, month] = self._nearest(one.balance)
         return shown
@@ -142,7 +156,7 @@ class _Reader:
             parts[part.transaction_id].append(part)
         for one in self._plan.transactions:
             if one.account_id not in self._accounts:
-                self._remarks.add(Listed.ACCOUNT_MISSING, str(one.date))
+                self._warnings.add(YnabJsonWarning.ACCOUNT_MISSING, dated(one.date))
                 continue
             record = TransactionRecord(
                 account=one.account_id,
@@ -158,7 +172,7 @@ class _Reader:
             )
             lines = parts.pop(one.id, [one])
             if missing := one.amount - sum(line.amount for line in lines):
-                self._remarks.add(Listed.SPLIT_UNBALANCED, str(one.date))
+                self._warnings.add(YnabJsonWarning.SPLIT_UNBALANCED, dated(one.date))
                 lines.append(shapes.Line.model_construct(amount=missing))
             for line in lines:
                 self._add_line(record, line, is_part=line is not one)
@@ -166,11 +180,11 @@ class _Reader:
 
     def _add_line(self, record: TransactionRecord, given: shapes.Line, is_part: bool) -> None:
         account = self._accounts[record.account]
-        line = LineRecord(self._exact(given.amount, f"a transaction of {record.date} in {quoted(account.name)}"))
+        line = LineRecord(self._exact(given.amount, lambda: transaction_of(record.date, account.name)))
         if account.on_budget:
             line.category = self._categories.get(given.category_id)
             if given.category_id not in self._categories:
-                self._remarks.add(Listed.CATEGORY_MISSING, f"{record.date} in {quoted(account.name)}")
+                self._warnings.add(YnabJsonWarning.CATEGORY_MISSING, dated(record.date, account.name))
         if is_part:
             line.payee, line.notes = self._payee(given), given.memo or None
         record.lines.append(line)
@@ -180,14 +194,14 @@ class _Reader:
     def _read_schedules(self) -> None:
         split = {part.scheduled_transaction_id for part in self._plan.scheduled_subtransactions}
         for one in {one.id: one for one in self._plan.scheduled_transactions}.values():
-            planned = Repeating(
+            planned = ScheduledTransaction(
                 one.id,
                 one.account_id,
                 self._other_account(one),
                 self._payee(one),
                 self._categories.get(one.category_id),
                 one.memo,
-                self._exact(one.amount, f"a transaction scheduled for {one.date_next}"),
+                self._exact(one.amount, partial(scheduled_for, one.date_next)),
                 recurrence_of(one.frequency, one.date_next, one.date_first.day),
                 is_split=one.id in split,
             )
@@ -196,18 +210,18 @@ class _Reader:
     def _cards(self) -> dict[str, str]:
         """From an account to its payment category, which has the account's name."""
         groups = {group.id for group in self._plan.category_groups if name_key(group.name) == CARD_GROUP}
-        named = {name_key(one.name): id_ for id_, one in self._envelopes.items() if one.category_group_id in groups}
+        known = {name_key(one.name): id_ for id_, one in self._envelopes.items() if one.category_group_id in groups}
         cards = [one for one in self._accounts.values() if one.on_budget and one.type in _CARD_TYPES]
-        return {card.id: named[name_key(card.name)] for card in cards if name_key(card.name) in named}
+        return {card.id: known[name_key(card.name)] for card in cards if name_key(card.name) in known}
 
     def _compare_balances(self) -> None:
         sums = Counter[str]()
         for record in self._file.transactions:
             sums[record.account] += record.amount
         for account in self._accounts.values():
-            if account.balance is not None and self._nearest(account.balance) != sums[account.id]:
-                here, there = map(self._builder.currency.to_major, (sums[account.id], self._nearest(account.balance)))
-                self._remarks.add(Ynab.BALANCE_DIFFERS, f"{quoted(account.name)}: {here} here, {there} in YNAB")
+            if account.balance is not None:
+                figures = sums[account.id], self._nearest(account.balance)
+                compare(self._builder, YnabWarning.BALANCE_DIFFERS, named(account.name), *figures)
 
     def _payee(self, line: shapes.Line) -> str | None:
         return self._payees.get(line.payee_id or "") or None
@@ -215,13 +229,11 @@ class _Reader:
     def _other_account(self, line: shapes.Line) -> str | None:
         return line.transfer_account_id or self._transfer_payees.get(line.payee_id or "")
 
-    def _exact(self, thousandths: int, where: str) -> int:
+    def _exact(self, thousandths: int, place: Place) -> int:
         try:
             return self._builder.currency.to_minor(Decimal(thousandths).scaleb(-3))
-        except InvalidInput as refusal:
-            raise InvalidInput(
-                "Nothing was imported, because of {where}. {refusal}", where=where, refusal=refusal
-            ) from None
+        except InvalidInput as error:
+            raise nothing_imported(place(), error.message) from None
 
     def _nearest(self, thousandths: int) -> int:
         """For YNAB's own sums."""

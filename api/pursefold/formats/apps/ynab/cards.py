@@ -7,22 +7,22 @@ to sit in an envelope: the card's payment category, with its carry-over on.
 from collections import Counter, defaultdict
 
 from pursefold.domain import limits
-from pursefold.domain.months import Month, add_months, month_of
-from pursefold.domain.text import quoted
-from pursefold.formats.apps.ynab.ledger import Shown, Ynab
-from pursefold.formats.records import BudgetFile
+from pursefold.domain.months import Month, add_months
+from pursefold.formats.apps.ynab.ledger import Shown, YnabWarning
+from pursefold.formats.import_warnings import named
+from pursefold.formats.records import CALENDAR, BudgetFile
 
 
 def keep_debt_in_envelopes(file: BudgetFile, cards: dict[str, str], shown: Shown) -> None:
     """`cards` goes from an account to its payment category."""
-    months = [month for _, month in file.budgeted] + [month_of(record.date) for record in file.transactions]
+    months = [month for _, month in file.budgeted] + [CALENDAR.month_of(record.date) for record in file.transactions]
     if not cards or not months:
         return
-    charged = _refile_opening_debt(file, cards)
+    charged = _recategorize_opening_debt(file, cards)
     for account in file.accounts:
         if account.key in cards:
             file.carryover_switches[cards[account.key], min(months)] = True
-            file.remarks.add(Ynab.CARD_ENVELOPE, quoted(account.name))
+            file.warnings.add(YnabWarning.CARD_ENVELOPE, named(account.name))
     envelopes = set(cards.values())
     for (category, month), available in shown.available.items():
         if available >= 0:
@@ -38,8 +38,8 @@ def keep_debt_in_envelopes(file: BudgetFile, cards: dict[str, str], shown: Shown
             overspent -= on_credit
 
 
-def _refile_opening_debt(file: BudgetFile, cards: dict[str, str]) -> dict[tuple[str, Month], Counter[str]]:
-    """YNAB files it as income, but does not count it. Returns what each card was charged, by category and month."""
+def _recategorize_opening_debt(file: BudgetFile, cards: dict[str, str]) -> dict[tuple[str, Month], Counter[str]]:
+    """YNAB calls it income, but does not count it. Returns what each card was charged, by category and month."""
     income_groups = {group.key for group in file.groups if group.income}
     income = {category.key for category in file.categories if category.group in income_groups}
     charged: defaultdict[tuple[str, Month], Counter[str]] = defaultdict(Counter)
@@ -48,11 +48,11 @@ def _refile_opening_debt(file: BudgetFile, cards: dict[str, str]) -> dict[tuple[
             if line.category in income:
                 line.category = cards[record.account]
             elif line.category:
-                charged[line.category, month_of(record.date)][record.account] -= line.amount
+                charged[line.category, CALENDAR.month_of(record.date)][record.account] -= line.amount
     return charged
 
 
 def _add_after(file: BudgetFile, category: str, month: Month, amount: int) -> None:
-    if amount and month < month_of(limits.LAST_DAY):
+    if amount and month < CALENDAR.month_of(limits.LAST_DAY):
         cell = (category, add_months(month, 1))
         file.budgeted[cell] = file.budgeted.get(cell, 0) + amount

@@ -5,26 +5,28 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from pursefold.domain.envelopes import Envelope, Figures, History, Mode, figures_by_month
-from pursefold.domain.months import Month, month_of
-from pursefold.domain.text import quoted
+from pursefold.domain.messages import Message, message
+from pursefold.domain.months import Month
 from pursefold.formats.apps.builder import INCOME, Builder
-from pursefold.formats.apps.transfers import Side, remark_on_lone_sides
-from pursefold.formats.records import BudgetFile
-from pursefold.formats.remarks import RemarkKind
+from pursefold.formats.apps.transfers import Side, warn_of_lone_sides
+from pursefold.formats.import_warnings import WarningKind, dated, in_month
+from pursefold.formats.records import CALENDAR, BudgetFile
 
 CARD_GROUP = "credit card payments"
 _FLAG_COLORS = {"red": "#dc2626", "orange": "#ea580c", "yellow": "#ca8a04"}
 _FLAG_COLORS |= {"green": "#16a34a", "blue": "#2563eb", "purple": "#9333ea"}
 
 
-class Ynab(RemarkKind):
-    CARD_ENVELOPE = (
+class YnabWarning(WarningKind):
+    CARD_ENVELOPE = message(
         "A card's payment category became the envelope for its debt. Below zero, it is what no envelope has covered."
     )
-    TRANSFER_CATEGORY = "A transfer between two on-budget accounts lost its category."
-    AVAILABLE_DIFFERS = "An envelope's balance differs from what YNAB shows as available."
-    READY_DIFFERS = "To Budget differs from YNAB's Ready to Assign. Uncategorized rows and overpaid cards cause that."
-    BALANCE_DIFFERS = "An account's transactions do not add up to the balance that YNAB gives."
+    TRANSFER_CATEGORY = message("A transfer between two on-budget accounts lost its category.")
+    AVAILABLE_DIFFERS = message("An envelope's balance differs from what YNAB shows as available.")
+    READY_DIFFERS = message(
+        "To Budget differs from YNAB's Ready to Assign. Uncategorized transactions and overpaid cards cause that."
+    )
+    BALANCE_DIFFERS = message("An account's transactions do not add up to the balance that YNAB gives.")
 
 
 @dataclass
@@ -54,12 +56,13 @@ def settle_transfers(builder: Builder, sides: Sequence[Side], pairs: Sequence[tu
     for pair in pairs:
         if not any(accounts[side.record.account].off_budget for side in pair):
             for record, line, _ in pair:
-                builder.remarks.add(Ynab.TRANSFER_CATEGORY, line.category and str(record.date), bool(line.category))
+                if line.category:
+                    builder.warnings.add(YnabWarning.TRANSFER_CATEGORY, dated(record.date))
                 line.category = None
     for _, line, other in sides:
         if not line.transfer and other:
             line.payee = builder.payee(f"Transfer: {accounts[other].name if other in accounts else other}")
-    remark_on_lone_sides(builder.file, sides)
+    warn_of_lone_sides(builder.file, sides)
 
 
 def compare_figures(builder: Builder, shown: Shown, cards: dict[str, str], this_month: Month) -> None:
@@ -69,16 +72,18 @@ def compare_figures(builder: Builder, shown: Shown, cards: dict[str, str], this_
         return
     figures, card_envelopes = _figures_of(builder.file, month), set(cards.values())
 
-    def compare(kind: Ynab, what: str, ours: int | None, theirs: int | None) -> None:
-        if ours is not None and theirs is not None and ours != theirs:
-            here, there = map(builder.currency.to_major, (ours, theirs))
-            builder.remarks.add(kind, f"{what}: {here} here, {there} in YNAB")
-
     for category in builder.file.categories:
         if category.key not in card_envelopes:
             ours, theirs = figures.balances.get(category.key), shown.available.get((category.key, month))
-            compare(Ynab.AVAILABLE_DIFFERS, f"{quoted(category.name)} in {month}", ours, theirs)
-    compare(Ynab.READY_DIFFERS, month, figures.to_budget, shown.ready_to_assign.get(month))
+            compare(builder, YnabWarning.AVAILABLE_DIFFERS, in_month(category.name, month), ours, theirs)
+    when = message("{month:month}", month=month)
+    compare(builder, YnabWarning.READY_DIFFERS, when, figures.to_budget, shown.ready_to_assign.get(month))
+
+
+def compare(builder: Builder, kind: YnabWarning, what: Message, ours: int | None, theirs: int | None) -> None:
+    if ours is not None and theirs is not None and ours != theirs:
+        here, there = map(builder.currency.to_major, (ours, theirs))
+        builder.warnings.add(kind, message("{what}: {here} here, {there} in YNAB", what=what, here=here, there=there))
 
 
 def _figures_of(file: BudgetFile, month: Month) -> Figures:
@@ -94,7 +99,7 @@ def _figures_of(file: BudgetFile, month: Month) -> Figures:
     for record in file.transactions:
         for line in record.lines:
             if line.category and record.account in on_budget:
-                spent[month_of(record.date)][line.category] += line.amount
+                spent[CALENDAR.month_of(record.date)][line.category] += line.amount
     envelopes = [Envelope(one.key, one.group in income) for one in file.categories]
     history = History(envelopes, dict(budgeted), dict(spent), dict(switches))
     return figures_by_month([month], history, Mode.ENVELOPE)[month]

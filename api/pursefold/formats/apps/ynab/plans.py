@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from dateutil.relativedelta import relativedelta
 
+from pursefold.domain.messages import message
 from pursefold.domain.money import Currency
 from pursefold.domain.recurrence import Frequency, Pattern, Recurrence
 from pursefold.domain.targets import LONGEST_REPEAT_MONTHS, TargetKind
-from pursefold.domain.text import quoted
 from pursefold.formats.apps.ynab.shapes import Category
+from pursefold.formats.import_warnings import WarningKind, Warnings, named
 from pursefold.formats.records import BudgetFile, ScheduleRecord, TargetRecord
-from pursefold.formats.remarks import RemarkKind, Remarks
 
 _FREQUENCIES: dict[str, tuple[Frequency, int]] = {
     "never": ("once", 1),
@@ -33,16 +33,18 @@ _HALF_A_MONTH = 15
 _MONTHLY, _WEEKLY, _YEARLY, _EVERY_OTHER_YEAR = 1, 2, 13, 14
 
 
-class Planned(RemarkKind):
-    TARGET_WEEKLY = "A weekly target became a monthly one, of the average month."
-    TARGET_REFILL = "A balance to reach with no date became a target that refills to it."
-    TARGET_LEFT_OUT = "A target that has no counterpart here, such as paying off a card by a date, is left out."
-    SCHEDULE_LEFT_OUT = "A scheduled transaction with an unknown account or frequency is left out."
-    SCHEDULE_SPLIT = "A scheduled split became a schedule for its whole amount, with no category."
-    SCHEDULE_WAITS = "A schedule does not post by itself until you turn that on."
+class PlanWarning(WarningKind):
+    TARGET_WEEKLY = message("A weekly target became a monthly one, of the average month.")
+    TARGET_REFILL = message("A balance to reach with no date became a target that refills to it.")
+    TARGET_LEFT_OUT = message(
+        "A target that has no counterpart here, such as paying off a card by a date, is left out."
+    )
+    SCHEDULE_LEFT_OUT = message("A scheduled transaction with an unknown account or frequency is left out.")
+    SCHEDULE_SPLIT = message("A scheduled split became a schedule for its whole amount, with no category.")
+    SCHEDULE_WAITS = message("A schedule does not add transactions automatically until you turn that on.")
 
 
-class Repeating(NamedTuple):
+class ScheduledTransaction(NamedTuple):
     """A scheduled transaction, with references that are the records' keys."""
 
     key: str
@@ -56,14 +58,14 @@ class Repeating(NamedTuple):
     is_split: bool
 
 
-def add_schedule(file: BudgetFile, one: Repeating) -> None:
+def add_schedule(file: BudgetFile, one: ScheduledTransaction) -> None:
     accounts = {account.key: account for account in file.accounts}
     account, other = accounts.pop(one.account, None), accounts.get(one.other_account or "")
     name = f"Transfer to {other.name}" if other else one.payee or one.memo or "Scheduled"
     if account is None or one.recurrence is None:
-        file.remarks.add(Planned.SCHEDULE_LEFT_OUT, quoted(name))
+        file.warnings.add(PlanWarning.SCHEDULE_LEFT_OUT, named(name))
         return
-    file.remarks.add(Planned.SCHEDULE_SPLIT if one.is_split else Planned.SCHEDULE_WAITS, quoted(name))
+    file.warnings.add(PlanWarning.SCHEDULE_SPLIT if one.is_split else PlanWarning.SCHEDULE_WAITS, named(name))
     has_category = not (one.is_split or account.off_budget or (other and not other.off_budget))
     file.automation.schedules.append(
         ScheduleRecord(
@@ -96,7 +98,7 @@ def recurrence_of(repeats: str, start: dt.date, first_day: int) -> Recurrence | 
     return Recurrence(start, frequency, interval, tuple(map(Pattern, sorted(days))))
 
 
-def target_of(category: Category, currency: Currency, today: dt.date, remarks: Remarks) -> TargetRecord | None:
+def target_of(category: Category, currency: Currency, today: dt.date, warnings: Warnings) -> TargetRecord | None:
     amount = Decimal(category.goal_target or 0).scaleb(-3)
     due = category.goal_target_date or category.goal_target_month
     cadence, every = category.goal_cadence or 0, max(category.goal_cadence_frequency or 1, 1)
@@ -104,7 +106,7 @@ def target_of(category: Category, currency: Currency, today: dt.date, remarks: R
     sets_aside = category.goal_type != "NEED" or category.goal_needs_whole_amount is not False
     each_month = TargetKind.MONTHLY if sets_aside else TargetKind.REFILL
     if amount > 0 and category.goal_type == "NEED" and cadence == _WEEKLY:
-        remarks.add(Planned.TARGET_WEEKLY, quoted(category.name))
+        warnings.add(PlanWarning.TARGET_WEEKLY, named(category.name))
         return TargetRecord(category.id, each_month, round(amount * 52 / 12 / every, currency.exponent))
     if amount > 0 and (category.goal_type in ("MF", "DEBT") or (category.goal_type == "NEED" and months == 1)):
         day = category.goal_day if category.goal_day in range(1, 32) else None
@@ -112,9 +114,9 @@ def target_of(category: Category, currency: Currency, today: dt.date, remarks: R
     if amount > 0 and category.goal_type in ("NEED", "TB", "TBD") and due and months <= LONGEST_REPEAT_MONTHS:
         return TargetRecord(category.id, TargetKind.BY_DATE, amount, due_date=due, repeat_months=months or None)
     if amount > 0 and category.goal_type in ("NEED", "TB") and not months:
-        remarks.add(Planned.TARGET_REFILL, quoted(category.name))
+        warnings.add(PlanWarning.TARGET_REFILL, named(category.name))
         return TargetRecord(category.id, TargetKind.REFILL, amount)
-    remarks.add(Planned.TARGET_LEFT_OUT, quoted(category.name))
+    warnings.add(PlanWarning.TARGET_LEFT_OUT, named(category.name))
     return None
 
 

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.months import Month, month_of
-from pursefold.domain.text import name_key, quoted
+from pursefold.domain.messages import message
+from pursefold.domain.months import Month
+from pursefold.domain.text import name_key
 from pursefold.formats.apps.builder import Builder, Options
 from pursefold.formats.apps.sheets import Amounts, Dates, Layout, Sheet
 from pursefold.formats.apps.transfers import Side, link_sides
@@ -22,19 +23,19 @@ from pursefold.formats.apps.ynab.ledger import (
     settle_transfers,
 )
 from pursefold.formats.apps.ynab.signs import CurrencySign
-from pursefold.formats.records import BudgetFile, LineRecord, TransactionRecord
-from pursefold.formats.remarks import RemarkKind
+from pursefold.formats.import_warnings import WarningKind, dated, named
+from pursefold.formats.records import CALENDAR, BudgetFile, LineRecord, TransactionRecord
 from pursefold.formats.tables.dates import DateOrder, read_date
 from pursefold.formats.tables.rows import Row
 
 REGISTER = Layout(
-    "YNAB's Register",
+    message("YNAB's Register"),
     needed=("account", "date", "payee", "category group", "category", "outflow", "inflow"),
     anchors=("account", "date"),
     optional=("flag", "category group/category", "memo", "cleared"),
 )
 PLAN = Layout(
-    "YNAB's Plan",
+    message("YNAB's Plan"),
     needed=("month", "category group", "category", "assigned"),
     anchors=("month", "category"),
     optional=("category group/category", "activity", "available"),
@@ -47,14 +48,16 @@ _INCOME_GROUPS = ("inflow", "internal master category")
 _HIDDEN_GROUP = "hidden categories"
 
 
-class Tabled(RemarkKind):
-    NOT_IN_TABLES = (
+class YnabCsvWarning(WarningKind):
+    NOT_IN_TABLES = message(
         "YNAB's CSV export has no targets, schedules or notes on categories, and does not say which accounts are "
         "closed. Its API's JSON has all of these."
     )
-    NO_PLAN = "Without the Plan file, nothing is budgeted. Import the zip, or both files together, to have that too."
-    OFF_BUDGET_ASSUMED = "An account whose rows have no categories was taken to be off budget."
-    SPLIT_INCOMPLETE = "A line of a split whose other lines are not beside it is a transaction of its own."
+    NO_PLAN = message(
+        "Without the Plan file, nothing is budgeted. Import the zip, or both files together, to have that too."
+    )
+    OFF_BUDGET_ASSUMED = message("An account whose transactions have no categories was taken to be off budget.")
+    SPLIT_INCOMPLETE = message("A line of a split whose other lines are not beside it is a transaction of its own.")
 
 
 class _Entry(NamedTuple):
@@ -69,8 +72,8 @@ def read_tables(register: Sheet, plan: Sheet | None, file_name: str, options: Op
     name = re.match(r"(.+) as of \d", file_name)
     sign = CurrencySign(written)
     builder = Builder("YNAB", name[1] if name else "YNAB", Mode.ENVELOPE, options, sign.currency)
-    builder.remarks.add(Tabled.NOT_IN_TABLES)
-    builder.remarks.add(Tabled.NO_PLAN, count=plan is None)
+    builder.warnings.add(YnabCsvWarning.NOT_IN_TABLES)
+    builder.warnings.add(YnabCsvWarning.NO_PLAN, count=plan is None)
     amounts, days = Amounts(written, builder.currency, options, sign.without), register.cells("date")
     dates = Dates(days, builder, options, usual=DateOrder.DAY_FIRST if all("." in day for day in days) else None)
     shown = _read_plan(plan, builder, amounts, options) if plan else Shown()
@@ -80,20 +83,20 @@ def read_tables(register: Sheet, plan: Sheet | None, file_name: str, options: Op
         record = _joined(entries)
         builder.add(record)
         sides += [entry.side._replace(record=record) for entry in entries if entry.side.other_account]
-    register.remark_on_the_rest(builder.remarks)
+    register.warn_of_the_rest(builder.warnings)
 
     pairs, cards = link_sides(sides), _cards_in(builder)
     _mark_off_budget(builder, sides, pairs, cards)
     settle_transfers(builder, sides, pairs)
     keep_debt_in_envelopes(builder.file, cards, shown)
-    compare_figures(builder, shown, cards, month_of(options.today))
+    compare_figures(builder, shown, cards, CALENDAR.month_of(options.today))
     return builder.finish()
 
 
 def _read_plan(plan: Sheet, builder: Builder, amounts: Amounts, options: Options) -> Shown:
     shown, month_in = Shown(), cache(_month_reader(plan.cells("month"), options))
     for row in plan.rows:
-        with plan.blaming(row):
+        with plan.naming_line(row):
             month, category = month_in(plan.text(row, "month")), _category(plan, row, builder)
             if category is None or name_key(plan.text(row, "category group")) in _INCOME_GROUPS:
                 continue
@@ -103,7 +106,7 @@ def _read_plan(plan: Sheet, builder: Builder, amounts: Amounts, options: Options
             builder.file.budgeted[cell] = builder.file.budgeted.get(cell, 0) + assigned
         if plan.text(row, "available"):
             shown.available[cell] = shown.available.get(cell, 0) + available
-    plan.remark_on_the_rest(builder.remarks)
+    plan.warn_of_the_rest(builder.warnings)
     return shown
 
 
@@ -118,7 +121,7 @@ def _month_reader(cells: set[str], options: Options) -> Callable[[str], Month]:
         day = read_date(cell, order) or read_date(f"1 {cell}", DateOrder.DAY_FIRST) or read_date(f"{cell}-1", order)
         if day is None or day.day != 1:
             raise InvalidInput('{cell:q} is not a month. Write it like "Jan 2026".', cell=cell[:60])
-        return month_of(day)
+        return CALENDAR.month_of(day)
 
     return read
 
@@ -139,9 +142,9 @@ def _entry(register: Sheet, row: Row, builder: Builder, amounts: Amounts, dates:
     account, payee, memo, out, in_ = (
         register.text(row, heading) for heading in ("account", "payee", "memo", "outflow", "inflow")
     )
-    with register.blaming(row):
+    with register.naming_line(row):
         if not account or not (out or in_):
-            raise InvalidInput(f"It has no {'amount' if account else 'account'}.")
+            raise InvalidInput("It has no amount.") if account else InvalidInput("It has no account.")
         day, amount = dates.read(register.text(row, "date")), amounts.read(in_ or "0") - amounts.read(out or "0")
     split, transfer, state = _SPLIT.fullmatch(memo), _TRANSFER.fullmatch(payee), register.text(row, "cleared").lower()
     line = LineRecord(amount, _category(register, row, builder), notes=(split[3] if split else memo) or None)
@@ -177,8 +180,8 @@ def _by_transaction(entries: Sequence[_Entry], builder: Builder) -> Iterator[Seq
         if not lines or len(lines) < count:
             lines = [entries[start]]
             if entries[start].place:
-                builder.remarks.add(
-                    Tabled.SPLIT_INCOMPLETE, f"{first.date} in {quoted(builder.accounts[first.account].name)}"
+                builder.warnings.add(
+                    YnabCsvWarning.SPLIT_INCOMPLETE, dated(first.date, builder.accounts[first.account].name)
                 )
         start += len(lines)
         yield sorted(lines, key=lambda entry: entry.place or (1, 1))
@@ -212,7 +215,7 @@ def _cards_in(builder: Builder) -> dict[str, str]:
 def _mark_off_budget(
     builder: Builder, sides: Sequence[Side], pairs: Sequence[tuple[Side, Side]], cards: dict[str, str]
 ) -> None:
-    """In YNAB, an on-budget row has a category unless it is a transfer to another on-budget account."""
+    """In YNAB, an on-budget transaction has a category unless it is a transfer to another on-budget account."""
     records = builder.file.transactions
     on_budget = {record.account for record in records if any(line.category for line in record.lines)} | cards.keys()
     if not on_budget:
@@ -228,4 +231,4 @@ def _mark_off_budget(
     for account in builder.file.accounts:
         if account.key in suspects and account.key not in on_budget and account.key not in proven:
             account.off_budget = True
-            builder.remarks.add(Tabled.OFF_BUDGET_ASSUMED, quoted(account.name))
+            builder.warnings.add(YnabCsvWarning.OFF_BUDGET_ASSUMED, named(account.name))

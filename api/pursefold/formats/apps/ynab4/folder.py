@@ -12,13 +12,14 @@ from pydantic_core import from_json
 
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput, TooLarge
+from pursefold.domain.messages import message
 from pursefold.formats.apps.ynab4.devices import Entity, Knowledge, changes, full_copy, knowledge_in, merge
 from pursefold.formats.zips import files_in, open_member
 
 T = TypeVar("T")
 
 _INDEX, _FULL_COPY, _CHANGES = "budget.ymeta", "budget.yfull", ".ydiff"
-_AGAIN = "Open the budget in YNAB 4, close it, and zip its whole .ynab4 folder again."
+_AGAIN = message("Open the budget in YNAB 4, close it, and zip its whole .ynab4 folder again.")
 
 
 class Folder(NamedTuple):
@@ -36,7 +37,7 @@ def read_folder(packed: ZipFile, zip_name: str) -> Folder:
     copies = [member for path, member in files.items() if path.name == _FULL_COPY]
     if not copies:
         raise InvalidInput(
-            "The zip is YNAB 4's, but has no Budget.yfull, which holds the budget. {again}", again=_AGAIN
+            "The zip is YNAB 4's, but has no Budget.yfull, which holds the budget. {advice}", advice=_AGAIN
         )
     _require_room(copies)
     *others, newest = sorted((_read(packed, one, full_copy) for one in copies), key=lambda copy: copy.knowledge.total())
@@ -91,9 +92,8 @@ def _require_room(members: list[ZipInfo]) -> None:
     """They are read into memory whole."""
     if sum(member.file_size for member in members) > limits.UPLOAD_BYTES:
         raise TooLarge(
-            "The budget's files unpack to more than {upload_bytes} MB. Import a backup, from YNAB 4's File "
-            "menu, instead.",
-            upload_bytes=limits.UPLOAD_BYTES // 1024**2,
+            "The budget's files unpack to more than {megabytes} MB. Import a backup, from YNAB 4's File menu, instead.",
+            megabytes=limits.UPLOAD_BYTES // 1024**2,
         )
 
 
@@ -105,5 +105,7 @@ def _name_in(path: str) -> str:
 
 def _damaged(file_name: str) -> InvalidInput:
     return InvalidInput(
-        "Nothing was imported: YNAB 4's file {file_name:q} is damaged. {again}", file_name=file_name[-80:], again=_AGAIN
+        "Nothing was imported: YNAB 4's file {file_name:q} is damaged. {advice}",
+        file_name=file_name[-80:],
+        advice=_AGAIN,
     )

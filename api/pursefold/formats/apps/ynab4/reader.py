@@ -2,6 +2,7 @@
 
 import datetime as dt
 from decimal import ROUND_HALF_UP, Decimal
+from functools import partial
 from operator import attrgetter
 
 from babel.numbers import is_currency
@@ -9,18 +10,28 @@ from pydantic import ValidationError
 
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.messages import message
 from pursefold.domain.money import Currency, currency_of_locale
-from pursefold.domain.months import month_of
-from pursefold.domain.text import quoted
 from pursefold.formats.apps.builder import INCOME, Builder, Options
 from pursefold.formats.apps.transfers import Side, link_sides
-from pursefold.formats.apps.ynab.api import Listed
+from pursefold.formats.apps.ynab.api import YnabJsonWarning
 from pursefold.formats.apps.ynab.ledger import flag_tags, income_category, settle_transfers
-from pursefold.formats.apps.ynab.plans import Repeating, add_schedule, recurrence_of
+from pursefold.formats.apps.ynab.plans import ScheduledTransaction, add_schedule, recurrence_of
 from pursefold.formats.apps.ynab4 import shapes
 from pursefold.formats.apps.ynab4.folder import Folder
 from pursefold.formats.archive import first_fault
+from pursefold.formats.import_warnings import (
+    Place,
+    WarningKind,
+    budget_for,
+    dated,
+    in_month,
+    nothing_imported,
+    scheduled_for,
+    transaction_of,
+)
 from pursefold.formats.records import (
+    CALENDAR,
     AccountRecord,
     BudgetFile,
     CategoryRecord,
@@ -28,7 +39,6 @@ from pursefold.formats.records import (
     LineRecord,
     TransactionRecord,
 )
-from pursefold.formats.remarks import RemarkKind
 
 _SOURCE = "YNAB 4"
 _NEXT_MONTH = "Income for next month"
@@ -40,21 +50,25 @@ _FLOAT_ERROR = Decimal("1e-6")
 _IN_ORDER = attrgetter("sortable_index")
 
 
-class Ynab4(RemarkKind):
-    CHANGES_MISSING = "Some of a device's changes are not in the folder. Compare the balances with YNAB's."
-    NEXT_MONTH = f'Income for next month is in the category "{_NEXT_MONTH}", which holds it until then.'
-    AMOUNT_AS_SHOWN = "An amount that YNAB stores with more decimals than it shows was taken as it is shown."
-    RENAMING_RULES = "A rule for renaming a payee is left out."
-    AMOUNT_NOTES = "A note on a budgeted amount was added to its month's note."
+class Ynab4Warning(WarningKind):
+    CHANGES_MISSING = message("Some of a device's changes are not in the folder. Compare the balances with YNAB's.")
+    NEXT_MONTH = message(
+        "Income for next month is in the category {name:q}, which holds it until then.", name=_NEXT_MONTH
+    )
+    AMOUNT_AS_SHOWN = message("An amount that YNAB stores with more decimals than it shows was taken as it is shown.")
+    RENAMING_RULES = message("A rule for renaming a payee is left out.")
+    AMOUNT_NOTES = message("A note on a budgeted amount was added to its month's note.")
 
 
 def read_budget(folder: Folder, options: Options) -> BudgetFile:
     try:
         budget = shapes.Budget.model_validate(folder.entities)
     except ValidationError as error:
-        raise InvalidInput(f"Nothing was imported: YNAB 4's budget cannot be read. {first_fault(error)}") from None
+        raise InvalidInput(
+            "Nothing was imported: YNAB 4's budget cannot be read. {fault}", fault=first_fault(error)
+        ) from None
     builder = Builder(_SOURCE, folder.name or _SOURCE, Mode.ENVELOPE, options, _currency_of(budget, options.today))
-    builder.remarks.add(Ynab4.CHANGES_MISSING, count=folder.lacks_changes)
+    builder.warnings.add(Ynab4Warning.CHANGES_MISSING, count=folder.lacks_changes)
     return _Reader(budget, builder).read()
 
 
@@ -69,7 +83,7 @@ def _currency_of(budget: shapes.Budget, today: dt.date) -> Currency | None:
 
 class _Reader:
     def __init__(self, budget: shapes.Budget, builder: Builder) -> None:
-        self._budget, self._builder, self._file, self._remarks = budget, builder, builder.file, builder.remarks
+        self._budget, self._builder, self._file, self._warnings = budget, builder, builder.file, builder.warnings
         self._accounts = {account.entity_id: account for account in sorted(budget.account, key=_IN_ORDER)}
         self._payees = {payee.entity_id: payee for payee in budget.payee}
         self._envelopes: dict[str, CategoryRecord] = {}
@@ -81,8 +95,8 @@ class _Reader:
             self._file.accounts.append(AccountRecord(id_, one.account_name, not one.on_budget, one.hidden, one.note))
         for payee in self._payees.values():
             self._builder.payee(None if payee.target_account_id else payee.name)
-        self._remarks.add(Ynab4.RENAMING_RULES, count=len(self._budget.payee_string_condition))
-        self._remarks.add(Listed.PAYEE_LOCATIONS, count=len(self._budget.location))
+        self._warnings.add(Ynab4Warning.RENAMING_RULES, count=len(self._budget.payee_string_condition))
+        self._warnings.add(YnabJsonWarning.PAYEE_LOCATIONS, count=len(self._budget.location))
         self._read_categories()
         self._read_months()
         for transaction in sorted(self._budget.transaction, key=attrgetter("date")):
@@ -113,28 +127,29 @@ class _Reader:
         income_category(self._builder)
 
     def _read_months(self) -> None:
-        months = {one.entity_id: month_of(one.month) for one in self._budget.monthly_budget}
+        months = {one.entity_id: CALENDAR.month_of(one.month) for one in self._budget.monthly_budget}
         notes = self._file.month_notes
-        notes |= {month_of(one.month): one.note for one in self._budget.monthly_budget if one.note}
+        notes |= {CALENDAR.month_of(one.month): one.note for one in self._budget.monthly_budget if one.note}
         for one in self._budget.monthly_category_budget:
             month, category = months.get(one.parent_monthly_budget_id), self._envelopes.get(one.category_id)
             if month is None or category is None:
                 continue
-            if amount := self._minor_units(one.budgeted, f"the budget for {month}"):
+            if amount := self._minor_units(one.budgeted, partial(budget_for, month)):
                 self._file.budgeted[category.key, month] = amount
             if one.overspending_handling:
                 self._file.carryover_switches[category.key, month] = one.overspending_handling == "Confined"
             if one.note:
                 notes[month] = "\n".join(filter(None, (notes.get(month), f"{category.name}: {one.note}")))
-                self._remarks.add(Ynab4.AMOUNT_NOTES, f"{quoted(category.name)} in {month}")
+                self._warnings.add(Ynab4Warning.AMOUNT_NOTES, in_month(category.name, month))
 
     def _read_transaction(self, one: shapes.Transaction) -> None:
         if one.parent_transaction_id_if_matched:
             return
         if (account := self._accounts.get(one.account_id)) is None:
-            self._remarks.add(Listed.ACCOUNT_MISSING, str(one.date))
+            self._warnings.add(YnabJsonWarning.ACCOUNT_MISSING, dated(one.date))
             return
-        where = f"{one.date} in {quoted(account.account_name)}"
+        when = partial(dated, one.date, account.account_name)
+        place = partial(transaction_of, one.date, account.account_name)
         record = TransactionRecord(
             account=one.account_id,
             date=one.date,
@@ -149,17 +164,15 @@ class _Reader:
             needs_review=not one.accepted,
         )
         for given in one.sub_transactions or [one]:
-            line = LineRecord(self._minor_units(given.amount, f"a transaction of {where}"))
-            line.category = self._category(given, where) if account.on_budget else None
+            line = LineRecord(self._minor_units(given.amount, place))
+            line.category = self._category(given, when) if account.on_budget else None
             if given is not one:
                 line.payee, line.notes = self._payee(given), given.memo or None
             record.lines.append(line)
             if other_account := self._other_account(given):
                 self._sides.append((given, Side(record, line, other_account)))
-        if one.sub_transactions and (
-            missing := self._minor_units(one.amount, f"a transaction of {where}") - record.amount
-        ):
-            self._remarks.add(Listed.SPLIT_UNBALANCED, where)
+        if one.sub_transactions and (missing := self._minor_units(one.amount, place) - record.amount):
+            self._warnings.add(YnabJsonWarning.SPLIT_UNBALANCED, when())
             record.lines.append(LineRecord(missing))
         self._builder.add(record)
 
@@ -179,17 +192,17 @@ class _Reader:
         settle_transfers(self._builder, sides, pairs)
 
     def _read_schedule(self, one: shapes.Scheduled) -> None:
-        where = f"a transaction scheduled for {one.date}"
+        place = partial(scheduled_for, one.date)
         frequency = "never" if one.frequency == "Once" else one.frequency[:1].lower() + one.frequency[1:]
         is_anchored = frequency == "twiceAMonth" and 1 <= one.twice_a_month_start_day <= 31
-        planned = Repeating(
+        planned = ScheduledTransaction(
             one.entity_id,
             one.account_id,
             self._other_account(one),
             self._payee(one),
-            self._category(one, where),
+            self._category(one, place),
             one.memo,
-            self._minor_units(one.amount, where),
+            self._minor_units(one.amount, place),
             recurrence_of(frequency, one.date, one.twice_a_month_start_day if is_anchored else one.date.day),
             is_split=bool(one.sub_transactions),
         )
@@ -198,24 +211,26 @@ class _Reader:
     def _carry_over_from_the_start(self) -> None:
         """On income, carry-over holds it for the next month. Debt from before YNAB stays in its envelope."""
         file = self._file
-        months = [month for _, month in file.budgeted] + [month_of(record.date) for record in file.transactions]
-        months += [month_of(schedule.recurrence.start) for schedule in file.automation.schedules]
+        months = [month for _, month in file.budgeted] + [
+            CALENDAR.month_of(record.date) for record in file.transactions
+        ]
+        months += [CALENDAR.month_of(schedule.recurrence.start) for schedule in file.automation.schedules]
         switched = {category for category, _ in file.carryover_switches}
         debts = [key for key in self._envelopes if key.startswith(_DEBT_IDS) and key not in switched]
         for key in filter(None, [self._next_month, *debts] if months else []):
             file.carryover_switches[key, min(months)] = True
 
-    def _category(self, line: shapes.Line, where: str) -> str | None:
+    def _category(self, line: shapes.Line, place: Place) -> str | None:
         if line.category_id in _INCOME_IDS:
             return income_category(self._builder)
         if line.category_id in _NEXT_MONTH_IDS:
-            self._remarks.add(Ynab4.NEXT_MONTH)
+            self._warnings.add(Ynab4Warning.NEXT_MONTH)
             self._next_month = self._builder.category(self._builder.group(INCOME, income=True), _NEXT_MONTH).key
             return self._next_month
         if line.category_id in self._envelopes:
             return line.category_id
         if line.category_id and line.category_id != _SPLIT_ID:
-            self._remarks.add(Listed.CATEGORY_MISSING, where)
+            self._warnings.add(YnabJsonWarning.CATEGORY_MISSING, place())
         return None
 
     def _payee(self, line: shapes.Line) -> str | None:
@@ -226,12 +241,14 @@ class _Reader:
         payee = self._payees.get(line.payee_id or "")
         return line.target_account_id or (payee.target_account_id if payee else None)
 
-    def _minor_units(self, amount: Decimal, where: str) -> int:
+    def _minor_units(self, amount: Decimal, place: Place) -> int:
         currency = self._builder.currency
         shown = amount.quantize(Decimal(1).scaleb(-max(currency.exponent, 2)), ROUND_HALF_UP)
         if abs(shown - amount) > _FLOAT_ERROR:
-            self._remarks.add(Ynab4.AMOUNT_AS_SHOWN, f"{amount} as {shown}, in {where}")
+            # The first is text, since a locale would round it too.
+            example = message("{stored} as {shown}, in {where}", stored=str(amount), shown=shown, where=place())
+            self._warnings.add(Ynab4Warning.AMOUNT_AS_SHOWN, example)
         try:
             return currency.to_minor(shown)
         except InvalidInput as error:
-            raise InvalidInput("Nothing was imported, because of {where}. {error}", where=where, error=error) from None
+            raise nothing_imported(place(), error.message) from None
