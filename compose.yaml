@@ -1,4 +1,4 @@
-# Two replicas on one PostgreSQL, behind Caddy. docs/self-hosting.md has the .env file that this needs.
+# Two replicas on one PostgreSQL, behind Caddy. docs/hosting/install.md has the .env file that this needs.
 services:
   pursefold:
     build: .

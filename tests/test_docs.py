@@ -18,7 +18,8 @@ from tests.support.processes import COMMAND, environment
 from tests.support.server import running_server
 
 ROOT = Path(__file__).parents[1]
-PAGES = {path.relative_to(ROOT).as_posix(): path.read_text() for path in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"))}
+FILES = (*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"))
+PAGES = {path.relative_to(ROOT).as_posix(): path.read_text() for path in FILES}
 MANUAL = {name: text for name, text in PAGES.items() if name.startswith("docs/")}
 
 
@@ -34,12 +35,14 @@ def test_there_is_a_row_for_every_setting_and_for_no_other():
     names = Settings.model_fields.keys() - {"served_url", "providers"}
     names |= {f"providers__name__{field}" for field in Provider.model_fields}
     names.add("token")  # Read by the mcp command itself.
-    rows = re.findall(r"^\| `(\w+)` \|", MANUAL["docs/settings.md"], re.MULTILINE)
+    rows = re.findall(r"^\| `(\w+)` \|", MANUAL["docs/reference/settings.md"], re.MULTILINE)
     assert sorted(rows) == sorted(ENV_PREFIX + name.upper() for name in names)
 
 
 def test_there_is_a_row_for_every_command_with_its_options_and_for_no_other():
-    rows = re.findall(r"^\| `(pursefold[a-z -]*[a-z]).*?` \|(.*?)\|", MANUAL["docs/commands.md"], re.MULTILINE)
+    rows = re.findall(
+        r"^\| `(pursefold[a-z -]*[a-z]).*?` \|(.*?)\|", MANUAL["docs/reference/commands.md"], re.MULTILINE
+    )
     assert {name: re.findall(r"--[\w-]+", options) for name, options in rows} == {
         name: [one.opts[0] for one in command.params if one.opts[0].startswith("-")] for name, command in commands()
     }
@@ -55,17 +58,18 @@ def test_every_link_leads_somewhere_and_the_readme_lists_every_page():
             else target.exists()
         )
 
-    links = [
-        (page, *link) for page, text in PAGES.items() for link in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text)
-    ]
+    pattern = re.compile(r'(?:\]\(|src=")(?!http)([^)"#]*)#?([^)"]*)')
+    links = [(page, *link) for page, text in PAGES.items() for link in pattern.findall(text)]
     assert [link for link in links if not leads_somewhere(*link)] == []
     assert MANUAL.keys() - {path for page, path, _ in links if page == "README.md"} == set()
 
 
 def test_every_file_that_a_page_names_is_there():
-    named = {path for text in PAGES.values() for path in re.findall(r"[` ]((?:tests|bench|deploy)/[\w/.]*\w)", text)}
+    folders = (ROOT, ROOT / "api/pursefold", ROOT / "webapp/pursefold_web")
+    pattern = re.compile(r"[` ]((?:tests|bench|deploy|docs)/[\w/.-]*\w|\w+/[a-z_/]+\.(?:py|html|js|css|toml))")
+    named = {path for text in PAGES.values() for path in pattern.findall(text)}
     assert named
-    assert [path for path in named if not (ROOT / path).exists()] == []
+    assert [path for path in named if not any((folder / path).exists() for folder in folders)] == []
 
 
 @pytest.fixture(scope="module")
@@ -118,8 +122,8 @@ def test_a_shell_example_runs(reader, tmp_path, block):
             run(reader, tmp_path, "sh", "-c", line.replace("curl ", "curl --fail-with-body "), **elsewhere)
 
 
-def json_example(page, holding):
-    return next(json.loads(one.values[0]) for one in examples("json", {page: MANUAL[page]}) if holding in one.values[0])
+def json_example(holding):
+    return next(json.loads(one.values[0]) for one in examples("json") if holding in one.values[0])
 
 
 @pytest.mark.parametrize("block", examples("json"))
@@ -129,9 +133,9 @@ def test_a_json_example_is_json(block):
 
 def test_the_examples_of_a_rule_a_schedule_and_a_target_do_what_is_said(reader, set_time):
     set_time("2026-01-10T12:00Z")
-    reader.post("/rules", **json_example("docs/rules-and-schedules.md", "conditions"))
+    reader.post("/rules", **json_example("conditions"))
     assert reader.add("-60", payee="HILLTOP MKT 12")["lines"][0]["category"] == "Food"
-    schedule = reader.post("/schedules", **json_example("docs/rules-and-schedules.md", "recurrence"))
+    schedule = reader.post("/schedules", **json_example("recurrence"))
     assert schedule["next_date"] == "2027-01-29"
-    reader.put("/categories/Fun/target", **json_example("docs/planning.md", "by_date"))
+    reader.put("/categories/Fun/target", **json_example("by_date"))
     assert "166.67" in json.dumps(reader.get("/months/2026-01/targets"))

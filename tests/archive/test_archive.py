@@ -77,10 +77,10 @@ def test_it_holds_no_credential_and_no_person(files, furnished):
 
 
 def test_the_manual_has_every_table_and_field():
-    manual = (Path(__file__).parents[2] / "docs/archive.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/reference/archive.md").read_text()
     for name, model in archived_models().items():
-        row = next((line for line in manual.splitlines() if line.startswith(f"| `{name}` |")), "")
-        missing = [one.name for one in archived_columns(model) if one.name != "id" and f"`{one.name}`" not in row]
+        entry = next((one for one in manual.split("\n- ") if one.startswith(f"`{name}`:")), "")
+        missing = [one.name for one in archived_columns(model) if one.name != "id" and f"`{one.name}`" not in entry]
         assert missing == [], name
 
 

@@ -94,5 +94,5 @@ def test_resources_are_offered_for_one_budget_only(home, agent):
 
 
 def test_the_tool_reference_is_up_to_date():
-    written = (Path(__file__).parents[2] / "docs/tools.md").read_text()
-    assert written == reference(), "Run: .venv/bin/python -m pursefold.mcp.reference > docs/tools.md"
+    written = (Path(__file__).parents[2] / "docs/reference/tools.md").read_text()
+    assert written == reference(), "Run: .venv/bin/python -m pursefold.mcp.reference > docs/reference/tools.md"

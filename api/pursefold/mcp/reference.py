@@ -1,4 +1,4 @@
-"""Writes the tool reference: `python -m pursefold.mcp.reference > docs/tools.md`."""
+"""Writes the tool reference: `python -m pursefold.mcp.reference > docs/reference/tools.md`."""
 
 import json
 import sys
@@ -14,9 +14,9 @@ from pursefold.mcp.toolsets import TOOLS
 _HEAD = """\
 # Tools
 
-Generated from the code; to update it, run `.venv/bin/python -m pursefold.mcp.reference > docs/tools.md`.
-[Agents](agents.md) explains toolsets, access, dates and `budget_id`. Each tool runs the operation named with it,
-and so does the REST route that has that `operationId`. Required arguments are bold.
+Generated from the code; to update it, run `.venv/bin/python -m pursefold.mcp.reference > docs/reference/tools.md`.
+[Agents](../integrations/agents.md) explains toolsets, access, dates and `budget_id`. Each tool runs the operation
+named with it, and so does the REST route that has that `operationId`. Required arguments are bold.
 """
 
 
