@@ -16,6 +16,17 @@ CHANGED_ON_PURPOSE = {
     "POST /api/v1/budgets (create_budget) takes application/json.time_zone has another default",
     "POST /api/v1/budgets/import (import_budget) takes multipart/form-data.time_zone has another default",
     "pursefold import takes.--time-zone has another default",
+    *(f"pursefold statement takes.--{name} has another default" for name in ("keep-balance", "skip-deleted")),
+    "tool import_statement takes.keep_balance has another default",
+    *(
+        f"POST /api/v1/budgets/{{budget}}/accounts/{{account}}/{route}.{name} has another default"
+        for name in ("keep_balance", "skip_deleted")
+        for route in (
+            "statements (import_statement) takes application/json",
+            "statements/preview (preview_statement) takes application/json",
+            "imports (upload_statement) takes multipart/form-data",
+        )
+    ),
 }
 
 

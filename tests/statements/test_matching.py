@@ -256,3 +256,90 @@ def test_a_closed_account_holds_nothing(home, set_time, how):
     }[how]
     assert '"Old" is closed' in home.refuses(409, method, path, **fields)
     home.patch(sent, notes="Still open to notes")
+
+
+def test_importing_a_file_again_does_not_free_the_undo_of_its_first_import(home):
+    first = ("03-02,Bakery,-8", "03-13,Garage,-61")
+    import_lines(home, *first)
+    change_id = home.items("/changes")[0]["id"]
+    import_lines(home, "03-13,Garage,-61", "03-19,Chemist,-22")
+    import_lines(home, *first)
+    home.refuses(409, "POST", f"/changes/{change_id}/undo")
+
+
+def test_an_undo_does_not_put_back_an_amount_that_the_bank_has_since_contradicted(home):
+    home.patch(f"/transactions/{home.add('-20', payee='Barber')['id']}", amount="-25")
+    edit = home.items("/changes")[0]["id"]
+    import_lines(home, "03-10,Barber,-25")
+    home.refuses(409, "POST", f"/changes/{edit}/undo")
+
+
+@pytest.mark.parametrize(("day", "payee", "added"), [("14", "Garage", 0), ("15", "Garage", 0), ("14", "Cinema", 1)])
+def test_a_deleted_transaction_is_known_by_its_text_in_another_format(home, day, payee, added):
+    import_lines(home, "03-14,Garage,-20")
+    home.delete(f"/transactions/{home.rows()[0]['id']}", confirm=True)
+    assert upload(home, f"!Type:Bank\nD03/{day}/2026\nT-20.00\nP{payee}\n^\n").json()["added"] == added
+
+
+@pytest.mark.parametrize("order", list(permutations(["post", "sent", "received"])))
+def test_an_approximate_transfer_is_one_in_any_order(home, set_time, order):
+    set_time("2026-03-15T12:00Z")
+    add_schedule(home, payee="Savings", category=None, approximate=True)
+    for step in order:
+        if step == "post":
+            assert home.send("POST", "/schedules/Rent/post", due_date="2026-03-15").status_code == 201
+        elif step == "sent":
+            import_lines(home, "03-15,Transfer,-910")
+        else:
+            import_lines(home, "03-15,Transfer,910", account="Savings")
+    assert ledger(home, "amount", "payee") == [("-910.00", "Savings"), ("910.00", "Checking")]
+
+
+@pytest.mark.parametrize(("posted", "billed"), [(None, "-1200.00"), ("-905", "-910.00")])
+def test_review_asks_about_an_approximate_bill_that_came_out_otherwise(home, set_time, posted, billed):
+    set_time("2026-03-15T12:00Z")
+    add_schedule(home, approximate=True)
+    home.post("/schedules/Rent/post", amount=posted)
+    assert import_lines(home, f"03-15,Landlord,{billed}")["doubtful"] == 1
+    assert ledger(home, "amount") == [(billed,)]
+
+
+def test_a_bill_that_was_posted_is_not_typed_again(home, set_time):
+    set_time("2026-03-15T12:00Z")
+    add_schedule(home)
+    posted = home.post("/schedules/Rent/post")
+    typed = {"account": "Checking", "amount": "-900", "payee": "Landlord", "date": "2026-03-13"}
+    assert posted["id"] in home.refuses(409, "POST", "/transactions", **typed)
+
+
+@pytest.mark.parametrize("by_hand", [True, False])
+def test_only_an_edit_makes_a_side_of_a_deposit_that_a_person_categorized(home, by_hand):
+    import_lines(home, "03-14,ZZ9,300", account="Savings")
+    deposit = home.patch(f"/transactions/{home.rows()[0]['id']}", category="Salary", payee="Aunt")
+    if not by_hand:
+        add_rule(home, when("imported_payee", "is", "SO"), sets("payee", "Savings"))
+    import_lines(home, "03-14,SO,-300")
+    if by_hand:
+        home.patch(f"/transactions/{home.rows(account='Checking')[0]['id']}", payee="Savings")
+        assert home.balances()["Savings"] == "300.00"
+        unmatch(home)
+    else:
+        assert ledger(home, "payee", "needs_review", account="Savings") == [("Aunt", False), ("Checking", True)]
+    assert (home.row(deposit)["payee"], filing(home.row(deposit))) == ("Aunt", [("300.00", "Salary")])
+
+
+def test_a_corrected_transfer_finds_the_side_that_the_bank_reported(home):
+    sent = home.add("-30", payee="Savings")
+    import_lines(home, "03-10,Own,300", account="Savings")
+    home.patch(f"/transactions/{sent['id']}", amount="-300")
+    assert home.balances()["Savings"] == "300.00"
+
+
+def test_a_deposit_that_was_two_transfers_is_whole_again_once_they_are_gone(home):
+    lines = [{"amount": amount, "payee": "Savings"} for amount in ("-60", "-40")]
+    split = home.add("-100", lines=lines)
+    import_lines(home, "03-11,Own,100", account="Savings")
+    home.delete(f"/transactions/{split['id']}", confirm=True)
+    assert filing(home.rows()[0]) == [("100.00", None)]
+    home.add("-100", lines=lines)
+    assert home.balances()["Savings"] == "100.00"

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.automation import add_rule, sets, when
-from tests.support.statements import import_lines
+from tests.support.statements import import_lines, upload
 
 WITH_BALANCE = "Date,Payee,Amount,Balance"
 
@@ -66,7 +66,8 @@ def test_it_holds_once_it_is_reconciled(home):
     home.patch(f"/transactions/{start(home)['id']}", reconciled=True)
     import_lines(home, "03-02,Bakery,-8")
     assert (standing(home), start(home)["reconciled"]) == (("03-02", "1008.00", "1000.00"), True)
-    assert "reconciled" in home.refuses(409, "PATCH", "/accounts/Checking", starting_balance="5")
+    assert "unlock" in home.refuses(409, "PATCH", "/accounts/Checking", starting_balance="5")
+    assert home.patch("/accounts/Checking", starting_balance="5", unlock=True)["balance"] == "5.00"
 
 
 def test_a_typed_purchase_is_inside_it_only_if_the_bank_had_booked_it(home):
@@ -123,14 +124,13 @@ def test_it_can_be_corrected_and_the_correction_undone(home):
     assert standing(home) == ("03-02", "1068.00", "1000.00")
 
 
-def test_editing_its_transaction_states_it_anew_and_deleting_that_leaves_none(home):
+def test_its_transaction_corrects_it_or_states_it_anew_and_deleting_that_leaves_none(home):
     import_lines(home, "03-02,Bakery,-8")
-    home.patch(f"/transactions/{start(home)['id']}", amount="2000")
+    home.patch(f"/transactions/{start(home)['id']}", amount="1009")
     import_lines(home, "03-13,Garage,-60")
-    assert (standing(home), home.get("/accounts/Checking")["starting_date"]) == (
-        ("03-02", "2000.00", "1932.00"),
-        "2026-03-02",
-    )
+    assert standing(home) == ("03-02", "1069.00", "1001.00")
+    home.patch(f"/transactions/{start(home)['id']}", amount="2000", date="2026-03-01")
+    assert standing(home) == ("03-01", "2000.00", "1932.00")
     home.delete(f"/transactions/{start(home)['id']}", confirm=True)
     assert home.get("/accounts/Checking")["starting_balance"] is None
     home.post(f"/changes/{last_change(home)}/undo")
@@ -141,3 +141,37 @@ def test_it_is_no_side_of_a_transfer_and_no_match(home):
     import_lines(home, "03-25,CategoryStatus order,-1000", account="Savings")
     home.patch(find(home, "-1000.00"), payee="Checking")
     assert home.balances()["Checking"] == "2000.00"
+
+
+def test_what_was_opened_today_holds_through_a_correction_and_an_unmatch(home, set_time):
+    set_time("2026-03-25T15:00Z")
+    typed = home.add("-18", date="2026-03-25", payee="Dentist")
+    import_lines(home, "03-25,Bakery,-10", "03-25,ZQ81,-18")
+    assert home.patch("/accounts/Checking", starting_balance="1010")["cleared_balance"] == "992.00"
+    home.post(f"/transactions/{typed['id']}/unmatch")
+    assert home.get("/accounts/Checking")["cleared_balance"] == "992.00"
+
+
+@pytest.mark.parametrize("how", ["moved", "a script", "a side", "a side before the balance"])
+def test_what_a_bank_reported_is_inside_it_however_it_comes_into_the_account(home, how):
+    if how == "a script":
+        home.add("-45", date="2026-03-14", imported_id="x1", cleared=True)
+    else:
+        import_lines(home, "03-14,Bakery,-45", account="Savings")
+        edit = {"account": "Checking"} if how == "moved" else {"payee": "Checking"}
+        if how == "a side before the balance":
+            home.delete(f"/transactions/{start(home)['id']}", confirm=True)
+        home.patch(find(home, "-45.00"), **edit)
+    if how == "a side before the balance":
+        home.patch("/accounts/Checking", starting_balance="1000", starting_date="2026-03-25")
+    assert (home.balances()["Checking"], home.faults()) == ("1000.00", [])
+
+
+def test_stating_it_again_mends_an_account_that_counted_a_statement_twice(home):
+    upload(home, "Date,Payee,Amount\n2026-03-14,Bakery,-45", keep_balance="false")
+    assert home.balances()["Checking"] == "955.00"
+    assert home.patch("/accounts/Checking", starting_balance="1000")["balance"] == "1000.00"
+
+
+def test_a_deposit_of_the_same_amount_is_no_duplicate_of_it(home):
+    assert not home.add("1000", date="2026-03-25", payee="Aunt")["starting_balance"]

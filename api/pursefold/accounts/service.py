@@ -9,6 +9,7 @@ from pursefold.categories.service import starting_balances_category
 from pursefold.core.change import Change
 from pursefold.core.context import Context
 from pursefold.core.deletes import ConfirmedByName, Deleted, confirm_delete
+from pursefold.core.guards import Locked
 from pursefold.core.models import Amount, DayText, Money, Name, NoInput, Notes, Page, Request, Result
 from pursefold.core.operation import reads, writes
 from pursefold.core.resolve import require_free_name, resolve, resolve_or_create
@@ -16,7 +17,7 @@ from pursefold.core.starting_balances import starting_transaction, state_startin
 from pursefold.core.summaries import edit_summary
 from pursefold.domain import limits
 from pursefold.domain.errors import Conflict, InvalidInput
-from pursefold.domain.messages import counted, message
+from pursefold.domain.messages import Message, by_reader, counted, joined, message
 from pursefold.domain.text import quoted
 from pursefold.ledger.balances import balances_on
 from pursefold.ledger.drafts import Draft, DraftLine
@@ -65,6 +66,8 @@ class AccountEdit(OneAccount):
     starting_balance: Amount | None = None
     """Corrects what it held on starting_date."""
     starting_date: DayText | None = None
+    unlock: bool = False
+    """Needed if the starting balance is reconciled."""
 
 
 class AccountToDelete(ConfirmedByName, OneAccount):
@@ -91,11 +94,14 @@ def create_account(change: Change, request: NewAccount) -> AccountView:
     account = change.insert(
         Account(name=request.name, off_budget=request.off_budget, notes=request.notes, position=change.next_position())
     )
-    change.record(message("Added the account {account:q}", account=account.name))
-    if request.starting_balance is not None:
+    if request.starting_balance is None:
+        change.record(message("Added the account {name:q}", name=account.name))
+    else:
         amount = change.currency.to_minor(request.starting_balance)
         set_starting_balance(change, account, day, amount)
-        change.summary += f" with {change.money(amount)}"
+        change.record(
+            message("Added the account {name:q} with {amount}", name=account.name, amount=change.money(amount))
+        )
     return _views(change)[account.id]
 
 
@@ -121,14 +127,13 @@ def update_account(change: Change, request: AccountEdit) -> AccountView:
             account=account.name,
         )
     change.update(Account, account.id, **fields)
-    change.record(edit_summary(Account, account, fields) if fields or not restated else "")
-    change.record("; ".join(filter(None, [change.summary, restated])))
+    change.record(joined([edit_summary(Account, account, fields) if fields or not restated else None, restated], "; "))
     return _views(change)[account.id]
 
 
 @writes
 def delete_account(change: Change, request: AccountToDelete) -> Deleted:
-    """Delete an account and all its transactions. The other sides of its transfers stay, as ordinary rows."""
+    """Delete an account and all its transactions. The other sides of its transfers stay, as ordinary ones."""
     account = resolve(change, Account, request.account)
     balance = _views(change)[account.id].balance
     in_account = col(Transaction.account_id) == account.id
@@ -156,7 +161,7 @@ def set_starting_balance(change: Change, account: Account, day: date, amount: in
     state_starting_balance(change, account.id, day, amount)
 
 
-def _restate(change: Change, account: Account, request: AccountEdit) -> str | None:
+def _restate(change: Change, account: Account, request: AccountEdit) -> Message | None:
     """Returns what it did, if anything."""
     if request.starting_balance is None and request.starting_date is None:
         return None
@@ -166,15 +171,20 @@ def _restate(change: Change, account: Account, request: AccountEdit) -> str | No
         amount = change.currency.to_minor(request.starting_balance)
     if amount is None:
         raise InvalidInput("{account:q} has no starting balance yet. Give its amount too.", account=account.name)
-    if (day, amount) == (account.starting_date, account.starting_amount):
-        return None
-    if (start := starting_transaction(change, account.id)) and start.reconciled:
-        raise Conflict(
-            "The starting balance of {account:q} is reconciled. Unlock that transaction before changing it.",
-            account=account.name,
-        )
+    start, is_new = (
+        starting_transaction(change, account.id),
+        (day, amount) != (account.starting_date, account.starting_amount),
+    )
+    if start and start.reconciled and is_new and not request.unlock:
+        locked = message("The starting balance of {name:q} is reconciled.", name=account.name)
+        raise Locked(joined([locked, by_reader(programs=message("To change it anyway, set unlock to true."))]))
     set_starting_balance(change, account, day, amount)
-    return f"Set the starting balance of {quoted(account.name)} to {change.money(amount)} on {day}"
+    return message(
+        "Set the starting balance of {name:q} to {amount} on {day}",
+        name=account.name,
+        amount=change.money(amount),
+        day=day,
+    )
 
 
 def _views(context: Context) -> dict[str, AccountView]:

@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import chain
 
 from sqlmodel import col
@@ -12,6 +12,7 @@ from pursefold.core.change import Change
 from pursefold.core.change_log import Recorded, Written, rows_now
 from pursefold.core.starting_balances import STATED
 from pursefold.domain.matching import NEAR_DAYS
+from pursefold.domain.messages import message
 from pursefold.store.sql import chunks
 from pursefold.store.tables.ledger import Account, Line, Transaction
 from pursefold.store.tables.statements import ImportedTransaction
@@ -31,24 +32,24 @@ def leave_out_starting_balance_moves(change: Change, tables: Tables) -> None:
 
 
 def require_none_reported_since(change: Change, tables: Tables, later: Later) -> None:
-    """A transaction that a later statement or sync lists too is not this change's alone to take away."""
-    own = tables.get(ImportedTransaction, Written())
-    found_later = later.first_values(ImportedTransaction.__tablename__) if own.inserted or own.updated else {}
-    ours = [
-        one
-        for ids in chunks(found_later.keys() & {*own.inserted, *own.updated})
-        for one in change.having(ImportedTransaction, id=ids)
-    ]
-    relisted = (one for one in ours if found_later[one.id].get("listed_in", one.listed_in) != one.listed_in)
+    """What a later statement or sync lists too is not this change's alone to take away or to alter."""
+    own, transactions = tables.get(ImportedTransaction, Written()), tables.get(Transaction, Written())
+    listed_again = (
+        later.edited(ImportedTransaction, "listed_in") & {*own.inserted, *own.updated} if own != Written() else set()
+    )
+    altered = [id_ for id_, (before, _) in transactions.updated.items() if before.keys() & {"amount", "cleared"}]
     of_its_transactions = (
         one
-        for ids in chunks(tables.get(Transaction, Written()).inserted)
+        for ids in chunks([*transactions.inserted, *altered])
         for one in change.having(ImportedTransaction, became=ids)
+        if one.id not in own.inserted
     )
-    for seen in chain(
-        relisted, (one for one in of_its_transactions if one.id not in own.inserted and later.inserted(one))
-    ):
-        raise later.blocks(f"the bank has reported the transaction {seen.became} of {seen.date} again", seen.id)
+    first_listed = filter(later.inserted, chain(of_its_transactions, _of_older_imports_nearby(change, own)))
+    for seen in chain(change.having(ImportedTransaction, id=sorted(listed_again)[:1]), first_listed):
+        reason = message(
+            "the bank has reported the transaction {id:id} of {date} again", id=seen.became, date=seen.date
+        )
+        raise later.blocks(reason, seen.id)
 
 
 def require_none_doubled(change: Change, tables: Tables, later: Later) -> None:
@@ -76,7 +77,23 @@ def require_none_doubled(change: Change, tables: Tables, later: Later) -> None:
                 else:
                     is_doubled = bool(sightings)
                 if is_doubled:
-                    raise later.blocks(f"the payment of {row['date']} came in again, as {twin.id}", twin.id)
+                    raise later.blocks(
+                        message("the payment of {date} came in again ({id:id})", date=row["date"], id=twin.id), twin.id
+                    )
+
+
+def _of_older_imports_nearby(change: Change, own: Written) -> Iterator[ImportedTransaction]:
+    """Release 0.1.0 did not note what a statement listed again, so any that adjoins this one may have."""
+    theirs = [one for ids in chunks(own.inserted) for one in change.having(ImportedTransaction, id=ids)]
+    if theirs and theirs[0].listed_in is None:
+        days = [one.date for one in theirs]
+        nearby = change.all(
+            ImportedTransaction,
+            col(ImportedTransaction.account_id) == theirs[0].account_id,
+            col(ImportedTransaction.date).between(min(days) - _NEAR, max(days) + _NEAR),
+            col(ImportedTransaction.listed_in).is_(None),
+        )
+        yield from (one for one in nearby if one.id not in own.inserted)
 
 
 def _was_moved(change: Change, tables: Tables, account_id: str) -> bool:

@@ -31,6 +31,11 @@ class Later:
                 found[row.row_id] = found.get(row.row_id, {}) | row.before
         return self._first_values[table_name]
 
+    def edited(self, model: Recorded, field: str) -> set[str]:
+        """The rows in which a later change that still stands has set this field."""
+        edits = self._rows(col(LoggedRow.table_name) == table_of(model).name, col(LoggedRow.before).is_not(None))
+        return {row.row_id for row in edits if field in (row.after or {}) and not (row.undone_by or row.undid)}
+
     def inserted(self, row: LedgerRow) -> bool:
         in_bulk = self._change.having(LoggedChange, id=row.change_id)
         return any(one.version > self._target.version for one in in_bulk) or bool(

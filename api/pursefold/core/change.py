@@ -31,7 +31,9 @@ from pursefold.domain.money import Currency
 from pursefold.domain.months import Month
 from pursefold.domain.postings import Totals, faults_of
 from pursefold.domain.text import name_key
+from pursefold.store.bulk import insert_marked
 from pursefold.store.sql import Condition, chunks, fetch_one, insert_into, insert_row
+from pursefold.store.statistics import measure_after_bulk_insert
 from pursefold.store.tables.base import LedgerRow, NamedRow, table_of, tenant_column
 from pursefold.store.tables.ledger import Account, Line, Transaction
 from pursefold.store.tables.log import LoggedChange
@@ -42,6 +44,8 @@ LedgerT = TypeVar("LedgerT", bound=LedgerRow)
 
 # Each version owns this many positions, so a later change always sorts after an earlier one.
 _POSITIONS_PER_VERSION = 2**23
+# Up to here the log keeps a copy of each row, so that the activity and a proposal can show it.
+_MOST_LOGGED = 300
 _budget = table_of(Budget)
 _RAISE_VERSION = update(_budget).where(_budget.c.id == bindparam("own_id")).values(version=_budget.c.version + 1)
 
@@ -141,19 +145,33 @@ class Change(Context):
     def insert_fields(self, model: type[LedgerRow], rows: Sequence[Fields]) -> None:
         """Insert many whole rows of this budget at once."""
         for row in rows:
-            self._record(model, row, None, row)
+            self._log(model, row, None, row)
         if model is Transaction:
             self._unsettled.update(row["id"] for row in rows)
         else:
             self._unsettle(model, rows)
         self.connection.execute(insert_into(table_of(model)), rows)
 
-    def count_in_unlogged(self, transactions: Sequence[Fields]) -> None:
-        """After rows went in that carry only this change's id. These are the transactions among them."""
+    def insert_all(self, tables: Mapping[type[LedgerRow], Sequence[Fields]]) -> None:
+        """Each row has all its fields but `budget_id` and `change_id`. A transaction comes with all its lines.
+
+        Very many rows are guarded and counted like any others, but carry this change's id in place of being logged.
+        """
+        tables = {model: rows for model, rows in tables.items() if rows}
+        if all(len(rows) <= _MOST_LOGGED for rows in tables.values()):
+            for model, rows in tables.items():
+                self.insert_fields(model, [{**row, "budget_id": self.budget.id, "change_id": None} for row in rows])
+            return
+        for model, rows in tables.items():
+            self._guard(model, rows[0], None, rows[0])
+            insert_marked(self.connection, model, rows, {"budget_id": self.budget.id, "change_id": self.id})
+        measure_after_bulk_insert(self.connection, [model for model, rows in tables.items() if len(rows) > 1_000])
         self.wrote_in_bulk = True
         self._derived.clear()
-        self._unsettled.update(row["id"] for row in transactions)
-        self._unlogged_starts.update(row["account_id"] for row in transactions if row["in_starting_balance"])
+        for row in tables.get(Transaction, ()):
+            self._unsettled.add(row["id"])
+            if row["in_starting_balance"]:
+                self._unlogged_starts.add(row["account_id"])
 
     def update(self, model: type[LedgerRow | Budget], row_id: str, **fields: Any) -> None:
         self.update_each(model, {row_id: fields})
@@ -173,7 +191,7 @@ class Change(Context):
     def delete_where(self, model: type[LedgerRow], *where: Condition) -> int:
         rows = self._select(model, where)
         for row in rows:
-            self._record(model, row, row, None)
+            self._log(model, row, row, None)
         self._unsettle(model, rows)
         table = table_of(model)
         for ids in chunks(row["id"] for row in rows):
@@ -232,7 +250,7 @@ class Change(Context):
             if issubclass(model, NamedRow) and "name" in fields:
                 fields = {**fields, "key": name_key(fields["name"])}
             if after := {name: value for name, value in fields.items() if row[name] != value}:
-                self._record(model, row, {name: row[name] for name in after}, after)
+                self._log(model, row, {name: row[name] for name in after}, after)
                 changed.append(row)
                 by_columns[tuple(after)].append(after | {"own_budget": self.budget.id, "own_id": row["id"]})
                 if model is Account and "off_budget" in after:
@@ -242,11 +260,14 @@ class Change(Context):
             self.connection.execute(_update_of_one(table_of(model)), rows)
         return len(changed)
 
-    def _record(self, model: type[SQLModel], row: Fields, before: Fields | None, after: Fields | None) -> None:
+    def _guard(self, model: type[SQLModel], row: Fields, before: Fields | None, after: Fields | None) -> None:
         if self.access is Access.CATEGORIZE:
             require_only_categorizing(model, before, after)
         if model is Transaction and before is not None and not self._unlocked:
             require_not_locked(row, after)
+
+    def _log(self, model: type[SQLModel], row: Fields, before: Fields | None, after: Fields | None) -> None:
+        self._guard(model, row, before, after)
         self.journal.append(Edit(model, row, before, after))
         self._derived = {key: kept for key, kept in self._derived.items() if model not in kept[0]}
 
@@ -303,7 +324,7 @@ def changing_as_system(site: Site, budget_id: str, actor_name: str, operation: s
         lock_budget(connection, budget_id)
         budget = fetch_one(connection, Budget, col(Budget.id) == budget_id, col(Budget.visible).is_(True))
         if budget is None:
-            raise NotFound("There is no budget {budget_id}.", budget_id=budget_id)
+            raise NotFound("There is no budget {budget_id:id}.", budget_id=budget_id)
         change = Change(connection, Caller(site, "", "", grant_name=actor_name), Reach(budget, Role.EDITOR))
         yield change
         if change.has_written:

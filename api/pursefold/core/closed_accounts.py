@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from decimal import Decimal
 
 from sqlalchemy import select
 from sqlmodel import col
@@ -10,14 +11,20 @@ from pursefold.core.context import Context
 from pursefold.core.journal import Edit
 from pursefold.domain.errors import Conflict
 from pursefold.domain.postings import Totals
-from pursefold.domain.text import quoted
 from pursefold.store.sql import total
 from pursefold.store.tables.ledger import Account, Transaction
 
 
 class ClosedAccount(Conflict):
-    def __init__(self, account: Account, cause: str = "") -> None:
-        super().__init__(f"The account {quoted(account.name)} is closed{cause}. Reopen it first, or name another.")
+    def __init__(self, account: Account, left: Decimal | None = None) -> None:
+        if left is None:
+            super().__init__("The account {name:q} is closed. Reopen it first, or name another.", name=account.name)
+        else:
+            super().__init__(
+                "The account {name:q} is closed, and this would leave {left} in it. Reopen it first.",
+                name=account.name,
+                left=left,
+            )
         self.account = account
 
 
@@ -43,4 +50,4 @@ def require_closed_ones_empty(context: Context, edits: Sequence[Edit], differenc
         )
         for up_to in (balance, balance.where(col(Transaction.date) <= context.today)):
             if left := context.connection.execute(up_to).scalar_one():
-                raise ClosedAccount(account, f", and this would leave {context.money(left)} in it")
+                raise ClosedAccount(account, context.money(left))

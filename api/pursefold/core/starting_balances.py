@@ -5,7 +5,7 @@ dated before them and is less by their sum, whenever one of them comes, changes 
 """
 
 import datetime as dt
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from sqlalchemy import func, select, true
@@ -13,7 +13,9 @@ from sqlmodel import col
 
 from pursefold.core.context import Context
 from pursefold.core.journal import Edit
-from pursefold.store.sql import Condition, total
+from pursefold.domain.matching import SAME_ID_DAYS
+from pursefold.store.sql import Condition, chunks, same_budget, total
+from pursefold.store.tables.base import table_of
 from pursefold.store.tables.ledger import Account, Line, Transaction
 from pursefold.store.tables.statements import ImportedTransaction
 
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
 STATED = {"starting_date", "starting_amount"}
 _COUNTS = {"amount", "date", "account_id", "starting_balance", "in_starting_balance"}
 _IS_INCLUDED = col(Transaction.in_starting_balance) == true()
+_line, _other_line = table_of(Line), table_of(Line).alias()
 
 
 def starting_transaction(context: Context, account_id: str) -> Transaction | None:
@@ -34,10 +37,31 @@ def is_before_start(account: Account, day: dt.date) -> bool:
 
 
 def state_starting_balance(change: "Change", account_id: str, day: dt.date | None, amount: int | None) -> None:
-    """What is dated that day or later then counts on top of it. With no day, the account has no starting balance."""
-    later = [col(Transaction.date) >= day] if day else []
-    change.update_where(Transaction, _in(account_id), _IS_INCLUDED, *later, in_starting_balance=False)
+    """With no day, the account has no starting balance."""
+    if day != change.get(Account, account_id).starting_date:
+        change.update_where(Transaction, _in(account_id), _IS_INCLUDED, in_starting_balance=False)
     change.update(Account, account_id, starting_date=day, starting_amount=amount)
+    if day:
+        _decide_for_account(change, account_id, day)
+
+
+def decide_what_is_included(change: "Change", transaction_ids: Iterable[str], but_not_in: str | None = None) -> None:
+    """After these came into an account, or a bank began or ceased to report them. Their other sides follow."""
+    accounts = change.by_id(Account)
+    for ids in chunks(transaction_ids if any(one.starting_date for one in accounts.values()) else ()):
+        ids = ids + [other_id for _, _, other_id in _transfers(change, ids)]
+        found = change.having(Transaction, id=ids)
+        transactions = [one for one in found if not one.starting_balance and one.account_id != but_not_in]
+        days = _days_reported(change, transactions)
+        marks = {}
+        for one in transactions:
+            account, day = accounts[one.account_id], days.get(one.id)
+            # Only the bank's balance can tell for the starting day itself, so what it told stays.
+            stays = day is not None and day == account.starting_date and one.in_starting_balance
+            is_included = stays or (day is not None and is_before_start(account, day))
+            if is_included != one.in_starting_balance:
+                marks[one.id] = {"in_starting_balance": is_included}
+        change.update_each(Transaction, marks)
 
 
 def follow_edits(change: "Change", edits: Sequence[Edit], account_ids: Iterable[str]) -> None:
@@ -47,53 +71,81 @@ def follow_edits(change: "Change", edits: Sequence[Edit], account_ids: Iterable[
         for edit in edits
         if edit.model is Account and any((side or {}).get(name) is not None for name in STATED for side in edit[2:])
     }
-    edited, included = set[str](), set(account_ids)
-    for model, row, before, after in edits:
-        if model is Transaction and not _COUNTS.isdisjoint(after or before or ()):
-            if row["starting_balance"]:
-                edited.add(row["account_id"])
-            if row["in_starting_balance"] or (after or {}).get("in_starting_balance"):
-                included.add(row["account_id"])
-    for account_id in sorted(edited | included | stated.keys()):
+    edited, included = dict[str, Edit](), set(account_ids)
+    for edit in edits:
+        if edit.model is Transaction and not _COUNTS.isdisjoint(edit.after or edit.before or ()):
+            if edit.row["starting_balance"]:
+                edited.setdefault(edit.row["account_id"], edit)
+            if edit.row["in_starting_balance"] or (edit.after or {}).get("in_starting_balance"):
+                included.add(edit.row["account_id"])
+    for account_id in sorted(included.union(edited, stated)):
         for account in change.having(Account, id=account_id):
-            start, old_day = starting_transaction(change, account_id), account.starting_date
-            if account_id in stated:
-                old_day = stated[account_id].get("starting_date", old_day)
-            elif account_id in edited:  # To edit the transaction is to state the balance anew.
-                day, amount = (start.date, start.amount) if start else (None, None)
-                state_starting_balance(change, account_id, day, amount)
+            start = starting_transaction(change, account_id)
+            if account_id in edited and account_id not in stated:
+                _follow_its_edit(change, account, start, edited[account_id])
+            elif change.undid and account.starting_date and "starting_date" in stated.get(account_id, ()):
+                _decide_for_account(change, account_id, account.starting_date)
             if start:
-                _carry(change, change.get(Account, account_id), start, old_day)
+                _carry(change, change.get(Account, account_id), start)
 
 
-def _carry(change: "Change", account: Account, start: Transaction, old_day: dt.date | None) -> None:
+def _follow_its_edit(change: "Change", account: Account, start: Transaction | None, first_edit: Edit) -> None:
+    """Another amount corrects what was stated by the difference. Another date states the balance anew."""
+    if start is None:
+        state_starting_balance(change, account.id, None, None)
+    elif account.starting_amount is not None and start.date == first_edit.row["date"]:
+        change.update(
+            Account, account.id, starting_amount=account.starting_amount + start.amount - first_edit.row["amount"]
+        )
+    else:
+        state_starting_balance(change, account.id, start.date, start.amount)
+
+
+def _carry(change: "Change", account: Account, start: Transaction) -> None:
     if account.starting_date is None or account.starting_amount is None:
         return
-    if account.starting_date != old_day:
-        _include_what_is_earlier(change, account.id, account.starting_date)
     included = select(total(col(Transaction.amount)), func.min(col(Transaction.date)))
-    their_sum, first_day = change.connection.execute(
+    their_sum, earliest = change.connection.execute(
         included.where(change.owns(Transaction), _in(account.id), _IS_INCLUDED)
     ).one()
     amount = change.currency.bounded(account.starting_amount - their_sum)
     line = min(change.having(Line, transaction_id=start.id), key=lambda one: one.position)
     with change.unlocking():  # The balance that was reconciled stays as it is.
-        change.update(Transaction, start.id, amount=amount, date=min(filter(None, (account.starting_date, first_day))))
+        change.update(Transaction, start.id, amount=amount, date=min(filter(None, (account.starting_date, earliest))))
         change.update(Line, line.id, amount=line.amount + amount - start.amount)
 
 
-def _include_what_is_earlier(change: "Change", account_id: str, day: dt.date) -> None:
-    booked = (
-        change.owns(ImportedTransaction),
-        col(ImportedTransaction.account_id) == account_id,
-        ~col(ImportedTransaction.pending),
+def _decide_for_account(change: "Change", account_id: str, day: dt.date) -> None:
+    may_be_included = (col(Transaction.date) <= day + dt.timedelta(days=SAME_ID_DAYS)) | _IS_INCLUDED
+    ids = select(col(Transaction.id)).where(change.owns(Transaction), _in(account_id), may_be_included)
+    decide_what_is_included(change, change.connection.scalars(ids).all())
+
+
+def _days_reported(context: Context, transactions: Sequence[Transaction]) -> dict[str, dt.date]:
+    """One bank's word on a transfer holds for the other account too, until that one's own bank speaks."""
+    by_id = {one.id: one for one in transactions}
+    others = {
+        id_: other_id for id_, amount, other_id in _transfers(context, list(by_id)) if amount == by_id[id_].amount
+    }
+    booked: dict[str, dt.date] = {}
+    for ids in chunks([*by_id, *others.values()]):
+        for one in context.having(ImportedTransaction, became=ids, pending=False):
+            booked[one.became] = min(one.date, booked.get(one.became, one.date))
+    vouched_for = {
+        one.id: one.date for one in transactions if (one.imported_id and one.cleared) or others.get(one.id) in booked
+    }
+    return vouched_for | booked
+
+
+def _transfers(context: Context, ids: list[str]) -> Iterator[tuple[str, int, str]]:
+    """Each line's transaction and amount, and the transaction on its other side."""
+    statement = (
+        select(_line.c.transaction_id, _line.c.amount, _other_line.c.transaction_id)
+        .join(_other_line, same_budget(_other_line.c.id, _line.c.transfer_id))
+        .where(context.owns(Line))
     )
-    is_earlier = col(Transaction.id).in_(
-        select(col(ImportedTransaction.became)).where(*booked, col(ImportedTransaction.date) < day)
-    )
-    ordinary = (_in(account_id), ~col(Transaction.starting_balance))
-    change.update_where(Transaction, *ordinary, _IS_INCLUDED, col(Transaction.date) > day, in_starting_balance=False)
-    change.update_where(Transaction, *ordinary, is_earlier, in_starting_balance=True)
+    for some in chunks(list(ids)):
+        yield from context.connection.execute(statement.where(_line.c.transaction_id.in_(some))).all()
 
 
 def _in(account_id: str) -> Condition:

@@ -22,7 +22,7 @@ SAME_ID_DAYS = 45
 
 # Two formats of one bank may give the day of a purchase and the day of its booking.
 _OTHER_SOURCE_DAYS = 2
-_ESTIMATE_ALONE_DAYS = 3
+_ESTIMATE_DAYS = 3
 _COUNTER_DAYS = 3
 _COUNTER = re.compile(r"\d{1,4}")
 _WORD = re.compile(r"[^\W\d_]{3,}")
@@ -53,6 +53,27 @@ class Origin(Enum):
     MADE = auto()  # as the other side of a transfer
 
 
+class Estimate(NamedTuple):
+    """What the bank may make of an amount that a schedule knows only roughly."""
+
+    least: int
+    most: int
+    is_as_posted: bool  # Nobody has set another amount, in the transaction or in its schedule.
+
+    @classmethod
+    def of(cls, amount: int, scheduled: int, least: int, most: int) -> "Estimate | None":
+        return cls(least, most, amount == scheduled) if least < most else None
+
+    @property
+    def outer(self) -> tuple[int, int]:
+        """For the schedule's own payee. A bill may come to half of what is usual, or to twice that."""
+        ends = (self.least // 2, self.least * 2, self.most // 2, self.most * 2)
+        return min(ends), max(ends)
+
+    def from_other_side(self) -> "Estimate":
+        return Estimate(-self.most, -self.least, self.is_as_posted)
+
+
 @dataclass(slots=True, eq=False)
 class Known:
     """A transaction as a source reported it or, if none did, as it is stored."""
@@ -67,8 +88,7 @@ class Known:
     pending: bool = False
     sighting_id: str | None = None
     payee_id: str | None = None  # for a transfer, the other account
-    # The least and the most that the bank may make of an amount that is only a schedule's estimate.
-    estimate: tuple[int, int] | None = None
+    estimate: Estimate | None = None
     # How much earlier a statement that ends before its date may list it, and how much later one that begins after.
     days_early: int = 1  # No bank books a purchase before it is made, though it may be typed a day late.
     days_late: int = BOOKING_DAYS
@@ -96,6 +116,10 @@ PayeeOf = Callable[[Incoming], str | None]
 
 def words_of(text: str | None) -> list[str]:
     return [word for word in _WORD.findall(name_key(text or "")) if word not in _EMPTY_WORDS][:_MOST_WORDS]
+
+
+def share_words(text: str | None, other: str | None) -> bool:
+    return not set(words_of(text)).isdisjoint(words_of(other))
 
 
 def superseded(rows: Sequence[Incoming]) -> set[int]:
@@ -323,34 +347,46 @@ def _match_loosely(pairing: _Pairing, period: Days, payee_of: PayeeOf) -> None:
 
     pairing.pair(is_listed, _amount_and_words, NEAR_DAYS, reach=reach)
     pairing.pair(is_listed, amount_and_payee, NEAR_DAYS, reach=reach)
-    by_payee, by_range = _estimate_keys([known for known in free if known.estimate], payee_of)
-    pairing.pair(_is_estimate, by_payee, NEAR_DAYS, reach=reach)
+    estimates = _EstimateKeys(free, payee_of)
+    pairing.pair(_is_as_posted, estimates.in_range_with_payee, NEAR_DAYS, reach=reach)
     pairing.pair(is_listed, _amount, NEAR_DAYS, reach=reach, doubtful=True)
     if not agree_on_days:
         pairing.pair(may_be_dated_otherwise, _amount_and_words, _OTHER_SOURCE_DAYS, doubtful=True)
-    pairing.pair(_is_estimate, by_range, _ESTIMATE_ALONE_DAYS, reach=reach, doubtful=True)
+    pairing.pair(lambda known: known.estimate, estimates.with_payee, _ESTIMATE_DAYS, reach=reach, doubtful=True)
+    pairing.pair(_is_as_posted, estimates.in_range, _ESTIMATE_DAYS, reach=reach, doubtful=True)
 
 
-def _is_estimate(known: Known) -> bool:
-    return known.estimate is not None
+def _is_as_posted(known: Known) -> bool:
+    return known.estimate is not None and known.estimate.is_as_posted
 
 
-def _estimate_keys(estimates: Sequence[Known], payee_of: PayeeOf) -> tuple[_Keys, _Keys]:
-    """The keys for an amount in a schedule's range: with its payee, and alone. All its postings share one."""
-    kinds = {(*known.estimate, known.payee, known.payee_id): None for known in estimates if known.estimate}
+_Kind = tuple[Estimate, str | None, str | None]
 
-    def by_range(side: _Side) -> list[tuple[int, int, str | None, str | None]]:
+
+class _EstimateKeys:
+    """All that one schedule has posted share a key, and a row has the keys of those that it fits."""
+
+    def __init__(self, known: Iterable[Known], payee_of: PayeeOf) -> None:
+        self._kinds = list(dict.fromkeys(kind for one in known for kind in self._own(one)))
+        self._payee_of = payee_of
+
+    def in_range(self, side: _Side) -> list[_Kind]:
         if isinstance(side, Known):
-            return [(*side.estimate, side.payee, side.payee_id)] if side.estimate else []
-        return [kind for kind in kinds if kind[0] <= side.amount <= kind[1]]
+            return self._own(side)
+        return [kind for kind in self._kinds if kind[0].least <= side.amount <= kind[0].most]
 
-    def by_payee(side: _Side) -> list[Hashable]:
-        return [
-            (least, most, payee, payee_id)
-            for least, most, payee, payee_id in by_range(side)
-            if isinstance(side, Known)
-            or not set(words_of(payee)).isdisjoint(words_of(side.payee))
-            or (payee_id and payee_id == payee_of(side))
-        ]
+    def with_payee(self, side: _Side) -> list[_Kind]:
+        if isinstance(side, Known):
+            return self._own(side)
+        near = (kind for kind in self._kinds if kind[0].outer[0] <= side.amount <= kind[0].outer[1])
+        return [kind for kind in near if self._names_payee(side, *kind[1:])]
 
-    return by_payee, by_range
+    def in_range_with_payee(self, side: _Side) -> list[_Kind]:
+        return [kind for kind in self.in_range(side) if isinstance(side, Known) or self._names_payee(side, *kind[1:])]
+
+    def _names_payee(self, row: Incoming, payee: str | None, payee_id: str | None) -> bool:
+        return share_words(payee, row.payee) or (payee_id is not None and payee_id == self._payee_of(row))
+
+    @staticmethod
+    def _own(known: Known) -> list[_Kind]:
+        return [(known.estimate, known.payee, known.payee_id)] if known.estimate else []

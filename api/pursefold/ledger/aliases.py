@@ -9,7 +9,7 @@ from pursefold.core.change import Change
 from pursefold.core.context import Context
 from pursefold.core.resolve import payees_meant
 from pursefold.domain.errors import Conflict, NotFound
-from pursefold.domain.text import name_key, quoted
+from pursefold.domain.text import name_key
 from pursefold.store.sql import chunks
 from pursefold.store.tables.aliases import PayeeAlias
 from pursefold.store.tables.ledger import Payee
@@ -39,8 +39,8 @@ def add_alias(change: Change, name: str, payee_id: str) -> bool:
         if other.id == payee_id:
             return False
         if other.key == key:
-            raise AliasTaken(f"{quoted(other.name)} is a payee of its own. Merge the two instead.")
-        raise AliasTaken(f"{quoted(name)} is an alias of {quoted(other.name)}. Remove it there first.")
+            raise AliasTaken("{payee:q} is a payee of its own. Merge the two instead.", payee=other.name)
+        raise AliasTaken("{name:q} is an alias of {payee:q}. Remove it there first.", name=name, payee=other.name)
     change.insert(PayeeAlias(name=name, payee_id=payee_id))
     return True
 

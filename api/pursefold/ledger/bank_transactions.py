@@ -28,6 +28,7 @@ class BankMatch(NamedTuple):
     known: Known
     reported: Draft
     doubtful: bool
+    was_typed: bool
 
 
 def sightings_of(context: Context, transaction_ids: Iterable[str]) -> dict[str, list[ImportedTransaction]]:
@@ -50,22 +51,34 @@ def names_a_bank(imported_id: str | None, imported_payee: str | None, cleared: b
 
 
 def bank_matches(
-    context: Context, account_id: str, known: Sequence[Known], may_take: Callable[[Draft], bool]
+    context: Context,
+    account_id: str,
+    known: Sequence[Known],
+    may_take: Callable[[Draft], bool],
+    typed_too: Callable[[Draft], bool] = lambda _: False,
 ) -> list[BankMatch]:
-    """Match these with the account's transactions that nobody but a bank has entered."""
-    drafts = [draft for draft in _from_the_bank_alone(context, account_id, known) if may_take(draft)]
+    """Match these with the account's transactions that a bank reported.
+
+    One that was typed before the bank reported it has its match already, and counts only if `typed_too` says so.
+    """
+    near = _reported_near(context, account_id, known)
+    drafts = [draft for draft, was_typed in near if (not was_typed or typed_too(draft)) and may_take(draft)]
     rows = [Incoming(draft.date, draft.amount, draft.imported_payee) for draft in drafts]
     payees = {
         row: draft.lines[0].transfer_account_id or draft.payee_id for row, draft in zip(rows, drafts, strict=True)
     }
     found = match(rows, known, (limits.FIRST_DAY, limits.LAST_DAY), payees.get)
-    return [BankMatch(pair.known, drafts[place], pair.doubtful) for place, pair in found.items()]
+    typed = {draft.id for draft, was_typed in near if was_typed}
+    return [BankMatch(pair.known, drafts[at], pair.doubtful, drafts[at].id in typed) for at, pair in found.items()]
 
 
-def is_uncategorized_or_new(draft: Draft) -> bool:
-    """Nobody has said yet what it is."""
+def is_undecided(context: Context, draft: Draft) -> bool:
+    """Nobody has said yet what it is. A category that a rule gave counts once someone has reviewed it."""
     line = draft.lines[0]
-    return not (draft.is_split or line.transfer_id) and (draft.needs_review or not line.category_id)
+    if draft.is_split or line.transfer_id:
+        return False
+    # A doubtful match sends a transaction back to Review, whatever a person has made of it.
+    return not line.category_id or (draft.needs_review and not context.having(Match, transaction_id=draft.id))
 
 
 def record_match(change: Change, found: BankMatch) -> None:
@@ -79,6 +92,8 @@ def record_match(change: Change, found: BankMatch) -> None:
             bank_date=reported.date,
             bank_amount=reported.amount,
             bank_payee=reported.imported_payee,
+            bank_payee_id=reported.payee_id,
+            bank_category_id=reported.lines[0].category_id,
             own_date=found.known.date,
             own_amount=found.known.amount,
         )
@@ -120,8 +135,9 @@ def _as_a_name(text: str) -> str:
     return f"({name})" if looks_like_id(name) or not name_key(name) else name
 
 
-def _from_the_bank_alone(context: Context, account_id: str, known: Sequence[Known]) -> list[Draft]:
-    amounts, ranges = {one.amount for one in known}, {one.estimate for one in known if one.estimate}
+def _reported_near(context: Context, account_id: str, known: Sequence[Known]) -> list[tuple[Draft, bool]]:
+    """Each with whether it was typed first."""
+    amounts, ranges = {one.amount for one in known}, {one.estimate.outer for one in known if one.estimate}
     ends = amounts.union(*ranges)
     near = context.all(
         Transaction,
@@ -134,9 +150,8 @@ def _from_the_bank_alone(context: Context, account_id: str, known: Sequence[Know
     near = [one for one in near if ranges or one.amount in amounts]
     sightings = sightings_of(context, (one.id for one in near))
 
-    def is_the_banks(one: Transaction) -> bool:
-        if one.id in sightings:
-            return any(sighting.made_it for sighting in sightings[one.id])
-        return names_a_bank(one.imported_id, one.imported_payee, one.cleared)
-
-    return drafts_of(context, list(filter(is_the_banks, near)))
+    near = [
+        one for one in near if one.id in sightings or names_a_bank(one.imported_id, one.imported_payee, one.cleared)
+    ]
+    typed = {id_ for id_, its in sightings.items() if not any(one.made_it for one in its)}
+    return [(draft, draft.id in typed) for draft in drafts_of(context, near)]

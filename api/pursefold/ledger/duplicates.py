@@ -6,12 +6,13 @@ from sqlmodel import col
 
 from pursefold.core.change import Change
 from pursefold.domain.errors import Duplicate
-from pursefold.domain.matching import Known, Origin
+from pursefold.domain.matching import BOOKING_DAYS, Known, Origin
 from pursefold.domain.messages import Message, by_reader, message
-from pursefold.ledger.bank_transactions import bank_matches, is_uncategorized_or_new
+from pursefold.ledger.bank_transactions import bank_matches, is_undecided
 from pursefold.ledger.drafts import Draft, drafts_of
 from pursefold.ledger.transfer_sides import as_a_side
 from pursefold.ledger.views import transaction_view
+from pursefold.store.tables.automation import Schedule
 from pursefold.store.tables.ledger import Account, Payee, Transaction
 from pursefold.store.tables.statements import ImportedTransaction
 
@@ -45,7 +46,7 @@ def require_new(
     _require_new_bank_id(change, draft, allow_duplicate)
     if allow_duplicate:
         return
-    for twin in _rows_near(change, draft.account_id, draft.amount, draft.date, dt.timedelta()):
+    for twin in _near(change, draft.account_id, draft.amount, draft.date, dt.timedelta()):
         raise AlreadyEntered(
             change,
             twin.id,
@@ -53,6 +54,7 @@ def require_new(
             advice=_IF_SECOND,
         )
     if not is_adjustment:
+        _require_not_posted(change, draft)
         _require_not_reported(change, draft)
     if in_bulk or any(line.transfer_account_id for line in draft.lines):
         _require_no_other_side(change, draft)
@@ -74,6 +76,15 @@ def _require_new_bank_id(change: Change, draft: Draft, allow_duplicate: bool) ->
         )
 
 
+def _require_not_posted(change: Change, draft: Draft) -> None:
+    """A bill that pays no open date of its schedule may be the one that the schedule has posted."""
+    if draft.payee_id and not draft.schedule_id and change.by_id(Schedule):
+        for twin in _near(change, draft.account_id, draft.amount, draft.date, dt.timedelta(days=BOOKING_DAYS)):
+            if twin.schedule_id and twin.payee_id == draft.payee_id and not twin.cleared:
+                code = "{existing} pays this payee's schedule already: {transaction}.{advice}"
+                raise AlreadyEntered(change, twin.id, code, advice=_IF_SECOND)
+
+
 def _require_not_reported(change: Change, draft: Draft) -> None:
     """A bank books a purchase some days later, so its transaction may be here before the receipt is typed."""
     payee = change.get(Payee, draft.payee_id).name if draft.payee_id else draft.imported_payee
@@ -93,7 +104,7 @@ def _require_not_reported(change: Change, draft: Draft) -> None:
     if other_account_id:
         side = as_a_side(Known("", Origin.MADE, draft.date, -draft.amount), change.get(Account, draft.account_id))
         found += bank_matches(change, other_account_id, [side], is_its_other_side)
-    for _, reported, doubtful in found:
+    for _, reported, doubtful, _ in found:
         if reported.date > draft.date or not doubtful:
             raise AlreadyEntered(
                 change,
@@ -118,32 +129,32 @@ def _other_side_entered(change: Change, draft: Draft) -> str | None:
     """One that was typed into a transfer's other account. What that account's bank reported becomes the side."""
     for line in draft.lines:
         if line.transfer_account_id:
-            for row in drafts_of(change, _rows_near(change, line.transfer_account_id, -line.amount, draft.date)):
-                if not any(one.transfer_id for one in row.lines) and not _can_be_a_side(change, row):
-                    return row.id
+            for twin in drafts_of(change, _near(change, line.transfer_account_id, -line.amount, draft.date)):
+                if not any(one.transfer_id for one in twin.lines) and not _can_be_a_side(change, twin):
+                    return twin.id
     return None
 
 
 def _can_be_a_side(change: Change, draft: Draft) -> bool:
-    return is_uncategorized_or_new(draft) and any(
+    return is_undecided(change, draft) and any(
         one.made_it for one in change.having(ImportedTransaction, became=draft.id)
     )
 
 
 def _made_as_other_side(change: Change, draft: Draft) -> str | None:
-    """A row that a transfer from another account made here. A second payment from the same side is no such row."""
-    rows = _rows_near(change, draft.account_id, draft.amount, draft.date)
-    for row, stored in zip(rows, drafts_of(change, rows), strict=True):
+    """One that a transfer from another account made here. A second payment from the same side is not."""
+    near = _near(change, draft.account_id, draft.amount, draft.date)
+    for twin, stored in zip(near, drafts_of(change, near), strict=True):
         line = stored.lines[0]
         is_same_route = draft.lines[0].transfer_account_id in (None, line.transfer_account_id)
         if line.transfer_transaction_id and is_same_route:
             entered_first = change.get(Transaction, line.transfer_transaction_id)
-            if entered_first.position < row.position:
+            if entered_first.position < twin.position:
                 return entered_first.id
     return None
 
 
-def _rows_near(
+def _near(
     change: Change, account_id: str, amount: int, day: dt.date, reach: dt.timedelta = _ONE_DAY
 ) -> list[Transaction]:
     return change.all(
@@ -151,4 +162,5 @@ def _rows_near(
         col(Transaction.account_id) == account_id,
         col(Transaction.date).between(day - reach, day + reach),
         col(Transaction.amount) == amount,
+        ~col(Transaction.starting_balance),
     )

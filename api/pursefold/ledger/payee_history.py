@@ -1,4 +1,4 @@
-"""How the household has filed its payees, and what that suggests for a row."""
+"""How the household has categorized its payees, and what that suggests for a transaction."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,8 +9,8 @@ from sqlalchemy import bindparam, select
 from sqlmodel import col
 
 from pursefold.core.context import Context
+from pursefold.domain.messages import Message, joined, message, plural
 from pursefold.domain.suggestions import EXAMPLES_USED, Example, guess_category, guess_split, name_words
-from pursefold.domain.text import quoted
 from pursefold.ledger.filters import ITS_LINES, on_budget
 from pursefold.store.sql import among_each, chunks, same_budget
 from pursefold.store.tables.base import table_of
@@ -23,13 +23,13 @@ _line, _transaction = (table_of(model).alias().c for model in (Line, Transaction
 class Suggestion(NamedTuple):
     category_id: str | None
     percent: int
-    reason: str
+    reason: Message
     split: Mapping[str, int] | None = None  # in place of one category, amounts by category
 
 
 class PayeeHistory:
-    """Only rows that were reviewed count. Splits tell little of the next receipt, so they count only for a payee that
-    has nothing else."""
+    """Only what was reviewed counts. Splits tell little of the next receipt, so they count only for a payee that has
+    nothing else."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
@@ -87,46 +87,61 @@ class PayeeHistory:
 
     def suggest(self, payee_id: str | None, name: str | None, amount: int) -> Suggestion:
         """`name` is the payee's or, where there is none, the bank's text."""
-        if payee_id and (own := self._from_payee(payee_id, amount, "its")):
+        if payee_id and (own := self._from_payee(payee_id, amount, message("its"))):
             return own
         words = name_words(name or "")
         for payee, its_words in self._namesakes(words):
-            if found := self._from_payee(payee.id, amount, f"{quoted(payee.name)}'s"):
+            if found := self._from_payee(payee.id, amount, message("{payee:q}'s", payee=payee.name)):
                 # A first word alone may be a town's or a card processor's, so it is never enough to be sure.
                 return found if its_words == words else found._replace(percent=found.percent // 2)
-        return Suggestion(None, 0, "nothing like it has been filed" if name else "it has no payee")
+        return Suggestion(
+            None, 0, message("nothing like it has been categorized") if name else message("it has no payee")
+        )
 
-    def _from_payee(self, payee_id: str, amount: int, whose: str) -> Suggestion | None:
+    def _from_payee(self, payee_id: str, amount: int, whose: Message) -> Suggestion | None:
         self.read_ahead([payee_id])
         if not (guess := guess_category(amount, self._examples[payee_id])):
             return self._from_splits(payee_id, amount, whose)
-        reason = f"{guess.agreeing} of {whose} last {guess.examples}" if guess.examples > 1 else f"{whose} only row"
-        reason += " went there" + (", this amount too" if guess.same_amount else "")
+        reason = plural(
+            "{whose} only transaction went there",
+            "{agreeing} of {whose} last {count} went there",
+            guess.examples,
+            agreeing=guess.agreeing,
+            whose=whose,
+        )
+        reason = joined([reason, message("this amount too") if guess.same_amount else None], ", ")
         return Suggestion(guess.category_id, guess.percent, reason)
 
-    def _from_splits(self, payee_id: str, amount: int, whose: str) -> Suggestion | None:
+    def _from_splits(self, payee_id: str, amount: int, whose: Message) -> Suggestion | None:
         if not (guess := guess_split(amount, self._splits[payee_id])):
             return None
-        several = f"{guess.agreeing} of {whose} last {guess.examples} {'was' if guess.agreeing == 1 else 'were'}"
-        which = several if guess.examples > 1 else f"{whose} last transaction was"
-        return Suggestion(None, 0, f"{which} split across these categories", guess.amounts)
+        reason = message("{whose} last transaction was split across these categories", whose=whose)
+        if guess.examples > 1:
+            reason = plural(
+                "{count} of {whose} last {examples} was split across these categories",
+                "{count} of {whose} last {examples} were split across these categories",
+                guess.agreeing,
+                examples=guess.examples,
+                whose=whose,
+            )
+        return Suggestion(None, 0, reason, guess.amounts)
 
     def _namesakes(self, words: tuple[str, ...]) -> list[tuple[Payee, tuple[str, ...]]]:
-        """Payees whose names begin with the same word, the likest first. Those never filed are left out."""
+        """Payees whose names begin with the same word, the likest first. Those never categorized are left out."""
         if not words:
             return []
-        alike = self._context.cached("filed payees by first word", self._by_first_word).get(words[0], [])
+        alike = self._context.cached("categorized payees by first word", self._by_first_word).get(words[0], [])
         return sorted(alike, key=lambda one: (one[1] != words, len(set(one[1]) ^ set(words))))[:_MOST_NAMESAKES]
 
     def _by_first_word(self) -> dict[str, list[tuple[Payee, tuple[str, ...]]]]:
-        is_filed = (
+        is_categorized = (
             select(1)
             .where(self._context.owns(Transaction), col(Transaction.payee_id) == Payee.id, ITS_LINES)
             .where(~col(Transaction.needs_review), col(Line.category_id).is_not(None))
             .exists()
         )
         found = defaultdict(list)
-        for payee in self._context.all(Payee, is_filed, order_by=[col(Payee.key)]):
+        for payee in self._context.all(Payee, is_categorized, order_by=[col(Payee.key)]):
             if words := name_words(payee.name):
                 found[words[0]].append((payee, words))
         return dict(found)

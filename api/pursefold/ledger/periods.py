@@ -9,7 +9,8 @@ from pursefold.core.context import Context
 from pursefold.domain import limits
 from pursefold.domain.dates import YearChoice, period_named, this_year
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.months import Month, add_months, month_of
+from pursefold.domain.messages import by_reader, joined, message
+from pursefold.domain.months import Month, add_months
 
 # Within this many days, reading every transaction is quicker than going by another index.
 SHORT_RANGE = dt.timedelta(days=200)
@@ -29,15 +30,14 @@ def range_end(context: Context, text: str, year: YearChoice = this_year) -> dt.d
 
 def require_in_order(start: dt.date, end: dt.date) -> None:
     if start > end:
-        raise InvalidInput(
-            "The range starts on {start}, after its end on {end}. Check start_date and end_date.", start=start, end=end
-        )
+        fault = message("The range starts on {start}, after its end on {end}.", start=start, end=end)
+        raise InvalidInput(joined([fault, by_reader(programs=message("Check start_date and end_date."))]))
 
 
 def months_ending(last: Month, count: int) -> list[Month]:
     """Oldest first, and none before the calendar's limit."""
     window = (add_months(last, offset) for offset in range(1 - count, 1))
-    return [month for month in window if month >= month_of(limits.FIRST_DAY)]
+    return [month for month in window if int(month[:4]) >= limits.FIRST_DAY.year]
 
 
 def _days_of(context: Context, text: str, year: YearChoice) -> tuple[dt.date, dt.date]:

@@ -11,11 +11,14 @@ from pursefold.core.models import DayText, Request, Result
 from pursefold.domain import limits
 from pursefold.domain.dates import first_from
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.messages import counted
+from pursefold.domain.messages import Message, counted, joined, message, plural
 from pursefold.domain.recurrence import WEEKDAYS, Frequency, Pattern, Recurrence, Weekday, WeekendMove
 
-_PERIODS = {"daily": "day", "weekly": "week", "monthly": "month", "yearly": "year"}
-_ORDINALS = ("first", "second", "third", "fourth", "fifth")
+_ORDINALS = (message("first"), message("second"), message("third"), message("fourth"), message("fifth"))
+_WEEKEND_MOVES: dict[str | None, Message] = {
+    "before": message("moved from a weekend to Friday"),
+    "after": message("moved from a weekend to Monday"),
+}
 
 
 class PatternFields(Request):
@@ -52,29 +55,34 @@ class RecurrenceView(Result):
     until: dt.date | None
     count: int | None
 
-    def rhythm(self) -> str:
+    def rhythm(self) -> Message:
         """'every 2 months on day 5', with no dates."""
         if self.frequency == "once":
-            return "once"
-        days = f" on {' and '.join(map(pattern_words, self.patterns))}" if self.patterns else ""
-        return every(self.frequency, self.interval) + days
+            return message("once")
+        days = message("on {days}", days=joined(list(map(pattern_words, self.patterns)), " and "))
+        return joined([every(self.frequency, self.interval), days if self.patterns else None])
 
-    def describe(self) -> str:
+    def describe(self) -> Message:
         """For a sentence: 'every 2 months on day 5 from 2026-01-10'."""
         if self.frequency == "once":
-            return f"once on {self.start}"
-        words = f"{self.rhythm()} from {self.start}"
-        if self.until or self.count:
-            words += f" until {self.until}" if self.until else f", {counted(self.count or 0, 'time')}"
-        if self.weekend:
-            words += f", moved from a weekend to {'Friday' if self.weekend == 'before' else 'Monday'}"
-        return words
+            return message("once on {date}", date=self.start)
+        words = message("{rhythm} from {date}", rhythm=self.rhythm(), date=self.start)
+        if self.until:
+            words = message("{rhythm} until {date}", rhythm=words, date=self.until)
+        times = counted(self.count, "time") if self.count and not self.until else None
+        return joined([words, times, _WEEKEND_MOVES.get(self.weekend)], ", ")
 
 
-def every(frequency: Frequency, interval: int) -> str:
+def every(frequency: Frequency, interval: int) -> Message:
     """'every 2 months', of anything that repeats."""
-    period = _PERIODS[frequency]
-    return f"every {period if interval == 1 else counted(interval, period)}"
+    match frequency:
+        case "daily":
+            return plural("every day", "every {count:,} days", interval)
+        case "weekly":
+            return plural("every week", "every {count:,} weeks", interval)
+        case "monthly":
+            return plural("every month", "every {count:,} months", interval)
+    return plural("every year", "every {count:,} years", interval)
 
 
 def recurrence_from(context: Context, fields: RecurrenceFields) -> Recurrence:
@@ -99,10 +107,14 @@ def recurrence_view(stored: object) -> RecurrenceView:
     return RecurrenceView.model_validate(Recurrence.from_json(stored), from_attributes=True)
 
 
-def pattern_words(pattern: PatternView) -> str:
-    day = calendar.day_name[WEEKDAYS.index(pattern.weekday)] if pattern.weekday else "day"
+def pattern_words(pattern: PatternView) -> Message:
+    day = calendar.day_name[WEEKDAYS.index(pattern.weekday)] if pattern.weekday else message("day")
     if pattern.nth == -1:
-        return f"the last {day}"
+        return message("the last {day}", day=day)
     place = abs(pattern.nth)
-    words = f"the {_ORDINALS[place - 1]} {day}" if pattern.weekday else f"day {place}"
-    return f"{words} from the end" if pattern.nth < 0 else words
+    words = (
+        message("the {nth} {day}", nth=_ORDINALS[place - 1], day=day)
+        if pattern.weekday
+        else message("day {number}", number=place)
+    )
+    return message("{day} from the end", day=words) if pattern.nth < 0 else words

@@ -9,6 +9,7 @@ from sqlmodel import col
 
 from pursefold.core.change import Change
 from pursefold.core.context import Context
+from pursefold.domain.matching import Estimate
 from pursefold.domain.occurrences import Occurrences
 from pursefold.domain.recurrence import Recurrence
 from pursefold.store.tables.automation import Schedule
@@ -37,6 +38,15 @@ def occurrences_of_all(context: Context, schedules: Sequence[Schedule]) -> list[
         )
         for schedule in schedules
     ]
+
+
+def estimate_of(schedule: Schedule, amount: int, account_id: str) -> Estimate | None:
+    """For a payment of this amount in this account, which for a transfer may be either of the two."""
+    is_other_side = account_id == schedule.transfer_account_id
+    estimate = Estimate.of(
+        -amount if is_other_side else amount, schedule.amount, schedule.min_amount, schedule.max_amount
+    )
+    return estimate.from_other_side() if estimate and is_other_side else estimate
 
 
 def remove_schedule(change: Change, schedule_id: str) -> int:

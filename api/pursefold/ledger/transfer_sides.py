@@ -4,27 +4,27 @@ import datetime as dt
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from sqlalchemy import select
 from sqlmodel import col
 
 from pursefold.core.change import Change
 from pursefold.core.closed_accounts import require_open
-from pursefold.core.starting_balances import is_before_start
 from pursefold.domain.ids import new_id
 from pursefold.domain.matching import Known, Origin
 from pursefold.ledger.bank_transactions import (
     BankMatch,
     bank_matches,
     is_reported,
-    is_uncategorized_or_new,
+    is_undecided,
     leave_to_the_bank,
     payee_id_of_bank_text,
     record_match,
 )
 from pursefold.ledger.drafts import Draft, DraftLine, load_draft
 from pursefold.store.sql import Condition
-from pursefold.store.tables.ledger import Account, Line, Tagging, Transaction
+from pursefold.store.tables.ledger import Account, Category, Line, Payee, Tagging, Transaction
 from pursefold.store.tables.statements import Match
 
 Transfer = tuple[Draft, DraftLine]
@@ -43,43 +43,39 @@ def sums_of(sides: Sequence[Known]) -> list[Known]:
     return [replace(sides[0], amount=sum(side.amount for side in sides), together_with=others)]
 
 
-def lacks_side(line: DraftLine) -> bool:
-    return bool(line.transfer_account_id and not line.transfer_id)
+def find_or_make_sides(
+    change: Change, drafts: Sequence[Draft], match: bool = True, by_hand: bool = False
+) -> list[Draft]:
+    """For each transfer that lacks its other side. One that the other bank has already reported becomes that side.
+
+    Returns the sides that it made, for the caller to insert. Their own bank's report will be matched to them.
+    """
+    transfers = {str(line.id): (draft, line) for draft in drafts for line in draft.lines if _lacks_side(line)}
+    in_doubt: set[str] = set()
+    for account_id, known in _wanted_sides(change, drafts).items() if transfers and match else ():
+        for found in _reported_sides(change, account_id, known):
+            _link(change, found, [transfers.pop(line_id) for line_id in found.known.transaction_ids])
+        # Only an edit by hand overrules what a person has categorized. Otherwise Review shows the side that is made.
+        left = [one for one in known if transfers.keys() >= {*one.transaction_ids}]
+        for found in bank_matches(change, account_id, left, _is_plain, typed_too=_is_plain) if left else ():
+            if by_hand and not found.was_typed:
+                _link(
+                    change, found._replace(doubtful=True), [transfers.pop(id_) for id_ in found.known.transaction_ids]
+                )
+            else:
+                in_doubt.update(found.known.transaction_ids)
+    return [_make_side(change, draft, line, line.id in in_doubt) for draft, line in transfers.values()]
 
 
-def take_reported_sides(change: Change, drafts: Sequence[Draft]) -> None:
-    """Where the other bank has already reported a transfer that lacks its side, that transaction becomes the side."""
-    accounts = change.by_id(Account)
-    transfers: dict[str, Transfer] = {}
-    wanted: dict[str, list[Known]] = defaultdict(list)
-    for draft in drafts:
-        sides = defaultdict(list)
-        for line in filter(lacks_side, draft.lines):
-            transfers[str(line.id)] = (draft, line)
-            side = Known(str(line.id), Origin.MADE, draft.date, -line.amount)
-            sides[str(line.transfer_account_id)].append(as_a_side(side, accounts[draft.account_id]))
-        for account_id, its_sides in sides.items():
-            wanted[account_id] += its_sides + sums_of(its_sides)
-    for account_id, known in wanted.items():
-        for found in bank_matches(change, account_id, known, is_uncategorized_or_new):
-            _link(change, found, [transfers[line_id] for line_id in found.known.transaction_ids])
-
-
-def make_side(change: Change, draft: Draft, line: DraftLine, is_from_a_bank: bool) -> Draft:
-    """The caller inserts it. Its own bank's report will be matched to it."""
-    accounts = change.by_id(Account)
-    other = accounts[str(line.transfer_account_id)]
-    require_open(other)
-    side = DraftLine(-line.amount, _hand_over_category(change, draft, line), id=new_id(Line.id_prefix))
-    side.transfer_id, line.transfer_id = line.id, side.id
-    return Draft(
-        other.id,
-        draft.date,
-        [side],
-        notes=line.notes or draft.notes,
-        in_starting_balance=is_from_a_bank and is_before_start(other, draft.date),
-        id=new_id(Transaction.id_prefix),
-    )
+def gives_way(change: Change, draft: Draft, line: DraftLine, old: DraftLine) -> bool:
+    """Whether a corrected amount makes the side that we made the double of one that its bank has reported."""
+    if line.amount == old.amount:
+        return False
+    side = load_draft(change, str(old.transfer_id))
+    if side.is_split or side.cleared or is_reported(change, side):
+        return False
+    known = as_a_side(Known("", Origin.MADE, draft.date, -line.amount), change.get(Account, draft.account_id))
+    return bool(_reported_sides(change, side.account_id, [known]))
 
 
 def drop_side(change: Change, line: DraftLine) -> None:
@@ -87,20 +83,26 @@ def drop_side(change: Change, line: DraftLine) -> None:
     if not (line.transfer_id and change.having(Line, id=line.transfer_id)):
         return
     side = load_draft(change, line.transfer_id)
-    if side.is_split:
-        change.update(Line, line.transfer_id, transfer_id=None)
-    elif is_reported(change, side):
-        change.update(Line, line.transfer_id, transfer_id=None)
-        leave_to_the_bank(change, str(side.id))
-        show_as_imported(change, side)
-    else:
+    if not (side.is_split or is_reported(change, side)):
         remove_transactions(change, col(Transaction.id) == side.id)
+        return
+    change.update(Line, line.transfer_id, transfer_id=None)
+    rest = [one for one in side.lines if one.id != line.transfer_id]
+    if is_reported(change, side) and not any(one.transfer_id or one.category_id or one.payee_id for one in rest):
+        change.delete_where(Line, col(Line.id).in_([one.id for one in rest]))  # They were shares of one deposit.
+        change.update(Line, line.transfer_id, amount=side.amount, position=0)
+        show_as_imported(change, side)
+        leave_to_the_bank(change, str(side.id))
 
 
 def show_as_imported(change: Change, side: Draft) -> None:
-    """Make what was a transfer's side the transaction that an import would have added."""
-    payee_id = payee_id_of_bank_text(change, side.imported_payee)
+    """Give what was a transfer's side the payee and category that it had, or what an import would have given it."""
+    earlier = change.having(Match, transaction_id=side.id)
+    payees = change.having(Payee, id=[one.bank_payee_id for one in earlier if one.bank_payee_id])
+    payee_id = payees[0].id if payees else payee_id_of_bank_text(change, side.imported_payee)
     change.update(Transaction, str(side.id), payee_id=payee_id, needs_review=True, schedule_id=None, due_date=None)
+    for category in change.having(Category, id=[one.bank_category_id for one in earlier if one.bank_category_id]):
+        change.update_where(Line, col(Line.transaction_id) == side.id, category_id=category.id)
 
 
 def move_sides_along(change: Change, draft: Draft, day: dt.date) -> None:
@@ -123,7 +125,44 @@ def remove_transactions(change: Change, which: Condition) -> int:
     return change.delete_where(Transaction, which)
 
 
+def _lacks_side(line: DraftLine) -> bool:
+    return bool(line.transfer_account_id and not line.transfer_id)
+
+
+def _is_plain(draft: Draft) -> bool:
+    return not (draft.is_split or draft.lines[0].transfer_id)
+
+
+def _wanted_sides(change: Change, drafts: Sequence[Draft]) -> dict[str, list[Known]]:
+    """By the other account. Each goes by the id of the line that lacks it."""
+    wanted: dict[str, list[Known]] = defaultdict(list)
+    for draft in drafts:
+        sides = defaultdict(list)
+        for line in filter(_lacks_side, draft.lines):
+            side = Known(str(line.id), Origin.MADE, draft.date, -line.amount)
+            sides[str(line.transfer_account_id)].append(as_a_side(side, change.by_id(Account)[draft.account_id]))
+        for account_id, its_sides in sides.items():
+            wanted[account_id] += its_sides + sums_of(its_sides)
+    return wanted
+
+
+def _reported_sides(change: Change, account_id: str, known: Sequence[Known]) -> list[BankMatch]:
+    return bank_matches(
+        change, account_id, known, partial(is_undecided, change), typed_too=lambda one: not one.payee_id
+    )
+
+
+def _make_side(change: Change, draft: Draft, line: DraftLine, needs_review: bool) -> Draft:
+    other = change.by_id(Account)[str(line.transfer_account_id)]
+    require_open(other)
+    side = DraftLine(-line.amount, _hand_over_category(change, draft, line), id=new_id(Line.id_prefix))
+    side.transfer_id, line.transfer_id = line.id, side.id
+    notes = line.notes or draft.notes
+    return Draft(other.id, draft.date, [side], notes=notes, needs_review=needs_review, id=new_id(Transaction.id_prefix))
+
+
 def _link(change: Change, found: BankMatch, transfers: Sequence[Transfer]) -> None:
+    record_match(change, found)
     reported = found.reported
     own_line = reported.lines[0]
     for position, (draft, line) in enumerate(transfers):
@@ -142,7 +181,6 @@ def _link(change: Change, found: BankMatch, transfers: Sequence[Transfer]) -> No
             line.transfer_id = str(own_line.id)
             change.update(Line, line.transfer_id, **side.model_dump(include={"amount", "category_id", "transfer_id"}))
     change.update(Transaction, str(reported.id), payee_id=None, needs_review=found.doubtful)
-    record_match(change, found)
 
 
 def _hand_over_category(change: Change, draft: Draft, line: DraftLine) -> str | None:

@@ -1,24 +1,25 @@
 """Making the stored rows say what a draft says, on both sides of each transfer."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from sqlmodel import col
 
 from pursefold.core.change import Change
 from pursefold.core.closed_accounts import require_open
+from pursefold.core.starting_balances import decide_what_is_included
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.ids import new_id
+from pursefold.domain.ids import new_id, new_ids
 from pursefold.ledger.bank_transactions import is_reported, leave_to_the_bank
 from pursefold.ledger.drafts import HEADER_FIELDS, Draft, DraftLine, load_draft
 from pursefold.ledger.rule_uses import log_rule_uses
 from pursefold.ledger.schedules import occurrences_of
 from pursefold.ledger.transfer_sides import (
     drop_side,
-    lacks_side,
-    make_side,
+    find_or_make_sides,
+    gives_way,
     move_sides_along,
     remove_transactions,
-    take_reported_sides,
 )
 from pursefold.store.tables.automation import Schedule
 from pursefold.store.tables.ledger import Account, Line, Tagging, Transaction
@@ -27,35 +28,29 @@ from pursefold.store.tables.ledger import Account, Line, Tagging, Transaction
 def save(change: Change, draft: Draft, *, match_sides: bool = True) -> str:
     """Insert or update a transaction, and return its id. Without `match_sides`, a new transfer makes its other side."""
     stored = load_draft(change, draft.id) if draft.id else None
-    account = change.get(Account, draft.account_id)
-    _save_header(change, draft, account, stored)
-
-    old_lines = {line.id: line for line in stored.lines} if stored else {}
-    kept_ids = {line.id for line in draft.lines} & old_lines.keys()
-    for line_id in old_lines.keys() - kept_ids:
-        drop_side(change, old_lines[line_id])
-        change.delete_where(Line, col(Line.id) == line_id)
-    for line in draft.lines:
-        _keep_or_drop_side(change, account, line, old_lines.get(line.id))
-    if stored and _is_transfer(stored) and not _is_transfer(draft) and is_reported(change, draft):
-        leave_to_the_bank(change, str(draft.id))
-    if stored and stored.date != draft.date:
-        move_sides_along(change, draft, draft.date)
-    if match_sides and any(map(lacks_side, draft.lines)):
-        take_reported_sides(change, [draft])
-    for line in filter(lacks_side, draft.lines):
-        side = make_side(change, draft, line, is_reported(change, draft))
-        change.insert(Transaction(id=str(side.id), position=change.next_position(), **_header(change, side)))
-        _save_lines(change, side, set())
-    _save_lines(change, draft, kept_ids)
-
-    old_tag_ids = stored.tag_ids if stored else set()
-    for tag_id in old_tag_ids - draft.tag_ids:
-        change.delete_where(Tagging, col(Tagging.transaction_id) == draft.id, col(Tagging.tag_id) == tag_id)
-    for tag_id in draft.tag_ids - old_tag_ids:
-        change.insert(Tagging(transaction_id=str(draft.id), tag_id=tag_id))
-    log_rule_uses(change, [draft])
+    if draft.schedule_id and not draft.due_date and not (stored and stored.schedule_id == draft.schedule_id):
+        draft.due_date = occurrences_of(change, change.get(Schedule, draft.schedule_id)).date_paid_on(draft.date)
+    if stored:
+        _update(change, draft, stored, match_sides)
+    else:
+        add(change, [draft])
+    if _route(draft) != (stored and _route(stored)) and (stored or draft.imported_id or _is_transfer(draft)):
+        decide_what_is_included(change, [str(draft.id)])
     return str(draft.id)
+
+
+def add(change: Change, drafts: Sequence[Draft]) -> None:
+    """Insert transactions, however many and wherever they come from, with the other sides of their transfers."""
+    accounts = change.by_id(Account)
+    line_ids = iter(new_ids(Line.id_prefix, sum(len(draft.lines) for draft in drafts)))
+    for draft, transaction_id in zip(drafts, new_ids(Transaction.id_prefix, len(drafts)), strict=True):
+        require_open(account := accounts[draft.account_id])
+        draft.id = draft.id or transaction_id
+        for line in draft.lines:
+            _check_category(account, accounts.get(line.transfer_account_id or ""), line, line.category_id is not None)
+            line.id, line.transfer_id = next(line_ids), None
+    _insert(change, [*drafts, *find_or_make_sides(change, drafts)])
+    log_rule_uses(change, drafts)
 
 
 def remove(change: Change, draft: Draft) -> None:
@@ -65,44 +60,83 @@ def remove(change: Change, draft: Draft) -> None:
     log_rule_uses(change, [draft])
 
 
-def _save_header(change: Change, draft: Draft, account: Account, stored: Draft | None) -> None:
-    if not stored or stored.account_id != account.id:
+def _insert(change: Change, drafts: Sequence[Draft]) -> None:
+    change.insert_all(
+        {
+            Transaction: [_header(change, one) | {"id": one.id, "position": change.next_position()} for one in drafts],
+            Line: [_line(one, position) for one in drafts for position in range(len(one.lines))],
+            Tagging: [_tagging(one, tag_id) for one in drafts for tag_id in one.tag_ids],
+        }
+    )
+
+
+def _update(change: Change, draft: Draft, stored: Draft, match_sides: bool) -> None:
+    account = change.get(Account, draft.account_id)
+    if stored.account_id != account.id:
         require_open(account)
-    if stored and stored.account_id != account.id:
         draft.starting_balance = draft.in_starting_balance = False
-    if _is_transfer(draft):
-        draft.starting_balance = False
-    if draft.schedule_id and not draft.due_date and not (stored and stored.schedule_id == draft.schedule_id):
-        draft.due_date = occurrences_of(change, change.get(Schedule, draft.schedule_id)).date_paid_on(draft.date)
-    if draft.id:
-        change.update(Transaction, draft.id, **_header(change, draft))
-    else:
-        draft.id = change.insert(Transaction(position=change.next_position(), **_header(change, draft))).id
+    draft.starting_balance &= not _is_transfer(draft)
+    change.update(Transaction, str(draft.id), **_header(change, draft))
+
+    old_lines = {line.id: line for line in stored.lines}
+    for line_id in old_lines.keys() - {line.id for line in draft.lines}:
+        drop_side(change, old_lines[line_id])
+        change.delete(Line, str(line_id))
+    for line in draft.lines:
+        _keep_or_drop_side(change, draft, line, old_lines.get(line.id))
+    if _is_transfer(stored) and not _is_transfer(draft) and is_reported(change, draft):
+        leave_to_the_bank(change, str(draft.id))
+    if stored.date != draft.date:
+        move_sides_along(change, draft, draft.date)
+    _insert(change, find_or_make_sides(change, [draft], match_sides, by_hand=not draft.set_by_rules))
+    lines = [_line(draft, position) for position in range(len(draft.lines))]
+    change.update_each(Line, {line["id"]: line for line in lines if line["id"] in old_lines})
+    change.insert_all({Line: [line for line in lines if line["id"] not in old_lines]})
+
+    for tag_id in stored.tag_ids - draft.tag_ids:
+        change.delete_where(Tagging, col(Tagging.transaction_id) == draft.id, col(Tagging.tag_id) == tag_id)
+    change.insert_all({Tagging: [_tagging(draft, tag_id) for tag_id in draft.tag_ids - stored.tag_ids]})
+    log_rule_uses(change, [draft])
 
 
 def _header(change: Change, draft: Draft) -> dict[str, Any]:
     return {name: getattr(draft, name) for name in HEADER_FIELDS} | {"amount": change.currency.bounded(draft.amount)}
 
 
-def _save_lines(change: Change, draft: Draft, stored_ids: set[str | None]) -> None:
-    for position, line in enumerate(draft.lines):
-        fields = {name: getattr(line, name) for name in ("amount", "category_id", "payee_id", "notes", "transfer_id")}
-        if line.id in stored_ids:
-            change.update(Line, str(line.id), position=position, **fields)
-        else:
-            change.insert(Line(id=str(line.id), transaction_id=str(draft.id), position=position, **fields))
+def _line(draft: Draft, position: int) -> dict[str, Any]:
+    line = draft.lines[position]
+    return {
+        "id": line.id,
+        "transaction_id": draft.id,
+        "position": position,
+        "amount": line.amount,
+        "category_id": line.category_id,
+        "payee_id": line.payee_id,
+        "notes": line.notes,
+        "transfer_id": line.transfer_id,
+    }
+
+
+def _tagging(draft: Draft, tag_id: str) -> dict[str, Any]:
+    return {"id": new_id(Tagging.id_prefix), "transaction_id": draft.id, "tag_id": tag_id}
+
+
+def _route(draft: Draft) -> list[str | None]:
+    """Its account, and the other sides of its transfers."""
+    return [draft.account_id, *filter(None, (line.transfer_id for line in draft.lines))]
 
 
 def _is_transfer(draft: Draft) -> bool:
     return any(line.transfer_account_id for line in draft.lines)
 
 
-def _keep_or_drop_side(change: Change, account: Account, line: DraftLine, old: DraftLine | None) -> None:
+def _keep_or_drop_side(change: Change, draft: Draft, line: DraftLine, old: DraftLine | None) -> None:
+    account = change.get(Account, draft.account_id)
     other = change.get(Account, line.transfer_account_id) if line.transfer_account_id else None
     has_new_category = line.category_id is not None and (old is None or old.category_id != line.category_id)
     _check_category(account, other, line, has_new_category)
     line.id, line.transfer_id = old.id if old else new_id(Line.id_prefix), None
-    if old and other and old.transfer_account_id == other.id:
+    if old and other and old.transfer_account_id == other.id and not gives_way(change, draft, line, old):
         line.transfer_id = old.transfer_id
         _update_side(change, line, account, other, has_new_category)
     elif old:

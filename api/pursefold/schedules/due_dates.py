@@ -14,13 +14,12 @@ from pursefold.core.resolve import resolve
 from pursefold.domain import limits
 from pursefold.domain.errors import Conflict, InvalidInput
 from pursefold.domain.messages import message
-from pursefold.domain.text import quoted
 from pursefold.ledger.drafts import drafts_of, load_draft
 from pursefold.ledger.duplicates import require_new
 from pursefold.ledger.schedules import occurrences_of
 from pursefold.ledger.views import TransactionView, transaction_view, transaction_views
 from pursefold.ledger.writes import save
-from pursefold.schedules.payments import pay_with, payment_draft, take_reported_payment
+from pursefold.schedules.payments import new_payment, pay_with, take_reported_payment
 from pursefold.schedules.views import OneSchedule, ScheduleRef, ScheduleView, posting_obstacle, schedule_view
 from pursefold.store.tables.automation import Schedule
 from pursefold.store.tables.ledger import Transaction
@@ -77,10 +76,11 @@ def skip_schedule(change: Change, request: Skip) -> Skipped:
         return Skipped(**dict(schedule_view(change, schedule.id)), repeated=True)
     if request.all_missed:
         change.update(Schedule, schedule.id, open_from=max(change.today, schedule.open_from))
+        change.record(message("Skipped the missed dates of {name:q}", name=schedule.name))
     else:
-        due = _open_date(change, schedule, request.due_date).isoformat()
-        change.update(Schedule, schedule.id, skipped=sorted([*schedule.skipped, due]))
-    change.record(f"Skipped {'the missed dates' if request.all_missed else due} of {quoted(schedule.name)}")
+        due = _open_date(change, schedule, request.due_date)
+        change.update(Schedule, schedule.id, skipped=sorted([*schedule.skipped, due.isoformat()]))
+        change.record(message("Skipped {due} of {name:q}", due=due, name=schedule.name))
     return Skipped(**dict(schedule_view(change, schedule.id)), repeated=False)
 
 
@@ -106,7 +106,7 @@ def post_schedule(change: Change, request: Posting) -> Posted:
             )
         )
         return Posted(**dict(view), outcome="linked")
-    draft = payment_draft(change, schedule, due, day, amount)
+    draft = new_payment(change, schedule, due, day, amount)
     require_new(change, draft, request.allow_duplicate)
     view = transaction_view(change, save(change, draft))
     change.record(
@@ -127,12 +127,13 @@ def link_schedule(change: Change, request: Link) -> TransactionView:
         due = _open_date(change, schedule, request.due_date) if request.due_date else None
         pay_with(change, schedule, due or occurrences_of(change, schedule).date_paid_on(draft.date), draft)
     view = transaction_view(change, transaction_id)
-    change.record(f"Linked {view.describe()} to {quoted(view.schedule) if view.schedule else 'no schedule'}")
+    linked_to = message("{name:q}", name=view.schedule) if view.schedule else message("no schedule")
+    change.record(message("Linked {transaction} to {schedule}", transaction=view.describe(), schedule=linked_to))
     return view
 
 
 def likely_payments(context: Context, schedule: ScheduleView) -> list[TransactionView]:
-    """Rows near its next date that have its payee or its amount, yet did not match, as after a rise in price."""
+    """Those near its next date that have its payee or its amount, yet did not match, as after a rise in price."""
     if schedule.next_date is None:
         return []
     alike = col(Transaction.amount) == context.currency.to_minor(schedule.amount)
@@ -180,18 +181,21 @@ def _just_posted(change: Change, schedule: Schedule, request: Posting) -> str | 
 
 
 def _open_date(change: Change, schedule: Schedule, text: str | None) -> dt.date:
-    occurrences, name = occurrences_of(change, schedule), quoted(schedule.name)
+    occurrences, name = occurrences_of(change, schedule), schedule.name
     earliest = next(occurrences.open_dates(), None)
     if earliest is None:
-        raise Conflict("The schedule {name} is completed: none of its dates is open.", name=name)
+        raise Conflict("The schedule {name:q} is completed: none of its dates is open.", name=name)
     due = earliest if text is None else change.day(text)
     if due in occurrences.paid:
         raise Conflict(
-            "{due} of the schedule {name} is paid already, by {paid}.", due=due, name=name, paid=occurrences.paid[due]
+            "{due} of the schedule {name:q} is paid already ({paid:id}).",
+            due=due,
+            name=name,
+            paid=occurrences.paid[due],
         )
     if not any(occurrences.open_dates(due, due)):
         raise InvalidInput(
-            "{due} is not an open date of the schedule {name}. The earliest is {earliest}.",
+            "{due} is not an open date of the schedule {name:q}. The earliest is {earliest}.",
             due=due,
             name=name,
             earliest=earliest,

@@ -2,16 +2,17 @@
 
 import datetime as dt
 from dataclasses import replace
+from functools import partial
 
 from sqlmodel import col
 
 from pursefold.core.change import Change
 from pursefold.domain import limits
 from pursefold.domain.matching import NEAR_DAYS, Known, Origin
-from pursefold.ledger.bank_transactions import bank_matches, is_uncategorized_or_new, record_match
+from pursefold.ledger.bank_transactions import bank_matches, is_undecided, record_match
 from pursefold.ledger.drafts import Draft, DraftLine, drafts_of
 from pursefold.ledger.schedule_matcher import reach_days
-from pursefold.ledger.schedules import occurrences_of
+from pursefold.ledger.schedules import estimate_of, occurrences_of
 from pursefold.ledger.transfer_sides import as_a_side
 from pursefold.ledger.writes import save
 from pursefold.rules.automation import complete_entry
@@ -30,14 +31,24 @@ def payment_draft(
     return draft
 
 
+def new_payment(change: Change, schedule: Schedule, due: dt.date, day: dt.date, amount: int) -> Draft:
+    """An approximate transfer gets the amount that the other account's bank has already reported."""
+    other_id = schedule.transfer_account_id
+    if other_id and (estimate := estimate_of(schedule, -amount, other_id)) and estimate.is_as_posted:
+        side = Known("", Origin.MADE, day, -amount, estimate=estimate)
+        side = as_a_side(side, change.get(Account, str(schedule.account_id)))
+        for found in bank_matches(change, other_id, [side], partial(is_undecided, change)):
+            amount = amount if found.doubtful else -found.reported.amount
+    return payment_draft(change, schedule, due, day, amount)
+
+
 def take_reported_payment(change: Change, schedule: Schedule, due: dt.date, day: dt.date, amount: int) -> str | None:
     """If the bank has already reported the payment that would be posted, that one pays the date. Returns its id."""
     payee = change.get(Payee, schedule.payee_id).name if schedule.payee_id else None
     known = Known("", Origin.TYPED, day, amount, payee, payee_id=schedule.payee_id)
     if schedule.transfer_account_id:
         known = as_a_side(known, change.get(Account, schedule.transfer_account_id))
-    if amount == schedule.amount and schedule.min_amount < schedule.max_amount:
-        known.estimate = (schedule.min_amount, schedule.max_amount)
+    known.estimate = estimate_of(schedule, amount, str(schedule.account_id))
     recurrence = occurrences_of(change, schedule).recurrence
 
     def may_pay(reported: Draft) -> bool:
@@ -45,7 +56,7 @@ def take_reported_payment(change: Change, schedule: Schedule, due: dt.date, day:
         is_its_date = recurrence.near(reported.date, NEAR_DAYS)[:1] in ([], [due])
         return is_its_date and not reported.schedule_id and others <= {schedule.transfer_account_id}
 
-    for found in bank_matches(change, str(schedule.account_id), [known], may_pay):
+    for found in bank_matches(change, str(schedule.account_id), [known], may_pay, typed_too=may_pay):
         transaction_id = pay_with(change, schedule, due, found.reported)
         if found.doubtful:
             change.update(Transaction, transaction_id, needs_review=True)
@@ -56,7 +67,7 @@ def take_reported_payment(change: Change, schedule: Schedule, due: dt.date, day:
 
 def pay_with(change: Change, schedule: Schedule, due: dt.date | None, draft: Draft) -> str:
     """Link a stored transaction. Unless someone has categorized it, it becomes what the schedule would post."""
-    if is_uncategorized_or_new(draft) and draft.account_id != schedule.transfer_account_id:
+    if is_undecided(change, draft) and draft.account_id != schedule.transfer_account_id:
         payment = payment_draft(change, schedule, due, draft.date, draft.amount, draft.account_id)
         first = payment.lines[0]
         if payment.is_split or first.category_id or first.transfer_account_id:

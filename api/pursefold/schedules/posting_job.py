@@ -18,12 +18,11 @@ from pursefold.core.leases import leased
 from pursefold.core.site import Site
 from pursefold.domain import limits
 from pursefold.domain.errors import Refusal
-from pursefold.domain.messages import counted, message
+from pursefold.domain.messages import message, plural
 from pursefold.domain.recurrence import Recurrence
-from pursefold.domain.text import quoted
 from pursefold.ledger.schedules import occurrences_of
 from pursefold.ledger.writes import save
-from pursefold.schedules.payments import link_stored_payments, payment_draft, take_reported_payment
+from pursefold.schedules.payments import link_stored_payments, new_payment, take_reported_payment
 from pursefold.schedules.views import posting_obstacle
 from pursefold.store.sql import insert_or_update, same_budget
 from pursefold.store.tables.automation import PostingMark, Schedule
@@ -49,8 +48,8 @@ def post_due_schedules(site: Site) -> None:
         for schedule in due if is_held else ():
             try:
                 _post_schedule(site, schedule.budget_id, schedule.id)
-            except Refusal as refusal:  # Its message may hold amounts and names.
-                _log.warning("Schedule %s was not posted: %s", schedule.id, type(refusal).__name__)
+            except Refusal as error:  # Its message may hold amounts and names.
+                _log.warning("Schedule %s was not posted: %s", schedule.id, type(error).__name__)
 
 
 def _schedules_due(connection: Connection) -> list[Schedule]:
@@ -94,13 +93,22 @@ def _post_dates(change: Change, schedule: Schedule, first: dt.date) -> dt.date:
     done_through = open_dates[-1] if len(open_dates) == limits.ITEMS_PER_BATCH else change.today
     dates = [due for due in open_dates if not take_reported_payment(change, schedule, due, due, schedule.amount)]
     for due in dates:
-        save(change, payment_draft(change, schedule, due, due, schedule.amount))
-    name, amount = quoted(schedule.name), change.money(schedule.amount)
+        save(change, new_payment(change, schedule, due, due, schedule.amount))
+    name, amount = schedule.name, change.money(schedule.amount)
     if not dates:
-        change.record(message("Linked the schedule {name} to what already paid it", name=name))
-        return done_through
-    when = dates[0] if len(dates) == 1 else f"{counted(len(dates), 'date')} from {dates[0]} to {dates[-1]}"
-    change.record(message("Posted the schedule {name}: {amount} on {when}", name=name, amount=amount, when=when))
+        change.record(message("Linked the schedule {name:q} to what already paid it", name=name))
+    else:
+        change.record(
+            plural(
+                "Posted the schedule {name:q}: {amount} on {first}",
+                "Posted the schedule {name:q}: {amount} on {count:,} dates from {first} to {last}",
+                len(dates),
+                name=name,
+                amount=amount,
+                first=dates[0],
+                last=dates[-1],
+            )
+        )
     return done_through
 
 

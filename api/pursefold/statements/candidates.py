@@ -12,6 +12,7 @@ from pursefold.core.context import Context
 from pursefold.domain.matching import BOOKING_DAYS, NEAR_DAYS, SAME_ID_DAYS, Days, Known, Origin
 from pursefold.domain.recurrence import Recurrence
 from pursefold.ledger.bank_transactions import names_a_bank, sightings_of, unmatched_from
+from pursefold.ledger.schedules import estimate_of
 from pursefold.ledger.transfer_sides import as_a_side, sums_of
 from pursefold.store.sql import Condition, chunks, same_budget
 from pursefold.store.tables.automation import Schedule
@@ -54,18 +55,18 @@ class Seen(NamedTuple):
 
 
 class OtherSide(NamedTuple):
-    id: str
     account_id: str
+    id: str
     position: int
     is_whole: bool  # The transfer is all of this transaction, not a line of a split.
-    is_reported: bool
+    is_settled: bool  # Its bank has reported it, or it is reconciled.
+    schedule_id: str | None
 
 
 @dataclass(frozen=True)
 class Holdings:
     stored: dict[str, Stored]  # by id. One that was seen and is not here was deleted.
     seen: dict[str, Seen]  # by the sighting's id, from every source
-    other_sides: dict[str, list[OtherSide]]  # of the transfers that no bank has reported here
     known: list[Known]
 
 
@@ -81,7 +82,8 @@ def holdings_around(context: Context, account_id: str, source: str, days: Days) 
         sightings[seen.became].append(seen)
     for ids in chunks(sightings.keys() - stored.keys()):  # Moved to another day or account, unless they were deleted.
         stored |= _stored(context, _transaction.c.id.in_(ids))
-    for undone in _taken_back(context, sightings.keys() - stored.keys()):
+    taken_back, deleted_texts = _how_they_went(context, sightings.keys() - stored.keys())
+    for undone in taken_back:
         del sightings[undone]
 
     near = dt.timedelta(days=NEAR_DAYS)
@@ -94,15 +96,16 @@ def holdings_around(context: Context, account_id: str, source: str, days: Days) 
     known = list(_as_entered(context, unreported, other_sides))
     for one in stored.values():
         if one.id in sightings:
-            known += _as_reported(one, sightings[one.id], source)
+            known += _as_reported(one.imported_payee or one.payee, sightings[one.id], source)
         elif _names_a_bank(one):
             origin = Origin.OTHER_SOURCE if one.cleared else Origin.TYPED
             known.append(Known(one.id, origin, one.date, one.amount, _names(one), one.imported_id))
-    known += (one for id_, its in sightings.items() if id_ not in stored for one in _as_reported(None, its, source))
+    for id_ in [id_ for id_ in sightings if id_ not in stored]:
+        known += _as_reported(deleted_texts.get(id_), sightings[id_], source)
     refused = unmatched_from(context, account_id)
     for candidate in known if refused else ():
         candidate.unmatched_from = refused.get(candidate.transaction_id, ())
-    return Holdings(stored, {one.id: one for its in sightings.values() for one in its}, other_sides, known)
+    return Holdings(stored, {one.id: one for its in sightings.values() for one in its}, known)
 
 
 def _stored(context: Context, *where: Condition) -> dict[str, Stored]:
@@ -124,11 +127,10 @@ def _names(one: Stored) -> str:
     return f"{one.payee or ''} {one.imported_payee or ''}"
 
 
-def _as_reported(stored: Stored | None, sightings: Sequence[Seen], source: str) -> list[Known]:
+def _as_reported(text: str | None, sightings: Sequence[Seen], source: str) -> list[Known]:
     """As this source reported it or, failing that, as another did. Once it is booked, its pending form is history."""
     own = [one for one in sightings if one.source == source]
     origin, told = (Origin.SAME_SOURCE, own) if own else (Origin.OTHER_SOURCE, sightings)
-    text = (stored.imported_payee or stored.payee) if stored else None
     return [
         Known(one.became, origin, one.date, one.amount, text, one.bank_id, one.wording, one.pending, one.id)
         for one in [one for one in told if not one.pending] or told
@@ -145,24 +147,24 @@ def _as_entered(
         sides = other_sides.get(one.id, [])
         if sides and sides[0].is_whole:
             known = as_a_side(known, accounts[sides[0].account_id])
-            if sides[0].position < one.position or sides[0].is_reported:
+            if sides[0].position < one.position or sides[0].is_settled:
                 known.origin, known.days_early = Origin.MADE, BOOKING_DAYS
                 of_one_split[sides[0].id] += [] if one.reconciled else [known]
         if one.reconciled:
             known.days_late = 1  # Its bank had it by then.
-        elif one.schedule_id:
-            known = _as_posted(known, context.by_id(Schedule)[one.schedule_id], any(side.is_reported for side in sides))
+        elif schedule_id := one.schedule_id or (sides[0].schedule_id if sides and sides[0].is_whole else None):
+            known = _as_posted(known, context.by_id(Schedule)[schedule_id], one.account_id)
+            known.estimate = None if any(side.is_settled for side in sides) else known.estimate
         yield known
     for its_sides in of_one_split.values():
         yield from sums_of(its_sides)
 
 
-def _as_posted(known: Known, schedule: Schedule, is_settled: bool) -> Known:
+def _as_posted(known: Known, schedule: Schedule, account_id: str) -> Known:
     """It may be paid early, but not so early that it is the payment before."""
     dates = Recurrence.from_json(schedule.recurrence).near(known.date, 2 * BOOKING_DAYS)
     days_early = min([BOOKING_DAYS, *(abs((other - dates[0]).days) // 2 for other in dates[1:])])
-    is_estimate = schedule.min_amount < schedule.max_amount and known.amount == schedule.amount and not is_settled
-    estimate = (schedule.min_amount, schedule.max_amount) if is_estimate else None
+    estimate = estimate_of(schedule, known.amount, account_id)
     return replace(known, days_early=max(days_early, 1), estimate=estimate)
 
 
@@ -184,12 +186,15 @@ def _other_sides(context: Context, transactions: Sequence[Stored]) -> dict[str, 
     for row in rows:
         is_reported = row.id in sightings or names_a_bank(row.imported_id, row.imported_payee, row.cleared)
         is_whole = row.share == amounts[row.transaction_id]
-        found[row.transaction_id].append(OtherSide(row.id, row.account_id, row.position, is_whole, is_reported))
+        found[row.transaction_id].append(
+            OtherSide(row.account_id, row.id, row.position, is_whole, is_reported or row.reconciled, row.schedule_id)
+        )
     return dict(found)
 
 
-def _taken_back(context: Context, missing_ids: set[str]) -> set[str]:
-    """Those that went because what made them was undone, which says nothing against their coming again."""
+def _how_they_went(context: Context, missing_ids: set[str]) -> tuple[set[str], dict[str, str | None]]:
+    """Those that went because what made them was undone, and so may come again, and the bank's text of each."""
+    texts = {}
     edit, change = table_of(LoggedRow), table_of(LoggedChange)
     removed_by: dict[str, list[str]] = {}
     made_by: dict[str, str | None] = {}
@@ -203,6 +208,6 @@ def _taken_back(context: Context, missing_ids: set[str]) -> set[str]:
         for row_id, before, is_delete, change_id, undid in context.connection.execute(statement):
             made_by.setdefault(row_id, before.get("change_id") if before else change_id)
             if is_delete:
-                removed_by[row_id] = undid or []
+                removed_by[row_id], texts[row_id] = undid or [], before.get("imported_payee")
                 made_by[row_id] = made_by[row_id] or before["change_id"]
-    return {row_id for row_id, undid in removed_by.items() if cast(str, made_by[row_id]) in undid}
+    return {row_id for row_id, undid in removed_by.items() if cast(str, made_by[row_id]) in undid}, texts

@@ -1,21 +1,22 @@
 """What becomes of a stored transaction when a bank first reports it. What a person set in it stays."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from sqlmodel import col
 
 from pursefold.core.change import Change
-from pursefold.core.starting_balances import is_before_start
 from pursefold.domain.ids import new_id
 from pursefold.domain.matching import Incoming, Known, Origin, Pair
 from pursefold.ledger.drafts import Draft, load_draft
 from pursefold.ledger.transfer_sides import remove_transactions
 from pursefold.ledger.writes import save
-from pursefold.statements.bulk import Fields, insert_all
 from pursefold.statements.candidates import Stored
 from pursefold.statements.plan import Plan
-from pursefold.store.tables.ledger import Account, Line, Tagging, Transaction
+from pursefold.store.tables.ledger import Line, Tagging, Transaction
 from pursefold.store.tables.statements import Match
+
+Fields = dict[str, Any]
 
 
 def confirm(change: Change, plan: Plan, sighting_ids: Mapping[int, str]) -> None:
@@ -27,17 +28,15 @@ def confirm(change: Change, plan: Plan, sighting_ids: Mapping[int, str]) -> None
         if known.together_with:
             _join(change, known)
         if known.estimate and row.amount != known.amount:
-            set_amount_from_schedule(change, stored.id, row.amount)
-        if not (known.is_reported or row.pending):
-            _include_other_sides(change, plan, stored)
+            _settle_estimate(change, stored.id, row.amount)
         updates[stored.id] = _learned(stored, pair, row)
         if pair.doubtful or not known.is_reported:
             matches.append(_as_match(change, stored, pair, row) | {"sighting_id": sighting_id})
     change.update_each(Transaction, {id_: fields for id_, fields in updates.items() if fields})
-    insert_all(change, {Match: matches})
+    change.insert_all({Match: matches})
 
 
-def set_amount_from_schedule(change: Change, transaction_id: str, amount: int) -> None:
+def _settle_estimate(change: Change, transaction_id: str, amount: int) -> None:
     draft = load_draft(change, transaction_id)
     place_difference(draft, amount)
     save(change, draft)
@@ -69,6 +68,8 @@ def _as_match(change: Change, stored: Stored, pair: Pair, row: Incoming) -> Fiel
         "bank_amount": row.amount,
         "bank_payee": row.payee,
         "bank_notes": row.notes,
+        "bank_payee_id": None,
+        "bank_category_id": None,
         "own_date": stored.date,
         "own_amount": pair.known.amount if pair.known.together_with else stored.amount,
         "own_cleared": stored.cleared,
@@ -87,13 +88,3 @@ def _join(change: Change, known: Known) -> None:
             change.insert(Tagging(transaction_id=str(first.id), tag_id=tag_id))
         first.tag_ids |= other.tag_ids
         remove_transactions(change, col(Transaction.id) == other_id)
-
-
-def _include_other_sides(change: Change, plan: Plan, stored: Stored) -> None:
-    """This bank's word on a transfer holds for the other account too, until that one's own bank speaks."""
-    for side in plan.holdings.other_sides.get(stored.id, ()):
-        other = change.get(Transaction, side.id)
-        is_whole = len(change.having(Line, transaction_id=side.id)) == 1
-        if is_whole and not (side.is_reported or other.reconciled):
-            is_earlier = is_before_start(change.by_id(Account)[side.account_id], other.date)
-            change.update(Transaction, side.id, in_starting_balance=is_earlier)

@@ -7,13 +7,13 @@ from zlib import crc32
 from sqlmodel import col
 
 from pursefold.core.change import Change
+from pursefold.core.starting_balances import decide_what_is_included
 from pursefold.domain.ids import new_ids
 from pursefold.domain.matching import Days, Incoming, Origin
 from pursefold.statements import pending
 from pursefold.statements.additions import add_transactions
-from pursefold.statements.bulk import Fields, insert_all
 from pursefold.statements.candidates import Seen, Stored
-from pursefold.statements.confirmations import confirm
+from pursefold.statements.confirmations import Fields, confirm
 from pursefold.statements.plan import Plan, Report, plan_for
 from pursefold.store.sql import chunks
 from pursefold.store.tables.ledger import Transaction
@@ -77,7 +77,8 @@ def carry_out(change: Change, plan: Plan, *, notes_repeats: bool = True) -> Take
         | {"made_it": place in plan.added, "listed_in": listed_in, **_as_reported(plan.rows[place])}
         for place, id_ in sighting_ids.items()
     ]
-    insert_all(change, {ImportedTransaction: sightings})
+    change.insert_all({ImportedTransaction: sightings})
+    _decide_for_other_accounts(change, plan, became)
     wrote = bool(sightings or restored) or len(change.journal) > edits_before
     if wrote or notes_repeats:
         for ids in chunks(one.id for one in seen_again.values() if one.listed_in != listed_in):
@@ -95,6 +96,17 @@ def write_transactions(change: Change, plan: Plan, sighting_ids: dict[int, str])
     marks = {place: mark for place, mark in plan.in_starting_balance.items() if place in became}
     change.update_each(Transaction, {became[place]: {"in_starting_balance": mark} for place, mark in marks.items()})
     return became | add_transactions(change, plan)
+
+
+def _decide_for_other_accounts(change: Change, plan: Plan, became: dict[int, str]) -> None:
+    """The plan has said what this account's starting balance includes. A transfer or a rule reaches into another's."""
+    reaching = [
+        place
+        for place, one in plan.added.items()
+        if (new := one.row).account != plan.account_id or new.lines or plan.facts.is_account(new.payee)
+    ]
+    reaching += (place for place, (known, _) in plan.matched.items() if known.pending or not known.is_reported)
+    decide_what_is_included(change, (became[place] for place in reaching), but_not_in=plan.account_id)
 
 
 def _see_again(change: Change, seen: Seen, stored: Stored, row: Incoming) -> bool:

@@ -8,7 +8,8 @@ from pursefold.core.closed_accounts import require_open
 from pursefold.core.context import Context
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.matching import NEAR_DAYS, Days, Incoming, Known, Origin, Pair, match, superseded
+from pursefold.domain.matching import NEAR_DAYS, Days, Incoming, Known, Origin, Pair, match, share_words, superseded
+from pursefold.domain.messages import Message, message
 from pursefold.domain.occurrences import Occurrences
 from pursefold.domain.rules.transactions import Facts, RuleTransaction
 from pursefold.ledger.bank_transactions import payees_of_bank_texts
@@ -50,7 +51,7 @@ class Plan:
     facts: Facts
     added: dict[int, Addition]
     matched: dict[int, Pair]
-    skipped: dict[int, str]  # with the reason
+    skipped: dict[int, Message]  # with the reason
     vanished: list[Known]  # pending rows that the source no longer lists
     in_starting_balance: dict[int, bool]  # of the rows that are added, and the matched ones for which it changes
     unproved: int  # how many of those are of the starting day itself, with no balance to decide
@@ -72,19 +73,24 @@ def plan_for(
     rows = [_fitted(context, row) for row in report.rows]
     days = [*(row.date for row in rows), *(report.period or ())] or [context.today]
     period = min(days), max(days)
-    holdings, filing = holdings_around(context, account_id, report.source, period), _Filing(context, account_id)
-    pairs = match(rows, filter(among, holdings.known), period, filing.payee_of, is_complete=report.is_complete)
-    found = {place: one for place, one in pairs.items() if not (one.doubtful and place in keep_apart)}
+    holdings, completion = holdings_around(context, account_id, report.source, period), _Completion(context, account_id)
+    pairs = match(rows, filter(among, holdings.known), period, completion.payee_of, is_complete=report.is_complete)
+    found = {
+        place: one
+        for place, one in pairs.items()
+        if not one.doubtful
+        or (place not in keep_apart and _can_be_asked_or_told(one.known, rows[place], holdings, period))
+    }
     matched = {place: one for place, one in found.items() if one.known.transaction_id in holdings.stored}
-    skipped = dict.fromkeys(superseded(rows), "It is booked by now")
+    skipped = dict.fromkeys(superseded(rows), message("It is booked by now"))
     if not restore_deleted:
-        skipped |= dict.fromkeys(found.keys() - matched.keys(), "It was deleted earlier")
+        skipped |= dict.fromkeys(found.keys() - matched.keys(), message("It was deleted earlier"))
 
     new = {place: row for place, row in enumerate(rows) if place not in matched and place not in skipped}
     added = {}
-    for place, addition in zip(new, filing.file(list(new.values())), strict=True):
+    for place, addition in zip(new, completion.complete(list(new.values())), strict=True):
         if addition.row.deleted:
-            skipped[place] = "A rule deletes it"
+            skipped[place] = message("A rule deletes it")
         else:
             added[place] = addition
             addition.replaces = found[place].known if place in found else None
@@ -103,6 +109,13 @@ def plan_for(
     return Plan(account_id, report.source, rows, holdings, facts, added, matched, skipped, vanished, inside, unproved)
 
 
+def _can_be_asked_or_told(known: Known, row: Incoming, holdings: Holdings, period: Days) -> bool:
+    """Review cannot ask about a transaction that was deleted, so amount and date alone are not enough to skip a row."""
+    if known.transaction_id in holdings.stored or share_words(known.payee, row.payee):
+        return True
+    return period[0] < known.date < period[1]  # The statement must list it, and no other row took it.
+
+
 def _starting_balance_marks(
     account: Account,
     rows: Sequence[Incoming],
@@ -116,14 +129,15 @@ def _starting_balance_marks(
     for place, (known, _) in matched.items() if account.starting_date else ():
         stored = holdings.stored[known.transaction_id]
         is_first_booked = (known.pending or not known.is_reported) and not rows[place].pending
-        is_decided = is_first_booked or (included.is_proved and place in included.on_the_day)
+        # What was typed on the starting day was typed after the balance, unless the bank's balance shows otherwise.
+        is_decided = included.is_proved if place in included.on_the_day else is_first_booked
         is_open = stored.account_id == account.id and not stored.reconciled
         if is_decided and is_open and stored.in_starting_balance != (place in included.places):
             marks[place] = place in included.places
     return marks
 
 
-class _Filing:
+class _Completion:
     """Puts new rows through the rules and schedules, and lets no two of them pay the same date."""
 
     def __init__(self, context: Context, account_id: str) -> None:
@@ -132,7 +146,7 @@ class _Filing:
         self._payees: dict[str, tuple[str | None, str]] = {}
         self._occurrences: dict[str, tuple[Occurrences, dict[dt.date, str]]] = {}
 
-    def file(self, rows: Sequence[Incoming]) -> Iterable[Addition]:
+    def complete(self, rows: Sequence[Incoming]) -> Iterable[Addition]:
         payees = payees_of_bank_texts(self._context, {row.payee for row in rows if row.payee})
         for row in rows:
             payee_id, name = payees[row.payee] if row.payee else (None, None)
@@ -177,10 +191,10 @@ def _fitted(context: Context, row: Incoming) -> Incoming:
     """Texts give way to a budget's limits. Dates and amounts never do."""
     if not limits.FIRST_DAY <= row.date <= limits.LAST_DAY:
         raise InvalidInput(
-            "The date {date} is outside {year} to {last_day_year}.",
+            "The date {date} is outside {first} to {last}.",
             date=row.date,
-            year=limits.FIRST_DAY.year,
-            last_day_year=limits.LAST_DAY.year,
+            first=limits.FIRST_DAY.year,
+            last=limits.LAST_DAY.year,
         )
     if abs(row.amount) >= limits.AMOUNT_MINOR_UNITS:
         context.currency.bounded(row.amount)

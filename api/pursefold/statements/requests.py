@@ -101,7 +101,7 @@ class SentStatement(StatementOptions, Prepared):
     @classmethod
     def of_file(cls, account: str, name: str | None, content: bytes, options: StatementOptions) -> Self:
         if len(content) > limits.UPLOAD_BYTES:
-            raise TooLarge("A file may be at most {upload_bytes} MB.", upload_bytes=limits.UPLOAD_BYTES // 1024**2)
+            raise TooLarge("A file may be at most {megabytes} MB.", megabytes=limits.UPLOAD_BYTES // 1024**2)
         printable = "".join(filter(str.isprintable, name or ""))[: limits.NAME_CHARACTERS]
         fields = options.given(*StatementOptions.model_fields)
         return cls.model_construct(account=account, name=printable, base64=base64.b64encode(content).decode(), **fields)

@@ -14,8 +14,7 @@ from pursefold.core.resolve import resolve
 from pursefold.domain.access import Access
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.matching import Incoming
-from pursefold.domain.messages import counted, message
-from pursefold.domain.text import quoted
+from pursefold.domain.messages import Message, counted, message
 from pursefold.formats.ambiguity import Ambiguous
 from pursefold.formats.statements.model import Choices, Statement
 from pursefold.statements.intake import carry_out
@@ -44,14 +43,14 @@ class StatementAnswer(Result):
 
 
 class StatementQuestion(Result):
-    cause: str
+    cause: Message
     option: str
     answers: list[StatementAnswer]
 
 
 class LineFault(Result):
     line: int
-    fault: str
+    fault: Message
 
 
 class StatementPreview(Result):
@@ -61,14 +60,14 @@ class StatementPreview(Result):
     outcome: StatementImported | None = None
     question: StatementQuestion | None = None
     unreadable: list[LineFault] = []  # noqa: RUF012
-    refusal: str | None = None
+    refusal: Message | None = None
 
 
 @writes
 def import_statement(change: Change, request: SentStatement) -> StatementImported:
-    """Import a bank statement (CSV, OFX, QIF, CAMT, MT940). Known transactions are matched.
+    """Import a bank statement (CSV, OFX, QIF, CAMT, MT940). Known ones are matched.
 
-    Give options only when a refusal asks for one.
+    Give options only when an error asks for one.
     """
     account = resolve(change, Account, request.account)
     statement = request.read(request.blank(change, account.id))
@@ -76,17 +75,17 @@ def import_statement(change: Change, request: SentStatement) -> StatementImporte
     outcome = report(change, request.document.format, statement, plan)
     taken = carry_out(change, plan)
     if remember(change, account.id, request.document, statement) | taken.wrote:
-        what = quoted(request.name) if request.name else "a statement"
-        new = f"{counted(taken.added, 'new transaction')}, {outcome.total} in all"
-        matched = f", and {taken.matched:,} matched" if taken.matched else ""
+        summary = message(
+            "Imported {file} into {account:q}: {added}, {total} in all",
+            file=message("{name:q}", name=request.name) if request.name else message("a statement"),
+            account=account.name,
+            added=counted(taken.added, "new transaction"),
+            total=outcome.total,
+        )
         change.record(
-            message(
-                "Imported {what} into {account:q}: {new}{matched}",
-                what=what,
-                account=account.name,
-                new=new,
-                matched=matched,
-            )
+            message("{summary}, and {count:,} matched", summary=summary, count=taken.matched)
+            if taken.matched
+            else summary
         )
     return outcome
 
@@ -102,9 +101,9 @@ def preview_statement(context: Context, request: SentStatement) -> StatementPrev
         answers = [_answer(context, request, statement.choices, doubt.option, value) for value in doubt.answers]
         question = StatementQuestion(cause=doubt.cause, option=doubt.option, answers=answers)
         return StatementPreview(reading=reading_of(format_name, statement), question=question)
-    except InvalidInput as refusal:
+    except InvalidInput as error:
         faults = [LineFault(line=line, fault=fault) for line, fault in statement.unreadable[:ROWS_LISTED]]
-        return StatementPreview(reading=reading_of(format_name, statement), unreadable=faults, refusal=str(refusal))
+        return StatementPreview(reading=reading_of(format_name, statement), unreadable=faults, refusal=error.message)
     plan = _plan(context, account.id, request, statement)
     outcome = report(context, format_name, statement, plan)
     return StatementPreview(reading=outcome.reading, outcome=outcome)

@@ -9,7 +9,7 @@ from sqlmodel import col
 from pursefold.core.change import Change
 from pursefold.core.models import Result
 from pursefold.core.operation import writes
-from pursefold.core.starting_balances import is_before_start
+from pursefold.core.starting_balances import decide_what_is_included
 from pursefold.domain.errors import Conflict
 from pursefold.domain.matching import NEAR_DAYS, Incoming, Known
 from pursefold.domain.messages import message
@@ -60,6 +60,7 @@ def unmatch_transaction(change: Change, request: Unmatching) -> Unmatched:
             own_id, bank_id = _add_our_own(change, draft, match), str(draft.id)
         if not match.own_reported:
             bank_id = _match_anew(change, own_id, bank_id)
+        decide_what_is_included(change, filter(None, (own_id, bank_id)))
     change.record(message("Unmatched {what}", what=what))
     return Unmatched(own=transaction_view(change, own_id), bank=transaction_view(change, bank_id) if bank_id else None)
 
@@ -72,23 +73,22 @@ def _add_the_banks(change: Change, draft: Draft, match: Match) -> str | None:
     sightings = [one for one in sightings if one.id == match.sighting_id or not match.own_reported]
     if not sightings:
         raise Conflict("There is nothing to unmatch: the bank has withdrawn its transaction.")
-    seen = sightings[0]
+    seen, was_included = sightings[0], draft.in_starting_balance
+    if not change.having(Account, id=seen.account_id):
+        raise Conflict("This cannot be unmatched: the account in which its bank reported it was deleted.")
     if draft.amount == seen.amount != match.own_amount:
         place_difference(draft, match.own_amount)
     if draft.date == seen.date:
         draft.date = match.own_date
     draft.cleared, draft.reconciled = match.own_cleared, draft.reconciled and match.own_cleared
     if not match.own_reported:
-        sides = [load_draft(change, line.transfer_id) for line in draft.lines if line.transfer_id]
-        is_earlier = is_before_start(change.get(Account, draft.account_id), draft.date)
-        draft.in_starting_balance = is_earlier and any(is_reported(change, side) for side in sides)
         draft.imported_id = draft.imported_payee = None
         draft.needs_review = False
     save(change, draft)
     change.update(Match, match.id, unmatched=True, bank_date=seen.date, bank_amount=seen.amount)
     row = Incoming(seen.date, seen.amount, match.bank_payee, match.bank_notes, seen.bank_id, seen.pending)
     plan = _plan(change, seen, row, lambda known: draft.id not in known.transaction_ids)
-    bank_id = _carry_over(change, plan, sightings)
+    bank_id = _carry_over(change, plan, sightings, was_included)
     if bank_id and not match.own_reported:
         _hand_over_matches(change, str(draft.id), bank_id)
     return bank_id
@@ -105,13 +105,13 @@ def _hand_over_matches(change: Change, old_id: str, new_id: str) -> None:
 def _add_our_own(change: Change, draft: Draft, match: Match) -> str:
     """The bank's was there first. It becomes what it was, and the side or the payment that it stood for is made."""
     fields = {name: getattr(match, name) for name in Match.model_fields if name not in ("id", "change_id")}
-    change.delete(Match, match.id)
     if draft.schedule_id:
         own_id = _post_instead(change, draft, match, change.get(Schedule, draft.schedule_id))
     elif any(line.transfer_id for line in draft.lines):
-        own_id = _make_side_instead(change, draft)
+        own_id = _make_side_instead(change, draft, match)
     else:
         raise Conflict("There is nothing to unmatch: it is no longer a transfer, or a schedule's payment.")
+    change.delete(Match, match.id)
     reported = {"bank_amount": draft.amount, "bank_payee": draft.imported_payee}
     change.insert(Match.model_validate(fields | reported | {"transaction_id": own_id, "unmatched": True}))
     return own_id
@@ -131,13 +131,13 @@ def _post_instead(change: Change, draft: Draft, match: Match, schedule: Schedule
     return save(change, payment)
 
 
-def _make_side_instead(change: Change, draft: Draft) -> str:
+def _make_side_instead(change: Change, draft: Draft, match: Match) -> str:
     links = [line.transfer_id for line in draft.lines if line.transfer_id]
     other = load_draft(change, links[0])
     categories = {line.transfer_id: line.category_id for line in draft.lines}
     change.update_where(Line, col(Line.id).in_(links), transfer_id=None)
     change.update_where(Line, col(Line.transaction_id) == draft.id, transfer_id=None)
-    draft.lines = [DraftLine(draft.amount)]
+    draft.lines = [DraftLine(match.bank_amount)]
     save(change, draft)
     show_as_imported(change, draft)
     for line in other.lines:
@@ -176,12 +176,10 @@ def _join(change: Change, known: Known, reported: Draft) -> bool:
     plan = _plan(change, seen, row, lambda one: one.transaction_ids == (own_id,))
     if not plan.matched:
         return False
-    _carry_over(change, plan, sightings)
+    _carry_over(change, plan, sightings, reported.in_starting_balance)
     _hand_over_matches(change, str(reported.id), own_id)
     remove(change, reported)
-    own = load_draft(change, own_id)
-    own.in_starting_balance = reported.in_starting_balance
-    _keep_what_a_person_added(change, own, reported)
+    _keep_what_a_person_added(change, load_draft(change, own_id), reported)
     return True
 
 
@@ -200,8 +198,9 @@ def _plan(change: Change, seen: ImportedTransaction, row: Incoming, among: Calla
     return plan_for(change, seen.account_id, report, among=lambda known: not known.is_reported and among(known))
 
 
-def _carry_over(change: Change, plan: Plan, sightings: Sequence[ImportedTransaction]) -> str | None:
+def _carry_over(change: Change, plan: Plan, sightings: Sequence[ImportedTransaction], is_included: bool) -> str | None:
     """Carry out a plan of one row, which these sightings tell of."""
+    plan.in_starting_balance[0] = is_included
     became = write_transactions(change, plan, {0: sightings[0].id}).get(0)
     for sighting in sightings:
         if became is None:

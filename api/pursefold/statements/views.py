@@ -11,7 +11,7 @@ from sqlmodel import col
 from pursefold.core.context import Context
 from pursefold.core.models import Money, Result
 from pursefold.core.starting_balances import is_before_start, starting_transaction
-from pursefold.domain.messages import counted
+from pursefold.domain.messages import Message, joined, message, plural
 from pursefold.formats.statements.model import ColumnRole, Entry, Signs, Statement
 from pursefold.formats.tables.amounts import DecimalMark
 from pursefold.formats.tables.dates import DateOrder
@@ -41,7 +41,7 @@ class StatementRow(Result):
     payee: str | None = None
     category: str | None = None
     match: MatchedWith | None = None
-    remark: str | None = None
+    remark: Message | None = None
 
 
 class ColumnView(Result):
@@ -83,7 +83,7 @@ class StatementImported(Result):
     skipped: int
     total: Money
     """Of the added rows."""
-    warnings: list[str]
+    warnings: list[Message]
     balances_checked: bool
     """Whether the file had balances to check its rows against. A difference is among the warnings."""
     closing_balance: ClosingBalance | None
@@ -114,19 +114,10 @@ def report(context: Context, format_name: str, statement: Statement, plan: Plan)
     doubtful = sorted(place for place, found in plan.matched.items() if found.doubtful)
     sure = sorted(plan.matched.keys() - doubtful)
     account = context.get(Account, plan.account_id)
-    closing, warnings = _closing_balance(context, statement, plan), list[str](statement.warnings)
+    closing, warnings = _closing_balance(context, statement, plan), list(statement.warnings)
     warnings += _starting_balance_warnings(context, account, plan)
     if closing and closing.stated != closing.cleared:
-        is_older = account.starting_date is not None and closing.date < account.starting_date
-        warnings.append(
-            f"The file's balance on {closing.date} is {closing.stated}, but with its transactions the account's "
-            f"cleared balance is {closing.cleared}. "
-            + (
-                f"They should agree once the statements up to the starting balance of {account.starting_date} are in."
-                if is_older
-                else "The starting balance may be wrong, or other transactions missing."
-            )
-        )
+        warnings.append(_difference_warning(context, account, plan, closing))
     return StatementImported(
         account=plan.facts.names[plan.account_id],
         added=len(plan.added),
@@ -161,7 +152,7 @@ def _new_rows(context: Context, statement: Statement, plan: Plan) -> Iterator[St
             place,
             payee=row.payee_name,
             category="Split" if row.lines else plan.facts.names.get(row.category or ""),
-            remark="It was deleted earlier" if addition.replaces else None,
+            remark=message("It was deleted earlier") if addition.replaces else None,
         )
 
 
@@ -183,18 +174,41 @@ def _skipped_rows(context: Context, statement: Statement, plan: Plan) -> Iterato
         yield row_as_read(context, statement.entries[place], place, "skipped", remark=reason)
 
 
-def _starting_balance_warnings(context: Context, account: Account, plan: Plan) -> Iterator[str]:
+def _starting_balance_warnings(context: Context, account: Account, plan: Plan) -> Iterator[Message]:
     day = account.starting_date
     if plan.unproved:
-        place = "inside it" if day == context.today else "on top of it"
-        yield (
-            f"The starting balance is of {day}, like {counted(plan.unproved, 'new transaction')}, and the file has no "
-            f"balance that shows which came first. They count {place}. If the account then differs from the bank, "
-            "correct its starting balance."
+        cause = plural(
+            "{count:,} new transaction is of {day}, like the starting balance, and nothing shows which came first.",
+            "{count:,} new transactions are of {day}, like the starting balance, and nothing shows which came first.",
+            plan.unproved,
+            day=day,
         )
+        inside, on_top = message("That day counts inside it."), message("That day counts on top of it.")
+        advice = message("If the account then differs from the bank, correct its starting balance.")
+        yield joined([cause, inside if day == context.today else on_top, advice])
     earlier = (place for place, one in plan.added.items() if is_before_start(account, one.row.date))
-    if on_top := sum(not plan.in_starting_balance[place] for place in earlier):
-        yield f"{counted(on_top, 'new transaction')} from before the starting balance of {day} will count on top of it."
+    if count := sum(not plan.in_starting_balance[place] for place in earlier):
+        yield plural(
+            "{count:,} new transaction from before the starting balance of {day} will count on top of it.",
+            "{count:,} new transactions from before the starting balance of {day} will count on top of it.",
+            count,
+            day=day,
+        )
+
+
+def _difference_warning(context: Context, account: Account, plan: Plan, closing: ClosingBalance) -> Message:
+    difference = message(
+        "The file's balance on {date} is {stated}, but with its transactions the account's cleared balance is "
+        "{cleared}.",
+        **dict(closing),
+    )
+    if closing.stated - closing.cleared == context.money(sum(plan.rows[place].amount for place in plan.skipped)):
+        cause = message("The difference is what is skipped, because you or a rule deleted it.")
+    elif is_before_start(account, closing.date):
+        cause = message("They should agree once the statements up to {day} are in.", day=account.starting_date)
+    else:
+        cause = message("The starting balance may be wrong, or other transactions missing.")
+    return joined([difference, cause])
 
 
 def _closing_balance(context: Context, statement: Statement, plan: Plan) -> ClosingBalance | None:

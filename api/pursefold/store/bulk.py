@@ -1,10 +1,11 @@
 """Inserting many rows at the driver's own speed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
+from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, Date
 from sqlmodel import SQLModel
 
 from pursefold.store.sql import chunks
@@ -12,6 +13,7 @@ from pursefold.store.tables.base import table_of
 
 # The driver gives up the GIL for each statement, so row by row, a busy server would hold the write lock for long.
 _ROWS_PER_STATEMENT = 250
+_ROWS_PER_STEP = 5_000
 
 
 def insert_many(
@@ -36,3 +38,16 @@ def insert_many(
     with driver.cursor() as cursor, cursor.copy(f"COPY {target} FROM STDIN") as copy:
         for row in rows:
             copy.write_row(row)
+
+
+def insert_marked(
+    connection: Connection, model: type[SQLModel], rows: Sequence[Mapping[str, Any]], marks: Mapping[str, str]
+) -> None:
+    """For rows that are given by their fields, and that all get these marks too."""
+    columns = [column for column in table_of(model).columns if column.name in rows[0]]
+    for some in chunks(rows, _ROWS_PER_STEP):
+        values = [[mark] * len(some) for mark in marks.values()]
+        for column in columns:
+            cells = list(map(itemgetter(column.name), some))
+            values.append([day and day.isoformat() for day in cells] if isinstance(column.type, Date) else cells)
+        insert_many(connection, model, [*marks, *(column.name for column in columns)], list(zip(*values, strict=True)))

@@ -59,6 +59,9 @@ class Match(LedgerRow, table=True):
     bank_amount: int = Field(sa_type=BigInteger)
     bank_payee: str | None = None
     bank_notes: str | None = None
+    # What it had here before it became a transfer's side. Either may have been deleted since.
+    bank_payee_id: str | None = Field(default=None, sa_type=Key)
+    bank_category_id: str | None = Field(default=None, sa_type=Key)
     # The other one, as it was typed, posted or made.
     own_date: dt.date
     own_amount: int = Field(sa_type=BigInteger)

@@ -99,6 +99,8 @@ def _add_columns() -> None:
         sa.Column("bank_amount", sa.BigInteger(), nullable=False),
         sa.Column("bank_payee", sa.String(), nullable=True),
         sa.Column("bank_notes", sa.String(), nullable=True),
+        sa.Column("bank_payee_id", KEY, nullable=True),
+        sa.Column("bank_category_id", KEY, nullable=True),
         sa.Column("own_date", sa.Date(), nullable=False),
         sa.Column("own_amount", sa.BigInteger(), nullable=False),
         sa.Column("own_cleared", sa.Boolean(), nullable=False),
