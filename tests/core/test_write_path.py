@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from pursefold.statements.bulk import insert_all
 from sqlalchemy import func, select, update
 from sqlmodel import SQLModel
 
@@ -11,7 +12,6 @@ from pursefold.core.change import changing
 from pursefold.domain import limits
 from pursefold.domain.errors import Conflict, Forbidden
 from pursefold.domain.ids import new_id
-from pursefold.statements.bulk import insert_all
 from pursefold.store.tables.ledger import Line, Payee
 from pursefold.store.tables.people import Membership
 from pursefold.users.tokens import caller_for_token

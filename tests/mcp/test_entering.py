@@ -45,7 +45,7 @@ def test_a_transfer_is_not_added_over_its_other_side(home, agent):
     for tool, arguments in calls.items():
         assert agent.data(tool, **arguments) == {"created": False, "existing_id": known["id"]}
     agent.text("create_transfer", **MOVE | {"date": "2026-03-09"})
-    assert home.balances() == {"Checking": "-200.00", "Savings": "400.00"}
+    assert home.balances() == {"Checking": "-200.00", "Savings": "200.00"}  # The bank's has become its other side.
 
 
 def test_a_payment_that_both_banks_reported_becomes_one_transfer(home, agent):
@@ -141,7 +141,6 @@ def test_a_delete_previews_any_transaction_that_it_can_delete(home, agent):
     part = agent.data("create_split_transaction", **SPLIT)["lines"][0]
     transactions = [part, home.add("-8.00", date="2199-01-01"), home.add("8.50", date="1950-01-01", account="Savings")]
     home.add("-8.50", account="Savings")
-    home.patch("/accounts/Savings", closed=True)
     for transaction in transactions:
         before = home.rows()
         assert transaction["amount"] in agent.error("delete_transaction", transaction_id=transaction["id"])

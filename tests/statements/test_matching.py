@@ -325,7 +325,7 @@ def test_only_an_edit_makes_a_side_of_a_deposit_that_a_person_categorized(home, 
         unmatch(home)
     else:
         assert ledger(home, "payee", "needs_review", account="Savings") == [("Aunt", False), ("Checking", True)]
-    assert (home.row(deposit)["payee"], filing(home.row(deposit))) == ("Aunt", [("300.00", "Salary")])
+    assert (home.row(deposit)["payee"], categorized_amounts(home.row(deposit))) == ("Aunt", [("300.00", "Salary")])
 
 
 def test_a_corrected_transfer_finds_the_side_that_the_bank_reported(home):
@@ -340,6 +340,6 @@ def test_a_deposit_that_was_two_transfers_is_whole_again_once_they_are_gone(home
     split = home.add("-100", lines=lines)
     import_lines(home, "03-11,Own,100", account="Savings")
     home.delete(f"/transactions/{split['id']}", confirm=True)
-    assert filing(home.rows()[0]) == [("100.00", None)]
+    assert categorized_amounts(home.rows()[0]) == [("100.00", None)]
     home.add("-100", lines=lines)
     assert home.balances()["Savings"] == "100.00"

@@ -18,7 +18,6 @@ from pursefold.core.summaries import edit_summary
 from pursefold.domain import limits
 from pursefold.domain.errors import Conflict, InvalidInput
 from pursefold.domain.messages import Message, by_reader, counted, joined, message
-from pursefold.domain.text import quoted
 from pursefold.ledger.balances import balances_on
 from pursefold.ledger.drafts import Draft, DraftLine
 from pursefold.ledger.requests import OneAccount
@@ -147,9 +146,14 @@ def delete_account(change: Change, request: AccountToDelete) -> Deleted:
     with change.unlocking():
         removed = remove_transactions(change, in_account)
     change.delete(Account, account.id)
-    what = f"the account {quoted(account.name)}, with a balance of {balance} and {counted(removed, 'transaction')}"
-    what += forget(change, {account.id: None})
-    advice = "Closing the account instead would retire it and keep its history."
+    what = message(
+        "the account {name:q}, with a balance of {balance} and {transactions}{references}",
+        name=account.name,
+        balance=balance,
+        transactions=counted(removed, "transaction"),
+        references=forget(change, {account.id: None}),
+    )
+    advice = message("Closing the account instead would retire it and keep its history.")
     return confirm_delete(change, request, account.id, what, account.name, advice)
 
 

@@ -55,7 +55,7 @@ def require_none_reported_since(change: Change, tables: Tables, later: Later) ->
 def require_none_doubled(change: Change, tables: Tables, later: Later) -> None:
     """While a transaction was gone, the bank or a person may have entered the same payment afresh."""
     returning = tables.get(Transaction, Written()).deleted
-    their_sightings = {row["became"]: row for row in tables.get(ImportedTransaction, Written()).deleted.values()}
+    their_imported_rows = {row["became"]: row for row in tables.get(ImportedTransaction, Written()).deleted.values()}
     still_seen = {one.became for ids in chunks(returning) for one in change.having(ImportedTransaction, became=ids)}
     by_place = defaultdict(list)
     for row in returning.values():
@@ -68,14 +68,14 @@ def require_none_doubled(change: Change, tables: Tables, later: Later) -> None:
             rows = [row for row in by_place[twin.account_id, twin.amount] if abs(row["date"] - twin.date) <= _NEAR]
             if not rows or twin.id in tables[Transaction].inserted or not later.inserted(twin):
                 continue
-            sightings = change.having(ImportedTransaction, became=twin.id)
+            imported_rows = change.having(ImportedTransaction, became=twin.id)
             for row in rows:
                 if row["id"] in still_seen:  # Statements went on finding it, so only a person can have doubled it.
-                    is_doubled = not sightings
-                elif seen := their_sightings.get(row["id"]):
-                    is_doubled = all(one.source != seen["source"] or one.date == seen["date"] for one in sightings)
+                    is_doubled = not imported_rows
+                elif seen := their_imported_rows.get(row["id"]):
+                    is_doubled = all(one.source != seen["source"] or one.date == seen["date"] for one in imported_rows)
                 else:
-                    is_doubled = bool(sightings)
+                    is_doubled = bool(imported_rows)
                 if is_doubled:
                     raise later.blocks(
                         message("the payment of {date} came in again ({id:id})", date=row["date"], id=twin.id), twin.id

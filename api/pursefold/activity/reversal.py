@@ -29,7 +29,7 @@ from pursefold.core.closed_accounts import ClosedAccount
 from pursefold.core.guards import LOCKED_BY_RECONCILING, Fields
 from pursefold.domain.access import Access
 from pursefold.domain.errors import Conflict
-from pursefold.domain.text import quoted
+from pursefold.domain.messages import by_reader, joined, message
 from pursefold.store.sql import chunks
 from pursefold.store.tables.aliases import PayeeAlias
 from pursefold.store.tables.base import LedgerRow, NamedRow, table_of
@@ -54,7 +54,7 @@ def revert(change: Change, target: LoggedChange) -> None:
         require_restorable(
             change, target, model, [*written.deleted.values(), *(was for was, _ in written.updated.values())]
         )
-    _require_no_rows_cross_the_budget(change, tables, later)
+    _require_none_cross_the_budget(change, tables, later)
     # `_require_as_written` has refused whatever was locked later.
     with change.unlocking():
         for model, written in tables.items():
@@ -88,20 +88,22 @@ def _written_by(change: Change, target: LoggedChange, later: Later) -> dict[Reco
 
 def _require_as_written(change: Change, model: Recorded, written: Written, later: Later) -> None:
     wrote = written.inserted | {row_id: after for row_id, (_, after) in written.updated.items()}
+    noun = noun_of(model)
     for ids in chunks([*wrote, *written.deleted]):
         now = rows_now(change, model, ids)
         for row_id in ids:
             row = now.get(row_id)
             if row_id in written.deleted:
                 if row:
-                    raise later.blocks(f"the {noun_of(model)} {row_id} was brought back", row_id)
+                    raise later.blocks(message("the {noun} {id:id} was brought back", noun=noun, id=row_id), row_id)
             elif row is None:
-                raise later.blocks(f"the {noun_of(model)} {row_id} was deleted", row_id)
+                raise later.blocks(message("the {noun} {id:id} was deleted", noun=noun, id=row_id), row_id)
             elif differing := [name for name, value in wrote[row_id].items() if row[name] != value]:
-                what = differing[0].removesuffix("_id").replace("_", " ")
-                raise later.blocks(f"the {noun_of(model)} {row_id} was edited ({what})", row_id, differing[0])
+                field = by_reader(programs=f"({differing[0].removesuffix('_id').replace('_', ' ')})")
+                edited = message("the {noun} {id:id} was edited", noun=noun, id=row_id)
+                raise later.blocks(joined([edited, field]), row_id, differing[0])
             elif model is Transaction and _was_locked_since(row, wrote[row_id], later):
-                raise later.blocks(f"the transaction {row_id} was reconciled", row_id, "reconciled")
+                raise later.blocks(message("the transaction {id:id} was reconciled", id=row_id), row_id, "reconciled")
 
 
 def _was_locked_since(row: Fields, wrote: Fields, later: Later) -> bool:
@@ -110,13 +112,16 @@ def _was_locked_since(row: Fields, wrote: Fields, later: Later) -> bool:
     return later.first_values(table_of(Transaction).name).get(row["id"], {}).get("reconciled") is False
 
 
-def _require_no_rows_cross_the_budget(change: Change, tables: dict[Recorded, Written], later: Later) -> None:
-    """Only an empty account can move on or off budget, so any row in it but the change's own came later."""
+def _require_none_cross_the_budget(change: Change, tables: dict[Recorded, Written], later: Later) -> None:
+    """Only an empty account can move on or off budget, so any transaction in it but the change's own came later."""
     own = tables.get(Transaction, Written())
     for account_id, (before, _) in tables.get(Account, Written()).updated.items():
         for row in change.all(Transaction, col(Transaction.account_id) == account_id) if "off_budget" in before else []:
             if row.id not in own.inserted and row.id not in own.updated:
-                raise later.blocks(f"the account {account_id} got the transaction {row.id}", row.id)
+                raise later.blocks(
+                    message("the account {account:id} got the transaction {id:id}", account=account_id, id=row.id),
+                    row.id,
+                )
 
 
 def _put_back(change: Change, model: Recorded, written: Written, later: Later) -> None:
@@ -130,7 +135,12 @@ def _put_back(change: Change, model: Recorded, written: Written, later: Later) -
             change.update(model, id_, key=id_)
     for taker in taken_keys(change, model, _as_restored(change, model, written)):
         raise later.blocks(
-            f"another {noun_of(model)}, {taker}, has taken the place of one that it would restore", taker
+            message(
+                "another {noun} ({id:id}) has taken the place of one that it would restore",
+                noun=noun_of(model),
+                id=taker,
+            ),
+            taker,
         )
 
     alike: dict[bytes, list[str]] = defaultdict(list)
@@ -155,18 +165,27 @@ def _require_whole(change: Change, tables: dict[Recorded, Written], later: Later
     for model, written in tables.items():
         for user, user_id, _ in rows_that_depend(change, model, written.inserted):
             raise later.blocks(
-                f"the {noun_of(user)} {user_id} depends on a {noun_of(model)} that it would remove", user_id
+                message(
+                    "the {user} {id:id} depends on a {noun} that it would remove",
+                    user=noun_of(user),
+                    id=user_id,
+                    noun=noun_of(model),
+                ),
+                user_id,
             )
         restored = [*written.deleted.values(), *(before for before, _ in written.updated.values())]
         for target, missing_id in dangling_references(change, model, restored):
-            raise later.blocks(f"it needs the {noun_of(target)} {missing_id}, which was deleted", missing_id)
+            raise later.blocks(
+                message("it needs the {noun} {id:id}, which was deleted", noun=noun_of(target), id=missing_id),
+                missing_id,
+            )
     try:
         change.settle()
     except ClosedAccount as closed:
-        reason = f"the account {quoted(closed.account.name)} was closed or its balance changed"
+        reason = message("the account {name:q} was closed or its balance changed", name=closed.account.name)
         raise later.blocks(reason, closed.account.id, "closed") from None
     except Conflict as broken:
-        raise later.blocks_by_invariant(str(broken)) from None
+        raise later.blocks_by_invariant(broken.message) from None
 
 
 def _remove_if_unused(change: Change, model: type[NamedRow], inserted: dict[str, Fields]) -> None:

@@ -20,28 +20,28 @@ def reverse_synced(change: Change, account_id: str, provider_key: str, fetched_s
 
     The rest has its sign reversed where that is safe, and goes back to Review either way.
     """
-    sightings = change.all(
+    imported_rows = change.all(
         ImportedTransaction,
         col(ImportedTransaction.account_id) == account_id,
         col(ImportedTransaction.source) == provider_key,
     )
-    stored = [row for ids in chunks(one.became for one in sightings) for row in change.having(Transaction, id=ids)]
+    stored = [row for ids in chunks(one.became for one in imported_rows) for row in change.having(Transaction, id=ids)]
     drafts = {draft.id: draft for draft in drafts_of(change, stored)}
-    for sighting in sightings:
-        draft = drafts.get(sighting.became)
-        is_untouched = draft is not None and _is_untouched(draft, sighting)
+    for imported_row in imported_rows:
+        draft = drafts.get(imported_row.became)
+        is_untouched = draft is not None and _is_untouched(draft, imported_row)
         # One that matched a typed transaction matched the wrong one.
-        if sighting.date >= fetched_since and (is_untouched or not sighting.made_it):
-            change.delete(ImportedTransaction, sighting.id)
+        if imported_row.date >= fetched_since and (is_untouched or not imported_row.made_it):
+            change.delete(ImportedTransaction, imported_row.id)
             change.delete_where(
-                Match, col(Match.transaction_id) == sighting.became, col(Match.sighting_id) == sighting.id
+                Match, col(Match.transaction_id) == imported_row.became, col(Match.imported_row_id) == imported_row.id
             )
         else:
-            change.update(ImportedTransaction, sighting.id, amount=-sighting.amount)
-        if draft and is_untouched and sighting.date >= fetched_since:
+            change.update(ImportedTransaction, imported_row.id, amount=-imported_row.amount)
+        if draft and is_untouched and imported_row.date >= fetched_since:
             remove(change, draft)
         elif draft:
-            _reverse(change, draft, sighting)
+            _reverse(change, draft, imported_row)
 
 
 def remove_opening_balance(change: Change, account_id: str) -> bool:
@@ -55,20 +55,20 @@ def remove_opening_balance(change: Change, account_id: str) -> bool:
     return True
 
 
-def _is_as_reported(draft: Draft, sighting: ImportedTransaction) -> bool:
-    return sighting.made_it and (draft.account_id, draft.amount) == (sighting.account_id, sighting.amount)
+def _is_as_reported(draft: Draft, imported_row: ImportedTransaction) -> bool:
+    return imported_row.made_it and (draft.account_id, draft.amount) == (imported_row.account_id, imported_row.amount)
 
 
-def _is_untouched(draft: Draft, sighting: ImportedTransaction) -> bool:
+def _is_untouched(draft: Draft, imported_row: ImportedTransaction) -> bool:
     is_worked_on = draft.reconciled or draft.is_split or draft.tag_ids or draft.lines[0].transfer_id
-    return _is_as_reported(draft, sighting) and draft.needs_review and not is_worked_on
+    return _is_as_reported(draft, imported_row) and draft.needs_review and not is_worked_on
 
 
-def _reverse(change: Change, draft: Draft, sighting: ImportedTransaction) -> None:
+def _reverse(change: Change, draft: Draft, imported_row: ImportedTransaction) -> None:
     other_sides = [line.transfer_transaction_id for line in draft.lines if line.transfer_transaction_id]
-    if _is_as_reported(draft, sighting) and not any(change.get(Transaction, id_).cleared for id_ in other_sides):
+    if _is_as_reported(draft, imported_row) and not any(change.get(Transaction, id_).cleared for id_ in other_sides):
         for line in draft.lines:
             line.amount = -line.amount
         with suppress(Locked), change.attempt():
             save(change, draft)
-    change.update(Transaction, sighting.became, needs_review=True)
+    change.update(Transaction, imported_row.became, needs_review=True)

@@ -13,7 +13,7 @@ from pursefold.core.context import Context
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.months import Month, add_months
 from pursefold.domain.targets import TargetKind
-from pursefold.ledger.flows import filed_by_month
+from pursefold.ledger.flows import categorized_by_month
 from pursefold.ledger.months import history_of
 from pursefold.schedules.bills import Bill, BillView, bill_horizon, bills_until, kept_for_bills
 from pursefold.store.tables.ledger import Category
@@ -89,7 +89,7 @@ def able_to_give(statuses: dict[str, CategoryStatus], amount: Decimal) -> list[C
 
 def _statuses_in(context: Context, month: Month) -> dict[str, CategoryStatus]:
     history, categories, last_month = history_of(context), context.by_id(Category), add_months(month, -1)
-    spent = filed_by_month(context)
+    spent = categorized_by_month(context)
     targets, upcoming = _targets_and_bills(context, month)
     kept = kept_for_bills(context, month, upcoming)
     bills: dict[str | None, list[BillView]] = defaultdict(list)

@@ -23,7 +23,7 @@ from pursefold.domain.messages import Message, first_few, message, plural
 from pursefold.domain.months import Month, add_months
 from pursefold.domain.targets import share_out
 from pursefold.ledger.budgeted_amounts import put_budgeted
-from pursefold.ledger.flows import filed_by_month, first_month
+from pursefold.ledger.flows import categorized_by_month, first_month
 from pursefold.ledger.months import by_group, history_of, month_figures
 from pursefold.ledger.periods import MonthCount, months_ending
 from pursefold.store.tables.ledger import Category
@@ -111,7 +111,7 @@ def fill_budget(change: Change, request: Filling) -> Filled:
             raise InvalidInput("Nothing is budgeted in {month:month}, so there is nothing to copy.", month=last_month)
     else:
         months = months_to_average(change, last_month, request.months)
-        spent = filed_by_month(change)
+        spent = categorized_by_month(change)
         wanted = {one.id: average_spent(spent, months, one.id, one.income) for one in history.envelopes}
     budgeted = history.budgeted.get(month, {})
     steps = [(one, wanted.get(one.id, 0) - budgeted.get(one.id, 0)) for one in _to_fill(change, request)]

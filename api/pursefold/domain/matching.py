@@ -86,7 +86,7 @@ class Known:
     bank_id: str | None = None
     wording: int | None = None
     pending: bool = False
-    sighting_id: str | None = None
+    imported_row_id: str | None = None
     payee_id: str | None = None  # for a transfer, the other account
     estimate: Estimate | None = None
     # How much earlier a statement that ends before its date may list it, and how much later one that begins after.

@@ -61,7 +61,7 @@ def release_alias(change: Change, name: str) -> None:
     change.delete_where(PayeeAlias, col(PayeeAlias.key) == name_key(name))
 
 
-def inherit_names(change: Change, heir: Payee, merged: Collection[Payee]) -> None:
-    change.update_where(PayeeAlias, col(PayeeAlias.payee_id).in_([one.id for one in merged]), payee_id=heir.id)
+def inherit_names(change: Change, kept: Payee, merged: Collection[Payee]) -> None:
+    change.update_where(PayeeAlias, col(PayeeAlias.payee_id).in_([one.id for one in merged]), payee_id=kept.id)
     for payee in merged:
-        keep_former_name(change, payee.name, heir.id, heir.name)
+        keep_former_name(change, payee.name, kept.id, kept.name)

@@ -1,4 +1,4 @@
-"""Account balances, from the stored month totals and the few rows of the month under way."""
+"""Account balances, from the stored month totals and the few transactions of the month under way."""
 
 from collections import Counter
 from datetime import date
@@ -45,7 +45,7 @@ def balances_on(context: Context, day: date) -> Balances:
 
 
 def balance_after(context: Context, transaction: Transaction) -> int:
-    """The running balance on this row of its account's register."""
+    """The running balance at this transaction in its account's register."""
     return _balances(context, transaction.date, transaction.position).total[transaction.account_id]
 
 

@@ -31,11 +31,11 @@ class BankMatch(NamedTuple):
     was_typed: bool
 
 
-def sightings_of(context: Context, transaction_ids: Iterable[str]) -> dict[str, list[ImportedTransaction]]:
+def imported_rows_of(context: Context, transaction_ids: Iterable[str]) -> dict[str, list[ImportedTransaction]]:
     found = defaultdict(list)
     for ids in chunks(transaction_ids):
-        for sighting in context.having(ImportedTransaction, became=ids):
-            found[sighting.became].append(sighting)
+        for imported_row in context.having(ImportedTransaction, became=ids):
+            found[imported_row.became].append(imported_row)
     return found
 
 
@@ -46,7 +46,7 @@ def is_reported(context: Context, draft: Draft) -> bool:
 
 
 def names_a_bank(imported_id: str | None, imported_payee: str | None, cleared: bool) -> bool:
-    """What came from another app or from a script has no sighting. A typed text that a rule replaced is uncleared."""
+    """What came from another app or from a script has no imported row. What was typed is uncleared."""
     return bool(imported_id or (imported_payee and cleared))
 
 
@@ -148,10 +148,10 @@ def _reported_near(context: Context, account_id: str, known: Sequence[Known]) ->
         order_by=[col(Transaction.date), col(Transaction.position)],
     )
     near = [one for one in near if ranges or one.amount in amounts]
-    sightings = sightings_of(context, (one.id for one in near))
+    imported_rows = imported_rows_of(context, (one.id for one in near))
 
     near = [
-        one for one in near if one.id in sightings or names_a_bank(one.imported_id, one.imported_payee, one.cleared)
+        one for one in near if one.id in imported_rows or names_a_bank(one.imported_id, one.imported_payee, one.cleared)
     ]
-    typed = {id_ for id_, its in sightings.items() if not any(one.made_it for one in its)}
+    typed = {id_ for id_, its in imported_rows.items() if not any(one.made_it for one in its)}
     return [(draft, draft.id in typed) for draft in drafts_of(context, near)]

@@ -196,7 +196,7 @@ def _dated(selection: Selection) -> Iterator[Condition]:
 def _on_the_transaction(context: Context, wanted: TransactionFilter) -> Iterator[Condition]:
     if wanted.account:
         yield col(Transaction.account_id) == resolve(context, Account, wanted.account).id
-    # An imported off-budget row may carry a category, but counts in none.
+    # An imported off-budget transaction may carry a category, but counts in none.
     if wanted.uncategorized or (wanted.category and not wanted.account):
         yield on_budget(context)
     if wanted.min_amount is not None:

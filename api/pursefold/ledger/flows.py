@@ -27,19 +27,19 @@ from pursefold.store.tables.totals import AccountTotal
 
 @dataclass
 class Flows:
-    """Uncategorized money in is kept apart from unfiled money out, or a pay cheque would hide the spending."""
+    """Uncategorized money in is kept apart from uncategorized money out, or a pay cheque would hide the spending."""
 
     by_category: Counter[str] = field(default_factory=Counter)
-    unfiled_in: int = 0
-    unfiled_out: int = 0
+    uncategorized_in: int = 0
+    uncategorized_out: int = 0
     starting_balances: int = 0
 
     def income(self, context: Context) -> int:
-        return self.unfiled_in + self._sum(context, income=True)
+        return self.uncategorized_in + self._sum(context, income=True)
 
     def spent(self, context: Context) -> int:
         """Negative, and net of refunds."""
-        return self.unfiled_out + self._sum(context, income=False)
+        return self.uncategorized_out + self._sum(context, income=False)
 
     def set_apart(self, line: StartingLine) -> None:
         """Take a starting balance out of the sum that it was counted in."""
@@ -47,9 +47,9 @@ class Flows:
         if line.category_id:
             self.by_category[line.category_id] -= line.amount
         elif line.needs_category and line.amount > 0:
-            self.unfiled_in -= line.amount
+            self.uncategorized_in -= line.amount
         elif line.needs_category:
-            self.unfiled_out -= line.amount
+            self.uncategorized_out -= line.amount
 
     def _sum(self, context: Context, income: bool) -> int:
         return sum(self.by_category[id_] for id_ in category_ids(context, income))
@@ -60,8 +60,8 @@ def flows_between(context: Context, start: dt.date = limits.FIRST_DAY, end: dt.d
         found = Flows()
         for flows in flows_by_month(context, start, end).values():
             found.by_category.update(flows.by_category)
-            found.unfiled_in += flows.unfiled_in
-            found.unfiled_out += flows.unfiled_out
+            found.uncategorized_in += flows.uncategorized_in
+            found.uncategorized_out += flows.uncategorized_out
             found.starting_balances += flows.starting_balances
         return found
 
@@ -78,25 +78,25 @@ def flows_by_month(context: Context, start: dt.date, end: dt.date) -> defaultdic
         found[month].by_category.update(spent)
     for day in uncategorized_days(context):
         if start <= day.date <= end:
-            found[context.calendar.month_of(day.date)].unfiled_in += day.money_in
-            found[context.calendar.month_of(day.date)].unfiled_out += day.money_out
+            found[context.calendar.month_of(day.date)].uncategorized_in += day.money_in
+            found[context.calendar.month_of(day.date)].uncategorized_out += day.money_out
     for line in starting_lines(context, start, end):
         if line.on_budget:
             found[context.calendar.month_of(line.date)].set_apart(line)
     return found
 
 
-def filed_by_month(context: Context) -> dict[Month, Mapping[str, int]]:
+def categorized_by_month(context: Context) -> dict[Month, Mapping[str, int]]:
     """What each category spent or received, for averages."""
-    filed = dict(history_of(context).spent)
+    spent = dict(history_of(context).spent)
     for month in {context.calendar.month_of(line.date) for line in starting_lines(context)}:
-        filed[month] = amounts = Counter(filed.get(month, {}))
+        spent[month] = amounts = Counter(spent.get(month, {}))
         amounts.subtract(starting_by_category(context, month))
-    return filed
+    return spent
 
 
 def total_in(context: Context, wanted_ids: Collection[str], start: dt.date, end: dt.date) -> int:
-    """Of all that is filed in these categories, starting balances too."""
+    """Of all that is in these categories, starting balances too."""
     wanted = set(wanted_ids)
     return sum(spent.get(id_, 0) for _, spent in _filed(context, start, end) for id_ in wanted)
 

@@ -44,7 +44,7 @@ def _view(context: Context, transaction: TransactionView, match: Match) -> Doubt
     own_payee = transaction.payee or transaction.lines[0].payee
     if match.own_reported:
         own_payee = transaction.imported_payee or own_payee
-    elif match.sighting_id is None and transaction.schedule:
+    elif match.imported_row_id is None and transaction.schedule:
         own_payee = transaction.schedule
     return DoubtfulMatch(
         id=match.id,

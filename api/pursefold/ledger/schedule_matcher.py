@@ -14,27 +14,35 @@ from pursefold.store.tables.automation import Schedule
 
 
 class Matcher:
-    """A row pays a schedule if it has its account and payee, an amount in its range, and a date near an open one."""
+    """A payment has its schedule's account and payee, an amount in its range, and a date near an open one."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
         self._by_payee = context.derived("schedules by payee", [Schedule], self._index)
         self._occurrences: dict[str, Occurrences] = {}
 
-    def schedule_for(self, row: RuleTransaction) -> Schedule | None:
-        """One that a rule has linked the row to, or else the best fit: the nearest date, then the nearest amount."""
-        if row.schedule:
-            return self._context.get(Schedule, row.schedule)
-        if row.payee is None and row.payee_name:
+    def schedule_for(self, transaction: RuleTransaction) -> Schedule | None:
+        """One that a rule has linked it to, or else the best fit: the nearest date, then the nearest amount."""
+        if transaction.schedule:
+            return self._context.get(Schedule, transaction.schedule)
+        if transaction.payee is None and transaction.payee_name:
             return None  # No schedule names a payee that is yet to be made.
-        fits = [(one, row.amount) for one in self._by_payee.get(row.payee, ()) if one.account_id in (None, row.account)]
-        if row.payee:  # A transfer may be entered from its other side.
-            fits += [(one, -row.amount) for one in self._by_payee.get(row.account, ()) if one.account_id == row.payee]
+        fits = [
+            (one, transaction.amount)
+            for one in self._by_payee.get(transaction.payee, ())
+            if one.account_id in (None, transaction.account)
+        ]
+        if transaction.payee:  # A transfer may be entered from its other side.
+            fits += [
+                (one, -transaction.amount)
+                for one in self._by_payee.get(transaction.account, ())
+                if one.account_id == transaction.payee
+            ]
         ranked = [
-            (abs(due - row.date), abs(one.amount - amount), place)
+            (abs(due - transaction.date), abs(one.amount - amount), place)
             for place, (one, amount) in enumerate(fits)
             if one.min_amount <= amount <= one.max_amount
-            and (due := self._occurrences_of(one).open_date_near(row.date, reach_days(one)))
+            and (due := self._occurrences_of(one).open_date_near(transaction.date, reach_days(one)))
         ]
         return fits[min(ranked)[-1]][0] if ranked else None
 
@@ -50,13 +58,13 @@ class Matcher:
         return dict(found)
 
 
-def fill_in(row: RuleTransaction, schedule: Schedule, facts: Facts) -> None:
+def fill_in(transaction: RuleTransaction, schedule: Schedule, facts: Facts) -> None:
     """A schedule is more exact than a rule, so its category wins over a rule's, though not over the caller's."""
-    row.schedule = schedule.id
-    row.notes = row.notes or schedule.notes
-    is_open = "category" not in row.fixed and not (row.parent or row.lines)
-    if is_open and schedule.category_id and either_side_takes_category(row.account, row.payee, facts):
-        row.category = schedule.category_id
+    transaction.schedule = schedule.id
+    transaction.notes = transaction.notes or schedule.notes
+    is_open = "category" not in transaction.fixed and not (transaction.parent or transaction.lines)
+    if is_open and schedule.category_id and either_side_takes_category(transaction.account, transaction.payee, facts):
+        transaction.category = schedule.category_id
 
 
 def either_side_takes_category(account: str, payee: str | None, facts: Facts) -> bool:

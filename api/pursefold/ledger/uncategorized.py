@@ -37,7 +37,7 @@ def uncategorized_days(context: Context) -> list[UncategorizedDay]:
             days += _load(context, col(Transaction.date).between(first, last))
         return days
 
-    return context.revised("unfiled days", lambda: _load(context), revise)
+    return context.revised("uncategorized days", lambda: _load(context), revise)
 
 
 def _load(context: Context, *where: Condition) -> list[UncategorizedDay]:

@@ -13,21 +13,21 @@ from pursefold.store.tables.ledger import Line, Tagging, Transaction
 from pursefold.store.tables.totals import AccountTotal
 
 
-def rows_by_account(context: Context) -> Counter[str]:
+def transactions_by_account(context: Context) -> Counter[str]:
     counts = select(col(AccountTotal.account_id), func.sum(AccountTotal.transactions))
     return _tally(context, counts.where(context.owns(AccountTotal)))
 
 
-def rows_by_category(context: Context) -> Counter[str]:
+def transactions_by_category(context: Context) -> Counter[str]:
     counts = select(col(Line.category_id), func.count(distinct(col(Line.transaction_id)))).where(context.owns(Line))
-    return context.cached("rows by category", lambda: _tally(context, counts))
+    return context.cached("transactions by category", lambda: _tally(context, counts))
 
 
-def rows_by_tag(context: Context) -> Counter[str]:
+def transactions_by_tag(context: Context) -> Counter[str]:
     return _tally(context, select(col(Tagging.tag_id), func.count()).where(context.owns(Tagging)))
 
 
-def rows_by_payee(context: Context, payee_ids: Collection[str]) -> Counter[str]:
+def transactions_by_payee(context: Context, payee_ids: Collection[str]) -> Counter[str]:
     """A payee may be a transaction's, or that of a line in it."""
     uses = union(
         *(

@@ -69,7 +69,7 @@ def _sums(context: Context, by: By, span: Ranged) -> dict[str | None, int]:
     if by in ("payee", "tag"):
         return _sums_of_lines(context, by, span)
     flows, categories = flows_between(context, span.start_date, span.end_date), context.by_id(Category)
-    sums = Counter[str | None]({None: flows.unfiled_out})
+    sums = Counter[str | None]({None: flows.uncategorized_out})
     for id_ in category_ids(context, income=False):
         sums[id_ if by == "category" else categories[id_].group_id] += flows.by_category[id_]
     return sums

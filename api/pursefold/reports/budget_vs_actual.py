@@ -57,7 +57,7 @@ def compare_with_budget(context: Context, request: RangeQuery) -> BudgetUse:
         for one in categories
         if not group.income
     ]
-    sums.append((dict.fromkeys(("category", "category_id", "group")), 0, flows.unfiled_out))
+    sums.append((dict.fromkeys(("category", "category_id", "group")), 0, flows.uncategorized_out))
     return BudgetUse(
         start_date=context.calendar.first_day(first),
         end_date=context.calendar.last_day(last),

@@ -78,7 +78,7 @@ def spending_over_time(context: Context, request: SeriesQuery) -> SpendingOverTi
         id_: [sum(flows[month].by_category[id_] for month in months) for _, months in steps] for id_ in ids
     }
     if not request.category:
-        sums[None] = [sum(flows[month].unfiled_out for month in months) for _, months in steps]
+        sums[None] = [sum(flows[month].uncategorized_out for month in months) for _, months in steps]
     sums = {id_: amounts for id_, amounts in sums.items() if any(amounts)}
     periods, categories = [period for period, _ in steps], context.by_id(Category)
     sign = 1 if request.category and ids[0] in category_ids(context, income=True) else -1

@@ -117,4 +117,7 @@ def _comparison(context: Context, month: Month) -> SpendingComparison:
 
 def _spending(context: Context, start: dt.date, end: dt.date) -> dict[str | None, int]:
     flows = flows_between(context, start, end)
-    return {**{id_: flows.by_category[id_] for id_ in category_ids(context, income=False)}, None: flows.unfiled_out}
+    return {
+        **{id_: flows.by_category[id_] for id_ in category_ids(context, income=False)},
+        None: flows.uncategorized_out,
+    }

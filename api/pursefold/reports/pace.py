@@ -107,7 +107,7 @@ def budget_vs_actual(context: Context, request: ComparisonQuery) -> BudgetCompar
         over_by=sum((-item.difference for item in items if item.status == "over"), zero),
         under_by=sum((item.difference for item in items if item.status == "under"), zero),
         money_in=sum((item.spent for item in items if item.status == "money_in"), zero),
-        uncategorized_out=None if request.group else money(flows.unfiled_out),
+        uncategorized_out=None if request.group else money(flows.uncategorized_out),
     )
 
 
@@ -154,8 +154,8 @@ def _projected(context: Context, month: Month, days_gone: int, days: int) -> Ite
     for _, one in _envelopes(context):
         if amounts.get(one.id) or whole.by_category[one.id]:
             yield item(one, amounts.get(one.id, 0), whole.by_category[one.id], so_far.by_category[one.id])
-    if whole.unfiled_out:
-        yield item(None, 0, whole.unfiled_out, so_far.unfiled_out)
+    if whole.uncategorized_out:
+        yield item(None, 0, whole.uncategorized_out, so_far.uncategorized_out)
 
 
 def _envelopes(context: Context) -> list[tuple[Group, Category]]:

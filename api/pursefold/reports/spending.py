@@ -53,7 +53,7 @@ def spending_by_category(context: Context, request: SpendingQuery) -> Spending:
     require_in_order(start, end)
     categories, groups = context.by_id(Category), context.by_id(Group)
     flows = flows_between(context, start, end)
-    sums: list[tuple[int, Category | None]] = [(flows.unfiled_out, None), (flows.unfiled_in, None)]
+    sums: list[tuple[int, Category | None]] = [(flows.uncategorized_out, None), (flows.uncategorized_in, None)]
     for category_id, amount in flows.by_category.items():
         if request.include_income or not groups[categories[category_id].group_id].income:
             sums.append((amount, categories[category_id]))

@@ -130,7 +130,7 @@ def cash_flow_of(context: Context, periods: list[Flows]) -> CashFlow:
         spent=context.money(spent),
         saved=context.money(income + spent),
         savings_rate_percent=percent(income + spent, income),
-        uncategorized_in=context.money(sum(one.unfiled_in for one in periods)),
+        uncategorized_in=context.money(sum(one.uncategorized_in for one in periods)),
         starting_balances=context.money(sum(one.starting_balances for one in periods)),
-        uncategorized_out=context.money(sum(one.unfiled_out for one in periods)),
+        uncategorized_out=context.money(sum(one.uncategorized_out for one in periods)),
     )

@@ -122,7 +122,7 @@ def category_trends(context: Context, request: TrendQuery) -> Trends:
     ids = [resolve(context, Category, request.category).id] if request.category else category_ids(context, income=False)
     series: dict[str | None, list[int]] = {id_: [flows[month].by_category[id_] for month in months] for id_ in ids}
     if not request.category:
-        series[None] = [flows[month].unfiled_out for month in months]
+        series[None] = [flows[month].uncategorized_out for month in months]
         series = {id_: amounts for id_, amounts in series.items() if any(amount < 0 for amount in amounts)}
     largest = sorted(series, key=lambda id_: sum(series[id_]))[: request.limit]
     finished = _finished(context, months)

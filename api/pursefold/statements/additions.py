@@ -50,6 +50,6 @@ def _draft(change: Change, plan: Plan, place: int) -> Draft:
     write_back(change, addition.row, draft, plan.facts)
     draft.imported_id, draft.imported_payee, draft.due_date = incoming.bank_id, incoming.payee, addition.due_date
     draft.in_starting_balance = plan.in_starting_balance[place]
-    # With the id that it had, it is what its sightings tell of, and the undo of its delete cannot double it.
+    # With the id that it had, it is what its imported rows tell of, and the undo of its delete cannot double it.
     draft.id = addition.replaces.transaction_id if addition.replaces else None
     return draft

@@ -11,7 +11,7 @@ from sqlalchemy import select
 from pursefold.core.context import Context
 from pursefold.domain.matching import BOOKING_DAYS, NEAR_DAYS, SAME_ID_DAYS, Days, Known, Origin
 from pursefold.domain.recurrence import Recurrence
-from pursefold.ledger.bank_transactions import names_a_bank, sightings_of, unmatched_from
+from pursefold.ledger.bank_transactions import imported_rows_of, names_a_bank, unmatched_from
 from pursefold.ledger.schedules import estimate_of
 from pursefold.ledger.transfer_sides import as_a_side, sums_of
 from pursefold.store.sql import Condition, chunks, same_budget
@@ -21,7 +21,7 @@ from pursefold.store.tables.ledger import Account, Line, Payee, Transaction
 from pursefold.store.tables.log import LoggedChange, LoggedRow
 from pursefold.store.tables.statements import ImportedTransaction
 
-_transaction, _payee, _sighting = (table_of(model) for model in (Transaction, Payee, ImportedTransaction))
+_transaction, _payee, _imported = (table_of(model) for model in (Transaction, Payee, ImportedTransaction))
 _line, _other_line, _other = table_of(Line), table_of(Line).alias(), _transaction.alias()
 
 
@@ -41,7 +41,7 @@ class Stored(NamedTuple):
     payee: str | None
 
 
-class Seen(NamedTuple):
+class ImportedRow(NamedTuple):
     id: str
     became: str
     source: str
@@ -64,48 +64,50 @@ class OtherSide(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Holdings:
+class Candidates:
     stored: dict[str, Stored]  # by id. One that was seen and is not here was deleted.
-    seen: dict[str, Seen]  # by the sighting's id, from every source
+    seen: dict[str, ImportedRow]  # by the imported row's id, from every source
     known: list[Known]
 
 
-def holdings_around(context: Context, account_id: str, source: str, days: Days) -> Holdings:
+def candidates_around(context: Context, account_id: str, source: str, days: Days) -> Candidates:
     margin = dt.timedelta(days=SAME_ID_DAYS)
     first, last = days[0] - margin, days[1] + margin
     stored = _stored(context, _transaction.c.account_id == account_id, _transaction.c.date.between(first, last))
-    statement = select(*(_sighting.c[name] for name in Seen._fields)).where(
-        context.owns(ImportedTransaction), _sighting.c.account_id == account_id, _sighting.c.date.between(first, last)
+    statement = select(*(_imported.c[name] for name in ImportedRow._fields)).where(
+        context.owns(ImportedTransaction), _imported.c.account_id == account_id, _imported.c.date.between(first, last)
     )
-    sightings: dict[str, list[Seen]] = defaultdict(list)
-    for seen in map(Seen._make, context.connection.execute(statement).all()):
-        sightings[seen.became].append(seen)
-    for ids in chunks(sightings.keys() - stored.keys()):  # Moved to another day or account, unless they were deleted.
+    imported_rows: dict[str, list[ImportedRow]] = defaultdict(list)
+    for seen in map(ImportedRow._make, context.connection.execute(statement).all()):
+        imported_rows[seen.became].append(seen)
+    for ids in chunks(
+        imported_rows.keys() - stored.keys()
+    ):  # Moved to another day or account, unless they were deleted.
         stored |= _stored(context, _transaction.c.id.in_(ids))
-    taken_back, deleted_texts = _how_they_went(context, sightings.keys() - stored.keys())
+    taken_back, deleted_texts = _how_they_went(context, imported_rows.keys() - stored.keys())
     for undone in taken_back:
-        del sightings[undone]
+        del imported_rows[undone]
 
     near = dt.timedelta(days=NEAR_DAYS)
     unreported = [
         one
         for one in stored.values()
-        if days[0] - near <= one.date <= days[1] + near and one.id not in sightings and not _names_a_bank(one)
+        if days[0] - near <= one.date <= days[1] + near and one.id not in imported_rows and not _names_a_bank(one)
     ]
     other_sides = _other_sides(context, unreported)
     known = list(_as_entered(context, unreported, other_sides))
     for one in stored.values():
-        if one.id in sightings:
-            known += _as_reported(one.imported_payee or one.payee, sightings[one.id], source)
+        if one.id in imported_rows:
+            known += _as_reported(one.imported_payee or one.payee, imported_rows[one.id], source)
         elif _names_a_bank(one):
             origin = Origin.OTHER_SOURCE if one.cleared else Origin.TYPED
             known.append(Known(one.id, origin, one.date, one.amount, _names(one), one.imported_id))
-    for id_ in [id_ for id_ in sightings if id_ not in stored]:
-        known += _as_reported(deleted_texts.get(id_), sightings[id_], source)
+    for id_ in [id_ for id_ in imported_rows if id_ not in stored]:
+        known += _as_reported(deleted_texts.get(id_), imported_rows[id_], source)
     refused = unmatched_from(context, account_id)
     for candidate in known if refused else ():
         candidate.unmatched_from = refused.get(candidate.transaction_id, ())
-    return Holdings(stored, {one.id: one for its in sightings.values() for one in its}, known)
+    return Candidates(stored, {one.id: one for its in imported_rows.values() for one in its}, known)
 
 
 def _stored(context: Context, *where: Condition) -> dict[str, Stored]:
@@ -127,10 +129,10 @@ def _names(one: Stored) -> str:
     return f"{one.payee or ''} {one.imported_payee or ''}"
 
 
-def _as_reported(text: str | None, sightings: Sequence[Seen], source: str) -> list[Known]:
+def _as_reported(text: str | None, imported_rows: Sequence[ImportedRow], source: str) -> list[Known]:
     """As this source reported it or, failing that, as another did. Once it is booked, its pending form is history."""
-    own = [one for one in sightings if one.source == source]
-    origin, told = (Origin.SAME_SOURCE, own) if own else (Origin.OTHER_SOURCE, sightings)
+    own = [one for one in imported_rows if one.source == source]
+    origin, told = (Origin.SAME_SOURCE, own) if own else (Origin.OTHER_SOURCE, imported_rows)
     return [
         Known(one.became, origin, one.date, one.amount, text, one.bank_id, one.wording, one.pending, one.id)
         for one in [one for one in told if not one.pending] or told
@@ -181,10 +183,10 @@ def _other_sides(context: Context, transactions: Sequence[Stored]) -> dict[str, 
         for ids in chunks(amounts)
         for row in context.connection.execute(statement.where(_line.c.transaction_id.in_(ids)))
     ]
-    sightings = sightings_of(context, {row.id for row in rows})
+    imported_rows = imported_rows_of(context, {row.id for row in rows})
     found = defaultdict(list)
     for row in rows:
-        is_reported = row.id in sightings or names_a_bank(row.imported_id, row.imported_payee, row.cleared)
+        is_reported = row.id in imported_rows or names_a_bank(row.imported_id, row.imported_payee, row.cleared)
         is_whole = row.share == amounts[row.transaction_id]
         found[row.transaction_id].append(
             OtherSide(row.account_id, row.id, row.position, is_whole, is_reported or row.reconciled, row.schedule_id)

@@ -19,19 +19,19 @@ from pursefold.store.tables.statements import Match
 Fields = dict[str, Any]
 
 
-def confirm(change: Change, plan: Plan, sighting_ids: Mapping[int, str]) -> None:
+def confirm(change: Change, plan: Plan, imported_row_ids: Mapping[int, str]) -> None:
     """For the matched rows at these places."""
     updates, matches = {}, []
-    for place, sighting_id in sighting_ids.items():
+    for place, imported_row_id in imported_row_ids.items():
         row, pair = plan.rows[place], plan.matched[place]
-        known, stored = pair.known, plan.holdings.stored[pair.known.transaction_id]
+        known, stored = pair.known, plan.candidates.stored[pair.known.transaction_id]
         if known.together_with:
             _join(change, known)
         if known.estimate and row.amount != known.amount:
             _settle_estimate(change, stored.id, row.amount)
         updates[stored.id] = _learned(stored, pair, row)
         if pair.doubtful or not known.is_reported:
-            matches.append(_as_match(change, stored, pair, row) | {"sighting_id": sighting_id})
+            matches.append(_as_match(change, stored, pair, row) | {"imported_row_id": imported_row_id})
     change.update_each(Transaction, {id_: fields for id_, fields in updates.items() if fields})
     change.insert_all({Match: matches})
 

@@ -12,7 +12,7 @@ from pursefold.domain.ids import new_ids
 from pursefold.domain.matching import Days, Incoming, Origin
 from pursefold.statements import pending
 from pursefold.statements.additions import add_transactions
-from pursefold.statements.candidates import Seen, Stored
+from pursefold.statements.candidates import ImportedRow, Stored
 from pursefold.statements.confirmations import Fields, confirm
 from pursefold.statements.plan import Plan, Report, plan_for
 from pursefold.store.sql import chunks
@@ -53,33 +53,33 @@ def take_in(
 
 def carry_out(change: Change, plan: Plan, *, notes_repeats: bool = True) -> Taken:
     edits_before = len(change.journal)
-    seen, stored = plan.holdings.seen, plan.holdings.stored
+    seen, stored = plan.candidates.seen, plan.candidates.stored
     seen_again = {
-        place: seen[str(pair.known.sighting_id)]
+        place: seen[str(pair.known.imported_row_id)]
         for place, pair in plan.matched.items()
-        # A doubtful match gets a sighting of its own, so that it can be unmatched.
+        # A doubtful match gets an imported row of its own, so that it can be unmatched.
         if pair.known.origin is Origin.SAME_SOURCE and (not pair.doubtful or plan.rows[place].pending)
     }
     restored = {
         place for place, one in plan.added.items() if one.replaces and one.replaces.origin is Origin.SAME_SOURCE
     }
     first_seen = sorted((plan.matched.keys() - seen_again.keys()) | (plan.added.keys() - restored))
-    sighting_ids = dict(zip(first_seen, new_ids(ImportedTransaction.id_prefix, len(first_seen)), strict=True))
+    imported_row_ids = dict(zip(first_seen, new_ids(ImportedTransaction.id_prefix, len(first_seen)), strict=True))
 
     updated = sum(_see_again(change, one, stored[one.became], plan.rows[place]) for place, one in seen_again.items())
     updated += sum(pending.follow_match(change, plan, place) for place in first_seen if place in plan.matched)
     removed = sum(pending.drop(change, plan, known) for known in plan.vanished)
-    became = write_transactions(change, plan, sighting_ids)
+    became = write_transactions(change, plan, imported_row_ids)
 
     listed_in = _checksum(plan.rows)
-    sightings = [
+    imported_rows = [
         {"id": id_, "account_id": plan.account_id, "source": plan.source, "became": became[place]}
         | {"made_it": place in plan.added, "listed_in": listed_in, **_as_reported(plan.rows[place])}
-        for place, id_ in sighting_ids.items()
+        for place, id_ in imported_row_ids.items()
     ]
-    change.insert_all({ImportedTransaction: sightings})
+    change.insert_all({ImportedTransaction: imported_rows})
     _decide_for_other_accounts(change, plan, became)
-    wrote = bool(sightings or restored) or len(change.journal) > edits_before
+    wrote = bool(imported_rows or restored) or len(change.journal) > edits_before
     if wrote or notes_repeats:
         for ids in chunks(one.id for one in seen_again.values() if one.listed_in != listed_in):
             wrote |= bool(
@@ -89,9 +89,9 @@ def carry_out(change: Change, plan: Plan, *, notes_repeats: bool = True) -> Take
     return Taken(added_ids, len(plan.matched), updated, removed, len(plan.skipped), wrote)
 
 
-def write_transactions(change: Change, plan: Plan, sighting_ids: dict[int, str]) -> dict[int, str]:
-    """Confirm the matches that have a new sighting, and add the new rows. Returns each row's transaction by place."""
-    confirm(change, plan, {place: id_ for place, id_ in sighting_ids.items() if place in plan.matched})
+def write_transactions(change: Change, plan: Plan, imported_row_ids: dict[int, str]) -> dict[int, str]:
+    """Confirm the matches at these places, and add the new rows. Returns each row's transaction by its place."""
+    confirm(change, plan, {place: id_ for place, id_ in imported_row_ids.items() if place in plan.matched})
     became = {place: pair.known.transaction_id for place, pair in plan.matched.items()}
     marks = {place: mark for place, mark in plan.in_starting_balance.items() if place in became}
     change.update_each(Transaction, {became[place]: {"in_starting_balance": mark} for place, mark in marks.items()})
@@ -109,7 +109,7 @@ def _decide_for_other_accounts(change: Change, plan: Plan, became: dict[int, str
     decide_what_is_included(change, (became[place] for place in reaching), but_not_in=plan.account_id)
 
 
-def _see_again(change: Change, seen: Seen, stored: Stored, row: Incoming) -> bool:
+def _see_again(change: Change, seen: ImportedRow, stored: Stored, row: Incoming) -> bool:
     """Tells whether the transaction itself was brought up to date."""
     is_unaltered = (seen.date, seen.amount, seen.pending) == (row.date, row.amount, row.pending)
     if (is_unaltered and seen.bank_id == row.bank_id) or (row.pending and not seen.pending):

@@ -9,22 +9,22 @@ from pursefold.core.guards import Locked
 from pursefold.domain.matching import PENDING_DAYS, Incoming, Known, words_of
 from pursefold.ledger.drafts import Draft, DraftLine, load_draft
 from pursefold.ledger.writes import remove, save
-from pursefold.statements.candidates import Seen
+from pursefold.statements.candidates import ImportedRow
 from pursefold.statements.plan import Plan
 from pursefold.store.tables.ledger import Transaction
 from pursefold.store.tables.statements import ImportedTransaction, Match
 
 
 def follow_match(change: Change, plan: Plan, place: int) -> bool:
-    """For a booked row that gets a sighting of its own. Tells whether it is the booked form of a pending one."""
+    """For a booked row that gets an imported row of its own. Tells whether it is the booked form of a pending one."""
     known, row = plan.matched[place].known, plan.rows[place]
     if row.pending or not known.pending:
         return False
-    bring_up_to_date(change, plan.holdings.seen[str(known.sighting_id)], row)
+    bring_up_to_date(change, plan.candidates.seen[str(known.imported_row_id)], row)
     return True
 
 
-def bring_up_to_date(change: Change, seen: Seen, row: Incoming) -> None:
+def bring_up_to_date(change: Change, seen: ImportedRow, row: Incoming) -> None:
     """A date or an amount follows the bank only while it is still the one that the bank gave."""
     draft = load_draft(change, seen.became)
     if not draft.reconciled:
@@ -46,9 +46,9 @@ def bring_up_to_date(change: Change, seen: Seen, row: Incoming) -> None:
 
 def drop(change: Change, plan: Plan, known: Known) -> bool:
     """Remove a transaction that was never booked, unless something but this bank vouches for it."""
-    seen = plan.holdings.seen[str(known.sighting_id)]
+    seen = plan.candidates.seen[str(known.imported_row_id)]
     change.delete(ImportedTransaction, seen.id)
-    if seen.became not in plan.holdings.stored:
+    if seen.became not in plan.candidates.stored:
         return False
     draft = load_draft(change, seen.became)
     other_sides = [line.transfer_transaction_id for line in draft.lines if line.transfer_transaction_id]
@@ -57,8 +57,8 @@ def drop(change: Change, plan: Plan, known: Known) -> bool:
             change.delete_where(Match, col(Match.transaction_id) == seen.became, ~col(Match.unmatched))
             change.update(Transaction, seen.became, imported_id=None, imported_payee=None)
         return False
-    if heir_id := _booked_beside(plan, known):
-        _hand_on(change, draft, load_draft(change, heir_id))
+    if booked_id := _booked_beside(plan, known):
+        _hand_on(change, draft, load_draft(change, booked_id))
     remove(change, draft)
     return True
 
@@ -85,17 +85,17 @@ def _booked_beside(plan: Plan, pending: Known) -> str | None:
     return min(fits)[-1] if fits else None
 
 
-def _hand_on(change: Change, pending: Draft, heir: Draft) -> None:
+def _hand_on(change: Change, pending: Draft, booked: Draft) -> None:
     """What a person made of the pending row goes to a booked one that nobody has looked at yet."""
-    if not heir.needs_review or any(line.transfer_id for line in (*pending.lines, *heir.lines)):
+    if not booked.needs_review or any(line.transfer_id for line in (*pending.lines, *booked.lines)):
         return
     if not pending.needs_review:
-        amount = heir.amount
-        heir.lines = [DraftLine(line.amount, line.category_id, line.payee_id, line.notes) for line in pending.lines]
-        heir.payee_id, heir.needs_review = pending.payee_id, False
-        if heir.amount != amount:
-            _set_amount(heir, amount)
-    heir.notes = pending.notes or heir.notes
-    heir.tag_ids |= pending.tag_ids
-    if heir.account_id == pending.account_id:
-        save(change, heir)
+        amount = booked.amount
+        booked.lines = [DraftLine(line.amount, line.category_id, line.payee_id, line.notes) for line in pending.lines]
+        booked.payee_id, booked.needs_review = pending.payee_id, False
+        if booked.amount != amount:
+            _set_amount(booked, amount)
+    booked.notes = pending.notes or booked.notes
+    booked.tag_ids |= pending.tag_ids
+    if booked.account_id == pending.account_id:
+        save(change, booked)

@@ -15,7 +15,7 @@ from pursefold.domain.rules.transactions import Facts, RuleTransaction
 from pursefold.ledger.bank_transactions import payees_of_bank_texts
 from pursefold.ledger.schedules import occurrences_of
 from pursefold.rules.automation import Automation, facts_of
-from pursefold.statements.candidates import Holdings, holdings_around
+from pursefold.statements.candidates import Candidates, candidates_around
 from pursefold.statements.starting_balance import Included, included_in_start
 from pursefold.store.tables.automation import Schedule
 from pursefold.store.tables.ledger import Account
@@ -47,7 +47,7 @@ class Plan:
     account_id: str
     source: str
     rows: list[Incoming]
-    holdings: Holdings
+    candidates: Candidates
     facts: Facts
     added: dict[int, Addition]
     matched: dict[int, Pair]
@@ -73,15 +73,18 @@ def plan_for(
     rows = [_fitted(context, row) for row in report.rows]
     days = [*(row.date for row in rows), *(report.period or ())] or [context.today]
     period = min(days), max(days)
-    holdings, completion = holdings_around(context, account_id, report.source, period), _Completion(context, account_id)
-    pairs = match(rows, filter(among, holdings.known), period, completion.payee_of, is_complete=report.is_complete)
+    candidates, completion = (
+        candidates_around(context, account_id, report.source, period),
+        _Completion(context, account_id),
+    )
+    pairs = match(rows, filter(among, candidates.known), period, completion.payee_of, is_complete=report.is_complete)
     found = {
         place: one
         for place, one in pairs.items()
         if not one.doubtful
-        or (place not in keep_apart and _can_be_asked_or_told(one.known, rows[place], holdings, period))
+        or (place not in keep_apart and _can_be_asked_or_told(one.known, rows[place], candidates, period))
     }
-    matched = {place: one for place, one in found.items() if one.known.transaction_id in holdings.stored}
+    matched = {place: one for place, one in found.items() if one.known.transaction_id in candidates.stored}
     skipped = dict.fromkeys(superseded(rows), message("It is booked by now"))
     if not restore_deleted:
         skipped |= dict.fromkeys(found.keys() - matched.keys(), message("It was deleted earlier"))
@@ -98,20 +101,20 @@ def plan_for(
     complete_days = report.period if report.is_complete else None
     vanished = [
         known
-        for known in holdings.known
+        for known in candidates.known
         if known.pending and known.origin is Origin.SAME_SOURCE and known.transaction_id not in listed
         if complete_days and complete_days[0] <= known.date <= complete_days[1]
     ]
     included = included_in_start(account, rows, report.closing, context.today) if keep_balance else Included()
-    inside = _starting_balance_marks(account, rows, included, added, matched, holdings)
+    inside = _starting_balance_marks(account, rows, included, added, matched, candidates)
     unproved = 0 if included.is_proved else len(included.on_the_day & added.keys())
     facts = facts_of(context)
-    return Plan(account_id, report.source, rows, holdings, facts, added, matched, skipped, vanished, inside, unproved)
+    return Plan(account_id, report.source, rows, candidates, facts, added, matched, skipped, vanished, inside, unproved)
 
 
-def _can_be_asked_or_told(known: Known, row: Incoming, holdings: Holdings, period: Days) -> bool:
+def _can_be_asked_or_told(known: Known, row: Incoming, candidates: Candidates, period: Days) -> bool:
     """Review cannot ask about a transaction that was deleted, so amount and date alone are not enough to skip a row."""
-    if known.transaction_id in holdings.stored or share_words(known.payee, row.payee):
+    if known.transaction_id in candidates.stored or share_words(known.payee, row.payee):
         return True
     return period[0] < known.date < period[1]  # The statement must list it, and no other row took it.
 
@@ -122,12 +125,12 @@ def _starting_balance_marks(
     included: Included,
     added: dict[int, Addition],
     matched: dict[int, Pair],
-    holdings: Holdings,
+    candidates: Candidates,
 ) -> dict[int, bool]:
     """The bank's first word on a transaction decides. A later balance may still decide for the starting day."""
     marks = {place: place in included.places and one.row.account == account.id for place, one in added.items()}
     for place, (known, _) in matched.items() if account.starting_date else ():
-        stored = holdings.stored[known.transaction_id]
+        stored = candidates.stored[known.transaction_id]
         is_first_booked = (known.pending or not known.is_reported) and not rows[place].pending
         # What was typed on the starting day was typed after the balance, unless the bank's balance shows otherwise.
         is_decided = included.is_proved if place in included.on_the_day else is_first_booked

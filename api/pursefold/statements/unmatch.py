@@ -20,7 +20,7 @@ from pursefold.ledger.transfer_sides import show_as_imported
 from pursefold.ledger.views import TransactionView, transaction_view
 from pursefold.ledger.writes import remove, save
 from pursefold.schedules.payments import payment_draft
-from pursefold.statements.candidates import holdings_around
+from pursefold.statements.candidates import candidates_around
 from pursefold.statements.confirmations import place_difference
 from pursefold.statements.intake import write_transactions
 from pursefold.statements.plan import Plan, Report, plan_for
@@ -54,7 +54,7 @@ def unmatch_transaction(change: Change, request: Unmatching) -> Unmatched:
         raise Conflict("There is nothing to unmatch: {what} was not matched with another transaction.", what=what)
     match = matches[-1]
     with change.unlocking(request.unlock):
-        if match.sighting_id:
+        if match.imported_row_id:
             own_id, bank_id = str(draft.id), _add_the_banks(change, draft, match)
         else:
             own_id, bank_id = _add_our_own(change, draft, match), str(draft.id)
@@ -67,13 +67,14 @@ def unmatch_transaction(change: Change, request: Unmatching) -> Unmatched:
 
 def _add_the_banks(change: Change, draft: Draft, match: Match) -> str | None:
     """Ours was there first. It becomes what it was, and the bank's comes in as it would have without it."""
-    sightings = sorted(
-        change.having(ImportedTransaction, became=draft.id), key=lambda one: (one.pending, one.id != match.sighting_id)
+    imported_rows = sorted(
+        change.having(ImportedTransaction, became=draft.id),
+        key=lambda one: (one.pending, one.id != match.imported_row_id),
     )
-    sightings = [one for one in sightings if one.id == match.sighting_id or not match.own_reported]
-    if not sightings:
+    imported_rows = [one for one in imported_rows if one.id == match.imported_row_id or not match.own_reported]
+    if not imported_rows:
         raise Conflict("There is nothing to unmatch: the bank has withdrawn its transaction.")
-    seen, was_included = sightings[0], draft.in_starting_balance
+    seen, was_included = imported_rows[0], draft.in_starting_balance
     if not change.having(Account, id=seen.account_id):
         raise Conflict("This cannot be unmatched: the account in which its bank reported it was deleted.")
     if draft.amount == seen.amount != match.own_amount:
@@ -88,14 +89,14 @@ def _add_the_banks(change: Change, draft: Draft, match: Match) -> str | None:
     change.update(Match, match.id, unmatched=True, bank_date=seen.date, bank_amount=seen.amount)
     row = Incoming(seen.date, seen.amount, match.bank_payee, match.bank_notes, seen.bank_id, seen.pending)
     plan = _plan(change, seen, row, lambda known: draft.id not in known.transaction_ids)
-    bank_id = _carry_over(change, plan, sightings, was_included)
+    bank_id = _carry_over(change, plan, imported_rows, was_included)
     if bank_id and not match.own_reported:
         _hand_over_matches(change, str(draft.id), bank_id)
     return bank_id
 
 
 def _hand_over_matches(change: Change, old_id: str, new_id: str) -> None:
-    """Those between two reports of the bank's transaction go where its sightings went."""
+    """Those between two reports of the bank's transaction go where its imported rows went."""
     theirs = [one for one in matches_of(change, [old_id]) if one.own_reported]
     change.update_each(Match, {one.id: {"transaction_id": new_id} for one in theirs})
     if any(one.doubtful for one in theirs):
@@ -150,8 +151,8 @@ def _make_side_instead(change: Change, draft: Draft, match: Match) -> str:
 def _match_anew(change: Change, own_id: str, bank_id: str | None) -> str | None:
     """The true match of either may have come while the wrong one held its place. Returns what the bank's is then."""
     own = load_draft(change, own_id)
-    holdings = holdings_around(change, own.account_id, "", (own.date - _NEAR, own.date + _NEAR))
-    known = [one for one in holdings.known if not (one.is_reported or one.together_with)]
+    candidates = candidates_around(change, own.account_id, "", (own.date - _NEAR, own.date + _NEAR))
+    known = [one for one in candidates.known if not (one.is_reported or one.together_with)]
     for found in bank_matches(change, own.account_id, known, partial(_is_free, change)) if known else ():
         ids = (found.known.transaction_id, found.reported.id)
         if (own_id in ids) != (bank_id in ids) and _join(change, found.known, found.reported) and bank_id in ids:
@@ -168,15 +169,15 @@ def _is_free(change: Change, reported: Draft) -> bool:
 def _join(change: Change, known: Known, reported: Draft) -> bool:
     """Make one transaction of a stored one of the bank's and one of ours, as if the bank's had come second."""
     own_id = known.transaction_id
-    sightings = sorted(
+    imported_rows = sorted(
         change.having(ImportedTransaction, became=reported.id), key=lambda one: (one.pending, not one.made_it)
     )
-    seen = sightings[0]
+    seen = imported_rows[0]
     row = Incoming(seen.date, seen.amount, reported.imported_payee, reported.notes, seen.bank_id, seen.pending)
     plan = _plan(change, seen, row, lambda one: one.transaction_ids == (own_id,))
     if not plan.matched:
         return False
-    _carry_over(change, plan, sightings, reported.in_starting_balance)
+    _carry_over(change, plan, imported_rows, reported.in_starting_balance)
     _hand_over_matches(change, str(reported.id), own_id)
     remove(change, reported)
     _keep_what_a_person_added(change, load_draft(change, own_id), reported)
@@ -198,13 +199,15 @@ def _plan(change: Change, seen: ImportedTransaction, row: Incoming, among: Calla
     return plan_for(change, seen.account_id, report, among=lambda known: not known.is_reported and among(known))
 
 
-def _carry_over(change: Change, plan: Plan, sightings: Sequence[ImportedTransaction], is_included: bool) -> str | None:
-    """Carry out a plan of one row, which these sightings tell of."""
+def _carry_over(
+    change: Change, plan: Plan, imported_rows: Sequence[ImportedTransaction], is_included: bool
+) -> str | None:
+    """Carry out a plan of one row, which these imported rows tell of."""
     plan.in_starting_balance[0] = is_included
-    became = write_transactions(change, plan, {0: sightings[0].id}).get(0)
-    for sighting in sightings:
+    became = write_transactions(change, plan, {0: imported_rows[0].id}).get(0)
+    for imported_row in imported_rows:
         if became is None:
-            change.delete(ImportedTransaction, sighting.id)
+            change.delete(ImportedTransaction, imported_row.id)
         else:
-            change.update(ImportedTransaction, sighting.id, became=became, made_it=bool(plan.added))
+            change.update(ImportedTransaction, imported_row.id, became=became, made_it=bool(plan.added))
     return became

@@ -158,7 +158,7 @@ def _new_rows(context: Context, statement: Statement, plan: Plan) -> Iterator[St
 
 def _matched_row(context: Context, statement: Statement, plan: Plan, place: int) -> StatementRow:
     found = plan.matched[place]
-    stored = plan.holdings.stored[found.known.transaction_id]
+    stored = plan.candidates.stored[found.known.transaction_id]
     match = MatchedWith(
         id=stored.id, date=stored.date, payee=stored.payee or plan.facts.names.get(found.known.payee_id or "")
     )
@@ -228,7 +228,7 @@ def _closing_balance(context: Context, statement: Statement, plan: Plan) -> Clos
         if one.row.account == plan.account_id and not plan.in_starting_balance[place]:
             cleared += one.row.amount
     for place, (known, _) in plan.matched.items():
-        parts = [plan.holdings.stored[id_] for id_ in known.transaction_ids]
+        parts = [plan.candidates.stored[id_] for id_ in known.transaction_ids]
         if parts[0].account_id == plan.account_id:
             amount = plan.rows[place].amount if known.estimate else sum(part.amount for part in parts)
             is_inside = plan.in_starting_balance.get(place, parts[0].in_starting_balance)

@@ -217,7 +217,7 @@ def _flows(context: Context, selection: Selection) -> Flows:
 
 
 def _spent_by_group(context: Context, flows: Flows) -> Counter[str | None]:
-    totals: Counter[str | None] = Counter({None: -flows.unfiled_out})
+    totals: Counter[str | None] = Counter({None: -flows.uncategorized_out})
     categories = context.by_id(Category)
     for category_id in category_ids(context, income=False):
         totals[categories[category_id].group_id] -= flows.by_category[category_id]

@@ -9,7 +9,7 @@ from pursefold.core.models import checked_name, parse_request
 from pursefold.domain.errors import Conflict, InvalidInput
 from pursefold.domain.text import name_key
 from pursefold.ledger.aliases import AliasTaken
-from pursefold.ledger.usage import rows_by_payee
+from pursefold.ledger.usage import transactions_by_payee
 from pursefold.payees.merge import PayeeMerge, merge_payees, payees_alike
 from pursefold.payees.service import (
     OnePayee,
@@ -54,7 +54,7 @@ def payees_page(request: Request, caller: SignedIn, budget: str, search: str = "
             page=page,
             search=search,
             is_first_page=not cursor,
-            uses=rows_by_payee(context, [one.id for one in page.items]),
+            uses=transactions_by_payee(context, [one.id for one in page.items]),
             alike=[] if search or cursor else payees_alike(context),
         )
 
@@ -65,7 +65,7 @@ def merging_page(request: Request, caller: SignedIn, budget: str) -> Response:
     asked, sentence = Form(request.query_params.multi_items()), None
     with reading_to_edit(caller, budget) as context:
         chosen = [_payee(context, id_) for id_ in dict.fromkeys(asked.all("payee")[:_PER_PAGE])]
-        uses = rows_by_payee(context, [one.id for one in chosen])
+        uses = transactions_by_payee(context, [one.id for one in chosen])
         chosen.sort(key=lambda one: -uses[one.id])
         form = Form({"into": asked["into"] or (chosen[0].id if chosen else ""), "name": asked["name"]})
         if len(chosen) > 1:

@@ -7,7 +7,7 @@ from fastapi import Request, Response
 from pursefold.core.context import Context, reading
 from pursefold.core.models import NoInput, parse_request
 from pursefold.domain.errors import Conflict
-from pursefold.ledger.usage import rows_by_tag
+from pursefold.ledger.usage import transactions_by_tag
 from pursefold.tags.service import (
     NewTag,
     OneTag,
@@ -44,7 +44,7 @@ router = page_router("/budgets/{budget}" + _LIST)
 @router.get("")
 def tags_page(request: Request, caller: SignedIn, budget: str) -> Response:
     with reading(caller, budget) as context:
-        tags, uses = list_tags.within(context, NoInput()).items, rows_by_tag(context)
+        tags, uses = list_tags.within(context, NoInput()).items, transactions_by_tag(context)
         return render_in_budget(request, context, "tags/list.html", tags=tags, uses=uses, form=Form())
 
 

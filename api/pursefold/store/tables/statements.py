@@ -1,7 +1,7 @@
 """What is remembered of the statements of an account.
 
-Sightings and mappings refer to no other row, on purpose: they stand in the way of no delete, and are still there when
-it is undone.
+Imported rows and mappings refer to no other row, on purpose: they stand in the way of no delete, and are still there
+when it is undone.
 """
 
 import datetime as dt
@@ -21,6 +21,7 @@ class ImportedTransaction(LedgerRow, table=True):
     __tablename__ = "sightings"
     __table_args__ = in_budget(Index(None, "budget_id", "account_id", "date"), Index(None, "budget_id", "became"))
     id_prefix: ClassVar[str] = "si"
+    noun: ClassVar[str] = "imported transaction"
     is_bookkeeping: ClassVar[bool] = True
 
     account_id: str = Field(sa_type=Key)
@@ -54,7 +55,7 @@ class Match(LedgerRow, table=True):
     # A person said that they are two. It is kept so that they are not matched again.
     unmatched: bool = False
     # Null where the bank's transaction was there first, and became a transfer's side or a schedule's payment.
-    sighting_id: str | None = Field(default=None, sa_type=Key)
+    imported_row_id: str | None = Field(default=None, sa_type=Key)
     bank_date: dt.date
     bank_amount: int = Field(sa_type=BigInteger)
     bank_payee: str | None = None

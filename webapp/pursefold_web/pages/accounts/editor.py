@@ -18,7 +18,7 @@ from pursefold.core.context import Context, reading
 from pursefold.core.models import NoInput, parse_request
 from pursefold.domain.errors import Conflict, InvalidInput
 from pursefold.ledger.requests import OneAccount
-from pursefold.ledger.usage import rows_by_account
+from pursefold.ledger.usage import transactions_by_account
 from pursefold_web.pages.accounts.new import typed_starting_balance
 from pursefold_web.ui.choices import all_groups
 from pursefold_web.ui.editors import (
@@ -41,14 +41,14 @@ router = page_router("/budgets/{budget}/accounts")
 @router.get("")
 def accounts_page(request: Request, caller: SignedIn, budget: str) -> Response:
     with reading(caller, budget) as context:
-        return render_in_budget(request, context, "accounts/list.html", uses=rows_by_account(context))
+        return render_in_budget(request, context, "accounts/list.html", uses=transactions_by_account(context))
 
 
 @router.get("/{account}/edit")
 def account_editor(request: Request, caller: SignedIn, budget: str, account: str) -> Response:
     with reading_to_edit(caller, budget) as context:
         one = _account(context, account)
-        is_empty = not rows_by_account(context)[one.id]
+        is_empty = not transactions_by_account(context)[one.id]
         return render_in_budget(
             request, context, "accounts/editor.html", account=one, is_empty=is_empty, form=filled(_values(one))
         )

@@ -19,7 +19,7 @@ from pursefold.categories.service import (
 from pursefold.core.context import Context, reading
 from pursefold.core.models import parse_request
 from pursefold.domain.errors import Conflict, InvalidInput
-from pursefold.ledger.usage import rows_by_category
+from pursefold.ledger.usage import transactions_by_category
 from pursefold_web.ui.choices import all_groups
 from pursefold_web.ui.editors import (
     filled,
@@ -41,7 +41,7 @@ router = page_router("/budgets/{budget}/categories")
 @router.get("")
 def categories_page(request: Request, caller: SignedIn, budget: str) -> Response:
     with reading(caller, budget) as context:
-        groups, uses = all_groups(context), rows_by_category(context)
+        groups, uses = all_groups(context), transactions_by_category(context)
         return render_in_budget(request, context, "categories/list.html", groups=groups, uses=uses, form=Form())
 
 

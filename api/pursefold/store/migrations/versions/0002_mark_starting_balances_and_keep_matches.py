@@ -94,7 +94,7 @@ def _add_columns() -> None:
         sa.Column("position", sa.BigInteger(), nullable=False),
         sa.Column("doubtful", sa.Boolean(), nullable=False),
         sa.Column("unmatched", sa.Boolean(), nullable=False),
-        sa.Column("sighting_id", KEY, nullable=True),
+        sa.Column("imported_row_id", KEY, nullable=True),
         sa.Column("bank_date", sa.Date(), nullable=False),
         sa.Column("bank_amount", sa.BigInteger(), nullable=False),
         sa.Column("bank_payee", sa.String(), nullable=True),
