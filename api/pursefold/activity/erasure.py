@@ -18,7 +18,7 @@ ERASE_HISTORY = "erase_history"
 
 def require_may_erase(context: Context) -> None:
     context.caller.require_person()
-    require_owner(context, "erase history")
+    require_owner(context, message("erase history"))
 
 
 def erase_history(caller: Caller, budget: str, before_date: str) -> int:

@@ -20,7 +20,7 @@ from pursefold.domain.access import Access, Role
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.errors import Forbidden
 from pursefold.domain.ids import new_id
-from pursefold.domain.messages import message
+from pursefold.domain.messages import Message, message
 from pursefold.domain.money import Currency
 from pursefold.store.database import Database
 from pursefold.store.sql import insert_row
@@ -125,22 +125,22 @@ def update_budget(change: Change, request: BudgetEdit) -> BudgetView:
 def delete_budget(caller: Caller, budget: str) -> None:
     """Erase a budget with its log, for good. Only an owner may, and only in person."""
     with caller.site.database.write() as connection:
-        budget_id = lock_as_owner(connection, caller, budget, "delete a budget").id
+        budget_id = lock_as_owner(connection, caller, budget, message("delete a budget")).id
         hide_budget(connection, budget_id)
     erase_hidden_budget(caller.site.database, budget_id)
 
 
-def lock_as_owner(connection: Connection, caller: Caller, budget: str, deed: str) -> Budget:
+def lock_as_owner(connection: Connection, caller: Caller, budget: str, action: Message) -> Budget:
     """The role is read under the budget's lock, so that two owners cannot each remove the other."""
     caller.require_person()
     locked = open_change(connection, caller, budget, Access.READ)
-    require_owner(locked, deed)
+    require_owner(locked, action)
     return locked.budget
 
 
-def require_owner(context: Context, deed: str) -> None:
+def require_owner(context: Context, action: Message) -> None:
     if context.role is not Role.OWNER:
-        raise Forbidden("Only an owner can {deed}.", deed=deed)
+        raise Forbidden("Only an owner can {action}.", action=action)
 
 
 def hide_budget(connection: Connection, budget_id: str) -> None:

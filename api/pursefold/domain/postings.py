@@ -7,6 +7,7 @@ from datetime import date
 from typing import NamedTuple
 
 from pursefold.domain import limits
+from pursefold.domain.messages import Message, message
 from pursefold.domain.months import BudgetCalendar, Month
 
 
@@ -31,41 +32,41 @@ class Posting(NamedTuple):
     other_transfer_id: str | None = None
 
 
-def lines_sum_to_the_amount(postings: Sequence[Posting]) -> Iterator[str]:
+def lines_sum_to_the_amount(postings: Sequence[Posting]) -> Iterator[Message]:
     if postings[0].line_id is None:
-        yield "has no line"
+        yield message("has no line")
     elif sum(posting.amount for posting in postings) != postings[0].total:
-        yield "has lines that do not sum to its amount"
+        yield message("has lines that do not sum to its amount")
 
 
-def size_is_within_limits(postings: Sequence[Posting]) -> Iterator[str]:
+def size_is_within_limits(postings: Sequence[Posting]) -> Iterator[Message]:
     if len(postings) > limits.LINES_PER_SPLIT:
-        yield f"has more than {limits.LINES_PER_SPLIT} lines"
+        yield message("has more than {most} lines", most=limits.LINES_PER_SPLIT)
     if abs(postings[0].total) >= limits.AMOUNT_MINOR_UNITS:
-        yield "has an amount that is out of range"
+        yield message("has an amount that is out of range")
 
 
-def reconciled_is_cleared(postings: Sequence[Posting]) -> Iterator[str]:
+def reconciled_is_cleared(postings: Sequence[Posting]) -> Iterator[Message]:
     if postings[0].reconciled and not postings[0].cleared:
-        yield "is reconciled but not cleared"
+        yield message("is reconciled but not cleared")
 
 
-def transfer_sides_agree(postings: Sequence[Posting]) -> Iterator[str]:
+def transfer_sides_agree(postings: Sequence[Posting]) -> Iterator[Message]:
     for posting in postings:
         if posting.transfer_id is None:
             continue
         if posting.other_transfer_id != posting.line_id:
-            yield "is a transfer whose other side does not point back"
+            yield message("is a transfer whose other side does not point back")
         elif posting.other_amount != -posting.amount:
-            yield "is a transfer whose two sides differ in amount"
+            yield message("is a transfer whose two sides differ in amount")
         elif posting.other_account_id == posting.account_id:
-            yield "is a transfer to its own account"
+            yield message("is a transfer to its own account")
 
 
-def transfer_within_the_budget_has_no_category(postings: Sequence[Posting]) -> Iterator[str]:
+def transfer_within_the_budget_has_no_category(postings: Sequence[Posting]) -> Iterator[Message]:
     for posting in postings:
         if posting.transfer_id and posting.category_id and not (posting.off_budget or posting.other_off_budget):
-            yield "is a transfer between two on-budget accounts, but has a category"
+            yield message("is a transfer between two on-budget accounts, but has a category")
 
 
 INVARIANTS = (
@@ -77,9 +78,13 @@ INVARIANTS = (
 )
 
 
-def faults_of(postings: Sequence[Posting]) -> list[str]:
+def faults_of(postings: Sequence[Posting]) -> list[Message]:
     """Every invariant that the postings of one transaction break."""
-    return [f"Transaction {postings[0].transaction_id} {fault}." for holds in INVARIANTS for fault in holds(postings)]
+    return [
+        message("Transaction {id:id} {fault}.", id=postings[0].transaction_id, fault=fault)
+        for holds in INVARIANTS
+        for fault in holds(postings)
+    ]
 
 
 Cells = Counter[tuple[str, Month]]

@@ -16,6 +16,7 @@ from pursefold.core.site import Site
 from pursefold.domain.access import Role
 from pursefold.domain.errors import Conflict, NotFound
 from pursefold.domain.ids import looks_like_id, new_id
+from pursefold.domain.messages import message
 from pursefold.store.sql import Condition, insert_row
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.people import Budget, User
@@ -46,7 +47,7 @@ class InvitationView(Result):
 def invite(caller: Caller, budget: str, request: NewInvitation) -> str:
     """Returns the link's path, which cannot be shown again."""
     with caller.site.database.write() as connection:
-        budget_id = lock_as_owner(connection, caller, budget, "invite someone").id
+        budget_id = lock_as_owner(connection, caller, budget, message("invite someone")).id
         return insert_invitation(connection, caller, budget_id, request.role)
 
 
@@ -58,7 +59,7 @@ def list_invitations(context: Context) -> list[InvitationView]:
 
 def withdraw_invitation(caller: Caller, budget: str, invitation_id: str) -> None:
     with caller.site.database.write() as connection:
-        budget_id = lock_as_owner(connection, caller, budget, "withdraw an invitation").id
+        budget_id = lock_as_owner(connection, caller, budget, message("withdraw an invitation")).id
         delete_invitation(connection, budget_id, invitation_id)
 
 

@@ -11,6 +11,7 @@ from pursefold.core.context import reading
 from pursefold.core.models import NoInput
 from pursefold.core.threads import in_worker
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.messages import message
 from pursefold.domain.text import name_key
 from pursefold.users import invitations, members
 from pursefold_web.pages.budgets.overview import currency_choices, time_zone_choices
@@ -131,6 +132,6 @@ def _settings_form(request: Request, caller: Caller, budget: str, form: Form | N
 
 def _delete_form(request: Request, caller: Caller, budget: str, form: Form) -> Response:
     with reading(caller, budget) as context:
-        require_owner(context, "delete a budget")
+        require_owner(context, message("delete a budget"))
         others = [member for member in members.list_members(context) if member.id != caller.user_id]
         return render_in_budget(request, context, "budgets/delete.html", form.status, form=form, others=others)
