@@ -132,7 +132,7 @@ def test_job_16_the_month_is_closed_from_one_page(page, home):
     settle("1 account to reconcile", left=1)
     page.get_by_label("The bank's balance").fill("30.00")
     page.get_by_role("button", name="Compare").click()
-    page.get_by_role("button", name="Lock the cleared rows").click()
+    page.get_by_role("button", name="Lock transactions").click()
     expect(page.get_by_role("img", name="Reconciled")).to_have_count(3)
 
     page.get_by_role("link", name="Home", exact=True).first.click()

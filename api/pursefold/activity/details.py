@@ -1,10 +1,11 @@
 """Logged rows as people read them: names for ids, major units for amounts, and no bookkeeping."""
 
+import datetime as dt
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
-from sqlalchemy import BigInteger
+from sqlalchemy import BigInteger, Date
 from sqlmodel import col
 
 from pursefold.core.change_log import Recorded, noun_of, recorded_models, rows_now
@@ -12,6 +13,7 @@ from pursefold.core.context import Context
 from pursefold.core.guards import Fields
 from pursefold.core.models import Result
 from pursefold.domain.ids import looks_like_id
+from pursefold.domain.messages import Message, by_reader, joined, message
 from pursefold.store.sql import chunks
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.ledger import Transaction
@@ -30,7 +32,7 @@ class ChangedRow(Result):
     kind: str
     id: str
     transaction_id: str | None
-    label: str
+    label: Message
     """What a person knows the row by: a name, or a transaction's date, amount and payee."""
     action: Literal["added", "changed", "deleted"]
     fields: list[ChangedField]
@@ -94,22 +96,30 @@ class _KnownRows:
             fields=fields,
         )
 
-    def _label(self, logged: LoggedRow) -> str:
+    def _label(self, logged: LoggedRow) -> Message:
         if logged.transaction_id:
             row = self.rows.get(logged.transaction_id, {})
             shown = [self._shown(Transaction, name, row.get(name)) for name in ("date", "amount", "payee_id")]
         else:
             row = self.rows.get(logged.row_id, {})
-            shown = [row.get("name"), self._name_of(row.get("category_id")), row.get("month")]
-        return " ".join(str(part) for part in shown if part)
+            shown = [row.get("name"), self._name_of(row.get("category_id")), _month(row.get("month"))]
+        return by_reader(programs=joined(shown), people=joined(shown, " · "))
 
     def _shown(self, model: Recorded, name: str, value: Any) -> Any:
         column = table_of(model).columns.get(name)
         if value is None or column is None:
             return value
         if isinstance(column.type, BigInteger):  # Positions aside, only amounts need 64 bits.
-            return str(self.context.money(value))
+            return message("{amount}", amount=self.context.money(value))
+        if isinstance(column.type, Date):
+            return message("{date}", date=dt.date.fromisoformat(str(value)))
+        if name in ("month", "start_month"):
+            return _month(value)
         return self._name_of(value) if column.foreign_keys else value
 
     def _name_of(self, row_id: str | None) -> str | None:
         return self.rows.get(row_id or "", {}).get("name") or row_id
+
+
+def _month(month: str | None) -> Message | None:
+    return message("{month:month}", month=month) if month else None

@@ -37,7 +37,7 @@ def test_a_transfer_is_said_in_words_and_any_other_text_is_a_payee(pages, home, 
     path, fields = {
         "register": ("/transactions", ENTRY | typed),
         "phone": ("/add", ENTRY | typed),
-        "edit": (f"/transactions/{stored}", typed | {"seen_version": home.get("")["version"]}),
+        "edit": (f"/transactions/{stored}", typed | {"seen": home.get("")["version"]}),
         "selection": ("/selection", {"row": stored, "payee": text}),
         "line": ("/transactions", ENTRY | {"line": ["a", "b"], "a_out": "2", "a_payee": text, "a_category": "Food"}),
     }[form]

@@ -120,12 +120,12 @@ def test_a_coming_bill_stands_over_both_its_accounts_until_it_is_entered(web, ho
         recurrence = {"frequency": "monthly", "start": start}
         home.post("/schedules", name=name, account="Checking", payee="Savings", amount="-50", recurrence=recurrence)
     savings = words_of(web.get(address_of(home, "Savings")))
-    assert "17 Mar 2026 From Checking Coming 50.00" in savings
+    assert "17 Mar 2026 From Checking Upcoming 50.00" in savings
     assert "18 Mar" not in savings
     bill = {"schedule": "Saving", "due_date": "2026-03-17", "date": "2026-03-10"}
     web.post(f"/budgets/{home.id}/transactions/bill", data=bill)
     assert home.balances() == {"Checking": "-50.00", "Savings": "50.00"}
-    assert "Coming" not in words_of(web.get(address_of(home)))
+    assert "Upcoming" not in words_of(web.get(address_of(home)))
 
 
 def test_the_banner_counts_what_its_link_shows(web, home):

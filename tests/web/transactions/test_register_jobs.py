@@ -62,7 +62,7 @@ def test_job_7_two_hundred_rows_are_filed_by_a_few_keys_and_a_rule_is_offered(pa
     expect(page.locator(".group summary strong")).to_have_text(["Market", "Cinema", "Ironmonger"])
     expect(page.get_by_role("form", name="Market")).to_contain_text("5 of its last 5 went there")
     page.keyboard.press("a")
-    expect(page.locator("#offer")).to_contain_text("Always file Market under Food?")
+    expect(page.locator("#offer")).to_contain_text("Always categorize Market as Food?")
     assert violations(page) == []
     page.keyboard.press("r")
     expect(page.locator("#offer")).to_be_hidden()
@@ -93,13 +93,13 @@ def test_job_8_reconciling_ticks_down_to_zero_locks_and_warns_of_an_edit(page, h
     fill(page, **{"The bank's balance": "1,482.07", "On": "2026-03-31"})
     page.get_by_role("button", name="Compare").click()
     expect(page.locator("#difference")).to_have_text("−117.93")
-    expect(page.get_by_role("button", name="Lock the cleared rows")).to_be_hidden()
+    expect(page.get_by_role("button", name="Lock transactions")).to_be_hidden()
     page.get_by_role("button", name="Cleared: 20 Mar").click()
     expect(page.locator("#advice")).to_contain_text("Chemist on 29 Mar 2026 is exactly that much")
     page.get_by_role("button", name="Cleared: 29 Mar").click()
     expect(page.locator("#difference")).to_have_text("0.00")
     assert violations(page) == []
-    page.get_by_role("button", name="Lock the cleared rows").click()
+    page.get_by_role("button", name="Lock transactions").click()
     expect(page.get_by_role("img", name="Reconciled")).to_have_count(3)
 
     form = edit(page, "Market")
@@ -113,7 +113,7 @@ def test_job_8_reconciling_ticks_down_to_zero_locks_and_warns_of_an_edit(page, h
     expect(page.locator("#total-balance")).to_have_text("1,441.07")
 
     page.goto(address_of(home) + "?reconcile=1&bank=1482.07")
-    page.get_by_role("button", name="I cannot find it").click()
+    page.get_by_role("button", name="Create adjustment").click()
     page.get_by_role("button", name="Adjust and lock").click()
     expect(page.locator("#cleared-balance")).to_have_text("1,482.07")
     assert [home.rows()[0][name] for name in ("payee", "amount", "reconciled")] == ["Balance adjustment", "1.00", True]

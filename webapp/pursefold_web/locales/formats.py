@@ -13,9 +13,9 @@ from babel.numbers import get_decimal_symbol, get_group_symbol
 
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.messages import Wording
+from pursefold.domain.messages import Wording, message
 from pursefold.domain.months import Month
-from pursefold.domain.text import name_key, quoted
+from pursefold.domain.text import name_key
 
 _BEFORE_A_PAIR = re.compile(r"(?<=\d)(?=(?:\d\d)+,)")  # 1234,567 becomes 12,34,567.
 _LONGEST_TAG = 35
@@ -88,10 +88,10 @@ class PageLocale(Wording):
 
     def read_day(self, text: str) -> dt.date:
         """Three numbers in the locale's order, or two and a month's name. A year of four digits may always lead."""
-        return self._read(text, self._date_order, "date", self.date_pattern)
+        return self._read(text, self._date_order, message("date"), self.date_pattern)
 
     def read_month(self, text: str) -> Month:
-        named = self._read(text, self._date_order.replace("d", ""), "month", self.month_pattern)
+        named = self._read(text, self._date_order.replace("d", ""), message("month"), self.month_pattern)
         return f"{named:%Y-%m}"
 
     def _read(self, text: str, order: str, kind: str, pattern: str) -> dt.date:
@@ -103,16 +103,17 @@ class PageLocale(Wording):
             order = "".join(part for part in "yMd" if part in order)
         parts |= dict(zip(order, numbers, strict=False))
         if len(numbers) != len(order) or len(parts["y"]) not in (2, 4) or max(len(parts["M"]), len(parts["d"])) > 2:
-            fault = f"{quoted(text)} is not a {kind}. Type it" if text.strip() else f"Type a {kind},"
-            raise InvalidInput("{fault} as {pattern}.", fault=fault, pattern=pattern)
+            if not text.strip():
+                raise InvalidInput("Type a {kind}, as {pattern}.", kind=kind, pattern=pattern)
+            raise InvalidInput("{text:q} is not a {kind}. Type it as {pattern}.", text=text, kind=kind, pattern=pattern)
         year = int(parts["y"])
         if len(parts["y"]) == 2:
             year = _FIRST_SHORT_YEAR + (year - _FIRST_SHORT_YEAR) % 100
         if not limits.FIRST_DAY.year <= year <= limits.LAST_DAY.year:
             raise InvalidInput(
-                "The year must be from {year} to {last_day_year}.",
-                year=limits.FIRST_DAY.year,
-                last_day_year=limits.LAST_DAY.year,
+                "The year must be from {first} to {last}.",
+                first=limits.FIRST_DAY.year,
+                last=limits.LAST_DAY.year,
             )
         try:
             return dt.date(year, int(parts["M"]), int(parts["d"]))

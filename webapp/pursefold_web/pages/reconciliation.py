@@ -1,4 +1,4 @@
-"""The bar that compares an account's cleared rows with the bank's figure, and locks them."""
+"""The bar that compares an account's cleared transactions with the bank's figure, and locks them."""
 
 from typing import NamedTuple
 
@@ -7,9 +7,8 @@ from fastapi import Response
 from pursefold.accounts.service import AccountView, get_account
 from pursefold.core.context import Context
 from pursefold.core.models import parse_request
-from pursefold.core.threads import in_worker
 from pursefold.domain.errors import InvalidInput, NotFound
-from pursefold.domain.messages import counted
+from pursefold.domain.messages import counted, message
 from pursefold.domain.money import Currency
 from pursefold.ledger.requests import OneAccount
 from pursefold.reconciliation.adjustments import Adjustment, adjust_and_lock
@@ -20,9 +19,9 @@ from pursefold_web.pages.transactions.form import Fields
 from pursefold_web.ui.date_fields import typed_date
 from pursefold_web.ui.forms import FieldError, Form, Posted, blaming
 from pursefold_web.ui.guards import SignedIn, page_router
-from pursefold_web.ui.pages import day, money, redirect
+from pursefold_web.ui.pages import redirect
 from pursefold_web.ui.visits import say
-from pursefold_web.ui.writes import WriterCurrency, typed_amount, write
+from pursefold_web.ui.writes import WriterCurrency, save, typed_amount
 
 router = page_router("/budgets/{budget}/accounts/{account}")
 
@@ -42,21 +41,26 @@ def reconciliation_of(context: Context, account: AccountView, address: Address) 
         if gap.date_error:
             raise FieldError("as_of", gap.date_error)
         return Reconciliation(form, gap)
-    except InvalidInput as refusal:
-        return Reconciliation(form.refused(refusal), None)
+    except InvalidInput as error:
+        return Reconciliation(form.refused(error), None)
 
 
 @router.post("/reconcile")
-async def lock(caller: SignedIn, currency: WriterCurrency, form: Posted, budget: str, account: str) -> Response:
-    found = await in_worker(lambda: get_account(caller, parse_request(OneAccount, {"account": account}), budget))
+def lock(caller: SignedIn, currency: WriterCurrency, form: Posted, budget: str, account: str) -> Response:
+    found = get_account(caller, parse_request(OneAccount, {"account": account}), budget)
     statement = _statement(form, currency, found.id)
     if "difference" in form:
         adjustment = form.parse(Adjustment, "difference", category=form["category"].strip() or None, **statement)
         with blaming("category", NotFound):
-            done = await write(adjust_and_lock, caller, adjustment, budget)
+            done = save(adjust_and_lock, caller, adjustment, budget)
     else:
-        done = await write(lock_reconciliation, caller, form.parse(Statement, **statement), budget)
-    say(f"Reconciled at {money(done.balance)} on {day(done.as_of)}. Locked {counted(done.locked, 'transaction')}.")
+        done = save(lock_reconciliation, caller, form.parse(Statement, **statement), budget)
+    locked = counted(done.locked, "transaction")
+    say(
+        message(
+            "Reconciled at {balance} on {date}. Locked {locked}.", balance=done.balance, date=done.as_of, locked=locked
+        )
+    )
     return redirect(f"/budgets/{budget}/accounts/{found.id}")
 
 

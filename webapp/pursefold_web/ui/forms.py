@@ -35,6 +35,7 @@ class Form:
         """`values` is a mapping, or pairs of a name and a text."""
         self._values: ImmutableMultiDict[str, str] = ImmutableMultiDict(values)
         self.errors: dict[str, str] = {}
+        self.error: Refusal | None = None
         self.status = 200
 
     def __getitem__(self, name: str) -> str:
@@ -57,7 +58,7 @@ class Form:
         field, self.status = (
             (error.field, error.status) if isinstance(error, FieldError) else (WHOLE_FORM, status_of(error))
         )
-        self.errors[field] = current_locale().word(error.message)
+        self.error, self.errors[field] = error, current_locale().word(error.message)
         return self
 
 

@@ -20,6 +20,7 @@ from pursefold.core.models import NoInput
 from pursefold.domain.access import Access
 from pursefold.domain.dates import parse_day
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.ids import looks_like_id
 from pursefold.domain.messages import Message, counted
 from pursefold.domain.months import Month
 from pursefold.execution.preconditions import etag
@@ -72,6 +73,20 @@ def dates_in_locale(message: str) -> str:
     return current_locale().message(message)
 
 
+def worded(value: Any) -> Any:
+    """A template words a message by itself. This is for one that goes on to `~`, a filter or `xmlattr`."""
+    return current_locale().word(value) if isinstance(value, Message) else value
+
+
+def ids_named(value: Any) -> list[str]:
+    """Among a message's parameters, however deep. People are not shown them, but a page can link to them."""
+    if isinstance(value, Message):
+        value = list(value.params.values())
+    if isinstance(value, list):
+        return list(dict.fromkeys(id_ for part in value for id_ in ids_named(part)))
+    return [value] if isinstance(value, str) and looks_like_id(value) else []
+
+
 def ago(moment: dt.datetime) -> str:
     """Such as "3 hours ago", which is right in every time zone."""
     passed = clock.now() - moment
@@ -86,12 +101,12 @@ def as_options(named: Iterable[Any]) -> list[tuple[str, str]]:
 
 
 @pass_context  # Otherwise a constant would be worded once, for whoever came first.
-def _worded(_: object, value: Any) -> Any:
-    return current_locale().word(value) if isinstance(value, Message) else value
+def _finalize(_: object, value: Any) -> Any:
+    return worded(value)
 
 
 templates = Environment(
-    finalize=_worded,
+    finalize=_finalize,
     loader=FileSystemLoader(assets.TEMPLATES),
     autoescape=True,
     undefined=StrictUndefined,
@@ -102,7 +117,13 @@ templates = Environment(
 templates.globals.update(
     static=assets.static_url, icon=assets.icon, display_of=display_of, current_locale=current_locale, etag=etag
 )
-templates.filters.update(dates_in_locale=dates_in_locale, day_to_edit=day_to_edit, payee_to_edit=payee_to_edit)
+templates.filters.update(
+    dates_in_locale=dates_in_locale,
+    worded=worded,
+    ids_named=ids_named,
+    day_to_edit=day_to_edit,
+    payee_to_edit=payee_to_edit,
+)
 templates.filters.update(
     {
         one.__name__: one

@@ -6,7 +6,7 @@ from pursefold.accounts.service import list_accounts
 from pursefold.core.context import Context
 from pursefold.core.models import NoInput
 from pursefold.domain.ids import looks_like_id
-from pursefold.domain.text import name_key, quoted
+from pursefold.domain.text import name_key
 from pursefold.ledger.drafts import PAYEE_PREFIX, accounts_named, payees_named
 from pursefold.ledger.schedule_matcher import either_side_takes_category
 from pursefold.rules.automation import facts_of
@@ -30,7 +30,7 @@ def typed_payee(context: Context, text: str, field: str = "payee") -> str:
             if name_key(account.name) == name_key(name):
                 return account.id
         if not payees_named(context, text):  # A bank's text may begin so too.
-            raise FieldError(field, f"There is no account {quoted(name.strip())} to transfer to or from.")
+            raise FieldError(field, "There is no account {name:q} to transfer to or from.", name=name.strip())
     return PAYEE_PREFIX + text
 
 

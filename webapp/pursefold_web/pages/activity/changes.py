@@ -9,16 +9,19 @@ from pursefold.activity.erasure import erase_history, require_may_erase
 from pursefold.activity.service import ChangeQuery, ChangeRows, OneChange, get_change, list_changes
 from pursefold.activity.undo import ChangesSince, undo_change, undo_since
 from pursefold.core.caller import Caller, require_access
-from pursefold.core.context import reading
+from pursefold.core.context import Context, reading
 from pursefold.core.models import NoInput, parse_request
-from pursefold.core.threads import in_worker
-from pursefold.domain.errors import Conflict, InvalidInput
+from pursefold.domain.errors import Conflict, InvalidInput, Outdated
+from pursefold.domain.messages import message
+from pursefold.execution.preconditions import Precondition, etag
 from pursefold.execution.runner import run
 from pursefold_web.ui.date_fields import typed_date, typed_range
+from pursefold_web.ui.form_keys import once
 from pursefold_web.ui.forms import Form, Posted, blaming
 from pursefold_web.ui.guards import SignedIn, page_router
+from pursefold_web.ui.page_route import PREVIEW
 from pursefold_web.ui.pages import redirect, render_in_budget
-from pursefold_web.ui.writes import back, write
+from pursefold_web.ui.writes import back, save
 
 router = page_router("/budgets/{budget}")
 
@@ -31,8 +34,8 @@ def activity_page(request: Request, caller: SignedIn, budget: str) -> Response:
     fields, form = {_FILTERS[name]: value for name, value in filters.items()}, Form(filters)
     try:
         typed_range(form)
-    except InvalidInput as refusal:
-        form.refused(refusal)
+    except InvalidInput as error:
+        form.refused(error)
         fields = {name: value for name, value in fields.items() if not name.endswith("_date")}
     query = parse_request(ChangeQuery, fields | {"cursor": request.query_params.get("cursor") or None})
     with reading(caller, budget) as context:
@@ -47,17 +50,19 @@ def activity_page(request: Request, caller: SignedIn, budget: str) -> Response:
         return render_in_budget(request, context, "activity/list.html", form.status, **values)
 
 
-@router.get("/activity/undo-all")
-async def undo_all_page(request: Request, caller: SignedIn, budget: str) -> Response:
-    return await in_worker(partial(_undo_all_form, request, caller, budget, Form(request.query_params)), writes=True)
+@router.get("/activity/undo-all", tags=[PREVIEW])
+def undo_all_page(request: Request, caller: SignedIn, budget: str) -> Response:
+    return _undo_all_form(request, caller, budget, Form(request.query_params))
 
 
 @router.post("/activity/undo-all")
-async def undo_all(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
+def undo_all(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
+    explanation = message("Nothing was undone: they have made another change since this preview. Check it again.")
+    unchanged = Precondition(form["seen"], partial(_latest_change, form), lambda _: explanation, may_overwrite=False)
     try:
-        done = await write(undo_since, caller, _changes_since(form), budget)
-    except (Conflict, InvalidInput) as refusal:
-        return await in_worker(partial(_undo_all_form, request, caller, budget, form.refused(refusal)), writes=True)
+        done = save(undo_since, caller, _changes_since(form), budget, unchanged)
+    except (Conflict, InvalidInput) as error:
+        return _undo_all_form(request, caller, budget, form.refused(error))
     return redirect(f"/budgets/{budget}/activity/{done.id}")
 
 
@@ -67,12 +72,12 @@ def erase_page(request: Request, caller: SignedIn, budget: str) -> Response:
 
 
 @router.post("/activity/erase")
-async def erase(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
+def erase(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
     try:
-        with blaming("date", InvalidInput):
-            await in_worker(partial(erase_history, caller, budget, typed_date(form)), writes=True)
-    except InvalidInput as refusal:
-        return await in_worker(partial(_erase_form, request, caller, budget, form.refused(refusal)))
+        with blaming("date", InvalidInput), once(caller.site):
+            erase_history(caller, budget, typed_date(form))
+    except InvalidInput as error:
+        return _erase_form(request, caller, budget, form.refused(error))
     return redirect(f"/budgets/{budget}/activity")
 
 
@@ -82,13 +87,13 @@ def change_page(request: Request, caller: SignedIn, budget: str, change: str) ->
 
 
 @router.post("/changes/{change}/undo")
-async def undo(request: Request, caller: SignedIn, budget: str, change: str) -> Response:
+def undo(request: Request, caller: SignedIn, budget: str, change: str) -> Response:
     try:
-        await write(undo_change, caller, parse_request(OneChange, {"change_id": change}), budget)
-    except Conflict as refusal:
+        save(undo_change, caller, parse_request(OneChange, {"change_id": change}), budget)
+    except Conflict as error:
         if "HX-Request" in request.headers:
             raise
-        return await in_worker(partial(_change_page, request, caller, budget, change, Form().refused(refusal)))
+        return _change_page(request, caller, budget, change, Form().refused(error))
     return back(request, budget)
 
 
@@ -104,17 +109,23 @@ def _changes_since(form: Form) -> ChangesSince:
     return form.parse(ChangesSince, "actor", since=since, confirm=True)
 
 
+def _latest_change(form: Form, context: Context) -> list[str]:
+    query = parse_request(ChangeQuery, {"actor": form["actor"], "limit": 1})
+    return [one.id for one in list_changes.within(context, query).items]
+
+
 def _undo_all_form(request: Request, caller: Caller, budget: str, form: Form) -> Response:
-    preview = None
-    if form["actor"] and form["since"] and not form.errors:
-        try:
-            preview = run(undo_since, caller, _changes_since(form), budget, dry_run=True)
-        except (Conflict, InvalidInput) as refusal:
-            form.refused(refusal)
+    preview = seen = None
     with reading(caller, budget) as context:
         require_access(context.access, undo_since.access)
+        if form["actor"] and form["since"] and (not form.error or isinstance(form.error, Outdated)):
+            try:
+                preview = run(undo_since, caller, _changes_since(form), budget, dry_run=True)
+                seen = etag(_latest_change(form, context))
+            except (Conflict, InvalidInput) as error:
+                form.refused(error)
         actors = list_actors.within(context, NoInput()).items
-        values = {"form": form, "actors": actors, "preview": preview}
+        values = {"form": form, "actors": actors, "preview": preview, "seen": seen}
         return render_in_budget(request, context, "activity/undo_all.html", form.status, **values)
 
 

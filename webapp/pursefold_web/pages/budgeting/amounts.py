@@ -1,9 +1,12 @@
 """The forms that give a month's money its jobs."""
 
+from functools import partial
+
 from fastapi import Request, Response
 
-from pursefold.budgeting.funding import Envelopes, Filling, fill_budget, fund_targets
-from pursefold.budgeting.months import budgeted_in
+from pursefold.budgeting.category_status import statuses_in
+from pursefold.budgeting.funding import Envelopes, Filling, fill_budget, fund_targets, preview_funding
+from pursefold.budgeting.months import MonthView, OneMonth, budgeted_in
 from pursefold.budgeting.service import (
     BudgetAmount,
     Carryover,
@@ -17,99 +20,113 @@ from pursefold.budgeting.service import (
     set_carryover,
     update_month,
 )
-from pursefold.domain.messages import counted
-from pursefold_web.pages.budgeting.forms import replace_value, tell_of_note
+from pursefold.core.context import Context
+from pursefold.core.models import parse_request
+from pursefold.domain.messages import counted, joined, message
+from pursefold.execution.preconditions import Precondition
+from pursefold_web.pages.budgeting.preconditions import (
+    as_shown,
+    funding_shown,
+    hold_shown,
+    note_changed,
+    sides_as_shown,
+    target_shown,
+)
 from pursefold_web.ui.forms import FieldError, Posted
 from pursefold_web.ui.guards import SignedIn, page_router
-from pursefold_web.ui.pages import money
 from pursefold_web.ui.visits import say
-from pursefold_web.ui.writes import ONLY_WRITERS, WriterCurrency, back, typed_amount, typed_notes, write
+from pursefold_web.ui.writes import ONLY_WRITERS, WriterCurrency, back, save, typed_amount, typed_notes
 
 router = page_router("/budgets/{budget}/months/{month}")
 router.dependencies.append(ONLY_WRITERS)
 
 
 @router.post("/categories/{category}")
-async def budget_amount(
+def budget_amount(
     request: Request, caller: SignedIn, currency: WriterCurrency, form: Posted, budget: str, month: str, category: str
 ) -> Response:
     amount = typed_amount(form, "amount", currency)
-    return await replace_value(
-        request,
-        caller,
-        form,
-        set_budgeted,
-        form.parse(BudgetAmount, month=month, category=category, amount=amount),
-        read=lambda context: budgeted_in(context, context.month(month), category),
-        tell=lambda theirs: (
-            f"Someone else set this to {money(theirs)} while you typed. "
-            "In this field, Enter saves yours instead and Esc keeps theirs."
-        ),
+    unchanged = Precondition(
+        form["seen"],
+        lambda context: budgeted_in(context, context.month(month), category),
+        lambda theirs: message("Someone else set this to {amount} while you typed.", amount=theirs),
     )
+    save(
+        set_budgeted, caller, form.parse(BudgetAmount, month=month, category=category, amount=amount), budget, unchanged
+    )
+    return back(request, budget)
 
 
 @router.post("/categories/{category}/carryover")
-async def carry_over(
-    request: Request, caller: SignedIn, form: Posted, budget: str, month: str, category: str
-) -> Response:
+def carry_over(request: Request, caller: SignedIn, form: Posted, budget: str, month: str, category: str) -> Response:
     wanted = form.parse(Carryover, month=month, category=category, enabled=bool(form["enabled"]))
-    await write(set_carryover, caller, wanted, budget)
+    save(set_carryover, caller, wanted, budget)
     return back(request, budget)
 
 
 @router.post("/moves")
-async def move(
+def move(
     request: Request, caller: SignedIn, currency: WriterCurrency, form: Posted, budget: str, month: str
 ) -> Response:
     """A side that is blank is To Budget."""
     amount = typed_amount(form, "amount", currency)
     wanted = form.parse(Move, month=month, source=form["from"] or None, to=form["to"] or None, amount=amount)
-    await write(move_money, caller, wanted, budget)
+    save(move_money, caller, wanted, budget, sides_as_shown(form, partial(_month_view, month)))
     return back(request, budget)
 
 
 @router.post("/hold")
-async def hold(
+def hold(
     request: Request, caller: SignedIn, currency: WriterCurrency, form: Posted, budget: str, month: str
 ) -> Response:
     amount = typed_amount(form, "amount", currency)
     if amount <= 0 and "release" not in form:
         raise FieldError("amount", "Give an amount above zero.")
-    held = await write(hold_for_next_month, caller, form.parse(HoldAmount, month=month, amount=amount), budget)
+    unchanged = as_shown(form["seen"], lambda context: hold_shown(_month_view(month, context)))
+    held = save(hold_for_next_month, caller, form.parse(HoldAmount, month=month, amount=amount), budget, unchanged)
     if held.added < held.asked:
-        say(f"Held {money(held.added)}, which is all that was left to budget.")
+        say(message("Held {amount}, which is all that was left to budget.", amount=held.added))
     return back(request, budget)
 
 
 @router.post("/funding")
-async def fund(request: Request, caller: SignedIn, form: Posted, budget: str, month: str) -> Response:
+def fund(request: Request, caller: SignedIn, form: Posted, budget: str, month: str) -> Response:
+    def shown(context: Context) -> object:
+        view = _month_view(month, context)
+        if not form["category"]:
+            return funding_shown(preview_funding.within(context, OneMonth(month=view.month)))
+        status = statuses_in(context, view.month).get(form["category"])
+        return target_shown(view, status.target if status else None)
+
     wanted = form.parse(Envelopes, month=month, categories=form.all("category") or None)
-    funded = await write(fund_targets, caller, wanted, budget)
-    given = counted(sum(bool(share.added) for share in funded.items), "target")
-    left = f" {money(funded.short_by)} is still short." if funded.short_by else ""
-    say(f"Gave {money(funded.added)} to {given}.{left}" if funded.added else f"Nothing was funded.{left}")
+    funded = save(fund_targets, caller, wanted, budget, as_shown(form["seen"], shown))
+    targets = counted(sum(bool(share.added) for share in funded.items), "target")
+    gave = message("Gave {amount} to {targets}.", amount=funded.added, targets=targets)
+    short = message("{amount} is still short.", amount=funded.short_by) if funded.short_by else None
+    say(joined([gave if funded.added else message("Nothing was funded."), short]))
     return back(request, budget)
 
 
 @router.post("/fill")
-async def fill(request: Request, caller: SignedIn, form: Posted, budget: str, month: str) -> Response:
+def fill(request: Request, caller: SignedIn, form: Posted, budget: str, month: str) -> Response:
     """With a number of months it takes their average, and otherwise last month's amounts."""
     source = {"source": "average", "months": form["months"]} if form["months"] else {"source": "last_month"}
-    filled = await write(fill_budget, caller, form.parse(Filling, month=month, **source), budget)
-    what = f"the average of {counted(len(filled.source_months), 'month')}" if form["months"] else "last month's amount"
-    say(f"Set {counted(len(filled.items), 'envelope')} to {what}." if filled.items else f"Each already has {what}.")
+    filled = save(fill_budget, caller, form.parse(Filling, month=month, **source), budget)
+    average = message("the average of {months}", months=counted(len(filled.source_months), "month"))
+    amount = average if form["months"] else message("last month's amount")
+    if filled.items:
+        say(message("Set {envelopes} to {amount}.", envelopes=counted(len(filled.items), "envelope"), amount=amount))
+    else:
+        say(message("Each already has {amount}.", amount=amount))
     return back(request, budget)
 
 
 @router.post("/note")
-async def note_month(request: Request, caller: SignedIn, form: Posted, budget: str, month: str) -> Response:
-    edit = form.parse(MonthEdit, month=month, notes=typed_notes(form))
-    return await replace_value(
-        request,
-        caller,
-        form,
-        update_month,
-        edit,
-        read=lambda context: get_month.within(context, edit).notes,
-        tell=tell_of_note,
-    )
+def note_month(request: Request, caller: SignedIn, form: Posted, budget: str, month: str) -> Response:
+    unchanged = Precondition(form["seen"], lambda context: _month_view(month, context).notes, note_changed)
+    save(update_month, caller, form.parse(MonthEdit, month=month, notes=typed_notes(form)), budget, unchanged)
+    return back(request, budget)
+
+
+def _month_view(month: str, context: Context) -> MonthView:
+    return get_month.within(context, parse_request(OneMonth, {"month": month}))

@@ -14,9 +14,10 @@ from pursefold.categories.groups import OneGroup, get_group
 from pursefold.core.context import Context, reading
 from pursefold.core.models import parse_request
 from pursefold.domain import limits
-from pursefold.domain.months import Month, add_months, first_day, last_day
+from pursefold.domain.months import BudgetCalendar, Month, add_months
+from pursefold.execution.preconditions import etag
 from pursefold.reports.trends import CategoryWindow, get_category_balance
-from pursefold_web.pages.budgeting.forms import mark_of
+from pursefold_web.pages.budgeting import preconditions
 from pursefold_web.pages.budgeting.targets import DAY_CHOICES, aim_fields, target_form
 from pursefold_web.ui.forms import Form
 from pursefold_web.ui.guards import SignedIn, page_router
@@ -32,6 +33,7 @@ class Place:
     """The page's address. At most one of `category`, `group` and `panel` is set."""
 
     budget: str
+    calendar: BudgetCalendar
     month: Month
     hidden: str = ""  # show hidden categories
     amounts: str = ""  # show Budgeted on a phone
@@ -40,7 +42,7 @@ class Place:
     panel: str = ""  # "fund", or "month", which a wide screen shows anyway
 
     def link(self, **changes: str) -> str:
-        query = {name: value for name, value in (vars(self) | changes).items() if value}
+        query = {name: value for name, value in (vars(self) | changes).items() if value and name != "calendar"}
         path = f"/budgets/{query.pop('budget')}/months/{query.pop('month')}"
         return f"{path}?{urlencode(query)}" if query else path
 
@@ -49,11 +51,12 @@ class Place:
 
     def neighbour(self, step: int) -> str | None:
         month = add_months(self.month, step)
-        return self.link(month=month) if limits.FIRST_DAY <= first_day(month) <= limits.LAST_DAY else None
+        return self.link(month=month) if limits.FIRST_DAY <= self.calendar.first_day(month) <= limits.LAST_DAY else None
 
     def lines(self, month: Month = "", with_starting: object = False, **filters: str) -> str:
         """The register, filtered to what a Spent figure sums."""
-        dates = {"start_date": first_day(month or self.month), "end_date": last_day(month or self.month)}
+        month = month or self.month
+        dates = {"start_date": self.calendar.first_day(month), "end_date": self.calendar.last_day(month)}
         flow = {} if with_starting else {"flow": "budget"}
         return f"/budgets/{self.budget}/transactions?{urlencode(filters | dates | flow)}"
 
@@ -67,47 +70,53 @@ def this_month(request: Request, caller: SignedIn, budget: str) -> Response:
 def month_page(request: Request, caller: SignedIn, budget: str, month: str) -> Response:
     with reading(caller, budget) as context:
         view = get_month.within(context, parse_request(OneMonth, {"month": month}))
-        standings = statuses_in(context, view.month)
-        place = _place(request, context, view, standings)
+        statuses = statuses_in(context, view.month)
+        place = _place(request, context, view, statuses)
         return render_in_budget(
             request,
             context,
             "budgeting/month.html",
             month=view,
             this_month=context.month(None),
-            standings=standings,
+            statuses=statuses,
             place=place,
             able_to_give=able_to_give,
-            mark_of=mark_of,
+            preconditions=preconditions,
             form_of=Form,
-            **_panel(context, place, standings),
+            **_panel(context, place, statuses),
         )
 
 
-def _place(request: Request, context: Context, view: MonthView, standings: dict[str, CategoryStatus]) -> Place:
+def _place(request: Request, context: Context, view: MonthView, statuses: dict[str, CategoryStatus]) -> Place:
     """A panel whose subject is unknown stays shut: someone may have deleted it while it was open."""
     asked = request.query_params
-    place = Place(context.budget.id, view.month, *("1" if asked.get(name) else "" for name in ("hidden", "amounts")))
-    subjects = {"category": [*standings], "group": [one.id for one in view.groups], "panel": ["fund", "month"]}
+    place = Place(
+        context.budget.id,
+        context.calendar,
+        view.month,
+        *("1" if asked.get(name) else "" for name in ("hidden", "amounts")),
+    )
+    subjects = {"category": [*statuses], "group": [one.id for one in view.groups], "panel": ["fund", "month"]}
     for name, known in subjects.items():
         if asked.get(name) in known:
-            return replace(place, **{name: asked[name]})
+            opened: dict[str, Any] = {name: asked[name]}
+            return replace(place, **opened)
     return place
 
 
-def _panel(context: Context, place: Place, standings: dict[str, CategoryStatus]) -> dict[str, Any]:
+def _panel(context: Context, place: Place, statuses: dict[str, CategoryStatus]) -> dict[str, Any]:
     if place.category:
         window = CategoryWindow(category=place.category, month=place.month, months=_MONTHS_OF_HISTORY)
-        chosen = standings[place.category]
+        chosen = statuses[place.category]
         return {
             "chosen": chosen,
             "history": get_category_balance.within(context, window),
             "target_form": target_form(chosen.target),
             "target_days": DAY_CHOICES,
-            "target_mark": mark_of(aim_fields(chosen.target)),
+            "target_etag": etag(aim_fields(chosen.target)),
         }
     if place.group:
         return {"chosen": get_group.within(context, OneGroup(group=place.group))}
-    has_targets = any(one.target for one in standings.values())
+    has_targets = any(one.target for one in statuses.values())
     funding = preview_funding.within(context, OneMonth(month=place.month)) if has_targets else None
     return {"funding": funding}

@@ -9,46 +9,46 @@ from pursefold.categories.order import CategoryPlace, GroupPlace, place_category
 from pursefold.categories.service import CategoryEdit, get_category, update_category
 from pursefold.core.caller import Caller
 from pursefold.core.operation import Operation
-from pursefold_web.pages.budgeting.forms import replace_value, tell_of_note
+from pursefold.domain.messages import Message, message
+from pursefold.execution.preconditions import Precondition
+from pursefold_web.pages.budgeting.preconditions import note_changed
 from pursefold_web.ui.forms import Form, Posted
 from pursefold_web.ui.guards import SignedIn, page_router
-from pursefold_web.ui.writes import ONLY_WRITERS, back, typed_notes, write
+from pursefold_web.ui.writes import ONLY_WRITERS, back, save, typed_notes
 
 router = page_router("/budgets/{budget}")
 router.dependencies.append(ONLY_WRITERS)
 
 
 @router.post("/envelopes/{category}")
-async def edit_category(request: Request, caller: SignedIn, form: Posted, budget: str, category: str) -> Response:
-    return await _edit(request, caller, form, update_category, get_category, CategoryEdit, category=category)
+def edit_category(request: Request, caller: SignedIn, form: Posted, budget: str, category: str) -> Response:
+    return _edit(request, caller, form, update_category, get_category, CategoryEdit, category=category)
 
 
 @router.post("/envelopes/{category}/place")
-async def move_category(request: Request, caller: SignedIn, form: Posted, budget: str, category: str) -> Response:
-    await write(place_category, caller, form.parse(CategoryPlace, "before", "group", category=category), budget)
+def move_category(request: Request, caller: SignedIn, form: Posted, budget: str, category: str) -> Response:
+    save(place_category, caller, form.parse(CategoryPlace, "before", "group", category=category), budget)
     return back(request, budget)
 
 
 @router.post("/envelopes/{category}/pin")
-async def pin(request: Request, caller: SignedIn, form: Posted, budget: str, category: str) -> Response:
-    await write(
-        update_category, caller, form.parse(CategoryEdit, category=category, pinned=bool(form["pinned"])), budget
-    )
+def pin(request: Request, caller: SignedIn, form: Posted, budget: str, category: str) -> Response:
+    save(update_category, caller, form.parse(CategoryEdit, category=category, pinned=bool(form["pinned"])), budget)
     return back(request, budget)
 
 
 @router.post("/envelope-groups/{group}")
-async def edit_group(request: Request, caller: SignedIn, form: Posted, budget: str, group: str) -> Response:
-    return await _edit(request, caller, form, update_group, get_group, GroupEdit, group=group)
+def edit_group(request: Request, caller: SignedIn, form: Posted, budget: str, group: str) -> Response:
+    return _edit(request, caller, form, update_group, get_group, GroupEdit, group=group)
 
 
 @router.post("/envelope-groups/{group}/place")
-async def move_group(request: Request, caller: SignedIn, form: Posted, budget: str, group: str) -> Response:
-    await write(place_group, caller, form.parse(GroupPlace, "before", group=group), budget)
+def move_group(request: Request, caller: SignedIn, form: Posted, budget: str, group: str) -> Response:
+    save(place_group, caller, form.parse(GroupPlace, "before", group=group), budget)
     return back(request, budget)
 
 
-async def _edit(
+def _edit(
     request: Request,
     caller: Caller,
     form: Form,
@@ -61,16 +61,12 @@ async def _edit(
     field = next((name for name in ("name", "notes") if name in form), "hidden")
     value = {"name": form["name"], "notes": typed_notes(form), "hidden": bool(form["hidden"])}[field]
     edit = form.parse(model, **subject, **{field: value})
-    return await replace_value(
-        request,
-        caller,
-        form,
-        update,
-        edit,
-        read=lambda context: getattr(get.within(context, edit), field),
-        tell=tell_of_note if field == "notes" else _tell_of_name,
-    )
+    explain = note_changed if field == "notes" else _name_changed
+    unchanged = Precondition(form["seen"], lambda context: getattr(get.within(context, edit), field), explain)
+    budget = request.path_params["budget"]
+    save(update, caller, edit, budget, unchanged)
+    return back(request, budget)
 
 
-def _tell_of_name(name: str) -> str:
-    return f"Someone else renamed this to “{name}” while you typed. Save again to replace that, or press Esc."
+def _name_changed(name: str) -> Message:
+    return message("Someone else renamed this to “{name}” while you typed.", name=name)

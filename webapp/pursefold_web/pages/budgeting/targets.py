@@ -10,14 +10,15 @@ from pursefold.budgeting.target_progress import TargetTermsView, list_targets
 from pursefold.budgeting.targets import NewTarget, remove_target, set_target
 from pursefold.categories.service import OneCategory, get_category
 from pursefold.core.context import Context
+from pursefold.domain.messages import message
 from pursefold.domain.money import Currency
 from pursefold.domain.targets import TargetKind
-from pursefold_web.pages.budgeting.forms import replace_value
+from pursefold.execution.preconditions import Precondition
 from pursefold_web.ui.date_fields import typed_date
 from pursefold_web.ui.forms import FieldError, Form, Posted
 from pursefold_web.ui.guards import SignedIn, page_router
 from pursefold_web.ui.pages import money
-from pursefold_web.ui.writes import ONLY_WRITERS, WriterCurrency, back, typed_amount, write
+from pursefold_web.ui.writes import ONLY_WRITERS, WriterCurrency, back, save, typed_amount
 
 router = page_router("/budgets/{budget}/envelopes/{category}/target")
 router.dependencies.append(ONLY_WRITERS)
@@ -27,7 +28,7 @@ DAY_CHOICES = [("", "End of the month"), *((day, day) for day in _DAYS)]
 
 
 @router.post("")
-async def save_target(
+def save_target(
     request: Request, caller: SignedIn, currency: WriterCurrency, form: Posted, budget: str, category: str
 ) -> Response:
     fields = _typed_fields(form, currency)
@@ -37,20 +38,16 @@ async def save_target(
         targets = list_targets.within(context, OneMonth()).items
         return aim_fields(next((one for one in targets if one.category_id == category_id), None))
 
-    return await replace_value(
-        request,
-        caller,
-        form,
-        set_target,
-        form.parse(NewTarget, "kind", category=category, **fields),
-        read=stored,
-        tell=lambda _: "Someone else changed this target while you typed. Save again to replace theirs, or press Esc.",
+    unchanged = Precondition(
+        form["seen"], stored, lambda _: message("Someone else changed this target while you typed.")
     )
+    save(set_target, caller, form.parse(NewTarget, "kind", category=category, **fields), budget, unchanged)
+    return back(request, budget)
 
 
 @router.post("/remove")
-async def drop_target(request: Request, caller: SignedIn, form: Posted, budget: str, category: str) -> Response:
-    await write(remove_target, caller, form.parse(OneCategory, category=category), budget)
+def drop_target(request: Request, caller: SignedIn, form: Posted, budget: str, category: str) -> Response:
+    save(remove_target, caller, form.parse(OneCategory, category=category), budget)
     return back(request, budget)
 
 

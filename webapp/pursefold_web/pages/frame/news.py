@@ -7,8 +7,9 @@ from fastapi.responses import JSONResponse
 
 from pursefold.activity.service import ChangeQuery, list_changes
 from pursefold.core import clock
+from pursefold.domain.messages import message
 from pursefold_web.ui.guards import SignedIn, page_router
-from pursefold_web.ui.pages import in_locale
+from pursefold_web.ui.visits import current_locale
 
 router = page_router("/budgets/{budget}")
 
@@ -20,5 +21,6 @@ def latest_news(caller: SignedIn, budget: str) -> Response:
     """Null, unless the latest change is fresh and another's."""
     for change in list_changes(caller, ChangeQuery(limit=1), budget).items:
         if change.made_by.id != caller.user_id and clock.now() - change.made_at < _FRESH_FOR:
-            return JSONResponse({"id": change.id, "text": f"{change.made_by.name}: {in_locale(change.summary)}"})
+            news = message("{name}: {summary}", name=change.made_by.name, summary=change.summary)
+            return JSONResponse({"id": change.id, "text": current_locale().word(news)})
     return JSONResponse(None)

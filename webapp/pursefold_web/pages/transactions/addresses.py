@@ -8,11 +8,11 @@ from urllib.parse import urlencode
 from fastapi import Request
 
 from pursefold.core.context import Context
+from pursefold.domain.messages import message
 from pursefold.domain.text import quoted
 from pursefold.ledger.filters import RegisterFilter
 from pursefold.ledger.periods import range_end, range_start
 from pursefold.transactions.register import names_in_filter
-from pursefold_web.ui.pages import day, money
 
 PAGE_SIZES = (50, 200, 1000)
 RECONCILING = ("reconcile", "bank", "as_of")
@@ -33,7 +33,7 @@ class Address:
 
     path: str
     filters: dict[str, str]
-    place: dict[str, str]  # the page of rows, and the reconciling that is under way
+    place: dict[str, str]  # the page of transactions, and the reconciling that is under way
 
     @classmethod
     def of(cls, request: Request, path: str) -> Self:
@@ -69,11 +69,11 @@ def _label(context: Context, name: str, value: str | Decimal | bool) -> str:
     if name in _FLAGS:
         return _FLAGS[name]
     if isinstance(value, Decimal):
-        bound = money(context.money(context.currency.to_minor(value)))
-        return f"{'At least' if name == 'min_amount' else 'At most'} {bound}"
+        bound = context.money(context.currency.to_minor(value))
+        return message("At least {amount}" if name == "min_amount" else "At most {amount}", amount=bound)
     text = str(value)
     if name == "start_date":
-        return f"From {day(range_start(context, text))}"
+        return message("From {date}", date=range_start(context, text))
     if name == "end_date":
-        return f"To {day(range_end(context, text))}"
+        return message("To {date}", date=range_end(context, text))
     return _FLOWS[text] if name == "flow" else text.capitalize() if name == "state" else quoted(text)

@@ -1,4 +1,4 @@
-"""Reading a transaction from the entry row, or from the form that edits one.
+"""Reading a transaction from the entry form, or from the form that edits one.
 
 An edit form carries each field twice: as it is now and, after `was_`, as it was when the form opened. The fields of a
 split's line have that line's key before their names: its id or, for a new line, any other word.
@@ -9,10 +9,10 @@ from decimal import Decimal
 from typing import Any
 
 from pursefold.domain.ids import looks_like_id
+from pursefold.domain.messages import Message, message
 from pursefold.domain.money import Currency
 from pursefold_web.ui.date_fields import typed_date
 from pursefold_web.ui.forms import FieldError, Form
-from pursefold_web.ui.pages import money
 from pursefold_web.ui.writes import typed_amount
 
 Fields = dict[str, Any]
@@ -21,7 +21,7 @@ _OF_A_LINE = ("payee", "category", "notes")
 _NO_AMOUNT = "Enter an amount, in Out or in In."
 
 
-def new_row(form: Form, currency: Currency) -> Fields:
+def new_fields(form: Form, currency: Currency) -> Fields:
     fields: Fields = {name: text for name in _OF_A_LINE if (text := form[name].strip())}
     fields |= {"account": form["account"], "date": typed_date(form), "tags": typed_tags(form["tags"])}
     if "cleared" in form:  # Otherwise a rule may clear it.
@@ -31,7 +31,7 @@ def new_row(form: Form, currency: Currency) -> Fields:
     return fields | _amounts(form, currency)
 
 
-def altered_row(form: Form, currency: Currency) -> Fields:
+def altered_fields(form: Form, currency: Currency) -> Fields:
     """Only what was altered, so that another person's edit to another field stays."""
     keys = form.all("line")
     fields = _altered(form, "account", "payee", "notes", *([] if keys else ["category"]))
@@ -97,9 +97,11 @@ def _place_remainder(form: Form, whole: Decimal | None, lines: list[tuple[str, F
     return whole
 
 
-def _mismatch(whole: Decimal, placed: Decimal) -> str:
-    gap = money(abs(whole - placed))
-    return f"The lines come to {gap} too much." if (whole - placed) * whole <= 0 else f"{gap} is left to place."
+def _mismatch(whole: Decimal, placed: Decimal) -> Message:
+    is_over = (whole - placed) * whole <= 0
+    return message(
+        "The lines come to {gap} too much." if is_over else "{gap} is left to place.", gap=abs(whole - placed)
+    )
 
 
 def signed_amount(form: Form, currency: Currency, prefix: str = "") -> Decimal | None:

@@ -14,19 +14,18 @@ from pursefold.domain.errors import NotFound
 from pursefold.domain.months import Month
 from pursefold.ledger.views import TransactionView
 from pursefold.transactions.search import OneTransaction, get_transaction
-from pursefold_web.pages.transactions.entry import add, in_words
-from pursefold_web.pages.transactions.form import new_row
+from pursefold_web.pages.transactions.entry import add
+from pursefold_web.pages.transactions.form import new_fields
 from pursefold_web.ui.forms import FieldError, Form, Posted
 from pursefold_web.ui.guards import SignedIn, page_router
 from pursefold_web.ui.pages import redirect, render_in_budget
-from pursefold_web.ui.visits import say
 from pursefold_web.ui.writes import WriterCurrency
 
 router = page_router("/budgets/{budget}/add")
 
 
 class Added(NamedTuple):
-    row: TransactionView
+    transaction: TransactionView
     envelopes: list[EnvelopeView]
     month: Month  # the transaction's, which the envelopes' balances are of
     is_this_month: bool
@@ -43,28 +42,27 @@ def entry_page(request: Request, caller: SignedIn, budget: str, added: str = "")
 
 
 @router.post("")
-async def add_at_the_till(caller: SignedIn, currency: WriterCurrency, form: Posted, budget: str) -> Response:
+def add_at_the_till(caller: SignedIn, currency: WriterCurrency, form: Posted, budget: str) -> Response:
     if not form["amount"].strip():
         raise FieldError("amount", "Enter an amount.")
     direction = "in" if form["direction"] == "in" else "out"
     typed = {name: form[name] for name in ("account", "date", "payee", "category", "notes", "tags")}
     try:
-        fields = new_row(Form(typed | {direction: form["amount"]}), currency)
-    except FieldError as refusal:
-        raise FieldError("amount" if refusal.field == direction else refusal.field, str(refusal)) from None
-    row = await add(caller, budget, form, fields)
-    say(f"Added {in_words(row)}.")
-    return redirect(f"/budgets/{budget}/add?added={row.id}")
+        fields = new_fields(Form(typed | {direction: form["amount"]}), currency)
+    except FieldError as error:
+        raise FieldError("amount" if error.field == direction else error.field, error.message) from None
+    added = add(caller, budget, form, fields)
+    return redirect(f"/budgets/{budget}/add?added={added.id}")
 
 
 def _added(context: Context, reference: str) -> Added | None:
     """None once it has been undone."""
     with suppress(NotFound):
         if reference:
-            row = get_transaction.within(context, parse_request(OneTransaction, {"transaction_id": reference}))
-            month = context.calendar.month_of(row.date)
+            transaction = get_transaction.within(context, parse_request(OneTransaction, {"transaction_id": reference}))
+            month = context.calendar.month_of(transaction.date)
             groups = month_view(context, month).groups
-            used = {line.category_id for line in row.lines}
+            used = {line.category_id for line in transaction.lines}
             envelopes = [one for group in groups if not group.income for one in group.categories if one.id in used]
-            return Added(row, envelopes, month, month == context.calendar.month_of(context.today))
+            return Added(transaction, envelopes, month, month == context.calendar.month_of(context.today))
     return None

@@ -27,7 +27,7 @@ from pursefold_web.pages.transactions.choices import category_labels
 from pursefold_web.ui.date_fields import typed_range
 from pursefold_web.ui.forms import Form
 from pursefold_web.ui.guards import SignedIn, page_router
-from pursefold_web.ui.pages import dates_in_locale, redirect, render_in_budget
+from pursefold_web.ui.pages import day_to_edit, redirect, render_in_budget
 
 router = page_router("/budgets/{budget}")
 
@@ -65,7 +65,7 @@ def _register(request: Request, context: Context, account: AccountView | None) -
         request,
         context,
         "transactions/register.html",
-        **_rows(context, address, query, size),
+        **_listing(context, address, query, size),
         account=account,
         address=address,
         query=query,
@@ -83,19 +83,22 @@ def _register(request: Request, context: Context, account: AccountView | None) -
     )
 
 
-def _rows(context: Context, address: Address, query: dict[str, str], size: int) -> dict[str, Any]:
+def _listing(context: Context, address: Address, query: dict[str, str], size: int) -> dict[str, Any]:
     """A filter that cannot be used is named on the page, where it can be changed."""
     page: RegisterPage | None = None
-    labels, form = {name: dates_in_locale(text) for name, text in address.filters.items()}, Form(address.filters)
+    labels, form = (
+        {name: day_to_edit(text) if name.endswith("_date") else text for name, text in address.filters.items()},
+        Form(address.filters),
+    )
     try:
         typed_range(form)
         labels = filter_labels(context, parse_request(RegisterFilter, address.filters))
         paging = {"limit": size, "cursor": address.place.get("cursor")}
         page = get_register.within(context, parse_request(TransactionQuery, {**query, **paging}))
     except NotFound:
-        pass  # Nothing has that name, so no row does.
-    except InvalidInput as refusal:
-        form.refused(refusal)
+        pass  # Nothing has that name, so no transaction does.
+    except InvalidInput as error:
+        form.refused(error)
     return {"page": page, "labels": labels, "filter_form": form, "fault": " ".join(form.errors.values())}
 
 

@@ -1,4 +1,4 @@
-"""The queue of rows that wait for a category or a review."""
+"""The queue of transactions that wait for a category or a review."""
 
 from urllib.parse import urlencode
 
@@ -8,7 +8,7 @@ from pursefold.core.context import reading
 from pursefold.core.models import Request as Fields
 from pursefold.core.models import parse_request
 from pursefold.domain.errors import NotFound
-from pursefold.domain.messages import counted
+from pursefold.domain.messages import counted, joined, message
 from pursefold.rules.service import SimpleRule, create_simple_rule
 from pursefold.statements.unmatch import Unmatching, unmatch_transaction
 from pursefold.transactions.bulk_edits import BulkEdit, update_transactions
@@ -22,14 +22,14 @@ from pursefold_web.ui.forms import FieldError, Posted, blaming
 from pursefold_web.ui.guards import SignedIn, page_router
 from pursefold_web.ui.pages import redirect, render_in_budget
 from pursefold_web.ui.visits import say
-from pursefold_web.ui.writes import ONLY_WRITERS, write
+from pursefold_web.ui.writes import ONLY_WRITERS, save
 
 router = page_router("/budgets/{budget}/review")
 
-_ROWS = 400
+_PAGE_SIZE = 400
 
 
-class _Filed(Fields):
+class _Categorized(Fields):
     payee: str
     category: str
 
@@ -38,70 +38,78 @@ class _Filed(Fields):
 def queue(
     request: Request, caller: SignedIn, budget: str, cursor: str = "", payee: str = "", category: str = ""
 ) -> Response:
-    """`payee` and `category` are those of the group that was just filed."""
+    """`payee` and `category` are those of the group that was just categorized."""
     with reading(caller, budget) as context:
-        query = parse_request(SuggestionQuery, {"limit": _ROWS, "cursor": cursor or None})
-        filed = parse_request(_Filed, {"payee": payee, "category": category})
+        query = parse_request(SuggestionQuery, {"limit": _PAGE_SIZE, "cursor": cursor or None})
+        last = parse_request(_Categorized, {"payee": payee, "category": category})
         return render_in_budget(
             request,
             context,
             "transactions/review.html",
             suggestions=suggest_categories.within(context, query),
             cursor=cursor,
-            offer=rule_offer(context, filed.payee, filed.category) if payee else None,
+            offer=rule_offer(context, last.payee, last.category) if payee else None,
             category_labels=category_labels(context),
         )
 
 
 @router.post("", dependencies=[ONLY_WRITERS])
-async def accept_group(caller: SignedIn, form: Posted, budget: str) -> Response:
-    rows, category = selected(form), form["category"].strip()
+def accept_group(caller: SignedIn, form: Posted, budget: str) -> Response:
+    ids, category = selected(form), form["category"].strip()
     if "category" not in form:
-        await write(accept_transactions, caller, form.parse(Acceptance, transaction_ids=rows), budget)
-        say(f"Accepted {counted(len(rows), 'row')}.")
+        save(accept_transactions, caller, form.parse(Acceptance, transaction_ids=ids), budget)
+        say(message("Accepted {transactions}.", transactions=counted(len(ids), "transaction")))
         return _to_queue(budget, cursor=form["cursor"])
-    if not category and all(form[f"split_{id_}"] for id_ in rows):
-        splits = [{"transaction_id": id_, "splits": _lines_in(form[f"split_{id_}"])} for id_ in rows]
-        await write(split_transactions, caller, form.parse(Splits, transactions=splits), budget)
-        say(f"Split {counted(len(rows), 'transaction')}.")
+    if not category and all(form[f"split_{id_}"] for id_ in ids):
+        splits = [{"transaction_id": id_, "splits": _lines_in(form[f"split_{id_}"])} for id_ in ids]
+        save(split_transactions, caller, form.parse(Splits, transactions=splits), budget)
+        say(message("Split {transactions}.", transactions=counted(len(ids), "transaction")))
         return _to_queue(budget, cursor=form["cursor"])
     if not category:
-        raise FieldError("category", "Choose a category for these rows.")
+        raise FieldError("category", "Choose a category for these transactions.")
     with blaming("category", NotFound):
-        edit = form.parse(BulkEdit, transaction_ids=rows, category=category)
-        outcome = await write(update_transactions, caller, edit, budget)
-    say(f"Filed {counted(outcome.done, 'row')} under {category}.")
+        edit = form.parse(BulkEdit, transaction_ids=ids, category=category)
+        outcome = save(update_transactions, caller, edit, budget)
+    say(
+        message(
+            "Categorized {transactions} as {category}.",
+            transactions=counted(outcome.done, "transaction"),
+            category=category,
+        )
+    )
     return _to_queue(budget, cursor=form["cursor"], payee=form["payee"], category=category if form["payee"] else "")
 
 
 @router.post("/sure", dependencies=[ONLY_WRITERS])
-async def accept_sure(caller: SignedIn, form: Posted, budget: str) -> Response:
+def accept_sure(caller: SignedIn, form: Posted, budget: str) -> Response:
     """Each `row` is an id and, after a space, the category that the page showed for it."""
-    changes = [{"id": id_, "category": shown} for id_, _, shown in (row.partition(" ") for row in selected(form))]
-    outcome = await write(apply_changeset, caller, form.parse(Changeset, changes=changes), budget)
-    rejected = outcome.rejected_changes
-    left = f" Left {counted(len(rejected), 'row')}: {rejected[0].reason}" if rejected else ""
-    say(f"Filed {counted(len(outcome.applied_changes), 'row')}.{left}")
+    changes = [{"id": id_, "category": shown} for id_, _, shown in (one.partition(" ") for one in selected(form))]
+    outcome = save(apply_changeset, caller, form.parse(Changeset, changes=changes), budget)
+    said = [message("Categorized {transactions}.", transactions=counted(len(outcome.applied_changes), "transaction"))]
+    if rejected := outcome.rejected_changes:
+        left = counted(len(rejected), "transaction")
+        said.append(message("Left {transactions}: {reason}", transactions=left, reason=rejected[0].reason))
+    say(joined(said))
     return _to_queue(budget, cursor=form["cursor"])
 
 
 @router.post("/unmatch", dependencies=[ONLY_WRITERS])
-async def unmatch(caller: SignedIn, form: Posted, budget: str) -> Response:
-    await write(
+def unmatch(caller: SignedIn, form: Posted, budget: str) -> Response:
+    save(
         unmatch_transaction,
         caller,
         form.parse(Unmatching, transaction_id=form["row"], match_id=form["match"] or None),
         budget,
     )
-    say("Unmatched. They are two transactions now.")
+    say(message("Unmatched. They are two transactions now."))
     return _to_queue(budget, cursor=form["cursor"])
 
 
 @router.post("/rule", dependencies=[ONLY_WRITERS])
-async def make_rule(caller: SignedIn, form: Posted, budget: str) -> Response:
+def make_rule(caller: SignedIn, form: Posted, budget: str) -> Response:
     condition = {"condition_field": "payee", "condition_op": "is", "condition_value": form["payee"]}
     rule = form.parse(SimpleRule, **condition, action_field="category", action_value=form["category"])
-    await write(create_simple_rule, caller, rule, budget)
+    save(create_simple_rule, caller, rule, budget)
     return _to_queue(budget, cursor=form["cursor"])
 
 

@@ -1,0 +1,97 @@
+"""A form on a page that someone has outdated does what it showed, or nothing."""
+
+import html
+import re
+
+import pytest
+
+MONTH = "/months/2026-03"
+
+
+@pytest.fixture
+def ids(home, tenth_of_march):
+    home.add("300.00", "Salary")
+    home.budget("2026-03", Food="100.00")
+    home.add("-25.00", "Fun")
+    return {one["name"]: one["id"] for one in home.items("/categories")}
+
+
+@pytest.fixture
+def form_on(web, home):
+    """Opens a page, and gives a function that sends the form which holds this text."""
+
+    def open_form(path, text):
+        forms = re.findall(r"(?s)<form [^>]*method=.post.*?</form>", web.get(f"/budgets/{home.id}{path}").text)
+        form = next(one for one in forms if text in one)
+        fields = dict(re.findall(r'<input [^>]*?name="(\w+)"[^>]*? value="(.*?)"', form))
+        return lambda **typed: web.post(html.unescape(re.search('action="(.*?)"', form)[1]), data=fields | typed)
+
+    return open_form
+
+
+def is_outdated(reply):
+    return reply.status_code == 409 and "Pursefold-Outdated" in reply.headers and "Pursefold-Seen" not in reply.headers
+
+
+@pytest.mark.parametrize("theirs", [{"Fun": "25.00"}, {"Food": "10.00"}])
+def test_cover_needs_both_sides_as_they_were_shown(form_on, home, ids, theirs):
+    cover = form_on(f"{MONTH}?category={ids['Fun']}", 'class="cover"')
+    home.budget("2026-03", **theirs)
+    before = home.version()
+    assert is_outdated(cover(**{"from": ids["Food"]}))
+    assert home.version() == before
+
+
+def test_a_change_to_another_envelope_does_not_stop_a_cover(form_on, home, ids):
+    cover = form_on(f"{MONTH}?category={ids['Fun']}", 'class="cover"')
+    home.budget("2026-03", Home="10.00")
+    assert cover(**{"from": ids["Food"]}).status_code == 303
+    assert home.envelopes()["Food"] == "75.00"
+
+
+def test_the_move_form_comes_back_with_no_amount(form_on, home, ids):
+    page, sides = f"{MONTH}?category={ids['Food']}", {"from": ids["Food"], "to": ""}
+    assert form_on(page, "move-amount")(amount="10", **sides).status_code == 303
+    assert form_on(page, "move-amount")(**sides).status_code == 422
+    assert home.envelopes()["Food"] == "90.00"
+
+
+def test_a_hold_needs_to_budget_as_it_was_shown(form_on, home, ids):
+    hold = form_on(MONTH, "Hold for next month")
+    home.budget("2026-03", Home="10.00")
+    assert is_outdated(hold())
+    assert form_on(MONTH, "Hold for next month")().status_code == 303
+    assert home.month()["held_for_next_month"] == "190.00"
+
+
+@pytest.mark.parametrize(("query", "button"), [("panel=fund", "Fund these"), ("category={Home}", "Fund this target")])
+def test_funding_gives_what_was_previewed(form_on, web, home, ids, query, button):
+    target, page = f"/budgets/{home.id}/envelopes/{ids['Home']}/target", f"{MONTH}?{query.format(**ids)}"
+    web.post(target, data={"kind": "monthly", "amount": "40"})
+    fund = form_on(page, button)
+    web.post(target, data={"kind": "monthly", "amount": "150"})
+    assert is_outdated(fund())
+    assert form_on(page, button)().status_code == 303
+    assert home.envelopes()["Home"] == "150.00"
+
+
+def test_undo_all_leaves_what_was_done_after_its_preview(form_on, home, ids):
+    agent = home.seen_with(name="Helper")
+    agent.post("/tags", name="first")
+    page = "/activity/undo-all?actor=Helper&since=2026-03-01"
+    undo = form_on(page, "Undo 1 change")
+    agent.post("/tags", name="second")
+    reply = undo()
+    assert (reply.status_code, len(home.items("/tags"))) == (409, 2)
+    assert "This would undo 2 changes" in reply.text
+    assert form_on(page, "Undo 2 changes")().status_code == 303
+
+
+def test_approving_on_a_proposals_own_page_leads_to_a_confirmation(form_on, web, home):
+    read, _ = (home.seen_with("propose").post("/tags", name=name)["id"] for name in ("read", "unread"))
+    approve = form_on(f"/proposals/{read}", "Approve")
+    for _ in range(2):
+        page = web.get(approve(approve=read).headers["Location"]).text
+        assert "This proposal was approved" in page
+        assert 'name="approve"' not in page
+    assert [one["name"] for one in home.items("/tags")] == ["read"]
