@@ -14,8 +14,8 @@ from pursefold.core.guards import Fields
 from pursefold.core.journal import net_edits
 from pursefold.core.models import Result
 from pursefold.core.operation import categorizes
-from pursefold.domain.errors import Conflict
-from pursefold.domain.messages import Message, joined, message
+from pursefold.domain.errors import Conflict, Outdated
+from pursefold.domain.messages import joined, message
 from pursefold.ledger.drafts import load_draft
 from pursefold.ledger.views import TransactionView
 from pursefold.store.sql import same_budget
@@ -36,14 +36,6 @@ class Revised(Result):
     """Who changed other fields of it since that version. Their changes stand."""
 
 
-class Collision(Conflict):
-    """Sent again with `version` as the one seen, the edit replaces theirs."""
-
-    def __init__(self, message: Message, version: int) -> None:
-        super().__init__(message)
-        self.version = version
-
-
 @categorizes
 def revise_transaction(change: Change, request: Revision) -> Revised:
     """Change the fields that are named, unless that would replace what someone has set since `seen_version`."""
@@ -62,13 +54,13 @@ def revise_transaction(change: Change, request: Revision) -> Revised:
     after = update_transaction.within(change, request)
     ours = [edit.as_logged() for edit in net_edits(change.journal[earlier_edits:])]
     if set(_touched(ours)) & set(_touched(theirs)):
-        raise Collision(
+        raise Outdated(
             message(
                 "Not saved: {people} changed the same part of this transaction meanwhile. {summary}.",
                 people=joined(names, " and "),
                 summary=changes[-1].summary,
             ),
-            changes[-1].version,
+            str(changes[-1].version),
         )
     return Revised(transaction=after, also_changed_by=names)
 

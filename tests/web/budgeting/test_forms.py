@@ -32,7 +32,9 @@ def words(reply):
 
 
 def seen_in(reply, form_id):
-    return re.search(rf'id="{form_id}"[^>]*>.*?\s*<input type="hidden" name="seen" value="(\w+)"', reply.text)[1]
+    return re.search(
+        rf'id="{form_id}"[^>]*><input [^>]*>\s*<input type="hidden" name="seen" value="(\w+)"', reply.text
+    )[1]
 
 
 @pytest.mark.parametrize(

@@ -56,9 +56,9 @@ def say(text: str) -> None:
     current_visit().toast["text"] = text if len(text) <= _TOAST_CHARACTERS else text[: _TOAST_CHARACTERS - 1] + "…"
 
 
-def offer_undo(budget_id: str, change_id: str, summary: str) -> None:
+def offer_undo(budget: str, change_id: str, summary: str) -> None:
     say(summary)
-    current_visit().toast["undo"] = f"/budgets/{budget_id}/changes/{change_id}/undo"
+    current_visit().toast["undo"] = f"/budgets/{quote(budget, safe='')}/changes/{change_id}/undo"
 
 
 def with_toast(response: Response, toast: dict[str, str]) -> Response:

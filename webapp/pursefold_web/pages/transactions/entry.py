@@ -8,14 +8,14 @@ from fastapi import Request, Response
 from pursefold.core.caller import Caller
 from pursefold.core.context import Context
 from pursefold.core.guards import Locked
-from pursefold.domain.errors import Duplicate, NotFound, Outdated
+from pursefold.domain.errors import Duplicate, NotFound
 from pursefold.domain.messages import Message, joined, message
 from pursefold.ledger.views import TransactionView
 from pursefold.schedules.due_dates import Posting, Skip, post_schedule, skip_schedule
 from pursefold.statements.unmatch import Unmatching, unmatch_transaction
 from pursefold.transactions.edits import TransactionEdit, TransactionToDelete, delete_transaction, update_transaction
 from pursefold.transactions.entry import NewTransaction, create_transaction
-from pursefold.transactions.revisions import Collision, Revision, revise_transaction
+from pursefold.transactions.revisions import Revision, revise_transaction
 from pursefold.transactions.search import OneTransaction, get_transaction
 from pursefold_web.pages.transactions.form import Fields, altered_fields, new_fields
 from pursefold_web.ui.forms import FieldError, Form, Posted, blaming
@@ -64,11 +64,8 @@ def edit_transaction(
         return form.parse(Revision, transaction_id=transaction, unlock="unlock" in form, seen_version=seen, **read)
 
     if fields := altered_fields(form, currency):
-        try:
-            with offering_unlock(), blaming("category", NotFound):
-                revised = save(revise_transaction, caller, revision, budget)
-        except Collision as collision:
-            raise Outdated(collision.message, str(collision.version)) from None
+        with offering_unlock(), blaming("category", NotFound):
+            revised = save(revise_transaction, caller, revision, budget)
         others = joined(revised.also_changed_by, " and ")
         merged = others and message(
             "{people} changed another part of it meanwhile, and that stands too.", people=others
