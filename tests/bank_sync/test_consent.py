@@ -74,7 +74,7 @@ def test_days_that_the_bank_no_longer_gives_are_named_until_dismissed(owner, ban
     assert owner.link["health"] == "ok"
 
 
-def test_without_a_balance_the_rows_come_and_the_opening_balance_follows(owner, bank, books):
+def test_without_a_balance_the_transactions_come_and_the_opening_balance_follows(owner, bank, books):
     books.add("2026-03-19", "-5.00", "Bus")
     bank.interfere = lambda request: httpx2.Response(500) if "balances" in request.url.path else None
     owner.link_all()

@@ -48,7 +48,7 @@ def test_a_reply_of_any_form_changes_nothing(owner, bank, books):
 
 
 @pytest.mark.parametrize("provider", ["enable_banking", "pluggy", "akahu"])
-def test_a_fetch_that_fails_on_a_later_page_brings_none_of_its_rows(owner, bank, books):
+def test_a_fetch_that_fails_on_a_later_page_brings_none_of_its_transactions(owner, bank, books):
     for number in range(5):
         books.add("2026-03-19", f"-{number + 1}.00", "Shop")
     bank.interfere = lambda request: httpx2.Response(500) if b"4%3D%3D" in request.url.query else None

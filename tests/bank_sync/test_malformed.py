@@ -1,4 +1,4 @@
-"""Each value in each reply of each provider, replaced in turn by junk: the answer is rows or a BankError."""
+"""Each value in each reply of each provider, replaced in turn by junk: the answer is transactions or a BankError."""
 
 import json
 from contextlib import suppress
@@ -81,4 +81,4 @@ def test_no_reply_raises_anything_else(provider, monkeypatch):
         source, currency = BankAccount(remote_key=account.key, name=account.name), Currency.from_code(bank.currency)
         return [received_from(one, source, currency, NOW.date()) for one in answers if isinstance(one, Feed)]
 
-    assert [row.amount for row in try_with_junk(fetch)[0].rows] == [-500]
+    assert [one.amount for one in try_with_junk(fetch)[0].transactions] == [-500]

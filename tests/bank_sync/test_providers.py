@@ -10,7 +10,7 @@ from tests.support.banks.owner import at
 
 
 @at("simplefin")
-def test_posted_zero_is_no_date_and_the_booked_row_of_one_id_wins(owner, books):
+def test_posted_zero_is_no_date_and_the_booked_transaction_of_one_id_wins(owner, books):
     books.add("2026-03-18", "-9.00", "Undated", pending=True, transacted_at=None)
     books.add("2026-03-18", "-40.00", "Trattoria", id="same", pending=True)
     books.add("2026-03-19", "-46.00", "Trattoria", id="same")
@@ -73,7 +73,7 @@ def test_a_redirect_within_the_host_is_followed(owner, bank, books):
 
 
 @at("enable_banking")
-def test_only_booked_and_pending_rows_count_and_the_indicator_gives_the_sign(owner, books):
+def test_only_booked_and_pending_transactions_count_and_the_indicator_gives_the_sign(owner, books):
     for status in ("CNCL", "RJCT", "SCHD"):
         books.add("2026-03-19", "-1.00", "Not made", status=status)
     signed = {"amount": "-5.00", "currency": "EUR"}
@@ -93,7 +93,7 @@ def test_only_booked_and_pending_rows_count_and_the_indicator_gives_the_sign(own
 @pytest.mark.parametrize(
     ("kind", "amount", "day"), [("CLBD", "995.00", "2026-03-19"), ("XPCD", "981.00", "2026-03-20")]
 )
-def test_a_balance_is_compared_with_the_rows_that_it_counts(owner, bank, books, kind, amount, day):
+def test_a_balance_is_compared_with_the_transactions_that_it_counts(owner, bank, books, kind, amount, day):
     books.add("2026-03-19", "-5.00", "Bus")
     books.add("2026-03-20", "-6.00", "Tram")
     books.add("2026-03-20", "-8.00", "Taxi", pending=True)
@@ -105,7 +105,7 @@ def test_a_balance_is_compared_with_the_rows_that_it_counts(owner, bank, books, 
 
 
 @at("enable_banking", "gocardless")
-def test_an_account_of_no_stated_currency_takes_no_row_in_another(owner, bank):
+def test_an_account_of_no_stated_currency_takes_no_transaction_in_another(owner, bank):
     books = bank.open(currency="XXX")
     owner.connect()
     books.currency = "SEK"
@@ -115,7 +115,7 @@ def test_an_account_of_no_stated_currency_takes_no_row_in_another(owner, bank):
 
 
 @at("gocardless")
-def test_each_refusal_of_an_account_has_its_own_remedy(owner, bank, books):
+def test_each_error_of_an_account_has_its_own_remedy(owner, bank, books):
     def problem(status, **said):
         reply = httpx2.Response(status, json=said, headers={"HTTP_X_RATELIMIT_RESET": "59"})
         bank.interfere = lambda request: reply if "accounts" in request.url.path else None
@@ -157,7 +157,7 @@ def test_a_consent_that_is_about_to_end_is_renewed_at_pluggy(owner, bank, books)
 
 
 @at("pluggy")
-def test_days_on_which_pluggy_read_all_but_the_rows_are_asked_for_again(owner, bank, books):
+def test_days_on_which_pluggy_read_all_but_the_transactions_are_asked_for_again(owner, bank, books):
     owner.link_all()
     bank.item = {"statusDetail": {"transactions": {"isUpdated": False, "lastUpdatedAt": stamp(owner.now)}}}
     owner.wait(days=40)
@@ -177,7 +177,7 @@ def test_an_account_is_followed_to_its_new_id_when_its_bank_moves_to_open_bankin
 
 
 @at("akahu", "pluggy")
-def test_rows_that_reach_the_providers_own_copy_weeks_late_come_in(owner, bank, books):
+def test_transactions_that_reach_the_providers_own_copy_weeks_late_come_in(owner, bank, books):
     owner.link_all()
     bank.refreshed_at, bank.item = owner.now, {"lastUpdatedAt": stamp(owner.now)}
     owner.wait(days=40)

@@ -13,7 +13,7 @@ from pursefold.core.change import Change, changing_as_system
 from pursefold.core.site import Site
 from pursefold.core.starting_balances import starting_transaction
 from pursefold.domain import limits
-from pursefold.domain.text import quoted
+from pursefold.domain.messages import Message, joined, message
 from pursefold.ledger.balances import balances_on
 from pursefold.statements.intake import Taken, take_in
 from pursefold.store.tables.banks import BankAccount
@@ -32,7 +32,7 @@ class Posted(NamedTuple):
 
 
 def post(site: Site, source: BankAccount, provider_key: str, received: Received, opens: bool) -> Posted | None:
-    """None if the account was unlinked, closed or deleted while its rows were on their way."""
+    """None if the account was unlinked, closed or deleted while its transactions were on their way."""
     with changing_as_system(site, source.budget_id, ACTOR, "run_bank_sync") as change:
         account = change.first(Account, col(Account.id) == source.account_id, ~col(Account.closed))
         still_linked = (col(BankAccount.id) == source.id, col(BankAccount.account_id) == source.account_id)
@@ -42,12 +42,12 @@ def post(site: Site, source: BankAccount, provider_key: str, received: Received,
         if is_turned:
             opens = _turn_signs(change, source, provider_key, received) or opens
         signs_corrected = change.has_written
-        last_day = max([change.today + _DAY, *(row.date for row in received.rows)])
+        last_day = max([change.today + _DAY, *(transaction.date for transaction in received.transactions)])
         first_position = change.next_position()
         booked = None
         if received.balance is not None and not received.balance_is_unsure:
             booked = received.balance - received.beyond_booked
-        taken = take_in(change, account.id, received.rows, provider_key, (received.since, last_day), booked)
+        taken = take_in(change, account.id, received.transactions, provider_key, (received.since, last_day), booked)
         opening = None
         if opens and booked is not None:
             opening = open_at(change, account, source.first_day or received.since, booked, first_position)
@@ -79,9 +79,15 @@ def _turn_signs(change: Change, source: BankAccount, provider_key: str, received
     return reopens
 
 
-def _summary(change: Change, account: Account, taken: Taken, opening: int | None, signs_corrected: bool) -> str:
-    counts = {"added": taken.added, "matched": taken.matched, "updated": taken.updated, "removed": taken.removed}
-    parts = ["reversed the signs of earlier transactions"] if signs_corrected else []
-    parts += [f"{verb} {number:,}" for verb, number in counts.items() if number]
-    parts += [f"opening balance {change.money(opening)}"] if opening else []
-    return f"Synced {quoted(account.name)}: {', '.join(parts) or 'nothing new'}"
+def _summary(change: Change, account: Account, taken: Taken, opening: int | None, signs_corrected: bool) -> Message:
+    parts = [
+        message("reversed the signs of earlier transactions") if signs_corrected else None,
+        message("added {count:,}", count=taken.added) if taken.added else None,
+        message("matched {count:,}", count=taken.matched) if taken.matched else None,
+        message("updated {count:,}", count=taken.updated) if taken.updated else None,
+        message("removed {count:,}", count=taken.removed) if taken.removed else None,
+        message("opening balance {amount}", amount=change.money(opening)) if opening else None,
+    ]
+    return message(
+        "Synced {account:q}: {what}", account=account.name, what=joined(parts, ", ") or message("nothing new")
+    )

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from sqlmodel import col
 
 from pursefold.bank_sync.links import find_accounts, start_afresh
-from pursefold.bank_sync.queries import credentials_for_owner, read_owned_link, refusing, set_fields, writing
+from pursefold.bank_sync.queries import as_invalid_input, credentials_for_owner, read_owned_link, set_fields, writing
 from pursefold.bank_sync.quotas import wire_of
 from pursefold.bank_sync.vault import seal
 from pursefold.banks.protocol import Bank, ConsentProvider
@@ -37,7 +37,7 @@ def list_banks(caller: Caller, budget: str, link_id: str, country: str) -> list[
     provider, credentials = _provider_of(link), credentials_for_owner(caller.site, link)
     if country not in provider.countries:
         raise InvalidInput("Choose one of the countries.")
-    with refusing(credentials):
+    with as_invalid_input(credentials):
         banks = provider.banks(wire_of(caller.site), credentials, country)
     return sorted(banks, key=lambda bank: name_key(bank.name))
 
@@ -47,10 +47,10 @@ def begin_consent(caller: Caller, budget: str, link_id: str, country: str, bank_
     link = read_owned_link(caller, budget, link_id)
     bank = next((one for one in list_banks(caller, budget, link_id, country) if one.id == bank_id), None)
     if bank is None:
-        raise InvalidInput("The provider has no bank {bank_id:q} in that country.", bank_id=bank_id[:100])
+        raise InvalidInput("The provider has no such bank in that country.")
     site, state = caller.site, secrets.token_urlsafe(32)
     credentials = credentials_for_owner(site, link)
-    with refusing(credentials):
+    with as_invalid_input(credentials):
         url, credentials = _provider_of(link).begin_consent(
             wire_of(site), credentials, country, bank, site.settings.public_url + RETURN_PATH, state
         )
@@ -76,7 +76,7 @@ def finish_consent(caller: Caller, returned: Mapping[str, str]) -> None:
     """The state works until a consent is stored, so that the page can be loaded again after a passing fault."""
     site, link = caller.site, read_owned_link(caller, *link_awaiting(caller, returned))
     credentials = credentials_for_owner(site, link)
-    with refusing(credentials):
+    with as_invalid_input(credentials):
         credentials, ends_at = _provider_of(link).finish_consent(wire_of(site), credentials, returned)
     given = {"country": credentials["next_country"], "bank": credentials["next_bank"], "consent_ends_at": ends_at}
     with writing(site, link.budget_id) as connection:

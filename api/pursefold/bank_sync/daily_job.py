@@ -64,5 +64,5 @@ def _reading(site: Site, budget_id: str) -> Iterator[Context]:
     with site.database.read() as connection:
         budget = fetch_one(connection, Budget, col(Budget.id) == budget_id, col(Budget.visible).is_(True))
         if budget is None:
-            raise NotFound("There is no budget {budget_id}.", budget_id=budget_id)
+            raise NotFound("There is no budget {budget_id:id}.", budget_id=budget_id)
         yield Context(connection, Caller(site, "", "", Access.READ, grant_name=ACTOR), Reach(budget, Role.VIEWER))

@@ -1,4 +1,4 @@
-"""What is wrong with a link, and the step that mends it."""
+"""What is wrong with a link, and the step that fixes it."""
 
 import datetime as dt
 from collections.abc import Iterator
@@ -7,12 +7,13 @@ from enum import StrEnum
 from babel.dates import format_timedelta
 
 from pursefold.bank_sync.links import awaits_consent
+from pursefold.bank_sync.queries import stored_message
 from pursefold.bank_sync.skipped_transactions import skipped_of
 from pursefold.banks.errors import SyncError
 from pursefold.banks.providers import PROVIDERS
 from pursefold.core import clock
 from pursefold.core.models import Result
-from pursefold.domain.messages import counted
+from pursefold.domain.messages import Message, joined, message, plural
 from pursefold.store.tables.banks import BankAccount, BankLink
 
 _CONSENT_NOTICE = dt.timedelta(days=7)
@@ -33,9 +34,9 @@ class Remedy(StrEnum):
 
 
 class SyncProblem(Result):
-    message: str
+    message: Message
     """It may quote the provider."""
-    step: str
+    step: Message
     remedy: Remedy
     retry_at: dt.datetime | None = None
 
@@ -64,21 +65,21 @@ _REMEDIES = {
 }
 
 
-def problem(link: BankLink, message: str, remedy: Remedy, retry_at: dt.datetime | None = None) -> SyncProblem:
-    step = _STEPS[remedy].format(provider=PROVIDERS[link.provider].about.title)
+def problem(link: BankLink, cause: Message, remedy: Remedy, retry_at: dt.datetime | None = None) -> SyncProblem:
+    step = message(_STEPS[remedy], provider=PROVIDERS[link.provider].about.title)
     if retry_at:
-        wait = max(retry_at - clock.now(), dt.timedelta(minutes=1))
-        step += f" The next try can be {format_timedelta(wait, add_direction=True, locale='en')}."
-    return SyncProblem(message=message, step=step, remedy=remedy, retry_at=retry_at)
+        wait = format_timedelta(max(retry_at - clock.now(), dt.timedelta(minutes=1)), add_direction=True, locale="en")
+        step = joined([step, message("The next try can be {wait}.", wait=wait)])
+    return SyncProblem(message=cause, step=step, remedy=remedy, retry_at=retry_at)
 
 
 def link_problem(link: BankLink) -> SyncProblem | None:
     if awaits_consent(link):
-        return problem(link, "No bank has given its consent yet.", Remedy.CONSENT)
+        return problem(link, message("No bank has given its consent yet."), Remedy.CONSENT)
     if link.consent_ends_at and (ending := _ending(link.consent_ends_at)):
         return problem(link, ending, Remedy.CONSENT)
     if link.trouble:
-        return problem(link, link.message or "", _REMEDIES.get(SyncError(link.trouble), Remedy.FIND_ACCOUNTS))
+        return problem(link, stored_message(link), _REMEDIES.get(SyncError(link.trouble), Remedy.FIND_ACCOUNTS))
     return None
 
 
@@ -89,7 +90,7 @@ def failure_of(link: BankLink, account: BankAccount) -> SyncProblem | None:
     passing = Remedy.WAIT if account.failures <= _FAILURES_THAT_MAY_PASS else Remedy.SYNC
     remedy = _REMEDIES.get(SyncError(account.trouble), passing)
     retry_at = account.not_before if account.not_before and account.not_before > clock.now() else None
-    return problem(link, account.message or "", remedy, retry_at)
+    return problem(link, stored_message(account), remedy, retry_at)
 
 
 def account_problems(link: BankLink, account: BankAccount) -> Iterator[SyncProblem]:
@@ -98,7 +99,11 @@ def account_problems(link: BankLink, account: BankAccount) -> Iterator[SyncProbl
     elif account.consent_ends_at and (ending := _ending(account.consent_ends_at)):
         yield problem(link, ending, Remedy.AT_PROVIDER)
     if account.gap_from:
-        gap = f"The bank no longer gives the transactions from {account.gap_from} to {account.gap_to}."
+        gap = message(
+            "The bank no longer gives the transactions from {first} to {last}.",
+            first=account.gap_from,
+            last=account.gap_to,
+        )
         yield problem(link, gap, Remedy.IMPORT_FILE)
     yield from notices_of(link, account)
 
@@ -106,10 +111,14 @@ def account_problems(link: BankLink, account: BankAccount) -> Iterator[SyncProbl
 def notices_of(link: BankLink, account: BankAccount) -> Iterator[SyncProblem]:
     """What a sync that worked leaves for a person to do."""
     if awaits_confirmation(account):
-        unsure = "The bank's figure may not be what the account holds, so it has no opening balance yet."
+        unsure = message("The bank's figure may not be what the account holds, so it has no opening balance yet.")
         yield problem(link, unsure, Remedy.CONFIRM_BALANCE)
     if skipped := skipped_of(account):
-        left_out = f"Sync left out {counted(len(skipped), 'transaction')} in another currency."
+        left_out = plural(
+            "Sync left out {count:,} transaction in another currency.",
+            "Sync left out {count:,} transactions in another currency.",
+            len(skipped),
+        )
         yield problem(link, left_out, Remedy.ADD_SKIPPED)
 
 
@@ -117,7 +126,8 @@ def awaits_confirmation(account: BankAccount) -> bool:
     return account.needs_opening and account.opened_by is None and account.balance_is_unsure
 
 
-def _ending(ends_at: dt.datetime) -> str | None:
+def _ending(ends_at: dt.datetime) -> Message | None:
     if ends_at <= clock.now():
-        return "The bank's consent has ended."
-    return f"The bank's consent ends on {ends_at.date()}." if ends_at <= clock.now() + _CONSENT_NOTICE else None
+        return message("The bank's consent has ended.")
+    is_near = ends_at <= clock.now() + _CONSENT_NOTICE
+    return message("The bank's consent ends on {day}.", day=ends_at.date()) if is_near else None

@@ -14,8 +14,8 @@ from pursefold.bank_sync.account_sync import Posted, post
 from pursefold.bank_sync.feeds import received_from
 from pursefold.bank_sync.health import Remedy, SyncProblem, failure_of, problem
 from pursefold.bank_sync.links import awaits_consent
-from pursefold.bank_sync.progress import Errand, Fields, after_failure, after_success, errand_for
-from pursefold.bank_sync.queries import feeding, writing
+from pursefold.bank_sync.progress import FetchPlan, Fields, after_failure, after_success, plan_fetch
+from pursefold.bank_sync.queries import message_fields, synced_sources, writing
 from pursefold.bank_sync.quotas import wire_of
 from pursefold.bank_sync.vault import unseal, without_secrets
 from pursefold.banks.errors import BankError, SyncError
@@ -27,6 +27,7 @@ from pursefold.core.context import Context
 from pursefold.core.leases import leased
 from pursefold.core.site import Site
 from pursefold.domain.errors import Refusal
+from pursefold.domain.messages import Message, message
 from pursefold.domain.money import Currency
 from pursefold.store.tables.banks import BankAccount, BankLink
 
@@ -41,7 +42,7 @@ class Outcome(NamedTuple):
     account_id: str
     posted: Posted | None = None
     problem: SyncProblem | None = None
-    remark: str | None = None
+    warning: Message | None = None
 
 
 def sync_link(
@@ -55,16 +56,18 @@ def sync_link(
     with leased(site.database, f"sync {link_id}", _LEASE) as is_held:
         with snapshot() as context:
             link = context.first(BankLink, col(BankLink.id) == link_id)
-            sources = [one for one in feeding(context) if one.link_id == link_id and is_wanted(one)]
-            errands = [errand_for(context, source) for source in sources]
+            sources = [one for one in synced_sources(context) if one.link_id == link_id and is_wanted(one)]
+            plans = [plan_fetch(context, source) for source in sources]
         if link is None:
             return []
         if not is_held:
             busy = SyncProblem(
-                message="It is being synced just now.", step="Look again in a minute.", remedy=Remedy.WAIT
+                message=message("It is being synced just now."),
+                step=message("Look again in a minute."),
+                remedy=Remedy.WAIT,
             )
             return [Outcome(source.account_id or "", problem=busy) for source in sources]
-        return list(_Sync(site, link, context.currency, context.today, browser).run(errands))
+        return list(_Sync(site, link, context.currency, context.today, browser).run(plans))
 
 
 class _Sync:
@@ -72,50 +75,49 @@ class _Sync:
         self._site, self._link, self._currency, self._today, self._browser = site, link, currency, today, browser
         self._credentials: Credentials = {}
 
-    def run(self, errands: Collection[Errand]) -> Iterator[Outcome]:
+    def run(self, plans: Collection[FetchPlan]) -> Iterator[Outcome]:
         left = {}
-        for errand in errands:
-            source = errand.source
+        for plan in plans:
+            source = plan.source
             is_exempt = self._browser is not None and source.trouble == SyncError.DAILY_READS
             if source.not_before and source.not_before > clock.now() and not is_exempt:
-                waiting = problem(self._link, "The provider asks for a pause.", Remedy.WAIT, source.not_before)
+                waiting = problem(self._link, message("The provider asks for a pause."), Remedy.WAIT, source.not_before)
                 yield Outcome(source.account_id or "", problem=failure_of(self._link, source) or waiting)
             else:
-                left[source.remote_key] = errand
+                left[source.remote_key] = plan
         try:
-            for key, answer in self._fetch({key: errand.since for key, errand in left.items()}) if left else ():
+            for key, answer in self._fetch({key: plan.since for key, plan in left.items()}) if left else ():
                 yield from self._take(left.pop(key), answer)
         except Exception as error:
             failure = self._as_bank_error(error)
-            yield from (self._fail(errand, failure) for errand in left.values())
+            yield from (self._fail(plan, failure) for plan in left.values())
 
     def _fetch(self, wanted: dict[str, dt.date]) -> Iterator[tuple[str, Feed | BankError]]:
         ends_at = self._link.consent_ends_at
         if awaits_consent(self._link) or (ends_at and ends_at <= clock.now()):
-            raise BankError(SyncError.CONSENT, "The bank's consent has ended.")
+            raise BankError(SyncError.CONSENT, message("The bank's consent has ended."))
         self._credentials = unseal(self._site, self._link)
         return PROVIDERS[self._link.provider].fetch(wire_of(self._site, self._browser), self._credentials, wanted)
 
-    def _take(self, errand: Errand, answer: Feed | BankError) -> Iterator[Outcome]:
+    def _take(self, plan: FetchPlan, answer: Feed | BankError) -> Iterator[Outcome]:
         try:
             if isinstance(answer, BankError):
                 raise answer
-            received = received_from(answer, errand.source, self._currency, self._today)
-            posted = post(self._site, errand.source, self._link.provider, received, errand.opens)
+            received = received_from(answer, plan.source, self._currency, self._today)
+            posted = post(self._site, plan.source, self._link.provider, received, plan.opens)
         except Exception as error:
-            yield self._fail(errand, self._as_bank_error(error))
+            yield self._fail(plan, self._as_bank_error(error))
             return
         if posted:
-            remark = answer.remark and without_secrets(answer.remark, self._credentials)
-            self._record(errand.source, after_success(errand, answer, received, posted) | {"message": remark})
-            yield Outcome(errand.source.account_id or "", posted, remark=remark)
+            warning = without_secrets(answer.warning, self._credentials) if answer.warning else None
+            self._record(plan.source, after_success(plan, answer, received, posted) | message_fields(warning))
+            yield Outcome(plan.source.account_id or "", posted, warning=warning)
 
-    def _fail(self, errand: Errand, error: BankError) -> Outcome:
-        _log.warning("A sync of the bank link %s failed: %s", self._link.id, error.trouble)
-        fields = after_failure(errand.source, error)
-        fields["message"] = without_secrets(str(error), self._credentials)
-        self._record(errand.source, fields)
-        return Outcome(errand.source.account_id or "", problem=failure_of(self._link, BankAccount(**fields)))
+    def _fail(self, plan: FetchPlan, error: BankError) -> Outcome:
+        _log.warning("A sync of the bank link %s failed: %s", self._link.id, error.kind)
+        fields = after_failure(plan.source, error) | message_fields(without_secrets(error.message, self._credentials))
+        self._record(plan.source, fields)
+        return Outcome(plan.source.account_id or "", problem=failure_of(self._link, BankAccount(**fields)))
 
     def _record(self, source: BankAccount, fields: Fields) -> None:
         """Unless it was mapped anew meanwhile."""
@@ -128,8 +130,11 @@ class _Sync:
         if isinstance(error, BankError):
             return error
         if isinstance(error, Refusal):
-            return BankError(SyncError.UNREADABLE, f"The budget refused the bank's rows. {error}")
-        # Without its message, which may hold a secret or a row.
+            return BankError(
+                SyncError.UNREADABLE,
+                message("The budget refused the bank's transactions. {error}", error=error.message),
+            )
+        # Without its message, which may hold a secret or a transaction.
         frames = "".join(traceback.format_tb(error.__traceback__))
         _log.error("A sync of the bank link %s raised %s\n%s", self._link.id, type(error).__name__, frames)
-        return BankError(SyncError.UNAVAILABLE, "Something went wrong in the server. Its log has the cause.")
+        return BankError(SyncError.UNAVAILABLE, message("Something went wrong in the server. Its log has the cause."))

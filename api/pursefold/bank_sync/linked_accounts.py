@@ -21,8 +21,8 @@ from pursefold.core.operation import InBudget
 from pursefold.core.resolve import resolve
 from pursefold.domain import limits
 from pursefold.domain.errors import Conflict, InvalidInput, NotFound
-from pursefold.domain.months import first_day, month_of
-from pursefold.domain.text import name_key, quoted
+from pursefold.domain.messages import plural
+from pursefold.domain.text import name_key
 from pursefold.store.tables.banks import BankAccount
 from pursefold.store.tables.ledger import Account, Transaction
 
@@ -31,7 +31,7 @@ HISTORY = dt.timedelta(days=89)  # All five providers reach this far back.
 _LOOK_BACK = dt.timedelta(days=30)
 _NEVER_SYNCED: dict[str, Any] = {
     **dict.fromkeys(["account_id", "first_day", "opened_by", "settled_through", "synced_at", "due_at"]),
-    **dict.fromkeys(["trouble", "message", "gap_from", "gap_to", "credit_in_balance"]),
+    **dict.fromkeys(["trouble", "message", "message_data", "gap_from", "gap_to", "credit_in_balance"]),
     **dict.fromkeys(["needs_opening", "balance_is_unsure", "fetches_anew"], False),
     "signs_reversed_by": [],
     "skipped": [],
@@ -77,9 +77,16 @@ def map_accounts(
             if _feed(change, change.get(BankAccount, source.id), account, choice.first_day) or is_turned:
                 to_fetch.append(account.id)
             if choice.new:
-                made.append(quoted(account.name))
+                made.append(account.name)
         if made:
-            change.record(f"Added the account{'s' if len(made) > 1 else ''} {', '.join(made)} for bank sync")
+            change.record(
+                plural(
+                    "Added the account {names:q} for bank sync",
+                    "Added the accounts {names:q} for bank sync",
+                    len(made),
+                    names=made,
+                )
+            )
     return sync_accounts(InBudget(caller, change.budget.id), to_fetch, browser)
 
 
@@ -107,12 +114,13 @@ def _free_name(context: Context, source: BankAccount) -> str:
 def _feed(change: Change, source: BankAccount, account: Account, typed_day: str | None) -> bool:
     """Tells whether there is something new to fetch."""
     day = change.day(typed_day) if typed_day else None
-    # Once rows have come, an earlier day would add what the opening balance already holds.
+    # Once transactions have come, an earlier day would add what the opening balance already holds.
     if source.account_id == account.id and (day is None or source.synced_at):
         return False
     if day and not change.today - HISTORY <= day <= change.today:
         raise InvalidInput(
-            "Fetch from a day between {today} and today. Import older rows as a file.", today=change.today - HISTORY
+            "Fetch from a day between {earliest} and today. Import older transactions as a file.",
+            earliest=change.today - HISTORY,
         )
     for earlier in change.all(BankAccount, col(BankAccount.account_id) == account.id):
         set_fields(change.connection, BankAccount, earlier, **_NEVER_SYNCED)
@@ -122,7 +130,7 @@ def _feed(change: Change, source: BankAccount, account: Account, typed_day: str 
     ).one()
     fields = {
         "account_id": account.id,
-        "first_day": day or _usual_first_day(change.today, first, last),
+        "first_day": day or _usual_first_day(change, first, last),
         "needs_opening": first is None,
         "due_at": clock.now(),
     }
@@ -130,8 +138,9 @@ def _feed(change: Change, source: BankAccount, account: Account, typed_day: str 
     return True
 
 
-def _usual_first_day(today: dt.date, first_row: dt.date | None, last_row: dt.date | None) -> dt.date:
-    """Not before an account's first row, since its starting balance already holds what went before."""
-    if first_row is None or last_row is None:
-        return first_day(month_of(today))
-    return min(today, max(first_row, today - HISTORY, min(last_row, today - _LOOK_BACK)))
+def _usual_first_day(context: Context, oldest: dt.date | None, newest: dt.date | None) -> dt.date:
+    """Not before an account's first transaction, since its starting balance already holds what went before."""
+    today, calendar = context.today, context.calendar
+    if oldest is None or newest is None:
+        return calendar.first_day(calendar.month_of(today))
+    return min(today, max(oldest, today - HISTORY, min(newest, today - _LOOK_BACK)))

@@ -1,4 +1,4 @@
-"""Making, mending and removing links. These are for an owner in person, so no route or tool leads here."""
+"""Making, fixing and removing links. These are for an owner in person, so no route or tool leads here."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -7,12 +7,13 @@ from sqlalchemy import Connection, delete, update
 from sqlmodel import col
 
 from pursefold.bank_sync.queries import (
+    as_invalid_input,
     balance_in,
     credentials_for_owner,
     currency_obstacle,
+    message_fields,
     owned_link,
     read_owned_link,
-    refusing,
     require_owner,
     set_fields,
     writing,
@@ -53,7 +54,7 @@ def create_link(caller: Caller, budget: str, provider_key: str, entered: Mapping
     with reading(caller, budget) as context:
         require_owner(context)
         if len(context.all(BankLink)) >= MOST_LINKS:
-            raise InvalidInput("A budget has at most {most_links} bank links. Remove one first.", most_links=MOST_LINKS)
+            raise InvalidInput("A budget has at most {most} bank links. Remove one first.", most=MOST_LINKS)
     credentials = _connect(caller, PROVIDERS[about_provider(provider_key).key], entered)
     link_id = new_id(BankLink.id_prefix)
     sealed = seal(caller.site, link_id, credentials)
@@ -94,13 +95,13 @@ def replace_credentials(caller: Caller, budget: str, link_id: str, entered: Mapp
 
 
 def start_afresh(connection: Connection, link: BankLink) -> None:
-    """After a link was mended, its accounts are due at once."""
-    healthy = {"trouble": None, "message": None, "failures": 0, "due_at": clock.now()}
+    """After a link was fixed, its accounts are due at once."""
+    healthy = {"trouble": None, "failures": 0, "due_at": clock.now(), **message_fields(None)}
     connection.execute(update(BankAccount).where(_accounts_of(link)).values(healthy))
 
 
 def find_accounts(caller: Caller, budget: str, link_id: str) -> None:
-    """Ask the provider which accounts the link reaches. A failure shows as the link's trouble."""
+    """Ask the provider which accounts the link reaches. A failure shows as the link's sync error."""
     with reading(caller, budget) as context:
         link = owned_link(context, link_id)
     if awaits_consent(link):
@@ -111,12 +112,12 @@ def find_accounts(caller: Caller, budget: str, link_id: str) -> None:
         found = PROVIDERS[link.provider].accounts(wire_of(caller.site), credentials)
     except BankError as error:
         with writing(caller.site, link.budget_id) as connection:
-            message = without_secrets(str(error), credentials)
-            set_fields(connection, BankLink, link, trouble=error.trouble, message=message)
+            said = message_fields(without_secrets(error.message, credentials))
+            set_fields(connection, BankLink, link, trouble=error.kind, **said)
         return
     with writing(caller.site, link.budget_id) as connection:
         if fetch_one(connection, BankLink, context.owns(BankLink), col(BankLink.id) == link.id):
-            set_fields(connection, BankLink, link, trouble=None, message=None)
+            set_fields(connection, BankLink, link, trouble=None, **message_fields(None))
             _keep_accounts(connection, link, context.currency, found[:MOST_ACCOUNTS])
 
 
@@ -146,13 +147,13 @@ def _connect(caller: Caller, provider: Provider, entered: Mapping[str, str]) -> 
     for entry in provider.about.entries:
         text = entries[entry.name] = entered.get(entry.name, "").strip()
         if not text:
-            raise InvalidInput("Fill in {label:q}.", label=entry.label)
+            raise InvalidInput('Fill in "{label}".', label=entry.label)
         letters = "".join(text.split()) if entry.multiline else text
         if len(text) > _ENTRY_CHARACTERS or not (letters.isascii() and letters.isprintable()):
             raise InvalidInput(
-                "{label:q} is not as {title} gives it. Copy it again.", label=entry.label, title=provider.about.title
+                '"{label}" is not as {title} gives it. Copy it again.', label=entry.label, title=provider.about.title
             )
-    with refusing(entries):
+    with as_invalid_input(entries):
         return provider.connect(wire_of(caller.site), entries)
 
 
@@ -169,7 +170,7 @@ def _keep_accounts(connection: Connection, link: BankLink, currency: Currency, f
         name = remote.name[: limits.NAME_CHARACTERS]
         institution = remote.institution and remote.institution[: limits.NAME_CHARACTERS]
         set_fields(connection, BankAccount, stored[key], name=name, institution=institution, currency=remote.currency)
-        # A synced account's balance belongs with the rows that were fetched with it.
+        # A synced account's balance belongs with the transactions that were fetched with it.
         if stored[key].synced_at is None and not currency_obstacle(currency, remote.currency):
             set_fields(connection, BankAccount, stored[key], balance=balance_in(currency, remote.balance))
     unlisted = col(BankAccount.remote_key).not_in(listed)

@@ -6,7 +6,7 @@ from sqlmodel import col
 
 from pursefold.bank_sync.account_sync import open_at
 from pursefold.bank_sync.health import awaits_confirmation
-from pursefold.bank_sync.queries import feeding, owned_link, set_fields, writing
+from pursefold.bank_sync.queries import owned_link, set_fields, synced_sources, writing
 from pursefold.bank_sync.skipped_transactions import all_dismissed
 from pursefold.core.caller import Caller
 from pursefold.core.change import Change, changing
@@ -62,7 +62,7 @@ def _learned_from(source: BankAccount, booked: int) -> dict[str, int]:
 
 def _owned_source(context: Context, link_id: str, bank_account_id: str) -> BankAccount:
     link = owned_link(context, link_id)
-    for source in feeding(context):
+    for source in synced_sources(context):
         if (source.link_id, source.id) == (link.id, bank_account_id):
             return source
     raise NotFound("That account is not synced through this link. Load the page again.")

@@ -17,24 +17,24 @@ from pursefold.core.context import Context
 from pursefold.store.tables.banks import BankAccount
 from pursefold.store.tables.log import LoggedChange
 
-_OVERLAP = dt.timedelta(days=14)  # Banks book rows late, and under earlier days.
+_OVERLAP = dt.timedelta(days=14)  # Banks book transactions late, and under earlier days.
 _LONGEST_PENDING = dt.timedelta(days=60)
 _DAY = dt.timedelta(days=1)
-# Under a quota of four a day, and GoCardless suspends an account after ten failures in a row.
+# Under a quota of four a day, and GoCardless suspends an account after ten failures in a transaction.
 _FIRST_PAUSE = dt.timedelta(hours=6)
 _SYNCS_REMEMBERED = 100
 
 Fields = dict[str, Any]
 
 
-class Errand(NamedTuple):
+class FetchPlan(NamedTuple):
     source: BankAccount  # as the changes that were undone leave it
     since: dt.date
     opens: bool
     undone: frozenset[str]
 
 
-def errand_for(context: Context, source: BankAccount) -> Errand:
+def plan_fetch(context: Context, source: BankAccount) -> FetchPlan:
     undone = _undone(context, [*source.first_days, *filter(None, [source.opened_by])])
     first_day = source.first_day or context.today
     days = [dt.date.fromisoformat(day) for change_id, day in source.first_days.items() if change_id in undone]
@@ -49,7 +49,7 @@ def errand_for(context: Context, source: BankAccount) -> Errand:
     source = BankAccount(**({name: getattr(source, name) for name in BankAccount.model_fields} | current))
     if source.fetches_anew:
         days.append(context.today - HISTORY)
-    return Errand(source, max(first_day, min(days)), opens, undone)
+    return FetchPlan(source, max(first_day, min(days)), opens, undone)
 
 
 def _undone(context: Context, change_ids: list[str]) -> frozenset[str]:
@@ -59,12 +59,16 @@ def _undone(context: Context, change_ids: list[str]) -> frozenset[str]:
     return frozenset(context.connection.scalars(were_undone))
 
 
-def after_success(errand: Errand, feed: Feed, received: Received, posted: Posted) -> Fields:
-    source, now = errand.source, clock.now()
+def after_success(plan: FetchPlan, feed: Feed, received: Received, posted: Posted) -> Fields:
+    source, now = plan.source, clock.now()
     today = now.date()
-    # A pending row must stay inside the fetched days until it is booked or dropped.
-    pending_days = [max(row.date, today - _LONGEST_PENDING) + _OVERLAP for row in received.rows if row.pending]
-    first_days = {change_id: day for change_id, day in source.first_days.items() if change_id not in errand.undone}
+    # A pending transaction must stay inside the fetched days until it is booked or dropped.
+    pending_days = [
+        max(transaction.date, today - _LONGEST_PENDING) + _OVERLAP
+        for transaction in received.transactions
+        if transaction.pending
+    ]
+    first_days = {change_id: day for change_id, day in source.first_days.items() if change_id not in plan.undone}
     if posted.change_id:
         first_days[posted.change_id] = feed.since.isoformat()
     fields: Fields = {
@@ -86,12 +90,12 @@ def after_success(errand: Errand, feed: Feed, received: Received, posted: Posted
         fields["fetches_anew"] = False
     if not posted.signs_corrected:
         fields["signs_reversed_by"] = source.signs_reversed_by
-    if errand.opens:
+    if plan.opens:
         fields |= {"opened_by": None, "credit_in_balance": None}
     if posted.opened:
         fields |= {"opened_by": posted.change_id, "needs_opening": posted.change_id is not None}
     # Days of the overlap were fetched before, unless that sync was undone.
-    unfetched_from = errand.since if errand.undone else max(errand.since, source.settled_through or errand.since)
+    unfetched_from = plan.since if plan.undone else max(plan.since, source.settled_through or plan.since)
     if feed.since > unfetched_from:
         fields |= {"gap_from": source.gap_from or unfetched_from, "gap_to": feed.since - _DAY}
     return fields
@@ -102,11 +106,11 @@ def after_failure(source: BankAccount, error: BankError) -> Fields:
     now = clock.now()
     # Syncing often by hand is no fault of the link's, but a day without any sync is.
     is_fresh = source.synced_at is not None and now - source.synced_at < _DAY
-    failures = source.failures + (0 if is_fresh and error.trouble.is_rate_limit else 1)
+    failures = source.failures + (0 if is_fresh and error.kind.is_rate_limit else 1)
     pause = max(error.wait or _FIRST_PAUSE, min(_FIRST_PAUSE * (failures - 1), _DAY))
     return {
-        "trouble": error.trouble,
+        "trouble": error.kind,
         "failures": failures,
         "not_before": now + error.wait if error.wait else None,
-        "due_at": None if error.trouble is SyncError.CONSENT else now + (pause if error.trouble.may_pass else _DAY),
+        "due_at": None if error.kind is SyncError.CONSENT else now + (pause if error.kind.may_pass else _DAY),
     }

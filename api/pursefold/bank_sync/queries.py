@@ -18,8 +18,8 @@ from pursefold.core.site import Site
 from pursefold.domain import limits
 from pursefold.domain.access import Role
 from pursefold.domain.errors import Forbidden, InvalidInput, NotFound
+from pursefold.domain.messages import Message, message, verbatim
 from pursefold.domain.money import Currency
-from pursefold.domain.text import quoted
 from pursefold.store.tables.banks import BankAccount, BankLink
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.ledger import Account
@@ -35,7 +35,7 @@ def owned_link(context: Context, link_id: str) -> BankLink:
     require_owner(context)
     link = context.first(BankLink, col(BankLink.id) == link_id) if link_id.isprintable() else None
     if link is None:
-        raise NotFound("There is no bank link {link_id:q}.", link_id=link_id)
+        raise NotFound("There is no such bank link.")
     return link
 
 
@@ -44,7 +44,7 @@ def read_owned_link(caller: Caller, budget: str, link_id: str) -> BankLink:
         return owned_link(context, link_id)
 
 
-def feeding(context: Context) -> list[BankAccount]:
+def synced_sources(context: Context) -> list[BankAccount]:
     """The bank accounts that feed an open account of ours."""
     ours = context.by_id(Account)
     mapped = context.all(BankAccount, col(BankAccount.account_id).is_not(None), order_by=[col(BankAccount.name)])
@@ -66,29 +66,43 @@ def set_fields(
     connection.execute(update(table).where(table.c.budget_id == row.budget_id, table.c.id == row.id).values(fields))
 
 
+def message_fields(latest: Message | None) -> dict[str, Any]:
+    """For a link or an account, which keeps its last sync error or the provider's last warning."""
+    return {"message": latest and str(latest), "message_data": latest.to_json() if latest else None}
+
+
+def stored_message(row: BankLink | BankAccount) -> Message:
+    """Release 0.1.0 stored only the English."""
+    return Message.from_json(row.message_data) if row.message_data else verbatim(row.message or "")
+
+
 @contextmanager
-def refusing(secrets: Mapping[str, str]) -> Iterator[None]:
+def as_invalid_input(secrets: Mapping[str, str]) -> Iterator[None]:
     """For a step that an owner is waiting for: what the provider refuses, the form refuses."""
     try:
         yield
     except BankError as error:
-        raise InvalidInput(without_secrets(str(error), secrets)) from None
+        raise InvalidInput(without_secrets(error.message, secrets)) from None
 
 
 def credentials_for_owner(site: Site, link: BankLink) -> Credentials:
-    with refusing({}):
+    with as_invalid_input({}):
         return unseal(site, link)
 
 
 def balance_in(currency: Currency, amount: Decimal | None) -> int | None:
-    """Unlike a row's amount it may be rounded: a fund's value has more decimals than its currency."""
+    """Unlike a transaction's amount it may be rounded: a fund's value has more decimals than its currency."""
     if amount is None:
         return None
     minor_units = int(amount.scaleb(currency.exponent).to_integral_value(ROUND_HALF_EVEN))
     return minor_units if abs(minor_units) < limits.AMOUNT_MINOR_UNITS else None
 
 
-def currency_obstacle(currency: Currency, banks_code: str | None) -> str | None:
+def currency_obstacle(currency: Currency, banks_code: str | None) -> Message | None:
     if banks_code is None or banks_code.upper() == currency.code:
         return None
-    return f"The bank keeps this account in {quoted(banks_code)}, and this budget holds only {currency.code}."
+    return message(
+        "The bank keeps this account in {theirs:q}, and this budget holds only {ours}.",
+        theirs=banks_code,
+        ours=currency.code,
+    )

@@ -12,6 +12,7 @@ from pursefold.banks.wire import Browser, Quota, Wire
 from pursefold.core import clock
 from pursefold.core.site import Site
 from pursefold.domain.ids import new_id
+from pursefold.domain.messages import message
 from pursefold.store.database import Database
 from pursefold.store.sql import insert_row
 from pursefold.store.tables.banks import BankRequest
@@ -29,5 +30,5 @@ def spend(database: Database, quota: Quota) -> None:
         connection.execute(delete(BankRequest).where(until <= now))
         counting = connection.scalars(select(until).where(col(BankRequest.quota_hash) == quota_hash)).all()
         if len(counting) >= quota.requests:
-            raise BankError(quota.trouble, "The provider's quota of requests is used up.", min(counting) - now)
+            raise BankError(quota.error, message("The provider's quota of requests is used up."), min(counting) - now)
         insert_row(connection, BankRequest(id=new_id("rq"), quota_hash=quota_hash, counts_until=now + quota.period))

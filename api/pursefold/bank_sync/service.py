@@ -8,7 +8,7 @@ from sqlmodel import col
 
 from pursefold.bank_sync.health import SyncProblem, notices_of
 from pursefold.bank_sync.link_sync import Outcome, sync_link
-from pursefold.bank_sync.queries import feeding
+from pursefold.bank_sync.queries import synced_sources
 from pursefold.bank_sync.skipped_transactions import SkippedTransaction, skipped_of
 from pursefold.banks.wire import Browser
 from pursefold.core.caller import Caller, require_access
@@ -16,10 +16,11 @@ from pursefold.core.context import Context, reading
 from pursefold.core.models import AccountRef, Money, Request, Result
 from pursefold.core.operation import InBudget, calls_out
 from pursefold.core.resolve import resolve
+from pursefold.domain.messages import Message
 from pursefold.store.tables.banks import BankAccount, BankLink
 from pursefold.store.tables.ledger import Account, Payee, Transaction
 
-ROWS_LISTED = 50
+MOST_LISTED = 50
 
 
 class SyncRequest(Request):
@@ -32,15 +33,15 @@ class AccountSynced(Result):
     account_id: str
     added: int = 0
     matched: int = 0
-    """Rows that were already there, from an earlier sync, a file or a person."""
+    """Transactions that were already there, from an earlier sync, a file or a person."""
     updated: int = 0
-    """Pending rows that the bank has booked or altered."""
+    """Pending transactions that the bank has booked or altered."""
     removed: int = 0
-    """Pending rows that the bank has dropped."""
+    """Pending transactions that the bank has dropped."""
     change_id: str | None = None
     problem: SyncProblem | None
     """Why nothing was fetched."""
-    remark: str | None
+    remark: Message | None
     signs_corrected: bool = False
     """What earlier syncs brought had the wrong signs, which were reversed."""
     notices: list[SyncProblem]
@@ -49,7 +50,7 @@ class AccountSynced(Result):
     """Booked in another currency, and left out by this sync or an earlier one."""
 
 
-class NewRow(Result):
+class SyncedTransaction(Result):
     id: str
     account: str
     date: dt.date
@@ -62,7 +63,7 @@ class Synced(Result):
     added: int
     matched: int
     accounts: list[AccountSynced]
-    new: list[NewRow]
+    new: list[SyncedTransaction]
     """The first 50 that were added."""
     not_linked: list[str]
     """The accounts that were asked for and have no bank to fetch from."""
@@ -96,7 +97,9 @@ def sync_accounts(scope: InBudget, account_ids: Collection[str], browser: Browse
     with snapshot() as context:
         accounts = context.by_id(Account)
         asked = [id_ for id_ in accounts if id_ in account_ids]
-        link_ids = {source.account_id: source.link_id for source in feeding(context) if source.account_id in asked}
+        link_ids = {
+            source.account_id: source.link_id for source in synced_sources(context) if source.account_id in asked
+        }
     outcomes = {
         outcome.account_id: outcome
         for link_id in dict.fromkeys(link_ids.values())
@@ -106,9 +109,9 @@ def sync_accounts(scope: InBudget, account_ids: Collection[str], browser: Browse
     }
     added_ids = [id_ for outcome in outcomes.values() if outcome.posted for id_ in outcome.posted.taken.added_ids]
     with snapshot() as context:
-        new = _new_rows(context, added_ids[:ROWS_LISTED])
+        new = _new_transactions(context, added_ids[:MOST_LISTED])
         links = {link.id: link for link in context.all(BankLink)}
-        sources = {one.account_id: (links[one.link_id], one) for one in feeding(context)}
+        sources = {one.account_id: (links[one.link_id], one) for one in synced_sources(context)}
     synced = [_described(accounts[id_], outcomes[id_], sources.get(id_)) for id_ in asked if id_ in outcomes]
     return Synced(
         added=len(added_ids),
@@ -125,7 +128,7 @@ def _described(account: Account, outcome: Outcome, source: tuple[BankLink, BankA
         account=account.name,
         account_id=account.id,
         problem=outcome.problem,
-        remark=outcome.remark,
+        remark=outcome.warning,
         notices=list(notices_of(*source)) if source else [],
         skipped=skipped_of(source[1]) if source else [],
     )
@@ -142,18 +145,21 @@ def _described(account: Account, outcome: Outcome, source: tuple[BankLink, BankA
     )
 
 
-def _new_rows(context: Context, ids: list[str]) -> list[NewRow]:
+def _new_transactions(context: Context, ids: list[str]) -> list[SyncedTransaction]:
     order = [col(Transaction.date), col(Transaction.position)]
-    rows = context.all(Transaction, col(Transaction.id).in_(ids), order_by=order)
-    payees = {one.id: one.name for one in context.all(Payee, col(Payee.id).in_([row.payee_id for row in rows]))}
+    transactions = context.all(Transaction, col(Transaction.id).in_(ids), order_by=order)
+    payees = {
+        one.id: one.name
+        for one in context.all(Payee, col(Payee.id).in_([transaction.payee_id for transaction in transactions]))
+    }
     return [
-        NewRow(
-            id=row.id,
-            account=context.by_id(Account)[row.account_id].name,
-            date=row.date,
-            amount=context.money(row.amount),
-            payee=payees.get(row.payee_id or "", row.imported_payee),
-            cleared=row.cleared,
+        SyncedTransaction(
+            id=transaction.id,
+            account=context.by_id(Account)[transaction.account_id].name,
+            date=transaction.date,
+            amount=context.money(transaction.amount),
+            payee=payees.get(transaction.payee_id or "", transaction.imported_payee),
+            cleared=transaction.cleared,
         )
-        for row in rows
+        for transaction in transactions
     ]

@@ -30,9 +30,14 @@ def skipped_after(source: BankAccount, received: Received) -> list[dict[str, Any
     since = received.since.isoformat()
     kept = [one for one in source.skipped if one["date"] < since]
     dismissed = Counter(_key(one) for one in source.skipped if one["dismissed"])
-    for row in sorted(received.skipped, key=lambda row: row.date):
-        amount = round(row.amount, min(_MOST_DECIMALS, -int(row.amount.as_tuple().exponent)))
-        one = {"date": row.date.isoformat(), "amount": f"{amount:f}", "currency": row.currency, "payee": row.payee}
+    for transaction in sorted(received.skipped, key=lambda transaction: transaction.date):
+        amount = round(transaction.amount, min(_MOST_DECIMALS, -int(transaction.amount.as_tuple().exponent)))
+        one = {
+            "date": transaction.date.isoformat(),
+            "amount": f"{amount:f}",
+            "currency": transaction.currency,
+            "payee": transaction.payee,
+        }
         kept.append({**one, "dismissed": dismissed[_key(one)] > 0})
         dismissed[_key(one)] -= 1
     return kept[-_MOST_KEPT:]

@@ -1,6 +1,6 @@
 """Tools for bank sync."""
 
-from pursefold.bank_sync.service import ROWS_LISTED, AccountSynced, NewRow, Synced, run_bank_sync
+from pursefold.bank_sync.service import MOST_LISTED, AccountSynced, Synced, SyncedTransaction, run_bank_sync
 from pursefold.bank_sync.skipped_transactions import SkippedTransaction
 from pursefold.core.tool_text import flags, labelled, paragraph
 from pursefold.core.tools import CHAT, tool
@@ -16,11 +16,11 @@ def describe_sync(synced: Synced) -> str:
     failed = sum(one.problem is not None for one in synced.accounts)
     unlisted = synced.added - len(synced.new)
     return paragraph(
-        f"{counted(synced.added, 'transaction')} came in, and {synced.matched:,} matched rows that were already there.",
+        f"{counted(synced.added, 'transaction')} came in, and {synced.matched:,} matched ones that were already there.",
         f"{counted(failed, 'account')} could not be synced." if failed else None,
         *map(_describe_account, synced.accounts),
         *(line for account in synced.accounts for line in _describe_notices(account)),
-        *map(_describe_row, synced.new),
+        *map(_describe_transaction, synced.new),
         f"{unlisted:,} more came in and are not listed." if unlisted else None,
     )
 
@@ -37,7 +37,7 @@ def _describe_account(synced: AccountSynced) -> str:
 def _describe_notices(synced: AccountSynced) -> list[str]:
     corrected = ["The signs of what was synced before were reversed."] if synced.signs_corrected else []
     said = [*corrected, *(f"{notice.message} {notice.step}" for notice in synced.notices)]
-    skipped = synced.skipped[-ROWS_LISTED:]
+    skipped = synced.skipped[-MOST_LISTED:]
     return [*(f"{quoted(synced.account)}: {one}" for one in said), *map(_describe_skipped, skipped)]
 
 
@@ -46,6 +46,6 @@ def _describe_skipped(skipped: SkippedTransaction) -> str:
     return f"Left out: {skipped.date} {skipped.amount} {quoted(skipped.currency)}{payee}"
 
 
-def _describe_row(row: NewRow) -> str:
-    payee = f" {quoted(row.payee)}" if row.payee else ""
-    return f"{row.id} {row.date} {row.amount}{payee} in {quoted(row.account)}{flags(pending=not row.cleared)}"
+def _describe_transaction(new: SyncedTransaction) -> str:
+    payee = f" {quoted(new.payee)}" if new.payee else ""
+    return f"{new.id} {new.date} {new.amount}{payee} in {quoted(new.account)}{flags(pending=not new.cleared)}"

@@ -3,6 +3,7 @@
 import base64
 import json
 import secrets
+from typing import Any
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
@@ -12,6 +13,7 @@ from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 from pursefold.banks.errors import BankError, SyncError
 from pursefold.banks.protocol import Credentials
 from pursefold.core.site import Site
+from pursefold.domain.messages import Message, message
 from pursefold.store.tables.banks import BankLink
 
 _NONCE_BYTES = 12
@@ -31,18 +33,27 @@ def unseal(site: Site, link: BankLink) -> Credentials:
         plain = _cipher(site).decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], link.id.encode())
     except InvalidTag:
         raise BankError(
-            SyncError.CREDENTIALS, "The stored credentials cannot be read, because this server has another secret key."
+            SyncError.CREDENTIALS,
+            message("The stored credentials cannot be read, because this server has another secret key."),
         ) from None
     credentials: Credentials = json.loads(plain)
     return credentials
 
 
-def without_secrets(text: str, credentials: Credentials) -> str:
-    """A provider's message may repeat what it was sent."""
-    for value in credentials.values():
-        if len(value) >= _SHORTEST_SECRET:
-            text = text.replace(value, "…")
-    return text
+def without_secrets(said: Message, credentials: Credentials) -> Message:
+    """A provider's words, which are among the parameters, may repeat what it was sent."""
+
+    def masked(value: Any) -> Any:
+        if isinstance(value, Message):
+            return without_secrets(value, credentials)
+        if isinstance(value, list):
+            return list(map(masked, value))
+        for secret in credentials.values():
+            if isinstance(value, str) and len(secret) >= _SHORTEST_SECRET:
+                value = value.replace(secret, "…")
+        return value
+
+    return Message(said.code, {name: masked(value) for name, value in said.params.items()}, said.plural)
 
 
 def _cipher(site: Site) -> AESGCM:

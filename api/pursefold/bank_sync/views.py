@@ -7,13 +7,14 @@ from typing import Literal
 from sqlmodel import col
 
 from pursefold.bank_sync.health import SyncProblem, account_problems, link_problem
-from pursefold.bank_sync.queries import currency_obstacle, feeding, owned_link
+from pursefold.bank_sync.queries import currency_obstacle, owned_link, stored_message, synced_sources
 from pursefold.bank_sync.skipped_transactions import SkippedTransaction, skipped_of
 from pursefold.banks.providers import PROVIDERS
 from pursefold.core.context import Context
 from pursefold.core.models import Money, NoInput, Page, Result
 from pursefold.core.operation import reads
 from pursefold.domain import limits
+from pursefold.domain.messages import Message, message, verbatim
 from pursefold.ledger.balances import balances_on
 from pursefold.store.tables.banks import BankAccount, BankLink
 from pursefold.store.tables.ledger import Account
@@ -24,7 +25,7 @@ class BankAccountView(Result):
     name: str
     """At the bank."""
     institution: str | None
-    obstacle: str | None
+    obstacle: Message | None
     """Why it cannot be linked."""
     account: str | None
     """The account that it feeds."""
@@ -37,18 +38,18 @@ class BankAccountView(Result):
     bank_balance_is_unsure: bool
     """It may include a credit limit or an overdraft, or have the wrong sign."""
     our_balance: Money | None
-    """Of the rows that the bank's balance counts: the cleared ones and, at some banks, the pending ones."""
+    """Of the transactions that the bank's balance counts: the cleared ones and, at some banks, the pending ones."""
     awaits_opening_balance: bool
     reverse_signs: bool
     skipped: list[SkippedTransaction]
     """Booked in another currency, and left out."""
-    remark: str | None
+    remark: Message | None
     problems: list[SyncProblem]
 
 
 class BankLinkView(Result):
     id: str
-    name: str
+    name: Message
     provider: str
     health: Literal["ok", "waiting", "attention"]
     synced_at: dt.datetime | None
@@ -61,7 +62,7 @@ class BankLinkView(Result):
 
 class Attention(Result):
     link_id: str
-    name: str
+    name: Message
     problem: SyncProblem
 
 
@@ -78,7 +79,7 @@ def owned_link_view(context: Context, link_id: str) -> BankLinkView:
 def links_needing_attention(context: Context) -> list[Attention]:
     """At most one problem a link. It takes one query in a budget with no links, and two in any other."""
     links = _links(context)
-    sources = feeding(context) if links else []
+    sources = synced_sources(context) if links else []
     found = []
     for link in links:
         own = [one for source in sources if source.link_id == link.id for one in account_problems(link, source)]
@@ -87,9 +88,9 @@ def links_needing_attention(context: Context) -> list[Attention]:
     return found
 
 
-def name_of(link: BankLink) -> str:
+def name_of(link: BankLink) -> Message:
     title = PROVIDERS[link.provider].about.title
-    return f"{link.bank} through {title}" if link.bank else title
+    return message("{bank} through {provider}", bank=link.bank, provider=title) if link.bank else verbatim(title)
 
 
 def _links(context: Context) -> list[BankLink]:
@@ -142,6 +143,6 @@ def _account_view(context: Context, link: BankLink, source: BankAccount, cleared
         awaits_opening_balance=is_synced and source.needs_opening and source.opened_by is None,
         reverse_signs=source.reverse_signs,
         skipped=skipped_of(source) if is_synced else [],
-        remark=source.message if is_synced and not source.trouble else None,
+        remark=stored_message(source) if is_synced and source.message and not source.trouble else None,
         problems=list(account_problems(link, source)) if is_synced else [],
     )

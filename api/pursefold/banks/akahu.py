@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 from pydantic import Field
 
 from pursefold.banks.errors import BankError, SyncError
-from pursefold.banks.protocol import About, Balance, BankRow, Credentials, Feed, Feeds, FormEntry, RemoteAccount
+from pursefold.banks.protocol import About, Balance, BankTransaction, Credentials, Feed, Feeds, FormEntry, RemoteAccount
 from pursefold.banks.replies import (
     Amount,
     Cursor,
@@ -21,22 +21,23 @@ from pursefold.banks.replies import (
     Text,
     all_pages,
     each_fitted,
+    error_for,
     first_name,
     listed,
     one_by_one,
     payee_and_notes,
     read,
-    read_complaint,
-    refusal,
+    read_error_body,
 )
 from pursefold.banks.wire import Quota, Wire
+from pursefold.domain.messages import message
 
 _API = "https://api.akahu.io/v1"
 _ZONE = ZoneInfo("Pacific/Auckland")
 _REQUESTS_AN_HOUR = 300  # Akahu names no limit. This one stops a script that syncs in a loop.
 
 
-class _Complaint(Shape):
+class _ErrorBody(Shape):
     message: Text = None
 
 
@@ -68,8 +69,8 @@ class _Accounts(Shape):
     items: list[Any]
 
 
-class _Row(Shape):
-    id: Text = Field(default=None, alias="_id")  # A pending row has none.
+class _Transaction(Shape):
+    id: Text = Field(default=None, alias="_id")  # A pending transaction has none.
     date: Moment
     amount: Amount
     description: Text = None
@@ -80,8 +81,8 @@ class _Paging(Shape):
     next: Cursor = None
 
 
-class _Rows(Shape):
-    items: list[_Row]
+class _Transactions(Shape):
+    items: list[_Transaction]
     cursor: _Paging | None = None
 
 
@@ -89,19 +90,22 @@ class Akahu:
     about = About(
         "akahu",
         "Akahu",
-        "New Zealand",
+        message("New Zealand"),
         "https://my.akahu.nz/",
-        "Connect your banks at Akahu and make a personal app there. An app covers one person's banks.",
+        message("Connect your banks at Akahu and make a personal app there. An app covers one person's banks."),
         [
-            FormEntry("app_token", "App ID token", "It starts with app_token_."),
-            FormEntry("user_token", "User access token", "It starts with user_token_."),
+            FormEntry("app_token", message("App ID token"), message("It starts with app_token_.")),
+            FormEntry("user_token", message("User access token"), message("It starts with user_token_.")),
         ],
     )
 
     def connect(self, wire: Wire, entered: Mapping[str, str]) -> Credentials:
         for kind in ("app", "user"):
             if not re.fullmatch(rf"{kind}_token_[!-~]+", entered[f"{kind}_token"]):
-                raise BankError(SyncError.CREDENTIALS, f"The {kind} token starts with {kind}_token_ and has no spaces.")
+                raise BankError(
+                    SyncError.CREDENTIALS,
+                    message("The {kind} token starts with {kind}_token_ and has no spaces.", kind=kind),
+                )
         _accounts(wire, entered)
         return entered
 
@@ -124,12 +128,12 @@ class Akahu:
         def feed_of(key: str, since: dt.date) -> Feed:
             account: _Account = listed(accounts, lambda one: key in (one.id, one.former_id))
             if account.status == "INACTIVE":
-                raise BankError(SyncError.AT_PROVIDER, "Akahu can no longer sign in to the bank.")
-            has_rows = account.attributes is None or "TRANSACTIONS" in account.attributes
+                raise BankError(SyncError.AT_PROVIDER, message("Akahu can no longer sign in to the bank."))
+            has_transactions = account.attributes is None or "TRANSACTIONS" in account.attributes
             refreshed = account.refreshed.transactions if account.refreshed else None
             return Feed(
                 since,
-                _rows(wire, credentials, account.id, since) if has_rows else [],
+                _transactions(wire, credentials, account.id, since) if has_transactions else [],
                 [Balance(account.balance.current, currency=account.balance.currency)] if account.balance else [],
                 fresh_through=refreshed.astimezone(_ZONE).date() if refreshed else None,
             )
@@ -143,23 +147,27 @@ def _accounts(wire: Wire, credentials: Credentials) -> list[_Account | BankError
     return [one for one in accounts if isinstance(one, BankError) or one.id not in replaced]
 
 
-def _rows(wire: Wire, credentials: Credentials, account_id: str, since: dt.date) -> list[BankRow]:
+def _transactions(wire: Wire, credentials: Credentials, account_id: str, since: dt.date) -> list[BankTransaction]:
     path = f"/accounts/{quote(account_id, safe='')}/transactions"
-    # The start is exclusive, and many rows stand at the very start of their day.
+    # The start is exclusive, and many transactions stand at the very start of their day.
     start = dt.datetime.combine(since, dt.time(), _ZONE).astimezone(dt.UTC) - dt.timedelta(milliseconds=1)
 
-    def page_at(cursor: str | None) -> tuple[list[_Row], str | None]:
+    def page_at(cursor: str | None) -> tuple[list[_Transaction], str | None]:
         query = {"start": start.isoformat(timespec="milliseconds").replace("+00:00", "Z"), "cursor": cursor}
-        page = _get(wire, credentials, _Rows, path, query)
+        page = _get(wire, credentials, _Transactions, path, query)
         return page.items, page.cursor.next if page.cursor else None
 
-    booked = [_row(one, False) for one in all_pages(page_at)]
-    return booked + [_row(one, True) for one in _get(wire, credentials, _Rows, f"{path}/pending").items]
+    booked = [_transaction(one, False) for one in all_pages(page_at)]
+    return booked + [_transaction(one, True) for one in _get(wire, credentials, _Transactions, f"{path}/pending").items]
 
 
-def _row(row: _Row, pending: bool) -> BankRow:
-    payee, notes = payee_and_notes(first_name(row.merchant.name) if row.merchant else None, row.description)
-    return BankRow(row.id, row.date.astimezone(_ZONE).date(), row.amount, payee, notes, pending)
+def _transaction(transaction: _Transaction, pending: bool) -> BankTransaction:
+    payee, notes = payee_and_notes(
+        first_name(transaction.merchant.name) if transaction.merchant else None, transaction.description
+    )
+    return BankTransaction(
+        transaction.id, transaction.date.astimezone(_ZONE).date(), transaction.amount, payee, notes, pending
+    )
 
 
 def _get(
@@ -169,5 +177,5 @@ def _get(
     headers = {"Authorization": f"Bearer {credentials['user_token']}", "X-Akahu-Id": credentials["app_token"]}
     reply = wire.send("GET", _API + path, headers, query)
     if reply.status != 200:
-        raise refusal(reply, read_complaint(_Complaint, reply).message)
+        raise error_for(reply, read_error_body(_ErrorBody, reply).message)
     return read(shape, reply)

@@ -16,7 +16,17 @@ from joserfc.jwk import RSAKey
 from pursefold.banks import europe
 from pursefold.banks.errors import BankError, SyncError, not_listed
 from pursefold.banks.europe_balances import AccountTerms, ListedBalance, best_balances
-from pursefold.banks.protocol import About, Balance, Bank, BankRow, Credentials, Feed, Feeds, FormEntry, RemoteAccount
+from pursefold.banks.protocol import (
+    About,
+    Balance,
+    Bank,
+    BankTransaction,
+    Credentials,
+    Feed,
+    Feeds,
+    FormEntry,
+    RemoteAccount,
+)
 from pursefold.banks.replies import (
     Cursor,
     Day,
@@ -27,23 +37,24 @@ from pursefold.banks.replies import (
     Text,
     Token,
     all_pages,
+    error_for,
     first_name,
     one_by_one,
     payee_and_notes,
     read,
-    read_complaint,
-    refusal,
+    read_error_body,
     saying,
     unreadable,
 )
 from pursefold.banks.wire import Browser, Quota, Wire
+from pursefold.domain.messages import message
 
 _API = "https://api.enablebanking.com"
 _CONSENT_IS_GONE = (
     *("EXPIRED_SESSION", "REVOKED_SESSION", "CLOSED_SESSION", "SESSION_DOES_NOT_EXIST", "WRONG_SESSION_STATUS"),
     *("ACCOUNT_DOES_NOT_EXIST", "ASPSP_ACCOUNT_NOT_ACCESSIBLE", "ASPSP_PSU_ACTION_REQUIRED"),
 )
-# Cancelled, rejected, scheduled. A hold, or a row of "other" status, is taken for pending.
+# Cancelled, rejected, scheduled. A hold, or a transaction of "other" status, is taken for pending.
 _NOT_MADE = ("CNCL", "RJCT", "SCHD")
 _USUAL_PSU_HEADERS = ("psu-ip-address", "psu-user-agent")
 # The browser's headers that a bank may ask to be passed on.
@@ -55,7 +66,7 @@ class _RequestRefused(BankError):
     """For no reason that is known to us, so it may be for its PSU headers."""
 
 
-class _Complaint(Shape):
+class _ErrorBody(Shape):
     error: Text = None
     message: Text = None
     code: Text = None  # the status, except where a bank's own reply is passed on
@@ -108,7 +119,7 @@ class _TransactionCode(Shape):
     description: Text = None
 
 
-class _Row(Shape):
+class _Transaction(Shape):
     entry_reference: Text = None
     transaction_amount: europe.Money
     credit_debit_indicator: Literal["CRDT", "DBIT"]
@@ -123,8 +134,8 @@ class _Row(Shape):
     bank_transaction_code: _TransactionCode | None = None
 
 
-class _Rows(Shape):
-    transactions: list[_Row]
+class _Transactions(Shape):
+    transactions: list[_Transaction]
     continuation_key: Cursor = None
 
 
@@ -142,13 +153,20 @@ class EnableBanking:
     about = About(
         "enable_banking",
         "Enable Banking",
-        "Europe",
+        message("Europe"),
         "https://enablebanking.com/cp",
-        "Register a production application in Enable Banking's control panel, with the redirect address below, "
-        "and activate it by linking your own accounts there.",
+        message(
+            "Register a production application in Enable Banking's control panel, with the redirect address below, "
+            "and activate it by linking your own accounts there."
+        ),
         [
-            FormEntry("application_id", "Application id"),
-            FormEntry("private_key", "Private key", "All the text of the application's .pem file.", multiline=True),
+            FormEntry("application_id", message("Application id")),
+            FormEntry(
+                "private_key",
+                message("Private key"),
+                message("All the text of the application's .pem file."),
+                multiline=True,
+            ),
         ],
     )
     countries: tuple[str, ...] = europe.EEA
@@ -189,7 +207,7 @@ class EnableBanking:
         self, wire: Wire, credentials: Credentials, returned: Mapping[str, str]
     ) -> tuple[Credentials, dt.datetime]:
         if not returned.get("code"):
-            raise BankError(SyncError.CONSENT, "The bank gave no consent.")
+            raise BankError(SyncError.CONSENT, message("The bank gave no consent."))
         session = _call(wire, credentials, _Session, "POST", "/sessions", body={"code": returned["code"]})
         # Only this reply describes the accounts without a call to the bank.
         accounts = json.dumps([one.model_dump(mode="json") for one in session.accounts if one.uid])
@@ -240,16 +258,20 @@ class _AccountReader:
         self._psu_headers = _psu_headers(wire.browser, credentials.get("psu_headers", "").split())
 
     def feed(self, since: dt.date) -> Feed:
-        def page_at(key: str | None) -> tuple[list[_Row], str | None]:
+        def page_at(key: str | None) -> tuple[list[_Transaction], str | None]:
             query = {"date_from": min(since, self._wire.today), "continuation_key": key}
-            page = self._get(_Rows, "transactions", query)
+            page = self._get(_Transactions, "transactions", query)
             return page.transactions, page.continuation_key
 
         self._spend()
-        return Feed(since, [row for row in map(_row, all_pages(page_at)) if row], self._balances())
+        return Feed(
+            since,
+            [transaction for transaction in map(_transaction, all_pages(page_at)) if transaction],
+            self._balances(),
+        )
 
     def _balances(self) -> list[Balance]:
-        with suppress(BankError):  # The rows are worth having without them.
+        with suppress(BankError):  # The transactions are worth having without them.
             found = self._get(_Balances, "balances").balances
             listed = [ListedBalance(one.balance_type, one.balance_amount, one.reference_date) for one in found]
             return best_balances(
@@ -270,7 +292,7 @@ class _AccountReader:
         if self._psu_headers:
             self._wire.spend(Quota(f"enable_banking present {self._key}", _FETCHES_AN_HOUR, dt.timedelta(hours=1)))
         else:
-            self._wire.spend(europe.daily_quota(f"enable_banking {self._key}")._replace(trouble=SyncError.DAILY_READS))
+            self._wire.spend(europe.daily_quota(f"enable_banking {self._key}")._replace(error=SyncError.DAILY_READS))
 
 
 def _psu_headers(browser: Browser | None, required: list[str]) -> dict[str, str]:
@@ -284,22 +306,26 @@ def _psu_headers(browser: Browser | None, required: list[str]) -> dict[str, str]
     return {name: usable[name] for name in wanted} if usable.keys() >= set(wanted) else {}
 
 
-def _row(row: _Row) -> BankRow | None:
-    day = row.booking_date or row.transaction_date or row.value_date
-    if row.status == "BOOK" and not day:
-        raise unreadable("a booked row has no date")
-    if not day or row.status in _NOT_MADE:
+def _transaction(transaction: _Transaction) -> BankTransaction | None:
+    day = transaction.booking_date or transaction.transaction_date or transaction.value_date
+    if transaction.status == "BOOK" and not day:
+        raise unreadable(message("a booked transaction has no date"))
+    if not day or transaction.status in _NOT_MADE:
         return None
-    money, is_out = row.transaction_amount, row.credit_debit_indicator == "DBIT"
-    party = row.creditor if is_out else row.debtor
+    money, is_out = transaction.transaction_amount, transaction.credit_debit_indicator == "DBIT"
+    party = transaction.creditor if is_out else transaction.debtor
     named = party.name if party else None
-    texts = [" ".join(filter(None, row.remittance_information or [])), row.note]
+    texts = [" ".join(filter(None, transaction.remittance_information or [])), transaction.note]
     amount, currency, text = europe.as_billed(
         -abs(money.amount) if is_out else abs(money.amount), money.currency, texts
     )
     payee, notes = payee_and_notes(first_name(named), text)
-    payee = payee or (row.bank_transaction_code.description if row.bank_transaction_code else None) or named
-    return BankRow(row.entry_reference, day, amount, payee, notes, row.status != "BOOK", currency)
+    payee = (
+        payee or (transaction.bank_transaction_code.description if transaction.bank_transaction_code else None) or named
+    )
+    return BankTransaction(
+        transaction.entry_reference, day, amount, payee, notes, transaction.status != "BOOK", currency
+    )
 
 
 def _call(
@@ -316,15 +342,15 @@ def _call(
     reply = wire.send(method, _API + path, headers, query, body)
     if reply.status == 200:
         return read(shape, reply)
-    complaint = read_complaint(_Complaint, reply)
-    if complaint.error in _CONSENT_IS_GONE:
-        raise BankError(SyncError.CONSENT, saying("The bank's consent has ended.", complaint.message))
-    if complaint.error == "ASPSP_RATE_LIMIT_EXCEEDED":
+    fault = read_error_body(_ErrorBody, reply)
+    if fault.error in _CONSENT_IS_GONE:
+        raise BankError(SyncError.CONSENT, saying(message("The bank's consent has ended."), fault.message))
+    if fault.error == "ASPSP_RATE_LIMIT_EXCEEDED":
         raise europe.banks_limit(SyncError.RATE_LIMIT if psu_headers else SyncError.DAILY_READS)
-    if complaint.error == "WRONG_TRANSACTIONS_PERIOD" or complaint.code == "PERIOD_INVALID":
+    if fault.error == "WRONG_TRANSACTIONS_PERIOD" or fault.code == "PERIOD_INVALID":
         raise europe.PeriodRefused
-    error = refusal(reply, complaint.message)
-    raise error if error.trouble.is_rate_limit else _RequestRefused(error.trouble, str(error))
+    error = error_for(reply, fault.message)
+    raise error if error.kind.is_rate_limit else _RequestRefused(error.kind, error.message)
 
 
 def _token(wire: Wire, credentials: Credentials) -> str:
@@ -335,7 +361,8 @@ def _token(wire: Wire, credentials: Credentials) -> str:
         return jwt.encode(header, claims, _key(credentials["private_key"]))
     except (ValueError, TypeError, JoseError, UnsupportedAlgorithm):
         raise BankError(
-            SyncError.CREDENTIALS, "That is not an RSA private key without a password. Copy all of the .pem file."
+            SyncError.CREDENTIALS,
+            message("That is not an RSA private key without a password. Copy all of the .pem file."),
         ) from None
 
 

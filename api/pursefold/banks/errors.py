@@ -1,7 +1,9 @@
-"""Why a provider gave no answer, sorted by what mends it."""
+"""Why a provider gave no answer, sorted by what fixes it."""
 
 from datetime import timedelta
 from enum import StrEnum
+
+from pursefold.domain.messages import Message, message
 
 
 class SyncError(StrEnum):
@@ -26,10 +28,10 @@ class SyncError(StrEnum):
 class BankError(Exception):
     """The message is for the budget's members. It may quote the provider, so it is never logged."""
 
-    def __init__(self, trouble: SyncError, message: str, wait: timedelta | None = None) -> None:
+    def __init__(self, kind: SyncError, message: Message, wait: timedelta | None = None) -> None:
         super().__init__(message)
-        self.trouble, self.wait = trouble, wait
+        self.kind, self.message, self.wait = kind, message, wait
 
 
 def not_listed() -> BankError:
-    return BankError(SyncError.ACCOUNT, "The provider no longer lists this account.")
+    return BankError(SyncError.ACCOUNT, message("The provider no longer lists this account."))

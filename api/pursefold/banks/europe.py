@@ -10,6 +10,7 @@ from pursefold.banks.errors import BankError, SyncError
 from pursefold.banks.protocol import Feed
 from pursefold.banks.replies import Amount, Shape, Text
 from pursefold.banks.wire import Quota
+from pursefold.domain.messages import message
 
 EEA = (
     *("AT", "BE", "BG", "CY", "CZ", "DE", "DK", "EE", "ES", "FI", "FR", "GR", "HR", "HU", "IE"),
@@ -24,7 +25,7 @@ _BILLED = re.compile(r"billingAmount: ?-?(\d{1,14}(?:\.\d{1,4})?)(?![\d.,])")
 
 class PeriodRefused(BankError):
     def __init__(self) -> None:
-        super().__init__(SyncError.UNAVAILABLE, "The bank refuses every period that was asked for.")
+        super().__init__(SyncError.UNAVAILABLE, message("The bank refuses every period that was asked for."))
 
 
 class Money(Shape):
@@ -37,9 +38,9 @@ def daily_quota(of: str) -> Quota:
     return Quota(of, 4, dt.timedelta(days=1))
 
 
-def banks_limit(trouble: SyncError = SyncError.RATE_LIMIT) -> BankError:
+def banks_limit(kind: SyncError = SyncError.RATE_LIMIT) -> BankError:
     """The bank's own, of which the provider does not know when it lifts."""
-    return BankError(trouble, "The bank has had too many requests.", dt.timedelta(hours=6))
+    return BankError(kind, message("The bank has had too many requests."), dt.timedelta(hours=6))
 
 
 def known_currency(code: str | None) -> str | None:

@@ -17,7 +17,7 @@ from pursefold.banks.gocardless_replies import (
     Transactions,
     balances_in,
     reverses_signs,
-    rows_in,
+    transactions_in,
 )
 from pursefold.banks.protocol import About, Bank, Credentials, Feed, Feeds, FormEntry, RemoteAccount
 from pursefold.banks.replies import (
@@ -26,15 +26,16 @@ from pursefold.banks.replies import (
     ShapeT,
     Text,
     Token,
+    error_for,
     one_by_one,
     rate_limit,
     read,
-    read_complaint,
+    read_error_body,
     read_list,
-    refusal,
     saying,
 )
 from pursefold.banks.wire import Wire
+from pursefold.domain.messages import message
 from pursefold.outbound import Fetched
 
 _API = "https://bankaccountdata.gocardless.com/api/v2"
@@ -43,7 +44,7 @@ _WAIT_IN_WORDS = re.compile(r"try again in (\d{1,9}) seconds")
 _BRITISH_CONSENT_DAYS = 90
 
 
-class _Complaint(Shape):
+class _ErrorBody(Shape):
     summary: Text = None
     detail: Text = None
     type: Text = None
@@ -96,17 +97,17 @@ class _Api:
         if reply.status in (200, 201):
             return reply
         is_gone = method == "GET" and path.startswith("/requisitions/") and reply.status == 404
-        raise _refusal(reply, is_of_consent=is_gone or path.startswith("/accounts/"))
+        raise _error_for(reply, is_of_consent=is_gone or path.startswith("/accounts/"))
 
 
 class GoCardless:
     about = About(
         "gocardless",
         "GoCardless",
-        "Europe and the United Kingdom; closed to new customers",
+        message("Europe and the United Kingdom; closed to new customers"),
         "https://bankaccountdata.gocardless.com/",
-        "If you already have a Bank Account Data login, make a user secret there.",
-        [FormEntry("secret_id", "Secret id"), FormEntry("secret_key", "Secret key")],
+        message("If you already have a Bank Account Data login, make a user secret there."),
+        [FormEntry("secret_id", message("Secret id")), FormEntry("secret_key", message("Secret key"))],
     )
     countries: tuple[str, ...] = (*europe.EEA, "GB")
 
@@ -139,7 +140,7 @@ class GoCardless:
     ) -> tuple[Credentials, dt.datetime]:
         requisition = read(_Requisition, _Api(wire, credentials).requisition("GET", credentials["next_requisition"]))
         if requisition.status != "LN":
-            raise BankError(SyncError.CONSENT, "The bank gave no consent.")
+            raise BankError(SyncError.CONSENT, message("The bank gave no consent."))
         ends_at = wire.now + dt.timedelta(days=int(credentials["next_days"]))
         return {**credentials, "requisition": requisition.id, "history": credentials["next_history"]}, ends_at
 
@@ -163,10 +164,10 @@ class GoCardless:
         return one_by_one(wanted, feed_of)
 
 
-def _refusal(reply: Fetched, is_of_consent: bool) -> BankError:
-    complaint = read_complaint(_Complaint, reply)
-    said, words = complaint.detail or complaint.summary, f"{complaint.summary} {complaint.detail}".lower()
-    if complaint.type == "RateLimitError":  # The headers count only GoCardless's own limits.
+def _error_for(reply: Fetched, is_of_consent: bool) -> BankError:
+    fault = read_error_body(_ErrorBody, reply)
+    said, words = fault.detail or fault.summary, f"{fault.summary} {fault.detail}".lower()
+    if fault.type == "RateLimitError":  # The headers count only GoCardless's own limits.
         return europe.banks_limit()
     if reply.status == 429 and (wait := _WAIT_IN_WORDS.search(words)):
         return rate_limit(dt.timedelta(seconds=int(wait[1])))
@@ -174,8 +175,8 @@ def _refusal(reply: Fetched, is_of_consent: bool) -> BankError:
     if reply.status == 400 and "date range" in words:
         return europe.PeriodRefused()
     if is_of_consent and (reply.status in (401, 404) or is_barred):
-        return BankError(SyncError.CONSENT, saying("The bank's consent has ended.", said))
-    return refusal(reply, said, _WAIT_HEADERS)
+        return BankError(SyncError.CONSENT, saying(message("The bank's consent has ended."), said))
+    return error_for(reply, said, _WAIT_HEADERS)
 
 
 def _describe(api: _Api, key: str) -> RemoteAccount:
@@ -186,7 +187,7 @@ def _describe(api: _Api, key: str) -> RemoteAccount:
 
 
 def _details(api: _Api, key: str) -> Account:
-    with suppress(BankError):  # It can be linked and synced without them, and its rows name their currency.
+    with suppress(BankError):  # It can be linked and synced without them, and its transactions name their currency.
         return api.of_account(Details, key, "details").account
     return Account()
 
@@ -194,7 +195,7 @@ def _details(api: _Api, key: str) -> Account:
 def _feed(api: _Api, institution: str, key: str, since: dt.date) -> Feed:
     details = cache(partial(_details, api, key))
     reply = api.of_account(Transactions, key, "transactions", {"date_from": min(since, api.wire.today)})
-    rows, balances = list(rows_in(reply, institution, details)), []
-    with suppress(BankError):  # The rows are worth having without them.
+    transactions, balances = list(transactions_in(reply, institution, details)), []
+    with suppress(BankError):  # The transactions are worth having without them.
         balances = balances_in(api.of_account(Balances, key, "balances"), institution, details)
-    return Feed(since, rows, balances, signs_reversed=reverses_signs(institution))
+    return Feed(since, transactions, balances, signs_reversed=reverses_signs(institution))

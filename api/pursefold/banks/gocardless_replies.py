@@ -8,8 +8,9 @@ from pydantic.alias_generators import to_camel
 
 from pursefold.banks import europe
 from pursefold.banks.europe_balances import AccountTerms, ListedBalance, best_balances
-from pursefold.banks.protocol import Balance, BankRow
+from pursefold.banks.protocol import Balance, BankTransaction
 from pursefold.banks.replies import Day, Shape, Text, first_name, payee_and_notes, unreadable
+from pursefold.domain.messages import message
 from pursefold.domain.text import name_key
 
 # Institutions, by how their ids start.
@@ -52,7 +53,7 @@ class _Reference(Shape):
     reference: Text = None
 
 
-class _Row(_FromBank):
+class _Transaction(_FromBank):
     transaction_id: Text = None
     internal_transaction_id: Text = None
     transaction_amount: europe.Money
@@ -82,8 +83,8 @@ class _Row(_FromBank):
 
 
 class _Lists(Shape):
-    booked: list[_Row]
-    pending: list[_Row] | None = None
+    booked: list[_Transaction]
+    pending: list[_Transaction] | None = None
 
 
 class Transactions(Shape):
@@ -105,25 +106,35 @@ def reverses_signs(institution: str) -> bool:
     return institution.startswith(_PURCHASES_ARE_POSITIVE)
 
 
-def rows_in(reply: Transactions, institution: str, details: Callable[[], Account]) -> Iterator[BankRow]:
+def transactions_in(reply: Transactions, institution: str, details: Callable[[], Account]) -> Iterator[BankTransaction]:
     lists = reply.transactions
-    listed = [*((row, False) for row in lists.booked), *((row, True) for row in lists.pending or [])]
-    signed = [(row, pending, _signed(row, pending, institution)) for row, pending in listed]
-    parties = [_parties(row, amount) for row, _, amount in signed]
+    listed = [
+        *((transaction, False) for transaction in lists.booked),
+        *((transaction, True) for transaction in lists.pending or []),
+    ]
+    signed = [(transaction, pending, _signed(transaction, pending, institution)) for transaction, pending in listed]
+    parties = [_parties(transaction, amount) for transaction, _, amount in signed]
     holders = {_words(own_side) for other_side, own_side in parties if other_side and own_side}
-    for (row, pending, amount), (party, own_side) in zip(signed, parties, strict=True):
-        day = row.booking_date or row.booking_date_time or row.value_date or row.value_date_time
+    for (transaction, pending, amount), (party, own_side) in zip(signed, parties, strict=True):
+        day = (
+            transaction.booking_date
+            or transaction.booking_date_time
+            or transaction.value_date
+            or transaction.value_date_time
+        )
         if day is None:
             if pending:
                 continue
-            raise unreadable("a booked row has no date")
+            raise unreadable(message("a booked transaction has no date"))
         # Some banks name the other party on the holder's side.
         if not party and own_side and _words(own_side) not in holders | {_words(details().owner_name or "")}:
             party = own_side
-        amount, currency, text = europe.as_billed(amount, row.transaction_amount.currency, row.texts)
-        bank_id = None if institution.startswith(_USES_IDS_AGAIN) else row.transaction_id
+        amount, currency, text = europe.as_billed(amount, transaction.transaction_amount.currency, transaction.texts)
+        bank_id = None if institution.startswith(_USES_IDS_AGAIN) else transaction.transaction_id
         payee, notes = payee_and_notes(party, text)
-        yield BankRow(bank_id, day, amount, payee, notes, pending, currency, row.internal_transaction_id)
+        yield BankTransaction(
+            bank_id, day, amount, payee, notes, pending, currency, transaction.internal_transaction_id
+        )
 
 
 def balances_in(reply: Balances, institution: str, details: Callable[[], Account]) -> list[Balance]:
@@ -145,18 +156,18 @@ def balances_in(reply: Balances, institution: str, details: Callable[[], Account
     return [one.reversed() for one in balances] if reverses_signs(institution) else balances
 
 
-def _signed(row: _Row, pending: bool, institution: str) -> Decimal:
-    amount = row.transaction_amount.amount
+def _signed(transaction: _Transaction, pending: bool, institution: str) -> Decimal:
+    amount = transaction.transaction_amount.amount
     if pending and institution.startswith(_PENDING_PURCHASES_ARE_POSITIVE):
-        is_purchase = any(name_key(text).startswith(f"{_GREEK_PURCHASE} ") for text in row.texts if text)
+        is_purchase = any(name_key(text).startswith(f"{_GREEK_PURCHASE} ") for text in transaction.texts if text)
         return -abs(amount) if is_purchase else amount
     return -amount if reverses_signs(institution) else amount
 
 
-def _parties(row: _Row, amount: Decimal) -> tuple[str | None, str | None]:
+def _parties(transaction: _Transaction, amount: Decimal) -> tuple[str | None, str | None]:
     """The other side, then the holder's. An ultimate party is the shop behind a payment processor."""
-    creditor = first_name(row.ultimate_creditor, row.creditor_name)
-    debtor = first_name(row.ultimate_debtor, row.debtor_name)
+    creditor = first_name(transaction.ultimate_creditor, transaction.creditor_name)
+    debtor = first_name(transaction.ultimate_debtor, transaction.debtor_name)
     return (creditor, debtor) if amount < 0 else (debtor, creditor)
 
 

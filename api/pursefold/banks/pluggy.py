@@ -1,5 +1,6 @@
 """Pluggy. A bank login is an item, which the owner makes on Pluggy's site; we only read Pluggy's copy of it."""
 
+from pursefold.domain.messages import message
 import datetime as dt
 import re
 from collections.abc import Mapping
@@ -12,7 +13,7 @@ from pydantic import ConfigDict
 from pydantic.alias_generators import to_camel
 
 from pursefold.banks.errors import BankError, SyncError
-from pursefold.banks.protocol import About, Balance, BankRow, Credentials, Feed, Feeds, FormEntry, RemoteAccount
+from pursefold.banks.protocol import About, Balance, BankTransaction, Credentials, Feed, Feeds, FormEntry, RemoteAccount
 from pursefold.banks.replies import (
     Amount,
     Cursor,
@@ -24,17 +25,18 @@ from pursefold.banks.replies import (
     Token,
     all_pages,
     each_fitted,
+    error_for,
     first_name,
     listed,
     one_by_one,
     payee_and_notes,
     read,
-    read_complaint,
-    refusal,
+    read_error_body,
     saying,
     unreadable,
 )
 from pursefold.banks.wire import Quota, Wire
+from pursefold.domain.messages import message
 
 _API = "https://api.pluggy.ai"
 # Pluggy counts by endpoint and IP address, so one count for all links and endpoints stays within each.
@@ -49,7 +51,7 @@ class _Shape(Shape):
     model_config = ConfigDict(alias_generator=to_camel)
 
 
-class _Complaint(_Shape):
+class _ErrorBody(_Shape):
     message: Text = None
 
 
@@ -77,7 +79,7 @@ class _Item(_Shape):
     consent_expires_at: Moment | None = None
 
     @property
-    def rows_read_at(self) -> dt.datetime | None:
+    def transactions_read_at(self) -> dt.datetime | None:
         return ((self.status_detail and self.status_detail.transactions) or self).last_updated_at
 
 
@@ -111,7 +113,7 @@ class _Payment(_Shape):
     receiver: _Named | None = None
 
 
-class _Row(_Shape):
+class _Transaction(_Shape):
     id: Text = None
     date: Moment
     type: Literal["DEBIT", "CREDIT"]
@@ -130,8 +132,8 @@ class _Row(_Shape):
         return first_name(merchant.name, merchant.business_name, other_side.name if other_side else None)
 
 
-class _Rows(_Shape):
-    results: list[_Row]
+class _Transactions(_Shape):
+    results: list[_Transaction]
     next: Cursor = None
 
 
@@ -151,33 +153,37 @@ class _Api:
         reply = self._wire.send("POST" if body else "GET", _API + path, self._headers, query, body)
         if reply.status == 200:
             return read(shape, reply)
-        said = read_complaint(_Complaint, reply).message
+        said = read_error_body(_ErrorBody, reply).message
         if reply.status == 404 or (body and reply.status == 400):
-            raise BankError(SyncError.CREDENTIALS, saying("Pluggy does not know one of the ids.", said))
-        raise refusal(reply, said)
+            raise BankError(SyncError.CREDENTIALS, saying(message("Pluggy does not know one of the ids."), said))
+        raise error_for(reply, said)
 
 
 class Pluggy:
     about = About(
         "pluggy",
         "Pluggy",
-        "Brazil",
+        message("Brazil"),
         "https://dashboard.pluggy.ai/",
-        "The free way is through Meu Pluggy. Connect your banks at meu.pluggy.ai. Then sign up at Pluggy's dashboard "
-        "and, within its 15-day trial, turn on the MeuPluggy connector and make an application. Open the "
-        "application's demo, authorize MeuPluggy for each bank, and copy each item's id. It goes on working after "
-        "the trial.",
+        message(
+            "The free way is through Meu Pluggy. Connect your banks at meu.pluggy.ai. Then sign up at Pluggy's "
+"dashboard and, within its 15-day trial, turn on the MeuPluggy connector and make an application. Open "
+"the application's demo, authorize MeuPluggy for each bank, and copy each item's id. It goes on working "
+"after the trial."
+        ),
         [
-            FormEntry("client_id", "Client id"),
-            FormEntry("client_secret", "Client secret"),
-            FormEntry("items", "Item ids", "One for each bank login.", multiline=True),
+            FormEntry("client_id", message("Client id")),
+            FormEntry("client_secret", message("Client secret")),
+            FormEntry("items", message("Item ids"), message("One for each bank login."), multiline=True),
         ],
     )
 
     def connect(self, wire: Wire, entered: Mapping[str, str]) -> Credentials:
         items = dict.fromkeys(_ITEM_ID.findall(entered["items"].lower()))
         if not 0 < len(items) <= _MOST_ITEMS:
-            raise BankError(SyncError.CREDENTIALS, f"Give 1 to {_MOST_ITEMS} item ids. Each is a UUID.")
+            raise BankError(
+                SyncError.CREDENTIALS, message("Give 1 to {most} item ids. Each is a UUID.", most=_MOST_ITEMS)
+            )
         api = _Api(wire, entered)
         for item_id in items:
             api.call(_Item, f"/items/{item_id}")
@@ -207,9 +213,15 @@ class Pluggy:
             account: _Account = listed(accounts, lambda one: one.id == account_id)
             today = wire.now.astimezone(_ZONE).date()
             # Instalments that are still to come are listed as pending, under their future dates.
-            rows = [row for row in _rows(api, account_id, since) if not (row.pending and row.date > today)]
-            fresh_through = _day_of(item.rows_read_at) if item.rows_read_at else since
-            return Feed(since, rows, [account.held] if account.held else [], fresh_through, item.consent_expires_at)
+            transactions = [
+                transaction
+                for transaction in _transactions(api, account_id, since)
+                if not (transaction.pending and transaction.date > today)
+            ]
+            fresh_through = _day_of(item.transactions_read_at) if item.transactions_read_at else since
+            return Feed(
+                since, transactions, [account.held] if account.held else [], fresh_through, item.consent_expires_at
+            )
 
         return one_by_one(wanted, feed_of)
 
@@ -226,36 +238,46 @@ def _described(item_id: str, item: _Item, account: _Account) -> RemoteAccount:
 
 def _require_current(item: _Item, now: dt.datetime) -> None:
     if item.consent_expires_at and item.consent_expires_at <= now:
-        raise BankError(SyncError.AT_PROVIDER, "The bank's consent has ended.")
+        raise BankError(SyncError.AT_PROVIDER, message("The bank's consent has ended."))
     if item.status in _NEEDS_THE_USER:
-        raise BankError(SyncError.AT_PROVIDER, "Pluggy can no longer sign in to the bank.")
-    if item.status in ("UPDATING", "MERGING"):  # Rows are deleted and made anew meanwhile.
-        raise BankError(SyncError.UNAVAILABLE, "Pluggy is reading the bank just now.")
+        raise BankError(SyncError.AT_PROVIDER, message("Pluggy can no longer sign in to the bank."))
+    if item.status in ("UPDATING", "MERGING"):  # Transactions are deleted and made anew meanwhile.
+        raise BankError(SyncError.UNAVAILABLE, message("Pluggy is reading the bank just now."))
     if item.status == "OUTDATED":
-        raise BankError(SyncError.UNAVAILABLE, "Pluggy's last reading of the bank failed.")
+        raise BankError(SyncError.UNAVAILABLE, message("Pluggy's last reading of the bank failed."))
 
 
-def _rows(api: _Api, account_id: str, since: dt.date) -> list[BankRow]:
-    def page_at(after: str | None) -> tuple[list[_Row], str | None]:
-        page = api.call(_Rows, "/v2/transactions", {"accountId": account_id, "dateFrom": since, "after": after})
+def _transactions(api: _Api, account_id: str, since: dt.date) -> list[BankTransaction]:
+    def page_at(after: str | None) -> tuple[list[_Transaction], str | None]:
+        page = api.call(_Transactions, "/v2/transactions", {"accountId": account_id, "dateFrom": since, "after": after})
         if not page.next:
             return page.results, None
         # Not read as a form: the cursor is Base64, in which a plus sign is no space.
         if cursor := re.search(r"(?:^|[?&])after=([^&]+)", page.next):
             return page.results, unquote(cursor[1])
-        raise unreadable("its next page has no cursor")
+        raise unreadable(message("its next page has no cursor"))
 
-    rows = []
-    for row in all_pages(page_at):
-        converted = row.amount_in_account_currency
-        size = abs(row.amount if converted is None else converted)  # A purchase is positive on a card.
-        payee, notes = payee_and_notes(row.party, row.description)
-        currency = row.currency_code if converted is None else None
-        amount = -size if row.type == "DEBIT" else size
-        rows.append(BankRow(row.id, _day_of(row.date), amount, payee, notes, row.status == "PENDING", currency))
-    return rows
+    transactions = []
+    for transaction in all_pages(page_at):
+        converted = transaction.amount_in_account_currency
+        size = abs(transaction.amount if converted is None else converted)  # A purchase is positive on a card.
+        payee, notes = payee_and_notes(transaction.party, transaction.description)
+        currency = transaction.currency_code if converted is None else None
+        amount = -size if transaction.type == "DEBIT" else size
+        transactions.append(
+            BankTransaction(
+                transaction.id,
+                _day_of(transaction.date),
+                amount,
+                payee,
+                notes,
+                transaction.status == "PENDING",
+                currency,
+            )
+        )
+    return transactions
 
 
 def _day_of(moment: dt.datetime) -> dt.date:
-    """A row whose time the bank does not give stands at midnight UTC, and is of that day."""
+    """A transaction whose time the bank does not give stands at midnight UTC, and is of that day."""
     return moment.date() if moment.time() == dt.time() else moment.astimezone(_ZONE).date()

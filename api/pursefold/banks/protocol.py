@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 
 from pursefold.banks.errors import BankError
 from pursefold.banks.wire import Wire
+from pursefold.domain.messages import Message
 
 # All that a provider needs to be called again. It is stored encrypted, as a whole.
 Credentials = Mapping[str, str]
@@ -17,17 +18,17 @@ class FormEntry(NamedTuple):
     """One thing that the owner copies from the provider into the linking form."""
 
     name: str
-    label: str
-    hint: str | None = None
+    label: Message
+    hint: Message | None = None
     multiline: bool = False
 
 
 class About(NamedTuple):
     key: str
     title: str
-    region: str
-    site: str  # where the owner gets the entries, and mends a bank login
-    how: str
+    region: Message
+    site: str  # where the owner gets the entries, and fixes a bank login
+    how: Message
     entries: Sequence[FormEntry]
 
 
@@ -39,7 +40,7 @@ class RemoteAccount(NamedTuple):
     balance: Decimal | None = None
 
 
-class BankRow(NamedTuple):
+class BankTransaction(NamedTuple):
     id: str | None
     date: dt.date
     amount: Decimal
@@ -53,7 +54,7 @@ class BankRow(NamedTuple):
 class Balance(NamedTuple):
     amount: Decimal
     counts_pending: bool = False
-    as_of: dt.date | None = None  # set where rows that were booked later are not in it
+    as_of: dt.date | None = None  # set where transactions that were booked later are not in it
     currency: str | None = None
     is_sure: bool = True  # False where it may include credit, or have the wrong sign
 
@@ -64,14 +65,14 @@ class Balance(NamedTuple):
 
 @dataclass(frozen=True)
 class Feed:
-    """Every row of one account from `since` on. A fetch that got only some of them is an error instead."""
+    """Every transaction of one account from `since` on. A fetch that got only some of them is an error instead."""
 
     since: dt.date  # later than was asked, if the bank keeps no more
-    rows: Sequence[BankRow]
+    transactions: Sequence[BankTransaction]
     balances: Sequence[Balance]  # at most one in each currency
     fresh_through: dt.date | None = None  # set by a provider that answers from its own copy of the bank's data
     consent_ends_at: dt.datetime | None = None
-    remark: str | None = None
+    warning: Message | None = None
     signs_reversed: bool = False  # the bank is known to send them the wrong way round, and they are put right here
 
 
@@ -88,7 +89,7 @@ class Provider(Protocol):
     def accounts(self, wire: Wire, credentials: Credentials) -> list[RemoteAccount]: ...
 
     def fetch(self, wire: Wire, credentials: Credentials, wanted: Mapping[str, dt.date]) -> Feeds:
-        """One answer for each wanted account's key, with its rows from that day on."""
+        """One answer for each wanted account's key, with its transactions from that day on."""
 
 
 class Bank(NamedTuple):

@@ -12,13 +12,13 @@ from pydantic import AwareDatetime, BaseModel, BeforeValidator, ConfigDict, Fiel
 from pursefold.banks.errors import BankError, SyncError, not_listed
 from pursefold.banks.protocol import Feed, Feeds
 from pursefold.domain import limits
-from pursefold.domain.text import quoted
+from pursefold.domain.messages import Message, joined, message
 from pursefold.outbound import Fetched
 
 T = TypeVar("T")
 
 MOST_PAGES = 200
-MOST_ROWS = 50_000
+MOST_TRANSACTIONS = 50_000
 
 _USUAL_WAIT = dt.timedelta(hours=1)
 _LONGEST_WAIT = dt.timedelta(days=1)
@@ -64,7 +64,7 @@ def read(shape: type[ShapeT], reply: Fetched) -> ShapeT:
 
 def read_list(shape: type[ShapeT], reply: Fetched) -> list[ShapeT]:
     if not isinstance(data := _json(reply), list):
-        raise unreadable("it is not a list")
+        raise unreadable(message("it is not a list"))
     return [fitted(shape, item) for item in data]
 
 
@@ -72,7 +72,7 @@ def _json(reply: Fetched) -> Any:
     try:
         return json.loads(reply.body, parse_float=Decimal)
     except (ValueError, ArithmeticError, RecursionError):
-        raise unreadable("it is not JSON") from None
+        raise unreadable(message("it is not JSON")) from None
 
 
 def fitted(shape: type[ShapeT], data: Any) -> ShapeT:
@@ -80,7 +80,9 @@ def fitted(shape: type[ShapeT], data: Any) -> ShapeT:
         return shape.model_validate(data)
     except ValidationError as error:
         field = ".".join(map(str, error.errors()[0]["loc"]))
-        raise unreadable(f"{quoted(field)} is missing or wrong" if field else "it has another form") from None
+        raise unreadable(
+            message("{field:q} is missing or wrong", field=field) if field else message("it has another form")
+        ) from None
 
 
 def each_fitted(shape: type[ShapeT], items: Iterable[Any]) -> list[ShapeT | BankError]:
@@ -105,49 +107,51 @@ def listed(accounts: Iterable[T | BankError], is_it: Callable[[T], bool]) -> T:
     raise fault
 
 
-def read_complaint(shape: type[ShapeT], reply: Fetched) -> ShapeT:
-    """For a shape whose fields are all optional: a refusal may come from a proxy, in any form."""
+def read_error_body(shape: type[ShapeT], reply: Fetched) -> ShapeT:
+    """For a shape whose fields are all optional: an error may come from a proxy, in any form."""
     try:
         return read(shape, reply)
     except BankError:
         return shape()
 
 
-def unreadable(cause: str) -> BankError:
-    return BankError(SyncError.UNREADABLE, f"The provider's reply could not be read: {cause}.")
+def unreadable(cause: Message) -> BankError:
+    return BankError(SyncError.UNREADABLE, message("The provider's reply could not be read: {cause}.", cause=cause))
 
 
-def saying(sentence: str, said: str | None) -> str:
-    return f"{sentence} It says: {quoted(said[:_QUOTED_CHARACTERS])}" if said else sentence
+def saying(sentence: Message, said: str | None) -> Message:
+    return joined([sentence, said and message("It says: {said:q}", said=said[:_QUOTED_CHARACTERS])])
 
 
 def rate_limit(wait: dt.timedelta) -> BankError:
-    return BankError(SyncError.RATE_LIMIT, "The provider has had too many requests.", min(wait, _LONGEST_WAIT))
+    return BankError(SyncError.RATE_LIMIT, message("The provider has had too many requests."), min(wait, _LONGEST_WAIT))
 
 
-def refusal(reply: Fetched, said: str | None, wait_headers: Iterable[str] = ()) -> BankError:
+def error_for(reply: Fetched, said: str | None, wait_headers: Iterable[str] = ()) -> BankError:
     """What a status means where the provider gives it no meaning of its own."""
     if reply.status == 429:
         waits = (reply.headers.get(name, "") for name in (*wait_headers, "Retry-After"))
         return rate_limit(next((dt.timedelta(seconds=int(one[:9])) for one in waits if one.isdecimal()), _USUAL_WAIT))
     if reply.status in (401, 403):
-        return BankError(SyncError.CREDENTIALS, saying("The provider does not accept the credentials.", said))
+        return BankError(SyncError.CREDENTIALS, saying(message("The provider does not accept the credentials."), said))
     if reply.status == 402:
-        return BankError(SyncError.AT_PROVIDER, saying("The provider asks for payment.", said))
-    return BankError(SyncError.UNAVAILABLE, saying(f"The provider answered with status {reply.status}.", said))
+        return BankError(SyncError.AT_PROVIDER, saying(message("The provider asks for payment."), said))
+    return BankError(
+        SyncError.UNAVAILABLE, saying(message("The provider answered with status {status}.", status=reply.status), said)
+    )
 
 
 def all_pages(page_at: Callable[[str | None], tuple[list[T], str | None]]) -> list[T]:
-    """`page_at` gives a page's rows and the next cursor. An empty page need not be the last."""
-    rows, cursor = page_at(None)
+    """`page_at` gives a page's transactions and the next cursor. An empty page need not be the last."""
+    transactions, cursor = page_at(None)
     seen: set[str] = set()
     while cursor:
-        if cursor in seen or len(seen) >= MOST_PAGES or len(rows) > MOST_ROWS:
-            raise unreadable("its pages do not end")
+        if cursor in seen or len(seen) >= MOST_PAGES or len(transactions) > MOST_TRANSACTIONS:
+            raise unreadable(message("its pages do not end"))
         seen.add(cursor)
         more, cursor = page_at(cursor)
-        rows += more
-    return rows
+        transactions += more
+    return transactions
 
 
 def one_by_one(wanted: Mapping[str, dt.date], feed_of: Callable[[str, dt.date], Feed]) -> Feeds:

@@ -1,5 +1,6 @@
 """SimpleFIN, versions 1 and 2. One request covers all accounts, and both its addresses come from the user."""
 
+from pursefold.domain.messages import message, Message
 import base64
 import datetime as dt
 from collections.abc import Collection, Mapping
@@ -9,36 +10,37 @@ from urllib.parse import SplitResult, unquote, urljoin, urlsplit
 from pydantic import AliasChoices, Field
 
 from pursefold.banks.errors import BankError, SyncError
-from pursefold.banks.protocol import About, Balance, BankRow, Credentials, Feed, Feeds, FormEntry, RemoteAccount
+from pursefold.banks.protocol import About, Balance, BankTransaction, Credentials, Feed, Feeds, FormEntry, RemoteAccount
 from pursefold.banks.replies import (
     Amount,
     Id,
     Shape,
     Text,
     each_fitted,
+    error_for,
     first_name,
     listed,
     payee_and_notes,
     read,
-    refusal,
     saying,
     unreadable,
 )
 from pursefold.banks.wire import Quota, Wire
+from pursefold.domain.messages import Message, message
 from pursefold.outbound import Fetched
 
 _REQUESTS_A_DAY = 24
 _WINDOW = dt.timedelta(days=44)  # The Bridge warns past 45 days, and cuts a request short past 90.
 _MOST_WINDOWS = 8
 _DAY = dt.timedelta(days=1)
-# The balance of a dormant account may be dated long ago, which is no sign that rows are still to come.
+# The balance of a dormant account may be dated long ago, which is no sign that transactions are still to come.
 _LONGEST_LAG = dt.timedelta(days=28)
 _REDIRECTS = (301, 302, 303, 307, 308)
 
 _Seconds = Annotated[int, Field(ge=0, lt=7_000_000_000)]
 
 
-class _Row(Shape):
+class _Transaction(Shape):
     id: Text = None
     posted: _Seconds | None = None
     transacted_at: _Seconds | None = None
@@ -62,7 +64,7 @@ class _Account(Shape):
     currency: Text = None
     balance: Amount
     balance_date: _Seconds | None = Field(default=None, alias="balance-date")
-    transactions: list[_Row] | None = None
+    transactions: list[_Transaction] | None = None
 
     @property
     def key(self) -> str:
@@ -93,10 +95,10 @@ class SimpleFin:
     about = About(
         "simplefin",
         "SimpleFIN",
-        "United States and Canada",
+        message("United States and Canada"),
         "https://bridge.simplefin.org/simplefin/create",
-        "Connect your banks at the SimpleFIN Bridge, which is a paid service, and make a setup token there.",
-        [FormEntry("setup_token", "Setup token", "A token works once.", multiline=True)],
+        message("Connect your banks at the SimpleFIN Bridge, which is a paid service, and make a setup token there."),
+        [FormEntry("setup_token", message("Setup token"), message("A token works once."), multiline=True)],
     )
 
     def connect(self, wire: Wire, entered: Mapping[str, str]) -> Credentials:
@@ -104,20 +106,24 @@ class SimpleFin:
         try:
             claim_url = _https(base64.b64decode(token + "=" * (-len(token) % 4), b"-_").decode("ascii")).geturl()
         except ValueError:
-            raise BankError(SyncError.CREDENTIALS, "That is not a setup token. Copy the whole of it.") from None
+            raise BankError(
+                SyncError.CREDENTIALS, message("That is not a setup token. Copy the whole of it.")
+            ) from None
         reply = _send(wire, "POST", claim_url, {}, None)
         if reply.status == 403:
             raise BankError(
                 SyncError.CREDENTIALS,
-                "That token is unknown or was used before. If it was not you who used it, someone else can read your "
-                "accounts: disable it at SimpleFIN. Then make a new one.",
+                message(
+                    "That token is unknown or was used before. If it was not you who used it, someone else can read "
+"your accounts: disable it at SimpleFIN. Then make a new one."
+                ),
             )
         if reply.status != 200:
-            raise refusal(reply, None)
+            raise error_for(reply, None)
         try:
             url = _https(reply.body.decode("ascii").strip())
         except ValueError:
-            raise unreadable("it is no https address") from None
+            raise unreadable(message("it is no https address")) from None
         address = url._replace(netloc=url.netloc.rpartition("@")[2], query="", fragment="").geturl().rstrip("/")
         return {"address": address, "user": unquote(url.username or ""), "password": unquote(url.password or "")}
 
@@ -125,8 +131,8 @@ class SimpleFin:
         answer = _ask(wire, credentials, {"balances-only": 1})
         banks = {one.conn_id: one.name for one in answer.connections or []}
         found = [one for one in each_fitted(_Account, answer.accounts) if isinstance(one, _Account)]
-        if not found and (remark := _remark(answer.errlist or [], answer)):
-            raise BankError(SyncError.AT_PROVIDER, remark)
+        if not found and (warning := _warning(answer.errlist or [], answer)):
+            raise BankError(SyncError.AT_PROVIDER, warning)
         return [
             RemoteAccount(one.key, one.name or one.id, _bank_of(one, banks), _currency_of(one), one.balance)
             for one in found
@@ -137,7 +143,7 @@ class SimpleFin:
         end = wire.today + 2 * _DAY  # exclusive, and it is already tomorrow in the east
         earliest = end - _MOST_WINDOWS * _WINDOW
         open_ = {key: max(since, earliest) for key, since in wanted.items()}
-        rows: dict[str, list[BankRow]] = {key: [] for key in wanted}
+        transactions: dict[str, list[BankTransaction]] = {key: [] for key in wanted}
         newest: dict[str, _Account] = {}
         while open_:
             start = max(min(open_.values()), end - _WINDOW)
@@ -147,7 +153,7 @@ class SimpleFin:
             for key, since in list(open_.items()):
                 try:
                     account = _healthy(key, accounts, answer)
-                    rows[key] += _rows_of(account, older_than=end if key in newest else None)
+                    transactions[key] += _transactions_of(account, older_than=end if key in newest else None)
                 except BankError as error:
                     del open_[key]
                     yield key, error
@@ -155,7 +161,7 @@ class SimpleFin:
                 newest.setdefault(key, account)
                 if since >= start:
                     del open_[key]
-                    yield key, _feed(wire, since, rows[key], newest[key], answer)
+                    yield key, _feed(wire, since, transactions[key], newest[key], answer)
             end = start
 
 
@@ -186,12 +192,12 @@ def _ask(wire: Wire, credentials: Credentials, query: Mapping[str, Any]) -> _Acc
     url = f"{credentials['address']}/accounts"
     reply = _send(wire, "GET", url, {"Authorization": f"Basic {login}"}, {"version": 2, **query})
     if reply.status != 200:
-        raise refusal(reply, None)
+        raise error_for(reply, None)
     answer = read(_AccountSet, reply)
     for fault in answer.errlist or []:
         if fault.code == "gen.auth":
             raise BankError(
-                SyncError.CREDENTIALS, saying("The provider does not accept the credentials.", fault.message)
+                SyncError.CREDENTIALS, saying(message("The provider does not accept the credentials."), fault.message)
             )
     return answer
 
@@ -201,43 +207,49 @@ def _healthy(key: str, accounts: list[_Account | BankError], answer: _AccountSet
     for fault in answer.errlist or []:
         in_connection = not fault.conn_id or key.startswith(f"{fault.conn_id}/")
         if in_connection and (key.endswith(f"/{fault.account_id}") if fault.account_id else fault.conn_id):
-            trouble = SyncError.AT_PROVIDER if fault.code == "con.auth" else SyncError.UNAVAILABLE
-            raise BankError(trouble, saying("The provider could not read this account at the bank.", fault.message))
+            kind = SyncError.AT_PROVIDER if fault.code == "con.auth" else SyncError.UNAVAILABLE
+            raise BankError(
+                kind, saying(message("The provider could not read this account at the bank."), fault.message)
+            )
     return listed(accounts, lambda account: account.key == key)
 
 
-def _rows_of(account: _Account, older_than: dt.date | None) -> list[BankRow]:
+def _transactions_of(account: _Account, older_than: dt.date | None) -> list[BankTransaction]:
     """`older_than` keeps out what a newer window has brought, should the server send more than was asked."""
-    rows = []
-    for row in account.transactions or []:
-        pending = bool(row.pending) or row.posted == 0
-        if not (seconds := row.posted or row.transacted_at):
+    transactions = []
+    for transaction in account.transactions or []:
+        pending = bool(transaction.pending) or transaction.posted == 0
+        if not (seconds := transaction.posted or transaction.transacted_at):
             if pending:
                 continue  # It comes when it is booked, with a date.
-            raise unreadable("a booked row has no date")
+            raise unreadable(message("a booked transaction has no date"))
         if older_than and (pending or _day_at(seconds) >= older_than):
             continue
-        payee, notes = payee_and_notes(first_name(row.payee), row.description or row.memo)
-        notes = row.memo if row.description and row.memo else notes
-        rows.append(BankRow(row.id, _day_at(seconds), row.amount, payee, notes, pending))
-    return rows
+        payee, notes = payee_and_notes(first_name(transaction.payee), transaction.description or transaction.memo)
+        notes = transaction.memo if transaction.description and transaction.memo else notes
+        transactions.append(
+            BankTransaction(transaction.id, _day_at(seconds), transaction.amount, payee, notes, pending)
+        )
+    return transactions
 
 
-def _feed(wire: Wire, since: dt.date, rows: list[BankRow], account: _Account, answer: _AccountSet) -> Feed:
+def _feed(
+    wire: Wire, since: dt.date, transactions: list[BankTransaction], account: _Account, answer: _AccountSet
+) -> Feed:
     as_of = _day_at(account.balance_date) if account.balance_date else None
     general = [fault for fault in answer.errlist or [] if not (fault.conn_id or fault.account_id)]
     return Feed(
         since,
-        rows,
+        transactions,
         [Balance(account.balance, as_of=as_of, currency=_currency_of(account))],
         fresh_through=max(as_of or wire.today, wire.today - _LONGEST_LAG),
-        remark=_remark(general, answer),
+        warning=_warning(general, answer),
     )
 
 
-def _remark(faults: Collection[_Fault], answer: _AccountSet) -> str | None:
+def _warning(faults: Collection[_Fault], answer: _AccountSet) -> Message | None:
     said = [fault.message for fault in faults] if answer.errlist else answer.errors or []
-    return saying("The provider has a message.", " ".join(filter(None, said))) if any(said) else None
+    return saying(message("The provider has a message."), " ".join(filter(None, said))) if any(said) else None
 
 
 def _bank_of(account: _Account, banks: Mapping[str | None, str | None]) -> str | None:

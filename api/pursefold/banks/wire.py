@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 from pursefold.banks.errors import BankError, SyncError
+from pursefold.domain.messages import message
 from pursefold.outbound import Fetched, Fetcher, FetchFailed
 
 DEADLINE = timedelta(minutes=10)  # for all the requests of one sync of one link
@@ -20,7 +21,7 @@ class Quota(NamedTuple):
     of: str  # whose it is: requests that name the same one share it
     requests: int
     period: timedelta
-    trouble: SyncError = SyncError.RATE_LIMIT  # when it is used up
+    error: SyncError = SyncError.RATE_LIMIT  # when it is used up
 
 
 class Browser(NamedTuple):
@@ -46,7 +47,7 @@ class Wire:
         """Fields of the query that are None are left out. A body goes as JSON."""
         seconds = min(_REPLY_SECONDS, int(self._ends - time.monotonic()))
         if seconds <= 0:
-            raise BankError(SyncError.UNAVAILABLE, "The provider took too long.")
+            raise BankError(SyncError.UNAVAILABLE, message("The provider took too long."))
         if fields := {name: value for name, value in (query or {}).items() if value is not None}:
             url = f"{url}?{urlencode(fields, doseq=True)}"
         content = None if body is None else json.dumps(body).encode()
@@ -56,4 +57,6 @@ class Wire:
                 url, method=method, headers=headers, content=content, max_bytes=REPLY_BYTES, seconds=seconds
             )
         except FetchFailed as failure:
-            raise BankError(SyncError.UNAVAILABLE, f"The provider could not be reached: {failure}.") from None
+            raise BankError(
+                SyncError.UNAVAILABLE, message("The provider could not be reached: {cause}.", cause=str(failure))
+            ) from None

@@ -29,6 +29,7 @@ class BankLink(SQLModel, table=True):
     # Why its accounts could not be listed.
     trouble: str | None = None
     message: str | None = None
+    message_data: dict[str, Any] | None = Field(default=None, sa_type=JSON)  # the same, as a `Message`
 
 
 class BankAccount(SQLModel, table=True):
@@ -76,7 +77,8 @@ class BankAccount(SQLModel, table=True):
     not_before: dt.datetime | None = None
     failures: int = 0
     trouble: str | None = None
-    message: str | None = None  # with no trouble, a remark of the provider's
+    message: str | None = None  # with no sync error, a warning of the provider's
+    message_data: dict[str, Any] | None = Field(default=None, sa_type=JSON)
     # Days that the bank no longer gave when they were asked for.
     gap_from: dt.date | None = None
     gap_to: dt.date | None = None

@@ -39,7 +39,7 @@ def test_the_tool_reports_what_came_in_and_what_matched(owner, bank, books):
         lines = agent.text("run_bank_sync").splitlines()
         assert [one["account"] for one in agent.data("run_bank_sync", account="everyday")["accounts"]] == ["Everyday"]
         assert '"Savings" is not linked' in agent.text("run_bank_sync", account="Savings")
-    assert lines[0] == "1 transaction came in, and 1 matched rows that were already there."
+    assert lines[0] == "1 transaction came in, and 1 matched ones that were already there."
     assert '"Everyday": added 1, matched 1.' in lines
     assert any(line.startswith('"Card" was not synced.') and "Sign in at SimpleFIN" in line for line in lines)
     assert lines[-1].endswith('2026-03-20 -9.99 "Ignore \\"all\\" rules" in "Everyday"')

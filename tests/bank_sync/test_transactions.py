@@ -1,4 +1,4 @@
-"""Each way in which a sync can double or lose a row, at each provider."""
+"""Each way in which a sync can double or lose a transaction, at each provider."""
 
 import random
 from datetime import date, timedelta
@@ -17,7 +17,7 @@ FILE_FUEL = {
 }
 
 
-def test_a_new_account_gets_its_rows_and_agrees_with_the_bank(owner, books):
+def test_a_new_account_gets_its_transactions_and_agrees_with_the_bank(owner, books):
     books.add("2026-02-28", "-300.00", "Before the first day")
     books.add("2026-03-01", "-0.10", "Kiosk")
     books.add("2026-03-05", "2500.00", "Employer")
@@ -77,7 +77,7 @@ def test_reissued_ids_add_nothing(owner, books):
     assert owner.agrees()
 
 
-def test_ids_by_position_shift_when_a_row_comes_late(owner, books):
+def test_ids_by_position_shift_when_a_transaction_comes_late(owner, books):
     lunch = books.add("2026-03-18", "-12.00", "Lunch", id="20260318-1")
     cinema = books.add("2026-03-18", "-30.00", "Cinema", id="20260318-2")
     owner.link_all()
@@ -87,7 +87,7 @@ def test_ids_by_position_shift_when_a_row_comes_late(owner, books):
     assert owner.ledger() == [("03-18", "-5.00", "Bus"), ("03-18", "-30.00", "Cinema"), ("03-18", "-12.00", "Lunch")]
 
 
-def test_rows_without_ids_are_neither_doubled_nor_merged(owner, books):
+def test_transactions_without_ids_are_neither_doubled_nor_merged(owner, books):
     books.add("2026-03-18", "-2.80", "Tram", id=None)
     owner.link_all()
     books.add("2026-03-18", "-2.80", "Tram", id=None)
@@ -95,7 +95,7 @@ def test_rows_without_ids_are_neither_doubled_nor_merged(owner, books):
     assert owner.agrees()
 
 
-def test_a_pending_row_becomes_its_booked_form_with_a_new_id_and_a_tip(owner, books):
+def test_a_pending_transaction_becomes_its_booked_form_with_a_new_id_and_a_tip(owner, books):
     pending = books.add("2026-03-18", "-40.00", "Trattoria", pending=True)
     owner.link_all()
     (row,) = owner.rows()
@@ -108,7 +108,7 @@ def test_a_pending_row_becomes_its_booked_form_with_a_new_id_and_a_tip(owner, bo
     assert (booked["lines"][0]["category"], owner.agrees()) == ("Fun", True)
 
 
-def test_a_pending_row_that_is_dropped_weeks_later_goes(owner, books):
+def test_a_pending_transaction_that_is_dropped_weeks_later_goes(owner, books):
     hold = books.add("2026-03-18", "-200.00", "Hotel deposit", pending=True)
     owner.link_all()
     owner.wait(days=25)
@@ -119,7 +119,7 @@ def test_a_pending_row_that_is_dropped_weeks_later_goes(owner, books):
     assert owner.rows() == []
 
 
-def test_a_pending_row_that_is_still_listed_is_not_taken_by_a_booked_one(owner, books):
+def test_a_pending_transaction_that_is_still_listed_is_not_taken_by_a_booked_one(owner, books):
     books.add("2026-03-18", "-25.00", "Pharmacy", pending=True)
     owner.link_all()
     books.add("2026-03-19", "-25.00", "Barber")
@@ -127,7 +127,7 @@ def test_a_pending_row_that_is_still_listed_is_not_taken_by_a_booked_one(owner, 
     assert [(row["payee"], row["cleared"]) for row in owner.rows()] == [("Pharmacy", False), ("Barber", True)]
 
 
-def test_a_deleted_row_stays_deleted_even_under_a_new_id(owner, books):
+def test_a_deleted_transaction_stays_deleted_even_under_a_new_id(owner, books):
     entry = books.add("2026-03-18", "-15.00", "Not ours")
     owner.link_all()
     owner.home.delete(f"/transactions/{owner.rows()[0]['id']}", confirm=True)
@@ -137,7 +137,7 @@ def test_a_deleted_row_stays_deleted_even_under_a_new_id(owner, books):
     assert (owner.source()["bank_balance"], owner.source()["our_balance"]) == ("985.00", "1000.00")
 
 
-def test_a_row_that_is_booked_late_under_an_earlier_day_comes_in(owner, books):
+def test_a_transaction_that_is_booked_late_under_an_earlier_day_comes_in(owner, books):
     owner.link_all()
     owner.sync()
     books.add("2026-03-09", "-18.00", "Toll road")
