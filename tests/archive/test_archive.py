@@ -9,7 +9,7 @@ from pursefold.archive.contents import archived_columns, archived_models
 from pursefold.core.change_log import recorded_models
 from pursefold.demo.budget import create_sample_budget
 from tests.support.actual_export import zipped
-from tests.support.moving import Moved, archive_of, refusal, unzipped
+from tests.support.moving import Moved, archive_of, import_error, unzipped
 from tests.support.rest import Household
 from tests.support.samples import furnish, ledger_rows
 
@@ -149,12 +149,14 @@ ALTERED = {
 
 @pytest.mark.parametrize("cause", ALTERED)
 def test_an_archive_that_was_altered_is_refused_whole(user, files, cause):
-    assert cause in refusal(user, zipped(ALTERED[cause](files)))
+    assert cause in import_error(user, zipped(ALTERED[cause](files)))
 
 
 def test_too_many_rows_are_refused_before_any_is_read(user, files):
-    assert "limit of 10,000 rows" in refusal(user, zipped(with_manifest(tables={"rules": 10_001})(files)), status=413)
+    assert "limit of 10,000 rows" in import_error(
+        user, zipped(with_manifest(tables={"rules": 10_001})(files)), status=413
+    )
 
 
 def test_its_currency_cannot_be_changed(user, furnished):
-    assert "is in USD" in refusal(user, archive_of(furnished), currency="EUR")
+    assert "is in USD" in import_error(user, archive_of(furnished), currency="EUR")

@@ -16,7 +16,7 @@ def undo_latest(owner, skip=0):
     undo_change(owner.home.user.caller, OneChange(change_id=change_id), owner.home.id)
 
 
-def refusal(owner, status, since="", **targets):
+def error(owner, status, since="", **targets):
     before = owner.home.version()
     reply = owner.visit("POST", f"/{owner.link_id}/accounts", **owner.choices(since, **targets))
     assert (reply.status_code, owner.home.version()) == (status, before)
@@ -28,8 +28,8 @@ def test_an_account_in_another_currency_is_refused_with_the_reason(owner, bank, 
     owner.connect()
     reason = f"JPY&#34;, and this budget holds only {bank.currency}"
     assert reason in owner.page(f"/{owner.link_id}")
-    assert reason in refusal(owner, 422, Everyday="new", Travel="new")
-    assert reason in refusal(owner, 422, Travel="Checking")
+    assert reason in error(owner, 422, Everyday="new", Travel="new")
+    assert reason in error(owner, 422, Travel="Checking")
 
 
 @only_simplefin
@@ -37,10 +37,10 @@ def test_a_choice_that_cannot_work_is_refused_whole(owner, bank, books):
     bank.open("Card")
     owner.connect()
     owner.home.patch("/accounts/Savings", closed=True)
-    assert "chosen twice" in refusal(owner, 422, Everyday="Checking", Card="Checking")
-    assert "is closed" in refusal(owner, 409, Everyday="new", Card="Savings")
-    assert "between 21 Dec 2025 and today" in refusal(owner, 422, "2025-12-20", Everyday="new")
-    assert "and today" in refusal(owner, 422, "2026-03-21", Everyday="new")
+    assert "chosen twice" in error(owner, 422, Everyday="Checking", Card="Checking")
+    assert "is closed" in error(owner, 409, Everyday="new", Card="Savings")
+    assert "between 21 Dec 2025 and today" in error(owner, 422, "2025-12-20", Everyday="new")
+    assert "and today" in error(owner, 422, "2026-03-21", Everyday="new")
     assert owner.source()["account"] is None
     owner.map("2025-12-21", Everyday="new")
     assert owner.source()["first_day"] == "2025-12-21"

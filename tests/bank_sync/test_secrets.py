@@ -27,7 +27,7 @@ def test_no_credential_is_stored_shown_logged_or_sent_to_a_token(owner, bank, bo
     caplog.set_level(logging.DEBUG)
     books.add("2026-03-02", "-5.00", "Bus")
     owner.link_all()
-    echo = " ".join(secret for secret in bank.entries().values() if len(secret) < 100)  # as a refusal might
+    echo = " ".join(secret for secret in bank.entries().values() if len(secret) < 100)  # as a error might
     bank.interfere = lambda request: httpx2.Response(401, json={"message": echo, "detail": echo})
     seen = [str(owner.sync()), str(owner.link), str(owner.home.items("/changes"))]
     seen += [owner.page(path) for path in ("", f"/{owner.link_id}", f"/{owner.link_id}/credentials")]

@@ -8,7 +8,7 @@ from xlsxwriter import Workbook
 
 from pursefold.domain import limits
 from tests.support.actual_export import zipped
-from tests.support.moving import MINT, MONARCH, Moved, lines, refusal, tracker_database
+from tests.support.moving import MINT, MONARCH, Moved, import_error, lines, tracker_database
 
 CATEGORIES = json.dumps({"food": ["dining out", "snacks"], "groceries": []}).encode()
 EXPENSES = [("2026-03-02", 0.1 + 0.2, "food", "snacks", "gum"), ("2026-03-02", 40, "groceries", "rice", "")]
@@ -119,8 +119,8 @@ REFUSED = {
 
 
 @pytest.mark.parametrize("cause", REFUSED)
-def test_a_refusal_names_its_cause(user, cause):
-    assert cause in refusal(user, *REFUSED[cause])
+def test_an_error_names_its_cause(user, cause):
+    assert cause in import_error(user, *REFUSED[cause])
 
 
 def test_zips_share_one_limit_on_what_they_unpack_to(user, monkeypatch):
@@ -128,9 +128,9 @@ def test_zips_share_one_limit_on_what_they_unpack_to(user, monkeypatch):
     monkeypatch.setattr(limits, "UPLOAD_BYTES", len(DATABASE) + len(CATEGORIES))
     assert Moved(user, *files).balances() == {"Cash": "60.20"}
     monkeypatch.setattr(limits, "UPLOAD_BYTES", limits.UPLOAD_BYTES - 1)
-    assert "MB unpacked" in refusal(user, *files, status=413)
-    assert "at most 20 files" in refusal(user, zipped(dict.fromkeys(map(str, range(21)), b"")), status=413)
+    assert "MB unpacked" in import_error(user, *files, status=413)
+    assert "at most 20 files" in import_error(user, zipped(dict.fromkeys(map(str, range(21)), b"")), status=413)
 
 
 def test_whole_units_are_for_actual_alone(user):
-    assert "only for an export of Actual" in refusal(user, lines(MONARCH, GOOD), whole_units="true")
+    assert "only for an export of Actual" in import_error(user, lines(MONARCH, GOOD), whole_units="true")

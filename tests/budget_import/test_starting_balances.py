@@ -3,7 +3,7 @@ import json
 from pursefold.core.context import reading
 from pursefold.store.tables.ledger import Account, Transaction
 from tests.support.actual_export import ActualExport, zipped
-from tests.support.moving import MONARCH, REGISTER, Moved, YnabPlan, archive_of, lines, refusal, unzipped
+from tests.support.moving import MONARCH, REGISTER, Moved, YnabPlan, archive_of, import_error, lines, unzipped
 from tests.support.ynab4 import NOW, Ynab4Budget
 
 
@@ -63,7 +63,7 @@ def test_an_archive_of_version_1_gets_its_marks_and_a_later_one_keeps_its_own(us
     assert (starts(older), older.month()) == (marked | {"Savings": ("2026-03-10", 3_000)}, home.month())
 
     twice = files["transactions.jsonl"].replace(b'"starting_balance":false', b'"starting_balance":true')
-    assert "more than one starting balance" in refusal(user, zipped(files | {"transactions.jsonl": twice}))
+    assert "more than one starting balance" in import_error(user, zipped(files | {"transactions.jsonl": twice}))
 
 
 def test_a_statement_finds_what_actual_had_from_the_bank(user):

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.actual_export import zipped
-from tests.support.moving import PLAN, REGISTER, Moved, YnabPlan, lines, refusal, table
+from tests.support.moving import PLAN, REGISTER, Moved, YnabPlan, import_error, lines, table
 
 INCOME = "Inflow: Ready to Assign"
 ROWS = lines(
@@ -66,7 +66,7 @@ def test_the_tables_give_ynabs_figures(user, files):
 
 def test_the_report_names_what_differs_or_is_missing(user):
     assert "no_plan" in Moved(user, ROWS).remarks
-    assert "has no transactions" in refusal(user, ASSIGNED)
+    assert "has no transactions" in import_error(user, ASSIGNED)
     shortened = b"\n".join(line for line in ROWS.split(b"\n") if b"(1/3)" not in line and b"Savings,,0" not in line)
     home = Moved(user, shortened, ASSIGNED, b"a note")
     assert home.remarks["available_differs"]["examples"] == ['"Food" in 2026-04: 200.00 here, 170.00 in YNAB']
@@ -78,8 +78,8 @@ def test_the_report_names_what_differs_or_is_missing(user):
 
 def test_what_the_file_cannot_settle_is_asked(user):
     rows = lines(REGISTER, "Bank,,01/02/2026,Shop,,Living,Food,,€1.234,,Cleared")
-    assert 'Set decimal_mark to "point" or "comma"' in refusal(user, rows)
-    assert 'to "day_first" or "month_first"' in refusal(user, rows, decimal_mark="comma")
+    assert 'Set decimal_mark to "point" or "comma"' in import_error(user, rows)
+    assert 'to "day_first" or "month_first"' in import_error(user, rows, decimal_mark="comma")
     home = Moved(user, rows, decimal_mark="comma", date_order="day_first")
     assert (home.report["currency"], home.register()) == ("EUR", [("2026-02-01", "Bank", "Shop", "-1234.00", "Food")])
 
@@ -124,7 +124,7 @@ def test_amounts_are_thousandths_in_every_currency(user, currency, amount):
     plan.add(-1_234_000, "Food")
     assert Moved(user, plan.json()).balances() == {"Checking": amount}
     plan.add(-1, "Food")
-    assert "never rounded" in refusal(user, plan.json(), currency="USD")
+    assert "never rounded" in import_error(user, plan.json(), currency="USD")
 
 
 def test_targets_and_scheduled_transactions(user):
@@ -198,4 +198,4 @@ def test_text_that_is_not_the_exports_sign_is_no_amount(user):
     rows = [
         f"Bank,,03/2{day}/2026,Shop,,Living,Food,,{cell},,Cleared" for day, cell in enumerate(["1ден", "2ден", "3k"])
     ]
-    assert '"3k" is not an amount' in refusal(user, lines(REGISTER, *rows))
+    assert '"3k" is not an amount' in import_error(user, lines(REGISTER, *rows))

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.actual_export import zipped
-from tests.support.moving import Moved, refusal
+from tests.support.moving import Moved, import_error
 from tests.support.ynab4 import DATA, NEXT_MONTH, NOW, ROOT, SPLIT, Ynab4Budget, changes, entity, transaction
 
 
@@ -152,13 +152,15 @@ def test_a_backup_or_a_full_copy_alone(user):
 
 def test_what_is_damaged_or_unclear_is_refused(user):
     budget = Ynab4Budget()
-    assert 'A-10_A-11.ydiff" is damaged' in refusal(user, budget.zip({f"{DATA}/A/A-10_A-11.ydiff": b'{"items": ['}))
+    assert 'A-10_A-11.ydiff" is damaged' in import_error(
+        user, budget.zip({f"{DATA}/A/A-10_A-11.ydiff": b'{"items": ['})
+    )
     assert Moved(user, budget.zip({f"{DATA}/A/A-1_A-2.ydiff": b"never needed"})).remarks == {}
     for junk in (b"[]", b'{"masterCategories": [1], "accounts": 2, "transactions": "x"}'):
-        assert 'Budget.yfull" is damaged' in refusal(user, budget.zip({f"{DATA}/A/Budget.yfull": junk}))
-    assert "2 budgets" in refusal(user, budget.zip({"Other.ynab4/Budget.ymeta": b"{}"}))
-    assert "no Budget.yfull" in refusal(user, zipped({"Budget.ymeta": b'{"relativeDataFolderName": "data1"}'}))
+        assert 'Budget.yfull" is damaged' in import_error(user, budget.zip({f"{DATA}/A/Budget.yfull": junk}))
+    assert "2 budgets" in import_error(user, budget.zip({"Other.ynab4/Budget.ymeta": b"{}"}))
+    assert "no Budget.yfull" in import_error(user, zipped({"Budget.ymeta": b'{"relativeDataFolderName": "data1"}'}))
     budget.add("tea", -4.8, "Food")
-    assert "never rounded" in refusal(user, budget.zip(), currency="JPY")
+    assert "never rounded" in import_error(user, budget.zip(), currency="JPY")
     budget.add("when", -1, date="soon")
-    assert "transaction.1.date" in refusal(user, budget.zip())
+    assert "transaction.1.date" in import_error(user, budget.zip())

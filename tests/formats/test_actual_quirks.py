@@ -35,7 +35,7 @@ def test_deleted_rows_are_left_out_and_mappings_followed(export, imported):
 
 
 @pytest.mark.parametrize(("deleted_row", "food", "remarks"), [(False, "2.00", 2), (True, "3.00", 0)])
-def test_what_precedes_the_first_month_is_ignored_and_a_deleted_row_moves_it(
+def test_what_precedes_the_first_month_is_ignored_and_a_deleted_transaction_moves_it(
     export, imported, deleted_row, food, remarks
 ):
     export.add(-1)
@@ -48,7 +48,7 @@ def test_what_precedes_the_first_month_is_ignored_and_a_deleted_row_moves_it(
     assert (home.envelopes(), home.remarks.get("before_first_month", 0)) == ({"Food": food}, remarks)
 
 
-def test_with_no_rows_the_months_start_three_before_the_export(export, imported):
+def test_with_no_transactions_the_months_start_three_before_the_export(export, imported):
     export.budget(202602, "Food", 100)
     export.budget(202603, "Food", 200)
     assert imported().envelopes() == {"Food": "2.00"}

@@ -77,7 +77,7 @@ def test_other_templates_are_named_and_never_carried_in_part(user):
     assert home.report["remarks"][0]["examples"][0] == '"No 0": "#template 10% of all income"'
 
 
-def test_what_a_target_does_otherwise_is_remarked_on(user):
+def test_what_a_target_does_otherwise_is_warned_of(user):
     export = export_with(["#template-2 50", "#template up to 150", "#template 1.5"])
     export.insert("notes", id="Salary", note="#template 3000")
     home = ImportedHousehold(user, export, currency="JPY", whole_units=True)

@@ -84,7 +84,7 @@ def send(user, *contents, **options):
     return user.api().request("POST", "/budgets/import", files=files, data=options)
 
 
-def refusal(user, *contents, status=422, **options):
+def import_error(user, *contents, status=422, **options):
     """Requires that nothing was kept. Returns the cause."""
 
     def budgets():

@@ -1,6 +1,5 @@
 """Pluggy. A bank login is an item, which the owner makes on Pluggy's site; we only read Pluggy's copy of it."""
 
-from pursefold.domain.messages import message
 import datetime as dt
 import re
 from collections.abc import Mapping
@@ -167,9 +166,9 @@ class Pluggy:
         "https://dashboard.pluggy.ai/",
         message(
             "The free way is through Meu Pluggy. Connect your banks at meu.pluggy.ai. Then sign up at Pluggy's "
-"dashboard and, within its 15-day trial, turn on the MeuPluggy connector and make an application. Open "
-"the application's demo, authorize MeuPluggy for each bank, and copy each item's id. It goes on working "
-"after the trial."
+            "dashboard and, within its 15-day trial, turn on the MeuPluggy connector and make an application. Open "
+            "the application's demo, authorize MeuPluggy for each bank, and copy each item's id. It goes on working "
+            "after the trial."
         ),
         [
             FormEntry("client_id", message("Client id")),

@@ -1,6 +1,5 @@
 """SimpleFIN, versions 1 and 2. One request covers all accounts, and both its addresses come from the user."""
 
-from pursefold.domain.messages import message, Message
 import base64
 import datetime as dt
 from collections.abc import Collection, Mapping
@@ -115,7 +114,7 @@ class SimpleFin:
                 SyncError.CREDENTIALS,
                 message(
                     "That token is unknown or was used before. If it was not you who used it, someone else can read "
-"your accounts: disable it at SimpleFIN. Then make a new one."
+                    "your accounts: disable it at SimpleFIN. Then make a new one."
                 ),
             )
         if reply.status != 200:

@@ -162,9 +162,9 @@ def test_a_damaged_file_is_read_or_refused_with_a_sentence(kind):
         )
         try:
             read(mutated(chance, data))
-        except Refusal as refusal:
+        except Refusal as error:
             refused += 1
-            assert str(refusal).endswith("."), seed  # noqa: PT017
+            assert str(error).endswith("."), seed  # noqa: PT017
     assert 0 < refused < 150
 
 
