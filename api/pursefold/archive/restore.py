@@ -17,7 +17,7 @@ from pursefold.budgets.stage import ROWS_PER_STEP, Stage
 from pursefold.core.totals import postings_of
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput, TooLarge
-from pursefold.domain.messages import message
+from pursefold.domain.messages import Message, message
 from pursefold.domain.months import BudgetCalendar
 from pursefold.domain.postings import Totals, faults_of
 from pursefold.formats.archive import MARKS_STARTING_BALANCES_SINCE, Archive
@@ -146,5 +146,5 @@ def _as_text(value: Any) -> str | None:
     return value.isoformat() if isinstance(value, dt.date) else to_json(value).decode()
 
 
-def _import_error(fault: str) -> InvalidInput:
+def _import_error(fault: Message) -> InvalidInput:
     return InvalidInput("Nothing was imported, because the archive does not hold together. {fault}", fault=fault)

@@ -12,7 +12,7 @@ from pursefold.budget_import.limits import Scale, fit_name, fit_text, number_rep
 from pursefold.domain import limits
 from pursefold.domain.approximate import NEAR_DAYS, midpoint, range_around
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.messages import Message, joined, message
+from pursefold.domain.messages import Message, message
 from pursefold.domain.occurrences import Occurrences
 from pursefold.domain.rules.model import AMOUNT_METHODS, Action, Condition, Rule
 from pursefold.domain.rules.retargeting import retargeted
@@ -171,7 +171,7 @@ def _with_our_ids(rules: Sequence[Rule], known: Mapping[str, str], warnings: War
         if not rule.ids <= known.keys():
             warnings.add(AutomationWarning.RULE_NARROWED, _sketch(rule))
         for warning in warnings_for(kept):
-            warnings.add(AutomationWarning.RULE_PART_NOT_RUN, joined([warning]))
+            warnings.add(AutomationWarning.RULE_PART_NOT_RUN, warning)
         yield kept
 
 
