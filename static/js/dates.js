@@ -13,6 +13,11 @@ function isoDate(text) {
   return /^\d{4}-\d\d-\d\d$/.test(date) ? date : "";
 }
 
+export function typedDate(iso) {
+  const [year, month, day] = iso.split("-");
+  return year && datePattern.replace("YYYY", year).replace("MM", month).replace("DD", day);
+}
+
 function prepare(calendar) {
   calendar.value = isoDate(fieldOf(calendar).value);
 }
@@ -40,8 +45,8 @@ document.addEventListener("keydown", (event) => {
 function passOn(event) {
   if (!isCalendar(event.target)) return;
   event.stopPropagation();
-  const [field, [year, month, day]] = [fieldOf(event.target), event.target.value.split("-")];
-  field.value = year && datePattern.replace("YYYY", year).replace("MM", month).replace("DD", day);
+  const field = fieldOf(event.target);
+  field.value = typedDate(event.target.value);
   field.dispatchEvent(new Event(event.type, { bubbles: true }));
 }
 

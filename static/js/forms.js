@@ -1,70 +1,151 @@
-// Forms that htmx sends. A refusal goes beside its field and the page stays as it is, with all that was typed.
-// After a success the form gets the event "saved", whose detail is what was sent.
+// Sends every form that posts as a save, with htmx or without. Once one is confirmed, its form gets the event
+// "confirmed". When htmx has shown the answer too, it gets "saved", whose detail is what was sent.
 
+import { clearErrors, detailOf, showError } from "./errors.js";
+import { showProgress } from "./progress.js";
+import { begin, deliver, post, retry, savesOf } from "./saves.js";
 import { reportConnection, say } from "./toasts.js";
 
-export function clearErrors(form) {
-  for (const slot of form.querySelectorAll("[data-error-for]")) slot.textContent = "";
-  for (const field of form.querySelectorAll("[aria-invalid]")) field.removeAttribute("aria-invalid");
+const app = document.getElementById("app");
+
+export const tell = (form, name, detail) => form?.dispatchEvent(new CustomEvent(name, { bubbles: true, cancelable: true, detail }));
+
+// A second press of Save sends nothing new. It is a Retry if the first has stalled.
+function isBusy(form) {
+  savesOf(form).filter((save) => save.problem && !save.hasFailed).forEach(retry);
+  return Boolean(form.ariaBusy);
 }
 
-// Under the blur, an error's words can still be read.
-function withPrivateFigures(message) {
-  const figure = (textContent) => Object.assign(document.createElement("span"), { className: "private", textContent });
-  return message.split(/(\d(?:[\d.,'\s]*\d)?)/).map((part, index) => (index % 2 ? figure(part) : part));
+// Another's edit came first. The form is given the ETag of theirs, so that sending it again replaces it.
+function offerChoice(form, seen) {
+  const choice = document.getElementById("conflict").content.firstElementChild.cloneNode(true);
+  form.elements.seen.value = seen;
+  // Safari gives a button no focus, so the field would be left, and the buttons would move from under the finger.
+  choice.addEventListener("mousedown", (event) => event.preventDefault());
+  choice.lastElementChild.addEventListener("click", () => {
+    if (!tell(form, "keeptheirs")) return;
+    form.reset();
+    location.reload();
+  });
+  (form.querySelector(".error:not(:empty)") ?? form.lastElementChild).after(choice);
 }
 
-export function showError(form, name, message) {
-  const slots = [...form.querySelectorAll("[data-error-for]")];
-  const slotFor = (wanted) => slots.find((slot) => slot.dataset.errorFor === wanted);
-  const slot = slotFor(name) ?? slotFor("") ?? slots[0];
-  if (!slot) return say(message);
-  const field = form.querySelector(`:is(input, select)[name="${CSS.escape(name ?? "")}"]`);
-  slot.replaceChildren(...(field?.closest(".date-field") ? [message] : withPrivateFigures(message)));
-  field?.setAttribute("aria-invalid", "true");
-  // Someone who has moved on to another form is not pulled back.
-  if (form.contains(document.activeElement)) field?.focus();
+function showErrorOf(form, headers, text) {
+  if (form) showError(form, headers.get("Pursefold-Field"), detailOf(text));
+  else say(detailOf(text));
+  if (form?.elements.seen && headers.has("Pursefold-Seen")) offerChoice(form, headers.get("Pursefold-Seen"));
+  else if (headers.has("Pursefold-Outdated")) tell(document, "outdated");
 }
 
-export function detailOf(text) {
-  try {
-    return JSON.parse(text).detail;
-  } catch {
-    return "The server refused this, and gave no reason. Try again.";
-  }
+// With htmx
+
+let reading;
+
+export function resendWithHtmx(save) {
+  const source = save.source?.isConnected ? save.source : app;
+  return htmx.ajax("POST", save.url, { source, confirm: null, save });
 }
 
-document.addEventListener("htmx:config:request", (event) => {
-  const { request, sourceEvent } = event.detail.ctx;
-  if (!request.form) return;
-  // A second press of Enter must not send it twice.
-  if (request.form.ariaBusy && sourceEvent.type === "submit") return event.preventDefault();
-  request.form.ariaBusy = "true";
+function sendAsSave(ctx) {
+  const { request } = ctx;
+  const { action: url, body, form, submitter } = request;
+  if (ctx.save) request.body = ctx.save.body;
+  const save = ctx.save ?? { url, body, form, submitter, source: ctx.sourceElement, resend: () => resendWithHtmx(save) };
+  // htmx sends one request at a time, so a save may be waiting behind a read that has stalled.
+  save.onStall = () => reading?.request.abort();
+  if (reading?.sourceElement === app) reading.request.abort();
+  request.timeout = 0;
+  if (!ctx.confirm) begin(save);
+  ctx.fetch = async () => {
+    if (ctx.confirm) begin(save);
+    save.body = request.body;
+    const reply = await deliver(save, (signal) => fetch(url, { ...request, signal }));
+    if (!reply) throw new DOMException("Not saved", "AbortError"); // Of this kind alone htmx logs nothing.
+    if (reply.ok) tell(form, "confirmed");
+    return reply;
+  };
+  ctx.save = save;
+}
+
+// On the window, so that the pages' own scripts have added their fields.
+addEventListener("htmx:config:request", (event) => {
+  const { ctx } = event.detail;
+  const { form, method } = ctx.request;
+  if (form && ctx.sourceEvent.type === "submit" && isBusy(form)) return event.preventDefault();
+  if (form) form.ariaBusy = "true";
+  if (method === "POST") sendAsSave(ctx);
 });
+
+document.addEventListener("htmx:before:request", ({ detail: { ctx } }) => (reading = ctx.save ? undefined : ctx));
 
 document.addEventListener("htmx:after:request", (event) => {
-  const { request, response, text, sourceElement } = event.detail.ctx;
+  const { request, response, text, sourceElement, save } = event.detail.ctx;
   const form = request.form ?? sourceElement.closest("form"); // A preview is asked for from inside its form.
   if (form) clearErrors(form);
-  const isCutOff = reportConnection(response.status);
+  const isCutOff = !save && reportConnection(response.status);
   if (response.status < 400) return;
   event.preventDefault();
-  if (isCutOff) return;
-  if (form) showError(form, response.headers.get("Pursefold-Field"), detailOf(text));
-  else say(detailOf(text));
+  if (!isCutOff) showErrorOf(form, response.headers, text);
 });
 
-document.addEventListener("htmx:error", (event) => {
-  const { request, response } = event.detail.ctx ?? {};
-  if (!request || response) return;
-  reportConnection();
-  // The toast goes when the server is back, but this stays until the form is sent again.
-  if (request.form) showError(request.form, "", "No answer came, so this may not be saved. Try again.");
+document.addEventListener("htmx:error", ({ detail: { ctx } }) => ctx && !ctx.response && reportConnection());
+
+document.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => {
+  const { form, body } = ctx.request;
+  if (ctx === reading) reading = undefined;
+  if (form && !ctx.keepIndicators) form.ariaBusy = null;
+  if (ctx.status === "swapped") tell(form, "saved", body);
 });
 
-document.addEventListener("htmx:finally:request", (event) => {
-  const { request, status } = event.detail.ctx;
-  if (!request.form) return;
-  request.form.ariaBusy = null;
-  if (status === "swapped") request.form.dispatchEvent(new CustomEvent("saved", { bubbles: true, detail: request.body }));
+// Without htmx. Sent by the browser itself, such a form would end on an error page, and lose what was typed.
+
+function showPage(text) {
+  const page = new DOMParser().parseFromString(text, "text/html");
+  const has = (link) => document.querySelector(`link[href="${link.getAttribute("href")}"]`);
+  document.head.append(...[...page.querySelectorAll("link[rel=stylesheet]")].filter((link) => !has(link)));
+  document.title = page.title;
+  const [shown, answer] = [document, page].map((one) => one.querySelector("#app, main"));
+  shown.className = answer.className;
+  shown.dataset.answersPost = "";
+  shown.replaceChildren(...answer.childNodes);
+  globalThis.htmx?.process(shown);
+  scrollTo(0, 0);
+  shown.querySelector(".popup:has([aria-invalid])")?.showPopover();
+  (shown.querySelector("[aria-invalid]") ?? shown.querySelector("[autofocus]") ?? shown.querySelector("main"))?.focus();
+}
+
+function load(address) {
+  const url = new URL(address, location);
+  const onlyScrolls = url.hash && url.href.split("#")[0] === location.href.split("#")[0];
+  showProgress(address, true);
+  location.assign(url);
+  if (onlyScrolls) location.reload();
+}
+
+export async function sendPlainly(save) {
+  const { form } = save;
+  if (form) form.ariaBusy = "true";
+  const reply = await post(Object.assign(save, { resend: () => sendPlainly(save) }));
+  if (reply?.ok) tell(form, "confirmed");
+  if (reply?.headers.has("HX-Redirect")) return load(reply.headers.get("HX-Redirect"));
+  if (form) form.ariaBusy = null;
+  if (!reply) return;
+  const text = await reply.text();
+  if (form) clearErrors(form);
+  if (text.includes("<main")) showPage(text);
+  else showErrorOf(form, reply.headers, text);
+}
+
+addEventListener("submit", (event) => {
+  const { target: form, submitter } = event;
+  if (event.defaultPrevented || form.getAttribute("method") !== "post") return;
+  event.preventDefault();
+  if (isBusy(form)) return;
+  const url = submitter?.getAttribute("formaction") ?? form.getAttribute("action") ?? location.pathname + location.search;
+  if (url === "/logout") sessionStorage.clear(); // What was left unsaved is not for the next person.
+  sendPlainly({ url, form, submitter, body: new URLSearchParams(new FormData(form, submitter)) });
+});
+
+addEventListener("pageshow", ({ persisted }) => {
+  if (persisted) for (const form of document.forms) form.ariaBusy = null;
 });

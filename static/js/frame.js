@@ -1,10 +1,9 @@
 // What every signed-in page does.
 
 import "./dates.js";
-import "./forms.js";
+import "./drafts.js";
 import "./live.js";
 import "./palette.js";
-import "./progress.js";
 import "./undo.js";
 import { say } from "./toasts.js";
 
@@ -30,9 +29,6 @@ document.addEventListener("saved", ({ target: form }) => {
   form.reset();
   popup.hidePopover();
 });
-
-// A form that loads a page shuts its popup, which must open again if the page brings an error for it.
-document.querySelector(".popup:has([aria-invalid])")?.showPopover();
 
 function closeDetails(except) {
   for (const details of document.querySelectorAll("details[data-closes-itself][open]")) {

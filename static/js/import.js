@@ -1,7 +1,8 @@
 // Sends an export, and shows how far the upload and then the import have come. Only XMLHttpRequest reports an upload.
 
-import { clearErrors, detailOf, showError } from "./forms.js";
-import { reportConnection } from "./toasts.js";
+import { clearErrors, detailOf, showError } from "./errors.js";
+import { tell } from "./forms.js";
+import { begin, deliver, watch } from "./saves.js";
 
 const form = document.getElementById("import");
 const bar = document.getElementById("progress-bar");
@@ -19,22 +20,46 @@ function showProgress({ stage, done, total }) {
   else bar.removeAttribute("value");
 }
 
-function lastLineOf(request) {
-  return JSON.parse(request.responseText.split("\n").at(-2) ?? "{}");
+const lastLineOf = (text) => JSON.parse(text.split("\n").at(-2) ?? "{}");
+
+// Any progress shows that the import has not stalled.
+function upload(save, signal) {
+  return new Promise((resolve, reject) => {
+    const request = new XMLHttpRequest();
+    const report = (progress) => (watch(save), showProgress(progress));
+    request.upload.onprogress = ({ loaded, total }) => report({ stage: "Uploading", done: loaded, total });
+    request.onprogress = () => request.status === 200 && report(lastLineOf(request.responseText));
+    request.onloadend = () => {
+      const { status, responseText } = request;
+      const brokeOff = !status || (status === 200 && lastLineOf(responseText).stage);
+      if (brokeOff) return reject();
+      const headers = request.getAllResponseHeaders().trim().split("\r\n").map((line) => line.split(/: (.*)/, 2));
+      resolve(new Response(responseText || null, { status, headers }));
+    };
+    signal.onabort = () => request.abort();
+    request.open("POST", save.url);
+    request.setRequestHeader("HX-Request", "true");
+    request.send(save.body);
+  });
 }
 
-function finish(request) {
-  const outcome = request.status === 200 ? lastLineOf(request) : {};
-  if (outcome.address) return location.assign(outcome.address);
+async function send(save) {
+  showProgress({ stage: "Uploading" });
+  setBusy(true);
+  const reply = await deliver(begin(save), (signal) => upload(save, signal));
+  const text = await reply?.text();
+  const outcome = reply?.ok ? lastLineOf(text) : {};
+  if (outcome.address) {
+    tell(form, "confirmed");
+    return location.assign(outcome.address);
+  }
   setBusy(false);
-  reportConnection(request.status || undefined);
+  if (!reply) return;
   form.elements[outcome.field]?.closest("details")?.setAttribute("open", "");
   const { currency } = form.elements;
   if (outcome.field === "currency") currency.value ||= currency.dataset.likely;
-  if (outcome.field) showError(form, outcome.field, outcome.detail);
-  else if (request.status === 413) showError(form, "file", "The server, or a proxy before it, refused a file this large.");
-  else if (request.status >= 400) showError(form, "", detailOf(request.responseText));
-  else showError(form, "", "The answer broke off. Look under All budgets before you try again: it may have finished.");
+  if (reply.status === 413) showError(form, "file", "The server, or a proxy before it, refused a file this large.");
+  else showError(form, outcome.field ?? "", outcome.detail ?? detailOf(text));
 }
 
 form.addEventListener("submit", (event) => {
@@ -44,13 +69,6 @@ form.addEventListener("submit", (event) => {
   if ([...files].reduce((bytes, file) => bytes + file.size, 0) > dataset.largestBytes) {
     return showError(form, "file", `This export is larger than ${dataset.largestBytes / 1024 ** 2} MB.`);
   }
-  const request = new XMLHttpRequest();
-  request.upload.onprogress = ({ loaded, total }) => showProgress({ stage: "Uploading", done: loaded, total });
-  request.onprogress = () => request.status === 200 && showProgress(lastLineOf(request));
-  request.onloadend = () => finish(request);
-  request.open("POST", form.action);
-  request.setRequestHeader("HX-Request", "true");
-  request.send(new FormData(form));
-  showProgress({ stage: "Uploading" });
-  setBusy(true);
+  const save = { url: form.getAttribute("action"), form, body: new FormData(form), resend: () => send(save) };
+  send(save);
 });

@@ -1,7 +1,7 @@
 // Single keys, and the list of all keys.
 //
 // A key presses the link or button, or goes to the field, that names it in aria-keyshortcuts. A page whose own script
-// handles a key lists it with <meta name="key" content="j k: Next and previous row">.
+// handles a key lists it with <meta name="key" content="j k: Next and previous transaction">.
 
 const home = document.getElementById("app").dataset.home;
 const list = document.getElementById("key-list");

@@ -1,13 +1,14 @@
-// Keeps an open page up with changes that others make to its budget.
+// Keeps an open page up with changes that others make to its budget, and with the date.
 
 import { reportConnection, sayOfOthers } from "./toasts.js";
 
 const POLL_MILLISECONDS = 3000;
+const PATIENCE_MILLISECONDS = 10_000;
 const app = document.getElementById("app");
 const { home } = app.dataset;
 const TYPED_INTO = "select, textarea, input:not([type=hidden], [type=file], [type=date], [type=checkbox], [type=radio])";
 
-const ask = (path) => fetch(home + path, { headers: { "HX-Request": "true" } }).catch(() => undefined);
+const ask = (path) => fetch(home + path, { headers: { "HX-Request": "true" }, signal: AbortSignal.timeout(PATIENCE_MILLISECONDS) }).catch(() => undefined);
 const firstValue = (field) => field.defaultValue ?? (field.querySelector("[selected]") ?? field.options[0])?.value ?? "";
 const unsaved = () => [...app.querySelectorAll(TYPED_INTO)].filter((field) => field.value !== firstValue(field));
 
@@ -28,13 +29,13 @@ app.addEventListener("htmx:after:swap", () => {
   for (const [field, value] of typed.splice(0)) if (field.value !== value) field.value = value;
 });
 
-let refusedVersion;
+let failedVersion;
 let latestVersion;
 
 app.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
   const { status } = ctx.response;
   if (ctx.sourceElement !== app || status < 403 || status > 500) return;
-  refusedVersion = latestVersion;
+  failedVersion = latestVersion;
   // What this page showed is gone.
   if (status === 404 && !unsaved().length) location.assign(`${home}/home`);
 });
@@ -56,9 +57,10 @@ async function refreshIfStale() {
   if (reply?.status === 404) return location.assign("/budgets");
   if (!reply?.ok) return;
   latestVersion = await reply.text();
-  if ([app.dataset.version, refusedVersion].includes(latestVersion) || "answersPost" in app.dataset) return;
+  const isCurrent = app.dataset.version === latestVersion && app.dataset.today === reply.headers.get("Pursefold-Today");
+  if (isCurrent || failedVersion === latestVersion || "answersPost" in app.dataset) return;
   // The address of this page may be about to change; the next poll will see.
-  if (document.querySelector(".htmx-request")) return;
+  if (document.querySelector(".htmx-request, form[aria-busy]")) return;
   await refresh();
   await tellWhoChangedIt();
 }
@@ -71,9 +73,5 @@ if (home) {
   poll();
   document.addEventListener("visibilitychange", refreshIfStale);
   addEventListener("online", refreshIfStale);
-  // Sent now, a plain form would leave the page and lose what was typed. The poll lifts this when all is well again.
-  addEventListener("submit", (event) => {
-    const isCutOff = document.querySelector(":is(#toast-offline, #toast-signed-out):not([hidden])");
-    if (isCutOff && event.target.matches("main [method=post]")) event.preventDefault();
-  });
+  document.addEventListener("outdated", refresh); // A preview that is out of date gives way to a new one.
 }

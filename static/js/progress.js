@@ -10,27 +10,20 @@ function update() {
   toast.hidden = !toast.textContent;
 }
 
-function begin(key, source) {
-  underWay.set(key, source.closest("[data-working]")?.dataset.working);
+export function showProgress(request, isUnderWay, text) {
+  if (isUnderWay) underWay.set(request, text);
+  else underWay.delete(request);
   update();
 }
 
 document.addEventListener("htmx:before:request", ({ detail: { ctx } }) => {
-  if (ctx.sourceElement.id !== "app") begin(ctx, ctx.request.submitter ?? ctx.sourceElement);
+  if (ctx.sourceElement.id !== "app") showProgress(ctx, true);
 });
 
-document.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => {
-  underWay.delete(ctx);
-  update();
-});
-
-// A plain form is under way until the next page comes.
-addEventListener("submit", ({ defaultPrevented, target: form, submitter }) => {
-  if (!defaultPrevented && form.getAttribute("method") === "post") begin(form, submitter ?? form);
-});
+document.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => showProgress(ctx, false));
 
 // Back can bring this page back just as it was left.
-addEventListener("pageshow", () => {
-  underWay.clear();
+addEventListener("pageshow", ({ persisted }) => {
+  if (persisted) underWay.clear();
   update();
 });

@@ -1,8 +1,9 @@
 // Offers Undo after each change, and takes this tab's changes back one by one with Ctrl+Z.
 
-import { detailOf } from "./forms.js";
+import { detailOf } from "./errors.js";
 import { refresh } from "./live.js";
-import { reportConnection, say } from "./toasts.js";
+import { post } from "./saves.js";
+import { say } from "./toasts.js";
 
 const COOKIE = "pursefold_toast";
 const MOST_STEPS = 50;
@@ -35,20 +36,33 @@ function announce() {
 
 let isStepping = false;
 
-export async function step(list) {
-  if (isStepping) return;
-  const address = steps(list).at(-1);
-  if (!address) return say(`There is nothing to ${list.toLowerCase()} in this tab. Activity has every change.`);
+async function takeStep(list, save) {
   isStepping = true;
-  const options = { method: "POST", redirect: "manual", headers: { "HX-Request": "true" } };
-  const reply = await fetch(address, options).catch(() => undefined);
+  const reply = await post(save, { "HX-Request": "true" });
   isStepping = false;
-  if (reportConnection(reply?.status)) return;
-  keep(list, steps(list).filter((one) => one !== address));
-  if (reply.status >= 400) return say(detailOf(await reply.text()));
+  if (!reply) return;
+  keep(list, steps(list).filter((one) => one !== save.url));
+  if (!reply.ok) return say(detailOf(await reply.text()));
   offer(list === "Undo" ? "Redo" : "Undo", takeToast() ?? { text: "Done." });
   await refresh();
 }
+
+export function step(list) {
+  if (isStepping) return;
+  const url = steps(list).at(-1);
+  if (!url) return say(`There is nothing to ${list.toLowerCase()} in this tab. Activity has every change.`);
+  const save = { url, body: new URLSearchParams(), resend: () => takeStep(list, save) };
+  takeStep(list, save);
+}
+
+// A save of an earlier page, whose form is not here.
+document.addEventListener("resend", async ({ detail: save }) => {
+  const reply = await post(save, { "HX-Request": "true" });
+  if (!reply) return;
+  if (!reply.ok) return say(`A change on “${save.title}” was not saved. ${detailOf(await reply.text())}`);
+  announce();
+  await refresh();
+});
 
 document.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => {
   // When the reply leads to another page, that one shows the toast.
@@ -61,7 +75,7 @@ document.addEventListener("keydown", (event) => {
   const field = event.target;
   if (field.selectionStart != null && field.value !== field.defaultValue) return;
   event.preventDefault();
-  step(event.shiftKey ? "Redo" : "Undo");
+  if (!event.repeat) step(event.shiftKey ? "Redo" : "Undo");
 });
 
 announce();

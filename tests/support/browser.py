@@ -18,7 +18,9 @@ PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touc
 # Chromium logs every refusal as an error, though showing one is what the page is there for.
 _REFUSAL = re.compile(r"Failed to load resource: the server responded with a status of 4\d\d")
 # What Chromium and htmx log while a test has cut the connection.
-_OFFLINE = re.compile(r"ERR_INTERNET_DISCONNECTED|htmx:error.*Failed to fetch")
+_OFFLINE = re.compile(
+    r"ERR_INTERNET_DISCONNECTED|ERR_CONTENT_LENGTH_MISMATCH|status of 502|htmx:error.*Failed to fetch"
+)
 _REPORT_VIOLATIONS = """document.addEventListener("securitypolicyviolation",
     (event) => console.error(`CSP violation: ${event.violatedDirective} ${event.blockedURI}`))"""
 
@@ -51,6 +53,12 @@ def watched_page(browser, server, user=None, **options):
             context.add_cookies([{"name": SESSION_COOKIE, "value": start_session(user.caller), "url": server.url}])
         yield context.new_page()
     assert not faults
+
+
+def click_anew(control):
+    """As after a pause. A test is so quick that a click in the same place would be the second of a double click."""
+    control.page.evaluate("sessionStorage.removeItem('last click')")
+    control.click()
 
 
 def plain_browser(server, user=None):

@@ -61,12 +61,12 @@ class User:
 
 
 @contextmanager
-def running_server(settings):
-    with socket.create_server(("127.0.0.1", 0)) as listener:
+def running_server(settings, around=lambda app: app, port=0):
+    with socket.create_server(("127.0.0.1", port)) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         app = create_app(settings.model_copy(update={"served_url": url}))
-        server = uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none", timeout_keep_alive=600))
+        server = uvicorn.Server(uvicorn.Config(around(app), log_level="warning", ws="none", timeout_keep_alive=600))
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
         while not server.started:

@@ -17,6 +17,7 @@ from pursefold_web.ui.display import display_of
 from pursefold_web.ui.form_keys import KEY_FIELD, KeyUsed
 from pursefold_web.ui.forms import FieldError
 from pursefold_web.ui.guards import SignInNeeded
+from pursefold_web.ui.page_route import SCRIPT_HEADER
 from pursefold_web.ui.pages import redirect, render
 from pursefold_web.ui.paths import previous_page
 
@@ -52,7 +53,7 @@ def error_response(
 
 
 def _wants_page(request: Request) -> bool:
-    return not (_is_for_programs(request) or "HX-Request" in request.headers)
+    return not (_is_for_programs(request) or "HX-Request" in request.headers or SCRIPT_HEADER in request.headers)
 
 
 def _is_for_programs(request: Request) -> bool:

@@ -1,6 +1,6 @@
 // Editing budgeted amounts in place.
 
-import { noteTyping, save } from "./typing.js";
+import { save } from "./edits.js";
 
 const AMOUNT = ".budgeted [name=amount]";
 
@@ -13,7 +13,7 @@ function fillIn(offer) {
   const input = offer.form.elements.amount;
   input.value = offer.value;
   input.select();
-  noteTyping(offer.form);
+  input.dispatchEvent(new Event("input", { bubbles: true }));
 }
 
 function fillInNextOffer(input) {

@@ -2,8 +2,8 @@
 
 import { singleKeysAreOn } from "../keys.js";
 import "./amounts.js";
-import "./dragging.js";
-import { dropTyping, isUnsaved } from "./typing.js";
+import "./drag_and_drop.js";
+import { dropTyping, isUnsaved } from "./edits.js";
 
 const foldKey = (button) => `folded ${button.closest("tbody").id}`;
 
@@ -46,17 +46,17 @@ document.addEventListener("saved", ({ target: form }) => {
   }
 });
 
-const rowAtHand = () => document.activeElement.closest(".envelope") ?? document.querySelector(".envelope.chosen");
+const currentEnvelope = () => document.activeElement.closest(".envelope") ?? document.querySelector(".envelope.chosen");
 
-function stepRows(by) {
-  const rows = [...document.querySelectorAll(".envelope")].filter((one) => one.offsetParent);
-  (rows[rows.indexOf(rowAtHand()) + by] ?? rowAtHand())?.querySelector(".opener").focus();
+function stepEnvelopes(by) {
+  const envelopes = [...document.querySelectorAll(".envelope")].filter((one) => one.offsetParent);
+  (envelopes[envelopes.indexOf(currentEnvelope()) + by] ?? currentEnvelope())?.querySelector(".opener").focus();
 }
 
 const KEYS = {
-  j: () => stepRows(1),
-  k: () => stepRows(-1),
-  e: () => (rowAtHand() ?? document).querySelector(".budgeted [name=amount]")?.focus(),
+  j: () => stepEnvelopes(1),
+  k: () => stepEnvelopes(-1),
+  e: () => (currentEnvelope() ?? document).querySelector(".budgeted [name=amount]")?.focus(),
 };
 
 function escape(target) {

@@ -1,7 +1,8 @@
-// Entry at the till.
+// The Add page.
 
-import { startAgain } from "./habits.js";
+import { startAgain } from "./autofill.js";
 import "./picker.js";
+import { hasTypedAhead } from "./typeahead.js";
 
 const form = document.getElementById("till");
 
@@ -13,9 +14,9 @@ form?.elements.amount.addEventListener("keydown", (event) => {
   form.elements.payee.click();
 });
 
-// The keyboard goes away, so that what is left can be seen.
+// The keyboard goes away, so that what is left can be seen, unless the next transaction is being typed.
 form?.addEventListener("saved", () => {
   startAgain(form);
-  document.getElementById("added")?.focus();
+  (hasTypedAhead() ? form.elements.amount : document.getElementById("added"))?.focus();
   scrollTo(0, 0);
 });

@@ -22,7 +22,7 @@ export function loadChoices() {
 // As the server compares names: case, accents and runs of spaces do not count.
 export const keyOf = (name) => name.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase().trim().replace(/\s+/g, " ");
 
-// A payee field says a transfer in these words, as pages/typed_payees.py reads them.
+// A payee field says a transfer in these words, as ui/payee_fields.py reads them.
 export const transferWith = (name) => `Transfer: ${name}`;
 export const isTransfer = (text) => /^\s*transfer\s*:/i.test(text);
 export const accountOfTransfer = (text) => choices.accounts.find(({ name }) => keyOf(transferWith(name)) === keyOf(text));

@@ -38,8 +38,7 @@ document.addEventListener("keydown", (event) => {
     return focusGroup(place);
   }
   const isTaken = event.ctrlKey || event.metaKey || event.altKey || target.closest("input:not([type=checkbox]), dialog");
-  // A key that is held down must not accept what has not been seen.
-  if (isTaken || !singleKeysAreOn() || !KEYS[key] || (event.repeat && key === "a")) return;
+  if (isTaken || !singleKeysAreOn() || !KEYS[key]) return;
   event.preventDefault();
   KEYS[key]();
 });

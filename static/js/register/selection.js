@@ -1,23 +1,23 @@
-// Moving through the rows, selecting some, and sending them with the forms that change them all.
+// Moving through the transactions, selecting some, and sending them with the forms that change them all.
 
-import { clearErrors } from "../forms.js";
+import { clearErrors } from "../errors.js";
 import { minorUnits, money } from "../locale.js";
 
 const boxes = () => [...document.querySelectorAll(".transaction .pick input")];
 const selected = () => boxes().filter((box) => box.checked);
 export const hasSelection = () => selected().length > 0;
-export const currentRow = () => document.activeElement.closest(".transaction");
+export const currentTransaction = () => document.activeElement.closest(".transaction");
 
 let anchor;
 let lastPlace = -1;
 
-export function focusRow(index) {
+export function focusTransaction(index) {
   const box = boxes().at(Math.max(0, Math.min(index, boxes().length - 1)));
   (box?.checkVisibility() ? box : box?.closest(".transaction").querySelector(".edit"))?.focus();
   return box;
 }
 
-export const moveBy = (step) => focusRow(currentRow() ? lastPlace + step : lastPlace);
+export const moveBy = (step) => focusTransaction(currentTransaction() ? lastPlace + step : lastPlace);
 
 function showSelection() {
   const [bar, chosen] = [document.getElementById("selection"), selected()];
@@ -43,13 +43,13 @@ export function toggle(box, asRange) {
   showSelection();
 }
 
-// With nothing selected, a key acts on the row that has the focus.
+// With nothing selected, a key acts on the transaction that has the focus.
 let isBorrowed = false;
 
 export function act(name) {
   if (!hasSelection()) {
-    if (!currentRow()) return;
-    currentRow().querySelector(".pick input").checked = isBorrowed = true;
+    if (!currentTransaction()) return;
+    currentTransaction().querySelector(".pick input").checked = isBorrowed = true;
     showSelection();
   }
   const popup = document.getElementById(`bulk-${name}`);
@@ -65,11 +65,11 @@ export function act(name) {
 
 function finish() {
   if (isBorrowed) selectAll((isBorrowed = false));
-  if (!currentRow() && lastPlace >= 0 && !document.activeElement.closest("#app :is(input, select, a):not(#bulk-forms *)")) focusRow(lastPlace);
+  if (!currentTransaction() && lastPlace >= 0 && !document.activeElement.closest("#app :is(input, select, a):not(#bulk-forms *)")) focusTransaction(lastPlace);
 }
 
 document.addEventListener("focusin", () => {
-  if (currentRow()) lastPlace = boxes().indexOf(currentRow().querySelector(".pick input"));
+  if (currentTransaction()) lastPlace = boxes().indexOf(currentTransaction().querySelector(".pick input"));
 });
 
 document.addEventListener("click", ({ target, shiftKey }) => {
@@ -91,9 +91,7 @@ document.addEventListener("htmx:config:request", ({ detail: { ctx } }) => {
 
 document.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
   const popup = ctx.request.form?.closest("#bulk-forms [popover]");
-  if (!popup || ctx.response.status < 400 || popup.matches(":popover-open")) return;
-  popup.showPopover();
-  popup.querySelector(".primary").focus();
+  if (popup && ctx.response.status >= 400 && !popup.contains(document.activeElement)) popup.querySelector(".primary").focus();
 });
 
 document.addEventListener("saved", ({ target }) => target.matches("[data-at-once]") && finish());

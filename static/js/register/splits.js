@@ -24,7 +24,7 @@ function move(name, from, to) {
   [fieldOf(to, name).value, fieldOf(from, name).value] = [fieldOf(from, name).value, ""];
 }
 
-// The row's own line becomes the first, with its category and its transfer.
+// The transaction's own line becomes the first, with its category and its transfer.
 function split(form) {
   const [whole, first] = [form.querySelector(".cells"), appendLine(form, form.dataset.line)];
   move("category", whole, first);
@@ -88,6 +88,22 @@ document.addEventListener("click", ({ target }) => {
     else for (const side of ["out", "in"]) fieldOf(linesOf(form).at(-1), side).value = "";
     form.querySelector(".add-line").focus();
   }
+  showRemainder(form);
+});
+
+// A save that comes back after a reload brings its lines.
+document.addEventListener("restoring", ({ target: form, detail: body }) => {
+  if (!form.matches(".editor")) return;
+  const keys = body.getAll("line");
+  const shown = new Map(linesOf(form).map((line) => [line.querySelector("[name=line]").value, line]));
+  form.querySelector(".split-lines").replaceChildren(...keys.map((key) => shown.get(key) ?? appendLine(form, key)));
+  newLines = Math.max(newLines, ...keys.map((key) => Number(key.match(/^new(\d+)$/)?.[1] ?? 0)));
+  if (keys.length && form.elements.category) Object.assign(form.elements.category, { disabled: true, placeholder: "Split" });
+});
+
+document.addEventListener("restored", ({ target: form }) => {
+  if (!form.matches(".editor")) return;
+  form.classList.add("started");
   showRemainder(form);
 });
 

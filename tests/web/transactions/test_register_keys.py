@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.support.accessibility import violations
-from tests.support.browser import add_member
+from tests.support.browser import add_member, click_anew
 from tests.support.register import address_of, edit, edit_form, entry_form, fill, lines_of
 
 
@@ -109,7 +109,7 @@ def test_two_people_who_edit_one_row_are_told(open_page, server, page, home):
     partner.patch(f"/transactions/{row['id']}", amount="-8.00")
     form.get_by_role("button", name="Save mine").click()
     expect(form).to_contain_text("amount −8.00")
-    form.get_by_role("button", name="Save mine").click()
+    click_anew(form.get_by_role("button", name="Save mine"))
     expect(page.locator("#total-balance")).to_have_text("−6.00")
 
     fill(edit(page, "Bakery"), Notes="Long thoughts")

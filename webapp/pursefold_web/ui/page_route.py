@@ -19,6 +19,7 @@ from pursefold_web.ui.form_keys import answered_once
 from pursefold_web.ui.visits import visiting
 
 PREVIEW = "preview"  # The tag of a GET that makes a dry run, and so waits for the budget's lock.
+SCRIPT_HEADER = "Pursefold-Script"  # static/js/saves.js sends it with a post that htmx does not send.
 _DATES_IN_ADDRESSES = ("start_date", "end_date", "as_of", "since")
 
 
@@ -40,9 +41,19 @@ class PageRoute(APIRoute):
             if (query := [(name, _in_address(locale, name, text)) for name, text in asked]) != asked:
                 return RedirectResponse(f"{quote(request.scope['path'])}?{urlencode(query)}", 303)
             with visiting(locale) as visit:
-                return await answered_once(request, visit, handle)
+                response = await answered_once(request, visit, handle)
+            return _for_script(response) if SCRIPT_HEADER in request.headers else response
 
         return handle_visit
+
+
+def _for_script(response: Response) -> Response:
+    """A script cannot read where a redirect leads, nor follow one to another site, so it is told the address."""
+    if isinstance(response, RedirectResponse):
+        response.status_code = 200
+        response.headers["HX-Redirect"] = response.headers["Location"]
+        del response.headers["Location"]
+    return response
 
 
 def _in_a_writers_thread(handler: Callable[..., Response]) -> Callable[..., Awaitable[Response]]:

@@ -60,7 +60,8 @@ async def submit_new_budget(request: Request, caller: SignedIn, form: Posted) ->
 @router.get("/budgets/{budget}/version")
 def budget_version(caller: SignedIn, budget: str) -> Response:
     """What an open page polls."""
-    return PlainTextResponse(str(get_budget(caller, NoInput(), budget).version))
+    current = get_budget(caller, NoInput(), budget)
+    return PlainTextResponse(str(current.version), headers={"Pursefold-Today": current.today.isoformat()})
 
 
 @cache

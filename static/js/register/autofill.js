@@ -1,9 +1,11 @@
-// What a form that adds a transaction fills in by itself: a known payee's category, and the account last used.
+// What a form that adds a transaction fills in by itself: a known payee's category, the account last used, and the date.
 
-import { clearErrors } from "../forms.js";
+import { typedDate } from "../dates.js";
+import { clearErrors } from "../errors.js";
 import { accountOfTransfer, ask, choices } from "./choices.js";
 
-const LAST_ACCOUNT = `last account ${document.getElementById("app").dataset.home}`;
+const app = document.getElementById("app");
+const LAST_ACCOUNT = `last account ${app.dataset.home}`;
 const BY_HAND = "by hand";
 const PAUSE_MILLISECONDS = 300;
 let latest;
@@ -37,7 +39,7 @@ let timer;
 document.addEventListener("input", ({ target }) => {
   if (!target.form?.matches("[data-suggests]")) return;
   const { category, category_settled: settled } = target.form.elements;
-  clearErrors(target.form); // A warning was about the row as it was.
+  clearErrors(target.form); // A warning was about the transaction as it was.
   clearTimeout(timer);
   if (target === category) settled.value = BY_HAND;
   else if (target.name !== "payee") timer = setTimeout(suggestCategory, PAUSE_MILLISECONDS, target.form);
@@ -51,7 +53,7 @@ document.addEventListener("change", ({ target }) => {
   else suggestCategory(target.form);
 });
 
-// Empties the form for the next row, which is likely to have the same date and account.
+// Empties the form for the next transaction, which is likely to have the same date and account.
 export function startAgain(form) {
   const { date, account, category_settled: settled } = form.elements;
   const kept = [date.value, account.value];
@@ -60,6 +62,16 @@ export function startAgain(form) {
   settled.value = "";
   localStorage.setItem(LAST_ACCOUNT, account.value);
 }
+
+// After midnight the date moves on, unless another was chosen.
+document.addEventListener("htmx:after:swap", () => {
+  const date = document.querySelector("[data-suggests] [name=date]");
+  if (!date) return;
+  const [today, isChosen] = [typedDate(app.dataset.today), date.value !== date.defaultValue];
+  if (today === date.defaultValue) return;
+  date.defaultValue = today;
+  if (!isChosen) date.value = today;
+});
 
 const lastAccount = document.querySelector(`[data-suggests] option[value="${CSS.escape(localStorage.getItem(LAST_ACCOUNT))}"]`);
 if (lastAccount) lastAccount.selected = true;

@@ -1,11 +1,11 @@
-// The entry row, and the edit that opens in a row's place.
+// The entry form, and the edit that opens in a transaction's place.
 
-import { startAgain } from "./habits.js";
-import { focusRow } from "./selection.js";
+import { startAgain } from "./autofill.js";
+import { focusTransaction } from "./selection.js";
 import { showRemainder, unsplit } from "./splits.js";
 
 const isPhone = matchMedia("(width < 56rem)");
-const openEdit = () => document.querySelector(".editor[data-row]");
+const openEdit = () => document.querySelector(".editor[data-transaction]");
 const contentOf = (form) => new URLSearchParams(new FormData(form)).toString();
 
 export function startEntry() {
@@ -21,35 +21,40 @@ document.addEventListener("saved", ({ target: form }) => {
   if (form.id !== "entry") return;
   unsplit(form);
   startAgain(form);
-  startEntry();
+  // Someone who has moved on to another field is not pulled back.
+  if (!document.activeElement.matches("input:not(#entry *)")) startEntry();
 });
 
 let edited;
 let asOpened;
 // Where the focus goes when the next edit opens: a column, and the line of a split if it is in one.
 let wanted = {};
-// The row to edit once the open edit is saved.
+// The transaction to edit once the open edit is saved.
 let onward;
 
 const isAltered = () => openEdit() && contentOf(openEdit()) !== asOpened;
 
-function saveAndEdit(row) {
-  onward = row?.querySelector(".edit").href;
+function saveAndEdit(transaction) {
+  onward = transaction?.querySelector(".edit").href;
   openEdit().requestSubmit();
   onward = undefined;
 }
 
 document.addEventListener("htmx:config:request", ({ detail: { ctx } }) => {
   if (onward) ctx.request.body.set("next", onward.slice(location.origin.length));
-  // A search, or more rows, must not close an edit that has something typed in it.
+  // Back then closes the edit, and leads to the list as it was.
+  if (ctx.sourceElement.matches("a.edit") && !openEdit()) ctx.push = "true";
+  // A search, or more transactions, must not close an edit that has something typed in it.
   if (isAltered() && ctx.sourceElement.matches("#search-form, .pages a")) ctx.request.body.set("edit", edited);
 });
 
-// Going to another row saves this one, so that nothing typed is dropped.
-export function editRow(row, column, line) {
+// Going to another transaction saves this one, so that nothing typed is dropped.
+export function editTransaction(transaction, column, line) {
   wanted = { column, line };
-  if (isAltered()) saveAndEdit(row);
-  else row.querySelector(".edit").click();
+  const choice = openEdit()?.querySelector(".conflict button");
+  if (choice) choice.focus(); // Leaving is no decision to replace another's edit.
+  else if (isAltered()) saveAndEdit(transaction);
+  else transaction.querySelector(".edit").click();
 }
 
 // While capturing, so that a click on the date's link comes here first.
@@ -69,45 +74,44 @@ document.addEventListener("click", (event) => {
   const cells = target.closest(".transaction, .line");
   const isPlain = event.isTrusted && !(event.ctrlKey || event.metaKey || event.shiftKey);
   if (!cells || !isPlain || target.closest("a:not(.edit), button, .pick") || !getSelection().isCollapsed) return;
-  const row = document.getElementById(cells.dataset.of ?? cells.id);
-  if (!row.querySelector(".edit[hx-get]")) return;
+  const transaction = document.getElementById(cells.dataset.of ?? cells.id);
+  if (!transaction.querySelector(".edit[hx-get]")) return;
   event.preventDefault();
   event.stopPropagation();
-  if (document.body.classList.contains("selecting")) return row.querySelector(".pick input").click();
-  editRow(row, event.detail ? target.closest("[role=cell]")?.classList[0] : undefined, cells.dataset.of && cells.id);
+  if (document.body.classList.contains("selecting")) return transaction.querySelector(".pick input").click();
+  editTransaction(transaction, event.detail ? target.closest("[role=cell]")?.classList[0] : undefined, cells.dataset.of && cells.id);
 }, true);
 
 function neighbourOf(form, direction) {
-  const rows = [...document.querySelectorAll(".transaction, .editor[data-row]")];
-  return rows[rows.indexOf(form) + direction];
+  const transactions = [...document.querySelectorAll(".transaction, .editor[data-transaction]")];
+  return transactions[transactions.indexOf(form) + direction];
 }
 
 document.addEventListener("keydown", (event) => {
   const form = event.target.closest(".editor");
   if (!form || event.isComposing) return;
   if (event.key === "Escape") {
-    if (form.dataset.row) return form.querySelector(".cancel").click();
+    if (form.dataset.transaction) return form.querySelector(".cancel").click();
     unsplit(form);
     startAgain(form);
-    focusRow(0) || event.target.blur();
+    focusTransaction(0) || event.target.blur();
     form.classList.remove("started");
-  } else if (event.key === "Enter" && form.dataset.row && event.target.matches("input, select") && !isPhone.matches) {
+  } else if (event.key === "Enter" && form.dataset.transaction && event.target.matches("input, select") && !isPhone.matches) {
     event.preventDefault();
     wanted = { column: event.target.closest("label").classList[0] };
     saveAndEdit(neighbourOf(form, event.shiftKey ? -1 : 1));
   }
 });
 
-// A refusal for someone else's edit names the version that "Replace with mine" may replace.
-document.addEventListener("htmx:after:request", ({ detail: { ctx } }) => {
-  const version = ctx.response.headers.get("Pursefold-Version");
-  if (version) ctx.request.form.elements.replace.value = version;
+document.addEventListener("keeptheirs", (event) => {
+  event.preventDefault();
+  openEdit().querySelector(".cancel").click();
 });
 
-// The focus goes into an edit when it opens, and back to its row when it closes.
+// The focus goes into an edit when it opens, and back to its transaction when it closes.
 function followEdit() {
   const form = openEdit();
-  if (form?.dataset.row === edited) return;
+  if (form?.dataset.transaction === edited) return;
   if (form) {
     showRemainder(form);
     asOpened = contentOf(form);
@@ -119,7 +123,7 @@ function followEdit() {
   } else if (document.activeElement === document.body) {
     document.querySelector(`.pick [value="${edited}"]`)?.focus();
   }
-  [edited, wanted] = [form?.dataset.row, {}];
+  [edited, wanted] = [form?.dataset.transaction, {}];
 }
 
 document.addEventListener("htmx:after:swap", followEdit);

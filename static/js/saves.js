@@ -1,0 +1,201 @@
+// Every write is a save, which lasts until the server has answered it. One that fails or stalls is shown in a notice
+// and outlasts a reload. Retry sends the same `form_key`, for which the server runs nothing twice.
+
+import { showProgress } from "./progress.js";
+import { reportConnection } from "./toasts.js";
+
+const STALL_MILLISECONDS = 8000;
+// Slow work is under way for as long as the server answers other requests, up to a proxy's usual patience.
+const SLOW_WORK_MILLISECONDS = 300_000;
+// The server forgets a key after seven days.
+const RETRY_MILLISECONDS = 6 * 24 * 3600_000;
+const NEVER_STORED = "[data-secret], :has([type=password], [type=file]), .bare *";
+const notice = document.getElementById("unsaved");
+const storageKey = `unsaved ${document.getElementById("app")?.dataset.home ?? location.pathname}`;
+const saves = new Set();
+let isLeaving = false;
+
+// `crypto.randomUUID` is missing over plain HTTP.
+const newKey = () => [...crypto.getRandomValues(new Uint8Array(16))].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+const withoutKey = (entries) => [...entries].filter(([name]) => name !== "form_key");
+
+// It tells a form from the others of its page, also after a morph or a reload.
+export function identityOf(form) {
+  const hidden = [...form.querySelectorAll("[type=hidden]")].map(({ name, value }) => [name, value]);
+  return `${form.getAttribute("action")} ${form.getAttribute("id") ?? withoutKey(hidden)}`;
+}
+
+export const savesOf = (form) => [...saves].filter((save) => save.form === form);
+export const storedSaves = () => JSON.parse(sessionStorage.getItem(storageKey)) ?? [];
+
+function store() {
+  const stored = [...saves].filter((save) => save.isStored);
+  const plain = stored.map(({ url, body, key, identity, page, title, sentAt, problem }) => ({ url, body: [...body], key, identity, page, title, sentAt, problem }));
+  if (plain.length) sessionStorage.setItem(storageKey, JSON.stringify(plain));
+  else sessionStorage.removeItem(storageKey);
+}
+
+function update() {
+  if (isLeaving) return;
+  store();
+  const failing = [...saves].filter((save) => save.problem);
+  for (const form of document.querySelectorAll("[data-unsaved]")) delete form.dataset.unsaved;
+  for (const { form } of failing) form?.setAttribute("data-unsaved", "");
+  const elsewhere = failing.find(({ page }) => page !== location.pathname);
+  const what = failing.length > 1 ? `${failing.length} changes are` : elsewhere ? `A change on “${elsewhere.title}” is` : "This is";
+  const text = failing.length ? `${what} not saved yet, as far as this page knows. ${failing.at(-1).problem}` : "";
+  if (text === notice.querySelector("strong").textContent) return;
+  notice.togglePopover(false); // Shown anew, it lies above any popup.
+  notice.togglePopover(Boolean(text));
+  notice.querySelector("strong").textContent = text;
+}
+
+function setProblem(save, problem) {
+  save.problem = problem;
+  update();
+  if (problem) document.dispatchEvent(new Event("unsaved"));
+}
+
+async function serverAnswers() {
+  const reply = await Promise.race([
+    fetch("/healthz").catch(() => undefined),
+    new Promise((resolve) => setTimeout(resolve, STALL_MILLISECONDS / 2)),
+  ]);
+  return reply?.ok;
+}
+
+// Starts the wait anew. Call it at each sign of progress too.
+export function watch(save, waited = 0) {
+  clearTimeout(save.timer);
+  if (save.problem && !waited) setProblem(save, undefined);
+  const wait = save.working ? STALL_MILLISECONDS / 2 : STALL_MILLISECONDS;
+  const timer = setTimeout(async () => {
+    const isUnderWay = save.working && waited < SLOW_WORK_MILLISECONDS && (await serverAnswers());
+    if (save.timer !== timer) return;
+    setProblem(save, isUnderWay ? undefined : "No answer has come.");
+    if (save.working && waited < SLOW_WORK_MILLISECONDS) watch(save, waited + wait);
+    if (!isUnderWay) save.onStall?.();
+  }, wait);
+  save.timer = timer;
+}
+
+function stopWaiting(save) {
+  clearTimeout(save.timer);
+  save.timer = save.attempt = undefined;
+  showProgress(save, false);
+}
+
+function end(save) {
+  stopWaiting(save);
+  saves.delete(save);
+  update();
+}
+
+// `save` has `url`, `body` and `resend()`, and may have `form`, `submitter` and `source`, the element that sent it.
+export function begin(save) {
+  const { url, body, form } = save;
+  save.identity ??= form?.getAttribute("action") === url ? identityOf(form) : `${url} ${withoutKey(body)}`;
+  save.page ??= location.pathname;
+  save.title ??= document.title.split(" · ")[0];
+  save.isStored ??= !form?.matches(NEVER_STORED);
+  save.working ??= (save.submitter ?? save.source ?? form)?.closest("[data-working]")?.dataset.working;
+  save.sentAt ??= Date.now();
+  save.key ??= keyFor(save);
+  save.hasFailed = false;
+  saves.add(save);
+  showProgress(save, true, save.working);
+  watch(save);
+  update();
+  return save;
+}
+
+function keyFor({ form }) {
+  const key = form?.elements.form_key?.value;
+  return key && ![...saves].some((other) => other.key === key) ? key : newKey();
+}
+
+// Brings back a save of before a reload, without sending it.
+export function remember(save) {
+  saves.add(Object.assign(save, { isStored: true, hasFailed: true }));
+  update();
+}
+
+// A form that is sent again takes the place of its failed save, and its key, since that save may have arrived.
+function replaceFailed(save) {
+  for (const other of saves) {
+    if (other === save || !other.hasFailed || other.identity !== save.identity) continue;
+    save.key = other.key;
+    end(other);
+  }
+}
+
+function renewKey(form) {
+  if (form?.elements.form_key) form.elements.form_key.value = newKey();
+}
+
+async function problemOf(reply) {
+  if (!reply) return "The server did not answer.";
+  const isOurs = reply.headers.get("Content-Type")?.includes("problem+json");
+  // A proxy with a sign-in of its own redirects.
+  if (reply.type === "opaqueredirect" || (reply.status === 401 && isOurs && !reply.headers.has("Pursefold-Field"))) return "Sign in again first.";
+  if (reply.status < 500 && reply.status !== 408) return undefined;
+  return isOurs ? (await reply.json()).detail : "The server did not answer.";
+}
+
+// Resolves to the server's answer, read to its end, or to nothing if the save failed or was dismissed.
+// `send(signal)` sends `save.body` and resolves to a Response.
+export async function deliver(save, send) {
+  if (!saves.has(save)) return undefined;
+  replaceFailed(save);
+  save.body.set("form_key", save.key);
+  const attempt = (save.attempt = new AbortController());
+  const reply = await send(attempt.signal).then((one) => one.clone().arrayBuffer().then(() => one)).catch(() => undefined);
+  if (attempt.signal.aborted) return deliver(save, send);
+  const problem = await problemOf(reply);
+  if (problem) {
+    reportConnection(reply?.status);
+    stopWaiting(save);
+    save.hasFailed = true;
+    setProblem(save, problem);
+    return undefined;
+  }
+  reportConnection(200);
+  end(save);
+  if (reply.ok || reply.headers.has("Pursefold-Key-Used")) renewKey(save.form);
+  return reply;
+}
+
+// For a save that htmx does not send. The answer to a redirect names its address in the header HX-Redirect.
+export function post(save, headers = {}) {
+  const options = { method: "POST", body: save.body, redirect: "manual", headers: { "Pursefold-Script": "true", ...headers } };
+  return deliver(begin(save), (signal) => fetch(save.url, { ...options, signal }));
+}
+
+export function retry(save) {
+  if (Date.now() - save.sentAt > RETRY_MILLISECONDS) {
+    setProblem(save, "It is too old to be sent again. Activity shows whether it was saved.");
+  } else if (!save.hasFailed) {
+    watch(save);
+    save.attempt?.abort();
+  } else if (save.isOutdated && save.form.isConnected) {
+    save.form.requestSubmit(save.submitter?.form === save.form ? save.submitter : null);
+  } else save.resend();
+}
+
+export function dismiss(save) {
+  const { attempt } = save;
+  end(save);
+  attempt?.abort();
+}
+
+notice.addEventListener("click", ({ target }) => {
+  const act = { "unsaved-retry": retry, "unsaved-dismiss": dismiss }[target.closest("button")?.id];
+  if (act) [...saves].filter((save) => save.problem).forEach(act);
+});
+
+// Retry then sends what the form holds, so that the later typing is not lost.
+document.addEventListener("input", ({ target }) => target.form && savesOf(target.form).forEach((save) => (save.isOutdated = true)));
+
+// A request that is cut off because its page goes has not failed. The next page finds out what became of it.
+addEventListener("pagehide", () => (isLeaving = true));
+addEventListener("pageshow", () => (isLeaving = false));
