@@ -85,7 +85,7 @@ def test_a_file_claims_nothing_far_outside_its_period(home, typed, count):
 
 
 def test_a_receipt_that_the_bank_has_already_booked_is_not_added(home):
-    import_lines(home, "03-12,ZQ81,-20")
+    import_lines(home, "03-09,Garage,-20", "03-12,ZQ81,-20")
     receipt = {"account": "Checking", "amount": "-20", "payee": "Barber", "date": "2026-03-10"}
     assert home.rows()[0]["id"] in home.refuses(409, "POST", "/transactions", **receipt)
     home.post("/transactions", **receipt | {"date": "2026-03-13"})

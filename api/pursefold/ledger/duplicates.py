@@ -8,7 +8,7 @@ from pursefold.core.change import Change
 from pursefold.domain.errors import Duplicate
 from pursefold.domain.matching import BOOKING_DAYS, Known, Origin
 from pursefold.domain.messages import Message, by_reader, message
-from pursefold.ledger.bank_transactions import bank_matches, is_undecided
+from pursefold.ledger.bank_transactions import BankMatch, bank_matches, is_undecided
 from pursefold.ledger.drafts import Draft, drafts_of
 from pursefold.ledger.transfer_sides import as_a_side
 from pursefold.ledger.views import transaction_view
@@ -93,25 +93,24 @@ def _require_not_reported(change: Change, draft: Draft) -> None:
     if other_account_id:
         known = as_a_side(known, change.get(Account, other_account_id))
 
-    def may_be_it(reported: Draft) -> bool:
-        has_other_id = draft.imported_id and reported.imported_id
-        return reported.date >= draft.date - _TYPED_LATE and not has_other_id
+    def twins_from(first: dt.date) -> list[BankMatch]:
+        def may_be_it(reported: Draft) -> bool:
+            return reported.date >= first and not (draft.imported_id and reported.imported_id)
 
-    def is_its_other_side(reported: Draft) -> bool:
-        return may_be_it(reported) and reported.lines[0].transfer_account_id == draft.account_id
+        def is_its_other_side(reported: Draft) -> bool:
+            return may_be_it(reported) and reported.lines[0].transfer_account_id == draft.account_id
 
-    found = bank_matches(change, draft.account_id, [known], may_be_it)
-    if other_account_id:
-        side = as_a_side(Known("", Origin.MADE, draft.date, -draft.amount), change.get(Account, draft.account_id))
-        found += bank_matches(change, other_account_id, [side], is_its_other_side)
-    for _, reported, doubtful, _ in found:
-        if reported.date > draft.date or not doubtful:
-            raise AlreadyEntered(
-                change,
-                str(reported.id),
-                "the bank has reported {existing}, which looks like the same payment: {transaction}.{advice}",
-                advice=_IF_SECOND,
-            )
+        found = bank_matches(change, draft.account_id, [known], may_be_it)
+        if other_account_id:
+            side = as_a_side(Known("", Origin.MADE, draft.date, -draft.amount), change.get(Account, draft.account_id))
+            found += bank_matches(change, other_account_id, [side], is_its_other_side)
+        return found
+
+    # One that was booked before the day of the purchase needs its payee to show that it is the same.
+    near = twins_from(draft.date - _TYPED_LATE)
+    for twin in [one for one in near if not one.doubtful] or (twins_from(draft.date + _ONE_DAY) if near else []):
+        code = "the bank has reported {existing}, which looks like the same payment: {transaction}.{advice}"
+        raise AlreadyEntered(change, str(twin.reported.id), code, advice=_IF_SECOND)
 
 
 def _require_no_other_side(change: Change, draft: Draft) -> None:
