@@ -29,6 +29,7 @@ from pydantic_core import ErrorDetails
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.messages import joined, message
 
 ENV_PREFIX = "PURSEFOLD_"
 # Where the workers of one server keep their metrics, if there are several.
@@ -107,7 +108,7 @@ class Settings(BaseSettings):
             return cls()
         except ValidationError as error:
             faults = map(_described, error.errors())
-            raise InvalidInput("\n".join(["The configuration has errors:", *faults])) from None
+            raise InvalidInput(joined([message("The configuration has errors:"), *faults], "\n")) from None
 
     @field_validator("data_dir")
     @classmethod
@@ -203,4 +204,5 @@ def _listed(value: str | list[str]) -> list[str]:
 def _described(fault: ErrorDetails) -> str:
     variable = ENV_PREFIX + ENV_DELIMITER.join(str(part).upper() for part in fault["loc"] if part != "[key]")
     plain_words = {"missing": "must be set", "extra_forbidden": "is not a known setting"}
-    return f"  {variable}: {plain_words.get(fault['type'], fault['msg'].removeprefix('Value error, '))}"
+    cause = fault["ctx"]["error"] if fault["type"] == "value_error" else fault["msg"]
+    return f"  {variable}: {plain_words.get(fault['type'], cause)}"

@@ -69,7 +69,7 @@ def test_a_rule_is_named_for_what_it_set_and_not_for_what_the_caller_did(home, s
 
 
 @pytest.mark.parametrize("bakeries", [2, 301], ids=["logged", "in bulk"])
-def test_each_imported_row_knows_the_rules_that_acted_on_it(home, bakeries):
+def test_each_imported_transaction_knows_the_rules_that_acted_on_it(home, bakeries):
     files = add_rule(home, when("imported_payee", "is", "BAKERY"), sets("category", "Food"), sets("payee_name", "Bea"))
     splits = add_rule(home, when("imported_payee", "is", "MALL"), share(1, "fixed-percent", 50), share(2, "remainder"))
     rows = [f"2026-03-10,BAKERY,-{number + 1}.00" for number in range(bakeries)]
@@ -81,7 +81,7 @@ def test_each_imported_row_knows_the_rules_that_acted_on_it(home, bakeries):
     assert rules_in(home, transaction_id=other["id"]) == []
 
 
-def test_a_rule_that_deletes_a_stored_row_is_named(home):
+def test_a_rule_that_deletes_a_stored_transaction_is_named(home):
     home.add("-5.00")
     rule = add_rule(home, when("amount", "lt", 0), sets("notes", "gone"), {"op": "delete-transaction"})
     home.post("/rules/run", overwrite=True, confirm=True)

@@ -1,11 +1,14 @@
 """Undo, over REST."""
 
 import pytest
+from sqlalchemy import update
 
 from pursefold.activity.erasure import erase_history
 from pursefold.activity.undo import OneChange, undo_change
 from pursefold.domain.errors import Forbidden
+from pursefold.store.tables.log import LoggedChange
 from pursefold.users.tokens import caller_for_token
+from tests.support.browser import plain_browser
 from tests.support.samples import ledger_rows
 
 
@@ -38,23 +41,50 @@ def test_an_undo_happens_once_and_can_itself_be_undone(home):
     assert home.rows() == []
 
 
+@pytest.mark.parametrize("has_messages", [True, False], ids=["messages", "as 0.1.0 logged it"])
+def test_undoing_an_undo_is_called_a_redo_whatever_the_names_say(home, has_messages):
+    home.post("/payees", name="Undid: it")
+    added, said = home.get("/changes", limit=1)["items"][0]["summary"], []
+    for _ in range(3):
+        if not has_messages:
+            with home.server.site.database.write() as connection:
+                connection.execute(update(LoggedChange).values(message=None))
+        said.append(undo(home, latest(home))["summary"])
+    assert said == [f"Undid: {added}", f"Redid: {added}", f"Undid: {added}"]
+
+
+def test_a_person_is_told_what_is_in_the_way_with_no_ids(home):
+    home.post("/payees", name="Market")
+    added = latest(home)
+    home.seen_with(name="Sam").patch("/payees/Market", name="Shop")
+    assert f"In the way is {latest(home)}, by Sam" in blocked(home, added)
+    with plain_browser(home.server, home.user) as web:
+        reply = web.post(f"/budgets/{home.id}/activity/{added}/undo", headers={"HX-Request": "true"})
+    detail = reply.json()["detail"]
+    assert detail.startswith("That cannot be undone, because Sam has since made this change: ")
+    assert detail.endswith(". Undo that first.")
+    assert "_" not in detail
+
+
 def test_only_a_later_edit_of_the_same_field_is_in_the_way(home):
     row = home.add("-5.00", "Food")
-    refiled, first, second = (edit(home, row, **one) for one in ({"category": "Fun"}, {"notes": "a"}, {"notes": "b"}))
+    recategorized, first, second = (
+        edit(home, row, **one) for one in ({"category": "Fun"}, {"notes": "a"}, {"notes": "b"})
+    )
     undo(home, edit(home, row, notes="c"))
     assert f"In the way is {second}" in blocked(home, first)
-    undo(home, refiled)
+    undo(home, recategorized)
     assert (home.envelopes("spent"), home.row(row)["notes"]) == ({"Food": "-5.00"}, "b")
 
 
-def test_a_later_row_keeps_what_it_depends_on(home):
+def test_a_later_transaction_keeps_what_it_depends_on(home):
     home.post("/accounts", name="Wallet")
     made = latest(home)
     home.add("-5.00", account="Wallet")
     assert latest(home) in blocked(home, made)
 
 
-def test_a_payee_that_came_with_a_row_stays_if_others_use_it(home):
+def test_a_payee_that_came_with_a_transaction_stays_if_others_use_it(home):
     home.add("-5.00", payee="Market")
     first = latest(home)
     home.add("-6.00", payee="Market")
@@ -62,7 +92,7 @@ def test_a_payee_that_came_with_a_row_stays_if_others_use_it(home):
     assert [row["payee"] for row in home.rows()] == ["Market"]
 
 
-def test_a_row_does_not_come_back_into_an_account_that_is_gone(home):
+def test_a_transaction_does_not_come_back_into_an_account_that_is_gone(home):
     home.delete(f"/transactions/{home.add('-5.00', account='Savings')['id']}", confirm=True)
     deleted = latest(home)
     home.delete("/accounts/Savings", confirm=True, confirm_name="Savings")
@@ -90,9 +120,9 @@ def test_a_later_reconciliation_is_in_the_way_but_an_earlier_one_is_not(home):
 
 def test_an_undo_that_would_break_an_invariant_names_the_change_in_the_way(home):
     row = home.add("-5.00", "Food")
-    unfiled = edit(home, row, category="")
+    uncategorized = edit(home, row, category="")
     made_a_transfer = edit(home, row, payee="Savings")
-    assert made_a_transfer in blocked(home, unfiled)
+    assert made_a_transfer in blocked(home, uncategorized)
 
 
 def test_no_money_goes_back_into_an_account_that_was_closed_since(home):
@@ -106,7 +136,7 @@ def test_no_money_goes_back_into_an_account_that_was_closed_since(home):
     assert home.balances() == {"Checking": "0.00", "Savings": "5.00"}
 
 
-def test_an_account_does_not_come_back_on_budget_with_later_rows(home):
+def test_an_account_does_not_come_back_on_budget_with_later_transactions(home):
     home.patch("/accounts/Savings", off_budget=True)
     moved = latest(home)
     home.add("5.00", account="Savings")

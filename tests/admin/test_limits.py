@@ -1,4 +1,4 @@
-"""Input far past each limit gets a refusal that names the limit, from a server process whose memory is watched."""
+"""Input far past each limit gets an error that names the limit, from a server process whose memory is watched."""
 
 import json
 import struct
@@ -78,7 +78,7 @@ def test_any_other_body_past_its_size(home, client, path, has_length):
 
 
 LINES = [f"n{number}" for number in range(limits.LINES_PER_SPLIT + 1)]
-# What the refusal names: the REST route with its fields, the tool that takes those, and the form with its own.
+# What the error names: the REST route with its fields, the tool that takes those, and the form with its own.
 FIELDS_PAST_A_LIMIT = {
     "1000 items": (
         ("/transactions/bulk", "create_transactions", {"transactions": [ROW] * 50_000}),

@@ -57,7 +57,7 @@ def test_a_write_sent_many_times_with_one_key_runs_once(home):
             "POST", "/transactions", {"Idempotency-Key": key}, json=ROW | {"allow_duplicate": True} | more
         )
 
-    assert send(category="Nowhere").status_code == 404  # A refusal does not use the key up.
+    assert send(category="Nowhere").status_code == 404  # An error does not use the key up.
     with ThreadPoolExecutor(6) as pool:
         replies = list(pool.map(lambda _: send(), range(6)))
     assert {(one.status_code, one.text, one.headers["Pursefold-Change"]) for one in replies} == {

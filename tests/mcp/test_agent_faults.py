@@ -15,7 +15,7 @@ def by_category(report, field):
     return {item["category"]: item[field] for item in report["items"]}
 
 
-def test_split_lines_and_unfiled_rows_are_in_every_report(home, agent, mid_march):
+def test_split_lines_and_uncategorized_transactions_are_in_every_report(home, agent, mid_march):
     splits = [{"category": "Food", "amount": -55}, {"category": "Home", "amount": -35}]
     split = agent.data("create_split_transaction", account="Checking", amount=-90, date="2026-03-05", splits=splits)
     home.add("-12.00")

@@ -68,7 +68,7 @@ def test_schedules_say_what_is_next_and_whether_the_last_was_paid(home, set_time
     assert rent.endswith("every month from 2026-03-15; next 2026-04-15 upcoming; last 2026-03-15 paid")
 
 
-def test_a_new_rule_is_previewed_and_then_run_over_stored_rows(home, agent):
+def test_a_new_rule_is_previewed_and_then_run_over_stored_transactions(home, agent):
     home.add("-9.00", payee="Cinema 1")
     home.add("-4.00", "Food", payee="Cinema 2")
     rule_id = agent.data("create_rule", **CINEMA)["id"]

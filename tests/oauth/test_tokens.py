@@ -145,7 +145,7 @@ def test_a_body_that_is_no_small_form_is_refused(server):
     assert error_in(server.http.post("/oauth/token", data={"code": "x" * 40_000})) == (400, "invalid_request")
 
 
-def test_a_refusal_is_logged_with_its_step_and_cause_and_no_secret_is_logged_or_stored(user, caplog):
+def test_an_error_is_logged_with_its_step_and_cause_and_no_secret_is_logged_or_stored(user, caplog):
     caplog.set_level(logging.DEBUG)
     caplog.handler.addFilter(lambda record: not record.name.startswith("http"))  # The test's own client.
     app = App(user, token_endpoint_auth_method="client_secret_post")

@@ -83,7 +83,7 @@ class BodyLimit:
         received = 0
 
         async def receive_within_limit() -> Message:
-            """Starlette has a limit of its own, whose refusal does not say what the limit is."""
+            """Starlette has a limit of its own, whose error does not say what the limit is."""
             nonlocal received
             message = await receive()
             received += len(message.get("body", b""))
@@ -102,7 +102,7 @@ class HostCheck:
         self._own_names = ("localhost", _name_in(settings.public_url.partition("://")[2]))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        # A probe uses whatever address it has, and the refusal's own page needs its stylesheet.
+        # A probe uses whatever address it has, and the error's own page needs its stylesheet.
         if scope["type"] != "http" or scope["path"] in _PROBES or scope["path"].startswith(assets.PREFIX):
             return await self.app(scope, receive, send)
         request = Request(scope)
@@ -113,7 +113,7 @@ class HostCheck:
             f"Pursefold does not answer to the host {quoted(host[:100])}. "
             "If you run this server, set PURSEFOLD_BASE_URL to the address that people open, and restart it."
         )
-        return await _refusal(request, 421, detail)(scope, receive, send)
+        return await _turned_away(request, 421, detail)(scope, receive, send)
 
     def _accepts(self, name: str) -> bool:
         """Loopback always counts: it is how a script on this machine, or a proxy that rewrites Host, arrives."""
@@ -147,7 +147,7 @@ class OriginCheck:
         if origin in self._origins:
             return await self._for_allowed(scope, receive, send)
         detail = f"The Origin {quoted(origin[:100])} may not call this. To let it, add it to PURSEFOLD_ALLOWED_ORIGINS."
-        return await _refusal(request, 403, detail)(scope, receive, send)
+        return await _turned_away(request, 403, detail)(scope, receive, send)
 
 
 def _secured(name: bytes, value: bytes) -> bytes:
@@ -160,6 +160,6 @@ def _name_in(host: str) -> str:
     return (found[1] or found[2]) if found else ""
 
 
-def _refusal(request: Request, status: int, detail: str) -> ASGIApp:
+def _turned_away(request: Request, status: int, detail: str) -> ASGIApp:
     _log.warning("Refused a request: %s", detail)
     return SecurityHeaders(error_response(request, status, detail))

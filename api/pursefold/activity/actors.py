@@ -10,6 +10,7 @@ from pursefold.core.context import Context
 from pursefold.core.models import NoInput, Page, Result
 from pursefold.core.operation import reads
 from pursefold.domain.errors import NotFound
+from pursefold.domain.messages import by_reader, message
 from pursefold.domain.text import name_key, quoted
 from pursefold.store.sql import Condition, fetch_all, same_budget
 from pursefold.store.tables.log import LoggedChange, RuleUse
@@ -61,11 +62,13 @@ def find_actors(context: Context, reference: str) -> list[Actor]:
         one for one in actors if name_key(reference) in map(name_key, (one.name, one.label))
     ]
     if not found:
-        known = ", ".join(quoted(actor.label) for actor in actors[:20]) or "nobody yet"
+        known = [
+            by_reader(programs=quoted(one.label), people=message("{name:q}", name=one.name)) for one in actors[:20]
+        ]
         raise NotFound(
             "Nobody called {reference:q} has changed this budget. These have: {known}.",
             reference=reference,
-            known=known,
+            known=known or message("nobody yet"),
         )
     return found
 

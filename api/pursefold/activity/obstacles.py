@@ -8,9 +8,10 @@ from sqlmodel import col
 
 from pursefold.activity.actors import actors_of
 from pursefold.core.change import Change
-from pursefold.core.change_log import Recorded, find_change, recorded_models, rows_now
+from pursefold.core.change_log import Recorded, find_change, recorded_models, rows_now, summary_of
 from pursefold.core.guards import Fields
 from pursefold.domain.errors import Conflict
+from pursefold.domain.messages import Message, by_reader, joined, message
 from pursefold.store.sql import Condition, chunks, same_budget
 from pursefold.store.tables.base import LedgerRow, table_of
 from pursefold.store.tables.log import LoggedChange, LoggedRow
@@ -45,14 +46,15 @@ class Later:
     def blocks(self, reason: str, row_id: str, field: str | None = None) -> Conflict:
         edits = self._rows(col(LoggedRow.row_id) == row_id)
         culprits = [row for row in edits if field is None or field in (row.after or {})]
-        return self._refusal(f"since then, {reason}.", self._most_telling(culprits) or self._bulk_change_of(row_id))
+        culprit_id = self._most_telling(culprits) or self._bulk_change_of(row_id)
+        return self._error(message("since then, {reason}.", reason=reason), culprit_id)
 
     def blocks_by_invariant(self, fault: str) -> Conflict:
         its_transactions = select(col(LoggedRow.transaction_id)).where(
             self._change.owns(LoggedRow), col(LoggedRow.change_id) == self._target.id
         )
         edits = self._rows(col(LoggedRow.transaction_id).in_(its_transactions.correlate(None)))
-        return self._refusal(f"it no longer fits the ledger. {fault}", self._most_telling(edits))
+        return self._error(message("it no longer fits the ledger. {fault}", fault=fault), self._most_telling(edits))
 
     def _rows(self, *where: Condition) -> Sequence[Row[Any]]:
         """Newest first."""
@@ -67,26 +69,30 @@ class Later:
     @staticmethod
     def _most_telling(edits: Sequence[Row[Any]]) -> str | None:
         """An edit that was undone, and the undo of it, are both beside the point while another edit stands."""
-        standing = [row for row in edits if not row.undone_by and not row.undid]
-        return next((row.change_id for row in (*standing, *edits)), None)
+        in_force = [row for row in edits if not row.undone_by and not row.undid]
+        return next((row.change_id for row in (*in_force, *edits)), None)
 
     def _bulk_change_of(self, row_id: str) -> str | None:
         rows = (row for model in recorded_models().values() for row in rows_now(self._change, model, [row_id]).values())
         return next((row.get("change_id") for row in rows), None)
 
-    def _refusal(self, reason: str, culprit_id: str | None) -> Conflict:
-        message = f"The change {self._target.id} cannot be undone: {reason}"
-        if culprit_id is None:
-            return Conflict(message)
-        culprit = find_change(self._change, culprit_id)
-        actor = actors_of(self._change, [culprit])[0]
-        return Conflict(
-            "{message} In the way is {culprit_id}, by {actor}: {summary}. Undo that one first.",
-            message=message,
-            culprit_id=culprit.id,
-            actor=actor.name,
-            summary=culprit.summary,
-        )
+    def _error(self, reason: Message, culprit_id: str | None) -> Conflict:
+        """The reason names rows by their ids, so people are told only of the change that is in the way."""
+        programs = message("The change {id} cannot be undone: {reason}", id=self._target.id, reason=reason)
+        people = message("That cannot be undone, because what it touched has changed since.")
+        if culprit_id:
+            culprit = find_change(self._change, culprit_id)
+            actor, summary = actors_of(self._change, [culprit])[0].name, summary_of(culprit)
+            in_the_way = message(
+                "In the way is {id}, by {actor}: {summary}.", id=culprit.id, actor=actor, summary=summary
+            )
+            programs = joined([programs, in_the_way, message("Undo that one first.")])
+            people = message(
+                "That cannot be undone, because {actor} has since made this change: {summary}. Undo that first.",
+                actor=actor,
+                summary=summary,
+            )
+        return Conflict(by_reader(programs=programs, people=people))
 
 
 def rows_that_depend(change: Change, model: Recorded, ids: Collection[str]) -> Iterator[tuple[Recorded, str, str]]:

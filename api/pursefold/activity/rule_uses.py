@@ -1,4 +1,4 @@
-"""What rules did within a change. A rule makes no change of its own: it acts on the rows of one that sets it off."""
+"""What rules did within a change. A rule makes no change of its own: it acts within the one that sets it off."""
 
 from collections import defaultdict
 
@@ -6,6 +6,7 @@ from sqlmodel import col
 
 from pursefold.core.context import Context
 from pursefold.core.models import Result
+from pursefold.domain.messages import Message
 from pursefold.rules.queries import load_rules
 from pursefold.rules.views import rule_views
 from pursefold.store.tables.automation import StoredRule
@@ -14,7 +15,7 @@ from pursefold.store.tables.log import RuleUse
 
 class RuleUseView(Result):
     rule_id: str
-    rule: str | None
+    rule: Message | None
     """As it reads now, or null if it was deleted."""
     fields: list[str]
     """Those that it set: `lines` for a split, and `deleted` for a delete."""

@@ -18,7 +18,7 @@ from pursefold.core.context import Context
 from pursefold.core.models import DayText, Page, PageSize, Request, Result, TransactionRef
 from pursefold.core.operation import reads
 from pursefold.domain.errors import NotFound
-from pursefold.domain.messages import Message
+from pursefold.domain.messages import Message, by_reader, message
 from pursefold.store.sql import Condition
 from pursefold.store.tables.ledger import Transaction
 from pursefold.store.tables.log import LoggedChange, LoggedRow, RuleUse
@@ -39,7 +39,7 @@ class ChangeView(Result):
     undone_by: str | None
     """The change that undid it, for as long as that one stands."""
     wrote_in_bulk: bool
-    """Whether it brought in so many rows from a file or a bank that they are not listed one by one."""
+    """Whether it brought in so many transactions from a file or a bank that they are not listed one by one."""
     rules_acted: bool
     """Whether rules set any of what it wrote."""
 
@@ -144,8 +144,7 @@ def _history_of(context: Context, transaction_id: str) -> set[str]:
     logged = context.all(LoggedRow, col(LoggedRow.transaction_id) == transaction_id)
     stored = context.first(Transaction, col(Transaction.id) == transaction_id)
     if not logged and not stored:
-        raise NotFound(
-            "There is no transaction {transaction_id:q}, and the activity tells of none.", transaction_id=transaction_id
-        )
+        named = message("There is no transaction {id:q}, and the activity tells of none.", id=transaction_id)
+        raise NotFound(by_reader(programs=named, people=message("There is no such transaction.")))
     in_bulk = [stored.change_id if stored else None, *((row.before or {}).get("change_id") for row in logged)]
     return {row.change_id for row in logged} | set(filter(None, in_bulk))

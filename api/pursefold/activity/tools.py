@@ -21,7 +21,7 @@ def describe_changes(page: Page[ChangeView]) -> str:
 
 @tool("get_change", get_change, FULL, only=("change_id", "cursor"))
 def describe_change(change: ChangeDetail) -> str:
-    in_bulk = "Rows from a file or a bank are not listed." if change.wrote_in_bulk else None
+    in_bulk = "Transactions from a file or a bank are not listed." if change.wrote_in_bulk else None
     parts = [*map(_rule_use, change.rules), *map(_row, change.rows)]
     return paragraph(_change(change), *parts, in_bulk, next_page(change.next_cursor))
 

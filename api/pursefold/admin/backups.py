@@ -15,7 +15,7 @@ from pursefold.core import clock
 from pursefold.core.leases import leased
 from pursefold.core.site import Site
 from pursefold.domain.errors import Conflict, InvalidInput
-from pursefold.store.copying import copy_sqlite_file, remove_unfinished, replace_rows, whole_or_absent
+from pursefold.store.copies import copy_sqlite_file, remove_unfinished, replace_rows, whole_or_absent
 from pursefold.store.database import Database
 from pursefold.store.migrations import migrate
 from pursefold.store.statistics import measure_everything
@@ -38,7 +38,7 @@ def back_up(site: Site, path: Path) -> None:
                 replace_rows(source, target)
     except OSError as error:
         raise InvalidInput(
-            "The backup cannot be written to {path}: {strerror}.", path=path, strerror=error.strerror
+            "The backup cannot be written to {path}: {cause}.", path=path, cause=error.strerror
         ) from None
 
 

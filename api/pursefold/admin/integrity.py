@@ -31,7 +31,7 @@ class Finding(NamedTuple):
 class Repair(Result):
     faults_found: int
     faults_left: int
-    """Faults in the rows themselves, which rebuilding the totals does not mend."""
+    """Faults in the transactions themselves, which rebuilding the totals does not mend."""
     faults: list[str]
     """The first of those that are left."""
 

@@ -10,7 +10,7 @@ from pursefold.domain.messages import counted
 def describe_repair(repair: Repair) -> str:
     if not repair.faults_found:
         return "The stored totals agree with the transactions. There was nothing to repair."
-    left = f"{repair.faults_left:,} remain in the rows themselves. `pursefold check` lists them; the first are:"
+    left = f"{repair.faults_left:,} remain in the transactions themselves. `pursefold check` lists them; the first are:"
     return paragraph(
         f"Found {counted(repair.faults_found, 'fault')} and rebuilt the totals.",
         left if repair.faults_left else "None is left.",

@@ -8,7 +8,8 @@ from sqlalchemy import Connection, bindparam, select
 from pursefold.core.site import Site
 from pursefold.domain.access import Access, Role, Toolset
 from pursefold.domain.errors import Forbidden, InvalidInput, NotFound
-from pursefold.domain.text import name_key, quoted
+from pursefold.domain.messages import by_reader, message
+from pursefold.domain.text import name_key
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.people import Budget, Membership
 
@@ -75,7 +76,11 @@ def reach_budget(connection: Connection, caller: Caller, reference: str | None) 
         found = [reach for reach in found if name_key(reach.budget.name) == name_key(reference)]
     if len(found) == 1:
         return found[0]
+    if not found and reference is None:
+        raise NotFound("There is no budget yet.")
     if not found:
-        raise NotFound("There is no budget yet." if reference is None else f"There is no budget {quoted(reference)}.")
-    choices = ", ".join(f"{quoted(reach.budget.name)} ({reach.budget.id})" for reach in found[:20])
-    raise InvalidInput("The budget is ambiguous. Give the budget_id of one of these: {choices}.", choices=choices)
+        named = message("There is no budget {reference:q}.", reference=reference)
+        raise NotFound(by_reader(programs=named, people=message("There is no such budget.")))
+    choices = [message("{name:q} ({id:id})", name=one.budget.name, id=one.budget.id) for one in found[:20]]
+    ambiguous = message("The budget is ambiguous. Give the budget_id of one of these: {choices}.", choices=choices)
+    raise InvalidInput(by_reader(programs=ambiguous, people=message("Several budgets have that name.")))

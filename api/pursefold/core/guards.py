@@ -6,6 +6,7 @@ from typing import Any
 from sqlmodel import SQLModel
 
 from pursefold.domain.errors import Conflict, Forbidden
+from pursefold.domain.messages import by_reader, joined, message
 from pursefold.store.tables.ledger import Line, Tag, Tagging, Transaction
 
 Fields = Mapping[str, Any]
@@ -34,7 +35,9 @@ def require_only_categorizing(model: type[SQLModel], before: Fields | None, afte
 def require_not_locked(transaction: Fields, changed_fields: Collection[str] | None) -> None:
     """`changed_fields` is None for a delete."""
     if transaction["reconciled"] and (changed_fields is None or LOCKED_BY_RECONCILING.intersection(changed_fields)):
-        raise Locked(
-            f"Transaction {transaction['id']} of {transaction['date']} is reconciled, which locks its amount, date, "
-            "account and state. To change or delete it anyway, set unlock to true."
+        locked = message(
+            "Transaction {id:id} of {date} is reconciled, which locks its amount, date, account and state.",
+            id=transaction["id"],
+            date=transaction["date"],
         )
+        raise Locked(joined([locked, by_reader(programs="To change or delete it anyway, set unlock to true.")]))

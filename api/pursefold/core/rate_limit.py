@@ -5,6 +5,7 @@ from collections import Counter
 
 from pursefold.core import clock
 from pursefold.domain.errors import TooOften
+from pursefold.domain.messages import joined, message
 
 
 class RateLimit:
@@ -24,4 +25,5 @@ class RateLimit:
             self._counts[sender] += 1
             if self._counts[sender] > self._per_minute:
                 wait = 60 - second
-                raise TooOften(f"The limit is {self._per_minute} {self._what} a minute. Try again in {wait} s.", wait)
+                limit = message("The limit is {most} {what} a minute.", most=self._per_minute, what=self._what)
+                raise TooOften(joined([limit, message("Try again in {seconds} s.", seconds=wait)]), wait)

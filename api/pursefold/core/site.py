@@ -8,7 +8,7 @@ from sqlalchemy.exc import DBAPIError
 
 from pursefold.domain.errors import InvalidInput, Unavailable
 from pursefold.settings import Settings
-from pursefold.store.copying import copy_sqlite_file
+from pursefold.store.copies import copy_sqlite_file
 from pursefold.store.database import Database
 from pursefold.store.migrations import migrate
 

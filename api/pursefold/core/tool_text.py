@@ -14,13 +14,13 @@ def flags(**states: bool) -> str:
     return f" ({', '.join(shown)})" if shown else ""
 
 
-def lines(rows: Iterable[str], if_none: str) -> str:
-    return "\n".join(rows) or if_none
+def lines(texts: Iterable[str], if_none: str) -> str:
+    return "\n".join(texts) or if_none
 
 
-def paragraph(*rows: str | None) -> str:
-    """The rows that have something to say."""
-    return "\n".join(filter(None, rows))
+def paragraph(*texts: str | None) -> str:
+    """The texts that have something to say."""
+    return "\n".join(filter(None, texts))
 
 
 def listed(title: str, items: Sequence[str], most: int = 20) -> str | None:

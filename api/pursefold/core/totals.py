@@ -98,8 +98,8 @@ def _require_room(connection: Connection, budget_id: str, differences: Totals) -
     count_so_far, turnover_so_far = connection.execute(_SIZE, {"budget_id": budget_id}).one()
     if count_so_far + added > limits.TRANSACTIONS_PER_BUDGET:
         raise InvalidInput(
-            "A budget holds at most {transactions_per_budget:,} transactions.",
-            transactions_per_budget=limits.TRANSACTIONS_PER_BUDGET,
+            "A budget holds at most {most:,} transactions.",
+            most=limits.TRANSACTIONS_PER_BUDGET,
         )
     if turnover_so_far + turnover >= limits.TURNOVER_MINOR_UNITS:
         raise InvalidInput("The amounts in this budget would add up to more than can be summed exactly.")

@@ -37,7 +37,7 @@ def approve_proposal(caller: Caller, budget: str, proposal_id: str, fingerprint:
         change, proposal = _as_proposer(connection, caller, budget, proposal_id)
         _perform(change, proposal)
         if fingerprint_of(change) != fingerprint:
-            raise ChangedMeanwhile("The rows that this would change are no longer as you saw them. Look again.")
+            raise ChangedMeanwhile("What this would change is no longer as you saw it. Look again.")
         if not change.is_recorded:
             raise Conflict("This would no longer change anything. Reject it instead.")
         change.approved_by = caller.user_id
@@ -56,16 +56,16 @@ def decide_proposals(caller: Caller, budget: str, seen: Mapping[str, str], *, ap
     """Each is a change of its own. `seen` has their fingerprints by id. Returns why any was left undecided."""
     with reading(caller, budget) as context:
         require_access(context.access, Access.WRITE)
-    refusals: dict[str, Refusal] = {}
+    errors: dict[str, Refusal] = {}
     for proposal_id, fingerprint in seen.items():
         try:
             if approve:
                 approve_proposal(caller, budget, proposal_id, fingerprint)
             else:
                 reject_proposal(caller, budget, proposal_id)
-        except (Conflict, InvalidInput, NotFound) as refusal:
-            refusals[proposal_id] = refusal
-    return refusals
+        except (Conflict, InvalidInput, NotFound) as error:
+            errors[proposal_id] = error
+    return errors
 
 
 def _as_proposer(connection: Connection, approver: Caller, budget: str, proposal_id: str) -> tuple[Change, Proposal]:

@@ -36,8 +36,8 @@ class IdempotencyKey:
     def of(cls, caller: Caller, key: str, *request: Any) -> Self:
         if caller.grant_id is None or not (0 < len(key) <= limits.NAME_CHARACTERS and key.isprintable()):
             raise InvalidInput(
-                "An Idempotency-Key is 1 to {name_characters} characters, sent with a token.",
-                name_characters=limits.NAME_CHARACTERS,
+                "An Idempotency-Key is 1 to {most} characters, sent with a token.",
+                most=limits.NAME_CHARACTERS,
             )
         return cls(caller.grant_id, key, _hash_of(request))
 

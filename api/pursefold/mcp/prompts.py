@@ -80,9 +80,9 @@ def get_prompt(caller: Caller, name: str, arguments: Mapping[str, str]) -> types
             raise InvalidInput("{name} has no argument {argument:q}.", name=name, argument=argument)
         if len(value) > _LONGEST_ARGUMENT:
             raise InvalidInput(
-                "{argument}: must have at most {longest_argument} characters.",
+                "{argument}: must have at most {most} characters.",
                 argument=argument,
-                longest_argument=_LONGEST_ARGUMENT,
+                most=_LONGEST_ARGUMENT,
             )
     values = {argument: quoted(arguments.get(argument) or default) for argument, default in prompt.defaults.items()}
     text = types.TextContent(type="text", text=prompt.script.format(**values))

@@ -41,9 +41,9 @@ def build_server(find_caller: FindCaller) -> Server[Any]:
     async def answer(context: ServerRequestContext[Any], work: Callable[[Caller], T], writes: bool = False) -> T:
         try:
             return await in_worker(lambda: work(find_caller(context)), writes=writes)
-        except Refusal as refusal:
-            code = types.INVALID_REQUEST if isinstance(refusal, Unauthenticated) else types.INVALID_PARAMS
-            raise MCPError(code, str(refusal)) from None
+        except Refusal as error:
+            code = types.INVALID_REQUEST if isinstance(error, Unauthenticated) else types.INVALID_PARAMS
+            raise MCPError(code, str(error)) from None
 
     async def on_list_tools(context: ServerRequestContext[Any], _: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=await answer(context, listed_tools))
@@ -115,9 +115,9 @@ def call_tool(caller: Caller, name: str, arguments: Mapping[str, Any]) -> types.
     except Duplicate as duplicate:
         # No error: an agent takes an error as a reason to try again, which is how duplicates come about.
         return _reply(str(duplicate), {"created": False, "existing_id": duplicate.existing_id})
-    except Refusal as refusal:
-        status = {"status": "error", "message": str(refusal)} if caller.toolset is Toolset.SIMPLE else None
-        return _reply(str(refusal), status, is_error=True)
+    except Refusal as error:
+        status = {"status": "error", "message": str(error)} if caller.toolset is Toolset.SIMPLE else None
+        return _reply(str(error), status, is_error=True)
     return _reply_with(caller, tool, outcome)
 
 

@@ -28,8 +28,8 @@ class SignedAssertion(JWTBearerClientAssertion[KnownClient]):
     def __call__(self, query_client: Callable[[str], KnownClient | None], request: Request) -> KnownClient | None:
         try:
             client = super().__call__(query_client, request)
-        except Unauthenticated as refusal:
-            raise InvalidClientError(str(refusal)) from None
+        except Unauthenticated as error:
+            raise InvalidClientError(str(error)) from None
         except (JoseError, ValueError, TypeError, LookupError, RecursionError):
             # The assertion and the keys are both a stranger's JSON, whose shape the libraries take on trust.
             raise InvalidClientError("The assertion or the client's keys are malformed.") from None

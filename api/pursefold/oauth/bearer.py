@@ -13,7 +13,7 @@ from pursefold.core.threads import in_worker
 from pursefold.domain import limits
 from pursefold.domain.errors import Unauthenticated
 from pursefold.oauth import discovery
-from pursefold.oauth.refusals import log_refusal
+from pursefold.oauth.error_log import log_error
 from pursefold.users.tokens import Resource, caller_for_token
 
 
@@ -37,9 +37,9 @@ async def _caller_of(site: Site, request: Request) -> Caller:
         raise _challenge(site, resource, "Send a token in the header 'Authorization: Bearer TOKEN'.")
     try:
         return await in_worker(lambda: caller_for_token(site, token, resource))
-    except Unauthenticated as refusal:
-        log_refusal(f"bearer token at {resource}", str(refusal))
-        raise _challenge(site, resource, str(refusal), 'error="invalid_token"') from None
+    except Unauthenticated as error:
+        log_error(f"bearer token at {resource}", str(error))
+        raise _challenge(site, resource, str(error), 'error="invalid_token"') from None
 
 
 def _challenge(site: Site, resource: Resource, detail: str, *parameters: str) -> HTTPException:

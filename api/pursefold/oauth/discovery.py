@@ -6,6 +6,7 @@ from authlib.common.security import is_secure_transport
 from pydantic import AnyHttpUrl, ValidationError
 
 from pursefold.domain.access import Access
+from pursefold.domain.messages import message
 from pursefold.oauth_clients.metadata import AUTH_METHODS
 from pursefold.settings import Settings
 from pursefold.users.tokens import Resource
@@ -19,7 +20,9 @@ RESOURCE_METADATA_PATH = "/.well-known/oauth-protected-resource"
 
 GRANT_TYPES = ["authorization_code", "refresh_token"]
 SIGNING_ALGORITHMS = ["RS256", "PS256", "ES256"]
-NEEDS_HTTPS = "OAuth needs https. Serve Pursefold behind a TLS proxy, and set PURSEFOLD_BASE_URL to its address."
+NEEDS_HTTPS = message(
+    "OAuth needs https. Serve Pursefold behind a TLS proxy, and set PURSEFOLD_BASE_URL to its address."
+)
 
 
 def is_available(settings: Settings) -> bool:

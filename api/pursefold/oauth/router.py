@@ -16,7 +16,7 @@ from pursefold.core.threads import in_worker
 from pursefold.domain.errors import InvalidInput, TooLarge, TooOften
 from pursefold.oauth import discovery
 from pursefold.oauth.adapters import ParsedRequest
-from pursefold.oauth.refusals import log_refusal
+from pursefold.oauth.error_log import log_error
 from pursefold.oauth.tokens import TokenServer
 from pursefold.oauth_clients.metadata import NoUsableRedirect
 from pursefold.oauth_clients.registration import Registration, register_client
@@ -61,13 +61,13 @@ async def _register(site: Site, limit: RateLimit, request: Request) -> Response:
         if site.settings.rate_limit:
             limit.count(network_of(request.client.host if request.client else ""))
         registration = await in_worker(partial(register_client, site, await request.body()), writes=True)
-    except TooOften as refusal:
-        wait = {"Retry-After": str(refusal.wait_seconds)}
-        return _refuse("registration", 429, "temporarily_unavailable", str(refusal), wait)
-    except NoUsableRedirect as refusal:
-        return _refuse("registration", 400, "invalid_redirect_uri", str(refusal))
-    except (InvalidInput, TooLarge) as refusal:
-        return _refuse("registration", 400, "invalid_client_metadata", str(refusal))
+    except TooOften as error:
+        wait = {"Retry-After": str(error.wait_seconds)}
+        return _refuse("registration", 429, "temporarily_unavailable", str(error), wait)
+    except NoUsableRedirect as error:
+        return _refuse("registration", 400, "invalid_redirect_uri", str(error))
+    except (InvalidInput, TooLarge) as error:
+        return _refuse("registration", 400, "invalid_client_metadata", str(error))
     return JSONResponse(_what_was_kept(registration), 201)
 
 
@@ -104,5 +104,5 @@ def _revoke(server: TokenServer, request: ParsedRequest) -> Response:
 
 
 def _refuse(step: str, status: int, error: str, cause: str, headers: Mapping[str, str] | None = None) -> Response:
-    log_refusal(step, f"{error}. {cause}")
+    log_error(step, f"{error}. {cause}")
     return JSONResponse({"error": error, "error_description": cause}, status, headers)

@@ -20,7 +20,7 @@ from pursefold.core.site import Site
 from pursefold.domain.errors import Unauthenticated
 from pursefold.oauth.adapters import KnownClient, PresentedCode, PresentedToken
 from pursefold.oauth.assertions import SignedAssertion
-from pursefold.oauth.refusals import log_refusal
+from pursefold.oauth.error_log import log_error
 from pursefold.oauth.server import InvalidTargetError, Request, RequiredChallenge, Server, cause_of
 from pursefold.oauth_clients.documents import client_for_tokens
 from pursefold.oauth_clients.metadata import AUTH_METHODS, SIGNED
@@ -64,7 +64,7 @@ class TokenServer(Server):
         return super().authenticate_client(request, [SIGNED] if is_signed else AUTH_METHODS, endpoint)
 
     def handle_error_response(self, request: Request, error: OAuth2Error) -> Response:
-        log_refusal(self._step, cause_of(error), self.client_name)
+        log_error(self._step, cause_of(error), self.client_name)
         if isinstance(error, InvalidClientError):
             error.status_code = 401  # On this, Claude registers anew.
         return super().handle_error_response(request, error)
@@ -76,8 +76,8 @@ class TokenServer(Server):
             raise InvalidTargetError(f"The person allowed the resource {credential.resource}, and no other.")
         try:
             issued = spend(self.site, credential)
-        except Unauthenticated as refusal:
-            raise InvalidGrantError(str(refusal)) from None
+        except Unauthenticated as error:
+            raise InvalidGrantError(str(error)) from None
         return JsonResponse(
             {
                 "token_type": "Bearer",

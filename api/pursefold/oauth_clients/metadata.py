@@ -34,7 +34,7 @@ class ClientMetadata(BaseModel):
 
 def parse_metadata(body: bytes) -> ClientMetadata:
     if len(body) > METADATA_BYTES:
-        raise TooLarge("Client metadata may be at most {metadata_bytes} kB.", metadata_bytes=METADATA_BYTES // 1024)
+        raise TooLarge("Client metadata may be at most {kilobytes} kB.", kilobytes=METADATA_BYTES // 1024)
     try:
         metadata = ClientMetadata.model_validate_json(body)
     except ValidationError as error:
@@ -70,7 +70,9 @@ def _auth_methods(metadata: ClientMetadata, may_have_secret: bool) -> list[str]:
         return [SECRET_METHODS[0] if may_have_secret else NO_PROOF]  # The first is RFC 7591's default.
     methods = [method for method in dict.fromkeys(named) if method and method in usable]
     if not methods:
-        raise InvalidInput(f"token_endpoint_auth_method must be one of {', '.join(usable)}; {SIGNED} needs keys.")
+        raise InvalidInput(
+            "token_endpoint_auth_method must be one of {usable}; {signed} needs keys.", usable=usable, signed=SIGNED
+        )
     return methods
 
 

@@ -9,12 +9,17 @@ from typing import Any
 from sqlalchemy import exc
 
 from pursefold.domain.errors import Unavailable
+from pursefold.domain.messages import Message, message
 
 _log = logging.getLogger(__name__)
 
-_DISK = "The database's disk is full or failing, so this could not be done. It will work again once there is room."
+_DISK = message(
+    "The database's disk is full or failing, so this could not be done. It will work again once there is room."
+)
 # A connection that breaks during a commit leaves no way to know which.
-_AWAY = "The database is not answering. Try again shortly, and check first whether a change that you sent was saved."
+_AWAY = message(
+    "The database is not answering. Try again shortly, and check first whether a change that you sent was saved."
+)
 _POSTGRESQL_DISK_FULL = "53100"
 _SQLITE_OUTAGES = {
     sqlite3.SQLITE_FULL: _DISK,
@@ -31,13 +36,13 @@ def outages_refused(driver: Any) -> Iterator[None]:
         yield
     except (exc.DBAPIError, exc.TimeoutError, driver.Error) as error:
         cause = getattr(error, "orig", error)
-        if (message := _message_for(cause, driver)) is None:
+        if (outage := _message_for(cause, driver)) is None:
             raise
-        _log.warning("%s (%s)", message, getattr(cause, "sqlite_errorname", type(cause).__name__))
-        raise Unavailable(message) from cause
+        _log.warning("%s (%s)", outage, getattr(cause, "sqlite_errorname", type(cause).__name__))
+        raise Unavailable(outage) from cause
 
 
-def _message_for(cause: BaseException, driver: Any) -> str | None:
+def _message_for(cause: BaseException, driver: Any) -> Message | None:
     if isinstance(cause, sqlite3.OperationalError):
         return _SQLITE_OUTAGES.get(cause.sqlite_errorcode & 0xFF)  # The higher bits only refine it.
     if getattr(cause, "sqlstate", None) == _POSTGRESQL_DISK_FULL:

@@ -9,7 +9,6 @@ from pursefold.budgets.service import erase_hidden_budget, hide_budget
 from pursefold.core.caller import Caller, budgets_reached
 from pursefold.core.change import lock_budget
 from pursefold.domain.errors import Conflict
-from pursefold.domain.text import quoted
 from pursefold.store.sql import fetch_one
 from pursefold.store.tables.log import LoggedChange
 from pursefold.store.tables.people import Budget, User
@@ -70,7 +69,7 @@ def _plan(connection: Connection, caller: Caller) -> Departure:
 
 def _require_no_obstacle(plan: Departure) -> None:
     if plan.needing_an_owner:
-        names = ", ".join(quoted(budget.name) for budget in plan.needing_an_owner)
-        raise Conflict("Others use {names}, and you are the only owner. Hand over or delete each first.", names=names)
+        names = [budget.name for budget in plan.needing_an_owner]
+        raise Conflict("Others use {names:q}, and you are the only owner. Hand over or delete each first.", names=names)
     if plan.is_last_admin:
         raise Conflict("You are the only administrator. Make another user one first.")

@@ -13,13 +13,14 @@ from pursefold.core.models import Request, Result
 from pursefold.core.site import Site
 from pursefold.domain.errors import Conflict, Forbidden, InvalidInput, NotFound
 from pursefold.domain.ids import new_id
+from pursefold.domain.messages import joined, message
 from pursefold.store.sql import fetch_all, fetch_one, insert_row
 from pursefold.store.tables.people import User
 from pursefold.store.tables.signing_in import Identity
 from pursefold.users.service import USERS, Email, user_in_person, user_with
 from pursefold.users.sign_up import admission, admit
 
-_HOW_TO_LINK = "If you have an account, sign in another way and link this provider on the page Your account."
+_HOW_TO_LINK = message("If you have an account, sign in another way and link this provider on the page Your account.")
 
 
 class ProvenIdentity(Request):
@@ -61,20 +62,14 @@ def sign_in_or_up(site: Site, proven: ProvenIdentity, code: str) -> Arrival:
             return Arrival(Caller(site, user.id, user.email), is_new=False)
         try:
             invitation = admission(site, connection, code)
-        except Forbidden as refusal:
-            raise Forbidden(
-                "No account here is linked to this sign-in. {refusal} {how_to_link}",
-                refusal=refusal,
-                how_to_link=_HOW_TO_LINK,
-            ) from None
+        except Forbidden as error:
+            unlinked = message("No account here is linked to this sign-in.")
+            raise Forbidden(joined([unlinked, error.message, _HOW_TO_LINK])) from None
         if proven.email is None:
             raise InvalidInput("The provider gave no email address, which a new account needs. Add one there.")
         if user_with(connection, proven.email):
-            raise Conflict(
-                "{email:q} has an account that is not linked to this sign-in. {how_to_link}",
-                email=proven.email,
-                how_to_link=_HOW_TO_LINK,
-            )
+            taken = message("{email:q} has an account that is not linked to this sign-in.", email=proven.email)
+            raise Conflict(joined([taken, _HOW_TO_LINK]))
         caller = admit(site, connection, invitation, proven.email, password_hash=None)
         _insert(connection, caller, proven)
         return Arrival(caller, is_new=True)
@@ -95,8 +90,9 @@ def unlink_identity(caller: Caller, identity_id: str) -> None:
         if identity_id not in {one.id for one in ways.identities}:
             raise NotFound("There is no such sign-in. It may have been unlinked already.")
         if not ways.remain_without(identity_id):
-            first = "Set a password or link another" if caller.site.settings.password_sign_in else "Link another"
-            raise Conflict("Without it you could not sign in. {first} provider first.", first=first)
+            if caller.site.settings.password_sign_in:
+                raise Conflict("Without it you could not sign in. Set a password or link another provider first.")
+            raise Conflict("Without it you could not sign in. Link another provider first.")
         connection.execute(delete(Identity).where(col(Identity.id) == identity_id))
 
 

@@ -27,7 +27,7 @@ from pursefold.users.secrets import hash_of, new_secret
 INVITATION_PATH = "/invitation"
 INVITATION_LIFETIME = timedelta(days=7)
 MOST_OPEN_INVITATIONS = 50
-_GONE = "This invitation has expired, was withdrawn or was already used. Ask for a new link."
+_GONE = message("This invitation has expired, was withdrawn or was already used. Ask for a new link.")
 
 
 class NewInvitation(Request):
@@ -85,8 +85,8 @@ def insert_invitation(connection: Connection, caller: Caller, budget_id: str | N
     connection.execute(delete(Invitation).where(_leads_to(budget_id), col(Invitation.expires_at) <= now))
     if len(invitations_to(connection, budget_id)) >= MOST_OPEN_INVITATIONS:
         raise Conflict(
-            "At most {most_open_invitations} invitations can be open. Withdraw one first.",
-            most_open_invitations=MOST_OPEN_INVITATIONS,
+            "At most {most} invitations can be open. Withdraw one first.",
+            most=MOST_OPEN_INVITATIONS,
         )
     invitation = Invitation(
         id=new_id("iv"),

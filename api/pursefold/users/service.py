@@ -14,6 +14,7 @@ from pursefold.core.models import Request
 from pursefold.core.site import Site
 from pursefold.domain.errors import Conflict, NotFound, Unauthenticated
 from pursefold.domain.ids import new_id
+from pursefold.domain.messages import message
 from pursefold.store.sql import fetch_one, insert_row
 from pursefold.store.tables.people import User
 from pursefold.users.secrets import hash_password
@@ -30,7 +31,7 @@ def email_key(text: str) -> str:
 def _checked_email(text: str) -> str:
     email = email_key(text)
     if not (re.fullmatch(r"[^@\s]+@[^@\s]+", email) and email.isprintable()):
-        raise ValueError("must be an email address, such as name@example.com")
+        raise ValueError(message("This must be an email address, such as name@example.com."))
     return email
 
 

@@ -13,7 +13,7 @@ from pursefold.core import clock
 from pursefold.core.site import Site
 from pursefold.domain.errors import TooOften
 from pursefold.domain.ids import new_id
-from pursefold.domain.messages import counted
+from pursefold.domain.messages import counted, message
 from pursefold.store.sql import Condition, insert_row
 from pursefold.store.tables.signing_in import SignInAttempt
 from pursefold.users.secrets import hash_of
@@ -41,7 +41,8 @@ def counted_attempt(site: Site, email: str, address: str) -> Iterator[None]:
             _wait(connection, now, same_email, FAILURES_PER_EMAIL),
         )
         if wait:
-            raise TooOften(f"Too many wrong passwords. Try again in {counted(math.ceil(wait / 60), 'minute')}.", wait)
+            minutes = counted(math.ceil(wait / 60), "minute")
+            raise TooOften(message("Too many wrong passwords. Try again in {minutes}.", minutes=minutes), wait)
         insert_row(connection, attempt)
     yield
     with site.database.write_alone("sign-in attempts") as connection:

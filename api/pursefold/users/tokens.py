@@ -16,13 +16,14 @@ from pursefold.domain import limits
 from pursefold.domain.access import Access, Toolset
 from pursefold.domain.errors import InvalidInput, NotFound, Unauthenticated
 from pursefold.domain.ids import looks_like_id, new_id
+from pursefold.domain.messages import message
 from pursefold.store.sql import fetch_all, fetch_by, insert_row
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.grants import Grant, GrantedBudget, Token
 from pursefold.store.tables.people import User
 from pursefold.users.secrets import hash_of, new_secret
 
-_NO_SUCH_GRANT = "There is no such connection or token. It may have been revoked already."
+_NO_SUCH_GRANT = message("There is no such connection or token. It may have been revoked already.")
 _LAST_USE_PRECISION = timedelta(minutes=1)
 _GRANT_OF_TOKEN = (
     select(table_of(Grant), col(User.email), col(Token.expires_at).label("token_expires_at"))
@@ -157,7 +158,11 @@ def caller_for_token(site: Site, secret: str, resource: Resource = Resource.MCP)
         if grant.token_expires_at and grant.token_expires_at <= now:
             raise Unauthenticated("This token has expired. Refresh it, or connect again.")
         if grant.resource not in (None, resource):
-            raise Unauthenticated(f"This token is for {grant.resource}. Ask for one with the resource {resource}.")
+            raise Unauthenticated(
+                "This token is for {granted}. Ask for one with the resource {needed}.",
+                granted=grant.resource,
+                needed=resource,
+            )
         caller = Caller(
             site,
             grant.user_id,

@@ -93,7 +93,7 @@ def test_the_card_can_be_paid_in_full_or_the_shortfall_is_named(home):
     assert home.month()["spent"] == "-352.00"
 
 
-def test_what_work_owes_is_one_sum_with_its_rows(home):
+def test_what_work_owes_is_one_sum_with_its_transactions(home):
     add_envelopes(home, "Work travel")
     home.add("1000.00", "Salary", "2026-02-01")
     home.put("/months/2026-02/categories/Work travel/carryover", enabled=True)

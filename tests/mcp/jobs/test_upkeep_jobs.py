@@ -57,7 +57,7 @@ def test_a_receipt_is_split_in_place_and_keeps_its_bank_id(home):
     assert categorized_amounts(split) == [("-61.15", "Food"), ("-25.25", "Home")]
 
 
-def test_two_hundred_rows_are_filed_from_history_and_the_unsure_stay_open(home):
+def test_two_hundred_transactions_are_categorized_from_history_and_the_unsure_stay_open(home):
     def enter(payee, count, date, category=None):
         row = {"account": "Checking", "payee": payee, "date": date, "category": category, "allow_duplicate": True}
         rows = [row | {"amount": f"-{number + 1}.{date[5:7]}"} for number in range(count)]
@@ -81,7 +81,7 @@ def test_two_hundred_rows_are_filed_from_history_and_the_unsure_stay_open(home):
     assert len(home.rows(category="Food", start_date="2026-03-01")) == 150
 
 
-def test_a_gap_is_explained_before_anything_is_written_and_then_the_rows_are_locked(home):
+def test_a_gap_is_explained_before_anything_is_written_and_then_the_transactions_are_locked(home):
     home.add("1520.00", "Salary", "2026-03-01")
     kept, copy = (home.add("-37.93", "Food", payee="Market", allow_duplicate=True) for _ in range(2))
     statement, version = {"account": "Checking", "expected_balance": 1482.07, "as_of": "2026-03-31"}, home.version()

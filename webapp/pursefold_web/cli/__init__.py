@@ -29,7 +29,7 @@ app.command()(backups.restore)
 def main() -> None:
     try:
         app()
-    except Refusal as refusal:
-        sys.exit(str(refusal))
+    except Refusal as error:
+        sys.exit(str(error))
     except OSError as error:
         sys.exit(str(as_full_disk(error)))

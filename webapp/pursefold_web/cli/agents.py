@@ -12,7 +12,7 @@ from pursefold.categories.groups import GroupFilter, list_groups
 from pursefold.core.caller import Caller
 from pursefold.core.models import NoInput
 from pursefold.domain.errors import Unauthenticated
-from pursefold.domain.messages import counted
+from pursefold.domain.messages import counted, joined
 from pursefold.domain.text import quoted
 from pursefold.mcp.stdio import serve_stdio
 from pursefold.users.tokens import caller_for_token
@@ -28,11 +28,11 @@ def mcp(
     with open_site() as site:
         try:
             caller = caller_for_token(site, token)
-        except Unauthenticated as refusal:
+        except Unauthenticated as error:
             hint = (
                 "Check PURSEFOLD_TOKEN, and that PURSEFOLD_DATA_DIR or PURSEFOLD_DATABASE_URL is as the server has it."
             )
-            raise Unauthenticated("{refusal} {hint}", refusal=refusal, hint=hint) from None
+            raise Unauthenticated(joined([error.message, hint])) from None
         if verify:
             _report(caller)
         else:

@@ -85,7 +85,7 @@ def export(
                 with suppress(OSError):  # What a full disk left of it.
                     path.unlink()
             raise InvalidInput(
-                "{path} cannot be written: {strerror}. Name another file.", path=path, strerror=error.strerror
+                "{path} cannot be written: {cause}. Name another file.", path=path, cause=error.strerror
             ) from None
     typer.echo(path)
 
@@ -132,6 +132,6 @@ def _lines_of(report: ImportReport) -> Iterator[str]:
     for account in report.accounts:
         yield f"{account.balance:>16,}  {quoted(account.name)}{' (closed)' if account.closed else ''}"
     yield "\nAltered or left out" if report.remarks else "\nNothing was altered or left out."
-    for remark in report.remarks:
-        yield f"{remark.count:>16,}  {remark.message}"
-        yield from (f"{'':20}{example}" for example in remark.examples)
+    for warning in report.remarks:
+        yield f"{warning.count:>16,}  {warning.message}"
+        yield from (f"{'':20}{example}" for example in warning.examples)

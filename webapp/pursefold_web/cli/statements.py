@@ -25,7 +25,7 @@ def statement(
     user: Annotated[str, typer.Option(metavar="EMAIL", help="Who imports it.")],
     account: Annotated[str, typer.Option(metavar="NAME_OR_ID")],
     budget: Annotated[str | None, typer.Option(metavar="NAME_OR_ID", help="Needed if the user has several.")] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="List the rows, and change nothing.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="List the transactions, and change nothing.")] = False,
     date_order: DateOrder | None = None,
     decimal_mark: DecimalMark | None = None,
     signs: Annotated[Signs | None, typer.Option(help="reversed, if purchases are positive.")] = None,

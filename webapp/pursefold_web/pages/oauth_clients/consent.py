@@ -10,7 +10,7 @@ from pursefold.core.models import NoInput
 from pursefold.core.threads import in_worker
 from pursefold.domain.access import Access, Toolset
 from pursefold.domain.errors import Refusal
-from pursefold.oauth.authorizing import Authorization
+from pursefold.oauth.authorization import Authorization
 from pursefold.oauth.discovery import AUTHORIZE_PATH
 from pursefold.oauth_clients.consent import Ask, Choice
 from pursefold_web.pages.oauth_clients.grant_choices import chosen_budgets

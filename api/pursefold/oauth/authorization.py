@@ -11,7 +11,7 @@ from pursefold.core.caller import Caller
 from pursefold.domain.errors import InvalidInput
 from pursefold.oauth import discovery
 from pursefold.oauth.adapters import KnownClient, ParsedRequest
-from pursefold.oauth.refusals import log_refusal
+from pursefold.oauth.error_log import log_error
 from pursefold.oauth.server import Request, RequiredChallenge, Server, cause_of
 from pursefold.oauth_clients import consent
 from pursefold.oauth_clients.documents import client_for_consent
@@ -54,11 +54,11 @@ class Authorization(Server):
         """What is asked, or the redirect that tells the app its mistake. With no safe place to go, it raises."""
         try:
             request = self._validated_request()
-        except InvalidInput as refusal:
-            log_refusal(_STEP, str(refusal))
+        except InvalidInput as error:
+            log_error(_STEP, str(error))
             raise
         except OAuth2Error as error:
-            log_refusal(_STEP, cause_of(error), self.client_name)
+            log_error(_STEP, cause_of(error), self.client_name)
             if error.redirect_uri:
                 return self.handle_error_response(None, error)
             raise InvalidInput(
@@ -74,7 +74,7 @@ class Authorization(Server):
         return self._answer(ask, code=consent.allow(self._caller, ask, choice))
 
     def deny(self, ask: consent.Ask) -> Response:
-        log_refusal(_STEP, "access_denied. The person chose Deny.", self.client_name)
+        log_error(_STEP, "access_denied. The person chose Deny.", self.client_name)
         return self._answer(ask, error="access_denied")
 
     def _validated_request(self) -> Request:
