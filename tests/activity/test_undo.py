@@ -59,7 +59,7 @@ def test_a_person_is_told_what_is_in_the_way_with_no_ids(home):
     home.seen_with(name="Sam").patch("/payees/Market", name="Shop")
     assert f"In the way is {latest(home)}, by Sam" in blocked(home, added)
     with plain_browser(home.server, home.user) as web:
-        reply = web.post(f"/budgets/{home.id}/activity/{added}/undo", headers={"HX-Request": "true"})
+        reply = web.post(f"/budgets/{home.id}/changes/{added}/undo", headers={"HX-Request": "true"})
     detail = reply.json()["detail"]
     assert detail.startswith("That cannot be undone, because Sam has since made this change: ")
     assert detail.endswith(". Undo that first.")

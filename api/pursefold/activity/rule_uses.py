@@ -1,6 +1,7 @@
 """What rules did within a change. A rule makes no change of its own: it acts within the one that sets it off."""
 
 from collections import defaultdict
+from typing import Any
 
 from sqlmodel import col
 
@@ -31,7 +32,7 @@ def rule_uses(context: Context, change_id: str, transaction_id: str | None) -> l
             fields[use.rule_id].add(use.field)
             acted_on[use.rule_id] |= ids
     rules = rule_views(context, load_rules(context, col(StoredRule.id).in_(fields))) if fields else []
-    descriptions = {rule.id: rule.description for rule in rules}
+    descriptions: dict[str, Any] = {rule.id: rule.description for rule in rules}
     views = [
         RuleUseView(rule_id=id_, rule=descriptions.get(id_), fields=sorted(fields[id_]), transactions=len(ids))
         for id_, ids in acted_on.items()

@@ -80,7 +80,7 @@ def reach_budget(connection: Connection, caller: Caller, reference: str | None) 
         raise NotFound("There is no budget yet.")
     if not found:
         named = message("There is no budget {reference:q}.", reference=reference)
-        raise NotFound(by_reader(programs=named, people=message("There is no such budget.")))
+        raise NotFound(by_reader(programs=named, people=message("There is no budget like that among yours.")))
     choices = [message("{name:q} ({id:id})", name=one.budget.name, id=one.budget.id) for one in found[:20]]
     ambiguous = message("The budget is ambiguous. Give the budget_id of one of these: {choices}.", choices=choices)
     raise InvalidInput(by_reader(programs=ambiguous, people=message("Several budgets have that name.")))
