@@ -16,7 +16,7 @@ const PLACEHOLDERS = {
 
 const form = document.getElementById("editor");
 const preview = document.getElementById("preview");
-const { tests, counts, deeds } = JSON.parse(form.dataset.tables);
+const { tests, counts, actions } = JSON.parse(form.dataset.tables);
 let rowsAdded = 0;
 
 // `count` is null for a list, which always ends in a blank input.
@@ -51,11 +51,11 @@ function shapeAction(row, { takes, mayAimAtALine }, isSplit) {
 }
 
 function shapeRows() {
-  const isSplit = [...form.querySelectorAll("#actions .what")].some((select) => deeds[select.value].isShare);
+  const isSplit = [...form.querySelectorAll("#actions .what")].some((select) => actions[select.value].isShare);
   for (const select of form.querySelectorAll(".what")) {
     const row = select.closest(".rule-row");
     if (row.dataset.list === "conditions") shapeCondition(row, select.value);
-    else shapeAction(row, deeds[select.value], isSplit);
+    else shapeAction(row, actions[select.value], isSplit);
   }
 }
 
@@ -64,7 +64,7 @@ function followChoice(select) {
   const how = row.querySelector(".how");
   const line = row.querySelector(".line");
   how?.replaceChildren(...tests[select.value].map(([value, label]) => new Option(label, value)));
-  if (line && deeds[select.value].isShare && !line.value) {
+  if (line && actions[select.value].isShare && !line.value) {
     line.value = Math.max(0, ...[...form.querySelectorAll(".line")].map((other) => Number(other.value))) + 1;
   }
 }

@@ -4,6 +4,9 @@ import html
 import re
 import uuid
 
+from sqlalchemy import select
+from sqlmodel import SQLModel
+
 from tests.support.browser import plain_browser
 from tests.support.server import PASSWORD
 
@@ -58,3 +61,9 @@ def signed_in_email(browser):
     return (
         re.search(r"<h1>Your account</h1>.*?([^\s>]+@[^\s<]+)", reply.text, re.DOTALL)[1] if reply.is_success else None
     )
+
+
+def tables_that_mention(server, text):
+    with server.site.database.read() as connection:
+        tables = SQLModel.metadata.sorted_tables
+        return [table.name for table in tables if text in repr(connection.execute(select(table)).all())]

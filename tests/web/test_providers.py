@@ -139,7 +139,7 @@ def test_the_way_back_is_a_path_of_ours_that_fits_in_the_cookie(mock, stranger, 
     assert sign_in(stranger, mock, person, next=path).headers["Location"] == "/"
 
 
-def test_the_longest_errand_fits_in_a_browsers_cookie(stranger):
+def test_the_longest_purpose_fits_in_a_browsers_cookie(stranger):
     reply = stranger.get("/login/google", params={"next": "/" + "x" * 2199, "code": "c" * 100})
     assert 3000 < len(reply.headers["Set-Cookie"]) < 4096
 
@@ -194,7 +194,7 @@ def test_a_broken_provider_gets_a_message_and_a_line_in_the_log(server, new_sett
     assert CLIENT["client_secret"] not in caplog.text
 
 
-def test_cancelling_returns_to_the_sign_in_page_and_keeps_its_errand(stranger):
+def test_cancelling_returns_to_the_sign_in_page_and_keeps_its_purpose(stranger):
     stranger.get("/login/home?next=/connections")
     page = stranger.get("/login/home/callback?error=access_denied&error_description=Call+this+number")
     assert "cancelled" in page.text

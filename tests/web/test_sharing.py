@@ -4,12 +4,21 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from sqlalchemy import select
 from sqlmodel import SQLModel
 
 from pursefold.users import invitations
 from tests.support.oauth import App
-from tests.support.people import get_as, invite, join, new_email, post_as, sign_up, text_of, try_password
+from tests.support.people import (
+    get_as,
+    invite,
+    join,
+    new_email,
+    post_as,
+    sign_up,
+    tables_that_mention,
+    text_of,
+    try_password,
+)
 from tests.support.rest import Household
 from tests.support.server import PASSWORD
 
@@ -24,19 +33,13 @@ def role_of(user, home):
     return home.seen_with("read", user).send("GET", "").json().get("role")
 
 
-def manage(home, by, member, deed, **fields):
-    return post_as(by, f"/budgets/{home.id}/members/{member.caller.user_id}/{deed}", **fields).status_code
+def manage(home, by, member, action, **fields):
+    return post_as(by, f"/budgets/{home.id}/members/{member.caller.user_id}/{action}", **fields).status_code
 
 
 def at_once(*calls):
     with ThreadPoolExecutor(len(calls)) as pool:
         return sorted(pool.map(lambda call: call(), calls))
-
-
-def tables_that_mention(server, text):
-    with server.site.database.read() as connection:
-        tables = SQLModel.metadata.sorted_tables
-        return [table.name for table in tables if text in repr(connection.execute(select(table)).all())]
 
 
 def test_an_invitation_gives_its_role_once(server, home):
@@ -125,7 +128,7 @@ def test_a_removed_members_token_gets_no_stored_reply_and_its_proposal_ends(home
 def test_the_only_owner_stays_until_the_budget_is_handed_over(home):
     owner, partner, code = home.user, join(home, "viewer"), invite(home)
     assert post_as(owner, f"/budgets/{home.id}/leave").status_code == 409
-    assert [manage(home, owner, owner, deed, role="editor") for deed in ("role", "remove", "hand-over")] == [
+    assert [manage(home, owner, owner, action, role="editor") for action in ("role", "remove", "hand-over")] == [
         409,
         409,
         422,
@@ -136,8 +139,8 @@ def test_the_only_owner_stays_until_the_budget_is_handed_over(home):
     assert post_as(owner, "/invitation", code=code).status_code == 404
 
 
-@pytest.mark.parametrize("deed", ["remove", "leave", "delete-account"])
-def test_two_owners_at_once_leave_one(server, deed):
+@pytest.mark.parametrize("action", ["remove", "leave", "delete-account"])
+def test_two_owners_at_once_leave_one(server, action):
     first, second = server.new_user(), server.new_user()
     home = first.new_budget()
     join(home, user=second)
@@ -145,12 +148,12 @@ def test_two_owners_at_once_leave_one(server, deed):
     onlooker = join(home, "viewer")
 
     def act(user, other):
-        if deed == "remove":
+        if action == "remove":
             return manage(home, user, other, "remove")
-        path = "/account/delete" if deed == "delete-account" else f"/budgets/{home.id}/leave"
+        path = "/account/delete" if action == "delete-account" else f"/budgets/{home.id}/leave"
         return post_as(user, path, confirm=user.email).status_code
 
-    assert at_once(lambda: act(first, second), lambda: act(second, first)) == [303, 404 if deed == "remove" else 409]
+    assert at_once(lambda: act(first, second), lambda: act(second, first)) == [303, 404 if action == "remove" else 409]
     assert get_as(onlooker, f"/budgets/{home.id}/members").text.count("<small>Owner") == 1
 
 

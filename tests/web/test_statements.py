@@ -31,7 +31,7 @@ def test_job_6_an_overlapping_statement_is_previewed_corrected_imported_and_undo
     choose(page, OVERLAPPING)
     expect_counts(page, "1", "4", "1", "-19.00")
     expect(page.get_by_role("region", name="Matches to check")).to_contain_text("Yours: Coffee cart")
-    page.get_by_label("Add as a separate row").check()
+    page.get_by_label("Add as a separate transaction").check()
     expect_counts(page, "2", "3", "1", "-23.00")
 
     page.get_by_text("Read as a table").click()

@@ -50,14 +50,15 @@ def merge_categories(change: Change, request: CategoryMerge) -> CategoriesMerged
             "{replacement:q} cannot be merged into itself. Name another category.", replacement=replacement.name
         )
     before = history_of(change)
-    summary = message(
-        "Merged the category {source:q} into {replacement:q}{target}{contents}{references}",
+    what = message(
+        "the category {source:q} into {replacement:q}{target}{contents}{references}",
         source=source.name,
         replacement=replacement.name,
         target=_hand_over_target(change, source, replacement),
         contents=remove_categories(change, [source], replacement),
         references=forget(change, {source.id: replacement.id}),
     )
+    summary = message("Merged {what}", what=what)
     change.record(summary)
     months = list(_months_moved(change, before, history_of(change), source.id, replacement.id))
     return CategoriesMerged(id=replacement.id, name=replacement.name, summary=summary, months=months)

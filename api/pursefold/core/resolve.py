@@ -97,12 +97,16 @@ def _find_by_name(context: Context, model: type[NamedT], reference: str) -> list
     return found
 
 
+class NameTaken(Conflict):
+    pass
+
+
 def require_free_name(
     context: Context, model: type[NamedRow], name: str, *among: Condition, own_id: str | None = None
 ) -> None:
     taken = context.first(model, col(model.key) == name_key(name), *among)
     if taken and taken.id != own_id:
-        raise Conflict(
+        raise NameTaken(
             "The {noun} {taken:q} ({taken_id:id}) already has that name.",
             noun=model.noun,
             taken=taken.name,

@@ -59,15 +59,16 @@ def merge_payees(change: Change, request: PayeeMerge) -> PayeesMerged:
     inherit_names(change, target, gone.values())
     change.delete_where(Payee, col(Payee.id).in_(gone))
     names = [payee.name for payee in gone.values()]
-    summary = plural(
-        "Merged {count:,} payee ({names}) into {target:q}, moving {transactions}{references}",
-        "Merged {count:,} payees ({names}) into {target:q}, moving {transactions}{references}",
+    what = plural(
+        "{count:,} payee ({names}) into {target:q}, moving {transactions}{references}",
+        "{count:,} payees ({names}) into {target:q}, moving {transactions}{references}",
         len(names),
         names=first_few([message("{name:q}", name=name) for name in names], _MOST_NAMED),
         target=target.name,
         transactions=counted(len(moved), "transaction"),
         references=forget(change, dict.fromkeys(gone, target.id)),
     )
+    summary = message("Merged {what}", what=what)
     change.record(summary)
     return PayeesMerged(id=target.id, name=target.name, merged=names, transactions=len(moved), summary=summary)
 

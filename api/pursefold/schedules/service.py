@@ -69,6 +69,10 @@ class ScheduleEdit(ScheduleFields, OneSchedule):
     """An ended schedule keeps its transactions and never falls due."""
 
 
+class OutsideRange(InvalidInput):
+    """The amount is not between the two ends that came with it."""
+
+
 class ScheduleToDelete(ConfirmedByName, OneSchedule):
     pass
 
@@ -176,7 +180,7 @@ def _amounts(change: Change, stored: Schedule, request: ScheduleFields) -> dict[
         amount = minor.get("amount", midpoint(low, high))
         if not low <= amount <= high:
             limit = by_reader(programs="min_amount and max_amount", people=message("its range"))
-            raise InvalidInput("The amount {amount} lies outside {range}.", amount=change.money(amount), range=limit)
+            raise OutsideRange("The amount {amount} lies outside {range}.", amount=change.money(amount), range=limit)
     else:
         amount, low, high = minor.get("amount", stored.amount), stored.min_amount, stored.max_amount
         was_approximate = low < high and (low, high) == range_around(stored.amount)

@@ -109,15 +109,14 @@ def merge_tags(change: Change, request: TagMerge) -> TagView:
     uses = change.delete_where(Tagging, of_source, col(Tagging.transaction_id).in_(has_target.correlate(None)))
     uses += change.update_where(Tagging, of_source, tag_id=target.id)
     change.delete(Tag, source.id)
-    change.record(
-        message(
-            "Merged the tag {source:q} into {target:q}, on {transactions}{rules}",
-            source=source.name,
-            target=target.name,
-            transactions=counted(uses, "transaction"),
-            rules=follow_tag(change, source.name, target.name),
-        )
+    what = message(
+        "the tag {source:q} into {target:q}, on {transactions}{rules}",
+        source=source.name,
+        target=target.name,
+        transactions=counted(uses, "transaction"),
+        rules=follow_tag(change, source.name, target.name),
     )
+    change.record(message("Merged {what}", what=what))
     return _view(target)
 
 

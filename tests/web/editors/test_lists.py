@@ -46,7 +46,7 @@ def test_an_editor_changes_only_what_was_typed_and_tells_of_another_edit(home, p
 def test_a_delete_is_previewed_and_can_be_undone(home, pages, stored, words):
     path = EDITORS[stored].format(id_of(furnish(home), stored)).replace("edit", "delete")
     rows, version = ledger_rows(home), home.version()
-    assert words in pages.text(path).partition("Activity will show: Deleted")[2]
+    assert words in pages.text(path).partition("This will delete")[2]
     assert home.version() == version
     pages.save(path)
     home.refuses(404, "GET", stored)
@@ -74,6 +74,30 @@ def test_closing_asks_for_a_category_only_where_the_money_leaves_the_budget_and_
 def test_closing_says_what_stands_in_its_way(home, pages):
     home.add("-5.00", date="2026-04-01")
     assert "dated after today" in pages.text(f"/accounts/{id_of(home, '/accounts/Checking')}/close")
+
+
+def test_an_accounts_summary_lists_only_what_was_changed(home, pages):
+    account = home.post("/accounts", name="Cash", notes="In the tin", starting_balance="10.00")["id"]
+    pages.save(f"/accounts/{account}/edit", starting_balance="12")
+    assert home.items("/changes")[0]["summary"] == 'Set the starting balance of "Cash" to 12.00 on 2026-03-10'
+    pages.save(f"/accounts/{account}/edit", notes="In the jar")
+    assert home.items("/changes")[0]["summary"] == 'Changed the account "Cash": notes "In the jar"'
+
+
+def test_an_accounts_errors_stand_beside_their_fields(home, pages):
+    path = f"/accounts/{id_of(home, '/accounts/Savings')}"
+    assert pages.refusal(f"{path}/edit", name="checking") == ("name", 'The account "Checking" already has that name.')
+    home.patch(path, closed=True)
+    assert pages.refusal(f"{path}/edit", starting_balance="5")[0] == "starting_balance"
+
+
+@pytest.mark.parametrize("action", ["delete", "close"])
+def test_a_preview_that_is_out_of_date_does_nothing(home, pages, action):
+    account = f"/accounts/{id_of(home, '/accounts/Savings')}"
+    previewed = pages.form(f"{account}/{action}")
+    home.add("75.00", "Salary", account="Savings")
+    late = pages.post(f"{account}/{action}", previewed)
+    assert (late.status_code, "Pursefold-Outdated" in late.headers, home.get(account)["closed"]) == (409, True, False)
 
 
 def test_only_an_empty_account_moves_off_budget(home, pages):
@@ -116,14 +140,12 @@ def test_groups_and_categories_are_added_moved_hidden_and_deleted(home, pages):
     assert home.envelopes() == {"Food": "-9.00"}
 
 
-def test_tags_merge_without_doubling_on_a_row_that_has_both(home, pages):
+def test_tags_merge_without_doubling_on_a_transaction_that_has_both(home, pages):
     home.add("-1.00", tags=["trip", "travel"])
     home.add("-2.00", tags=["trip"])
     pages.post("/tags/new", {"name": "#tax"})
     path, travel = f"/tags/{id_of(home, '/tags/trip')}/merge", id_of(home, "/tags/travel")
-    assert 'Activity will show: Merged the tag "trip" into "travel", on 2 transactions.' in pages.text(
-        path, into=travel
-    )
+    assert 'This will merge the tag "trip" into "travel", on 2 transactions.' in pages.text(path, into=travel)
     pages.save(path, into=travel)
     assert [row["tags"] for row in home.rows()] == [["travel"], ["travel"]]
     assert "tax 0 Edit travel 2 Edit" in pages.text("/tags")

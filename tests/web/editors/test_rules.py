@@ -3,7 +3,7 @@ from typing import get_args
 import pytest
 
 from pursefold.domain.rules.model import FIELDS, ActionOp
-from pursefold_web.pages.rules.labels import DEEDS, SUBJECTS, field_of
+from pursefold_web.pages.rules.labels import ACTION_KINDS, FIELD_LABELS, field_of
 from tests.support.actual_export import ActualExport, ImportedHousehold
 from tests.support.automation import add_rule, add_schedule, export_rule, monthly, sets, share, when
 from tests.support.page_forms import Pages, text_of
@@ -34,8 +34,8 @@ def parts(rule):
 
 
 def test_the_editor_has_words_for_all_that_a_rule_can_hold():
-    assert set(map(field_of, SUBJECTS)) == FIELDS.keys()
-    assert {deed.fields["op"] for deed in DEEDS.values()} == set(get_args(ActionOp))
+    assert set(map(field_of, FIELD_LABELS)) == FIELDS.keys()
+    assert {action.fields["op"] for action in ACTION_KINDS.values()} == set(get_args(ActionOp))
 
 
 def test_an_imported_template_outlasts_an_edit_of_the_conditions(web, user):
@@ -85,7 +85,7 @@ def test_what_the_editor_cannot_take_apart_survives_an_edit(home, pages):
         ({"actions": []}, "", "actions"),
     ],
 )
-def test_a_fault_is_laid_at_its_row(pages, typed, row, words):
+def test_an_error_stands_beside_its_row(pages, typed, row, words):
     blamed, message = pages.refusal("/rules/new", **{"if0": "mkt", "do0": "Food"} | typed)
     assert (blamed, words in message) == (row, True), message
 

@@ -6,40 +6,38 @@ from fastapi import Request, Response
 
 from pursefold.core.context import Context, reading
 from pursefold.core.models import checked_name, parse_request
-from pursefold.domain.errors import Conflict, InvalidInput
+from pursefold.core.resolve import NameTaken
+from pursefold.domain.errors import InvalidInput
 from pursefold.domain.text import name_key
 from pursefold.ledger.aliases import AliasTaken
 from pursefold.ledger.usage import transactions_by_payee
 from pursefold.payees.merge import PayeeMerge, merge_payees, payees_alike
 from pursefold.payees.service import (
-    OnePayee,
     PayeeEdit,
     PayeeQuery,
-    PayeeToDelete,
-    PayeeView,
     PayeeWithAliases,
     delete_payee,
     get_payee,
     list_payees,
     update_payee,
 )
-from pursefold_web.ui.editors import (
-    filled,
-    go_to,
-    preview,
-    reading_to_edit,
-    require_unchanged,
-    takes_the_lock,
-    what_it_will_do,
-)
-from pursefold_web.ui.forms import FieldError, Form, Posted
+from pursefold_web.ui.editors import Editor, as_previewed, go_to, preview, reading_to_edit, will_merge
+from pursefold_web.ui.forms import FieldError, Form, Posted, blaming
 from pursefold_web.ui.guards import SignedIn, page_router
+from pursefold_web.ui.page_route import PREVIEW
 from pursefold_web.ui.pages import render_in_budget
-from pursefold_web.ui.writes import saving
+from pursefold_web.ui.writes import save
 
 router = page_router("/budgets/{budget}/payees")
 
 _PER_PAGE = 100
+
+
+def _values(_: Context, payee: PayeeWithAliases) -> dict[str, str]:
+    return {"name": payee.name, "aliases": "\n".join(payee.aliases)}
+
+
+_EDITOR = Editor("payee", "/payees", get_payee, _values)
 
 
 @router.get("")
@@ -59,79 +57,57 @@ def payees_page(request: Request, caller: SignedIn, budget: str, search: str = "
         )
 
 
-@router.get("/merge")
-@takes_the_lock
-def merging_page(request: Request, caller: SignedIn, budget: str) -> Response:
+@router.get("/merge", tags=[PREVIEW])
+def merge_page(request: Request, caller: SignedIn, budget: str) -> Response:
     asked, sentence = Form(request.query_params.multi_items()), None
     with reading_to_edit(caller, budget) as context:
-        chosen = [_payee(context, id_) for id_ in dict.fromkeys(asked.all("payee")[:_PER_PAGE])]
+        chosen = [_EDITOR.find(context, id_) for id_ in dict.fromkeys(asked.all("payee")[:_PER_PAGE])]
         uses = transactions_by_payee(context, [one.id for one in chosen])
         chosen.sort(key=lambda one: -uses[one.id])
         form = Form({"into": asked["into"] or (chosen[0].id if chosen else ""), "name": asked["name"]})
         if len(chosen) > 1:
             try:
-                sentence = what_it_will_do(preview(merge_payees, context, _merge([one.id for one in chosen], form)))
-            except InvalidInput as refusal:
-                form.refused(refusal)
+                sentence = will_merge(preview(merge_payees, context, _merge([one.id for one in chosen], form)))
+            except InvalidInput as error:
+                form.refused(error)
         return render_in_budget(
             request, context, "payees/merge.html", chosen=chosen, uses=uses, form=form, sentence=sentence
         )
 
 
 @router.post("/merge")
-@takes_the_lock
 def merge(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
-    with saving(merge_payees, caller, budget) as change:
-        merge_payees.within(change, _merge(form.all("payee"), form))
+    save(merge_payees, caller, lambda _: _merge(form.all("payee"), form), budget, as_previewed(form))
     return go_to(request, budget, "/payees")
 
 
 @router.get("/{payee}/edit")
 def payee_editor(request: Request, caller: SignedIn, budget: str, payee: str) -> Response:
     with reading_to_edit(caller, budget) as context:
-        one = _payee(context, payee)
-        return render_in_budget(request, context, "payees/editor.html", payee=one, form=filled(_fields(one)))
+        return _EDITOR.page(request, context, payee, "payees/editor.html")
 
 
 @router.post("/{payee}/edit")
-@takes_the_lock
-def edit_payee(request: Request, caller: SignedIn, form: Posted, budget: str, payee: str) -> Response:
-    with saving(update_payee, caller, budget) as change:
-        one = _payee(change, payee)
-        require_unchanged(form, _fields(one))
-        edit = form.parse(PayeeEdit, payee=one.id, name=form["name"], **_alias_changes(one, form))
-        try:
-            update_payee.within(change, edit)
-        except AliasTaken as refusal:
-            raise FieldError("aliases", str(refusal), 409) from None
-        except Conflict:
-            raise FieldError("name", "Another payee has that name. Tick both in the list to merge them.", 409) from None
+def save_payee(request: Request, caller: SignedIn, form: Posted, budget: str, payee: str) -> Response:
+    def edit(_: Context, one: PayeeWithAliases) -> PayeeEdit:
+        return form.parse(PayeeEdit, "name", payee=one.id, **_alias_changes(one, form))
+
+    try:
+        with blaming("aliases", AliasTaken):
+            _EDITOR.save(caller, form, budget, payee, update_payee, edit)
+    except NameTaken:
+        raise FieldError("name", "Another payee has that name. Tick both in the list to merge them.", 409) from None
     return go_to(request, budget, "/payees")
 
 
-@router.get("/{payee}/delete")
-@takes_the_lock
-def deleting_page(request: Request, caller: SignedIn, budget: str, payee: str) -> Response:
-    with reading_to_edit(caller, budget) as context:
-        one = _payee(context, payee)
-        sentence = what_it_will_do(preview(delete_payee, context, _deletion(one)))
-        return render_in_budget(request, context, "ui/delete.html", one=one, sentence=sentence, leave="/payees")
+@router.get("/{payee}/delete", tags=[PREVIEW])
+def delete_page(request: Request, caller: SignedIn, budget: str, payee: str) -> Response:
+    return _EDITOR.delete_page(request, caller, budget, payee, delete_payee, "ui/delete.html")
 
 
 @router.post("/{payee}/delete")
-@takes_the_lock
-def delete(request: Request, caller: SignedIn, budget: str, payee: str) -> Response:
-    with saving(delete_payee, caller, budget) as change:
-        delete_payee.within(change, _deletion(_payee(change, payee)))
-    return go_to(request, budget, "/payees")
-
-
-def _payee(context: Context, reference: str) -> PayeeWithAliases:
-    return get_payee.within(context, parse_request(OnePayee, {"payee": reference}))
-
-
-def _fields(payee: PayeeWithAliases) -> dict[str, str]:
-    return {"name": payee.name, "aliases": "\n".join(payee.aliases)}
+def delete(request: Request, caller: SignedIn, form: Posted, budget: str, payee: str) -> Response:
+    return _EDITOR.delete(request, caller, form, budget, payee, delete_payee)
 
 
 def _alias_changes(payee: PayeeWithAliases, form: Form) -> dict[str, Any]:
@@ -150,7 +126,3 @@ def _alias_changes(payee: PayeeWithAliases, form: Form) -> dict[str, Any]:
 def _merge(payee_ids: list[str], form: Form) -> PayeeMerge:
     """A name that was typed wins over the one that is ticked."""
     return form.parse(PayeeMerge, payees=payee_ids, into=form["name"].strip() or form["into"])
-
-
-def _deletion(payee: PayeeView) -> PayeeToDelete:
-    return PayeeToDelete(payee=payee.id, confirm=True, confirm_name=payee.name)

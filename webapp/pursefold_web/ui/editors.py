@@ -1,36 +1,30 @@
 """What these pages share. Each has a list, and for each item an editor whose form htmx sends."""
 
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial, wraps
-from typing import Any, ParamSpec
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
 
 from fastapi import Request, Response
+from pydantic import BaseModel
 
 from pursefold.core.caller import Caller, require_access
 from pursefold.core.context import Context, reading
-from pursefold.core.models import RequestT
+from pursefold.core.models import RequestT, parse_request
 from pursefold.core.operation import Operation, ResultT
-from pursefold.core.threads import in_worker
+from pursefold.core.resolve import NameTaken
 from pursefold.domain.access import Access
-from pursefold.domain.errors import Conflict
 from pursefold.domain.messages import Message, message
 from pursefold.execution.preconditions import Precondition, etag
 from pursefold.execution.runner import Outcome, run
-from pursefold_web.ui.forms import Form
+from pursefold_web.ui.forms import Form, blaming
+from pursefold_web.ui.pages import render_in_budget
 from pursefold_web.ui.paths import lead_to
+from pursefold_web.ui.writes import save
 
-P = ParamSpec("P")
+ItemT = TypeVar("ItemT", bound=BaseModel)
 
-
-def takes_the_lock(handler: Callable[P, Response]) -> Callable[P, Awaitable[Response]]:
-    """For a handler that writes or previews, so that no reader waits for a thread behind it."""
-
-    @wraps(handler)
-    async def in_a_writers_thread(*arguments: P.args, **named: P.kwargs) -> Response:
-        return await in_worker(partial(handler, *arguments, **named), writes=True)
-
-    return in_a_writers_thread
+CHANGED_MEANWHILE = message("Not saved: someone else has changed this since you opened it.")
 
 
 @contextmanager
@@ -44,10 +38,6 @@ def preview(operation: Operation[RequestT, ResultT], context: Context, request: 
     return run(operation, context.caller, request, context.budget.id, dry_run=True)
 
 
-def what_it_will_do(outcome: Outcome[Any]) -> Message:
-    return message("Activity will show: {summary}.", summary=outcome.effect and outcome.effect.summary)
-
-
 def filled(values: Mapping[str, Any]) -> Form:
     """An editor's form. Its field `seen` stands for the values that it was opened with."""
     texts = [
@@ -59,20 +49,97 @@ def filled(values: Mapping[str, Any]) -> Form:
     return Form([*((name, "true" if text is True else str(text)) for name, text in texts), ("seen", etag(values))])
 
 
-def unchanged(form: Form, read_values: Callable[[Context], Mapping[str, Any]]) -> Precondition:
-    """`read_values` gives what `filled` was given."""
-    explanation = message("Not saved: someone else has changed this since you opened it.")
-    return Precondition(form["seen"], read_values, lambda _: explanation)
-
-
-def require_unchanged(form: Form, values: Mapping[str, Any]) -> None:
-    if form["seen"] and form["seen"] != etag(values):
-        raise Conflict(
-            "Nothing was saved: someone else has changed this since you opened it. Reload the page to see their "
-            "change, then make yours again."
-        )
-
-
 def go_to(request: Request, budget: str, path: str) -> Response:
     """After a form that leads to another page, which htmx must load and not morph."""
     return lead_to(request, f"/budgets/{budget}{path}", load=True)
+
+
+def will_merge(outcome: Outcome[Any]) -> Message:
+    return message("This will merge {what}.", what=outcome.effect and outcome.effect.summary.params["what"])
+
+
+def as_previewed(form: Form) -> Precondition:
+    """For the macro `previewed`. Any change may alter a preview, and this one has raised the version already."""
+    explanation = message("Nothing was done: the budget has changed since this preview. Check the new one first.")
+    return Precondition(form["seen"], lambda change: change.budget.version - 1, lambda _: explanation, False)
+
+
+@dataclass(frozen=True)
+class Editor(Generic[ItemT]):
+    """The pages that edit and delete one kind of item. `reference` is an item's id or name, from the address."""
+
+    field: str
+    """What names the item in requests, and in its editor's template."""
+    list_path: str
+    get: Operation[Any, ItemT]
+    values: Callable[[Context, ItemT], Mapping[str, Any]]
+    """The fields of its form."""
+
+    def find(self, context: Context, reference: str) -> ItemT:
+        return self.get.within(context, parse_request(self.get.request_type, {self.field: reference}))
+
+    def page(self, request: Request, context: Context, reference: str, template: str, **more: Any) -> Response:
+        item = self.find(context, reference)
+        values = {self.field: item, "form": filled(self.values(context, item))}
+        return render_in_budget(request, context, template, **values, **more)
+
+    def save(
+        self,
+        caller: Caller,
+        form: Form,
+        budget: str,
+        reference: str,
+        update: Operation[RequestT, ResultT],
+        edit: Callable[[Context, ItemT], RequestT],
+    ) -> ResultT:
+        """Unless someone has changed the item since its form was opened."""
+        unchanged = Precondition(
+            form["seen"],
+            lambda context: self.values(context, self.find(context, reference)),
+            lambda _: CHANGED_MEANWHILE,
+        )
+        return save(update, caller, lambda context: edit(context, self.find(context, reference)), budget, unchanged)
+
+    def save_changes(
+        self,
+        request: Request,
+        caller: Caller,
+        form: Form,
+        budget: str,
+        reference: str,
+        update: Operation[Any, Any],
+        read_fields: Callable[[Context, Form], Mapping[str, Any]],
+    ) -> Response:
+        """Sends only the fields that were changed, so that the summary lists no others."""
+
+        def edit(context: Context, item: ItemT) -> Any:
+            stored = read_fields(context, filled(self.values(context, item))).items()
+            changed = dict(pair for pair in read_fields(context, form).items() if pair not in stored)
+            return form.parse(update.request_type, **{self.field: reference}, **changed)
+
+        with blaming("name", NameTaken):
+            self.save(caller, form, budget, reference, update, edit)
+        return go_to(request, budget, self.list_path)
+
+    def delete_page(
+        self, request: Request, caller: Caller, budget: str, reference: str, delete: Operation[Any, Any], template: str
+    ) -> Response:
+        with reading_to_edit(caller, budget) as context:
+            item = self.find(context, reference)
+            outcome = preview(delete, context, self._deletion(delete, item))
+            return render_in_budget(request, context, template, one=item, outcome=outcome, leave=self.list_path)
+
+    def delete(
+        self, request: Request, caller: Caller, form: Form, budget: str, reference: str, delete: Operation[Any, Any]
+    ) -> Response:
+        save(
+            delete,
+            caller,
+            lambda context: self._deletion(delete, self.find(context, reference)),
+            budget,
+            as_previewed(form),
+        )
+        return go_to(request, budget, self.list_path)
+
+    def _deletion(self, delete: Operation[RequestT, Any], item: Any) -> RequestT:
+        return parse_request(delete.request_type, {self.field: item.id, "confirm": True, "confirm_name": item.name})

@@ -2,7 +2,7 @@
 
 Each form that posts is rendered with a key. `save` or `once` uses it up, and the reply is then kept. Any request
 that did not use its key up itself is looked up afterwards, however it was judged, and gets that reply instead.
-Only where the reply led and its toast are kept. A page, a cookie or another site's address may hold a secret.
+Where the reply led and its toast are kept. A page, a cookie or another site's address may hold a secret, and is sealed.
 """
 
 import json
@@ -22,6 +22,7 @@ from pursefold.domain.errors import Conflict, Unavailable
 from pursefold.domain.messages import message
 from pursefold.execution.idempotency import AlreadySent, FormKey
 from pursefold_web.ui.paths import lead_to, own_path, previous_page
+from pursefold_web.ui.sealed_replies import open_reply, seal_reply
 from pursefold_web.ui.visits import Visit, current_visit, say, with_toast
 
 KEY_FIELD = "form_key"
@@ -45,6 +46,7 @@ def note_key(request: Request, fields: FormData) -> None:
             name: [one if isinstance(one, str) else [one.filename, one.size] for one in fields.getlist(name)]
             for name in sorted(fields.keys() - {KEY_FIELD, "seen"})
         }
+        request.state.form_key = str(key)
         caller = getattr(request.state, "caller", None)
         current_visit().form_key = FormKey.of(caller.user_id if caller else "", str(key), request.url.path, sent)
 
@@ -74,11 +76,12 @@ def release_key(site: Site, visit: Visit) -> None:
         visit.has_used_key = False
 
 
-def keep_reply(site: Site, visit: Visit, path: str | None, load: bool = False) -> None:
+def keep_reply(site: Site, visit: Visit, path: str | None, load: bool = False, sealed: str | None = None) -> None:
     """A handler that streams its reply calls this, or `release_key`, itself once it knows how its work ended."""
     if visit.form_key:
+        reply = {"path": path, "load": load, "toast": visit.toast, "sealed": sealed}
         with site.database.write() as connection:
-            visit.form_key.keep(connection, json.dumps({"path": path, "load": load, "toast": visit.toast}))
+            visit.form_key.keep(connection, json.dumps(reply))
 
 
 async def answered_once(request: Request, visit: Visit, handle: Callable[[Request], Awaitable[Response]]) -> Response:
@@ -99,7 +102,9 @@ async def answered_once(request: Request, visit: Visit, handle: Callable[[Reques
         await in_worker(partial(release_key, site, visit), writes=True)
     elif not isinstance(response, StreamingResponse):
         path = _path_to_keep(response) or _way_back(request, visit)
-        await in_worker(partial(keep_reply, site, visit, path, "HX-Redirect" in response.headers), writes=True)
+        may_be_secret = path is None or "Set-Cookie" in response.headers
+        sealed = seal_reply(site, request.state.form_key, response) if may_be_secret else None
+        await in_worker(partial(keep_reply, site, visit, path, "HX-Redirect" in response.headers, sealed), writes=True)
     return with_toast(response, visit.toast)
 
 
@@ -134,6 +139,8 @@ async def _repeated_reply(request: Request, visit: Visit) -> Response | None:
         say(message("Saved."))
         return with_toast(lead_to(request, previous_page(request), load=False), visit.toast)
     kept = json.loads(first.reply)
+    if kept["sealed"] and (same := open_reply(request.app.state.site, request.state.form_key, kept["sealed"])):
+        return same
     if kept["path"] is None:
         raise KeyUsed(
             "This was already done, and was not done again. Its answer cannot be shown a second time. "

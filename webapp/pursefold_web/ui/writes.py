@@ -5,7 +5,7 @@
   (see form_keys.py), and offers Undo. A request that depends on what is stored is given as a function of the context,
   which is called under the budget's lock, and only for someone who may write.
 - A form that replaces a value, or acts on a preview, has `etag(state)` in its hidden field `seen`, and its handler
-  gives `save` a `Precondition` that reads that state. For an editor, `filled` and `unchanged` do both.
+  gives `save` a `Precondition` that reads that state. `editors.Editor` does both for an editor.
   If the state is another, the answer is 409 with the header Pursefold-Outdated. Where the edit may overwrite, the
   header Pursefold-Seen has the `seen` with which "Save mine" sends it again.
 - A GET that calls `editors.preview` has `tags=[PREVIEW]`.

@@ -4,38 +4,39 @@ from typing import Any
 
 from fastapi import Request, Response
 
-from pursefold.accounts.closure import Closing, close_account
+from pursefold.accounts.closure import AccountNeeded, CategoryNeeded, Closing, close_account
 from pursefold.accounts.service import (
     AccountEdit,
-    AccountToDelete,
     AccountView,
     delete_account,
     get_account,
-    list_accounts,
     update_account,
 )
 from pursefold.core.context import Context, reading
-from pursefold.core.models import NoInput, parse_request
+from pursefold.core.guards import Locked
 from pursefold.domain.errors import Conflict, InvalidInput
-from pursefold.ledger.requests import OneAccount
 from pursefold.ledger.usage import transactions_by_account
 from pursefold_web.pages.accounts.new import typed_starting_balance
 from pursefold_web.ui.choices import all_groups
-from pursefold_web.ui.editors import (
-    filled,
-    go_to,
-    preview,
-    reading_to_edit,
-    require_unchanged,
-    takes_the_lock,
-    what_it_will_do,
-)
-from pursefold_web.ui.forms import FieldError, Form, Posted, blaming
+from pursefold_web.ui.editors import Editor, as_previewed, go_to, preview, reading_to_edit
+from pursefold_web.ui.forms import Form, Posted, blaming
 from pursefold_web.ui.guards import SignedIn, page_router
+from pursefold_web.ui.page_route import PREVIEW
 from pursefold_web.ui.pages import money, render_in_budget
-from pursefold_web.ui.writes import back, saving, typed_notes
+from pursefold_web.ui.writes import back, save, typed_notes
 
 router = page_router("/budgets/{budget}/accounts")
+
+
+def _values(_: Context, account: AccountView) -> dict[str, Any]:
+    return {
+        **account.model_dump(include={"name", "notes", "starting_date"}),
+        "kind": "off_budget" if account.off_budget else "on_budget",
+        "starting_balance": None if account.starting_balance is None else money(account.starting_balance),
+    }
+
+
+_EDITOR = Editor("account", "/accounts", get_account, _values)
 
 
 @router.get("")
@@ -47,117 +48,63 @@ def accounts_page(request: Request, caller: SignedIn, budget: str) -> Response:
 @router.get("/{account}/edit")
 def account_editor(request: Request, caller: SignedIn, budget: str, account: str) -> Response:
     with reading_to_edit(caller, budget) as context:
-        one = _account(context, account)
-        is_empty = not transactions_by_account(context)[one.id]
-        return render_in_budget(
-            request, context, "accounts/editor.html", account=one, is_empty=is_empty, form=filled(_values(one))
-        )
+        return _EDITOR.page(request, context, account, "accounts/editor.html", uses=transactions_by_account(context))
 
 
 @router.post("/{account}/edit")
-@takes_the_lock
 def save_account(request: Request, caller: SignedIn, form: Posted, budget: str, account: str) -> Response:
-    with saving(update_account, caller, budget) as change:
-        one = _account(change, account)
-        require_unchanged(form, _values(one))
-        off_budget = form["kind"] == "off_budget" if "kind" in form else None
-        start = typed_starting_balance(form, change.currency)
-        edit = form.parse(AccountEdit, "name", account=one.id, notes=typed_notes(form), off_budget=off_budget, **start)
-        with blaming("name", Conflict):
-            update_account.within(change, edit)
-    return go_to(request, budget, "/accounts")
+    field = "starting_balance" if form["starting_balance"].strip() else "kind"
+    with blaming(field, InvalidInput), blaming(field, Conflict), blaming("unlock", Locked):
+        return _EDITOR.save_changes(request, caller, form, budget, account, update_account, _fields)
 
 
-@router.get("/{account}/close")
-@takes_the_lock
-def closing_page(request: Request, caller: SignedIn, budget: str, account: str) -> Response:
-    form, outcome = Form(request.query_params.multi_items()), None
+@router.get("/{account}/close", tags=[PREVIEW])
+def close_page(request: Request, caller: SignedIn, budget: str, account: str) -> Response:
+    form, outcome, needs_category = Form(request.query_params.multi_items()), None, False
     with reading_to_edit(caller, budget) as context:
-        one = _account(context, account)
+        one = _EDITOR.find(context, account)
         try:
-            outcome = preview(close_account, context, _closing(context, one, form))
-        except _Unanswered:
-            pass
-        except (Conflict, InvalidInput) as refusal:
-            form.refused(refusal)
-        return render_in_budget(
-            request,
-            context,
-            "accounts/close.html",
-            account=one,
-            form=form,
-            outcome=outcome,
-            needs_category=_crosses_the_budget(context, one, form["transfer_to"]),
-            groups=all_groups(context),
-        )
+            try:  # A category that was chosen for another account may have no place any more.
+                outcome = preview(close_account, context, _closing(form, one.id, "transfer_to"))
+            except CategoryNeeded:
+                needs_category = True
+                outcome = preview(close_account, context, _closing(form, one.id, "transfer_to", "category"))
+        except (AccountNeeded, CategoryNeeded):
+            pass  # The page asks.
+        except (Conflict, InvalidInput) as error:
+            form.refused(error)
+        values = {"account": one, "form": form, "outcome": outcome, "needs_category": needs_category}
+        return render_in_budget(request, context, "accounts/close.html", groups=all_groups(context), **values)
 
 
 @router.post("/{account}/close")
-@takes_the_lock
 def close(request: Request, caller: SignedIn, form: Posted, budget: str, account: str) -> Response:
-    with saving(close_account, caller, budget) as change:
-        close_account.within(change, _closing(change, _account(change, account), form))
+    with blaming("transfer_to", AccountNeeded), blaming("category", CategoryNeeded):
+        save(close_account, caller, _closing(form, account, "transfer_to", "category"), budget, as_previewed(form))
     return go_to(request, budget, "/accounts")
 
 
 @router.post("/{account}/reopen")
-@takes_the_lock
-def reopen(request: Request, caller: SignedIn, budget: str, account: str) -> Response:
-    with saving(update_account, caller, budget) as change:
-        update_account.within(change, AccountEdit(account=_account(change, account).id, closed=False))
+def reopen(request: Request, caller: SignedIn, form: Posted, budget: str, account: str) -> Response:
+    save(update_account, caller, form.parse(AccountEdit, account=account, closed=False), budget)
     return back(request, budget)
 
 
-@router.get("/{account}/delete")
-@takes_the_lock
-def deleting_page(request: Request, caller: SignedIn, budget: str, account: str) -> Response:
-    with reading_to_edit(caller, budget) as context:
-        one = _account(context, account)
-        outcome = preview(delete_account, context, _deletion(one))
-        return render_in_budget(
-            request, context, "accounts/delete.html", one=one, outcome=outcome, sentence=what_it_will_do(outcome)
-        )
+@router.get("/{account}/delete", tags=[PREVIEW])
+def delete_page(request: Request, caller: SignedIn, budget: str, account: str) -> Response:
+    return _EDITOR.delete_page(request, caller, budget, account, delete_account, "accounts/delete.html")
 
 
 @router.post("/{account}/delete")
-@takes_the_lock
-def delete(request: Request, caller: SignedIn, budget: str, account: str) -> Response:
-    with saving(delete_account, caller, budget) as change:
-        delete_account.within(change, _deletion(_account(change, account)))
-    return go_to(request, budget, "/accounts")
+def delete(request: Request, caller: SignedIn, form: Posted, budget: str, account: str) -> Response:
+    return _EDITOR.delete(request, caller, form, budget, account, delete_account)
 
 
-class _Unanswered(FieldError):
-    """A question that the page asks, and that a preview can wait for."""
+def _fields(context: Context, form: Form) -> dict[str, Any]:
+    fields = {"name": form["name"], "notes": typed_notes(form), "unlock": "unlock" in form}
+    kind = {"off_budget": form["kind"] == "off_budget"} if "kind" in form else {}
+    return fields | kind | typed_starting_balance(form, context.currency)
 
 
-def _account(context: Context, reference: str) -> AccountView:
-    return get_account.within(context, parse_request(OneAccount, {"account": reference}))
-
-
-def _values(account: AccountView) -> dict[str, Any]:
-    return {
-        **account.model_dump(include={"name", "notes", "starting_date"}),
-        "kind": "off_budget" if account.off_budget else "on_budget",
-        "starting_balance": None if account.starting_balance is None else money(account.starting_balance),
-    }
-
-
-def _closing(context: Context, account: AccountView, form: Form) -> Closing:
-    if not account.balance:
-        return Closing(account=account.id)
-    if not form["transfer_to"]:
-        raise _Unanswered("transfer_to", "Choose where the balance goes.")
-    needs_category = _crosses_the_budget(context, account, form["transfer_to"])
-    if needs_category and not form["category"]:
-        raise _Unanswered("category", "Choose a category for it.")
-    return form.parse(Closing, "transfer_to", account=account.id, category=form["category"] if needs_category else None)
-
-
-def _crosses_the_budget(context: Context, account: AccountView, heir_id: str) -> bool:
-    others = list_accounts.within(context, NoInput()).items
-    return any(one.id == heir_id and one.off_budget != account.off_budget for one in others)
-
-
-def _deletion(account: AccountView) -> AccountToDelete:
-    return AccountToDelete(account=account.id, confirm=True, confirm_name=account.name)
+def _closing(form: Form, account: str, *answers: str) -> Closing:
+    return form.parse(Closing, *(name for name in answers if form[name]), account=account)

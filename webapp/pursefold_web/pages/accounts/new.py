@@ -1,6 +1,5 @@
 """Adding an account."""
 
-from functools import partial
 from typing import Any
 
 from fastapi import Request, Response
@@ -8,14 +7,14 @@ from fastapi import Request, Response
 from pursefold.accounts.service import NewAccount, create_account
 from pursefold.core.caller import Caller, require_access
 from pursefold.core.context import reading
-from pursefold.core.threads import in_worker
-from pursefold.domain.errors import Conflict, InvalidInput
+from pursefold.core.resolve import NameTaken
+from pursefold.domain.errors import InvalidInput
 from pursefold.domain.money import Currency
 from pursefold_web.ui.date_fields import optional_date
 from pursefold_web.ui.forms import Form, Posted, blaming
 from pursefold_web.ui.guards import SignedIn, page_router
 from pursefold_web.ui.pages import redirect, render_in_budget
-from pursefold_web.ui.writes import WriterCurrency, typed_amount, write
+from pursefold_web.ui.writes import WriterCurrency, save, typed_amount
 
 router = page_router("/budgets/{budget}/accounts")
 
@@ -26,16 +25,14 @@ def new_account_page(request: Request, caller: SignedIn, budget: str) -> Respons
 
 
 @router.post("/new")
-async def add_account(
-    request: Request, caller: SignedIn, currency: WriterCurrency, form: Posted, budget: str
-) -> Response:
+def add_account(request: Request, caller: SignedIn, currency: WriterCurrency, form: Posted, budget: str) -> Response:
     try:
         start = typed_starting_balance(form, currency)
         wanted = form.parse(NewAccount, "name", off_budget=form["kind"] == "off_budget", **start)
-        with blaming("name", Conflict):
-            account = await write(create_account, caller, wanted, budget)
-    except InvalidInput as refusal:
-        return await in_worker(partial(_new_account_form, request, caller, budget, form.refused(refusal)))
+        with blaming("starting_balance", InvalidInput), blaming("name", NameTaken):
+            account = save(create_account, caller, wanted, budget)
+    except InvalidInput as error:
+        return _new_account_form(request, caller, budget, form.refused(error))
     return redirect(f"/budgets/{budget}/accounts/{account.id}")
 
 

@@ -11,6 +11,7 @@ from pursefold.core.caller import Caller
 from pursefold.core.context import reading
 from pursefold.core.threads import in_worker
 from pursefold.domain.errors import InvalidInput
+from pursefold_web.ui.form_keys import once
 from pursefold_web.ui.forms import Form, Posted
 from pursefold_web.ui.guards import SignedIn, page_router
 from pursefold_web.ui.pages import redirect, render, render_in_budget
@@ -27,12 +28,12 @@ def consent_page(request: Request, caller: SignedIn, budget: str, link: str, cou
 
 
 @router.post(_PATH)
-async def go_to_bank(request: Request, caller: SignedIn, form: Posted, budget: str, link: str) -> Response:
-    begin = partial(consent.begin_consent, caller, budget, link, form["country"], form["bank"])
+def go_to_bank(request: Request, caller: SignedIn, form: Posted, budget: str, link: str) -> Response:
     try:
-        url = await in_worker(begin, writes=True)
-    except InvalidInput as refusal:
-        return await in_worker(partial(_choice_of_bank, request, caller, budget, link, form.refused(refusal)))
+        with once(caller.site):
+            url = consent.begin_consent(caller, budget, link, form["country"], form["bank"])
+    except InvalidInput as error:
+        return _choice_of_bank(request, caller, budget, link, form.refused(error))
     # The policy's form-action would stop a redirect from this post. A page that then moves on is no part of the post.
     page = render(request, "bank_sync/leaving.html", url=url)
     page.headers["Refresh"] = f"0; url={url}"
@@ -45,8 +46,8 @@ async def back_from_bank(request: Request, caller: SignedIn) -> Response:
     budget, link = await in_worker(partial(consent.link_awaiting, caller, returned))
     try:
         await in_worker(partial(consent.finish_consent, caller, returned), writes=True)
-    except InvalidInput as refusal:
-        say(str(refusal))
+    except InvalidInput as error:
+        say(error.message)
         return redirect(f"/budgets/{budget}/banks/{link}/consent")
     return redirect(f"/budgets/{budget}/banks/{link}")
 
@@ -59,8 +60,8 @@ def _choice_of_bank(request: Request, caller: Caller, budget: str, link: str, fo
     if codes and country:
         try:
             banks = consent.list_banks(caller, budget, link, country)
-        except InvalidInput as refusal:
-            form.refused(refusal)
+        except InvalidInput as error:
+            form.refused(error)
     names = Locale("en").territories
     countries = sorted(((code, names[code]) for code in codes), key=lambda pair: pair[1])
     values = {"link": view, "form": form, "countries": countries, "country": country, "banks": banks}

@@ -1,7 +1,5 @@
 """One link's page, on which an owner chooses the account that each bank account feeds."""
 
-from functools import partial
-
 from fastapi import Request, Response
 
 from pursefold.bank_sync.linked_accounts import HISTORY, Choice, map_accounts
@@ -10,11 +8,11 @@ from pursefold.bank_sync.notices import confirm_balance, dismiss_gaps, dismiss_s
 from pursefold.bank_sync.queries import read_owned_link
 from pursefold.bank_sync.views import owned_link_view
 from pursefold.core.context import reading
-from pursefold.core.threads import in_worker
-from pursefold.domain.errors import InvalidInput
+from pursefold.domain.messages import message
 from pursefold_web.pages.bank_sync.overview import announce, browser_of
 from pursefold_web.ui.date_fields import optional_date
-from pursefold_web.ui.forms import Form, Posted, blaming
+from pursefold_web.ui.form_keys import once
+from pursefold_web.ui.forms import FieldError, Form, Posted
 from pursefold_web.ui.guards import SignedIn, page_router
 from pursefold_web.ui.pages import redirect, render_in_budget
 from pursefold_web.ui.visits import offer_undo, say
@@ -34,47 +32,51 @@ def link_page(request: Request, caller: SignedIn, budget: str, link: str) -> Res
 
 
 @router.post("/accounts")
-async def save_accounts(request: Request, caller: SignedIn, form: Posted, budget: str, link: str) -> Response:
-    await in_worker(partial(read_owned_link, caller, budget, link))
+def save_accounts(request: Request, caller: SignedIn, form: Posted, budget: str, link: str) -> Response:
+    read_owned_link(caller, budget, link)
     choices = [_choice(form, bank_account) for bank_account in dict.fromkeys(form.all("bank_account"))]
-    synced = await in_worker(partial(map_accounts, caller, budget, link, choices, browser_of(request)), writes=True)
+    with once(caller.site):
+        synced = map_accounts(caller, budget, link, choices, browser_of(request))
     if synced.accounts:
         announce(budget, synced)
     else:
-        say("Saved.")
+        say(message("Saved."))
     return redirect(f"/budgets/{budget}/banks")
 
 
 @router.post("/find")
-async def look_again(caller: SignedIn, budget: str, link: str) -> Response:
-    await in_worker(partial(find_accounts, caller, budget, link), writes=True)
+def look_again(caller: SignedIn, budget: str, link: str) -> Response:
+    with once(caller.site):
+        find_accounts(caller, budget, link)
     return redirect(f"/budgets/{budget}/banks/{link}")
 
 
 @router.post("/dismiss")
-async def dismiss(caller: SignedIn, budget: str, link: str) -> Response:
-    await in_worker(partial(dismiss_gaps, caller, budget, link), writes=True)
+def dismiss(caller: SignedIn, budget: str, link: str) -> Response:
+    with once(caller.site):
+        dismiss_gaps(caller, budget, link)
     return redirect(f"/budgets/{budget}/banks")
 
 
 @router.post("/skipped/dismiss")
-async def dismiss_left_out(caller: SignedIn, form: Posted, budget: str, link: str) -> Response:
-    await in_worker(partial(dismiss_skipped, caller, budget, link, form["bank_account"]), writes=True)
+def dismiss_skipped_transactions(caller: SignedIn, form: Posted, budget: str, link: str) -> Response:
+    with once(caller.site):
+        dismiss_skipped(caller, budget, link, form["bank_account"])
     return redirect(f"/budgets/{budget}/banks")
 
 
 @router.post("/balance")
-async def confirm(caller: SignedIn, currency: WriterCurrency, form: Posted, budget: str, link: str) -> Response:
-    await in_worker(partial(read_owned_link, caller, budget, link))
+def confirm(caller: SignedIn, currency: WriterCurrency, form: Posted, budget: str, link: str) -> Response:
+    read_owned_link(caller, budget, link)
     if not form["balance"].strip():
-        with blaming("balance"):
-            raise InvalidInput("Enter the account's balance.")
+        raise FieldError("balance", "Enter the account's balance.")
     balance = typed_amount(form, "balance", currency)
-    change = await in_worker(partial(confirm_balance, caller, budget, link, form["bank_account"], balance), writes=True)
+    with once(caller.site):
+        change = confirm_balance(caller, budget, link, form["bank_account"], balance)
     if change.is_recorded:
         offer_undo(budget, change.id, change.summary)
     else:
-        say("Saved.")
+        say(message("Saved."))
     return redirect(f"/budgets/{budget}/banks")
 
 

@@ -1,7 +1,5 @@
 """An owner's forms for credentials. What was typed into them is never sent back."""
 
-from functools import partial
-
 from fastapi import Request, Response
 
 from pursefold.bank_sync import links
@@ -9,7 +7,8 @@ from pursefold.bank_sync.consent import return_url
 from pursefold.bank_sync.queries import require_owner
 from pursefold.bank_sync.views import owned_link_view
 from pursefold.core.context import reading
-from pursefold.core.threads import in_worker
+from pursefold.domain.messages import message
+from pursefold_web.ui.form_keys import once
 from pursefold_web.ui.forms import Form, Posted
 from pursefold_web.ui.guards import SignedIn, page_router
 from pursefold_web.ui.pages import redirect, render_in_budget
@@ -29,8 +28,9 @@ def new_link_page(request: Request, caller: SignedIn, budget: str, provider: str
 
 
 @router.post("/new")
-async def create_link(caller: SignedIn, form: Posted, budget: str) -> Response:
-    link = await in_worker(partial(links.create_link, caller, budget, form["provider"], _entered(form)), writes=True)
+def create_link(caller: SignedIn, form: Posted, budget: str) -> Response:
+    with once(caller.site):
+        link = links.create_link(caller, budget, form["provider"], _entered(form))
     return redirect(f"/budgets/{budget}/banks/{link}")
 
 
@@ -43,22 +43,25 @@ def credentials_page(request: Request, caller: SignedIn, budget: str, link: str)
 
 
 @router.post("/{link}/credentials")
-async def replace_credentials(caller: SignedIn, form: Posted, budget: str, link: str) -> Response:
-    await in_worker(partial(links.replace_credentials, caller, budget, link, _entered(form)), writes=True)
-    say("Replaced the credentials.")
+def replace_credentials(caller: SignedIn, form: Posted, budget: str, link: str) -> Response:
+    with once(caller.site):
+        links.replace_credentials(caller, budget, link, _entered(form))
+    say(message("Replaced the credentials."))
     return redirect(f"/budgets/{budget}/banks/{link}")
 
 
 @router.post("/{link}/copy")
-async def copy_link(caller: SignedIn, budget: str, link: str) -> Response:
-    copy = await in_worker(partial(links.copy_link, caller, budget, link), writes=True)
+def copy_link(caller: SignedIn, budget: str, link: str) -> Response:
+    with once(caller.site):
+        copy = links.copy_link(caller, budget, link)
     return redirect(f"/budgets/{budget}/banks/{copy}/consent")
 
 
 @router.post("/{link}/remove")
-async def remove_link(caller: SignedIn, budget: str, link: str) -> Response:
-    await in_worker(partial(links.remove_link, caller, budget, link), writes=True)
-    say("Removed the link and erased its credentials.")
+def remove_link(caller: SignedIn, budget: str, link: str) -> Response:
+    with once(caller.site):
+        links.remove_link(caller, budget, link)
+    say(message("Removed the link and erased its credentials."))
     return redirect(f"/budgets/{budget}/banks")
 
 

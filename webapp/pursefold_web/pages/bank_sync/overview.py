@@ -1,7 +1,5 @@
 """Every link with its health and balances, and the button that syncs."""
 
-from functools import partial
-
 from fastapi import Request, Response
 
 from pursefold.bank_sync.health import Remedy, SyncProblem
@@ -11,10 +9,9 @@ from pursefold.bank_sync.views import BankAccountView, BankLinkView, list_bank_l
 from pursefold.banks.wire import Browser
 from pursefold.core.context import reading
 from pursefold.core.models import NoInput
-from pursefold.core.threads import in_worker
-from pursefold.domain.messages import counted
-from pursefold.domain.text import quoted
+from pursefold.domain.messages import joined, message, plural
 from pursefold_web.pages.users.devices import address_of
+from pursefold_web.ui.form_keys import once
 from pursefold_web.ui.forms import Form, Posted
 from pursefold_web.ui.guards import SignedIn, page_router
 from pursefold_web.ui.pages import render_in_budget
@@ -33,9 +30,10 @@ def banks_page(request: Request, caller: SignedIn, budget: str) -> Response:
 
 
 @router.post("/sync")
-async def sync(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
+def sync(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
     wanted = form.parse(SyncRequest, account=form["account"] or None)
-    announce(budget, await in_worker(partial(sync_in_person, caller, budget, wanted, browser_of(request)), writes=True))
+    with once(caller.site):
+        announce(budget, sync_in_person(caller, budget, wanted, browser_of(request)))
     return back(request, budget)
 
 
@@ -47,15 +45,16 @@ def announce(budget: str, synced: Synced) -> None:
     """Each account's sync is a change of its own, so Undo is offered only when there was one."""
     failed = [(one.account, one.problem) for one in synced.accounts if one.problem]
     sentences = []
-    if len(failed) < len(synced.accounts):
-        sentences.append(f"{counted(synced.added, 'new transaction')}." if synced.added else "Nothing new.")
     if any(one.signs_corrected for one in synced.accounts):
-        sentences = ["Reversed the signs of what was synced before. Check them in Review."]
-    if len(failed) == 1:
-        sentences.append(f"{quoted(failed[0][0])} was not synced. {failed[0][1].message}")
-    elif failed:
-        sentences.append(f"{len(failed)} accounts were not synced. {failed[0][1].message}")
-    text = " ".join(sentences) or "No account is linked to a bank."
+        sentences.append(message("Reversed the signs of what was synced before. Check them in Review."))
+    elif len(failed) < len(synced.accounts):
+        added = plural("{count:,} new transaction.", "{count:,} new transactions.", synced.added)
+        sentences.append(added if synced.added else message("Nothing new."))
+    if failed:
+        name, problem = failed[0]
+        one, many = "{name:q} was not synced. {why}", "{count:,} accounts were not synced. {why}"
+        sentences.append(plural(one, many, len(failed), name=name, why=problem.message))
+    text = joined(sentences) or message("No account is linked to a bank.")
     changes = [one.change_id for one in synced.accounts if one.change_id]
     if len(changes) == 1:
         offer_undo(budget, changes[0], text)

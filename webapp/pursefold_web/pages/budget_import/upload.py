@@ -3,7 +3,6 @@
 import asyncio
 import json
 from collections.abc import AsyncIterator
-from functools import partial
 from typing import Any
 
 from fastapi import Request, Response
@@ -24,10 +23,13 @@ from pursefold.formats.ambiguity import Ambiguous
 from pursefold.formats.apps.builder import CurrencyNeeded
 from pursefold.formats.apps.uploads import MOST_FILES, Upload
 from pursefold.formats.records import Progress
+from pursefold_web.locales.formats import PageLocale
 from pursefold_web.pages.budgets.overview import currency_choices, likely_currency, time_zone_choices
-from pursefold_web.ui.forms import FieldError, Form, blaming
+from pursefold_web.ui.form_keys import keep_reply, once
+from pursefold_web.ui.forms import FieldError, Form, blaming, read_fields
 from pursefold_web.ui.guards import SignedIn, page_router
 from pursefold_web.ui.pages import redirect, render_for_user, render_in_budget
+from pursefold_web.ui.visits import current_locale, current_visit
 
 router = page_router("/budgets")
 
@@ -51,13 +53,20 @@ def import_page(request: Request, caller: SignedIn) -> Response:
 
 @router.post("/import")
 async def upload_export(request: Request, caller: SignedIn) -> Response:
-    sent = await request.form(max_files=MOST_FILES, max_fields=20)
-    if "HX-Request" not in request.headers:
-        return redirect(await _import(caller, sent, None))
-    # The progress travels in this reply, so no other request, and no other replica, needs to know of the import.
-    return StreamingResponse(
-        _progress_lines(caller, sent), media_type="application/x-ndjson", headers={"X-Accel-Buffering": "no"}
+    sent = await read_fields(request, max_files=MOST_FILES, max_fields=20)
+    progress: dict[str, Any] = {}
+    work = asyncio.create_task(
+        _import(caller, sent, lambda stage, done, total: progress.update(stage=stage, done=done, total=total))
     )
+    if "HX-Request" not in request.headers:
+        return redirect(await work)
+    while not (progress or work.done()):  # A form that was sent before gets no stream, but its first reply.
+        await asyncio.wait([work], timeout=_SECONDS_BETWEEN_REPORTS)
+    if not progress:
+        await work
+    # The progress travels in this reply, so no other request, and no other replica, needs to know of the import.
+    lines = _progress_lines(work, progress, current_locale())
+    return StreamingResponse(lines, media_type="application/x-ndjson", headers={"X-Accel-Buffering": "no"})
 
 
 @router.get("/{budget}/import-report")
@@ -75,40 +84,48 @@ def export_archive(caller: SignedIn, budget: str) -> Response:
     return StreamingResponse(file.chunks, headers=file.headers, media_type=file.media_type)
 
 
-async def _import(caller: Caller, sent: FormData, progress: Progress | None) -> str:
-    """Returns the address of the report."""
+async def _import(caller: Caller, sent: FormData, progress: Progress) -> str:
+    """Returns the address of the report. It goes on to its end if the browser has left."""
+
+    def import_once() -> str:
+        with once(caller.site):
+            progress("Starting", 0, 1)
+            address = f"/budgets/{_import_fields(caller, sent, progress)}/import-report"
+        keep_reply(caller.site, current_visit(), address, load=True)
+        return address
+
     try:
-        uploads = [one for one in sent.getlist("file") if isinstance(one, UploadFile)]
-        files = [Upload(one.filename, one.file) for one in uploads if one.filename]
-        if not files:
-            raise FieldError("file", "Choose the file that you exported.")
-        form = Form([(name, text) for name, text in sent.multi_items() if isinstance(text, str) and text.strip()])
-        options = [name for name in ImportOptions.model_fields if name in form]
-        wanted = form.parse(BudgetImport, *options, file=files, progress=progress, asks_for_currency=True)
-        with blaming("file"):
-            try:
-                report = await in_worker(partial(import_budget, caller, wanted), writes=True)
-            except Ambiguous as refusal:
-                raise FieldError(refusal.option, f"{refusal.cause} Choose the right one.") from None
-            except CurrencyNeeded as question:
-                raise FieldError("currency", f"{question} Check the currency here, then import.") from None
-            except OSError as error:  # Once progress is being sent, no handler of errors can answer.
-                raise as_full_disk(error) from None
-        return f"/budgets/{report.id}/import-report"
+        return await in_worker(import_once, writes=True)
     finally:
         await sent.close()
 
 
-async def _progress_lines(caller: Caller, sent: FormData) -> AsyncIterator[str]:
-    """Lines of JSON. The last has the report's `address`, or a refusal's `field` and `detail`."""
-    latest: dict[str, Any] = {"stage": "Starting", "done": 0, "total": 1}
-    work = asyncio.create_task(
-        _import(caller, sent, lambda stage, done, total: latest.update(stage=stage, done=done, total=total))
-    )
+def _import_fields(caller: Caller, sent: FormData, progress: Progress) -> str:
+    """Returns the new budget's id."""
+    uploads = [one for one in sent.getlist("file") if isinstance(one, UploadFile)]
+    files = [Upload(one.filename, one.file) for one in uploads if one.filename]
+    if not files:
+        raise FieldError("file", "Choose the file that you exported.")
+    form = Form([(name, text) for name, text in sent.multi_items() if isinstance(text, str) and text.strip()])
+    options = [name for name in ImportOptions.model_fields if name in form]
+    wanted = form.parse(BudgetImport, *options, file=files, progress=progress, asks_for_currency=True)
+    with blaming("file"):
+        try:
+            return import_budget(caller, wanted).id
+        except Ambiguous as error:
+            raise FieldError(error.option, "{cause} Choose the right one.", cause=error.cause) from None
+        except CurrencyNeeded as error:
+            raise FieldError("currency", "{cause} Check the currency here, then import.", cause=error.message) from None
+        except OSError as error:  # Once progress is being sent, no handler of errors can answer.
+            raise as_full_disk(error) from None
+
+
+async def _progress_lines(work: asyncio.Task[str], progress: dict[str, Any], locale: PageLocale) -> AsyncIterator[str]:
+    """Lines of JSON. The last has the report's `address`, or an error's `field` and `detail`."""
     while not work.done():
-        yield json.dumps(latest.copy()) + "\n"
+        yield json.dumps(progress.copy()) + "\n"
         await asyncio.wait([work], timeout=_SECONDS_BETWEEN_REPORTS)
     try:
         yield json.dumps({"address": work.result()}) + "\n"
-    except FieldError as refusal:
-        yield json.dumps({"field": refusal.field, "detail": str(refusal)}) + "\n"
+    except FieldError as error:
+        yield json.dumps({"field": error.field, "detail": locale.word(error.message)}) + "\n"

@@ -1,6 +1,6 @@
 """The list of budgets, and starting one."""
 
-from functools import cache, partial
+from functools import cache
 
 from babel.core import get_global
 from babel.numbers import get_currency_name, get_territory_currencies
@@ -13,10 +13,10 @@ from pursefold.budgets.service import NewBudget, get_budget, list_budgets
 from pursefold.core import clock
 from pursefold.core.caller import Caller
 from pursefold.core.models import NoInput
-from pursefold.core.threads import in_worker
 from pursefold.domain.errors import Refusal
 from pursefold.domain.money import Currency, currency_of_locale
 from pursefold.onboarding.service import STARTER_CATEGORIES, start_budget
+from pursefold_web.ui.form_keys import once
 from pursefold_web.ui.forms import FieldError, Form, Posted, blaming
 from pursefold_web.ui.guards import SignedIn, page_router
 from pursefold_web.ui.pages import redirect, render_for_user
@@ -45,15 +45,16 @@ def new_budget_page(request: Request, caller: SignedIn) -> Response:
 
 
 @router.post("/budgets/new")
-async def submit_new_budget(request: Request, caller: SignedIn, form: Posted) -> Response:
+def submit_new_budget(request: Request, caller: SignedIn, form: Posted) -> Response:
     try:
         wanted = form.parse(NewBudget, "name", "currency", "time_zone", "mode")
         with blaming("currency"):
             currency = Currency.from_code(form["currency"])
-        start = partial(start_budget, caller, wanted, "starters" in form, _first_account(form, currency))
-        budget = await in_worker(start, writes=True)
-    except Refusal as refusal:
-        return await in_worker(partial(_new_budget_form, request, caller, form.refused(refusal)))
+        account = _first_account(form, currency)
+        with once(caller.site):
+            budget = start_budget(caller, wanted, "starters" in form, account)
+    except Refusal as error:
+        return _new_budget_form(request, caller, form.refused(error))
     return redirect(f"/budgets/{budget.id}")
 
 
@@ -92,8 +93,8 @@ def _first_account(form: Form, currency: Currency) -> NewAccount | None:
         return None
     try:
         return form.parse(NewAccount, name=form["account"], starting_balance=balance)
-    except FieldError as refusal:  # The form's own `name` is the budget's.
-        raise FieldError("account", str(refusal)) from None
+    except FieldError as error:  # The form's own `name` is the budget's.
+        raise FieldError("account", error.message) from None
 
 
 def _new_budget_form(request: Request, caller: Caller, form: Form) -> Response:

@@ -1,6 +1,5 @@
 """A budget's settings, its members and invitations, and deleting it."""
 
-from functools import partial
 from urllib.parse import quote
 
 from fastapi import Request, Response
@@ -9,17 +8,19 @@ from pursefold.budgets.service import BudgetEdit, delete_budget, get_budget, req
 from pursefold.core.caller import Caller
 from pursefold.core.context import reading
 from pursefold.core.models import NoInput
-from pursefold.core.threads import in_worker
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import message
 from pursefold.domain.text import name_key
+from pursefold.execution.preconditions import Precondition, etag
 from pursefold.users import invitations, members
 from pursefold_web.pages.budgets.overview import currency_choices, time_zone_choices
 from pursefold_web.pages.users.links import link_to
+from pursefold_web.ui.editors import CHANGED_MEANWHILE
+from pursefold_web.ui.form_keys import once
 from pursefold_web.ui.forms import FieldError, Form, Posted, blaming
 from pursefold_web.ui.guards import SignedIn, page_router
 from pursefold_web.ui.pages import redirect, render_for_user, render_in_budget
-from pursefold_web.ui.writes import write
+from pursefold_web.ui.writes import save
 
 router = page_router("/budgets/{budget}")
 
@@ -32,18 +33,24 @@ def settings_page(request: Request, caller: SignedIn, budget: str) -> Response:
 
 
 @router.post("/settings")
-async def save_settings(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
+def save_settings(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
     """Only the fields that were edited are saved, so that another member's edit of the others stays."""
     edited = [
         name
         for name in _EDITABLE
         if name in form and (f"shown_{name}" not in form or form[name] != form[f"shown_{name}"])
     ]
+    shown = {name: form[f"shown_{name}"] for name in edited if f"shown_{name}" in form}
+    unchanged = Precondition(
+        form["seen"] or etag(shown),
+        lambda context: {name: getattr(context.budget, name) for name in shown},
+        lambda _: CHANGED_MEANWHILE,
+    )
     try:
         with blaming("currency", InvalidInput):
-            await write(update_budget, caller, form.parse(BudgetEdit, *edited), budget)
-    except InvalidInput as refusal:
-        return await in_worker(partial(_settings_form, request, caller, budget, form.refused(refusal)))
+            save(update_budget, caller, form.parse(BudgetEdit, *edited), budget, unchanged)
+    except InvalidInput as error:
+        return _settings_form(request, caller, budget, form.refused(error))
     return redirect(_page_of(budget, "settings"))
 
 
@@ -63,42 +70,48 @@ def members_page(request: Request, caller: SignedIn, budget: str) -> Response:
 
 
 @router.post("/members/{member}/role")
-async def change_role(caller: SignedIn, form: Posted, budget: str, member: str) -> Response:
+def change_role(caller: SignedIn, form: Posted, budget: str, member: str) -> Response:
     choice = form.parse(members.RoleChoice, "role")
-    await in_worker(partial(members.change_role, caller, budget, member, choice), writes=True)
+    with once(caller.site):
+        members.change_role(caller, budget, member, choice)
     return redirect(_page_of(budget, "members"))
 
 
 @router.post("/members/{member}/hand-over")
-async def hand_over(caller: SignedIn, budget: str, member: str) -> Response:
-    await in_worker(partial(members.hand_over, caller, budget, member), writes=True)
+def hand_over(caller: SignedIn, budget: str, member: str) -> Response:
+    with once(caller.site):
+        members.hand_over(caller, budget, member)
     return redirect(_page_of(budget, "members"))
 
 
 @router.post("/members/{member}/remove")
-async def remove_member(caller: SignedIn, budget: str, member: str) -> Response:
-    await in_worker(partial(members.remove_member, caller, budget, member), writes=True)
+def remove_member(caller: SignedIn, budget: str, member: str) -> Response:
+    with once(caller.site):
+        members.remove_member(caller, budget, member)
     return redirect(_page_of(budget, "members"))
 
 
 @router.post("/leave")
-async def leave(caller: SignedIn, budget: str) -> Response:
-    await in_worker(partial(members.leave_budget, caller, budget), writes=True)
+def leave(caller: SignedIn, budget: str) -> Response:
+    with once(caller.site):
+        members.leave_budget(caller, budget)
     return redirect("/budgets")
 
 
 @router.post("/invitations")
-async def invite(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
+def invite(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
     wanted = form.parse(invitations.NewInvitation, "role")
-    link = link_to(request, await in_worker(partial(invitations.invite, caller, budget, wanted), writes=True))
+    with once(caller.site):
+        link = link_to(request, invitations.invite(caller, budget, wanted))
     # Outside the budget's frame, which would refresh itself and lose the link.
-    page = partial(render_for_user, request, caller, "users/new_invitation.html", link=link, role=wanted.role)
-    return await in_worker(partial(page, lifetime=invitations.INVITATION_LIFETIME, back=_page_of(budget, "members")))
+    values = {"role": wanted.role, "lifetime": invitations.INVITATION_LIFETIME, "back": _page_of(budget, "members")}
+    return render_for_user(request, caller, "users/new_invitation.html", link=link, **values)
 
 
 @router.post("/invitations/{invitation}/withdraw")
-async def withdraw_invitation(caller: SignedIn, budget: str, invitation: str) -> Response:
-    await in_worker(partial(invitations.withdraw_invitation, caller, budget, invitation), writes=True)
+def withdraw_invitation(caller: SignedIn, budget: str, invitation: str) -> Response:
+    with once(caller.site):
+        invitations.withdraw_invitation(caller, budget, invitation)
     return redirect(_page_of(budget, "members"))
 
 
@@ -108,12 +121,13 @@ def delete_page(request: Request, caller: SignedIn, budget: str) -> Response:
 
 
 @router.post("/delete")
-async def delete(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
-    doomed = await in_worker(partial(get_budget, caller, NoInput(), budget))
+def delete(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
+    doomed = get_budget(caller, NoInput(), budget)
     if name_key(form["confirm"]) != name_key(doomed.name):
         form.refused(FieldError("confirm", "This is not the budget's name. Nothing was deleted."))
-        return await in_worker(partial(_delete_form, request, caller, budget, form))
-    await in_worker(partial(delete_budget, caller, doomed.id), writes=True)
+        return _delete_form(request, caller, budget, form)
+    with once(caller.site):
+        delete_budget(caller, doomed.id)
     return redirect("/budgets")
 
 

@@ -1,6 +1,5 @@
 """Connected apps and personal tokens."""
 
-from functools import partial
 from typing import NamedTuple
 
 from authlib.common.security import is_secure_transport
@@ -8,7 +7,6 @@ from fastapi import Request, Response
 
 from pursefold.budgets.service import list_budgets
 from pursefold.core.models import NoInput
-from pursefold.core.threads import in_worker
 from pursefold.domain.access import Access, Toolset
 from pursefold.users.tokens import (
     GrantLimits,
@@ -20,6 +18,7 @@ from pursefold.users.tokens import (
     revoke_grant,
 )
 from pursefold_web.pages.oauth_clients.grant_choices import chosen_budgets
+from pursefold_web.ui.form_keys import once
 from pursefold_web.ui.forms import Form, Posted
 from pursefold_web.ui.guards import SignedIn, page_router, site_of
 from pursefold_web.ui.pages import redirect, render_for_user
@@ -48,20 +47,12 @@ def new_token_page(request: Request, caller: SignedIn) -> Response:
 
 
 @router.post("/tokens/new")
-async def make_token(request: Request, caller: SignedIn, form: Posted) -> Response:
+def make_token(request: Request, caller: SignedIn, form: Posted) -> Response:
     grant = form.parse(NewGrant, "name", "access", "toolset", budgets=chosen_budgets(form))
-    token = await in_worker(partial(create_token, caller, grant), writes=True)
-    return await in_worker(
-        partial(
-            render_for_user,
-            request,
-            caller,
-            "oauth_clients/token.html",
-            grant=grant,
-            token=token,
-            url=_address(request).url,
-        )
-    )
+    with once(caller.site):
+        token = create_token(caller, grant)
+    values = {"grant": grant, "token": token, "url": _address(request).url}
+    return render_for_user(request, caller, "oauth_clients/token.html", **values)
 
 
 @router.get("/{grant}/lower")
@@ -74,15 +65,17 @@ def lower_page(request: Request, caller: SignedIn, grant: str) -> Response:
 
 
 @router.post("/{grant}/lower")
-async def lower(caller: SignedIn, grant: str, form: Posted) -> Response:
+def lower(caller: SignedIn, grant: str, form: Posted) -> Response:
     limits = form.parse(GrantLimits, "access", budgets=chosen_budgets(form))
-    await in_worker(partial(lower_grant, caller, grant, limits), writes=True)
+    with once(caller.site):
+        lower_grant(caller, grant, limits)
     return redirect("/connections")
 
 
 @router.post("/{grant}/revoke")
-async def revoke(caller: SignedIn, grant: str) -> Response:
-    await in_worker(partial(revoke_grant, caller, grant), writes=True)
+def revoke(caller: SignedIn, grant: str) -> Response:
+    with once(caller.site):
+        revoke_grant(caller, grant)
     return redirect("/connections")
 
 

@@ -1,19 +1,17 @@
 """The page on which a person lets an app in."""
 
-from functools import partial
-
 from fastapi import Request, Response
 
 from pursefold.budgets.service import BudgetView, list_budgets
 from pursefold.core.caller import Caller
 from pursefold.core.models import NoInput
-from pursefold.core.threads import in_worker
 from pursefold.domain.access import Access, Toolset
 from pursefold.domain.errors import Refusal
 from pursefold.oauth.authorization import Authorization
 from pursefold.oauth.discovery import AUTHORIZE_PATH
 from pursefold.oauth_clients.consent import Ask, Choice
 from pursefold_web.pages.oauth_clients.grant_choices import chosen_budgets
+from pursefold_web.ui.form_keys import once
 from pursefold_web.ui.forms import Form, Posted
 from pursefold_web.ui.guards import SignedIn, page_router
 from pursefold_web.ui.pages import render
@@ -28,11 +26,7 @@ def consent_page(request: Request, caller: SignedIn) -> Response:
 
 
 @router.post(AUTHORIZE_PATH)
-async def decide(request: Request, caller: SignedIn, form: Posted) -> Response:
-    return await in_worker(partial(_decide, request, caller, form), writes=True)
-
-
-def _decide(request: Request, caller: Caller, form: Form) -> Response:
+def decide(request: Request, caller: SignedIn, form: Posted) -> Response:
     """The form posts to the page's own address, so the app's request is checked anew and nothing of it is stored."""
     authorization = Authorization(caller, request.query_params)
     ask = authorization.read()
@@ -42,9 +36,10 @@ def _decide(request: Request, caller: Caller, form: Form) -> Response:
         return authorization.deny(ask)
     try:
         choice = form.parse(Choice, "access", toolset=form["toolset"] or Toolset.FULL, budgets=chosen_budgets(form))
-        return authorization.allow(ask, choice)
-    except Refusal as refusal:
-        return _consent_form(request, caller, ask, form.refused(refusal))
+        with once(caller.site):
+            return authorization.allow(ask, choice)
+    except Refusal as error:
+        return _consent_form(request, caller, ask, form.refused(error))
 
 
 def _consent_form(request: Request, caller: Caller, ask: Ask, form: Form | None = None) -> Response:

@@ -1,15 +1,14 @@
 """Reports on what is to come: the forecast, and the charges that repeat."""
 
-import datetime as dt
-import re
 from typing import Any
 
 from fastapi import Request, Response
 
 from pursefold.core.context import Context
 from pursefold.core.models import NoInput
-from pursefold.domain.messages import counted
+from pursefold.domain.messages import counted, message
 from pursefold.domain.text import name_key
+from pursefold.ledger.recurrences import every
 from pursefold.reports.forecast import Forecast, ForecastQuery, Low, MoveView, forecast_balance
 from pursefold.reports.ranges import Ranged
 from pursefold.schedules.subscriptions import RepeatingCharge, RepeatQuery, find_repeating_charges
@@ -19,11 +18,11 @@ from pursefold_web.pages.reports.parts import Badge, Cell, Chart, Column, Report
 from pursefold_web.ui.forms import Form
 from pursefold_web.ui.guards import SignedIn
 from pursefold_web.ui.pages import day, money, short_day
+from pursefold_web.ui.visits import current_locale
 
 router = reports_router()
 
 _BARS = 12
-_UNITS = {"daily": "day", "weekly": "week", "monthly": "month", "yearly": "year"}
 _SOURCES = {"overdue": [Badge("Overdue", "warn")], "entered": [Badge("Entered")], "scheduled": []}
 
 
@@ -40,16 +39,17 @@ def subscriptions_page(request: Request, caller: SignedIn, budget: str) -> Respo
 def _forecast(context: Context, form: Form) -> Report:
     query = form.parse(ForecastQuery, *(name for name in ("account", "end_date") if name in form))
     found = forecast_balance.within(context, query)
-    own_rows = register(context, account=found.account_id, end_date=context.today) if found.account_id else None
-    figures = {"Today": Cell(found.balance, own_rows), "Lowest": _low_cell(found.lowest)}
+    transactions = register(context, account=found.account_id, end_date=context.today) if found.account_id else None
+    figures = {"Today": Cell(found.balance, transactions), "Lowest": _low_cell(found.lowest)}
     if found.lowest_before_pay and found.lowest_before_pay != found.lowest:
         figures["Lowest before payday"] = _low_cell(found.lowest_before_pay)
     figures["At the end"] = Cell(found.closing_balance, small=day(found.end_date))
     balances = Series("Balance", [one.balance for one in found.days], "first", is_line=True)
     chart = Chart("steps", "The balance from day to day", [short_day(one.date) for one in found.days], [balances])
-    notes = list(map(_for_people, found.assumptions))
+    notes = list(found.assumptions)
     if found.moves_left_out:
-        notes.append(f"The table leaves out the last {counted(found.moves_left_out, 'payment')}. The balances do not.")
+        payments = counted(found.moves_left_out, "payment")
+        notes.append(message("The table leaves out the last {payments}. The balances do not.", payments=payments))
     return Report(
         Ranged(start_date=found.start_date, end_date=found.end_date),
         figures,
@@ -62,15 +62,6 @@ def _forecast(context: Context, form: Form) -> Report:
 
 def _low_cell(low: Low) -> Cell:
     return Cell(low.balance, small=day(low.date))
-
-
-def _for_people(assumption: str) -> str:
-    """The service words them for programs too, with ids and ISO dates. Names, which are in quotes, stay."""
-
-    def reworded(found: re.Match[str]) -> str:
-        return found[1] or (day(dt.date.fromisoformat(found[2])) if found[2] else "a transaction")
-
-    return re.sub(r'("(?:[^"\\]|\\.)*")|(\d{4}-\d\d-\d\d)|\bt_\w{12}', reworded, assumption)
 
 
 def _moves_table(context: Context, found: Forecast) -> Table:
@@ -116,16 +107,15 @@ def _subscriptions(context: Context, form: Form) -> Report:
     return Report(
         Ranged(start_date=found.searched_from, end_date=context.today),
         {"Cost a year": Cell(found.cost_a_year), "Running": Cell(str(len(running)))},
-        Chart("rows", "What the dearest cost a year", [one.payee for one in drawn], [costs]) if drawn else None,
+        Chart("rows", "What the most expensive cost a year", [one.payee for one in drawn], [costs]) if drawn else None,
         [Table("Repeating charges", [Column(title) for title in titles], rows)],
-        ["These are found in the history: charges to one payee at a steady beat. Lapsed ones are not in the total."],
+        ["These are charges to one payee at regular intervals. Lapsed ones are not in the total."],
         {"entries": entries},
     )
 
 
 def _how_often(charge: RepeatingCharge) -> str:
-    unit = _UNITS[charge.frequency]
-    return f"Every {unit if charge.interval == 1 else counted(charge.interval, unit)}"
+    return current_locale().format_field(every(charge.frequency, charge.interval), "").capitalize()
 
 
 def _schedule_fields(charge: RepeatingCharge, names_taken: set[str]) -> dict[str, Any]:

@@ -26,7 +26,7 @@ _TITLES = {
     "spending": "Spending",
     "trends": "Trends",
     "cash-flow": "Cash flow",
-    "budget": "Against budget",
+    "budget": "Budget vs. actual",
     "net-worth": "Net worth",
     "forecast": "Forecast",
     "subscriptions": "Subscriptions",
@@ -60,11 +60,11 @@ def show(
         try:
             typed_range(form)
             report = build(context, form)
-        except (InvalidInput, NotFound) as refusal:
+        except (InvalidInput, NotFound) as error:
             if table:
                 raise
             report = None
-            form.refused(refusal)
+            form.refused(error)
         if report and table:
             return _file(name, report, table)
         # A range that was chosen stays, from one report to the next.

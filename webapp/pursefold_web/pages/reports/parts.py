@@ -88,7 +88,7 @@ class Report:
 
 
 def register(context: Context, span: Ranged | None = None, **filters: Any) -> str:
-    """The address of exactly the rows behind a figure."""
+    """The address of exactly the transactions behind a figure."""
     dates = {"start_date": span.start_date, "end_date": span.end_date} if span else {}
     # A figure for a period leaves starting balances out. One with no period is a balance.
     if span and "flow" not in filters and _holds_a_starting_balance(context, span, filters):

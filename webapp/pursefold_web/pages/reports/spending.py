@@ -42,7 +42,7 @@ def spending_page(request: Request, caller: SignedIn, budget: str) -> Response:
 
 @router.get("/budget")
 def budget_page(request: Request, caller: SignedIn, budget: str) -> Response:
-    return show(request, caller, budget, "budget", _against_budget, THIS_MONTH)
+    return show(request, caller, budget, "budget", _budget_vs_actual, THIS_MONTH)
 
 
 def _spending(context: Context, form: Form) -> Report:
@@ -77,7 +77,7 @@ def _spending(context: Context, form: Form) -> Report:
     return Report(found, {"Spent": spent}, chart if rows else None, [Table(f"By {by}", columns, rows, total)], notes)
 
 
-def _against_budget(context: Context, form: Form) -> Report:
+def _budget_vs_actual(context: Context, form: Form) -> Report:
     found = compare_with_budget.within(context, form.parse(RangeQuery, *given(form)))
     month = context.calendar.month_of(found.start_date)
     month_page = (

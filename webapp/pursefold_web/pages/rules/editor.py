@@ -7,11 +7,10 @@ from fastapi import Request, Response
 from pursefold.core.context import Context, reading
 from pursefold.core.models import NoInput, parse_request
 from pursefold.domain.errors import ConfirmationNeeded, InvalidInput, NotFound
-from pursefold.domain.messages import counted
+from pursefold.domain.messages import counted, joined, message
 from pursefold.ledger.usage import start_of_latest
 from pursefold.rules.runs import RulePreviewQuery, RuleRun, preview_rules, run_rules
 from pursefold.rules.service import (
-    OneRule,
     RuleQuery,
     RuleToDelete,
     create_rule,
@@ -26,12 +25,12 @@ from pursefold_web.pages.rules import labels
 from pursefold_web.pages.rules.form import Row, actions_of, conditions_of, edit_in, rule_in
 from pursefold_web.ui.choices import all_groups, payee_names
 from pursefold_web.ui.date_fields import optional_date
-from pursefold_web.ui.editors import filled, go_to, reading_to_edit, require_unchanged, takes_the_lock
+from pursefold_web.ui.editors import Editor, as_previewed, filled, go_to, reading_to_edit
 from pursefold_web.ui.forms import FieldError, Form, Posted
 from pursefold_web.ui.guards import SignedIn, page_router
 from pursefold_web.ui.pages import render, render_in_budget
 from pursefold_web.ui.visits import say
-from pursefold_web.ui.writes import back, saving
+from pursefold_web.ui.writes import back, save
 
 router = page_router("/budgets/{budget}/rules")
 
@@ -41,6 +40,13 @@ _SHOWN_WHILE_TYPING = 10
 _TRIED_AT_FIRST = 10_000  # by a run, until its date is changed or cleared
 _SHOWN_BEFORE_A_RUN = 50
 _ROWS = {"conditions_of": conditions_of, "actions_of": actions_of}
+
+
+def _values(_: Context, rule: RuleView) -> dict[str, Any]:
+    return {"match": rule.match, "stage": rule.stage, "parts": rule.model_dump_json(include={"conditions", "actions"})}
+
+
+_EDITOR = Editor("rule_id", "/rules", get_rule, _values)
 
 
 @router.get("")
@@ -61,10 +67,8 @@ def new_rule_page(request: Request, caller: SignedIn, budget: str, payee: str = 
 
 
 @router.post("/new")
-@takes_the_lock
 def add_rule(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
-    with saving(create_rule, caller, budget) as change:
-        saved = create_rule.within(change, rule_in(change, form, None))
+    saved = save(create_rule, caller, lambda context: rule_in(context, form, None), budget)
     return _after_saving(request, form, budget, saved)
 
 
@@ -74,70 +78,57 @@ def live_preview(request: Request, caller: SignedIn, form: Posted, budget: str) 
     with reading_to_edit(caller, budget) as context:
         since = start_of_latest(context, _TRIED_WHILE_TYPING)
         try:
-            rule = rule_in(context, form, _rule(context, form["rule"]) if form["rule"] else None)
+            rule = rule_in(context, form, _EDITOR.find(context, form["rule"]) if form["rule"] else None)
             query = {"rule": rule, "start_date": since, "limit": _SHOWN_WHILE_TYPING}
-            found, obstacle = preview_rules.within(context, parse_request(RulePreviewQuery, query)), None
-        except (InvalidInput, NotFound) as refusal:
-            found, obstacle = None, str(refusal)
-        return render(request, "rules/preview.html", found=found, obstacle=obstacle, since=since)
+            found, error = preview_rules.within(context, parse_request(RulePreviewQuery, query)), None
+        except (InvalidInput, NotFound) as fault:
+            found, error = None, fault.message
+        return render(request, "rules/preview.html", found=found, error=error, since=since)
 
 
 @router.get("/run")
-def running_page(request: Request, caller: SignedIn, budget: str) -> Response:
+def run_page(request: Request, caller: SignedIn, budget: str) -> Response:
     with reading_to_edit(caller, budget) as context:
         form = Form({"start_date": str(start_of_latest(context, _TRIED_AT_FIRST) or ""), **request.query_params})
-        rule = _rule(context, form["rule"]) if form["rule"] else None
+        rule = _EDITOR.find(context, form["rule"]) if form["rule"] else None
         found = preview_rules.within(context, form.parse(RulePreviewQuery, **_scope(form), limit=_SHOWN_BEFORE_A_RUN))
         return render_in_budget(request, context, "rules/run.html", rule=rule, found=found, form=form, **_ROWS)
 
 
 @router.post("/run")
-@takes_the_lock
 def run(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
-    with saving(run_rules, caller, budget) as change:
-        try:
-            done = run_rules.within(change, form.parse(RuleRun, **_scope(form), confirm="confirm" in form))
-        except ConfirmationNeeded:
-            raise FieldError("", "This would delete transactions. Tick the box to allow that.", 409) from None
-    words = f"Changed {counted(done.changed, 'transaction')}" + (
-        f" and deleted {done.deleted:,}" if done.deleted else ""
-    )
-    say(f"{words}. Run it again for the other {done.remaining:,}." if done.remaining else f"{words}.")
+    def wanted(_: Context) -> RuleRun:
+        return form.parse(RuleRun, **_scope(form), confirm="confirm" in form)
+
+    try:
+        done = save(run_rules, caller, wanted, budget, as_previewed(form))
+    except ConfirmationNeeded:
+        raise FieldError("", "This would delete transactions. Tick the box to allow that.", 409) from None
+    counts = {"changed": counted(done.changed, "transaction"), "deleted": done.deleted}
+    said = message("Changed {changed} and deleted {deleted:,}." if done.deleted else "Changed {changed}.", **counts)
+    more = message("Run it again for the other {count:,}.", count=done.remaining)
+    say(joined([said, more]) if done.remaining else said)
     return back(request, budget) if done.remaining else go_to(request, budget, "/rules")
 
 
 @router.get("/{rule}/edit")
 def rule_editor(request: Request, caller: SignedIn, budget: str, rule: str) -> Response:
     with reading_to_edit(caller, budget) as context:
-        one = _rule(context, rule)
-        return _editor(request, context, one, filled(_values(one)), conditions_of(one), actions_of(one))
+        one = _EDITOR.find(context, rule)
+        return _editor(request, context, one, filled(_values(context, one)), conditions_of(one), actions_of(one))
 
 
 @router.post("/{rule}/edit")
-@takes_the_lock
 def save_rule(request: Request, caller: SignedIn, form: Posted, budget: str, rule: str) -> Response:
-    with saving(update_rule, caller, budget) as change:
-        one = _rule(change, rule)
-        require_unchanged(form, _values(one))
-        update_rule.within(change, edit_in(change, form, one))
-    return _after_saving(request, form, budget, one)
+    saved = _EDITOR.save(caller, form, budget, rule, update_rule, lambda context, one: edit_in(context, form, one))
+    return _after_saving(request, form, budget, saved)
 
 
 @router.post("/{rule}/delete")
-@takes_the_lock
-def delete(request: Request, caller: SignedIn, budget: str, rule: str) -> Response:
-    with saving(delete_rule, caller, budget) as change:
-        delete_rule.within(change, RuleToDelete(rule_id=_rule(change, rule).id, confirm=True))
-    say("Deleted the rule.")
+def delete(request: Request, caller: SignedIn, form: Posted, budget: str, rule: str) -> Response:
+    save(delete_rule, caller, form.parse(RuleToDelete, rule_id=rule, confirm=True), budget)
+    say(message("Deleted the rule."))
     return go_to(request, budget, "/rules")
-
-
-def _rule(context: Context, reference: str) -> RuleView:
-    return get_rule.within(context, parse_request(OneRule, {"rule_id": reference}))
-
-
-def _values(rule: RuleView) -> dict[str, Any]:
-    return {"match": rule.match, "stage": rule.stage, "parts": rule.model_dump_json(include={"conditions", "actions"})}
 
 
 def _scope(form: Form) -> dict[str, Any]:
@@ -146,7 +137,7 @@ def _scope(form: Form) -> dict[str, Any]:
 
 
 def _after_saving(request: Request, form: Form, budget: str, rule: RuleView) -> Response:
-    say("Saved the rule. It applies to new transactions from now on.")
+    say(message("Saved the rule. It applies to new transactions from now on."))
     return go_to(request, budget, f"/rules/run?rule={rule.id}" if form["then"] == "run" else "/rules")
 
 

@@ -1,5 +1,6 @@
 """A rule as the rows of its editor, and back."""
 
+import datetime as dt
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
@@ -7,7 +8,6 @@ from typing import Any
 from pursefold.core.context import Context
 from pursefold.core.models import RequestT
 from pursefold.domain import limits
-from pursefold.domain.months import first_day
 from pursefold.domain.rules.model import LIST_OPS, SEARCH_OPS
 from pursefold.ledger.recurrences import RecurrenceView
 from pursefold.rules.inputs import ActionFields, ConditionFields, action_from, condition_from, names_a_payee
@@ -15,13 +15,13 @@ from pursefold.rules.queries import model_of
 from pursefold.rules.service import NewRule, RuleEdit
 from pursefold.rules.views import ActionView, ConditionView, RuleView
 from pursefold_web.pages.rules.labels import (
-    DEEDS,
+    ACTION_KINDS,
     DIRECTIONS,
-    PERIOD_TESTS,
-    SUBJECTS,
-    WHOLE_TESTS,
+    FIELD_LABELS,
+    PERIOD_OPERATORS,
+    WHOLE_OPERATORS,
     field_of,
-    tests_of,
+    operators_of,
     values_taken,
 )
 from pursefold_web.ui.forms import FieldError, Form, blaming
@@ -36,8 +36,8 @@ class Row:
     """A condition or an action. Its fields in the form are named after its key."""
 
     key: str
-    what: str  # a subject, or a deed
-    how: str = ""  # a condition's test, or the line of a split that an action is aimed at
+    what: str  # a condition's field, or a kind of action
+    how: str = ""  # a condition's operator, or the line of a split that an action is aimed at
     values: list[str] = field(default_factory=list)
     # What a stored one stands for. While its row is untouched it is saved as that, with its ids.
     stored: dict[str, Any] | None = field(default=None, compare=False)
@@ -45,9 +45,11 @@ class Row:
 
     @property
     def words(self) -> str:
-        if self.what in SUBJECTS and self.key.startswith("if"):
-            return f"{SUBJECTS[self.what]} {tests_of(self.what).get(self.how, self.how)}"
-        return f"Line {self.how}: {DEEDS[self.what].words.lower()}" if self.how else DEEDS[self.what].words
+        if self.what in FIELD_LABELS and self.key.startswith("if"):
+            return f"{FIELD_LABELS[self.what]} {operators_of(self.what).get(self.how, self.how)}"
+        return (
+            f"Line {self.how}: {ACTION_KINDS[self.what].words.lower()}" if self.how else ACTION_KINDS[self.what].words
+        )
 
     @property
     def shown(self) -> list[str]:
@@ -67,7 +69,7 @@ def actions_of(rule: RuleView) -> list[Row]:
 
 
 def rule_in(context: Context, form: Form, stored: RuleView | None) -> NewRule:
-    """A fault is laid at its own row."""
+    """An error stands beside its own row."""
     before = _rows_of(stored)
     return form.parse(NewRule, "match", "stage", **{name: _parts(context, form, name, before[name]) for name in before})
 
@@ -98,7 +100,7 @@ def _typed_rows(form: Form, name: str, before: list[Row]) -> list[Row]:
 
 def _parts(context: Context, form: Form, name: str, before: list[Row]) -> list[Any]:
     if not 0 < len(form.all(name)) <= limits.PARTS_PER_RULE:
-        raise FieldError("", f"A rule needs 1 to {limits.PARTS_PER_RULE} {name}.")
+        raise FieldError("", "A rule needs 1 to {most} {parts}.", most=limits.PARTS_PER_RULE, parts=name)
     read = _condition if name == "conditions" else _action
     parts = []
     for row in _typed_rows(form, name, before):
@@ -113,26 +115,30 @@ def _typed(form: Form, key: str) -> list[str]:
 
 def _condition_row(key: str, condition: ConditionView) -> Row:
     value: Any = condition.value
-    test = next((name for name, (op, own) in WHOLE_TESTS.items() if op == condition.op and own is value), condition.op)
+    operator = next(
+        (name for name, (op, own) in WHOLE_OPERATORS.items() if op == condition.op and own is value), condition.op
+    )
     if condition.field == "date" and isinstance(value, str):
-        test = PERIOD_TESTS.get(len(value), test)
+        operator = PERIOD_OPERATORS.get(len(value), operator)
     stored = condition.model_dump(exclude={"ids"})
     if condition.ids:
         stored["value"] = condition.ids if condition.op in LIST_OPS else condition.ids[0]
-    values = [] if values_taken(test) == 0 else value if isinstance(value, list) else [value]
+    values = [] if values_taken(operator) == 0 else value if isinstance(value, list) else [value]
     if condition.field == "payee" and condition.ids:
         values = _payees_to_edit(values, condition.ids)
     subject = condition.direction or condition.field
-    is_editable = test in tests_of(subject) and all(map(_fits_an_input, values))
-    return Row(key, subject, test, [_text(one, subject, test) for one in values], stored, is_editable)
+    is_editable = operator in operators_of(subject) and all(map(_fits_an_input, values))
+    return Row(key, subject, operator, [_text(one, subject, operator) for one in values], stored, is_editable)
 
 
 def _action_row(key: str, action: ActionView) -> Row:
     stored = action.model_dump(exclude={"ids", "not_run"}) | ({"value": action.ids[0]} if action.ids else {})
     seen = stored | ({"field": "payee"} if action.field == "payee_name" else {})
-    fitting = [name for name, deed in DEEDS.items() if all(seen[part] == own for part, own in deed.fields.items())]
-    name = max(fitting, key=lambda name: len(DEEDS[name].fields))
-    values = [action.value] if DEEDS[name].takes else []
+    fitting = [
+        name for name, kind in ACTION_KINDS.items() if all(seen[part] == own for part, own in kind.fields.items())
+    ]
+    name = max(fitting, key=lambda name: len(ACTION_KINDS[name].fields))
+    values = [action.value] if ACTION_KINDS[name].takes else []
     if action.field == "payee" and action.ids:
         values = _payees_to_edit(values, action.ids)
     is_editable = all(map(_fits_an_input, values))
@@ -148,19 +154,23 @@ def _fits_an_input(value: Any) -> bool:
     return not isinstance(value, RecurrenceView) and len(str(value).splitlines()) == 1
 
 
-def _text(value: Any, what: str, test: str = "") -> str:
+def _text(value: Any, what: str, operator: str = "") -> str:
     if isinstance(value, RecurrenceView):
-        return current_locale().message(value.describe())
+        return current_locale().format_field(value.describe(), "")
     if what == "date":
-        return current_locale().month_to_edit(first_day(value)) if test == "inMonth" else day_to_edit(value)
+        return (
+            current_locale().month_to_edit(dt.date.fromisoformat(f"{value}-01"))
+            if operator == "inMonth"
+            else day_to_edit(value)
+        )
     return money(value) if isinstance(value, Decimal) else str(value)
 
 
 def _condition(context: Context, row: Row) -> ConditionFields:
-    if row.what not in SUBJECTS or row.how not in tests_of(row.what):
+    if row.what not in FIELD_LABELS or row.how not in operators_of(row.what):
         raise FieldError(row.key, "Choose what to test, and how.")
-    test, value = WHOLE_TESTS.get(row.how, ("is" if row.how in PERIOD_TESTS.values() else row.how, None))
-    fields = {"field": field_of(row.what), "op": test, "direction": row.what if row.what in DIRECTIONS else None}
+    operator, value = WHOLE_OPERATORS.get(row.how, ("is" if row.how in PERIOD_OPERATORS.values() else row.how, None))
+    fields = {"field": field_of(row.what), "op": operator, "direction": row.what if row.what in DIRECTIONS else None}
     typed = value if values_taken(row.how) == 0 else _value(context, row, field_of(row.what), values_taken(row.how))
     condition = _parsed(ConditionFields, row, fields | {"value": typed})
     condition_from(context, condition)
@@ -168,15 +178,15 @@ def _condition(context: Context, row: Row) -> ConditionFields:
 
 
 def _action(context: Context, row: Row) -> ActionFields:
-    if row.what not in DEEDS:
+    if row.what not in ACTION_KINDS:
         raise FieldError(row.key, "Choose what to do.")
-    deed = DEEDS[row.what]
-    if deed.is_share and not row.how:
+    kind = ACTION_KINDS[row.what]
+    if kind.is_share and not row.how:
         raise FieldError(row.key, "Give its line a number, counted from 1.")
-    fields = deed.fields | {"line": row.how or None}
-    if deed.takes:
-        fields["value"] = _value(context, row, deed.takes, 1)
-    if deed.takes == "payee" and not names_a_payee(context, str(_parsed(ActionFields, row, fields).value)):
+    fields = kind.fields | {"line": row.how or None}
+    if kind.takes:
+        fields["value"] = _value(context, row, kind.takes, 1)
+    if kind.takes == "payee" and not names_a_payee(context, str(_parsed(ActionFields, row, fields).value)):
         fields |= {"field": "payee_name", "value": row.values[0]}
     action = _parsed(ActionFields, row, fields)
     action_from(context, action)
@@ -203,5 +213,5 @@ def _value(context: Context, row: Row, kind: str, count: int | None) -> Any:
 def _parsed(model: type[RequestT], row: Row, fields: dict[str, Any]) -> RequestT:
     try:
         return Form().parse(model, **fields)
-    except FieldError as refusal:
-        raise FieldError(row.key, str(refusal)) from None
+    except FieldError as error:
+        raise FieldError(row.key, error.message) from None

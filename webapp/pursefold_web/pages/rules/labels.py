@@ -7,7 +7,7 @@ from pursefold.domain.rules.model import BUDGET_OPS, FIELDS, LINE_FIELDS, LIST_O
 # These two are the amount, with a direction.
 DIRECTIONS = ("outflow", "inflow")
 
-SUBJECTS = {
+FIELD_LABELS = {
     "imported_payee": "Text from the bank",
     "payee": "Payee",
     "outflow": "Money out",
@@ -26,18 +26,18 @@ SUBJECTS = {
     "parent": "Split",
 }
 
-# Tests that hold their own value, so that none is typed.
-WHOLE_TESTS: dict[str, tuple[str, bool | None]] = {
+# Operators that hold their own value, so that none is typed.
+WHOLE_OPERATORS: dict[str, tuple[str, bool | None]] = {
     "empty": ("is", None),
     "filled": ("isNot", None),
     "yes": ("is", True),
     "no": ("is", False),
 }
 
-# The test `is` of a date that is written short, by the length of its value.
-PERIOD_TESTS = {len("2026-03"): "inMonth", len("2026"): "inYear"}
+# The operator `is` of a date that is written short, by the length of its value.
+PERIOD_OPERATORS = {len("2026-03"): "inMonth", len("2026"): "inYear"}
 
-_TESTS = {
+_OPERATORS = {
     "is": "is",
     "inMonth": "is in the month",
     "inYear": "is in the year",
@@ -62,10 +62,10 @@ _TESTS = {
     "yes": "yes",
     "no": "no",
 }
-_TESTS_OF_DATES = {"gt": "is after", "gte": "is on or after", "lt": "is before", "lte": "is on or before"}
+_DATE_OPERATORS = {"gt": "is after", "gte": "is on or after", "lt": "is before", "lte": "is on or before"}
 
 
-class Deed(NamedTuple):
+class ActionKind(NamedTuple):
     """One choice in an action's row."""
 
     words: str
@@ -89,25 +89,25 @@ def _sharing(method: str) -> dict[str, Any]:
     return {"op": "set-split-amount", "method": method}
 
 
-DEEDS = {
+ACTION_KINDS = {
     **{
-        field: Deed(f"Set the {field} to", _setting(field), field)
+        field: ActionKind(f"Set the {field} to", _setting(field), field)
         for field in ("category", "payee", "notes", "account", "amount", "date")
     },
-    "prepend": Deed("Put before the notes", {"op": "prepend-notes"}, "notes"),
-    "append": Deed("Put after the notes", {"op": "append-notes"}, "notes"),
+    "prepend": ActionKind("Put before the notes", {"op": "prepend-notes"}, "notes"),
+    "append": ActionKind("Put after the notes", {"op": "append-notes"}, "notes"),
     **{
-        f"no_{field}": Deed(f"Remove the {field}", _setting(field, value=None))
+        f"no_{field}": ActionKind(f"Remove the {field}", _setting(field, value=None))
         for field in ("category", "payee", "notes")
     },
-    "cleared": Deed("Mark it as cleared", _setting("cleared", value=True)),
-    "uncleared": Deed("Mark it as uncleared", _setting("cleared", value=False)),
-    "schedule": Deed("Link it to the schedule", {"op": "link-schedule"}, "schedule"),
-    "split_amount": Deed("Split off the amount", _sharing("fixed-amount"), "amount"),
-    "split_signed": Deed("Split off, keeping its sign, the amount", _sharing("signed-amount"), "amount"),
-    "split_percent": Deed("Split off the percentage", _sharing("fixed-percent"), "percent"),
-    "split_rest": Deed("Split off the rest", _sharing("remainder")),
-    "delete": Deed("Delete it", {"op": "delete-transaction"}),
+    "cleared": ActionKind("Mark it as cleared", _setting("cleared", value=True)),
+    "uncleared": ActionKind("Mark it as uncleared", _setting("cleared", value=False)),
+    "schedule": ActionKind("Link it to the schedule", {"op": "link-schedule"}, "schedule"),
+    "split_amount": ActionKind("Split off the amount", _sharing("fixed-amount"), "amount"),
+    "split_signed": ActionKind("Split off, keeping its sign, the amount", _sharing("signed-amount"), "amount"),
+    "split_percent": ActionKind("Split off the percentage", _sharing("fixed-percent"), "percent"),
+    "split_rest": ActionKind("Split off the rest", _sharing("remainder")),
+    "delete": ActionKind("Delete it", {"op": "delete-transaction"}),
 }
 
 
@@ -115,34 +115,34 @@ def field_of(subject: str) -> str:
     return "amount" if subject in DIRECTIONS else subject
 
 
-def tests_of(subject: str) -> dict[str, str]:
+def operators_of(subject: str) -> dict[str, str]:
     field = FIELDS[field_of(subject)]
-    tests = list(field.ops)
+    operators = list(field.ops)
     if field.kind == "flag":
-        tests = ["yes", "no"]
+        operators = ["yes", "no"]
     elif field.kind in ("text", "reference"):
-        tests += ["empty", "filled"]
+        operators += ["empty", "filled"]
     elif field.kind == "date":
-        tests += PERIOD_TESTS.values()
+        operators += PERIOD_OPERATORS.values()
     if field.kind == "text":
-        tests.sort(key=lambda test: test != "contains")
-    words = _TESTS | (_TESTS_OF_DATES if field.kind == "date" else {})
-    return {test: words[test] for test in tests}
+        operators.sort(key=lambda operator: operator != "contains")
+    words = _OPERATORS | (_DATE_OPERATORS if field.kind == "date" else {})
+    return {operator: words[operator] for operator in operators}
 
 
-def values_taken(test: str) -> int | None:
+def values_taken(operator: str) -> int | None:
     """None for any number."""
-    if test in WHOLE_TESTS or test in BUDGET_OPS:
+    if operator in WHOLE_OPERATORS or operator in BUDGET_OPS:
         return 0
-    return None if test in LIST_OPS else 2 if test == "isbetween" else 1
+    return None if operator in LIST_OPS else 2 if operator == "isbetween" else 1
 
 
 def tables_for_script() -> dict[str, Any]:
     return {
-        "tests": {subject: list(tests_of(subject).items()) for subject in SUBJECTS},
-        "counts": {test: values_taken(test) for test in _TESTS},
-        "deeds": {
-            name: {"takes": deed.takes, "isShare": deed.is_share, "mayAimAtALine": deed.may_aim_at_a_line}
-            for name, deed in DEEDS.items()
+        "tests": {subject: list(operators_of(subject).items()) for subject in FIELD_LABELS},
+        "counts": {operator: values_taken(operator) for operator in _OPERATORS},
+        "actions": {
+            name: {"takes": kind.takes, "isShare": kind.is_share, "mayAimAtALine": kind.may_aim_at_a_line}
+            for name, kind in ACTION_KINDS.items()
         },
     }

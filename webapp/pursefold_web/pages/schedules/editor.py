@@ -7,7 +7,8 @@ from fastapi import Request, Response
 from pursefold.accounts.service import get_account
 from pursefold.categories.service import OneCategory, get_category
 from pursefold.core.context import Context, reading
-from pursefold.core.models import NoInput, parse_request
+from pursefold.core.models import NoInput
+from pursefold.core.resolve import NameTaken
 from pursefold.domain.errors import Conflict, Duplicate, InvalidInput, NotFound
 from pursefold.ledger.requests import OneAccount
 from pursefold.schedules.due_dates import (
@@ -22,26 +23,27 @@ from pursefold.schedules.due_dates import (
 )
 from pursefold.schedules.service import (
     NewSchedule,
+    OutsideRange,
     ScheduleEdit,
     ScheduleFields,
-    ScheduleToDelete,
     create_schedule,
     delete_schedule,
     update_schedule,
 )
-from pursefold.schedules.views import OneSchedule, ScheduleView, dates_around_today, get_schedule, list_schedules
+from pursefold.schedules.views import ScheduleView, dates_around_today, get_schedule, list_schedules
 from pursefold_web.pages.schedules.form import fields_from, pattern_options, values_of
 from pursefold_web.ui.choices import all_groups, payee_names
 from pursefold_web.ui.date_fields import optional_date
-from pursefold_web.ui.editors import filled, go_to, reading_to_edit, require_unchanged, takes_the_lock
+from pursefold_web.ui.editors import Editor, filled, go_to, reading_to_edit
 from pursefold_web.ui.forms import Form, Posted, blaming
 from pursefold_web.ui.guards import SignedIn, page_router
 from pursefold_web.ui.pages import money, render_in_budget
-from pursefold_web.ui.writes import back, saving, typed_amount
+from pursefold_web.ui.writes import back, save, typed_amount
 
 router = page_router("/budgets/{budget}/schedules")
 
 _DATES_EACH_WAY = 6
+_EDITOR = Editor("schedule", "/schedules", get_schedule, values_of)
 
 
 @router.get("")
@@ -71,17 +73,16 @@ def new_schedule_page(request: Request, caller: SignedIn, budget: str) -> Respon
 
 
 @router.post("/new")
-@takes_the_lock
 def add_schedule(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
-    with saving(create_schedule, caller, budget) as change, blaming("name", Conflict):
-        create_schedule.within(change, form.parse(NewSchedule, **fields_from(change, form)))
+    with blaming("name", NameTaken), blaming("amount", OutsideRange):
+        save(create_schedule, caller, lambda context: form.parse(NewSchedule, **fields_from(context, form)), budget)
     return go_to(request, budget, "/schedules")
 
 
 @router.get("/{schedule}")
 def schedule_page(request: Request, caller: SignedIn, budget: str, schedule: str) -> Response:
     with reading(caller, budget) as context:
-        one = _schedule(context, schedule)
+        one = _EDITOR.find(context, schedule)
         dates = dates_around_today(context, one.id, _DATES_EACH_WAY)
         paid_on = min(one.next_date or context.today, context.today)
         form = Form({"date": str(paid_on), "amount": money(abs(one.amount))})
@@ -99,86 +100,70 @@ def schedule_page(request: Request, caller: SignedIn, budget: str, schedule: str
 @router.get("/{schedule}/edit")
 def schedule_editor(request: Request, caller: SignedIn, budget: str, schedule: str) -> Response:
     with reading_to_edit(caller, budget) as context:
-        one = _schedule(context, schedule)
+        one = _EDITOR.find(context, schedule)
         return _editor(request, context, one, filled(values_of(context, one)))
 
 
 @router.post("/{schedule}/edit")
-@takes_the_lock
 def save_schedule(request: Request, caller: SignedIn, form: Posted, budget: str, schedule: str) -> Response:
-    with saving(update_schedule, caller, budget) as change:
-        one = _schedule(change, schedule)
-        require_unchanged(form, values_of(change, one))
-        fields = fields_from(change, form)
-        with blaming("name", Conflict):
-            update_schedule.within(change, form.parse(ScheduleEdit, schedule=one.id, **fields))
-    return go_to(request, budget, f"/schedules/{one.id}")
+    def edit(context: Context, one: ScheduleView) -> ScheduleEdit:
+        return form.parse(ScheduleEdit, schedule=one.id, **fields_from(context, form))
+
+    with blaming("name", NameTaken), blaming("amount", OutsideRange):
+        saved = _EDITOR.save(caller, form, budget, schedule, update_schedule, edit)
+    return go_to(request, budget, f"/schedules/{saved.id}")
 
 
 @router.post("/{schedule}/post")
-@takes_the_lock
 def post(request: Request, caller: SignedIn, form: Posted, budget: str, schedule: str) -> Response:
-    with saving(post_schedule, caller, budget) as change:
-        one = _schedule(change, schedule)
-        due = change.day(form.parse(OneDate, "due_date", schedule=one.id).due_date)
-        size = abs(typed_amount(form, "amount", change.currency) if form["amount"].strip() else one.amount)
-        posting = form.parse(
+    def posting(context: Context) -> Posting:
+        one = _EDITOR.find(context, schedule)
+        due = context.day(form.parse(OneDate, "due_date", schedule=one.id).due_date)
+        size = abs(typed_amount(form, "amount", context.currency) if form["amount"].strip() else one.amount)
+        return form.parse(
             Posting,
             schedule=one.id,
             due_date=due,
-            date=optional_date(form, "date") or min(due, change.today),
+            date=optional_date(form, "date") or min(due, context.today),
             amount=size if one.amount > 0 else -size,
             allow_duplicate="allow_duplicate" in form,
         )
-        try:
-            post_schedule.within(change, posting)
-        except Duplicate:
-            advice = "On the schedule's page, link that one, or use “Post with changes” and tick its box."
-            raise Conflict(
-                "The account has a transaction of this date and amount already. {advice}", advice=advice
-            ) from None
+
+    try:
+        save(post_schedule, caller, posting, budget)
+    except Duplicate:
+        raise Conflict(
+            "The account has a transaction of this date and amount already. "
+            "On the schedule's page, link that one, or use “Post with changes” and tick its box."
+        ) from None
     return back(request, budget)
 
 
 @router.post("/{schedule}/link")
-@takes_the_lock
 def link(request: Request, caller: SignedIn, form: Posted, budget: str, schedule: str) -> Response:
-    with saving(link_schedule, caller, budget) as change:
-        one = _schedule(change, schedule)
-        link_schedule.within(change, form.parse(Link, "transaction_id", "due_date", schedule=one.id))
+    def wanted(context: Context) -> Link:
+        return form.parse(Link, "transaction_id", "due_date", schedule=_EDITOR.find(context, schedule).id)
+
+    save(link_schedule, caller, wanted, budget)
     return back(request, budget)
 
 
 @router.post("/{schedule}/skip")
-@takes_the_lock
 def skip(request: Request, caller: SignedIn, form: Posted, budget: str, schedule: str) -> Response:
-    with saving(skip_schedule, caller, budget) as change:
-        dates = {"all_missed": True} if "all_missed" in form else {"due_date": form["due_date"]}
-        skip_schedule.within(change, form.parse(Skip, schedule=_schedule(change, schedule).id, **dates))
+    dates = {"all_missed": True} if "all_missed" in form else {"due_date": form["due_date"]}
+    save(skip_schedule, caller, form.parse(Skip, schedule=schedule, **dates), budget)
     return back(request, budget)
 
 
 @router.post("/{schedule}/end")
-@takes_the_lock
 def end_or_resume(request: Request, caller: SignedIn, form: Posted, budget: str, schedule: str) -> Response:
-    with saving(update_schedule, caller, budget) as change:
-        update_schedule.within(
-            change, ScheduleEdit(schedule=_schedule(change, schedule).id, ended="resume" not in form)
-        )
+    save(update_schedule, caller, form.parse(ScheduleEdit, schedule=schedule, ended="resume" not in form), budget)
     return back(request, budget)
 
 
 @router.post("/{schedule}/delete")
-@takes_the_lock
-def delete(request: Request, caller: SignedIn, budget: str, schedule: str) -> Response:
-    with saving(delete_schedule, caller, budget) as change:
-        one = _schedule(change, schedule)
-        delete_schedule.within(change, ScheduleToDelete(schedule=one.id, confirm=True, confirm_name=one.name))
-    return go_to(request, budget, "/schedules")
-
-
-def _schedule(context: Context, reference: str) -> ScheduleView:
-    return get_schedule.within(context, parse_request(OneSchedule, {"schedule": reference}))
+def delete(request: Request, caller: SignedIn, form: Posted, budget: str, schedule: str) -> Response:
+    return _EDITOR.delete(request, caller, form, budget, schedule, delete_schedule)
 
 
 def _editor(request: Request, context: Context, schedule: ScheduleView | None, form: Form) -> Response:

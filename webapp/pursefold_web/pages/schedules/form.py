@@ -76,8 +76,6 @@ def _amounts(context: Context, form: Form) -> dict[str, Any]:
     ends = [typed("min_amount"), typed("max_amount")]
     sizes = [-end for end in ends] if max(ends) <= 0 else ends  # Money out may be typed with its minus.
     low, high = sorted(sign * size for size in sizes)
-    if not low <= amount <= high:
-        raise FieldError("amount", "This must lie within the range below.")
     return {"amount": amount, "min_amount": low, "max_amount": high}
 
 
@@ -88,13 +86,11 @@ def _recurrence(context: Context, form: Form) -> RecurrenceFields:
         fields = {name: form[name] for name in ("interval", "weekend", "count") if form[name]}
         if until := optional_date(form, "until"):
             fields["until"] = until
-    if fields.keys() >= {"until", "count"}:
-        raise FieldError("count", "End it either on a date or after so many times.")
     if form["frequency"] == "monthly":
         found = filter(None, map(_PATTERN.fullmatch, form.all("pattern")))
         fields["patterns"] = [{"nth": pattern[1], "weekday": pattern[2]} for pattern in found]
     recurrence = form.parse(RecurrenceFields, "frequency", start=typed_date(form, "start"), **fields)
-    with blaming("start"):
+    with blaming(next((name for name in ("count", "until") if name in fields), "start")):
         recurrence_from(context, recurrence)
     return recurrence
 

@@ -13,15 +13,17 @@ from pursefold.core.models import NoInput, parse_request
 from pursefold.core.threads import in_worker
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput, Refusal, TooLarge
+from pursefold.domain.messages import message
 from pursefold.ledger.requests import OneAccount
 from pursefold.statements.requests import SentStatement, StatementOptions
 from pursefold.statements.service import import_statement, list_statement_imports, preview_statement, require_may_import
 from pursefold_web.pages.statements.options import ROLE_LABELS, column_choices, form_for, options_from
-from pursefold_web.ui.forms import FieldError, Form
+from pursefold_web.ui.forms import FieldError, Form, read_fields
 from pursefold_web.ui.guards import SignedIn, page_router
-from pursefold_web.ui.pages import redirect, render_in_budget
+from pursefold_web.ui.pages import render_in_budget
+from pursefold_web.ui.paths import lead_to
 from pursefold_web.ui.visits import say
-from pursefold_web.ui.writes import write
+from pursefold_web.ui.writes import save
 
 router = page_router("/budgets/{budget}")
 
@@ -41,22 +43,26 @@ def import_page(request: Request, caller: SignedIn, budget: str, account: str) -
 @router.post("/accounts/{account}/import")
 async def send_statement(request: Request, caller: SignedIn, budget: str, account: str) -> Response:
     await in_worker(lambda: require_may_import(caller, budget, account))
-    async with request.form(max_files=1, max_fields=2 * limits.ITEMS_PER_BATCH) as fields:
-        try:
-            sent, checksum, is_confirmed = await in_worker(lambda: _statement_in(fields, account))
-        except Refusal as refusal:
-            form = Form().refused(FieldError("file", str(refusal)))
-            if "HX-Request" in request.headers:
-                raise
-            return await in_worker(lambda: _page(request, caller, budget, account, form))
-    if not is_confirmed:
-        return await in_worker(lambda: _preview(request, caller, budget, sent, checksum))
+    fields = await read_fields(request, max_files=1, max_fields=2 * limits.ITEMS_PER_BATCH)
+    try:
+        return await in_worker(lambda: _preview_or_import(request, caller, budget, account, fields), writes=True)
+    finally:
+        await fields.close()
 
-    await in_worker(lambda: sent.prepare(caller, budget))
-    done = await write(import_statement, caller, sent, budget)
-    say(f"Imported into {done.account}: {done.added:,} new, {done.matched:,} matched, {done.skipped:,} skipped")
-    register = request.url.path.removesuffix("/import")
-    return Response(headers={"HX-Redirect": register}) if "HX-Request" in request.headers else redirect(register)
+
+def _preview_or_import(request: Request, caller: Caller, budget: str, account: str, fields: FormData) -> Response:
+    try:
+        sent, checksum, is_confirmed = _statement_in(fields, account)
+    except Refusal as error:
+        if "HX-Request" in request.headers:
+            raise
+        return _page(request, caller, budget, account, Form().refused(FieldError("file", error.message)))
+    if not is_confirmed:
+        return _preview(request, caller, budget, sent, checksum)
+    done = save(import_statement, caller, sent, budget)
+    counts = done.model_dump(include={"account", "added", "matched", "skipped"})
+    say(message("Imported into {account}: {added:,} new, {matched:,} matched, {skipped:,} skipped", **counts))
+    return lead_to(request, request.url.path.removesuffix("/import"), load=True)
 
 
 def _statement_in(fields: FormData, account: str) -> tuple[SentStatement, str, bool]:
@@ -75,10 +81,10 @@ def _preview(request: Request, caller: Caller, budget: str, sent: SentStatement,
     options = StatementOptions.model_validate(sent.given(*StatementOptions.model_fields))
     try:
         preview = preview_statement(caller, sent, budget)
-    except (InvalidInput, TooLarge) as refusal:
+    except (InvalidInput, TooLarge) as error:
         form = form_for(options, None)
         form.status = 200 if "HX-Request" in request.headers else 422  # The earlier file's preview must go.
-        return _page(request, caller, budget, sent.account, form, refusal=str(refusal))
+        return _page(request, caller, budget, sent.account, form, error=error.message)
     form = form_for(options, preview.reading)
     return _page(request, caller, budget, sent.account, form, preview=preview, checksum=checksum)
 
@@ -89,7 +95,7 @@ def _page(request: Request, caller: Caller, budget: str, account: str, form: For
             "account": get_account.within(context, parse_request(OneAccount, {"account": account})),
             "form": form,
             "preview": None,
-            "refusal": None,
+            "error": None,
             "role_labels": ROLE_LABELS,
             "column_choices": column_choices,
             "largest_bytes": limits.UPLOAD_BYTES,

@@ -1,11 +1,8 @@
 """One's own account: the ways to sign in, the sessions, and deleting it."""
 
-from functools import partial
-
 from fastapi import Request, Response
 
 from pursefold.core.caller import Caller
-from pursefold.core.threads import in_worker
 from pursefold.domain.errors import InvalidInput, Refusal
 from pursefold.users.administration import is_admin
 from pursefold.users.deletion import delete_account, plan_departure
@@ -14,6 +11,7 @@ from pursefold.users.passwords import NewPassword, change_password
 from pursefold.users.service import SHORTEST_PASSWORD, email_key
 from pursefold.users.sessions import list_sessions, revoke_other_sessions, revoke_session
 from pursefold_web.pages.users.devices import address_of, session_secret
+from pursefold_web.ui.form_keys import once
 from pursefold_web.ui.forms import FieldError, Form, Posted, blaming
 from pursefold_web.ui.guards import SignedIn, page_router, set_session_cookie
 from pursefold_web.ui.pages import redirect, render_for_user
@@ -40,32 +38,34 @@ def password_page(request: Request, caller: SignedIn) -> Response:
 
 
 @router.post("/password")
-async def set_password(request: Request, caller: SignedIn, form: Posted) -> Response:
+def set_password(request: Request, caller: SignedIn, form: Posted) -> Response:
     try:
         new = form.parse(NewPassword, "password")
-        change = partial(change_password, caller, form["current"], new, address_of(request), session_secret(request))
-        with blaming("current", InvalidInput):
-            await in_worker(change, writes=True)
-    except Refusal as refusal:
-        return await in_worker(partial(_password_form, request, caller, form.refused(refusal)))
+        with blaming("current", InvalidInput), once(caller.site):
+            change_password(caller, form["current"], new, address_of(request), session_secret(request))
+    except Refusal as error:
+        return _password_form(request, caller, form.refused(error))
     return redirect("/account?done=password")
 
 
 @router.post("/identities/{identity}/unlink")
-async def unlink(caller: SignedIn, identity: str) -> Response:
-    await in_worker(partial(unlink_identity, caller, identity), writes=True)
+def unlink(caller: SignedIn, identity: str) -> Response:
+    with once(caller.site):
+        unlink_identity(caller, identity)
     return redirect("/account")
 
 
 @router.post("/sessions/end-others")
-async def end_other_sessions(request: Request, caller: SignedIn) -> Response:
-    await in_worker(partial(revoke_other_sessions, caller, session_secret(request)), writes=True)
+def end_other_sessions(request: Request, caller: SignedIn) -> Response:
+    with once(caller.site):
+        revoke_other_sessions(caller, session_secret(request))
     return redirect("/account")
 
 
 @router.post("/sessions/{session}/end")
-async def end_one_session(caller: SignedIn, session: str) -> Response:
-    await in_worker(partial(revoke_session, caller, session), writes=True)
+def end_one_session(caller: SignedIn, session: str) -> Response:
+    with once(caller.site):
+        revoke_session(caller, session)
     return redirect("/account")
 
 
@@ -75,13 +75,14 @@ def delete_page(request: Request, caller: SignedIn) -> Response:
 
 
 @router.post("/delete")
-async def delete(request: Request, caller: SignedIn, form: Posted) -> Response:
+def delete(request: Request, caller: SignedIn, form: Posted) -> Response:
     try:
         if email_key(form["confirm"]) != caller.email:
             raise FieldError("confirm", "This is not your email. Nothing was deleted.")
-        await in_worker(partial(delete_account, caller), writes=True)
-    except Refusal as refusal:
-        return await in_worker(partial(_delete_form, request, caller, form.refused(refusal)))
+        with once(caller.site):
+            delete_account(caller)
+    except Refusal as error:
+        return _delete_form(request, caller, form.refused(error))
     response = redirect("/login?deleted")
     set_session_cookie(response, caller.site, None)
     return response

@@ -9,7 +9,7 @@ from pursefold.core.threads import in_worker
 from pursefold.domain.errors import Forbidden, NotFound, Refusal
 from pursefold.users.identities import link_identity, sign_in_or_up
 from pursefold_web.pages.users.providers import ProviderClient
-from pursefold_web.pages.users.sign_in import refuse_sign_in, sign_in_as
+from pursefold_web.pages.users.sign_in import sign_in_as, sign_in_failed
 from pursefold_web.ui.forms import Form
 from pursefold_web.ui.guards import SignedIn, page_router, site_of, visitor
 from pursefold_web.ui.pages import redirect
@@ -36,34 +36,34 @@ Chosen = Annotated[ProviderClient, Depends(_chosen)]
 async def start_signing_in(request: Request, client: Chosen, code: str = "") -> Response:
     """`code` is of an invitation or the set-up link, and counts only if the identity is new here."""
     path = own_path(request.query_params.get("next"))
-    errand = {"next": path if len(path) <= _LONGEST_RETURN_PATH else "/", "code": code[:_LONGEST_CODE]}
+    purpose = {"next": path if len(path) <= _LONGEST_RETURN_PATH else "/", "code": code[:_LONGEST_CODE]}
     try:
-        return await _set_out(request, client, errand)
-    except Refusal as refusal:
-        return await refuse_sign_in(request, Form(errand), refusal)
+        return await _go_to_provider(request, client, purpose)
+    except Refusal as error:
+        return await in_worker(partial(sign_in_failed, request, Form(purpose), error))
 
 
 @router.post("/link")
 async def start_linking(request: Request, caller: SignedIn, client: Chosen) -> Response:
     """A post, so that no other site can start it."""
-    return await _set_out(request, client, {"link_to": caller.user_id})
+    return await _go_to_provider(request, client, {"link_to": caller.user_id})
 
 
 @router.get("/callback")
-async def come_back(request: Request, client: Chosen) -> Response:
-    errand = request.session.get("errand", {})
+async def callback(request: Request, client: Chosen) -> Response:
+    purpose = request.session.get("purpose", {})
     try:
-        if "link_to" in errand:
-            return await _finish_linking(request, client, errand["link_to"])
-        return await _finish_signing_in(request, client, Form(errand))
+        if "link_to" in purpose:
+            return await _finish_linking(request, client, purpose["link_to"])
+        return await _finish_signing_in(request, client, Form(purpose))
     finally:
         request.session.clear()
 
 
-async def _set_out(request: Request, client: ProviderClient, errand: dict[str, Any]) -> Response:
-    request.session.clear()  # One trip at a time, so that a state can only come back to its own errand.
-    request.session["errand"] = errand
-    return await client.send_off(request)
+async def _go_to_provider(request: Request, client: ProviderClient, purpose: dict[str, Any]) -> Response:
+    request.session.clear()  # One trip at a time, so that a state can only come back to its own purpose.
+    request.session["purpose"] = purpose
+    return await client.authorize_redirect(request)
 
 
 async def _finish_linking(request: Request, client: ProviderClient, user_id: str) -> Response:
@@ -74,11 +74,12 @@ async def _finish_linking(request: Request, client: ProviderClient, user_id: str
     return redirect("/account?done=linked")
 
 
-async def _finish_signing_in(request: Request, client: ProviderClient, errand: Form) -> Response:
+async def _finish_signing_in(request: Request, client: ProviderClient, purpose: Form) -> Response:
     try:
         proven = await client.receive(request)
-        caller, is_new = await in_worker(partial(sign_in_or_up, site_of(request), proven, errand["code"]), writes=True)
-    except Refusal as refusal:
-        return await refuse_sign_in(request, errand, refusal)
+        caller, is_new = await in_worker(partial(sign_in_or_up, site_of(request), proven, purpose["code"]), writes=True)
+    except Refusal as error:
+        return await in_worker(partial(sign_in_failed, request, purpose, error))
     # The page of a code that was just used up is no place to return to.
-    return await sign_in_as(request, caller, "/" if is_new and errand["code"] else errand["next"])
+    return_to = "/" if is_new and purpose["code"] else purpose["next"]
+    return await in_worker(partial(sign_in_as, request, caller, return_to), writes=True)

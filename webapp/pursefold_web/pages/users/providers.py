@@ -43,7 +43,7 @@ class ProviderClient:
         secret = provider.client_secret.get_secret_value()
         self._app: Any = OAuth().register(name, client_id=provider.client_id, client_secret=secret, **self._options())
 
-    async def send_off(self, request: Request) -> Response:
+    async def authorize_redirect(self, request: Request) -> Response:
         """Keeps the state, the nonce and the PKCE verifier in `request.session`."""
         with self._explaining():
             redirect: Response = await self._app.authorize_redirect(

@@ -1,11 +1,8 @@
 """Signing in with a password, and signing out."""
 
-from functools import partial
-
 from fastapi import Request, Response
 
 from pursefold.core.caller import Caller
-from pursefold.core.threads import in_worker
 from pursefold.domain.errors import Refusal, TooOften
 from pursefold.users.passwords import caller_for_password
 from pursefold.users.service import setup_code
@@ -26,36 +23,35 @@ def login_page(request: Request) -> Response:
 
 
 @router.post("/login")
-async def log_in(request: Request, form: Posted) -> Response:
-    check = partial(caller_for_password, site_of(request), form["email"], form["password"], address_of(request))
+def log_in(request: Request, form: Posted) -> Response:
     try:
-        caller = await in_worker(check, writes=True)
-    except Refusal as refusal:
-        return await refuse_sign_in(request, form, refusal)
-    return await sign_in_as(request, caller, form["next"])
+        caller = caller_for_password(site_of(request), form["email"], form["password"], address_of(request))
+    except Refusal as error:
+        return sign_in_failed(request, form, error)
+    return sign_in_as(request, caller, form["next"])
 
 
 @router.post("/logout")
-async def log_out(request: Request) -> Response:
+def log_out(request: Request) -> Response:
     site = site_of(request)
-    await in_worker(partial(end_session, site, session_secret(request)), writes=True)
+    end_session(site, session_secret(request))
     response = redirect("/login")
     set_session_cookie(response, site, None)
     return response
 
 
-async def sign_in_as(request: Request, caller: Caller, return_to: str) -> Response:
+def sign_in_as(request: Request, caller: Caller, return_to: str) -> Response:
     """Start a session for someone who has proved who they are."""
-    secret = await in_worker(partial(start_session, caller, device_of(request), address_of(request)), writes=True)
+    secret = start_session(caller, device_of(request), address_of(request))
     response = redirect(own_path(return_to))
     set_session_cookie(response, caller.site, secret)
     return response
 
 
-async def refuse_sign_in(request: Request, form: Form, refusal: Refusal) -> Response:
-    page = await in_worker(partial(_login_form, request, form.refused(refusal)))
-    if isinstance(refusal, TooOften):
-        page.headers["Retry-After"] = str(refusal.wait_seconds)
+def sign_in_failed(request: Request, form: Form, error: Refusal) -> Response:
+    page = _login_form(request, form.refused(error))
+    if isinstance(error, TooOften):
+        page.headers["Retry-After"] = str(error.wait_seconds)
     return page
 
 

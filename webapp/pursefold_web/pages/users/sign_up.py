@@ -1,12 +1,10 @@
 """Making an account, the first one too, and accepting an invitation."""
 
-from functools import partial
 from typing import Annotated
 
 from fastapi import Depends, Request, Response
 
 from pursefold.core.caller import Caller
-from pursefold.core.threads import in_worker
 from pursefold.domain.errors import Conflict, InvalidInput
 from pursefold.users.invitations import INVITATION_PATH, accept_invitation, read_invitation
 from pursefold.users.service import SHORTEST_PASSWORD, NewUser, setup_code
@@ -14,6 +12,7 @@ from pursefold.users.sign_up import require_admission, sign_up
 from pursefold.users.throttle import network_of
 from pursefold_web.pages.users.devices import address_of
 from pursefold_web.pages.users.sign_in import sign_in_as
+from pursefold_web.ui.form_keys import once
 from pursefold_web.ui.forms import Form, Posted, blaming
 from pursefold_web.ui.guards import SignedIn, page_router, site_of, visitor
 from pursefold_web.ui.pages import redirect, render
@@ -39,18 +38,18 @@ def sign_up_page(request: Request) -> Response:
 
 
 @router.post("/signup")
-async def make_account(request: Request, form: Posted) -> Response:
+def make_account(request: Request, form: Posted) -> Response:
     site = site_of(request)
-    await in_worker(partial(require_admission, site, form["code"]))
+    require_admission(site, form["code"])
     try:
         user = form.parse(NewUser, "email", "password")
         if site.settings.rate_limit:
             request.app.state.sign_ups.count(network_of(address_of(request)))
-        with blaming("email", Conflict):
-            caller = await in_worker(partial(sign_up, site, form["code"], user), writes=True)
-    except InvalidInput as refusal:
-        return await in_worker(partial(_sign_up_form, request, form.refused(refusal)))
-    return await sign_in_as(request, caller, form["next"])
+        with blaming("email", Conflict), once(site):
+            caller = sign_up(site, form["code"], user)
+    except InvalidInput as error:
+        return _sign_up_form(request, form.refused(error))
+    return sign_in_as(request, caller, form["next"])
 
 
 @router.get(INVITATION_PATH)
@@ -62,8 +61,9 @@ def invitation_page(request: Request, caller: Annotated[Caller | None, Depends(v
 
 
 @router.post(INVITATION_PATH)
-async def accept(caller: SignedIn, form: Posted) -> Response:
-    budget_id = await in_worker(partial(accept_invitation, caller, form["code"]), writes=True)
+def accept(caller: SignedIn, form: Posted) -> Response:
+    with once(caller.site):
+        budget_id = accept_invitation(caller, form["code"])
     return redirect(f"/budgets/{budget_id}")
 
 
