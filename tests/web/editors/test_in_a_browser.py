@@ -112,3 +112,16 @@ def test_a_schedule_is_made_and_posted(home, page):
     page.get_by_role("dialog").get_by_role("button", name="Post").click()
     expect(page.get_by_role("row", name="24 Apr 2026")).to_contain_text("Paid")
     assert home.balances()["Checking"] == "6450.00"
+
+
+def test_a_reconciled_starting_balance_changes_once_it_is_unlocked(home, page):
+    account = home.post("/accounts", name="Cash", starting_balance="10.00")["id"]
+    home.post("/accounts/Cash/reconciliation", expected_balance="10.00")
+    page.goto(f"/budgets/{home.id}/accounts/{account}/edit")
+    expect(page.get_by_label("Unlock")).to_be_hidden()
+    page.get_by_label("Starting balance").fill("12")
+    press(page, "Save")
+    expect(page.locator(".second-chance")).to_contain_text('The starting balance of "Cash" is reconciled.')
+    page.get_by_label("Unlock").check()
+    press(page, "Save")
+    expect(page.get_by_role("row", name="Cash")).to_contain_text("12.00")
