@@ -49,9 +49,10 @@ async function send(save) {
   const reply = await deliver(begin(save), (signal) => upload(save, signal));
   const text = await reply?.text();
   const outcome = reply?.ok ? lastLineOf(text) : {};
-  if (outcome.address) {
+  const address = outcome.address ?? reply?.headers.get("HX-Redirect"); // The header answers a second send.
+  if (address) {
     tell(form, "confirmed");
-    return location.assign(outcome.address);
+    return location.assign(address);
   }
   setBusy(false);
   if (!reply) return;

@@ -69,7 +69,7 @@ def test_the_currency_is_corrected_in_settings(page, home):
     page.goto(f"/budgets/{home.id}/settings")
     page.get_by_label("Currency").select_option("JPY")
     page.get_by_role("button", name="Save").click()
-    expect(page.locator("#currency-error")).to_contain_text("-4.50, and JPY has 0 decimals")
+    expect(page.locator("#currency-error")).to_contain_text("\N{MINUS SIGN}4.50, and JPY has 0 decimals")
     page.get_by_label("Currency").select_option("KWD")
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_role("button", name="Undo")).to_be_visible()

@@ -9,6 +9,7 @@ import pytest
 from babel.localedata import locale_identifiers
 
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.messages import message
 from pursefold.domain.money import Currency
 from pursefold.domain.typed_amounts import read_amount
 from pursefold_web.locales.formats import locale_named, preferred_locale
@@ -44,16 +45,10 @@ def test_in_every_language_an_amount_reads_back_as_it_is_shown():
                 assert read_amount(shown, currency, locale.decimal_mark) == minor_units, (language, shown)
 
 
-@pytest.mark.parametrize(
-    ("stored", "shown"),
-    [
-        ('Added -1234.50 on 2026-03-14 in "Cash".', 'Added −1.234,50 on 14.03.2026 in "Cash".'),
-        ('Moved 5.00 to "Trip 2026-07 \\" 1.50" in 2026-03', 'Moved 5,00 to "Trip 2026-07 \\" 1.50" in März 2026'),
-        ("Added 1,200 rows, in 2026-99, by a1.50@example.com", "Added 1,200 rows, in 2026-99, by a1.50@example.com"),
-    ],
-)
-def test_a_summary_is_shown_in_the_locale_but_for_its_names(stored, shown):
-    assert locale_named("de").summary(stored) == shown
+def test_a_summary_is_shown_in_the_locale_but_for_its_names():
+    params = {"amount": Decimal("-1234.50"), "day": dt.date(2026, 3, 14), "name": "2026-07 1.50", "month": "2026-03"}
+    summary = message("Added {amount} on {day} to {name:q} in {month:month}", **params)
+    assert locale_named("de").word(summary) == 'Added −1.234,50 on 14.03.2026 to "2026-07 1.50" in März 2026'
 
 
 def test_a_page_shows_and_reads_the_locale_and_a_choice_beats_the_browser(web, home):

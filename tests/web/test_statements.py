@@ -40,7 +40,7 @@ def test_job_6_an_overlapping_statement_is_previewed_corrected_imported_and_undo
     page.get_by_label("Payee").select_option("2")
     expect(page.get_by_role("region", name="New")).to_contain_text("Florist")
     assert (violations(page), home.rows()) == ([], before)
-    page.get_by_role("button", name="Import 2 new rows").click()
+    page.get_by_role("button", name="Import 2 new transactions").click()
     expect(page.get_by_text("2 new, 3 matched, 1 skipped")).to_be_visible()
     assert len(home.rows()) == len(before) + 2
     assert home.post("/accounts/Checking/statements/preview", text=OVERLAPPING)["reading"]["chosen_roles"] == [
@@ -63,7 +63,7 @@ def test_both_readings_are_shown_and_the_answer_is_remembered(page, home):
     day_first.get_by_role("button").click()
     expect(page.get_by_text('Line 3: "-2#0" is not an amount')).to_be_visible()
     page.get_by_role("button", name="Leave out 1 line").click()
-    page.get_by_role("button", name="Import 1 new row").click()
+    page.get_by_role("button", name="Import 1 new transaction").click()
     expect(page.get_by_text("1 new, 0 matched, 1 skipped")).to_be_visible()
 
     page.goto(address(home))

@@ -46,7 +46,7 @@ def test_job_20_tidying_up_merges_with_previews_and_closes_an_account(home, page
     page.goto(f"/budgets/{home.id}/accounts")
     follow(page, "Close Savings")
     press(page, "Close account")
-    expect(page.get_by_text("Choose where the balance goes.")).to_be_visible()
+    expect(page.locator("#transfer_to-error")).to_contain_text("still holds 500.00. Where should that go?")
     page.get_by_label("Where does the balance go?").select_option(label="Checking")
     expect(page.get_by_role("row", name="Checking")).to_contain_text("479.00")
     press(page, "Close account")

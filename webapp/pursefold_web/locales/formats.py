@@ -23,13 +23,6 @@ _LONGEST_DATE = 60
 _DATE_PARTS = {"d": "DD", "M": "MM", "y": "YYYY"}
 _FIRST_SHORT_YEAR = 1970  # A year of two digits lies in the hundred from this one on.
 _MOST_LANGUAGES = 10
-_IN_A_SUMMARY = re.compile(
-    r"""
-    "(?: [^"\\] | \\. )*"?  # A user's own text, which stays as it is.
-    | (?<! [\w.,-] ) (?: (?P<month> \d{4}-\d\d ) (?P<day> -\d\d )? | (?P<amount> -?\d{1,18}\.\d{2,4} ) ) (?! \w )
-    """,
-    re.VERBOSE | re.ASCII,
-)
 
 
 class PageLocale(Wording):
@@ -139,24 +132,6 @@ class PageLocale(Wording):
             for month, name in locale.months[use][width].items()
         }
         return sorted(names.items(), key=lambda one: -len(one[0]))
-
-    def summary(self, text: str) -> str:
-        """A change's summary is stored once for all readers, with ISO dates and decimal points."""
-        return _IN_A_SUMMARY.sub(self._rewritten, text)
-
-    def message(self, text: str) -> str:
-        """An error's dates. Its amounts stay, since a page may have written them in the locale already."""
-        return _IN_A_SUMMARY.sub(lambda found: found["amount"] or self._rewritten(found), text)
-
-    def _rewritten(self, found: re.Match[str]) -> str:
-        if found["amount"]:
-            return self.money(Decimal(found["amount"]))
-        with suppress(ValueError):
-            if found["day"]:
-                return self.day(dt.date.fromisoformat(found[0]))
-            if found["month"]:
-                return self.date(dt.date.fromisoformat(f"{found[0]}-01"), "yMMMM")
-        return found[0]
 
 
 INTERNATIONAL_ENGLISH = PageLocale(Locale("en", "001"))

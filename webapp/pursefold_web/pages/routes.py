@@ -25,7 +25,15 @@ from pursefold_web.pages.rules import editor as rules_editor
 from pursefold_web.pages.schedules import editor as schedules_editor
 from pursefold_web.pages.statements import upload as statements_upload
 from pursefold_web.pages.transactions import choices, downloads, entry, phone, register, review, selection
-from pursefold_web.pages.users import administration, own_account, password_reset, provider_sign_in, sign_in, sign_up
+from pursefold_web.pages.users import (
+    administration,
+    members,
+    own_account,
+    password_reset,
+    provider_sign_in,
+    sign_in,
+    sign_up,
+)
 
 MODULES = [
     accounts_editor,
@@ -69,6 +77,7 @@ MODULES = [
     review,
     selection,
     administration,
+    members,
     own_account,
     password_reset,
     provider_sign_in,

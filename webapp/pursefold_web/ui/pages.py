@@ -65,14 +65,6 @@ def day_and_time(moment: dt.datetime) -> str:
     return f"{day(moment.date())}, {current_locale().time(moment)}"
 
 
-def in_locale(summary: str) -> str:
-    return current_locale().word(summary) if isinstance(summary, Message) else current_locale().summary(summary)
-
-
-def dates_in_locale(message: str) -> str:
-    return current_locale().message(message)
-
-
 def worded(value: Any) -> Any:
     """A template words a message by itself. This is for one that goes on to `~`, a filter or `xmlattr`."""
     return current_locale().word(value) if isinstance(value, Message) else value
@@ -118,7 +110,6 @@ templates.globals.update(
     static=assets.static_url, icon=assets.icon, display_of=display_of, current_locale=current_locale, etag=etag
 )
 templates.filters.update(
-    dates_in_locale=dates_in_locale,
     worded=worded,
     ids_named=ids_named,
     day_to_edit=day_to_edit,
@@ -127,7 +118,7 @@ templates.filters.update(
 templates.filters.update(
     {
         one.__name__: one
-        for one in (money, day, short_day, month_name, short_month, day_and_time, in_locale, ago, counted, as_options)
+        for one in (money, day, short_day, month_name, short_month, day_and_time, ago, counted, as_options)
     }
 )
 

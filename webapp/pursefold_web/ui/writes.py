@@ -13,21 +13,18 @@
 - An upload's handler gets its fields from `forms.read_fields`, which notes their key.
 """
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from decimal import Decimal
-from typing import Annotated, Any, cast
+from typing import Annotated, cast
 
 from fastapi import Depends, Request, Response
 
 from pursefold.categories.groups import OneGroup, get_group
 from pursefold.categories.service import OneCategory, get_category
 from pursefold.core.caller import Caller, require_access
-from pursefold.core.change import Change, changing
 from pursefold.core.context import Context, reading
 from pursefold.core.models import RequestT, parse_request
 from pursefold.core.operation import Kind, Operation, ResultT
-from pursefold.core.threads import in_worker
 from pursefold.domain.access import Access
 from pursefold.domain.money import Currency
 from pursefold.domain.typed_amounts import read_amount
@@ -77,19 +74,6 @@ def save(
     if outcome.change_id and outcome.summary:
         offer_undo(budget, outcome.change_id, outcome.summary)
     return cast(ResultT, outcome.result)
-
-
-async def write(operation: Operation[RequestT, ResultT], caller: Caller, request: RequestT, budget: str) -> ResultT:
-    return await in_worker(lambda: save(operation, caller, request, budget), writes=True)
-
-
-@contextmanager
-def saving(operation: Operation[Any, Any], caller: Caller, budget: str) -> Iterator[Change]:
-    """Like `write`, for a form that is judged against the stored row, under the lock."""
-    with changing(caller, budget, operation.name, operation.access) as change:
-        yield change
-    if change.is_recorded:
-        offer_undo(change.budget.id, change.id, change.summary)
 
 
 def typed_amount(form: Form, field: str, currency: Currency) -> Decimal:
