@@ -49,8 +49,8 @@ tool("delete_category_group", delete_group, FULL, destructive=True)(describe_del
 
 
 def describe_group(group: GroupView) -> str:
-    rows = [f"  {one.id} {quoted(one.name)}{flags(hidden=one.hidden)}" for one in group.categories]
-    return "\n".join([f"{group.id} {quoted(group.name)}{flags(income=group.income, hidden=group.hidden)}", *rows])
+    members = [f"  {one.id} {quoted(one.name)}{flags(hidden=one.hidden)}" for one in group.categories]
+    return "\n".join([f"{group.id} {quoted(group.name)}{flags(income=group.income, hidden=group.hidden)}", *members])
 
 
 @tool("merge_categories", merge_categories, FULL, destructive=True, previews=True)

@@ -56,7 +56,7 @@ def _value(value: Any, field: str | None) -> Message:
         case list():
             return first_few([_value(one, field) for one in value], _MOST_LISTED)
         case RecurrenceView():
-            return joined([value.describe()])
+            return value.describe()
         case None:
             return message("nothing")
         case bool():

@@ -14,7 +14,7 @@ from pursefold.core.context import Context
 from pursefold.core.models import Money, Page, PageSize, Request, Result, TransactionRef
 from pursefold.core.operation import categorizes, reads
 from pursefold.domain import limits
-from pursefold.domain.messages import Message, counted, joined, message
+from pursefold.domain.messages import Message, counted, message
 from pursefold.domain.suggestions import SURE_PERCENT
 from pursefold.ledger.drafts import Draft, DraftLine, drafts_of, line_takes_category, load_draft
 from pursefold.ledger.filters import RegisterFilter, Selection, TransactionFilter, selection_for
@@ -222,7 +222,7 @@ def _group(context: Context, members: list[_Waiting]) -> SuggestionGroup:
         category_id=suggested,
         confidence=weakest.suggestion.percent,
         sure=_is_sure(weakest),
-        reason=joined([weakest.suggestion.reason]),
+        reason=weakest.suggestion.reason,
         total=context.money(sum(one.amount for one in members)),
         rows=[one.view for one in members],
     )

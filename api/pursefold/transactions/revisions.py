@@ -9,6 +9,7 @@ from sqlmodel import col
 
 from pursefold.activity.actors import actors_of
 from pursefold.core.change import Change
+from pursefold.core.change_log import summary_of
 from pursefold.core.context import Context
 from pursefold.core.guards import Fields
 from pursefold.core.journal import net_edits
@@ -48,7 +49,7 @@ def revise_transaction(change: Change, request: Revision) -> Revised:
         raise Conflict(
             "Not saved: {people} removed one of these lines meanwhile. {summary}. Open the transaction again.",
             people=joined(names, " and "),
-            summary=changes[-1].summary,
+            summary=summary_of(changes[-1]),
         )
     earlier_edits = len(change.journal)
     after = update_transaction.within(change, request)
@@ -58,7 +59,7 @@ def revise_transaction(change: Change, request: Revision) -> Revised:
             message(
                 "Not saved: {people} changed the same part of this transaction meanwhile. {summary}.",
                 people=joined(names, " and "),
-                summary=changes[-1].summary,
+                summary=summary_of(changes[-1]),
             ),
             str(changes[-1].version),
         )

@@ -71,7 +71,7 @@ def test_two_hundred_transactions_are_categorized_from_history_and_the_unsure_st
         await_review(home, enter(payee, count, "2026-03-20"))
     with chat(home, "categorize", toolset="chat") as call:
         text, _ = call("suggest_categories")
-        assert "Waiting: 200 transactions. Of the rows below, 188 sure, 12 unsure" in text
+        assert "Waiting: 200 transactions. Of those below, 188 sure, 12 unsure" in text
         assert "(6 of its last 6 went there)" in text
         sure = re.findall(r': sure, "(\w+)".*\n(.*)', text)
         changes = [{"id": id_, "category": category} for category, ids in sure for id_ in ids.split()]
