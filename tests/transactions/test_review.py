@@ -23,7 +23,7 @@ def test_a_steady_habit_is_sure_and_one_example_is_not(home):
     market, *others = home.items("/suggestions")
     assert (market["category"], market["sure"], market["reason"]) == ("Food", True, "3 of its last 3 went there")
     assert {one["payee"]: (one["category"], one["sure"], one["reason"]) for one in others} == {
-        "Kiosk": ("Fun", False, "its only row went there"),
+        "Kiosk": ("Fun", False, "its only transaction went there"),
         None: (None, False, "it has no payee"),
     }
 
