@@ -44,7 +44,7 @@ def test_a_faulty_choice_shows_the_form_again_and_grants_nothing(app):
     for choices, words in [
         ({"all_budgets": None}, "Choose at least one budget"),
         ({"all_budgets": None, "budget": foreign.id}, "There is no budget"),
-        ({"toolset": "huge"}, "should be"),
+        ({"toolset": "huge"}, "one of the choices"),
     ]:
         page = app.decide(choices)
         assert page.is_client_error
