@@ -2,8 +2,9 @@ from typing import get_args
 
 import pytest
 
+from pursefold.domain.rules.labels import FIELD_LABELS
 from pursefold.domain.rules.model import FIELDS, ActionOp
-from pursefold_web.pages.rules.labels import ACTION_KINDS, FIELD_LABELS, field_of
+from pursefold_web.pages.rules.labels import ACTION_KINDS, field_of
 from tests.support.actual_export import ActualExport, ImportedHousehold
 from tests.support.automation import add_rule, add_schedule, export_rule, monthly, sets, share, when
 from tests.support.page_forms import Pages, text_of

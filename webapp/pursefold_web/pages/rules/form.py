@@ -8,6 +8,7 @@ from typing import Any
 from pursefold.core.context import Context
 from pursefold.core.models import RequestT
 from pursefold.domain import limits
+from pursefold.domain.rules.labels import FIELD_LABELS
 from pursefold.domain.rules.model import LIST_OPS, SEARCH_OPS
 from pursefold.ledger.recurrences import RecurrenceView
 from pursefold.rules.inputs import ActionFields, ConditionFields, action_from, condition_from, names_a_payee
@@ -17,7 +18,6 @@ from pursefold.rules.views import ActionView, ConditionView, RuleView
 from pursefold_web.pages.rules.labels import (
     ACTION_KINDS,
     DIRECTIONS,
-    FIELD_LABELS,
     PERIOD_OPERATORS,
     WHOLE_OPERATORS,
     field_of,

@@ -2,29 +2,12 @@
 
 from typing import Any, NamedTuple
 
+from pursefold.domain.rules.labels import DATE_OP_LABELS, FIELD_LABELS, OP_LABELS
 from pursefold.domain.rules.model import BUDGET_OPS, FIELDS, LINE_FIELDS, LIST_OPS
 
 # These two are the amount, with a direction.
 DIRECTIONS = ("outflow", "inflow")
 
-FIELD_LABELS = {
-    "imported_payee": "Text from the bank",
-    "payee": "Payee",
-    "outflow": "Money out",
-    "inflow": "Money in",
-    "amount": "Signed amount",
-    "account": "Account",
-    "notes": "Notes",
-    "category": "Category",
-    "category_group": "Category group",
-    "date": "Date",
-    "payee_name": "Payee's name",
-    "schedule": "Schedule",
-    "cleared": "Cleared",
-    "reconciled": "Reconciled",
-    "transfer": "Transfer",
-    "parent": "Split",
-}
 
 # Operators that hold their own value, so that none is typed.
 WHOLE_OPERATORS: dict[str, tuple[str, bool | None]] = {
@@ -37,32 +20,14 @@ WHOLE_OPERATORS: dict[str, tuple[str, bool | None]] = {
 # The operator `is` of a date that is written short, by the length of its value.
 PERIOD_OPERATORS = {len("2026-03"): "inMonth", len("2026"): "inYear"}
 
-_OPERATORS = {
-    "is": "is",
+_OPERATORS = OP_LABELS | {
     "inMonth": "is in the month",
     "inYear": "is in the year",
-    "isNot": "is not",
-    "oneOf": "is one of",
-    "notOneOf": "is none of",
-    "contains": "contains",
-    "doesNotContain": "does not contain",
-    "matches": "matches the pattern",
-    "hasTags": "has all the tags",
-    "hasAnyTag": "has any of the tags",
-    "isapprox": "is about",
-    "isbetween": "is between",
-    "gt": "is more than",
-    "gte": "is at least",
-    "lt": "is less than",
-    "lte": "is at most",
-    "onBudget": "is on budget",
-    "offBudget": "is off budget",
     "empty": "is empty",
     "filled": "is not empty",
     "yes": "yes",
     "no": "no",
 }
-_DATE_OPERATORS = {"gt": "is after", "gte": "is on or after", "lt": "is before", "lte": "is on or before"}
 
 
 class ActionKind(NamedTuple):
@@ -126,7 +91,7 @@ def operators_of(subject: str) -> dict[str, str]:
         operators += PERIOD_OPERATORS.values()
     if field.kind == "text":
         operators.sort(key=lambda operator: operator != "contains")
-    words = _OPERATORS | (_DATE_OPERATORS if field.kind == "date" else {})
+    words = _OPERATORS | (DATE_OP_LABELS if field.kind == "date" else {})
     return {operator: words[operator] for operator in operators}
 
 
