@@ -14,6 +14,7 @@ from pursefold.budgets.service import delete_budget
 from pursefold.core.change import changing
 from pursefold.core.site import Site
 from pursefold.domain.errors import Conflict, InvalidInput
+from pursefold.domain.messages import message
 from pursefold.settings import Settings
 from pursefold.store import migrations
 from pursefold.store.tables.ledger import Payee
@@ -47,7 +48,7 @@ def test_a_backup_made_while_serving_restores_to_the_same_figures(request, own_h
     own_home.add("-3.00", "Food")
     with changing(own_home.user.caller, own_home.id, "test") as change:
         change.insert(Payee(name="Half done"))
-        change.record("Added a payee")
+        change.record(message("Added a payee"))
         expected = figures(own_home)
         path = command(own_home.server.site.settings, "backup").stdout.strip()
     assert Path(path).stat().st_mode & 0o077 == 0

@@ -12,6 +12,7 @@ from pursefold.core.change import changing
 from pursefold.domain import limits
 from pursefold.domain.errors import Conflict, Forbidden
 from pursefold.domain.ids import new_id
+from pursefold.domain.messages import message
 from pursefold.store.tables.ledger import Line, Payee
 from pursefold.store.tables.people import Membership
 from pursefold.users.tokens import caller_for_token
@@ -31,7 +32,7 @@ def test_a_write_that_would_break_an_invariant_is_stopped(home):
     line = home.add("-5.00", payee="Savings")["lines"][0]
     for fields, fault in (({"amount": -1}, "do not sum|differ in amount"), ({"transfer_id": None}, "point back")):
         with pytest.raises(Conflict, match=fault), changing(home.user.caller, home.id, "test") as change:  # noqa: PT012
-            change.record("Broke a line")
+            change.record(message("Broke a line"))
             change.update(Line, line["id"], **fields)
     assert home.faults() == []
 
@@ -43,7 +44,7 @@ def test_a_failed_attempt_is_taken_back_and_the_change_goes_on(home):
             change.insert(Payee(name="Dropped"))
             change.update(Line, line["id"], amount=-1, category_id=None)
         change.insert(Payee(name="Kept"))
-        change.record("Added a payee")
+        change.record(message("Added a payee"))
         assert len(change.journal) == 1
     assert [payee["name"] for payee in home.items("/payees")] == ["Kept"]
     assert (home.envelopes("spent"), home.faults()) == ({"Food": "-5.00"}, [])
@@ -132,7 +133,7 @@ def test_a_category_that_is_stored_on_an_off_budget_transaction_counts_in_no_env
     home.post("/accounts", name="Loan", off_budget=True)
     line, food = home.add("-5.00", account="Loan")["lines"][0], home.get("/categories/Food")
     with changing(home.user.caller, home.id, "test") as change:
-        change.record("Categorized a line")
+        change.record(message("Categorized a line"))
         change.update(Line, line["id"], category_id=food["id"])
     assert home.envelopes("spent") == {}
 
@@ -142,5 +143,5 @@ def test_a_change_reads_the_rows_that_it_has_inserted_in_bulk(home):
     with changing(home.user.caller, home.id, "test") as change:
         assert not change.by_id(Payee)
         insert_all(change, {Payee: payees})
-        change.record("Added payees")
+        change.record(message("Added payees"))
         assert len(change.by_id(Payee)) == len(payees)

@@ -2,6 +2,7 @@ import pytest
 from sqlalchemy.exc import IntegrityError
 
 from pursefold.core.change import changing
+from pursefold.domain.messages import message
 from pursefold.domain.rules.model import Action, Condition, Rule
 from pursefold.rules.queries import store_rule
 from pursefold.store.tables.ledger import Category
@@ -105,7 +106,7 @@ def test_the_database_refuses_a_foreign_or_deleted_id_inside_a_rule(home, user):
     def write(step):
         with changing(user.caller, home.id, "test") as change:
             step(change)
-            change.record("A write that skips the operations")
+            change.record(message("A write that skips the operations"))
 
     rule = Rule((Condition("category", "is", foreign),), (Action("delete-transaction"),))
     for step in (lambda change: store_rule(change, rule), lambda change: change.delete(Category, used)):

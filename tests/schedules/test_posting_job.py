@@ -10,6 +10,7 @@ import pytest
 from pursefold.core.change import changing
 from pursefold.core.leases import leased
 from pursefold.core.site import Site
+from pursefold.domain.messages import message
 from pursefold.schedules import posting_job
 from pursefold.schedules.posting_job import JOB, post_due_schedules
 from pursefold.store.tables.automation import Schedule
@@ -105,7 +106,7 @@ def test_a_schedule_that_cannot_post_holds_up_no_other(home, dates_by):
     home.patch("/accounts/Savings", closed=True)
     with changing(home.user.caller, home.id, "test") as change:
         change.update(Schedule, home.get("/schedules/Refused")["id"], amount=10**13)
-        change.record("An amount that the ledger refuses")
+        change.record(message("An amount that the ledger refuses"))
     dates_by("2026-03-16T12:00Z")
     assert [row["schedule"] for row in home.rows()] == ["Working"]
     home.patch("/accounts/Savings", closed=False)

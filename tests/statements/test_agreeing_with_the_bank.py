@@ -16,6 +16,7 @@ from pursefold.activity.service import OneChange
 from pursefold.activity.undo import undo_change
 from pursefold.core.change import changing_as_system
 from pursefold.domain.errors import Conflict
+from pursefold.domain.messages import message
 from pursefold.schedules.posting_job import post_due_schedules
 from pursefold.statements.intake import take_in
 from tests.support.automation import add_rule, add_schedule, monthly, sets, when
@@ -114,7 +115,7 @@ class Household:
         account_id, feed = self.home.get(f"/accounts/{account}")["id"], self.bank.as_feed(account, first, self.today)
         with changing_as_system(self.home.server.site, self.home.id, "Bank sync", "run_bank_sync") as change:
             if take_in(change, account_id, feed, "sync", (first, self.today + days(1))).wrote:
-                change.record("Synced")
+                change.record(message("Synced"))
                 self.downloads.append((change.id, account, first, self.today))
 
     def answer_review(self):

@@ -9,6 +9,7 @@ from pursefold.activity.undo import undo_change
 from pursefold.core.change import changing_as_system
 from pursefold.domain.errors import Conflict
 from pursefold.domain.matching import Incoming
+from pursefold.domain.messages import NOTHING, message
 from pursefold.statements.intake import take_in
 from tests.support.automation import add_rule, add_schedule, categorized_amounts, sets, share, when
 
@@ -23,7 +24,7 @@ def take(home, *rows, account="Checking", source="bank", covers=MARCH):
     account_id = home.get(f"/accounts/{account}")["id"]
     with changing_as_system(home.server.site, home.id, "Bank", "sync") as change:
         taken = take_in(change, account_id, rows, source, covers)
-        change.record("Synced" if taken.wrote else "")
+        change.record(message("Synced") if taken.wrote else NOTHING)
     assert home.faults() == []
     return taken.added, taken.matched
 

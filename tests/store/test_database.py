@@ -14,6 +14,7 @@ from sqlmodel import SQLModel
 from pursefold.core.change import changing
 from pursefold.core.site import Site
 from pursefold.domain.errors import Conflict
+from pursefold.domain.messages import message
 from pursefold.store.tables.ledger import Line, Payee, Transaction
 from pursefold.store.tables.people import Budget
 
@@ -75,7 +76,7 @@ def test_a_read_neither_waits_for_a_writer_nor_sees_its_rows(home):
     reader = home.seen_with("read")  # Its first use also tries to note the token's last use.
     with changing(home.user.caller, home.id, "test") as change:
         change.insert(Payee(name="Half done"))
-        change.record("Added a payee")
+        change.record(message("Added a payee"))
         seen = []
         thread = threading.Thread(target=lambda: seen.append(reader.items("/payees")))
         thread.start()

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from sqlmodel import col
 
 from pursefold.core.change import changing
+from pursefold.domain.messages import message
 from pursefold.store.tables.ledger import Transaction
 
 MOST_CALLS = 4
@@ -43,4 +44,4 @@ def await_review(home, rows):
     """As rows from a bank do."""
     with changing(home.user.caller, home.id, "await_review") as change:
         change.update_where(Transaction, col(Transaction.id).in_([row["id"] for row in rows]), needs_review=True)
-        change.record("Marked rows as new")
+        change.record(message("Marked rows as new"))

@@ -57,7 +57,7 @@ class Change(Context):
         super().__init__(connection, caller, reach)
         self.year_of_words = year_to_write_in
         self.id = new_id(LoggedChange.id_prefix)
-        self.summary: Any = NOTHING  # A Message, unless the operation has added plain text to it.
+        self.summary = NOTHING
         self.is_recorded = False
         self.approved_by: str | None = None
         self.wrote_in_bulk = False
@@ -78,7 +78,7 @@ class Change(Context):
     def has_written(self) -> bool:
         return bool(self.journal) or self.wrote_in_bulk
 
-    def record(self, summary: str) -> None:
+    def record(self, summary: Message) -> None:
         """Say what was done. A change that never does so has found nothing to do, and is not logged."""
         self.summary, self.is_recorded = summary, self.is_recorded or bool(summary)
 
@@ -229,7 +229,7 @@ class Change(Context):
             actor_name=self.caller.grant_name,
             operation=operation,
             summary=str(self.summary),
-            message=self.summary.to_json() if isinstance(self.summary, Message) else None,
+            message=self.summary.to_json(),
             approved_by=self.approved_by,
             wrote_in_bulk=self.wrote_in_bulk,
             touched=None if self.wrote_in_bulk else as_logged(self.journal, self._months),

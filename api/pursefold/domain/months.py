@@ -5,17 +5,17 @@ from datetime import date, timedelta
 Month = str
 
 
-def month_of(day: date) -> Month:
-    """The one place that says which month a date falls in."""
-    return day.isoformat()[:7]
+class BudgetCalendar:
+    """Which of a budget's months a date is in. `Context.calendar` is the one to ask."""
 
+    def month_of(self, day: date) -> Month:
+        return day.isoformat()[:7]
 
-def first_day(month: Month) -> date:
-    return date.fromisoformat(f"{month}-01")
+    def first_day(self, month: Month) -> date:
+        return date.fromisoformat(f"{month}-01")
 
-
-def last_day(month: Month) -> date:
-    return first_day(add_months(month, 1)) - timedelta(days=1)
+    def last_day(self, month: Month) -> date:
+        return self.first_day(add_months(month, 1)) - timedelta(days=1)
 
 
 def add_months(month: Month, count: int) -> Month:
@@ -25,16 +25,3 @@ def add_months(month: Month, count: int) -> Month:
 
 def months_between(first: Month, last: Month) -> int:
     return (int(last[:4]) - int(first[:4])) * 12 + int(last[5:]) - int(first[5:])
-
-
-class BudgetCalendar:
-    """Which of a budget's months a date is in. `Context.calendar` is the one to ask."""
-
-    def month_of(self, day: date) -> Month:
-        return month_of(day)
-
-    def first_day(self, month: Month) -> date:
-        return first_day(month)
-
-    def last_day(self, month: Month) -> date:
-        return last_day(month)
