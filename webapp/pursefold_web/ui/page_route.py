@@ -49,7 +49,7 @@ class PageRoute(APIRoute):
 
 def _for_script(response: Response) -> Response:
     """A script cannot read where a redirect leads, nor follow one to another site, so it is told the address."""
-    if isinstance(response, RedirectResponse):
+    if "Location" in response.headers:
         response.status_code = 200
         response.headers["HX-Redirect"] = response.headers["Location"]
         del response.headers["Location"]
