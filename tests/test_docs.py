@@ -72,6 +72,15 @@ def test_every_file_that_a_page_names_is_there():
     assert [path for path in named if not any((folder / path).exists() for folder in folders)] == []
 
 
+def test_the_code_that_contributing_quotes_is_in_the_source():
+    files = (*ROOT.glob("api/**/*.py"), *ROOT.glob("webapp/**/*.py"), *ROOT.glob("templates/**/*.html"))
+    source = {line.strip().rstrip(",") for path in files for line in path.read_text().splitlines()}
+    blocks = examples("(?:python|jinja)", {"CONTRIBUTING.md": PAGES["CONTRIBUTING.md"]})
+    quoted = [line.strip().rstrip(",") for block in blocks for line in block.values[0].splitlines()]
+    assert quoted
+    assert [line for line in quoted if line not in source] == []
+
+
 @pytest.fixture(scope="module")
 def installation(tmp_path_factory):
     with running_server(Settings(data_dir=tmp_path_factory.mktemp("manual"), backup_days=0)) as server:
