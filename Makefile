@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run demo test install lint lock migration extension
+.PHONY: run demo test install lint lock migration extension brands
 
 run: install
 	$(BIN)/pursefold serve
@@ -31,6 +31,10 @@ lint: install
 # Needs Node, for the official packer. Writes dist/pursefold.mcpb.
 extension: install
 	$(BIN)/python extension/build.py dist
+
+# Needs Node. Packs the newest name-suggestion-index into api/pursefold/domain/data.
+brands: install
+	$(BIN)/python scripts/pack_brands.py
 
 # Needs uv. The lock holds names, versions and hashes alone, so it works with any package index.
 lock:

@@ -1,0 +1,66 @@
+"""Well-known brands, found by the words of a payee's name or a bank's text. data/README.md says where they are from."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+from babel.core import get_global
+
+from pursefold.domain.text import name_key
+
+EVERYWHERE = "*"
+
+_MOST_WORDS = 6
+_WORD = re.compile(r"[^\W_]+")
+_PLAIN_LETTERS = str.maketrans({"ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "đ": "d"} | dict.fromkeys("'`\u2019"))
+
+
+class Brand(NamedTuple):
+    name: str
+    trades: tuple[str, ...]  # In OpenStreetMap's words, such as "supermarket" or "fast_food".
+    word_count: int  # How many of the text's words spell it.
+
+
+def words_of(text: str) -> list[str]:
+    """Without case, accents, apostrophes or punctuation."""
+    return _WORD.findall(name_key(text).translate(_PLAIN_LETTERS))
+
+
+def brand_at(words: Sequence[str], start: int = 0, currency: str | None = None) -> Brand | None:
+    """The longest brand that begins at `words[start]`, however its words are spaced.
+
+    Many a brand is an ordinary word or a surname elsewhere, so with `currency` only those count that trade where it
+    is money.
+    """
+    shops_by_key = _shops_by_key()
+    for end in range(min(len(words), start + _MOST_WORDS), start, -1):
+        if line := shops_by_key.get("".join(words[start:end])):
+            shops = [shop.split("|") for shop in line.split("\t")]
+            if currency:
+                shops = [shop for shop in shops if not _countries_with(currency).isdisjoint(shop[2].split())]
+            if shops:
+                return Brand(shops[0][0], tuple(dict.fromkeys(shop[1] for shop in shops)), end - start)
+    return None
+
+
+def data_lines(file_name: str) -> list[str]:
+    text = (files(__package__) / "data" / file_name).read_text(encoding="utf-8")
+    return [line for line in text.splitlines() if line and not line.startswith("#")]
+
+
+@cache
+def _shops_by_key() -> dict[str, str]:
+    """A line is taken apart only when it is found, which keeps the first look-up quick."""
+    return dict(line.split("\t", 1) for line in data_lines("brands.tsv"))
+
+
+@cache
+def _countries_with(currency: str) -> frozenset[str]:
+    in_use = {
+        country
+        for country, currencies in get_global("territory_currencies").items()
+        if any(code == currency and not until for code, _, until, _ in currencies)
+    }
+    return frozenset({EVERYWHERE, *in_use})
