@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 
 from pursefold.core.faults import describe_faults
 from pursefold.domain.errors import Outdated, Refusal, as_full_disk
-from pursefold.domain.messages import Message
+from pursefold.domain.messages import Message, message
 from pursefold.rest.problems import headers_of, problem_response, status_of
 from pursefold_web.logs import request_id
 from pursefold_web.ui.display import display_of
@@ -104,8 +104,9 @@ async def _not_routed(request: Request, error: HTTPException) -> Response:
 
 
 async def _crashed(request: Request, _: Exception) -> Response:
-    where = f", under the request id {request_id.get()}" if request_id.get() else ""
-    return error_response(request, 500, f"Something went wrong in the server. Its log has the cause{where}.")
+    where = message(", under the request id {id}", id=request_id.get()) if request_id.get() else ""
+    detail = message("Something went wrong in the server. Its log has the cause{where}.", where=where)
+    return error_response(request, 500, detail)
 
 
 EXCEPTION_HANDLERS: dict[int | type[Exception], Callable[[Request, Any], Coroutine[Any, Any, Response]]] = {
