@@ -100,7 +100,10 @@ def test_without_javascript_a_conflict_has_two_buttons(post, web, home):
     home.patch(f"/tags/{tag}", name="theirs")
     conflict = post(f"/tags/{tag}/edit", name="mine", seen=seen)
     assert conflict.status_code == 409
-    assert re.findall("Keep theirs|Save mine", conflict.text) == ["Keep theirs", "Save mine"]
+    assert re.findall("Keep theirs|Save mine", re.search("(?s)<form.*?</form>", conflict.text)[0]) == [
+        "Keep theirs",
+        "Save mine",
+    ]
     resent = dict(re.findall(r'type="hidden" name="(\w+)" value="(.*?)"', conflict.text))
     assert web.post(conflict.url, data=resent).status_code == 303
     assert home.items("/tags")[0]["name"] == "mine"

@@ -6,10 +6,11 @@ from urllib.parse import urlencode
 
 from fastapi import Request, Response
 
+from pursefold.activity.service import ChangeQuery, list_changes
 from pursefold.budgeting.category_status import CategoryStatus, able_to_give, statuses_in
 from pursefold.budgeting.funding import preview_funding
 from pursefold.budgeting.months import MonthView, OneMonth
-from pursefold.budgeting.service import get_month
+from pursefold.budgeting.service import get_month, move_money
 from pursefold.categories.groups import OneGroup, get_group
 from pursefold.core.context import Context, reading
 from pursefold.core.models import parse_request
@@ -108,8 +109,10 @@ def _panel(context: Context, place: Place, statuses: dict[str, CategoryStatus]) 
     if place.category:
         window = CategoryWindow(category=place.category, month=place.month, months=_MONTHS_OF_HISTORY)
         chosen = statuses[place.category]
+        latest = list_changes.within(context, ChangeQuery(actor="me", limit=1)).items
         return {
             "chosen": chosen,
+            "has_just_moved": any(one.operation == move_money.name for one in latest),
             "history": get_category_balance.within(context, window),
             "target_form": target_form(chosen.target),
             "target_days": DAY_CHOICES,
