@@ -1,10 +1,12 @@
 """Well-known brands, found by the words of a payee's name or a bank's text. data/README.md says where they are from."""
 
 import re
+import tomllib
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from babel.core import get_global
 
@@ -19,7 +21,7 @@ _PLAIN_LETTERS = str.maketrans({"ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "�
 
 class Brand(NamedTuple):
     name: str
-    trades: tuple[str, ...]  # In OpenStreetMap's words, such as "supermarket" or "fast_food".
+    trades: tuple[str, ...]  # In OpenStreetMap's words, such as "fast_food", or for a service its kind.
     word_count: int  # How many of the text's words spell it.
 
 
@@ -34,9 +36,9 @@ def brand_at(words: Sequence[str], start: int = 0, currency: str | None = None) 
     Many a brand is an ordinary word or a surname elsewhere, so with `currency` only those count that trade where it
     is money.
     """
-    shops_by_key = _shops_by_key()
     for end in range(min(len(words), start + _MOST_WORDS), start, -1):
-        if line := shops_by_key.get("".join(words[start:end])):
+        key = "".join(words[start:end])
+        for line in filter(None, (_services_by_key().get(key), _shops_by_key().get(key))):
             shops = [shop.split("|") for shop in line.split("\t")]
             if currency:
                 shops = [shop for shop in shops if not _countries_with(currency).isdisjoint(shop[2].split())]
@@ -45,15 +47,40 @@ def brand_at(words: Sequence[str], start: int = 0, currency: str | None = None) 
     return None
 
 
-def data_lines(file_name: str) -> list[str]:
-    text = (files(__package__) / "data" / file_name).read_text(encoding="utf-8")
-    return [line for line in text.splitlines() if line and not line.startswith("#")]
+def is_service(words: Sequence[str]) -> bool:
+    """Whether they spell one of the few brands in services.toml, which were chosen for being well known."""
+    return "".join(words) in _services_by_key()
+
+
+def read_table(file_name: str) -> dict[str, dict[str, Any]]:
+    return tomllib.loads(_read(file_name))
+
+
+def listed(text: str) -> list[str]:
+    return [one.strip() for one in text.split(",") if one]
+
+
+def _read(file_name: str) -> str:
+    return (files(__package__) / "data" / file_name).read_text(encoding="utf-8")
 
 
 @cache
 def _shops_by_key() -> dict[str, str]:
     """A line is taken apart only when it is found, which keeps the first look-up quick."""
-    return dict(line.split("\t", 1) for line in data_lines("brands.tsv"))
+    _credit, *lines = _read("brands.tsv").splitlines()
+    return dict(line.split("\t", 1) for line in lines)
+
+
+@cache
+def _services_by_key() -> dict[str, str]:
+    """As lines like the shops'."""
+    found = defaultdict(list)
+    for kind, by_countries in read_table("services.toml").items():
+        for countries, services in by_countries.items():
+            for spellings in (service.split("=") for service in listed(services)):
+                for key in {"".join(words_of(spelling)) for spelling in spellings}:
+                    found[key].append(f"{spellings[0]}|{kind}|{countries}")
+    return {key: "\t".join(shops) for key, shops in found.items()}
 
 
 @cache

@@ -12,6 +12,8 @@ from pursefold.domain.text import name_key
 
 EXAMPLES_USED = 20
 SURE_PERCENT = 75
+# What a brand or a word of trade is worth. It says nothing of this household's habits, so it is never sure.
+CLUE_PERCENT = 50
 
 # Each example counts this much of the next newer one, so that a new habit soon outweighs an old one.
 _FADING = 0.8

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
@@ -130,10 +131,14 @@ class PayeeHistory:
         """Payees whose names begin with the same word, the likest first. Those never categorized are left out."""
         if not words:
             return []
-        alike = self._context.cached("categorized payees by first word", self._by_first_word).get(words[0], [])
+        alike = self._by_first_word.get(words[0], [])
         return sorted(alike, key=lambda one: (one[1] != words, len(set(one[1]) ^ set(words))))[:_MOST_NAMESAKES]
 
+    @cached_property
     def _by_first_word(self) -> dict[str, list[tuple[Payee, tuple[str, ...]]]]:
+        return self._context.cached("categorized payees by first word", self._read_by_first_word)
+
+    def _read_by_first_word(self) -> dict[str, list[tuple[Payee, tuple[str, ...]]]]:
         is_categorized = (
             select(1)
             .where(self._context.owns(Transaction), col(Transaction.payee_id) == Payee.id, ITS_LINES)

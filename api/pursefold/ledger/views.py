@@ -7,6 +7,7 @@ from pursefold.core.context import Context
 from pursefold.core.models import Money, Result
 from pursefold.domain.messages import Message, joined, message
 from pursefold.ledger.drafts import Draft, DraftLine, load_draft
+from pursefold.ledger.suggested_categories import suggested_category_ids
 from pursefold.store.sql import chunks
 from pursefold.store.tables.automation import Schedule
 from pursefold.store.tables.base import NamedRow
@@ -48,6 +49,8 @@ class TransactionView(Result):
     """It says what the account held when it began here, and is neither income nor spending."""
     tags: list[str]
     lines: list[LineView]
+    suggested_category: str | None = None
+    """For one that lacks a category, what its payee's history, a brand or a word of trade suggests."""
     balance: Money | None = None
     """The account's running balance, in a list of one account that is filtered by date at most."""
 
@@ -72,6 +75,8 @@ def transaction_views(
 ) -> list[TransactionView]:
     """Of drafts that were loaded from the store."""
     names = _names_in(context, drafts)
+    suggested_ids = suggested_category_ids(context, drafts, names)
+    suggested = {key: context.by_id(Category)[id_].name for key, id_ in suggested_ids.items() if id_}
 
     def line_view(line: DraftLine) -> LineView:
         return LineView(
@@ -107,6 +112,7 @@ def transaction_views(
             starting_balance=draft.starting_balance,
             tags=sorted((names[tag_id] for tag_id in draft.tag_ids), key=str.casefold),
             lines=[line_view(line) for line in draft.lines],
+            suggested_category=suggested.get(draft.id),
             balance=context.money(balances[index]) if balances else None,
         )
         for index, draft in enumerate(drafts)

@@ -21,7 +21,8 @@ from pursefold.ledger.filters import RegisterFilter, Selection, TransactionFilte
 from pursefold.ledger.lookups import Paging, find
 from pursefold.ledger.matches import DoubtfulMatch, doubtful_matches
 from pursefold.ledger.other_payees import OtherPayees, other_payees
-from pursefold.ledger.payee_history import PayeeHistory, Suggestion
+from pursefold.ledger.payee_history import Suggestion
+from pursefold.ledger.suggested_categories import Suggester
 from pursefold.ledger.views import transaction_view
 from pursefold.store.tables.ledger import Account, Category, Payee, Transaction
 
@@ -107,7 +108,7 @@ _NEEDS_NO_CATEGORY = Suggestion(None, 0, message("it needs no category, only a r
 
 @reads
 def suggest_categories(context: Context, request: SuggestionQuery) -> Suggestions:
-    """Unreviewed and uncategorized transactions by payee, each group with the category that its history suggests."""
+    """Unreviewed and uncategorized transactions by payee, each with the category that its history or name suggests."""
     key = ("suggestions", context.today, request.model_dump_json())
     return context.cached(key, lambda: _suggestions(context, request))
 
@@ -132,15 +133,11 @@ def accept_transactions(change: Change, request: Acceptance) -> Accepted:
 def _suggestions(context: Context, request: SuggestionQuery) -> Suggestions:
     selection = selection_for(context, RegisterFilter(**request.given(*request.filters), review=True))
     found = find(context, selection, request)
-    payee_history, drafts = PayeeHistory(context), drafts_of(context, found.rows)
-    payee_history.read_ahead(
-        filter(None, (line.payee_id or draft.payee_id for draft in drafts for line in draft.lines))
-    )
+    drafts = drafts_of(context, found.rows)
+    suggester = Suggester(context, drafts)
     matches = doubtful_matches(context, drafts)
     in_doubt = {one.transaction.id for one in matches}
-    waiting = [
-        one for draft in drafts if draft.id not in in_doubt for one in _waiting_in(context, draft, payee_history)
-    ]
+    waiting = [one for draft in drafts if draft.id not in in_doubt for one in _waiting_in(context, draft, suggester)]
     groups = defaultdict(list)
     for one in waiting:
         kind = (one.suggestion.category_id, _is_sure(one), one.suggestion is _NEEDS_NO_CATEGORY)
@@ -165,7 +162,7 @@ def _count(context: Context, selection: Selection) -> int:
     return context.connection.execute(select(func.count()).where(*where)).scalar_one()
 
 
-def _waiting_in(context: Context, draft: Draft, payee_history: PayeeHistory) -> Iterator[_Waiting]:
+def _waiting_in(context: Context, draft: Draft, suggester: Suggester) -> Iterator[_Waiting]:
     """Each line that lacks a category or, if none does, the transaction as a whole."""
     accounts, payees = context.by_id(Account), context.by_id(Payee)
     whole = DraftLine(draft.amount) if draft.is_split else draft.lines[0]
@@ -180,7 +177,7 @@ def _waiting_in(context: Context, draft: Draft, payee_history: PayeeHistory) -> 
         elif line.transfer_account_id:
             suggestion = Suggestion(None, 0, message("it is a transfer with an off-budget account"))
         else:
-            suggestion = payee_history.suggest(payee_id, name, line.amount)
+            suggestion = suggester.suggest(draft, line, name)
         if suggestion.split and (draft.is_split or line.category_id):
             suggestion = Suggestion(None, 0, message("its payee is usually split"))
         view = WaitingTransaction(

@@ -179,6 +179,8 @@ def describe_transaction(view: TransactionView, share: Decimal | None = None) ->
         words.append(f"payee {quoted(view.payee)}")
     if len(view.lines) == 1:
         words += _line_words(view.lines[0])
+    if view.suggested_category:
+        words.append(f"suggested {quoted(view.suggested_category)}")
     if view.notes:
         words.append(describe_notes(view.notes))
     if view.tags:
