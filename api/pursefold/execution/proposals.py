@@ -102,7 +102,7 @@ def keep_proposal(connection: Connection, dry_run: Change, operation: str, reque
         resolved_ids={name: ids for name, ids in dry_run.names.steady().items() if inserted.isdisjoint(ids)},
         today=dry_run.today,
         summary=str(dry_run.summary),
-        message=dry_run.summary.to_json() if isinstance(dry_run.summary, Message) else None,
+        message=dry_run.summary.to_json(),
         created_at=now,
     )
     connection.execute(delete(Proposal).where(dry_run.owns(Proposal), col(Proposal.created_at) < now - _KEPT_FOR))
