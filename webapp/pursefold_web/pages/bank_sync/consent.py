@@ -36,7 +36,7 @@ def go_to_bank(request: Request, caller: SignedIn, form: Posted, budget: str, li
         return _choice_of_bank(request, caller, budget, link, form.refused(error))
     # The policy's form-action would stop a redirect from this post. A page that then moves on is no part of the post.
     page = render(request, "bank_sync/leaving.html", url=url)
-    page.headers["Refresh"] = f"0; url={url}"
+    page.headers.update({"Refresh": f"0; url={url}", "HX-Redirect": url})  # The second is for our script.
     return page
 
 
