@@ -134,6 +134,9 @@ export async function sendPlainly(save) {
   if (form) clearErrors(form);
   if (text.includes("<main")) showPage(text);
   else showErrorOf(form, reply.headers, text);
+  // The page before a bank's own goes on by itself.
+  const onward = reply.headers.get("Refresh")?.match(/url=(.*)/i)?.[1];
+  if (onward) load(onward);
 }
 
 addEventListener("submit", (event) => {

@@ -52,7 +52,7 @@ def watched_page(browser, server, user=None, **options):
         if user:
             context.add_cookies([{"name": SESSION_COOKIE, "value": start_session(user.caller), "url": server.url}])
         yield context.new_page()
-    assert not faults
+    assert not faults, "\n".join(faults)
 
 
 def click_anew(control):
