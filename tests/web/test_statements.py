@@ -5,6 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.support.accessibility import violations
+from tests.support.pdfs import CHECKING, as_pdf
 from tests.support.statements import EITHER_WAY, OVERLAPPING, ROWS, as_csv, type_in_three, upload
 
 
@@ -70,8 +71,23 @@ def test_both_readings_are_shown_and_the_answer_is_remembered(page, home):
     choose(page, EITHER_WAY.replace("03/04", "05/06"))
     expect(page.get_by_role("region", name="New")).to_contain_text("5 Jun 2026")
     choose(page, "%PDF-1.7")
-    expect(page.get_by_text("A PDF cannot be read")).to_be_visible()
+    expect(page.get_by_text("The PDF is damaged")).to_be_visible(timeout=30_000)
     expect(page.get_by_role("button", name=re.compile("^Import"))).to_have_count(0)
+
+
+def test_a_locked_pdf_asks_for_its_password(page, home):
+    page.goto(address(home))
+    password = page.get_by_label("Password of the PDF")
+    expect(password).to_be_hidden()
+    file = {"name": "march.pdf", "mimeType": "application/pdf", "buffer": as_pdf(CHECKING, "open sesame")}
+    page.get_by_label("Statement").set_input_files(file)
+    expect(page.get_by_text("The PDF is locked")).to_be_visible(timeout=30_000)
+    password.fill("open sesame")
+    password.press("Enter")
+    expect(page.get_by_role("region", name="New")).to_contain_text("Bakery", timeout=30_000)
+    assert "open sesame" not in page.content()
+    page.get_by_role("button", name="Import 2 new transactions").click()
+    expect(page.get_by_text("2 new, 0 matched")).to_be_visible(timeout=30_000)
 
 
 def test_without_scripts_only_the_file_that_was_previewed_is_imported(web, home):

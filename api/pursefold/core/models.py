@@ -60,6 +60,20 @@ class Request(BaseModel):
             raise ValueError(message("This must not contain a NUL character."))
         return value
 
+    def require_no_secret(self) -> None:
+        """For a request that may be stored, to be run later."""
+        for name, field in type(self).model_fields.items():
+            value = getattr(self, name)
+            for part in value if isinstance(value, list) else [value]:
+                if isinstance(part, Request):
+                    part.require_no_secret()
+            if field.exclude and value:
+                raise InvalidInput(
+                    "{name} is never stored, so it cannot be a part of a proposal or a batch. Send it in a call of its "
+                    "own, with write access.",
+                    name=name,
+                )
+
     def given(self, *names: str) -> dict[str, Any]:
         """Those of these fields that the caller set: an edit changes only what it names."""
         return {name: getattr(self, name) for name in names if name in self.model_fields_set}
@@ -70,6 +84,8 @@ class Request(BaseModel):
 
 
 RequestT = TypeVar("RequestT", bound=Request)
+# It is in no dump of its request, and so not even in the hash that an idempotency key keeps.
+Secret = Annotated[str | None, Field(exclude=True, repr=False)]
 
 
 class NoInput(Request):

@@ -63,7 +63,9 @@ def _run_step(change: Change, step: Step) -> StepDone:
     if operation is None or operation.kind is not Kind.WRITE or operation is run_batch:
         raise InvalidInput("{operation:q} is not a write that a batch can hold.", operation=step.operation)
     change.record(NOTHING)
-    result = operation.within(change, parse_request(operation.request_type, step.arguments))
+    request = parse_request(operation.request_type, step.arguments)
+    request.require_no_secret()
+    result = operation.within(change, request)
     change.settle()
     change.reload_budget()
     return StepDone(summary=change.summary, result=result.model_dump(mode="json"))

@@ -108,6 +108,7 @@ def _dry_run(change: Change, operation: Operation[Any, Any], request: Request) -
 
 
 def _propose(change: Change, operation: Operation[Any, Any], request: Request) -> Outcome[Any]:
+    request.require_no_secret()
     with rolled_back(change.connection):
         result = operation.function(change, request)
         change.settle()

@@ -36,6 +36,7 @@ def _as_operation(number: int, step: Step) -> Step:
         if "dry_run" in step.arguments:
             raise InvalidInput("Set dry_run on the batch, not on a step.")
         request = named.request_from(step.arguments)
+        request.require_no_secret()
     except InvalidInput as error:
         raise step_failed(number, error) from None
     return Step(operation=named.operation.name, arguments=request.model_dump(mode="json", exclude_unset=True))

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_
 
 from pursefold.core.caller import Caller
 from pursefold.core.context import Context, reading
-from pursefold.core.models import AccountRef, Request
+from pursefold.core.models import AccountRef, Request, Secret
 from pursefold.core.operation import Prepared
 from pursefold.core.resolve import find_exact
 from pursefold.domain import limits
@@ -77,6 +77,8 @@ class StatementOptions(Request):
     keep_balance: bool = True
     """Older ones are inside the starting balance."""
     encoding: Annotated[str, AfterValidator(_checked_encoding)] | None = None
+    password: Secret = None
+    """Of a locked PDF. Never kept."""
 
 
 class SentStatement(StatementOptions, Prepared):
@@ -132,7 +134,7 @@ class SentStatement(StatementOptions, Prepared):
 
     def blank(self, context: Context, account_id: str) -> Statement:
         region = Region.of(context.currency.code, context.budget.time_zone)
-        self._document = self._document or open_document(self._content(), region, self.encoding)
+        self._document = self._document or open_document(self._content(), region, self.encoding, self.password)
         usual = remembered(context, account_id, self.document)
         choices = Choices(
             self.date_order,

@@ -65,7 +65,7 @@ class StatementPreview(Result):
 
 @writes
 def import_statement(change: Change, request: SentStatement) -> StatementImported:
-    """Import a bank statement (CSV, OFX, QIF, CAMT, MT940). Known ones are matched.
+    """Import a bank statement (CSV, PDF, OFX, QIF, CAMT, MT940). Known ones are matched.
 
     Give options only when an error asks for one.
     """

@@ -13,8 +13,7 @@ _MOST_LISTED = 20
     "import_statement",
     import_statement,
     FULL,
-    leave_out={"base64", "name", "encoding", "skip_deleted"},
-    require=["text"],
+    leave_out={"name", "encoding", "skip_deleted"},
     previews=True,
 )
 def describe_import(done: StatementImported) -> str:

@@ -21,7 +21,7 @@ from pursefold_web.cli.site import open_site
 
 
 def statement(
-    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="CSV, XLSX, OFX, QIF, CAMT or MT940.")],
+    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="CSV, XLSX, PDF, OFX, QIF, CAMT or MT940.")],
     user: Annotated[str, typer.Option(metavar="EMAIL", help="Who imports it.")],
     account: Annotated[str, typer.Option(metavar="NAME_OR_ID")],
     budget: Annotated[str | None, typer.Option(metavar="NAME_OR_ID", help="Needed if the user has several.")] = None,
@@ -40,11 +40,14 @@ def statement(
         bool, typer.Option("--keep-balance/--add-to-balance", help="For what is older than the starting balance.")
     ] = True,
     encoding: Annotated[str | None, typer.Option(help="Such as windows-1250, if accents come out wrong.")] = None,
+    ask_password: Annotated[bool, typer.Option("--password", help="Ask for the password of a locked PDF.")] = False,
 ) -> None:
     """Import a bank statement into an account."""
     given = {
         name: value for name, value in locals().items() if name in StatementOptions.model_fields and value is not None
     }
+    if ask_password:  # As an argument, it would show in the shell's history and in the list of processes.
+        given["password"] = typer.prompt("The PDF's password", hide_input=True, err=True)
     with file.open("rb") as source:
         content = source.read(limits.UPLOAD_BYTES + 1)
     request = SentStatement.of_file(account, file.name, content, parse_request(StatementOptions, given))

@@ -11,6 +11,8 @@ from pursefold.formats.charsets import decode
 from pursefold.formats.regions import Region
 from pursefold.formats.statements import camt, mt940, ofx, qif
 from pursefold.formats.statements.model import MOST_ROWS, Signs, Statement, Unreadable
+from pursefold.formats.statements.pdf.lines import is_pdf, read_lines
+from pursefold.formats.statements.pdf.reader import read_pdf
 from pursefold.formats.statements.table.layout import Table, find_tables
 from pursefold.formats.statements.table.reader import read_table
 from pursefold.formats.tables.delimited import read_delimited, spread_out
@@ -20,7 +22,7 @@ from pursefold.formats.tables.spreadsheets import is_spreadsheet, read_sheets
 
 _CHARACTERS_LOOKED_AT = 20_000
 _MOST_TABLE_ROWS = MOST_ROWS + 200  # with its titles and totals
-_FORMATS = message("CSV, a spreadsheet, OFX, QIF, CAMT or MT940")
+_FORMATS = message("CSV, a spreadsheet, PDF, OFX, QIF, CAMT or MT940")
 _READERS: dict[str, tuple[Callable[[str], bool], Callable[[str, Statement], None]]] = {
     "OFX": (ofx.is_ofx, ofx.read_ofx),
     "CAMT": (camt.is_camt, camt.read_camt),
@@ -50,10 +52,12 @@ class Document:
             statement.warn("The file holds no booked transaction.")
 
 
-def open_document(content: bytes | str, region: Region, encoding: str | None = None) -> Document:
+def open_document(
+    content: bytes | str, region: Region, encoding: str | None = None, password: str | None = None
+) -> Document:
     if isinstance(content, bytes):
-        if content.startswith(b"%PDF"):
-            raise InvalidInput("A PDF cannot be read. Download the statement as {formats}.", formats=_FORMATS)
+        if is_pdf(content):
+            return Document("PDF", "PDF", partial(read_pdf, read_lines(content, password)))
         if is_spreadsheet(content):
             return _of_sheets(read_sheets(content, _MOST_TABLE_ROWS))
         content = decode(content, encoding, region)
@@ -61,6 +65,8 @@ def open_document(content: bytes | str, region: Region, encoding: str | None = N
     start = text.lstrip()[:_CHARACTERS_LOOKED_AT]
     if not start:
         raise InvalidInput("The file is empty. Download it again.")
+    if start.startswith("%PDF"):
+        raise InvalidInput("A PDF is no text. Send its bytes in base64.")
     for name, (recognises, read) in _READERS.items():
         if recognises(start):
             return Document(name, name, partial(read, text))

@@ -46,6 +46,16 @@ def mentions(kind: str, text: str) -> bool:
     return _pattern(kind).search(f" {key_of(text)} ") is not None
 
 
+def phrases_in(kind: str, text: str) -> list[str]:
+    """Those that stand in it as whole words."""
+    key = f" {key_of(text)} "
+    return [one for one in _phrases("mentions")[kind] if (one if _UNSPACED.match(one) else f" {one} ") in key]
+
+
+def has_phrase(kind: str, text: str) -> bool:
+    return bool(phrases_in(kind, text))
+
+
 def direction_of(text: str) -> int | None:
     """-1 for a word that means money out, and 1 for money in."""
     if text in ("+", "-", "\N{MINUS SIGN}"):

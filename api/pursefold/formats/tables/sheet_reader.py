@@ -11,12 +11,7 @@ import sys
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 
-def main(memory_bytes: int, most_characters: int) -> None:
-    if sys.platform == "linux":
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_AS, (memory_bytes, memory_bytes))
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+def main(most_characters: int) -> None:
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read()))
     written = 0
     for index, about in enumerate(workbook.sheets_metadata):

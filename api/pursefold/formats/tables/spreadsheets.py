@@ -3,19 +3,17 @@
 import io
 import json
 import math
-import subprocess
-import sys
 from decimal import Decimal
 from itertools import groupby
 from operator import itemgetter
+from pathlib import Path
 
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput, TooLarge
-from pursefold.formats.tables import sheet_reader
+from pursefold.formats.confined import SECONDS, OverLimit, run_confined
 from pursefold.formats.tables.rows import Number, Row, filled_rows
 
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_SECONDS = 30
 
 
 def is_spreadsheet(data: bytes) -> bool:
@@ -32,18 +30,18 @@ def read_sheets(data: bytes, most_rows: int) -> dict[str, list[Row]]:
 
 
 def _run_reader(data: bytes) -> bytes:
-    command = [sys.executable, "-P", sheet_reader.__file__, str(limits.UNPACKED_BYTES), str(limits.UPLOAD_BYTES)]
+    program = Path(__file__).with_name("sheet_reader.py")
     too_large = TooLarge(
         "The spreadsheet is damaged or too large: reading it may take {seconds} seconds and "
         "{megabytes:,} MB of memory. Save its rows as CSV.",
-        seconds=_SECONDS,
+        seconds=SECONDS,
         megabytes=limits.UNPACKED_BYTES // 1024**2,
     )
     try:
-        done = subprocess.run(command, input=data, capture_output=True, timeout=_SECONDS, check=False)  # noqa: S603
-    except subprocess.TimeoutExpired:
+        done = run_confined(program, data, limits.UNPACKED_BYTES, limits.UPLOAD_BYTES)
+    except OverLimit:
         raise too_large from None
-    if done.returncode < 0 or b"MemoryError" in done.stderr or b"Cell limit" in done.stderr:
+    if b"Cell limit" in done.stderr:
         raise too_large
     if done.returncode:
         raise InvalidInput(

@@ -22,7 +22,7 @@ ROLE_LABELS = {
 _PLAIN = ("date_order", "decimal_mark", "signs", "part", "skip_lines", "skip_deleted", "keep_balance", "encoding")
 
 
-def options_from(form: Form) -> StatementOptions:
+def options_from(form: Form, password: str | None = None) -> StatementOptions:
     """The button `answer` carries one more option, as in "date_order:day_first"."""
     fields = {name: form[name] for name in _PLAIN if form[name]}
     columns = [f"{role}={form[f'{role}_column']}" for role in ColumnRole if form[f"{role}_column"]]
@@ -35,7 +35,7 @@ def options_from(form: Form) -> StatementOptions:
         fields[option] = value
     if columns or "date_column" in form:
         fields["columns"] = ",".join(columns) or AUTOMATIC
-    return form.parse(StatementOptions, **fields, keep_apart=form.all("keep_apart"))
+    return form.parse(StatementOptions, **fields, keep_apart=form.all("keep_apart"), password=password)
 
 
 def form_for(options: StatementOptions, reading: StatementReading | None) -> Form:

@@ -14,6 +14,7 @@ from pursefold.core.threads import in_worker
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput, Refusal, TooLarge
 from pursefold.domain.messages import message
+from pursefold.formats.statements.pdf.lines import Locked
 from pursefold.ledger.requests import OneAccount
 from pursefold.statements.requests import SentStatement, StatementOptions
 from pursefold.statements.service import import_statement, list_statement_imports, preview_statement, require_may_import
@@ -74,7 +75,8 @@ def _statement_in(fields: FormData, account: str) -> tuple[SentStatement, str, b
     checksum = sha256(content).hexdigest()
     texts = [(name, text) for name, text in fields.multi_items() if isinstance(text, str)]
     form = Form(texts if fields.get("previewed") == checksum else ())
-    return SentStatement.of_file(account, upload.filename, content, options_from(form)), checksum, "import" in form
+    options = options_from(form, password=Form(texts)["password"])
+    return SentStatement.of_file(account, upload.filename, content, options), checksum, "import" in form
 
 
 def _preview(request: Request, caller: Caller, budget: str, sent: SentStatement, checksum: str) -> Response:
@@ -84,9 +86,13 @@ def _preview(request: Request, caller: Caller, budget: str, sent: SentStatement,
     except (InvalidInput, TooLarge) as error:
         form = form_for(options, None)
         form.status = 200 if "HX-Request" in request.headers else 422  # The earlier file's preview must go.
-        return _page(request, caller, budget, sent.account, form, error=error.message)
+        return _page(
+            request, caller, budget, sent.account, form, error=error.message, is_locked=isinstance(error, Locked)
+        )
     form = form_for(options, preview.reading)
-    return _page(request, caller, budget, sent.account, form, preview=preview, checksum=checksum)
+    return _page(
+        request, caller, budget, sent.account, form, preview=preview, checksum=checksum, is_locked=bool(sent.password)
+    )
 
 
 def _page(request: Request, caller: Caller, budget: str, account: str, form: Form, **found: Any) -> Response:
@@ -96,6 +102,7 @@ def _page(request: Request, caller: Caller, budget: str, account: str, form: For
             "form": form,
             "preview": None,
             "error": None,
+            "is_locked": False,
             "role_labels": ROLE_LABELS,
             "column_choices": column_choices,
             "largest_bytes": limits.UPLOAD_BYTES,

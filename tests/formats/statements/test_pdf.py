@@ -1,0 +1,232 @@
+"""Statements that are printed as PDFs."""
+
+import pytest
+
+from pursefold.domain.errors import InvalidInput, TooLarge
+from pursefold.formats import confined
+from pursefold.formats.ambiguity import Ambiguous
+from pursefold.formats.statements.pdf.lines import MOST_PAGES
+from tests.support.pdfs import CHECKING, PAGE_BREAK, SCAN, as_pdf
+from tests.support.statements import read
+
+SECTIONS = """
+March 1, 2026 through March 31, 2026
+Beginning Balance                      $500.00
+Deposits and Additions                1,200.00
+Ending Balance                       $1,510.00
+
+DEPOSITS AND ADDITIONS
+DATE      DESCRIPTION                        AMOUNT
+03/02     Acme Payroll                    $1,200.00
+Total Deposits and Additions              $1,200.00
+
+CHECKS PAID
+DATE      NUMBER      AMOUNT      DATE      NUMBER      AMOUNT
+03/04     101          50.00      03/09     102          60.00
+
+ELECTRONIC PAYMENTS
+DATE      DESCRIPTION                        AMOUNT
+03/05     New Balance Athletics               80.00
+
+DAILY ENDING BALANCE
+DATE         AMOUNT       DATE         AMOUNT
+03/02     $1,700.00       03/05      1,570.00
+"""
+CARRIED_FORWARD = """
+Example Bank                                 Page 1
+28 February to 27 March 2026
+
+Date        Payment type and details     Paid out     Paid in     Balance
+27 Feb 26   BALANCE BROUGHT FORWARD                                100.00
+02 Mar 26   VIS   Corner Shop
+                  London                    10.00
+            DD    Water                     20.00                   70.00
+            BALANCE CARRIED FORWARD                                 70.00
+~~~
+
+Example Bank                                 Page 2
+
+Date        Payment type and details     Paid out     Paid in     Balance
+            BALANCE BROUGHT FORWARD                                 70.00
+            DD    Total Gas                  5.00
+14 Mar 26   CR    Salary                               900.00      965.00
+27 Mar 26   BALANCE CARRIED FORWARD                                965.00
+"""
+CARD = """
+Opening/Closing Date      12/11/25 - 01/10/26
+Previous Balance     Payments     Purchases     New Balance
+$300.00              $300.00      $71.50        $71.50
+Minimum Payment Due     $25.00
+Credit Limit         $5,000.00
+
+Trans Date    Post Date     Description                     Amount
+Dec 9         Dec 11        24 HOUR FITNESS                 $40.00
+Dec 20        Dec 20        PAYMENT                       - $300.00
+Jan 2         Jan 3         HOTEL PARIS                     $31.50
+                            29.00 EUR at 1.0862
+Total fees charged in 2026                                   $0.00
+"""
+UNDATED_INTEREST = CARD.replace("$71.50\n", "$75.75\n") + "Interest Charge on Purchases      $4.25\n"
+GERMAN = """
+Kontoauszug 3/2026 vom 31.03.2026
+Bu-Tag    Wert      Vorgang                              Betrag
+                    alter Kontostand vom 27.02.2026    1.000,00 H
+02.03.    03.03.    Lastschrift                           45,10 S
+                    Stadtwerke
+                    Abschlag März
+16.03.    16.03.    Gehalt                             2.000,00 H
+                    neuer Kontostand vom 31.03.2026    2.954,90 H
+"""
+FRENCH = """
+Relevé du 1 mars 2026 au 31 mars 2026
+Date     Nature des opérations             Valeur         Débit       Crédit
+         SOLDE DEBITEUR AU 28.02.2026                    100,00
+02.03    PRLV EDF                          02.03          10,09
+05.03    VIR SALAIRE                       05.03                    1 500,00
+         TOTAL DES OPERATIONS                             10,09     1 500,00
+         SOLDE CREDITEUR AU 31.03.2026                              1 389,91
+"""
+NO_HEADER = """
+Opening balance    100.00
+
+2026-03-02    Bakery          12.50       87.50
+2026-03-14    Refund           2.50       90.00
+2026-03-15    Florist         30.00       60.00
+"""
+SIGN_COLUMN = """
+Total credits    50.00      Total debits    12.50
+
+Date          Narration      Ref No       Dr/Cr       Amount
+15/03/2026    Refund         88123        Cr           50.00
+14/03/2026    Bakery         88122        Dr           12.50
+"""
+DAY_TITLES = """
+Date / Description                 Amount      Balance
+2 March 2026
+    Bakery                         -12.50        87.50
+    Florist                         -7.50        80.00
+14 March 2026
+    Salary                        +900.00       980.00
+
+Pending transactions
+15 March 2026
+    Hotel                          -90.00
+"""
+TWO_ACCOUNTS = """
+Checking account 1234-5678
+Opening balance    100.00
+Date          Description        Amount
+2026-03-02    Bakery             -12.50
+Closing balance     87.50
+
+Savings account 1234-9999
+Opening balance    500.00
+Date          Description        Amount
+2026-03-31    Interest             1.25
+Closing balance    501.25
+"""
+BARE = """
+Date          Description        Debit      Credit
+2026-03-02    Bakery             12.50
+2026-03-14    Salary                        900.00
+"""
+YEN = """
+Date          Description     Withdrawals     Deposits      Balance
+2026/03/02    Bakery 12       1,250                         8,750
+2026/03/14    Refund                          300           9,050
+"""
+
+
+def listed(statement):
+    return ", ".join(f"{entry.date:%y-%m-%d} {entry.amount}" for entry in statement.entries)
+
+
+@pytest.mark.parametrize(
+    ("text", "currency", "transactions", "closing"),
+    [
+        (CHECKING, "GBP", "26-03-02 -1250, 26-03-14 210000", 218750),
+        (SECTIONS, "USD", "26-03-02 120000, 26-03-04 -5000, 26-03-09 -6000, 26-03-05 -8000", 151000),
+        (CARRIED_FORWARD, "GBP", "26-03-02 -1000, 26-03-02 -2000, 26-03-02 -500, 26-03-14 90000", 96500),
+        (CARD, "USD", "25-12-11 -4000, 25-12-20 30000, 26-01-03 -3150", -7150),
+        (GERMAN, "EUR", "26-03-02 -4510, 26-03-16 200000", 295490),
+        (FRENCH, "EUR", "26-03-02 -1009, 26-03-05 150000", 138991),
+        (NO_HEADER, "USD", "26-03-02 -1250, 26-03-14 250, 26-03-15 -3000", 6000),
+        (SIGN_COLUMN, "INR", "26-03-15 5000, 26-03-14 -1250", None),
+        (DAY_TITLES, "EUR", "26-03-02 -1250, 26-03-02 -750, 26-03-14 90000", 98000),
+        (YEN, "JPY", "26-03-02 -1250, 26-03-14 300", 9050),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_layout_gives_its_transactions_and_proves_them(text, currency, transactions, closing):
+    statement = read(as_pdf(text, watermark="COPY 12.00"), currency)
+    assert (listed(statement), statement.closing and statement.closing.amount) == (transactions, closing)
+    assert (statement.balances_checked, statement.warnings) == (True, [])
+
+
+def test_a_description_goes_on_over_several_lines():
+    first = read(as_pdf(GERMAN), "EUR").entries[0]
+    assert (first.payee, first.notes) == ("Lastschrift Stadtwerke", "Abschlag März")
+
+
+def test_a_file_with_no_balance_or_total_is_called_unproved():
+    statement = read(as_pdf(BARE))
+    assert (listed(statement), statement.balances_checked) == ("26-03-02 -1250, 26-03-14 90000", False)
+    assert "unproved" in statement.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (SECTIONS.replace("80.00", "81.00"), "goes from 500.00 to 1510.00"),
+        (CHECKING.replace("Closing balance    2,187.50", "Closing balance    2,100.00"), "goes from 100.00 to 2100.00"),
+        (DAY_TITLES.replace("-7.50", "-7.00"), "does not follow from the amounts at line 4"),
+        (SIGN_COLUMN.replace("debits    12.50", "debits    19.50"), "a total of 19.50"),
+        (BARE.replace("2026-03-02", "2 Mar     ").replace("2026-03-14", "4 Mar     "), "no year"),
+        (BARE.replace("Debit     ", "Debit EUR "), "is in EUR"),
+        ("Dear customer, our fees change on 1 March 2026.", "No transaction"),
+        (SCAN, "scan"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_what_cannot_be_read_with_certainty_is_refused(text, cause):
+    with pytest.raises(InvalidInput, match=cause):
+        read(as_pdf(text))
+
+
+def test_a_scanned_page_among_others_is_named():
+    assert "were not read: 2." in read(as_pdf(BARE + PAGE_BREAK + SCAN)).warnings[0]
+
+
+def test_a_table_that_repeats_transactions_is_left_out():
+    again = "\nFor your records\nDate      Description        Paid out\n2 Mar     Bakery                12.50\n"
+    statement = read(as_pdf(CHECKING + again))
+    assert (len(statement.entries), len(statement.skipped), statement.balances_checked) == (2, 1, True)
+
+
+def test_a_cards_interest_with_no_date_is_added_where_the_balance_counts_it():
+    statement = read(as_pdf(UNDATED_INTEREST))
+    assert (listed(statement).split(", ")[3:], statement.closing.amount) == (["26-01-03 -425"], -7575)
+    assert "interest no date" in statement.warnings[0]
+
+
+def test_one_of_two_accounts_is_chosen():
+    with pytest.raises(Ambiguous, match="2 accounts"):
+        read(as_pdf(TWO_ACCOUNTS))
+    savings = read(as_pdf(TWO_ACCOUNTS), part="9999")
+    assert (listed(savings), savings.balances_checked) == ("26-03-31 125", True)
+
+
+def test_a_lock_against_editing_needs_no_password():
+    assert len(read(as_pdf(CHECKING, password="")).entries) == 2
+
+
+def test_pages_are_limited():
+    assert len(read(as_pdf(CHECKING + PAGE_BREAK * (MOST_PAGES - 1))).entries) == 2
+    with pytest.raises(TooLarge, match="at most 200 pages"):
+        read(as_pdf(CHECKING + PAGE_BREAK * MOST_PAGES))
+
+
+def test_time_is_limited(monkeypatch):
+    monkeypatch.setattr(confined, "SECONDS", 0)
+    with pytest.raises(TooLarge, match="damaged or too large"):
+        read(as_pdf(CHECKING))

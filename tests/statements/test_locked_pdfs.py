@@ -1,0 +1,46 @@
+"""A PDF's password opens it through each door, and is kept nowhere."""
+
+import base64
+
+from sqlalchemy import select
+from sqlmodel import SQLModel
+
+from tests.support.pdfs import CHECKING, as_pdf
+from tests.support.processes import command
+from tests.support.statements import upload
+
+WORD = "open sesame"
+LOCKED = as_pdf(CHECKING, WORD)
+ARGUMENTS = {"account": "Checking", "base64": base64.b64encode(LOCKED).decode(), "password": WORD}
+
+
+def is_stored(home):
+    with home.server.site.database.write() as connection:
+        return any(WORD in str(connection.execute(select(one)).all()) for one in SQLModel.metadata.sorted_tables)
+
+
+def test_an_upload_names_the_lock_and_takes_the_password(home, caplog):
+    assert "locked with a password" in upload(home, LOCKED).json()["detail"]
+    assert "does not open" in upload(home, LOCKED, password="пароль").json()["detail"]
+    reply = upload(home, LOCKED, headers={"Idempotency-Key": "march"}, password=WORD)
+    assert (reply.json()["added"], reply.json()["balances_checked"]) == (2, True)
+    assert (is_stored(home), WORD in reply.text + caplog.text) == (False, False)
+
+
+def test_the_tool_takes_the_password(agent):
+    assert "2 new" in agent.text("import_statement", **ARGUMENTS)
+
+
+def test_no_proposal_or_batch_holds_a_password(home, agent):
+    proposer, steps = home.seen_with("propose"), [{"operation": "import_statement", "arguments": ARGUMENTS}]
+    assert "never stored" in upload(proposer, LOCKED, password=WORD).text
+    assert "never stored" in proposer.request("POST", "/batch", json={"steps": steps}).text
+    assert "never stored" in agent.error("run_batch", steps=steps)
+    assert (is_stored(home), home.rows()) == (False, [])
+
+
+def test_the_command_asks_for_the_password(home, tmp_path):
+    (file := tmp_path / "march.pdf").write_bytes(LOCKED)
+    options = ["--user", home.user.email, "--account", "Checking", "--password"]
+    done = command(home.server.site.settings, "statement", file, *options, stdin=WORD + "\n")
+    assert ("2 new" in done.stdout, WORD in done.stdout + done.stderr) == (True, False)
