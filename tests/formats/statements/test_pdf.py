@@ -130,6 +130,22 @@ Date          Description        Debit      Credit
 2026-03-02    Bakery             12.50
 2026-03-14    Salary                        900.00
 """
+DATED_PAGES = """
+Date          Description        Amount      Balance
+20260302      Bakery             -12.50        87.50
+~~~
+2026-03-31    Statement of account
+
+Date          Description        Amount      Balance
+              Florist             -7.50        80.00
+"""
+UNKNOWN_HEADER = """
+Opening balance    100.00
+Date          Description        Debit      Lodged      Balance
+2026-03-02    Bakery             12.50                    87.50
+2026-03-14    Salary                        900.00       987.50
+Closing balance    987.50
+"""
 YEN = """
 Date          Description     Withdrawals     Deposits      Balance
 2026/03/02    Bakery 12       1,250                         8,750
@@ -153,6 +169,8 @@ def listed(statement):
         (NO_HEADER, "USD", "26-03-02 -1250, 26-03-14 250, 26-03-15 -3000", 6000),
         (SIGN_COLUMN, "INR", "26-03-15 5000, 26-03-14 -1250", None),
         (DAY_TITLES, "EUR", "26-03-02 -1250, 26-03-02 -750, 26-03-14 90000", 98000),
+        (DATED_PAGES, "USD", "26-03-02 -1250, 26-03-02 -750", 8000),
+        (UNKNOWN_HEADER, "USD", "26-03-02 -1250, 26-03-14 90000", 98750),
         (YEN, "JPY", "26-03-02 -1250, 26-03-14 300", 9050),
     ],
     ids=lambda value: str(value)[:20],
@@ -184,6 +202,7 @@ def test_a_file_with_no_balance_or_total_is_called_unproved():
         (BARE.replace("2026-03-02", "2 Mar     ").replace("2026-03-14", "4 Mar     "), "no year"),
         (BARE.replace("Debit     ", "Debit EUR "), "is in EUR"),
         ("Dear customer, our fees change on 1 March 2026.", "No transaction"),
+        (BARE.replace("Credit", "Lodged"), "Line 3: its figure stands under no header"),
         (SCAN, "scan"),
     ],
     ids=lambda value: value[:20],
@@ -212,7 +231,7 @@ def test_a_cards_interest_with_no_date_is_added_where_the_balance_counts_it():
 def test_one_of_two_accounts_is_chosen():
     with pytest.raises(Ambiguous, match="2 accounts"):
         read(as_pdf(TWO_ACCOUNTS))
-    savings = read(as_pdf(TWO_ACCOUNTS), part="9999")
+    savings = read(as_pdf(TWO_ACCOUNTS), part="1234-9999")
     assert (listed(savings), savings.balances_checked) == ("26-03-31 125", True)
 
 

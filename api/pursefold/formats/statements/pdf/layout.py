@@ -16,7 +16,8 @@ from pursefold.formats.statements.table.layout import BLANKS, is_set
 _POINTS_OFF = 4  # between the edges of what is aligned
 _MOST_TITLE_WORDS = 9
 _MOST_WRAPPED_LINES = 10
-_ACCOUNT_NUMBER = re.compile(r"[\dXx*•][\dXx*• -]{2,30}\d{3}(?![\d.,/])")
+_PAGE_NUMBER = re.compile(r"(?<![\d-])\d{1,3}(?![\d-])")
+_ACCOUNT_NUMBER = re.compile(r"(?<!\w)(?:[A-Z]{2}(?=\d))?[\dXx*•][\dXx*• -]{0,30}\d{3}(?![\d/]|[.,]\d)")
 
 Figures = dict[ColumnRole, Piece]
 
@@ -32,6 +33,7 @@ class Transaction:
     header: Header | None
     texts: list[str] = field(default_factory=list)  # one for each line
     figures: Figures = field(default_factory=dict)
+    text_left: float | None = None
     direction: int | None = None  # from a column of signs
 
     @property
@@ -44,28 +46,34 @@ class Layout:
     transactions: list[Transaction] = field(default_factory=list)
     stated: list[Stated] = field(default_factory=list)
     dates: list[tuple[int, list[str]]] = field(default_factory=list)  # those of each other line
+    pending: list[int] = field(default_factory=list)  # lines
+    strays: list[int] = field(default_factory=list)  # the dated lines whose figure is in no column of amounts
     is_card: bool = False
+    number: str | None = None  # of the first account that it names
+    titles: list[str] = field(default_factory=list)  # those above the first transaction
 
 
-def lay_out(lines: Sequence[Line], decimals: int) -> Layout:
+def layouts(lines: Sequence[Line], decimals: int) -> Iterator[Layout]:
+    """By its headers, and then by the order of each line alone, since a header may have been misunderstood."""
     style = Style.of(lines, decimals)
     pieces = [pieces_of(line, style) for line in lines]
-    found = _Walk(lines, pieces, decimals).through(by_headers=True)
-    # What looked like a header may have been that of a summary, above a table that has none.
-    return found if found.transactions else _Walk(lines, pieces, decimals).through(by_headers=False)
+    for by_headers in (True, False):
+        if (found := _Walk(lines, pieces, decimals).through(by_headers=by_headers)).transactions:
+            yield found
 
 
 class _Walk:
     def __init__(self, lines: Sequence[Line], pieces: Sequence[list[Piece]], decimals: int) -> None:
         self.lines, self.pieces, self.decimals = lines, pieces, decimals
-        self.repeated = _on_several_pages(lines)
+        self.repeated = _on_several_pages(lines, pieces)
         self.found = Layout()
         self.header: Header | None = None
         self.header_at: int | None = None
         self.account, self.title, self.heading, self.table, self.is_pending = "", "", "", 0, False
         self.last: Transaction | None = None
         self.last_at = 0  # the last line that was a part of it
-        self.text_left: float | None = None
+        self.last_page = 0  # the last one with an amount
+        self.numbers: dict[str, str] = {}  # accounts as first printed, by their last digits
         self.is_interrupted = False  # by a title, since the last transaction or header
         self.card_terms: set[str] = set()
 
@@ -75,12 +83,30 @@ class _Walk:
             if by_headers and (header := header_of(pieces, near)):
                 self.header, self.header_at, self.is_interrupted = header, at, False
                 self.table += 1
+                self._forget_date_above(at)
             elif not sum(self._dated(at, part) for part in self._parts(pieces)) and not self._undated(at):
                 self._other(at)
-        found = [one for one in self.found.transactions if one.amounts]
+        every = self.found.transactions
+        self.found.strays = [one.line for one in every if not one.amounts and self._has_figure(one.line - 1)]
+        self.found.pending = [one.line for one in every if one.amounts and one.is_pending]
+        found = [one for one in every if one.amounts and not one.is_pending]
         self.found.transactions = [one for one in found if one.header] or [one for one in found if one.texts]
         self.found.is_card = len(self.card_terms) > 1
         return self.found
+
+    @property
+    def text_left(self) -> float | None:
+        return self.last.text_left if self.last else None
+
+    def _has_figure(self, at: int) -> bool:
+        return any(piece.kind is Kind.FIGURE for piece in self.pieces[at])
+
+    def _forget_date_above(self, at: int) -> None:
+        """A date at the top of a page is the statement's, and no day for the transactions under the header."""
+        begun, page = self.found.transactions, self.lines[at].page
+        while len(begun) > 1 and not begun[-1].amounts and self.lines[begun[-1].line - 1].page == page > self.last_page:
+            begun.pop()
+            self.last = begun[-1]
 
     def _are_close(self, at: int, other: int, heights: float) -> bool:
         if not 0 <= other < len(self.lines):
@@ -109,7 +135,7 @@ class _Walk:
             return False
         if has_amount and not label and vocabulary.has_phrase("balance", self.heading):
             return True  # A list of each day's balance.
-        if not has_amount and not self.header:
+        if not has_amount and (not self.header or (texts and self.lines[at].number in self.repeated)):
             return False
         self._begin(at, date.text)
         self._add(at, texts, figures)
@@ -165,15 +191,17 @@ class _Walk:
 
     def _belongs_to_next(self, at: int) -> bool:
         """Where cells are centred in their height, a description begins above its date."""
-        if not self._are_close(at, at + 1, 0.9):
+        if not self._are_close(at, at + 1, 1.5) or self.header_at == at:
             return False
-        return any(piece.kind is Kind.DATE for piece in self.pieces[at + 1][:1])
+        above, own, below = (self.lines[max(one, 0)].top for one in (at - 1, at, at + 1))
+        date = self.pieces[at + 1][0]
+        return date.kind is Kind.DATE and date.right < self.pieces[at][0].left and below - own < 0.8 * (own - above)
 
     def _begin(self, at: int, date: str) -> None:
         line = self.lines[at].number
         self.last = Transaction(line, date, self.account, self.table, self.title, self.is_pending, self.header)
         self.found.transactions.append(self.last)
-        self.is_interrupted, self.text_left = False, None
+        self.is_interrupted = False
         if at and self._belongs_to_next(at - 1) and not (cells := self._cells(self.pieces[at - 1]))[1]:
             self._add(at, cells[0], {})
 
@@ -182,11 +210,12 @@ class _Walk:
             return
         self.last_at = at
         last.figures |= figures
+        self.last_page = self.lines[at].page if figures else self.last_page
         signs = [piece for piece in texts if self._is_sign(piece)] if figures else []
         if signs:
             last.direction = vocabulary.direction_of(signs[-1].text)
         if self.text_left is None and texts:
-            self.text_left = texts[0].left
+            last.text_left = texts[0].left
         header = self.header
         own = [one for one in texts if not header or not _is_aside(header, one)]
         words = [piece.text for piece in own or ([] if last.texts else texts) if piece not in signs]
@@ -231,8 +260,18 @@ class _Walk:
         self._keep_dates(at)
         short = [piece.text for piece in pieces if len(piece.text.split()) < 6]
         self.card_terms |= {term for text in short for term in vocabulary.phrases_in("card_term", text)}
-        if not any(piece.kind is Kind.FIGURE for piece in pieces):
-            self._take_as_title(" ".join(piece.text for piece in pieces), pieces[0], line)
+        text = " ".join(piece.text for piece in pieces if piece.kind is not Kind.DATE)
+        if not self._has_figure(at):
+            self._take_as_title(text, pieces[0], line)
+        if not self.last_page:
+            self.found.titles += short
+            self.found.number = self.found.number or self._account_in(text)
+
+    def _account_in(self, text: str) -> str | None:
+        number = _ACCOUNT_NUMBER.search(text)
+        if not number or not vocabulary.has_phrase("account", " ".join(text[: number.start()].split()[-4:])):
+            return None
+        return self.numbers.setdefault(re.sub(r"\D", "", number[0])[-4:], number[0])
 
     def _keep_dates(self, at: int) -> None:
         if dates := [piece.text for piece in self.pieces[at] if piece.kind is Kind.DATE]:
@@ -250,8 +289,7 @@ class _Walk:
         if len(first.text.split()) > _MOST_TITLE_WORDS or is_indented:
             return
         self.heading = first.text
-        if vocabulary.has_phrase("account", text) and (number := _ACCOUNT_NUMBER.search(text)):
-            self.account = re.sub(r"\D", "", number[0])[-4:]
+        self.account = self._account_in(text) or self.account
         if vocabulary.has_phrase("pending", first.text):
             self.is_pending = True
         elif any(vocabulary.has_phrase(kind, first.text) for kind in ("section_in", "section_out", "payments")):
@@ -268,12 +306,12 @@ def _is_aside(header: Header, piece: Piece) -> bool:
     return is_under and not vocabulary.header_kinds(heading.text).isdisjoint({"id", "number", "sign", "category"})
 
 
-def _on_several_pages(lines: Sequence[Line]) -> set[int]:
+def _on_several_pages(lines: Sequence[Line], pieces: Sequence[list[Piece]]) -> set[int]:
     """The heads and feet of pages: what stands at one height on most of them, its page number aside."""
     same: dict[tuple[int, str], list[Line]] = defaultdict(list)
-    for line in lines:
-        text = " ".join(word.text for phrase in line.phrases for word in phrase)
-        same[round(line.top), re.sub(r"\b\d{1,3}\b(?![\d-])(?<!-\d{3})", "", text)].append(line)
+    for line, own in zip(lines, pieces, strict=True):
+        text = " ".join(one.text if one.kind is Kind.DATE else _PAGE_NUMBER.sub("", one.text) for one in own)
+        same[round(line.top), text].append(line)
     pages = lines[-1].page
     return {
         line.number

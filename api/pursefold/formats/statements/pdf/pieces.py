@@ -17,6 +17,7 @@ _DIGIT = re.compile(r"\d")
 _DAY_AND_MONTH = re.compile(r"\d\d?[/-]\d\d?|\d\d?\.\d\d?\.|\d\d\.\d\d")
 _NAMED_DAY = re.compile(r"\d\d?[^\d:]{3,16}|[^\d:]{3,12}\d\d?(st|nd|rd|th)?")
 _WITH_YEAR = re.compile(r"[^:]*(?:\d{4}|[ '-]\d\d)\.?")
+_COMPACT = re.compile(r"20[0-4]\d(0[1-9]|1[0-2])[0-3]\d")
 _TIME = re.compile(r"\d\d?:\d\d(:\d\d)?([ap]m)?|[ap]m", re.IGNORECASE)
 _GROUPED = re.compile(r"\D*[1-9]\d{0,2}([.,' ]\d{3})+\D*")
 _WHOLE = re.compile(r"\D*(0|[1-9]\d{0,8})\D*")
@@ -120,7 +121,8 @@ def _date_length(texts: Sequence[str], style: Style) -> int:
     """How many of the first words make a date."""
     if not any(map(_DIGIT.search, texts[:2])):
         return 0
-    if len(texts[0]) > 5 and not texts[0].isdigit() and not lacks_year(texts[0]) and is_date(texts[0].rstrip(",")):
+    is_number = texts[0].isdigit() and not _COMPACT.fullmatch(texts[0])
+    if len(texts[0]) > 5 and not is_number and not lacks_year(texts[0]) and is_date(texts[0].rstrip(",")):
         return 1
     for length in (5, 3, 2):
         text = " ".join(texts[:length]).rstrip(",")

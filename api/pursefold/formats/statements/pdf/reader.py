@@ -2,12 +2,13 @@
 
 import datetime as dt
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.messages import first_few, message
+from pursefold.domain.messages import Message, first_few, message
 from pursefold.formats.statements import vocabulary
 from pursefold.formats.statements.model import (
     NOT_BOOKED,
@@ -23,7 +24,7 @@ from pursefold.formats.statements.model import (
 from pursefold.formats.statements.pdf.days import day_reader
 from pursefold.formats.statements.pdf.directions import Signed, signings
 from pursefold.formats.statements.pdf.headers import MONEY_ROLES
-from pursefold.formats.statements.pdf.layout import Layout, Transaction, lay_out
+from pursefold.formats.statements.pdf.layout import Layout, Transaction, layouts
 from pursefold.formats.statements.pdf.lines import Printed
 from pursefold.formats.statements.pdf.pieces import Kind, Piece
 from pursefold.formats.statements.pdf.proof import Claims, Verdict, judge
@@ -40,8 +41,15 @@ _INTEREST = "Interest charged"
 _MOST_DOUBTS = 6
 _NOT_COUNTED = message("Not counted in the statement's balances")
 _UNPROVED = message(
-    "This reading is unproved: the PDF states no balances or totals to check it against. Compare it with the statement."
+    "This reading is unproved: the PDF lacks the balances or totals to check it. Compare it with the statement."
 )
+
+
+class _Disproved(InvalidInput):
+    def __init__(self, fault: Message) -> None:
+        super().__init__(
+            "The PDF could not be read with certainty: {fault}. Download the statement as CSV or OFX.", fault=fault
+        )
 
 
 class _Reading(NamedTuple):
@@ -51,20 +59,31 @@ class _Reading(NamedTuple):
 
 
 def read_pdf(printed: Printed, statement: Statement) -> None:
-    layout = lay_out(printed.lines, statement.currency.exponent)
-    statement.skipped += [LineMessage(one.line, NOT_BOOKED) for one in layout.transactions if one.is_pending]
-    layout.transactions = [one for one in layout.transactions if not one.is_pending]
-    if not layout.transactions:
+    found = layouts(printed.lines, statement.currency.exponent)
+    if (layout := next(found, None)) is None:
         raise InvalidInput("No transaction was found in the PDF: none of its lines has both a date and an amount.")
     if printed.scanned_pages:
         pages = first_few(list(map(str, printed.scanned_pages)), 10)
         statement.warn("These pages are scans or pictures, and were not read: {pages}.", pages=pages)
-    _PdfReader(layout, statement).read()
+    try:
+        _PdfReader(layout, statement).read()
+    except _Disproved:
+        other = next((one for one in found if _is_proved(one, statement)), None)
+        if other is None or statement.entries:
+            raise
+        _PdfReader(other, statement).read()
+
+
+def _is_proved(layout: Layout, statement: Statement) -> bool:
+    trial = Statement(statement.currency, statement.choices)
+    with suppress(InvalidInput):
+        _PdfReader(layout, trial).read()
+    return trial.balances_checked
 
 
 class _PdfReader:
     def __init__(self, layout: Layout, statement: Statement) -> None:
-        self.statement, self.is_card = statement, layout.is_card
+        self.layout, self.statement, self.is_card = layout, statement, layout.is_card
         transactions, self.stated = _of_one_account(layout, statement)
         headings = {heading for one in transactions if one.header for heading in one.header.headings}
         words = (word.strip("()") for one in headings if one.role in MONEY_ROLES for word in one.text.split())
@@ -80,6 +99,9 @@ class _PdfReader:
         if statement.unreadable or not self.transactions:
             return
         transactions, signed, verdict = self._choose()
+        for line in () if verdict.is_proved else self.layout.strays:
+            statement.cannot_read(line, message("its figure stands under no header of amounts"))
+        statement.skipped += [LineMessage(line, NOT_BOOKED) for line in self.layout.pending]
         rows = [self._row(one, amount) for one, amount in zip(transactions, signed.amounts, strict=True)]
         warned = len(statement.warnings)
         read_table(Table([], _HEADER, rows), statement)
@@ -88,7 +110,7 @@ class _PdfReader:
         # That table is of our own making, so its columns are nothing to choose among.
         statement.headers, statement.first_cells, statement.columns = (), (), {}
         if verdict.is_proved and sum(one.amount for one in statement.entries) != sum(signed.amounts):
-            raise _refusal(message("some lines that its balances count do not read as booked transactions"))
+            raise _Disproved(message("some lines that its balances count do not read as booked transactions"))
         counted = {one.line for one in transactions}
         if left_out := sorted({one.line for one in self.transactions} - counted):
             statement.skipped += [LineMessage(line, _NOT_COUNTED) for line in left_out]
@@ -133,7 +155,7 @@ class _PdfReader:
             for reading in self._readings(others):
                 if reading.verdict.is_proved:
                     return reading
-        raise _refusal(likeliest.verdict.fault)
+        raise _Disproved(likeliest.verdict.fault)
 
     def _without_some(self) -> Iterator[list[Transaction]]:
         """A table may repeat others, or list what is yet to come. Only one pair of balances can show that."""
@@ -211,10 +233,3 @@ def _of_one_account(layout: Layout, statement: Statement) -> tuple[list[Transact
     return [one for one in layout.transactions if one.account == chosen], [
         one for one in layout.stated if one.account == chosen
     ]
-
-
-def _refusal(fault: str) -> InvalidInput:
-    return InvalidInput(
-        "The PDF could not be read with certainty: {fault}. Download the statement as CSV or OFX.",
-        fault=fault,
-    )
