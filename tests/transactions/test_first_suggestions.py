@@ -48,3 +48,9 @@ def test_a_list_that_needs_no_suggestion_looks_for_none(home, monkeypatch):
     home.add("-21.00", account="Brokerage", payee="Aldi")
     home.add("-22.00", payee="Brokerage")
     assert {one["suggested_category"] for one in home.items("/transactions")} == {None}
+
+
+def test_categorizing_looks_for_no_suggestion(home, monkeypatch):
+    transaction = home.add("-20.00", payee="Aldi")
+    monkeypatch.delattr(suggested_categories, "Suggester")
+    assert home.patch(f"/transactions/{transaction['id']}", category="Fun")["suggested_category"] is None

@@ -66,16 +66,16 @@ class TransactionView(Result):
         return joined(parts)
 
 
-def transaction_view(context: Context, reference: str) -> TransactionView:
-    return transaction_views(context, [load_draft(context, reference)])[0]
+def transaction_view(context: Context, reference: str, suggest: bool = True) -> TransactionView:
+    return transaction_views(context, [load_draft(context, reference)], suggest=suggest)[0]
 
 
 def transaction_views(
-    context: Context, drafts: Sequence[Draft], balances: Sequence[int] | None = None
+    context: Context, drafts: Sequence[Draft], balances: Sequence[int] | None = None, suggest: bool = True
 ) -> list[TransactionView]:
-    """Of drafts that were loaded from the store."""
+    """Of drafts that were loaded from the store. Suggesting takes queries, so leave it out of an unseen view."""
     names = _names_in(context, drafts)
-    suggested_ids = suggested_category_ids(context, drafts, names)
+    suggested_ids = suggested_category_ids(context, drafts, names) if suggest else {}
     suggested = {key: context.by_id(Category)[id_].name for key, id_ in suggested_ids.items() if id_}
 
     def line_view(line: DraftLine) -> LineView:

@@ -55,7 +55,7 @@ class TransactionToDelete(Confirmed, Unlockable):
 @categorizes
 def update_transaction(change: Change, request: TransactionEdit) -> TransactionView:
     """Change the fields that are named; "" clears a payee, category or note. With a line's id, changes that line."""
-    before = transaction_view(change, request.transaction_id)
+    before = transaction_view(change, request.transaction_id, suggest=False)
     draft = load_draft(change, request.transaction_id)
     apply_edit(change, draft, request)
     with change.unlocking(request.unlock):
@@ -69,7 +69,7 @@ def update_transaction(change: Change, request: TransactionEdit) -> TransactionV
 @writes
 def delete_transaction(change: Change, request: TransactionToDelete) -> Deleted:
     """Delete a transaction, with a transfer's other side unless its bank reported that. A line's id deletes a line."""
-    what: str = transaction_view(change, request.transaction_id).describe()
+    what: str = transaction_view(change, request.transaction_id, suggest=False).describe()
     draft = load_draft(change, request.transaction_id)
     line = _split_line(draft, request.transaction_id)
     sides = [one.transfer_id for one in ([line] if line else draft.lines) if one.transfer_id]

@@ -170,3 +170,11 @@ def test_a_bank_figure_that_cannot_be_read_is_kept_beside_its_error(web, home):
     reply = web.get(address_of(home), params={"reconcile": 1, "bank": "12x"})
     assert 'value="12x"' in reply.text
     assert re.search(r'id="bank-error"[^>]*>[^<]+</p>', reply.text)
+
+
+def test_review_shows_a_guess_with_its_reason(home, web):
+    home.add("-20.00", payee="Aldi")
+    page = web.get(f"/budgets/{home.id}/review").text
+    assert ">Guess<" in page
+    assert "Aldi is known for groceries." in page
+    assert 'name="category" value="Food"' in page
