@@ -146,6 +146,57 @@ Date          Description        Debit      Lodged      Balance
 2026-03-14    Salary                        900.00       987.50
 Closing balance    987.50
 """
+MARK_BELOW = """
+Statement date 10/04/26
+Previous Closing Balance     New Credits     New Debits     Closing Balance
+£300.00                      £300.00         £52.50         £52.50
+Minimum Repayment   £25.00
+Credit Limit   £3,000.00
+
+Transaction    Process
+Date           Date       Transaction Details          Foreign Spend       Amount £
+Mar 12         Mar 12     PAYMENT RECEIVED                                   300.00
+                                                                                 CR
+Mar 14         Mar 15     TESCO                                               12.50
+Mar 20         Mar 21     HOTEL                                46.00          40.00
+Total new spend transactions                                                  52.50
+"""
+TOTALS_OF_DAYS = """
+01 DE MARÇO DE 2026 a 31 DE MARÇO DE 2026
+Saldo inicial        100,00
+Saldo final do período      987,50
+
+02 MAR 2026    Total de saídas              - 12,50
+               Compra no débito Padaria       12,50
+14 MAR 2026    Total de entradas           + 900,00
+               Transferência recebida        900,00
+"""
+DATE_AFTER_AMOUNTS = """
+FEB 27/26 - MAR 31/26
+Description          Withdrawals     Deposits     Date      Balance
+STARTING BALANCE                                  FEB27      100.00
+BAKERY                     12.50                  MAR02       87.50
+ACME PAY                               900.00     MAR14      987.50
+                           12.50       900.00
+"""
+PARTS_LISTED = """
+Balance summary
+Product     Opening balance     Money out     Money in     Closing balance
+Account     €100.00             €12.50        €900.00      €987.50
+
+Account transactions from March 1, 2026 to March 31, 2026
+Date            Description            Money out     Money in      Balance
+Mar 2, 2026     Bakery                 €12.50                      €87.50
+                To: Bakery, Paris
+                Fee: €0.10             €12.40
+Mar 14, 2026    Top-up                               €900.00       €987.50
+"""
+UNSIGNED = """
+Date          Description        Amount      Balance
+2026-03-02    Bakery              12.50        87.50
+2026-03-14    Acme               900.00       987.50
+2026-03-15    Shop                 7.50       980.00
+"""
 YEN = """
 Date          Description     Withdrawals     Deposits      Balance
 2026/03/02    Bakery 12       1,250                         8,750
@@ -171,6 +222,9 @@ def listed(statement):
         (DAY_TITLES, "EUR", "26-03-02 -1250, 26-03-02 -750, 26-03-14 90000", 98000),
         (DATED_PAGES, "USD", "26-03-02 -1250, 26-03-02 -750", 8000),
         (UNKNOWN_HEADER, "USD", "26-03-02 -1250, 26-03-14 90000", 98750),
+        (MARK_BELOW, "GBP", "26-03-12 30000, 26-03-14 -1250, 26-03-20 -4000", -5250),
+        (TOTALS_OF_DAYS, "BRL", "26-03-02 -1250, 26-03-14 90000", 98750),
+        (DATE_AFTER_AMOUNTS, "CAD", "26-03-02 -1250, 26-03-14 90000", 98750),
         (YEN, "JPY", "26-03-02 -1250, 26-03-14 300", 9050),
     ],
     ids=lambda value: str(value)[:20],
@@ -226,6 +280,16 @@ def test_a_cards_interest_with_no_date_is_added_where_the_balance_counts_it():
     statement = read(as_pdf(UNDATED_INTEREST))
     assert (listed(statement).split(", ")[3:], statement.closing.amount) == (["26-01-03 -425"], -7575)
     assert "interest no date" in statement.warnings[0]
+
+
+def test_the_parts_of_a_transaction_are_not_others():
+    assert listed(read(as_pdf(PARTS_LISTED), "EUR")) == "26-03-02 -1250, 26-03-14 90000"
+
+
+def test_a_first_amount_whose_sign_nothing_shows_is_not_guessed():
+    with pytest.raises(InvalidInput, match="Line 2: neither a sign nor the balance"):
+        read(as_pdf(UNSIGNED))
+    assert listed(read(as_pdf(UNSIGNED), skip_lines=frozenset({2}))) == "26-03-14 90000, 26-03-15 -750"
 
 
 def test_one_of_two_accounts_is_chosen():

@@ -20,6 +20,7 @@ class Signed(NamedTuple):
     amounts: list[int]
     is_stated: bool  # by words or columns. Bare signs could be either way round.
     needs_proof: bool = False
+    unsure: int | None = None  # the place of an amount that could go either way
 
 
 def signings(
@@ -50,9 +51,7 @@ def signings(
     if set(sections) == {-1, 1}:
         yield Signed(_by_sections(transactions, values, sections), True)
     if min(values) >= 0:
-        for opening, step in product([*openings[:3], None], (1, -1)):
-            if moved := _by_balance(values[::step], balances[::step], opening):
-                yield Signed([-amount if is_card else amount for amount in moved[::step]], True, needs_proof=True)
+        yield from _by_balances(values, balances, openings, -1 if is_card else 1)
     yield Signed(values, False)
     edges = [piece.right for _, piece in figures]
     if min(values) >= 0 and max(edges) - min(edges) > _POINTS_BETWEEN_COLUMNS:  # Two columns that nothing names.
@@ -82,7 +81,19 @@ def _direction_under(title: str, is_card: bool) -> int:
     return (1 if is_card else -1) if pays else 0
 
 
-def _by_balance(sizes: Sequence[int], balances: Sequence[int | None], opening: int | None) -> list[int] | None:
+def _by_balances(
+    sizes: Sequence[int], balances: Sequence[int | None], openings: Sequence[int], sign: int
+) -> Iterator[Signed]:
+    for step, oldest in ((1, 0), (-1, len(sizes) - 1)):
+        first = balances[oldest]
+        guesses = [first + way * sizes[oldest] for way in (1, -1)] if first is not None and not openings else []
+        for opening in [*openings[:3], 0, *guesses]:
+            if moved := _by_balance(sizes[::step], balances[::step], opening):
+                unsure = oldest if opening and opening in guesses else None
+                yield Signed([sign * amount for amount in moved[::step]], True, True, unsure)
+
+
+def _by_balance(sizes: Sequence[int], balances: Sequence[int | None], opening: int) -> list[int] | None:
     """None unless just one choice of signs leads from each balance to the next."""
     signed: list[int] = []
     for end, balance in enumerate(balances, 1):
@@ -92,7 +103,7 @@ def _by_balance(sizes: Sequence[int], balances: Sequence[int | None], opening: i
         if len(between) > _MOST_BETWEEN_BALANCES:
             return None
         choices = product(*({size, -size} for size in between))
-        fitting = [one for one in choices if sum(one) == balance - (opening or 0)]
+        fitting = [one for one in choices if sum(one) == balance - opening]
         if len({tuple(sorted(one)) for one in fitting}) != 1:
             return None
         signed += min(fitting)

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from pursefold.formats.statements import vocabulary
 from pursefold.formats.statements.model import ColumnRole
@@ -14,6 +15,7 @@ from pursefold.formats.statements.pdf.stated import Stated, names_a_summary, sta
 from pursefold.formats.statements.table.layout import BLANKS, is_set
 
 _POINTS_OFF = 4  # between the edges of what is aligned
+_MARK_OFF = 20  # between figures of one column, of which one has a sign or a CR
 _MOST_TITLE_WORDS = 9
 _MOST_WRAPPED_LINES = 10
 _PAGE_NUMBER = re.compile(r"(?<![\d-])\d{1,3}(?![\d-])")
@@ -34,6 +36,7 @@ class Transaction:
     texts: list[str] = field(default_factory=list)  # one for each line
     figures: Figures = field(default_factory=dict)
     text_left: float | None = None
+    has_own_date: bool = True
     direction: int | None = None  # from a column of signs
 
     @property
@@ -72,6 +75,7 @@ class _Walk:
         self.account, self.title, self.heading, self.table, self.is_pending = "", "", "", 0, False
         self.last: Transaction | None = None
         self.last_at = 0  # the last line that was a part of it
+        self.edges: list[float] = []  # of the last figures
         self.last_page = 0  # the last one with an amount
         self.numbers: dict[str, str] = {}  # accounts as first printed, by their last digits
         self.is_interrupted = False  # by a title, since the last transaction or header
@@ -87,6 +91,9 @@ class _Walk:
             elif not sum(self._dated(at, part) for part in self._parts(pieces)) and not self._undated(at):
                 self._other(at)
         every = self.found.transactions
+        for one, below in pairwise(every):
+            if not below.amounts and below.line == one.line + 1:  # Its second line begins with its value date.
+                one.texts += below.texts
         self.found.strays = [one.line for one in every if not one.amounts and self._has_figure(one.line - 1)]
         self.found.pending = [one.line for one in every if one.amounts and one.is_pending]
         found = [one for one in every if one.amounts and not one.is_pending]
@@ -137,11 +144,20 @@ class _Walk:
             return True  # A list of each day's balance.
         if not has_amount and (not self.header or (texts and self.lines[at].number in self.repeated)):
             return False
+        if self._is_total_of_day(at, label):
+            self.title, self.edges = label, [piece.right for piece in figures.values()]
+            texts, figures = [], {}
         self._begin(at, date.text)
         self._add(at, texts, figures)
         if not has_amount:
             self._keep_dates(at)
         return True
+
+    def _is_total_of_day(self, at: int, label: str) -> bool:
+        """As in "2 March, total deposits", above the transactions that it sums."""
+        below = self.pieces[at + 1] if self._are_close(at, at + 1, 4) else []
+        is_above_undated = bool(below) and below[0].kind is Kind.TEXT and self._has_figure(at + 1)
+        return is_above_undated and vocabulary.has_phrase("total", label) and _is_section(label)
 
     def _date_in(self, pieces: list[Piece]) -> Piece | None:
         dates = [piece for piece in pieces if piece.kind is Kind.DATE]
@@ -162,13 +178,17 @@ class _Walk:
         texts, figures = self._cells(pieces)
         is_aligned = bool(texts) and (self.text_left is None or abs(texts[0].left - self.text_left) < _POINTS_OFF)
         is_next = self.last_at == at - 1 and self._are_close(at, at - 1, 2.2)
+        amount = last.figures.get(ColumnRole.AMOUNT)
+        if is_next and amount and pieces[-1].text in ("CR", "DR") and abs(pieces[-1].right - amount.right) < _MARK_OFF:
+            last.direction = vocabulary.direction_of(pieces[-1].text)
+            texts = [piece for piece in texts if piece is not pieces[-1]]
         if not figures:
             is_inside = not texts or self.text_left is None or texts[0].left > self.text_left - _POINTS_OFF
             if not is_inside or not (is_next or (is_aligned and not last.amounts)) or self._belongs_to_next(at):
                 return False
             self._add(at, texts, {})
             return True
-        if names_a_summary(" ".join(piece.text for piece in texts)) or not self._are_in_columns(figures, last):
+        if names_a_summary(" ".join(piece.text for piece in texts)) or not self._are_in_columns(figures):
             return False
         if not last.amounts and (is_aligned or is_next):
             self._add(at, texts, figures)
@@ -177,16 +197,15 @@ class _Walk:
                 return False
             self._add(at, texts, figures)
         elif is_aligned:
-            self._begin(at, last.date)
+            self._begin(at, last.date).has_own_date = False
             self._add(at, texts, figures)
         else:
             return False
         return True
 
-    def _are_in_columns(self, figures: Figures, last: Transaction) -> bool:
-        edges = [piece.right for piece in last.figures.values()]
+    def _are_in_columns(self, figures: Figures) -> bool:
         return bool(self.header) or all(
-            any(abs(one.right - edge) < _POINTS_OFF for edge in edges) for one in figures.values()
+            any(abs(one.right - edge) < _MARK_OFF for edge in self.edges) for one in figures.values()
         )
 
     def _belongs_to_next(self, at: int) -> bool:
@@ -197,20 +216,22 @@ class _Walk:
         date = self.pieces[at + 1][0]
         return date.kind is Kind.DATE and date.right < self.pieces[at][0].left and below - own < 0.8 * (own - above)
 
-    def _begin(self, at: int, date: str) -> None:
+    def _begin(self, at: int, date: str) -> Transaction:
         line = self.lines[at].number
         self.last = Transaction(line, date, self.account, self.table, self.title, self.is_pending, self.header)
         self.found.transactions.append(self.last)
         self.is_interrupted = False
         if at and self._belongs_to_next(at - 1) and not (cells := self._cells(self.pieces[at - 1]))[1]:
             self._add(at, cells[0], {})
+        return self.last
 
     def _add(self, at: int, texts: list[Piece], figures: Figures) -> None:
         if (last := self.last) is None:
             return
         self.last_at = at
         last.figures |= figures
-        self.last_page = self.lines[at].page if figures else self.last_page
+        if figures:
+            self.last_page, self.edges = self.lines[at].page, [piece.right for piece in last.figures.values()]
         signs = [piece for piece in texts if self._is_sign(piece)] if figures else []
         if signs:
             last.direction = vocabulary.direction_of(signs[-1].text)
@@ -303,7 +324,9 @@ def _is_aside(header: Header, piece: Piece) -> bool:
     """Whether it stands in a column of references or of kinds, beside that of the descriptions."""
     heading = header.over(piece)
     is_under = piece.right > heading.left and heading.role is not ColumnRole.PAYEE and ColumnRole.PAYEE in header.roles
-    return is_under and not vocabulary.header_kinds(heading.text).isdisjoint({"id", "number", "sign", "category"})
+    return is_under and not vocabulary.header_kinds(heading.text).isdisjoint(
+        {"id", "number", "sign", "category", "foreign"}
+    )
 
 
 def _on_several_pages(lines: Sequence[Line], pieces: Sequence[list[Piece]]) -> set[int]:

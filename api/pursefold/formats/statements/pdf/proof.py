@@ -19,6 +19,7 @@ class Verdict(NamedTuple):
     fault: Message | None = None
     sign: int = 1  # -1 where the balances fall as the amounts rise
     closing: int | None = None
+    is_whole: bool = False  # A running balance alone leaves the sign of the first amount open.
     misprinted: Sequence[int] = ()  # the lines whose running balance is off, though the whole adds up
 
 
@@ -65,7 +66,7 @@ def judge(
     differing = sorted(lines[place] for place in fit.differing)
     for sign, opening, closing in product((fit.sign, -fit.sign), claims.openings, claims.closings):
         if opening + sign * total == closing and (not differing or fit.is_proof):
-            return Verdict(True, None, sign, closing, differing)
+            return Verdict(True, None, sign, closing, True, differing)
     if differing:
         return Verdict(
             fault=message("its balance does not follow from the amounts at {lines}", lines=lines_named(differing))
@@ -98,4 +99,5 @@ def judge(
     is_chained = bool(fit.agreeing) and last_balance is not None
     if is_chained and claims.closings and last_balance not in claims.closings and not is_totalled:
         return Verdict(fault=message("its last transaction does not lead to its closing balance"))
-    return Verdict(is_totalled or is_chained, None, fit.sign, last_balance if is_chained else None)
+    is_whole = is_totalled or (is_chained and before in (0, *claims.openings))
+    return Verdict(is_totalled or is_chained, None, fit.sign, last_balance if is_chained else None, is_whole)

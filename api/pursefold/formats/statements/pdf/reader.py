@@ -99,17 +99,22 @@ class _PdfReader:
         if statement.unreadable or not self.transactions:
             return
         transactions, signed, verdict = self._choose()
+        if signed.unsure is not None and not verdict.is_whole:
+            line = transactions[signed.unsure].line
+            statement.cannot_read(line, message("neither a sign nor the balance tells whether its money came or went"))
         for line in () if verdict.is_proved else self.layout.strays:
             statement.cannot_read(line, message("its figure stands under no header of amounts"))
         statement.skipped += [LineMessage(line, NOT_BOOKED) for line in self.layout.pending]
-        rows = [self._row(one, amount) for one, amount in zip(transactions, signed.amounts, strict=True)]
+        set_aside = {one.line for one in (*statement.skipped, *statement.unreadable)}
+        kept = [pair for pair in zip(transactions, signed.amounts, strict=True) if pair[0].line not in set_aside]
+        rows = [self._row(one, amount) for one, amount in kept]
         warned = len(statement.warnings)
         read_table(Table([], _HEADER, rows), statement)
         if verdict.is_proved:  # The proof settles its doubts about single lines.
             del statement.warnings[warned:]
         # That table is of our own making, so its columns are nothing to choose among.
         statement.headers, statement.first_cells, statement.columns = (), (), {}
-        if verdict.is_proved and sum(one.amount for one in statement.entries) != sum(signed.amounts):
+        if verdict.is_proved and sum(one.amount for one in statement.entries) != sum(amount for _, amount in kept):
             raise _Disproved(message("some lines that its balances count do not read as booked transactions"))
         counted = {one.line for one in transactions}
         if left_out := sorted({one.line for one in self.transactions} - counted):
@@ -160,6 +165,8 @@ class _PdfReader:
     def _without_some(self) -> Iterator[list[Transaction]]:
         """A table may repeat others, or list what is yet to come. Only one pair of balances can show that."""
         yield [one for one in self.transactions if one.line not in self.statement.choices.skip_lines]
+        # Under a transaction, its parts may be listed.
+        yield [one for one in self.transactions if one.has_own_date or ColumnRole.BALANCE in one.figures]
         for meaning in (Meaning.OPENING, Meaning.CLOSING):
             if len({self._value_of(one) for one in self.stated if one.meaning is meaning}) != 1:
                 return

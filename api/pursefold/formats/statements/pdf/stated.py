@@ -45,7 +45,7 @@ def stated_in(
             role = header.over(piece).role if header else None
             over = [one.text for one in above if one.left < piece.right and piece.left < one.right]
             meaning = _meaning(label[-1], date) or _meaning(" ".join(label), date) if label else None
-            if not meaning and not label and len(over) == 1:
+            if not meaning and len(over) == 1 and (not label or len(above) > 2):
                 meaning = _meaning(over[0], None)
             if not meaning and vocabulary.is_one("any_total", pieces[0].text):
                 meaning = (
