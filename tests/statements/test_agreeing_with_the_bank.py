@@ -54,6 +54,7 @@ class Household:
     def live(self):
         steps = [self.type_one] * 6 + [self.download] * 3 + [self.answer_review, self.undo] * 2
         steps += [self.sync, self.link, self.unlink, self.merge_payees, self.make_rule, self.post, self.delete]
+        steps += [self.answer_transfer] * 2
         while self.today < LAST_DAY:
             post_due_schedules(self.home.server.site)
             for step in self.random.choices(steps, k=4):
@@ -127,6 +128,15 @@ class Household:
             else:
                 self.home.post("/transactions/accept", transaction_ids=[id_])
 
+    def possible_transfers(self):
+        return self.home.get("/suggestions", limit=1000)["transfers"]
+
+    def answer_transfer(self):
+        for pair in self.pick(self.possible_transfers()):
+            sent, received = (self.bank.named_by(pair[side]["imported_payee"]) for side in ("sent", "received"))
+            answer = {"other_transaction_id": pair["received"]["id"], "is_transfer": sent.other_side == received.number}
+            self.home.post(f"/transactions/{pair['sent']['id']}/transfer", **answer)
+
     def is_right(self, match):
         payment, transaction = self.bank.named_by(match["bank"]["payee"]), match["transaction"]
         if (match["own"]["payee"] or "")[-1:].isdigit():  # It is the text of an earlier statement.
@@ -195,9 +205,10 @@ class Household:
             for day in sorted({day for day in missing if not any(first <= day <= last for first, last in have)}):
                 self.import_days(account, day, day)
         for _ in range(200):
-            if not self.questions():
+            if not (self.questions() or self.possible_transfers()):
                 return
             self.answer_review()
+            self.answer_transfer()
         raise AssertionError("Review keeps asking")
 
 

@@ -23,6 +23,7 @@ from pursefold.ledger.bank_transactions import (
     record_match,
 )
 from pursefold.ledger.drafts import Draft, DraftLine, load_draft
+from pursefold.ledger.matches import matches_of
 from pursefold.store.sql import Condition
 from pursefold.store.tables.ledger import Account, Category, Line, Payee, Tagging, Transaction
 from pursefold.store.tables.statements import Match
@@ -65,6 +66,44 @@ def find_or_make_sides(
             else:
                 in_doubt.update(found.known.transaction_ids)
     return [_make_side(change, draft, line, line.id in in_doubt) for draft, line in transfers.values()]
+
+
+def link_sides(change: Change, pairs: Sequence[tuple[Draft, Draft]]) -> None:
+    """Make one transfer of each two stored transactions. Both keep their dates, and what their banks said."""
+    accounts, lines, headers = change.by_id(Account), {}, {}
+    in_doubt = {one.transaction_id for one in matches_of(change, (str(one.id) for two in pairs for one in two)) if one.doubtful}
+    for one, other in (sides for pair in pairs for sides in (pair, pair[::-1])):
+        line = one.lines[0]
+        takes_category = accounts[other.account_id].off_budget and not accounts[one.account_id].off_budget
+        category_id = line.category_id if takes_category else None
+        lines[str(line.id)] = {"transfer_id": other.lines[0].id, "category_id": category_id}
+        still_waits = one.needs_review and (takes_category or one.id in in_doubt)
+        headers[str(one.id)] = {"payee_id": None, "needs_review": still_waits}
+    change.update_each(Line, lines)
+    change.update_each(Transaction, headers)
+
+
+def keep_apart(change: Change, one: Draft, other: Draft) -> None:
+    """Remember that `other`, of another account, is not the other side of `one`."""
+    if not _refusals(change, one, other):
+        change.insert(
+            Match(
+                transaction_id=str(one.id),
+                position=change.next_position(),
+                doubtful=False,
+                unmatched=True,
+                bank_date=other.date,
+                bank_amount=other.amount,
+                bank_payee=other.imported_payee,
+                own_date=one.date,
+                own_amount=one.amount,
+            )
+        )
+
+
+def forget_keeping_apart(change: Change, one: Draft, other: Draft) -> None:
+    for refusal in _refusals(change, one, other):
+        change.delete(Match, refusal.id)
 
 
 def gives_way(change: Change, draft: Draft, line: DraftLine, old: DraftLine) -> bool:
@@ -123,6 +162,11 @@ def remove_transactions(change: Change, which: Condition) -> int:
     for part in (Match, Tagging, Line):
         change.delete_where(part, col(part.transaction_id).in_(ids))
     return change.delete_where(Transaction, which)
+
+
+def _refusals(change: Change, one: Draft, other: Draft) -> list[Match]:
+    found = change.having(Match, transaction_id=one.id, unmatched=True, bank_date=other.date, bank_amount=other.amount)
+    return [match for match in found if match.bank_payee == other.imported_payee]
 
 
 def _lacks_side(line: DraftLine) -> bool:

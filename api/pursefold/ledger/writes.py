@@ -11,13 +11,14 @@ from pursefold.core.starting_balances import decide_what_is_included
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.ids import new_id, new_ids
 from pursefold.ledger.bank_transactions import is_reported, leave_to_the_bank
-from pursefold.ledger.drafts import HEADER_FIELDS, Draft, DraftLine, load_draft
+from pursefold.ledger.drafts import HEADER_FIELDS, Draft, DraftLine, drafts_of, load_draft
 from pursefold.ledger.rule_uses import log_rule_uses
 from pursefold.ledger.schedules import occurrences_of
 from pursefold.ledger.transfer_sides import (
     drop_side,
     find_or_make_sides,
     gives_way,
+    keep_apart,
     move_sides_along,
     remove_transactions,
 )
@@ -86,6 +87,7 @@ def _update(change: Change, draft: Draft, stored: Draft, match_sides: bool) -> N
         _keep_or_drop_side(change, draft, line, old_lines.get(line.id))
     if _is_transfer(stored) and not _is_transfer(draft) and is_reported(change, draft):
         leave_to_the_bank(change, str(draft.id))
+        _remember_unlinking(change, stored)
     if stored.date != draft.date:
         move_sides_along(change, draft, draft.date)
     _insert(change, find_or_make_sides(change, [draft], match_sides, by_hand=not draft.set_by_rules))
@@ -97,6 +99,14 @@ def _update(change: Change, draft: Draft, stored: Draft, match_sides: bool) -> N
         change.delete_where(Tagging, col(Tagging.transaction_id) == draft.id, col(Tagging.tag_id) == tag_id)
     change.insert_all({Tagging: [_tagging(draft, tag_id) for tag_id in draft.tag_ids - stored.tag_ids]})
     log_rule_uses(change, [draft])
+
+
+def _remember_unlinking(change: Change, stored: Draft) -> None:
+    """So that Review does not ask whether the two are a transfer."""
+    side_ids = [line.transfer_transaction_id for line in stored.lines if line.transfer_transaction_id]
+    for side in drafts_of(change, change.having(Transaction, id=side_ids)):
+        keep_apart(change, stored, side)
+        keep_apart(change, side, stored)
 
 
 def _header(change: Change, draft: Draft) -> dict[str, Any]:

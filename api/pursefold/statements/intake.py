@@ -1,5 +1,6 @@
 """Taking a bank's rows into an account. Files and syncs both end here."""
 
+import datetime as dt
 from collections.abc import Iterable
 from dataclasses import dataclass
 from zlib import crc32
@@ -10,6 +11,7 @@ from pursefold.core.change import Change
 from pursefold.core.starting_balances import decide_what_is_included
 from pursefold.domain.ids import new_ids
 from pursefold.domain.matching import Days, Incoming, Origin
+from pursefold.ledger.found_transfers import link_found_transfers
 from pursefold.statements import pending
 from pursefold.statements.additions import add_transactions
 from pursefold.statements.candidates import ImportedRow, Stored
@@ -28,6 +30,7 @@ class Taken:
     removed: int
     skipped: int
     wrote: bool
+    transfers: int = 0  # that were linked with their sides in other accounts
 
     @property
     def added(self) -> int:
@@ -79,6 +82,7 @@ def carry_out(change: Change, plan: Plan, *, notes_repeats: bool = True) -> Take
     ]
     change.insert_all({ImportedTransaction: imported_rows})
     _decide_for_other_accounts(change, plan, became)
+    transfers = link_found_transfers(change, _newly_booked(plan, became))
     wrote = bool(imported_rows or restored) or len(change.journal) > edits_before
     if wrote or notes_repeats:
         for ids in chunks(one.id for one in seen_again.values() if one.listed_in != listed_in):
@@ -86,7 +90,7 @@ def carry_out(change: Change, plan: Plan, *, notes_repeats: bool = True) -> Take
                 change.update_where(ImportedTransaction, col(ImportedTransaction.id).in_(ids), listed_in=listed_in)
             )
     added_ids = [became[place] for place in sorted(plan.added)]
-    return Taken(added_ids, len(plan.matched), updated, removed, len(plan.skipped), wrote)
+    return Taken(added_ids, len(plan.matched), updated, removed, len(plan.skipped), wrote, transfers)
 
 
 def write_transactions(change: Change, plan: Plan, imported_row_ids: dict[int, str]) -> dict[int, str]:
@@ -96,6 +100,11 @@ def write_transactions(change: Change, plan: Plan, imported_row_ids: dict[int, s
     marks = {place: mark for place, mark in plan.in_starting_balance.items() if place in became}
     change.update_each(Transaction, {became[place]: {"in_starting_balance": mark} for place, mark in marks.items()})
     return became | add_transactions(change, plan)
+
+
+def _newly_booked(plan: Plan, became: dict[int, str]) -> dict[str, dt.date]:
+    places = [*plan.added, *(place for place, pair in plan.matched.items() if pair.known.pending)]
+    return {became[place]: plan.rows[place].date for place in places if not plan.rows[place].pending}
 
 
 def _decide_for_other_accounts(change: Change, plan: Plan, became: dict[int, str]) -> None:

@@ -18,6 +18,7 @@ from pursefold.domain.messages import Message, counted, message
 from pursefold.domain.suggestions import SURE_PERCENT
 from pursefold.ledger.drafts import Draft, DraftLine, drafts_of, line_takes_category, load_draft
 from pursefold.ledger.filters import RegisterFilter, Selection, TransactionFilter, selection_for
+from pursefold.ledger.found_transfers import PossibleTransfer, possible_transfers
 from pursefold.ledger.lookups import Paging, find
 from pursefold.ledger.matches import DoubtfulMatch, doubtful_matches
 from pursefold.ledger.other_payees import OtherPayees, other_payees
@@ -82,6 +83,8 @@ class Suggestions(Page[SuggestionGroup]):
     other_payees: OtherPayees
     matches: list[DoubtfulMatch]
     """A bank's transactions that were matched by amount and date alone. Accept or unmatch each."""
+    transfers: list[PossibleTransfer]
+    """Opposite amounts in two accounts, days apart. Link or dismiss each; a category on either side also says no."""
 
 
 class Acceptance(Request):
@@ -153,6 +156,7 @@ def _suggestions(context: Context, request: SuggestionQuery) -> Suggestions:
         unsure=len(waiting) - sure - only_to_accept,
         only_to_accept=only_to_accept,
         matches=matches,
+        transfers=possible_transfers(context, drafts),
         other_payees=other_payees(context, request.payee),
     )
 

@@ -12,7 +12,7 @@ from pursefold.transactions.revisions import revise_transaction
 from pursefold.transactions.saved_filters import create_saved_filter, delete_saved_filter, list_saved_filters
 from pursefold.transactions.search import get_transaction, list_transactions
 from pursefold.transactions.splits import create_split_transaction, split_transaction, split_transactions
-from pursefold.transactions.transfers import create_transfer
+from pursefold.transactions.transfers import create_transfer, review_transfer
 
 ROUTES = [
     Route("GET", B + "/reports/register", export_transactions),
@@ -32,6 +32,7 @@ ROUTES = [
     Route("GET", B + "/suggestions", suggest_categories),
     Route("POST", B + "/changesets", apply_changeset),
     Route("POST", B + "/transactions/accept", accept_transactions),
+    Route("POST", B + "/transactions/{transaction_id}/transfer", review_transfer),
     Route("GET", B + "/saved-filters", list_saved_filters),
     Route("POST", B + "/saved-filters", create_saved_filter, 201),
     Route("DELETE", B + "/saved-filters/{saved_filter}", delete_saved_filter),

@@ -15,6 +15,7 @@ from pursefold.core.tool_text import (
 from pursefold.core.tools import CHAT, FULL, tool
 from pursefold.domain.messages import counted
 from pursefold.domain.text import quoted
+from pursefold.ledger.found_transfers import PossibleTransfer
 from pursefold.ledger.lookups import MOST_SUMMED
 from pursefold.ledger.matches import DoubtfulMatch
 from pursefold.ledger.views import LineView, TransactionView
@@ -33,7 +34,7 @@ from pursefold.transactions.review import (
 )
 from pursefold.transactions.search import TransactionPage, list_transactions
 from pursefold.transactions.splits import create_split_transaction, split_transaction
-from pursefold.transactions.transfers import create_transfer
+from pursefold.transactions.transfers import TransferAnswered, create_transfer, review_transfer
 
 _MOST_ADDED_SHOWN = 100
 _NOTE_CHARACTERS_SHOWN = 300
@@ -61,6 +62,8 @@ def describe_suggestions(page: Suggestions) -> str:
         *map(_group, page.items),
         "Matched by amount and date alone (accept_transactions, or unmatch_transaction):" if page.matches else None,
         *map(_match, page.matches),
+        "Is this a transfer? Answer with review_transfer before categorizing either side:" if page.transfers else None,
+        *map(_possible_transfer, page.transfers),
         not_counted(page.other_payees),
         next_page(page.next_cursor),
     )
@@ -72,6 +75,19 @@ def describe_acceptance(done: Accepted) -> str:
         f"Accepted {counted(done.accepted, 'transaction')}.",
         f"Reviewed before: {done.already_reviewed:,}." if done.already_reviewed else None,
         f"Still without a category: {done.still_uncategorized:,}." if done.still_uncategorized else None,
+    )
+
+
+@tool("review_transfer", review_transfer, CHAT)
+def describe_transfer_answer(done: TransferAnswered) -> str:
+    verdict = "Linked as one transfer:" if done.is_transfer else "Remembered as not a transfer:"
+    return paragraph(verdict, describe_transaction(done.sent), describe_transaction(done.received))
+
+
+def _possible_transfer(pair: PossibleTransfer) -> str:
+    return " and ".join(
+        f"{side.id} {side.date} {side.amount} in {quoted(side.account)} {quoted(side.imported_payee or side.payee or '')}"
+        for side in (pair.sent, pair.received)
     )
 
 

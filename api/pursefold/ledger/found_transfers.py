@@ -1,0 +1,266 @@
+"""Finding the transfers that two banks reported as money out and money in, to link them or to ask about them."""
+
+import datetime as dt
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import select, true
+from sqlmodel import col
+
+from pursefold.core.change import Change
+from pursefold.core.context import Context
+from pursefold.core.models import Result
+from pursefold.domain.text import name_key
+from pursefold.domain.transfer_words import AccountNames, Evidence, evidence_in, is_refund, words_of
+from pursefold.ledger.bank_transactions import imported_rows_of, names_a_bank, payees_of_bank_texts
+from pursefold.ledger.drafts import Draft, drafts_of
+from pursefold.ledger.filters import ITS_LINES
+from pursefold.ledger.matches import matches_of
+from pursefold.ledger.transfer_sides import link_sides
+from pursefold.ledger.views import TransactionView, transaction_views
+from pursefold.store.sql import chunks, same_budget
+from pursefold.store.tables.base import table_of
+from pursefold.store.tables.ledger import Account, Line, Transaction
+from pursefold.store.tables.log import LoggedRow
+from pursefold.store.tables.statements import Match
+
+_APART = dt.timedelta(days=7)
+_MOST_RIVALS = 10  # on either side of a day
+_MOST_EARLIER = 500
+
+Texts = tuple[str, str | None, str, str | None]  # the account and the bank's text of money out, then of money in
+
+
+class PossibleTransfer(Result):
+    sent: TransactionView
+    received: TransactionView
+
+
+class _Open(NamedTuple):
+    date: dt.date
+    id: str
+    account_id: str
+    amount: int
+
+
+class _Pair(NamedTuple):
+    sent: Draft
+    received: Draft
+    evidence: Evidence = Evidence.NONE
+
+    @property
+    def ids(self) -> set[str]:
+        return {str(self.sent.id), str(self.received.id)}
+
+    @property
+    def texts(self) -> Texts:
+        return self.sent.account_id, self.sent.imported_payee, self.received.account_id, self.received.imported_payee
+
+
+def link_found_transfers(change: Change, days: Mapping[str, dt.date]) -> int:
+    """Link those of these newly booked transactions whose other side is beyond doubt. Returns how many."""
+    pairs = [one for one in _pairs(change, days) if one.evidence]
+    if not pairs:
+        return 0
+    contested, overruled = _contested(pairs), _overruled(change, pairs)
+    sure = [
+        pair
+        for pair in _one_to_one(pairs)
+        if pair.ids.isdisjoint(contested) and pair.ids.isdisjoint(overruled) and _is_left_open(change, pair)
+    ]
+    link_sides(change, [(pair.sent, pair.received) for pair in sure])
+    return len(sure)
+
+
+def possible_transfers(context: Context, drafts: Iterable[Draft]) -> list[PossibleTransfer]:
+    """Those that one of these may be a side of, the likeliest first."""
+    pairs = _one_to_one(_pairs(context, {str(draft.id): draft.date for draft in drafts}))
+    views = transaction_views(context, [side for pair in pairs for side in (pair.sent, pair.received)])
+    return [PossibleTransfer(sent=one, received=other) for one, other in zip(views[::2], views[1::2], strict=True)]
+
+
+def _pairs(context: Context, days: Mapping[str, dt.date]) -> list[_Pair]:
+    opposites = list(_opposites(_open_around(context, days.values()), days.keys())) if days else []
+    if not opposites:
+        return []
+    drafts = _undecided(context, {id_ for both in opposites for id_ in both})
+    refused = {
+        (one.transaction_id, one.bank_date, one.bank_amount, one.bank_payee)
+        for ids in chunks(drafts)
+        for one in context.having(Match, transaction_id=ids, unmatched=True)
+    }
+
+    def refuses(one: Draft, other: Draft) -> bool:
+        return (one.id, other.date, other.amount, other.imported_payee) in refused
+
+    both = ((drafts[sent], drafts[received]) for sent, received in opposites if sent in drafts and received in drafts)
+    return _weighed(context, [_Pair(one, other) for one, other in both if not (refuses(one, other) or refuses(other, one))])
+
+
+def _open_around(context: Context, days: Collection[dt.date]) -> list[_Open]:
+    accounts = {id_ for id_, account in context.by_id(Account).items() if not account.closed}
+    if len(accounts) < 2:
+        return []
+    statement = select(*(table_of(Transaction).c[name] for name in _Open._fields)).where(
+        context.owns(Transaction),
+        col(Transaction.date).between(min(days) - _APART, max(days) + _APART),
+        col(Transaction.cleared),
+        ~col(Transaction.starting_balance),
+        select(col(Line.id))
+        .where(ITS_LINES, col(Line.transfer_id).is_(None), col(Line.category_id).is_(None) | col(Transaction.needs_review))
+        .correlate(Transaction)
+        .exists(),
+    )
+    found = map(_Open._make, context.connection.execute(statement).all())
+    return sorted(one for one in found if one.amount and one.account_id in accounts)
+
+
+def _opposites(by_date: Sequence[_Open], wanted: Collection[str]) -> Iterator[tuple[str, str]]:
+    """The ids of money out and money in."""
+    by_amount: dict[int, dict[str, list[_Open]]] = defaultdict(lambda: defaultdict(list))
+    for one in by_date:
+        by_amount[one.amount][one.account_id].append(one)
+    for one in (one for one in by_date if one.id in wanted and -one.amount in by_amount):
+        for others in (its for account_id, its in by_amount[-one.amount].items() if account_id != one.account_id):
+            place = bisect_left(others, one)
+            for other in others[max(place - _MOST_RIVALS, 0) : place + _MOST_RIVALS]:
+                if abs(other.date - one.date) <= _APART and (one.amount < 0 or other.id not in wanted):
+                    yield (one.id, other.id) if one.amount < 0 else (other.id, one.id)
+
+
+def _undecided(context: Context, ids: set[str]) -> dict[str, Draft]:
+    """Those that a bank reported, and about which Review has no other question."""
+    drafts = drafts_of(context, [one for some in chunks(ids) for one in context.having(Transaction, id=some)])
+    imported_rows = imported_rows_of(context, ids)
+    in_doubt = _in_doubt(context, [str(draft.id) for draft in drafts if draft.needs_review])
+    return {
+        str(draft.id): draft
+        for draft in drafts
+        if not draft.is_split and draft.id not in in_doubt
+        if draft.id in imported_rows or names_a_bank(draft.imported_id, draft.imported_payee, draft.cleared)
+    }
+
+
+def _in_doubt(context: Context, unreviewed_ids: list[str]) -> set[str]:
+    return {one.transaction_id for one in matches_of(context, unreviewed_ids) if one.doubtful}
+
+
+def _weighed(context: Context, pairs: Sequence[_Pair]) -> list[_Pair]:
+    """Each with its evidence, the likeliest first."""
+    if not pairs:
+        return []
+    names = {id_: AccountNames.of(one.name, one.notes) for id_, one in context.by_id(Account).items() if not one.closed}
+    linked, refused = _linked_before(context), _refused_before(context)
+    texts = {text for one in (*linked, *(pair.texts for pair in pairs)) for text in (one[1], one[3]) if text}
+    payees = {text: id_ or name_key(name) for text, (id_, name) in payees_of_bank_texts(context, texts).items()}
+
+    def kinds(source: str, sent: str | None, target: str, received: str | None) -> set[Texts]:
+        if not (sent and received):
+            return set()
+        by_words = (source, words_of(sent) or sent, target, words_of(received) or received)
+        return {by_words, (source, payees[sent], target, payees[received])}
+
+    answered = {kind for one in linked for kind in kinds(*one)}
+
+    def evidence(pair: _Pair) -> Evidence:
+        source, sent, target, received = pair.texts
+        if (source, words_of(sent or ""), words_of(received or "")) in refused:
+            return Evidence.NONE
+        if kinds(*pair.texts) & answered and not is_refund(_text(pair.received)):
+            return Evidence.EARLIER_ANSWER
+        others = [one for id_, one in names.items() if id_ not in (source, target)]
+        return evidence_in(_text(pair.sent), _text(pair.received), names[source], names[target], others)
+
+    def rank(pair: _Pair) -> tuple[int, bool, int, dt.date, str, str]:
+        days = (pair.received.date - pair.sent.date).days
+        return -pair.evidence, days < 0, abs(days), pair.sent.date, str(pair.sent.id), str(pair.received.id)
+
+    return sorted((pair._replace(evidence=evidence(pair)) for pair in pairs), key=rank)
+
+
+def _text(draft: Draft) -> str:
+    return f"{draft.imported_payee or ''} {draft.notes or ''}"
+
+
+def _linked_before(context: Context) -> set[Texts]:
+    """The latest transfers that both banks reported, but for those whose match is still in doubt."""
+    sent, received = table_of(Transaction).alias(), table_of(Transaction).alias()
+    line, other_line = table_of(Line), table_of(Line).alias()
+    statement = (
+        select(sent.c.account_id, sent.c.imported_payee, received.c.account_id, received.c.imported_payee)
+        .add_columns(sent.c.id, sent.c.needs_review, received.c.id, received.c.needs_review)
+        .select_from(line)
+        .join(sent, same_budget(sent.c.id, line.c.transaction_id))
+        .join(other_line, same_budget(other_line.c.id, line.c.transfer_id))
+        .join(received, same_budget(received.c.id, other_line.c.transaction_id))
+        .where(context.owns(Line), line.c.transfer_id.is_not(None), line.c.amount < 0)
+        .where(sent.c.amount == line.c.amount, received.c.amount == other_line.c.amount)
+        .where(sent.c.imported_payee.is_not(None), received.c.imported_payee.is_not(None))
+        .order_by(sent.c.date.desc())
+        .limit(_MOST_EARLIER)
+    )
+    found = context.connection.execute(statement).all()
+    in_doubt = _in_doubt(context, [id_ for one in found for id_, is_unreviewed in (one[4:6], one[6:]) if is_unreviewed])
+    return {(one[0], one[1], one[2], one[3]) for one in found if in_doubt.isdisjoint((one[4], one[6]))}
+
+
+def _refused_before(context: Context) -> set[tuple[str, str, str]]:
+    """The paying account and the words of both sides, where someone said that they were no transfer."""
+    statement = select(col(Transaction.account_id), col(Transaction.imported_payee), col(Match.bank_payee)).where(
+        context.owns(Match),
+        same_budget(Transaction.id, Match.transaction_id),
+        col(Match.unmatched) == true(),
+        col(Match.own_amount) < 0,
+        col(Match.bank_amount) > 0,
+    )
+    found = context.connection.execute(statement)
+    return {(account_id, words_of(sent or ""), words_of(received or "")) for account_id, sent, received in found}
+
+
+def _one_to_one(pairs: Iterable[_Pair]) -> list[_Pair]:
+    chosen, taken = [], set[str]()
+    for pair in pairs:
+        if taken.isdisjoint(pair.ids):
+            chosen.append(pair)
+            taken |= pair.ids
+    return chosen
+
+
+def _contested(pairs: Iterable[_Pair]) -> set[str]:
+    """Those whose best evidence fits other sides in two accounts, or with two different texts."""
+    best: dict[str, Evidence] = {}
+    rivals = defaultdict(set)
+    for pair in pairs:
+        for one, other in ((pair.sent, pair.received), (pair.received, pair.sent)):
+            if best.setdefault(str(one.id), pair.evidence) is pair.evidence:
+                rivals[str(one.id)].add((other.account_id, words_of(other.imported_payee or "")))
+    return {id_ for id_, its in rivals.items() if len(its) > 1}
+
+
+def _overruled(context: Context, pairs: Sequence[_Pair]) -> set[str]:
+    """Those that were a transfer's side until that was undone or unlinked, or that were given another payee."""
+    drafts = {str(side.id): side for pair in pairs for side in (pair.sent, pair.received)}
+    payees = payees_of_bank_texts(context, {draft.imported_payee for draft in drafts.values() if draft.imported_payee})
+
+    def has_other_payee(draft: Draft) -> bool:
+        return draft.payee_id != (payees[draft.imported_payee][0] if draft.imported_payee else None)
+
+    edits = (one for ids in chunks(drafts) for one in context.having(LoggedRow, transaction_id=ids))
+    return {
+        str(edit.transaction_id)
+        for edit in edits
+        if edit.before and edit.after
+        if "transfer_id" in edit.after or ("payee_id" in edit.after and has_other_payee(drafts[str(edit.transaction_id)]))
+    }
+
+
+def _is_left_open(context: Context, pair: _Pair) -> bool:
+    """No person, rule or schedule has said anything that a link would take away."""
+    sides, accounts = (pair.sent, pair.received), context.by_id(Account)
+    keeps_category = any(accounts[side.account_id].off_budget for side in sides)
+    return all(
+        side.needs_review and not side.schedule_id and (keeps_category or not side.lines[0].category_id)
+        for side in sides
+    )
