@@ -70,7 +70,7 @@ def test_texts_that_show_a_transfer_link_it(home, sent, received, account):
         ("CARD PAYMENT TO TESCO", "PAYMENT RECEIVED THANK YOU", "Gold"),
         ("AMAZON", "AMAZON", "Amazon"),
         ("VISA DEBIT TESCO", "TESCO", "Visa"),
-        ("TRANSFER TO SAVINGS", "REFUND", "Savings"),
+        ("TRANSFER TO SAVINGS", "TRANSFER REFUND TESCO", "Savings"),
         ("TRANSFER TO SAVINGS", "TRANSFER", "Holiday"),
         ("TRANSFER TO JOHN DOE", "TRANSFER FROM MARY ROE", "Savings"),
         ("ZELLE TRANSFER", "TRANSFER", "Savings"),
@@ -167,8 +167,8 @@ def test_an_agent_is_asked_and_answers(home, agent):
     both_banks(home, "STANDING ORDER", "J SMITH")
     (pair,) = questions(home)
     ids = {"transaction_id": pair["received"]["id"], "other_transaction_id": pair["sent"]["id"]}
-    assert f'{ids["transaction_id"]} 2026-03-16 50.00 in "Savings" "J SMITH"' in agent.call("suggest_categories").text
-    agent.call("review_transfer", **ids, is_transfer=True)
+    assert f'{ids["transaction_id"]} 2026-03-16 50.00 in "Savings" "J SMITH"' in agent.text("suggest_categories")
+    agent.data("review_transfer", **ids, is_transfer=True)
     assert len(linked(home)) == 2
 
 

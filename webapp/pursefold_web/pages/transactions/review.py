@@ -16,6 +16,7 @@ from pursefold.transactions.changesets import Changeset, apply_changeset
 from pursefold.transactions.defaults import rule_offer
 from pursefold.transactions.review import Acceptance, SuggestionQuery, accept_transactions, suggest_categories
 from pursefold.transactions.splits import Splits, split_transactions
+from pursefold.transactions.transfers import TransferAnswer, review_transfer
 from pursefold_web.pages.transactions.choices import category_labels
 from pursefold_web.pages.transactions.selection import selected
 from pursefold_web.ui.forms import FieldError, Posted, blaming
@@ -102,6 +103,15 @@ def unmatch(caller: SignedIn, form: Posted, budget: str) -> Response:
         budget,
     )
     say(message("Unmatched. They are two transactions now."))
+    return _to_queue(budget, cursor=form["cursor"])
+
+
+@router.post("/transfer", dependencies=[ONLY_WRITERS])
+def answer_transfer(caller: SignedIn, form: Posted, budget: str) -> Response:
+    answer = form.parse(TransferAnswer, "is_transfer", transaction_id=form["row"], other_transaction_id=form["other"])
+    done = save(review_transfer, caller, answer, budget)
+    code = "Linked {amount} from {source} to {target}." if done.is_transfer else "Kept {amount} as two transactions."
+    say(message(code, amount=done.received.amount, source=done.sent.account, target=done.received.account))
     return _to_queue(budget, cursor=form["cursor"])
 
 
