@@ -96,7 +96,9 @@ def _pairs(context: Context, days: Mapping[str, dt.date]) -> list[_Pair]:
         return (one.id, other.date, other.amount, other.imported_payee) in refused
 
     both = ((drafts[sent], drafts[received]) for sent, received in opposites if sent in drafts and received in drafts)
-    return _weighed(context, [_Pair(one, other) for one, other in both if not (refuses(one, other) or refuses(other, one))])
+    return _weighed(
+        context, [_Pair(one, other) for one, other in both if not (refuses(one, other) or refuses(other, one))]
+    )
 
 
 def _open_around(context: Context, days: Collection[dt.date]) -> list[_Open]:
@@ -109,7 +111,9 @@ def _open_around(context: Context, days: Collection[dt.date]) -> list[_Open]:
         col(Transaction.cleared),
         ~col(Transaction.starting_balance),
         select(col(Line.id))
-        .where(ITS_LINES, col(Line.transfer_id).is_(None), col(Line.category_id).is_(None) | col(Transaction.needs_review))
+        .where(
+            ITS_LINES, col(Line.transfer_id).is_(None), col(Line.category_id).is_(None) | col(Transaction.needs_review)
+        )
         .correlate(Transaction)
         .exists(),
     )
@@ -252,7 +256,8 @@ def _overruled(context: Context, pairs: Sequence[_Pair]) -> set[str]:
         str(edit.transaction_id)
         for edit in edits
         if edit.before and edit.after
-        if "transfer_id" in edit.after or ("payee_id" in edit.after and has_other_payee(drafts[str(edit.transaction_id)]))
+        if "transfer_id" in edit.after
+        or ("payee_id" in edit.after and has_other_payee(drafts[str(edit.transaction_id)]))
     }
 
 

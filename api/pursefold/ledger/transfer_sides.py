@@ -71,7 +71,9 @@ def find_or_make_sides(
 def link_sides(change: Change, pairs: Sequence[tuple[Draft, Draft]]) -> None:
     """Make one transfer of each two stored transactions. Both keep their dates, and what their banks said."""
     accounts, lines, headers = change.by_id(Account), {}, {}
-    in_doubt = {one.transaction_id for one in matches_of(change, (str(one.id) for two in pairs for one in two)) if one.doubtful}
+    in_doubt = {
+        one.transaction_id for one in matches_of(change, (str(one.id) for two in pairs for one in two)) if one.doubtful
+    }
     for one, other in (sides for pair in pairs for sides in (pair, pair[::-1])):
         line = one.lines[0]
         takes_category = accounts[other.account_id].off_budget and not accounts[one.account_id].off_budget

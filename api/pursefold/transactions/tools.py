@@ -86,7 +86,8 @@ def describe_transfer_answer(done: TransferAnswered) -> str:
 
 def _possible_transfer(pair: PossibleTransfer) -> str:
     return " and ".join(
-        f"{side.id} {side.date} {side.amount} in {quoted(side.account)} {quoted(side.imported_payee or side.payee or '')}"
+        f"{side.id} {side.date} {side.amount} in {quoted(side.account)} "
+        + quoted(side.imported_payee or side.payee or "")
         for side in (pair.sent, pair.received)
     )
 

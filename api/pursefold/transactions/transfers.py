@@ -5,20 +5,19 @@ from typing import Annotated
 from pydantic import Field
 
 from pursefold.core.change import Change
+from pursefold.core.closed_accounts import require_open
 from pursefold.core.models import AccountRef, Amount, CategoryRef, DayText, Notes, Request, Result, TransactionRef
 from pursefold.core.operation import writes
 from pursefold.core.resolve import resolve
-from pursefold.domain.errors import InvalidInput
-from pursefold.core.closed_accounts import require_open
 from pursefold.core.starting_balances import decide_what_is_included
-from pursefold.domain.errors import Conflict
+from pursefold.domain.errors import Conflict, InvalidInput
 from pursefold.domain.messages import message
 from pursefold.ledger.drafts import Draft, load_draft
 from pursefold.ledger.transfer_sides import forget_keeping_apart, keep_apart, link_sides
-from pursefold.transactions.search import OneTransaction
 from pursefold.ledger.views import TransactionView, transaction_view
 from pursefold.store.tables.ledger import Account
 from pursefold.transactions.entry import NewTransaction, create_transaction
+from pursefold.transactions.search import OneTransaction
 
 
 class NewTransfer(Request):
@@ -63,7 +62,9 @@ def review_transfer(change: Change, request: TransferAnswer) -> TransferAnswered
     sent, received = sorted(sides, key=lambda side: side.amount)
     _require_possible_transfer(change, sent, received)
     ids, edits_before = [str(sent.id), str(received.id)], len(change.journal)
-    described = {name: transaction_view(change, id_).describe() for name, id_ in zip(("sent", "received"), ids, strict=True)}
+    described = {
+        name: transaction_view(change, id_).describe() for name, id_ in zip(("sent", "received"), ids, strict=True)
+    }
     if request.is_transfer:
         for one, other in ((sent, received), (received, sent)):
             require_open(change.get(Account, one.account_id))
@@ -77,7 +78,9 @@ def review_transfer(change: Change, request: TransferAnswer) -> TransferAnswered
         if len(change.journal) > edits_before:
             change.record(message("Marked {sent} and {received} as not a transfer", **described))
     return TransferAnswered(
-        is_transfer=request.is_transfer, sent=transaction_view(change, ids[0]), received=transaction_view(change, ids[1])
+        is_transfer=request.is_transfer,
+        sent=transaction_view(change, ids[0]),
+        received=transaction_view(change, ids[1]),
     )
 
 
@@ -94,4 +97,6 @@ def _require_possible_transfer(change: Change, sent: Draft, received: Draft) -> 
     for side in (sent, received):
         if side.is_split or side.starting_balance or side.lines[0].transfer_id:
             what = transaction_view(change, str(side.id)).describe()
-            raise Conflict("Nothing was changed: {what} is already a transfer, a split or a starting balance.", what=what)
+            raise Conflict(
+                "Nothing was changed: {what} is already a transfer, a split or a starting balance.", what=what
+            )
