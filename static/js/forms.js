@@ -72,7 +72,8 @@ addEventListener("htmx:config:request", (event) => {
   const { ctx } = event.detail;
   const { form, method } = ctx.request;
   if (form && ctx.sourceEvent.type === "submit" && isBusy(form)) return event.preventDefault();
-  if (form) form.ariaBusy = "true";
+  // Pressing Save leaves a field, and the preview that this asks for must not swallow the press.
+  if (form && !ctx.sourceElement.matches("[data-previews]")) form.ariaBusy = "true";
   if (method === "POST") sendAsSave(ctx);
 });
 

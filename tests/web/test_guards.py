@@ -26,7 +26,7 @@ OPEN_TO_ALL = {"/docs", "/offline"}
 
 MODELS = {"account": Account, "category": Category, "group": Group, "payee": Payee, "tag": Tag, "rule": StoredRule}
 MODELS |= {"transaction": Transaction, "schedule": Schedule, "change": LoggedChange, "proposal": Proposal}
-NO_IDS = {"month": "2026-03"}
+NO_IDS = {"month": "2026-03", "chapter": "budgeting", "picture": "home.png"}
 
 # What most forms would accept, so that a guard is the cause of a refusal.
 FORM = {"name": "New", "group": "Living", "account": "Checking", "date": "2026-03-11", "cleared": "true"}

@@ -93,7 +93,7 @@ def find_series(charges: Sequence[Charge], today: date) -> list[Series]:
 
 
 def _as_one_series(charges: Sequence[Charge]) -> Series | None:
-    if not (cadence := _cadence_of(charges)):
+    if not (cadence := cadence_of(charges)):
         return None
     on_time = sorted({charge for pair in pairwise(charges) if cadence.fits(*pair) for charge in pair})
     steps = _steps(on_time)
@@ -114,7 +114,7 @@ def _series_by_price(charges: Sequence[Charge], today: date) -> Iterator[Series]
         prices[charge.amount].append(charge)
     for amount in [amount for amount, run in prices.items() if len(run) > 1]:
         run = prices.get(amount, [])
-        cadence = _cadence_of(run)
+        cadence = cadence_of(run)
         # Among many prices, some fit a cadence by chance, so it takes one more charge to show one.
         if cadence and len(run) >= cadence.fewest + (len(prices) > 4 * cadence.fewest):
             del prices[amount]
@@ -138,7 +138,7 @@ def _next_price(last: Charge, cadence: Cadence, prices: dict[int, list[Charge]],
     return found[0] if len(found) == 1 else None
 
 
-def _cadence_of(charges: Sequence[Charge]) -> Cadence | None:
+def cadence_of(charges: Sequence[Charge]) -> Cadence | None:
     gaps = [(later.date - earlier.date).days for earlier, later in pairwise(charges)]
     usual = median_low(gaps or [0])
     for cadence in _CADENCES:

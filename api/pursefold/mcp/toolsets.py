@@ -13,6 +13,7 @@ import pursefold.budgeting.tools
 import pursefold.budgets.tools
 import pursefold.categories.tools
 import pursefold.execution.tools
+import pursefold.onboarding.tools
 import pursefold.payees.tools
 import pursefold.reconciliation.tools
 import pursefold.reports.tools

@@ -14,6 +14,7 @@ from pursefold.budgets import routes as budgets
 from pursefold.categories import routes as categories
 from pursefold.core.routes import Route
 from pursefold.execution import routes as execution
+from pursefold.onboarding import routes as onboarding
 from pursefold.payees import routes as payees
 from pursefold.reconciliation import routes as reconciliation
 from pursefold.reports import routes as reports
@@ -37,6 +38,7 @@ ROUTES: dict[str, list[Route]] = {
     "Schedules": schedules.ROUTES,
     "Reports": reports.ROUTES,
     "Statements": statements.ROUTES,
+    "First budget": onboarding.ROUTES,
     "Bank sync": bank_sync.ROUTES,
     "Imports": budget_import.ROUTES,
     "Activity": activity.ROUTES,

@@ -4,7 +4,7 @@ from typing import Any
 
 from fastapi import APIRouter
 
-from pursefold_web.pages import api_docs, payees, reconciliation, tags
+from pursefold_web.pages import api_docs, manual, onboarding, payees, reconciliation, tags
 from pursefold_web.pages.accounts import editor as accounts_editor
 from pursefold_web.pages.accounts import new as accounts_new
 from pursefold_web.pages.activity import changes, proposals
@@ -60,6 +60,8 @@ MODULES = [
     preferences,
     connections,
     oauth_clients_consent,
+    manual,
+    onboarding,
     payees,
     reconciliation,
     ahead,

@@ -28,6 +28,7 @@ from pursefold.reports.to_do import count_waiting
 from pursefold_web.ui import assets
 from pursefold_web.ui.display import display_of
 from pursefold_web.ui.form_keys import with_form_keys
+from pursefold_web.ui.manual import manual_address
 from pursefold_web.ui.payee_fields import payee_to_edit
 from pursefold_web.ui.visits import current_locale
 
@@ -111,6 +112,7 @@ templates.globals.update(
 )
 templates.filters.update(
     worded=worded,
+    manual_address=manual_address,
     ids_named=ids_named,
     day_to_edit=day_to_edit,
     payee_to_edit=payee_to_edit,

@@ -8,6 +8,7 @@ from fastapi import Request, Response
 from pursefold.bank_sync.views import links_needing_attention
 from pursefold.budgeting.months import OneMonth
 from pursefold.core.context import reading
+from pursefold.onboarding.checklist import first_steps
 from pursefold.reports.net_worth import WorthWindow, get_net_worth
 from pursefold.reports.overview import BILL_DAYS, get_overview
 from pursefold.reports.pace import spending_projection
@@ -28,6 +29,7 @@ def home_page(request: Request, caller: SignedIn, budget: str) -> Response:
             context,
             "home/page.html",
             overview=overview,
+            first_steps=first_steps(context),
             bank_links=links_needing_attention(context),
             unreconciled=unreconciled_accounts(context),
             pace=spending_projection.within(context, OneMonth()),

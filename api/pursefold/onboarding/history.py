@@ -1,0 +1,59 @@
+"""What a first budget is made from: the lines that are income or spending, by payee."""
+
+import datetime as dt
+from collections import defaultdict
+from typing import NamedTuple
+
+from sqlalchemy import func, select
+from sqlmodel import col
+
+from pursefold.core.context import Context
+from pursefold.domain.repeats import HISTORY, Charge
+from pursefold.ledger.drafts import drafts_of
+from pursefold.ledger.filters import ITS_LINES, UNREVIEWED, needs_category, on_budget
+from pursefold.ledger.found_transfers import possible_transfers
+from pursefold.store.tables.ledger import Line, Transaction
+
+
+class PastLine(NamedTuple):
+    id: str
+    transaction_id: str
+    account_id: str
+    date: dt.date
+    amount: int
+    category_id: str | None
+    payee_id: str | None
+    bank_text: str | None
+    transfer_id: str | None  # It leaves or enters the budget, so it needs a category, but is no spending.
+
+    @property
+    def charge(self) -> Charge:
+        return Charge(self.date, self.amount, self.id)
+
+
+class Past(NamedTuple):
+    by_payee: list[list[PastLine]]  # Each oldest first. Those with no payee are parted by sign and by bank text.
+    possible_transfers: int
+
+
+def read_past(context: Context) -> Past:
+    """Up to the end of this month. What may be a transfer is left out: its sides cancel, and Review asks about it."""
+    unreviewed = drafts_of(context, context.all(Transaction, UNREVIEWED, on_budget(context)))
+    pairs = [(one.sent, one.received) for one in possible_transfers(context, unreviewed)]
+    own = {draft.id for draft in unreviewed if not any(line.category_id for line in draft.lines)}
+    sides = {side.id for pair in pairs if all(side.id in own for side in pair) for side in pair}
+    is_recent = col(Line.category_id).is_not(None) & (col(Transaction.date) >= context.today - HISTORY)
+    statement = (
+        select(col(Line.id), col(Transaction.id), col(Transaction.account_id), col(Transaction.date))
+        .add_columns(col(Line.amount), col(Line.category_id), func.coalesce(Line.payee_id, Transaction.payee_id))
+        .add_columns(col(Transaction.imported_payee), col(Line.transfer_id))
+        .where(context.owns(Transaction), ITS_LINES, on_budget(context), ~col(Transaction.starting_balance))
+        .where(needs_category(context) | is_recent)
+        .where(col(Transaction.date) <= context.calendar.last_day(context.month(None)))
+        .order_by(col(Transaction.date), col(Transaction.position), col(Line.position))
+    )
+    by_payee: dict[object, list[PastLine]] = defaultdict(list)
+    for line in map(PastLine._make, context.connection.execute(statement).all()):
+        if line.transaction_id not in sides:
+            by_payee[line.payee_id or (line.amount > 0, line.bank_text)].append(line)
+    return Past(list(by_payee.values()), len(sides) // 2)

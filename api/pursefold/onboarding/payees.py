@@ -1,0 +1,86 @@
+"""Which category each payee goes into, and which of its payments are a bill or pay."""
+
+import datetime as dt
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from pursefold.core.context import Context
+from pursefold.domain.clues import find_clue
+from pursefold.domain.first_budget import regular_series
+from pursefold.domain.kinds import kinds
+from pursefold.domain.messages import Message, message
+from pursefold.domain.repeats import Series
+from pursefold.onboarding.categories import OTHER_BILLS, OTHER_INCOME, OTHER_SPENDING, PlanCategories, PlanCategory
+from pursefold.onboarding.history import PastLine
+from pursefold.store.sql import chunks
+from pursefold.store.tables.ledger import Payee
+
+# Kinds that send a bill, whatever its amount, and kinds that send none, however steady a habit they are.
+_BILLING = {"rent", "utilities", "energy", "water", "phone", "insurance", "subscriptions", "streaming", "childcare"}
+_NEVER_BILLING = {"groceries", "dining", "coffee", "bakery", "fuel", "interest"}
+# Regular money in that is less than this part of all money in is pocket money or interest, and no pay.
+_SMALLEST_SHARE_OF_PAY = 20
+
+
+@dataclass
+class PayeePlan:
+    payee: Payee | None
+    lines: Sequence[PastLine]
+    category: PlanCategory
+    reason: Message
+    is_known: bool
+    series: list[Series]
+
+    @property
+    def open_lines(self) -> list[PastLine]:
+        return [line for line in self.lines if not line.category_id]
+
+
+def plan_payees(
+    context: Context, by_payee: Sequence[Sequence[PastLine]], categories: PlanCategories
+) -> list[PayeePlan]:
+    """The largest first."""
+    ids = {lines[0].payee_id for lines in by_payee} - {None}
+    payees: dict[str | None, Payee] = {one.id: one for some in chunks(ids) for one in context.having(Payee, id=some)}
+    every_line = sorted((line for lines in by_payee for line in lines), key=lambda line: line.date)
+    last_days = {line.account_id: min(line.date, context.today) for line in every_line}
+    money_in = sum(line.amount for line in every_line if line.amount > 0)
+    plans = [_plan(context, payees.get(its[0].payee_id), its, categories, last_days, money_in) for its in by_payee]
+    return sorted(plans, key=lambda one: -abs(sum(line.amount for line in one.lines)))
+
+
+def _plan(
+    context: Context,
+    payee: Payee | None,
+    lines: Sequence[PastLine],
+    categories: PlanCategories,
+    last_days: Mapping[str, dt.date],
+    money_in: int,
+) -> PayeePlan:
+    total = sum(line.amount for line in lines)
+    is_income = total > 0
+    own_way = [line for line in lines if (line.amount > 0) == is_income] or lines
+    clue = find_clue(payee.name if payee else None, own_way[-1].bank_text, context.currency.code, is_income)
+    kind = clue.kind.key if clue else None
+    may_be_pay = is_income and (kind == "salary" or (not kind and total * _SMALLEST_SHARE_OF_PAY >= money_in))
+    series = []
+    if payee and (may_be_pay if is_income else kind not in _NEVER_BILLING):
+        charges = [line.charge for line in own_way if line.amount]
+        series = regular_series(charges, last_days[own_way[-1].account_id], may_be_pay or kind in _BILLING)
+
+    def going_to(category: PlanCategory, reason: Message, is_known: bool = True) -> PayeePlan:
+        return PayeePlan(payee, lines, category, reason, is_known, series)
+
+    filed = Counter(categories.by_key[line.category_id] for line in reversed(lines) if line.category_id)
+    for usual, _ in filed.most_common() if payee else ():
+        if usual in categories.usable and usual.name not in (OTHER_SPENDING, OTHER_INCOME):
+            return going_to(usual, message("its other transactions went there"))
+    if clue:
+        return going_to(categories.for_kind(clue.kind), clue.reason)
+    if series and is_income:
+        return going_to(categories.for_kind(kinds()["salary"]), message("it pays you regularly"))
+    if series:
+        return going_to(categories.named(OTHER_BILLS, income=False), message("you pay it regularly"))
+    other = categories.named(OTHER_INCOME if is_income else OTHER_SPENDING, is_income)
+    return going_to(other, message("nothing tells what it is for"), is_known=False)

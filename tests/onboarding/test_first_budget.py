@@ -1,0 +1,137 @@
+import pytest
+
+from tests.support.onboarding import PAY, POWER, RENT, assert_agrees_with_the_accounts, enter, three_months
+from tests.support.people import get_as, post_as, text_of
+from tests.support.planning import targets
+from tests.support.samples import ledger_rows
+
+pytestmark = pytest.mark.usefixtures("tenth_of_march")
+
+
+def by_category(plan, field):
+    return {one["category"]: one[field] for one in plan["categories"] if one[field] not in (None, "0.00", [])}
+
+
+def test_the_plan_uses_the_budgets_own_categories_and_round_targets(home):
+    plan = three_months(home).get("/first-budget")
+    assert {name: [one["payee"] for one in its] for name, its in by_category(plan, "payees").items()} == {
+        "Food": ["Safeway"],
+        "Home": [RENT],
+        "Utilities": [POWER],
+        "Other spending": ["Holloway"],
+        "Salary": [PAY],
+    }
+    assert by_category(plan, "target") == {
+        "Food": "200.00",
+        "Home": "900.00",
+        "Utilities": "75.00",
+        "Other spending": "15.00",
+    }
+    assert [(one["schedule"], one["amount"], one["next_date"]) for one in plan["schedules"]] == [
+        (PAY, "1000.00", "2026-03-28"),
+        (RENT, "-899.50", "2026-03-15"),
+        (POWER, "-75.00", "2026-04-05"),
+    ]
+
+
+def test_accepting_funds_the_month_as_one_change_that_one_undo_takes_back(home):
+    before, plan = ledger_rows(three_months(home)), home.get("/first-budget")
+    changes = len(home.items("/changes"))
+    assert home.post("/first-budget") == plan
+    assert home.envelopes("budgeted") == by_category(plan, "budgeted") == targets(home)
+    assert home.month()["to_budget"] == plan["to_budget"] == "443.00"
+    assert_agrees_with_the_accounts(home)
+    assert [home.envelopes(month=month) for month in ("2025-12", "2026-01", "2026-02")] == [{}, {}, {}]
+    assert {one["payee"] for one in home.rows() if one["needs_review"] and not one["starting_balance"]} == {"Holloway"}
+    assert len(home.items("/schedules")) == 3
+
+    assert len(home.items("/changes")) == changes + 1
+    home.post(f"/changes/{home.items('/changes')[0]['id']}/undo")
+    assert ledger_rows(home) == before
+
+
+def test_accepting_again_changes_nothing(home):
+    three_months(home).post("/first-budget")
+    before = ledger_rows(home)
+    home.post("/first-budget")
+    assert ledger_rows(home) == before
+
+
+def test_with_little_money_what_is_spent_and_the_bills_come_first(home):
+    plan = three_months(home, starting_balance="1052.00").post("/first-budget")
+    assert home.envelopes("budgeted") == {"Food": "115.00", "Utilities": "70.00", "Home": "500.00"}
+    assert (plan["to_budget"], plan["short_by"]) == ("0.00", "505.00")
+    assert_agrees_with_the_accounts(home)
+
+
+def test_with_no_money_nothing_is_budgeted(home):
+    three_months(home, starting_balance="1.00").post("/first-budget")
+    assert home.envelopes("budgeted") == {}
+    assert_agrees_with_the_accounts(home)
+
+
+def test_edits_are_kept_and_the_other_figures_follow_them(home):
+    three_months(home).post(
+        "/first-budget",
+        payees=[{"payee": "holloway", "category": "Hobbies"}, {"payee": POWER, "category": "Home"}],
+        categories=[{"category": "Hobbies", "group": "Living"}, {"category": "Food", "target": 0, "budgeted": "300"}],
+        schedules=[{"schedule": PAY, "leave_out": True}, {"schedule": RENT, "amount": "925"}],
+    )
+    assert targets(home) == {"Home": "1000.00", "Hobbies": "15.00"}
+    assert home.envelopes("budgeted") == {"Food": "300.00", "Home": "1000.00", "Hobbies": "15.00"}
+    assert {one["name"]: one["amount"] for one in home.items("/schedules")} == {RENT: "-925.00", POWER: "-75.00"}
+    assert {"Utilities", "Other spending"}.isdisjoint(one["name"] for one in home.items("/categories"))
+    assert_agrees_with_the_accounts(home)
+
+
+@pytest.mark.parametrize(
+    ("status", "edits", "cause"),
+    [
+        (422, {"categories": [{"category": "Food", "budgeted": "1633.01"}]}, "0.01 more than there is"),
+        (422, {"categories": [{"category": "Salary", "target": "5"}]}, "is income"),
+        (404, {"payees": [{"payee": "Safeway", "category": "Fod"}]}, "Food"),
+        (404, {"schedules": [{"schedule": "Gym"}]}, "no schedule"),
+    ],
+)
+def test_a_wrong_edit_is_refused(home, status, edits, cause):
+    assert cause in three_months(home).refuses(status, "POST", "/first-budget", **edits)
+
+
+def test_pay_twice_a_month_keeps_its_days(home):
+    days = [f"{month}-{day}" for month in ("2025-12", "2026-01", "2026-02") for day in ("13", "27")]
+    enter(home, PAY, dict.fromkeys(days, "700.00"))
+    schedules = home.get("/first-budget")["schedules"]
+    assert [(one["frequency"], one["next_date"]) for one in schedules] == [
+        ("monthly", "2026-03-13"),
+        ("monthly", "2026-03-27"),
+    ]
+
+
+def test_a_month_that_was_budgeted_keeps_its_own_overspending(home):
+    home.add("500.00", "Salary", "2026-02-01")
+    home.budget("2026-02", Food="10.00")
+    home.add("-25.00", "Food", "2026-02-03")
+    home.add("-40.00", date="2026-02-20", payee="Safeway")
+    home.post("/first-budget")
+    assert home.month()["last_month_overspent"] == "-15.00"
+
+
+def test_an_agent_previews_and_accepts_with_one_tool(home, agent):
+    before = ledger_rows(three_months(home))
+    assert '"Utilities" (new) target 75.00' in agent.text("set_up_first_budget", dry_run=True)
+    assert ledger_rows(home) == before
+    agent.data("set_up_first_budget", categories=[{"category": "Utilities", "target": 80}])
+    assert targets(home)["Utilities"] == "80.00"
+
+
+def test_homes_first_steps_follow_the_budget_and_go_away(home):
+    def shown():
+        return text_of(get_as(home.user, f"/budgets/{home.id}/home"))
+
+    assert "1 of 4 done" in shown()
+    three_months(home)
+    assert "2 of 4 done" in shown()
+    assert post_as(home.user, f"/budgets/{home.id}/first-budget").status_code == 303
+    assert "3 of 4 done" in shown()
+    home.post("/transactions/accept", transaction_ids=[one["id"] for one in home.rows()])
+    assert "First steps" not in shown()
