@@ -63,7 +63,7 @@ def crawl(client, addresses):
 
 def addresses_in(home):
     """Each route that the budget's lists have the ids for. A crawl finds the others."""
-    ids = {"budget": home.id, "month": TODAY[:7], "link": add_link(home)}
+    ids = {"budget": home.id, "month": TODAY[:7], "link": add_link(home), "picture": "home.png"}
     ids |= {kind: home.items(f"/{listing}")[0]["id"] for kind, listing in _LISTINGS.items()}
     return [route.path.format(**ids) for route in ROUTES if route.param_convertors.keys() <= ids.keys()]
 
