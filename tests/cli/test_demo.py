@@ -5,7 +5,9 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
+from zipfile import ZipFile
 
 import httpx2
 import pytest
@@ -32,6 +34,8 @@ def test_the_demo_lets_anyone_in_and_leaves_nothing_behind(tmp_path):
                     break
                 time.sleep(0.2)
             assert "Sample household" in http.get("/").text
+            assert "/sample-files.zip" in http.get("/").text
+            assert len(ZipFile(BytesIO(http.get("/sample-files.zip").content)).namelist()) == 3
             assert list(tmp_path.glob("pursefold-demo-*/pursefold.db"))
         finally:
             process.terminate()

@@ -1,10 +1,12 @@
+from datetime import date
+
 import pytest
 
 from tests.support.onboarding import PAY, POWER, RENT, assert_agrees_with_the_accounts, enter, three_months
 from tests.support.people import get_as, post_as, text_of
 from tests.support.planning import targets
 from tests.support.samples import ledger_rows
-from tests.support.statements import upload
+from tests.support.statements import Booked, as_ofx, upload
 
 pytestmark = pytest.mark.usefixtures("tenth_of_march")
 
@@ -139,8 +141,8 @@ def test_homes_first_steps_follow_the_budget_and_go_away(home):
 
 
 def test_what_may_be_a_transfer_is_no_spending_and_is_left_for_review(home):
-    upload(home, "Date,Description,Amount\n2026-03-02,Ref 88121,-250.00\n")
-    upload(home, "Date,Description,Amount\n2026-03-03,Counter credit,250.00\n", account="Savings")
+    upload(home, as_ofx([Booked(date(2026, 3, 2), -25000, "Ref 88121")]))
+    upload(home, as_ofx([Booked(date(2026, 3, 3), 25000, "Counter credit")]), account="Savings")
     plan = home.post("/first-budget")
     assert (plan["transactions"], plan["possible_transfers"], targets(home)) == (0, 1, {})
     assert_agrees_with_the_accounts(home)

@@ -32,5 +32,3 @@ def assert_agrees_with_the_accounts(home, month="2026-03"):
     assert Decimal(month["to_budget"]) + Decimal(month["balance"]) == sum(map(Decimal, home.balances().values()))
     assert month["last_month_overspent"] == "0.00"
     assert home.faults() == []
-
-
