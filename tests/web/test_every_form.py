@@ -33,6 +33,7 @@ _CALLS_A_BANK = "It needs a bank's answer. Its form is sent like any other, and 
 _AFTER_A_SYNC = "It is shown only after a sync with a bank."
 NOT_TRIED = {
     B + "/rules/preview": "It writes nothing.",
+    B + "/first-budget/preview": "It writes nothing.",
     "/login/{provider}/link": "It writes nothing, and leads to a sign-in provider.",
     "/account/identities/{identity}/unlink": "It is shown only after signing in through a provider.",
     **{B + f"/banks/{path}": _CALLS_A_BANK for path in ("new", "sync")},
