@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run demo test install lint lock migration extension brands
+.PHONY: run demo test install lint lock migration extension brands towns
 
 run: install
 	$(BIN)/pursefold serve
@@ -35,6 +35,10 @@ extension: install
 # Needs Node. Packs the newest name-suggestion-index into api/pursefold/domain/data.
 brands: install
 	$(BIN)/python scripts/pack_brands.py
+
+# Packs the towns of GeoNames into api/pursefold/domain/data.
+towns: install
+	$(BIN)/python scripts/pack_towns.py
 
 # Needs uv. The lock holds names, versions and hashes alone, so it works with any package index.
 lock:

@@ -56,5 +56,5 @@ def test_the_banks_whole_text_is_kept(owner, books):
     books.add("2026-03-15", "-5.00", "CARTE 14/03 BOULANGERIE")
     owner.link_all()
     assert [(row["payee"], row["imported_payee"]) for row in owner.rows()] == [
-        ("BOULANGERIE", "CARTE 14/03 BOULANGERIE")
+        ("Boulangerie", "CARTE 14/03 BOULANGERIE")
     ]

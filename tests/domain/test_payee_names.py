@@ -2,58 +2,108 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pursefold.domain.payee_names import payee_name
+from pursefold.domain.payee_names import payee_name, read_bank_text
+from pursefold.domain.spellings import Spellings, joined_names
+
+NAMES = {
+    "USD": {
+        "SQ *BLUE HERON 0423 OAKLAND CA": "Blue Heron",
+        "PURCHASE AUTHORIZED ON 03/14 HILLTOP GROCER SAN FRANCISC CA S386073512345678 CARD 4821": "Hilltop Grocer",
+        "TST* ORLA'S PIZZA - BROADWAY NEW YORK NY": "Orla's Pizza",
+        "DEBIT CARD PURCHASE - STARBUCKS STORE 123": "Starbucks",
+        "AMZN Mktp US*2K4LL1AB2 Amzn.com/bill WA": "Amazon",
+        "UBER *EATS HELP.UBER.COM CA": "Uber Eats",
+        "PAYPAL INST XFER HULU WEB ID: PAYPALSI77": "Hulu",
+        "MCDONALD'S F1234": "McDonald's",
+        "7-ELEVEN 2041": "7-Eleven",
+        "SHELL OIL 57444": "Shell",
+        "WWW.ORLABOOKS.COM": "Orlabooks",
+        "ORLA DES:PAYROLL ID:123 INDN:JOE": "Orla",
+        "ZELLE PAYMENT TO JOHN JACKSON 1234567": "John Jackson",
+        "CITY OF AUSTIN TX": "City of Austin",
+        "SHELL BEACH CAFE": "Shell Beach Cafe",
+        "DELTA DENTAL": "Delta Dental",
+        "CHECK 1042": "Check 1042",
+        "ONLINE TRANSFER TO SAVINGS 1234": "Online Transfer to Savings 1234",
+        "PAYMENT THANK YOU": "Payment Thank You",
+    },
+    "EUR": {
+        "Bäckerei Müller//Köln/DE 2026-03-14T18:02:11": "Bäckerei Müller",
+        "Lidl sagt Danke": "Lidl",
+        "SEPA-Lastschrift Orla Verlag GmbH": "Orla Verlag",
+        "CARTE 14/03 CARREFOUR CITY": "Carrefour",
+        "CARTE 14/03 Carte Noire": "Carte Noire",
+        "CB LE PETIT ZINC 69LYON 2": "Le Petit Zinc",
+        "VIR SEPA PAUL MARTIN": "Paul Martin",
+        "COMPRA TARJ. 5540XXXXXXXX1234 MERCADONA-VALENCIA": "Mercadona",
+        "Compra en Bar Pepe, Madrid, Tarjeta 1234": "Bar Pepe",
+        "/TRTP/SEPA OVERBOEKING/IBAN/NL12/NAME/Bakkerij Jansen/REMI/brood": "Bakkerij Jansen",
+        "Пекарня 14.03.2026": "Пекарня",
+    },
+    "GBP": {"CARD PAYMENT TO CARD FACTORY ON 14 MAR": "Card Factory", "ORLA BIKES LTD LEEDS GBR": "Orla Bikes"},
+    "BRL": {"Compra com Cartão - 12/03 14:22 PADARIA ORLA": "Padaria Orla", "PIX ENVIADO Ana Santos": "Ana Santos"},
+    "INR": {"UPI-RAHUL SHARMA-rahul@okbank-BANK0001234-123456789012-lunch": "Rahul Sharma"},
+}
+
+
+@pytest.mark.parametrize(("currency", "text"), [(currency, text) for currency in NAMES for text in NAMES[currency]])
+def test_a_bank_text_becomes_the_name_that_a_person_would_write(currency, text):
+    assert payee_name(text, currency) == NAMES[currency][text]
 
 
 @pytest.mark.parametrize(
-    ("bank_text", "name"),
+    "name",
     [
-        ("CARTE 14/03 BOULANGERIE", "BOULANGERIE"),
-        ("CARTE 14/03 Carte Noire", "Carte Noire"),
-        ("CARTE X4821 14/03 Café de l'Été", "Café de l'Été"),
-        ("FACTURE CARTE DU 140326 FROMAGERIE CARTE 4974XXXXXXXX4821", "FROMAGERIE"),
-        ("PAIEMENT CB 14/03/26 A LA BONNE TABLE 12h45", "A LA BONNE TABLE"),
-        ("POS14MAR CORNER SHOP", "CORNER SHOP"),
-        ("POSC02APR CORNER SHOP", "CORNER SHOP"),
-        ("14MAR CORNER SHOP", "CORNER SHOP"),
-        ("(..4821) 2026-03-14 09:32 Pagar OU\\Turu 3\\Tartu", "Pagar OU\\Turu 3\\Tartu"),
-        ("PURCHASE AUTHORIZED ON 03/14 GREEN GROCER CA S386073512345678 CARD 4821", "GREEN GROCER CA"),
-        ("CHECKCARD 0314 GREEN GROCER 24431066073000123456789", "GREEN GROCER"),
-        ("Green Grocer on 14 Mar 2026 at 9:05 PM", "Green Grocer"),
-        ("Green Grocer, Mar 14, 2026", "Green Grocer"),
-        ("Green Grocer **** **** **** 4821", "Green Grocer"),
-        ("Green Grocer 4000 1234 5678 4821", "Green Grocer"),
-        ("Green Grocer card ending in 4821", "Green Grocer"),
-        ("Kartenzahlung 14.03.2026 18:02 Bäckerei Müller", "Bäckerei Müller"),
-        ("Bäckerei Müller//Köln/DE 2026-03-14T18:02:11", "Bäckerei Müller//Köln/DE"),
-        ("*4821 14.03 Kiosken", "Kiosken"),
-        ("Kortköp 260314 Kiosken", "Kiosken"),
-        ("Water Board Ref: 2026/00481234", "Water Board"),
-        ("Bookshop 302-1234567-7654321", "Bookshop"),
-        ("Bookshop.com*2K4LL1AB2", "Bookshop.com"),
-        ("BOOKSHOP48123456", "BOOKSHOP"),
-        ("CARD FACTORY 14/03", "CARD FACTORY"),
-        ("GIFT CARD 14/03", "GIFT CARD"),
-        ("Пекарня 14.03.2026", "Пекарня"),
-        ("CARTE 14/03", "CARTE"),
+        *("Corner Shop", "Hotel Berlin", "Taste of Paris", "Anna Hamilton", "Smith, John", "Studio 54", "Shop 123"),
+        *("Rent 2026", "Apple Valley Dental", "Amazon Credit Card", "Stadtwerke München", "Smith & Co", "*", "14/03"),
     ],
 )
-def test_what_changes_with_each_purchase_is_dropped(bank_text, name):
-    assert payee_name(bank_text) == name
+def test_a_name_that_a_person_wrote_stays(name):
+    assert (payee_name(name, "USD"), payee_name(name, "EUR")) == (name, name)
+
+
+def test_a_very_long_text_is_read():
+    assert payee_name("SQ*" * 3000, "USD")
+
+
+PIECES = [
+    "CARTE",
+    "14/03",
+    "to",
+    "*",
+    "(",
+    "#",
+    "123456789",
+    "-",
+    ",",
+    "é",
+    "SQ",
+    "POS",
+    "PARIS",
+    "CA",
+    "Ltd",
+    "/",
+    "'",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), min_size=1), st.sampled_from(["", " "]))
+def test_a_name_is_never_empty(parts, between):
+    assert payee_name(between.join(parts), "USD").strip()
 
 
 @pytest.mark.parametrize(
-    "bank_text",
+    ("texts", "known", "names"),
     [
-        *("CARTE NOIRE", "POS  Supplies ", "7-11", "7-ELEVEN 2041", "24/7 Fitness", "Forever 21", "1-800-FLOWERS"),
-        *("1800FLOWERS", "24x7Store", "Check 1042", "REMA 1000", "50/50 Bar", "Rua 25 de Abril", "TJ MAXX 1042"),
-        *("SQ *BAKERY 12", "Garage 555-010-4477", "20260314", "14/03 12:30"),
+        (["SQ *BLUE HERON ROAS", "SQ *BLUE HERON ROASTERS"], [], {"Blue Heron Roasters"}),
+        (["SQ *BLUE HERON ROAS"], ["Blue Heron Roasters"], {"Blue Heron Roasters"}),
+        (["SQ *BLUE HERON", "SQ *BLUE HERON SOHO", "SQ *BLUE HERON TRIBECA"], [], {"Blue Heron"}),
+        (["SQ *HILLTOP", "SQ *HILLTOP PIZZA"], [], {"Hilltop", "Hilltop Pizza"}),
+        (["SQ *BLUEHERON"], ["Blue-Heron"], {"Blue-Heron"}),
+        (["SQ *BLUE HERON BOA"], ["Blue Heron Boards", "Blue Heron Boats"], {"Blue Heron Boa"}),
+        (["ZELLE TO CHRISTIAN MARTIN", "Christian Martin"], ["Christian Martinez"], {"Christian Martin"}),
+        (["किला", "कुल"], [], {"किला", "कुल"}),
     ],
 )
-def test_a_text_with_nothing_to_drop_or_nothing_else_stays_as_it_is(bank_text):
-    assert payee_name(bank_text) == bank_text
-
-
-@given(st.lists(st.sampled_from(["CARTE", "14/03", "on", "*", "(", "XX4821", "123456789", " ", "é", "\0"]), min_size=1))
-def test_a_name_is_never_empty(parts):
-    assert payee_name(" ".join(parts))
+def test_spellings_are_joined_only_where_that_is_sure(texts, known, names):
+    assert set(joined_names([read_bank_text(text, "USD") for text in texts], Spellings(known)).values()) == names

@@ -39,10 +39,10 @@ def test_review_shows_both_texts_and_unmatching_gives_both_transactions(home, ag
     )
     assert '"NORTH ROAD FUEL" was taken for 2026-03-10 -20.00 "Barber"' in agent.text("suggest_categories")
     matched = home.rows()
-    assert "NORTH ROAD FUEL" in agent.text("unmatch_transaction", transaction_id=typed["id"])
+    assert "North Road Fuel" in agent.text("unmatch_transaction", transaction_id=typed["id"])
     assert home.row(typed) == typed
     assert import_lines(home, "03-12,NORTH ROAD FUEL,-20")["added"] == 0
-    assert ledger(home, "payee", "cleared") == [("Barber", False), ("NORTH ROAD FUEL", True)]
+    assert ledger(home, "payee", "cleared") == [("Barber", False), ("North Road Fuel", True)]
     agent.text("undo_change", change_id=home.items("/changes")[0]["id"])
     assert home.rows() == matched
     home.post("/transactions/accept", transaction_ids=[typed["id"]])
@@ -64,7 +64,7 @@ def test_after_unmatching_each_finds_its_true_match_and_is_not_asked_about_again
     unmatch(home)
     assert doubts(home)[0]["bank"]["payee"] == "ZQ81"
     unmatch(home)
-    assert (doubts(home), ledger(home, "payee")) == ([], [("Barber",), ("FUEL",), ("ZQ81",)])
+    assert (doubts(home), ledger(home, "payee")) == ([], [("Barber",), ("Fuel",), ("ZQ81",)])
     assert "nothing to unmatch" in home.refuses(409, "POST", f"/transactions/{home.rows()[0]['id']}/unmatch")
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from pursefold.banks.protocol import BankTransaction
 from pursefold.banks.replies import is_placeholder
-from pursefold.domain.payee_names import payee_name
+from pursefold.domain.bank_references import without_references
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
 
@@ -35,4 +35,4 @@ def _are_one_payment(transactions: list[BankTransaction]) -> bool:
 
 
 def _words(transaction: BankTransaction) -> set[str]:
-    return set(_WORD.findall(payee_name(transaction.payee or "").casefold()))
+    return set(_WORD.findall(without_references(transaction.payee or "").casefold()))

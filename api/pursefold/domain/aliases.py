@@ -5,8 +5,9 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from pursefold.domain import limits
+from pursefold.domain.bank_references import without_references
 from pursefold.domain.ids import looks_like_id
-from pursefold.domain.payee_names import payee_name
+from pursefold.domain.payee_names import names_for
 from pursefold.domain.rules.conditions import lowered_choices, text_test
 from pursefold.domain.rules.model import Rule
 from pursefold.domain.text import name_key
@@ -17,7 +18,7 @@ class Alias(NamedTuple):
     renamed_to: str | None  # None for a bank's text that was never a payee's name
 
 
-def earlier_names(aliases: Mapping[str, Alias], came_as: str | None) -> list[str]:
+def earlier_names(aliases: Mapping[str, Alias], came_as: str | None, currency: str) -> list[str]:
     """What a transaction's payee would be called but for renames and merges. `aliases` are that payee's, by key.
 
     One that came under a former name gets only that name and its successors. So a rule for one of a shop's
@@ -25,7 +26,7 @@ def earlier_names(aliases: Mapping[str, Alias], came_as: str | None) -> list[str
     """
     if not aliases:
         return []
-    alias = aliases.get(name_key(came_as or "")) or aliases.get(name_key(payee_name(came_as or "")))
+    alias = next(filter(None, (aliases.get(name_key(name)) for name in names_for(came_as or "", currency))), None)
     if alias is None or alias.renamed_to is None:
         return [one.name for one in aliases.values() if one.renamed_to or one is alias]
     names: list[str] = []
@@ -46,7 +47,7 @@ def implied_aliases(
     payees: dict[str, set[str | None]] = defaultdict(set)
     unclaimed: list[tuple[str, str, str]] = []
     for text, payee_id in imported:
-        whole, short = _as_name(text), _as_name(payee_name(text))
+        whole, short = _as_name(text), _as_name(without_references(text))
         if name_key(whole) in payee_keys or is_ruled(text):
             payee_id = None
         for name in (whole, short):

@@ -52,6 +52,12 @@ def is_service(words: Sequence[str]) -> bool:
     return "".join(words) in _services_by_key()
 
 
+@cache
+def sorted_spellings() -> list[str]:
+    """Of every brand, without spaces."""
+    return sorted({*_shops_by_key(), *_services_by_key()})
+
+
 def read_table(file_name: str) -> dict[str, dict[str, Any]]:
     return tomllib.loads(_read(file_name))
 

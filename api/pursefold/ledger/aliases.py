@@ -50,6 +50,12 @@ def remove_alias(change: Change, name: str, payee_id: str) -> None:
         raise NotFound("The payee has no alias {name:q}.", name=name)
 
 
+def rename_payee(change: Change, payee: Payee, name: str) -> None:
+    release_alias(change, name)
+    change.update(Payee, payee.id, name=name)
+    keep_former_name(change, payee.name, payee.id, name)
+
+
 def keep_former_name(change: Change, name: str, payee_id: str, payee_name: str) -> None:
     if name_key(name) != name_key(payee_name):
         release_alias(change, name)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import exists, true
+from sqlalchemy import exists, select, true
 from sqlmodel import col
 
 from pursefold.core.change import Change
@@ -14,14 +14,17 @@ from pursefold.core.resolve import payees_meant, resolve_or_create
 from pursefold.domain import limits
 from pursefold.domain.ids import looks_like_id
 from pursefold.domain.matching import NEAR_DAYS, Incoming, Known, match
-from pursefold.domain.payee_names import payee_name
+from pursefold.domain.payee_names import names_for, read_bank_text
+from pursefold.domain.spellings import Spellings, joined_names
 from pursefold.domain.text import name_key
 from pursefold.ledger.drafts import Draft, drafts_of
 from pursefold.store.sql import chunks, same_budget
+from pursefold.store.tables.aliases import PayeeAlias
 from pursefold.store.tables.ledger import Payee, Transaction
 from pursefold.store.tables.statements import ImportedTransaction, Match
 
 _NEAR = dt.timedelta(days=NEAR_DAYS)
+_NAMED = (Payee, PayeeAlias)
 
 
 class BankMatch(NamedTuple):
@@ -117,10 +120,18 @@ def unmatched_from(context: Context, account_id: str) -> dict[str, list[tuple[in
 
 def payees_of_bank_texts(context: Context, texts: Collection[str]) -> dict[str, tuple[str | None, str]]:
     """The id and the name of the payee that each text means. One that is yet to be made has a name alone."""
-    names = {text: (_as_a_name(text), _as_a_name(payee_name(text))) for text in texts}
-    payees = payees_meant(context, [name for both in names.values() for name in both])
-    found = {text: payees.get(name_key(whole)) or payees.get(name_key(short)) for text, (whole, short) in names.items()}
-    return {text: (payee.id, payee.name) if payee else (None, names[text][1]) for text, payee in found.items()}
+    currency = context.currency.code
+    names = {text: [_as_a_name(name) for name in dict.fromkeys(names_for(text, currency))] for text in texts}
+    payees = payees_meant(context, [name for its in names.values() for name in its])
+    found = {
+        text: next(filter(None, (payees.get(name_key(name)) for name in its)), None) for text, its in names.items()
+    }
+    unknown = {text: read_bank_text(text, currency) for text, payee in found.items() if not payee}
+    joined = joined_names(unknown.values(), _known_spellings(context)) if unknown else {}
+    new_names = {text: _as_a_name(joined[reading]) for text, reading in unknown.items()}
+    payees = payees_meant(context, [name for text, name in new_names.items() if name not in names[text]])
+    found |= {text: payees.get(name_key(name)) for text, name in new_names.items()}
+    return {text: (payee.id, payee.name) if payee else (None, new_names[text]) for text, payee in found.items()}
 
 
 def payee_id_of_bank_text(change: Change, text: str | None) -> str | None:
@@ -128,6 +139,14 @@ def payee_id_of_bank_text(change: Change, text: str | None) -> str | None:
         return None
     payee_id, name = payees_of_bank_texts(change, [text])[text]
     return payee_id or resolve_or_create(change, Payee, name).id
+
+
+def _known_spellings(context: Context) -> Spellings:
+    def load() -> Spellings:
+        names = (select(col(model.name)).where(context.owns(model)).order_by(col(model.key)) for model in _NAMED)
+        return Spellings(name for query in names for name in context.connection.scalars(query))
+
+    return context.derived("payee spellings", _NAMED, load)
 
 
 def _as_a_name(text: str) -> str:

@@ -1,6 +1,7 @@
 """Making one payee of several."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from typing import Annotated
 
 from pydantic import Field
@@ -54,10 +55,7 @@ def merge_payees(change: Change, request: PayeeMerge) -> PayeesMerged:
         )
     moved = {line.transaction_id for line in change.all(Line, col(Line.payee_id).in_(gone))}
     moved.update(one.id for one in change.all(Transaction, col(Transaction.payee_id).in_(gone)))
-    for model in (Transaction, Line):
-        change.update_where(model, col(model.payee_id).in_(gone), payee_id=target.id)
-    inherit_names(change, target, gone.values())
-    change.delete_where(Payee, col(Payee.id).in_(gone))
+    absorb(change, target, gone.values())
     names = [payee.name for payee in gone.values()]
     what = plural(
         "{count:,} payee ({names}) into {target:q}, moving {transactions}{references}",
@@ -71,6 +69,15 @@ def merge_payees(change: Change, request: PayeeMerge) -> PayeesMerged:
     summary = message("Merged {what}", what=what)
     change.record(summary)
     return PayeesMerged(id=target.id, name=target.name, merged=names, transactions=len(moved), summary=summary)
+
+
+def absorb(change: Change, kept: Payee, gone: Collection[Payee]) -> None:
+    """Moves their transactions and names to `kept`, and deletes them. Rules and schedules are left to `forget`."""
+    ids = [payee.id for payee in gone]
+    for model in (Transaction, Line):
+        change.update_where(model, col(model.payee_id).in_(ids), payee_id=kept.id)
+    inherit_names(change, kept, gone)
+    change.delete_where(Payee, col(Payee.id).in_(ids))
 
 
 def payees_alike(context: Context) -> list[list[PayeeView]]:

@@ -16,7 +16,7 @@ from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import Message, by_reader, counted, first_few, joined, message, plural
 from pursefold.domain.text import name_key
-from pursefold.ledger.aliases import add_alias, aliases_of, keep_former_name, release_alias, remove_alias
+from pursefold.ledger.aliases import add_alias, aliases_of, release_alias, remove_alias, rename_payee
 from pursefold.rules.references import forget
 from pursefold.store.tables.aliases import PayeeAlias
 from pursefold.store.tables.ledger import Line, Payee, Transaction
@@ -115,9 +115,7 @@ def update_payee(change: Change, request: PayeeEdit) -> PayeeWithAliases:
     name = request.name or payee.name
     if name != payee.name:
         require_free_name(change, Payee, name, own_id=payee.id)
-        release_alias(change, name)
-        change.update(Payee, payee.id, name=name)
-        keep_former_name(change, payee.name, payee.id, name)
+        rename_payee(change, payee, name)
     for alias in request.remove_aliases:
         remove_alias(change, alias, payee.id)
     added = [alias for alias in request.add_aliases if add_alias(change, alias, payee.id)]

@@ -4,6 +4,7 @@ from pursefold.core.tool_text import describe_deleted, next_page, paragraph
 from pursefold.core.tools import CHAT, FULL, tool
 from pursefold.domain.messages import counted, first_few
 from pursefold.domain.text import quoted
+from pursefold.payees.clean_up import PayeesCleanedUp, clean_up_payees
 from pursefold.payees.merge import PayeesMerged, merge_payees
 from pursefold.payees.service import (
     PayeePage,
@@ -42,3 +43,10 @@ def describe_payee(payee: PayeeView) -> str:
 @tool("merge_payees", merge_payees, FULL, destructive=True, previews=True)
 def describe_merged_payees(merged: PayeesMerged) -> str:
     return f"{merged.summary}. No amount, category or balance moves. The old spellings stay as its aliases."
+
+
+@tool("clean_up_payees", clean_up_payees, FULL, destructive=True, previews=True)
+def describe_cleaned_up_payees(cleaned: PayeesCleanedUp) -> str:
+    return paragraph(
+        f"{cleaned.summary}.", *(f"{one.id} {quoted(one.former_name)} -> {quoted(one.name)}" for one in cleaned.payees)
+    )

@@ -184,6 +184,7 @@ def facts_of(context: Context) -> Facts:
         *context.derived("rule facts", [Account, Category, Group], layout),
         payee_name=cache(lambda payee_id: context.get(Payee, payee_id).name),
         payee_named=cache(payee_named),
-        earlier_names=cache(lambda payee_id, came_as: earlier_names(aliases(payee_id), came_as)),
+        earlier_names=cache(lambda payee_id, came_as: earlier_names(aliases(payee_id), came_as, context.currency.code)),
+        currency=context.currency.code,
         income_groups={group.id for group in context.by_id(Group).values() if group.income},
     )

@@ -125,3 +125,16 @@ def test_a_reconciled_starting_balance_changes_once_it_is_unlocked(home, page):
     page.get_by_label("Unlock").check()
     press(page, "Save")
     expect(page.get_by_role("row", name="Cash")).to_contain_text("12.00")
+
+
+def test_payees_are_cleaned_up_with_one_left_out_and_one_edited(home, page):
+    for name in ("SQ *BLUE HERON 0423 OAKLAND CA", "SQ *BLUE HERON 0511 BERKELEY CA", "ORLA BIKES LTD", "HLLTP #12"):
+        home.post("/payees", name=name)
+    page.goto(f"/budgets/{home.id}/payees")
+    follow(page, "Clean up…")
+    page.get_by_role("checkbox", name="ORLA BIKES LTD").uncheck()
+    page.get_by_label("New name for HLLTP #12").fill("Hilltop")
+    assert violations(page) == []
+    press(page, "Clean up ticked")
+    expect(page.get_by_text("Cleaned up 3 payees, leaving 2 names")).to_be_visible()
+    assert [one["name"] for one in home.items("/payees")] == ["Blue Heron", "Hilltop", "ORLA BIKES LTD"]

@@ -125,6 +125,16 @@ def test_payees_are_counted_searched_and_merged_under_a_new_name(home, pages):
     assert [one["name"] for one in home.items("/payees")] == ["Bakery", "Shop"]
 
 
+def test_payees_are_cleaned_up_as_ticked_and_edited(home, pages):
+    ids = [home.post("/payees", name=name)["id"] for name in ("SQ *BLUE HERON 0423", "ORLA BIKES LTD", "HLLTP #12")]
+    form = pages.form("/payees/clean-up")
+    assert form[f"name-{ids[0]}"] == ["Blue Heron"]
+    form |= {"payee": [ids[0], ids[2]], f"name-{ids[2]}": " "}
+    assert pages.post("/payees/clean-up", form).headers["Pursefold-Field"] == f"name-{ids[2]}"
+    pages.post("/payees/clean-up", form | {f"name-{ids[2]}": "Hilltop"})
+    assert [one["name"] for one in home.items("/payees")] == ["Blue Heron", "Hilltop", "ORLA BIKES LTD"]
+
+
 def test_groups_and_categories_are_added_moved_hidden_and_deleted(home, pages):
     pages.post("/categories/groups/new", {"name": "Travel", "kind": "spending"})
     travel = id_of(home, "/groups/Travel")

@@ -1,4 +1,4 @@
-"""Payees: finding, renaming, merging and deleting them."""
+"""Payees: finding, renaming, cleaning up, merging and deleting them."""
 
 from typing import Any
 
@@ -11,6 +11,7 @@ from pursefold.domain.errors import InvalidInput
 from pursefold.domain.text import name_key
 from pursefold.ledger.aliases import AliasTaken
 from pursefold.ledger.usage import transactions_by_payee
+from pursefold.payees.clean_up import PayeeCleanUp, PayeeToRename, clean_up_payees, proposed_names
 from pursefold.payees.merge import PayeeMerge, merge_payees, payees_alike
 from pursefold.payees.service import (
     PayeeEdit,
@@ -31,6 +32,7 @@ from pursefold_web.ui.writes import save
 router = page_router("/budgets/{budget}/payees")
 
 _PER_PAGE = 100
+_MOST_TO_CLEAN_UP = 500
 
 
 def _values(_: Context, payee: PayeeWithAliases) -> dict[str, str]:
@@ -81,6 +83,22 @@ def merge(request: Request, caller: SignedIn, form: Posted, budget: str) -> Resp
     return go_to(request, budget, "/payees")
 
 
+@router.get("/clean-up")
+def clean_up_page(request: Request, caller: SignedIn, budget: str) -> Response:
+    with reading_to_edit(caller, budget) as context:
+        proposed = proposed_names(context)
+        shown = proposed[:_MOST_TO_CLEAN_UP]
+        return render_in_budget(
+            request, context, "payees/clean_up.html", proposed=shown, more=len(proposed) - len(shown)
+        )
+
+
+@router.post("/clean-up")
+def clean_up(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
+    save(clean_up_payees, caller, lambda _: _clean_up(form), budget)
+    return go_to(request, budget, "/payees")
+
+
 @router.get("/{payee}/edit")
 def payee_editor(request: Request, caller: SignedIn, budget: str, payee: str) -> Response:
     with reading_to_edit(caller, budget) as context:
@@ -121,6 +139,16 @@ def _alias_changes(payee: PayeeWithAliases, form: Form) -> dict[str, Any]:
         "add_aliases": [text for text in typed if text not in payee.aliases],
         "remove_aliases": [text for text in payee.aliases if name_key(text) not in kept],
     }
+
+
+def _clean_up(form: Form) -> PayeeCleanUp:
+    if not form.all("payee"):
+        raise InvalidInput("Tick at least one payee.")
+    ticked = []
+    for payee_id in form.all("payee"):
+        with blaming(f"name-{payee_id}"):
+            ticked.append(parse_request(PayeeToRename, {"payee": payee_id, "name": form[f"name-{payee_id}"]}))
+    return form.parse(PayeeCleanUp, payees=ticked)
 
 
 def _merge(payee_ids: list[str], form: Form) -> PayeeMerge:

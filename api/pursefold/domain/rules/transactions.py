@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from pursefold.domain.payee_names import bank_wording
 from pursefold.domain.text import name_key
 
 _HASHTAG = re.compile(r"(?<!#)#([^#\s]+)")
@@ -59,15 +60,20 @@ class Facts:
     payee_named: Callable[[str], str | None]
     earlier_names: Callable[[str, str | None], Sequence[str]]  # of a payee, given the text that it came as
     income_groups: Collection[str] = ()
+    currency: str | None = None
 
     def is_account(self, payee: str | None) -> bool:
         return payee in self.off_budget
 
     def payee_names(self, transaction: RuleTransaction) -> Sequence[str]:
-        """With the earlier ones, so that a rule on a name outlasts a rename or a merge."""
-        if transaction.payee is None or self.is_account(transaction.payee):
-            return [transaction.payee_name or ""]
-        return [transaction.payee_name or "", *self.earlier_names(transaction.payee, transaction.imported_payee)]
+        """With the earlier ones and the bank's, so that a rule on a name outlasts a rename, a merge or a clean-up."""
+        names, text = [transaction.payee_name or ""], transaction.imported_payee
+        if self.is_account(transaction.payee):
+            return names
+        if transaction.payee:
+            names += self.earlier_names(transaction.payee, text)
+        wordings = (bank_wording(text, name, self.currency) for name in names if text and name and text != name)
+        return [*names, *{wording for wording in wordings if wording}]
 
     def imported_payees(self, transaction: RuleTransaction) -> Sequence[str]:
         if transaction.typed_payee is None:
