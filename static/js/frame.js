@@ -2,6 +2,7 @@
 
 import "./dates.js";
 import "./drafts.js";
+import "./drops.js";
 import "./live.js";
 import "./palette.js";
 import "./undo.js";

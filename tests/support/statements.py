@@ -178,3 +178,36 @@ def as_ods(rows):
             "</table:table></office:spreadsheet></office:body></office:document-content>",
         )
     return file.getvalue()
+
+
+def with_balances(rows, opening):
+    lines = ["Date,Description,Amount,Balance"]
+    for row in rows:
+        opening += row.cents
+        lines.append(f"{row.date},{row.payee},{number(row.cents)},{number(opening)}")
+    return "\n".join(lines)
+
+
+def zipped(files):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
+def first_months():
+    """Three months of a checking account, a savings account and a card, under names that tell nothing."""
+    checking = [(2, 200000, "ACME PAYROLL"), (3, -118000, "RENT"), (6, -20000, "TRANSFER TO SAVINGS")]
+    checking += [(20, -15000, "CARD AUTOPAY")]
+    savings = [(6, 20000, "TRANSFER FROM CHECKING"), (22, 150, "INTEREST")]
+    card = [(4, -6400, "GROCER 112"), (12, -9200, "FUELSTOP 41"), (21, 15000, "AUTOPAY THANK YOU")]
+    files = {}
+    for month in (1, 2, 3):
+        rows = [[Booked(date(2026, month, day), *rest) for day, *rest in one] for one in (checking, savings, card)]
+        files[f"export ({2 * month}).csv"] = with_balances(rows[0], 100000 + 47000 * (month - 1))
+        files[f"export ({2 * month + 1}).csv"] = with_balances(rows[1], 500000 + 20150 * (month - 1))
+        ofx = as_ofx(rows[2], balance=number(-15000 - 600 * month), ids=[str(row.date) for row in rows[2]])
+        ofx = ofx.replace("STMTRS", "CCSTMTRS").replace("20260331", f"2026{month:02}21")
+        files[f"download-{month}.qfx"] = ofx.replace("<ACCTID>77", "<ACCTID>4000123412344421")
+    return files

@@ -4,6 +4,7 @@ from datetime import date
 
 UPLOAD_BYTES = 100 * 1024**2
 UNPACKED_BYTES = 1024**3
+STATEMENTS_AT_ONCE = 100  # with those in zips, and each account of a file counted
 JSON_BYTES = 4 * 1024**2
 REQUESTS_PER_MINUTE = 1_200  # of one token, in one process
 

@@ -14,6 +14,7 @@ from pursefold.domain.errors import InvalidInput, TooLarge
 _MOST_MEMBERS = 10_000
 _DIRECTORY_ENTRY = b"PK\1\2"
 _ENCRYPTED_FLAG = 1
+_MARKS_OF_A_WORKBOOK = {PurePosixPath("[content_types].xml"), PurePosixPath("mimetype")}
 
 
 def is_zip(file: BinaryIO) -> bool:
@@ -45,6 +46,10 @@ def files_in(packed: ZipFile) -> dict[PurePosixPath, ZipInfo]:
         for path, member in paths.items()
         if not (member.filename.endswith(("/", "\\")) or path.name.startswith(".") or "__macosx" in path.parts)
     }
+
+
+def is_workbook(packed: ZipFile) -> bool:
+    return not _MARKS_OF_A_WORKBOOK.isdisjoint(files_in(packed))
 
 
 @contextmanager

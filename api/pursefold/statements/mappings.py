@@ -10,7 +10,7 @@ from sqlmodel import col
 from pursefold.core.change import Change
 from pursefold.core.context import Context
 from pursefold.formats.statements.documents import Document
-from pursefold.formats.statements.model import Statement
+from pursefold.formats.statements.model import Statement, number_key
 from pursefold.store.tables.ledger import Transaction
 from pursefold.store.tables.statements import StatementMapping
 
@@ -24,6 +24,11 @@ def layout_key(document: Document) -> str:
 def remembered(context: Context, account_id: str, document: Document) -> dict[str, Any]:
     stored = _stored(context, account_id, document)
     return stored.choices if stored else {}
+
+
+def account_with_layout(context: Context, document: Document) -> str | None:
+    """One that remembers how to read it."""
+    return min((one.account_id for one in context.having(StatementMapping, layout=layout_key(document))), default=None)
 
 
 def history(context: Context, account_id: str) -> frozenset[tuple[dt.date, int]]:
@@ -41,15 +46,19 @@ def remember(change: Change, account_id: str, document: Document, statement: Sta
     """What a person chose, and what this file settled and the next may not. Tells whether any of it is new."""
     stored = _stored(change, account_id, document)
     before = stored.choices if stored else {}
+    is_numbered = statement.account is not None and statement.part == statement.account
     learnt = {
         "date_order": statement.date_order,
         "decimal_mark": statement.decimal_mark,
         "signs": statement.choices.signs,
         "shown_signs": statement.signs,
         "fees": statement.fees,
-        "part": statement.part,
+        "part": None if is_numbered else statement.part,
+        "number": number_key(statement.account),
     }
-    choices = {name: value for name, value in before.items() if name != "columns"}
+    choices = {
+        name: value for name, value in before.items() if name != "columns" and not (is_numbered and name == "part")
+    }
     choices |= {name: str(value) for name, value in learnt.items() if value}
     if statement.choices.columns:
         choices["columns"] = ",".join(f"{role}={column}" for role, column in statement.choices.columns.items())

@@ -3,6 +3,7 @@
 import base64
 import codecs
 import re
+from collections.abc import Iterable
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
@@ -81,8 +82,15 @@ class StatementOptions(Request):
     """Of a locked PDF. Never kept."""
 
 
-class SentStatement(StatementOptions, Prepared):
-    account: AccountRef
+class RememberedOptions(StatementOptions):
+    """What an account keeps for one layout."""
+
+    shown_signs: Signs | None = None
+    fees: Fees | None = None
+    number: str | None = None
+
+
+class SentFile(Request):
     text: Annotated[str, Field(max_length=limits.JSON_BYTES)] | None = None
     """The file, unaltered."""
     base64: Annotated[str, Field(max_length=_BASE64_CHARACTERS)] | None = None
@@ -90,23 +98,50 @@ class SentStatement(StatementOptions, Prepared):
     name: Annotated[str, Field(max_length=limits.NAME_CHARACTERS)] | None = None
     """The file's name, for the activity."""
 
-    # Reading is slow, so it is done before the budget is locked, and kept here for the write.
-    _document: Document | None = PrivateAttr(None)
-    _last_read: Statement | None = PrivateAttr(None)
-
     @model_validator(mode="after")
     def _has_one_file(self) -> Self:
         if (self.text is None) == (self.base64 is None):
             raise ValueError("give the file either as text or as base64")
         return self
 
+    def content(self) -> bytes | str:
+        if self.base64 is None:
+            return self.text or ""
+        try:
+            return base64.b64decode("".join(self.base64.split()), validate=True)
+        except ValueError:
+            raise InvalidInput("base64: that is not Base64.") from None
+
+
+def printable_name(name: str | None) -> str:
+    return "".join(filter(str.isprintable, name or ""))[: limits.NAME_CHARACTERS]
+
+
+def require_room_in_proposal(caller: Caller, files: Iterable[SentFile]) -> None:
+    if caller.access is Access.PROPOSE and sum(len(file.base64 or "") for file in files) > limits.JSON_BYTES:
+        raise TooLarge(
+            "A file in a proposal may be at most {json_bytes} MB.", json_bytes=limits.JSON_BYTES * 3 // 4 // 1024**2
+        )
+
+
+class SentStatement(SentFile, StatementOptions, Prepared):
+    account: AccountRef
+
+    # Reading is slow, so it is done before the budget is locked, and kept here for the write.
+    _document: Document | None = PrivateAttr(None)
+    _last_read: Statement | None = PrivateAttr(None)
+
     @classmethod
     def of_file(cls, account: str, name: str | None, content: bytes, options: StatementOptions) -> Self:
         if len(content) > limits.UPLOAD_BYTES:
             raise TooLarge("A file may be at most {megabytes} MB.", megabytes=limits.UPLOAD_BYTES // 1024**2)
-        printable = "".join(filter(str.isprintable, name or ""))[: limits.NAME_CHARACTERS]
-        fields = options.given(*StatementOptions.model_fields)
-        return cls.model_construct(account=account, name=printable, base64=base64.b64encode(content).decode(), **fields)
+        return cls.of_content(name, content, options, account)
+
+    @classmethod
+    def of_content(cls, name: str | None, content: bytes | str, options: StatementOptions, account: str = "") -> Self:
+        file = {"text": content} if isinstance(content, str) else {"base64": base64.b64encode(content).decode()}
+        fields: dict[str, Any] = options.given(*StatementOptions.model_fields) | file
+        return cls.model_construct(account=account, name=printable_name(name), **fields)
 
     @property
     def document(self) -> Document:
@@ -123,19 +158,26 @@ class SentStatement(StatementOptions, Prepared):
         return last
 
     def prepare(self, caller: Caller, budget: str | None) -> None:
-        if caller.access is Access.PROPOSE and len(self.base64 or "") > limits.JSON_BYTES:
-            raise TooLarge(
-                "A file in a proposal may be at most {json_bytes} MB.", json_bytes=limits.JSON_BYTES * 3 // 4 // 1024**2
-            )
+        require_room_in_proposal(caller, [self])
         with reading(caller, budget) as context:
             blanks = [self.blank(context, account.id) for account in find_exact(context, Account, self.account)]
         for blank in blanks:
             self.read(blank)
 
+    def with_options(self, options: StatementOptions) -> Self:
+        """A file that is open stays so, unless its bytes are now to be read in another way."""
+        other = self.model_copy(update=options.given(*StatementOptions.model_fields))
+        other._document = self._document if other.encoding == self.encoding else None
+        return other
+
+    def open(self, context: Context) -> Document:
+        region = Region.of(context.currency.code, context.budget.time_zone)
+        self._document = self._document or open_document(self.content(), region, self.encoding, self.password)
+        return self._document
+
     def blank(self, context: Context, account_id: str) -> Statement:
         region = Region.of(context.currency.code, context.budget.time_zone)
-        self._document = self._document or open_document(self._content(), region, self.encoding, self.password)
-        usual = remembered(context, account_id, self.document)
+        usual = remembered(context, account_id, self.open(context))
         choices = Choices(
             self.date_order,
             self.decimal_mark,
@@ -146,6 +188,7 @@ class SentStatement(StatementOptions, Prepared):
             usual_date_order=usual.get("date_order") and DateOrder(usual["date_order"]),
             usual_decimal_mark=usual.get("decimal_mark") and DecimalMark(usual["decimal_mark"]),
             usual_part=usual.get("part"),
+            usual_number=usual.get("number"),
             usual_signs=usual.get("shown_signs") and Signs(usual["shown_signs"]),
             usual_fees=usual.get("fees") and Fees(usual["fees"]),
             region=region,
@@ -153,11 +196,3 @@ class SentStatement(StatementOptions, Prepared):
             history=history(context, account_id),
         )
         return Statement(context.currency, choices)
-
-    def _content(self) -> bytes | str:
-        if self.base64 is None:
-            return self.text or ""
-        try:
-            return base64.b64decode("".join(self.base64.split()), validate=True)
-        except ValueError:
-            raise InvalidInput("base64: that is not Base64.") from None

@@ -71,7 +71,7 @@ def import_statement(change: Change, request: SentStatement) -> StatementImporte
     """
     account = resolve(change, Account, request.account)
     statement = request.read(request.blank(change, account.id))
-    plan = _plan(change, account.id, request, statement)
+    plan = plan_of(change, account.id, request, statement)
     outcome = report(change, request.document.format, statement, plan)
     taken = carry_out(change, plan)
     if remember(change, account.id, request.document, statement) | taken.wrote:
@@ -94,37 +94,33 @@ def import_statement(change: Change, request: SentStatement) -> StatementImporte
 def preview_statement(context: Context, request: SentStatement) -> StatementPreview:
     """What importing a statement would do or, where it can be read in several ways, each of them."""
     account = resolve(context, Account, request.account)
-    statement, format_name = request.blank(context, account.id), request.document.format
+    statement = request.blank(context, account.id)
     try:
         statement = request.read(statement)
-    except Ambiguous as doubt:
-        answers = [_answer(context, request, statement.choices, doubt.option, value) for value in doubt.answers]
-        question = StatementQuestion(cause=doubt.cause, option=doubt.option, answers=answers)
-        return StatementPreview(reading=reading_of(format_name, statement), question=question)
     except InvalidInput as error:
-        faults = [LineFault(line=line, fault=fault) for line, fault in statement.unreadable[:ROWS_LISTED]]
-        return StatementPreview(reading=reading_of(format_name, statement), unreadable=faults, refusal=error.message)
-    plan = _plan(context, account.id, request, statement)
-    outcome = report(context, format_name, statement, plan)
+        return preview_of_error(context, request, statement, error)
+    outcome = report(context, request.document.format, statement, plan_of(context, account.id, request, statement))
     return StatementPreview(reading=outcome.reading, outcome=outcome)
 
 
 @reads
 def list_statement_imports(context: Context, request: NoInput) -> Page[ChangeView]:
     """The latest 20 imports of statements, newest first."""
-    is_import, newest_first = col(LoggedChange.operation) == import_statement.name, col(LoggedChange.version).desc()
+    is_import = col(LoggedChange.operation).in_([import_statement.name, "import_statements"])
+    newest_first = col(LoggedChange.version).desc()
     return Page(items=change_views(context, context.all(LoggedChange, is_import, order_by=[newest_first], limit=20)))
 
 
-def require_may_import(caller: Caller, budget: str | None, account: str) -> None:
+def require_may_import(caller: Caller, budget: str | None, account: str | None = None) -> None:
     """For a door, before it takes in a large file."""
     with reading(caller, budget) as context:
-        resolve(context, Account, account)
+        if account is not None:
+            resolve(context, Account, account)
         if context.access is not Access.PROPOSE:
             require_access(context.access, Access.WRITE)
 
 
-def _plan(context: Context, account_id: str, request: SentStatement, statement: Statement) -> Plan:
+def plan_of(context: Context, account_id: str, request: SentStatement, statement: Statement) -> Plan:
     rows = [Incoming(*entry[1:]) for entry in statement.entries]
     closing = statement.closing.amount if statement.closing else None
     return plan_for(
@@ -137,20 +133,33 @@ def _plan(context: Context, account_id: str, request: SentStatement, statement: 
     )
 
 
+def preview_of_error(
+    context: Context, request: SentStatement, statement: Statement, error: InvalidInput
+) -> StatementPreview:
+    """`statement` is as far as it was read."""
+    reading = reading_of(request.document.format, statement)
+    if isinstance(error, Ambiguous):
+        answers = [_answer(context, request, statement.choices, error.option, value) for value in error.answers]
+        question = StatementQuestion(cause=error.cause, option=error.option, answers=answers)
+        return StatementPreview(reading=reading, question=question)
+    faults = [LineFault(line=line, fault=fault) for line, fault in statement.unreadable[:ROWS_LISTED]]
+    return StatementPreview(reading=reading, unreadable=faults, refusal=error.message)
+
+
 def _answer(context: Context, request: SentStatement, choices: Choices, option: str, value: str) -> StatementAnswer:
-    statement = _example(context, request, _answered(choices, option, value))
+    statement = example_of(context, request, _answered(choices, option, value))
     rows = [row_as_read(context, entry, place) for place, entry in enumerate(statement.entries[:_ROWS_PER_ANSWER])]
     return StatementAnswer(value=value, rows=rows)
 
 
-def _example(context: Context, request: SentStatement, choices: Choices) -> Statement:
+def example_of(context: Context, request: SentStatement, choices: Choices) -> Statement:
     """Any further question gets its first answer."""
     statement = Statement(context.currency, choices)
     try:
         request.document.read_into(statement)
     except Ambiguous as further:
         if (answered := _answered(choices, further.option, further.answers[0])) != choices:
-            return _example(context, request, answered)
+            return example_of(context, request, answered)
     except InvalidInput:
         pass
     return statement

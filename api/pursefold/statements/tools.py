@@ -3,10 +3,14 @@
 from pursefold.core.tools import CHAT, FULL, tool
 from pursefold.domain.text import quoted
 from pursefold.statements.service import import_statement
+from pursefold.statements.several import StatementsImported, import_statements
 from pursefold.statements.unmatch import Unmatched, unmatch_transaction
 from pursefold.statements.views import StatementImported, StatementRow
 
 _MOST_LISTED = 20
+_NOT_FOR_AGENTS = {"partial"} | {
+    f"choices.{name}" for name in ("encoding", "skip_deleted", "keep_apart", "keep_balance")
+}
 
 
 @tool(
@@ -30,6 +34,19 @@ def describe_import(done: StatementImported) -> str:
         text += [heading, *rows] if rows else []
         text += [f"and {count - len(rows):,} more"] if count > len(rows) else []
     return "\n".join(text)
+
+
+@tool("import_statements", import_statements, FULL, leave_out=_NOT_FOR_AGENTS, previews=True)
+def describe_imports(done: StatementsImported) -> str:
+    text = [
+        f"New account {quoted(one.name)}"
+        + (", whose files state no balance." if one.starting_date is None else f", with a balance of {one.balance}.")
+        for one in done.accounts
+        if one.is_new
+    ]
+    return "\n".join(
+        [*text, *(f"{quoted(one.name)} into {describe_import(one.outcome)}" for one in done.files if one.outcome)]
+    )
 
 
 @tool("unmatch_transaction", unmatch_transaction, CHAT)

@@ -10,6 +10,10 @@ STATEMENT = {
 }
 
 HINTS = dict.fromkeys(("import_statement", "preview_statement"), lambda samples, fields: STATEMENT)
+HINTS["import_statements"] = lambda samples, fields: {
+    "files": [{"name": "march.csv", "text": STATEMENT["text"]}],
+    "choices": [{"account": choice["account"]} for choice in fields.get("choices", ()) if "account" in choice],
+}
 HINTS["unmatch_transaction"] = lambda samples, fields: {"transaction_id": _matched(samples.home), "match_id": None}
 HINTS["review_transfer"] = lambda samples, fields: _possible_transfer(samples.home)
 

@@ -2,28 +2,35 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from pursefold.core.models import parse_request
 from pursefold.domain import limits
 from pursefold.domain.text import quoted
-from pursefold.execution.runner import run
+from pursefold.execution.runner import Outcome, run
 from pursefold.formats.statements.model import Signs
 from pursefold.formats.tables.amounts import DecimalMark
 from pursefold.formats.tables.dates import DateOrder
-from pursefold.statements.requests import SentStatement, StatementOptions
+from pursefold.statements.requests import SentStatement
+from pursefold.statements.sent_files import FileChoice, SentStatements
 from pursefold.statements.service import import_statement
+from pursefold.statements.several import StatementsImported, import_statements
 from pursefold.statements.views import StatementImported
 from pursefold.users.service import caller_for_email
 from pursefold_web.cli.site import open_site
 
 
 def statement(
-    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="CSV, XLSX, PDF, OFX, QIF, CAMT or MT940.")],
+    files: Annotated[
+        list[Path], typer.Argument(exists=True, dir_okay=False, metavar="FILE...", help="Statements, or zips of them.")
+    ],
     user: Annotated[str, typer.Option(metavar="EMAIL", help="Who imports it.")],
-    account: Annotated[str, typer.Option(metavar="NAME_OR_ID")],
+    account: Annotated[
+        str | None, typer.Option(metavar="NAME_OR_ID", help="By default each file finds its own.")
+    ] = None,
+    new_account: Annotated[str | None, typer.Option(metavar="NAME", help="Add this account for them.")] = None,
     budget: Annotated[str | None, typer.Option(metavar="NAME_OR_ID", help="Needed if the user has several.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="List the transactions, and change nothing.")] = False,
     date_order: DateOrder | None = None,
@@ -42,21 +49,48 @@ def statement(
     encoding: Annotated[str | None, typer.Option(help="Such as windows-1250, if accents come out wrong.")] = None,
     ask_password: Annotated[bool, typer.Option("--password", help="Ask for the password of a locked PDF.")] = False,
 ) -> None:
-    """Import a bank statement into an account."""
-    given = {
-        name: value for name, value in locals().items() if name in StatementOptions.model_fields and value is not None
-    }
+    """Import bank statements, as one change."""
+    given = {name: value for name, value in locals().items() if name in FileChoice.model_fields and value is not None}
     if ask_password:  # As an argument, it would show in the shell's history and in the list of processes.
         given["password"] = typer.prompt("The PDF's password", hide_input=True, err=True)
-    with file.open("rb") as source:
-        content = source.read(limits.UPLOAD_BYTES + 1)
-    request = SentStatement.of_file(account, file.name, content, parse_request(StatementOptions, given))
+    choice, contents = parse_request(FileChoice, given), _contents_of(files)
     with open_site() as site:
         caller = caller_for_email(site, user)
-        outcome = run(import_statement, caller, request, budget, dry_run=dry_run)
-    if outcome.result:
-        typer.echo("\n".join(_lines_of(outcome.result, every_row=dry_run)))
+        outcome: Outcome[Any]
+        if account and len(files) == 1 and files[0].suffix.lower() != ".zip":
+            request = SentStatement.of_file(account, *contents[0], choice)
+            outcome = run(import_statement, caller, request, budget, dry_run=dry_run)
+            lines = _lines_of(outcome.result, every_row=dry_run) if outcome.result else ()
+        else:
+            outcome = run(
+                import_statements, caller, SentStatements.of_files(contents, [choice]), budget, dry_run=dry_run
+            )
+            lines = _lines_of_several(outcome.result, every_row=dry_run) if outcome.result else ()
+    typer.echo("\n".join(lines))
     typer.echo(f"The change is {outcome.change_id}." if outcome.change_id else "Nothing was changed.")
+
+
+def _contents_of(files: list[Path]) -> list[tuple[str, bytes]]:
+    """No more than it takes to see that they are over the limit."""
+    contents, room = [], limits.UPLOAD_BYTES + 1
+    for file in files:
+        with file.open("rb") as source:
+            contents.append((file.name, source.read(room)))
+        room -= len(contents[-1][1])
+    return contents
+
+
+def _lines_of_several(done: StatementsImported, *, every_row: bool) -> Iterator[str]:
+    for file in done.files:
+        yield ", ".join(map(quoted, filter(None, [file.name, file.part])))
+        yield from (
+            f"  {line}" for line in (_lines_of(file.outcome, every_row=every_row) if file.outcome else [file.refusal])
+        )
+    for one in done.accounts:
+        if one.starting_date:
+            yield f"{quoted(one.name)} starts with {one.starting_balance:,} on {one.starting_date}."
+        elif one.lacks_balance:
+            yield f"{quoted(one.name)} has no starting balance, since its files state none."
 
 
 def _lines_of(done: StatementImported, *, every_row: bool) -> Iterator[str]:

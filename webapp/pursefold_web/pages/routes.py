@@ -23,6 +23,7 @@ from pursefold_web.pages.oauth_clients import consent as oauth_clients_consent
 from pursefold_web.pages.reports import ahead, over_time, spending
 from pursefold_web.pages.rules import editor as rules_editor
 from pursefold_web.pages.schedules import editor as schedules_editor
+from pursefold_web.pages.statements import several as statements_several
 from pursefold_web.pages.statements import upload as statements_upload
 from pursefold_web.pages.transactions import choices, downloads, entry, phone, register, review, selection
 from pursefold_web.pages.users import (
@@ -69,6 +70,7 @@ MODULES = [
     spending,
     rules_editor,
     schedules_editor,
+    statements_several,
     statements_upload,
     tags,
     choices,

@@ -47,6 +47,13 @@ class Form:
     def all(self, name: str) -> list[str]:
         return self._values.getlist(name)
 
+    def items(self) -> list[tuple[str, str]]:
+        return self._values.multi_items()
+
+    def within(self, prefix: str) -> "Form":
+        """The fields whose names begin so, without that."""
+        return Form([(name.removeprefix(prefix), text) for name, text in self.items() if name.startswith(prefix)])
+
     def parse(self, model: type[RequestT], *typed: str, **fields: Any) -> RequestT:
         """A request of the `typed` fields as they were sent, and of `fields`."""
         try:

@@ -22,7 +22,7 @@ from pursefold.formats.regions import Region
 from pursefold.formats.tables.delimited import read_delimited
 from pursefold.formats.tables.rows import Row
 from pursefold.formats.tables.spreadsheets import is_spreadsheet, read_sheets
-from pursefold.formats.zips import files_in, is_zip, open_member, open_zip
+from pursefold.formats.zips import files_in, is_workbook, is_zip, open_member, open_zip
 
 MOST_FILES = 20
 
@@ -32,7 +32,6 @@ _WHAT_IS_READ = message(
     "instead."
 )
 _LAYOUTS = (tables.REGISTER, tables.PLAN, aggregators.MINT, aggregators.MONARCH)
-_MARKS_OF_A_WORKBOOK = {PurePosixPath("[content_types].xml"), PurePosixPath("mimetype")}
 
 
 class Upload(NamedTuple):
@@ -106,7 +105,7 @@ def _parts_in(uploads: Sequence[Upload], region: Region) -> Iterator[_Part]:
     for name, file in uploads:
         packed = open_zip(file) if is_zip(file) else None
         members = files_in(packed) if packed else {}
-        if packed is None or _MARKS_OF_A_WORKBOOK & members.keys():
+        if packed is None or is_workbook(packed):
             file.seek(0)
             yield from _parts_of(name, file.read(), region)
             continue

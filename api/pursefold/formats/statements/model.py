@@ -1,10 +1,12 @@
 """What a statement is read into, and what a person can say about how to read it."""
 
 import datetime as dt
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from hashlib import sha256
 from typing import Any, NamedTuple, TypeVar
 
 from pursefold.domain.errors import InvalidInput, TooLarge
@@ -68,6 +70,7 @@ class Choices:
     usual_date_order: DateOrder | None = None
     usual_decimal_mark: DecimalMark | None = None
     usual_part: str | None = None
+    usual_number: str | None = None  # a `number_key`
     usual_signs: Signs | None = None
     usual_fees: Fees | None = None
     # From the budget and the account.
@@ -119,6 +122,10 @@ class Statement:
     columns: dict[ColumnRole, int] = field(default_factory=dict)
     parts: Sequence[str] = ()
     part: str | None = None
+    # What the file says of its account: its number or name, and words that may tell its kind.
+    account: str | None = None
+    account_words: str = ""
+    holds_several_accounts: bool = False  # one in each of its parts
 
     def cannot_read(self, line: int, fault: Message) -> None:
         if line in self.choices.skip_lines:
@@ -182,7 +189,11 @@ class Statement:
         names = (f"{number} {kind}".strip() if uses[number] > 1 else number for number, kind in accounts)
         parts = dict(zip(names, accounts.values(), strict=True))
         cause = message("The file holds {count:,} accounts, and one is imported at a time.", count=len(parts))
-        return self.choose_part(parts, cause)
+        self.holds_several_accounts = len(parts) > 1
+        chosen = self.choose_part(parts, cause)
+        name, (number, kind) = next(pair for pair in zip(parts, accounts, strict=True) if parts[pair[0]] is chosen)
+        self.account, self.account_words = None if number in ("unnumbered", "unnamed") else name, kind
+        return chosen
 
     def choose_part(self, parts: Mapping[str, T], cause: Message) -> T:
         """`cause` says why one must be chosen."""
@@ -194,7 +205,8 @@ class Statement:
             )
         if len(parts) == 1:
             return next(iter(parts.values()))
-        self.part = by_key.get(name_key(self.choices.part or self.choices.usual_part or ""))
+        usual = next((name for name in parts if number_key(name) == self.choices.usual_number), self.choices.usual_part)
+        self.part = by_key.get(name_key(self.choices.part or usual or ""))
         if self.part is None:
             raise Ambiguous(cause, "part", self.parts[:_MOST_NAMED])
         return parts[self.part]
@@ -218,6 +230,19 @@ class BadValue(Exception):
     def __init__(self, code: str, /, **params: Any) -> None:
         self.message = Message(code, params)
         super().__init__(self.message)
+
+
+def last_digits(number: str | None) -> str:
+    """The four by which a bank tells a customer's accounts apart, if it has as many."""
+    digits = re.sub(r"[^0-9]", "", number or "")
+    return digits[-4:] if len(digits) >= 4 else ""
+
+
+def number_key(number: str | None) -> str | None:
+    """What is kept of an account's number: its last digits, and a hash too short to give the others away."""
+    if not number:
+        return None
+    return f"{last_digits(number)}:{sha256(''.join(name_key(number).split()).encode()).hexdigest()[:4]}"
 
 
 def require_room(rows: int) -> None:

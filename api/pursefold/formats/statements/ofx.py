@@ -67,6 +67,7 @@ def read_ofx(text: str, statement: Statement) -> None:
     statement.expect_currency(about.get("CURDEF") or (named.pop() if len(named) == 1 else None))
     amount_of = _amounts(statement, [fields.get("TRNAMT", "") for _, fields in rows], about.get("BALAMT", ""))
     is_card = "CCSTMTRS" in about
+    statement.account_words += " credit card" * is_card
     directions = _directions(statement, [fields for _, fields in rows if _PENDING not in fields], amount_of, is_card)
     for line, fields in rows:
         try:

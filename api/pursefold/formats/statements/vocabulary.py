@@ -4,11 +4,12 @@ import re
 import tomllib
 from functools import cache, lru_cache
 from importlib.resources import files
-from typing import Literal
+from typing import Literal, get_args
 
 from pursefold.domain.text import name_key
 
 SummaryKind = Literal["opening", "closing", "total"]
+AccountKind = Literal["savings", "checking", "credit_card"]
 
 _LONGEST = 100
 _STEM_LETTERS = 5
@@ -54,6 +55,11 @@ def phrases_in(kind: str, text: str) -> list[str]:
 
 def has_phrase(kind: str, text: str) -> bool:
     return bool(phrases_in(kind, text))
+
+
+def account_kind(text: str) -> AccountKind | None:
+    spaced = _CAMEL.sub(" ", text)
+    return next((kind for kind in get_args(AccountKind) if mentions(kind, spaced)), None)
 
 
 def direction_of(text: str) -> int | None:

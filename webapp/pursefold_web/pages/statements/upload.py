@@ -9,7 +9,7 @@ from starlette.datastructures import FormData, UploadFile
 from pursefold.accounts.service import get_account
 from pursefold.core.caller import Caller
 from pursefold.core.context import reading
-from pursefold.core.models import NoInput, parse_request
+from pursefold.core.models import parse_request
 from pursefold.core.threads import in_worker
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput, Refusal, TooLarge
@@ -17,7 +17,7 @@ from pursefold.domain.messages import message
 from pursefold.formats.statements.pdf.lines import Locked
 from pursefold.ledger.requests import OneAccount
 from pursefold.statements.requests import SentStatement, StatementOptions
-from pursefold.statements.service import import_statement, list_statement_imports, preview_statement, require_may_import
+from pursefold.statements.service import import_statement, preview_statement, require_may_import
 from pursefold_web.pages.statements.options import ROLE_LABELS, column_choices, form_for, options_from
 from pursefold_web.ui.forms import FieldError, Form, read_fields
 from pursefold_web.ui.guards import SignedIn, page_router
@@ -27,13 +27,6 @@ from pursefold_web.ui.visits import say
 from pursefold_web.ui.writes import save
 
 router = page_router("/budgets/{budget}")
-
-
-@router.get("/imports")
-def imports_page(request: Request, caller: SignedIn, budget: str) -> Response:
-    with reading(caller, budget) as context:
-        imports = list_statement_imports.within(context, NoInput()).items
-        return render_in_budget(request, context, "statements/list.html", imports=imports)
 
 
 @router.get("/accounts/{account}/import")

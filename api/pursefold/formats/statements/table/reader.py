@@ -11,6 +11,7 @@ from pursefold.formats.statements import vocabulary
 from pursefold.formats.statements.model import BadValue, ColumnRole, Entry, Statement, lines_named, shown
 from pursefold.formats.statements.signs import settle_signs
 from pursefold.formats.statements.table import balances, running_balance
+from pursefold.formats.statements.table.accounts import of_chosen_account
 from pursefold.formats.statements.table.columns import Words, chosen_columns, date_column, word_columns
 from pursefold.formats.statements.table.currency import in_account_currency
 from pursefold.formats.statements.table.directions import Amounts
@@ -34,7 +35,7 @@ _ROWS_TRIED = 200
 
 def read_table(table: Table, statement: Statement) -> None:
     if table.body:
-        _TableReader(table, statement).read()
+        _TableReader(of_chosen_account(statement, table), statement).read()
 
 
 class _TableReader:
@@ -269,12 +270,6 @@ class _TableReader:
             if "cents" in column.kinds:
                 raise InvalidInput(
                     "The amounts under {column} are in cents. Divide them by 100 first.", column=shown(column.name)
-                )
-        for column in self.table.columns:
-            if "account" in column.kinds and 1 < len(set(column.sample)) <= len(column.sample) // 2:
-                self.statement.warn(
-                    "The column {column} names several accounts. All transactions go to this one.",
-                    column=shown(column.name),
                 )
 
 

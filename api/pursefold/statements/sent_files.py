@@ -1,0 +1,221 @@
+"""Several statements as a caller sends them, and the files and accounts that are in them."""
+
+import base64
+import io
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Self
+
+from pydantic import Field, PrivateAttr, model_validator
+
+from pursefold.core.caller import Caller
+from pursefold.core.context import Context, reading
+from pursefold.core.models import AccountRef, Amount, Name
+from pursefold.core.operation import Prepared
+from pursefold.domain import limits
+from pursefold.domain.errors import InvalidInput, Refusal, TooLarge
+from pursefold.domain.messages import Message, first_few, message
+from pursefold.formats.ambiguity import Ambiguous
+from pursefold.formats.statements import vocabulary
+from pursefold.formats.statements.model import MOST_ROWS, Statement
+from pursefold.formats.statements.pdf.lines import Locked
+from pursefold.formats.zips import files_in, is_workbook, is_zip, open_member, open_zip
+from pursefold.statements.mappings import account_with_layout
+from pursefold.statements.requests import (
+    SentFile,
+    SentStatement,
+    StatementOptions,
+    printable_name,
+    require_room_in_proposal,
+)
+from pursefold.statements.service import example_of
+
+
+class FileChoice(StatementOptions):
+    file: str | None = None
+    """Its name. All files by default."""
+    account: AccountRef | None = None
+    new_account: Name | None = None
+    """The name of an account to add for it."""
+    balance: Amount | None = None
+    """Today's, for an empty account whose files state none."""
+    skip: bool = False
+
+    @model_validator(mode="after")
+    def _has_one_account(self) -> Self:
+        if self.account and self.new_account:
+            raise ValueError(message("Give either account or new_account."))
+        return self
+
+
+@dataclass(eq=False)
+class AccountFile:
+    """A file, or what it holds of one of its accounts."""
+
+    name: str
+    choice: FileChoice
+    sent: SentStatement
+    part: str | None = None
+    # As far as it can be read before its account is known. None if its format is not known.
+    first_reading: Statement | None = None
+    error: Refusal | None = None  # of that reading
+
+    @property
+    def title(self) -> Message:
+        return message("{name:q}, {part:q}" if self.part else "{name:q}", name=self.name, part=self.part)
+
+
+class SentStatements(Prepared):
+    files: Annotated[list[SentFile], Field(min_length=1, max_length=limits.STATEMENTS_AT_ONCE)]
+    choices: Annotated[list[FileChoice], Field(max_length=limits.ITEMS_PER_BATCH)] = []  # noqa: RUF012
+    """A later one overrides an earlier."""
+    partial: bool = False
+    """Import what can be, and tell what stands in the way of the rest."""
+
+    _opened: list[AccountFile] | None = PrivateAttr(None)
+
+    @classmethod
+    def of_files(
+        cls, files: Sequence[tuple[str | None, bytes]], choices: Sequence[FileChoice] = (), *, partial: bool = False
+    ) -> Self:
+        _require_room(len(files), sum(len(content) for _, content in files))
+        sent = [
+            SentFile.model_construct(name=printable_name(name), base64=base64.b64encode(content).decode())
+            for name, content in files
+        ]
+        return cls.model_construct(files=sent, choices=list(choices), partial=partial)
+
+    def prepare(self, caller: Caller, budget: str | None) -> None:
+        require_room_in_proposal(caller, self.files)
+        with reading(caller, budget) as context:
+            self.opened(context)
+
+    def require_no_secret(self) -> None:
+        for choice in self.choices:
+            choice.require_no_secret()
+
+    def opened(self, context: Context) -> list[AccountFile]:
+        if self._opened is None:
+            contents = _unpacked(self.files)
+            if unknown := [one.file for one in self.choices if one.file and one.file not in contents]:
+                names = first_few([message("{name:q}", name=name) for name in contents], 10)
+                raise InvalidInput("There is no file {file:q}. There are: {names}.", file=unknown[0], names=names)
+            opened: list[AccountFile] = []
+            for name, content in contents.items():
+                opened += self._parted(context, name, content)
+                _require_room(len(opened), 0)
+                if sum(len(one.first_reading.entries) for one in opened if one.first_reading) > MOST_ROWS:
+                    raise TooLarge("The files may have at most {most:,} rows in all. Send fewer.", most=MOST_ROWS)
+            self._opened = opened
+        return self._opened
+
+    def _parted(self, context: Context, name: str, content: bytes | str) -> list[AccountFile]:
+        own = [one for one in self.choices if one.file in (None, name)]
+        choice = _merged([one for one in own if not one.part])
+        # The password may be another file's, and would then shut one that opens without any.
+        sent = SentStatement.of_content(name, content, _merged([choice], password=None))
+        whole = _read_once(context, AccountFile(name, choice, sent))
+        if isinstance(whole.error, Locked) and choice.password:
+            whole = _read_once(context, AccountFile(name, choice, sent.with_options(choice)))
+        first = whole.first_reading
+        if first and (first.holds_several_accounts or _names_kinds_of_account(first.parts)):
+            _require_room(len(first.parts), 0)
+            if unknown := [one.part for one in own if one.file and one.part and one.part not in first.parts]:
+                raise InvalidInput("{file:q} has no part {part:q}.", file=name, part=unknown[0])
+            choices = {
+                part: _merged([one for one in own if one.part in (None, part)], part=part) for part in first.parts
+            }
+            files = [AccountFile(name, one, whole.sent.with_options(one), part) for part, one in choices.items()]
+            return [_read_once(context, file) for file in files]
+        if any(one.part for one in own):
+            return [_read_once(context, AccountFile(name, _merged(own), whole.sent.with_options(_merged(own))))]
+        return [whole]
+
+
+@contextmanager
+def naming(file: Message) -> Iterator[None]:
+    """Makes an error say which file it is about."""
+    try:
+        yield
+    except Refusal as error:
+        raise about_file(file, error) from None
+
+
+def about_file(file: Message, error: Refusal) -> Refusal:
+    kind = InvalidInput if isinstance(error, InvalidInput) else type(error)
+    return kind("{file}: {cause}", file=file, cause=error.message)
+
+
+def _read_once(context: Context, file: AccountFile) -> AccountFile:
+    """By itself or else as some account reads its layout. A question that is left gets its first answer."""
+    try:
+        document = file.sent.open(context)
+    except (InvalidInput, TooLarge) as error:
+        return replace(file, error=error)
+    for account_id in dict.fromkeys(["", account_with_layout(context, document) or ""]):
+        choices = file.sent.blank(context, account_id).choices
+        choices = replace(choices, history=frozenset(), usual_part=None, usual_number=None)
+        statement = Statement(context.currency, choices)
+        try:
+            document.read_into(statement)
+        except (InvalidInput, TooLarge) as error:
+            if isinstance(error, Ambiguous) and error.option != "part":
+                statement = example_of(context, file.sent, choices)
+            file = replace(file, first_reading=statement, error=error)
+        else:
+            return replace(file, first_reading=statement, error=None)
+    return file
+
+
+def _names_kinds_of_account(parts: Sequence[str]) -> bool:
+    """As the sheets of a workbook may. Other tables of one file are as likely pending payments or a summary."""
+    return len(parts) > 1 and all(map(vocabulary.account_kind, parts))
+
+
+def _merged(choices: Sequence[FileChoice], **fields: Any) -> FileChoice:
+    merged: dict[str, Any] = {}
+    for one in choices:
+        if one.account or one.new_account:
+            merged |= {"account": None, "new_account": None}
+        merged |= one.given_values(*FileChoice.model_fields)
+    return FileChoice.model_construct(**merged | fields)
+
+
+def _unpacked(files: Sequence[SentFile]) -> dict[str, bytes | str]:
+    """By names that differ. What a zip holds gets no more room than if it had come unzipped."""
+    contents: dict[str, bytes | str] = {}
+
+    def require_room(more_files: int, more_bytes: int) -> None:
+        _require_room(len(contents) + more_files, sum(map(len, contents.values())) + more_bytes)
+
+    def add(name: str, content: bytes | str) -> None:
+        require_room(1, len(content))
+        names = (f"{name} ({number})" if number > 1 else name for number in range(1, len(contents) + 2))
+        contents[next(one for one in names if one not in contents)] = content
+
+    for file in files:
+        name = printable_name(file.name) or "statement"
+        with naming(message("{name:q}", name=name)):
+            content = file.content()
+            source = io.BytesIO(content if isinstance(content, bytes) else b"")
+            packed = open_zip(source) if is_zip(source) else None
+            if packed is None or is_workbook(packed):
+                add(name, content)
+                continue
+            if not (members := files_in(packed).values()):
+                raise InvalidInput("The zip holds no file.")
+            require_room(len(members), sum(member.file_size for member in members))
+            for member in members:
+                with open_member(packed, member) as unpacked:
+                    add(printable_name(member.filename.replace("\\", "/")) or name, unpacked.read())
+    return contents
+
+
+def _require_room(files: int, size: int) -> None:
+    if files > limits.STATEMENTS_AT_ONCE or size > limits.UPLOAD_BYTES:
+        raise TooLarge(
+            "At most {most} statements can be imported at once, of {megabytes} MB in all when unpacked.",
+            most=limits.STATEMENTS_AT_ONCE,
+            megabytes=limits.UPLOAD_BYTES // 1024**2,
+        )

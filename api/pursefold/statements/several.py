@@ -1,0 +1,234 @@
+"""Importing several files as one change, each into the account that it belongs to."""
+
+import datetime as dt
+from collections.abc import Sequence
+from typing import Any
+
+from sqlmodel import col
+
+from pursefold.accounts.service import set_starting_balance
+from pursefold.core.change import Change
+from pursefold.core.models import Money, Result
+from pursefold.core.operation import writes
+from pursefold.core.resolve import require_free_name
+from pursefold.domain.errors import InvalidInput, Refusal
+from pursefold.domain.messages import Message, by_reader, counted, first_few, joined, message
+from pursefold.formats.ambiguity import Ambiguous, either
+from pursefold.formats.statements.model import Balance, Statement
+from pursefold.formats.statements.pdf.lines import Locked
+from pursefold.ledger.balances import balances_on
+from pursefold.statements.intake import carry_out
+from pursefold.statements.mappings import remember
+from pursefold.statements.placement import Destination, Evidence, opening_balance, place
+from pursefold.statements.sent_files import AccountFile, SentStatements, about_file, naming
+from pursefold.statements.service import LineFault, StatementQuestion, plan_of, preview_of_error
+from pursefold.statements.views import StatementImported, StatementReading, report
+from pursefold.store.tables.ledger import Account, Transaction
+
+_ACCOUNTS_NAMED = 5
+
+
+class ImportedFile(Result):
+    """With no outcome, it was not imported. If nothing stands in its way, it was skipped as asked."""
+
+    name: str
+    part: str | None
+    """One of the file's accounts, each of which is listed by itself."""
+    account: str | None = None
+    placed_by: Evidence | None = None
+    """What showed its account. Null for the file that begins a new one."""
+    possible_accounts: list[str] = []  # noqa: RUF012
+    """Where nothing shows which is its own."""
+    first_date: dt.date | None = None
+    last_date: dt.date | None = None
+    reading: StatementReading | None = None
+    outcome: StatementImported | None = None
+    question: StatementQuestion | None = None
+    unreadable: list[LineFault] = []  # noqa: RUF012
+    refusal: Message | None = None
+    needs_password: bool = False
+
+
+class ImportedAccount(Result):
+    id: str | None
+    """Null for a new one none of whose files was imported."""
+    name: str
+    is_new: bool
+    starting_balance: Money | None = None
+    """Where this import set it."""
+    starting_date: dt.date | None = None
+    lacks_balance: bool = False
+    """It was empty, and its files state no balance."""
+    balance: Money | None = None
+    """Today, with these files."""
+
+
+class StatementsImported(Result):
+    added: int
+    matched: int
+    accounts: list[ImportedAccount]
+    files: list[ImportedFile]
+
+
+@writes
+def import_statements(change: Change, request: SentStatements) -> StatementsImported:
+    """Import bank statements as one change. Each finds its account, or adds one with the file's balance."""
+    files = request.opened(change)
+    importing = _Import(change, request.partial)
+    wanted = [file for file in files if not file.choice.skip]
+    for file in wanted:
+        if file.error and not (file.first_reading and _may_be_read_later(file, file.first_reading)):
+            importing.fail(file, file.error, file.first_reading)
+        elif not file.error and file.first_reading and not file.first_reading.entries:
+            # A quiet month's file stops no other, and is no reason for a new account.
+            importing.previews[file] = {"refusal": message("The file holds no booked transaction.")}
+    placements = place(change, (file for file in wanted if file not in importing.previews))
+    for file, possible in placements.undecided.items():
+        importing.fail(file, _which_account(possible))
+    accounts = [importing.into(destination) for destination in placements.destinations]
+
+    change.settle()
+    balances = balances_on(change, change.today).total
+    accounts = [
+        one.model_copy(update={"balance": change.money(balances[one.id])}) if one.id else one for one in accounts
+    ]
+    names = {file: destination.name for destination in placements.destinations for file in destination.files}
+    views = [
+        ImportedFile(
+            name=file.name,
+            part=file.part,
+            account=names.get(file),
+            placed_by=placements.evidence.get(file),
+            possible_accounts=[one.name for one in placements.undecided.get(file, ())],
+            **importing.previews.get(file, {}),
+        )
+        for file in files
+    ]
+    outcomes = [one.outcome for one in views if one.outcome]
+    added, matched = sum(one.added for one in outcomes), sum(one.matched for one in outcomes)
+    done = StatementsImported(added=added, matched=matched, accounts=accounts, files=views)
+    if importing.wrote:
+        change.record(_summary(done))
+    return done
+
+
+class _Import:
+    def __init__(self, change: Change, is_partial: bool) -> None:
+        self.change, self.is_partial = change, is_partial
+        self.previews: dict[AccountFile, dict[str, Any]] = {}  # the fields of each one's `ImportedFile`
+        self.wrote = False
+
+    def fail(self, file: AccountFile, error: Refusal, read_so_far: Statement | None = None) -> None:
+        if not self.is_partial:
+            raise about_file(file.title, error)
+        if read_so_far and isinstance(error, InvalidInput):
+            self.previews[file] = dict(preview_of_error(self.change, file.sent, read_so_far, error))
+        else:
+            self.previews[file] = {"refusal": error.message, "needs_password": isinstance(error, Locked)}
+
+    def into(self, destination: Destination) -> ImportedAccount:
+        change = self.change
+        view = ImportedAccount(id=destination.id, name=destination.name, is_new=destination.is_new)
+        if destination.is_new:
+            require_free_name(change, Account, destination.name)
+        elif destination.is_closed:
+            closed = InvalidInput("Its account, {account:q}, is closed. Reopen it first.", account=destination.name)
+            for file in destination.files:
+                self.fail(file, closed)
+            return view
+        statements = self._read(destination)
+        if destination.is_new:
+            if not statements:
+                return view.model_copy(update={"id": None})
+            change.insert(Account(id=destination.id, name=destination.name, position=change.next_position()))
+            self.wrote = True
+        if statements and not change.first(Transaction, col(Transaction.account_id) == destination.id):
+            view = view.model_copy(update=self._start(destination, list(statements.values())))
+        for file, statement in statements.items():
+            self._take_in(destination.id, file, statement)
+        return view
+
+    def _read(self, destination: Destination) -> dict[AccountFile, Statement]:
+        """Oldest first. What one file settles, such as the order of dates, is remembered for the others."""
+        statements: dict[AccountFile, Statement] = {}
+        for is_last_round in (False, True):
+            for file in [file for file in destination.files if file not in statements]:
+                statement = file.sent.blank(self.change, destination.id)
+                try:
+                    file.sent.document.read_into(statement)
+                except InvalidInput as error:
+                    if is_last_round:
+                        self.fail(file, error, statement)
+                else:
+                    statements[file] = statement
+                    self.wrote |= remember(self.change, destination.id, file.sent.document, statement)
+        return dict(sorted(statements.items(), key=lambda pair: _days(pair[1])[0] or dt.date.max))
+
+    def _start(self, destination: Destination, statements: Sequence[Statement]) -> dict[str, Any]:
+        change = self.change
+        typed = next((file.choice.balance for file in destination.files if file.choice.balance is not None), None)
+        stated = _stated_start(statements)
+        start = stated or (None if typed is None else Balance(change.today, change.currency.to_minor(typed)))
+        if start is None:
+            return {"lacks_balance": True}
+        day = change.day(start.date.isoformat())
+        set_starting_balance(change, change.get(Account, destination.id), day, change.currency.bounded(start.amount))
+        self.wrote = True
+        return {"starting_balance": change.money(start.amount), "starting_date": day, "lacks_balance": not stated}
+
+    def _take_in(self, account_id: str, file: AccountFile, statement: Statement) -> None:
+        self.change.settle()  # The starting balance must have followed the files before it.
+        with naming(file.title):
+            plan = plan_of(self.change, account_id, file.sent, statement)
+            outcome = report(self.change, file.sent.document.format, statement, plan)
+            self.wrote |= carry_out(self.change, plan).wrote
+        first, last = _days(statement)
+        self.previews[file] = {"reading": outcome.reading, "outcome": outcome, "first_date": first, "last_date": last}
+
+
+def _may_be_read_later(file: AccountFile, first_reading: Statement) -> bool:
+    """What its account remembers, or already holds, may answer a question or choose other columns."""
+    is_chosen = file.choice.account or file.choice.new_account
+    return bool(
+        is_chosen or first_reading.entries or (isinstance(file.error, Ambiguous) and file.error.option != "part")
+    )
+
+
+def _stated_start(statements: Sequence[Statement]) -> Balance | None:
+    """The balance before the oldest transaction or, where that is not known, the latest, which has all inside it."""
+    first, _ = _days(statements[0])
+    if first and (opening := opening_balance(statements[0])) is not None:
+        return Balance(first, opening)
+    closings = [
+        Balance(max(one.closing.date, _days(one)[1] or one.closing.date), one.closing.amount)
+        for one in statements
+        if one.closing
+    ]
+    return max(reversed(closings), key=lambda balance: balance.date, default=None)
+
+
+def _days(statement: Statement) -> tuple[dt.date | None, dt.date | None]:
+    days = [entry.date for entry in statement.entries]
+    return min(days, default=None), max(days, default=None)
+
+
+def _which_account(possible: Sequence[Destination]) -> InvalidInput:
+    names = either([message("{name:q}", name=one.name) for one in possible[:_ACCOUNTS_NAMED]])
+    advice = by_reader(programs=message("Set its account or new_account."), people=message("Choose its account."))
+    return InvalidInput("Nothing shows whether it belongs to {names}. {advice}", names=names, advice=advice)
+
+
+def _summary(done: StatementsImported) -> Message:
+    accounts = [one for one in done.accounts if one.id]
+    new = sum(one.is_new for one in accounts)
+    counts = [
+        counted(done.added, "new transaction"),
+        message("{count:,} matched", count=done.matched) if done.matched else None,
+        counted(new, "new account") if new else None,
+    ]
+    return message(
+        "Imported {files} into {accounts}: {counts}",
+        files=counted(len({one.name for one in done.files if one.outcome}), "file"),
+        accounts=first_few([message("{name:q}", name=one.name) for one in accounts], _ACCOUNTS_NAMED),
+        counts=joined(counts, ", "),
+    )
