@@ -86,6 +86,7 @@ WAYS = {
     B + "/selection/accept": Way(first=select_a_transaction),
     B + "/selection/delete": Way(first=select_a_transaction),
     B + "/accounts/{account}/import": Way({"file": "statement"}),
+    B + "/imports": Way({"file": "statement"}),
     B + "/months/{month}/categories/{category}": Way({"amount": "3.10"}),
 }
 

@@ -37,6 +37,7 @@ def test_files_dropped_on_an_empty_budget_are_imported_with_one_click_and_undone
     page.get_by_role("region", name="Credit card 4421").get_by_label("Name").fill("Visa")
     page.get_by_role("button", name="Import 27 new transactions").click()
     expect(page.get_by_text("Imported 9 files")).to_be_visible()
+    assert page.url.endswith("/first-budget")
     assert balances(empty) == {"Checking": "2410.00", "Savings": "5604.50", "Visa": "-168.00"}
     page.get_by_role("button", name="Undo").click()
     expect(page.get_by_text(re.compile("^Undid"))).to_be_visible()
@@ -70,5 +71,6 @@ def test_without_scripts_only_the_files_that_were_previewed_are_imported(web, ho
     assert "Choose the same files again" in preview
     assert web.post(address, files=[("file", ("savings.csv", as_csv(ROWS[:2])))], data=confirmed).status_code == 200
     assert (web.post(address, data=confirmed).status_code, home.rows()) == (422, [])
-    assert web.post(address, files=files, data=confirmed).status_code == 303
+    home.budget("2026-03", Food="10.00")
+    assert web.post(address, files=files, data=confirmed).headers["Location"].endswith("/review")
     assert balances(home)["Savings"] == "852.94"

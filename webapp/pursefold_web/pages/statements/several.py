@@ -16,6 +16,7 @@ from pursefold.domain import limits
 from pursefold.domain.errors import Conflict, InvalidInput, TooLarge
 from pursefold.domain.money import Currency
 from pursefold.execution.runner import run
+from pursefold.onboarding.checklist import first_steps
 from pursefold.statements.sent_files import FileChoice, SentStatements
 from pursefold.statements.service import list_statement_imports
 from pursefold.statements.several import StatementsImported, import_statements
@@ -76,7 +77,8 @@ def _preview_or_import(request: Request, caller: Caller, budget: str, currency: 
 
 def _next_step(caller: Caller, budget: str) -> str:
     with reading(caller, budget) as context:
-        return f"/budgets/{context.budget.id}/review"
+        steps = first_steps(context)
+        return f"/budgets/{context.budget.id}/{'first-budget' if steps and not steps.has_budgeted else 'review'}"
 
 
 def _page(
