@@ -212,6 +212,7 @@ def _with_something_for_every_form(home):
     home.post("/accounts", name="Old")
     home.post("/accounts/Old/close")
     home.post("/payees", name="Unused")
+    home.post("/payees", name="SQ *BLUE HERON 0423")
     home.budget("2026-02", Food="10.00")
     for payee in ("Bakery", "Butcher"):
         for day in range(1, 6):
