@@ -292,6 +292,12 @@ def test_a_first_amount_whose_sign_nothing_shows_is_not_guessed():
     assert listed(read(as_pdf(UNSIGNED), skip_lines=frozenset({2}))) == "26-03-14 90000, 26-03-15 -750"
 
 
+def test_the_head_of_each_page_tells_the_account():
+    head = "Everyday Savings\nAccount number: 1234-5678\n"
+    statement = read(as_pdf(head + CHECKING + PAGE_BREAK + head))
+    assert (statement.account, statement.account_words) == ("1234-5678", "Everyday Savings")
+
+
 def test_one_of_two_accounts_is_chosen():
     with pytest.raises(Ambiguous, match="2 accounts"):
         read(as_pdf(TWO_ACCOUNTS))

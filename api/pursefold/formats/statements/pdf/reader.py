@@ -110,7 +110,10 @@ class _PdfReader:
         rows = [self._row(one, amount) for one, amount in kept]
         warned = len(statement.warnings)
         read_table(Table([], _HEADER, rows), statement)
-        statement.account_words += " credit card" * self.is_card
+        # Any account's statement may mention a debit card, so a card is told by its terms alone.
+        kinds = (title for title in self.layout.titles if vocabulary.account_kind(title) not in (None, "credit_card"))
+        named = "" if statement.holds_several_accounts else next(kinds, "")
+        statement.account_words = "credit card" if self.is_card else named
         if verdict.is_proved:  # The proof settles its doubts about single lines.
             del statement.warnings[warned:]
         # That table is of our own making, so its columns are nothing to choose among.
@@ -235,7 +238,7 @@ class _PdfReader:
 def _of_one_account(layout: Layout, statement: Statement) -> tuple[list[Transaction], list[Stated]]:
     """The cards of one statement share its balance, so they are not parted."""
     numbers = list(dict.fromkeys(one.account for one in layout.transactions))
-    statement.account = next(filter(None, numbers), None)
+    statement.account = next(filter(None, numbers), layout.number)
     if len(numbers) == 1 or layout.is_card or "" in numbers:
         return layout.transactions, layout.stated
     chosen = statement.choose_account({(number, ""): number for number in numbers})
