@@ -3,7 +3,6 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from pursefold.statements.bulk import insert_all
 from sqlalchemy import func, select, update
 from sqlmodel import SQLModel
 
@@ -142,6 +141,6 @@ def test_a_change_reads_the_rows_that_it_has_inserted_in_bulk(home):
     payees = [{"id": new_id(Payee.id_prefix), "name": f"Shop {one}", "key": f"shop {one}"} for one in range(400)]
     with changing(home.user.caller, home.id, "test") as change:
         assert not change.by_id(Payee)
-        insert_all(change, {Payee: payees})
+        change.insert_all({Payee: payees})
         change.record(message("Added payees"))
         assert len(change.by_id(Payee)) == len(payees)

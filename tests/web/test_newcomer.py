@@ -73,4 +73,4 @@ def test_an_import_needs_no_javascript(web):
     reply = web.post(
         "/budgets/import", files={"file": ("a.zip", ActualExport.household().zip())}, follow_redirects=True
     )
-    assert "Household has moved in" in reply.text
+    assert "Household was imported" in reply.text

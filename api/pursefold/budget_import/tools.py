@@ -19,7 +19,7 @@ _MOST_ACCOUNTS = 100
     "get_import_report",
     list_imports,
     FULL,
-    description="What arrived when this budget was moved in: counts, balances, and all that was altered or left out.",
+    description="What arrived when this budget was imported: counts, balances, and all that was altered or left out.",
 )
 def describe_imports(page: Page[ImportReport]) -> str:
     return paragraph(*map(_import_report, page.items)) or "This budget was started here, so it has no import report."
