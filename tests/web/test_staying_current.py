@@ -44,7 +44,7 @@ def test_each_change_can_be_undone_from_its_toast_or_with_the_keys(page, home):
     page.keyboard.press("Escape")
     home.budget("2026-03", Food="55.00")
     page.keyboard.press("Control+z")
-    expect(toast).to_contain_text(home.items("/changes")[0]["id"])
+    expect(toast).to_contain_text("has since made this change")
     assert home.envelopes("budgeted") == {"Food": "55.00"}
 
 
