@@ -51,6 +51,10 @@ def furnished(server):
     home.patch("", name='Zoë\'s "home" / 家', time_zone="Asia/Tokyo")
     statement = "Date,Payee,Amount\n03/04/2026,Hardware shop,-17.35\n"
     home.post("/accounts/Checking/statements", text=statement, date_order="month_first")
+    # This file shows its signs and how it counts fees, which are then remembered.
+    with_fees = "Date,Payee,Amount,Fee,Balance\n2026-03-05,Cafe,-4.00,0.50,95.50\n2026-03-06,Kiosk,-2.00,0.25,93.25\n"
+    with_fees += "2026-03-07,Salary,9.00,0.00,102.25\n"
+    home.post("/accounts/Checking/statements", text=with_fees)
     home.add("-1.00", notes="a\u2028b\r\n\\N\t🧾", payee="=1+1")
     return home
 
@@ -88,6 +92,8 @@ def test_every_row_comes_back(user, furnished, files):
     copy = Moved(user, archive_of(furnished.seen_with("read")), time_zone="Europe/Paris")
     assert same_in_any_copy(copy) == same_in_any_copy(furnished)
     assert copy.remarks.keys() == {"not_in_an_archive"}
+    mappings = map(json.loads, files["statement_mappings.jsonl"].splitlines())
+    assert {name for one in mappings for name in one["choices"]} >= {"date_order", "shown_signs", "fees"}
     again = unzipped(archive_of(copy))
     assert {name for name in files if files[name] != again[name]} <= {"pursefold.json"}
 

@@ -24,7 +24,7 @@ from pursefold.domain.rules.model import (
 )
 from pursefold.domain.targets import LONGEST_REPEAT_MONTHS, TargetKind, TargetTerms
 from pursefold.rules.queries import rule_columns
-from pursefold.statements.requests import StatementOptions
+from pursefold.statements.mappings import RememberedChoices
 from pursefold.store.tables.automation import Schedule, StoredRule
 from pursefold.store.tables.ledger import Account
 from pursefold.store.tables.statements import StatementMapping
@@ -136,7 +136,7 @@ def _check_account(row: Fields) -> None:
 
 
 def _check_mapping(row: Fields) -> None:
-    parse_request(StatementOptions, row["choices"])
+    parse_request(RememberedChoices, row["choices"])
 
 
 # Each raises InvalidInput or Pydantic's error, and may put the row's JSON into the form in which it is stored.

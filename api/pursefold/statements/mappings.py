@@ -2,28 +2,45 @@
 
 import datetime as dt
 from hashlib import sha256
-from typing import Any
 
 from sqlalchemy import select
 from sqlmodel import col
 
 from pursefold.core.change import Change
 from pursefold.core.context import Context
+from pursefold.core.models import Request
 from pursefold.formats.statements.documents import Document
-from pursefold.formats.statements.model import Statement
+from pursefold.formats.statements.model import Fees, Signs, Statement
+from pursefold.formats.tables.amounts import DecimalMark
+from pursefold.formats.tables.dates import DateOrder
+from pursefold.statements.columns import Columns
 from pursefold.store.tables.ledger import Transaction
 from pursefold.store.tables.statements import StatementMapping
 
 _TRANSACTIONS_COMPARED = 2_000
 
 
+class RememberedChoices(Request):
+    """What a mapping holds, in the database and in an archive."""
+
+    date_order: DateOrder | None = None
+    decimal_mark: DecimalMark | None = None
+    signs: Signs | None = None
+    """What a person chose."""
+    shown_signs: Signs | None = None
+    """What the last file showed."""
+    fees: Fees | None = None
+    part: str | None = None
+    columns: Columns | None = None
+
+
 def layout_key(document: Document) -> str:
     return f"{document.format} {sha256(document.layout.encode()).hexdigest()[:8]}"
 
 
-def remembered(context: Context, account_id: str, document: Document) -> dict[str, Any]:
+def remembered(context: Context, account_id: str, document: Document) -> RememberedChoices:
     stored = _stored(context, account_id, document)
-    return stored.choices if stored else {}
+    return RememberedChoices.model_validate(stored.choices if stored else {})
 
 
 def history(context: Context, account_id: str) -> frozenset[tuple[dt.date, int]]:

@@ -17,30 +17,15 @@ from pursefold.domain.access import Access
 from pursefold.domain.errors import InvalidInput, TooLarge
 from pursefold.formats.regions import Region
 from pursefold.formats.statements.documents import Document, open_document
-from pursefold.formats.statements.model import Choices, ColumnRole, Fees, Signs, Statement
+from pursefold.formats.statements.model import Choices, Signs, Statement
 from pursefold.formats.tables.amounts import DecimalMark
 from pursefold.formats.tables.dates import DateOrder
+from pursefold.statements.columns import Columns, columns_by_role
 from pursefold.statements.mappings import history, remembered
 from pursefold.store.tables.ledger import Account
 
-AUTOMATIC = "auto"
-
 _CHARACTER_SET = re.compile(r"utf-(8|16|32)|ascii|cp\d|iso|mac-|koi8|shift_jis|euc|gb|big5|tis")
 _BASE64_CHARACTERS = (limits.UPLOAD_BYTES // 3 + 1) * 4
-
-
-def columns_by_role(text: str | None) -> dict[ColumnRole, str]:
-    if not text or text == AUTOMATIC:
-        return {}
-    pairs = [pair.partition("=") for pair in re.split(r",(?=\s*\w+\s*=)", text)]
-    if any(role.strip().lower() not in list(ColumnRole) or not column.strip() for role, _, column in pairs):
-        raise ValueError(f'write them as in "date=1,amount=Total", with any of {", ".join(ColumnRole)}')
-    return {ColumnRole(role.strip().lower()): column.strip() for role, _, column in pairs}
-
-
-def _checked_columns(text: str) -> str:
-    columns_by_role(text)
-    return text
 
 
 def _checked_encoding(name: str) -> str:
@@ -65,7 +50,7 @@ class StatementOptions(Request):
     decimal_mark: DecimalMark | None = None
     signs: Signs | None = None
     """reversed, if purchases are positive."""
-    columns: Annotated[str, AfterValidator(_checked_columns)] | None = None
+    columns: Columns | None = None
     """As in "date=1,amount=Total"; or "auto"."""
     part: str | None = None
     """One of the file's accounts."""
@@ -137,15 +122,15 @@ class SentStatement(StatementOptions, Prepared):
         choices = Choices(
             self.date_order,
             self.decimal_mark,
-            self.signs or (usual.get("signs") and Signs(usual["signs"])),
-            columns_by_role(self.columns or usual.get("columns")),
+            self.signs or usual.signs,
+            columns_by_role(self.columns or usual.columns),
             self.part,
             frozenset(self.skip_lines),
-            usual_date_order=usual.get("date_order") and DateOrder(usual["date_order"]),
-            usual_decimal_mark=usual.get("decimal_mark") and DecimalMark(usual["decimal_mark"]),
-            usual_part=usual.get("part"),
-            usual_signs=usual.get("shown_signs") and Signs(usual["shown_signs"]),
-            usual_fees=usual.get("fees") and Fees(usual["fees"]),
+            usual_date_order=usual.date_order,
+            usual_decimal_mark=usual.decimal_mark,
+            usual_part=usual.part,
+            usual_signs=usual.shown_signs,
+            usual_fees=usual.fees,
             region=region,
             today=context.today,
             history=history(context, account_id),

@@ -17,10 +17,11 @@ from pursefold.domain.matching import Incoming
 from pursefold.domain.messages import Message, counted, message
 from pursefold.formats.ambiguity import Ambiguous
 from pursefold.formats.statements.model import Choices, Statement
+from pursefold.statements.columns import columns_by_role
 from pursefold.statements.intake import carry_out
 from pursefold.statements.mappings import layout_key, remember
 from pursefold.statements.plan import Plan, Report, plan_for
-from pursefold.statements.requests import SentStatement, StatementOptions, columns_by_role
+from pursefold.statements.requests import SentStatement, StatementOptions
 from pursefold.statements.views import (
     ROWS_LISTED,
     StatementImported,

@@ -2,7 +2,8 @@
 
 from pursefold.formats.statements.model import ColumnRole
 from pursefold.formats.statements.table.columns import NO_COLUMN
-from pursefold.statements.requests import AUTOMATIC, StatementOptions, columns_by_role
+from pursefold.statements.columns import AUTOMATIC, columns_by_role
+from pursefold.statements.requests import StatementOptions
 from pursefold.statements.views import StatementReading
 from pursefold_web.ui.forms import Form
 
