@@ -21,6 +21,7 @@ from pursefold.schedules.posting_job import post_due_schedules
 from pursefold.statements.intake import take_in
 from tests.support.automation import add_rule, add_schedule, monthly, sets, when
 from tests.support.model_bank import FIRST_DAY, LAST_DAY, OPENING, SHOPS, Bank, days
+from tests.support.moving import Moved, archive_of
 from tests.support.statements import upload
 
 FIRST_SEED = int(os.environ.get("FIRST_HOUSEHOLD", 0))
@@ -220,3 +221,4 @@ def test_each_payment_of_the_bank_is_there_once(user, seed, set_time):
         left_out = sum(one.cents for one in deleted if one.account == account and one.booked >= began)
         assert Decimal(home.balances()[account]) * 100 == bank.balance(account) - left_out
     assert home.faults() == []
+    assert Moved(user, archive_of(home)).balances() == home.balances()
