@@ -1,6 +1,10 @@
+import re
+from datetime import date
+
 import pytest
 from playwright.sync_api import expect
 
+from pursefold.demo.bank_files import sample_zip
 from tests.support.accessibility import violations
 from tests.support.onboarding import PAY, POWER, RENT, assert_agrees_with_the_accounts, three_months
 from tests.support.planning import targets
@@ -32,4 +36,18 @@ def test_the_preview_follows_each_edit_and_is_accepted_as_shown(open_page, serve
     page.wait_for_url("**/home")
     assert home.envelopes("budgeted") == {"Food": "250.00", "Home": "900.00", "Utilities": "80.00", "Hobbies": "15.00"}
     assert {one["name"] for one in home.items("/schedules")} == {RENT, POWER}
+    assert_agrees_with_the_accounts(home)
+
+
+def test_the_demos_sample_files_become_a_funded_budget_with_two_clicks(page, user):
+    home = user.new_budget()
+    page.goto(f"/budgets/{home.id}/imports")
+    samples = {"name": "sample-files.zip", "mimeType": "application/zip", "buffer": sample_zip(date(2026, 3, 9))}
+    page.get_by_label("Statements").set_input_files(samples)
+    page.get_by_role("button", name=re.compile(r"Import \d+ new transactions")).click()
+    page.wait_for_url("**/first-budget")
+    page.get_by_role("button", name="Accept this budget").click()
+    expect(page.locator("#first-steps")).to_contain_text("3 of 4 done")
+    assert (len(home.balances()), len(home.items("/schedules"))) == (3, 8)
+    assert set(targets(home, "state").values()) == {"funded"}
     assert_agrees_with_the_accounts(home)
