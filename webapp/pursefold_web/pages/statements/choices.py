@@ -6,7 +6,8 @@ from decimal import Decimal
 
 from pursefold.domain.money import Currency
 from pursefold.statements.account_names import free_name
-from pursefold.statements.requests import AUTOMATIC, StatementOptions
+from pursefold.statements.columns import AUTOMATIC
+from pursefold.statements.requests import StatementOptions
 from pursefold.statements.sent_files import FileChoice
 from pursefold.statements.several import ImportedFile, StatementsImported
 from pursefold_web.pages.statements.options import form_for, options_from
