@@ -8,6 +8,11 @@ export function clearErrors(form) {
   form.querySelector(".conflict")?.remove();
 }
 
+// Loading a page shuts its popups. One whose form was refused must open again.
+export function openRefusedPopup() {
+  document.querySelector(".popup:has([aria-invalid])")?.showPopover();
+}
+
 // Under the blur, an error's words can still be read.
 function withPrivateFigures(message) {
   const figure = (textContent) => Object.assign(document.createElement("span"), { className: "private", textContent });

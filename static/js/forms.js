@@ -1,7 +1,7 @@
 // Sends every form that posts as a save, with htmx or without. Once one is confirmed, its form gets the event
 // "confirmed". When htmx has shown the answer too, it gets "saved", whose detail is what was sent.
 
-import { clearErrors, detailOf, showError } from "./errors.js";
+import { clearErrors, detailOf, openRefusedPopup, showError } from "./errors.js";
 import { showProgress } from "./progress.js";
 import { begin, deliver, post, retry, savesOf } from "./saves.js";
 import { reportConnection, say } from "./toasts.js";
@@ -110,7 +110,7 @@ function showPage(text) {
   shown.replaceChildren(...answer.childNodes);
   globalThis.htmx?.process(shown);
   scrollTo(0, 0);
-  shown.querySelector(".popup:has([aria-invalid])")?.showPopover();
+  openRefusedPopup();
   (shown.querySelector("[aria-invalid]") ?? shown.querySelector("[autofocus]") ?? shown.querySelector("main"))?.focus();
 }
 
@@ -152,3 +152,5 @@ addEventListener("submit", (event) => {
 addEventListener("pageshow", ({ persisted }) => {
   if (persisted) for (const form of document.forms) form.ariaBusy = null;
 });
+
+openRefusedPopup();
