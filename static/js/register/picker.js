@@ -17,7 +17,7 @@ function allOptions(input) {
   const kind = input.dataset.picks;
   if (kind === "categories") return choices.categories;
   const named = choices[kind].map((value) => ({ value }));
-  if (kind === "tags") return named;
+  if (kind === "tags" || "noTransfers" in input.dataset) return named;
   const own = input.form.elements.account?.value ?? input.form.dataset.account;
   const isFilter = "onlyKnown" in input.dataset;
   const transfer = ({ name }) => ({ value: isFilter ? name : transferWith(name), label: name, group: "Transfer" });

@@ -2,6 +2,7 @@
 
 import { singleKeysAreOn } from "../keys.js";
 import "./picker.js";
+import { showRemainder } from "./splits.js";
 
 const groups = () => [...document.querySelectorAll(".group")];
 const current = () => document.activeElement.closest(".group");
@@ -26,6 +27,7 @@ const KEYS = {
   k: () => focusGroup(current() ? place - 1 : place),
   a: accept,
   c: chooseCategory,
+  e: () => current()?.querySelector(".more")?.click(),
   r: () => document.getElementById("make-rule")?.click(),
 };
 
@@ -33,11 +35,12 @@ document.addEventListener("focusin", () => current() && (place = groups().indexO
 
 document.addEventListener("keydown", (event) => {
   const { key, target } = event;
+  if (key === "Escape" && target.closest(".opened")) return document.querySelector(".opened .cancel").click();
   if (key === "Escape" && target.name === "category") {
     target.value = target.defaultValue;
     return focusGroup(place);
   }
-  const isTaken = event.ctrlKey || event.metaKey || event.altKey || target.closest("input:not([type=checkbox]), dialog");
+  const isTaken = event.ctrlKey || event.metaKey || event.altKey || target.closest("input:not([type=checkbox]), dialog, .opened, .popup");
   if (isTaken || !singleKeysAreOn() || !KEYS[key]) return;
   event.preventDefault();
   KEYS[key]();
@@ -48,5 +51,17 @@ function offerFocus() {
   if (document.activeElement === document.body && matchMedia("(hover: hover)").matches) focusGroup(place);
 }
 
-document.addEventListener("htmx:after:swap", offerFocus);
-offerFocus();
+let opened;
+
+// The focus goes into an edit when it opens, and back to a group when it closes.
+function followEdit() {
+  const form = document.querySelector(".opened .editor");
+  const isNew = form && form.id !== opened;
+  opened = form?.id;
+  if (!isNew) return offerFocus();
+  showRemainder(form);
+  form.focus();
+}
+
+document.addEventListener("htmx:after:swap", followEdit);
+followEdit();

@@ -1,24 +1,41 @@
 """The queue of transactions that wait for a category or a review."""
 
+from typing import Any
 from urllib.parse import urlencode
 
 from fastapi import Request, Response
 
-from pursefold.core.context import reading
+from pursefold.core.context import Context, reading
 from pursefold.core.models import Request as Fields
 from pursefold.core.models import parse_request
+from pursefold.core.resolve import NameTaken
+from pursefold.domain.access import Access
 from pursefold.domain.errors import NotFound
 from pursefold.domain.messages import counted, joined, message
+from pursefold.ledger.aliases import AliasTaken
+from pursefold.ledger.matches import matches_of
+from pursefold.payees.merge import PayeeMerge, merge_payees
+from pursefold.payees.service import PayeeEdit, update_payee
 from pursefold.rules.service import SimpleRule, create_simple_rule
 from pursefold.statements.unmatch import Unmatching, unmatch_transaction
 from pursefold.transactions.bulk_edits import BulkEdit, update_transactions
 from pursefold.transactions.changesets import Changeset, apply_changeset
 from pursefold.transactions.defaults import rule_offer
-from pursefold.transactions.review import Acceptance, SuggestionQuery, accept_transactions, suggest_categories
+from pursefold.transactions.edits import TransactionEdit, update_transaction
+from pursefold.transactions.review import (
+    Acceptance,
+    SuggestionQuery,
+    Suggestions,
+    accept_transactions,
+    suggest_categories,
+)
+from pursefold.transactions.search import OneTransaction, get_transaction
 from pursefold.transactions.splits import Splits, split_transactions
 from pursefold.transactions.transfers import TransferAnswer, review_transfer
+from pursefold_web.pages.transactions.addresses import Address
 from pursefold_web.pages.transactions.choices import category_labels
 from pursefold_web.pages.transactions.selection import selected
+from pursefold_web.ui.choices import all_groups
 from pursefold_web.ui.forms import FieldError, Posted, blaming
 from pursefold_web.ui.guards import SignedIn, page_router
 from pursefold_web.ui.pages import redirect, render_in_budget
@@ -37,17 +54,27 @@ class _Categorized(Fields):
 
 @router.get("")
 def queue(
-    request: Request, caller: SignedIn, budget: str, cursor: str = "", payee: str = "", category: str = ""
+    request: Request,
+    caller: SignedIn,
+    budget: str,
+    cursor: str = "",
+    payee: str = "",
+    category: str = "",
+    edit: str = "",
 ) -> Response:
-    """`payee` and `category` are those of the group that was just categorized."""
+    """`payee` and `category` are those of the group that was just categorized, and `edit` is what to open."""
     with reading(caller, budget) as context:
         query = parse_request(SuggestionQuery, {"limit": _PAGE_SIZE, "cursor": cursor or None})
         last = parse_request(_Categorized, {"payee": payee, "category": category})
+        suggestions = suggest_categories.within(context, query)
         return render_in_budget(
             request,
             context,
             "transactions/review.html",
-            suggestions=suggest_categories.within(context, query),
+            suggestions=suggestions,
+            address=Address(f"/budgets/{context.budget.id}/review", {}, {"cursor": cursor}),
+            category_groups=all_groups(context),
+            **_opened(context, suggestions, edit),
             cursor=cursor,
             offer=rule_offer(context, last.payee, last.category) if payee else None,
             category_labels=category_labels(context),
@@ -115,12 +142,46 @@ def answer_transfer(caller: SignedIn, form: Posted, budget: str) -> Response:
     return _to_queue(budget, cursor=form["cursor"])
 
 
+@router.post("/mark-transfer", dependencies=[ONLY_WRITERS])
+def mark_transfer(caller: SignedIn, form: Posted, budget: str) -> Response:
+    edit = form.parse(TransactionEdit, transaction_id=form["row"], payee=form["account"], category="")
+    save(update_transaction, caller, edit, budget)
+    return _to_queue(budget, cursor=form["cursor"])
+
+
+@router.post("/payee", dependencies=[ONLY_WRITERS])
+def rename_payee(caller: SignedIn, form: Posted, budget: str) -> Response:
+    if "merge" in form:
+        save(merge_payees, caller, form.parse(PayeeMerge, payees=[form["payee"]], into=form["name"]), budget)
+        return _to_queue(budget, cursor=form["cursor"])
+    try:
+        save(update_payee, caller, form.parse(PayeeEdit, "payee", "name"), budget)
+    except (NameTaken, AliasTaken):
+        raise FieldError("merge", "Another payee goes by that name. Are they the same?", 409) from None
+    return _to_queue(budget, cursor=form["cursor"])
+
+
 @router.post("/rule", dependencies=[ONLY_WRITERS])
 def make_rule(caller: SignedIn, form: Posted, budget: str) -> Response:
     condition = {"condition_field": "payee", "condition_op": "is", "condition_value": form["payee"]}
     rule = form.parse(SimpleRule, **condition, action_field="category", action_value=form["category"])
-    save(create_simple_rule, caller, rule, budget)
+    with blaming("category", NotFound):
+        save(create_simple_rule, caller, rule, budget)
     return _to_queue(budget, cursor=form["cursor"])
+
+
+def _opened(context: Context, suggestions: Suggestions, id_: str) -> dict[str, Any]:
+    """The waiting transaction, or line of a split, whose forms are shown."""
+    waiting = {one.id for group in suggestions.items for one in group.rows}
+    if id_ not in waiting or context.access is not Access.WRITE:
+        return {"editing": None}
+    transaction = get_transaction.within(context, OneTransaction(transaction_id=id_))
+    return {
+        "editing": id_,
+        "edited": transaction,
+        "account": None,
+        "is_matched": bool(matches_of(context, [transaction.id])),
+    }
 
 
 def _lines_in(shown: str) -> list[dict[str, str]]:
