@@ -52,7 +52,7 @@ class TransactionView(Result):
     suggested_category: str | None = None
     """For one that lacks a category, what its payee's history, a brand or a word of trade suggests."""
     balance: Money | None = None
-    """The account's running balance, in a list of one account that is filtered by date at most."""
+    """The account's running balance, in a list of one account that is sorted, and at most filtered, by date."""
 
     def describe(self) -> Message:
         """For a sentence: '-4.50 on 2026-03-01 in "Cash" to "Bakery" as "Food"'."""

@@ -18,10 +18,11 @@ from pursefold.ledger.filters import RegisterFilter, Selection, TransactionFilte
 from pursefold.ledger.flows import total_in
 from pursefold.ledger.lookups import Found, Paging, find, matching_line_ids, walk
 from pursefold.ledger.other_payees import OtherPayees, other_payees
+from pursefold.ledger.sorting import SortedPaging, sorted_page
 from pursefold.ledger.starting_lines import starting_among
 from pursefold.ledger.views import TransactionView, transaction_view, transaction_views
 from pursefold.store.sql import total
-from pursefold.store.tables.ledger import Account, Category
+from pursefold.store.tables.ledger import Account, Category, Transaction
 from pursefold.store.tables.totals import AccountTotal
 
 _DATES = {"start_date", "end_date"}
@@ -35,7 +36,7 @@ class OneTransaction(Request):
     transaction_id: TransactionRef
 
 
-class TransactionQuery(Paging, RegisterFilter):
+class TransactionQuery(SortedPaging, RegisterFilter):
     pass
 
 
@@ -58,15 +59,19 @@ class TransactionPage(Page[TransactionView]):
 
 @reads
 def list_transactions(context: Context, request: TransactionQuery) -> TransactionPage:
-    """Transactions, newest first, with the total of all matches. All dates are searched unless a range is given."""
+    """Transactions, by default newest first, with the total of all matches. With no range, all dates are searched."""
     selection = selection_for(context, request)
     is_register = request.filters <= {"account", *_DATES}
     needs_no_search = request.filters <= {"account"} or (is_register and request.cursor)
-    found = (walk if needs_no_search else find)(context, selection, request)
+    if request.is_newest_first:
+        found = (walk if needs_no_search else find)(context, selection, request)
+    else:
+        amounts = None if needs_no_search or request.cursor else find(context, selection, Paging(limit=1)).amounts
+        found = Found(*sorted_page(context, selection, request), amounts)
     balances = None
-    if found.rows and request.account and is_register:
-        amounts = (one.amount for one in found.rows)
-        balances = list(accumulate(amounts, sub, initial=balance_after(context, found.rows[0])))
+    if found.rows and request.account and is_register and request.sort == "date":
+        step = 1 if request.is_newest_first else -1
+        balances = _running_balances(context, found.rows[::step])[::step]
     drafts = drafts_of(context, found.rows)
     count, amount = (None, None) if request.cursor else _count_and_total(context, request, selection, found)
     return TransactionPage(
@@ -86,6 +91,11 @@ def list_transactions(context: Context, request: TransactionQuery) -> Transactio
 def get_transaction(context: Context, request: OneTransaction) -> TransactionView:
     """One transaction with its lines."""
     return transaction_view(context, request.transaction_id)
+
+
+def _running_balances(context: Context, newest_first: list[Transaction]) -> list[int]:
+    amounts = (one.amount for one in newest_first[:-1])
+    return list(accumulate(amounts, sub, initial=balance_after(context, newest_first[0])))
 
 
 def _shares(context: Context, selection: Selection, drafts: list[Draft]) -> dict[str, int]:

@@ -15,6 +15,7 @@ from pursefold.ledger.periods import range_end, range_start
 from pursefold.transactions.register import names_in_filter
 
 PAGE_SIZES = (50, 200, 1000)
+SORTING = ("sort", "order")
 RECONCILING = ("reconcile", "bank", "as_of")
 
 _FLAGS = {
@@ -33,14 +34,14 @@ class Address:
 
     path: str
     filters: dict[str, str]
-    place: dict[str, str]  # the page of transactions, and the reconciling that is under way
+    place: dict[str, str]  # the order and page of transactions, and the reconciling that is under way
 
     @classmethod
     def of(cls, request: Request, path: str) -> Self:
         def given(*names: str) -> dict[str, str]:
             return {name: text for name in names if (text := request.query_params.get(name, "").strip())}
 
-        return cls(path, given(*RegisterFilter.model_fields), given("cursor", "rows", *RECONCILING))
+        return cls(path, given(*RegisterFilter.model_fields), given("cursor", "rows", *SORTING, *RECONCILING))
 
     def __call__(self, **changes: object) -> str:
         kept = {name: value for name, value in {**self.filters, **self.place, **changes}.items() if value}
@@ -49,6 +50,21 @@ class Address:
     def without(self, *names: str) -> str:
         """From the first page."""
         return self(**dict.fromkeys([*names, "cursor"]))
+
+    @property
+    def sorting(self) -> tuple[str, str]:
+        sort = self.place.get("sort", "date")
+        return sort, self.place.get("order", "desc" if sort == "date" else "asc")
+
+    def sorted_by(self, column: str, first: str) -> str:
+        """From the first page. The column that is sorted by already turns round."""
+        sort, order = self.sorting
+        order = first if column != sort else "desc" if order == "asc" else "asc"
+        return (
+            self.without(*SORTING)
+            if (column, order) == ("date", "desc")
+            else self(sort=column, order=order, cursor=None)
+        )
 
     @property
     def unfiltered(self) -> str:

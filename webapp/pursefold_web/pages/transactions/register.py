@@ -22,7 +22,7 @@ from pursefold.transactions.register import RegisterPage, get_register, to_revie
 from pursefold.transactions.saved_filters import list_saved_filters
 from pursefold.transactions.search import OneTransaction, TransactionQuery, get_transaction
 from pursefold_web.pages.reconciliation import reconciliation_of
-from pursefold_web.pages.transactions.addresses import PAGE_SIZES, Address, filter_labels
+from pursefold_web.pages.transactions.addresses import PAGE_SIZES, SORTING, Address, filter_labels
 from pursefold_web.pages.transactions.choices import category_labels
 from pursefold_web.ui.date_fields import typed_range
 from pursefold_web.ui.forms import Form
@@ -58,7 +58,10 @@ def _register(request: Request, context: Context, account: AccountView | None) -
     if is_reconciling:
         query.setdefault("state", "unreconciled")
     size = next((one for one in PAGE_SIZES if str(one) == address.place.get("rows")), PAGE_SIZES[is_reconciling])
-    is_at_rest = not (address.filters or is_reconciling or "cursor" in address.place)
+    is_at_rest = not (address.filters or is_reconciling or "cursor" in address.place) and address.sorting == (
+        "date",
+        "desc",
+    )
     editing = request.query_params.get("edit") if can_write else None
     to_review = to_review_by_account(context)
     return render_in_budget(
@@ -93,7 +96,7 @@ def _listing(context: Context, address: Address, query: dict[str, str], size: in
     try:
         typed_range(form)
         labels = filter_labels(context, parse_request(RegisterFilter, address.filters))
-        paging = {"limit": size, "cursor": address.place.get("cursor")}
+        paging = {"limit": size, **{name: text for name, text in address.place.items() if name in ("cursor", *SORTING)}}
         page = get_register.within(context, parse_request(TransactionQuery, {**query, **paging}))
     except NotFound:
         pass  # Nothing has that name, so no transaction does.
