@@ -20,6 +20,8 @@ NAMES = {
         "WWW.ORLABOOKS.COM": "Orlabooks",
         "ORLA DES:PAYROLL ID:123 INDN:JOE": "Orla",
         "ZELLE PAYMENT TO JOHN JACKSON 1234567": "John Jackson",
+        "ACH CREDIT ORLA LABS": "Orla Labs",
+        "DIRECT DEPOSIT ORLA LABS": "Orla Labs",
         "CITY OF AUSTIN TX": "City of Austin",
         "SHELL BEACH CAFE": "Shell Beach Cafe",
         "DELTA DENTAL": "Delta Dental",

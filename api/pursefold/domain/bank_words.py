@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import product
 
 from pursefold.domain.brands import words_of
 
@@ -36,6 +37,8 @@ AFTER_PAYMENTS = word_set("""
     movil internet cartao credito automatico enviado enviada recebido recebida recibida emitida qrs conta nota dr cr p2m
     p2a algemeen doorlopend
 """)
+# Elsewhere the second word may begin a name, as in Credit Agricole.
+MONEY_IN = frozenset(product(("ach", "bacs", "direct", "electronic", "preauthorized"), ("credit", "deposit")))
 LEADING_TO_A_NAME = word_set("to at from on en em de du bei an von chez vers para a presso til fra van naar")
 # A text that begins so tells two accounts or two checks apart by what follows.
 OWN_MONEY = word_set("transfer xfer tfr trf check cheque chq scheck umbuchung traspaso")
