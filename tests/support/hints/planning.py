@@ -25,7 +25,7 @@ HINTS = {
     "split_transaction": a_split,
     "split_transactions": lambda samples, fields: {"transactions": [a_split(samples, fields["transactions"][0])]},
     "set_schedule": lambda samples, fields: {"account": "Checking", "amount": "-7.25", "recurrence": EVERY_MONTH},
-    "lock_reconciliation": lambda samples, fields: {"account": "Savings", "expected_balance": "60.00", "as_of": None},
+    "lock_reconciliation": lambda samples, fields: {"account": "Savings", "expected_balance": "91.07", "as_of": None},
 }
 
 
