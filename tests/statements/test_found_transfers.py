@@ -179,3 +179,10 @@ def test_only_two_plain_opposite_transactions_can_be_linked(home):
     assert answer(home, pair | {"received": home.rows()[0]}, True).status_code == 422
     assert answer(home, pair | {"received": pair["sent"]}, True).status_code == 422
     assert [answer(home, pair, True).status_code for _ in range(2)] == [200, 409]
+
+
+def test_the_activity_tells_of_the_transfers_that_an_import_found(home):
+    both_banks(home, "TRANSFER TO SAVINGS", "TRANSFER FROM CHECKING")
+    second, first = (one["summary"] for one in home.items("/changes")[:2])
+    assert second.endswith("with 1 transfer found")
+    assert "transfer" not in first

@@ -145,9 +145,11 @@ def _after_payment_words(parts: Sequence[str]) -> tuple[set[str], list[str]]:
         end = 0
         for at, key in enumerate(keys):
             is_next = 0 < at == end
-            if key in bank_words.PAYMENT_WORDS or (is_next and (key in bank_words.AFTER_PAYMENTS or not key)):
-                end = at + 1
-            elif at and (keys[at - 1], key) in bank_words.MONEY_IN:
+            if (
+                key in bank_words.PAYMENT_WORDS
+                or (is_next and (key in bank_words.AFTER_PAYMENTS or not key))
+                or (at and (keys[at - 1], key) in bank_words.MONEY_IN)
+            ):
                 end = at + 1
             elif is_next and (key in bank_words.LEADING_TO_A_NAME or (key.isdigit() and len(key) > 3)):
                 end = at + 1

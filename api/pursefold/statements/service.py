@@ -83,11 +83,9 @@ def import_statement(change: Change, request: SentStatement) -> StatementImporte
             added=counted(taken.added, "new transaction"),
             total=outcome.total,
         )
-        change.record(
-            message("{summary}, and {count:,} matched", summary=summary, count=taken.matched)
-            if taken.matched
-            else summary
-        )
+        if taken.matched:
+            summary = message("{summary}, and {count:,} matched", summary=summary, count=taken.matched)
+        change.record(with_transfers_found(summary, taken.transfers))
     return outcome
 
 
@@ -119,6 +117,12 @@ def require_may_import(caller: Caller, budget: str | None, account: str | None =
             resolve(context, Account, account)
         if context.access is not Access.PROPOSE:
             require_access(context.access, Access.WRITE)
+
+
+def with_transfers_found(summary: Message, transfers: int) -> Message:
+    if not transfers:
+        return summary
+    return message("{summary}, with {transfers} found", summary=summary, transfers=counted(transfers, "transfer"))
 
 
 def plan_of(context: Context, account_id: str, request: SentStatement, statement: Statement) -> Plan:

@@ -21,7 +21,7 @@ from pursefold.statements.intake import carry_out
 from pursefold.statements.mappings import remember
 from pursefold.statements.placement import Destination, Evidence, opening_balance, place
 from pursefold.statements.sent_files import AccountFile, SentStatements, about_file, naming
-from pursefold.statements.service import LineFault, StatementQuestion, plan_of, preview_of_error
+from pursefold.statements.service import LineFault, StatementQuestion, plan_of, preview_of_error, with_transfers_found
 from pursefold.statements.views import StatementImported, StatementReading, report
 from pursefold.store.tables.ledger import Account, Transaction
 
@@ -108,7 +108,7 @@ def import_statements(change: Change, request: SentStatements) -> StatementsImpo
     added, matched = sum(one.added for one in outcomes), sum(one.matched for one in outcomes)
     done = StatementsImported(added=added, matched=matched, accounts=accounts, files=views)
     if importing.wrote:
-        change.record(_summary(done))
+        change.record(with_transfers_found(_summary(done), importing.transfers))
     return done
 
 
@@ -117,6 +117,7 @@ class _Import:
         self.change, self.is_partial = change, is_partial
         self.previews: dict[AccountFile, dict[str, Any]] = {}  # the fields of each one's `ImportedFile`
         self.wrote = False
+        self.transfers = 0
 
     def fail(self, file: AccountFile, error: Refusal, read_so_far: Statement | None = None) -> None:
         if not self.is_partial:
@@ -181,7 +182,9 @@ class _Import:
         with naming(file.title):
             plan = plan_of(self.change, account_id, file.sent, statement)
             outcome = report(self.change, file.sent.document.format, statement, plan)
-            self.wrote |= carry_out(self.change, plan).wrote
+            taken = carry_out(self.change, plan)
+        self.wrote |= taken.wrote
+        self.transfers += taken.transfers
         first, last = _days(statement)
         self.previews[file] = {"reading": outcome.reading, "outcome": outcome, "first_date": first, "last_date": last}
 
