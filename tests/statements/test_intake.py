@@ -199,3 +199,16 @@ def test_an_undone_import_cannot_come_back_once_its_rows_have_come_in_again(home
     with pytest.raises(Conflict, match=f"came in again.*In the way is {again}"):
         undo_change(home.user.caller, OneChange(change_id=undo), home.id)
     assert len(home.rows()) == count + 1
+
+
+def test_a_deletion_is_redone_after_its_import_was_undone_and_redone(home):
+    def undo(change_id):
+        return home.post(f"/changes/{change_id}/undo")["id"]
+
+    home.post("/accounts/Checking/statements", text="Date,Payee,Amount\n2026-03-20,Hardware,-17.35\n")
+    home.delete(f"/transactions/{home.rows()[0]['id']}", confirm=True)
+    undos = [undo(change["id"]) for change in home.items("/changes")[:2]]
+    undo(undos[1])
+    assert [one["amount"] for one in home.rows()] == ["-17.35"]
+    undo(undos[0])
+    assert home.rows() == []

@@ -38,10 +38,11 @@ class Later:
         return {row.row_id for row in edits if field in (row.after or {}) and not (row.undone_by or row.undid)}
 
     def inserted(self, row: LedgerRow) -> bool:
-        in_bulk = self._change.having(LoggedChange, id=row.change_id)
-        return any(one.version > self._target.version for one in in_bulk) or bool(
-            self._rows(col(LoggedRow.row_id) == row.id, col(LoggedRow.before).is_(None))
-        )
+        """A row that was there at the time is not new for having been removed and put back."""
+        if any(one.version > self._target.version for one in self._change.having(LoggedChange, id=row.change_id)):
+            return True
+        logged = self._rows(col(LoggedRow.row_id) == row.id)
+        return bool(logged) and logged[-1].before is None
 
     def blocks(self, reason: str, row_id: str, field: str | None = None) -> Conflict:
         edits = self._rows(col(LoggedRow.row_id) == row_id)
