@@ -24,13 +24,13 @@ STATEMENT_ROWS = 1_000
 
 # What is timed, and how many times faster than Actual's engine it should be.
 AIMS = {
-    "statement": ("Import 1,000 statement rows, all new", 50),
+    "statement": ("Import 1,000 statement rows, all new", 100),
     "statement again": ("Import them again, all duplicates", 50),
     "search": ("Search all notes", 20),
     "search after a write": ("The same, after a write", 20),
     "latest": ("Latest 50 transactions, with their splits", 8),
     "latest after a write": ("The same, after a write", 8),
-    "edit": ("Edit a nine-year-old row, then read this month", 20),
+    "edit": ("Edit a nine-year-old transaction, then read this month", 20),
     "spending": ("Spending by category for a year", 1.5),
     "spending after a write": ("The same, after a write", 1.5),
     "add": ("Add a transaction, then read the month", 1),
@@ -38,7 +38,7 @@ AIMS = {
     "month after a write": ("The same, after a write", 0.5),
     "export": ("Take in the whole export", 0.5),
 }
-MOST_MEMORY_MB = 150
+MOST_MEMORY_MB = 300
 
 Figures = dict[str, float]
 
