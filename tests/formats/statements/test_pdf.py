@@ -5,6 +5,7 @@ import pytest
 from pursefold.domain.errors import InvalidInput, TooLarge
 from pursefold.formats import confined
 from pursefold.formats.ambiguity import Ambiguous
+from pursefold.formats.statements.model import Signs
 from pursefold.formats.statements.pdf.lines import MOST_PAGES
 from tests.support.pdfs import CHECKING, PAGE_BREAK, SCAN, as_pdf
 from tests.support.statements import read
@@ -319,3 +320,38 @@ def test_time_is_limited(monkeypatch):
     monkeypatch.setattr(confined, "SECONDS", 0)
     with pytest.raises(TooLarge, match="damaged or too large"):
         read(as_pdf(CHECKING))
+
+
+CARD_WITH_ONE_TERM = """
+Previous balance      100.00
+New balance            20.00
+Minimum payment         5.00
+
+Date          Description          Amount      Balance
+2026-03-02    Bakery                12.50       112.50
+2026-03-03    Florist                7.50       120.00
+2026-03-14    Payment thank you    100.00        20.00
+"""
+CHECKING_WITH_OVERDRAFT = """
+Opening balance       100.00
+Credit limit          500.00
+Available credit      500.00
+
+Date          Description          Amount      Balance
+2026-03-02    Bakery                12.50        87.50
+2026-03-03    Florist                7.50        80.00
+2026-03-14    Salary               100.00       180.00
+"""
+
+
+@pytest.mark.parametrize(("text", "closing"), [(CARD_WITH_ONE_TERM, -2000), (CHECKING_WITH_OVERDRAFT, 18000)])
+def test_a_balance_that_may_be_held_or_owed_is_asked_about(text, closing):
+    with pytest.raises(Ambiguous, match="held or owed"):
+        read(as_pdf(text))
+    statement = read(as_pdf(text), signs=Signs.REVERSED)
+    assert ([entry.amount for entry in statement.entries], statement.closing.amount) == ([-1250, -750, 10000], closing)
+
+
+def test_a_cards_balances_give_its_signs():
+    statement = read(as_pdf("Credit limit    900.00" + CARD_WITH_ONE_TERM))
+    assert [entry.amount for entry in statement.entries] == [-1250, -750, 10000]

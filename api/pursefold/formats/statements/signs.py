@@ -81,6 +81,18 @@ def settle_signs(
         statement.signs = Signs.AS_WRITTEN
 
 
+def question_signs_from_balances(statement: Statement, *, is_card: bool) -> None:
+    """A balance may be what is held or what is owed, so the amounts' words must not speak against the guess."""
+    if statement.choices.signs:
+        return
+    wordings = [(one.amount, tuple(filter(None, (one.payee, one.notes)))) for one in statement.entries]
+    plus, minus = (_Side.of([parts for amount, parts in wordings if sign * amount > 0]) for sign in (1, -1))
+    if _shown_by_kinds(plus, minus, is_card) is Signs.AS_WRITTEN:
+        return
+    if plus.count > minus.count if is_card else _looks_like_a_card(plus, minus, is_card=False):
+        raise signs_question(message("nothing shows whether the balance is money that is held or owed"))
+
+
 def signs_question(cause: Message) -> Ambiguous:
     return Ambiguous(
         message("The signs are ambiguous: {cause}.", cause=cause), "signs", [Signs.REVERSED, Signs.AS_WRITTEN]

@@ -29,7 +29,7 @@ from pursefold.formats.statements.pdf.lines import Printed
 from pursefold.formats.statements.pdf.pieces import Kind, Piece
 from pursefold.formats.statements.pdf.proof import Claims, Verdict, judge
 from pursefold.formats.statements.pdf.stated import Meaning, Stated
-from pursefold.formats.statements.signs import settle_signs
+from pursefold.formats.statements.signs import question_signs_from_balances, settle_signs
 from pursefold.formats.statements.table.layout import Table
 from pursefold.formats.statements.table.reader import read_table
 from pursefold.formats.statements.values import amount_reader, if_readable
@@ -130,6 +130,8 @@ class _PdfReader:
             statement.warn("The statement gives its interest no date, so it has that of the last transaction.")
         if not signed.is_stated:
             self._settle_signs(signed, verdict)
+        elif signed.needs_proof:
+            question_signs_from_balances(statement, is_card=self.is_card)
         statement.balances_checked = verdict.is_proved
         if not verdict.is_proved:
             statement.warn(_UNPROVED)
