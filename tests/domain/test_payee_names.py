@@ -109,3 +109,7 @@ def test_a_name_is_never_empty(parts, between):
 )
 def test_spellings_are_joined_only_where_that_is_sure(texts, known, names):
     assert set(joined_names([read_bank_text(text, "USD") for text in texts], Spellings(known)).values()) == names
+
+
+def test_a_first_name_is_not_taken_for_a_town():
+    assert payee_name("Überweisung Müller, Anna") == "Müller, Anna"

@@ -106,7 +106,7 @@ def read_bank_text(bank_text: str, currency: str | None = None) -> Reading:
 @lru_cache(maxsize=20_000)
 def _read_name(part: str, currency: str | None, is_purchase: bool, is_by_card: bool, is_personal: bool) -> Reading:
     """For the part of a text that holds the name, which many texts share."""
-    words = _before_details(part, is_purchase)
+    words = _before_details(part, is_purchase, is_personal)
     if not is_personal:
         words = without_place(words, is_purchase=is_by_card)
     if is_purchase or (part.isupper() and not is_personal):
@@ -179,14 +179,16 @@ def _after_processor(part: str, currency: str | None) -> str:
     return _after_processor(after, currency) if is_processor and _WORD.search(after) else part
 
 
-def _before_details(part: str, is_purchase: bool) -> Sequence[str]:
+def _before_details(part: str, is_purchase: bool, is_personal: bool) -> Sequence[str]:
     """Up to a branch's number, a web address or a legal form."""
     name = part.partition("*")[0].strip() or part
     first, *others = _PAUSE.split(name)
     if others and says_nothing(first.split()):
         name = others[0] if is_purchase and not says_nothing(others[0].split()) else name
-    elif others and (is_purchase or is_place(others[0].split()) or (name.isupper() and " - " in name)):
-        name = first
+    elif others:
+        # Many a first name is also a town's.
+        ends_in_place = not is_personal and is_place(others[0].split())
+        name = first if is_purchase or ends_in_place or (name.isupper() and " - " in name) else name
     words = _GLUED_NUMBER.sub(" ", name).split() or [part]
     if address := _WEB_ADDRESS.fullmatch(words[0]):
         return [address[1]]
