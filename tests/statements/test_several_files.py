@@ -7,6 +7,7 @@ from datetime import date, timedelta
 import pytest
 
 from pursefold.domain import limits
+from tests.support.automation import add_rule, sets, when
 from tests.support.pdfs import CHECKING, as_pdf
 from tests.support.processes import command
 from tests.support.samples import ledger_rows
@@ -273,3 +274,17 @@ def test_a_password_opens_a_locked_file_and_is_part_of_no_proposal(empty):
     assert imported(empty, files, partial=True)["files"][0]["needs_password"]
     assert "never stored" in send(empty.seen_with("propose"), files, {"password": "sesame"}).json()["detail"]
     assert imported(empty, files, {"password": "sesame"})["accounts"][0]["starting_balance"]
+
+
+def test_the_same_payments_with_other_balances_are_two_accounts(empty):
+    rows = [Booked(date(2026, month, 1), 5000, "STANDING ORDER") for month in (1, 2, 3)]
+    imported(empty, {"emma.csv": with_balances(rows, 120000), "noah.csv": with_balances(rows, 30000)})
+    assert balances(empty) == {"Emma Savings": "1350.00", "Noah Savings": "450.00"}
+
+
+def test_an_empty_account_gets_its_starting_balance_though_a_rule_transfers_into_it(home):
+    add_rule(home, when("imported_payee", "contains", "to sav"), sets("payee", "Savings"))
+    sent = [Booked(date(2026, 1, 3), -1000, "Shop"), Booked(date(2026, 1, 12), -2000, "TO SAV")]
+    received = [Booked(date(2026, 1, 12), 2000, "Deposit"), Booked(date(2026, 1, 31), 150, "INTEREST")]
+    files = {"checking.csv": with_balances(sent, 100000), "savings.csv": with_balances(received, 500000)}
+    assert [one["balance"] for one in imported(home, files)["accounts"]] == ["970.00", "5021.50"]

@@ -136,7 +136,15 @@ class _Traits:
     def is_another_account_than(self, account: Destination) -> bool:
         if self.file.part and any(other.name == self.file.name for other in account.files):
             return True
+        if self._is_twin_of(account):
+            return True
         return self.number is not None and account.numbers.get(self.layout, self.number) != self.number
+
+    def _is_twin_of(self, account: Destination) -> bool:
+        """Two children's savings may get the same payments. A stored account's sums may be off, so they prove less."""
+        is_comparable = account.is_new and not self.number and account.layouts == {self.layout}
+        has_other_balances = bool(self.balances and account.balances) and self.balances.isdisjoint(account.balances)
+        return is_comparable and has_other_balances and self.statement.balances_checked and self.overlaps(account)
 
     def disagrees_with(self, account: Destination) -> bool:
         """In its kind, or in what the bank reports for the same days."""

@@ -85,7 +85,11 @@ def import_statements(change: Change, request: SentStatements) -> StatementsImpo
     placements = place(change, (file for file in wanted if file not in importing.previews))
     for file, possible in placements.undecided.items():
         importing.fail(file, _which_account(possible))
-    accounts = [importing.into(destination) for destination in placements.destinations]
+    # Found first, since a rule may make a transfer from one file's account into the next one's.
+    empty = [
+        one for one in placements.destinations if not change.first(Transaction, col(Transaction.account_id) == one.id)
+    ]
+    accounts = [importing.into(one, was_empty=one in empty) for one in placements.destinations]
 
     change.settle()
     balances = balances_on(change, change.today).total
@@ -127,7 +131,7 @@ class _Import:
         else:
             self.previews[file] = {"refusal": error.message, "needs_password": isinstance(error, Locked)}
 
-    def into(self, destination: Destination) -> ImportedAccount:
+    def into(self, destination: Destination, *, was_empty: bool) -> ImportedAccount:
         change = self.change
         view = ImportedAccount(id=destination.id, name=destination.name, is_new=destination.is_new)
         if destination.is_new:
@@ -143,7 +147,7 @@ class _Import:
                 return view.model_copy(update={"id": None})
             change.insert(Account(id=destination.id, name=destination.name, position=change.next_position()))
             self.wrote = True
-        if statements and not change.first(Transaction, col(Transaction.account_id) == destination.id):
+        if statements and was_empty:
             view = view.model_copy(update=self._start(destination, list(statements.values())))
         for file, statement in statements.items():
             self._take_in(destination.id, file, statement)
