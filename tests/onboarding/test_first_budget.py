@@ -146,3 +146,9 @@ def test_what_may_be_a_transfer_is_no_spending_and_is_left_for_review(home):
     plan = home.post("/first-budget")
     assert (plan["transactions"], plan["possible_transfers"], targets(home)) == (0, 1, {})
     assert_agrees_with_the_accounts(home)
+
+
+def test_a_bill_that_a_schedule_with_no_payee_expects_gets_no_second_one(home):
+    monthly = {"start": "2026-03-15", "frequency": "monthly"}
+    three_months(home).post("/schedules", name="Flat", account="Bank", amount="-899.50", recurrence=monthly)
+    assert [one["schedule"] for one in home.get("/first-budget")["schedules"]] == [PAY, POWER]

@@ -288,3 +288,10 @@ def test_an_empty_account_gets_its_starting_balance_though_a_rule_transfers_into
     received = [Booked(date(2026, 1, 12), 2000, "Deposit"), Booked(date(2026, 1, 31), 150, "INTEREST")]
     files = {"checking.csv": with_balances(sent, 100000), "savings.csv": with_balances(received, 500000)}
     assert [one["balance"] for one in imported(home, files)["accounts"]] == ["970.00", "5021.50"]
+
+
+def test_files_that_only_open_at_the_same_balance_are_two_accounts(empty):
+    purchases = [Booked(date(2026, 1, day), -2000, "Shop") for day in (3, 14, 25)]
+    interest = [Booked(date(2026, 1, 31), 150, "INTEREST")]
+    imported(empty, {"a.csv": with_balances(purchases, 100000), "b.csv": with_balances(interest, 100000)})
+    assert sorted(balances(empty).values()) == ["1001.50", "940.00"]

@@ -32,6 +32,8 @@ _BREAK = re.compile(
     re.IGNORECASE,
 )
 _PAUSE = re.compile(r", | - |,(?=\D)")
+_SURNAME_FIRST = re.compile(r"([^\W\d_]+), [^\W\d_]{3,}(?: [^\W\d_]\.?)?")
+_NUMBER_AT_THE_END = re.compile(r"\d{4}$")
 _PAYPAL_PURCHASE = re.compile(r"paypal.*(?:ihr einkauf bei|inst xfer) ([^,]+)", re.IGNORECASE)
 _WEB_ADDRESS = re.compile(
     r"(?:https?://)?(?:www\.|help\.)?([\w-]{2,})\.(?:com?|net|org|io|tv|de|fr|es|it|nl|be|at|ch|ca|ie|no|se|dk|pt|in|eu)"
@@ -93,8 +95,13 @@ def read_bank_text(bank_text: str, currency: str | None = None) -> Reading:
     how, parts = _after_payment_words(_parts(_name_field(text)))
     if is_own or not parts or (how and says_nothing(parts[0].split()) and not how & bank_words.CARD_PAYMENTS):
         name = _in_title_case(without_references(text)) or bank_text
+        leads_nowhere = letters_of(name.rpartition(" ")[2]) in bank_words.LEADING_TO_A_NAME
+        if leads_nowhere and (number := _NUMBER_AT_THE_END.search(text)):
+            name = f"{name} {number[0]}"
         return Reading(name, name, False)
     is_personal = not bank_words.PAYMENTS_TO_PEOPLE.isdisjoint({*how, letters_of(parts[0].partition("*")[0])})
+    if (person := _SURNAME_FIRST.fullmatch(parts[0])) and how.isdisjoint(bank_words.CARD_PAYMENTS):
+        is_personal = is_personal or not brand_name(person[1], person[1], currency)
     part = _after_processor(parts[0], currency)
     if len(parts) > 1 and (says_nothing(part.split()) or letters_of(part) in bank_words.PROCESSORS - {"paypal"}):
         part = f"{part} {parts[1]}"

@@ -97,12 +97,17 @@ class Plan:
 
     def _find_regulars(self) -> Iterator[Regular]:
         schedules = self.context.by_id(Schedule).values()
-        scheduled, taken = {one.payee_id for one in schedules if not one.ended}, {one.key for one in schedules}
+        running, taken = [one for one in schedules if not one.ended], {one.key for one in schedules}
         for plan in self.payees:
             for series in plan.series:
                 latest = next(line for line in plan.lines if line.id == series.charges[-1].id)
                 account, name = self.context.by_id(Account)[latest.account_id], None
-                if plan.payee and plan.payee.id not in scheduled:
+                expects_it = (
+                    one.account_id in (account.id, None) and one.min_amount <= series.amount <= one.max_amount
+                    for one in running
+                    if one.payee_id is None
+                )
+                if plan.payee and not any(expects_it) and all(one.payee_id != plan.payee.id for one in running):
                     stem = plan.payee.name[: limits.NAME_CHARACTERS - _ROOM_FOR_A_NUMBER].strip()
                     names = (f"{stem} {number}" if number > 1 else stem for number in count(1))
                     name = next(one for one in names if name_key(one) not in taken)

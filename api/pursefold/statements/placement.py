@@ -51,6 +51,7 @@ class Destination:
     payments: Payments = field(default_factory=set)
     reported: Payments = field(default_factory=set)  # as its bank gave them
     balances: set[int] = field(default_factory=set)  # at the ends of days
+    opening: int | None = None  # of its first file, unless a day has ended at that balance too
     kind: vocabulary.AccountKind | None = None
     file_names: set[frozenset[str]] = field(default_factory=set)
 
@@ -79,12 +80,14 @@ class _Traits:
         self.first, self.last = min(days), max(days)
         self.ends: set[int] = set()
         self.balances: set[int] = set()
+        self.opening: int | None = None
         if (opening := opening_balance(statement)) is not None and statement.closing and not is_guessed:
             by_day = Counter[dt.date]()
             for entry in statement.entries:
                 by_day[entry.date] += entry.amount
             self.ends = {opening, statement.closing.amount}
-            self.balances = set(accumulate((by_day[day] for day in sorted(by_day)), initial=opening))
+            balances = list(accumulate((by_day[day] for day in sorted(by_day)), initial=opening))
+            self.balances, self.opening = set(balances), None if opening in balances[1:] else opening
 
     def payments_in(self, account: Destination) -> Payments:
         """With the signs that this account would give them."""
@@ -93,6 +96,10 @@ class _Traits:
         return {(day, -amount) for day, amount in self.payments} if is_opposite else self.payments
 
     def add_to(self, account: Destination) -> None:
+        if account.is_new and not account.files:
+            account.opening = self.opening
+        elif account.opening in self.balances - {self.opening}:
+            account.opening = None
         account.files.append(self.file)
         account.numbers |= {self.layout: self.number} if self.number else {}
         account.layouts.add(self.layout)
@@ -118,7 +125,7 @@ class _Traits:
         return is_enough and 2 * shared >= min(theirs, len(self.payments))
 
     def continues(self, account: Destination) -> bool:
-        return bool((self.ends - {0}) & account.balances)
+        return bool(self._balances_shared_with(account) - {0})
 
     def is_named_for(self, account: Destination) -> bool:
         if self.words and self.words in account.file_names:
@@ -161,7 +168,11 @@ class _Traits:
         return bool(self.payments) and 2 * sum(found) < len(found)
 
     def breaks_balance_of(self, account: Destination) -> bool:
-        return bool(self.ends and account.balances) and not self.ends & account.balances
+        return bool(self.ends and account.balances) and not self._balances_shared_with(account)
+
+    def _balances_shared_with(self, account: Destination) -> set[int]:
+        """Two files that only open alike do not follow one another."""
+        return (self.ends & account.balances) - ({self.opening} & {account.opening})
 
     def adjoins(self, account: Destination) -> bool:
         return any(self.first - _GAP < day < self.last + _GAP for day, _ in account.reported)

@@ -242,7 +242,7 @@ def number_key(number: str | None) -> str | None:
     """What is kept of an account's number: its last digits, and a hash too short to give the others away."""
     if not number:
         return None
-    return f"{last_digits(number)}:{sha256(''.join(name_key(number).split()).encode()).hexdigest()[:4]}"
+    return f"{last_digits(number)}:{sha256(''.join(name_key(number).split()).encode()).hexdigest()[:2]}"
 
 
 def require_room(rows: int) -> None:
