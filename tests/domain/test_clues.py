@@ -32,6 +32,7 @@ def chosen(kind, names, currency="EUR"):
         ("Kroger", "ATM WITHDRAWAL KROGER 0412", "USD", None),
         ("Quillon", "QUILLON (APPLE PAY)", "USD", None),
         ("Ana Ruiz", None, "EUR", None),
+        ("Ana Ruiz", "ZELLE PAYMENT TO ANA RUIZ RENT 4471", "USD", "rent"),
         ("***", "", "USD", None),
         (None, None, "XXX", None),
     ],

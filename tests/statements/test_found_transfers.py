@@ -186,3 +186,12 @@ def test_the_activity_tells_of_the_transfers_that_an_import_found(home):
     second, first = (one["summary"] for one in home.items("/changes")[:2])
     assert second.endswith("with 1 transfer found")
     assert "transfer" not in first
+
+
+@pytest.mark.parametrize(("account", "other"), [("Checking", "Savings"), ("Savings", "Checking")])
+def test_marking_a_transfer_takes_the_other_side_though_it_is_in_the_second_week(home, account, other):
+    bank(home, "Checking", "2026-03-03,WITHDRAWAL,-250.00")
+    bank(home, "Savings", "2026-03-13,DEPOSIT,250.00")
+    home.patch(f"/transactions/{home.rows(account=account)[0]['id']}", payee=other)
+    assert home.balances() == {"Checking": "-250.00", "Savings": "250.00"}
+    assert linked(home) == ["2026-03-03", "2026-03-13"]

@@ -58,6 +58,7 @@ def _clues(name: list[str], text: list[str], currency: str) -> Iterator[Clue]:
     yield from (clue for clue in _by_words(text, "clear") if clue.kind.key == "fees")
     if not _NO_PURCHASE.isdisjoint(name + text):
         yield from _by_words(name, "clear")
+        yield from (clue for clue in _by_words(text, "weak") if clue.kind.key == "rent")  # People are paid rent.
         return
     if brand := brand_at(name, 0, currency):
         # A supermarket's filling station is no supermarket, and Shell Beach Dental sells no fuel.

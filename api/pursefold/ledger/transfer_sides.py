@@ -12,7 +12,7 @@ from sqlmodel import col
 from pursefold.core.change import Change
 from pursefold.core.closed_accounts import require_open
 from pursefold.domain.ids import new_id
-from pursefold.domain.matching import Known, Origin
+from pursefold.domain.matching import NEAR_DAYS, Known, Origin
 from pursefold.ledger.bank_transactions import (
     BankMatch,
     bank_matches,
@@ -65,6 +65,10 @@ def find_or_make_sides(
                 )
             else:
                 in_doubt.update(found.known.transaction_ids)
+        for side in known if by_hand else ():
+            transfer = None if side.together_with else transfers.get(side.transaction_id)
+            if transfer and is_reported(change, transfer[0]) and (slow := _slow_side(change, account_id, side)):
+                _link(change, slow, [transfers.pop(side.transaction_id)])
     return [_make_side(change, draft, line, line.id in in_doubt) for draft, line in transfers.values()]
 
 
@@ -196,6 +200,13 @@ def _reported_sides(change: Change, account_id: str, known: Sequence[Known]) -> 
     return bank_matches(
         change, account_id, known, partial(is_undecided, change), typed_too=lambda one: not one.payee_id
     )
+
+
+def _slow_side(change: Change, account_id: str, side: Known) -> BankMatch | None:
+    """When a person calls a bank's transaction a transfer, the money may have taken a second week to arrive."""
+    week = dt.timedelta(days=NEAR_DAYS if side.amount > 0 else -NEAR_DAYS)
+    found = _reported_sides(change, account_id, [replace(side, date=side.date + week)])
+    return found[0]._replace(known=side, doubtful=True) if found else None
 
 
 def _make_side(change: Change, draft: Draft, line: DraftLine, needs_review: bool) -> Draft:
