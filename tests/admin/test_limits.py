@@ -1,6 +1,7 @@
 """Input far past each limit gets an error that names the limit, from a server process whose memory is watched."""
 
 import json
+import re
 import struct
 from contextlib import contextmanager
 from itertools import chain, repeat
@@ -80,15 +81,15 @@ def test_any_other_body_past_its_size(home, client, path, has_length):
 LINES = [f"n{number}" for number in range(limits.LINES_PER_SPLIT + 1)]
 # What the error names: the REST route with its fields, the tool that takes those, and the form with its own.
 FIELDS_PAST_A_LIMIT = {
-    "1000 items": (
+    "at most 1,?000 ": (
         ("/transactions/bulk", "create_transactions", {"transactions": [ROW] * 50_000}),
         ("/selection/accept", {"row": ["t_000000000000"] * (limits.ITEMS_PER_BATCH + 1)}),
     ),
-    "200 items": (
+    "at most 200 ": (
         ("/splits", "create_split_transaction", ROW | {"splits": [{"amount": "-1", "category": "Food"}] * 100_000}),
         ("/transactions", ROW | {"line": LINES} | {f"{line}_out": "1" for line in LINES}),
     ),
-    "10000 characters": (
+    "10,?000 characters": (
         ("/transactions", "create_transaction", ROW | {"notes": "x" * 3 * MB}),
         ("/transactions", TYPED_ROW | {"notes": "x" * (MB // 2)}),
     ),
@@ -113,7 +114,7 @@ def test_a_field_past_its_limit_through_each_door(home, client, limit):
             client.post("/mcp", json=call, headers=JSON).json()["result"]["content"][0]["text"],
             client.post(f"/budgets/{home.id}{form}", data=typed).json()["detail"],
         ]
-    assert [message[:200] for message in messages if limit not in message or len(message) > 200] == []
+    assert [message[:200] for message in messages if not re.search(limit, message) or len(message) > 200] == []
 
 
 @pytest.mark.parametrize(

@@ -63,7 +63,11 @@ def figures(home):
 
     def plain(value):
         if isinstance(value, dict):
-            return {name: plain(one) for name, one in value.items() if name not in ("currency", "description")}
+            return {
+                name: plain(one)
+                for name, one in value.items()
+                if name not in ("currency", "description", "suggested_category")
+            }
         if isinstance(value, list):
             return list(map(plain, value))
         return value.removesuffix(".000").removesuffix(".00") if isinstance(value, str) else value
