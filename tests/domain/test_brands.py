@@ -8,7 +8,7 @@ from pursefold.domain.brands import brand_at, words_of
 @pytest.mark.parametrize(
     ("text", "name", "trade", "word_count"),
     [
-        ("TRADER JOE S #552 PORTLAND", "Trader Joe's", "groceries", 3),
+        ("TRADER JOE S #552 PORTLAND", "Trader Joe's", "supermarket", 3),
         ("MCDONALDS 1182", "McDonald's", "fast_food", 1),
         ("INTERMARCHE NANTES", "Intermarché", "supermarket", 1),
     ],

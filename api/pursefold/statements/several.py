@@ -49,7 +49,7 @@ class ImportedFile(Result):
     needs_password: bool = False
 
 
-class ImportedAccount(Result):
+class AccountImportedInto(Result):
     id: str | None
     """Null for a new one none of whose files was imported."""
     name: str
@@ -66,7 +66,7 @@ class ImportedAccount(Result):
 class StatementsImported(Result):
     added: int
     matched: int
-    accounts: list[ImportedAccount]
+    accounts: list[AccountImportedInto]
     files: list[ImportedFile]
 
 
@@ -131,9 +131,9 @@ class _Import:
         else:
             self.previews[file] = {"refusal": error.message, "needs_password": isinstance(error, Locked)}
 
-    def into(self, destination: Destination, *, was_empty: bool) -> ImportedAccount:
+    def into(self, destination: Destination, *, was_empty: bool) -> AccountImportedInto:
         change = self.change
-        view = ImportedAccount(id=destination.id, name=destination.name, is_new=destination.is_new)
+        view = AccountImportedInto(id=destination.id, name=destination.name, is_new=destination.is_new)
         if destination.is_new:
             require_free_name(change, Account, destination.name)
         elif destination.is_closed:
