@@ -23,6 +23,7 @@ def test_a_household_signs_in_budgets_spends_and_outlasts_a_restart(open_page, t
             page.get_by_label("Email").fill(home.user.email)
             page.get_by_label("Password").fill(PASSWORD)
             page.keyboard.press("Enter")
+            page.wait_for_url(f"{url}{budget}/months/2026-03")
             page.get_by_label("Budgeted for Food").fill("80")
             page.keyboard.press("Enter")
             expect(page.locator("#to-budget")).to_have_text("−80.00")

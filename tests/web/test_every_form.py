@@ -40,7 +40,11 @@ NOT_TRIED = {
     **{B + f"/banks/{{link}}/{path}": _CALLS_A_BANK for path in ("consent", "accounts", "find", "credentials", "copy")},
     **{B + f"/banks/{{link}}/{path}": _AFTER_A_SYNC for path in ("dismiss", "skipped/dismiss", "balance")},
 }
-STATEMENT = {"name": "bank.csv", "mimeType": "text/csv", "buffer": b"Date,Payee,Amount\n2026-03-20,Hardware,-17.35\n"}
+STATEMENT = {
+    "name": "checking.csv",
+    "mimeType": "text/csv",
+    "buffer": b"Date,Payee,Amount\n2026-03-20,Hardware,-17.35\n",
+}
 # What is typed into a form's fields of these names, in place of what they hold.
 TYPED = {"name": "Fresh", "notes": "Typed", "password": PASSWORD, "email": "new@example.com", "today": TODAY}
 
