@@ -12,6 +12,7 @@ from tests.support.statements import upload
 WORD = "open sesame"
 LOCKED = as_pdf(CHECKING, WORD)
 ARGUMENTS = {"account": "Checking", "base64": base64.b64encode(LOCKED).decode(), "password": WORD}
+SEVERAL = {"files": [{"base64": ARGUMENTS["base64"]}], "choices": [{"account": "Checking", "password": WORD}]}
 
 
 def is_stored(home):
@@ -28,14 +29,14 @@ def test_an_upload_names_the_lock_and_takes_the_password(home, caplog):
 
 
 def test_the_tool_takes_the_password(agent):
-    assert "2 new" in agent.text("import_statement", **ARGUMENTS)
+    assert "2 new" in agent.text("import_statements", **SEVERAL)
 
 
 def test_no_proposal_or_batch_holds_a_password(home, agent):
     proposer, steps = home.seen_with("propose"), [{"operation": "import_statement", "arguments": ARGUMENTS}]
     assert "never stored" in upload(proposer, LOCKED, password=WORD).text
     assert "never stored" in proposer.request("POST", "/batch", json={"steps": steps}).text
-    assert "never stored" in agent.error("run_batch", steps=steps)
+    assert "never stored" in agent.error("run_batch", steps=[{"operation": "import_statements", "arguments": SEVERAL}])
     assert (is_stored(home), home.rows()) == (False, [])
 
 

@@ -72,7 +72,7 @@ class StatementsImported(Result):
 
 @writes
 def import_statements(change: Change, request: SentStatements) -> StatementsImported:
-    """Import bank statements as one change. Each finds its account, or adds one with the file's balance."""
+    """Import bank statements, PDFs too, as one change. Each finds its account, or adds one with the file's balance."""
     files = request.opened(change)
     importing = _Import(change, request.partial)
     wanted = [file for file in files if not file.choice.skip]

@@ -17,7 +17,10 @@ _NOT_FOR_AGENTS = {"partial"} | {
     "import_statement",
     import_statement,
     FULL,
-    leave_out={"name", "encoding", "skip_deleted"},
+    description="Import a bank statement as text (CSV, OFX, QIF, CAMT, MT940). Known ones are matched. "
+    "Give options only when an error asks.",
+    leave_out={"base64", "password", "name", "encoding", "skip_deleted"},
+    require=["text"],
     previews=True,
 )
 def describe_import(done: StatementImported) -> str:

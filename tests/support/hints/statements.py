@@ -21,9 +21,9 @@ HINTS["review_transfer"] = lambda samples, fields: _possible_transfer(samples.ho
 def furnish(home):
     home.add("-6.45", "Fun", "2026-03-25", payee="Kiosk")
     home.post(
-        "/accounts/Checking/statements", text="Date,Payee,Amount\n2026-03-26,ZQ81,-6.45\n2026-03-26,To Kim,-31.07\n"
+        "/accounts/Checking/statements", text="Date,Payee,Amount\n2026-03-26,ZQ81,-6.45\n2026-03-24,To Kim,-31.07\n"
     )
-    home.post("/accounts/Savings/statements", text="Date,Payee,Amount\n2026-03-27,From Kim,31.07\n", signs="as_written")
+    home.post("/accounts/Savings/statements", text="Date,Payee,Amount\n2026-03-25,From Kim,31.07\n", signs="as_written")
 
 
 def _possible_transfer(home):
