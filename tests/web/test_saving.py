@@ -54,24 +54,29 @@ def tapper(page, target):
     return tap
 
 
-def test_a_form_that_fills_itself_in_again_takes_no_second_tap_but_a_later_one(page, home, network):
+def test_a_form_that_is_filled_in_again_takes_no_second_tap_but_a_later_one(page, home, network):
     home.budget("2026-03", Food="100.00")
     open_panel(page, home)
     page.get_by_text("Move money").click()
     page.get_by_label("Amount", exact=True).fill("10")
     tap = tapper(page, page.get_by_role("button", name="Move", exact=True))
     tap(0)
-    expect(page.get_by_label("Amount", exact=True)).to_have_value("90.00")
+    amount = page.get_by_label("Amount", exact=True)
+    expect(page.get_by_label("Budgeted for Food")).to_have_value("90.00")
+    expect(amount).to_have_value("")
+    amount.fill("90")
     tap(0.3)
+    amount.fill("40")
     tap(2)
-    expect(page.get_by_label("Budgeted for Food")).to_have_value("0.00")
+    expect(page.get_by_label("Budgeted for Food")).to_have_value("50.00")
     assert network.posts == 2
 
 
 def test_a_second_tap_approves_no_proposal_on_the_page_that_follows(page, home, network):
-    first, _ = (home.seen_with("propose").post("/payees", name=name) for name in ("Read", "Unread"))
-    page.goto(f"/budgets/{home.id}/proposals/{first['id']}")
-    approve = page.get_by_role("button", name="Approve").first
+    for name in ("One", "Another"):
+        home.seen_with("propose").post("/payees", name=name)
+    page.goto(f"/budgets/{home.id}/proposals")
+    approve = page.get_by_role("button", name="Approve", exact=True).first
     tap, box = tapper(page, approve), approve.bounding_box()
     with page.expect_navigation():
         tap(0)
@@ -80,7 +85,7 @@ def test_a_second_tap_approves_no_proposal_on_the_page_that_follows(page, home, 
     )
     approve.evaluate(under_the_finger, box)
     tap(0.3)
-    assert (network.posts, [payee["name"] for payee in home.items("/payees")]) == (1, ["Read"])
+    assert (network.posts, len(home.items("/payees"))) == (1, 1)
 
 
 def test_a_held_key_deletes_one_transaction(page, home):
