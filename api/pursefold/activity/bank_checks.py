@@ -59,7 +59,8 @@ def require_none_doubled(change: Change, tables: Tables, later: Later) -> None:
     still_seen = {one.became for ids in chunks(returning) for one in change.having(ImportedTransaction, became=ids)}
     by_place = defaultdict(list)
     for row in returning.values():
-        if not row["starting_balance"]:
+        # An amount that today's currency cannot hold is not an integer, and the undo is refused for that.
+        if not row["starting_balance"] and isinstance(row["amount"], int):
             by_place[row["account_id"], row["amount"]].append(row)
     days = [row["date"] for row in returning.values()] or [change.today]
     for amounts in chunks({amount for _, amount in by_place}):
