@@ -12,6 +12,7 @@ RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/openapi.
 ROWS = "/api/v1/budgets/{budget}/transactions"
 # Each has its upgrade step in the changelog.
 CHANGED_ON_PURPOSE = {
+    "POST /api/v1/budgets/{budget}/accounts (create_account) takes application/json.off_budget has another default",
     "POST /api/v1/budgets (create_budget) takes application/json.currency has another default",
     "POST /api/v1/budgets (create_budget) takes application/json.time_zone has another default",
     "POST /api/v1/budgets/import (import_budget) takes multipart/form-data.time_zone has another default",

@@ -16,6 +16,7 @@ from pursefold.core.resolve import require_free_name, resolve, resolve_or_create
 from pursefold.core.starting_balances import starting_transaction, state_starting_balance
 from pursefold.core.summaries import edit_summary
 from pursefold.domain import limits
+from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.errors import Conflict, InvalidInput
 from pursefold.domain.messages import Message, by_reader, counted, joined, message
 from pursefold.ledger.balances import balances_on
@@ -33,6 +34,7 @@ STARTING_BALANCE = "Starting Balance"  # its payee
 class AccountView(Result):
     id: str
     name: str
+    kind: AccountKind
     off_budget: bool
     closed: bool
     notes: str | None
@@ -46,8 +48,9 @@ class AccountView(Result):
 
 class NewAccount(Request):
     name: Name
-    off_budget: bool = False
-    """For loans and investments: the account counts in net worth, but in no envelope."""
+    kind: AccountKind = AccountKind.OTHER
+    off_budget: bool | None = None
+    """It counts in net worth, but in no envelope. By default, loans, investments and property are."""
     notes: Notes = None
     starting_balance: Amount | None = None
     """What it held on starting_date. Importing earlier transactions leaves that true."""
@@ -57,6 +60,7 @@ class NewAccount(Request):
 
 class AccountEdit(OneAccount):
     name: Name | None = None
+    kind: AccountKind | None = None
     notes: Notes = None
     closed: bool | None = None
     """False reopens it. Only an account with a balance of zero can close."""
@@ -91,7 +95,13 @@ def create_account(change: Change, request: NewAccount) -> AccountView:
     require_free_name(change, Account, request.name)
     day = change.day(request.starting_date)
     account = change.insert(
-        Account(name=request.name, off_budget=request.off_budget, notes=request.notes, position=change.next_position())
+        Account(
+            name=request.name,
+            kind=request.kind,
+            off_budget=request.kind.is_usually_off_budget if request.off_budget is None else request.off_budget,
+            notes=request.notes,
+            position=change.next_position(),
+        )
     )
     if request.starting_balance is None:
         change.record(message("Added the account {name:q}", name=account.name))
@@ -106,9 +116,9 @@ def create_account(change: Change, request: NewAccount) -> AccountView:
 
 @writes
 def update_account(change: Change, request: AccountEdit) -> AccountView:
-    """Rename, annotate, close or reopen an account, or correct its starting balance."""
+    """Rename, annotate, close or reopen an account, change its kind, or correct its starting balance."""
     account = resolve(change, Account, request.account)
-    fields = request.given_values("name", "closed", "off_budget") | request.given("notes")
+    fields = request.given_values("name", "kind", "closed", "off_budget") | request.given("notes")
     if request.name:
         require_free_name(change, Account, request.name, own_id=account.id)
     restated = _restate(change, account, request)
@@ -198,6 +208,7 @@ def _views(context: Context) -> dict[str, AccountView]:
             account.id: AccountView(
                 id=account.id,
                 name=account.name,
+                kind=account.kind,
                 off_budget=account.off_budget,
                 closed=account.closed,
                 notes=account.notes,

@@ -26,17 +26,17 @@ def _never_closing(arguments: dict[str, Any]) -> dict[str, Any]:
     "create_account",
     create_account,
     FULL,
-    only={"name", "offBudget", "initialBalance"},
+    only={"name", "kind", "offBudget", "initialBalance"},
     rename={"off_budget": "offBudget", "starting_balance": "initialBalance"},
 )
 @tool(
     "update_account",
     update_account,
     FULL,
-    only={"account", "name", "closed"},
+    only={"account", "name", "kind", "closed"},
     edits=True,
     translate=_never_closing,
-    description="Rename an account, or reopen one. To close one, use close_account.",
+    description="Rename an account, change its kind, or reopen it. To close one, use close_account.",
 )
 def describe_saved_account(account: AccountView) -> str:
     return f"Saved the account {describe_account(account)}"

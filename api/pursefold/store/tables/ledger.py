@@ -1,14 +1,16 @@
 """The ledger. Amounts are minor units, negative for money out; a month is "YYYY-MM"."""
 
 import datetime as dt
-from typing import ClassVar
+from typing import Any, ClassVar
 
-from sqlalchemy import BigInteger, Index, UniqueConstraint, text
+from sqlalchemy import BigInteger, Enum, Index, UniqueConstraint, text
 from sqlmodel import Field
 
+from pursefold.domain.account_kinds import AccountKind
 from pursefold.store.tables.base import FALSE_BY_DEFAULT, Key, LedgerRow, NamedRow, in_budget, index_where_set, refers
 
 _HAS_SCHEDULE = text("schedule_id IS NOT NULL")
+_ACCOUNT_KIND: Any = Enum(AccountKind, native_enum=False, length=20, values_callable=lambda kinds: [*map(str, kinds)])
 
 
 def _index_of_notes(*beside: str) -> Index:
@@ -28,6 +30,9 @@ class Account(NamedRow, table=True):
     id_prefix: ClassVar[str] = "a"
     noun: ClassVar[str] = "account"
 
+    kind: AccountKind = Field(
+        default=AccountKind.OTHER, sa_type=_ACCOUNT_KIND, sa_column_kwargs={"server_default": "other"}
+    )
     off_budget: bool = False
     closed: bool = False
     notes: str | None = None
