@@ -10,7 +10,7 @@ from sqlmodel import SQLModel
 from pursefold.core.models import checked_name, parse_request
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.recurrence import Recurrence
+from pursefold.domain.recurrence import WEEKDAYS, Recurrence
 from pursefold.domain.rules.model import (
     BUDGET_OPS,
     FIELDS,
@@ -22,7 +22,8 @@ from pursefold.domain.rules.model import (
     Condition,
     Rule,
 )
-from pursefold.domain.targets import LONGEST_REPEAT_MONTHS, TargetKind, TargetTerms
+from pursefold.domain.targets import LONGEST_REPEAT_MONTHS, TargetKind
+from pursefold.ledger.targets import terms_of
 from pursefold.rules.queries import rule_columns
 from pursefold.statements.mappings import RememberedChoices
 from pursefold.store.tables.automation import Schedule, StoredRule
@@ -43,6 +44,7 @@ def _checked_day(text: str) -> str:
 _Text = Annotated[str, Field(max_length=limits.NOTE_CHARACTERS, pattern=r"^[^\x00]*$")]
 _Amount = Annotated[StrictInt, Field(gt=-limits.AMOUNT_MINOR_UNITS, lt=limits.AMOUNT_MINOR_UNITS)]
 _Day = Annotated[str, AfterValidator(_checked_day)]
+_WEEKDAY, _MONTH = f"({'|'.join(WEEKDAYS)})", "[0-9]{4}-(0[1-9]|1[0-2])"
 _KINDS: dict[str, Any] = {"text": _Text, "reference": str, "amount": _Amount, "date": _Day, "flag": StrictBool}
 _KINDS |= {
     "nothing": None,
@@ -53,6 +55,8 @@ _KINDS |= {
     "period": Annotated[str, Field(pattern=r"^[0-9]{4}(-[0-9]{2}){0,2}$")],
     "percent": Annotated[str, Field(pattern=r"^(100|[0-9]{1,2}(\.[0-9]{1,12})?)$")],
     "target": TargetKind,
+    "weekdays": Annotated[str, Field(pattern=rf"^{_WEEKDAY}(,{_WEEKDAY}){{0,6}}$")],
+    "months": Annotated[str, Field(pattern=rf"^{_MONTH}(,{_MONTH})*$")],
 }
 _VALUES = {name: TypeAdapter(kind) for name, kind in _KINDS.items()}
 _RULE = TypeAdapter(Rule)
@@ -125,9 +129,15 @@ def _check_target(row: Fields) -> None:
     amount, cap, months = (row[name] or 0 for name in ("amount", "cap", "repeat_months"))
     if min(amount, cap, months) < 0 or months > LONGEST_REPEAT_MONTHS:
         raise InvalidInput("A target's amount, cap or repeat_months is out of range.")
-    TargetTerms(
-        _VALUES["target"].validate_python(row["kind"]), amount, row["cap"], row["due_date"], row["repeat_months"]
-    )
+    for name, kind in {
+        "kind": "target",
+        "weekdays": "weekdays",
+        "percent": "percent",
+        "snoozed_months": "months",
+    }.items():
+        if row[name] is not None:
+            _VALUES[kind].validate_python(row[name])
+    terms_of(Target(**row))
 
 
 def _check_account(row: Fields) -> None:

@@ -11,7 +11,7 @@ from pursefold.budgeting.service import (
     update_month,
 )
 from pursefold.budgeting.target_progress import list_targets
-from pursefold.budgeting.targets import remove_target, set_target
+from pursefold.budgeting.targets import remove_target, set_target, snooze_target
 from pursefold.core.routes import B, Route
 
 ROUTES = [
@@ -24,6 +24,7 @@ ROUTES = [
     Route("POST", B + "/months/{month}/fill", fill_budget),
     Route("PUT", B + "/categories/{category}/target", set_target),
     Route("DELETE", B + "/categories/{category}/target", remove_target),
+    Route("PUT", B + "/months/{month}/categories/{category}/snooze", snooze_target),
     Route("GET", B + "/months/{month}/targets", list_targets),
     Route("GET", B + "/months/{month}/funding", preview_funding),
     Route("POST", B + "/months/{month}/funding", fund_targets),

@@ -1,6 +1,7 @@
 """How each target stands in a month."""
 
 import datetime as dt
+from calendar import day_name
 from decimal import Decimal
 from typing import Literal, NamedTuple
 from zoneinfo import ZoneInfo
@@ -12,15 +13,18 @@ from pursefold.core.operation import reads
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.messages import Message, joined, message, plural
 from pursefold.domain.months import Month, add_months
+from pursefold.domain.recurrence import WEEKDAYS, Weekday
 from pursefold.domain.targets import Ask, EnvelopeMonth, TargetKind, TargetTerms, ask_of
 from pursefold.ledger.months import by_group, history_of, month_figures
+from pursefold.ledger.starting_lines import starting_by_category
+from pursefold.ledger.targets import snoozed_months_of, terms_of
 from pursefold.schedules.bills import costs_by_category
-from pursefold.schedules.target_bills import bill_of, terms_of
+from pursefold.schedules.target_bills import bill_of
 from pursefold.store.tables.automation import Schedule
 from pursefold.store.tables.ledger import Category
 from pursefold.store.tables.targets import Target
 
-State = Literal["short", "funded", "paused", "ended", "not_started"]
+State = Literal["short", "funded", "paused", "ended", "not_started", "snoozed"]
 
 
 class TargetTermsView(Result):
@@ -29,6 +33,13 @@ class TargetTermsView(Result):
     cap: Money | None
     due_date: dt.date | None
     repeat_months: int | None
+    weekdays: list[Weekday]
+    """The amount is for each of these days in the month."""
+    percent: Decimal | None
+    income_category: str | None
+    """Null where a percentage is of all income."""
+    income_category_id: str | None
+    of_last_month: bool
 
     def describe(self) -> Message:
         """For a sentence: '1000.00 by 2026-06-15, every 12 months'."""
@@ -38,13 +49,28 @@ class TargetTermsView(Result):
             again = plural("every {count:,} month", "every {count:,} months", self.repeat_months or 0)
             once = message("{amount} by {date}", amount=self.amount, date=self.due_date)
             return joined([once, again], ", ") if self.repeat_months else once
-        if self.kind is TargetKind.REFILL:
-            words = message("refill up to {amount}", amount=self.amount)
-        elif self.cap:
-            words = message("{amount} a month until it holds {cap}", amount=self.amount, cap=self.cap)
-        else:
-            words = message("{amount} a month", amount=self.amount)
+        if self.kind is TargetKind.PAYOFF and self.due_date:
+            return message("pay off its debt by {date}", date=self.due_date)
+        if self.kind is TargetKind.PAYOFF:
+            return message("{amount} a month until its debt is paid off", amount=self.amount)
+        if self.kind is TargetKind.PERCENT:
+            return self._describe_percent()
+        words = self._describe_amount()
+        if self.cap:
+            words = message("{words} until it holds {cap}", words=words, cap=self.cap)
         return joined([words, message("by day {day}", day=self.due_date.day)], ", ") if self.due_date else words
+
+    def _describe_amount(self) -> Message:
+        days = [message(day_name[WEEKDAYS.index(day)]) for day in self.weekdays]
+        if self.kind is TargetKind.REFILL:
+            code = "refill up to {amount} for each {days}" if days else "refill up to {amount}"
+            return message(code, amount=self.amount, days=days)
+        return message("{amount} for each {days}" if days else "{amount} a month", amount=self.amount, days=days)
+
+    def _describe_percent(self) -> Message:
+        income = message("last month's income") if self.of_last_month else message("the month's income")
+        words = message("{percent}% of {income}", percent=str(self.percent), income=income)
+        return message("{words} in {name:q}", words=words, name=self.income_category) if self.income_category else words
 
 
 class TargetView(TargetTermsView):
@@ -58,7 +84,7 @@ class TargetView(TargetTermsView):
     short_by: Money
     balance: Money
     state: State
-    """The target of a hidden category is paused. One whose only date has passed has ended."""
+    """The target of a hidden category is paused. One whose only date has passed, or whose debt is gone, has ended."""
     start_month: str
     """The month in which it was set. Before that it is not_started, and asks nothing."""
     bill: str | None
@@ -81,6 +107,7 @@ class Progress(NamedTuple):
     budgeted: int
     balance: int
     paused: bool
+    snoozed: bool
     start_month: Month
     bill: Schedule | None
 
@@ -124,10 +151,14 @@ def _progress_in(context: Context, month: Month) -> list[Progress]:
     def progress(category: Category, paused: bool) -> Progress:
         id_, terms = category.id, terms_of(targets[category.id])
         budgeted, spent, balance = figures.budgeted.get(id_, 0), figures.spent.get(id_, 0), figures.balances[id_]
-        envelope = EnvelopeMonth(balance - budgeted - spent, spent, spent_last_month.get(id_, 0), costs.get(id_, ()))
+        income = _income_for(context, month, terms) if terms.percent else 0
+        envelope = EnvelopeMonth(
+            balance - budgeted - spent, spent, spent_last_month.get(id_, 0), costs.get(id_, ()), income
+        )
+        snoozed = month in snoozed_months_of(targets[id_])
         start = context.calendar.month_of(targets[id_].starts_on or budget_made_on)
-        ask = Ask(0, None) if paused or month < start else ask_of(terms, month, envelope, context.calendar)
-        return Progress(category, terms, ask, budgeted, balance, paused, start, bill_of(context, targets[id_]))
+        ask = Ask(0, None) if paused or snoozed or month < start else ask_of(terms, month, envelope, context.calendar)
+        return Progress(category, terms, ask, budgeted, balance, paused, snoozed, start, bill_of(context, targets[id_]))
 
     found = [
         progress(category, category.hidden or group.hidden)
@@ -136,6 +167,17 @@ def _progress_in(context: Context, month: Month) -> list[Progress]:
         if category.id in targets
     ]
     return sorted(found, key=lambda one: one.ask.due or (dt.date.min if one.ask.amount else dt.date.max))
+
+
+def _income_for(context: Context, month: Month, terms: TargetTerms) -> int:
+    """A starting balance is not income."""
+    month, history = add_months(month, -1) if terms.of_last_month else month, history_of(context)
+    received, starting = history.spent.get(month, {}), starting_by_category(context, month)
+    all_income = [one.id for one in history.envelopes if one.income and one.counted]
+    return sum(
+        received.get(id_, 0) - starting[id_]
+        for id_ in ([terms.income_category] if terms.income_category else all_income)
+    )
 
 
 def to_budget_in(context: Context, month: Month) -> Decimal | None:
@@ -149,6 +191,11 @@ def terms_view(context: Context, terms: TargetTerms) -> TargetTermsView:
         cap=context.money(terms.cap) if terms.cap else None,
         due_date=terms.due_date,
         repeat_months=terms.repeat_months,
+        weekdays=list(terms.weekdays),
+        percent=terms.percent,
+        income_category=context.by_id(Category)[terms.income_category].name if terms.income_category else None,
+        income_category_id=terms.income_category,
+        of_last_month=terms.of_last_month,
     )
 
 
@@ -174,6 +221,8 @@ def _state(month: Month, progress: Progress) -> State:
         return "paused"
     if month < progress.start_month:
         return "not_started"
-    if progress.terms.kind is TargetKind.BY_DATE and not progress.is_running:
+    if progress.snoozed:
+        return "snoozed"
+    if progress.terms.kind in (TargetKind.BY_DATE, TargetKind.PAYOFF) and not progress.is_running:
         return "ended"
     return "short" if progress.short_by else "funded"

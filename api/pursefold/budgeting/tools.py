@@ -16,7 +16,7 @@ from pursefold.budgeting.service import (
     set_carryover,
 )
 from pursefold.budgeting.target_progress import Targets, TargetView, list_targets
-from pursefold.budgeting.targets import TargetSet, remove_target, set_target
+from pursefold.budgeting.targets import TargetSet, remove_target, set_target, snooze_target
 from pursefold.budgeting.uncategorized import Uncategorized
 from pursefold.core.tool_text import describe_deleted, flags, labelled, listed, paragraph, starting_apart
 from pursefold.core.tools import CHAT, FULL, tool
@@ -120,6 +120,11 @@ def describe_new_target(target: TargetSet) -> str:
         f"Set. In {target.month}: {describe_target(target)}",
         f"The schedule {quoted(bill.name)} pays {bill.amount} {bill.recurrence.describe()}." if bill else None,
     )
+
+
+@tool("snooze_target", snooze_target, FULL)
+def describe_snooze(target: TargetView) -> str:
+    return f"In {target.month}: {describe_target(target)}"
 
 
 tool("remove_target", remove_target, FULL)(describe_deleted)

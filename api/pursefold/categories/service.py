@@ -156,6 +156,11 @@ def remove_categories(change: Change, categories: list[Category], replacement: C
         amounts += change.delete_where(BudgetedAmount, col(BudgetedAmount.category_id) == category.id)
         change.delete_where(CarryoverSwitch, col(CarryoverSwitch.category_id) == category.id)
         targets += change.delete_where(Target, col(Target.category_id) == category.id)
+        takes_a_share = col(Target.income_category_id) == category.id
+        if replacement:
+            change.update_where(Target, takes_a_share, income_category_id=replacement.id)
+        else:
+            targets += change.delete_where(Target, takes_a_share)
         change.delete(Category, category.id)
     return message(
         ", moving {transactions} and {amounts} to {replacement:q}{targets}"

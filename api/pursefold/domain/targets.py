@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
+from decimal import ROUND_HALF_UP, Decimal
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from dateutil.relativedelta import relativedelta
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import by_reader, message
 from pursefold.domain.months import BudgetCalendar, Month, months_between
+from pursefold.domain.recurrence import WEEKDAYS, Weekday
 
 LONGEST_REPEAT_MONTHS = 1_200
 
@@ -20,6 +22,9 @@ class TargetKind(StrEnum):
     REFILL = "refill"
     BY_DATE = "by_date"
     SCHEDULES = "schedules"
+    WEEKLY = "weekly"
+    PERCENT = "percent"
+    PAYOFF = "payoff"
 
 
 _LABELS = {
@@ -27,18 +32,28 @@ _LABELS = {
     "cap": message("a limit"),
     "due_date": message("a due date"),
     "repeat_months": message("a repeat"),
+    "weekdays": message("a day of the week"),
+    "percent": message("a percentage"),
+    "income_category": message("an income category"),
+    "of_last_month": message("last month's income"),
 }
 _NEEDS = {
     TargetKind.MONTHLY: ("amount",),
     TargetKind.REFILL: ("amount",),
     TargetKind.BY_DATE: ("amount", "due_date"),
     TargetKind.SCHEDULES: (),
+    TargetKind.WEEKLY: ("amount", "weekdays"),
+    TargetKind.PERCENT: ("percent",),
+    TargetKind.PAYOFF: (),
 }
 _MAY_HAVE = {
     TargetKind.MONTHLY: ("cap", "due_date"),
-    TargetKind.REFILL: ("due_date",),
+    TargetKind.REFILL: ("due_date", "weekdays"),
     TargetKind.BY_DATE: ("repeat_months",),
     TargetKind.SCHEDULES: (),
+    TargetKind.WEEKLY: ("cap",),
+    TargetKind.PERCENT: ("income_category", "of_last_month"),
+    TargetKind.PAYOFF: ("amount", "due_date"),
 }
 
 
@@ -49,6 +64,10 @@ class TargetTerms:
     cap: int | None = None
     due_date: date | None = None  # Of a target that asks anew each month, only the day counts.
     repeat_months: int | None = None
+    weekdays: tuple[Weekday, ...] = ()  # The amount is for each of these days.
+    percent: Decimal | None = None
+    income_category: str | None = None  # an id; None for all income
+    of_last_month: bool = False
 
     def __post_init__(self) -> None:
         for name, label in _LABELS.items():
@@ -61,6 +80,14 @@ class TargetTerms:
                 people = message("This kind of target cannot have {label}.", label=label)
                 fault = by_reader(programs=programs, people=people)
                 raise InvalidInput("{fault} Leave it out, or choose another kind.", fault=fault)
+        if self.kind is TargetKind.PAYOFF and bool(self.amount) == bool(self.due_date):
+            programs = message("A payoff target needs either amount or due_date, and not both.")
+            people = message("Give either an amount for each month or a date, and not both.")
+            raise InvalidInput(by_reader(programs=programs, people=people))
+        if self.weekdays and self.due_date:
+            programs = message("A refill target takes either weekdays or due_date, and not both.")
+            people = message("Choose either days of the week or a day of the month, and not both.")
+            raise InvalidInput(by_reader(programs=programs, people=people))
 
 
 class Cost(NamedTuple):
@@ -77,6 +104,7 @@ class EnvelopeMonth(NamedTuple):
     spent: int = 0  # negative
     spent_last_month: int = 0
     costs: Sequence[Cost] = ()  # the bills that it paid, those open at its end, and later ones to save for
+    income: int = 0  # what its target takes a percentage of
 
 
 class Ask(NamedTuple):
@@ -90,13 +118,17 @@ def ask_of(terms: TargetTerms, month: Month, envelope: EnvelopeMonth, calendar: 
         return _to_cover(month, envelope, calendar)
     if terms.kind is TargetKind.BY_DATE:
         return _to_save(terms, month, envelope, calendar)
+    if terms.kind is TargetKind.PAYOFF:
+        return _to_pay_off(terms, month, envelope, calendar)
+    days = _days_of(terms.weekdays, month, calendar)
+    amount = _percentage(terms.percent, envelope.income) if terms.percent else terms.amount * (len(days) or 1)
     if terms.kind is TargetKind.REFILL:
-        amount = terms.amount - envelope.carried
-    else:
-        amount = min(terms.amount, terms.cap - envelope.carried) if terms.cap else terms.amount
+        amount -= envelope.carried
+    elif terms.cap:
+        amount = min(amount, terms.cap - envelope.carried)
     if terms.due_date:
-        return Ask(max(amount, 0), calendar.first_day(month) + relativedelta(day=terms.due_date.day))
-    return Ask(max(amount, 0), min([calendar.last_day(month), *(cost.due for cost in envelope.costs)]))
+        return Ask(max(amount, 0), _day_in(month, terms.due_date.day, calendar))
+    return Ask(max(amount, 0), min([calendar.last_day(month), *days, *(cost.due for cost in envelope.costs)]))
 
 
 def share_out(money: int, needs: Sequence[int]) -> list[int]:
@@ -106,6 +138,34 @@ def share_out(money: int, needs: Sequence[int]) -> list[int]:
         shares.append(max(min(need, money), 0))
         money -= shares[-1]
     return shares
+
+
+def _days_of(weekdays: Sequence[Weekday], month: Month, calendar: BudgetCalendar) -> list[date]:
+    if not weekdays:
+        return []
+    first, last = calendar.first_day(month), calendar.last_day(month)
+    days = (first + timedelta(days=passed) for passed in range((last - first).days + 1))
+    return [day for day in days if WEEKDAYS[day.weekday()] in weekdays]
+
+
+def _day_in(month: Month, day: int, calendar: BudgetCalendar) -> date:
+    """A budget's month may begin after that day, and then has it in the next calendar month."""
+    first = calendar.first_day(month)
+    return min(first + relativedelta(months=int(day < first.day), day=day), calendar.last_day(month))
+
+
+def _percentage(percent: Decimal, income: int) -> int:
+    return int((income * percent / 100).to_integral_value(ROUND_HALF_UP))
+
+
+def _to_pay_off(terms: TargetTerms, month: Month, envelope: EnvelopeMonth, calendar: BudgetCalendar) -> Ask:
+    """What this month adds to the debt, such as interest, is part of it. Past its date, it asks for all the rest."""
+    debt = -(envelope.carried + envelope.spent)
+    if debt <= 0:
+        return Ask(0, None)
+    if terms.due_date:
+        return Ask(_instalment(debt, month, calendar.month_of(terms.due_date)), terms.due_date)
+    return Ask(min(terms.amount, debt), calendar.last_day(month))
 
 
 def _to_save(terms: TargetTerms, month: Month, envelope: EnvelopeMonth, calendar: BudgetCalendar) -> Ask:

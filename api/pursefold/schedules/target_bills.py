@@ -1,7 +1,6 @@
 """A target and the bill that it made are one plan. This is what they share, and how the target follows the bill."""
 
 import datetime as dt
-from typing import Any
 
 from sqlmodel import col
 
@@ -10,19 +9,12 @@ from pursefold.core.context import Context
 from pursefold.domain.messages import NOTHING, Message, message
 from pursefold.domain.recurrence import Frequency, Recurrence
 from pursefold.domain.targets import LONGEST_REPEAT_MONTHS, TargetKind, TargetTerms
+from pursefold.ledger.targets import terms_columns, terms_of
 from pursefold.store.tables.automation import Schedule
 from pursefold.store.tables.ledger import Category, Group
 from pursefold.store.tables.targets import Target
 
 KINDS_WITH_A_BILL = (TargetKind.MONTHLY, TargetKind.BY_DATE)
-
-
-def terms_of(target: Target) -> TargetTerms:
-    return TargetTerms(TargetKind(target.kind), target.amount or 0, target.cap, target.due_date, target.repeat_months)
-
-
-def terms_columns(terms: TargetTerms) -> dict[str, Any]:
-    return vars(terms) | {"kind": terms.kind.value, "amount": terms.amount or None}
 
 
 def bill_of(context: Context, target: Target) -> Schedule | None:

@@ -6,7 +6,11 @@ EVERY_MONTH = {"start": "2026-03-20", "frequency": "monthly"}
 
 def a_target(samples, fields):
     bill = {"due_date": "2026-03-20", "pay_from": "Checking"} if fields.keys() & {"pay_from", "payee"} else {}
-    return {"kind": "monthly", "amount": "45.00", "repeat_months": None} | bill
+    if "income_category" in fields:
+        others = dict.fromkeys(("amount", "cap", "due_date", "repeat_months", "weekdays", "pay_from", "payee"))
+        return others | {"kind": "percent", "percent": "10", "income_category": "Salary"}
+    others = {"repeat_months": None, "weekdays": None, "percent": None, "of_last_month": False}
+    return {"kind": "monthly", "amount": "45.00"} | others | bill
 
 
 def a_split(samples, fields):
@@ -20,6 +24,7 @@ def a_split(samples, fields):
 HINTS = {
     "set_target": a_target,
     "remove_target": lambda samples, fields: {"category": "Home"},
+    "snooze_target": lambda samples, fields: {"category": "Home", "snoozed": True},
     "fund_targets": lambda samples, fields: {"month": "this month"},
     "fill_budget": lambda samples, fields: {"month": "2026-04", "source": "last_month"},
     "split_transaction": a_split,

@@ -19,7 +19,7 @@ from pursefold.domain.months import BudgetCalendar, Month, add_months
 from pursefold.execution.preconditions import etag
 from pursefold.reports.trends import CategoryWindow, get_category_balance
 from pursefold_web.pages.budgeting import preconditions
-from pursefold_web.pages.budgeting.targets import DAY_CHOICES, aim_fields, target_form
+from pursefold_web.pages.budgeting.targets import DAY_CHOICES, WEEKDAY_CHOICES, aim_fields, target_form
 from pursefold_web.ui.forms import Form
 from pursefold_web.ui.guards import SignedIn, page_router
 from pursefold_web.ui.pages import render_in_budget
@@ -116,6 +116,7 @@ def _panel(context: Context, place: Place, statuses: dict[str, CategoryStatus]) 
             "history": get_category_balance.within(context, window),
             "target_form": target_form(chosen.target),
             "target_days": DAY_CHOICES,
+            "target_weekdays": WEEKDAY_CHOICES,
             "target_etag": etag(aim_fields(chosen.target)),
         }
     if place.group:
