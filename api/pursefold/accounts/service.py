@@ -1,7 +1,9 @@
 """Accounts."""
 
 from datetime import date
+from typing import Annotated
 
+from pydantic import Field
 from sqlalchemy import select
 from sqlmodel import col
 
@@ -19,8 +21,10 @@ from pursefold.domain import limits
 from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.errors import Conflict, InvalidInput
 from pursefold.domain.messages import Message, by_reader, counted, joined, message
-from pursefold.ledger.balances import balances_on
+from pursefold.domain.money import Currency
+from pursefold.ledger.balances import balances_on, booked_on
 from pursefold.ledger.drafts import Draft, DraftLine
+from pursefold.ledger.rates import worths_on
 from pursefold.ledger.requests import OneAccount
 from pursefold.ledger.transfer_sides import remove_transactions
 from pursefold.ledger.writes import save
@@ -38,8 +42,13 @@ class AccountView(Result):
     off_budget: bool
     closed: bool
     notes: str | None
+    currency: str
     balance: Money
-    """Up to and including today."""
+    """Up to and including today, in its own currency."""
+    worth: Money
+    """The balance in the budget's currency, at the latest rate."""
+    booked_value: Money
+    """The balance as the budget counts it: in the budget's currency, with each transaction at its own rate."""
     cleared_balance: Money
     starting_balance: Money | None
     """What it held on starting_date. What its bank reports for earlier days is inside that."""
@@ -51,6 +60,8 @@ class NewAccount(Request):
     kind: AccountKind = AccountKind.OTHER
     off_budget: bool | None = None
     """It counts in net worth, but in no envelope. By default, loans, investments and property are."""
+    currency: Annotated[str, Field(max_length=limits.NAME_CHARACTERS)] | None = None
+    """An ISO code, if not the budget's. It cannot change later."""
     notes: Notes = None
     starting_balance: Amount | None = None
     """What it held on starting_date. Importing earlier transactions leaves that true."""
@@ -94,11 +105,15 @@ def create_account(change: Change, request: NewAccount) -> AccountView:
     """Add an account. On budget, its starting balance goes to To Budget, in the category Starting Balances."""
     require_free_name(change, Account, request.name)
     day = change.day(request.starting_date)
+    currency = Currency.from_code(request.currency) if request.currency else change.currency
+    is_foreign = currency.code != change.currency.code
     account = change.insert(
         Account(
             name=request.name,
             kind=request.kind,
             off_budget=request.kind.is_usually_off_budget if request.off_budget is None else request.off_budget,
+            currency=currency.code if is_foreign else None,
+            exponent=currency.exponent if is_foreign else None,
             notes=request.notes,
             position=change.next_position(),
         )
@@ -106,10 +121,14 @@ def create_account(change: Change, request: NewAccount) -> AccountView:
     if request.starting_balance is None:
         change.record(message("Added the account {name:q}", name=account.name))
     else:
-        amount = change.currency.to_minor(request.starting_balance)
+        amount = change.currency_of(account.id).to_minor(request.starting_balance)
         set_starting_balance(change, account, day, amount)
         change.record(
-            message("Added the account {name:q} with {amount}", name=account.name, amount=change.money(amount))
+            message(
+                "Added the account {name:q} with {amount}",
+                name=account.name,
+                amount=change.amount_to_word(account.id, amount),
+            )
         )
     return _views(change)[account.id]
 
@@ -126,7 +145,7 @@ def update_account(change: Change, request: AccountEdit) -> AccountView:
         raise Conflict(
             "{account:q} still holds {left}. Transfer that away, then close it.",
             account=account.name,
-            left=change.money(left),
+            left=change.amount_to_word(account.id, left),
         )
     moves = request.off_budget not in (None, account.off_budget)
     if moves and change.first(Transaction, col(Transaction.account_id) == account.id):
@@ -144,7 +163,7 @@ def update_account(change: Change, request: AccountEdit) -> AccountView:
 def delete_account(change: Change, request: AccountToDelete) -> Deleted:
     """Delete an account and all its transactions. The other sides of its transfers stay, as ordinary ones."""
     account = resolve(change, Account, request.account)
-    balance = _views(change)[account.id].balance
+    balance = change.amount_to_word(account.id, balances_on(change, change.today).total[account.id])
     in_account = col(Transaction.account_id) == account.id
     its_lines = (
         select(col(Line.transfer_id))
@@ -182,7 +201,7 @@ def _restate(change: Change, account: Account, request: AccountEdit) -> Message 
     day = change.day(request.starting_date) if request.starting_date else account.starting_date or change.today
     amount = account.starting_amount
     if request.starting_balance is not None:
-        amount = change.currency.to_minor(request.starting_balance)
+        amount = change.currency_of(account.id).to_minor(request.starting_balance)
     if amount is None:
         raise InvalidInput("{account:q} has no starting balance yet. Give its amount too.", account=account.name)
     start, is_new = (
@@ -196,7 +215,7 @@ def _restate(change: Change, account: Account, request: AccountEdit) -> Message 
     return message(
         "Set the starting balance of {name:q} to {amount} on {day}",
         name=account.name,
-        amount=change.money(amount),
+        amount=change.amount_to_word(account.id, amount),
         day=day,
     )
 
@@ -204,20 +223,29 @@ def _restate(change: Change, account: Account, request: AccountEdit) -> Message 
 def _views(context: Context) -> dict[str, AccountView]:
     def compute() -> dict[str, AccountView]:
         balances = balances_on(context, context.today)
-        return {
-            account.id: AccountView(
+        worths = worths_on(context, context.today, balances.total)
+        booked = booked_on(context, context.today) if context.foreign_accounts else balances.total
+
+        def view(account: Account) -> AccountView:
+            currency = context.currency_of(account.id)
+            return AccountView(
                 id=account.id,
                 name=account.name,
                 kind=account.kind,
                 off_budget=account.off_budget,
                 closed=account.closed,
                 notes=account.notes,
-                balance=context.money(balances.total[account.id]),
-                cleared_balance=context.money(balances.cleared[account.id]),
-                starting_balance=None if account.starting_amount is None else context.money(account.starting_amount),
+                currency=currency.code,
+                balance=currency.to_major(balances.total[account.id]),
+                worth=context.money(worths[account.id]),
+                booked_value=context.money(booked[account.id]),
+                cleared_balance=currency.to_major(balances.cleared[account.id]),
+                starting_balance=None
+                if account.starting_amount is None
+                else currency.to_major(account.starting_amount),
                 starting_date=account.starting_date,
             )
-            for account in context.by_id(Account).values()
-        }
+
+        return {account.id: view(account) for account in context.by_id(Account).values()}
 
     return context.cached(("accounts", context.today), compute)

@@ -28,7 +28,9 @@ def leave_out_starting_balance_moves(change: Change, tables: Tables) -> None:
     for start in change.having(Transaction, starting_balance=True) if transactions.updated else ():
         if start.id in transactions.updated and _was_moved(change, tables, start.account_id):
             _leave_out(transactions, start.id, {"amount", "date"})
-            _leave_out(lines, change.having(Line, transaction_id=start.id, position=0)[0].id, {"amount"})
+            _leave_out(
+                lines, change.having(Line, transaction_id=start.id, position=0)[0].id, {"amount", "budget_amount"}
+            )
 
 
 def require_none_reported_since(change: Change, tables: Tables, later: Later) -> None:

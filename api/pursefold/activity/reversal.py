@@ -56,6 +56,7 @@ def revert(change: Change, target: LoggedChange) -> None:
         )
     _require_none_cross_the_budget(change, tables, later)
     # `_require_as_written` has refused whatever was locked later.
+    change.conversions.are_restored = True
     with change.unlocking():
         for model, written in tables.items():
             _put_back(change, model, written, later)

@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections.abc import Callable
+from decimal import Decimal
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, StrictBool, StrictInt, TypeAdapter
@@ -10,6 +11,7 @@ from sqlmodel import SQLModel
 from pursefold.core.models import checked_name, parse_request
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.money import Currency
 from pursefold.domain.recurrence import WEEKDAYS, Recurrence
 from pursefold.domain.rules.model import (
     BUDGET_OPS,
@@ -28,10 +30,13 @@ from pursefold.rules.queries import rule_columns
 from pursefold.statements.mappings import RememberedChoices
 from pursefold.store.tables.automation import Schedule, StoredRule
 from pursefold.store.tables.ledger import Account
+from pursefold.store.tables.rates import ExchangeRate
 from pursefold.store.tables.statements import StatementMapping
 from pursefold.store.tables.targets import Target
 
 Fields = dict[str, Any]
+
+_MOST_DECIMALS = 4
 
 
 def _checked_day(text: str) -> str:
@@ -54,6 +59,7 @@ _KINDS |= {
     "range": tuple[_Amount, _Amount],
     "period": Annotated[str, Field(pattern=r"^[0-9]{4}(-[0-9]{2}){0,2}$")],
     "percent": Annotated[str, Field(pattern=r"^(100|[0-9]{1,2}(\.[0-9]{1,12})?)$")],
+    "rate": Annotated[str, Field(pattern=r"^[0-9]{1,12}(\.[0-9]{1,20})?$")],
     "target": TargetKind,
     "weekdays": Annotated[str, Field(pattern=rf"^{_WEEKDAY}(,{_WEEKDAY}){{0,6}}$")],
     "months": Annotated[str, Field(pattern=rf"^{_MONTH}(,{_MONTH})*$")],
@@ -143,6 +149,15 @@ def _check_target(row: Fields) -> None:
 def _check_account(row: Fields) -> None:
     if (row["starting_date"] is None) != (row["starting_amount"] is None):
         raise InvalidInput("An account has both a starting_date and a starting_amount, or neither.")
+    if (row["currency"] is None) != (row["exponent"] is None) or not 0 <= (row["exponent"] or 0) <= _MOST_DECIMALS:
+        raise InvalidInput("An account has both a currency and its number of decimals as exponent, or neither.")
+    row["currency"] = row["currency"] and Currency.from_code(row["currency"]).code
+
+
+def _check_rate(row: Fields) -> None:
+    row["currency"] = Currency.from_code(row["currency"]).code
+    if not Decimal(_VALUES["rate"].validate_python(row["rate"])):
+        raise InvalidInput("A rate is above zero.")
 
 
 def _check_mapping(row: Fields) -> None:
@@ -152,6 +167,7 @@ def _check_mapping(row: Fields) -> None:
 # Each raises InvalidInput or Pydantic's error, and may put the row's JSON into the form in which it is stored.
 MEANINGS: dict[type[SQLModel], Callable[[Fields], None]] = {
     Account: _check_account,
+    ExchangeRate: _check_rate,
     StoredRule: _check_rule,
     Schedule: _check_schedule,
     Target: _check_target,

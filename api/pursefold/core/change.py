@@ -11,12 +11,14 @@ from sqlalchemy import Connection, Executable, Table, bindparam, delete, select,
 from sqlmodel import SQLModel, col
 
 from pursefold.core import clock
+from pursefold.core.budget_amounts import Conversions, convert_lines
 from pursefold.core.caller import Caller, Reach, reach_budget, require_access
 from pursefold.core.closed_accounts import require_closed_ones_empty
 from pursefold.core.context import Context
 from pursefold.core.guards import Fields, require_not_locked, require_only_categorizing
 from pursefold.core.journal import Edit, log_edits, transaction_id_of
 from pursefold.core.names import NameMemory
+from pursefold.core.revaluations import revalue_emptied_accounts
 from pursefold.core.site import Site
 from pursefold.core.starting_balances import follow_edits
 from pursefold.core.totals import add_to_stored_totals, postings_of
@@ -64,6 +66,7 @@ class Change(Context):
         self.undid: list[str] = []
         self.names = NameMemory()
         self.journal: list[Edit] = []
+        self.conversions = Conversions()
         self._positions = count(self.budget.version * _POSITIONS_PER_VERSION)
         self._unlocked = False
         self._derived: dict[Hashable, tuple[Collection[type[SQLModel]], Any]] = {}
@@ -131,6 +134,7 @@ class Change(Context):
             del self.journal[edits_so_far:]
             self._derived.clear()
             self._unsettled, self._differences, self._edits_settled = set(), Totals(), edits_so_far
+            self.conversions = Conversions()
             raise
 
     def insert(self, row: LedgerT) -> LedgerT:
@@ -173,6 +177,11 @@ class Change(Context):
             if row["in_starting_balance"]:
                 self._unlogged_starts.add(row["account_id"])
 
+    def give_budget_amount(self, transaction_id: str, amount: int) -> None:
+        """For a transaction in another currency, in place of the day's rate. Its lines share it."""
+        self._take_out(self._take_out({transaction_id}))
+        self.conversions.given[transaction_id] = amount
+
     def update(self, model: type[LedgerRow | Budget], row_id: str, **fields: Any) -> None:
         self.update_each(model, {row_id: fields})
 
@@ -199,9 +208,11 @@ class Change(Context):
         return len(rows)
 
     def settle(self) -> None:
-        """Check the transactions that were touched, and bring starting balances and stored totals up to date."""
+        """Check the transactions that were touched, and bring all that follows from them up to date."""
         edits = self.journal[self._edits_settled :]
         follow_edits(self, edits, self._unlogged_starts)
+        if self._unsettled and self.foreign_accounts:
+            convert_lines(self, sorted(self._unsettled))
         self._edits_settled, self._unlogged_starts = len(self.journal), set()
         for ids in chunks(sorted(self._unsettled)):
             for postings in postings_of(self.connection, self.budget.id, ids):
@@ -211,7 +222,10 @@ class Change(Context):
         require_closed_ones_empty(self, edits, self._differences)
         add_to_stored_totals(self.connection, self.budget.id, self._differences)
         self._months.update(month for _, month in self._differences.transactions)
-        self._unsettled, self._differences = set(), Totals()
+        differences = self._differences
+        self._unsettled, self._differences, self.conversions = set(), Totals(), Conversions()
+        if differences.booked and revalue_emptied_accounts(self, differences):
+            self.settle()
 
     def finish(self, operation: str) -> None:
         if not self.is_recorded:
@@ -283,6 +297,8 @@ class Change(Context):
             self._unsettled.update(ids)
             for postings in postings_of(self.connection, self.budget.id, ids):
                 self._differences.add(postings, self.calendar, sign=-1)
+                if postings[0].currency:
+                    self.conversions.former[postings[0].transaction_id] = postings
                 other_sides.update(p.other_transaction_id for p in postings if p.other_transaction_id)
         return other_sides
 

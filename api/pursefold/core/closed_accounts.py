@@ -10,13 +10,14 @@ from sqlmodel import col
 from pursefold.core.context import Context
 from pursefold.core.journal import Edit
 from pursefold.domain.errors import Conflict
+from pursefold.domain.messages import Message
 from pursefold.domain.postings import Totals
 from pursefold.store.sql import total
 from pursefold.store.tables.ledger import Account, Transaction
 
 
 class ClosedAccount(Conflict):
-    def __init__(self, account: Account, left: Decimal | None = None) -> None:
+    def __init__(self, account: Account, left: Decimal | Message | None = None) -> None:
         if left is None:
             super().__init__("The account {name:q} is closed. Reopen it first, or name another.", name=account.name)
         else:
@@ -50,4 +51,4 @@ def require_closed_ones_empty(context: Context, edits: Sequence[Edit], differenc
         )
         for up_to in (balance, balance.where(col(Transaction.date) <= context.today)):
             if left := context.connection.execute(up_to).scalar_one():
-                raise ClosedAccount(account, context.money(left))
+                raise ClosedAccount(account, context.amount_to_word(account.id, left))

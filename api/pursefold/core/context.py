@@ -1,6 +1,6 @@
 """One caller's view of one budget, in one snapshot."""
 
-from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date
 from decimal import Decimal
@@ -16,11 +16,13 @@ from pursefold.core.caller import Caller, Reach, reach_budget
 from pursefold.core.touched import Touched, touched_between
 from pursefold.domain.dates import YearChoice, parse_day, parse_month, this_year
 from pursefold.domain.envelopes import Mode
-from pursefold.domain.money import Currency
+from pursefold.domain.messages import Message
+from pursefold.domain.money import Currency, with_code
 from pursefold.domain.months import BudgetCalendar, Month
 from pursefold.store.cache import Entry
 from pursefold.store.sql import Condition, RowT, fetch_all, fetch_by, fetch_one
 from pursefold.store.tables.base import NamedRow, table_of, tenant_column
+from pursefold.store.tables.ledger import Account
 
 T = TypeVar("T")
 NamedT = TypeVar("NamedT", bound=NamedRow)
@@ -52,6 +54,26 @@ class Context:
 
     def money(self, minor_units: int) -> Decimal:
         return self.currency.to_major(minor_units)
+
+    @property
+    def foreign_accounts(self) -> Mapping[str, Currency]:
+        """By id, the accounts in another currency than the budget's."""
+
+        def load() -> dict[str, Currency]:
+            accounts = self.by_id(Account).values()
+            return {one.id: Currency(one.currency, one.exponent or 0) for one in accounts if one.currency}
+
+        return self.derived("foreign accounts", [Account], load)
+
+    def currency_of(self, account_id: str | None) -> Currency:
+        """What an account's balance, transactions and schedules are in."""
+        return self.foreign_accounts.get(account_id or "", self.currency)
+
+    def amount_to_word(self, account_id: str | None, minor_units: int) -> Decimal | Message:
+        """For a message: an account's amount, with its currency if that is not the budget's."""
+        currency = self.currency_of(account_id)
+        amount = currency.to_major(minor_units)
+        return amount if currency == self.currency else with_code(amount, currency.code)
 
     def owns(self, model: type[SQLModel]) -> Condition:
         """The condition that keeps a statement inside this budget."""

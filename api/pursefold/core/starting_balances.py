@@ -108,11 +108,12 @@ def _carry(change: "Change", account: Account, start: Transaction) -> None:
     their_sum, earliest = change.connection.execute(
         included.where(change.owns(Transaction), _in(account.id), _IS_INCLUDED)
     ).one()
-    amount = change.currency.bounded(account.starting_amount - their_sum)
+    amount = change.currency_of(account.id).bounded(account.starting_amount - their_sum)
     line = min(change.having(Line, transaction_id=start.id), key=lambda one: one.position)
     with change.unlocking():  # The balance that was reconciled stays as it is.
         change.update(Transaction, start.id, amount=amount, date=min(filter(None, (account.starting_date, earliest))))
-        change.update(Line, line.id, amount=line.amount + amount - start.amount)
+        if amount != start.amount:
+            change.update(Line, line.id, amount=line.amount + amount - start.amount, budget_amount=None)
 
 
 def _decide_for_account(change: "Change", account_id: str, day: dt.date) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import attrgetter
-from typing import cast
 
 from sqlalchemy import Connection, Table, bindparam, delete, func, select
 from sqlmodel import col
@@ -38,6 +37,11 @@ _ALL_POSTINGS = (
         _other_account.c.off_budget.label("other_off_budget"),
         _other_line.c.amount.label("other_amount"),
         _other_line.c.transfer_id.label("other_transfer_id"),
+        _transaction.c.revaluation,
+        _account.c.currency,
+        _line.c.budget_amount,
+        _other_account.c.currency.label("other_currency"),
+        _other_line.c.budget_amount.label("other_budget_amount"),
     )
     .select_from(_transaction)
     .outerjoin(_account, same_budget(_account.c.id, _transaction.c.account_id))
@@ -58,8 +62,8 @@ def postings_of(connection: Connection, budget_id: str, ids: Sequence[str] | Non
     """The postings of each of these transactions in turn or, with no ids, of all in the budget."""
     statement = _ALL_POSTINGS.execution_options(yield_per=5_000) if ids is None else _SOME_POSTINGS
     rows = connection.execute(statement, {"budget_id": budget_id, "ids": ids})
-    for _, postings in groupby(rows, attrgetter("transaction_id")):
-        yield cast(list[Posting], list(postings))
+    for _, postings in groupby(map(Posting._make, rows), attrgetter("transaction_id")):
+        yield list(postings)
 
 
 def totals_from_lines(connection: Connection, budget_id: str) -> Totals:

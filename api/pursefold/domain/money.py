@@ -10,7 +10,7 @@ from babel.numbers import get_currency_precision, get_territory_currencies, is_c
 
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.messages import counted
+from pursefold.domain.messages import Message, counted, message
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,10 @@ class Currency:
     def bounded(self, minor_units: int) -> int:
         """A computed amount, held to the same range as a typed one."""
         return self.to_minor(self.to_major(minor_units))
+
+
+def with_code(amount: Decimal, code: str) -> Message:
+    return message("{amount} {code}", amount=amount, code=code)
 
 
 def currency_of_locale(locale: str, day: dt.date) -> Currency | None:

@@ -30,6 +30,20 @@ class Posting(NamedTuple):
     other_off_budget: bool | None = None
     other_amount: int | None = None
     other_transfer_id: str | None = None
+    revaluation: bool = False
+    # All four are None for an account in the budget's currency.
+    currency: str | None = None
+    budget_amount: int | None = None
+    other_currency: str | None = None
+    other_budget_amount: int | None = None
+
+    @property
+    def in_budget(self) -> int:
+        return self.amount if self.budget_amount is None else self.budget_amount
+
+    @property
+    def other_in_budget(self) -> int:
+        return (self.other_budget_amount if self.other_currency else self.other_amount) or 0
 
 
 def lines_sum_to_the_amount(postings: Sequence[Posting]) -> Iterator[Message]:
@@ -57,8 +71,12 @@ def transfer_sides_agree(postings: Sequence[Posting]) -> Iterator[Message]:
             continue
         if posting.other_transfer_id != posting.line_id:
             yield message("is a transfer whose other side does not point back")
-        elif posting.other_amount != -posting.amount:
+        elif posting.other_in_budget != -posting.in_budget or (
+            posting.other_currency == posting.currency and posting.other_amount != -posting.amount
+        ):
             yield message("is a transfer whose two sides differ in amount")
+        elif posting.amount * (posting.other_amount or 0) > 0:
+            yield message("is a transfer whose two sides have the same sign")
         elif posting.other_account_id == posting.account_id:
             yield message("is a transfer to its own account")
 
@@ -69,12 +87,25 @@ def transfer_within_the_budget_has_no_category(postings: Sequence[Posting]) -> I
             yield message("is a transfer between two on-budget accounts, but has a category")
 
 
+def only_another_currency_has_budget_amounts(postings: Sequence[Posting]) -> Iterator[Message]:
+    for posting in postings:
+        if (posting.currency is None) != (posting.budget_amount is None):
+            yield message("has a line whose budget amount does not fit its account's currency")
+
+
+def revaluation_is_in_no_envelope(postings: Sequence[Posting]) -> Iterator[Message]:
+    if postings[0].revaluation and any(posting.category_id or posting.transfer_id for posting in postings):
+        yield message("is a gain or a loss in value, which takes no category and is no transfer")
+
+
 INVARIANTS = (
     lines_sum_to_the_amount,
     size_is_within_limits,
     reconciled_is_cleared,
     transfer_sides_agree,
     transfer_within_the_budget_has_no_category,
+    only_another_currency_has_budget_amounts,
+    revaluation_is_in_no_envelope,
 )
 
 
@@ -92,13 +123,14 @@ Cells = Counter[tuple[str, Month]]
 
 @dataclass
 class Totals:
-    """Sums by month: `spent` for each category, the others for each account."""
+    """Sums by month: `spent` for each category, the others for each account. `spent` and `booked` are converted."""
 
     spent: Cells = field(default_factory=Counter)
     amount: Cells = field(default_factory=Counter)
     cleared: Cells = field(default_factory=Counter)
     turnover: Cells = field(default_factory=Counter)
     transactions: Cells = field(default_factory=Counter)
+    booked: Cells = field(default_factory=Counter)
 
     def add(self, postings: Sequence[Posting], calendar: BudgetCalendar, sign: int = 1) -> None:
         """Count one transaction in, or with a sign of -1, out."""
@@ -112,5 +144,9 @@ class Totals:
             self.turnover[cell] += sign * abs(posting.amount)
             if first.cleared:
                 self.cleared[cell] += amount
+            if posting.budget_amount is not None:
+                amount = sign * posting.budget_amount
+                self.booked[cell] += amount
+                self.turnover[cell] += sign * abs(amount)
             if posting.category_id and not first.off_budget:
                 self.spent[posting.category_id, month] += amount

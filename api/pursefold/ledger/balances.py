@@ -7,14 +7,14 @@ from typing import NamedTuple
 from sqlalchemy import BigInteger, Date, bindparam, case, select, tuple_
 
 from pursefold.core.context import Context
-from pursefold.store.sql import total
+from pursefold.store.sql import same_budget, total
 from pursefold.store.tables.base import table_of
-from pursefold.store.tables.ledger import Transaction
+from pursefold.store.tables.ledger import Line, Transaction
 from pursefold.store.tables.totals import AccountTotal
 
 _LAST_POSITION = 2**63 - 1
 
-_total, _row = table_of(AccountTotal).c, table_of(Transaction).c
+_total, _row, _line = table_of(AccountTotal).c, table_of(Transaction).c, table_of(Line).c
 _EARLIER_MONTHS = (
     select(_total.account_id, total(_total.amount), total(_total.cleared))
     .where(_total.budget_id == bindparam("budget_id"), _total.month < bindparam("month"))
@@ -33,7 +33,7 @@ _UP_TO_A_PLACE = _EARLIER_MONTHS.union_all(_ITS_OWN_MONTH)
 
 
 class Balances(NamedTuple):
-    """Each by account id."""
+    """Each by account id, in the account's currency."""
 
     total: Counter[str]
     cleared: Counter[str]
@@ -47,6 +47,28 @@ def balances_on(context: Context, day: date) -> Balances:
 def balance_after(context: Context, transaction: Transaction) -> int:
     """The running balance at this transaction in its account's register."""
     return _balances(context, transaction.date, transaction.position).total[transaction.account_id]
+
+
+def booked_on(context: Context, day: date) -> Counter[str]:
+    """Each account's balance as the budget counts it: in its currency, with each transaction at its own rate."""
+
+    def add_up() -> Counter[str]:
+        booked, month = balances_on(context, day).total, context.calendar.month_of(day)
+        if foreign := list(context.foreign_accounts):
+            earlier = select(_total.account_id, total(_total.booked)).group_by(_total.account_id)
+            own = select(_row.account_id, total(_line.budget_amount)).group_by(_row.account_id)
+            statement = earlier.where(context.owns(AccountTotal), _total.month < month).union_all(
+                own.where(context.owns(Transaction), same_budget(_line.transaction_id, _row.id))
+                .where(_row.account_id.in_(foreign))
+                .where(_row.date.between(context.calendar.first_day(month), day))
+            )
+            for account_id in foreign:
+                booked[account_id] = 0
+            for account_id, amount in context.connection.execute(statement):
+                booked[account_id] += amount
+        return booked
+
+    return context.cached(("booked", day), add_up)
 
 
 def _balances(context: Context, day: date, position: int) -> Balances:

@@ -34,6 +34,8 @@ class DraftLine:
     id: str | None = None
     transfer_id: str | None = None
     transfer_transaction_id: str | None = None
+    # What the other side of a transfer between two currencies is to be, without its sign.
+    other_amount: int | None = None
 
 
 @dataclass
@@ -52,8 +54,11 @@ class Draft:
     due_date: dt.date | None = None
     starting_balance: bool = False
     in_starting_balance: bool = False
+    revaluation: bool = False
     tag_ids: set[str] = field(default_factory=set)
     id: str | None = None
+    # What it is to count for in the budget's currency. Without it, the write path keeps that or takes the day's rate.
+    budget_amount: int | None = None
     set_by_rules: Sequence[tuple[str, str]] = ()  # a rule's id and a field, for the log
 
     @property
@@ -67,7 +72,9 @@ class Draft:
 
 # The fields of a draft that are columns of its transaction.
 HEADER_FIELDS = tuple(
-    name for name in Draft.__dataclass_fields__ if name not in ("id", "lines", "tag_ids", "set_by_rules")
+    name
+    for name in Draft.__dataclass_fields__
+    if name not in ("id", "lines", "tag_ids", "budget_amount", "set_by_rules")
 )
 _header_of = attrgetter(*HEADER_FIELDS)
 

@@ -51,6 +51,8 @@ def add(change: Change, drafts: Sequence[Draft]) -> None:
             _check_category(account, accounts.get(line.transfer_account_id or ""), line, line.category_id is not None)
             line.id, line.transfer_id = next(line_ids), None
     _insert(change, [*drafts, *find_or_make_sides(change, drafts)])
+    for draft in drafts:
+        _note_budget_amount(change, draft)
     log_rule_uses(change, drafts)
 
 
@@ -94,11 +96,22 @@ def _update(change: Change, draft: Draft, stored: Draft, match_sides: bool) -> N
     lines = [_line(draft, position) for position in range(len(draft.lines))]
     change.update_each(Line, {line["id"]: line for line in lines if line["id"] in old_lines})
     change.insert_all({Line: [line for line in lines if line["id"] not in old_lines]})
+    _note_budget_amount(change, draft)
 
     for tag_id in stored.tag_ids - draft.tag_ids:
         change.delete_where(Tagging, col(Tagging.transaction_id) == draft.id, col(Tagging.tag_id) == tag_id)
     change.insert_all({Tagging: [_tagging(draft, tag_id) for tag_id in draft.tag_ids - stored.tag_ids]})
     log_rule_uses(change, [draft])
+
+
+def _note_budget_amount(change: Change, draft: Draft) -> None:
+    if draft.budget_amount is None:
+        return
+    if draft.account_id in change.foreign_accounts:
+        change.give_budget_amount(str(draft.id), draft.budget_amount)
+    elif draft.budget_amount != draft.amount:
+        name = change.get(Account, draft.account_id).name
+        raise InvalidInput("{account:q} is in the budget's currency, so there is only one amount.", account=name)
 
 
 def _remember_unlinking(change: Change, stored: Draft) -> None:

@@ -12,6 +12,7 @@ from pursefold.store.tables import (  # noqa: F401
     log,
     pending,
     people,
+    rates,
     signing_in,
     statements,
     targets,

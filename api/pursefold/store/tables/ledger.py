@@ -40,6 +40,9 @@ class Account(NamedRow, table=True):
     # It held this much on that day. Both are set exactly when one of its transactions is the starting balance.
     starting_date: dt.date | None = None
     starting_amount: int | None = Field(default=None, sa_type=BigInteger)
+    # Both are null for the budget's currency, and neither ever changes. All its amounts are in this currency.
+    currency: str | None = None
+    exponent: int | None = None
 
 
 class Group(NamedRow, table=True):
@@ -101,6 +104,7 @@ class Transaction(LedgerRow, table=True):
         _index_of_notes("date", "position", "amount"),
         _index_of_marked("ix_transactions_to_review", "needs_review"),
         _index_of_marked("ix_transactions_starting_balances", "starting_balance"),
+        _index_of_marked("ix_transactions_revaluations", "revaluation"),
         # No date of a schedule is paid twice.
         Index(
             None,
@@ -130,6 +134,8 @@ class Transaction(LedgerRow, table=True):
     # Its date and amount are the account's starting ones, taken back to before the transactions that they include.
     starting_balance: bool = Field(default=False, sa_column_kwargs=FALSE_BY_DEFAULT)
     in_starting_balance: bool = Field(default=False, sa_column_kwargs=FALSE_BY_DEFAULT)
+    # A gain or a loss in what the account holds, which is neither income nor spending.
+    revaluation: bool = Field(default=False, sa_column_kwargs=FALSE_BY_DEFAULT)
 
 
 class Line(LedgerRow, table=True):
@@ -152,6 +158,8 @@ class Line(LedgerRow, table=True):
     transaction_id: str = Field(sa_type=Key)
     position: int = 0
     amount: int = Field(sa_type=BigInteger)
+    # In the budget's currency. It is set exactly where the account has another.
+    budget_amount: int | None = Field(default=None, sa_type=BigInteger)
     category_id: str | None = Field(default=None, sa_type=Key)
     payee_id: str | None = Field(default=None, sa_type=Key)
     notes: str | None = None

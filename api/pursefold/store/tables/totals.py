@@ -31,3 +31,5 @@ class AccountTotal(SQLModel, table=True):
     cleared: int = Field(sa_type=BigInteger)
     turnover: int = Field(sa_type=BigInteger)  # the lines' sizes, signs aside
     transactions: int
+    # The lines' budget amounts, so zero for an account in the budget's currency.
+    booked: int = Field(sa_type=BigInteger, sa_column_kwargs={"server_default": "0"})
