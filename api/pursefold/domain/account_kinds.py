@@ -14,5 +14,9 @@ class AccountKind(StrEnum):
     OTHER = "other"
 
     @property
+    def is_debt(self) -> bool:
+        return self in (AccountKind.CREDIT_CARD, AccountKind.LOAN)
+
+    @property
     def is_usually_off_budget(self) -> bool:
         return self in (AccountKind.LOAN, AccountKind.INVESTMENT, AccountKind.PROPERTY)

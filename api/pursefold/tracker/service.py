@@ -21,6 +21,7 @@ from pursefold.core.models import (
 )
 from pursefold.core.operation import writes
 from pursefold.core.resolve import find_exact, insert_named, resolve
+from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.errors import InvalidInput, NotFound
 from pursefold.domain.text import name_key
 from pursefold.ledger.drafts import DraftLine, load_draft, payee_id_for
@@ -162,7 +163,7 @@ def _subcategory_id(change: Change, group: Group, name: str) -> str:
 def _cash_id(change: Change) -> str:
     for account in find_exact(change, Account, _CASH):
         return account.id
-    return create_account.within(change, NewAccount(name=_CASH)).id
+    return create_account.within(change, NewAccount(name=_CASH, kind=AccountKind.CASH)).id
 
 
 def _credits_id(change: Change) -> str:

@@ -1,5 +1,7 @@
 """Accounts, payees, categories, groups and tags."""
 
+import re
+
 import pytest
 
 from tests.support.automation import add_schedule
@@ -103,9 +105,30 @@ def test_a_preview_that_is_out_of_date_does_nothing(home, pages, action):
 def test_only_an_empty_account_moves_off_budget(home, pages):
     home.add("-5.00")
     used, empty = (f"/accounts/{id_of(home, f'/accounts/{name}')}/edit" for name in ("Checking", "Savings"))
-    assert "kind" not in pages.form(used)
-    pages.save(empty, kind="off_budget")
+    assert "Keep it off budget" not in pages.text(used)
+    pages.save(empty, off_budget="true")
     assert "Off budget 0.00 Savings" in pages.text("/accounts")
+
+
+def test_a_new_account_takes_only_the_fields_of_its_kind(home, pages):
+    for fields in (
+        {"name": "Car", "kind": "loan", "starting_balance": "5", "owed": "900", "off_budget": "true"},
+        {"name": "Visa", "kind": "credit_card", "owed": "-80", "on_budget": "true"},
+        {"name": "Current", "kind": "checking", "starting_balance": "-50", "owed": "7"},
+    ):
+        pages.post("/accounts/new", fields)
+    added = [(one["kind"], one["off_budget"], one["balance"]) for one in home.items("/accounts")[2:]]
+    assert added == [("loan", True, "-900.00"), ("credit_card", False, "-80.00"), ("checking", False, "-50.00")]
+
+
+def test_accounts_are_grouped_by_kind_once_one_is_known(home, pages):
+    assert "On budget 0.00 Checking" in pages.text("/accounts")
+    for name, kind, balance in (("Visa", "credit_card", "-80"), ("Tin", "cash", "5"), ("Car", "loan", "-900")):
+        home.post("/accounts", name=name, kind=kind, starting_balance=balance)
+    pages.save(f"/accounts/{id_of(home, '/accounts/Checking')}/edit", kind="checking")
+    pages.save(f"/accounts/{id_of(home, '/accounts/Car')}/edit", name="Van")
+    on_budget = "On budget -75.00 Bank and cash 5.00 Checking.*Tin.*Credit cards Visa.*Other Savings"
+    assert re.search(f"{on_budget}.*Off budget -900.00 Loans Van", pages.text("/accounts"))
 
 
 def test_payees_are_counted_searched_and_merged_under_a_new_name(home, pages):

@@ -26,6 +26,7 @@ from pursefold.domain.months import Month
 from pursefold.execution.preconditions import etag
 from pursefold.reports.to_do import count_waiting
 from pursefold_web.ui import assets
+from pursefold_web.ui.account_kinds import KIND_NAMES, open_account_groups
 from pursefold_web.ui.display import display_of
 from pursefold_web.ui.form_keys import with_form_keys
 from pursefold_web.ui.manual import manual_address
@@ -110,8 +111,10 @@ templates = Environment(
 templates.globals.update(
     static=assets.static_url, icon=assets.icon, display_of=display_of, current_locale=current_locale, etag=etag
 )
+templates.globals.update(kind_names=KIND_NAMES)
 templates.filters.update(
     worded=worded,
+    open_account_groups=open_account_groups,
     manual_address=manual_address,
     ids_named=ids_named,
     day_to_edit=day_to_edit,

@@ -19,7 +19,7 @@ from pursefold.ledger.usage import transactions_by_account
 from pursefold_web.pages.accounts.new import typed_starting_balance
 from pursefold_web.ui.choices import all_groups
 from pursefold_web.ui.editors import Editor, as_previewed, go_to, preview, reading_to_edit
-from pursefold_web.ui.forms import Form, Posted, blaming
+from pursefold_web.ui.forms import WHOLE_FORM, Form, Posted, blaming
 from pursefold_web.ui.guards import SignedIn, page_router
 from pursefold_web.ui.page_route import PREVIEW
 from pursefold_web.ui.pages import money, render_in_budget
@@ -30,8 +30,7 @@ router = page_router("/budgets/{budget}/accounts")
 
 def _values(_: Context, account: AccountView) -> dict[str, Any]:
     return {
-        **account.model_dump(include={"name", "notes", "starting_date"}),
-        "kind": "off_budget" if account.off_budget else "on_budget",
+        **account.model_dump(include={"name", "kind", "off_budget", "notes", "starting_date"}),
         "starting_balance": None if account.starting_balance is None else money(account.starting_balance),
     }
 
@@ -53,7 +52,7 @@ def account_editor(request: Request, caller: SignedIn, budget: str, account: str
 
 @router.post("/{account}/edit")
 def save_account(request: Request, caller: SignedIn, form: Posted, budget: str, account: str) -> Response:
-    field = "starting_balance" if form["starting_balance"].strip() else "kind"
+    field = "starting_balance" if form["starting_balance"].strip() else WHOLE_FORM
     with blaming(field, InvalidInput), blaming(field, Conflict), blaming("unlock", Locked):
         return _EDITOR.save_changes(request, caller, form, budget, account, update_account, _fields)
 
@@ -102,7 +101,7 @@ def delete(request: Request, caller: SignedIn, form: Posted, budget: str, accoun
 
 def _fields(context: Context, form: Form) -> dict[str, Any]:
     fields = {"name": form["name"], "notes": typed_notes(form), "unlock": "unlock" in form}
-    kind = {"off_budget": form["kind"] == "off_budget"} if "kind" in form else {}
+    kind = {"kind": form["kind"], "off_budget": "off_budget" in form}
     return fields | kind | typed_starting_balance(form, context.currency)
 
 

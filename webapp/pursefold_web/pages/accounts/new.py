@@ -1,5 +1,6 @@
 """Adding an account."""
 
+from collections.abc import Callable
 from typing import Any
 
 from fastapi import Request, Response
@@ -8,6 +9,7 @@ from pursefold.accounts.service import NewAccount, create_account
 from pursefold.core.caller import Caller, require_access
 from pursefold.core.context import reading
 from pursefold.core.resolve import NameTaken
+from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.money import Currency
 from pursefold_web.ui.date_fields import optional_date
@@ -18,30 +20,47 @@ from pursefold_web.ui.writes import WriterCurrency, save, typed_amount
 
 router = page_router("/budgets/{budget}/accounts")
 
+# Each reads, from the form, the fields of the request that only one kind has.
+_FIELDS_OF_KIND: dict[AccountKind, Callable[[Form, Currency], dict[str, Any]]] = {}
+
 
 @router.get("/new")
 def new_account_page(request: Request, caller: SignedIn, budget: str) -> Response:
-    return _new_account_form(request, caller, budget, Form({"kind": "on_budget"}))
+    return _new_account_form(request, caller, budget, Form({"kind": AccountKind.CHECKING}))
 
 
 @router.post("/new")
 def add_account(request: Request, caller: SignedIn, currency: WriterCurrency, form: Posted, budget: str) -> Response:
     try:
-        start = typed_starting_balance(form, currency)
-        wanted = form.parse(NewAccount, "name", off_budget=form["kind"] == "off_budget", **start)
-        with blaming("starting_balance", InvalidInput), blaming("name", NameTaken):
+        wanted = _typed_account(form, currency)
+        with blaming(_balance_field(wanted.kind), InvalidInput), blaming("name", NameTaken):
             account = save(create_account, caller, wanted, budget)
     except InvalidInput as error:
         return _new_account_form(request, caller, budget, form.refused(error))
     return redirect(f"/budgets/{budget}/accounts/{account.id}")
 
 
-def typed_starting_balance(form: Form, currency: Currency) -> dict[str, Any]:
+def typed_starting_balance(form: Form, currency: Currency, field: str = "starting_balance") -> dict[str, Any]:
     """A blank amount states nothing, whereas a zero states that the account was empty."""
-    if not form["starting_balance"].strip():
+    if not form[field].strip():
         return {}
-    amount = typed_amount(form, "starting_balance", currency)
-    return {"starting_balance": amount, "starting_date": optional_date(form, "starting_date")}
+    amount = typed_amount(form, field, currency)
+    balance = -abs(amount) if field == "owed" else amount  # Banks write a debt with a minus or without.
+    return {"starting_balance": balance, "starting_date": optional_date(form, "starting_date")}
+
+
+def _typed_account(form: Form, currency: Currency) -> NewAccount:
+    """The form also sends the fields that the chosen kind hides. Those are left out."""
+    kind = form.parse(NewAccount, "name", "kind").kind
+    off_budget = "on_budget" not in form if kind.is_usually_off_budget else "off_budget" in form
+    fields = typed_starting_balance(form, currency, _balance_field(kind))
+    if kind in _FIELDS_OF_KIND:
+        fields |= _FIELDS_OF_KIND[kind](form, currency)
+    return form.parse(NewAccount, "name", kind=kind, off_budget=off_budget, **fields)
+
+
+def _balance_field(kind: AccountKind) -> str:
+    return "owed" if kind.is_debt else "starting_balance"
 
 
 def _new_account_form(request: Request, caller: Caller, budget: str, form: Form) -> Response:

@@ -13,6 +13,7 @@ from pursefold.budgets.service import NewBudget, get_budget, list_budgets
 from pursefold.core import clock
 from pursefold.core.caller import Caller
 from pursefold.core.models import NoInput
+from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.errors import Refusal
 from pursefold.domain.money import Currency, currency_of_locale
 from pursefold.onboarding.service import STARTER_CATEGORIES, start_budget
@@ -92,7 +93,9 @@ def _first_account(form: Form, currency: Currency) -> NewAccount | None:
     if not (form["account"].strip() or balance):
         return None
     try:
-        return form.parse(NewAccount, name=form["account"], starting_balance=balance)
+        return form.parse(
+            NewAccount, name=form["account"], kind=form["kind"] or AccountKind.OTHER, starting_balance=balance
+        )
     except FieldError as error:  # The form's own `name` is the budget's.
         raise FieldError("account", error.message) from None
 

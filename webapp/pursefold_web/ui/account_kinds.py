@@ -1,0 +1,55 @@
+"""What pages call the kinds of account, and how they group accounts by them."""
+
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import NamedTuple
+
+from pursefold.accounts.service import AccountView
+from pursefold.domain.account_kinds import AccountKind
+
+KIND_NAMES = {
+    AccountKind.CHECKING: "Checking",
+    AccountKind.SAVINGS: "Savings",
+    AccountKind.CASH: "Cash",
+    AccountKind.CREDIT_CARD: "Credit card",
+    AccountKind.LOAN: "Loan or mortgage",
+    AccountKind.INVESTMENT: "Investment or pension",
+    AccountKind.PROPERTY: "Property",
+    AccountKind.OTHER: "Other",
+}
+KINDS_BY_HEADING = {
+    "Bank and cash": (AccountKind.CHECKING, AccountKind.SAVINGS, AccountKind.CASH),
+    "Credit cards": (AccountKind.CREDIT_CARD,),
+    "Loans": (AccountKind.LOAN,),
+    "Investments": (AccountKind.INVESTMENT,),
+    "Property": (AccountKind.PROPERTY,),
+    "Other": (AccountKind.OTHER,),
+}
+
+
+class AccountGroup(NamedTuple):
+    heading: str | None
+    accounts: list[AccountView]
+
+    @property
+    def total(self) -> Decimal:
+        return sum((one.balance for one in self.accounts), Decimal(0))
+
+    @property
+    def by_kind(self) -> list["AccountGroup"]:
+        """Where no account's kind is known, there is one group with no heading."""
+        if all(one.kind is AccountKind.OTHER for one in self.accounts):
+            return [AccountGroup(None, self.accounts)]
+        groups = (
+            AccountGroup(heading, [one for one in self.accounts if one.kind in kinds])
+            for heading, kinds in KINDS_BY_HEADING.items()
+        )
+        return [group for group in groups if group.accounts]
+
+
+def open_account_groups(accounts: Iterable[AccountView]) -> list[AccountGroup]:
+    on_budget, off_budget = AccountGroup("On budget", []), AccountGroup("Off budget", [])
+    for account in accounts:
+        if not account.closed:
+            (off_budget if account.off_budget else on_budget).accounts.append(account)
+    return [group for group in (on_budget, off_budget) if group.accounts]
