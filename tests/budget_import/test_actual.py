@@ -11,11 +11,11 @@ import pytest
 from sqlalchemy import func, select
 from sqlmodel import SQLModel
 
-from pursefold.budget_import import writer
+from pursefold.budget_import import service, writer
 from pursefold.budget_import.service import BudgetImport, import_budget
 from pursefold.budgets import stage
 from pursefold.core import clock
-from pursefold.domain.errors import Conflict
+from pursefold.domain.errors import Conflict, InvalidInput
 from tests.support.actual_export import ActualExport, ImportedHousehold, upload
 
 
@@ -135,6 +135,21 @@ def test_a_failure_erases_it(user, export, moment):
     before = rows_stored(user.server)
     with pytest.raises(KeyboardInterrupt):
         run_import(user, export, progress)
+    assert rows_stored(user.server) == before
+
+
+def test_imported_transactions_pass_the_checks_that_typed_ones_do(user, export, monkeypatch):
+    read_export = service.read_export
+
+    def misread(*arguments):
+        file = read_export(*arguments)
+        file.transactions[0].reconciled, file.transactions[0].cleared = True, False
+        return file
+
+    monkeypatch.setattr(service, "read_export", misread)
+    before = rows_stored(user.server)
+    with pytest.raises(InvalidInput, match="is reconciled but not cleared"):
+        run_import(user, export, None)
     assert rows_stored(user.server) == before
 
 

@@ -14,17 +14,13 @@ from pursefold.archive.contents import archived_models
 from pursefold.archive.rows import RowReader, references_of
 from pursefold.archive.validation import Fields, rule_of
 from pursefold.budgets.stage import ROWS_PER_STEP, Stage
-from pursefold.core.totals import postings_of
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput, TooLarge
 from pursefold.domain.messages import Message, message
-from pursefold.domain.months import BudgetCalendar
-from pursefold.domain.postings import Totals, faults_of
 from pursefold.formats.archive import MARKS_STARTING_BALANCES_SINCE, Archive
 from pursefold.formats.import_warnings import WarningKind, Warnings
 from pursefold.formats.records import Progress
 from pursefold.store.bulk import insert_many
-from pursefold.store.database import Database
 from pursefold.store.sql import chunks
 from pursefold.store.statistics import measure_after_bulk_insert
 from pursefold.store.tables.aliases import PayeeAlias
@@ -47,8 +43,8 @@ class ArchiveWarning(WarningKind):
 
 
 class Restorer:
-    def __init__(self, database: Database, stage: Stage, archive: Archive) -> None:
-        self._database, self._stage, self._archive = database, stage, archive
+    def __init__(self, stage: Stage, archive: Archive) -> None:
+        self._stage, self._archive = stage, archive
         self._reader = RowReader(archive)
         self._transfers: dict[str, str] = {}
         self._started: set[str] = set()  # the accounts that have a starting balance
@@ -75,7 +71,7 @@ class Restorer:
         if self._archive.manifest.version < MARKS_STARTING_BALANCES_SINCE:
             with self._stage.step() as connection:
                 mark_starting_balances(connection, self._stage.budget_id)
-        self._stage.store_totals(self._checked_totals())
+        self._stage.settle()
 
     def _noting_links(self, model: type[SQLModel], rows: Iterable[Fields]) -> Iterator[Fields]:
         for row in rows:
@@ -120,15 +116,6 @@ class Restorer:
                 raise _import_error(
                     message("The rule {id} names other rows than rule_references.jsonl lists for it.", id=rule)
                 )
-
-    def _checked_totals(self) -> Totals:
-        totals = Totals()
-        with self._database.read() as connection:
-            for postings in postings_of(connection, self._stage.budget_id):
-                for fault in faults_of(postings):
-                    raise _import_error(fault)
-                totals.add(postings, BudgetCalendar())
-        return totals
 
 
 def _require_room_for(tables: dict[str, int]) -> None:

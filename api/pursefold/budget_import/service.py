@@ -150,7 +150,7 @@ def _restore(caller: Caller, request: BudgetImport, archive: Archive, progress: 
             currency=budget.currency,
         )
     with staging(caller, budget) as stage:
-        restorer = Restorer(caller.site.database, stage, archive)
+        restorer = Restorer(stage, archive)
         restorer.restore(progress)
         return _show(stage, message("a Pursefold archive"), restorer.counts, restorer.warnings, [])
 

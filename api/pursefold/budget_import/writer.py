@@ -2,7 +2,8 @@
 
 import datetime as dt
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import count
 from typing import Any
 
 from sqlmodel import SQLModel
@@ -13,11 +14,11 @@ from pursefold.budget_import.limits import LimitWarning
 from pursefold.budgets.stage import ROWS_PER_STEP, Stage
 from pursefold.domain.ids import new_ids
 from pursefold.domain.messages import message
-from pursefold.domain.months import BudgetCalendar
-from pursefold.domain.postings import Posting, Totals
 from pursefold.domain.text import name_key
 from pursefold.formats.records import BudgetFile, Named, Progress, TransactionRecord
-from pursefold.store.bulk import insert_many
+from pursefold.ledger.drafts import Draft, DraftLine
+from pursefold.ledger.writes import rows_of
+from pursefold.store.bulk import insert_many, insert_marked
 from pursefold.store.sql import chunks
 from pursefold.store.statistics import measure_after_bulk_insert
 from pursefold.store.tables.automation import Schedule
@@ -33,7 +34,6 @@ from pursefold.store.tables.ledger import (
     MonthNote,
     Payee,
     Tag,
-    Tagging,
     Transaction,
 )
 
@@ -41,15 +41,6 @@ Row = tuple[Any, ...]
 
 _STAGE = "Saving transactions"
 _OWN = ("budget_id", "change_id", "id")
-_COLUMNS: dict[type[LedgerRow], tuple[str, ...]] = {
-    Transaction: (
-        *("account_id", "date", "position", "amount", "payee_id", "notes"),
-        *("cleared", "reconciled", "needs_review", "imported_id", "imported_payee", "schedule_id", "due_date"),
-        "starting_balance",
-    ),
-    Line: ("transaction_id", "position", "amount", "category_id", "payee_id", "notes"),
-    Tagging: ("transaction_id", "tag_id"),
-}
 
 
 class Writer:
@@ -64,13 +55,13 @@ class Writer:
         self._write_lists()
         self._write_months()
         write_automation(self._file, today, self.ids, self.insert)
-        totals = self._write_transactions(progress)
+        self._write_transactions(progress)
         progress("Finishing", 0, 1)
         self._stage.add_implied_aliases()
         self._stage.measure(self.counts)
         with self._stage.step() as connection:
             mark_starting_balances(connection, self._stage.budget_id)
-        self._stage.store_totals(totals)
+        self._stage.settle()
 
     def insert(self, model: type[LedgerRow], columns: Sequence[str], rows: Sequence[Row]) -> list[str]:
         """Insert rows that refer only to ones written before, and return their new ids in order.
@@ -136,69 +127,52 @@ class Writer:
         self.insert(Hold, ("month", "amount"), list(file.holds.items()))
         self.insert(MonthNote, ("month", "notes"), list(file.month_notes.items()))
 
-    def _write_transactions(self, progress: Progress) -> Totals:
-        records = self._file.transactions
-        maker = _RowMaker(self._stage, self._file, self.ids)
-        for step, some in enumerate(chunks(records, ROWS_PER_STEP)):
-            rows = maker.rows_for(some)
+    def _write_transactions(self, progress: Progress) -> None:
+        """Uses up the file's transactions, so that what follows has their memory."""
+        records, self._file.transactions = self._file.transactions, []
+        transfers: dict[str, list[str]] = {}
+        marks, positions = {"budget_id": self._stage.budget_id, "change_id": self._stage.change_id}, count()
+        for step, drafts in enumerate(chunks(self._drafts(records, transfers), ROWS_PER_STEP)):
+            with self._stage.reading() as context:
+                tables = rows_of(context, drafts, positions.__next__)
             with self._stage.step() as connection:
-                for model, columns in _COLUMNS.items():
-                    insert_many(connection, model, (*_OWN, *columns), rows[model])
-                    self.counts[model] += len(rows[model])
+                for model, rows in tables.items():
+                    insert_marked(connection, model, rows, marks)
+                    self.counts[model] += len(rows)
                 if step == 0:  # References are checked at the commit, by plans that are kept from then on.
-                    measure_after_bulk_insert(connection, [model for model, count in self.counts.items() if count])
+                    measure_after_bulk_insert(connection, [model for model, rows in self.counts.items() if rows])
             progress(_STAGE, self.counts[Transaction], len(records))
-        self._stage.link_transfers(link for one, two in maker.transfers.values() for link in ((one, two), (two, one)))
-        return maker.totals
+        self._stage.link_transfers(link for one, two in transfers.values() for link in ((one, two), (two, one)))
 
-
-class _RowMaker:
-    """Makes the rows of transactions, in the order of `_COLUMNS`, and sums them as it goes."""
-
-    def __init__(self, stage: Stage, file: BudgetFile, ids: dict[type[LedgerRow], dict[str | None, str]]) -> None:
-        self._own, self._ids = (stage.budget_id, stage.change_id), ids
-        self._off_budget = {account.key: account.off_budget for account in file.accounts}
-        records = file.transactions
+    def _drafts(self, records: Sequence[TransactionRecord], transfers: dict[str, list[str]]) -> Iterator[Draft]:
+        """Notes the ids of each transfer's two lines in `transfers`."""
+        accounts, categories, payees, tags = (self.ids[model] for model in (Account, Category, Payee, Tag))
         # Made at once and so in order, which lets every step append to the indexes.
-        self._transaction_ids = enumerate(new_ids(Transaction.id_prefix, len(records)))
-        self._line_ids = iter(new_ids(Line.id_prefix, sum(len(record.lines) for record in records)))
-        self._tagging_ids = iter(new_ids(Tagging.id_prefix, sum(len(record.tags) for record in records)))
-        self.totals = Totals()
-        self.transfers: dict[str, list[str]] = {}
-
-    def rows_for(self, records: Sequence[TransactionRecord]) -> dict[type[LedgerRow], list[Row]]:
-        rows: dict[type[LedgerRow], list[Row]] = {model: [] for model in _COLUMNS}
-        accounts, payees, tags, schedules = (self._ids[model] for model in (Account, Payee, Tag, Schedule))
-        for record in records:
-            position, id_ = next(self._transaction_ids)
-            account_id, amount = accounts[record.account], record.amount
-            rows[Transaction].append(
-                (
-                    *self._own,
-                    *(id_, account_id, record.date.isoformat(), position, amount, payees.get(record.payee)),
-                    *(record.notes, record.cleared, record.reconciled, record.needs_review),
-                    *(record.imported_id, record.imported_payee),
-                    *(schedules.get(record.schedule), record.due_date and record.due_date.isoformat()),
-                    record.starting_balance,
+        line_ids = iter(new_ids(Line.id_prefix, sum(len(record.lines) for record in records)))
+        for record, transaction_id in zip(records, new_ids(Transaction.id_prefix, len(records)), strict=True):
+            lines = []
+            for line, line_id in zip(record.lines, line_ids, strict=False):
+                lines.append(
+                    DraftLine(
+                        line.amount, categories.get(line.category), payees.get(line.payee), line.notes, id=line_id
+                    )
                 )
+                if line.transfer:
+                    transfers.setdefault(line.transfer, []).append(line_id)
+            yield Draft(
+                accounts[record.account],
+                record.date,
+                lines,
+                id=transaction_id,
+                payee_id=payees.get(record.payee),
+                notes=record.notes,
+                cleared=record.cleared,
+                reconciled=record.reconciled,
+                needs_review=record.needs_review,
+                imported_id=record.imported_id,
+                imported_payee=record.imported_payee,
+                schedule_id=self.ids[Schedule].get(record.schedule),
+                due_date=record.due_date,
+                starting_balance=record.starting_balance,
+                tag_ids={tags[key] for key in record.tags},
             )
-            self._add_lines(record, id_, account_id, amount, rows[Line])
-            if record.tags:
-                for tag_id in {tags[key] for key in record.tags}:
-                    rows[Tagging].append((*self._own, next(self._tagging_ids), id_, tag_id))
-        return rows
-
-    def _add_lines(self, record: TransactionRecord, id_: str, account_id: str, amount: int, rows: list[Row]) -> None:
-        categories, payees = self._ids[Category], self._ids[Payee]
-        off_budget = self._off_budget[record.account]
-        header = (id_, account_id, off_budget, record.date, amount, record.cleared, record.reconciled)
-        postings = []
-        for position, line in enumerate(record.lines):
-            line_id, category_id = next(self._line_ids), categories.get(line.category)
-            rows.append(
-                (*self._own, line_id, id_, position, line.amount, category_id, payees.get(line.payee), line.notes)
-            )
-            postings.append(Posting(*header, line_id, line.amount, category_id))
-            if line.transfer:
-                self.transfers.setdefault(line.transfer, []).append(line_id)
-        self.totals.add(postings, BudgetCalendar())

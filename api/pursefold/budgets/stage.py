@@ -10,13 +10,14 @@ from sqlmodel import SQLModel, col
 
 from pursefold.budgets.service import erase_hidden_budget
 from pursefold.core import clock
-from pursefold.core.caller import Caller, reach_budget
+from pursefold.core.caller import Caller, Reach, reach_budget
 from pursefold.core.change import Change, lock_budget
-from pursefold.core.totals import add_to_stored_totals
+from pursefold.core.context import Context
+from pursefold.core.totals import add_to_stored_totals, postings_of
 from pursefold.domain.access import Role
-from pursefold.domain.errors import Conflict
+from pursefold.domain.errors import Conflict, InvalidInput
 from pursefold.domain.ids import new_id
-from pursefold.domain.postings import Totals
+from pursefold.domain.postings import Totals, faults_of
 from pursefold.store.database import Database
 from pursefold.store.implied_aliases import find_implied_aliases, insert_aliases
 from pursefold.store.sql import chunks, fetch_all, insert_row
@@ -33,9 +34,9 @@ ROWS_PER_STEP = 5_000
 
 
 class Stage:
-    def __init__(self, caller: Caller, budget_id: str) -> None:
-        self._caller = caller
-        self.budget_id = budget_id
+    def __init__(self, caller: Caller, budget: Budget) -> None:
+        self._caller, self._budget = caller, budget
+        self.budget_id = budget.id
         self.change_id = new_id("ch")
 
     @contextmanager
@@ -45,6 +46,11 @@ class Stage:
             if not self._update_own_row(connection, touched_at=clock.now()):
                 raise Conflict("The import stalled for so long that it was given up. Start it again.")
             yield connection
+
+    @contextmanager
+    def reading(self) -> Iterator[Context]:
+        with self._caller.site.database.read() as connection:
+            yield Context(connection, self._caller, Reach(self._budget, Role.OWNER))
 
     def link_transfers(self, links: Iterable[tuple[str, str]]) -> None:
         """From each line to its other side. Call it last, because the two may be written in different steps."""
@@ -65,7 +71,16 @@ class Stage:
             with self.step() as connection:
                 insert_aliases(connection, some)
 
-    def store_totals(self, totals: Totals) -> None:
+    def settle(self) -> None:
+        """Check every transaction as a change does, and store their totals."""
+        totals = Totals()
+        with self.reading() as context:
+            for postings in postings_of(context.connection, self.budget_id):
+                if faults := faults_of(postings):
+                    raise InvalidInput(
+                        "Nothing was imported, because the file does not hold together. {fault}", fault=faults[0]
+                    )
+                totals.add(postings, context.calendar)
         with self.step() as connection:
             add_to_stored_totals(connection, self.budget_id, totals)
         self.measure([CategoryTotal, AccountTotal])
@@ -99,7 +114,7 @@ class Stage:
 @contextmanager
 def staging(caller: Caller, budget: Budget) -> Iterator[Stage]:
     """Unless the block has shown the budget, it is erased at the end."""
-    database, stage = caller.site.database, Stage(caller, budget.id)
+    database, stage = caller.site.database, Stage(caller, budget)
     sweep_hidden_budgets(database)
     budget.visible = False
     with database.write() as connection:

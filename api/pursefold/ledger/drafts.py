@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
+from typing import Any
 
 from sqlalchemy import bindparam, select
 from sqlmodel import col
@@ -76,7 +77,7 @@ HEADER_FIELDS = tuple(
     for name in Draft.__dataclass_fields__
     if name not in ("id", "lines", "tag_ids", "budget_amount", "set_by_rules")
 )
-_header_of = attrgetter(*HEADER_FIELDS)
+_header_values = attrgetter(*HEADER_FIELDS)
 
 _line = table_of(Line)
 _other_line, _other_transaction = _line.alias(), table_of(Transaction).alias()
@@ -91,6 +92,10 @@ _LINES_WITH_OTHER_SIDES = (
     .where(_line.c.budget_id == bindparam("budget_id"), _line.c.transaction_id.in_(bindparam("ids", expanding=True)))
     .order_by(_line.c.transaction_id, _line.c.position)
 )
+
+
+def header_of(transaction: Draft | Transaction) -> dict[str, Any]:
+    return dict(zip(HEADER_FIELDS, _header_values(transaction), strict=True))
 
 
 def drafts_of(context: Context, transactions: Sequence[Transaction]) -> list[Draft]:
@@ -108,7 +113,7 @@ def drafts_of(context: Context, transactions: Sequence[Transaction]) -> list[Dra
             id=row.id,
             lines=lines[row.id],
             tag_ids=tag_ids[row.id],
-            **dict(zip(HEADER_FIELDS, _header_of(row), strict=True)),
+            **header_of(row),
         )
         for row in transactions
     ]

@@ -1,17 +1,19 @@
 """Making the stored rows say what a draft says, on both sides of each transfer."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from sqlmodel import col
 
 from pursefold.core.change import Change
 from pursefold.core.closed_accounts import require_open
+from pursefold.core.context import Context
+from pursefold.core.guards import Fields
 from pursefold.core.starting_balances import decide_what_is_included
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.ids import new_id, new_ids
 from pursefold.ledger.bank_transactions import is_reported, leave_to_the_bank
-from pursefold.ledger.drafts import HEADER_FIELDS, Draft, DraftLine, drafts_of, load_draft
+from pursefold.ledger.drafts import Draft, DraftLine, drafts_of, header_of, load_draft
 from pursefold.ledger.rule_uses import log_rule_uses
 from pursefold.ledger.schedules import occurrences_of
 from pursefold.ledger.transfer_sides import (
@@ -23,6 +25,7 @@ from pursefold.ledger.transfer_sides import (
     remove_transactions,
 )
 from pursefold.store.tables.automation import Schedule
+from pursefold.store.tables.base import LedgerRow
 from pursefold.store.tables.ledger import Account, Line, Tagging, Transaction
 
 
@@ -63,14 +66,19 @@ def remove(change: Change, draft: Draft) -> None:
     log_rule_uses(change, [draft])
 
 
+def rows_of(
+    context: Context, drafts: Sequence[Draft], next_position: Callable[[], int]
+) -> dict[type[LedgerRow], list[Fields]]:
+    """What is stored for new transactions. The drafts and their lines have their ids."""
+    return {
+        Transaction: [_header(context, one) | {"id": one.id, "position": next_position()} for one in drafts],
+        Line: [_line(one, position) for one in drafts for position in range(len(one.lines))],
+        Tagging: [_tagging(one, tag_id) for one in drafts for tag_id in one.tag_ids],
+    }
+
+
 def _insert(change: Change, drafts: Sequence[Draft]) -> None:
-    change.insert_all(
-        {
-            Transaction: [_header(change, one) | {"id": one.id, "position": change.next_position()} for one in drafts],
-            Line: [_line(one, position) for one in drafts for position in range(len(one.lines))],
-            Tagging: [_tagging(one, tag_id) for one in drafts for tag_id in one.tag_ids],
-        }
-    )
+    change.insert_all(rows_of(change, drafts, change.next_position))
 
 
 def _update(change: Change, draft: Draft, stored: Draft, match_sides: bool) -> None:
@@ -122,8 +130,8 @@ def _remember_unlinking(change: Change, stored: Draft) -> None:
         keep_apart(change, side, stored)
 
 
-def _header(change: Change, draft: Draft) -> dict[str, Any]:
-    return {name: getattr(draft, name) for name in HEADER_FIELDS} | {"amount": change.currency.bounded(draft.amount)}
+def _header(context: Context, draft: Draft) -> dict[str, Any]:
+    return header_of(draft) | {"amount": context.currency.bounded(draft.amount)}
 
 
 def _line(draft: Draft, position: int) -> dict[str, Any]:

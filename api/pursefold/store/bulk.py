@@ -44,8 +44,8 @@ def insert_marked(
     connection: Connection, model: type[SQLModel], rows: Sequence[Mapping[str, Any]], marks: Mapping[str, str]
 ) -> None:
     """For rows that are given by their fields, and that all get these marks too."""
-    columns = [column for column in table_of(model).columns if column.name in rows[0]]
     for some in chunks(rows, _ROWS_PER_STEP):
+        columns = [column for column in table_of(model).columns if column.name in some[0]]
         values = [[mark] * len(some) for mark in marks.values()]
         for column in columns:
             cells = list(map(itemgetter(column.name), some))
