@@ -82,6 +82,7 @@ WAYS = {
     B + "/envelopes/{category}/target": Way({"amount": "3.10"}),
     "/account/password": Way({"current": PASSWORD, "password": f"{PASSWORD} again"}),
     "/budgets/import": Way({"file": "archive"}),
+    B + "/settings/month-start": Way({"month_start_day": "25"}),
     B + "/leave": Way(who="editor"),
     B + "/delete": Way({"confirm": "Home"}),
     B + "/add": Way({"amount": "3.10"}),

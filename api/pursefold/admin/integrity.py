@@ -12,8 +12,7 @@ from pursefold.core.context import Context
 from pursefold.core.models import NoInput, Result
 from pursefold.core.operation import reads
 from pursefold.core.site import Site
-from pursefold.core.totals import postings_of, rebuild_totals, stored_totals
-from pursefold.domain.months import BudgetCalendar
+from pursefold.core.totals import postings_of, rebuild_totals, stored_calendar, stored_totals
 from pursefold.domain.postings import Totals, faults_of
 from pursefold.store.sql import fetch_all
 from pursefold.store.tables.people import Budget
@@ -86,9 +85,10 @@ def _references_hold(connection: Connection, budget_id: str) -> Iterator[str]:
 
 def _transactions_and_totals_hold(connection: Connection, budget_id: str) -> Iterator[str]:
     recomputed, stored = Totals(), stored_totals(connection, budget_id)
+    calendar = stored_calendar(connection, budget_id)
     for postings in postings_of(connection, budget_id):
         yield from faults_of(postings)
-        recomputed.add(postings, BudgetCalendar())
+        recomputed.add(postings, calendar)
     for field in fields(Totals):
         right, found = getattr(recomputed, field.name), getattr(stored, field.name)
         for cell in sorted(right.keys() | found.keys()):

@@ -34,6 +34,7 @@ def export_budget(caller: Caller, budget: str | None, file: IO[bytes]) -> str:
             decimals=context.currency.exponent,
             mode=context.mode,
             time_zone=context.budget.time_zone,
+            month_start_day=context.calendar.start_day,
         )
         tables = {name: _batches(context, model) for name, model in archived_models().items()}
         write_archive(file, settings, tables, clock.now())

@@ -140,9 +140,12 @@ def _require_within_limits(files: list[Upload]) -> None:
 
 def _restore(caller: Caller, request: BudgetImport, archive: Archive, progress: Progress) -> ImportReport:
     own = archive.manifest.budget
-    settings = parse_request(NewBudget, own.model_dump(exclude={"decimals"}) | request.given_values("name"))
+    settings = parse_request(
+        NewBudget, own.model_dump(exclude={"decimals", "month_start_day"}) | request.given_values("name")
+    )
     currency = Currency(Currency.from_code(own.currency).code, own.decimals)
     budget = new_budget_row(settings.name, currency, own.mode, settings.time_zone or own.time_zone)
+    budget.month_start_day = own.month_start_day
     if request.currency and Currency.from_code(request.currency).code != budget.currency:
         raise InvalidInput(
             "The archive is in {currency}, and no amount is converted. Leave the currency out. If it is wrong, "

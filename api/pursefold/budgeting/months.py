@@ -1,5 +1,6 @@
 """A month as it is shown: To Budget, and each group's and envelope's figures."""
 
+import datetime as dt
 from collections.abc import Iterable
 from dataclasses import replace
 from decimal import Decimal
@@ -64,6 +65,8 @@ class LeftToBudget(Result):
 
 class MonthView(LeftToBudget):
     month: str
+    start_date: dt.date
+    end_date: dt.date
     currency: str
     mode: Mode
     to_budget: Money | None
@@ -166,6 +169,8 @@ def _month_view(context: Context, month: Month) -> MonthView:
     notes = context.derived(MonthNote, [MonthNote], lambda: {one.month: one.notes for one in context.having(MonthNote)})
     return MonthView(
         month=month,
+        start_date=context.calendar.first_day(month),
+        end_date=context.calendar.last_day(month),
         currency=context.currency.code,
         mode=context.mode,
         to_budget=if_envelopes(figures.to_budget),

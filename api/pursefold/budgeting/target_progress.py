@@ -12,7 +12,7 @@ from pursefold.core.models import Money, Result
 from pursefold.core.operation import reads
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.messages import Message, joined, message, plural
-from pursefold.domain.months import Month, add_months
+from pursefold.domain.months import CALENDAR_MONTHS, Month, add_months
 from pursefold.domain.recurrence import WEEKDAYS, Weekday
 from pursefold.domain.targets import Ask, EnvelopeMonth, TargetKind, TargetTerms, ask_of
 from pursefold.ledger.months import by_group, history_of, month_figures
@@ -146,7 +146,6 @@ def _progress_in(context: Context, month: Month) -> list[Progress]:
         return []
     figures, costs = month_figures(context, month), costs_by_category(context, month, targets.keys())
     spent_last_month = history_of(context).spent.get(add_months(month, -1), {})
-    budget_made_on = context.budget.created_at.astimezone(ZoneInfo(context.budget.time_zone)).date()
 
     def progress(category: Category, paused: bool) -> Progress:
         id_, terms = category.id, terms_of(targets[category.id])
@@ -156,7 +155,7 @@ def _progress_in(context: Context, month: Month) -> list[Progress]:
             balance - budgeted - spent, spent, spent_last_month.get(id_, 0), costs.get(id_, ()), income
         )
         snoozed = month in snoozed_months_of(targets[id_])
-        start = context.calendar.month_of(targets[id_].starts_on or budget_made_on)
+        start = _start_month(context, targets[id_])
         ask = Ask(0, None) if paused or snoozed or month < start else ask_of(terms, month, envelope, context.calendar)
         return Progress(category, terms, ask, budgeted, balance, paused, snoozed, start, bill_of(context, targets[id_]))
 
@@ -178,6 +177,14 @@ def _income_for(context: Context, month: Month, terms: TargetTerms) -> int:
         received.get(id_, 0) - starting[id_]
         for id_ in ([terms.income_category] if terms.income_category else all_income)
     )
+
+
+def _start_month(context: Context, target: Target) -> Month:
+    if target.starts_on is None:
+        budget_made_at = context.budget.created_at.astimezone(ZoneInfo(context.budget.time_zone))
+        return context.calendar.month_of(budget_made_at.date())
+    # Another start day can take today back into the month before the one in which the target was set.
+    return min(CALENDAR_MONTHS.month_of(target.starts_on), context.month(None))
 
 
 def to_budget_in(context: Context, month: Month) -> Decimal | None:

@@ -20,7 +20,7 @@ from pursefold.domain.dates import first_from
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.errors import Conflict, InvalidInput, NotFound
 from pursefold.domain.messages import by_reader, joined, message
-from pursefold.domain.months import Month
+from pursefold.domain.months import CALENDAR_MONTHS, Month
 from pursefold.domain.recurrence import WEEKDAYS, Recurrence, Weekday
 from pursefold.domain.targets import LONGEST_REPEAT_MONTHS, TargetKind, TargetTerms
 from pursefold.ledger.months import month_figures
@@ -76,7 +76,7 @@ def set_target(change: Change, request: NewTarget) -> TargetSet:
     bill = bill_of(change, stored) if stored and terms.kind in KINDS_WITH_A_BILL else None
     columns: dict[str, Any] = terms_columns(terms) | {"schedule_id": None}
     if stored is None or terms_of(stored) != terms:
-        columns |= {"starts_on": change.calendar.first_day(month), "snoozed_months": None}
+        columns |= {"starts_on": CALENDAR_MONTHS.first_day(month), "snoozed_months": None}
     if stored:
         change.update(Target, stored.id, **columns)
     target = stored or change.insert(Target(category_id=category.id, **columns))
@@ -149,7 +149,7 @@ def _terms_from(change: Change, request: NewTarget) -> TargetTerms:
         request.kind,
         change.currency.to_minor(request.amount) if request.amount else 0,
         change.currency.to_minor(request.cap) if request.cap else None,
-        range_end(change, request.due_date, first_from(change.calendar.first_day(change.month(None))))
+        range_end(change, request.due_date, first_from(change.calendar.first_day(change.month(None)), change.calendar))
         if request.due_date
         else None,
         request.repeat_months,

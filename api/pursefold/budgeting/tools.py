@@ -28,8 +28,9 @@ from pursefold.schedules.bills import BillView
 @tool("get_budget_month", get_month, CHAT)
 def describe_month(month: MonthView) -> str:
     in_income, in_spent = month.starting_balances_in_income, month.starting_balances_in_spent
+    days = "" if str(month.start_date) == f"{month.month}-01" else f", {month.start_date} to {month.end_date}"
     lines = [
-        f"{month.month} ({month.currency}): income {month.income - in_income}, budgeted {month.budgeted}, "
+        f"{month.month} ({month.currency}{days}): income {month.income - in_income}, budgeted {month.budgeted}, "
         f"spent {month.spent - in_spent}, balance {month.balance}.{starting_apart(in_income + in_spent)}"
     ]
     if month.to_budget is not None:

@@ -3,7 +3,7 @@
 import datetime as dt
 from typing import Annotated
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, Field
 from sqlalchemy import Connection, delete, select, tuple_, update
 from sqlmodel import SQLModel, col
 
@@ -22,6 +22,7 @@ from pursefold.domain.errors import Forbidden
 from pursefold.domain.ids import new_id
 from pursefold.domain.messages import Message, message
 from pursefold.domain.money import Currency
+from pursefold.domain.months import LATEST_START_DAY
 from pursefold.store.database import Database
 from pursefold.store.sql import insert_row
 from pursefold.store.tables.ledger import Line
@@ -38,6 +39,7 @@ def _known_time_zone(name: str) -> str:
 
 
 TimeZone = Annotated[str, AfterValidator(_known_time_zone)]
+StartDay = Annotated[int, Field(ge=1, le=LATEST_START_DAY)]
 
 
 class BudgetView(Result):
@@ -47,6 +49,7 @@ class BudgetView(Result):
     decimals: int
     mode: Mode
     time_zone: str
+    month_start_day: int
     today: dt.date
     role: Role
     access: Access
@@ -73,6 +76,8 @@ class BudgetEdit(Request):
     name: Name | None = None
     mode: Mode | None = None
     time_zone: TimeZone | None = None
+    month_start_day: StartDay | None = None
+    """Months begin on this day, or on a short month's last. From 16 on, one is named for the month in which it ends."""
     currency: str | None = None
     """Corrects a wrong label. Nothing is converted: 1200.00 in USD becomes 1200 in JPY."""
 
@@ -108,8 +113,8 @@ def create_budget(caller: Caller, request: NewBudget) -> CreatedBudget:
 
 @writes
 def update_budget(change: Change, request: BudgetEdit) -> BudgetView:
-    """Change a budget's name, mode or time zone, or correct its currency."""
-    given = request.given_values("name", "mode", "time_zone")
+    """Change a budget's name, mode, time zone or the day on which its months start, or correct its currency."""
+    given = request.given_values("name", "mode", "time_zone", "month_start_day")
     fields = {name: value for name, value in given.items() if value != getattr(change.budget, name)}
     change.update(Budget, change.budget.id, **fields)
     if request.currency is not None and (currency := Currency.from_code(request.currency)).code != change.currency.code:
@@ -189,6 +194,7 @@ def budget_view(context: Context) -> BudgetView:
         decimals=budget.exponent,
         mode=context.mode,
         time_zone=budget.time_zone,
+        month_start_day=budget.month_start_day,
         today=context.today,
         role=context.role,
         access=context.access,

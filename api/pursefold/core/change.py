@@ -21,7 +21,7 @@ from pursefold.core.names import NameMemory
 from pursefold.core.revaluations import revalue_emptied_accounts
 from pursefold.core.site import Site
 from pursefold.core.starting_balances import follow_edits
-from pursefold.core.totals import add_to_stored_totals, postings_of
+from pursefold.core.totals import add_to_stored_totals, postings_of, rebuild_totals, stored_calendar
 from pursefold.core.touched import Touched, as_logged
 from pursefold.domain.access import Access, Role
 from pursefold.domain.dates import year_to_write_in
@@ -125,13 +125,14 @@ class Change(Context):
     def attempt(self) -> Iterator[None]:
         """If the block raises, what it wrote is taken back, and the change can go on."""
         self.settle()
-        edits_so_far = len(self.journal)
+        edits_so_far, calendar = len(self.journal), self.calendar
         try:
             with self.connection.begin_nested():
                 yield
                 self.settle()
         except Exception:
             del self.journal[edits_so_far:]
+            self.calendar = calendar
             self._derived.clear()
             self._unsettled, self._differences, self._edits_settled = set(), Totals(), edits_so_far
             self.conversions = Conversions()
@@ -224,6 +225,10 @@ class Change(Context):
         self._months.update(month for _, month in self._differences.transactions)
         differences = self._differences
         self._unsettled, self._differences, self.conversions = set(), Totals(), Conversions()
+        if any(edit.model is Budget and "month_start_day" in (edit.after or {}) for edit in edits):
+            self.calendar = stored_calendar(self.connection, self.budget.id)
+            rebuild_totals(self.connection, self.budget.id)
+            self._derived.clear()
         if differences.booked and revalue_emptied_accounts(self, differences):
             self.settle()
 

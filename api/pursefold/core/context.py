@@ -37,13 +37,13 @@ class Context:
         self.access = reach.role.passes_on(caller.access)
         self.currency = Currency(reach.budget.currency, reach.budget.exponent)
         self.mode = Mode(reach.budget.mode)
-        self.calendar = BudgetCalendar()
+        self.calendar = BudgetCalendar(reach.budget.month_start_day)
         self.today = clock.now().astimezone(ZoneInfo(reach.budget.time_zone)).date()
         self.year_of_words: YearChoice = this_year
         self._touched: dict[int, Touched | None] = {}
 
     def day(self, text: str | None, year: YearChoice | None = None) -> date:
-        return self.today if text is None else parse_day(text, self.today, year or self.year_of_words)
+        return self.today if text is None else parse_day(text, self.today, year or self.year_of_words, self.calendar)
 
     def month(self, text: str | None, year: YearChoice | None = None) -> Month:
         return (

@@ -14,6 +14,7 @@ from pursefold.domain.postings import Posting, Totals
 from pursefold.store.sql import add_to_rows, fetch_all, same_budget, total
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.ledger import Account, Line, Transaction
+from pursefold.store.tables.people import Budget
 from pursefold.store.tables.totals import AccountTotal, CategoryTotal
 
 _transaction, _line, _account = (table_of(model) for model in (Transaction, Line, Account))
@@ -66,10 +67,16 @@ def postings_of(connection: Connection, budget_id: str, ids: Sequence[str] | Non
         yield list(postings)
 
 
-def totals_from_lines(connection: Connection, budget_id: str) -> Totals:
+def stored_calendar(connection: Connection, budget_id: str) -> BudgetCalendar:
+    """For what works on a budget with no `Context`."""
+    start_day = connection.scalar(select(col(Budget.month_start_day)).where(col(Budget.id) == budget_id))
+    return BudgetCalendar(start_day or 1)
+
+
+def totals_from_lines(connection: Connection, budget_id: str, calendar: BudgetCalendar) -> Totals:
     totals = Totals()
     for postings in postings_of(connection, budget_id):
-        totals.add(postings, BudgetCalendar())
+        totals.add(postings, calendar)
     return totals
 
 
@@ -92,7 +99,8 @@ def add_to_stored_totals(connection: Connection, budget_id: str, differences: To
 def rebuild_totals(connection: Connection, budget_id: str) -> None:
     for table in (table_of(CategoryTotal), table_of(AccountTotal)):
         connection.execute(delete(table).where(table.c.budget_id == budget_id))
-    add_to_stored_totals(connection, budget_id, totals_from_lines(connection, budget_id))
+    totals = totals_from_lines(connection, budget_id, stored_calendar(connection, budget_id))
+    add_to_stored_totals(connection, budget_id, totals)
 
 
 def _require_room(connection: Connection, budget_id: str, differences: Totals) -> None:

@@ -10,7 +10,7 @@ from dateutil.relativedelta import relativedelta
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import Message, joined, message
-from pursefold.domain.months import BudgetCalendar, Month
+from pursefold.domain.months import CALENDAR_MONTHS, BudgetCalendar, Month
 from pursefold.domain.text import name_key
 
 _Steps = dict[tuple[str, ...], relativedelta]
@@ -25,12 +25,17 @@ _NAMED_DAYS: _Steps = {
     ("tomorrow", "manana"): relativedelta(days=1),
     ("last week", "semana pasada"): relativedelta(weeks=-1),
     ("next week", "proxima semana", "semana que viene"): relativedelta(weeks=1),
-    ("start month", "inicio mes", "principio mes"): relativedelta(day=1),
-    ("end month", "fin mes"): relativedelta(day=31),
-    ("start last month", "inicio mes pasado"): relativedelta(months=-1, day=1),
-    ("end last month", "fin mes pasado"): relativedelta(months=-1, day=31),
-    ("start year", "inicio ano"): relativedelta(month=1, day=1),
-    ("end year", "fin ano"): relativedelta(month=12, day=31),
+}
+# These step from the name of this month to that of the month whose first or last day they mean.
+_NAMED_STARTS: _Steps = {
+    ("start month", "inicio mes", "principio mes"): relativedelta(),
+    ("start last month", "inicio mes pasado"): relativedelta(months=-1),
+    ("start year", "inicio ano"): relativedelta(month=1),
+}
+_NAMED_ENDS: _Steps = {
+    ("end month", "fin mes"): relativedelta(),
+    ("end last month", "fin mes pasado"): relativedelta(months=-1),
+    ("end year", "fin ano"): relativedelta(month=12),
 }
 _NAMED_MONTHS: _Steps = {
     ("this month", "este mes"): relativedelta(),
@@ -96,16 +101,23 @@ def year_to_write_in(today: date, month: int, day: int | None) -> int:
     )
 
 
-def first_from(first: date) -> YearChoice:
-    """For what can only lie ahead, such as a deadline."""
-    return lambda _, month, day: first.year + ((month, day or 31) < (first.month, first.day))
+def first_from(first: date, calendar: BudgetCalendar = CALENDAR_MONTHS) -> YearChoice:
+    """For what can only lie ahead, such as a deadline. `calendar` is for words that name a whole month."""
+
+    def year(today: date, month: int, day: int | None) -> int:
+        earliest = _name_of_month(calendar, first) if day is None else first
+        return earliest.year + ((month, day or 1) < (earliest.month, earliest.day))
+
+    return year
 
 
-def parse_day(text: str, today: date | None = None, year: YearChoice = this_year) -> date:
+def parse_day(
+    text: str, today: date | None = None, year: YearChoice = this_year, calendar: BudgetCalendar = CALENDAR_MONTHS
+) -> date:
     with _in_calendar(text, _DATE):
         if match := re.fullmatch(r"(\d{4})-(\d\d)-(\d\d)", text.strip(), re.ASCII):
             return _within_limits(text, _DATE, date(*map(int, match.groups())))
-        if today and (day := _day_in_words(_words(text), today, year)):
+        if today and (day := _day_in_words(_words(text), calendar, today, year)):
             return _within_limits(text, _DATE, day)
     if not today:
         raise InvalidInput("{text:q} is not a date. Write it as YYYY-MM-DD.", text=text)
@@ -147,8 +159,13 @@ def period_named(
     words = _words(text)
     with _in_calendar(text, _DATE):
         is_year = re.fullmatch(r"\d{4}", words, re.ASCII)
-        if day := date(int(words), 1, 1) if is_year else _relative(words, today, _NAMED_YEARS, {}):
-            return _within_limits(text, _YEAR, day.replace(month=1, day=1)), day.replace(month=12, day=31)
+        if (
+            day := date(int(words), 1, 1)
+            if is_year
+            else _relative(words, _name_of_month(calendar, today), _NAMED_YEARS, {})
+        ):
+            named = _within_limits(text, _YEAR, day).year
+            return calendar.first_day(f"{named}-01"), calendar.last_day(f"{named}-12")
         latest = re.fullmatch("(?:last|past|ultimos|ultimas) (.+)", words)
         if day := _relative(f"{latest[1]} ago", today, {}, _DAY_UNITS | _MONTH_UNITS) if latest else None:
             return _within_limits(text, _DATE, day), today
@@ -159,22 +176,30 @@ def _words(text: str) -> str:
     return " ".join(word for word in name_key(text.replace(",", " ")).split() if word not in _FILLERS)
 
 
-def _day_in_words(words: str, today: date, year: YearChoice) -> date | None:
+def _day_in_words(words: str, calendar: BudgetCalendar, today: date, year: YearChoice) -> date | None:
     match = re.fullmatch(r"(?P<day>\d\d?) (?P<month>[a-z]+)(?: (?P<year>\d{4}))?", words, re.ASCII)
     match = match or re.fullmatch(r"(?P<month>[a-z]+) (?P<day>\d\d?)(?: (?P<year>\d{4}))?", words, re.ASCII)
     if match and match["month"] in _MONTH_NUMBERS:
         month, day = _MONTH_NUMBERS[match["month"]], int(match["day"])
         return date(int(match["year"] or year(today, month, day)), month, day)
+    for named, day_of in ((_NAMED_STARTS, calendar.first_day), (_NAMED_ENDS, calendar.last_day)):
+        if name := _relative(words, _name_of_month(calendar, today), named, {}):
+            return day_of(CALENDAR_MONTHS.month_of(name))
     return _relative(words, today, _NAMED_DAYS, _DAY_UNITS | _MONTH_UNITS)
 
 
 def _month_in_words(words: str, calendar: BudgetCalendar, today: date, year: YearChoice) -> date | None:
-    """The 1st of the month whose name it has, whichever day the budget begins that month on."""
+    this_month = _name_of_month(calendar, today)
     match = re.fullmatch(r"([a-z]+)(?: (\d{4}))?", words, re.ASCII)
     if match and match[1] in _MONTH_NUMBERS:
         month = _MONTH_NUMBERS[match[1]]
-        return date(int(match[2] or year(today, month, None)), month, 1)
-    return _relative(words, date.fromisoformat(f"{calendar.month_of(today)}-01"), _NAMED_MONTHS, _MONTH_UNITS)
+        return date(int(match[2] or year(this_month, month, None)), month, 1)
+    return _relative(words, this_month, _NAMED_MONTHS, _MONTH_UNITS)
+
+
+def _name_of_month(calendar: BudgetCalendar, day: date) -> date:
+    """The 1st of the calendar month for which the day's month is named."""
+    return CALENDAR_MONTHS.first_day(calendar.month_of(day))
 
 
 def _relative(words: str, today: date, named: _Steps, units: _Steps) -> date | None:

@@ -150,3 +150,9 @@ class Totals:
                 self.turnover[cell] += sign * abs(amount)
             if posting.category_id and not first.off_budget:
                 self.spent[posting.category_id, month] += amount
+
+    def spent_by_month(self) -> dict[Month, dict[str, int]]:
+        by_month: dict[Month, dict[str, int]] = {}
+        for (category_id, month), spent in self.spent.items():
+            by_month.setdefault(month, {})[category_id] = spent
+        return by_month

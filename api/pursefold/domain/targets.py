@@ -127,7 +127,7 @@ def ask_of(terms: TargetTerms, month: Month, envelope: EnvelopeMonth, calendar: 
     elif terms.cap:
         amount = min(amount, terms.cap - envelope.carried)
     if terms.due_date:
-        return Ask(max(amount, 0), _day_in(month, terms.due_date.day, calendar))
+        return Ask(max(amount, 0), calendar.day_in(month, terms.due_date.day))
     return Ask(max(amount, 0), min([calendar.last_day(month), *days, *(cost.due for cost in envelope.costs)]))
 
 
@@ -146,12 +146,6 @@ def _days_of(weekdays: Sequence[Weekday], month: Month, calendar: BudgetCalendar
     first, last = calendar.first_day(month), calendar.last_day(month)
     days = (first + timedelta(days=passed) for passed in range((last - first).days + 1))
     return [day for day in days if WEEKDAYS[day.weekday()] in weekdays]
-
-
-def _day_in(month: Month, day: int, calendar: BudgetCalendar) -> date:
-    """A budget's month may begin after that day, and then has it in the next calendar month."""
-    first = calendar.first_day(month)
-    return min(first + relativedelta(months=int(day < first.day), day=day), calendar.last_day(month))
 
 
 def _percentage(percent: Decimal, income: int) -> int:
@@ -186,7 +180,9 @@ def _next_due(terms: TargetTerms, month: Month, calendar: BudgetCalendar) -> dat
     if not terms.repeat_months:
         return None
     rounds = -(months_between(month, calendar.month_of(first)) // terms.repeat_months)
-    return first + relativedelta(months=rounds * terms.repeat_months)
+    # A date at the end of a short month can fall into the budget's month before or after the expected one.
+    near = (first + relativedelta(months=(rounds + more) * terms.repeat_months) for more in (-1, 0, 1))
+    return next(due for due in near if calendar.month_of(due) >= month)
 
 
 def _to_cover(month: Month, envelope: EnvelopeMonth, calendar: BudgetCalendar) -> Ask:

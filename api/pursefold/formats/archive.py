@@ -13,6 +13,7 @@ from pursefold.domain import limits
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.errors import InvalidInput, TooLarge
 from pursefold.domain.messages import Message, message
+from pursefold.domain.months import LATEST_START_DAY
 from pursefold.formats.zips import files_in, open_member
 
 # Raise it when a table or a field changes its meaning or goes. A new one with a default needs no new version.
@@ -32,6 +33,7 @@ class BudgetSettings(BaseModel):
     decimals: Annotated[int, Field(ge=0, le=4)]
     mode: Mode
     time_zone: str
+    month_start_day: Annotated[int, Field(ge=1, le=LATEST_START_DAY)] = 1
 
 
 class _Stamp(BaseModel):

@@ -87,7 +87,8 @@ def every(frequency: Frequency, interval: int) -> Message:
 
 def recurrence_from(context: Context, fields: RecurrenceFields) -> Recurrence:
     # What repeats within a year may well have begun already. Any other start with no year is the coming one.
-    coming = first_from(context.today.replace(day=1)) if fields.frequency in ("once", "yearly") else None
+    this_month_began = context.calendar.first_day(context.month(None))
+    coming = first_from(this_month_began) if fields.frequency in ("once", "yearly") else None
     start = context.day(fields.start, coming)
     recurrence = Recurrence(
         start,

@@ -127,7 +127,7 @@ def forecast_balance(context: Context, request: ForecastQuery) -> Forecast:
 def _end_of(context: Context, text: str | None) -> dt.date:
     if not text:
         return context.today + dt.timedelta(days=_DEFAULT_DAYS)
-    end = range_end(context, text, first_from(context.today))
+    end = range_end(context, text, first_from(context.today, context.calendar))
     latest = context.today + dt.timedelta(days=_MOST_DAYS)
     if not context.today <= end <= latest:
         raise InvalidInput(

@@ -90,7 +90,7 @@ def _comparison(context: Context, month: Month) -> SpendingComparison:
     earlier = add_months(month, -1)
     end, earlier_end = context.calendar.last_day(month), context.calendar.last_day(earlier)
     if context.today < end:
-        end, earlier_end = context.today, context.today - relativedelta(months=1)
+        end, earlier_end = context.today, _a_month_ago(context, earlier)
     now, before = (
         _spending(context, context.calendar.first_day(month), end),
         _spending(context, context.calendar.first_day(earlier), earlier_end),
@@ -113,6 +113,11 @@ def _comparison(context: Context, month: Month) -> SpendingComparison:
             for id_ in moved[:_CHANGES_SHOWN]
         ],
     )
+
+
+def _a_month_ago(context: Context, last_month: Month) -> dt.date:
+    day = context.today - relativedelta(months=1)
+    return min(max(day, context.calendar.first_day(last_month)), context.calendar.last_day(last_month))
 
 
 def _spending(context: Context, start: dt.date, end: dt.date) -> dict[str | None, int]:

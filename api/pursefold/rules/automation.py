@@ -186,5 +186,6 @@ def facts_of(context: Context) -> Facts:
         payee_named=cache(payee_named),
         earlier_names=cache(lambda payee_id, came_as: earlier_names(aliases(payee_id), came_as, context.currency.code)),
         currency=context.currency.code,
+        calendar=context.calendar,
         income_groups={group.id for group in context.by_id(Group).values() if group.income},
     )

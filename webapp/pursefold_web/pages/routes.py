@@ -13,8 +13,8 @@ from pursefold_web.pages.bank_sync import linked_accounts, links
 from pursefold_web.pages.bank_sync import overview as bank_sync_overview
 from pursefold_web.pages.budget_import import upload as budget_import_upload
 from pursefold_web.pages.budgeting import amounts, month, structure, targets
+from pursefold_web.pages.budgets import month_start, settings
 from pursefold_web.pages.budgets import overview as budgets_overview
-from pursefold_web.pages.budgets import settings
 from pursefold_web.pages.categories import editor as categories_editor
 from pursefold_web.pages.categories import groups
 from pursefold_web.pages.frame import home, news, palette, preferences
@@ -53,6 +53,7 @@ MODULES = [
     targets,
     budgets_overview,
     settings,
+    month_start,
     categories_editor,
     groups,
     home,

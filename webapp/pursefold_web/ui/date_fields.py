@@ -5,7 +5,7 @@ from contextlib import suppress
 from pursefold.core import clock
 from pursefold.domain.dates import parse_day, period_named
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.months import BudgetCalendar
+from pursefold.domain.months import CALENDAR_MONTHS
 from pursefold_web.ui.forms import FieldError, Form, blaming
 from pursefold_web.ui.visits import current_locale
 
@@ -29,7 +29,7 @@ def _end_of_range(form: Form, field: str) -> str:
         return typed_date(form, field)
     except FieldError:
         today = clock.now().date()
-        with suppress(InvalidInput):
-            if period_named(form[field], BudgetCalendar(), today) or parse_day(form[field], today):
+        with suppress(InvalidInput):  # Only whether it reads as a period counts here. The operation finds its days.
+            if period_named(form[field], CALENDAR_MONTHS, today) or parse_day(form[field], today):
                 return form[field]
         raise

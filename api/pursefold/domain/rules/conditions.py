@@ -35,6 +35,8 @@ def compile_condition(condition: Condition) -> Test:
         texts_of, holds = _text_reader(condition.field), text_test(condition.op, condition.value)
         of_texts = all if condition.op in _NEGATIONS else any
         return lambda transaction, facts: of_texts(map(holds, texts_of(transaction, facts)))
+    if _names_a_month_or_year(condition):
+        return lambda transaction, facts: facts.calendar.month_of(transaction.date).startswith(condition.value)
     value_of = _reader(condition.field)
     passes = _VALUE_TESTS[FIELDS[condition.field].kind](condition)
     return lambda transaction, facts: passes(value_of(transaction, facts))
@@ -122,13 +124,18 @@ def _amount_test(condition: Condition) -> Callable[[int], bool]:
     return test
 
 
+def _names_a_month_or_year(condition: Condition) -> bool:
+    is_named = (condition.field, condition.op) == ("date", "is") and isinstance(condition.value, str)
+    return is_named and condition.value.count("-") < 2
+
+
 def _date_test(condition: Condition) -> Callable[[date], bool]:
     op, value = condition.op, condition.value
     if isinstance(value, dict):
         recurrence = Recurrence.from_json(value)
         return cache(lambda day: bool(recurrence.near(day, NEAR_DAYS if op == "isapprox" else 0)))
     if op == "is":
-        return lambda day: day.isoformat().startswith(value)  # a day, a month or a year
+        return lambda day: day.isoformat() == value
     named = date.fromisoformat(value)
     if op == "isapprox":
         return lambda day: abs((day - named).days) <= NEAR_DAYS

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from pursefold.domain.months import CALENDAR_MONTHS, BudgetCalendar
 from pursefold.domain.payee_names import bank_wording
 from pursefold.domain.text import name_key
 
@@ -61,6 +62,7 @@ class Facts:
     earlier_names: Callable[[str, str | None], Sequence[str]]  # of a payee, given the text that it came as
     income_groups: Collection[str] = ()
     currency: str | None = None
+    calendar: BudgetCalendar = CALENDAR_MONTHS
 
     def is_account(self, payee: str | None) -> bool:
         return payee in self.off_budget

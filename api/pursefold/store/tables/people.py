@@ -28,6 +28,7 @@ class Budget(SQLModel, table=True):
     exponent: int
     mode: str
     time_zone: str
+    month_start_day: int = Field(default=1, sa_column_kwargs={"server_default": "1"})
     version: int = Field(default=0, sa_type=BigInteger)
     # False while the budget is being imported or erased.
     visible: bool = True

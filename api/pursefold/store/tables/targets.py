@@ -32,7 +32,7 @@ class Target(LedgerRow, table=True):
     income_category_id: str | None = Field(default=None, sa_type=Key)
     of_last_month: bool = Field(default=False, sa_column_kwargs=FALSE_BY_DEFAULT)
     snoozed_months: str | None = None  # such as "2026-03,2026-04"
-    # The first day of the first month in which it asks. Where that is unknown, it asks since the budget was made.
+    # The 1st of the month for which its first month is named. Where that is unknown, it asks since the budget was made.
     starts_on: dt.date | None = None
     # The bill that it made, which changes with it.
     schedule_id: str | None = Field(default=None, sa_type=Key)

@@ -106,7 +106,8 @@ def _address(context: Context, name: str, dates: dict[str, str]) -> str:
 
 
 def _usual_ranges(context: Context) -> dict[str, dict[str, str]]:
-    now, year = context.calendar.month_of(context.today), context.today.year
+    now = context.month(None)
+    year = int(now[:4])
     months = {
         THIS_MONTH: (now, now),
         "Last month": (add_months(now, -1), add_months(now, -1)),
