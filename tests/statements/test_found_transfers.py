@@ -86,11 +86,29 @@ def test_other_texts_are_only_asked_about(home, sent, received, account):
     assert (pair["sent"]["imported_payee"], pair["received"]["imported_payee"]) == (sent, received)
 
 
-@pytest.mark.parametrize(("day", "sides"), [("21", 2), ("22", 0)])
-def test_the_sides_are_a_week_apart_at_most(home, day, sides):
+@pytest.mark.parametrize(
+    ("received", "sides", "asked"),
+    [
+        ("03-21,TRANSFER", 2, 0),
+        ("03-22,TRANSFER", 0, 1),
+        ("04-28,TRANSFER", 0, 1),
+        ("04-29,TRANSFER", 0, 0),
+        ("03-22,BIRTHDAY GIFT", 0, 0),
+        ("03-06,TRANSFER", 0, 0),
+    ],
+)
+def test_sides_more_than_a_week_apart_are_asked_about_if_their_texts_show_a_transfer(home, received, sides, asked):
     bank(home, "Checking", "2026-03-14,TRANSFER,-50.00")
-    bank(home, "Savings", f"2026-03-{day},TRANSFER,50.00")
-    assert (len(linked(home)), questions(home)) == (sides, [])
+    bank(home, "Savings", f"2026-{received},50.00")
+    assert (len(linked(home)), len(questions(home))) == (sides, asked)
+
+
+def test_a_no_to_sides_that_are_weeks_apart_does_not_stop_the_next_link(home):
+    bank(home, "Checking", "2026-02-14,TRANSFER,-50.00")
+    bank(home, "Savings", "2026-03-01,TRANSFER,50.00")
+    answer(home, questions(home)[0], False)
+    both_banks(home, "TRANSFER", "TRANSFER")
+    assert linked(home) == ["2026-03-14", "2026-03-16"]
 
 
 def test_a_yes_links_them_and_the_next_ones_like_them(home):
@@ -186,12 +204,3 @@ def test_the_activity_tells_of_the_transfers_that_an_import_found(home):
     second, first = (one["summary"] for one in home.items("/changes")[:2])
     assert second.endswith("with 1 transfer found")
     assert "transfer" not in first
-
-
-@pytest.mark.parametrize(("account", "other"), [("Checking", "Savings"), ("Savings", "Checking")])
-def test_marking_a_transfer_takes_the_other_side_though_it_is_in_the_second_week(home, account, other):
-    bank(home, "Checking", "2026-03-03,WITHDRAWAL,-250.00")
-    bank(home, "Savings", "2026-03-13,DEPOSIT,250.00")
-    home.patch(f"/transactions/{home.rows(account=account)[0]['id']}", payee=other)
-    assert home.balances() == {"Checking": "-250.00", "Savings": "250.00"}
-    assert linked(home) == ["2026-03-03", "2026-03-13"]

@@ -324,7 +324,8 @@ def test_only_an_edit_makes_a_side_of_a_deposit_that_a_person_categorized(home, 
         assert home.balances()["Savings"] == "300.00"
         unmatch(home)
     else:
-        assert ledger(home, "payee", "needs_review", account="Savings") == [("Aunt", False), ("Checking", True)]
+        assert ledger(home, "payee", "needs_review", account="Savings") == [("Aunt", True)]
+        assert [pair["received"]["id"] for pair in home.get("/suggestions")["transfers"]] == [deposit["id"]]
     assert (home.row(deposit)["payee"], categorized_amounts(home.row(deposit))) == ("Aunt", [("300.00", "Salary")])
 
 

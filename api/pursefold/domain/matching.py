@@ -19,6 +19,7 @@ NEAR_DAYS = 7
 BOOKING_DAYS = 6  # After a whole week, a weekly payment is the next one.
 PENDING_DAYS = 14
 SAME_ID_DAYS = 45
+TRANSIT_DAYS = 45  # The longest that a transfer's money is taken to be on its way.
 
 # Two formats of one bank may give the day of a purchase and the day of its booking.
 _OTHER_SOURCE_DAYS = 2
@@ -92,6 +93,8 @@ class Known:
     # How much earlier a statement that ends before its date may list it, and how much later one that begins after.
     days_early: int = 1  # No bank books a purchase before it is made, though it may be typed a day late.
     days_late: int = BOOKING_DAYS
+    # For a transfer's side: money in may be booked weeks after its date, and money out weeks before.
+    may_be_slow: bool = False
     # More transactions that the amount includes, as when one deposit is two lines of a split elsewhere.
     together_with: tuple[str, ...] = ()
     # The amount and text of each bank transaction that a person said it is not.
@@ -148,6 +151,7 @@ def match(
         _match_other_sources(pairing)
         _match_pending(pairing, period if is_complete else None)
         _match_loosely(pairing, period, cache(payee_of))
+        _match_slow_transfers(pairing)
     return pairing.matches
 
 
@@ -172,13 +176,16 @@ class _Pairing:
         self,
         among: Callable[[Known], object],
         keys: _Keys,
-        days: int = 0,
+        days: int | range = 0,
         *,
         rows: Callable[[Incoming], object] | None = None,
         reach: Callable[[Known], int] | None = None,
         doubtful: bool = False,
     ) -> None:
-        """Pair rows with those that share a key and are at most so many days apart, the nearest first."""
+        """Pair rows with those that share a key and are at most so many days apart, the nearest first.
+
+        A range gives the days from a row to its match.
+        """
         candidates = [known for known in self.known if among(known) and self._is_free(known)] if self._open else []
         if not candidates:
             return
@@ -195,7 +202,7 @@ class _Pairing:
                 index[key][known.date.toordinal()].append(known)
         seekers = [(place, day, index[key]) for place, day, key in sought if key in index]
         # A bank books after the day of the purchase, so at each distance the earlier day comes first.
-        for shift in sorted(range(-days, days + 1), key=abs):
+        for shift in sorted(days if isinstance(days, range) else range(-days, days + 1), key=abs):
             for place, day, by_day in seekers:
                 if (waiting := by_day.get(day + shift)) and place not in self.matches:
                     self._take(place, waiting, reach, doubtful)
@@ -354,6 +361,12 @@ def _match_loosely(pairing: _Pairing, period: Days, payee_of: PayeeOf) -> None:
         pairing.pair(may_be_dated_otherwise, _amount_and_words, _OTHER_SOURCE_DAYS, doubtful=True)
     pairing.pair(lambda known: known.estimate, estimates.with_payee, _ESTIMATE_DAYS, reach=reach, doubtful=True)
     pairing.pair(_is_as_posted, estimates.in_range, _ESTIMATE_DAYS, reach=reach, doubtful=True)
+
+
+def _match_slow_transfers(pairing: _Pairing) -> None:
+    earlier, later = range(-TRANSIT_DAYS, 0), range(1, TRANSIT_DAYS + 1)
+    pairing.pair(lambda known: known.may_be_slow and known.amount > 0, _amount, earlier, doubtful=True)
+    pairing.pair(lambda known: known.may_be_slow and known.amount < 0, _amount, later, doubtful=True)
 
 
 def _is_as_posted(known: Known) -> bool:

@@ -13,7 +13,7 @@ from pursefold.core.context import Context
 from pursefold.core.resolve import payees_meant, resolve_or_create
 from pursefold.domain import limits
 from pursefold.domain.ids import looks_like_id
-from pursefold.domain.matching import NEAR_DAYS, Incoming, Known, match
+from pursefold.domain.matching import NEAR_DAYS, TRANSIT_DAYS, Incoming, Known, match
 from pursefold.domain.payee_names import names_for, read_bank_text
 from pursefold.domain.spellings import Spellings, joined_names
 from pursefold.domain.text import name_key
@@ -23,7 +23,6 @@ from pursefold.store.tables.aliases import PayeeAlias
 from pursefold.store.tables.ledger import Payee, Transaction
 from pursefold.store.tables.statements import ImportedTransaction, Match
 
-_NEAR = dt.timedelta(days=NEAR_DAYS)
 _NAMED = (Payee, PayeeAlias)
 
 
@@ -64,7 +63,7 @@ def bank_matches(
 
     One that was typed before the bank reported it has its match already, and counts only if `typed_too` says so.
     """
-    near = _reported_near(context, account_id, known)
+    near = _reported_near(context, account_id, known) if known else []
     drafts = [draft for draft, was_typed in near if (not was_typed or typed_too(draft)) and may_take(draft)]
     rows = [Incoming(draft.date, draft.amount, draft.imported_payee) for draft in drafts]
     payees = {
@@ -158,10 +157,11 @@ def _reported_near(context: Context, account_id: str, known: Sequence[Known]) ->
     """Each with whether it was typed first."""
     amounts, ranges = {one.amount for one in known}, {one.estimate.outer for one in known if one.estimate}
     ends = amounts.union(*ranges)
+    reach = dt.timedelta(days=TRANSIT_DAYS if any(one.may_be_slow for one in known) else NEAR_DAYS)
     near = context.all(
         Transaction,
         col(Transaction.account_id) == account_id,
-        col(Transaction.date).between(min(one.date for one in known) - _NEAR, max(one.date for one in known) + _NEAR),
+        col(Transaction.date).between(min(one.date for one in known) - reach, max(one.date for one in known) + reach),
         col(Transaction.amount).between(min(ends), max(ends)),
         ~col(Transaction.starting_balance),
         order_by=[col(Transaction.date), col(Transaction.position)],

@@ -4,6 +4,7 @@ import datetime as dt
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from sqlalchemy import select, true
@@ -12,13 +13,14 @@ from sqlmodel import col
 from pursefold.core.change import Change
 from pursefold.core.context import Context
 from pursefold.core.models import Result
+from pursefold.domain.matching import NEAR_DAYS, TRANSIT_DAYS
 from pursefold.domain.text import name_key
 from pursefold.domain.transfer_words import AccountNames, Evidence, evidence_in, is_refund, words_of
 from pursefold.ledger.bank_transactions import imported_rows_of, names_a_bank, payees_of_bank_texts
 from pursefold.ledger.drafts import Draft, drafts_of
 from pursefold.ledger.filters import ITS_LINES
 from pursefold.ledger.matches import matches_of
-from pursefold.ledger.transfer_sides import link_sides
+from pursefold.ledger.transfer_sides import categories_of_sides, link_sides
 from pursefold.ledger.views import TransactionView, transaction_views
 from pursefold.store.sql import chunks, same_budget
 from pursefold.store.tables.base import table_of
@@ -26,7 +28,7 @@ from pursefold.store.tables.ledger import Account, Line, Transaction
 from pursefold.store.tables.log import LoggedRow
 from pursefold.store.tables.statements import Match
 
-_APART = dt.timedelta(days=7)
+_NEAR, _IN_TRANSIT = dt.timedelta(days=NEAR_DAYS), dt.timedelta(days=TRANSIT_DAYS)
 _MOST_RIVALS = 10  # on either side of a day
 _MOST_EARLIER = 500
 
@@ -55,13 +57,17 @@ class _Pair(NamedTuple):
         return {str(self.sent.id), str(self.received.id)}
 
     @property
+    def is_slow(self) -> bool:
+        return self.received.date - self.sent.date > _NEAR
+
+    @property
     def texts(self) -> Texts:
         return self.sent.account_id, self.sent.imported_payee, self.received.account_id, self.received.imported_payee
 
 
 def link_found_transfers(change: Change, days: Mapping[str, dt.date]) -> int:
     """Link those of these newly booked transactions whose other side is beyond doubt. Returns how many."""
-    pairs = [one for one in _pairs(change, days) if one.evidence]
+    pairs = [one for one in _pairs(change, days, _NEAR) if one.evidence]
     if not pairs:
         return 0
     contested, overruled = _contested(pairs), _overruled(change, pairs)
@@ -75,14 +81,16 @@ def link_found_transfers(change: Change, days: Mapping[str, dt.date]) -> int:
 
 
 def possible_transfers(context: Context, drafts: Iterable[Draft]) -> list[PossibleTransfer]:
-    """Those that one of these may be a side of, the likeliest first."""
-    pairs = _one_to_one(_pairs(context, {str(draft.id): draft.date for draft in drafts}))
+    """Those that one of these may be a side of, the likeliest first. Beyond a week, the texts must show a transfer."""
+    found = _pairs(context, {str(draft.id): draft.date for draft in drafts}, _IN_TRANSIT)
+    pairs = _one_to_one(pair for pair in found if pair.evidence or not pair.is_slow)
     views = transaction_views(context, [side for pair in pairs for side in (pair.sent, pair.received)])
     return [PossibleTransfer(sent=one, received=other) for one, other in zip(views[::2], views[1::2], strict=True)]
 
 
-def _pairs(context: Context, days: Mapping[str, dt.date]) -> list[_Pair]:
-    opposites = list(_opposites(_open_around(context, days.values()), days.keys())) if days else []
+def _pairs(context: Context, days: Mapping[str, dt.date], reach: dt.timedelta) -> list[_Pair]:
+    """`reach` is how long after it was sent the money may arrive."""
+    opposites = list(_opposites(_open_around(context, days.values(), reach), days.keys(), reach)) if days else []
     if not opposites:
         return []
     drafts = _undecided(context, {id_ for both in opposites for id_ in both})
@@ -101,13 +109,13 @@ def _pairs(context: Context, days: Mapping[str, dt.date]) -> list[_Pair]:
     )
 
 
-def _open_around(context: Context, days: Collection[dt.date]) -> list[_Open]:
+def _open_around(context: Context, days: Collection[dt.date], reach: dt.timedelta) -> list[_Open]:
     accounts = {id_ for id_, account in context.by_id(Account).items() if not account.closed}
     if len(accounts) < 2:
         return []
     statement = select(*(table_of(Transaction).c[name] for name in _Open._fields)).where(
         context.owns(Transaction),
-        col(Transaction.date).between(min(days) - _APART, max(days) + _APART),
+        col(Transaction.date).between(min(days) - reach, max(days) + reach),
         col(Transaction.cleared),
         ~col(Transaction.starting_balance),
         select(col(Line.id))
@@ -121,7 +129,7 @@ def _open_around(context: Context, days: Collection[dt.date]) -> list[_Open]:
     return sorted(one for one in found if one.amount and one.account_id in accounts)
 
 
-def _opposites(by_date: Sequence[_Open], wanted: Collection[str]) -> Iterator[tuple[str, str]]:
+def _opposites(by_date: Sequence[_Open], wanted: Collection[str], reach: dt.timedelta) -> Iterator[tuple[str, str]]:
     """The ids of money out and money in."""
     by_amount: dict[int, dict[str, list[_Open]]] = defaultdict(lambda: defaultdict(list))
     for one in by_date:
@@ -130,8 +138,9 @@ def _opposites(by_date: Sequence[_Open], wanted: Collection[str]) -> Iterator[tu
         for others in (its for account_id, its in by_amount[-one.amount].items() if account_id != one.account_id):
             place = bisect_left(others, one)
             for other in others[max(place - _MOST_RIVALS, 0) : place + _MOST_RIVALS]:
-                if abs(other.date - one.date) <= _APART and (one.amount < 0 or other.id not in wanted):
-                    yield (one.id, other.id) if one.amount < 0 else (other.id, one.id)
+                sent, received = (one, other) if one.amount < 0 else (other, one)
+                if -_NEAR <= received.date - sent.date <= reach and (one is sent or other.id not in wanted):
+                    yield sent.id, received.id
 
 
 def _undecided(context: Context, ids: set[str]) -> dict[str, Draft]:
@@ -177,9 +186,17 @@ def _weighed(context: Context, pairs: Sequence[_Pair]) -> list[_Pair]:
         others = [one for id_, one in names.items() if id_ not in (source, target)]
         return evidence_in(_text(pair.sent), _text(pair.received), names[source], names[target], others)
 
-    def rank(pair: _Pair) -> tuple[int, bool, int, dt.date, str, str]:
+    def rank(pair: _Pair) -> tuple[bool, int, bool, int, dt.date, str, str]:
         days = (pair.received.date - pair.sent.date).days
-        return -pair.evidence, days < 0, abs(days), pair.sent.date, str(pair.sent.id), str(pair.received.id)
+        return (
+            pair.is_slow,
+            -pair.evidence,
+            days < 0,
+            abs(days),
+            pair.sent.date,
+            str(pair.sent.id),
+            str(pair.received.id),
+        )
 
     return sorted((pair._replace(evidence=evidence(pair)) for pair in pairs), key=rank)
 
@@ -212,15 +229,23 @@ def _linked_before(context: Context) -> set[Texts]:
 
 def _refused_before(context: Context) -> set[tuple[str, str, str]]:
     """The paying account and the words of both sides, where someone said that they were no transfer."""
-    statement = select(col(Transaction.account_id), col(Transaction.imported_payee), col(Match.bank_payee)).where(
-        context.owns(Match),
-        same_budget(Transaction.id, Match.transaction_id),
-        col(Match.unmatched) == true(),
-        col(Match.own_amount) < 0,
-        col(Match.bank_amount) > 0,
+    texts = (col(Transaction.account_id), col(Transaction.imported_payee), col(Match.bank_payee))
+    statement = (
+        select(*texts)
+        .add_columns(col(Match.own_date), col(Match.bank_date))
+        .where(
+            context.owns(Match),
+            same_budget(Transaction.id, Match.transaction_id),
+            col(Match.unmatched) == true(),
+            col(Match.own_amount) < 0,
+            col(Match.bank_amount) > 0,
+        )
     )
-    found = context.connection.execute(statement)
-    return {(account_id, words_of(sent or ""), words_of(received or "")) for account_id, sent, received in found}
+    return {
+        (account_id, words_of(sent or ""), words_of(received or ""))
+        for account_id, sent, received, sent_on, received_on in context.connection.execute(statement)
+        if received_on - sent_on <= _NEAR  # A no to two that are weeks apart says nothing of their texts.
+    }
 
 
 def _one_to_one(pairs: Iterable[_Pair]) -> list[_Pair]:
@@ -263,9 +288,8 @@ def _overruled(context: Context, pairs: Sequence[_Pair]) -> set[str]:
 
 def _is_left_open(context: Context, pair: _Pair) -> bool:
     """No person, rule or schedule has said anything that a link would take away."""
-    sides, accounts = (pair.sent, pair.received), context.by_id(Account)
-    keeps_category = any(accounts[side.account_id].off_budget for side in sides)
-    return all(
-        side.needs_review and not side.schedule_id and (keeps_category or not side.lines[0].category_id)
-        for side in sides
-    )
+    sent, received = pair.sent.lines[0], pair.received.lines[0]
+    transfer = (pair.sent, replace(sent, transfer_account_id=pair.received.account_id))
+    kept = categories_of_sides(context, transfer, received.category_id)
+    is_open = all(side.needs_review and not side.schedule_id for side in (pair.sent, pair.received))
+    return is_open and kept == (sent.category_id, received.category_id)

@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -11,8 +11,9 @@ from sqlmodel import col
 
 from pursefold.core.change import Change
 from pursefold.core.closed_accounts import require_open
+from pursefold.core.context import Context
 from pursefold.domain.ids import new_id
-from pursefold.domain.matching import NEAR_DAYS, Known, Origin
+from pursefold.domain.matching import NEAR_DAYS, TRANSIT_DAYS, Known, Origin
 from pursefold.ledger.bank_transactions import (
     BankMatch,
     bank_matches,
@@ -21,8 +22,9 @@ from pursefold.ledger.bank_transactions import (
     leave_to_the_bank,
     payee_id_of_bank_text,
     record_match,
+    unmatched_from,
 )
-from pursefold.ledger.drafts import Draft, DraftLine, load_draft
+from pursefold.ledger.drafts import Draft, DraftLine, drafts_of, line_takes_category, load_draft
 from pursefold.ledger.matches import matches_of
 from pursefold.store.sql import Condition
 from pursefold.store.tables.ledger import Account, Category, Line, Payee, Tagging, Transaction
@@ -45,48 +47,54 @@ def sums_of(sides: Sequence[Known]) -> list[Known]:
 
 
 def find_or_make_sides(
-    change: Change, drafts: Sequence[Draft], match: bool = True, by_hand: bool = False
+    change: Change, drafts: Sequence[Draft], match: bool = True, by_hand: bool = False, reopened: Collection[str] = ()
 ) -> list[Draft]:
     """For each transfer that lacks its other side. One that the other bank has already reported becomes that side.
 
+    It also takes the place of a side that no bank has reported, for the lines whose ids are in `reopened`.
     Returns the sides that it made, for the caller to insert. Their own bank's report will be matched to them.
     """
-    transfers = {str(line.id): (draft, line) for draft in drafts for line in draft.lines if _lacks_side(line)}
+    transfers = {
+        str(line.id): (draft, line)
+        for draft in drafts
+        for line in draft.lines
+        if _lacks_side(line) or (line.id in reopened and _has_unreported_side(change, line))
+    }
     in_doubt: set[str] = set()
-    for account_id, known in _wanted_sides(change, drafts).items() if transfers and match else ():
-        for found in _reported_sides(change, account_id, known):
-            _link(change, found, [transfers.pop(line_id) for line_id in found.known.transaction_ids])
-        # Only an edit by hand overrules what a person has categorized. Otherwise Review shows the side that is made.
-        left = [one for one in known if transfers.keys() >= {*one.transaction_ids}]
-        for found in bank_matches(change, account_id, left, _is_plain, typed_too=_is_plain) if left else ():
-            if by_hand and not found.was_typed:
-                _link(
-                    change, found._replace(doubtful=True), [transfers.pop(id_) for id_ in found.known.transaction_ids]
-                )
-            else:
-                in_doubt.update(found.known.transaction_ids)
-        for side in known if by_hand else ():
-            transfer = None if side.together_with else transfers.get(side.transaction_id)
-            if transfer and is_reported(change, transfer[0]) and (slow := _slow_side(change, account_id, side)):
-                _link(change, slow, [transfers.pop(side.transaction_id)])
-    return [_make_side(change, draft, line, line.id in in_doubt) for draft, line in transfers.values()]
+    for account_id in sorted({str(line.transfer_account_id) for _, line in transfers.values()}) if match else ():
+        in_doubt |= _take_reported_sides(change, account_id, transfers, by_hand)
+    return [
+        _make_side(change, *transfer, id_ in in_doubt)
+        for id_, transfer in transfers.items()
+        if _lacks_side(transfer[1])
+    ]
 
 
 def link_sides(change: Change, pairs: Sequence[tuple[Draft, Draft]]) -> None:
     """Make one transfer of each two stored transactions. Both keep their dates, and what their banks said."""
-    accounts, lines, headers = change.by_id(Account), {}, {}
+    lines, headers = {}, {}
     in_doubt = {
         one.transaction_id for one in matches_of(change, (str(one.id) for two in pairs for one in two)) if one.doubtful
     }
     for one, other in (sides for pair in pairs for sides in (pair, pair[::-1])):
-        line = one.lines[0]
-        takes_category = accounts[other.account_id].off_budget and not accounts[one.account_id].off_budget
-        category_id = line.category_id if takes_category else None
+        line = replace(one.lines[0], transfer_account_id=other.account_id)
+        category_id, _ = categories_of_sides(change, (one, line), other.lines[0].category_id)
         lines[str(line.id)] = {"transfer_id": other.lines[0].id, "category_id": category_id}
-        still_waits = one.needs_review and (takes_category or one.id in in_doubt)
+        still_waits = one.needs_review and (line_takes_category(change, one, line) or one.id in in_doubt)
         headers[str(one.id)] = {"payee_id": None, "needs_review": still_waits}
     change.update_each(Line, lines)
     change.update_each(Transaction, headers)
+
+
+def categories_of_sides(
+    context: Context, transfer: Transfer, other_category_id: str | None = None
+) -> tuple[str | None, str | None]:
+    """The line's and its other side's. A category belongs on the side where money enters or leaves the budget."""
+    draft, line = transfer
+    accounts, category_id = context.by_id(Account), line.category_id or other_category_id
+    if accounts[draft.account_id].off_budget == accounts[str(line.transfer_account_id)].off_budget:
+        return None, None
+    return (category_id, None) if line_takes_category(context, draft, line) else (None, category_id)
 
 
 def keep_apart(change: Change, one: Draft, other: Draft) -> None:
@@ -110,17 +118,6 @@ def keep_apart(change: Change, one: Draft, other: Draft) -> None:
 def forget_keeping_apart(change: Change, one: Draft, other: Draft) -> None:
     for refusal in _refusals(change, one, other):
         change.delete(Match, refusal.id)
-
-
-def gives_way(change: Change, draft: Draft, line: DraftLine, old: DraftLine) -> bool:
-    """Whether a corrected amount makes the side that we made the double of one that its bank has reported."""
-    if line.amount == old.amount:
-        return False
-    side = load_draft(change, str(old.transfer_id))
-    if side.is_split or side.cleared or is_reported(change, side):
-        return False
-    known = as_a_side(Known("", Origin.MADE, draft.date, -line.amount), change.get(Account, draft.account_id))
-    return bool(_reported_sides(change, side.account_id, [known]))
 
 
 def drop_side(change: Change, line: DraftLine) -> None:
@@ -183,17 +180,51 @@ def _is_plain(draft: Draft) -> bool:
     return not (draft.is_split or draft.lines[0].transfer_id)
 
 
-def _wanted_sides(change: Change, drafts: Sequence[Draft]) -> dict[str, list[Known]]:
-    """By the other account. Each goes by the id of the line that lacks it."""
-    wanted: dict[str, list[Known]] = defaultdict(list)
-    for draft in drafts:
-        sides = defaultdict(list)
-        for line in filter(_lacks_side, draft.lines):
+def _has_unreported_side(change: Change, line: DraftLine) -> bool:
+    side = load_draft(change, line.transfer_id) if line.transfer_id else None
+    return side is not None and not (side.is_split or side.reconciled or is_reported(change, side))
+
+
+def _take_reported_sides(change: Change, account_id: str, transfers: dict[str, Transfer], by_hand: bool) -> set[str]:
+    """Those with this account that need no side made leave `transfers`. Returns those whose side may be a double."""
+    wanted, in_doubt = list(_wanted_sides(change, account_id, transfers)), set[str]()
+
+    def left() -> list[Known]:
+        return [known for known in wanted if transfers.keys() >= {*known.transaction_ids}]
+
+    def taken(found: BankMatch) -> list[Transfer]:
+        return [transfers.pop(line_id) for line_id in found.known.transaction_ids]
+
+    for found in _reported_sides(change, account_id, wanted):
+        _link(change, found, taken(found))
+    for found in bank_matches(change, account_id, left(), _is_plain, typed_too=_is_plain):
+        draft = transfers[found.known.transaction_id][0]
+        if by_hand and not found.was_typed:  # Only an edit by hand overrules what a person has categorized.
+            _link(change, found._replace(doubtful=True), taken(found))
+        elif not by_hand and _is_plain(draft) and is_reported(change, draft):
+            _leave_to_review(change, taken(found)[0], found.reported)
+        else:
+            in_doubt.update(found.known.transaction_ids)
+    of_banks = [known for known in left() if is_reported(change, transfers[known.transaction_id][0])]
+    for found in _linked_already(change, account_id, of_banks, transfers):
+        drop_side(change, found.reported.lines[0])
+        _link(change, found, taken(found))
+    for found in _slow_sides(change, account_id, [known for known in left() if known in of_banks], transfers):
+        _link(change, found, taken(found))
+    return in_doubt
+
+
+def _wanted_sides(change: Change, account_id: str, transfers: dict[str, Transfer]) -> Iterator[Known]:
+    """Each goes by the id of the line that wants it."""
+    refused = unmatched_from(change, account_id) if any(line.transfer_id for _, line in transfers.values()) else {}
+    by_transaction = defaultdict(list)
+    for draft, line in transfers.values():
+        if line.transfer_account_id == account_id:
             side = Known(str(line.id), Origin.MADE, draft.date, -line.amount)
-            sides[str(line.transfer_account_id)].append(as_a_side(side, change.by_id(Account)[draft.account_id]))
-        for account_id, its_sides in sides.items():
-            wanted[account_id] += its_sides + sums_of(its_sides)
-    return wanted
+            side.unmatched_from = refused.get(line.transfer_transaction_id or "", ())
+            by_transaction[draft.id].append(as_a_side(side, change.by_id(Account)[draft.account_id]))
+    for sides in by_transaction.values():
+        yield from sides + sums_of(sides)
 
 
 def _reported_sides(change: Change, account_id: str, known: Sequence[Known]) -> list[BankMatch]:
@@ -202,17 +233,56 @@ def _reported_sides(change: Change, account_id: str, known: Sequence[Known]) -> 
     )
 
 
-def _slow_side(change: Change, account_id: str, side: Known) -> BankMatch | None:
-    """When a person calls a bank's transaction a transfer, the money may have taken a second week to arrive."""
-    week = dt.timedelta(days=NEAR_DAYS if side.amount > 0 else -NEAR_DAYS)
-    found = _reported_sides(change, account_id, [replace(side, date=side.date + week)])
-    return found[0]._replace(known=side, doubtful=True) if found else None
+def _linked_already(
+    change: Change, account_id: str, sides: Sequence[Known], transfers: dict[str, Transfer]
+) -> list[BankMatch]:
+    """No side is looked for among a split's lines. So one that was marked from its other end got a side made."""
+    of_splits = [side for side in sides if transfers[side.transaction_id][0].is_split]
+    own_ids = {transfers[side.transaction_id][0].account_id for side in of_splits}
+
+    def has_a_made_side(other: Draft) -> bool:
+        line = other.lines[0]
+        return not other.is_split and {line.transfer_account_id} == own_ids and _has_unreported_side(change, line)
+
+    return bank_matches(change, account_id, of_splits, has_a_made_side)
+
+
+def _slow_sides(
+    change: Change, account_id: str, sides: Sequence[Known], transfers: dict[str, Transfer]
+) -> list[BankMatch]:
+    """Last month's deposit is left to last month's withdrawal, though nobody has linked those two."""
+    sides = [replace(side, may_be_slow=True) for side in sides]
+    if not _reported_sides(change, account_id, sides):
+        return []
+    drafts, reach = [transfers[side.transaction_id][0] for side in sides], dt.timedelta(days=TRANSIT_DAYS + NEAR_DAYS)
+    alike = change.all(
+        Transaction,
+        col(Transaction.account_id).in_({one.account_id for one in drafts}),
+        col(Transaction.amount).in_({-side.amount for side in sides}),
+        col(Transaction.date).between(min(one.date for one in sides) - reach, max(one.date for one in sides) + reach),
+        ~col(Transaction.starting_balance),
+    )
+    own_ids = {one.id for one in drafts}
+    rivals = [one for one in drafts_of(change, alike) if one.id not in own_ids and _is_plain(one)]
+    known = [*sides, *(Known(str(one.id), Origin.MADE, one.date, -one.amount) for one in rivals)]
+    return [found for found in _reported_sides(change, account_id, known) if found.known.may_be_slow]
+
+
+def _leave_to_review(change: Change, transfer: Transfer, other: Draft) -> None:
+    """Both stay what their banks reported, and Review asks whether they are one transfer."""
+    draft, line = transfer
+    line.transfer_account_id = None
+    line.category_id = line.category_id if line_takes_category(change, draft, line) else None
+    draft.payee_id, draft.needs_review = payee_id_of_bank_text(change, draft.imported_payee), True
+    change.update(Transaction, str(draft.id), payee_id=draft.payee_id, needs_review=True)
+    change.update(Transaction, str(other.id), needs_review=True)
 
 
 def _make_side(change: Change, draft: Draft, line: DraftLine, needs_review: bool) -> Draft:
     other = change.by_id(Account)[str(line.transfer_account_id)]
     require_open(other)
-    side = DraftLine(-line.amount, _hand_over_category(change, draft, line), id=new_id(Line.id_prefix))
+    line.category_id, category_id = categories_of_sides(change, (draft, line))
+    side = DraftLine(-line.amount, category_id, id=new_id(Line.id_prefix))
     side.transfer_id, line.transfer_id = line.id, side.id
     notes = line.notes or draft.notes
     return Draft(other.id, draft.date, [side], notes=notes, needs_review=needs_review, id=new_id(Transaction.id_prefix))
@@ -223,8 +293,8 @@ def _link(change: Change, found: BankMatch, transfers: Sequence[Transfer]) -> No
     reported = found.reported
     own_line = reported.lines[0]
     for position, (draft, line) in enumerate(transfers):
-        is_off_budget = change.by_id(Account)[draft.account_id].off_budget
-        category_id = _hand_over_category(change, draft, line) or (own_line.category_id if is_off_budget else None)
+        category_id = _replace_side(change, line, reported) if line.transfer_id else None
+        line.category_id, category_id = categories_of_sides(change, (draft, line), category_id or own_line.category_id)
         side = Line(
             transaction_id=str(reported.id),
             position=position,
@@ -240,10 +310,13 @@ def _link(change: Change, found: BankMatch, transfers: Sequence[Transfer]) -> No
     change.update(Transaction, str(reported.id), payee_id=None, needs_review=found.doubtful)
 
 
-def _hand_over_category(change: Change, draft: Draft, line: DraftLine) -> str | None:
-    """A category belongs on the side where money enters or leaves the budget. Returns the other side's."""
-    accounts = change.by_id(Account)
-    if not accounts[draft.account_id].off_budget or accounts[str(line.transfer_account_id)].off_budget:
-        return None
-    category_id, line.category_id = line.category_id, None
-    return category_id
+def _replace_side(change: Change, line: DraftLine, reported: Draft) -> str | None:
+    """The bank's transaction gets what a person or a schedule gave the side that goes. Returns that one's category."""
+    side = load_draft(change, str(line.transfer_id))
+    remove_transactions(change, col(Transaction.id) == side.id)
+    for tag_id in side.tag_ids - reported.tag_ids:
+        change.insert(Tagging(transaction_id=str(reported.id), tag_id=tag_id))
+    reported.tag_ids |= side.tag_ids
+    paid = {"schedule_id": side.schedule_id, "due_date": side.due_date} if side.schedule_id else {}
+    change.update(Transaction, str(reported.id), notes=side.notes or reported.notes, **paid)
+    return side.lines[0].category_id

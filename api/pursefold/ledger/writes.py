@@ -19,7 +19,6 @@ from pursefold.ledger.schedules import occurrences_of
 from pursefold.ledger.transfer_sides import (
     drop_side,
     find_or_make_sides,
-    gives_way,
     keep_apart,
     move_sides_along,
     remove_transactions,
@@ -41,6 +40,22 @@ def save(change: Change, draft: Draft, *, match_sides: bool = True) -> str:
     if _route(draft) != (stored and _route(stored)) and (stored or draft.imported_id or _is_transfer(draft)):
         decide_what_is_included(change, [str(draft.id)])
     return str(draft.id)
+
+
+def save_edit(change: Change, draft: Draft) -> str:
+    """As `save`, but a side that the edit makes the double of a bank's transaction gives way. Returns what stays."""
+    stored = load_draft(change, str(draft.id))
+    save(change, draft)
+    other_line_id = None if draft.is_split else draft.lines[0].transfer_id
+    if not other_line_id or _terms(draft) == _terms(stored) or is_reported(change, draft):
+        return str(draft.id)
+    other = load_draft(change, other_line_id)
+    reopened = [str(line.id) for line in other.lines if line.transfer_account_id == draft.account_id]
+    find_or_make_sides(change, [other], by_hand=True, reopened=reopened)
+    change.update_each(Line, {str(line.id): _line(other, position) for position, line in enumerate(other.lines)})
+    side = load_draft(change, next(str(line.transfer_id) for line in other.lines if line.id == other_line_id))
+    decide_what_is_included(change, [str(side.id)])
+    return str(side.id)
 
 
 def add(change: Change, drafts: Sequence[Draft]) -> None:
@@ -100,7 +115,8 @@ def _update(change: Change, draft: Draft, stored: Draft, match_sides: bool) -> N
         _remember_unlinking(change, stored)
     if stored.date != draft.date:
         move_sides_along(change, draft, draft.date)
-    _insert(change, find_or_make_sides(change, [draft], match_sides, by_hand=not draft.set_by_rules))
+    reopened = [str(line.id) for line in draft.lines] if _terms(draft) != _terms(stored) else []
+    _insert(change, find_or_make_sides(change, [draft], match_sides, not draft.set_by_rules, reopened))
     lines = [_line(draft, position) for position in range(len(draft.lines))]
     change.update_each(Line, {line["id"]: line for line in lines if line["id"] in old_lines})
     change.insert_all({Line: [line for line in lines if line["id"] not in old_lines]})
@@ -157,6 +173,12 @@ def _route(draft: Draft) -> list[str | None]:
     return [draft.account_id, *filter(None, (line.transfer_id for line in draft.lines))]
 
 
+def _terms(draft: Draft) -> tuple[object, ...]:
+    """What its transfers' sides are matched by."""
+    transfers = [(line.transfer_account_id, line.amount) for line in draft.lines if line.transfer_account_id]
+    return draft.account_id, draft.date, transfers
+
+
 def _is_transfer(draft: Draft) -> bool:
     return any(line.transfer_account_id for line in draft.lines)
 
@@ -167,7 +189,7 @@ def _keep_or_drop_side(change: Change, draft: Draft, line: DraftLine, old: Draft
     has_new_category = line.category_id is not None and (old is None or old.category_id != line.category_id)
     _check_category(account, other, line, has_new_category)
     line.id, line.transfer_id = old.id if old else new_id(Line.id_prefix), None
-    if old and other and old.transfer_account_id == other.id and not gives_way(change, draft, line, old):
+    if old and other and old.transfer_account_id == other.id:
         line.transfer_id = old.transfer_id
         _update_side(change, line, account, other, has_new_category)
     elif old:

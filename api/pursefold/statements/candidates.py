@@ -88,14 +88,11 @@ def candidates_around(context: Context, account_id: str, source: str, days: Days
     for undone in taken_back:
         del imported_rows[undone]
 
-    near = dt.timedelta(days=NEAR_DAYS)
-    unreported = [
-        one
-        for one in stored.values()
-        if days[0] - near <= one.date <= days[1] + near and one.id not in imported_rows and not _names_a_bank(one)
-    ]
-    other_sides = _other_sides(context, unreported)
-    known = list(_as_entered(context, unreported, other_sides))
+    unreported = [one for one in stored.values() if one.id not in imported_rows and not _names_a_bank(one)]
+    known = list(_as_entered(context, unreported, _other_sides(context, unreported)))
+    days_reported = {one.date for its in imported_rows.values() for one in its}.union(days)
+    for side in known:
+        side.may_be_slow = side.origin is Origin.MADE and _is_passed_over(side.date, days, days_reported)
     for one in stored.values():
         if one.id in imported_rows:
             known += _as_reported(one.imported_payee or one.payee, imported_rows[one.id], source)
@@ -119,6 +116,14 @@ def _stored(context: Context, *where: Condition) -> dict[str, Stored]:
         .order_by(_transaction.c.date, _transaction.c.position)
     )
     return {row[0]: Stored._make(row) for row in context.connection.execute(statement).all()}
+
+
+def _is_passed_over(day: dt.date, period: Days, days_reported: set[dt.date]) -> bool:
+    """Whether this statement or an earlier one would have had a transaction of that day."""
+    if period[0] <= day <= period[1]:
+        return True
+    is_spanned = min(days_reported) <= day <= max(days_reported)
+    return is_spanned and any(abs((day - other).days) <= NEAR_DAYS for other in days_reported)
 
 
 def _names_a_bank(one: Stored) -> bool:

@@ -153,7 +153,7 @@ def _match_anew(change: Change, own_id: str, bank_id: str | None) -> str | None:
     own = load_draft(change, own_id)
     candidates = candidates_around(change, own.account_id, "", (own.date - _NEAR, own.date + _NEAR))
     known = [one for one in candidates.known if not (one.is_reported or one.together_with)]
-    for found in bank_matches(change, own.account_id, known, partial(_is_free, change)) if known else ():
+    for found in bank_matches(change, own.account_id, known, partial(_is_free, change)):
         ids = (found.known.transaction_id, found.reported.id)
         if (own_id in ids) != (bank_id in ids) and _join(change, found.known, found.reported) and bank_id in ids:
             bank_id = found.known.transaction_id
