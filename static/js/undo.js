@@ -30,8 +30,8 @@ function offer(list, { text, undo }) {
 function announce() {
   const toast = takeToast();
   if (!toast) return;
-  if (toast.undo) keep("Redo", []);
-  offer("Undo", toast);
+  if (toast.undo && !toast.list) keep("Redo", []);
+  offer(toast.list ?? "Undo", toast);
 }
 
 let isStepping = false;

@@ -1,6 +1,7 @@
 import pytest
 
 from pursefold.ledger import suggested_categories
+from tests.support.automation import add_rule, sets, when
 from tests.support.planning import await_review
 
 pytestmark = pytest.mark.usefixtures("tenth_of_march")
@@ -54,3 +55,16 @@ def test_categorizing_looks_for_no_suggestion(home, monkeypatch):
     transaction = home.add("-20.00", payee="Aldi")
     monkeypatch.delattr(suggested_categories, "Suggester")
     assert home.patch(f"/transactions/{transaction['id']}", category="Fun")["suggested_category"] is None
+
+
+def test_a_rule_that_was_made_later_comes_before_history_and_brands(home):
+    home.add("-9.00", "Food", "2026-01-05", payee="Aldi")
+    large, small = home.add("-200.00", payee="Aldi"), home.add("-2.00", payee="Aldi")
+    add_rule(home, when("amount", "lt", "-100.00"), sets("category", "Home"))
+    found = [home.get(f"/transactions/{one['id']}") for one in (large, small)]
+    assert [(one["suggested_category"], one["lines"][0]["category"]) for one in found] == [
+        ("Home", None),
+        ("Food", None),
+    ]
+    group = home.items("/suggestions")[0]
+    assert (group["category"], group["sure"], group["reason"]) == ("Home", True, "one of your rules puts it there")

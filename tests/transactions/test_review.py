@@ -117,3 +117,11 @@ def test_a_usual_split_keeps_lines_of_either_sign_and_takes_no_hidden_category(h
     assert usual_split(home, "500.00") == {"Salary": "600.00", "Home": "-100.00"}
     home.patch("/categories/Home", hidden=True)
     assert usual_split(home, "501.00") == {}
+
+
+def test_marking_a_transfer_says_so(home):
+    one, other = home.add("-5.00", payee="Online"), home.add("-6.00", payee="Online")
+    home.patch(f"/transactions/{one['id']}", payee="Savings")
+    assert home.items("/changes")[0]["summary"].endswith(': transfer to "Savings"')
+    home.post("/transactions/bulk-update", transaction_ids=[other["id"]], payee="Savings")
+    assert 'transfer with "Savings"' in home.items("/changes")[0]["summary"]

@@ -56,3 +56,11 @@ def test_a_cursor_of_another_order_is_refused(home):
     cursor = home.get("/transactions", sort="payee", limit=1)["next_cursor"]
     for query in ({"sort": "amount", "cursor": cursor}, {"cursor": cursor}, {"sort": "payee", "cursor": "é"}):
         assert home.request("GET", "/transactions", params=query).status_code == 422
+
+
+@pytest.mark.parametrize(
+    ("sort", "order", "days"),
+    [("out", "desc", [4, 2, 5, 1, 3]), ("out", "asc", [5, 1, 2, 4, 3]), ("in", "asc", [3, 5, 4, 2, 1])],
+)
+def test_out_and_in_sort_their_own_figures_before_the_blanks(home, sort, order, days):
+    assert days_of(home, account="Checking", sort=sort, order=order) == days

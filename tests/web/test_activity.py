@@ -46,6 +46,7 @@ def test_job_18_an_agents_wrong_filing_is_found_and_undone(page, home, base):
     page.locator("main .notice").get_by_role("link").last.click()  # The change that stands in the way.
     expect(page.locator(".changed-rows ins")).to_have_text("Home")
     page.locator("main").get_by_role("button", name="Undo").click()
+    expect(page.get_by_role("button", name="Redo")).to_be_visible()
     expect(page.get_by_text("undone later")).to_be_visible()
     page.goto(filing)
     page.locator("main").get_by_role("button", name="Undo").click()

@@ -8,7 +8,7 @@ from sqlmodel import col
 from pursefold.core.context import Context
 from pursefold.core.models import Result
 from pursefold.domain.messages import Message
-from pursefold.rules.queries import load_rules
+from pursefold.ledger.stored_rules import load_rules
 from pursefold.rules.views import rule_views
 from pursefold.store.tables.automation import StoredRule
 from pursefold.store.tables.log import RuleUse

@@ -35,6 +35,10 @@ class Undone(Result):
     summary: Message
     undone: list[UndoneChange]
 
+    @property
+    def is_redo(self) -> bool:
+        return "redone" in self.summary.params
+
 
 class ChangesSince(Confirmed):
     since: DayText

@@ -5,9 +5,10 @@ from base64 import urlsafe_b64decode, urlsafe_b64encode
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, StrictInt, TypeAdapter
-from sqlalchemy import ColumnElement, case, func, literal, select, tuple_
+from sqlalchemy import BigInteger, ColumnElement, case, func, literal, select, tuple_
 
 from pursefold.core.context import Context
+from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
 from pursefold.ledger.filters import Selection
 from pursefold.ledger.lookups import Paging
@@ -15,11 +16,11 @@ from pursefold.store.sql import Condition, same_budget
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.ledger import Account, Category, Line, Payee, Transaction
 
-Column = Literal["date", "account", "payee", "category", "notes", "amount", "cleared"]
+Column = Literal["date", "account", "payee", "category", "notes", "amount", "out", "in", "cleared"]
 Order = Literal["asc", "desc"]
 
 _NOTE_CHARACTERS_COMPARED = 60  # A cursor holds them.
-_BY_NUMBER = ("date", "amount", "cleared")
+_BY_NUMBER = ("date", "amount", "out", "in", "cleared")
 
 _Number = Annotated[StrictInt, Field(gt=-(2**63), lt=2**63)]
 _Text = Annotated[str, Field(pattern=r"^[^\x00]*$")]
@@ -45,7 +46,7 @@ class SortedPaging(Paging):
 
 def sorted_page(context: Context, selection: Selection, paging: SortedPaging) -> tuple[list[Transaction], str | None]:
     """In any order but newest first, which `lookups` serves. Returns the next cursor too."""
-    key = _key(paging.sort).label("sort_key")
+    key = _key(paging).label("sort_key")
     by_key = key.asc() if paging.direction == "asc" else key.desc()
     place = (_transaction.date, _transaction.position)
     order = place if paging.sort == "date" else (by_key, *(column.desc() for column in place))
@@ -72,12 +73,17 @@ def _after(paging: SortedPaging, cursor: str) -> Condition:
     place = tuple_(_transaction.date, _transaction.position)
     if sort == "date":
         return place > (day, position)
-    key = _key(sort)
+    key = _key(paging)
     return (key > value if order == "asc" else key < value) | ((key == value) & (place < (day, position)))
 
 
-def _key(column: Column) -> ColumnElement[Any]:
-    """What the register shows in that column. A blank comes before any text."""
+def _key(paging: SortedPaging) -> ColumnElement[Any]:
+    """What the register shows in that column. A blank comes before any text, and after any figure in either order."""
+    column = paging.sort
+    if column in ("out", "in"):
+        size = _transaction.amount if column == "in" else -_transaction.amount
+        blank = literal(0 if paging.direction == "desc" else limits.AMOUNT_MINOR_UNITS, BigInteger)
+        return case((size > 0, size), else_=blank)
     if column == "date":
         return _transaction.position
     if column == "amount":

@@ -1,4 +1,4 @@
-"""The category to suggest for a transaction: from the household's history or, without one, from a clue in its texts."""
+"""The category to suggest for a transaction: from the household's rules and history, or else a clue in its texts."""
 
 from collections.abc import Sequence
 
@@ -9,12 +9,16 @@ from pursefold.domain.messages import message
 from pursefold.domain.suggestions import CLUE_PERCENT
 from pursefold.ledger.drafts import Draft, DraftLine, line_takes_category
 from pursefold.ledger.payee_history import PayeeHistory, Suggestion
+from pursefold.ledger.stored_rules import categories_by_rules
 from pursefold.store.tables.ledger import Category, Group
+
+BY_A_RULE = message("one of your rules puts it there")
 
 
 class Suggester:
     def __init__(self, context: Context, drafts: Sequence[Draft]) -> None:
         self._context = context
+        self._by_rules = categories_by_rules(context, drafts)
         self._history = PayeeHistory(context)
         self._history.read_ahead(
             filter(None, (line.payee_id or draft.payee_id for draft in drafts for line in draft.lines))
@@ -22,6 +26,8 @@ class Suggester:
 
     def suggest(self, draft: Draft, line: DraftLine, name: str | None) -> Suggestion:
         """`name` is the payee's or, where there is none, the bank's text."""
+        if (ruled := self._by_rules.get(draft.id)) and ruled != line.category_id:
+            return Suggestion(ruled, 100, BY_A_RULE)
         usual = self._history.suggest(line.payee_id or draft.payee_id, name, line.amount)
         # A rule's category outranks a clue, and a split's open line is the part that is not the obvious one.
         if usual.category_id or usual.split or line.category_id or draft.is_split:

@@ -50,7 +50,7 @@ class TransactionView(Result):
     tags: list[str]
     lines: list[LineView]
     suggested_category: str | None = None
-    """For one that lacks a category, what its payee's history, a brand or a word of trade suggests."""
+    """For one that lacks a category, what a rule, its payee's history, a brand or a word of trade suggests."""
     balance: Money | None = None
     """The account's running balance, in a list of one account that is sorted, and at most filtered, by date."""
 

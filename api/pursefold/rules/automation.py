@@ -1,22 +1,17 @@
 """Putting transactions through a budget's rules and schedules."""
 
 from collections.abc import Iterable
-from functools import cache
 
 from pursefold.core.change import Change
 from pursefold.core.context import Context
 from pursefold.core.models import checked_name
-from pursefold.core.resolve import payees_meant, resolve_or_create
-from pursefold.domain.aliases import Alias, earlier_names
-from pursefold.domain.rules.engine import RuleSet
+from pursefold.core.resolve import resolve_or_create
 from pursefold.domain.rules.model import Rule
 from pursefold.domain.rules.transactions import Facts, RuleTransaction, SplitLine, hashtags
 from pursefold.ledger.drafts import PAYEE_PREFIX, Draft, DraftLine, payee_id_for
 from pursefold.ledger.schedule_matcher import Matcher, fill_in
-from pursefold.rules.queries import load_rules
-from pursefold.store.tables.aliases import PayeeAlias
-from pursefold.store.tables.automation import StoredRule
-from pursefold.store.tables.ledger import Account, Category, Group, Payee, Tag
+from pursefold.ledger.stored_rules import budget_rules, compiled, facts_of, rule_transaction
+from pursefold.store.tables.ledger import Tag
 
 # Whoever enters a transaction names these, and wants it to exist.
 _NAMED_ON_ENTRY = ("account", "amount", "deleted")
@@ -30,7 +25,7 @@ class Automation:
         self.facts = facts_of(context)
         self._context = context
         self._matcher = Matcher(context)
-        self._rules, self._rules_on_schedules = _budget_rules(context) if rules is None else _compiled(rules)
+        self._rules, self._rules_on_schedules = budget_rules(context) if rules is None else compiled(rules)
 
     def complete(self, transaction: RuleTransaction) -> None:
         """Change a new transaction in place: rules, then the schedule that it pays, then the rules on that."""
@@ -46,27 +41,7 @@ class Automation:
         return self._rules.run(transaction, self.facts) | self._rules_on_schedules.run(transaction, self.facts)
 
     def transaction_of(self, draft: Draft) -> RuleTransaction:
-        """A transaction that no bank sent has its payee's name as its imported_payee."""
-        is_split = draft.is_split
-        line = DraftLine(0) if is_split else draft.lines[0]
-        payee = line.transfer_account_id or draft.payee_id
-        name = (self.facts.names.get(payee) or self.facts.payee_name(payee)) if payee else None
-        return RuleTransaction(
-            draft.account_id,
-            draft.date,
-            draft.amount,
-            payee,
-            name,
-            draft.imported_payee or name,
-            line.category_id,
-            draft.notes,
-            draft.cleared,
-            draft.reconciled,
-            draft.schedule_id,
-            parent=is_split,
-            typed_payee=None if draft.imported_payee or line.transfer_account_id else draft.payee_id,
-            tags=[_tag_keys(self._context)[tag_id] for tag_id in draft.tag_ids],
-        )
+        return rule_transaction(self._context, self.facts, draft)
 
 
 def complete_entry(
@@ -144,48 +119,3 @@ def _can_be_a_name(word: str) -> bool:
         return bool(checked_name(word))
     except ValueError:
         return False
-
-
-def _budget_rules(context: Context) -> tuple[RuleSet, RuleSet]:
-    return context.derived("rule sets", [StoredRule], lambda: _compiled(load_rules(context)))
-
-
-def _compiled(rules: Iterable[Rule]) -> tuple[RuleSet, RuleSet]:
-    """Rules that ask about a transaction's schedule come second, when it is known."""
-    plain: list[Rule] = []
-    on_schedules: list[Rule] = []
-    for rule in rules:
-        (on_schedules if any(one.field == "schedule" for one in rule.conditions) else plain).append(rule)
-    return RuleSet(plain), RuleSet(on_schedules)
-
-
-def _tag_keys(context: Context) -> dict[str, str]:
-    return context.derived("tag keys", [Tag], lambda: {tag.id: tag.key for tag in context.all(Tag)})
-
-
-def facts_of(context: Context) -> Facts:
-    def layout() -> tuple[dict[str, str], dict[str | None, str], dict[str | None, bool], set[str]]:
-        accounts, categories = context.all(Account), context.all(Category)
-        return (
-            {one.id: one.name for one in (*accounts, *categories, *context.all(Group))},
-            {category.id: category.group_id for category in categories},
-            {account.id: account.off_budget for account in accounts},
-            {account.id for account in accounts if account.closed},
-        )
-
-    def payee_named(name: str) -> str | None:
-        return next((payee.id for payee in payees_meant(context, [name]).values()), None)
-
-    @cache
-    def aliases(payee_id: str) -> dict[str, Alias]:
-        return {one.key: Alias(one.name, one.renamed_to) for one in context.having(PayeeAlias, payee_id=payee_id)}
-
-    return Facts(
-        *context.derived("rule facts", [Account, Category, Group], layout),
-        payee_name=cache(lambda payee_id: context.get(Payee, payee_id).name),
-        payee_named=cache(payee_named),
-        earlier_names=cache(lambda payee_id, came_as: earlier_names(aliases(payee_id), came_as, context.currency.code)),
-        currency=context.currency.code,
-        calendar=context.calendar,
-        income_groups={group.id for group in context.by_id(Group).values() if group.income},
-    )

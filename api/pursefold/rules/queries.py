@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict
-from typing import Any, cast
+from typing import Any
 
 from sqlmodel import col
 
@@ -10,8 +10,8 @@ from pursefold.core.change import Change
 from pursefold.core.context import Context
 from pursefold.domain.errors import NotFound
 from pursefold.domain.messages import by_reader, message
-from pursefold.domain.rules.model import Action, Condition, Match, Rule, Stage
-from pursefold.store import sql
+from pursefold.domain.rules.model import Action, Condition, Rule
+from pursefold.ledger.stored_rules import load_rules
 from pursefold.store.tables.automation import RuleReference, Schedule, StoredRule
 from pursefold.store.tables.base import NamedRow
 from pursefold.store.tables.ledger import Account, Category, Group, Payee
@@ -32,20 +32,6 @@ def model_of(id_: str) -> type[NamedRow]:
 
 def reference_column(id_: str) -> str:
     return REFERENCE_COLUMNS[model_of(id_)]
-
-
-def load_rules(context: Context, *where: sql.Condition) -> list[Rule]:
-    """Oldest first."""
-    return [
-        Rule(
-            tuple(Condition(**fields) for fields in row.conditions),
-            tuple(Action(**fields) for fields in row.actions),
-            cast(Stage, row.stage),
-            cast(Match, row.match),
-            row.id,
-        )
-        for row in context.all(StoredRule, *where, order_by=[col(StoredRule.position)])
-    ]
 
 
 def load_rule(context: Context, rule_id: str) -> Rule:

@@ -11,7 +11,8 @@ from pursefold.domain.messages import NOTHING, Message, first_few, joined, messa
 from pursefold.domain.rules.retargeting import retagged, retargeted
 from pursefold.domain.rules.transactions import hashtags
 from pursefold.ledger.schedules import remove_schedule
-from pursefold.rules.queries import load_rules, reference_column, remove_rule, store_rule
+from pursefold.ledger.stored_rules import load_rules
+from pursefold.rules.queries import reference_column, remove_rule, store_rule
 from pursefold.store.tables.automation import RuleReference, Schedule, StoredRule
 
 _MOST_NAMED = 5

@@ -93,7 +93,7 @@ def preview_rules(context: Context, request: RulePreviewQuery) -> RulePreview:
     automation = Automation(context, [rule_from(context, request.rule)]) if request.rule else _saved(context, request)
     found = _matches(context, automation, request, request.limit)
     shown = (found.changing + found.staying)[: request.limit]
-    views = transaction_views(context, [match.draft for match in shown])
+    views = transaction_views(context, [match.draft for match in shown], suggest=False)
     items = [
         Effect(transaction=view, changes=_changes(context, match, automation.facts))
         for view, match in zip(views, shown, strict=True)

@@ -17,8 +17,9 @@ from pursefold.domain.messages import message
 from pursefold.domain.rules.engine import ranked
 from pursefold.domain.rules.model import Match, Rule, Stage
 from pursefold.domain.text import name_key
+from pursefold.ledger.stored_rules import load_rules
 from pursefold.rules.inputs import ActionFields, ConditionFields, ConditionValue, actions_from, condition_from
-from pursefold.rules.queries import load_rule, load_rules, remove_rule, store_rule
+from pursefold.rules.queries import load_rule, remove_rule, store_rule
 from pursefold.rules.summaries import rule_summary
 from pursefold.rules.views import RuleView, rule_views
 from pursefold.store.tables.automation import StoredRule

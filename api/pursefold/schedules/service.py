@@ -20,7 +20,7 @@ from pursefold.ledger.drafts import Draft, DraftLine, address_line
 from pursefold.ledger.recurrences import RecurrenceFields, recurrence_from
 from pursefold.ledger.schedule_matcher import either_side_takes_category
 from pursefold.ledger.schedules import occurrences_of, remove_schedule
-from pursefold.rules.automation import facts_of
+from pursefold.ledger.stored_rules import facts_of
 from pursefold.rules.references import forget
 from pursefold.schedules.payments import link_stored_payments
 from pursefold.schedules.target_bills import follow_bill

@@ -14,7 +14,8 @@ from pursefold.domain.occurrences import Occurrences
 from pursefold.domain.rules.transactions import Facts, RuleTransaction
 from pursefold.ledger.bank_transactions import payees_of_bank_texts
 from pursefold.ledger.schedules import occurrences_of
-from pursefold.rules.automation import Automation, facts_of
+from pursefold.ledger.stored_rules import facts_of
+from pursefold.rules.automation import Automation
 from pursefold.statements.candidates import Candidates, candidates_around
 from pursefold.statements.starting_balance import Included, included_in_start
 from pursefold.store.tables.automation import Schedule

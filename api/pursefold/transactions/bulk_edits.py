@@ -121,4 +121,9 @@ def _by_name(change: Change, fields: dict[str, Any]) -> dict[str, Any]:
             found = payees_named(change, value) or accounts_named(change, value)
         return found[0].name if found else None if value == "" else value
 
-    return {name: shown(name, value) for name, value in fields.items()}
+    payee = fields.get("payee")
+    is_transfer = payee and not fields.get("category") and accounts_named(change, payee)
+    return {
+        "transfer_with" if name == "payee" and is_transfer else name: shown(name, value)
+        for name, value in fields.items()
+    }

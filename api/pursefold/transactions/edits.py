@@ -174,6 +174,10 @@ def _split_line(draft: Draft, reference: str) -> DraftLine | None:
 def _differences(before: TransactionView, after: TransactionView) -> Message:
     names = ("account", "date", "amount", "payee", "notes", "cleared", "reconciled", "tags")
     changed = {name: getattr(after, name) for name in names if getattr(before, name) != getattr(after, name)}
+    other = after.lines[0].transfer_account if len(after.lines) == 1 else None
+    if other and other != before.lines[0].transfer_account:
+        changed.pop("payee", None)
+        changed["transfer_from" if after.amount > 0 else "transfer_to"] = other
     old_categories, categories = ([line.category for line in view.lines] for view in (before, after))
     if len(categories) > 1 and before.lines != after.lines:
         changed["lines"] = [

@@ -20,6 +20,8 @@ def test_a_heading_sorts_and_turns_round_and_the_address_keeps_the_order(page, h
     assert violations(page) == []
     headings.get_by_role("link", name="Out").click()
     expect(payees).to_have_text(["Bakery", "Aunt", "Cinema"])
+    headings.get_by_role("link", name="Out").click()
+    expect(page).to_have_url(address_of(home) + "?sort=out&order=asc")
     headings.get_by_role("link", name="Date").click()
     expect(payees).to_have_text(["Aunt", "Cinema", "Bakery"])
     assert page.url.endswith(address_of(home))

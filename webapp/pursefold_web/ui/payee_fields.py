@@ -9,7 +9,7 @@ from pursefold.domain.ids import looks_like_id
 from pursefold.domain.text import name_key
 from pursefold.ledger.drafts import PAYEE_PREFIX, accounts_named, payees_named
 from pursefold.ledger.schedule_matcher import either_side_takes_category
-from pursefold.rules.automation import facts_of
+from pursefold.ledger.stored_rules import facts_of
 from pursefold_web.ui.forms import FieldError
 
 _TRANSFER = "Transfer"

@@ -56,8 +56,9 @@ def say(text: str) -> None:
     current_visit().toast["text"] = text if len(text) <= _TOAST_CHARACTERS else text[: _TOAST_CHARACTERS - 1] + "…"
 
 
-def offer_undo(budget: str, change_id: str, summary: str) -> None:
+def offer_undo(budget: str, change_id: str, summary: str, *, as_redo: bool = False) -> None:
     say(summary)
+    current_visit().toast |= {"list": "Redo"} if as_redo else {}
     current_visit().toast["undo"] = f"/budgets/{quote(budget, safe='')}/changes/{change_id}/undo"
 
 

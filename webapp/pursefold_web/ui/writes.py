@@ -19,6 +19,7 @@ from typing import Annotated, cast
 
 from fastapi import Depends, Request, Response
 
+from pursefold.activity.undo import Undone
 from pursefold.categories.groups import OneGroup, get_group
 from pursefold.categories.service import OneCategory, get_category
 from pursefold.core.caller import Caller, require_access
@@ -72,7 +73,8 @@ def save(
     outcome = run(operation, caller, request, budget, form_key=key, precondition=precondition)
     visit.has_used_key, visit.has_changed_budget = visit.form_key is not None, True
     if outcome.change_id and outcome.summary:
-        offer_undo(budget, outcome.change_id, outcome.summary)
+        has_undone = isinstance(outcome.result, Undone) and not outcome.result.is_redo
+        offer_undo(budget, outcome.change_id, outcome.summary, as_redo=has_undone)
     return cast(ResultT, outcome.result)
 
 

@@ -82,6 +82,9 @@ class RuleSet:
             for key in _index_keys(compiled.rule):
                 self._places[key].append(place)
 
+    def __len__(self) -> int:
+        return len(self._rules)
+
     def run(self, transaction: RuleTransaction, facts: Facts) -> bool:
         """Change it in place, and tell whether any rule matched. Each rule sees what the earlier ones did."""
         if not self._rules:
