@@ -9,7 +9,7 @@ from pursefold.domain.matching import Incoming
 from pursefold.domain.messages import message
 from pursefold.statements.intake import take_in
 from tests.support.automation import add_rule, sets, when
-from tests.support.statements import upload
+from tests.support.statements import Booked, as_ofx, upload
 
 
 def bank(home, account, *lines):
@@ -204,3 +204,10 @@ def test_the_activity_tells_of_the_transfers_that_an_import_found(home):
     second, first = (one["summary"] for one in home.items("/changes")[:2])
     assert second.endswith("with 1 transfer found")
     assert "transfer" not in first
+
+
+def test_the_number_on_an_accounts_statement_points_to_it(home):
+    statement = as_ofx([Booked(date(2026, 3, 16), 5000, "CREDIT")]).replace("<ACCTID>77", "<ACCTID>99004421")
+    assert upload(home, statement, "Savings").status_code == 201
+    bank(home, "Checking", "2026-03-14,TO XXXXXX4421,-50.00")
+    assert linked(home) == ["2026-03-14", "2026-03-16"]

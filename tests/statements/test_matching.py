@@ -6,6 +6,7 @@ import pytest
 
 from pursefold.schedules.posting_job import post_due_schedules
 from tests.support.automation import add_rule, add_schedule, categorized_amounts, monthly, sets, share, when
+from tests.support.moving import Moved, archive_of
 from tests.support.statements import import_lines, upload
 
 
@@ -344,3 +345,81 @@ def test_a_deposit_that_was_two_transfers_is_whole_again_once_they_are_gone(home
     assert categorized_amounts(home.rows()[0]) == [("100.00", None)]
     home.add("-100", lines=lines)
     assert home.balances()["Savings"] == "100.00"
+
+
+@pytest.mark.parametrize("bank_first", [False, True])
+@pytest.mark.parametrize("day", ["03-10", "03-20"])
+def test_review_asks_about_an_exact_bill_at_a_new_price(home, set_time, bank_first, day):
+    set_time("2026-03-01T12:00Z")
+    add_schedule(home, auto_post=True)
+    set_time("2026-03-21T12:00Z")
+    steps = [lambda: post_due_schedules(home.server.site), lambda: import_lines(home, f"{day},LANDLORD LTD,-990")]
+    for step in steps[:: -1 if bank_first else 1]:
+        step()
+    assert ledger(home, "amount", "due_date") == [("-990.00", "2026-03-15")]
+    unmatch(home)
+    assert ledger(home, "amount", "due_date") == [("-900.00", "2026-03-15"), ("-990.00", None)]
+
+
+@pytest.mark.parametrize(
+    "lines", [["03-15,Garage,-905"], ["03-15,Landlord,-30"], ["03-15,Landlord,-950", "03-17,Landlord,-900"]]
+)
+def test_an_exact_bill_is_not_taken_for_another_payment(home, set_time, lines):
+    set_time("2026-03-15T12:00Z")
+    add_schedule(home)
+    home.post("/schedules/Rent/post")
+    assert (import_lines(home, *lines)["added"], doubts(home)) == (1, [])
+
+
+@pytest.mark.parametrize(
+    ("payee", "line", "account"),
+    [
+        ("Landlord", "03-16,Landlord,-1010", "Checking"),
+        ("Landlord", "03-12,ZQ81,-910", "Checking"),
+        ("Savings", "03-16,Transfer,910", "Savings"),
+    ],
+)
+def test_a_posted_estimate_outlives_its_schedule(home, set_time, payee, line, account):
+    set_time("2026-03-15T12:00Z")
+    add_schedule(home, payee=payee, category=None, approximate=True)
+    posted = home.post("/schedules/Rent/post")
+    home.delete("/schedules/Rent", confirm=True, confirm_name="Rent")
+    assert (home.row(posted)["schedule"], home.row(posted)["due_date"]) == (None, None)
+    assert Moved(home.user, archive_of(home)).balances() == home.balances()
+    assert import_lines(home, line, account=account)["doubtful"] == 1
+    assert ledger(home, "amount", account=account) == [(line.split(",")[-1] + ".00",)]
+    unmatch(home)
+    assert home.row(posted)["amount"] == "-900.00"
+
+
+@pytest.mark.parametrize(
+    ("text", "is_learnt"),
+    [
+        ("SQ *JXK 0423 OAKLAND CA", True),
+        ("CHECK 1042", False),
+        ("PAYPAL", False),
+        ("ATM WITHDRAWAL", False),
+        ("CINEMA", False),
+    ],
+)
+def test_approving_a_match_teaches_the_banks_text_if_it_names_someone_new(home, text, is_learnt):
+    home.add("-7", date="2026-01-10", payee="Cinema")
+    typed = home.add("-20", "Fun", payee="Barber")
+    import_lines(home, f"03-12,{text},-20")
+    home.post("/transactions/accept", transaction_ids=[typed["id"]])
+    assert home.items("/changes")[0]["summary"].endswith("with 1 new payee alias") == is_learnt
+    import_lines(home, f"03-28,{text.replace('0423', '0511')},-25")
+    assert (home.rows()[0]["payee"] == "Barber") == is_learnt
+
+
+def test_unmatching_takes_back_the_alias_that_approving_taught(home):
+    typed = home.add("-20", "Fun", payee="Barber")
+    import_lines(home, "03-12,NORTH ROAD FUEL,-20")
+    home.post("/transactions/accept", transaction_ids=[typed["id"]])
+    assert home.post(f"/transactions/{typed['id']}/unmatch")["bank"]["payee"] == "North Road Fuel"
+
+
+def test_a_transfer_that_a_script_names_stays_one_beside_a_categorized_deposit(home):
+    import_lines(home, "03-14,ZZ9,300", account="Savings")
+    home.patch(f"/transactions/{home.rows()[0]['id']}", category="Salary")
+    assert home.add("-300", date="2026-03-11", payee="Savings", imported_id="b1")["payee"] == "Savings"

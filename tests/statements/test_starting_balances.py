@@ -98,6 +98,15 @@ def test_todays_balance_includes_what_the_bank_has_booked_today(home, set_time):
     assert home.balances()["Checking"] == "1000.00"
 
 
+@pytest.mark.parametrize(("opened", "balance", "how"), [("25", "480.00", "inside"), ("26", "470.00", "on top of")])
+def test_a_balance_given_on_its_own_day_includes_that_day_whenever_the_file_comes(home, set_time, opened, balance, how):
+    set_time(f"2026-03-{opened}T15:00Z")
+    home.post("/accounts", name="Card", starting_balance="500", starting_date="2026-03-25")
+    set_time("2026-03-27T15:00Z")
+    (warning,) = import_lines(home, "03-25,Bakery,-10", "03-26,Garage,-20", account="Card")["warnings"]
+    assert (home.balances()["Card"], f"counts {how} it" in warning) == (balance, True)
+
+
 def test_zero_is_a_starting_balance_too(home):
     home.post("/accounts", name="Card", starting_balance="0", starting_date="2026-03-25")
     import_lines(home, "03-02,Bakery,-8", "03-20,Payment,208", account="Card")

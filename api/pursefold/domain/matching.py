@@ -55,15 +55,15 @@ class Origin(Enum):
 
 
 class Estimate(NamedTuple):
-    """What the bank may make of an amount that a schedule knows only roughly."""
+    """What the bank may make of an amount that a schedule posted. Even an exact one may have a new price."""
 
     least: int
     most: int
-    is_as_posted: bool  # Nobody has set another amount, in the transaction or in its schedule.
+    is_as_posted: bool  # It is approximate, and nobody has set another amount, in the transaction or in its schedule.
 
     @classmethod
-    def of(cls, amount: int, scheduled: int, least: int, most: int) -> "Estimate | None":
-        return cls(least, most, amount == scheduled) if least < most else None
+    def of(cls, amount: int, scheduled: int, least: int, most: int) -> "Estimate":
+        return cls(least, most, amount == scheduled) if least < most else cls(amount, amount, False)
 
     @property
     def outer(self) -> tuple[int, int]:
@@ -359,8 +359,8 @@ def _match_loosely(pairing: _Pairing, period: Days, payee_of: PayeeOf) -> None:
     pairing.pair(is_listed, _amount, NEAR_DAYS, reach=reach, doubtful=True)
     if not agree_on_days:
         pairing.pair(may_be_dated_otherwise, _amount_and_words, _OTHER_SOURCE_DAYS, doubtful=True)
-    pairing.pair(lambda known: known.estimate, estimates.with_payee, _ESTIMATE_DAYS, reach=reach, doubtful=True)
-    pairing.pair(_is_as_posted, estimates.in_range, _ESTIMATE_DAYS, reach=reach, doubtful=True)
+    pairing.pair(lambda known: known.estimate, estimates.with_payee, BOOKING_DAYS, reach=reach, doubtful=True)
+    pairing.pair(lambda known: known.estimate, estimates.in_range, _ESTIMATE_DAYS, reach=reach, doubtful=True)
 
 
 def _match_slow_transfers(pairing: _Pairing) -> None:

@@ -68,6 +68,12 @@ def payee_name(bank_text: str, currency: str | None = None) -> str:
     return read_bank_text(bank_text, currency).name
 
 
+def names_nobody(name: str) -> bool:
+    """Whether it tells only how something was paid, as with a check, cash or a processor alone."""
+    words = {letters_of(word) for word in _WORD.findall(name)}
+    return says_nothing(words - _ONLY_SAYING_HOW - bank_words.PROCESSORS - bank_words.CASH - bank_words.OWN_MONEY)
+
+
 def names_for(bank_text: str, currency: str | None) -> Iterator[str]:
     """What its payee may be called. The closer a name is to the text, the sooner it counts."""
     yield bank_text

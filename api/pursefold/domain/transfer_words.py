@@ -70,8 +70,8 @@ class AccountNames(NamedTuple):
     numbers: frozenset[str]  # the last four digits of each
 
     @classmethod
-    def of(cls, name: str, *numbered: str | None) -> "AccountNames":
-        numbers = _NUMBER.findall(" ".join(filter(None, (name, *numbered))))
+    def of(cls, name: str, notes: str | None, on_statements: Collection[str]) -> "AccountNames":
+        numbers = _NUMBER.findall(" ".join([name, notes or "", *on_statements]))
         return cls(words_of(name), frozenset(one[-4:] for one in numbers if not _YEAR.fullmatch(one)))
 
     def are_in(self, text: str) -> bool:

@@ -1,7 +1,7 @@
 """A payee's aliases: the bank texts and former names that mean it."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 from sqlmodel import col
 
@@ -9,10 +9,13 @@ from pursefold.core.change import Change
 from pursefold.core.context import Context
 from pursefold.core.resolve import payees_meant
 from pursefold.domain.errors import Conflict, NotFound
+from pursefold.domain.payee_names import names_nobody, read_bank_text
 from pursefold.domain.text import name_key
+from pursefold.ledger.bank_transactions import as_a_name, payees_of_bank_texts
 from pursefold.store.sql import chunks
 from pursefold.store.tables.aliases import PayeeAlias
 from pursefold.store.tables.ledger import Payee
+from pursefold.store.tables.log import LoggedRow
 
 
 class AliasTaken(Conflict):
@@ -43,6 +46,28 @@ def add_alias(change: Change, name: str, payee_id: str) -> bool:
         raise AliasTaken("{name:q} is an alias of {payee:q}. Remove it there first.", name=name, payee=other.name)
     change.insert(PayeeAlias(name=name, payee_id=payee_id))
     return True
+
+
+def learn_aliases(change: Change, payee_ids: Mapping[str, str]) -> list[str]:
+    """Let each bank text that means no payee yet mean the one given. Returns the new aliases."""
+    learnt = []
+    for text, (known_id, _) in payees_of_bank_texts(change, payee_ids).items():
+        name = _alias_for(change, text)
+        if not (known_id or names_nobody(name) or payees_meant(change, [name])):
+            learnt.append(change.insert(PayeeAlias(name=name, payee_id=payee_ids[text])).name)
+    return learnt
+
+
+def forget_alias(change: Change, text: str, transaction_id: str) -> None:
+    """Only one that was learnt from this transaction."""
+    for alias in change.having(PayeeAlias, key=name_key(_alias_for(change, text))):
+        changes = {one.change_id for one in change.having(LoggedRow, row_id=alias.id)}
+        if not alias.renamed_to and change.having(LoggedRow, change_id=list(changes), row_id=transaction_id):
+            change.delete(PayeeAlias, alias.id)
+
+
+def _alias_for(context: Context, text: str) -> str:
+    return as_a_name(read_bank_text(text, context.currency.code).own_words)
 
 
 def remove_alias(change: Change, name: str, payee_id: str) -> None:

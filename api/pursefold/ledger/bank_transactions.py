@@ -120,14 +120,14 @@ def unmatched_from(context: Context, account_id: str) -> dict[str, list[tuple[in
 def payees_of_bank_texts(context: Context, texts: Collection[str]) -> dict[str, tuple[str | None, str]]:
     """The id and the name of the payee that each text means. One that is yet to be made has a name alone."""
     currency = context.currency.code
-    names = {text: [_as_a_name(name) for name in dict.fromkeys(names_for(text, currency))] for text in texts}
+    names = {text: [as_a_name(name) for name in dict.fromkeys(names_for(text, currency))] for text in texts}
     payees = payees_meant(context, [name for its in names.values() for name in its])
     found = {
         text: next(filter(None, (payees.get(name_key(name)) for name in its)), None) for text, its in names.items()
     }
     unknown = {text: read_bank_text(text, currency) for text, payee in found.items() if not payee}
     joined = joined_names(unknown.values(), _known_spellings(context)) if unknown else {}
-    new_names = {text: _as_a_name(joined[reading]) for text, reading in unknown.items()}
+    new_names = {text: as_a_name(joined[reading]) for text, reading in unknown.items()}
     payees = payees_meant(context, [name for text, name in new_names.items() if name not in names[text]])
     found |= {text: payees.get(name_key(name)) for text, name in new_names.items()}
     return {text: (payee.id, payee.name) if payee else (None, new_names[text]) for text, payee in found.items()}
@@ -148,7 +148,7 @@ def _known_spellings(context: Context) -> Spellings:
     return context.derived("payee spellings", _NAMED, load)
 
 
-def _as_a_name(text: str) -> str:
+def as_a_name(text: str) -> str:
     name = " ".join(text.split())[: limits.NAME_CHARACTERS].rstrip()
     return f"({name})" if looks_like_id(name) or not name_key(name) else name
 

@@ -26,7 +26,7 @@ from pursefold.store.sql import chunks, same_budget
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.ledger import Account, Line, Transaction
 from pursefold.store.tables.log import LoggedRow
-from pursefold.store.tables.statements import Match
+from pursefold.store.tables.statements import Match, StatementMapping
 
 _NEAR, _IN_TRANSIT = dt.timedelta(days=NEAR_DAYS), dt.timedelta(days=TRANSIT_DAYS)
 _MOST_RIVALS = 10  # on either side of a day
@@ -164,7 +164,7 @@ def _weighed(context: Context, pairs: Sequence[_Pair]) -> list[_Pair]:
     """Each with its evidence, the likeliest first."""
     if not pairs:
         return []
-    names = {id_: AccountNames.of(one.name, one.notes) for id_, one in context.by_id(Account).items() if not one.closed}
+    names = _names_of_accounts(context)
     linked, refused = _linked_before(context), _refused_before(context)
     texts = {text for one in (*linked, *(pair.texts for pair in pairs)) for text in (one[1], one[3]) if text}
     payees = {text: id_ or name_key(name) for text, (id_, name) in payees_of_bank_texts(context, texts).items()}
@@ -199,6 +199,14 @@ def _weighed(context: Context, pairs: Sequence[_Pair]) -> list[_Pair]:
         )
 
     return sorted((pair._replace(evidence=evidence(pair)) for pair in pairs), key=rank)
+
+
+def _names_of_accounts(context: Context) -> dict[str, AccountNames]:
+    numbers = defaultdict(set)
+    for mapping in context.all(StatementMapping):
+        numbers[mapping.account_id].add(mapping.choices.get("number", "").partition(":")[0])
+    accounts = (one for one in context.by_id(Account).values() if not one.closed)
+    return {one.id: AccountNames.of(one.name, one.notes, numbers[one.id]) for one in accounts}
 
 
 def _text(draft: Draft) -> str:

@@ -3,8 +3,10 @@
 import datetime as dt
 from collections.abc import Iterable
 
+from pursefold.core.change import Change
 from pursefold.core.context import Context
 from pursefold.core.models import Money, Result
+from pursefold.ledger.aliases import learn_aliases
 from pursefold.ledger.drafts import Draft
 from pursefold.ledger.views import TransactionView, transaction_views
 from pursefold.store.sql import chunks
@@ -38,6 +40,17 @@ def doubtful_matches(context: Context, drafts: Iterable[Draft]) -> list[Doubtful
     in_doubt = [waiting[id_] for id_ in {one.transaction_id for one in matches}]
     views = {view.id: view for view in transaction_views(context, in_doubt)}
     return [_view(context, views[one.transaction_id], one) for one in matches]
+
+
+def learn_from_matches(change: Change, approved: Iterable[Draft]) -> list[str]:
+    """The bank's text of each doubtful match becomes an alias of the payee that was typed or scheduled."""
+    payee_ids = {str(draft.id): draft.payee_id for draft in approved if draft.payee_id}
+    texts = {
+        one.bank_payee: payee_ids[one.transaction_id]
+        for one in matches_of(change, payee_ids)
+        if one.doubtful and one.bank_payee and one.imported_row_id and not one.own_reported
+    }
+    return learn_aliases(change, texts) if texts else []
 
 
 def _view(context: Context, transaction: TransactionView, match: Match) -> DoubtfulMatch:

@@ -40,19 +40,20 @@ def occurrences_of_all(context: Context, schedules: Sequence[Schedule]) -> list[
     ]
 
 
-def estimate_of(schedule: Schedule, amount: int, account_id: str) -> Estimate | None:
+def estimate_of(schedule: Schedule, amount: int, account_id: str) -> Estimate:
     """For a payment of this amount in this account, which for a transfer may be either of the two."""
     is_other_side = account_id == schedule.transfer_account_id
     estimate = Estimate.of(
         -amount if is_other_side else amount, schedule.amount, schedule.min_amount, schedule.max_amount
     )
-    return estimate.from_other_side() if estimate and is_other_side else estimate
+    return estimate.from_other_side() if is_other_side else estimate
 
 
 def remove_schedule(change: Change, schedule_id: str) -> int:
-    """Returns how many transactions paid it. They stay. The rules that name it are the caller's to see to."""
+    """Returns how many transactions paid it. The rules that name it are the caller's to see to.
+
+    They stay, and keep their due dates, which show that the bank may yet report other amounts for them.
+    """
     change.delete(Schedule, schedule_id)
     change.update_where(Target, col(Target.schedule_id) == schedule_id, schedule_id=None)
-    return change.update_where(
-        Transaction, col(Transaction.schedule_id) == schedule_id, schedule_id=None, due_date=None
-    )
+    return change.update_where(Transaction, col(Transaction.schedule_id) == schedule_id, schedule_id=None)

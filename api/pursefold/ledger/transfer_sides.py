@@ -201,7 +201,9 @@ def _take_reported_sides(change: Change, account_id: str, transfers: dict[str, T
         draft = transfers[found.known.transaction_id][0]
         if by_hand and not found.was_typed:  # Only an edit by hand overrules what a person has categorized.
             _link(change, found._replace(doubtful=True), taken(found))
-        elif not by_hand and _is_plain(draft) and is_reported(change, draft):
+        elif (
+            any(field == "payee" for _, field in draft.set_by_rules) and _is_plain(draft) and is_reported(change, draft)
+        ):
             _leave_to_review(change, taken(found)[0], found.reported)
         else:
             in_doubt.update(found.known.transaction_ids)

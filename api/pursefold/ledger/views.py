@@ -108,7 +108,7 @@ def transaction_views(
             imported_payee=draft.imported_payee,
             schedule=names.get(draft.schedule_id),
             schedule_id=draft.schedule_id,
-            due_date=draft.due_date,
+            due_date=draft.due_date if draft.schedule_id else None,
             starting_balance=draft.starting_balance,
             tags=sorted((names[tag_id] for tag_id in draft.tag_ids), key=str.casefold),
             lines=[line_view(line) for line in draft.lines],

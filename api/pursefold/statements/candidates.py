@@ -9,7 +9,8 @@ from typing import NamedTuple, cast
 from sqlalchemy import select
 
 from pursefold.core.context import Context
-from pursefold.domain.matching import BOOKING_DAYS, NEAR_DAYS, SAME_ID_DAYS, Days, Known, Origin
+from pursefold.domain.approximate import range_around
+from pursefold.domain.matching import BOOKING_DAYS, NEAR_DAYS, SAME_ID_DAYS, Days, Estimate, Known, Origin
 from pursefold.domain.recurrence import Recurrence
 from pursefold.ledger.bank_transactions import imported_rows_of, names_a_bank, unmatched_from
 from pursefold.ledger.schedules import estimate_of
@@ -37,6 +38,7 @@ class Stored(NamedTuple):
     imported_payee: str | None
     payee_id: str | None
     schedule_id: str | None
+    due_date: dt.date | None
     in_starting_balance: bool
     payee: str | None
 
@@ -61,6 +63,7 @@ class OtherSide(NamedTuple):
     is_whole: bool  # The transfer is all of this transaction, not a line of a split.
     is_settled: bool  # Its bank has reported it, or it is reconciled.
     schedule_id: str | None
+    due_date: dt.date | None
 
 
 @dataclass(frozen=True)
@@ -157,11 +160,15 @@ def _as_entered(
             if sides[0].position < one.position or sides[0].is_settled:
                 known.origin, known.days_early = Origin.MADE, BOOKING_DAYS
                 of_one_split[sides[0].id] += [] if one.reconciled else [known]
+        posted = sides[0] if sides and sides[0].is_whole and not (one.schedule_id or one.due_date) else one
         if one.reconciled:
             known.days_late = 1  # Its bank had it by then.
-        elif schedule_id := one.schedule_id or (sides[0].schedule_id if sides and sides[0].is_whole else None):
-            known = _as_posted(known, context.by_id(Schedule)[schedule_id], one.account_id)
-            known.estimate = None if any(side.is_settled for side in sides) else known.estimate
+        elif posted.schedule_id:
+            known = _as_posted(known, context.by_id(Schedule)[posted.schedule_id], one.account_id)
+        elif posted.due_date:  # Its schedule was deleted, and with it what tells how exact the amount is.
+            known.days_early, known.estimate = BOOKING_DAYS, Estimate(*range_around(one.amount), is_as_posted=False)
+        if any(side.is_settled for side in sides):
+            known.estimate = None
         yield known
     for its_sides in of_one_split.values():
         yield from sums_of(its_sides)
@@ -193,8 +200,9 @@ def _other_sides(context: Context, transactions: Sequence[Stored]) -> dict[str, 
     for row in rows:
         is_reported = row.id in imported_rows or names_a_bank(row.imported_id, row.imported_payee, row.cleared)
         is_whole = row.share == amounts[row.transaction_id]
+        is_settled = is_reported or row.reconciled
         found[row.transaction_id].append(
-            OtherSide(row.account_id, row.id, row.position, is_whole, is_reported or row.reconciled, row.schedule_id)
+            OtherSide(row.account_id, row.id, row.position, is_whole, is_settled, row.schedule_id, row.due_date)
         )
     return dict(found)
 

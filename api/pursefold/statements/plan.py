@@ -55,7 +55,7 @@ class Plan:
     skipped: dict[int, Message]  # with the reason
     vanished: list[Known]  # pending rows that the source no longer lists
     in_starting_balance: dict[int, bool]  # of the rows that are added, and the matched ones for which it changes
-    unproved: int  # how many of those are of the starting day itself, with no balance to decide
+    unproved: set[int]  # the added ones of the starting day itself, with no balance to decide
 
 
 def plan_for(
@@ -106,9 +106,9 @@ def plan_for(
         if known.pending and known.origin is Origin.SAME_SOURCE and known.transaction_id not in listed
         if complete_days and complete_days[0] <= known.date <= complete_days[1]
     ]
-    included = included_in_start(account, rows, report.closing, context.today) if keep_balance else Included()
+    included = included_in_start(context, account, rows, report.closing) if keep_balance else Included()
     inside = _starting_balance_marks(account, rows, included, added, matched, candidates)
-    unproved = 0 if included.is_proved else len(included.on_the_day & added.keys())
+    unproved = set() if included.is_proved else included.on_the_day & added.keys()
     facts = facts_of(context)
     return Plan(account_id, report.source, rows, candidates, facts, added, matched, skipped, vanished, inside, unproved)
 

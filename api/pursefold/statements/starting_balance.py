@@ -4,9 +4,17 @@ import datetime as dt
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
+from zoneinfo import ZoneInfo
 
+from sqlalchemy import select
+from sqlmodel import col
+
+from pursefold.core.context import Context
+from pursefold.core.starting_balances import STATED
 from pursefold.domain.matching import Incoming
+from pursefold.store.sql import same_budget
 from pursefold.store.tables.ledger import Account
+from pursefold.store.tables.log import LoggedChange, LoggedRow
 
 
 @dataclass(frozen=True)
@@ -17,7 +25,7 @@ class Included:
     is_proved: bool = False
 
 
-def included_in_start(account: Account, rows: Sequence[Incoming], closing: int | None, today: dt.date) -> Included:
+def included_in_start(context: Context, account: Account, rows: Sequence[Incoming], closing: int | None) -> Included:
     """`closing` is the bank's balance after the last of the rows."""
     day = account.starting_date
     if day is None:
@@ -31,5 +39,17 @@ def included_in_start(account: Account, rows: Sequence[Incoming], closing: int |
             balances = list(accumulate((rows[place].amount for place in order), initial=morning))
             if account.starting_amount in balances:
                 return Included(earlier.union(order[: balances.index(account.starting_amount)]), set(same_day), True)
-    # Today's balance is the one that the bank shows now. An earlier day's is taken from the top of a statement.
-    return Included(earlier.union(same_day) if day == today else earlier, set(same_day))
+    # A balance given on its own day is the one that the bank showed then. An earlier day's is from a statement's top.
+    is_inside = bool(same_day) and (day == context.today or _was_stated_on(context, account, day))
+    return Included(earlier.union(same_day) if is_inside else earlier, set(same_day))
+
+
+def _was_stated_on(context: Context, account: Account, day: dt.date) -> bool:
+    edits = select(col(LoggedChange.made_at), col(LoggedRow.after)).where(
+        context.owns(LoggedRow), col(LoggedRow.row_id) == account.id, same_budget(LoggedChange.id, LoggedRow.change_id)
+    )
+    zone = ZoneInfo(context.budget.time_zone)
+    return any(
+        made_at.astimezone(zone).date() == day and any((after or {}).get(name) is not None for name in STATED)
+        for made_at, after in context.connection.execute(edits)
+    )

@@ -13,6 +13,7 @@ from pursefold.core.starting_balances import decide_what_is_included
 from pursefold.domain.errors import Conflict
 from pursefold.domain.matching import NEAR_DAYS, Incoming, Known
 from pursefold.domain.messages import message
+from pursefold.ledger.aliases import forget_alias
 from pursefold.ledger.bank_transactions import bank_matches, is_reported, payee_id_of_bank_text
 from pursefold.ledger.drafts import Draft, DraftLine, load_draft
 from pursefold.ledger.matches import matches_of
@@ -85,6 +86,7 @@ def _add_the_banks(change: Change, draft: Draft, match: Match) -> str | None:
     if not match.own_reported:
         draft.imported_id = draft.imported_payee = None
         draft.needs_review = False
+        forget_alias(change, match.bank_payee or "", str(draft.id))
     save(change, draft)
     change.update(Match, match.id, unmatched=True, bank_date=seen.date, bank_amount=seen.amount)
     row = Incoming(seen.date, seen.amount, match.bank_payee, match.bank_notes, seen.bank_id, seen.pending)

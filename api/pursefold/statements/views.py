@@ -180,12 +180,12 @@ def _starting_balance_warnings(context: Context, account: Account, plan: Plan) -
         cause = plural(
             "{count:,} new transaction is of {day}, like the starting balance, and nothing shows which came first.",
             "{count:,} new transactions are of {day}, like the starting balance, and nothing shows which came first.",
-            plan.unproved,
+            len(plan.unproved),
             day=day,
         )
         inside, on_top = message("That day counts inside it."), message("That day counts on top of it.")
         advice = message("If the account then differs from the bank, correct its starting balance.")
-        yield joined([cause, inside if day == context.today else on_top, advice])
+        yield joined([cause, inside if any(map(plan.in_starting_balance.get, plan.unproved)) else on_top, advice])
     earlier = (place for place, one in plan.added.items() if is_before_start(account, one.row.date))
     if count := sum(not plan.in_starting_balance[place] for place in earlier):
         yield plural(

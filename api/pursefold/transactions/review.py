@@ -14,13 +14,14 @@ from pursefold.core.context import Context
 from pursefold.core.models import Money, Page, PageSize, Request, Result, TransactionRef
 from pursefold.core.operation import categorizes, reads
 from pursefold.domain import limits
-from pursefold.domain.messages import Message, counted, message
+from pursefold.domain.access import Access
+from pursefold.domain.messages import Message, counted, message, plural
 from pursefold.domain.suggestions import SURE_PERCENT
 from pursefold.ledger.drafts import Draft, DraftLine, drafts_of, line_takes_category, load_draft
 from pursefold.ledger.filters import RegisterFilter, Selection, TransactionFilter, selection_for
 from pursefold.ledger.found_transfers import PossibleTransfer, possible_transfers
 from pursefold.ledger.lookups import Paging, find
-from pursefold.ledger.matches import DoubtfulMatch, doubtful_matches
+from pursefold.ledger.matches import DoubtfulMatch, doubtful_matches, learn_from_matches
 from pursefold.ledger.other_payees import OtherPayees, other_payees
 from pursefold.ledger.payee_history import Suggestion
 from pursefold.ledger.suggested_categories import Suggester
@@ -125,7 +126,13 @@ def accept_transactions(change: Change, request: Acceptance) -> Accepted:
     if waiting:
         first, others = transaction_view(change, waiting[0]).describe(), len(waiting) - 1
         code = "Accepted {first} and {others}" if others else "Accepted {first}"
-        change.record(message(code, first=first, others=counted(others, "more transaction")))
+        summary = message(code, first=first, others=counted(others, "more transaction"))
+        if change.access is not Access.CATEGORIZE and (
+            aliases := learn_from_matches(change, map(drafts.__getitem__, waiting))
+        ):
+            learnt = plural("{count:,} new payee alias", "{count:,} new payee aliases", len(aliases))
+            summary = message("{summary}, with {aliases}", summary=summary, aliases=learnt)
+        change.record(summary)
     return Accepted(
         accepted=len(waiting),
         already_reviewed=len(drafts) - len(waiting),
