@@ -14,7 +14,7 @@ from pursefold.ledger.requests import OneAccount
 from pursefold.schedules.views import schedule_views
 from pursefold.store.tables.automation import Schedule
 from pursefold.store.tables.ledger import Account, Category, Transaction
-from pursefold.transactions.transfers import NewTransfer, create_transfer
+from pursefold.transactions.entry import NewTransaction, create_transaction
 
 _MOST_NAMED = 10
 
@@ -61,7 +61,7 @@ def close_account(change: Change, request: Closing) -> AccountClosed:
             if transfer_to
             else "Closed the account {account:q}",
             account=account.name,
-            balance=change.money(balance),
+            balance=change.amount_to_word(account.id, balance),
             other=transfer_to.name if transfer_to else None,
         )
     )
@@ -71,9 +71,11 @@ def close_account(change: Change, request: Closing) -> AccountClosed:
     return AccountClosed(
         id=account.id,
         name=account.name,
-        moved=change.money(balance),
+        moved=change.currency_of(account.id).to_major(balance),
         transfer_to=transfer_to.name if transfer_to else None,
-        transfer_to_balance=change.money(balances_on(change, change.today).total[transfer_to.id])
+        transfer_to_balance=change.currency_of(transfer_to.id).to_major(
+            balances_on(change, change.today).total[transfer_to.id]
+        )
         if transfer_to
         else None,
         stranded_schedules=[view.name for view in schedule_views(change, its_own) if view.next_date],
@@ -109,7 +111,7 @@ def _move_balance(
         raise AccountNeeded(
             "Nothing was changed: {account:q} still holds {balance}. Where should that go?{advice}",
             account=account.name,
-            balance=change.money(balance),
+            balance=change.amount_to_word(account.id, balance),
             advice=by_reader(programs=advice),
         )
     if account.off_budget != transfer_to.off_budget and category is None:
@@ -118,17 +120,16 @@ def _move_balance(
             "the budget. Give a category for it.",
             account=account.name,
             other=transfer_to.name,
-            balance=change.money(balance),
+            balance=change.amount_to_word(account.id, balance),
         )
-    source, target = (account, transfer_to) if balance > 0 else (transfer_to, account)
-    transfer = NewTransfer(
-        from_account=source.id,
-        to_account=target.id,
-        amount=change.money(abs(balance)),
-        date=str(change.today),
+    transfer = NewTransaction(
+        account=account.id,
+        payee=transfer_to.id,
+        amount=change.currency_of(account.id).to_major(-balance),
         notes="Closing balance",
         category=category.id if category else None,
+        date=str(change.today),
         allow_duplicate=True,
     )
-    create_transfer.within(change, transfer)
+    create_transaction.within(change, transfer)
     return transfer_to

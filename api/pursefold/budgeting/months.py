@@ -76,6 +76,8 @@ class MonthView(LeftToBudget):
     last_month_overspent: Money | None
     held_for_next_month: Money | None
     income: Money
+    revalued: Money
+    """What accounts in other currencies gained or lost. It is a part of To Budget, but not of the income."""
     starting_balances_in_income: Money
     """The budget counts them like income and spending. Reports do not."""
     budgeted: Money
@@ -178,6 +180,7 @@ def _month_view(context: Context, month: Month) -> MonthView:
         last_month_overspent=if_envelopes(figures.last_month_overspent),
         held_for_next_month=if_envelopes(figures.held),
         income=context.money(figures.income),
+        revalued=context.money(history_of(context).revalued.get(month, 0)),
         notes=notes.get(month),
         groups=groups,
         starting_balances_in_income=sums(income)["starting_balances"],

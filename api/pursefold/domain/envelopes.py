@@ -25,7 +25,7 @@ class Envelope(NamedTuple):
 
 @dataclass(frozen=True)
 class History:
-    """Each mapping goes from a month to values by category id, but for `holds`."""
+    """Each mapping goes from a month to values by category id, but for the last two."""
 
     envelopes: Sequence[Envelope]
     budgeted: Mapping[Month, Mapping[str, int]] = field(default_factory=dict)
@@ -34,6 +34,8 @@ class History:
     carryover_switches: Mapping[Month, Mapping[str, bool]] = field(default_factory=dict)
     # A hold, even of zero, replaces the automatic one of income that carries over.
     holds: Mapping[Month, int] = field(default_factory=dict)
+    # What accounts in other currencies gained or lost. It goes to To Budget, and is no income.
+    revalued: Mapping[Month, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -108,7 +110,7 @@ def is_summed(envelope: Envelope, mode: Mode) -> bool:
 
 def _months_that_move(history: History, last: Month) -> list[Month]:
     """Figures stand still from the second quiet month on, so a gap of years costs one step."""
-    active = {*history.budgeted, *history.spent, *history.carryover_switches, *history.holds}
+    active = {*history.budgeted, *history.spent, *history.carryover_switches, *history.holds, *history.revalued}
     earlier = {month for month in active if month < last}
     return sorted({*earlier, *(add_months(month, 1) for month in earlier), last})
 
@@ -132,7 +134,7 @@ def _advance_envelopes(before: Figures, month: Month, history: History, carrying
         balances[id_] = rollover + amount + spent_on(id_, 0)
     held = history.holds.get(month, held_income)
     from_last_month = before.to_budget + before.held
-    to_budget = from_last_month + income + overspent - assigned - held
+    to_budget = from_last_month + income + history.revalued.get(month, 0) + overspent - assigned - held
     return Figures(budgeted, spent, balances, carrying_over, income, to_budget, overspent, held, from_last_month)
 
 

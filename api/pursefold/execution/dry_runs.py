@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -18,6 +18,7 @@ from pursefold.core.models import Money, Result
 from pursefold.domain import limits
 from pursefold.domain.envelopes import Figures, History, Mode, figures_by_month
 from pursefold.domain.messages import Message, message
+from pursefold.domain.money import Currency
 from pursefold.domain.months import Month
 from pursefold.ledger.balances import balances_on
 from pursefold.ledger.months import history_of
@@ -32,6 +33,7 @@ _ROWS_SHOWN = 100
 
 class Shift(Result):
     name: str
+    currency: str
     before: Money
     after: Money
 
@@ -73,12 +75,15 @@ def with_effect(change: Change, write: Callable[[], T]) -> tuple[T, Effect]:
     after = _Figures.of(change)
 
     def shifts(old: Any, new: Any) -> list[Shift]:
-        names = before.names | after.names
+        names, foreign = before.names | after.names, {**before.foreign_accounts, **after.foreign_accounts}
         pairs = ((id_, old.get(id_, 0), new.get(id_, 0)) for id_ in names)
-        return [Shift(name=names[id_], before=change.money(a), after=change.money(b)) for id_, a, b in pairs if a != b]
+        return [shift(names[id_], foreign.get(id_, change.currency), a, b) for id_, a, b in pairs if a != b]
+
+    def shift(name: str, currency: Currency, old: int, new: int) -> Shift:
+        return Shift(name=name, currency=currency.code, before=currency.to_major(old), after=currency.to_major(new))
 
     def month_effect(month: Month, old: Figures, new: Figures) -> MonthEffect:
-        to_budget = Shift(name="To Budget", before=change.money(old.to_budget), after=change.money(new.to_budget))
+        to_budget = shift("To Budget", change.currency, old.to_budget, new.to_budget)
         moves = change.mode is Mode.ENVELOPE and old.to_budget != new.to_budget
         return MonthEffect(
             month=month, to_budget=to_budget if moves else None, balances=shifts(old.balances, new.balances)
@@ -127,16 +132,22 @@ class _Figures:
     names: dict[str, str]
     balances: Counter[str]
     history: History
+    foreign_accounts: Mapping[str, Currency]
 
     @classmethod
     def of(cls, change: Change) -> "_Figures":
         rows = [*change.by_id(Account).values(), *change.by_id(Category).values()]
-        return cls({row.id: row.name for row in rows}, balances_on(change, limits.LAST_DAY).total, history_of(change))
+        return cls(
+            {row.id: row.name for row in rows},
+            balances_on(change, limits.LAST_DAY).total,
+            history_of(change),
+            change.foreign_accounts,
+        )
 
 
 def _months_that_differ(before: History, after: History) -> list[Month]:
     months: set[Month] = set()
-    for name in ("budgeted", "spent", "carryover_switches", "holds"):
+    for name in ("budgeted", "spent", "carryover_switches", "holds", "revalued"):
         old, new = getattr(before, name), getattr(after, name)
         months |= {month for month in old.keys() | new.keys() if old.get(month) != new.get(month)}
     return sorted(months)

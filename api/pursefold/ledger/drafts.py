@@ -35,8 +35,15 @@ class DraftLine:
     id: str | None = None
     transfer_id: str | None = None
     transfer_transaction_id: str | None = None
+    transfer_amount: int | None = None  # of the other side
+    budget_amount: int | None = None  # if the account has another currency
     # What the other side of a transfer between two currencies is to be, without its sign.
     other_amount: int | None = None
+
+    @property
+    def in_budget(self) -> int:
+        """Of a stored line."""
+        return self.amount if self.budget_amount is None else self.budget_amount
 
 
 @dataclass
@@ -67,6 +74,11 @@ class Draft:
         return sum(line.amount for line in self.lines)
 
     @property
+    def in_budget(self) -> int:
+        """Of a stored transaction."""
+        return sum(line.in_budget for line in self.lines)
+
+    @property
     def is_split(self) -> bool:
         return len(self.lines) > 1
 
@@ -85,7 +97,7 @@ _LINES_WITH_OTHER_SIDES = (
     select(
         _line.c.transaction_id,
         *(_line.c.amount, _line.c.category_id, _line.c.payee_id, _line.c.notes, _other_transaction.c.account_id),
-        *(_line.c.id, _line.c.transfer_id, _other_line.c.transaction_id),
+        *(_line.c.id, _line.c.transfer_id, _other_line.c.transaction_id, _other_line.c.amount, _line.c.budget_amount),
     )
     .outerjoin(_other_line, same_budget(_other_line.c.id, _line.c.transfer_id))
     .outerjoin(_other_transaction, same_budget(_other_transaction.c.id, _other_line.c.transaction_id))
@@ -176,4 +188,4 @@ def line_takes_category(context: Context, draft: Draft, line: DraftLine) -> bool
     """Only where money enters or leaves the budget."""
     accounts = context.by_id(Account)
     leaves = line.transfer_account_id is None or accounts[line.transfer_account_id].off_budget
-    return leaves and not accounts[draft.account_id].off_budget
+    return leaves and not (accounts[draft.account_id].off_budget or draft.revaluation)

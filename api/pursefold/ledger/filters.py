@@ -13,6 +13,7 @@ from pursefold.core.context import Context
 from pursefold.core.models import AccountRef, Amount, CategoryRef, DayText, GroupRef, PayeeRef, Request, TagRef
 from pursefold.core.resolve import find_exact, resolve, resolve_all
 from pursefold.domain import limits
+from pursefold.ledger.amounts import Amounts, amounts_in
 from pursefold.ledger.periods import range_end, range_start, require_in_order
 from pursefold.ledger.search_words import search_words, word_conditions
 from pursefold.store.sql import Condition, contains_text, same_budget
@@ -90,6 +91,7 @@ class Either(NamedTuple):
 class Selection:
     """A transaction matches if it meets all of `headers`, and one of its lines meets all of `lines`."""
 
+    amounts: Amounts  # to filter, sort and sum by
     start: dt.date | None = None
     end: dt.date | None = None
     headers: list[Condition] = field(default_factory=list)
@@ -114,11 +116,15 @@ class Selection:
 
 
 def selection_for(context: Context, wanted: TransactionFilter) -> Selection:
+    account_id = resolve(context, Account, wanted.account).id if wanted.account else None
     found = Selection(
+        amounts_in(context, account_id),
         range_start(context, wanted.start_date) if wanted.start_date else None,
         range_end(context, wanted.end_date) if wanted.end_date else None,
     )
-    found.headers += [*_dated(found), *_on_the_transaction(context, wanted)]
+    found.headers += [*_dated(found), *_on_the_transaction(context, wanted, found.amounts)]
+    if account_id:
+        found.headers.append(col(Transaction.account_id) == account_id)
     if wanted.category:
         categories = resolve_all(context, Category, wanted.category)
         found.lines.append(col(Line.category_id).in_([category.id for category in categories]))
@@ -141,7 +147,8 @@ def on_budget(context: Context) -> Condition:
 
 def needs_category(context: Context) -> Condition:
     """True of a line in an on-budget account that has no category and is no transfer within the budget."""
-    return col(Line.category_id).is_(None) & ~_transfers_to(_account_ids(context, off_budget=False))
+    lacks_one = col(Line.category_id).is_(None) & ~_transfers_to(_account_ids(context, off_budget=False))
+    return lacks_one & ~col(Transaction.revaluation) if context.foreign_accounts else lacks_one
 
 
 def _narrow(context: Context, found: Selection, wanted: RegisterFilter) -> None:
@@ -193,16 +200,14 @@ def _dated(selection: Selection) -> Iterator[Condition]:
         yield col(Transaction.date) <= selection.end
 
 
-def _on_the_transaction(context: Context, wanted: TransactionFilter) -> Iterator[Condition]:
-    if wanted.account:
-        yield col(Transaction.account_id) == resolve(context, Account, wanted.account).id
+def _on_the_transaction(context: Context, wanted: TransactionFilter, amounts: Amounts) -> Iterator[Condition]:
     # An imported off-budget transaction may carry a category, but counts in none.
     if wanted.uncategorized or (wanted.category and not wanted.account):
         yield on_budget(context)
     if wanted.min_amount is not None:
-        yield col(Transaction.amount) >= context.currency.to_minor(wanted.min_amount)
+        yield amounts.of_transaction >= amounts.currency.to_minor(wanted.min_amount)
     if wanted.max_amount is not None:
-        yield col(Transaction.amount) <= context.currency.to_minor(wanted.max_amount)
+        yield amounts.of_transaction <= amounts.currency.to_minor(wanted.max_amount)
     if wanted.tag:
         tag = resolve(context, Tag, wanted.tag.removeprefix("#"))
         tagged = select(col(Tagging.transaction_id)).where(context.owns(Tagging), col(Tagging.tag_id) == tag.id)

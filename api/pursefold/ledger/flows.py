@@ -16,6 +16,7 @@ from sqlmodel import col
 from pursefold.core.context import Context
 from pursefold.domain import limits
 from pursefold.domain.months import Month
+from pursefold.ledger.amounts import BUDGET_AMOUNT
 from pursefold.ledger.filters import ITS_LINES, on_budget
 from pursefold.ledger.months import by_group, history_of
 from pursefold.ledger.starting_lines import StartingLine, starting_by_category, starting_lines
@@ -134,7 +135,7 @@ def _filed(context: Context, start: dt.date, end: dt.date) -> Iterator[tuple[Mon
         if context.calendar.month_of(start) <= month <= context.calendar.month_of(end) and month not in cut:
             yield month, spent
     for month, days in cut.items():
-        lines = select(col(Line.category_id), total(col(Line.amount))).group_by(col(Line.category_id))
+        lines = select(col(Line.category_id), total(BUDGET_AMOUNT)).group_by(col(Line.category_id))
         in_range = (*_lines_on_budget(context), col(Transaction.date).between(*days))
         yield month, {id_: amount for id_, amount in context.connection.execute(lines.where(*in_range)) if id_}
 

@@ -63,17 +63,17 @@ def matching_line_ids(context: Context, selection: Selection, transaction_ids: l
 def _gather(context: Context, selection: Selection, after: list[Condition]) -> list[tuple[dt.date, int, str, int]]:
     """In no order, and one more than can be summed at most. A transaction may come once for each matching line."""
     match = select(*_PLACE, col(Transaction.id)).where(context.owns(Transaction), *after)
-    by_line = match.add_columns(col(Line.amount)).where(ITS_LINES, *selection.headers, *selection.lines)
+    by_line = match.add_columns(selection.amounts.of_line).where(ITS_LINES, *selection.headers, *selection.lines)
     statement: Select[*tuple[Any, ...]] | CompoundSelect[*tuple[Any, ...]]
     if not selection.lines:
-        statement = match.add_columns(col(Transaction.amount)).where(*selection.headers)
+        statement = match.add_columns(selection.amounts.of_transaction).where(*selection.headers)
     elif selection.start and (selection.end or context.today) - selection.start <= SHORT_RANGE:
-        share = select(total(col(Line.amount))).where(ITS_LINES, *selection.lines).correlate(Transaction)
+        share = select(total(selection.amounts.of_line)).where(ITS_LINES, *selection.lines).correlate(Transaction)
         statement = match.add_columns(share.scalar_subquery()).where(*selection.transactions)
     elif len(selection.lines) == len(selection.eithers) == 1:  # Most match whole, and their lines need not be read.
         either = selection.eithers[0]
         statement = union_all(
-            match.add_columns(col(Transaction.amount)).where(*selection.headers, either.itself),
+            match.add_columns(selection.amounts.of_transaction).where(*selection.headers, either.itself),
             by_line.where(either.through_a_line, either.itself.is_not(True)),
         )
     else:

@@ -1,13 +1,13 @@
 """A month's figures."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Select, Table, bindparam, select
-from sqlmodel import SQLModel
+from sqlalchemy import Select, Table, bindparam, select, true
+from sqlmodel import SQLModel, col
 
 from pursefold.core.context import Context
 from pursefold.core.touched import Touched
@@ -19,9 +19,19 @@ from pursefold.domain.envelopes import (
     figures_for,
 )
 from pursefold.domain.months import Month, add_months
+from pursefold.ledger.filters import ITS_LINES
 from pursefold.store.sql import as_mapping
 from pursefold.store.tables.base import table_of
-from pursefold.store.tables.ledger import BudgetedAmount, CarryoverSwitch, Category, Group, Hold
+from pursefold.store.tables.ledger import (
+    Account,
+    BudgetedAmount,
+    CarryoverSwitch,
+    Category,
+    Group,
+    Hold,
+    Line,
+    Transaction,
+)
 from pursefold.store.tables.totals import CategoryTotal
 
 ByMonth = Mapping[Month, Mapping[str, Any]]
@@ -50,6 +60,7 @@ def history_of(context: Context) -> History:
             spent=_by_month(context, CategoryTotal, "spent"),
             carryover_switches=_by_month(context, CarryoverSwitch, "enabled"),
             holds={hold.month: hold.amount for hold in context.having(Hold)},
+            revalued=_revalued(context),
         )
 
     def revise(kept: History, touched: Touched) -> History:
@@ -62,7 +73,9 @@ def history_of(context: Context) -> History:
 
         if touched.includes(BudgetedAmount):
             kept = replace(kept, budgeted=afresh(kept.budgeted, BudgetedAmount, "amount"))
-        return replace(kept, spent=afresh(kept.spent, CategoryTotal, "spent")) if touched.months else kept
+        if touched.months:
+            kept = replace(kept, spent=afresh(kept.spent, CategoryTotal, "spent"), revalued=_revalued(context))
+        return kept
 
     return context.revised("history", load, revise)
 
@@ -73,6 +86,16 @@ def by_group(context: Context) -> list[tuple[Group, list[Category]]]:
     for category in context.by_id(Category).values():
         members[category.group_id].append(category)
     return [(group, members[group.id]) for group in sorted(context.by_id(Group).values(), key=lambda one: one.income)]
+
+
+def _revalued(context: Context) -> Counter[Month]:
+    gains = Counter[Month]()
+    if on_budget := [id_ for id_ in context.foreign_accounts if not context.by_id(Account)[id_].off_budget]:
+        statement = select(col(Transaction.date), col(Line.budget_amount)).where(context.owns(Transaction), ITS_LINES)
+        marked = (col(Transaction.revaluation) == true(), col(Transaction.account_id).in_(on_budget))
+        for day, gain in context.connection.execute(statement.where(*marked)):
+            gains[context.calendar.month_of(day)] += gain or 0
+    return gains
 
 
 def _by_month(

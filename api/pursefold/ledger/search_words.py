@@ -9,11 +9,13 @@ from sqlmodel import col
 
 from pursefold.core.context import Context
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.money import Currency
 from pursefold.domain.text import name_key
 from pursefold.domain.typed_amounts import read_amount
+from pursefold.ledger.amounts import BUDGET_AMOUNT
 from pursefold.store.sql import Condition, contains_text
 from pursefold.store.tables.base import NamedRow
-from pursefold.store.tables.ledger import Category, Line, Payee, Tag, Tagging, Transaction
+from pursefold.store.tables.ledger import Account, Category, Line, Payee, Tag, Tagging, Transaction
 
 MOST_WORDS = 8
 
@@ -35,12 +37,11 @@ def word_conditions(context: Context, word: Word) -> tuple[Condition, Condition]
     tagged = select(col(Tagging.transaction_id)).where(
         context.owns(Tagging), col(Tagging.tag_id).in_(_named(context, Tag, word.key.removeprefix("#")))
     )
-    sizes = set(_sizes(context, word.text))
 
     def in_own_fields(model: type[Transaction | Line]) -> Iterator[Condition]:
         yield col(model.payee_id).in_(_named(context, Payee, word.key))
         yield contains_text(context.connection, col(model.notes), word.text)
-        yield from (func.abs(model.amount).between(*size) for size in sorted(sizes))
+        yield from _of_that_amount(context, model, word.text)
 
     return (
         or_(*in_own_fields(Transaction), col(Transaction.id).in_(tagged)),
@@ -52,10 +53,24 @@ def _named(context: Context, model: type[NamedRow], key: str) -> Select[Any]:
     return select(col(model.id)).where(context.owns(model), col(model.key).contains(key, autoescape=True))
 
 
-def _sizes(context: Context, text: str) -> Iterator[tuple[int, int]]:
+def _of_that_amount(context: Context, model: type[Transaction | Line], text: str) -> Iterator[Condition]:
+    """In the transaction's own currency, or in the budget's."""
+    if not (foreign := context.foreign_accounts):
+        yield from (func.abs(model.amount).between(*size) for size in sorted(set(_sizes(context.currency, text))))
+    elif model is Line:
+        yield from (func.abs(BUDGET_AMOUNT).between(*size) for size in sorted(set(_sizes(context.currency, text))))
+    else:
+        for currency in dict.fromkeys([context.currency, *foreign.values()]):
+            in_it = col(Transaction.account_id).in_(
+                [id_ for id_ in context.by_id(Account) if context.currency_of(id_) == currency]
+            )
+            yield from (in_it & func.abs(model.amount).between(*size) for size in sorted(set(_sizes(currency, text))))
+
+
+def _sizes(currency: Currency, text: str) -> Iterator[tuple[int, int]]:
     """With either decimal mark, and either sign. A whole number finds any decimals after it."""
-    decimals = 10**context.currency.exponent - 1 if text.lstrip("-").isdecimal() else 0
+    decimals = 10**currency.exponent - 1 if text.lstrip("-").isdecimal() else 0
     for decimal_mark in ".,":
         with suppress(InvalidInput):
-            size = abs(read_amount(text, context.currency, decimal_mark))
+            size = abs(read_amount(text, currency, decimal_mark))
             yield size, size + decimals

@@ -46,13 +46,13 @@ class SortedPaging(Paging):
 
 def sorted_page(context: Context, selection: Selection, paging: SortedPaging) -> tuple[list[Transaction], str | None]:
     """In any order but newest first, which `lookups` serves. Returns the next cursor too."""
-    key = _key(paging).label("sort_key")
+    key = _key(selection, paging).label("sort_key")
     by_key = key.asc() if paging.direction == "asc" else key.desc()
     place = (_transaction.date, _transaction.position)
     order = place if paging.sort == "date" else (by_key, *(column.desc() for column in place))
     statement = select(_transaction.id, key, *place).where(context.owns(Transaction), *selection.transactions)
     if paging.cursor:
-        statement = statement.where(_after(paging, paging.cursor))
+        statement = statement.where(_after(selection, paging, paging.cursor))
     found = context.connection.execute(statement.order_by(*order).limit(paging.limit + 1)).all()
     shown = found[: paging.limit]
     by_id = {one.id: one for one in context.having(Transaction, id=[one.id for one in shown])}
@@ -63,7 +63,7 @@ def sorted_page(context: Context, selection: Selection, paging: SortedPaging) ->
     return [by_id[one.id] for one in shown], cursor
 
 
-def _after(paging: SortedPaging, cursor: str) -> Condition:
+def _after(selection: Selection, paging: SortedPaging, cursor: str) -> Condition:
     try:
         sort, order, value, day, position = _CURSOR.validate_json(urlsafe_b64decode(cursor))
     except ValueError:
@@ -73,21 +73,21 @@ def _after(paging: SortedPaging, cursor: str) -> Condition:
     place = tuple_(_transaction.date, _transaction.position)
     if sort == "date":
         return place > (day, position)
-    key = _key(paging)
+    key = _key(selection, paging)
     return (key > value if order == "asc" else key < value) | ((key == value) & (place < (day, position)))
 
 
-def _key(paging: SortedPaging) -> ColumnElement[Any]:
+def _key(selection: Selection, paging: SortedPaging) -> ColumnElement[Any]:
     """What the register shows in that column. A blank comes before any text, and after any figure in either order."""
     column = paging.sort
     if column in ("out", "in"):
-        size = _transaction.amount if column == "in" else -_transaction.amount
+        size = selection.amounts.of_transaction * (1 if column == "in" else -1)
         blank = literal(0 if paging.direction == "desc" else limits.AMOUNT_MINOR_UNITS, BigInteger)
         return case((size > 0, size), else_=blank)
     if column == "date":
         return _transaction.position
     if column == "amount":
-        return _transaction.amount
+        return selection.amounts.of_transaction
     if column == "cleared":
         return case((_transaction.reconciled, 2), (_transaction.cleared, 1), else_=0)
     if column == "notes":

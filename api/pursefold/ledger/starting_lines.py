@@ -10,6 +10,7 @@ from sqlmodel import col
 from pursefold.core.context import Context
 from pursefold.domain import limits
 from pursefold.domain.months import Month
+from pursefold.ledger.amounts import BUDGET_AMOUNT
 from pursefold.ledger.filters import ITS_LINES, Selection, needs_category, on_budget
 from pursefold.store.sql import total
 from pursefold.store.tables.ledger import Account, Line, Transaction
@@ -21,7 +22,8 @@ class StartingLine(NamedTuple):
     transaction_id: str
     date: dt.date
     account_id: str
-    amount: int
+    amount: int  # in the budget's currency
+    own_amount: int
     category_id: str | None
     on_budget: bool
     needs_category: bool
@@ -32,7 +34,7 @@ def starting_lines(
 ) -> list[StartingLine]:
     def load() -> list[StartingLine]:
         own = (col(Transaction.id), col(Transaction.date), col(Transaction.account_id))
-        of_line = (col(Line.amount), col(Line.category_id), on_budget(context), needs_category(context))
+        of_line = (BUDGET_AMOUNT, col(Line.amount), col(Line.category_id), on_budget(context), needs_category(context))
         statement = select(*own, *of_line).where(context.owns(Transaction), _MARKED, ITS_LINES)
         return list(map(StartingLine._make, context.connection.execute(statement).all()))
 
@@ -60,4 +62,4 @@ def starting_among(context: Context, selection: Selection) -> int:
     if not starting_lines(context, selection.start or limits.FIRST_DAY, selection.end or limits.LAST_DAY):
         return 0
     where = (context.owns(Transaction), _MARKED, ITS_LINES, *selection.headers, *selection.lines)
-    return context.connection.execute(select(total(col(Line.amount))).where(*where)).scalar_one()
+    return context.connection.execute(select(total(selection.amounts.of_line)).where(*where)).scalar_one()

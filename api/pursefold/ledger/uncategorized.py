@@ -8,9 +8,10 @@ from sqlmodel import col
 
 from pursefold.core.context import Context
 from pursefold.core.touched import Touched
+from pursefold.ledger.amounts import BUDGET_AMOUNT
 from pursefold.ledger.filters import ITS_LINES, needs_category, on_budget
 from pursefold.store.sql import Condition, total
-from pursefold.store.tables.ledger import Account, Line, Transaction
+from pursefold.store.tables.ledger import Account, Transaction
 
 _MOST_MONTHS_REVISED = 4
 
@@ -41,7 +42,7 @@ def uncategorized_days(context: Context) -> list[UncategorizedDay]:
 
 
 def _load(context: Context, *where: Condition) -> list[UncategorizedDay]:
-    place, amount = (col(Transaction.date), col(Transaction.account_id)), col(Line.amount)
+    place, amount = (col(Transaction.date), col(Transaction.account_id)), BUDGET_AMOUNT
     sums = (total(case((has_sign, amount), else_=0)) for has_sign in (amount > 0, amount < 0))
     count = func.count(col(Transaction.id).distinct())
     statement = (

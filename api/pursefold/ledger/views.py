@@ -2,10 +2,12 @@
 
 import datetime as dt
 from collections.abc import Sequence
+from decimal import Decimal
 
 from pursefold.core.context import Context
 from pursefold.core.models import Money, Result
 from pursefold.domain.messages import Message, joined, message
+from pursefold.domain.money import with_code
 from pursefold.ledger.drafts import Draft, DraftLine, load_draft
 from pursefold.ledger.suggested_categories import suggested_category_ids
 from pursefold.store.sql import chunks
@@ -17,6 +19,7 @@ from pursefold.store.tables.ledger import Account, Category, Payee, Tag
 class LineView(Result):
     id: str
     amount: Money
+    budget_amount: Money
     category: str | None
     category_id: str | None
     payee: str | None
@@ -24,12 +27,20 @@ class LineView(Result):
     transfer_account: str | None
     transfer_account_id: str | None
     transfer_transaction_id: str | None
+    transfer_amount: Money | None
+    """Of the other side, in its own account's currency."""
 
 
 class TransactionView(Result):
     id: str
     date: dt.date
     amount: Money
+    currency: str
+    """Its account's."""
+    budget_amount: Money
+    """In the budget's currency."""
+    is_foreign: bool
+    """Its account has another currency than the budget."""
     account: str
     account_id: str
     payee: str | None
@@ -47,6 +58,8 @@ class TransactionView(Result):
     """The date of its schedule that it pays."""
     starting_balance: bool
     """It says what the account held when it began here, and is neither income nor spending."""
+    revaluation: bool
+    """It is a gain or a loss in what the account holds, and is neither income nor spending."""
     tags: list[str]
     lines: list[LineView]
     suggested_category: str | None = None
@@ -56,7 +69,8 @@ class TransactionView(Result):
 
     def describe(self) -> Message:
         """For a sentence: '-4.50 on 2026-03-01 in "Cash" to "Bakery" as "Food"'."""
-        parts = [message("{amount} on {date} in {account:q}", amount=self.amount, date=self.date, account=self.account)]
+        amount = with_code(self.amount, self.currency) if self.is_foreign else self.amount
+        parts = [message("{amount} on {date} in {account:q}", amount=amount, date=self.date, account=self.account)]
         if self.payee and self.amount > 0:
             parts.append(message("from {payee:q}", payee=self.payee))
         elif self.payee:
@@ -67,6 +81,8 @@ class TransactionView(Result):
 
 
 def transaction_view(context: Context, reference: str, suggest: bool = True) -> TransactionView:
+    if context.foreign_accounts:
+        context.settle()  # for its budget amount
     return transaction_views(context, [load_draft(context, reference)], suggest=suggest)[0]
 
 
@@ -78,10 +94,17 @@ def transaction_views(
     suggested_ids = suggested_category_ids(context, drafts, names) if suggest else {}
     suggested = {key: context.by_id(Category)[id_].name for key, id_ in suggested_ids.items() if id_}
 
-    def line_view(line: DraftLine) -> LineView:
+    foreign = context.foreign_accounts
+
+    def money(account_id: str | None, amount: int) -> Decimal:
+        return foreign.get(account_id or "", context.currency).to_major(amount)
+
+    def line_view(draft: Draft, line: DraftLine) -> LineView:
+        amount = money(draft.account_id, line.amount)
         return LineView(
             id=str(line.id),
-            amount=context.money(line.amount),
+            amount=amount,
+            budget_amount=amount if line.budget_amount is None else context.money(line.budget_amount),
             category=names.get(line.category_id),
             category_id=line.category_id,
             payee=names.get(line.transfer_account_id or line.payee_id),
@@ -89,13 +112,19 @@ def transaction_views(
             transfer_account=names.get(line.transfer_account_id),
             transfer_account_id=line.transfer_account_id,
             transfer_transaction_id=line.transfer_transaction_id,
+            transfer_amount=None
+            if line.transfer_amount is None
+            else money(line.transfer_account_id, line.transfer_amount),
         )
 
     return [
         TransactionView(
             id=str(draft.id),
             date=draft.date,
-            amount=context.money(draft.amount),
+            amount=money(draft.account_id, draft.amount),
+            currency=foreign.get(draft.account_id, context.currency).code,
+            budget_amount=context.money(draft.in_budget),
+            is_foreign=draft.account_id in foreign,
             account=names[draft.account_id],
             account_id=draft.account_id,
             payee=names.get((not draft.is_split and draft.lines[0].transfer_account_id) or draft.payee_id),
@@ -110,10 +139,11 @@ def transaction_views(
             schedule_id=draft.schedule_id,
             due_date=draft.due_date if draft.schedule_id else None,
             starting_balance=draft.starting_balance,
+            revaluation=draft.revaluation,
             tags=sorted((names[tag_id] for tag_id in draft.tag_ids), key=str.casefold),
-            lines=[line_view(line) for line in draft.lines],
+            lines=[line_view(draft, line) for line in draft.lines],
             suggested_category=suggested.get(draft.id),
-            balance=context.money(balances[index]) if balances else None,
+            balance=money(draft.account_id, balances[index]) if balances else None,
         )
         for index, draft in enumerate(drafts)
     ]

@@ -10,6 +10,7 @@ from sqlmodel import col
 from pursefold.core.context import Context
 from pursefold.core.models import Money, Result
 from pursefold.core.operation import reads
+from pursefold.ledger.amounts import BUDGET_AMOUNT
 from pursefold.ledger.filters import ITS_LINES, RegisterFilter, selection_for
 from pursefold.ledger.flows import category_ids, flows_between, percent
 from pursefold.reports.ranges import Ranged, RangeQuery, range_of
@@ -79,7 +80,7 @@ def _sums_of_lines(context: Context, by: By, span: Ranged) -> dict[str | None, i
     """Over the register's own selection, so that the two cannot differ."""
     wanted = selection_for(context, RegisterFilter(flow="spending", **dict(span)))
     key = func.coalesce(Line.payee_id, Transaction.payee_id) if by == "payee" else col(Tagging.tag_id)
-    lines = select(key, total(col(Line.amount))).select_from(Transaction).join(Line, ITS_LINES)
+    lines = select(key, total(BUDGET_AMOUNT)).select_from(Transaction).join(Line, ITS_LINES)
     if by == "tag":
         lines = lines.outerjoin(Tagging, same_budget(Tagging.transaction_id, Transaction.id))
     statement = lines.where(context.owns(Transaction), *wanted.headers, *wanted.lines).group_by(key)

@@ -12,8 +12,8 @@ from pursefold.core.operation import reads
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import by_reader, message
 from pursefold.domain.months import Month, add_months
-from pursefold.ledger.balances import balances_on
 from pursefold.ledger.periods import MonthCount, months_ending
+from pursefold.ledger.rates import worths_on
 from pursefold.ledger.starting_lines import starting_by_account
 from pursefold.reports.ranges import RangeQuery, range_of
 from pursefold.reports.summaries import Window
@@ -50,6 +50,8 @@ class AccountMove(Result):
 
 
 class NetWorth(Result):
+    """All in the budget's currency. Another one counts at its latest rate up to each day."""
+
     opening: Money
     """Before the first day."""
     closing: Money
@@ -87,7 +89,7 @@ def net_worth_over_time(context: Context, request: RangeQuery) -> NetWorth:
 
 def _between(context: Context, start: dt.date, end: dt.date) -> NetWorth:
     moves, items = _moves_by_month(context), []
-    opening = balances_on(context, start - dt.timedelta(days=1)).total
+    opening = worths_on(context, start - dt.timedelta(days=1))
     balances, month_end = opening, Counter[str]()
     for month in [month for month in moves if month < context.calendar.month_of(start)]:
         month_end.update(moves[month])
@@ -97,7 +99,7 @@ def _between(context: Context, start: dt.date, end: dt.date) -> NetWorth:
         day = min(context.calendar.last_day(month), end)
         before, balances = (
             balances,
-            month_end.copy() if day == context.calendar.last_day(month) else balances_on(context, day).total,
+            worths_on(context, day, month_end if day == context.calendar.last_day(month) else None),
         )
         started = starting_by_account(context, max(start, context.calendar.first_day(month)), day).total()
         items.append(_worth(context, day, before, balances, started))

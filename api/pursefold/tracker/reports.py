@@ -101,7 +101,7 @@ def list_expenses(context: Context, request: ExpenseQuery) -> Expenses:
         Expense(
             id=_id_of(transaction, line),
             date=transaction.date,
-            amount=0 - line.amount,
+            amount=0 - line.budget_amount,
             category=groups[categories[line.category_id].group_id].name if line.category_id else None,
             subcategory=line.category,
             note=line.notes or transaction.notes or "",
@@ -124,7 +124,7 @@ def list_credits(context: Context, request: CreditQuery) -> Credits:
         Credit(
             id=_id_of(transaction, line),
             date=transaction.date,
-            amount=line.amount,
+            amount=line.budget_amount,
             source=line.payee or transaction.payee or "",
             note=line.notes or transaction.notes or "",
         )

@@ -96,7 +96,7 @@ def delete_transactions(change: Change, request: BulkDelete) -> BulkOutcome:
     """Delete many transactions, with each transfer's other side unless its bank reported that."""
     drafts = {str(draft.id): draft for draft in (load_draft(change, id_) for id_ in request.transaction_ids)}
     first = next(iter(drafts.values()))
-    total = change.money(sum(draft.amount for draft in drafts.values()))
+    total = change.money(sum(draft.in_budget for draft in drafts.values()))
     what = describe_several(transaction_views(change, [first])[0], len(drafts), total)
     lines = (line for draft in drafts.values() for line in draft.lines)
     sides = [line.transfer_id for line in lines if line.transfer_id and line.transfer_transaction_id not in drafts]

@@ -40,6 +40,7 @@ class TransactionsAdded(Result):
     items: list[TransactionView]
     """In the order in which they were sent."""
     total: Money
+    """In the budget's currency."""
     transfers: list[TransferAdded]
 
 
@@ -61,7 +62,7 @@ def create_transactions(change: Change, request: NewTransactions) -> Transaction
         raise _batch_error(errors, saved)
     drafts = list(saved.values())
     items = transaction_views(change, drafts)
-    total = change.money(sum(draft.amount for draft in drafts))
+    total = change.money(sum(draft.in_budget for draft in drafts))
     change.record(message("Added {transactions}", transactions=describe_several(items[0], len(items), total)))
     return TransactionsAdded(items=items, total=total, transfers=_transfers(change, drafts))
 
@@ -105,7 +106,7 @@ def _transfers(change: Change, drafts: list[Draft]) -> list[TransferAdded]:
                 found.append(
                     TransferAdded(
                         id=str(draft.id),
-                        amount=change.money(abs(line.amount)),
+                        amount=change.currency_of(source.id).to_major(-min(line.amount, line.transfer_amount or 0)),
                         from_account=source.name,
                         to_account=target.name,
                         effect=_effect_on_budget(source, target),

@@ -19,7 +19,16 @@ from pursefold.ledger.views import TransactionView, transaction_view
 from pursefold.ledger.writes import remove, save, save_edit
 from pursefold.store.sql import chunks
 from pursefold.store.tables.ledger import Account, Line
-from pursefold.transactions.entry import NewLine, Tags, category_id_for, lift_single_line, set_lines, tag_ids_for
+from pursefold.transactions.entry import (
+    NewLine,
+    Size,
+    Tags,
+    category_id_for,
+    lift_single_line,
+    set_lines,
+    set_other_amount,
+    tag_ids_for,
+)
 from pursefold.transactions.search import OneTransaction
 
 
@@ -35,6 +44,8 @@ class Unlockable(OneTransaction):
 
 class TransactionEdit(Unlockable):
     amount: Amount | None = None
+    budget_amount: Amount | None = None
+    to_amount: Size | None = None
     payee: PayeeRef | None = None
     category: CategoryRef | None = None
     date: DayText | None = None
@@ -78,7 +89,11 @@ def delete_transaction(change: Change, request: TransactionToDelete) -> Deleted:
             draft.lines.remove(line)
             lift_single_line(draft)
             save(change, draft)
-            what = message("a line of {amount} from {transaction}", amount=change.money(line.amount), transaction=what)
+            what = message(
+                "a line of {amount} from {transaction}",
+                amount=change.amount_to_word(draft.account_id, line.amount),
+                transaction=what,
+            )
         else:
             remove(change, draft)
     return confirm_delete(change, request, request.transaction_id, joined([what, describe_sides(change, sides)], ""))
@@ -96,7 +111,9 @@ def describe_sides(change: Change, line_ids: Sequence[str]) -> Message:
 
 def apply_edit(change: Change, draft: Draft, request: TransactionEdit) -> None:
     if request.account is not None:
-        _move(draft, resolve(change, Account, request.account))
+        _move(change, draft, resolve(change, Account, request.account), request)
+    if request.budget_amount is not None:
+        draft.budget_amount = change.currency.to_minor(request.budget_amount)
     if request.date is not None:
         draft.date = change.day(request.date)
     if request.tags is not None:
@@ -110,11 +127,20 @@ def apply_edit(change: Change, draft: Draft, request: TransactionEdit) -> None:
         _edit_line(change, draft, line or draft.lines[0], request)
     else:
         _edit_split(change, draft, request)
+    set_other_amount(change, line or (None if draft.is_split else draft.lines[0]), request.to_amount)
     if request.lines or request.given("category"):
         draft.needs_review = False
 
 
-def _move(draft: Draft, account: Account) -> None:
+def _move(change: Change, draft: Draft, account: Account, request: TransactionEdit) -> None:
+    was, becomes = change.currency_of(draft.account_id), change.currency_of(account.id)
+    if was != becomes and (request.amount is None or (draft.is_split and request.lines is None)):
+        raise InvalidInput(
+            "{account:q} is in {becomes}, and the transaction is in {was}. To move it, give its new amount too.",
+            account=account.name,
+            was=was.code,
+            becomes=becomes.code,
+        )
     if account.off_budget and account.id != draft.account_id:
         for line in draft.lines:
             line.category_id = None
@@ -132,7 +158,7 @@ def _set_state(draft: Draft, request: TransactionEdit) -> None:
 
 def _edit_line(change: Change, draft: Draft, line: DraftLine, request: TransactionEdit) -> None:
     if request.amount is not None:
-        line.amount = change.currency.to_minor(request.amount)
+        line.amount = change.currency_of(draft.account_id).to_minor(request.amount)
     if request.given("category"):
         line.category_id = category_id_for(change, request.category)
     if request.given("payee"):
@@ -140,11 +166,14 @@ def _edit_line(change: Change, draft: Draft, line: DraftLine, request: Transacti
 
 
 def _edit_split(change: Change, draft: Draft, request: TransactionEdit) -> None:
-    amount = draft.amount if request.amount is None else change.currency.to_minor(request.amount)
+    currency = change.currency_of(draft.account_id)
+    amount = draft.amount if request.amount is None else currency.to_minor(request.amount)
     if request.given("category") or (request.lines is None and amount != draft.amount):
         advice = message(
             " Give new lines, or use the id of one line in place of the transaction's: {lines}.",
-            lines=[message("{id:id} ({amount})", id=line.id, amount=change.money(line.amount)) for line in draft.lines],
+            lines=[
+                message("{id:id} ({amount})", id=line.id, amount=currency.to_major(line.amount)) for line in draft.lines
+            ],
         )
         raise InvalidInput(
             "A split's amounts and categories are on its lines.{advice}", advice=by_reader(programs=advice)
@@ -178,6 +207,11 @@ def _differences(before: TransactionView, after: TransactionView) -> Message:
     if other and other != before.lines[0].transfer_account:
         changed.pop("payee", None)
         changed["transfer_from" if after.amount > 0 else "transfer_to"] = other
+    if after.is_foreign and before.budget_amount != after.budget_amount:
+        changed["budget_amount"] = after.budget_amount
+    was, received = (view.lines[0].transfer_amount for view in (before, after))
+    if received is not None and received not in (was, -after.lines[0].amount):
+        changed["other_amount"] = received
     old_categories, categories = ([line.category for line in view.lines] for view in (before, after))
     if len(categories) > 1 and before.lines != after.lines:
         changed["lines"] = [

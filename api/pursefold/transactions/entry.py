@@ -1,5 +1,6 @@
 """Entering transactions."""
 
+from decimal import Decimal
 from typing import Annotated
 
 from pydantic import Field
@@ -28,11 +29,13 @@ from pursefold.rules.automation import complete_entry
 from pursefold.store.tables.ledger import Account, Category, Tag
 from pursefold.transactions.defaults import usual_category_id
 
+Size = Annotated[Amount, Field(gt=0)]
 Tags = Annotated[list[TagRef], Field(max_length=limits.TAGS_PER_TRANSACTION)]
 
 
 class NewLine(Request):
     amount: Amount
+    to_amount: Size | None = None
     category: CategoryRef | None = None
     payee: PayeeRef | None = None
     notes: Notes = None
@@ -42,6 +45,10 @@ class NewTransaction(Request):
     account: AccountRef
     amount: Amount
     """Negative for money out, positive for money in."""
+    budget_amount: Amount | None = None
+    """If the account has another currency: the amount in the budget's. By default, at the day's rate."""
+    to_amount: Size | None = None
+    """For a transfer between two currencies: the other account's amount, with no sign."""
     payee: PayeeRef | None = None
     """An account's name makes it a transfer, unless both are on budget and a category is given. An account's id
     always does, and "payee:NAME" never."""
@@ -86,7 +93,7 @@ def describe_several(first: TransactionView, count: int, total: Money) -> Messag
 def draft_from(change: Change, request: NewTransaction) -> Draft:
     """What the request names, with the rest filled in by the budget's rules and schedules."""
     account = resolve(change, Account, request.account)
-    amount = change.currency.to_minor(request.amount)
+    amount = change.currency_of(account.id).to_minor(request.amount)
     draft = Draft(
         account.id,
         change.day(request.date),
@@ -95,6 +102,7 @@ def draft_from(change: Change, request: NewTransaction) -> Draft:
         cleared=bool(request.cleared),
         imported_id=request.imported_id or None,
         tag_ids=tag_ids_for(change, request.tags),
+        budget_amount=None if request.budget_amount is None else change.currency.to_minor(request.budget_amount),
     )
     # Text that names no payee yet is what a bank would send. It becomes a payee only if no rule replaces it.
     new_payee = _new_payee(change, request.payee or "")
@@ -108,6 +116,7 @@ def draft_from(change: Change, request: NewTransaction) -> Draft:
         set_lines(change, draft, [(DraftLine(0), line) for line in request.lines], amount)
     complete_entry(change, draft, request.given_values("date", "cleared"), new_payee, typed=payee)
     line = draft.lines[0]
+    set_other_amount(change, None if draft.is_split else line, request.to_amount)
     if request.usual_category and not (draft.is_split or line.category_id or line.transfer_account_id):
         line.category_id = usual_category_id(change, draft.account_id, draft.payee_id, amount)
     return draft
@@ -122,23 +131,32 @@ def _new_payee(change: Change, reference: str) -> str | None:
 
 def set_lines(change: Change, draft: Draft, lines: list[tuple[DraftLine, NewLine]], amount: int) -> None:
     """Make these the draft's lines, each with the fields that the request beside it names."""
-    draft.lines = [line for line, _ in lines]
+    draft.lines, currency = [line for line, _ in lines], change.currency_of(draft.account_id)
     for line, request in lines:
-        line.amount = change.currency.to_minor(request.amount)
+        line.amount = currency.to_minor(request.amount)
         if request.given("category"):
             line.category_id = category_id_for(change, request.category)
         if request.payee or (request.given("payee") and draft.is_split):
             address_line(change, draft, line, request.payee, has_category=bool(request.category))
         if request.given("notes"):
             line.notes = request.notes
+        set_other_amount(change, line, request.to_amount)
     if draft.amount != amount:
         raise InvalidInput(
             "The lines sum to {total}, but the amount is {amount}: {left} is left to place.",
-            total=change.money(draft.amount),
-            amount=change.money(amount),
-            left=change.money(amount - draft.amount),
+            total=currency.to_major(draft.amount),
+            amount=currency.to_major(amount),
+            left=currency.to_major(amount - draft.amount),
         )
     lift_single_line(draft)
+
+
+def set_other_amount(change: Change, line: DraftLine | None, amount: Decimal | None) -> None:
+    if amount is None:
+        return
+    if line is None or line.transfer_account_id is None:
+        raise InvalidInput("Only a transfer, or a line that is one, has an amount for the other account.")
+    line.other_amount = change.currency_of(line.transfer_account_id).to_minor(amount)
 
 
 def lift_single_line(draft: Draft) -> None:

@@ -17,7 +17,7 @@ from pursefold.ledger.lookups import matching_line_ids
 from pursefold.ledger.uncategorized import uncategorized_days
 from pursefold.store.sql import total
 from pursefold.store.tables.base import NamedRow
-from pursefold.store.tables.ledger import Account, Category, Group, Line, Payee, Tag, Transaction
+from pursefold.store.tables.ledger import Account, Category, Group, Payee, Tag, Transaction
 from pursefold.transactions.search import TransactionPage, TransactionQuery, list_transactions
 
 BILLS_AHEAD = dt.timedelta(days=7)
@@ -80,17 +80,16 @@ def _page(context: Context, request: TransactionQuery) -> RegisterPage:
     fields = dict(page) | {"matching_lines": sorted(lines)}
     if page.matches is None or page.total is None:
         key = ("register total", context.today, request.model_dump_json(include=request.filters))
-        matches, amount = context.cached(key, lambda: _count_and_total(context, request))
-        fields |= {"matches": matches, "total": context.money(amount)}
+        fields["matches"], fields["total"] = context.cached(key, lambda: _count_and_total(context, request))
     return RegisterPage.model_validate(fields)
 
 
-def _count_and_total(context: Context, wanted: RegisterFilter) -> tuple[int, int]:
+def _count_and_total(context: Context, wanted: RegisterFilter) -> tuple[int, Money]:
     selection = selection_for(context, wanted)
     if selection.lines:
-        sums = select(func.count(col(Transaction.id).distinct()), total(col(Line.amount)))
+        sums = select(func.count(col(Transaction.id).distinct()), total(selection.amounts.of_line))
         sums = sums.where(ITS_LINES, *selection.lines, *selection.shortcuts)
     else:
-        sums = select(func.count(), total(col(Transaction.amount)))
+        sums = select(func.count(), total(selection.amounts.of_transaction))
     matches, amount = context.connection.execute(sums.where(context.owns(Transaction), *selection.headers)).one()
-    return matches, amount
+    return matches, selection.amounts.currency.to_major(amount)

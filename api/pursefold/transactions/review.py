@@ -45,6 +45,7 @@ class WaitingTransaction(Result):
     transaction_id: str
     date: dt.date
     amount: Money
+    currency: str
     account: str
     notes: str | None
     needs_review: bool
@@ -176,7 +177,8 @@ def _count(context: Context, selection: Selection) -> int:
 def _waiting_in(context: Context, draft: Draft, suggester: Suggester) -> Iterator[_Waiting]:
     """Each line that lacks a category or, if none does, the transaction as a whole."""
     accounts, payees = context.by_id(Account), context.by_id(Payee)
-    whole = DraftLine(draft.amount) if draft.is_split else draft.lines[0]
+    money = context.currency_of(draft.account_id).to_major
+    whole = DraftLine(draft.amount, budget_amount=draft.in_budget) if draft.is_split else draft.lines[0]
     uncategorized = _uncategorized_lines(context, draft)
     for line in uncategorized or [whole]:
         payee_id = line.payee_id or draft.payee_id
@@ -195,16 +197,17 @@ def _waiting_in(context: Context, draft: Draft, suggester: Suggester) -> Iterato
             id=str(line.id if uncategorized and draft.is_split else draft.id),
             transaction_id=str(draft.id),
             date=draft.date,
-            amount=context.money(line.amount),
+            amount=money(line.amount),
+            currency=context.currency_of(draft.account_id).code,
             account=accounts[draft.account_id].name,
             notes=line.notes or draft.notes,
             needs_review=draft.needs_review,
             split=[
-                SuggestedLine(category=context.by_id(Category)[id_].name, category_id=id_, amount=context.money(amount))
+                SuggestedLine(category=context.by_id(Category)[id_].name, category_id=id_, amount=money(amount))
                 for id_, amount in (suggestion.split or {}).items()
             ],
         )
-        yield _Waiting(view, line.amount, name, payee_id, line.category_id, suggestion)
+        yield _Waiting(view, line.in_budget, name, payee_id, line.category_id, suggestion)
 
 
 def _uncategorized_lines(context: Context, draft: Draft) -> list[DraftLine]:

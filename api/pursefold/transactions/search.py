@@ -12,7 +12,7 @@ from pursefold.core.models import Money, Page, Request, TransactionRef
 from pursefold.core.operation import reads
 from pursefold.core.resolve import resolve, resolve_all
 from pursefold.domain import limits
-from pursefold.ledger.balances import balance_after, balances_on
+from pursefold.ledger.balances import balance_after, balances_on, booked_on
 from pursefold.ledger.drafts import Draft, drafts_of
 from pursefold.ledger.filters import RegisterFilter, Selection, TransactionFilter, selection_for
 from pursefold.ledger.flows import total_in
@@ -26,9 +26,12 @@ from pursefold.store.tables.ledger import Account, Category, Transaction
 from pursefold.store.tables.totals import AccountTotal
 
 _DATES = {"start_date", "end_date"}
-_STORED_SUMS = select(total(col(AccountTotal.transactions)), total(col(AccountTotal.amount))).where(
-    col(AccountTotal.budget_id) == bindparam("budget_id"),
-    col(AccountTotal.account_id).in_(bindparam("ids", expanding=True)),
+_STORED_SUMS = (
+    select(col(AccountTotal.account_id))
+    .add_columns(*(total(col(one)) for one in (AccountTotal.transactions, AccountTotal.amount, AccountTotal.booked)))
+    .where(col(AccountTotal.budget_id) == bindparam("budget_id"))
+    .where(col(AccountTotal.account_id).in_(bindparam("ids", expanding=True)))
+    .group_by(col(AccountTotal.account_id))
 )
 
 
@@ -45,6 +48,8 @@ class TransactionPage(Page[TransactionView]):
     end_date: dt.date | None
     matches: int | None
     """On all pages together. Null after the first page, and where a filter has thousands of matches."""
+    currency: str
+    """Of the total, the shares, min_amount and max_amount: the account's if one is named, and else the budget's."""
     total: Money | None
     """The net of every match, on all pages; of a split, only the lines that match count.
 
@@ -74,16 +79,18 @@ def list_transactions(context: Context, request: TransactionQuery) -> Transactio
         balances = _running_balances(context, found.rows[::step])[::step]
     drafts = drafts_of(context, found.rows)
     count, amount = (None, None) if request.cursor else _count_and_total(context, request, selection, found)
+    money = selection.amounts.currency.to_major
     return TransactionPage(
+        currency=selection.amounts.currency.code,
         items=transaction_views(context, drafts, balances),
         next_cursor=found.next_cursor,
         start_date=selection.start,
         end_date=selection.end,
         matches=count,
         other_payees=other_payees(context, request.payee),
-        total=None if amount is None else context.money(amount),
-        starting_balances=None if amount is None else context.money(starting_among(context, selection)),
-        shares={id_: context.money(share) for id_, share in _shares(context, selection, drafts).items()},
+        total=None if amount is None else money(amount),
+        starting_balances=None if amount is None else money(starting_among(context, selection)),
+        shares={id_: money(share) for id_, share in _shares(context, selection, drafts).items()},
     )
 
 
@@ -101,8 +108,9 @@ def _running_balances(context: Context, newest_first: list[Transaction]) -> list
 def _shares(context: Context, selection: Selection, drafts: list[Draft]) -> dict[str, int]:
     splits = {str(draft.id): draft.lines for draft in drafts if draft.is_split and selection.lines}
     matching = matching_line_ids(context, selection, list(splits))
+    is_own = selection.amounts.currency != context.currency
     return {
-        transaction_id: sum(line.amount for line in lines if line.id in matching)
+        transaction_id: sum(line.amount if is_own else line.in_budget for line in lines if line.id in matching)
         for transaction_id, lines in splits.items()
         if any(line.id not in matching for line in lines)
     }
@@ -119,13 +127,13 @@ def _count_and_total(
         ids = [category.id for category in resolve_all(context, Category, wanted.category)]
         return None, total_in(context, ids, start, end)
     accounts = [resolve(context, Account, wanted.account).id] if wanted.account else list(context.by_id(Account))
+    converted = () if wanted.account else context.foreign_accounts
     if wanted.filters <= {"account"}:
         context.settle()
-        count, amount = context.connection.execute(
-            _STORED_SUMS, {"budget_id": context.budget.id, "ids": accounts}
-        ).one()
-        return count, amount
+        sums = context.connection.execute(_STORED_SUMS, {"budget_id": context.budget.id, "ids": accounts}).all()
+        return sum(one[1] for one in sums), sum(booked if id_ in converted else own for id_, _, own, booked in sums)
     if wanted.filters <= {"account", *_DATES}:
-        before, after = (balances_on(context, day).total for day in (start - dt.timedelta(days=1), end))
+        days = (start - dt.timedelta(days=1), end)
+        before, after = (booked_on(context, day) if converted else balances_on(context, day).total for day in days)
         return None, sum(after[id_] - before[id_] for id_ in accounts)
     return None, None

@@ -10,6 +10,7 @@ from pursefold.core.operation import writes
 from pursefold.domain import limits
 from pursefold.domain.errors import Conflict, InvalidInput
 from pursefold.domain.messages import by_reader, counted, message
+from pursefold.domain.money import Currency
 from pursefold.ledger.drafts import load_draft
 from pursefold.ledger.views import TransactionView
 from pursefold.transactions.edits import LineEdit, TransactionEdit, update_transaction
@@ -83,9 +84,10 @@ def split_transaction(change: Change, request: Split) -> TransactionView:
             "This holds a transfer, whose other side new lines would delete. Update the transaction instead{how}.",
             how=by_reader(programs=message(", with lines that keep the id of the transfer's line")),
         )
-    amounts = _amounts(change, request.splits, draft.amount)
+    currency = change.currency_of(draft.account_id)
+    amounts = _amounts(currency, request.splits, draft.amount)
     lines = [
-        LineEdit(amount=change.money(amount), category=share.category, notes=share.notes)
+        LineEdit(amount=currency.to_major(amount), category=share.category, notes=share.notes)
         for share, amount in zip(request.splits, amounts, strict=True)
     ]
     return update_transaction.within(change, TransactionEdit(transaction_id=draft.id, lines=lines))
@@ -101,10 +103,10 @@ def split_transactions(change: Change, request: Splits) -> SplitsMade:
     return SplitsMade(done=len(request.transactions))
 
 
-def _amounts(change: Change, shares: list[SplitShare], whole: int) -> list[int]:
+def _amounts(currency: Currency, shares: list[SplitShare], whole: int) -> list[int]:
     if any(share.amount is None for share in shares[:-1]):
         raise InvalidInput("Only the last line may leave out its amount.")
-    named = [change.currency.to_minor(share.amount) for share in shares if share.amount is not None]
+    named = [currency.to_minor(share.amount) for share in shares if share.amount is not None]
     if len(named) == len(shares):
         return named
     rest = whole - sum(named)
@@ -113,8 +115,8 @@ def _amounts(change: Change, shares: list[SplitShare], whole: int) -> list[int]:
         raise InvalidInput(
             "The other lines come to {named} of {whole}, which would leave {rest} for the last. Money out is "
             "negative. If that is meant, give the last its amount.",
-            named=change.money(sum(named)),
-            whole=change.money(whole),
-            rest=change.money(rest),
+            named=currency.to_major(sum(named)),
+            whole=currency.to_major(whole),
+            rest=currency.to_major(rest),
         )
     return [*named, rest]

@@ -1,12 +1,8 @@
 """Entering transfers, and saying whether two transactions are one."""
 
-from typing import Annotated
-
-from pydantic import Field
-
 from pursefold.core.change import Change
 from pursefold.core.closed_accounts import require_open
-from pursefold.core.models import AccountRef, Amount, CategoryRef, DayText, Notes, Request, Result, TransactionRef
+from pursefold.core.models import AccountRef, CategoryRef, DayText, Notes, Request, Result, TransactionRef
 from pursefold.core.operation import writes
 from pursefold.core.resolve import resolve
 from pursefold.core.starting_balances import decide_what_is_included
@@ -16,15 +12,22 @@ from pursefold.ledger.drafts import Draft, load_draft
 from pursefold.ledger.transfer_sides import forget_keeping_apart, keep_apart, link_sides
 from pursefold.ledger.views import TransactionView, transaction_view
 from pursefold.store.tables.ledger import Account
-from pursefold.transactions.entry import NewTransaction, create_transaction
+from pursefold.transactions.entry import NewTransaction, Size, create_transaction
 from pursefold.transactions.search import OneTransaction
+
+_FEE = "Transfer fee"
 
 
 class NewTransfer(Request):
     from_account: AccountRef
     to_account: AccountRef
-    amount: Annotated[Amount, Field(gt=0)]
+    amount: Size
     """Positive."""
+    to_amount: Size | None = None
+    """What arrives, if in another currency. By default, at the day's rate."""
+    fee: Size | None = None
+    """Leaves from_account besides the amount, and is spending."""
+    fee_category: CategoryRef | None = None
     date: DayText | None = None
     notes: Notes = None
     category: CategoryRef | None = None
@@ -49,10 +52,17 @@ def create_transfer(change: Change, request: NewTransfer) -> TransactionView:
     source, target = resolve(change, Account, request.from_account), resolve(change, Account, request.to_account)
     if source.id == target.id:
         raise InvalidInput("Both sides are {account:q}. Name two different accounts.", account=source.name)
-    amount = change.money(-change.currency.to_minor(request.amount))
-    fields = request.given("date", "notes", "category", "allow_duplicate")
-    entry = NewTransaction(account=source.id, payee=target.id, amount=amount, **fields)
-    return create_transaction.within(change, entry)
+    currency = change.currency_of(source.id)
+    amount = currency.to_major(-currency.to_minor(request.amount))
+    entry = {"amount": amount, "payee": target.id, **request.given("category", "to_amount")}
+    if request.fee:
+        fee = currency.to_major(-currency.to_minor(request.fee))
+        fee_line = {"amount": fee, "category": request.fee_category, "notes": _FEE}
+        entry = {"amount": amount + fee, "lines": [entry, fee_line]}
+    elif request.fee_category:
+        raise InvalidInput("There is a category for a fee, but no fee.")
+    fields = request.given("date", "notes", "allow_duplicate")
+    return create_transaction.within(change, NewTransaction(account=source.id, **entry, **fields))
 
 
 @writes
@@ -88,11 +98,12 @@ def _require_possible_transfer(change: Change, sent: Draft, received: Draft) -> 
     if sent.account_id == received.account_id:
         account = change.get(Account, sent.account_id)
         raise InvalidInput("A transfer needs two accounts, but both sides are {account:q}.", account=account.name)
-    if not sent.amount or sent.amount != -received.amount:
+    is_exchange = change.currency_of(sent.account_id) != change.currency_of(received.account_id)
+    if not sent.amount < 0 < received.amount or not (is_exchange or sent.amount == -received.amount):
         raise InvalidInput(
             "The sides of a transfer have opposite amounts, but these are {one} and {other}.",
-            one=change.money(sent.amount),
-            other=change.money(received.amount),
+            one=change.amount_to_word(sent.account_id, sent.amount),
+            other=change.amount_to_word(received.account_id, received.amount),
         )
     for side in (sent, received):
         if side.is_split or side.starting_balance or side.lines[0].transfer_id:
