@@ -43,6 +43,8 @@ class AccountView(Result):
     closed: bool
     notes: str | None
     currency: str
+    is_foreign: bool
+    """Its currency is not the budget's."""
     balance: Money
     """Up to and including today, in its own currency."""
     worth: Money
@@ -236,6 +238,7 @@ def _views(context: Context) -> dict[str, AccountView]:
                 closed=account.closed,
                 notes=account.notes,
                 currency=currency.code,
+                is_foreign=currency != context.currency,
                 balance=currency.to_major(balances.total[account.id]),
                 worth=context.money(worths[account.id]),
                 booked_value=context.money(booked[account.id]),

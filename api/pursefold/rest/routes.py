@@ -16,6 +16,7 @@ from pursefold.core.routes import Route
 from pursefold.execution import routes as execution
 from pursefold.onboarding import routes as onboarding
 from pursefold.payees import routes as payees
+from pursefold.rates import routes as rates
 from pursefold.reconciliation import routes as reconciliation
 from pursefold.reports import routes as reports
 from pursefold.rules import routes as rules
@@ -28,6 +29,7 @@ from pursefold.transactions import routes as transactions
 ROUTES: dict[str, list[Route]] = {
     "Budgets": budgets.ROUTES,
     "Accounts": accounts.ROUTES,
+    "Exchange rates": rates.ROUTES,
     "Categories": categories.ROUTES,
     "Payees": payees.ROUTES,
     "Tags": tags.ROUTES,
