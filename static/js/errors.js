@@ -5,7 +5,7 @@ import { say } from "./toasts.js";
 export function clearErrors(form) {
   for (const slot of form.querySelectorAll("[data-error-for]")) slot.textContent = "";
   for (const field of form.querySelectorAll("[aria-invalid]")) field.removeAttribute("aria-invalid");
-  form.querySelector(".conflict")?.remove();
+  for (const question of form.querySelectorAll(".conflict, .missing-rate")) question.remove();
 }
 
 // Loading a page shuts its popups. One whose form was refused must open again.
@@ -30,6 +30,14 @@ export function showError(form, name, message) {
   field?.setAttribute("aria-invalid", "true");
   // Someone who has moved on to another form is not pulled back.
   if (form.contains(document.activeElement)) field?.focus();
+}
+
+export function askForRate(form, code, day) {
+  const field = document.getElementById("missing-rate").content.firstElementChild.cloneNode(true);
+  const [rate, currency, date] = field.querySelectorAll("input");
+  [field.querySelector("[data-code]").textContent, currency.value, date.value] = [code, code, day];
+  (form.querySelector(".error:not(:empty)") ?? form.lastElementChild).after(field);
+  rate.focus();
 }
 
 // From a problem document, or from whatever a proxy sent in its place.

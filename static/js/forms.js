@@ -1,7 +1,7 @@
 // Sends every form that posts as a save, with htmx or without. Once one is confirmed, its form gets the event
 // "confirmed". When htmx has shown the answer too, it gets "saved", whose detail is what was sent.
 
-import { clearErrors, detailOf, openRefusedPopup, showError } from "./errors.js";
+import { askForRate, clearErrors, detailOf, openRefusedPopup, showError } from "./errors.js";
 import { showProgress } from "./progress.js";
 import { begin, deliver, post, retry, savesOf } from "./saves.js";
 import { reportConnection, say } from "./toasts.js";
@@ -33,6 +33,7 @@ function offerChoice(form, seen) {
 function showErrorOf(form, headers, text) {
   if (form) showError(form, headers.get("Pursefold-Field"), detailOf(text));
   else say(detailOf(text));
+  if (form && headers.has("Pursefold-Missing-Rate")) askForRate(form, ...headers.get("Pursefold-Missing-Rate").split(" "));
   if (form?.elements.seen && headers.has("Pursefold-Seen")) offerChoice(form, headers.get("Pursefold-Seen"));
   else if (headers.has("Pursefold-Outdated")) tell(document, "outdated");
 }

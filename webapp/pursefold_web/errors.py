@@ -8,6 +8,7 @@ from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
+from pursefold.core.rates import MissingRate
 from pursefold.core.faults import describe_faults
 from pursefold.domain.errors import Outdated, Refusal, as_full_disk
 from pursefold.domain.messages import Message, message
@@ -80,6 +81,10 @@ async def _outdated(request: Request, error: Outdated) -> Response:
     return error_response(request, 409, error.message, headers, resend)
 
 
+async def _rate_missing(request: Request, error: MissingRate) -> Response:
+    return error_response(request, 422, error.message, {"Pursefold-Missing-Rate": f"{error.code} {error.days[0]}"})
+
+
 async def _key_used(request: Request, error: KeyUsed) -> Response:
     return error_response(request, 409, error.message, {_KEY_USED: "true"})
 
@@ -113,6 +118,7 @@ EXCEPTION_HANDLERS: dict[int | type[Exception], Callable[[Request, Any], Corouti
     SignInNeeded: _signed_out,
     FieldError: _field_refused,
     Outdated: _outdated,
+    MissingRate: _rate_missing,
     KeyUsed: _key_used,
     Refusal: _refused,
     RequestValidationError: _malformed,

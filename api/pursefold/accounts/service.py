@@ -43,6 +43,7 @@ class AccountView(Result):
     closed: bool
     notes: str | None
     currency: str
+    decimals: int
     is_foreign: bool
     """Its currency is not the budget's."""
     balance: Money
@@ -238,6 +239,7 @@ def _views(context: Context) -> dict[str, AccountView]:
                 closed=account.closed,
                 notes=account.notes,
                 currency=currency.code,
+                decimals=currency.exponent,
                 is_foreign=currency != context.currency,
                 balance=currency.to_major(balances.total[account.id]),
                 worth=context.money(worths[account.id]),

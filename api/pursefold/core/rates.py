@@ -19,15 +19,15 @@ OLDEST_RATE = dt.timedelta(days=limits.RATE_AGE_DAYS)
 
 
 class MissingRate(InvalidInput):
-    def __init__(self, code: str, days: Collection[dt.date]) -> None:
-        self.code, self.days = code, sorted(days)
+    def __init__(self, code: str, days: Collection[dt.date], budget_code: str) -> None:
+        self.code, self.days, self.budget_code = code, sorted(days), budget_code
         missing = message(
             "There is no rate for {code} on {day}, or in the {count} days before.",
             code=code,
             day=self.days[0],
             count=OLDEST_RATE.days,
         )
-        advice = by_reader(programs="Set one for that day, or give budget_amount.", people=message("Enter one first."))
+        advice = by_reader(programs="Set one for that day, or give budget_amount.", people=message("Enter the rate."))
         super().__init__(joined([missing, advice]))
 
 
@@ -51,7 +51,8 @@ class DailyRates:
         """The error has the later days that lack a rate too, so that all can be fetched at once."""
         if rate := self.find(day):
             return rate
-        raise MissingRate(self._currency.code, {one for one in self._days if one >= day and not self.find(one)})
+        days = {one for one in self._days if one >= day and not self.find(one)}
+        raise MissingRate(self._currency.code, days, self._context.currency.code)
 
 
 def unit_rate(context: Context, currency: Currency, stored: ExchangeRate) -> UnitRate:

@@ -41,7 +41,7 @@ def read_amount(text: str, currency: Currency, decimal_mark: str = ".") -> int:
     terms = _without_signs_of(currency, plain).strip()
     if any(unicodedata.category(letter) == "Sc" and letter not in _signs_of(currency.code) for letter in terms):
         raise InvalidInput(
-            "{text:q} has another currency's sign. This budget is in {code}.", text=text, code=currency.code
+            "{text:q} has another currency's sign. The amount must be in {code}.", text=text, code=currency.code
         )
     if not _SUM.fullmatch(terms):
         raise _not_an_amount(text, currency, decimal_mark)

@@ -33,7 +33,8 @@ _ROWS_SHOWN = 100
 
 class Shift(Result):
     name: str
-    currency: str
+    foreign_currency: str | None = None
+    """Of an account that is not in the budget's."""
     before: Money
     after: Money
 
@@ -80,7 +81,8 @@ def with_effect(change: Change, write: Callable[[], T]) -> tuple[T, Effect]:
         return [shift(names[id_], foreign.get(id_, change.currency), a, b) for id_, a, b in pairs if a != b]
 
     def shift(name: str, currency: Currency, old: int, new: int) -> Shift:
-        return Shift(name=name, currency=currency.code, before=currency.to_major(old), after=currency.to_major(new))
+        code = None if currency == change.currency else currency.code
+        return Shift(name=name, foreign_currency=code, before=currency.to_major(old), after=currency.to_major(new))
 
     def month_effect(month: Month, old: Figures, new: Figures) -> MonthEffect:
         to_budget = shift("To Budget", change.currency, old.to_budget, new.to_budget)

@@ -67,9 +67,13 @@ class TransactionView(Result):
     balance: Money | None = None
     """The account's running balance, in a list of one account that is sorted, and at most filtered, by date."""
 
+    @property
+    def amount_to_word(self) -> Decimal | Message:
+        return with_code(self.amount, self.currency) if self.is_foreign else self.amount
+
     def describe(self) -> Message:
         """For a sentence: '-4.50 on 2026-03-01 in "Cash" to "Bakery" as "Food"'."""
-        amount = with_code(self.amount, self.currency) if self.is_foreign else self.amount
+        amount = self.amount_to_word
         parts = [message("{amount} on {date} in {account:q}", amount=amount, date=self.date, account=self.account)]
         if self.payee and self.amount > 0:
             parts.append(message("from {payee:q}", payee=self.payee))

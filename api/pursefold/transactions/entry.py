@@ -29,6 +29,8 @@ from pursefold.rules.automation import complete_entry
 from pursefold.store.tables.ledger import Account, Category, Tag
 from pursefold.transactions.defaults import usual_category_id
 
+_FEE = "Transfer fee"
+
 Size = Annotated[Amount, Field(gt=0)]
 Tags = Annotated[list[TagRef], Field(max_length=limits.TAGS_PER_TRANSACTION)]
 
@@ -49,6 +51,9 @@ class NewTransaction(Request):
     """If the account has another currency: the amount in the budget's. By default, at the day's rate."""
     to_amount: Size | None = None
     """For a transfer between two currencies: the other account's amount, with no sign."""
+    fee: Size | None = None
+    """For a transfer: what leaves this account besides the amount. It becomes a second line."""
+    fee_category: CategoryRef | None = None
     payee: PayeeRef | None = None
     """An account's name makes it a transfer, unless both are on budget and a category is given. An account's id
     always does, and "payee:NAME" never."""
@@ -119,7 +124,16 @@ def draft_from(change: Change, request: NewTransaction) -> Draft:
     set_other_amount(change, None if draft.is_split else line, request.to_amount)
     if request.usual_category and not (draft.is_split or line.category_id or line.transfer_account_id):
         line.category_id = usual_category_id(change, draft.account_id, draft.payee_id, amount)
+    if request.fee or request.fee_category:
+        _add_fee(change, draft, request)
     return draft
+
+
+def _add_fee(change: Change, draft: Draft, request: NewTransaction) -> None:
+    if not request.fee or draft.is_split or not draft.lines[0].transfer_account_id:
+        raise InvalidInput("Only a transfer has a fee, and a fee's category needs its amount.")
+    fee = change.currency_of(draft.account_id).to_minor(request.fee)
+    draft.lines.append(DraftLine(-fee, category_id_for(change, request.fee_category), notes=_FEE))
 
 
 def _new_payee(change: Change, reference: str) -> str | None:

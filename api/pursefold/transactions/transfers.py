@@ -15,9 +15,6 @@ from pursefold.store.tables.ledger import Account
 from pursefold.transactions.entry import NewTransaction, Size, create_transaction
 from pursefold.transactions.search import OneTransaction
 
-_FEE = "Transfer fee"
-
-
 class NewTransfer(Request):
     from_account: AccountRef
     to_account: AccountRef
@@ -54,15 +51,8 @@ def create_transfer(change: Change, request: NewTransfer) -> TransactionView:
         raise InvalidInput("Both sides are {account:q}. Name two different accounts.", account=source.name)
     currency = change.currency_of(source.id)
     amount = currency.to_major(-currency.to_minor(request.amount))
-    entry = {"amount": amount, "payee": target.id, **request.given("category", "to_amount")}
-    if request.fee:
-        fee = currency.to_major(-currency.to_minor(request.fee))
-        fee_line = {"amount": fee, "category": request.fee_category, "notes": _FEE}
-        entry = {"amount": amount + fee, "lines": [entry, fee_line]}
-    elif request.fee_category:
-        raise InvalidInput("There is a category for a fee, but no fee.")
-    fields = request.given("date", "notes", "allow_duplicate")
-    return create_transaction.within(change, NewTransaction(account=source.id, **entry, **fields))
+    fields = request.given("date", "notes", "category", "to_amount", "fee", "fee_category", "allow_duplicate")
+    return create_transaction.within(change, NewTransaction(account=source.id, payee=target.id, amount=amount, **fields))
 
 
 @writes

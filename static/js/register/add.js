@@ -1,6 +1,7 @@
 // The Add page.
 
 import { startAgain } from "./autofill.js";
+import "./currencies.js";
 import "./picker.js";
 import { hasTypedAhead } from "./typeahead.js";
 

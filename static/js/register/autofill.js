@@ -37,7 +37,7 @@ function dropCategoryOfTransfer(payee) {
 let timer;
 
 document.addEventListener("input", ({ target }) => {
-  if (!target.form?.matches("[data-suggests]")) return;
+  if (!target.form?.matches("[data-suggests]") || target.name === "missing_rate") return;
   const { category, category_settled: settled } = target.form.elements;
   clearErrors(target.form); // A warning was about the transaction as it was.
   clearTimeout(timer);

@@ -1,6 +1,7 @@
 // The entry form, and the edit that opens in a transaction's place.
 
 import { startAgain } from "./autofill.js";
+import { showOtherAmounts } from "./currencies.js";
 import { focusTransaction } from "./selection.js";
 import { showRemainder, unsplit } from "./splits.js";
 
@@ -114,6 +115,7 @@ function followEdit() {
   if (form?.dataset.transaction === edited) return;
   if (form) {
     showRemainder(form);
+    showOtherAmounts(form);
     asOpened = contentOf(form);
     const { column, line } = wanted;
     const field = form.elements[line ? `${line}_${column}` : column] ?? form.elements.payee;

@@ -2,6 +2,7 @@
 
 import { money, readAmount } from "../locale.js";
 import { isTransfer } from "./choices.js";
+import { decimalsOf } from "./currencies.js";
 
 let newLines = 0;
 
@@ -10,7 +11,8 @@ const fieldOf = (cells, name) => cells.querySelector(`.${name} > input`);
 const isBlank = (cells) => !(fieldOf(cells, "out").value + fieldOf(cells, "in").value).trim();
 
 // NaN while it cannot be read.
-const amountOf = (cells) => (readAmount(fieldOf(cells, "in").value) ?? NaN) - (readAmount(fieldOf(cells, "out").value) ?? NaN);
+const typedIn = (field) => readAmount(field.value, decimalsOf(field.form)) ?? NaN;
+const amountOf = (cells) => typedIn(fieldOf(cells, "in")) - typedIn(fieldOf(cells, "out"));
 
 function appendLine(form, key = `new${++newLines}`) {
   const line = document.getElementById("new-line").content.firstElementChild.cloneNode(true);
@@ -49,7 +51,7 @@ function addLine(form) {
   const isFirst = linesOf(form).length === 1;
   const amount = fieldOf(last, sideFor(rest));
   const wasBlank = isBlank(last);
-  if (wasBlank && rest && !isFirst) amount.value = money(Math.abs(rest));
+  if (wasBlank && rest && !isFirst) amount.value = money(Math.abs(rest), decimalsOf(form));
   const added = appendLine(form);
   const next = !wasBlank ? fieldOf(added, "category") : fieldOf(last, "category").value ? amount : fieldOf(last, "category");
   next.focus();
@@ -67,7 +69,7 @@ export function showRemainder(form) {
     line.querySelector(".remove-line").hidden = lines.length === 1;
     for (const side of ["out", "in"]) fieldOf(line, side).placeholder = side === "out" ? "Out" : "In";
   });
-  const size = rest && money(Math.abs(rest));
+  const size = rest && money(Math.abs(rest), decimalsOf(form));
   if (takesIt && rest) fieldOf(lines.at(-1), sideFor(rest)).placeholder = size;
   for (const field of form.querySelectorAll(".split-line .amount")) field.classList.toggle("hints-amount", /\d/.test(field.placeholder));
   const note = form.querySelector(".left-to-place");

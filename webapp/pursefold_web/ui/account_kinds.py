@@ -33,7 +33,7 @@ class AccountGroup(NamedTuple):
 
     @property
     def total(self) -> Decimal:
-        return sum((one.balance for one in self.accounts), Decimal(0))
+        return sum((one.worth for one in self.accounts), Decimal(0))
 
     @property
     def by_kind(self) -> list["AccountGroup"]:

@@ -2,7 +2,7 @@
 
 An error reaches its field in one of two ways. A plain form's handler catches it, and renders the page again with
 `form.refused(error)`. A form with `hx-post` stays on the screen, so its handler lets the error rise, and
-static/js/forms.js shows it.
+static/js/forms.js shows it. Either way, a form that lacks an exchange rate gets a field for it, which `save` stores.
 """
 
 from collections.abc import Iterator
@@ -13,12 +13,13 @@ from fastapi import Depends, Request
 from pydantic import ValidationError
 from starlette.datastructures import FormData, ImmutableMultiDict
 
+from pursefold.core.rates import MissingRate
 from pursefold.core.faults import first_fault
 from pursefold.core.models import RequestT
 from pursefold.domain.errors import InvalidInput, Outdated, Refusal
 from pursefold.rest.problems import status_of
 from pursefold_web.ui.form_keys import note_key
-from pursefold_web.ui.visits import current_locale
+from pursefold_web.ui.visits import current_locale, current_visit
 
 WHOLE_FORM = ""
 _MOST_FIELDS = 3_000  # A split of 200 lines sends 12 for each.
@@ -50,6 +51,10 @@ class Form:
     def items(self) -> list[tuple[str, str]]:
         return self._values.multi_items()
 
+    @property
+    def missing_rate(self) -> MissingRate | None:
+        return self.error if isinstance(self.error, MissingRate) else None
+
     def within(self, prefix: str) -> "Form":
         """The fields whose names begin so, without that."""
         return Form([(name.removeprefix(prefix), text) for name, text in self.items() if name.startswith(prefix)])
@@ -74,7 +79,7 @@ def blaming(field: str, kind: type[Refusal] = Refusal) -> Iterator[None]:
     """Shows an error of this kind beside one field."""
     try:
         yield
-    except (FieldError, Outdated):
+    except (FieldError, MissingRate, Outdated):
         raise
     except kind as error:
         raise FieldError(field, error.message, status_of(error)) from None
@@ -84,6 +89,8 @@ async def read_fields(request: Request, max_files: int = 0, max_fields: int = _M
     """Whoever allows files closes them."""
     fields = await request.form(max_files=max_files, max_fields=max_fields)
     note_key(request, fields)
+    if fields.get("missing_rate"):
+        current_visit().typed_rate = {name: str(fields.get(f"missing_{name}")) for name in ("currency", "date", "rate")}
     request.state.came_from = fields.get("came_from")
     return fields
 

@@ -11,7 +11,8 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context
 
-from pursefold.accounts.service import list_accounts
+from pursefold.ledger.views import TransactionView
+from pursefold.accounts.service import AccountView, list_accounts
 from pursefold.budgets.service import budget_view, list_budgets
 from pursefold.core import clock
 from pursefold.core.caller import Caller
@@ -34,8 +35,10 @@ from pursefold_web.ui.payee_fields import payee_to_edit
 from pursefold_web.ui.visits import current_locale
 
 
-def money(amount: Decimal) -> str:
-    return current_locale().money(amount)
+def money(amount: Decimal, of: AccountView | TransactionView | None = None) -> str:
+    """With its currency's code, if it is `of` something in another currency than the budget's."""
+    figure = current_locale().money(amount)
+    return f"{figure}\N{NO-BREAK SPACE}{of.currency}" if of and of.is_foreign else figure
 
 
 def day(date: dt.date) -> str:

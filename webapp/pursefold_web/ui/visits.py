@@ -25,6 +25,7 @@ class Visit:
     locale: PageLocale = INTERNATIONAL_ENGLISH
     toast: dict[str, str] = field(default_factory=dict)
     form_key: FormKey | None = None
+    typed_rate: dict[str, str] = field(default_factory=dict)  # for one that the form was asked for
     has_used_key: bool = False
     has_changed_budget: bool = False
 

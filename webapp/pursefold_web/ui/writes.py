@@ -20,6 +20,7 @@ from typing import Annotated, cast
 from fastapi import Depends, Request, Response
 
 from pursefold.activity.undo import Undone
+from pursefold.rates.service import NewRate, set_rate
 from pursefold.categories.groups import OneGroup, get_group
 from pursefold.categories.service import OneCategory, get_category
 from pursefold.core.caller import Caller, require_access
@@ -65,6 +66,9 @@ def save(
     budget: str,
     precondition: Precondition | None = None,
 ) -> ResultT:
+    if typed_rate := current_visit().typed_rate:
+        current_visit().typed_rate = {}
+        run(set_rate, caller, parse_request(NewRate, typed_rate | {"rate": read_rate(typed_rate["rate"])}), budget)
     if operation.kind is not Kind.WRITE:
         with once(caller.site):
             return cast(ResultT, run(operation, caller, request, budget).result)
@@ -82,6 +86,11 @@ def typed_amount(form: Form, field: str, currency: Currency) -> Decimal:
     """A blank field is zero."""
     with blaming(field):
         return currency.to_major(read_amount(form[field].strip() or "0", currency, current_locale().decimal_mark))
+
+
+def read_rate(text: str) -> str:
+    """A rate has no thousands marks, so a comma is its decimal mark."""
+    return text.strip().replace(",", ".")
 
 
 def typed_notes(form: Form) -> str:

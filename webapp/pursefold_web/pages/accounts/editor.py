@@ -4,6 +4,9 @@ from typing import Any
 
 from fastapi import Request, Response
 
+from pursefold.domain.money import Currency
+from pursefold.accounts.revaluation import revalue_account
+from pursefold.ledger.requests import OneAccount
 from pursefold.accounts.closure import AccountNeeded, CategoryNeeded, Closing, close_account
 from pursefold.accounts.service import (
     AccountEdit,
@@ -52,9 +55,12 @@ def account_editor(request: Request, caller: SignedIn, budget: str, account: str
 
 @router.post("/{account}/edit")
 def save_account(request: Request, caller: SignedIn, form: Posted, budget: str, account: str) -> Response:
+    def read_fields(context: Context, typed: Form) -> dict[str, Any]:
+        return _fields(context.currency_of(_EDITOR.find(context, account).id), typed)
+
     field = "starting_balance" if form["starting_balance"].strip() else WHOLE_FORM
     with blaming(field, InvalidInput), blaming(field, Conflict), blaming("unlock", Locked):
-        return _EDITOR.save_changes(request, caller, form, budget, account, update_account, _fields)
+        return _EDITOR.save_changes(request, caller, form, budget, account, update_account, read_fields)
 
 
 @router.get("/{account}/close", tags=[PREVIEW])
@@ -89,6 +95,12 @@ def reopen(request: Request, caller: SignedIn, form: Posted, budget: str, accoun
     return back(request, budget)
 
 
+@router.post("/{account}/revalue")
+def revalue(request: Request, caller: SignedIn, form: Posted, budget: str, account: str) -> Response:
+    save(revalue_account, caller, form.parse(OneAccount, account=account), budget)
+    return back(request, budget)
+
+
 @router.get("/{account}/delete", tags=[PREVIEW])
 def delete_page(request: Request, caller: SignedIn, budget: str, account: str) -> Response:
     return _EDITOR.delete_page(request, caller, budget, account, delete_account, "accounts/delete.html")
@@ -99,10 +111,10 @@ def delete(request: Request, caller: SignedIn, form: Posted, budget: str, accoun
     return _EDITOR.delete(request, caller, form, budget, account, delete_account)
 
 
-def _fields(context: Context, form: Form) -> dict[str, Any]:
+def _fields(currency: Currency, form: Form) -> dict[str, Any]:
     fields = {"name": form["name"], "notes": typed_notes(form), "unlock": "unlock" in form}
     kind = {"kind": form["kind"], "off_budget": "off_budget" in form}
-    return fields | kind | typed_starting_balance(form, context.currency)
+    return fields | kind | typed_starting_balance(form, currency)
 
 
 def _closing(form: Form, account: str, *answers: str) -> Closing:

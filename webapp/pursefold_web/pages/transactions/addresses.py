@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 
 from fastapi import Request
 
+from pursefold.domain.money import Currency
 from pursefold.core.context import Context
 from pursefold.domain.messages import message
 from pursefold.domain.text import quoted
@@ -71,21 +72,21 @@ class Address:
         return self.without(*self.filters)
 
 
-def filter_labels(context: Context, wanted: RegisterFilter) -> dict[str, str]:
+def filter_labels(context: Context, wanted: RegisterFilter, currency: Currency) -> dict[str, str]:
     """By name, each filter that is in use, in words."""
     named, in_use = names_in_filter(context, wanted), wanted.filters
     return {
-        name: named.get(name) or _label(context, name, getattr(wanted, name))
+        name: named.get(name) or _label(context, currency, name, getattr(wanted, name))
         for name in RegisterFilter.model_fields
         if name in in_use
     }
 
 
-def _label(context: Context, name: str, value: str | Decimal | bool) -> str:
+def _label(context: Context, currency: Currency, name: str, value: str | Decimal | bool) -> str:
     if name in _FLAGS:
         return _FLAGS[name]
     if isinstance(value, Decimal):
-        bound = context.money(context.currency.to_minor(value))
+        bound = currency.to_major(currency.to_minor(value))
         return message("At least {amount}" if name == "min_amount" else "At most {amount}", amount=bound)
     text = str(value)
     if name == "start_date":

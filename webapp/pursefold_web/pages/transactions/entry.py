@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from fastapi import Request, Response
 
 from pursefold.core.caller import Caller
-from pursefold.core.context import Context
+from pursefold.core.context import Context, reading
 from pursefold.core.guards import Locked
 from pursefold.domain.errors import Duplicate, NotFound
 from pursefold.domain.messages import Message, joined, message
@@ -31,11 +31,9 @@ router = page_router("/budgets/{budget}/transactions")
 _THIS_ONE = message("This transaction")
 
 
-@router.post("")
-def add_transaction(
-    request: Request, caller: SignedIn, currency: WriterCurrency, form: Posted, budget: str
-) -> Response:
-    add(caller, budget, form, new_fields(form, currency))
+@router.post("", dependencies=[ONLY_WRITERS])
+def add_transaction(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
+    add(caller, budget, form)
     return back(request, budget)
 
 
@@ -53,17 +51,13 @@ def settle_bill(request: Request, caller: SignedIn, form: Posted, budget: str) -
     return back(request, budget)
 
 
-@router.post("/{transaction}")
-def edit_transaction(
-    request: Request, caller: SignedIn, currency: WriterCurrency, form: Posted, budget: str, transaction: str
-) -> Response:
-    def revision(context: Context) -> Revision:
-        stored = get_transaction.within(context, OneTransaction(transaction_id=transaction))
-        read = with_typed_payees(context, fields, fields.get("account") or stored.account_id)
+@router.post("/{transaction}", dependencies=[ONLY_WRITERS])
+def edit_transaction(caller: SignedIn, form: Posted, budget: str, transaction: str) -> Response:
+    with reading(caller, budget) as context:
+        fields = altered_fields(context, form, get_transaction.within(context, OneTransaction(transaction_id=transaction)))
+    if fields:
         seen = form["seen"] or 0
-        return form.parse(Revision, transaction_id=transaction, unlock="unlock" in form, seen_version=seen, **read)
-
-    if fields := altered_fields(form, currency):
+        revision = form.parse(Revision, transaction_id=transaction, unlock="unlock" in form, seen_version=seen, **fields)
         with offering_unlock(), blaming("category", NotFound):
             revised = save(revise_transaction, caller, revision, budget)
         others = joined(revised.also_changed_by, " and ")
@@ -103,14 +97,14 @@ def unmatch(caller: SignedIn, form: Posted, budget: str, transaction: str) -> Re
     return _onward(form, budget)
 
 
-def add(caller: Caller, budget: str, form: Form, fields: Fields) -> TransactionView:
+def add(caller: Caller, budget: str, form: Form) -> TransactionView:
     """A category that the form filled in by itself is left to the operation, which has all that was typed."""
-    if form["category"] == form["category_settled"]:
-        fields |= {"category": None, "usual_category": True}
 
     def new(context: Context) -> NewTransaction:
-        read = with_typed_payees(context, fields, fields["account"])
-        return form.parse(NewTransaction, allow_duplicate="allow_duplicate" in form, **read)
+        fields = new_fields(context, form)
+        if form["category"] == form["category_settled"]:
+            fields |= {"category": None, "usual_category": True}
+        return form.parse(NewTransaction, allow_duplicate="allow_duplicate" in form, **fields)
 
     try:
         with blaming("category", NotFound):
@@ -124,7 +118,7 @@ def add(caller: Caller, budget: str, form: Form, fields: Fields) -> TransactionV
 
 def in_words(transaction: TransactionView) -> Message:
     code = "{amount} on {date} with {payee}" if transaction.payee else "{amount} on {date}"
-    return message(code, amount=transaction.amount, date=transaction.date, payee=transaction.payee)
+    return message(code, amount=transaction.amount_to_word, date=transaction.date, payee=transaction.payee)
 
 
 @contextmanager

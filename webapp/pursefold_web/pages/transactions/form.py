@@ -8,6 +8,10 @@ import re
 from decimal import Decimal
 from typing import Any
 
+from pursefold.core.context import Context
+from pursefold.ledger.drafts import accounts_named
+from pursefold.ledger.views import TransactionView
+from pursefold_web.ui.payee_fields import with_typed_payees
 from pursefold.domain.ids import looks_like_id
 from pursefold.domain.messages import Message, message
 from pursefold.domain.money import Currency
@@ -21,19 +25,23 @@ _OF_A_LINE = ("payee", "category", "notes")
 _NO_AMOUNT = "Enter an amount, in Out or in In."
 
 
-def new_fields(form: Form, currency: Currency) -> Fields:
+def new_fields(context: Context, form: Form) -> Fields:
+    currency = currency_named(context, form["account"])
     fields: Fields = {name: text for name in _OF_A_LINE if (text := form[name].strip())}
     fields |= {"account": form["account"], "date": typed_date(form), "tags": typed_tags(form["tags"])}
     if "cleared" in form:  # Otherwise a rule may clear it.
         fields["cleared"] = True
     if form.all("line"):
         fields.pop("category", None)
-    return fields | _amounts(form, currency)
+    fields = with_typed_payees(context, fields | _amounts(form, currency), form["account"])
+    fields |= _other_amounts(context, form, fields["amount"], fields.get("payee"))
+    return fields | ({"fee": fee} if (fee := typed_amount(form, "fee", currency)) else {})
 
 
-def altered_fields(form: Form, currency: Currency) -> Fields:
+def altered_fields(context: Context, form: Form, stored: TransactionView) -> Fields:
     """Only what was altered, so that another person's edit to another field stays."""
-    keys = form.all("line")
+    keys, account = form.all("line"), form["account"] or stored.account_id
+    currency = currency_named(context, account)
     fields = _altered(form, "account", "payee", "notes", *([] if keys else ["category"]))
     if _altered(form, "date"):
         fields["date"] = typed_date(form)
@@ -42,14 +50,29 @@ def altered_fields(form: Form, currency: Currency) -> Fields:
     if ("cleared" in form) != bool(form["was_cleared"]):
         fields["cleared"] = "cleared" in form
     in_lines = any(_altered(form, *_OF_A_LINE, "out", "in", prefix=f"{key}_") for key in keys)
-    if in_lines or keys != form.all("was_line") or _altered(form, "out", "in"):
+    if in_lines or keys != form.all("was_line") or _altered(form, "out", "in") or currency.code != stored.currency:
         fields |= _amounts(form, currency)
-    return fields
+    fields = with_typed_payees(context, fields, account)
+    other = fields.get("payee", stored.lines[0].transfer_account_id)
+    return fields | _other_amounts(context, form, fields.get("amount", stored.amount), other)
+
+
+def currency_named(context: Context, account: str | None) -> Currency:
+    """The budget's, if there is no such account. The operation says so."""
+    return context.currency_of(next((one.id for one in accounts_named(context, account or "")), None))
 
 
 def typed_tags(text: str) -> list[str]:
     """Parted by commas, or each begun with #."""
     return [tag for part in re.split(r",|(?:^|\s)#", text) if (tag := part.strip())]
+
+
+def _other_amounts(context: Context, form: Form, amount: Decimal, payee: str | None) -> Fields:
+    """They are typed with no sign."""
+    currencies = {"budget_amount": context.currency, "to_amount": currency_named(context, payee)}
+    typed = [name for name, text in _altered(form, *currencies).items() if text]
+    sizes = {name: abs(typed_amount(form, name, currencies[name])) for name in typed}
+    return {name: size.copy_sign(amount) if name == "budget_amount" else size for name, size in sizes.items()}
 
 
 def _amounts(form: Form, currency: Currency) -> Fields:

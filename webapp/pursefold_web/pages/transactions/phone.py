@@ -19,7 +19,7 @@ from pursefold_web.pages.transactions.form import new_fields
 from pursefold_web.ui.forms import FieldError, Form, Posted
 from pursefold_web.ui.guards import SignedIn, page_router
 from pursefold_web.ui.pages import redirect, render_in_budget
-from pursefold_web.ui.writes import WriterCurrency
+from pursefold_web.ui.writes import ONLY_WRITERS
 
 router = page_router("/budgets/{budget}/add")
 
@@ -41,17 +41,15 @@ def entry_page(request: Request, caller: SignedIn, budget: str, added: str = "")
         )
 
 
-@router.post("")
-def add_at_the_till(caller: SignedIn, currency: WriterCurrency, form: Posted, budget: str) -> Response:
+@router.post("", dependencies=[ONLY_WRITERS])
+def add_at_the_till(caller: SignedIn, form: Posted, budget: str) -> Response:
     if not form["amount"].strip():
         raise FieldError("amount", "Enter an amount.")
     direction = "in" if form["direction"] == "in" else "out"
-    typed = {name: form[name] for name in ("account", "date", "payee", "category", "notes", "tags")}
     try:
-        fields = new_fields(Form(typed | {direction: form["amount"]}), currency)
+        added = add(caller, budget, Form([*form.items(), (direction, form["amount"])]))
     except FieldError as error:
-        raise FieldError("amount" if error.field == direction else error.field, error.message) from None
-    added = add(caller, budget, form, fields)
+        raise FieldError("amount" if error.field == direction else error.field, error.message, error.status) from None
     return redirect(f"/budgets/{budget}/add?added={added.id}")
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from fastapi import Request, Response
 
+from pursefold_web.pages.transactions.form import currency_named
 from pursefold.accounts.service import AccountView, get_account
 from pursefold.core.context import Context, reading
 from pursefold.core.models import NoInput, parse_request
@@ -95,7 +96,7 @@ def _listing(context: Context, address: Address, query: dict[str, str], size: in
     )
     try:
         typed_range(form)
-        labels = filter_labels(context, parse_request(RegisterFilter, address.filters))
+        labels = filter_labels(context, parse_request(RegisterFilter, address.filters), currency_named(context, query.get("account")))
         paging = {"limit": size, **{name: text for name, text in address.place.items() if name in ("cursor", *SORTING)}}
         page = get_register.within(context, parse_request(TransactionQuery, {**query, **paging}))
     except NotFound:
