@@ -8,8 +8,8 @@ from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from pursefold.core.rates import MissingRate
 from pursefold.core.faults import describe_faults
+from pursefold.core.rates import MissingRate
 from pursefold.domain.errors import Outdated, Refusal, as_full_disk
 from pursefold.domain.messages import Message, message
 from pursefold.rest.problems import headers_of, problem_response, status_of

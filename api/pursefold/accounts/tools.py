@@ -3,6 +3,7 @@
 from typing import Any
 
 from pursefold.accounts.closure import AccountClosed, close_account
+from pursefold.accounts.revaluation import Revalued, revalue_account
 from pursefold.accounts.service import AccountView, create_account, delete_account, list_accounts, update_account
 from pursefold.core.models import Page
 from pursefold.core.tool_text import describe_deleted, flags, lines, listed, paragraph
@@ -26,7 +27,7 @@ def _never_closing(arguments: dict[str, Any]) -> dict[str, Any]:
     "create_account",
     create_account,
     FULL,
-    only={"name", "kind", "offBudget", "initialBalance"},
+    only={"name", "kind", "currency", "offBudget", "initialBalance"},
     rename={"off_budget": "offBudget", "starting_balance": "initialBalance"},
 )
 @tool(
@@ -47,7 +48,18 @@ tool("delete_account", delete_account, FULL, destructive=True)(describe_deleted)
 
 def describe_account(account: AccountView) -> str:
     state = flags(off_budget=account.off_budget, closed=account.closed)
-    return f"{account.id} {quoted(account.name)}{state}: {account.balance}"
+    return f"{account.id} {quoted(account.name)}{state}: {_balance(account)}"
+
+
+def _balance(account: AccountView) -> str:
+    if not account.is_foreign:
+        return str(account.balance)
+    return f"{account.balance} {account.currency} (in the budget's currency worth {account.worth}, booked at {account.booked_value})"
+
+
+@tool("revalue_account", revalue_account, FULL)
+def describe_revaluation(done: Revalued) -> str:
+    return f"{quoted(done.account)} is booked at {done.booked_value}. To Budget changed by {done.gain}."
 
 
 @tool("close_account", close_account, FULL, previews=True)

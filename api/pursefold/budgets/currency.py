@@ -29,6 +29,7 @@ from pursefold.store.tables.base import LedgerRow, table_of
 from pursefold.store.tables.ledger import Account, Category, Line, Transaction
 from pursefold.store.tables.log import LoggedChange, LoggedRow
 from pursefold.store.tables.people import Budget
+from pursefold.store.tables.rates import ExchangeRate
 from pursefold.store.tables.totals import AccountTotal, CategoryTotal
 
 _ROWS_PER_STEP = 5_000
@@ -37,6 +38,7 @@ _ONE_BY_ONE = (StoredRule, Schedule)
 
 
 def relabel(change: Change, currency: Currency) -> None:
+    _require_one_currency(change)
     _set_decimals(change, currency)
     change.update(Budget, change.budget.id, currency=currency.code, exponent=currency.exponent)
     change.reload_budget()
@@ -48,6 +50,8 @@ def relabelling_back(change: Change, target: LoggedChange) -> Iterator[None]:
     edits = change.having(LoggedRow, change_id=target.id, table_name=table_of(Budget).name)
     before = (edits[0].before if edits else None) or {}
     former = Currency(before.get("currency", change.currency.code), before.get("exponent", change.currency.exponent))
+    if former != change.currency:
+        _require_one_currency(change)
     if former.exponent > change.currency.exponent:
         _set_decimals(change, former)
     yield
@@ -68,6 +72,16 @@ def require_restorable(change: Change, target: LoggedChange, model: Recorded, ro
                 code=change.currency.code,
                 amount=f"{Decimal(amount).scaleb(-change.currency.exponent):f}",  # A page would round an amount.
             )
+
+
+def _require_one_currency(change: Change) -> None:
+    """Rates and converted amounts would not fit the new label. The log counts too, since an undo may bring them back."""
+    logged = change.all(LoggedRow, col(LoggedRow.table_name) == table_of(Account).name)
+    was_foreign = any((side or {}).get("currency") for row in logged for side in (row.before, row.after))
+    if was_foreign or change.foreign_accounts or change.first(ExchangeRate):
+        raise Conflict(
+            "The currency cannot change, because this budget has or had an account or a rate in another currency."
+        )
 
 
 def _set_decimals(change: Change, currency: Currency) -> None:

@@ -6,6 +6,7 @@ from pursefold.core.context import Context
 from pursefold.core.rates import MissingRate, exchanged
 from pursefold.domain.errors import InvalidInput
 from pursefold.ledger.drafts import Draft, DraftLine
+from pursefold.store.tables.ledger import Transaction
 
 
 def is_exchange(context: Context, draft: Draft, line: DraftLine) -> bool:
@@ -22,12 +23,12 @@ def side_amount(context: Context, draft: Draft, line: DraftLine) -> int:
     return -exchanged(context, line.amount, source, target, draft.date)
 
 
-def side_amount_after_edit(context: Context, draft: Draft, line: DraftLine, old: DraftLine, is_cleared: bool) -> int:
+def side_amount_after_edit(context: Context, draft: Draft, line: DraftLine, old: DraftLine) -> int:
     """An estimate follows the edit. An amount that a person or a bank gave stays."""
     if not is_exchange(context, draft, line) or _named_amount(context, draft, line) is not None:
         return side_amount(context, draft, line)
     stored = old.transfer_amount or 0
-    if line.amount != old.amount and not is_cleared:
+    if line.amount != old.amount and not context.get(Transaction, str(old.transfer_transaction_id)).cleared:
         with suppress(MissingRate):
             if stored == side_amount(context, draft, old):
                 return side_amount(context, draft, line)

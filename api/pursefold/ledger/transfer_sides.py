@@ -25,6 +25,7 @@ from pursefold.ledger.bank_transactions import (
     unmatched_from,
 )
 from pursefold.ledger.drafts import Draft, DraftLine, drafts_of, line_takes_category, load_draft
+from pursefold.ledger.exchanges import side_amount
 from pursefold.ledger.matches import matches_of
 from pursefold.store.sql import Condition
 from pursefold.store.tables.ledger import Account, Category, Line, Payee, Tagging, Transaction
@@ -222,7 +223,8 @@ def _wanted_sides(change: Change, account_id: str, transfers: dict[str, Transfer
     by_transaction = defaultdict(list)
     for draft, line in transfers.values():
         if line.transfer_account_id == account_id:
-            side = Known(str(line.id), Origin.MADE, draft.date, -line.amount)
+            amount = line.transfer_amount if line.transfer_id else None
+            side = Known(str(line.id), Origin.MADE, draft.date, amount or side_amount(change, draft, line))
             side.unmatched_from = refused.get(line.transfer_transaction_id or "", ())
             by_transaction[draft.id].append(as_a_side(side, change.by_id(Account)[draft.account_id]))
     for sides in by_transaction.values():
@@ -284,7 +286,7 @@ def _make_side(change: Change, draft: Draft, line: DraftLine, needs_review: bool
     other = change.by_id(Account)[str(line.transfer_account_id)]
     require_open(other)
     line.category_id, category_id = categories_of_sides(change, (draft, line))
-    side = DraftLine(-line.amount, category_id, id=new_id(Line.id_prefix))
+    side = DraftLine(side_amount(change, draft, line), category_id, id=new_id(Line.id_prefix))
     side.transfer_id, line.transfer_id = line.id, side.id
     notes = line.notes or draft.notes
     return Draft(other.id, draft.date, [side], notes=notes, needs_review=needs_review, id=new_id(Transaction.id_prefix))
@@ -294,13 +296,15 @@ def _link(change: Change, found: BankMatch, transfers: Sequence[Transfer]) -> No
     record_match(change, found)
     reported = found.reported
     own_line = reported.lines[0]
+    amounts = [side_amount(change, *transfer) for transfer in transfers[1:]]
+    amounts.insert(0, reported.amount - sum(amounts))
     for position, (draft, line) in enumerate(transfers):
         category_id = _replace_side(change, line, reported) if line.transfer_id else None
         line.category_id, category_id = categories_of_sides(change, (draft, line), category_id or own_line.category_id)
         side = Line(
             transaction_id=str(reported.id),
             position=position,
-            amount=-line.amount,
+            amount=amounts[position],
             category_id=category_id,
             transfer_id=line.id,
         )

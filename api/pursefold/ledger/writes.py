@@ -14,6 +14,7 @@ from pursefold.domain.errors import InvalidInput
 from pursefold.domain.ids import new_id, new_ids
 from pursefold.ledger.bank_transactions import is_reported, leave_to_the_bank
 from pursefold.ledger.drafts import Draft, DraftLine, drafts_of, header_of, load_draft
+from pursefold.ledger.exchanges import side_amount_after_edit
 from pursefold.ledger.rule_uses import log_rule_uses
 from pursefold.ledger.schedules import occurrences_of
 from pursefold.ledger.transfer_sides import (
@@ -191,7 +192,7 @@ def _keep_or_drop_side(change: Change, draft: Draft, line: DraftLine, old: Draft
     line.id, line.transfer_id = old.id if old else new_id(Line.id_prefix), None
     if old and other and old.transfer_account_id == other.id:
         line.transfer_id = old.transfer_id
-        _update_side(change, line, account, other, has_new_category)
+        _update_side(change, draft, line, old, has_new_category)
     elif old:
         drop_side(change, old)
 
@@ -207,12 +208,14 @@ def _check_category(account: Account, other: Account | None, line: DraftLine, is
         raise InvalidInput("{account:q} is off budget, so its transactions take no category.", account=account.name)
 
 
-def _update_side(change: Change, line: DraftLine, account: Account, other: Account, has_new_category: bool) -> None:
+def _update_side(change: Change, draft: Draft, line: DraftLine, old: DraftLine, has_new_category: bool) -> None:
+    account, other = (change.by_id(Account)[str(id_)] for id_ in (draft.account_id, line.transfer_account_id))
     side = change.get(Line, str(line.transfer_id))
     category_id = side.category_id if account.off_budget or other.off_budget else None
     if account.off_budget and has_new_category:
         category_id, line.category_id = line.category_id, None
-    change.update(Line, side.id, amount=-line.amount, category_id=category_id)
-    if difference := -line.amount - side.amount:
+    line.transfer_amount = side_amount_after_edit(change, draft, line, old)
+    change.update(Line, side.id, amount=line.transfer_amount, category_id=category_id)
+    if difference := line.transfer_amount - side.amount:
         transaction = change.get(Transaction, side.transaction_id)
         change.update(Transaction, transaction.id, amount=change.currency.bounded(transaction.amount + difference))

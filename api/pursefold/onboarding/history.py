@@ -9,6 +9,7 @@ from sqlmodel import col
 
 from pursefold.core.context import Context
 from pursefold.domain.repeats import HISTORY, Charge
+from pursefold.ledger.amounts import BUDGET_AMOUNT
 from pursefold.ledger.drafts import drafts_of
 from pursefold.ledger.filters import ITS_LINES, UNREVIEWED, needs_category, on_budget
 from pursefold.ledger.found_transfers import possible_transfers
@@ -45,7 +46,7 @@ def read_past(context: Context) -> Past:
     is_recent = col(Line.category_id).is_not(None) & (col(Transaction.date) >= context.today - HISTORY)
     statement = (
         select(col(Line.id), col(Transaction.id), col(Transaction.account_id), col(Transaction.date))
-        .add_columns(col(Line.amount), col(Line.category_id), func.coalesce(Line.payee_id, Transaction.payee_id))
+        .add_columns(BUDGET_AMOUNT, col(Line.category_id), func.coalesce(Line.payee_id, Transaction.payee_id))
         .add_columns(col(Transaction.imported_payee), col(Line.transfer_id))
         .where(context.owns(Transaction), ITS_LINES, on_budget(context), ~col(Transaction.starting_balance))
         .where(needs_category(context) | is_recent)

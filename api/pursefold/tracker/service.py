@@ -96,7 +96,9 @@ def update_expense(change: Change, request: ExpenseEdit) -> Done:
         raise InvalidInput("Nothing was changed: give a date, amount, category, subcategory or note.")
     edit = TransactionEdit(transaction_id=request.id, date=request.date or None)
     if request.amount:
-        edit.amount = change.money(-change.currency.to_minor(request.amount))
+        # These tools know one currency. In an account of another, the amount is what it cost in the budget's.
+        field = "amount" if line.budget_amount is None else "budget_amount"
+        setattr(edit, field, change.money(-change.currency.to_minor(request.amount)))
     if request.note:
         edit.notes = request.note
     if request.category or request.subcategory:

@@ -36,6 +36,7 @@ from pursefold.transactions.search import TransactionPage, list_transactions
 from pursefold.transactions.splits import create_split_transaction, split_transaction
 from pursefold.transactions.transfers import TransferAnswered, create_transfer, review_transfer
 
+_OF_TRANSFERS = ("to_amount", "fee", "fee_category")  # create_transfer takes these.
 _MOST_ADDED_SHOWN = 100
 _NOTE_CHARACTERS_SHOWN = 300
 _EFFECTS: dict[Effect, str] = {
@@ -137,7 +138,9 @@ def describe_transactions(page: TransactionPage) -> str:
     )
 
 
-@tool("create_transaction", create_transaction, CHAT, leave_out={"lines", "imported_id", "usual_category"})
+@tool(
+    "create_transaction", create_transaction, CHAT, leave_out={"lines", "imported_id", "usual_category", *_OF_TRANSFERS}
+)
 @tool("create_split_transaction", create_split_transaction, CHAT)
 @tool("create_transfer", create_transfer, CHAT)
 def describe_added(transaction: TransactionView) -> str:
@@ -148,7 +151,7 @@ def describe_added(transaction: TransactionView) -> str:
     "create_transactions",
     create_transactions,
     CHAT,
-    leave_out={"transactions.lines", "transactions.usual_category"},
+    leave_out={f"transactions.{name}" for name in ("lines", "usual_category", *_OF_TRANSFERS)},
 )
 def describe_batch(batch: TransactionsAdded) -> str:
     rest = len(batch.items) - _MOST_ADDED_SHOWN
@@ -189,7 +192,11 @@ def describe_changeset(outcome: ChangesetOutcome) -> str:
 
 
 def describe_transaction(view: TransactionView, share: Decimal | None = None) -> str:
-    words = [view.id, str(view.date), str(view.amount), f"in {quoted(view.account)}"]
+    words = [view.id, str(view.date), str(view.amount_to_word), f"in {quoted(view.account)}"]
+    if view.is_foreign:
+        words.append(f"budget_amount {view.budget_amount}")
+    if view.revaluation:
+        return " ".join([*words, "a gain or loss in value"])
     if share is not None:
         words.append(f"matching share {share}")
     if view.payee_id and view.payee:
@@ -219,10 +226,9 @@ def describe_notes(notes: str) -> str:
 def _totals(page: TransactionPage, period: str) -> str:
     if page.total is None:
         return f"Searched {period}. A total comes only on the first page, and if at most {MOST_SUMMED:,} match."
+    code = f" {page.currency}" if any(one.is_foreign for one in page.items) else ""
     matches = "Thousands of matches" if page.matches is None else counted(page.matches, "match", "matches")
-    return (
-        f"{matches} {period}, with a net total of {page.total} for them all.{starting_within(page.starting_balances)}"
-    )
+    return f"{matches} {period}, with a net total of {page.total}{code} for them all.{starting_within(page.starting_balances)}"
 
 
 def _line_words(line: LineView) -> list[str]:
@@ -232,6 +238,8 @@ def _line_words(line: LineView) -> list[str]:
         "category": line.category,
     }
     words = [f"{label} {quoted(text)}" for label, text in labelled.items() if text]
+    if line.transfer_amount not in (None, -line.amount):
+        words.append(f"({line.transfer_amount} there)")
     if line.notes:
         words.append(describe_notes(line.notes))
     return words if line.category or line.transfer_account else ["no category", *words]

@@ -15,6 +15,7 @@ from pursefold.store.tables.ledger import Account
 from pursefold.transactions.entry import NewTransaction, Size, create_transaction
 from pursefold.transactions.search import OneTransaction
 
+
 class NewTransfer(Request):
     from_account: AccountRef
     to_account: AccountRef
@@ -52,7 +53,9 @@ def create_transfer(change: Change, request: NewTransfer) -> TransactionView:
     currency = change.currency_of(source.id)
     amount = currency.to_major(-currency.to_minor(request.amount))
     fields = request.given("date", "notes", "category", "to_amount", "fee", "fee_category", "allow_duplicate")
-    return create_transaction.within(change, NewTransaction(account=source.id, payee=target.id, amount=amount, **fields))
+    return create_transaction.within(
+        change, NewTransaction(account=source.id, payee=target.id, amount=amount, **fields)
+    )
 
 
 @writes

@@ -13,9 +13,9 @@ from fastapi import Depends, Request
 from pydantic import ValidationError
 from starlette.datastructures import FormData, ImmutableMultiDict
 
-from pursefold.core.rates import MissingRate
 from pursefold.core.faults import first_fault
 from pursefold.core.models import RequestT
+from pursefold.core.rates import MissingRate
 from pursefold.domain.errors import InvalidInput, Outdated, Refusal
 from pursefold.rest.problems import status_of
 from pursefold_web.ui.form_keys import note_key

@@ -11,7 +11,6 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context
 
-from pursefold.ledger.views import TransactionView
 from pursefold.accounts.service import AccountView, list_accounts
 from pursefold.budgets.service import budget_view, list_budgets
 from pursefold.core import clock
@@ -25,6 +24,7 @@ from pursefold.domain.ids import looks_like_id
 from pursefold.domain.messages import Message, counted
 from pursefold.domain.months import Month
 from pursefold.execution.preconditions import etag
+from pursefold.ledger.views import TransactionView
 from pursefold.reports.to_do import count_waiting
 from pursefold_web.ui import assets
 from pursefold_web.ui.account_kinds import KIND_NAMES, open_account_groups

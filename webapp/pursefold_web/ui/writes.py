@@ -32,6 +32,7 @@ from pursefold.domain.money import Currency
 from pursefold.domain.typed_amounts import read_amount
 from pursefold.execution.preconditions import Precondition
 from pursefold.execution.runner import run
+from pursefold.rates.service import NewRate, set_rate
 from pursefold.transactions.search import OneTransaction, get_transaction
 from pursefold_web.ui.form_keys import once
 from pursefold_web.ui.forms import Form, blaming

@@ -4,10 +4,8 @@ from typing import Any
 
 from fastapi import Request, Response
 
-from pursefold.domain.money import Currency
-from pursefold.accounts.revaluation import revalue_account
-from pursefold.ledger.requests import OneAccount
 from pursefold.accounts.closure import AccountNeeded, CategoryNeeded, Closing, close_account
+from pursefold.accounts.revaluation import revalue_account
 from pursefold.accounts.service import (
     AccountEdit,
     AccountView,
@@ -18,6 +16,8 @@ from pursefold.accounts.service import (
 from pursefold.core.context import Context, reading
 from pursefold.core.guards import Locked
 from pursefold.domain.errors import Conflict, InvalidInput
+from pursefold.domain.money import Currency
+from pursefold.ledger.requests import OneAccount
 from pursefold.ledger.usage import transactions_by_account
 from pursefold_web.pages.accounts.new import typed_starting_balance
 from pursefold_web.ui.choices import all_groups

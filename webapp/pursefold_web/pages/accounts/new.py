@@ -12,6 +12,7 @@ from pursefold.core.resolve import NameTaken
 from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.money import Currency
+from pursefold_web.pages.budgets.overview import currency_choices
 from pursefold_web.ui.date_fields import optional_date
 from pursefold_web.ui.forms import Form, Posted, blaming
 from pursefold_web.ui.guards import SignedIn, page_router
@@ -26,7 +27,7 @@ _FIELDS_OF_KIND: dict[AccountKind, Callable[[Form, Currency], dict[str, Any]]] =
 
 @router.get("/new")
 def new_account_page(request: Request, caller: SignedIn, budget: str) -> Response:
-    return _new_account_form(request, caller, budget, Form({"kind": AccountKind.CHECKING}))
+    return _new_account_form(request, caller, budget, None)
 
 
 @router.post("/new")
@@ -52,18 +53,23 @@ def typed_starting_balance(form: Form, currency: Currency, field: str = "startin
 def _typed_account(form: Form, currency: Currency) -> NewAccount:
     """The form also sends the fields that the chosen kind hides. Those are left out."""
     kind = form.parse(NewAccount, "name", "kind").kind
+    if form["currency"] not in ("", currency.code):
+        with blaming("currency"):
+            currency = Currency.from_code(form["currency"])
     off_budget = "on_budget" not in form if kind.is_usually_off_budget else "off_budget" in form
     fields = typed_starting_balance(form, currency, _balance_field(kind))
     if kind in _FIELDS_OF_KIND:
         fields |= _FIELDS_OF_KIND[kind](form, currency)
-    return form.parse(NewAccount, "name", kind=kind, off_budget=off_budget, **fields)
+    return form.parse(NewAccount, "name", kind=kind, currency=currency.code, off_budget=off_budget, **fields)
 
 
 def _balance_field(kind: AccountKind) -> str:
     return "owed" if kind.is_debt else "starting_balance"
 
 
-def _new_account_form(request: Request, caller: Caller, budget: str, form: Form) -> Response:
+def _new_account_form(request: Request, caller: Caller, budget: str, form: Form | None) -> Response:
     with reading(caller, budget) as context:
         require_access(context.access, create_account.access)
-        return render_in_budget(request, context, "accounts/new.html", form.status, form=form)
+        form = form or Form({"kind": AccountKind.CHECKING, "currency": context.currency.code})
+        currencies = currency_choices(context.currency.code)
+        return render_in_budget(request, context, "accounts/new.html", form.status, form=form, currencies=currencies)

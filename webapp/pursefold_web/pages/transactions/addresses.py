@@ -7,9 +7,9 @@ from urllib.parse import urlencode
 
 from fastapi import Request
 
-from pursefold.domain.money import Currency
 from pursefold.core.context import Context
 from pursefold.domain.messages import message
+from pursefold.domain.money import Currency
 from pursefold.domain.text import quoted
 from pursefold.ledger.filters import RegisterFilter
 from pursefold.ledger.periods import range_end, range_start

@@ -17,14 +17,13 @@ from pursefold.transactions.edits import TransactionEdit, TransactionToDelete, d
 from pursefold.transactions.entry import NewTransaction, create_transaction
 from pursefold.transactions.revisions import Revision, revise_transaction
 from pursefold.transactions.search import OneTransaction, get_transaction
-from pursefold_web.pages.transactions.form import Fields, altered_fields, new_fields
+from pursefold_web.pages.transactions.form import altered_fields, new_fields
 from pursefold_web.ui.forms import FieldError, Form, Posted, blaming
 from pursefold_web.ui.guards import SignedIn, page_router
 from pursefold_web.ui.pages import redirect
 from pursefold_web.ui.paths import own_path
-from pursefold_web.ui.payee_fields import with_typed_payees
 from pursefold_web.ui.visits import say
-from pursefold_web.ui.writes import ONLY_WRITERS, WriterCurrency, back, save
+from pursefold_web.ui.writes import ONLY_WRITERS, back, save
 
 router = page_router("/budgets/{budget}/transactions")
 
@@ -54,10 +53,14 @@ def settle_bill(request: Request, caller: SignedIn, form: Posted, budget: str) -
 @router.post("/{transaction}", dependencies=[ONLY_WRITERS])
 def edit_transaction(caller: SignedIn, form: Posted, budget: str, transaction: str) -> Response:
     with reading(caller, budget) as context:
-        fields = altered_fields(context, form, get_transaction.within(context, OneTransaction(transaction_id=transaction)))
+        fields = altered_fields(
+            context, form, get_transaction.within(context, OneTransaction(transaction_id=transaction))
+        )
     if fields:
         seen = form["seen"] or 0
-        revision = form.parse(Revision, transaction_id=transaction, unlock="unlock" in form, seen_version=seen, **fields)
+        revision = form.parse(
+            Revision, transaction_id=transaction, unlock="unlock" in form, seen_version=seen, **fields
+        )
         with offering_unlock(), blaming("category", NotFound):
             revised = save(revise_transaction, caller, revision, budget)
         others = joined(revised.also_changed_by, " and ")

@@ -9,14 +9,14 @@ from decimal import Decimal
 from typing import Any
 
 from pursefold.core.context import Context
-from pursefold.ledger.drafts import accounts_named
-from pursefold.ledger.views import TransactionView
-from pursefold_web.ui.payee_fields import with_typed_payees
 from pursefold.domain.ids import looks_like_id
 from pursefold.domain.messages import Message, message
 from pursefold.domain.money import Currency
+from pursefold.ledger.drafts import accounts_named
+from pursefold.ledger.views import TransactionView
 from pursefold_web.ui.date_fields import typed_date
 from pursefold_web.ui.forms import FieldError, Form
+from pursefold_web.ui.payee_fields import with_typed_payees
 from pursefold_web.ui.writes import typed_amount
 
 Fields = dict[str, Any]

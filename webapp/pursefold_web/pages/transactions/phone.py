@@ -15,7 +15,6 @@ from pursefold.domain.months import Month
 from pursefold.ledger.views import TransactionView
 from pursefold.transactions.search import OneTransaction, get_transaction
 from pursefold_web.pages.transactions.entry import add
-from pursefold_web.pages.transactions.form import new_fields
 from pursefold_web.ui.forms import FieldError, Form, Posted
 from pursefold_web.ui.guards import SignedIn, page_router
 from pursefold_web.ui.pages import redirect, render_in_budget

@@ -5,7 +5,6 @@ from typing import Any
 
 from fastapi import Request, Response
 
-from pursefold_web.pages.transactions.form import currency_named
 from pursefold.accounts.service import AccountView, get_account
 from pursefold.core.context import Context, reading
 from pursefold.core.models import NoInput, parse_request
@@ -25,6 +24,7 @@ from pursefold.transactions.search import OneTransaction, TransactionQuery, get_
 from pursefold_web.pages.reconciliation import reconciliation_of
 from pursefold_web.pages.transactions.addresses import PAGE_SIZES, SORTING, Address, filter_labels
 from pursefold_web.pages.transactions.choices import category_labels
+from pursefold_web.pages.transactions.form import currency_named
 from pursefold_web.ui.date_fields import typed_range
 from pursefold_web.ui.forms import Form
 from pursefold_web.ui.guards import SignedIn, page_router
@@ -96,7 +96,9 @@ def _listing(context: Context, address: Address, query: dict[str, str], size: in
     )
     try:
         typed_range(form)
-        labels = filter_labels(context, parse_request(RegisterFilter, address.filters), currency_named(context, query.get("account")))
+        labels = filter_labels(
+            context, parse_request(RegisterFilter, address.filters), currency_named(context, query.get("account"))
+        )
         paging = {"limit": size, **{name: text for name, text in address.place.items() if name in ("cursor", *SORTING)}}
         page = get_register.within(context, parse_request(TransactionQuery, {**query, **paging}))
     except NotFound:
