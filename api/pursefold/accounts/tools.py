@@ -54,7 +54,8 @@ def describe_account(account: AccountView) -> str:
 def _balance(account: AccountView) -> str:
     if not account.is_foreign:
         return str(account.balance)
-    return f"{account.balance} {account.currency} (in the budget's currency worth {account.worth}, booked at {account.booked_value})"
+    converted = f"in the budget's currency worth {account.worth}, booked at {account.booked_value}"
+    return f"{account.balance} {account.currency} ({converted})"
 
 
 @tool("revalue_account", revalue_account, FULL)

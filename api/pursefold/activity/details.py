@@ -14,6 +14,7 @@ from pursefold.core.guards import Fields
 from pursefold.core.models import Result
 from pursefold.domain.ids import looks_like_id
 from pursefold.domain.messages import Message, by_reader, joined, message
+from pursefold.domain.money import Currency, with_code
 from pursefold.store.sql import chunks
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.ledger import Transaction
@@ -80,8 +81,8 @@ class _KnownRows:
         fields = [
             ChangedField(
                 name=name.removesuffix("_id") if name != "imported_id" else name,
-                before=self._shown(model, name, before.get(name)),
-                after=self._shown(model, name, after.get(name)),
+                before=self._shown(model, name, before.get(name), self._account_of(row, before)),
+                after=self._shown(model, name, after.get(name), self._account_of(row, after)),
             )
             for name in after or before
             if name not in _BOOKKEEPING
@@ -99,17 +100,27 @@ class _KnownRows:
     def _label(self, logged: LoggedRow) -> Message:
         if logged.transaction_id:
             row = self.rows.get(logged.transaction_id, {})
-            shown = [self._shown(Transaction, name, row.get(name)) for name in ("date", "amount", "payee_id")]
+            account = self._account_of(logged, {})
+            shown = [self._shown(Transaction, name, row.get(name), account) for name in ("date", "amount", "payee_id")]
         else:
             row = self.rows.get(logged.row_id, {})
             shown = [row.get("name"), self._name_of(row.get("category_id")), _month(row.get("month"))]
         return by_reader(programs=joined(shown), people=joined(shown, " · "))
 
-    def _shown(self, model: Recorded, name: str, value: Any) -> Any:
+    def _account_of(self, logged: LoggedRow, side: Fields) -> Fields:
+        """The account whose currency the row's amounts are in. For any other row, the row itself."""
+        own = {**self.rows.get(logged.transaction_id or logged.row_id, {}), **side}
+        return self.rows.get(own.get("account_id") or "", own)
+
+    def _shown(self, model: Recorded, name: str, value: Any, account: Fields) -> Any:
         column = table_of(model).columns.get(name)
         if value is None or column is None:
             return value
         if isinstance(column.type, BigInteger):  # Positions aside, only amounts need 64 bits.
+            if account.get("currency") and name != "budget_amount":
+                return with_code(
+                    Currency(account["currency"], account["exponent"]).to_major(value), account["currency"]
+                )
             return message("{amount}", amount=self.context.money(value))
         if isinstance(column.type, Date):
             return message("{date}", date=dt.date.fromisoformat(str(value)))

@@ -75,7 +75,7 @@ def require_restorable(change: Change, target: LoggedChange, model: Recorded, ro
 
 
 def _require_one_currency(change: Change) -> None:
-    """Rates and converted amounts would not fit the new label. The log counts too, since an undo may bring them back."""
+    """Rates and converted amounts would not fit a new label. The log counts, since an undo may bring them back."""
     logged = change.all(LoggedRow, col(LoggedRow.table_name) == table_of(Account).name)
     was_foreign = any((side or {}).get("currency") for row in logged for side in (row.before, row.after))
     if was_foreign or change.foreign_accounts or change.first(ExchangeRate):
