@@ -66,7 +66,7 @@ def figures(home):
             return {
                 name: plain(one)
                 for name, one in value.items()
-                if name not in ("currency", "description", "suggested_category")
+                if name not in ("currency", "decimals", "description", "suggested_category")
             }
         if isinstance(value, list):
             return list(map(plain, value))
@@ -191,9 +191,9 @@ def test_about_an_amount_stays_about_it(home):
 
 
 def test_only_money_is_taken_for_an_amount():
-    """A new 64-bit column that is no money, such as a checksum, has to be named in `services/currency/amounts.py`."""
+    """A new 64-bit column that is no money, such as a checksum, has to be named in `budgets/stored_amounts.py`."""
     tables = SQLModel.metadata.sorted_tables
     taken = {name for table in tables for name in amount_columns(table)}
     large = {one.name for table in tables for one in table.columns if isinstance(one.type, BigInteger)}
-    sums = {"cap", "spent", "cleared", "turnover", "balance", "balance_beyond_booked", "credit_in_balance"}
+    sums = {"cap", "spent", "cleared", "turnover", "booked", "balance", "balance_beyond_booked", "credit_in_balance"}
     assert taken == {name for name in large if name.endswith("amount")} | sums

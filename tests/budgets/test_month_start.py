@@ -99,7 +99,7 @@ def test_it_is_undone_after_later_edits(paid_on_the_25th):
 def test_an_agent_previews_it_and_then_sets_it(home, agent, tenth_of_march):
     home.add("-20.00", "Food", "2026-03-25")
     march = agent.data("set_month_start_day", month_start_day=25, dry_run=True)["dry_run"]["months"][0]
-    assert march["balances"] == [{"name": "Food", "before": "-20.00", "after": "0.00"}]
+    assert [(one["name"], one["before"], one["after"]) for one in march["balances"]] == [("Food", "-20.00", "0.00")]
     assert spent_on_food(home) == ["-20.00", None]
     agent.text("set_month_start_day", month_start_day=25)
     assert "2026-03-25 to 2026-04-24" in agent.text("get_budget_month", month="April")

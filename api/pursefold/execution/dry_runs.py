@@ -109,6 +109,7 @@ def with_effect(change: Change, write: Callable[[], T]) -> tuple[T, Effect]:
 
 def fingerprint_of(change: Change) -> str:
     """Two runs agree on it when they find the same rows and make the same of them, whatever ids new rows get."""
+    change.settle()
     edits = list(net_edits(change.journal))
     stand_ins = dict.fromkeys([change.id, *(edit.row["id"] for edit in edits if edit.before is None)], "new")
     # A payee or a tag counts by its name, so it is the same whether this write or one just before it made it.

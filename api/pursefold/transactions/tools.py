@@ -228,7 +228,8 @@ def _totals(page: TransactionPage, period: str) -> str:
         return f"Searched {period}. A total comes only on the first page, and if at most {MOST_SUMMED:,} match."
     code = f" {page.currency}" if any(one.is_foreign for one in page.items) else ""
     matches = "Thousands of matches" if page.matches is None else counted(page.matches, "match", "matches")
-    return f"{matches} {period}, with a net total of {page.total}{code} for them all.{starting_within(page.starting_balances)}"
+    starting = starting_within(page.starting_balances)
+    return f"{matches} {period}, with a net total of {page.total}{code} for them all.{starting}"
 
 
 def _line_words(line: LineView) -> list[str]:
