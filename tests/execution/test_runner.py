@@ -37,7 +37,9 @@ def test_a_dry_run_gives_the_reply_and_the_effect(home, set_time):
     reply = home.post("/transactions?dry_run=true", **ROW, payee="Never seen")
     march, april = reply["dry_run"]["months"]
     assert (reply["payee"], home.version(), home.items("/payees")) == ("Never seen", version, [])
-    assert reply["dry_run"]["accounts"] == [{"name": "Checking", "foreign_currency": None, "before": "0.00", "after": "-12.00"}]
+    assert reply["dry_run"]["accounts"] == [
+        {"name": "Checking", "foreign_currency": None, "before": "0.00", "after": "-12.00"}
+    ]
     assert (march["balances"][0]["after"], april["to_budget"]["after"]) == ("-12.00", "-12.00")
 
 

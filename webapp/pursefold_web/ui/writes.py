@@ -20,7 +20,6 @@ from typing import Annotated, cast
 from fastapi import Depends, Request, Response
 
 from pursefold.activity.undo import Undone
-from pursefold.rates.service import NewRate, set_rate
 from pursefold.categories.groups import OneGroup, get_group
 from pursefold.categories.service import OneCategory, get_category
 from pursefold.core.caller import Caller, require_access
