@@ -134,3 +134,29 @@ def test_deleting_the_budget_erases_its_links(owner, books):
     with owner.home.server.site.database.read() as connection:
         for model in (BankLink, BankAccount):
             assert connection.execute(select(model.id).where(model.budget_id == owner.home.id)).all() == []
+
+
+@pytest.mark.parametrize(
+    ("provider", "name", "said"),
+    [
+        ("simplefin", "Rewards Visa", {}),
+        ("pluggy", "Gold", {"is_card": True}),
+        ("akahu", "Gold", {"is_card": True}),
+        ("gocardless", "Gold", {"details": {"cashAccountType": "CARD"}}),
+        ("enable_banking", "Gold", {"details": {"cash_account_type": "CARD"}}),
+    ],
+)
+def test_a_new_account_is_of_the_kind_that_its_bank_says(owner, bank, name, said):
+    bank.open(name, "-80.00", **said), bank.open("Car loan", "-900.00"), bank.open("Plain")
+    owner.link_all()
+    added = [(one["kind"], one["off_budget"]) for one in owner.home.items("/accounts")[2:]]
+    assert added == [("credit_card", False), ("loan", True), ("other", False)]
+
+
+@pytest.mark.parametrize("provider", ["akahu"])
+def test_a_bank_tells_the_kind_only_of_an_account_that_has_none(owner, bank):
+    bank.open("Gold", is_card=True), bank.open("Blue", is_card=True)
+    owner.home.patch("/accounts/Savings", kind="savings")
+    owner.connect()
+    owner.map(Gold="Checking", Blue="Savings")
+    assert [one["kind"] for one in owner.home.items("/accounts")] == ["credit_card", "savings"]

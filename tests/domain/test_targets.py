@@ -1,10 +1,11 @@
+from collections import Counter
 from datetime import date
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pursefold.domain.coverage import Fund, in_proportion, raise_money, shortfall_by_card
+from pursefold.domain.coverage import Fund, in_proportion, raise_money, shortfalls_by_card
 from pursefold.domain.months import BudgetCalendar, add_months
 from pursefold.domain.targets import Cost, EnvelopeMonth, TargetKind, TargetTerms, ask_of, share_out
 
@@ -75,7 +76,8 @@ def test_sharing_out_spends_all_that_it_can_and_skips_nobody(money, needs):
 
 @given(sizes, st.dictionaries(st.sampled_from("abcd"), sizes), st.dictionaries(st.sampled_from("abcd"), sizes))
 def test_no_cent_of_a_shortfall_is_lost_and_no_card_lacks_more_than_it_owes(shortfall, owed, caused):
-    for parts in (in_proportion(shortfall, owed), shortfall_by_card(owed, shortfall, caused)):
+    by_cause = shortfalls_by_card(owed, {"food": shortfall // 3, "fun": shortfall - shortfall // 3}, {"fun": caused})
+    for parts in (in_proportion(shortfall, owed), Counter({card: one.total() for card, one in by_cause.items()})):
         assert parts.total() == min(shortfall, sum(owed.values()))
         assert all(0 <= part <= owed[card] for card, part in parts.items())
 

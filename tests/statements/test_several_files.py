@@ -8,7 +8,7 @@ import pytest
 
 from pursefold.domain import limits
 from tests.support.automation import add_rule, sets, when
-from tests.support.pdfs import CHECKING, as_pdf
+from tests.support.pdfs import CARD, CHECKING, as_pdf
 from tests.support.processes import command
 from tests.support.samples import ledger_rows
 from tests.support.statements import (
@@ -139,6 +139,22 @@ def test_a_card_whose_signs_were_reversed_knows_its_file_again(home):
     upload(home, card, "Savings", signs="reversed")
     done = imported(home, {"export.csv": card})
     assert (places(done), done["added"]) == ([("Savings", "overlap")], 0)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "kind"),
+    [
+        ("download.ofx", as_ofx(ROWS).replace("STMTRS", "CCSTMTRS"), "credit_card"),
+        ("visa.ofx", as_ofx(ROWS).replace("<BANKTRANLIST>", "<ACCTTYPE>CHECKING\n<BANKTRANLIST>"), "checking"),
+        ("statement.pdf", as_pdf(CARD), "credit_card"),
+        ("savings.csv", as_csv(ROWS), "savings"),
+        ("export.csv", as_csv(ROWS), "other"),
+    ],
+    ids=["card", "checking", "pdf", "named", "unsaid"],
+)
+def test_a_new_account_is_of_the_kind_that_its_statement_says(empty, name, content, kind):
+    imported(empty, {name: content})
+    assert [one["kind"] for one in empty.items("/accounts")] == [kind]
 
 
 def two_in_ofx():

@@ -19,6 +19,20 @@ Date      Description        Paid out     Paid in      Balance
 """
 
 # The standard's own filling for a password.
+CARD = """
+Opening/Closing Date      12/11/25 - 01/10/26
+Previous Balance     Payments     Purchases     New Balance
+$300.00              $300.00      $71.50        $71.50
+Minimum Payment Due     $25.00
+Credit Limit         $5,000.00
+
+Trans Date    Post Date     Description                     Amount
+Dec 9         Dec 11        24 HOUR FITNESS                 $40.00
+Dec 20        Dec 20        PAYMENT                       - $300.00
+Jan 2         Jan 3         HOTEL PARIS                     $31.50
+                            29.00 EUR at 1.0862
+Total fees charged in 2026                                   $0.00
+"""
 _PADDING = bytes.fromhex("28bf4e5e4e758a4164004e56fffa01082e2e00b6d0683e802f0ca9fe6453697a")
 _FILE_ID, _PERMISSIONS = b"0123456789abcdef", -4
 

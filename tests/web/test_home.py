@@ -61,9 +61,9 @@ def test_a_card_shows_what_is_owed_and_how_much_is_covered(web, home):
     home.add("500.00", "Salary")
     home.budget("2026-03", Food="100.00")
     home.add("-130.00", "Food", account="Visa")
-    assert "Visa 130.00 owed The envelopes cover 100.00 , which is 30.00 short." in shown(web, home, "cards")
+    assert "Visa 130.00 owed 100.00 is set aside. 30.00 is missing" in shown(web, home, "cards")
     home.budget("2026-03", Food="130.00")
-    assert "can be paid in full" in shown(web, home, "cards")
+    assert "enough to pay it in full" in shown(web, home, "cards")
 
 
 def test_bills_pace_and_net_worth(web, home, set_time):

@@ -7,12 +7,14 @@ from pydantic import Field
 from sqlalchemy import select
 from sqlmodel import col
 
+from pursefold.accounts.cards import CardFields, file_starting_debt, set_up_card
 from pursefold.categories.service import starting_balances_category
+from pursefold.core.cards import debt_envelopes, due_day_of
 from pursefold.core.change import Change
 from pursefold.core.context import Context
 from pursefold.core.deletes import ConfirmedByName, Deleted, confirm_delete
 from pursefold.core.guards import Locked
-from pursefold.core.models import Amount, DayText, Money, Name, NoInput, Notes, Page, Request, Result
+from pursefold.core.models import Amount, DayText, Money, Name, NoInput, Notes, Page, Result
 from pursefold.core.operation import reads, writes
 from pursefold.core.resolve import require_free_name, resolve, resolve_or_create
 from pursefold.core.starting_balances import starting_transaction, state_starting_balance
@@ -30,6 +32,7 @@ from pursefold.ledger.transfer_sides import remove_transactions
 from pursefold.ledger.writes import save
 from pursefold.rules.references import forget
 from pursefold.store.sql import same_budget
+from pursefold.store.tables.cards import Card
 from pursefold.store.tables.ledger import Account, Line, Payee, Transaction
 
 STARTING_BALANCE = "Starting Balance"  # its payee
@@ -56,9 +59,11 @@ class AccountView(Result):
     starting_balance: Money | None
     """What it held on starting_date. What its bank reports for earlier days is inside that."""
     starting_date: date | None
+    due_day: int | None
+    carry_debt: bool
 
 
-class NewAccount(Request):
+class NewAccount(CardFields):
     name: Name
     kind: AccountKind = AccountKind.OTHER
     off_budget: bool | None = None
@@ -72,7 +77,7 @@ class NewAccount(Request):
     """Today by default."""
 
 
-class AccountEdit(OneAccount):
+class AccountEdit(CardFields, OneAccount):
     name: Name | None = None
     kind: AccountKind | None = None
     notes: Notes = None
@@ -133,6 +138,9 @@ def create_account(change: Change, request: NewAccount) -> AccountView:
                 amount=change.amount_to_word(account.id, amount),
             )
         )
+    if request.carry_debt and request.starting_balance and request.starting_balance > 0:
+        raise InvalidInput("A debt is a balance below zero. Put a minus before what the card owes.")
+    change.record(joined([change.summary, set_up_card(change, change.get(Account, account.id), request)], ". "))
     return _views(change)[account.id]
 
 
@@ -158,7 +166,10 @@ def update_account(change: Change, request: AccountEdit) -> AccountView:
             account=account.name,
         )
     change.update(Account, account.id, **fields)
-    change.record(joined([edit_summary(Account, account, fields) if fields or not restated else None, restated], "; "))
+    others = [restated, set_up_card(change, change.get(Account, account.id), request)]
+    change.record(
+        joined([edit_summary(Account, account, fields) if fields or not any(others) else None, *others], "; ")
+    )
     return _views(change)[account.id]
 
 
@@ -177,6 +188,7 @@ def delete_account(change: Change, request: AccountToDelete) -> Deleted:
     change.update_where(Line, col(Line.id).in_(its_lines), transfer_id=None)
     with change.unlocking():
         removed = remove_transactions(change, in_account)
+    change.delete_where(Card, col(Card.account_id) == account.id)
     change.delete(Account, account.id)
     what = message(
         "the account {name:q}, with a balance of {balance} and {transactions}{references}",
@@ -194,6 +206,8 @@ def set_starting_balance(change: Change, account: Account, day: date, amount: in
         line = DraftLine(amount, None if account.off_budget else starting_balances_category(change).id)
         payee = resolve_or_create(change, Payee, STARTING_BALANCE)
         save(change, Draft(account.id, day, [line], payee_id=payee.id, cleared=True, starting_balance=True))
+        if amount < 0:
+            file_starting_debt(change, account.id)
     state_starting_balance(change, account.id, day, amount)
 
 
@@ -249,6 +263,8 @@ def _views(context: Context) -> dict[str, AccountView]:
                 if account.starting_amount is None
                 else currency.to_major(account.starting_amount),
                 starting_date=account.starting_date,
+                due_day=due_day_of(context, account.id),
+                carry_debt=account.id in debt_envelopes(context),
             )
 
         return {account.id: view(account) for account in context.by_id(Account).values()}

@@ -8,6 +8,7 @@ from pursefold.accounts.service import AccountView, create_account, delete_accou
 from pursefold.core.models import Page
 from pursefold.core.tool_text import describe_deleted, flags, lines, listed, paragraph
 from pursefold.core.tools import CHAT, FULL, tool
+from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.text import quoted
 
@@ -27,17 +28,17 @@ def _never_closing(arguments: dict[str, Any]) -> dict[str, Any]:
     "create_account",
     create_account,
     FULL,
-    only={"name", "kind", "currency", "offBudget", "initialBalance"},
+    only={"name", "kind", "currency", "offBudget", "initialBalance", "due_day", "carry_debt"},
     rename={"off_budget": "offBudget", "starting_balance": "initialBalance"},
 )
 @tool(
     "update_account",
     update_account,
     FULL,
-    only={"account", "name", "kind", "closed"},
+    only={"account", "name", "kind", "closed", "due_day", "carry_debt"},
     edits=True,
     translate=_never_closing,
-    description="Rename an account, change its kind, or reopen it. To close one, use close_account.",
+    description="Edit or reopen an account. To close one, use close_account.",
 )
 def describe_saved_account(account: AccountView) -> str:
     return f"Saved the account {describe_account(account)}"
@@ -48,7 +49,8 @@ tool("delete_account", delete_account, FULL, destructive=True)(describe_deleted)
 
 def describe_account(account: AccountView) -> str:
     state = flags(off_budget=account.off_budget, closed=account.closed)
-    return f"{account.id} {quoted(account.name)}{state}: {_balance(account)}"
+    kind = "" if account.kind is AccountKind.OTHER else f" ({account.kind})"
+    return f"{account.id} {quoted(account.name)}{kind}{state}: {_balance(account)}"
 
 
 def _balance(account: AccountView) -> str:

@@ -8,6 +8,7 @@ from itertools import chain
 from sqlmodel import col
 
 from pursefold.activity.obstacles import Later
+from pursefold.core.cards import debt_envelopes, debt_line
 from pursefold.core.change import Change
 from pursefold.core.change_log import Recorded, Written, rows_now
 from pursefold.core.starting_balances import STATED
@@ -31,6 +32,12 @@ def leave_out_starting_balance_moves(change: Change, tables: Tables) -> None:
             _leave_out(
                 lines, change.having(Line, transaction_id=start.id, position=0)[0].id, {"amount", "budget_amount"}
             )
+    for account_id in debt_envelopes(change) if lines.updated else ():
+        for start in change.having(Transaction, starting_balance=True, account_id=account_id):
+            its_lines = change.having(Line, transaction_id=start.id)
+            if (debt := debt_line(change, account_id, its_lines)) and debt.id not in lines.inserted:
+                for line in its_lines:
+                    _leave_out(lines, line.id, {"amount", "budget_amount"})
 
 
 def require_none_reported_since(change: Change, tables: Tables, later: Later) -> None:

@@ -29,6 +29,7 @@ from pursefold.ledger.targets import terms_of
 from pursefold.rules.queries import rule_columns
 from pursefold.statements.mappings import RememberedChoices
 from pursefold.store.tables.automation import Schedule, StoredRule
+from pursefold.store.tables.cards import Card
 from pursefold.store.tables.ledger import Account
 from pursefold.store.tables.rates import ExchangeRate
 from pursefold.store.tables.statements import StatementMapping
@@ -160,6 +161,11 @@ def _check_rate(row: Fields) -> None:
         raise InvalidInput("A rate is above zero.")
 
 
+def _check_card(row: Fields) -> None:
+    if row["due_day"] is not None and not 1 <= row["due_day"] <= 31:
+        raise InvalidInput("A card's due_day is from 1 to 31.")
+
+
 def _check_mapping(row: Fields) -> None:
     parse_request(RememberedChoices, row["choices"])
 
@@ -167,6 +173,7 @@ def _check_mapping(row: Fields) -> None:
 # Each raises InvalidInput or Pydantic's error, and may put the row's JSON into the form in which it is stored.
 MEANINGS: dict[type[SQLModel], Callable[[Fields], None]] = {
     Account: _check_account,
+    Card: _check_card,
     ExchangeRate: _check_rate,
     StoredRule: _check_rule,
     Schedule: _check_schedule,

@@ -2,14 +2,13 @@
 
 import datetime as dt
 from collections.abc import Sequence
-from itertools import count
 from typing import Any
 
 from sqlalchemy import func, select
 from sqlmodel import col
 
 from pursefold.accounts.service import NewAccount, create_account
-from pursefold.bank_sync.queries import currency_obstacle, owned_link, set_fields
+from pursefold.bank_sync.queries import currency_obstacle, kind_of, owned_link, set_fields
 from pursefold.bank_sync.service import Synced, sync_accounts
 from pursefold.banks.wire import Browser
 from pursefold.core import clock
@@ -20,9 +19,10 @@ from pursefold.core.models import DayText, Request, parse_request
 from pursefold.core.operation import InBudget
 from pursefold.core.resolve import resolve
 from pursefold.domain import limits
+from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.errors import Conflict, InvalidInput, NotFound
-from pursefold.domain.messages import plural
-from pursefold.domain.text import name_key
+from pursefold.domain.messages import joined, message, plural
+from pursefold.domain.text import free_name
 from pursefold.store.tables.banks import BankAccount
 from pursefold.store.tables.ledger import Account, Transaction
 
@@ -47,7 +47,7 @@ class Choice(Request):
     bank_account: str
     account: str | None = None
     new: bool = False
-    off_budget: bool = False
+    off_budget: bool | None = None
     first_day: DayText | None = None
     reverse_signs: bool = False
 
@@ -59,7 +59,7 @@ def map_accounts(
     with changing(caller, budget, "link_bank_accounts") as change:
         link = owned_link(change, link_id)
         listed = {one.id: one for one in change.all(BankAccount, col(BankAccount.link_id) == link.id)}
-        made, taken, to_fetch = [], set(), []
+        made, told, taken, to_fetch = [], [], set(), []
         for choice in choices:
             if (source := listed.get(choice.bank_account)) is None:
                 raise NotFound("The provider's list of accounts has changed. Load the page again.")
@@ -78,15 +78,17 @@ def map_accounts(
                 to_fetch.append(account.id)
             if choice.new:
                 made.append(account.name)
-        if made:
-            change.record(
-                plural(
-                    "Added the account {names:q} for bank sync",
-                    "Added the accounts {names:q} for bank sync",
-                    len(made),
-                    names=made,
-                )
-            )
+            elif source.kind and account.kind is AccountKind.OTHER and account.id != source.account_id:
+                change.update(Account, account.id, kind=kind_of(source))
+                told.append(account.name)
+        added = plural(
+            "Added the account {names:q} for bank sync",
+            "Added the accounts {names:q} for bank sync",
+            len(made),
+            names=made,
+        )
+        kinds = message("Took the kind of {names:q} from the bank", names=told)
+        change.record(joined([added if made else None, kinds if told else None], ". "))
     return sync_accounts(InBudget(caller, change.budget.id), to_fetch, browser)
 
 
@@ -100,15 +102,14 @@ def _account_for(change: Change, source: BankAccount, choice: Choice) -> Account
         if account.closed and account.id != source.account_id:
             raise Conflict("The account {account:q} is closed. Reopen it first.", account=account.name)
         return account
-    wanted = parse_request(NewAccount, {"name": _free_name(change, source), "off_budget": choice.off_budget})
+    wanted = parse_request(
+        NewAccount, {"name": _free_name(change, source), "kind": kind_of(source), "off_budget": choice.off_budget}
+    )
     return change.get(Account, create_account.within(change, wanted).id)
 
 
 def _free_name(context: Context, source: BankAccount) -> str:
-    taken = {account.key for account in context.by_id(Account).values()}
-    name = source.name[: limits.NAME_CHARACTERS - 10]
-    names = (name if number == 1 else f"{name} {number}" for number in count(1))
-    return next(one for one in names if name_key(one) not in taken)
+    return free_name(source.name[: limits.NAME_CHARACTERS - 10], [one.name for one in context.by_id(Account).values()])
 
 
 def _feed(change: Change, source: BankAccount, account: Account, typed_day: str | None) -> bool:

@@ -169,7 +169,8 @@ def _keep_accounts(connection: Connection, link: BankLink, currency: Currency, f
             insert_row(connection, stored[key])
         name = remote.name[: limits.NAME_CHARACTERS]
         institution = remote.institution and remote.institution[: limits.NAME_CHARACTERS]
-        set_fields(connection, BankAccount, stored[key], name=name, institution=institution, currency=remote.currency)
+        described = {"institution": institution, "currency": remote.currency, "kind": remote.kind and remote.kind.value}
+        set_fields(connection, BankAccount, stored[key], name=name, **described)
         # A synced account's balance belongs with the transactions that were fetched with it.
         if stored[key].synced_at is None and not currency_obstacle(currency, remote.currency):
             set_fields(connection, BankAccount, stored[key], balance=balance_in(currency, remote.balance))

@@ -17,6 +17,7 @@ from pursefold.core.context import Context, reading
 from pursefold.core.site import Site
 from pursefold.domain import limits
 from pursefold.domain.access import Role
+from pursefold.domain.account_kinds import AccountKind, kind_named
 from pursefold.domain.errors import Forbidden, InvalidInput, NotFound
 from pursefold.domain.messages import Message, message, verbatim
 from pursefold.domain.money import Currency
@@ -106,3 +107,7 @@ def currency_obstacle(currency: Currency, banks_code: str | None) -> Message | N
         theirs=banks_code,
         ours=currency.code,
     )
+
+
+def kind_of(source: BankAccount) -> AccountKind:
+    return AccountKind(source.kind) if source.kind else kind_named(source.name)

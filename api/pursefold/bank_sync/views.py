@@ -7,13 +7,14 @@ from typing import Literal
 from sqlmodel import col
 
 from pursefold.bank_sync.health import SyncProblem, account_problems, link_problem
-from pursefold.bank_sync.queries import currency_obstacle, owned_link, stored_message, synced_sources
+from pursefold.bank_sync.queries import currency_obstacle, kind_of, owned_link, stored_message, synced_sources
 from pursefold.bank_sync.skipped_transactions import SkippedTransaction, skipped_of
 from pursefold.banks.providers import PROVIDERS
 from pursefold.core.context import Context
 from pursefold.core.models import Money, NoInput, Page, Result
 from pursefold.core.operation import reads
 from pursefold.domain import limits
+from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.messages import Message, message, verbatim
 from pursefold.ledger.balances import balances_on
 from pursefold.store.tables.banks import BankAccount, BankLink
@@ -25,6 +26,7 @@ class BankAccountView(Result):
     name: str
     """At the bank."""
     institution: str | None
+    kind: AccountKind
     obstacle: Message | None
     """Why it cannot be linked."""
     account: str | None
@@ -131,6 +133,7 @@ def _account_view(context: Context, link: BankLink, source: BankAccount, cleared
         id=source.id,
         name=source.name,
         institution=source.institution,
+        kind=kind_of(source),
         obstacle=currency_obstacle(context.currency, source.currency),
         account=account.name if account else None,
         account_id=account.id if account else None,

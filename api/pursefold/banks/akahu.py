@@ -30,9 +30,19 @@ from pursefold.banks.replies import (
     read_error_body,
 )
 from pursefold.banks.wire import Quota, Wire
+from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.messages import message
 
 _API = "https://api.akahu.io/v1"
+_KINDS = {
+    "CHECKING": AccountKind.CHECKING,
+    "SAVINGS": AccountKind.SAVINGS,
+    "TERMDEPOSIT": AccountKind.SAVINGS,
+    "CREDITCARD": AccountKind.CREDIT_CARD,
+    "LOAN": AccountKind.LOAN,
+    "KIWISAVER": AccountKind.INVESTMENT,
+    "INVESTMENT": AccountKind.INVESTMENT,
+}
 _ZONE = ZoneInfo("Pacific/Auckland")
 _REQUESTS_AN_HOUR = 300  # Akahu names no limit. This one stops a script that syncs in a loop.
 
@@ -58,6 +68,7 @@ class _Account(Shape):
     id: Id = Field(alias="_id")
     former_id: Text = Field(default=None, alias="_migrated")  # from before its bank moved to open banking
     name: Text = None
+    type: Text = None
     status: Text = None
     connection: _Named | None = None
     balance: _Balance | None = None
@@ -117,6 +128,7 @@ class Akahu:
                 one.connection.name if one.connection else None,
                 one.balance.currency if one.balance else None,
                 one.balance.current if one.balance else None,
+                _KINDS.get(one.type or ""),
             )
             for one in _accounts(wire, credentials)
             if isinstance(one, _Account)

@@ -229,6 +229,7 @@ class EnableBanking:
                 europe.account_name(one.details or one.product, one.account_id.iban if one.account_id else None),
                 None,
                 europe.known_currency(one.currency),
+                kind=europe.KINDS.get(one.cash_account_type),
             )
             for key, one in _consented(credentials).items()
         ]

@@ -10,12 +10,20 @@ from pursefold.banks.errors import BankError, SyncError
 from pursefold.banks.protocol import Feed
 from pursefold.banks.replies import Amount, Shape, Text
 from pursefold.banks.wire import Quota
+from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.messages import message
 
 EEA = (
     *("AT", "BE", "BG", "CY", "CZ", "DE", "DK", "EE", "ES", "FI", "FR", "GR", "HR", "HU", "IE"),
     *("IS", "IT", "LI", "LT", "LU", "LV", "MT", "NL", "NO", "PL", "PT", "RO", "SE", "SI", "SK"),
 )
+# By the ISO 20022 codes for types of account.
+KINDS: dict[str | None, AccountKind] = {
+    **dict.fromkeys(("CACC", "TRAN", "SLRY"), AccountKind.CHECKING),
+    **dict.fromkeys(("SVGS", "LLSV", "MOMA"), AccountKind.SAVINGS),
+    **dict.fromkeys(("LOAN", "MGLD"), AccountKind.LOAN),
+    "CARD": AccountKind.CREDIT_CARD,
+}
 HISTORY = dt.timedelta(days=89)
 LONGEST_CONSENT_DAYS = 180
 

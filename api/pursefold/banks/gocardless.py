@@ -183,7 +183,8 @@ def _describe(api: _Api, key: str) -> RemoteAccount:
     account = _details(api, key)
     description = account.display_name or account.name or account.product
     name = europe.account_name(description, account.iban if description or account.iban else key)
-    return RemoteAccount(key, name, None, europe.known_currency(account.currency))
+    kind = europe.KINDS.get(account.cash_account_type)
+    return RemoteAccount(key, name, None, europe.known_currency(account.currency), kind=kind)
 
 
 def _details(api: _Api, key: str) -> Account:

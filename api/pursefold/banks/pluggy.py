@@ -35,6 +35,7 @@ from pursefold.banks.replies import (
     unreadable,
 )
 from pursefold.banks.wire import Quota, Wire
+from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.messages import message
 
 _API = "https://api.pluggy.ai"
@@ -85,10 +86,16 @@ class _Item(_Shape):
 class _Account(_Shape):
     id: Id
     type: Text = None
+    subtype: Text = None
     name: Text = None
     marketing_name: Text = None
     currency_code: Text = None
     balance: Amount | None = None
+
+    @property
+    def kind(self) -> AccountKind | None:
+        at_a_bank = {"CHECKING_ACCOUNT": AccountKind.CHECKING, "SAVINGS_ACCOUNT": AccountKind.SAVINGS}
+        return AccountKind.CREDIT_CARD if self.type == "CREDIT" else at_a_bank.get(self.subtype or "")
 
     @property
     def held(self) -> Balance | None:
@@ -232,6 +239,7 @@ def _described(item_id: str, item: _Item, account: _Account) -> RemoteAccount:
         item.connector.name if item.connector else None,
         account.currency_code,
         account.held.amount if account.held else None,
+        account.kind,
     )
 
 

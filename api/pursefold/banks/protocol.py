@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 
 from pursefold.banks.errors import BankError
 from pursefold.banks.wire import Wire
+from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.messages import Message
 
 # All that a provider needs to be called again. It is stored encrypted, as a whole.
@@ -38,6 +39,7 @@ class RemoteAccount(NamedTuple):
     institution: str | None
     currency: str | None  # None where the bank does not say
     balance: Decimal | None = None
+    kind: AccountKind | None = None
 
 
 class BankTransaction(NamedTuple):

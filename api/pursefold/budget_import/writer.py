@@ -23,6 +23,7 @@ from pursefold.store.sql import chunks
 from pursefold.store.statistics import measure_after_bulk_insert
 from pursefold.store.tables.automation import Schedule
 from pursefold.store.tables.base import LedgerRow, NamedRow
+from pursefold.store.tables.cards import Card
 from pursefold.store.tables.ledger import (
     Account,
     BudgetedAmount,
@@ -81,8 +82,11 @@ class Writer:
         file = self._file
         self._insert_named(
             Account,
-            ("off_budget", "closed", "notes", "position"),
-            [(one, (one.off_budget, one.closed, one.notes, at)) for at, one in enumerate(file.accounts)],
+            ("kind", "off_budget", "closed", "notes", "position"),
+            [
+                (one, (one.kind.value, one.off_budget, one.closed, one.notes, at))
+                for at, one in enumerate(file.accounts)
+            ],
         )
         self._insert_named(
             Group,
@@ -97,6 +101,9 @@ class Writer:
             ("group_id", "hidden", "notes", "position"),
             [(one, (self.ids[Group][one.group], one.hidden, one.notes, at)) for at, one in enumerate(file.categories)],
         )
+        carrying = [one for one in file.accounts if one.debt_category]
+        debts = [(self.ids[Account][one.key], self.ids[Category][one.debt_category]) for one in carrying]
+        self.insert(Card, ("account_id", "debt_category_id"), debts)
         self._insert_merged(Payee, (), [(one, ()) for one in file.payees])
         self._insert_merged(Tag, ("color", "notes"), [(one, (one.color, one.notes)) for one in file.tags])
 

@@ -43,6 +43,12 @@ class EnvelopeView(Result):
     """It is overspent, and does not carry that over."""
 
 
+class Overspent(Result):
+    category: str
+    category_id: str
+    balance: Money
+
+
 class MonthGroupView(Result):
     id: str
     name: str

@@ -1,6 +1,8 @@
 """Routes for months, envelopes and targets."""
 
 from pursefold.budgeting.affordability import can_afford
+from pursefold.budgeting.card_payments import pay_card
+from pursefold.budgeting.cards import get_card_coverage
 from pursefold.budgeting.funding import fill_budget, fund_targets, preview_funding
 from pursefold.budgeting.service import (
     get_month,
@@ -29,4 +31,6 @@ ROUTES = [
     Route("GET", B + "/months/{month}/funding", preview_funding),
     Route("POST", B + "/months/{month}/funding", fund_targets),
     Route("GET", B + "/categories/{category}/affordability", can_afford),
+    Route("GET", B + "/card-coverage", get_card_coverage),
+    Route("POST", B + "/accounts/{account}/payments", pay_card, 201),
 ]

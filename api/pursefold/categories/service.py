@@ -16,6 +16,7 @@ from pursefold.domain.text import name_key
 from pursefold.ledger.budgeted_amounts import add_to_budgeted
 from pursefold.ledger.months import by_group
 from pursefold.rules.references import forget
+from pursefold.store.tables.cards import Card
 from pursefold.store.tables.ledger import BudgetedAmount, CarryoverSwitch, Category, Group, Line
 from pursefold.store.tables.targets import Target
 
@@ -161,6 +162,7 @@ def remove_categories(change: Change, categories: list[Category], replacement: C
             change.update_where(Target, takes_a_share, income_category_id=replacement.id)
         else:
             targets += change.delete_where(Target, takes_a_share)
+        change.update_where(Card, col(Card.debt_category_id) == category.id, debt_category_id=None)
         change.delete(Category, category.id)
     return message(
         ", moving {transactions} and {amounts} to {replacement:q}{targets}"

@@ -68,7 +68,7 @@ class Change(Context):
         self.journal: list[Edit] = []
         self.conversions = Conversions()
         self._positions = count(self.budget.version * _POSITIONS_PER_VERSION)
-        self._unlocked = False
+        self._unlocked = self._is_following = False
         self._derived: dict[Hashable, tuple[Collection[type[SQLModel]], Any]] = {}
         # Transactions whose share has been taken out of `_differences`, to be put back by `settle`.
         self._unsettled: set[str] = set()
@@ -211,9 +211,10 @@ class Change(Context):
     def settle(self) -> None:
         """Check the transactions that were touched, and bring all that follows from them up to date."""
         edits = self.journal[self._edits_settled :]
-        follow_edits(self, edits, self._unlogged_starts)
-        if self._unsettled and self.foreign_accounts:
-            convert_lines(self, sorted(self._unsettled))
+        with self._following():
+            follow_edits(self, edits, self._unlogged_starts)
+            if self._unsettled and self.foreign_accounts:
+                convert_lines(self, sorted(self._unsettled))
         self._edits_settled, self._unlogged_starts = len(self.journal), set()
         for ids in chunks(sorted(self._unsettled)):
             for postings in postings_of(self.connection, self.budget.id, ids):
@@ -257,6 +258,15 @@ class Change(Context):
         insert_row(self.connection, entry)
         log_edits(self.connection, self.budget.id, self.id, self.journal)
 
+    @contextmanager
+    def _following(self) -> Iterator[None]:
+        """Inside is what the write path derives. A new category can move a starting balance between its own lines."""
+        self._is_following = True
+        try:
+            yield
+        finally:
+            self._is_following = False
+
     def _select(self, model: type[SQLModel], where: Iterable[Condition]) -> list[Fields]:
         return [
             row._asdict() for row in self.connection.execute(select(table_of(model)).where(self.owns(model), *where))
@@ -280,7 +290,7 @@ class Change(Context):
         return len(changed)
 
     def _guard(self, model: type[SQLModel], row: Fields, before: Fields | None, after: Fields | None) -> None:
-        if self.access is Access.CATEGORIZE:
+        if self.access is Access.CATEGORIZE and not self._is_following:
             require_only_categorizing(model, before, after)
         if model is Transaction and before is not None and not self._unlocked:
             require_not_locked(row, after)

@@ -2,6 +2,9 @@
 
 The transactions that a bank reports for earlier days are inside that amount. So the transaction that carries it is
 dated before them and is less by their sum, whenever one of them comes, changes or goes.
+
+A card that carries debt gives To Budget only what those transactions took from envelopes and other accounts. The rest
+is in its debt's envelope. So neither importing them nor categorizing them moves To Budget.
 """
 
 import datetime as dt
@@ -11,11 +14,13 @@ from typing import TYPE_CHECKING
 from sqlalchemy import func, select, true
 from sqlmodel import col
 
+from pursefold.core.cards import debt_envelopes, debt_line
 from pursefold.core.context import Context
 from pursefold.core.journal import Edit
 from pursefold.domain.matching import SAME_ID_DAYS
 from pursefold.store.sql import Condition, chunks, same_budget, total
 from pursefold.store.tables.base import table_of
+from pursefold.store.tables.cards import Card
 from pursefold.store.tables.ledger import Account, Line, Transaction
 from pursefold.store.tables.statements import ImportedTransaction
 
@@ -71,7 +76,7 @@ def follow_edits(change: "Change", edits: Sequence[Edit], account_ids: Iterable[
         for edit in edits
         if edit.model is Account and any((side or {}).get(name) is not None for name in STATED for side in edit[2:])
     }
-    edited, included = dict[str, Edit](), set(account_ids)
+    edited, included = dict[str, Edit](), {*account_ids, *_cards_to_follow(change, edits)}
     for edit in edits:
         if edit.model is Transaction and not _COUNTS.isdisjoint(edit.after or edit.before or ()):
             if edit.row["starting_balance"]:
@@ -109,11 +114,37 @@ def _carry(change: "Change", account: Account, start: Transaction) -> None:
         included.where(change.owns(Transaction), _in(account.id), _IS_INCLUDED)
     ).one()
     amount = change.currency_of(account.id).bounded(account.starting_amount - their_sum)
-    line = min(change.having(Line, transaction_id=start.id), key=lambda one: one.position)
+    first, *others = lines = sorted(change.having(Line, transaction_id=start.id), key=lambda one: one.position)
+    if debt := debt_line(change, account.id, lines):
+        placed = _placed_before_start(change, account.id)
+        amounts = {first.id: -placed, debt.id: amount + placed}
+    else:
+        amounts = {first.id: amount - sum(one.amount for one in others)}
     with change.unlocking():  # The balance that was reconciled stays as it is.
         change.update(Transaction, start.id, amount=amount, date=min(filter(None, (account.starting_date, earliest))))
-        if amount != start.amount:
-            change.update(Line, line.id, amount=line.amount + amount - start.amount, budget_amount=None)
+        for line in lines:
+            if amounts.get(line.id, line.amount) != line.amount:
+                change.update(Line, line.id, amount=amounts[line.id], budget_amount=None)
+
+
+def _cards_to_follow(context: Context, edits: Sequence[Edit]) -> Iterator[str]:
+    """The accounts of those whose debt may have to be told apart anew."""
+    yield from (edit.row["account_id"] for edit in edits if edit.model is Card)
+    refiled = {edit.row["transaction_id"] for edit in edits if edit.model is Line and edit.before is not None}
+    if refiled and (carrying := debt_envelopes(context)):
+        for ids in chunks(refiled):
+            for one in context.having(Transaction, id=ids):
+                if one.account_id in carrying and (one.in_starting_balance or one.starting_balance):
+                    yield one.account_id
+
+
+def _placed_before_start(context: Context, account_id: str) -> int:
+    """The part of the included transactions that has a category or is a transfer."""
+    is_placed = _line.c.category_id.is_not(None) | _line.c.transfer_id.is_not(None)
+    its_own = (context.owns(Transaction), _in(account_id), same_budget(_line.c.transaction_id, Transaction.id))
+    return context.connection.execute(
+        select(total(_line.c.amount)).where(*its_own, _IS_INCLUDED, is_placed)
+    ).scalar_one()
 
 
 def _decide_for_account(change: "Change", account_id: str, day: dt.date) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlmodel import col
 
-from pursefold.accounts.service import create_account
+from pursefold.accounts.service import create_account, update_account
 from pursefold.budgeting.service import hold_for_next_month, move_money, set_carryover
 from pursefold.budgeting.targets import set_target
 from pursefold.budgets.service import NewBudget, create_budget
@@ -88,9 +88,10 @@ def _set_up(change: Change, first: Month) -> None:
         _do(change, create_category, name=name, group="Income", income=True)
     for name in household.PINNED:
         _do(change, update_category, category=name, pinned=True)
-    for name, (balance, off_budget) in household.ACCOUNTS.items():
+    for name, (kind, balance) in household.ACCOUNTS.items():
         opening = {"starting_balance": balance, "starting_date": change.calendar.first_day(first)}
-        _do(change, create_account, name=name, off_budget=off_budget, **opening)
+        _do(change, create_account, name=name, kind=kind, **opening)
+    _do(change, update_account, account=CARD, due_day=household.CARD_DUE_DAY)
     _do(change, set_carryover, month=first, category=household.CARRIES_OVER, enabled=True)
 
 

@@ -4,15 +4,16 @@ from typing import Any, NamedTuple
 
 CHECKING, SAVINGS, CARD, CASH = "Checking", "Savings", "Credit card", "Cash"
 RETIREMENT, CAR_LOAN = "Retirement fund", "Car loan"
-# Each account's opening balance, and whether it is off budget.
+# Each account's kind and opening balance.
 ACCOUNTS = {
-    CHECKING: ("4180.35", False),
-    SAVINGS: ("6500.00", False),
-    CARD: ("0", False),
-    CASH: ("80.00", False),
-    RETIREMENT: ("38420.10", True),
-    CAR_LOAN: ("-11760.00", True),
+    CHECKING: ("checking", "4180.35"),
+    SAVINGS: ("savings", "6500.00"),
+    CARD: ("credit_card", "0"),
+    CASH: ("cash", "80.00"),
+    RETIREMENT: ("investment", "38420.10"),
+    CAR_LOAN: ("loan", "-11760.00"),
 }
+CARD_DUE_DAY = 23
 
 # What each envelope gets in an ordinary month.
 PLAN = {

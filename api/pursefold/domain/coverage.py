@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from pursefold.domain.targets import share_out
+
+CauseT = TypeVar("CauseT")
 
 
 class Fund(NamedTuple):
@@ -33,10 +35,24 @@ def in_proportion(amount: int, weights: Mapping[str, int]) -> Counter[str]:
     return parts
 
 
-def shortfall_by_card(owed: Mapping[str, int], shortfall: int, caused: Mapping[str, int]) -> Counter[str]:
+def shortfalls_by_card(
+    owed: Mapping[str, int], shortfalls: Mapping[CauseT, int], caused: Mapping[CauseT, Mapping[str, int]]
+) -> dict[str, Counter[CauseT]]:
     """A card first bears what was overspent on it. The rest was cash that stood behind all the cards alike."""
-    own = in_proportion(shortfall, {card: min(caused.get(card, 0), debt) for card, debt in owed.items()})
-    return own + in_proportion(shortfall - own.total(), {card: debt - own[card] for card, debt in owed.items()})
+    parts = {card: Counter[CauseT]() for card in owed}
+    left, room = dict(shortfalls), dict(owed)
+
+    def share(cause: CauseT, weights: Mapping[str, int]) -> None:
+        for card, amount in in_proportion(left[cause], weights).items():
+            parts[card][cause] += amount
+            room[card] -= amount
+            left[cause] -= amount
+
+    for cause in shortfalls:
+        share(cause, {card: min(caused.get(cause, {}).get(card, 0), most) for card, most in room.items()})
+    for cause in shortfalls:
+        share(cause, room)
+    return parts
 
 
 def raise_money(amount: int, funds: Sequence[Fund]) -> list[Withdrawal]:

@@ -8,6 +8,8 @@ from pursefold.domain import limits
 
 Month = str
 
+EARLIEST_MONTH = limits.FIRST_DAY.isoformat()[:7]
+
 LATEST_START_DAY = 31
 _NAMED_FOR_ITS_END_FROM = 16
 _FIRST_MONTH, _LAST_MONTH = f"{limits.FIRST_DAY:%Y-%m}", f"{limits.LAST_DAY:%Y-%m}"

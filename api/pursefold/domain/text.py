@@ -2,6 +2,8 @@
 
 import json
 import unicodedata
+from collections.abc import Collection
+from itertools import count
 
 
 def name_key(name: str) -> str:
@@ -19,3 +21,9 @@ def quoted(text: str) -> str:
     if escaped.isprintable():
         return escaped
     return "".join(letter if letter.isprintable() else json.dumps(letter)[1:-1] for letter in escaped)
+
+
+def free_name(name: str, taken: Collection[str]) -> str:
+    keys = set(map(name_key, taken))
+    names = (f"{name} {number}" if number > 1 else name for number in count(1))
+    return next(one for one in names if name_key(one) not in keys)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
+from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.months import BudgetCalendar, Month
 from pursefold.domain.recurrence import Recurrence
@@ -30,6 +31,8 @@ class AccountRecord(Named):
     off_budget: bool = False
     closed: bool = False
     notes: str | None = None
+    kind: AccountKind = AccountKind.OTHER
+    debt_category: str | None = None  # of a card
 
 
 @dataclass(slots=True)

@@ -9,6 +9,7 @@ from sqlmodel import col
 from pursefold.core.context import Context
 from pursefold.core.models import Money, Result
 from pursefold.core.operation import reads
+from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import by_reader, message
 from pursefold.domain.months import Month, add_months
@@ -41,9 +42,16 @@ class Worth(Result):
     off_budget: Money
 
 
+class KindMove(Result):
+    kind: AccountKind
+    balance: Money
+    change: Money
+
+
 class AccountMove(Result):
     account: str
     account_id: str
+    kind: AccountKind
     balance: Money
     change: Money
     starting_balances: Money
@@ -62,6 +70,8 @@ class NetWorth(Result):
     """From the budget's first month at the earliest, to this one at the latest."""
     accounts: list[AccountMove]
     """Those that hold something or moved, the largest change first."""
+    kinds: list[KindMove]
+    """The same accounts, summed by kind."""
 
 
 @reads
@@ -109,6 +119,7 @@ def _between(context: Context, start: dt.date, end: dt.date) -> NetWorth:
         AccountMove(
             account=account.name,
             account_id=id_,
+            kind=account.kind,
             balance=context.money(balances[id_]),
             change=context.money(balances[id_] - opening[id_] - starting[id_]),
             starting_balances=context.money(starting[id_]),
@@ -116,6 +127,7 @@ def _between(context: Context, start: dt.date, end: dt.date) -> NetWorth:
         for id_, account in context.by_id(Account).items()
         if balances[id_] or opening[id_] or starting[id_]
     ]
+    zero = context.money(0)
     return NetWorth(
         opening=context.money(opening.total()),
         closing=context.money(balances.total()),
@@ -123,6 +135,15 @@ def _between(context: Context, start: dt.date, end: dt.date) -> NetWorth:
         starting_balances=context.money(starting.total()),
         items=items,
         accounts=sorted(accounts, key=lambda move: -abs(move.change)),
+        kinds=[
+            KindMove(
+                kind=kind,
+                balance=sum((one.balance for one in some), zero),
+                change=sum((one.change for one in some), zero),
+            )
+            for kind in AccountKind
+            if (some := [one for one in accounts if one.kind is kind])
+        ],
     )
 
 

@@ -4,16 +4,15 @@ import datetime as dt
 
 from dateutil.relativedelta import relativedelta
 
+from pursefold.budgeting.cards import CardView, card_views
 from pursefold.budgeting.months import OneMonth
 from pursefold.budgeting.target_progress import TargetView, list_targets
 from pursefold.budgeting.uncategorized import Uncategorized, uncategorized_totals
 from pursefold.core.context import Context
 from pursefold.core.models import Money, Result
 from pursefold.core.operation import reads
-from pursefold.domain.envelopes import Mode
 from pursefold.domain.months import Month, add_months
 from pursefold.ledger.flows import category_ids, flows_between
-from pursefold.reports.cards import CardQuery, CardView, get_card_coverage
 from pursefold.reports.net_worth import Worth, WorthWindow, get_net_worth
 from pursefold.reports.summaries import BudgetSummary, get_budget_summary
 from pursefold.schedules.bills import BillView, bills_until
@@ -79,7 +78,7 @@ def _overview(context: Context, request: OneMonth) -> Overview:
         worth=get_net_worth.within(context, WorthWindow(month=summary.month, months=1)).items[0],
         targets_short=[target for target in targets.items if target.short_by],
         targets_short_by=targets.short_by,
-        cards=get_card_coverage.within(context, CardQuery()).items if context.mode is Mode.ENVELOPE else [],
+        cards=card_views(context),
         bills=[bill.view(context) for bill in bills],
         bills_due=context.money(-sum(bill.amount for bill in bills)),
         uncategorized=uncategorized_totals(context),

@@ -4,7 +4,6 @@ from pursefold.core.routes import B, Route
 from pursefold.reports.balance_history import balance_history
 from pursefold.reports.breakdowns import break_down_spending
 from pursefold.reports.budget_vs_actual import compare_with_budget
-from pursefold.reports.cards import get_card_coverage
 from pursefold.reports.forecast import forecast_balance
 from pursefold.reports.net_worth import get_net_worth, net_worth_over_time
 from pursefold.reports.over_time import cash_flow_over_time, spending_over_time
@@ -31,5 +30,4 @@ ROUTES = [
     Route("GET", B + "/reports/net-worth", net_worth_over_time),
     Route("GET", B + "/overview", get_overview),
     Route("GET", B + "/forecast", forecast_balance),
-    Route("GET", B + "/card-coverage", get_card_coverage),
 ]

@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from pursefold.budgeting.months import EnvelopeView, LeftToBudget, MonthGroupView, OneMonth, month_view
+from pursefold.budgeting.months import EnvelopeView, LeftToBudget, MonthGroupView, OneMonth, Overspent, month_view
 from pursefold.core.context import Context
 from pursefold.core.models import Money, MonthText, Request, Result
 from pursefold.core.operation import reads
@@ -50,12 +50,6 @@ class GroupSummary(Result):
     balance: Money
     used_percent: Decimal | None
     """Null where nothing is budgeted, or money came in."""
-
-
-class Overspent(Result):
-    category: str
-    category_id: str
-    balance: Money
 
 
 class BudgetSummary(LeftToBudget):

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable
 
+from pursefold.budgeting.card_payments import pay_card
+from pursefold.budgeting.cards import CardCoverage, CardView, get_card_coverage
+from pursefold.budgeting.months import Overspent
 from pursefold.budgeting.tools import (
     budgeted_later,
     describe_bills,
@@ -11,8 +14,8 @@ from pursefold.core.tool_text import category_name, flags, labelled, listed, par
 from pursefold.core.tools import CHAT, FULL, tool
 from pursefold.domain.messages import counted
 from pursefold.domain.text import quoted
+from pursefold.ledger.views import TransactionView
 from pursefold.reports.balance_history import BalanceHistory, balance_history
-from pursefold.reports.cards import CardCoverage, CardView, get_card_coverage
 from pursefold.reports.forecast import Forecast, Low, MoveView, forecast_balance
 from pursefold.reports.net_worth import NetWorth, Worth, get_net_worth
 from pursefold.reports.overview import BILL_DAYS, Overview, SpendingComparison, get_overview
@@ -24,7 +27,6 @@ from pursefold.reports.summaries import (
     GroupSummary,
     MonthCashFlow,
     MonthlySummary,
-    Overspent,
     get_budget_summary,
     monthly_summary,
 )
@@ -80,6 +82,11 @@ def describe_cards(view: CardCoverage) -> str:
     )
 
 
+@tool("pay_card", pay_card, FULL)
+def describe_payment(payment: TransactionView) -> str:
+    return f"Added {payment.describe()}."
+
+
 @tool("get_net_worth", get_net_worth, FULL)
 def describe_net_worth(view: NetWorth) -> str:
     moves = [f"{quoted(one.account)} {one.change:+} to {one.balance}" for one in view.accounts]
@@ -87,6 +94,7 @@ def describe_net_worth(view: NetWorth) -> str:
         f"Net worth went from {view.opening} before {view.items[0].month} to {view.closing}, by {view.change:+}."
         + starting_apart(view.starting_balances),
         *map(_worth, view.items),
+        listed("By kind", [f"{one.kind} {one.balance}" for one in view.kinds] if view.kinds[1:] else []),
         listed("By account", moves),
     )
 
@@ -105,7 +113,14 @@ def _comparison(view: SpendingComparison) -> str:
 
 def _card(card: CardView) -> str:
     verdict = f"short by {card.short_by}" if card.short_by else "it can be paid in full"
-    return f"{quoted(card.account)} owes {card.owed}, of which the envelopes cover {card.covered}: {verdict}."
+    causes = [f"{one.cause} {quoted(one.category) + ' ' if one.category else ''}{one.amount}" for one in card.causes]
+    dates = labelled(due=card.due_date, paid=card.paid_on, payment_scheduled=card.scheduled_on)
+    sentences = [
+        f"{quoted(card.account)} owes {card.owed}, of which the envelopes cover {card.covered}: {verdict}.",
+        listed("Causes", causes),
+        f"Dates: {dates}." if dates else None,
+    ]
+    return " ".join(filter(None, sentences))
 
 
 def _worth(worth: Worth) -> str:

@@ -1,11 +1,9 @@
 """What a file's name and content say of its account, and a name for a new one."""
 
 import re
-from collections.abc import Collection
-from itertools import count
 from pathlib import PurePosixPath
 
-from pursefold.domain.text import name_key
+from pursefold.domain import account_kinds
 from pursefold.formats.statements import vocabulary
 from pursefold.formats.statements.model import Signs, Statement, last_digits
 from pursefold.formats.statements.vocabulary import AccountKind
@@ -34,6 +32,13 @@ def stated_kind(file_name: str, statement: Statement) -> AccountKind | None:
     return next(filter(None, map(vocabulary.account_kind, texts)), None)
 
 
+def kind_for(file_name: str, statement: Statement) -> account_kinds.AccountKind:
+    """Of a new account: what the statement says or, failing that, what its names say beyond doubt."""
+    if stated := vocabulary.account_kind(statement.account_words):
+        return account_kinds.AccountKind(stated)
+    return account_kinds.kind_named(statement.part or " ".join([statement.account or "", *words_in_name(file_name)]))
+
+
 def name_for(file_name: str, statement: Statement) -> str:
     """Such as "Northbank Savings 1234"."""
     digits = last_digits(statement.account)
@@ -46,12 +51,6 @@ def name_for(file_name: str, statement: Statement) -> str:
     if not vocabulary.account_kind(name):
         name += f" {_KIND_NAMES[stated_kind(file_name, statement) or _likely_kind(statement)]}"
     return f"{name} {digits or next(filter(str.isdigit, words), '')}".strip()
-
-
-def free_name(name: str, taken: Collection[str]) -> str:
-    keys = set(map(name_key, taken))
-    names = (f"{name} {number}" if number > 1 else name for number in count(1))
-    return next(one for one in names if name_key(one) not in keys)
 
 
 def _likely_kind(statement: Statement) -> AccountKind:

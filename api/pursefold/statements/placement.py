@@ -15,11 +15,11 @@ from pursefold.core.resolve import resolve
 from pursefold.domain import limits
 from pursefold.domain.ids import new_id
 from pursefold.domain.matching import Days
-from pursefold.domain.text import name_key
+from pursefold.domain.text import free_name, name_key
 from pursefold.formats.ambiguity import Ambiguous
 from pursefold.formats.statements import vocabulary
 from pursefold.formats.statements.model import Signs, Statement, last_digits, number_key
-from pursefold.statements.account_names import free_name, name_for, stated_kind, words_in_name
+from pursefold.statements.account_names import name_for, stated_kind, words_in_name
 from pursefold.statements.mappings import layout_key
 from pursefold.statements.sent_files import AccountFile
 from pursefold.store.sql import total

@@ -11,12 +11,14 @@ from pursefold.core.change import Change
 from pursefold.core.models import Money, Result
 from pursefold.core.operation import writes
 from pursefold.core.resolve import require_free_name
+from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.errors import InvalidInput, Refusal
 from pursefold.domain.messages import Message, by_reader, counted, first_few, joined, message
 from pursefold.formats.ambiguity import Ambiguous, either
 from pursefold.formats.statements.model import Balance, Statement
 from pursefold.formats.statements.pdf.lines import Locked
 from pursefold.ledger.balances import balances_on
+from pursefold.statements.account_names import kind_for
 from pursefold.statements.intake import carry_out
 from pursefold.statements.mappings import remember
 from pursefold.statements.placement import Destination, Evidence, opening_balance, place
@@ -145,7 +147,9 @@ class _Import:
         if destination.is_new:
             if not statements:
                 return view.model_copy(update={"id": None})
-            change.insert(Account(id=destination.id, name=destination.name, position=change.next_position()))
+            kinds = (kind_for(file.name, statement) for file, statement in statements.items())
+            kind = next((one for one in kinds if one is not AccountKind.OTHER), AccountKind.OTHER)
+            change.insert(Account(id=destination.id, name=destination.name, kind=kind, position=change.next_position()))
             self.wrote = True
         if statements and was_empty:
             view = view.model_copy(update=self._start(destination, list(statements.values())))

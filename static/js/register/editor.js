@@ -66,12 +66,6 @@ document.addEventListener("click", (event) => {
     target.closest("details")?.removeAttribute("open");
     return startEntry();
   }
-  if (target.id === "pay") {
-    const { elements } = startEntry();
-    [elements.payee.value, elements.category.value, elements.out.value, elements.in.value] = [target.dataset.payee, "", "", target.dataset.in];
-    elements.in.focus();
-    return elements.in.select();
-  }
   const cells = target.closest(".transaction, .line");
   const isPlain = event.isTrusted && !(event.ctrlKey || event.metaKey || event.shiftKey);
   if (!cells || !isPlain || target.closest("a:not(.edit), button, .pick") || !getSelection().isCollapsed) return;

@@ -7,7 +7,7 @@ from pursefold.formats import confined
 from pursefold.formats.ambiguity import Ambiguous
 from pursefold.formats.statements.model import Signs
 from pursefold.formats.statements.pdf.lines import MOST_PAGES
-from tests.support.pdfs import CHECKING, PAGE_BREAK, SCAN, as_pdf
+from tests.support.pdfs import CARD, CHECKING, PAGE_BREAK, SCAN, as_pdf
 from tests.support.statements import read
 
 SECTIONS = """
@@ -52,20 +52,6 @@ Date        Payment type and details     Paid out     Paid in     Balance
             DD    Total Gas                  5.00
 14 Mar 26   CR    Salary                               900.00      965.00
 27 Mar 26   BALANCE CARRIED FORWARD                                965.00
-"""
-CARD = """
-Opening/Closing Date      12/11/25 - 01/10/26
-Previous Balance     Payments     Purchases     New Balance
-$300.00              $300.00      $71.50        $71.50
-Minimum Payment Due     $25.00
-Credit Limit         $5,000.00
-
-Trans Date    Post Date     Description                     Amount
-Dec 9         Dec 11        24 HOUR FITNESS                 $40.00
-Dec 20        Dec 20        PAYMENT                       - $300.00
-Jan 2         Jan 3         HOTEL PARIS                     $31.50
-                            29.00 EUR at 1.0862
-Total fees charged in 2026                                   $0.00
 """
 UNDATED_INTEREST = CARD.replace("$71.50\n", "$75.75\n") + "Interest Charge on Purchases      $4.25\n"
 GERMAN = """

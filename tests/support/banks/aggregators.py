@@ -104,6 +104,7 @@ class Akahu(StandIn):
             "_id": books.id,
             "_migrated": self.former_id,
             "name": books.name,
+            "type": "CREDITCARD" if books.is_card else None,
             "status": "INACTIVE" if books.fault == "expired" else "ACTIVE",
             "connection": {"name": "Harbour Bank"},
             "balance": {"current": float(books.balance), "currency": books.currency},

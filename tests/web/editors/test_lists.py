@@ -198,3 +198,21 @@ def test_a_register_filtered_by_payee_names_the_others(home, pages):
     for amount, payee in (("-10.00", "Orla"), ("-25.00", "Orla Market")):
         home.add(amount, payee=payee)
     assert "are not shown: Orla Market" in pages.text("/transactions", payee="orla")
+
+
+def test_a_card_is_added_edited_and_paid(home, pages):
+    home.add("500.00", "Salary")
+    card = {"name": "Visa", "kind": "credit_card", "owed": "2400", "due_day": "15", "carry_debt": "true"}
+    assert "has passed" in pages.post("/accounts/new", card | {"payoff_date": "2020-01-01"}).text
+    pages.post("/accounts/new", card)
+    path = f"/accounts/{id_of(home, '/accounts/Visa')}"
+    pages.save(f"{path}/edit", due_day="20")
+    assert home.items("/changes")[0]["summary"] == '"Visa" is due on day 20'
+    home.budget("this month", **{"Visa debt": "200.00"})
+    assert "200.00 of the 2,400.00 owed is set aside. 2,200.00 is carried over." in pages.text(path)
+    assert pages.refusal(f"{path}/pay", amount="0")[0] == "amount"
+    pages.save(f"{path}/pay")
+    assert home.balances() == {"Checking": "300.00", "Savings": "0.00", "Visa": "-2200.00"}
+    assert pages.refusal(f"{path}/pay", amount="200")[0] == "allow_duplicate"
+    pages.save(f"{path}/edit", kind="other")
+    assert (home.get(path)["due_day"], home.get(path)["carry_debt"]) == (None, False)

@@ -5,6 +5,7 @@ from typing import Any
 from fastapi import APIRouter
 
 from pursefold_web.pages import api_docs, manual, onboarding, payees, reconciliation, tags
+from pursefold_web.pages.accounts import cards as accounts_cards
 from pursefold_web.pages.accounts import editor as accounts_editor
 from pursefold_web.pages.accounts import new as accounts_new
 from pursefold_web.pages.activity import changes, proposals
@@ -37,6 +38,7 @@ from pursefold_web.pages.users import (
 )
 
 MODULES = [
+    accounts_cards,
     accounts_editor,
     accounts_new,
     changes,

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 
 from pursefold.domain import limits
+from pursefold.domain.account_kinds import kind_named
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.errors import InvalidInput, TooLarge
 from pursefold.domain.messages import message
@@ -81,7 +82,7 @@ class Builder:
     def account(self, name: str) -> AccountRecord:
         key = name_key(name)
         if key not in self.accounts:
-            self.accounts[key] = AccountRecord(key, name)
+            self.accounts[key] = AccountRecord(key, name, kind=kind_named(name))
             self.file.accounts.append(self.accounts[key])
         return self.accounts[key]
 

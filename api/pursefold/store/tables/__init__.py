@@ -5,6 +5,7 @@ from pursefold.store.tables import (  # noqa: F401
     aliases,
     automation,
     banks,
+    cards,
     filters,
     grants,
     imports,

@@ -45,6 +45,7 @@ class BankAccount(SQLModel, table=True):
     remote_key: str
     name: str
     institution: str | None = None
+    kind: str | None = None  # an `AccountKind`, where the provider says it
     currency: str | None = None
     balance: int | None = Field(default=None, sa_type=BigInteger)
     # What the bank's balance holds beyond the booked rows that were fetched with it.

@@ -4,6 +4,7 @@ from typing import Any
 
 from fastapi import Request, Response
 
+from pursefold.accounts.cards import PayoffDatePassed
 from pursefold.accounts.closure import AccountNeeded, CategoryNeeded, Closing, close_account
 from pursefold.accounts.revaluation import revalue_account
 from pursefold.accounts.service import (
@@ -15,10 +16,12 @@ from pursefold.accounts.service import (
 )
 from pursefold.core.context import Context, reading
 from pursefold.core.guards import Locked
+from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.errors import Conflict, InvalidInput
 from pursefold.domain.money import Currency
 from pursefold.ledger.requests import OneAccount
 from pursefold.ledger.usage import transactions_by_account
+from pursefold_web.pages.accounts.cards import typed_card
 from pursefold_web.pages.accounts.new import typed_starting_balance
 from pursefold_web.ui.choices import all_groups
 from pursefold_web.ui.editors import Editor, as_previewed, go_to, preview, reading_to_edit
@@ -33,7 +36,7 @@ router = page_router("/budgets/{budget}/accounts")
 
 def _values(_: Context, account: AccountView) -> dict[str, Any]:
     return {
-        **account.model_dump(include={"name", "kind", "off_budget", "notes", "starting_date"}),
+        **account.model_dump(include={"name", "kind", "off_budget", "notes", "starting_date", "due_day", "carry_debt"}),
         "starting_balance": None if account.starting_balance is None else money(account.starting_balance),
     }
 
@@ -59,7 +62,12 @@ def save_account(request: Request, caller: SignedIn, form: Posted, budget: str, 
         return _fields(context.currency_of(_EDITOR.find(context, account).id), typed)
 
     field = "starting_balance" if form["starting_balance"].strip() else WHOLE_FORM
-    with blaming(field, InvalidInput), blaming(field, Conflict), blaming("unlock", Locked):
+    with (
+        blaming(field, InvalidInput),
+        blaming(field, Conflict),
+        blaming("unlock", Locked),
+        blaming("payoff_date", PayoffDatePassed),
+    ):
         return _EDITOR.save_changes(request, caller, form, budget, account, update_account, read_fields)
 
 
@@ -114,6 +122,8 @@ def delete(request: Request, caller: SignedIn, form: Posted, budget: str, accoun
 def _fields(currency: Currency, form: Form) -> dict[str, Any]:
     fields = {"name": form["name"], "notes": typed_notes(form), "unlock": "unlock" in form}
     kind = {"kind": form["kind"], "off_budget": "off_budget" in form}
+    if form["kind"] == AccountKind.CREDIT_CARD:
+        fields |= typed_card(form, currency)
     return fields | kind | typed_starting_balance(form, currency)
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from fastapi import Request, Response
 
+from pursefold.accounts.cards import PayoffDatePassed
 from pursefold.accounts.service import NewAccount, create_account
 from pursefold.core.caller import Caller, require_access
 from pursefold.core.context import reading
@@ -12,6 +13,7 @@ from pursefold.core.resolve import NameTaken
 from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.money import Currency
+from pursefold_web.pages.accounts.cards import typed_card
 from pursefold_web.pages.budgets.overview import currency_choices
 from pursefold_web.ui.date_fields import optional_date
 from pursefold_web.ui.forms import Form, Posted, blaming
@@ -22,7 +24,9 @@ from pursefold_web.ui.writes import WriterCurrency, save, typed_amount
 router = page_router("/budgets/{budget}/accounts")
 
 # Each reads, from the form, the fields of the request that only one kind has.
-_FIELDS_OF_KIND: dict[AccountKind, Callable[[Form, Currency], dict[str, Any]]] = {}
+_FIELDS_OF_KIND: dict[AccountKind, Callable[[Form, Currency], dict[str, Any]]] = {
+    AccountKind.CREDIT_CARD: typed_card,
+}
 
 
 @router.get("/new")
@@ -34,7 +38,11 @@ def new_account_page(request: Request, caller: SignedIn, budget: str) -> Respons
 def add_account(request: Request, caller: SignedIn, currency: WriterCurrency, form: Posted, budget: str) -> Response:
     try:
         wanted = _typed_account(form, currency)
-        with blaming(_balance_field(wanted.kind), InvalidInput), blaming("name", NameTaken):
+        with (
+            blaming(_balance_field(wanted.kind), InvalidInput),
+            blaming("name", NameTaken),
+            blaming("payoff_date", PayoffDatePassed),
+        ):
             account = save(create_account, caller, wanted, budget)
     except InvalidInput as error:
         return _new_account_form(request, caller, budget, form.refused(error))

@@ -20,7 +20,8 @@ from pursefold_web.ui.writes import WriterCurrency, typed_amount
 
 router = page_router("/budgets/{budget}/banks/{link}")
 
-_NEW, _NEW_OFF_BUDGET = "new", "new_off_budget"
+# The choices of a new account, and whether each is off budget. The first leaves that to its kind.
+_NEW = {"new": None, "new_off_budget": True, "new_on_budget": False}
 
 
 @router.get("")
@@ -82,13 +83,13 @@ def confirm(caller: SignedIn, currency: WriterCurrency, form: Posted, budget: st
 
 def _choice(form: Form, bank_account: str) -> Choice:
     target = form[f"to-{bank_account}"]
-    is_new = target in (_NEW, _NEW_OFF_BUDGET)
+    is_new = target in _NEW
     return form.parse(
         Choice,
         bank_account=bank_account,
         account=None if is_new else target or None,
         new=is_new,
-        off_budget=target == _NEW_OFF_BUDGET,
+        off_budget=_NEW.get(target),
         first_day=optional_date(form, f"from-{bank_account}"),
         reverse_signs=bool(form[f"reverse-{bank_account}"]),
     )

@@ -9,6 +9,7 @@ from fastapi import Request, Response
 from pursefold.categories.service import list_categories
 from pursefold.core.context import Context
 from pursefold.core.models import NoInput
+from pursefold.domain.account_kinds import AccountKind
 from pursefold.reports import over_time
 from pursefold.reports.net_worth import net_worth_over_time
 from pursefold.reports.over_time import PeriodQuery, SeriesQuery, SpendingOverTime
@@ -30,6 +31,7 @@ from pursefold_web.pages.reports.parts import (
     period_name,
     register,
 )
+from pursefold_web.ui.account_kinds import KIND_NAMES
 from pursefold_web.ui.forms import Form
 from pursefold_web.ui.guards import SignedIn
 from pursefold_web.ui.pages import short_month
@@ -183,7 +185,9 @@ def _net_worth(context: Context, form: Form) -> Report:
             Cell(one.balance, register(context, account=one.account_id, end_date=span.end_date)),
             Cell(one.change, register(context, span, account=one.account_id)),
         ]
+        for kind in AccountKind
         for one in found.accounts
+        if one.kind is kind
     ]
     closing = Cell(found.closing, register(context, end_date=span.end_date))
     change, starting = Cell(found.change, register(context, span)), found.starting_balances
@@ -193,6 +197,12 @@ def _net_worth(context: Context, form: Form) -> Report:
         Series("Net worth", [one.net_worth for one in found.items], "ink", [row[3].link for row in rows], is_line=True),
     ]
     chart = Chart("stack", "Assets, debts and net worth", [short_month(one.month) for one in found.items], series)
+    by_kind = Table(
+        "By kind",
+        [Column("Kind", False), Column("Balance"), Column("Change")],
+        [[Cell(KIND_NAMES[one.kind]), Cell(one.balance), Cell(one.change)] for one in found.kinds],
+        [Cell("Total"), closing, change],
+    )
     columns = [Column("Date", False), Column("Assets", place="detail"), Column("Debts", place="detail")]
     return Report(
         span,
@@ -200,6 +210,7 @@ def _net_worth(context: Context, form: Form) -> Report:
         chart if any(one.assets or one.debts for one in found.items) else None,
         [
             Table("By month", [*columns, Column("Net worth"), Column("Change")], rows),
+            *([by_kind] if any(one.kind is not AccountKind.OTHER for one in found.kinds) else []),
             Table(
                 "By account",
                 [Column("Account", False), Column("Balance"), Column("Change")],

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from pursefold.domain.money import Currency
-from pursefold.statements.account_names import free_name
+from pursefold.domain.text import free_name
 from pursefold.statements.columns import AUTOMATIC
 from pursefold.statements.requests import StatementOptions
 from pursefold.statements.sent_files import FileChoice

@@ -6,16 +6,16 @@ from typing import Any
 from fastapi import Request, Response
 
 from pursefold.accounts.service import AccountView, get_account
+from pursefold.budgeting.cards import CardView, card_views
 from pursefold.core.context import Context, reading
 from pursefold.core.models import NoInput, parse_request
 from pursefold.domain.access import Access
-from pursefold.domain.envelopes import Mode
+from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.errors import InvalidInput, NotFound
 from pursefold.ledger.filters import RegisterFilter
 from pursefold.ledger.matches import matches_of
 from pursefold.ledger.requests import OneAccount
 from pursefold.ledger.views import TransactionView
-from pursefold.reports.cards import CardCoverage, CardQuery, get_card_coverage
 from pursefold.schedules.upcoming import upcoming_bills
 from pursefold.tags.service import list_tags
 from pursefold.transactions.register import RegisterPage, get_register, to_review_by_account
@@ -114,8 +114,6 @@ def _transaction(context: Context, reference: str) -> TransactionView | None:
     return None
 
 
-def _card(context: Context, account: AccountView) -> CardCoverage | None:
-    if account.off_budget or account.balance >= 0 or context.mode is not Mode.ENVELOPE:
-        return None
-    query = CardQuery(account=account.id)
-    return context.cached(("card", account.id, context.today), lambda: get_card_coverage.within(context, query))
+def _card(context: Context, account: AccountView) -> CardView | None:
+    is_worth_asking = not account.off_budget and (account.balance < 0 or account.kind is AccountKind.CREDIT_CARD)
+    return next((one for one in card_views(context) if one.account_id == account.id), None) if is_worth_asking else None

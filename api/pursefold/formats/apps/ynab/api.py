@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import message
@@ -24,6 +25,7 @@ from pursefold.formats.apps.ynab.ledger import (
     compare_figures,
     flag_tags,
     income_category,
+    kind_of,
     settle_transfers,
 )
 from pursefold.formats.apps.ynab.plans import ScheduledTransaction, add_schedule, recurrence_of, target_of
@@ -49,7 +51,6 @@ from pursefold.formats.records import (
 )
 
 _INTERNAL_GROUP = "internal master category"
-_CARD_TYPES = ("creditCard", "lineOfCredit")
 
 
 class YnabJsonWarning(WarningKind):
@@ -106,7 +107,10 @@ class _Reader:
 
     def _read_lists(self) -> None:
         for one in self._accounts.values():
-            self._file.accounts.append(AccountRecord(one.id, one.name, not one.on_budget, one.closed, one.note or None))
+            kind = kind_of(one.type, one.name)
+            self._file.accounts.append(
+                AccountRecord(one.id, one.name, not one.on_budget, one.closed, one.note or None, kind)
+            )
             if one.direct_import_linked:
                 self._warnings.add(YnabJsonWarning.BANK_LINKS, named(one.name))
         for name in self._payees.values():
@@ -211,8 +215,8 @@ class _Reader:
         """From an account to its payment category, which has the account's name."""
         groups = {group.id for group in self._plan.category_groups if name_key(group.name) == CARD_GROUP}
         known = {name_key(one.name): id_ for id_, one in self._envelopes.items() if one.category_group_id in groups}
-        cards = [one for one in self._accounts.values() if one.on_budget and one.type in _CARD_TYPES]
-        return {card.id: known[name_key(card.name)] for card in cards if name_key(card.name) in known}
+        cards = [one for one in self._file.accounts if one.kind is AccountKind.CREDIT_CARD and not one.off_budget]
+        return {card.key: known[name_key(card.name)] for card in cards if name_key(card.name) in known}
 
     def _compare_balances(self) -> None:
         sums = Counter[str]()

@@ -7,7 +7,8 @@ to sit in an envelope: the card's payment category, with its carry-over on.
 from collections import Counter, defaultdict
 
 from pursefold.domain import limits
-from pursefold.domain.months import Month, add_months
+from pursefold.domain.account_kinds import AccountKind
+from pursefold.domain.months import EARLIEST_MONTH, Month, add_months
 from pursefold.formats.apps.ynab.ledger import Shown, YnabWarning
 from pursefold.formats.import_warnings import named
 from pursefold.formats.records import CALENDAR, BudgetFile
@@ -15,13 +16,13 @@ from pursefold.formats.records import CALENDAR, BudgetFile
 
 def keep_debt_in_envelopes(file: BudgetFile, cards: dict[str, str], shown: Shown) -> None:
     """`cards` goes from an account to its payment category."""
-    months = [month for _, month in file.budgeted] + [CALENDAR.month_of(record.date) for record in file.transactions]
-    if not cards or not months:
+    if not cards:
         return
     charged = _recategorize_opening_debt(file, cards)
     for account in file.accounts:
         if account.key in cards:
-            file.carryover_switches[cards[account.key], min(months)] = True
+            account.kind, account.debt_category = AccountKind.CREDIT_CARD, cards[account.key]
+            file.carryover_switches[cards[account.key], EARLIEST_MONTH] = True
             file.warnings.add(YnabWarning.CARD_ENVELOPE, named(account.name))
     envelopes = set(cards.values())
     for (category, month), available in shown.available.items():

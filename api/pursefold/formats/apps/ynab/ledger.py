@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from pursefold.domain.account_kinds import AccountKind, kind_named
 from pursefold.domain.envelopes import Envelope, Figures, History, Mode, figures_by_month
 from pursefold.domain.messages import Message, message
 from pursefold.domain.months import Month
@@ -15,6 +16,15 @@ from pursefold.formats.records import CALENDAR, BudgetFile
 CARD_GROUP = "credit card payments"
 _FLAG_COLORS = {"red": "#dc2626", "orange": "#ea580c", "yellow": "#ca8a04"}
 _FLAG_COLORS |= {"green": "#16a34a", "blue": "#2563eb", "purple": "#9333ea"}
+
+# By YNAB's types of account, in lower case. Some are YNAB 4's alone.
+_KINDS = {
+    **{kind.value: kind for kind in (AccountKind.CHECKING, AccountKind.SAVINGS, AccountKind.CASH)},
+    **dict.fromkeys(("creditcard", "lineofcredit"), AccountKind.CREDIT_CARD),
+    **dict.fromkeys(("mortgage", "autoloan", "studentloan", "personalloan", "medicaldebt"), AccountKind.LOAN),
+    **dict.fromkeys(("otherdebt", "otherliability"), AccountKind.LOAN),
+    "investmentaccount": AccountKind.INVESTMENT,
+}
 
 
 class YnabWarning(WarningKind):
@@ -103,3 +113,8 @@ def _figures_of(file: BudgetFile, month: Month) -> Figures:
     envelopes = [Envelope(one.key, one.group in income) for one in file.categories]
     history = History(envelopes, dict(budgeted), dict(spent), dict(switches))
     return figures_by_month([month], history, Mode.ENVELOPE)[month]
+
+
+def kind_of(account_type: str, name: str) -> AccountKind:
+    """YNAB calls a pension and a house alike an "other asset", so there the name has to tell."""
+    return _KINDS.get(account_type.lower()) or kind_named(name)

@@ -15,7 +15,7 @@ from pursefold.domain.money import Currency, currency_of_locale
 from pursefold.formats.apps.builder import INCOME, Builder, Options
 from pursefold.formats.apps.transfers import Side, link_sides
 from pursefold.formats.apps.ynab.api import YnabJsonWarning
-from pursefold.formats.apps.ynab.ledger import flag_tags, income_category, settle_transfers
+from pursefold.formats.apps.ynab.ledger import flag_tags, income_category, kind_of, settle_transfers
 from pursefold.formats.apps.ynab.plans import ScheduledTransaction, add_schedule, recurrence_of
 from pursefold.formats.apps.ynab4 import shapes
 from pursefold.formats.apps.ynab4.folder import Folder
@@ -92,7 +92,10 @@ class _Reader:
 
     def read(self) -> BudgetFile:
         for id_, one in self._accounts.items():
-            self._file.accounts.append(AccountRecord(id_, one.account_name, not one.on_budget, one.hidden, one.note))
+            kind = kind_of(one.account_type or "", one.account_name)
+            self._file.accounts.append(
+                AccountRecord(id_, one.account_name, not one.on_budget, one.hidden, one.note, kind)
+            )
         for payee in self._payees.values():
             self._builder.payee(None if payee.target_account_id else payee.name)
         self._warnings.add(Ynab4Warning.RENAMING_RULES, count=len(self._budget.payee_string_condition))

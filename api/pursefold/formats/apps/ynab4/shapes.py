@@ -41,6 +41,7 @@ class Listed(Entity):
 
 class Account(Listed):
     account_name: str
+    account_type: str | None = None
     on_budget: bool = True
     hidden: bool = False
 

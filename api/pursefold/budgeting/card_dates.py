@@ -1,0 +1,75 @@
+"""When a card's payment is due, and whether it has been seen to."""
+
+import datetime as dt
+from typing import NamedTuple
+
+from dateutil.relativedelta import relativedelta
+from sqlalchemy import select
+
+from pursefold.core.cards import due_day_of
+from pursefold.core.context import Context
+from pursefold.core.models import Result
+from pursefold.schedules.upcoming import UpcomingBill, upcoming_bills
+from pursefold.store.sql import same_budget
+from pursefold.store.tables.base import table_of
+from pursefold.store.tables.ledger import Line, Transaction
+
+# A statement comes at most this long before it is due, so an earlier payment was for the one before.
+_STATEMENT_TO_DUE = dt.timedelta(days=25)
+_SOON = dt.timedelta(days=7)
+
+_transaction, _line = table_of(Transaction), table_of(Line)
+_other_transaction, _other_line = _transaction.alias(), _line.alias()
+
+
+class Payment(NamedTuple):
+    date: dt.date
+    from_account_id: str
+
+
+class CardDates(Result):
+    due_date: dt.date | None = None
+    """The next one, if it has a due day."""
+    paid_on: dt.date | None = None
+    """Of the latest payment towards that date."""
+    scheduled_on: dt.date | None = None
+    """Of a schedule that will pay it by then."""
+    due_soon: bool = False
+    """It owes something and is due within 7 days, with no payment made or scheduled."""
+
+
+def dates_of(context: Context, account_id: str, *, owes: bool) -> CardDates:
+    day, today = due_day_of(context, account_id), context.today
+    if day is None:
+        return CardDates()
+    due = min(one for months in (0, 1) if (one := today + relativedelta(months=months, day=day)) >= today)
+    paid, scheduled = (
+        last_payment(context, account_id, due - _STATEMENT_TO_DUE, due),
+        scheduled_payment(context, account_id),
+    )
+    scheduled_on = scheduled.due_date if scheduled and today <= scheduled.due_date <= due else None
+    return CardDates(
+        due_date=due,
+        paid_on=paid and paid.date,
+        scheduled_on=scheduled_on,
+        due_soon=owes and due - today <= _SOON and not (paid or scheduled_on),
+    )
+
+
+def last_payment(context: Context, account_id: str, first: dt.date, last: dt.date) -> Payment | None:
+    """The latest transfer into the card."""
+    statement = (
+        select(_transaction.c.date, _other_transaction.c.account_id)
+        .join(_line, same_budget(_line.c.transaction_id, _transaction.c.id))
+        .join(_other_line, same_budget(_other_line.c.id, _line.c.transfer_id))
+        .join(_other_transaction, same_budget(_other_transaction.c.id, _other_line.c.transaction_id))
+        .where(context.owns(Transaction), _transaction.c.account_id == account_id)
+        .where(_transaction.c.date.between(first, last), _line.c.amount > 0)
+        .order_by(_transaction.c.date.desc(), _transaction.c.position.desc())
+        .limit(1)
+    )
+    return next(map(Payment._make, context.connection.execute(statement)), None)
+
+
+def scheduled_payment(context: Context, account_id: str) -> UpcomingBill | None:
+    return next((one for one in upcoming_bills(context, account_id) if one.is_transfer and one.amount > 0), None)
