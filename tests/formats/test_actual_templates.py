@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.support.actual_export import ActualExport, ImportedHousehold
+from tests.support.planning import targets
 
 FIELDS = ("kind", "amount", "cap", "due_date", "repeat_months")
 EVERY_MONTH = {"type": "periodic", "amount": 40, "period": {"period": "month", "amount": 1}, "starting": "2025-01-01"}
@@ -24,8 +25,13 @@ CARRIED = [
     ([{"type": "by", "amount": 9, "month": "2026-06", "annual": True}], ("by_date", "9.00", None, "2026-06-30", 12)),
 ]
 LEFT_OUT = [
-    "#template 10% of all income",
-    "#template up to 5 per day",
+    "#template 10% of available funds",
+    "#template 10% of Food",
+    "#template 150% of all income",
+    "#template 10% of all income\n#template 20",
+    "#template 20 up to 5 per day",
+    "#template 10 repeat every week starting 2025-02-30",
+    "#template 10 repeat every week starting 2099-01-04",
     "#template 10 repeat every 2 weeks starting 2025-01-04",
     "#template 10 repeat every 2 months starting 2025-01-04",
     "#template 10 repeat every month starting 2099-01-04",
@@ -71,10 +77,30 @@ def test_simple_templates_become_targets(user):
     assert (home.remarks, home.report["counts"]["targets"]) == ({}, len(CARRIED))
 
 
+def test_weekly_and_percent_templates_ask_what_actual_would(user):
+    june = {
+        "#template 10 repeat every week starting 2025-01-06": "50.00",
+        "#template 10 repeat every week starting 2025-01-04 up to 35 hold": "35.00",
+        "#template up to 100 per week starting 2024-10-08 hold": "500.00",
+        "#template up to 5 per day hold": "150.00",
+        "#template 10% of all income": "200.00",
+        "#template 2.5% of previous salary": "25.00",
+    }
+    stored = [
+        [EVERY_MONTH | {"period": {"period": "week", "amount": 1}}],
+        [{"type": "percentage", "percent": 7.1, "previous": False, "category": "Salary"}],
+    ]
+    home = ImportedHousehold(user, export_with([*june, *stored]))
+    home.add("1000.00", "Salary", "2026-05-25")
+    home.add("2000.00", "Salary", "2026-06-10")
+    asked = [*june.values(), "160.00", "142.00"]
+    assert (targets(home, month="2026-06"), home.remarks) == ({f"No {at}": one for at, one in enumerate(asked)}, {})
+
+
 def test_other_templates_are_named_and_never_carried_in_part(user):
     home = ImportedHousehold(user, export_with(LEFT_OUT))
     assert (aims(home), home.remarks) == ({}, {"template_left_out": len(LEFT_OUT)})
-    assert home.report["remarks"][0]["examples"][0] == '"No 0": "#template 10% of all income"'
+    assert home.report["remarks"][0]["examples"][0] == '"No 0": "#template 10% of available funds"'
 
 
 def test_what_a_target_does_otherwise_is_warned_of(user):

@@ -1,15 +1,18 @@
 """Carrying a file's targets into a new budget."""
 
 import datetime as dt
+from typing import NamedTuple
 
 from pursefold.budget_import.automation import Ids, Insert
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import message
 from pursefold.domain.money import Currency
+from pursefold.domain.months import Month
 from pursefold.domain.targets import TargetKind, TargetTerms
 from pursefold.domain.text import name_key
 from pursefold.formats.import_warnings import WarningKind, named
 from pursefold.formats.records import BudgetFile, TargetRecord
+from pursefold.ledger.targets import terms_columns
 from pursefold.store.tables.ledger import Category
 from pursefold.store.tables.targets import Target
 
@@ -30,7 +33,12 @@ class TargetWarning(WarningKind):
     )
 
 
-def fit_targets(file: BudgetFile, currency: Currency) -> dict[str, TargetTerms]:
+class FittedTarget(NamedTuple):
+    terms: TargetTerms  # Its income category is still the record's key.
+    snoozed_month: Month | None
+
+
+def fit_targets(file: BudgetFile, currency: Currency) -> dict[str, FittedTarget]:
     """By category. Call it when the schedules are fitted, and before they are written."""
     categories, income = {one.key: one for one in file.categories}, {one.key for one in file.groups if one.income}
     targets, schedules = {}, _Schedules(file)
@@ -42,31 +50,41 @@ def fit_targets(file: BudgetFile, currency: Currency) -> dict[str, TargetTerms]:
             file.warnings.add(TargetWarning.TEMPLATE_SCHEDULE, named(category.name))
         else:
             try:
-                targets[category.key] = _terms(target, currency)
+                targets[category.key] = FittedTarget(_terms(target, currency), target.snoozed_month)
             except InvalidInput:
                 file.warnings.add(TargetWarning.TEMPLATE_AMOUNT, named(category.name))
     return targets
 
 
-def write_targets(targets: dict[str, TargetTerms], ids: Ids, insert: Insert, starts_on: dt.date) -> None:
+def write_targets(targets: dict[str, FittedTarget], ids: Ids, insert: Insert, starts_on: dt.date) -> None:
     rows = [
-        (
-            ids[Category][key],
-            terms.kind.value,
-            terms.amount or None,
-            terms.cap,
-            terms.due_date and str(terms.due_date),
-            terms.repeat_months,
-            str(starts_on),
-        )
-        for key, terms in targets.items()
+        terms_columns(terms)
+        | {
+            "category_id": ids[Category][key],
+            "income_category_id": terms.income_category and ids[Category][terms.income_category],
+            "due_date": terms.due_date and str(terms.due_date),
+            "snoozed_months": snoozed_month,
+            "starts_on": str(starts_on),
+        }
+        for key, (terms, snoozed_month) in targets.items()
     ]
-    insert(Target, ("category_id", "kind", "amount", "cap", "due_date", "repeat_months", "starts_on"), rows)
+    if rows:
+        insert(Target, tuple(rows[0]), [tuple(row.values()) for row in rows])
 
 
 def _terms(target: TargetRecord, currency: Currency) -> TargetTerms:
     amount, cap = (currency.to_minor(size) if size else None for size in (target.amount, target.cap))
-    return TargetTerms(target.kind, amount or 0, cap, target.due_date, target.repeat_months)
+    return TargetTerms(
+        target.kind,
+        amount or 0,
+        cap,
+        target.due_date,
+        target.repeat_months,
+        target.weekdays,
+        target.percent,
+        target.income_category,
+        target.of_last_month,
+    )
 
 
 class _Schedules:

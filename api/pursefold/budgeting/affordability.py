@@ -1,41 +1,27 @@
 """Can we afford this? An answer from the envelope, whatever the bank holds."""
 
 import datetime as dt
-from collections import Counter
 from typing import Annotated
 
 from pydantic import Field
 
-from pursefold.budgeting.months import free_to_budget
-from pursefold.budgeting.target_progress import Progress, TargetTermsView, progress_in, terms_view
+from pursefold.budgeting.sources import SourceView, funds_in, source_views
 from pursefold.budgeting.uncategorized import Uncategorized, uncategorized_totals
 from pursefold.categories.service import OneCategory
 from pursefold.core.context import Context
 from pursefold.core.models import Amount, Money, Result
 from pursefold.core.operation import reads
 from pursefold.core.resolve import resolve
-from pursefold.domain.coverage import Fund, raise_money
-from pursefold.domain.envelopes import Figures
+from pursefold.domain.coverage import raise_money
 from pursefold.domain.errors import InvalidInput
-from pursefold.ledger.months import by_group, month_figures
-from pursefold.schedules.bills import BillView, bill_horizon, bills_until, kept_for_bills
+from pursefold.ledger.months import month_figures
+from pursefold.schedules.bills import BillView, bill_horizon, bills_to_meet, kept_for_bills
 from pursefold.store.tables.ledger import Category, Group
-
-_TO_BUDGET = ""
 
 
 class Purchase(OneCategory):
     amount: Annotated[Amount, Field(gt=0)]
     """The price."""
-
-
-class SourceView(Result):
-    category: str | None
-    """Null for To Budget."""
-    category_id: str | None
-    amount: Money
-    target: TargetTermsView | None
-    target_slips_by: Money
 
 
 class Affordability(Result):
@@ -72,7 +58,7 @@ def can_afford(context: Context, request: Purchase) -> Affordability:
         raise InvalidInput("{category:q} is for income. Name the envelope that would pay.", category=category.name)
     month = context.month(None)
     figures, last = month_figures(context, month), bill_horizon(context, month)
-    bills = bills_until(context, last)
+    bills = bills_to_meet(context, month)
     kept, own = kept_for_bills(context, month, bills), [one for one in bills if one.schedule.category_id == category.id]
     due, due_this_month = (
         -sum(one.amount for one in own),
@@ -80,9 +66,7 @@ def can_afford(context: Context, request: Purchase) -> Affordability:
     )
     available = figures.balances[category.id] - kept[category.id]
     short_by = max(amount - available, 0)
-    targets = {one.category.id: one for one in progress_in(context, month) if one.is_running}
-    funds = [fund for fund in _funds(context, figures, kept, targets) if fund.id != category.id]
-    withdrawals = raise_money(short_by, funds)
+    withdrawals = raise_money(short_by, [fund for fund in funds_in(context, month) if fund.id != category.id])
     return Affordability(
         category=category.name,
         category_id=category.id,
@@ -97,32 +81,7 @@ def can_afford(context: Context, request: Purchase) -> Affordability:
         available=context.money(available),
         left_after=context.money(available - amount),
         short_by=context.money(short_by),
-        sources=[
-            SourceView(
-                category=context.by_id(Category)[id_].name if id_ else None,
-                category_id=id_ or None,
-                amount=context.money(taken),
-                target=terms_view(context, targets[id_].terms) if id_ in targets else None,
-                target_slips_by=context.money(slips_by),
-            )
-            for id_, taken, slips_by in withdrawals
-        ],
+        sources=source_views(context, month, withdrawals),
         not_found=context.money(short_by - sum(withdrawal.amount for withdrawal in withdrawals)),
         uncategorized=uncategorized_totals(context),
     )
-
-
-def _funds(context: Context, figures: Figures, kept: Counter[str | None], targets: dict[str, Progress]) -> list[Fund]:
-    """To Budget, then the envelopes with no target, fullest first, then the targets that have longest to recover."""
-    funds = []
-    for category in (one for group, members in by_group(context) if not group.income for one in members):
-        free, target = max(figures.balances[category.id] - kept[category.id], 0), targets.get(category.id)
-        spare = min(free, max(target.budgeted - target.ask.amount, 0)) if target else free
-        funds.append(Fund(category.id, spare, free - spare))
-
-    def rank(fund: Fund) -> tuple[dt.date, int]:
-        target = targets.get(fund.id)
-        return (target.ask.due or dt.date.min) if target else dt.date.max, fund.spare + fund.saved
-
-    unassigned = max(free_to_budget(context, context.month(None)), 0)
-    return [Fund(_TO_BUDGET, unassigned, 0), *sorted(funds, key=rank, reverse=True)]

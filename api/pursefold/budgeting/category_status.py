@@ -1,6 +1,6 @@
 """How each category stands in a month, beyond its three figures: what it needs, and what it might be given."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
@@ -11,15 +11,15 @@ from pursefold.budgeting.months import EnvelopeView, OneMonth, month_view
 from pursefold.budgeting.target_progress import TargetView, list_targets
 from pursefold.core.context import Context
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.funding import short_of_bills
 from pursefold.domain.months import Month, add_months
 from pursefold.domain.targets import TargetKind
 from pursefold.ledger.flows import categorized_by_month
-from pursefold.ledger.months import history_of
-from pursefold.schedules.bills import Bill, BillView, bill_horizon, bills_until, kept_for_bills
+from pursefold.ledger.months import history_of, month_figures
+from pursefold.schedules.bills import BillView, bills_to_meet, is_within_reach, kept_for_bills
 from pursefold.store.tables.ledger import Category
 
 _AVERAGED_MONTHS = (3, 12)
-_MONTHS_AHEAD = 60  # as far as targets reach
 
 Need = Literal["overspent", "short of bills", "short of target"]
 
@@ -34,7 +34,7 @@ class CategoryStatus:
     notes: str | None
     target: TargetView | None
     bills: list[BillView]  # unpaid, and due by the month's end or, in this month, within 30 days
-    bills_due: Decimal  # by the month's end
+    short_of_bills: Decimal  # of the month's own, since a later month may yet budget for its bills
     kept_for_bills: Decimal
     budgeted_last_month: Decimal
     averages: dict[int, Decimal]  # of spending, by the number of months behind each
@@ -42,11 +42,6 @@ class CategoryStatus:
     @property
     def available(self) -> Decimal:
         return (self.figures.balance or 0) - self.kept_for_bills
-
-    @property
-    def short_of_bills(self) -> Decimal:
-        """Of the month's own. A later month may yet budget for its bills."""
-        return max(self.bills_due - (self.figures.balance or 0), Decimal(0))
 
     @property
     def share_left(self) -> Decimal:
@@ -63,7 +58,7 @@ class CategoryStatus:
             return "overspent"
         if self.target and self.target.short_by:
             return "short of target"
-        return "short of bills" if self.bills_due and self.short_of_bills else None
+        return "short of bills" if self.short_of_bills else None
 
     @property
     def progress(self) -> Decimal | None:
@@ -90,11 +85,13 @@ def able_to_give(statuses: dict[str, CategoryStatus], amount: Decimal) -> list[C
 def _statuses_in(context: Context, month: Month) -> dict[str, CategoryStatus]:
     history, categories, last_month = history_of(context), context.by_id(Category), add_months(month, -1)
     spent = categorized_by_month(context)
-    targets, upcoming = _targets_and_bills(context, month)
+    figures, targets, upcoming = month_figures(context, month), _targets(context, month), bills_to_meet(context, month)
+    due, last_day = Counter[str | None](), context.calendar.last_day(month)
     kept = kept_for_bills(context, month, upcoming)
     bills: dict[str | None, list[BillView]] = defaultdict(list)
     for bill in upcoming:
         bills[bill.schedule.category_id].append(bill.view(context))
+        due[bill.schedule.category_id] -= bill.amount if bill.due <= last_day else 0
     windows: dict[int, list[Month]] = {}
     with suppress(InvalidInput):  # No month is over yet.
         windows = {len(one): one for one in (months_to_average(context, last_month, n) for n in _AVERAGED_MONTHS)}
@@ -108,8 +105,11 @@ def _statuses_in(context: Context, month: Month) -> dict[str, CategoryStatus]:
             notes=categories[one.id].notes,
             target=targets.get(one.id),
             bills=bills[one.id],
-            bills_due=context.money(0)
-            - sum(bill.amount for bill in bills[one.id] if bill.due_date <= context.calendar.last_day(month)),
+            short_of_bills=context.money(
+                short_of_bills(
+                    due[one.id], figures.balances.get(one.id, 0), figures.budgeted.get(one.id, 0), one.carryover
+                )
+            ),
             kept_for_bills=context.money(kept[one.id]),
             budgeted_last_month=context.money(history.budgeted.get(last_month, {}).get(one.id, 0)),
             averages={
@@ -122,9 +122,7 @@ def _statuses_in(context: Context, month: Month) -> dict[str, CategoryStatus]:
     }
 
 
-def _targets_and_bills(context: Context, month: Month) -> tuple[dict[str, TargetView], list[Bill]]:
-    """Neither for a month that lies further ahead than planning reaches, and no bills for one that is over."""
-    if month >= add_months(context.month(None), _MONTHS_AHEAD):
-        return {}, []
-    bills = bills_until(context, bill_horizon(context, month)) if month >= context.month(None) else []
-    return {one.category_id: one for one in list_targets.within(context, OneMonth(month=month)).items}, bills
+def _targets(context: Context, month: Month) -> dict[str, TargetView]:
+    if not is_within_reach(context, month):
+        return {}
+    return {one.category_id: one for one in list_targets.within(context, OneMonth(month=month)).items}

@@ -1,6 +1,7 @@
-"""Budgeting many envelopes at once: from their targets, from last month, or from what they spend."""
+"""Budgeting many envelopes at once: from what they need, from last month, or from what they spend."""
 
 import datetime as dt
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Annotated, Literal
@@ -8,8 +9,9 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from pursefold.budgeting.months import LeftToBudget, OneMonth, free_to_budget, left_to_budget
+from pursefold.budgeting.needs import needs_in
+from pursefold.budgeting.next_pay import UntilNextPay, until_next_pay
 from pursefold.budgeting.service import resolve_envelope
-from pursefold.budgeting.target_progress import progress_in
 from pursefold.core.change import Change
 from pursefold.core.context import Context
 from pursefold.core.models import CategoryRef, Money, Result
@@ -19,6 +21,7 @@ from pursefold.domain import limits
 from pursefold.domain.dates import year_to_write_in
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.funding import Need, Purpose
 from pursefold.domain.messages import Message, first_few, message, plural
 from pursefold.domain.months import Month, add_months
 from pursefold.domain.targets import share_out
@@ -34,6 +37,10 @@ _MOST_NAMED = 30
 class Envelopes(OneMonth):
     categories: Annotated[list[CategoryRef], Field(min_length=1, max_length=limits.ITEMS_PER_BATCH)] | None = None
     """All that are not hidden by default."""
+
+
+class Funding(Envelopes):
+    targets_only: bool = False
 
 
 class Filling(Envelopes):
@@ -53,8 +60,13 @@ class Share(Result):
 
 class TargetShare(Share):
     due_date: dt.date | None
+    """Of the first bill that it lacks money for, or else of its target."""
     short_by: Money
     """With what was added."""
+    for_overspending: Money
+    """What it needed, like the next two. Each counts towards those after it."""
+    for_bills: Money
+    for_target: Money
 
 
 class Assigned(LeftToBudget):
@@ -66,8 +78,10 @@ class Assigned(LeftToBudget):
 
 class Funded(Assigned):
     items: list[TargetShare]
-    """The targets that were short, earliest due first."""
+    """The envelopes that were short, in the order in which money first reaches them."""
     short_by: Money
+    until_next_pay: UntilNextPay | None
+    """With what was added. Null with no scheduled income, in another month than this, and in a tracking budget."""
 
 
 class Filled(Assigned):
@@ -78,15 +92,16 @@ class Filled(Assigned):
 
 @reads
 def preview_funding(context: Context, request: OneMonth) -> Funded:
-    """What funding the targets would give each envelope. It changes nothing."""
-    return _funding(context, context.month(request.month, year_to_write_in), None)
+    """What funding would give each envelope, and what must last until the next pay. It changes nothing."""
+    month = context.month(request.month, year_to_write_in)
+    return context.cached(("funding", month, context.today), lambda: _funding(context, month, _not_hidden(context)))
 
 
 @writes
-def fund_targets(change: Change, request: Envelopes) -> Funded:
-    """Fund targets from To Budget, earliest due first, until none is left. Names those left short."""
-    chosen = {resolve_envelope(change, one).id for one in request.categories} if request.categories else None
-    funded = _funding(change, change.month(request.month), chosen)
+def fund_targets(change: Change, request: Funding) -> Funded:
+    """Payday: fund overspending, then bills, then targets from To Budget. Says what must last until the next pay."""
+    chosen = {resolve_envelope(change, one).id for one in request.categories or ()} or _not_hidden(change)
+    funded = _funding(change, change.month(request.month), chosen, request.targets_only)
     if given := [share for share in funded.items if share.added]:
         summary = message("Funded {shares}", shares=_put_shares(change, funded.month, given))
         if short := [
@@ -125,23 +140,39 @@ def fill_budget(change: Change, request: Filling) -> Filled:
     return filled
 
 
-def _funding(context: Context, month: Month, chosen: set[str] | None) -> Funded:
-    short = [one for one in progress_in(context, month) if one.short_by and (not chosen or one.category.id in chosen)]
-    needs = [one.short_by for one in short]
-    # A tracking budget has no money to run out of.
-    amounts = share_out(free_to_budget(context, month), needs) if context.mode is Mode.ENVELOPE else needs
+def _funding(context: Context, month: Month, envelope_ids: set[str], targets_only: bool = False) -> Funded:
+    needs = needs_in(context, month, envelope_ids, targets_only)
+    amounts = [need.amount for need in needs]
+    if context.mode is Mode.ENVELOPE:  # A tracking budget has no money to run out of.
+        amounts = share_out(free_to_budget(context, month), amounts)
+    added, by_envelope = Counter[str](), defaultdict(list)
+    for need, amount in zip(needs, amounts, strict=True):
+        added[need.category_id] += amount
+        by_envelope[need.category_id].append(need)
     return Funded(
-        **dict(_assigned(context, month, sum(amounts))),
-        items=[
-            TargetShare(
-                **dict(_share(context, one.category, one.budgeted, amount)),
-                due_date=one.ask.due,
-                short_by=context.money(one.short_by - amount),
-            )
-            for one, amount in zip(short, amounts, strict=True)
-        ],
-        short_by=context.money(sum(needs) - sum(amounts)),
+        **dict(_assigned(context, month, added.total())),
+        items=[_funded_share(context, month, id_, its_needs, added[id_]) for id_, its_needs in by_envelope.items()],
+        short_by=context.money(sum(need.amount for need in needs) - added.total()),
+        until_next_pay=until_next_pay(context, month, added),
     )
+
+
+def _funded_share(context: Context, month: Month, category_id: str, needs: list[Need], added: int) -> TargetShare:
+    needed = {purpose: sum(need.amount for need in needs if need.purpose is purpose) for purpose in Purpose}
+    budgeted = month_figures(context, month).budgeted.get(category_id, 0)
+    return TargetShare(
+        **dict(_share(context, context.by_id(Category)[category_id], budgeted, added)),
+        due_date=next((need.due for need in needs if need.due), None),
+        short_by=context.money(sum(needed.values()) - added),
+        for_overspending=context.money(needed[Purpose.OVERSPENDING]),
+        for_bills=context.money(needed[Purpose.BILLS]),
+        for_target=context.money(needed[Purpose.TARGET]),
+    )
+
+
+def _not_hidden(context: Context) -> set[str]:
+    groups = (members for group, members in by_group(context) if not (group.hidden or group.income))
+    return {category.id for members in groups for category in members if not category.hidden}
 
 
 def _to_fill(change: Change, request: Filling) -> list[Category]:

@@ -3,6 +3,7 @@
 from pursefold.budgeting.affordability import can_afford
 from pursefold.budgeting.card_payments import pay_card
 from pursefold.budgeting.cards import get_card_coverage
+from pursefold.budgeting.cover import cover_overspending, preview_cover
 from pursefold.budgeting.funding import fill_budget, fund_targets, preview_funding
 from pursefold.budgeting.service import (
     get_month,
@@ -30,6 +31,8 @@ ROUTES = [
     Route("GET", B + "/months/{month}/targets", list_targets),
     Route("GET", B + "/months/{month}/funding", preview_funding),
     Route("POST", B + "/months/{month}/funding", fund_targets),
+    Route("GET", B + "/months/{month}/cover", preview_cover),
+    Route("POST", B + "/months/{month}/cover", cover_overspending),
     Route("GET", B + "/categories/{category}/affordability", can_afford),
     Route("GET", B + "/card-coverage", get_card_coverage),
     Route("POST", B + "/accounts/{account}/payments", pay_card, 201),

@@ -182,9 +182,9 @@ def update_month(change: Change, request: MonthEdit) -> MonthView:
     return month_view(change, month)
 
 
-def resolve_envelope(change: Change, reference: str) -> Category:
-    category = resolve(change, Category, reference)
-    _require_spending(change, category)
+def resolve_envelope(context: Context, reference: str) -> Category:
+    category = resolve(context, Category, reference)
+    _require_spending(context, category)
     return category
 
 
@@ -211,8 +211,8 @@ def _side_of_move(change: Change, category: Category | None) -> str:
     return message("To Budget") if change.mode is Mode.ENVELOPE else message("no category")
 
 
-def _require_spending(change: Change, category: Category) -> None:
-    if change.get(Group, category.group_id).income:
+def _require_spending(context: Context, category: Category) -> None:
+    if context.get(Group, category.group_id).income:
         raise InvalidInput(
             "{category:q} is an income category, not an envelope. Name one for spending.", category=category.name
         )

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
-from pursefold.budgeting.affordability import Affordability, SourceView, can_afford
+from pursefold.budgeting.affordability import Affordability, can_afford
+from pursefold.budgeting.cover import Covered, cover_overspending
 from pursefold.budgeting.funding import Assigned, Filled, Funded, Share, fill_budget, fund_targets
 from pursefold.budgeting.months import EnvelopeView, LeftToBudget, MonthGroupView, MonthView
+from pursefold.budgeting.next_pay import UntilNextPay
 from pursefold.budgeting.service import (
     EnvelopesChanged,
     Held,
@@ -15,6 +17,7 @@ from pursefold.budgeting.service import (
     set_budgeted,
     set_carryover,
 )
+from pursefold.budgeting.sources import SourceView
 from pursefold.budgeting.target_progress import Targets, TargetView, list_targets
 from pursefold.budgeting.targets import TargetSet, remove_target, set_target, snooze_target
 from pursefold.budgeting.uncategorized import Uncategorized
@@ -134,12 +137,26 @@ tool("remove_target", remove_target, FULL)(describe_deleted)
 @tool("fund_targets", fund_targets, FULL, previews=True)
 def describe_funding(funded: Funded) -> str:
     if not funded.items:
-        return f"No target is short in {funded.month}, so nothing changes."
+        return paragraph(f"Nothing is short in {funded.month}, so nothing changes.", _lasting(funded.until_next_pay))
     short = [f"{quoted(one.category)} {one.short_by}" for one in funded.items if one.short_by]
     return paragraph(
         _assigned(funded, [one for one in funded.items if one.added]),
         f"Left short, by {funded.short_by} in all: {', '.join(short)}." if short else "None of these is left short.",
         "What is left can fund next month's targets, or be held for it." if (funded.left_to_budget or 0) > 0 else None,
+        _lasting(funded.until_next_pay),
+    )
+
+
+@tool("cover_overspending", cover_overspending, FULL, previews=True)
+def describe_cover(covered: Covered) -> str:
+    if not covered.items:
+        return f"There is nothing to cover in {covered.month}."
+    given = [f"{_side(one.category)} {one.added:+}" for one in covered.items if one.added]
+    short = [f"{_side(one.category)} {one.short_by}" for one in covered.items if one.short_by]
+    return paragraph(
+        listed(f"In {covered.month}", given),
+        listed("From", list(map(describe_source, covered.sources))),
+        listed("There is no money for the rest", short),
     )
 
 
@@ -185,8 +202,27 @@ def _assigned(assigned: Assigned, shares: Sequence[Share]) -> str:
     )
 
 
+def _lasting(view: UntilNextPay | None) -> str | None:
+    if view is None:
+        return None
+    parts = labelled(
+        in_everyday_envelopes=view.in_envelopes, left_to_budget=view.left_to_budget, unfunded=view.unfunded
+    )
+    left = f"{view.left_for_everyday} is left for everyday spending, {view.left_per_day} a day"
+    verdict = left if view.left_for_everyday >= 0 else f"{-view.left_for_everyday} is missing"
+    return paragraph(
+        f"Next pay: {quoted(view.schedule)} {view.amount} on {view.date}, in {counted(view.days, 'day')}. Until then, "
+        f"bills take {view.bills_due}, and {verdict} ({parts}).",
+        listed("Those bills", describe_bills(view.bills)),
+    )
+
+
+def _side(category: str | None) -> str:
+    return "To Budget" if category is None else quoted(category)
+
+
 def describe_source(source: SourceView) -> str:
-    words = f"{'To Budget' if source.category is None else quoted(source.category)} {source.amount}"
+    words = f"{_side(source.category)} {source.amount}"
     if source.target and source.target_slips_by:
         words += f", whose target ({source.target.describe()}) would slip by {source.target_slips_by}"
     return words

@@ -8,7 +8,7 @@ from decimal import Decimal
 from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.months import BudgetCalendar, Month
-from pursefold.domain.recurrence import Recurrence
+from pursefold.domain.recurrence import Recurrence, Weekday
 from pursefold.domain.rules.model import Rule
 from pursefold.domain.targets import TargetKind
 from pursefold.formats.import_warnings import Warnings
@@ -116,6 +116,11 @@ class TargetRecord:
     due_date: dt.date | None = None
     repeat_months: int | None = None
     schedules: Sequence[str] = ()  # the names of those that it covers
+    weekdays: tuple[Weekday, ...] = ()
+    percent: Decimal | None = None
+    income_category: str | None = None
+    of_last_month: bool = False
+    snoozed_month: Month | None = None
 
 
 def reference_to(field: str, key: str | None) -> str:

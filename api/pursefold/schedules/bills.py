@@ -17,10 +17,11 @@ from pursefold.domain.occurrences import Occurrences
 from pursefold.domain.recurrence import Recurrence
 from pursefold.domain.targets import Cost
 from pursefold.ledger.months import history_of
+from pursefold.ledger.rates import worth_of
 from pursefold.ledger.schedules import occurrences_of_all
 from pursefold.schedules.views import posting_obstacle
 from pursefold.store.tables.automation import Schedule
-from pursefold.store.tables.ledger import Account, Transaction
+from pursefold.store.tables.ledger import Account, Category, Group, Transaction
 
 _YEARS_AHEAD = 5
 _SOON = dt.timedelta(days=30)
@@ -28,6 +29,7 @@ _SOON = dt.timedelta(days=30)
 # amount was corrected afterwards. Within this many days, such a payment still shows that the bill is paid.
 _PAID_WITHIN_DAYS = 10
 _LOOK_BACK = dt.timedelta(days=45)
+_SMALLEST_PART_OF_PAY = 10  # a tenth
 _MOST_IN_A_MONTH = {"daily": 31, "weekly": 4, "monthly": 1}
 
 
@@ -76,6 +78,33 @@ def bills_until(context: Context, last: dt.date) -> list[Bill]:
     return sorted(bills, key=lambda bill: bill.due)
 
 
+def is_within_reach(context: Context, month: Month) -> bool:
+    """Whether bills and targets are worked out for it."""
+    return month < add_months(context.month(None), 12 * _YEARS_AHEAD)
+
+
+def bills_to_meet(context: Context, month: Month) -> list[Bill]:
+    """Those up to the month's horizon. A month that is over has none."""
+    if month < context.month(None) or not is_within_reach(context, month):
+        return []
+    return context.cached(("bills", month, context.today), lambda: bills_until(context, bill_horizon(context, month)))
+
+
+def next_pay(context: Context) -> Bill | None:
+    """The first scheduled income after today. One that is small beside the month's largest, like interest, is no pay."""
+    groups, categories, tomorrow = context.by_id(Group), context.by_id(Category), context.today + dt.timedelta(days=1)
+    incomes = [
+        Bill(due, amount, schedule)
+        for schedule, occurrences, _ in plans_of(context)
+        if schedule.category_id is None or groups[categories[schedule.category_id].group_id].income
+        if (amount := _effect_on_budget(context, schedule)) > 0
+        and (due := next(occurrences.open_dates(tomorrow), None))
+    ]
+    largest = max((one.amount for one in incomes if one.due <= tomorrow + _SOON), default=0)
+    sizeable = (one for one in incomes if one.amount * _SMALLEST_PART_OF_PAY >= largest)
+    return min(sizeable, key=lambda one: (one.due, -one.amount), default=None)
+
+
 def bill_horizon(context: Context, month: Month) -> dt.date:
     """The last day whose bills a month's money must meet. This month's must also last for the next 30 days."""
     return (
@@ -85,9 +114,11 @@ def bill_horizon(context: Context, month: Month) -> dt.date:
     )
 
 
-def kept_for_bills(context: Context, month: Month, bills: list[Bill]) -> Counter[str | None]:
+def kept_for_bills(
+    context: Context, month: Month, bills: list[Bill], until: dt.date | None = None
+) -> Counter[str | None]:
     """What each envelope must keep in this month. A later month's bill is first met by what that month budgets."""
-    history, last = history_of(context), context.calendar.month_of(bill_horizon(context, month))
+    history, last = history_of(context), context.calendar.month_of(until or bill_horizon(context, month))
     needed = Counter[str | None]()
     for bill in bills:
         needed[bill.schedule.category_id] -= bill.amount if context.calendar.month_of(bill.due) <= month else 0
@@ -118,7 +149,8 @@ def costs_by_category(context: Context, month: Month, category_ids: Collection[s
         found += [Cost(due, -amount, rare) for due in occurrences.open_dates(last=last)]
         for due, payment in [*payments[schedule.id], *taken_as_paid.items()]:
             if first <= payment.date <= last:
-                found.append(Cost(min(due, last), abs(payment.amount), rare, paid=True))
+                cost = worth_of(context, payment.account_id, abs(payment.amount), payment.date) or 0
+                found.append(Cost(min(due, last), cost, rare, paid=True))
         # Saving for the next round begins in the month after the one in which this round was due.
         upcoming = next(occurrences.dates(first), None) if rare else None
         if upcoming and upcoming > last and any(occurrences.open_dates(upcoming, upcoming)):
@@ -143,7 +175,8 @@ def _effect_on_budget(context: Context, schedule: Schedule) -> int:
         return 0
     accounts = context.by_id(Account)
     sides = ((schedule.account_id, schedule.amount), (schedule.transfer_account_id, -schedule.amount))
-    return sum(amount for account_id, amount in sides if account_id and not accounts[account_id].off_budget)
+    effect = sum(amount for account_id, amount in sides if account_id and not accounts[account_id].off_budget)
+    return worth_of(context, schedule.account_id, effect) or 0  # With no rate at all, it cannot be counted.
 
 
 def _is_rare(recurrence: Recurrence) -> bool:

@@ -13,6 +13,11 @@ def a_target(samples, fields):
     return {"kind": "monthly", "amount": "45.00"} | others | bill
 
 
+def a_cover(samples, fields):
+    sources = {"sources": [{"category": "Food", "amount": "1.00"}]} if "sources" in fields else {}
+    return {"month": "this month", "category": "Fun", "purchase": "9.00", "overbudgeted": False} | sources
+
+
 def a_split(samples, fields):
     first, last = fields["splits"]
     return {
@@ -26,6 +31,8 @@ HINTS = {
     "remove_target": lambda samples, fields: {"category": "Home"},
     "snooze_target": lambda samples, fields: {"category": "Home", "snoozed": True},
     "fund_targets": lambda samples, fields: {"month": "this month"},
+    "cover_overspending": a_cover,
+    "preview_cover": lambda samples, fields: {"month": "this month", "purchase": None, "overbudgeted": False},
     "fill_budget": lambda samples, fields: {"month": "2026-04", "source": "last_month"},
     "split_transaction": a_split,
     "split_transactions": lambda samples, fields: {"transactions": [a_split(samples, fields["transactions"][0])]},

@@ -30,7 +30,7 @@ def test_job_2_payday_funds_the_earliest_targets_first_and_the_rest_goes_to_next
         target(home, category, amount, day)
     home.add("3200.00", "Salary", "2026-03-25")
     page.goto(f"/budgets/{home.id}")
-    page.get_by_role("link", name="Fund targets").click()
+    page.get_by_role("link", name="Fund the month").click()
     expect(panel(page).locator("tbody th")).to_contain_text(["Home", "Food", "Fun"])
     expect(panel(page).locator("tbody td")).to_have_text(["2,500.00", "700.00 200.00 short", "0.00 500.00 short"])
     assert home.envelopes("budgeted") == {}

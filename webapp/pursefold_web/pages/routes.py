@@ -13,7 +13,7 @@ from pursefold_web.pages.bank_sync import consent as bank_sync_consent
 from pursefold_web.pages.bank_sync import linked_accounts, links
 from pursefold_web.pages.bank_sync import overview as bank_sync_overview
 from pursefold_web.pages.budget_import import upload as budget_import_upload
-from pursefold_web.pages.budgeting import amounts, month, structure, targets
+from pursefold_web.pages.budgeting import amounts, cover, month, structure, targets
 from pursefold_web.pages.budgets import month_start, settings
 from pursefold_web.pages.budgets import overview as budgets_overview
 from pursefold_web.pages.categories import editor as categories_editor
@@ -50,6 +50,7 @@ MODULES = [
     bank_sync_overview,
     budget_import_upload,
     amounts,
+    cover,
     month,
     structure,
     targets,

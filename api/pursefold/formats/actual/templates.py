@@ -15,6 +15,7 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from pursefold.domain import limits
 from pursefold.domain.messages import message
 from pursefold.domain.months import Month
+from pursefold.domain.recurrence import WEEKDAYS, Weekday
 from pursefold.domain.targets import LONGEST_REPEAT_MONTHS, TargetKind
 from pursefold.formats.actual.lists import LIVE
 from pursefold.formats.actual.quirks import Quirk
@@ -24,15 +25,19 @@ from pursefold.formats.records import CALENDAR, BudgetFile, CategoryRecord, Targ
 
 _DIRECTIVES = ("#template", "#goal")
 _LONGEST_LINE = 300
+_DAY = r"\d{4}-\d\d-\d\d"
 _AMOUNT = r"[^\w\s.+-]? ?(?P<{}>\d+(?:\.\d*)?)"
-_LIMIT = rf"up to {_AMOUNT.format('limit')}(?P<hold> hold)?"
+_LIMIT = rf"up to {_AMOUNT.format('limit')}(?: per (?:(?P<daily>day)|week starting (?P<start>{_DAY})))?(?P<hold> hold)?"
 _EVERY = r"repeat every (?:(?P<count>\d+) )?(?P<unit>month|year)s?"
+_IN_DAYS = r"repeat every (?:(?P<count>\d+) )?(?P<unit>week|day)s?"
 _SHAPES = [
     (kind, re.compile(rf"#template(?:-(?P<priority>\d+))? ?{shape}", re.IGNORECASE | re.ASCII))
     for kind, shape in (
         ("simple", rf"{_AMOUNT.format('monthly')}(?: {_LIMIT})?"),
         ("simple", _LIMIT),
         ("periodic", rf"{_AMOUNT.format('amount')} {_EVERY} starting (?P<starting>[\d-]{{10}})(?: {_LIMIT})?"),
+        ("periodic", rf"{_AMOUNT.format('amount')} {_IN_DAYS} starting (?P<starting>{_DAY})(?: {_LIMIT})?"),
+        ("percentage", r"(?P<percent>\d+(?:\.\d*)?) ?% of (?P<previous>previous )?(?P<category>.+)"),
         ("by", rf"{_AMOUNT.format('amount')} by (?P<month>\d{{4}}-\d\d)(?: {_EVERY})?"),
         ("schedule", r"schedule (?P<full>full )?(?P<name>(?:(?!\[(?:in|de)crease).)+)"),
     )
@@ -44,24 +49,29 @@ _Size = Annotated[Decimal, Field(gt=0, lt=limits.AMOUNT_MINOR_UNITS)]
 class _Limit(BaseModel):
     amount: _Size
     hold: bool | None = None
-    period: Literal["monthly"] | None = None
+    period: Literal["monthly", "weekly", "daily"] | None = None
+    start: str | None = None
 
 
 class _Period(BaseModel):
-    period: Literal["month"]
+    period: Literal["month", "week", "day"]
     amount: Literal[1]
 
 
 class _Template(BaseModel):
     """Only what a target can stand for passes."""
 
-    type: Literal["simple", "periodic", "refill", "limit", "by", "schedule"]
+    type: Literal["simple", "periodic", "refill", "limit", "by", "schedule", "percentage"]
     priority: int | None = None
     monthly: _Size | None = None
     amount: _Size | None = None
     limit: _Limit | None = None
     hold: bool | None = None
-    period: _Period | Literal["monthly"] | None = None
+    period: _Period | Literal["monthly", "weekly", "daily"] | None = None
+    start: str | None = None
+    percent: Annotated[Decimal, Field(gt=0, le=100, decimal_places=2)] | None = None
+    previous: bool | None = None
+    category: str | None = None
     starting: str | None = None
     month: str | None = None
     annual: bool | None = None
@@ -98,7 +108,7 @@ def _add_target(
         templates = [_Template.model_validate(one) for one in stored]
         if not templates:
             return
-        file.targets.append(_target(category.key, templates, this_month))
+        file.targets.append(_target(category.key, templates, this_month, file))
     except ValueError:
         file.warnings.add(Quirk.TEMPLATE_LEFT_OUT, label)
         return
@@ -127,8 +137,15 @@ def _parsed(line: str) -> dict[str, Any]:
     for kind, shape in _SHAPES:
         if len(line) <= _LONGEST_LINE and (match := shape.fullmatch(" ".join(line.split()))):
             found: dict[str, Any] = {name: text for name, text in match.groupdict().items() if text}
-            limit = {"amount": found["limit"], "hold": "hold" in found} if "limit" in found else None
-            fields = found | {"type": kind, "limit": limit, "hold": None, "full": "full" in found}
+            period = "weekly" if "start" in found else "daily" if "daily" in found else "monthly"
+            limit = {
+                "amount": found.get("limit"),
+                "hold": "hold" in found,
+                "period": period,
+                "start": found.get("start"),
+            }
+            fields = found | {"type": kind, "limit": limit if "limit" in found else None, "hold": None}
+            fields |= {"full": "full" in found, "previous": "previous" in found}
             if unit := found.get("unit", "").lower():
                 count = int(found.get("count", 1))
                 every = {"period": {"period": unit, "amount": count}}
@@ -145,9 +162,16 @@ def _limit_of(templates: list[_Template]) -> _Limit | None:
     return found[0] if found else None
 
 
-def _target(category: str, templates: list[_Template], this_month: Month) -> TargetRecord:
+def _target(category: str, templates: list[_Template], this_month: Month, file: BudgetFile) -> TargetRecord:
     limit, asking = _limit_of(templates), [one for one in templates if one.type != "limit"]
     cap, kinds = limit.amount if limit else None, {one.type for one in asking}
+    if limit and limit.period in ("weekly", "daily"):
+        (only,) = asking
+        if only.type not in ("simple", "refill") or only.monthly:
+            raise ValueError("only a refill's limit goes by the week")
+        return TargetRecord(
+            category, TargetKind.REFILL, cap, weekdays=_weekdays(limit.period == "daily", limit.start, this_month)
+        )
     monthly = [amount for one in asking if (amount := _each_month(one, this_month))]
     if asking and len(monthly) == len(asking):
         return TargetRecord(category, TargetKind.MONTHLY, sum(monthly, Decimal()), cap)
@@ -156,6 +180,18 @@ def _target(category: str, templates: list[_Template], this_month: Month) -> Tar
     (only,) = asking
     if only.type in ("simple", "refill") and cap:
         return TargetRecord(category, TargetKind.REFILL, cap)
+    if only.type == "periodic" and only.amount and isinstance(only.period, _Period) and only.period.period != "month":
+        weekdays = _weekdays(only.period.period == "day", only.starting, this_month)
+        return TargetRecord(category, TargetKind.WEEKLY, only.amount, cap, weekdays=weekdays)
+    if only.type == "percentage" and only.percent and not cap:
+        income = _income_category(only.category or "", file)
+        return TargetRecord(
+            category,
+            TargetKind.PERCENT,
+            percent=only.percent,
+            income_category=income,
+            of_last_month=bool(only.previous),
+        )
     if only.type == "by" and only.amount and not cap and (month := month_from(only.month)):
         repeat = (only.repeat or 1) * 12 if only.annual else only.repeat
         return TargetRecord(
@@ -164,8 +200,27 @@ def _target(category: str, templates: list[_Template], this_month: Month) -> Tar
     raise ValueError("no target means the same")
 
 
+def _weekdays(is_daily: bool, starting: str | None, this_month: Month) -> tuple[Weekday, ...]:
+    if (starting or "")[:7] > this_month:
+        raise ValueError("it has not begun")
+    return WEEKDAYS if is_daily else (WEEKDAYS[dt.date.fromisoformat(starting or "").weekday()],)
+
+
+def _income_category(named: str, file: BudgetFile) -> str | None:
+    """Notes give its name, and the editor its id. None is all income."""
+    if named.lower() == "all income":
+        return None
+    groups = {group.key for group in file.groups if group.income}
+    for category in file.categories:
+        if category.group in groups and (category.key == named or category.name.lower() == named.lower()):
+            return category.key
+    raise ValueError("it is not a share of income")
+
+
 def _each_month(template: _Template, this_month: Month) -> Decimal | None:
     if template.type == "periodic":
-        is_running = isinstance(template.period, _Period) and (template.starting or "")[:7] <= this_month
+        is_running = (
+            template.period == _Period(period="month", amount=1) and (template.starting or "")[:7] <= this_month
+        )
         return template.amount if is_running else None
     return template.monthly if template.type == "simple" else None

@@ -5,7 +5,7 @@ from functools import partial
 from fastapi import Request, Response
 
 from pursefold.budgeting.category_status import statuses_in
-from pursefold.budgeting.funding import Envelopes, Filling, fill_budget, fund_targets, preview_funding
+from pursefold.budgeting.funding import Filling, Funding, fill_budget, fund_targets, preview_funding
 from pursefold.budgeting.months import MonthView, OneMonth, budgeted_in
 from pursefold.budgeting.service import (
     BudgetAmount,
@@ -98,10 +98,11 @@ def fund(request: Request, caller: SignedIn, form: Posted, budget: str, month: s
         status = statuses_in(context, view.month).get(form["category"])
         return target_shown(view, status.target if status else None)
 
-    wanted = form.parse(Envelopes, month=month, categories=form.all("category") or None)
+    one_target = {"categories": [form["category"]], "targets_only": True} if form["category"] else {}
+    wanted = form.parse(Funding, month=month, **one_target)
     funded = save(fund_targets, caller, wanted, budget, as_shown(form["seen"], shown))
-    targets = counted(sum(bool(share.added) for share in funded.items), "target")
-    gave = message("Gave {amount} to {targets}.", amount=funded.added, targets=targets)
+    envelopes = counted(sum(bool(share.added) for share in funded.items), "envelope")
+    gave = message("Gave {amount} to {envelopes}.", amount=funded.added, envelopes=envelopes)
     short = message("{amount} is still short.", amount=funded.short_by) if funded.short_by else None
     say(joined([gave if funded.added else message("Nothing was funded."), short]))
     return back(request, budget)

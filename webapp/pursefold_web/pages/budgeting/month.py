@@ -8,6 +8,7 @@ from fastapi import Request, Response
 
 from pursefold.activity.service import ChangeQuery, list_changes
 from pursefold.budgeting.category_status import CategoryStatus, able_to_give, statuses_in
+from pursefold.budgeting.cover import Overspending, preview_cover
 from pursefold.budgeting.funding import preview_funding
 from pursefold.budgeting.months import MonthView, OneMonth
 from pursefold.budgeting.service import get_month, move_money
@@ -18,6 +19,7 @@ from pursefold.domain import limits
 from pursefold.domain.months import BudgetCalendar, Month, add_months
 from pursefold.execution.preconditions import etag
 from pursefold.reports.trends import CategoryWindow, get_category_balance
+from pursefold.schedules.bills import is_within_reach
 from pursefold_web.pages.budgeting import preconditions
 from pursefold_web.pages.budgeting.targets import DAY_CHOICES, WEEKDAY_CHOICES, aim_fields, target_form
 from pursefold_web.ui.forms import Form
@@ -40,7 +42,7 @@ class Place:
     amounts: str = ""  # show Budgeted on a phone
     category: str = ""
     group: str = ""
-    panel: str = ""  # "fund", or "month", which a wide screen shows anyway
+    panel: str = ""  # "fund", "cover", or "month", which a wide screen shows anyway
 
     def link(self, **changes: str) -> str:
         query = {name: value for name, value in (vars(self) | changes).items() if value and name != "calendar"}
@@ -81,10 +83,13 @@ def month_page(request: Request, caller: SignedIn, budget: str, month: str) -> R
             this_month=context.month(None),
             statuses=statuses,
             place=place,
+            funding=preview_funding.within(context, OneMonth(month=view.month))
+            if is_within_reach(context, view.month)
+            else None,
             able_to_give=able_to_give,
             preconditions=preconditions,
             form_of=Form,
-            **_panel(context, place, statuses),
+            **_panel(context, place, view, statuses),
         )
 
 
@@ -97,7 +102,7 @@ def _place(request: Request, context: Context, view: MonthView, statuses: dict[s
         view.month,
         *("1" if asked.get(name) else "" for name in ("hidden", "amounts")),
     )
-    subjects = {"category": [*statuses], "group": [one.id for one in view.groups], "panel": ["fund", "month"]}
+    subjects = {"category": [*statuses], "group": [one.id for one in view.groups], "panel": ["fund", "cover", "month"]}
     for name, known in subjects.items():
         if asked.get(name) in known:
             opened: dict[str, Any] = {name: asked[name]}
@@ -105,14 +110,16 @@ def _place(request: Request, context: Context, view: MonthView, statuses: dict[s
     return place
 
 
-def _panel(context: Context, place: Place, statuses: dict[str, CategoryStatus]) -> dict[str, Any]:
+def _panel(context: Context, place: Place, view: MonthView, statuses: dict[str, CategoryStatus]) -> dict[str, Any]:
     if place.category:
         window = CategoryWindow(category=place.category, month=place.month, months=_MONTHS_OF_HISTORY)
         chosen = statuses[place.category]
+        overspending = Overspending(month=place.month, category=place.category)
         latest = list_changes.within(context, ChangeQuery(actor="me", limit=1)).items
         return {
             "chosen": chosen,
             "has_just_moved": any(one.operation == move_money.name for one in latest),
+            "cover": preview_cover.within(context, overspending) if chosen.figures.overspent else None,
             "history": get_category_balance.within(context, window),
             "target_form": target_form(chosen.target),
             "target_days": DAY_CHOICES,
@@ -121,6 +128,7 @@ def _panel(context: Context, place: Place, statuses: dict[str, CategoryStatus]) 
         }
     if place.group:
         return {"chosen": get_group.within(context, OneGroup(group=place.group))}
-    has_targets = any(one.target for one in statuses.values())
-    funding = preview_funding.within(context, OneMonth(month=place.month)) if has_targets else None
-    return {"funding": funding}
+    if place.panel == "cover":
+        return {"cover": preview_cover.within(context, Overspending(month=place.month))}
+    overbudgeted = Overspending(month=place.month, overbudgeted=True)
+    return {"cover": preview_cover.within(context, overbudgeted) if (view.to_budget or 0) < 0 else None}

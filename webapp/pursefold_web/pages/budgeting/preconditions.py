@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from pursefold.budgeting.cover import Covered
 from pursefold.budgeting.funding import Funded
 from pursefold.budgeting.months import MonthView
 from pursefold.budgeting.target_progress import TargetView
@@ -39,6 +40,11 @@ def hold_shown(month: MonthView) -> object:
 
 def funding_shown(funding: Funded) -> object:
     return [(share.category_id, share.added) for share in funding.items if share.added]
+
+
+def cover_shown(cover: Covered) -> object:
+    """What each lacks. Covering itself checks that each source still has what is taken from it."""
+    return [(one.category_id, one.added + one.short_by) for one in cover.items]
 
 
 def target_shown(month: MonthView, target: TargetView | None) -> object:

@@ -129,13 +129,14 @@ class _Reader:
         self._file.groups += [
             GroupRecord(id_, one.name, hidden=one.hidden) for id_, one in groups.items() if id_ in in_use
         ]
+        for_cards = set(self._cards().values())
         for id_, category in self._envelopes.items():
             record = CategoryRecord(
                 id_, category.name, category.category_group_id, category.hidden, category.note or None
             )
             self._file.categories.append(record)
             if category.goal_type and (
-                target := target_of(category, self._builder.currency, self._today, self._warnings)
+                target := target_of(category, id_ in for_cards, self._builder.currency, self._today, self._warnings)
             ):
                 self._file.targets.append(target)
 

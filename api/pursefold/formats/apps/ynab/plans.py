@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from dateutil.relativedelta import relativedelta
 
+from pursefold.domain import limits
 from pursefold.domain.messages import message
 from pursefold.domain.money import Currency
-from pursefold.domain.recurrence import Frequency, Pattern, Recurrence
+from pursefold.domain.recurrence import WEEKDAYS, Frequency, Pattern, Recurrence
 from pursefold.domain.targets import LONGEST_REPEAT_MONTHS, TargetKind
 from pursefold.formats.apps.ynab.shapes import Category
 from pursefold.formats.import_warnings import WarningKind, Warnings, named
-from pursefold.formats.records import BudgetFile, ScheduleRecord, TargetRecord
+from pursefold.formats.records import CALENDAR, BudgetFile, ScheduleRecord, TargetRecord
 
 _FREQUENCIES: dict[str, tuple[Frequency, int]] = {
     "never": ("once", 1),
@@ -34,11 +35,11 @@ _MONTHLY, _WEEKLY, _YEARLY, _EVERY_OTHER_YEAR = 1, 2, 13, 14
 
 
 class PlanWarning(WarningKind):
-    TARGET_WEEKLY = message("A weekly target became a monthly one, of the average month.")
-    TARGET_REFILL = message("A balance to reach with no date became a target that refills to it.")
-    TARGET_LEFT_OUT = message(
-        "A target that has no counterpart here, such as paying off a card by a date, is left out."
+    TARGET_WEEKLY = message(
+        "A target for every few weeks, or for a week with no day, became a monthly one of the average month."
     )
+    TARGET_REFILL = message("A balance to reach with no date became a target that refills to it.")
+    TARGET_LEFT_OUT = message("A target that has no counterpart here is left out.")
     SCHEDULE_LEFT_OUT = message("A scheduled transaction with an unknown account or frequency is left out.")
     SCHEDULE_SPLIT = message("A scheduled split became a schedule for its whole amount, with no category.")
     SCHEDULE_WAITS = message("A schedule does not add transactions automatically until you turn that on.")
@@ -98,7 +99,26 @@ def recurrence_of(repeats: str, start: dt.date, first_day: int) -> Recurrence | 
     return Recurrence(start, frequency, interval, tuple(map(Pattern, sorted(days))))
 
 
-def target_of(category: Category, currency: Currency, today: dt.date, warnings: Warnings) -> TargetRecord | None:
+def target_of(
+    category: Category, is_for_card: bool, currency: Currency, today: dt.date, warnings: Warnings
+) -> TargetRecord | None:
+    target = (_payoff(category) if is_for_card else None) or _target(category, currency, today, warnings)
+    if target and category.goal_snoozed_at and limits.FIRST_DAY <= category.goal_snoozed_at.date() <= limits.LAST_DAY:
+        target.snoozed_month = CALENDAR.month_of(category.goal_snoozed_at.date())
+    return target
+
+
+def _payoff(category: Category) -> TargetRecord | None:
+    """A card's payment category holds its debt here, so paying the card off is bringing that to zero."""
+    due = category.goal_target_date or category.goal_target_month
+    if category.goal_type == "TBD" and due:
+        return TargetRecord(category.id, TargetKind.PAYOFF, due_date=due)
+    if category.goal_type == "MF" and (category.goal_target or 0) > 0:
+        return TargetRecord(category.id, TargetKind.PAYOFF, Decimal(category.goal_target or 0).scaleb(-3))
+    return None
+
+
+def _target(category: Category, currency: Currency, today: dt.date, warnings: Warnings) -> TargetRecord | None:
     amount = Decimal(category.goal_target or 0).scaleb(-3)
     due = category.goal_target_date or category.goal_target_month
     cadence, every = category.goal_cadence or 0, max(category.goal_cadence_frequency or 1, 1)
@@ -106,6 +126,10 @@ def target_of(category: Category, currency: Currency, today: dt.date, warnings: 
     sets_aside = category.goal_type != "NEED" or category.goal_needs_whole_amount is not False
     each_month = TargetKind.MONTHLY if sets_aside else TargetKind.REFILL
     if amount > 0 and category.goal_type == "NEED" and cadence == _WEEKLY:
+        if every == 1 and category.goal_day is not None and 0 <= category.goal_day < len(WEEKDAYS):
+            weekday = WEEKDAYS[category.goal_day - 1]  # YNAB counts from Sunday.
+            kind = TargetKind.WEEKLY if sets_aside else TargetKind.REFILL
+            return TargetRecord(category.id, kind, amount, weekdays=(weekday,))
         warnings.add(PlanWarning.TARGET_WEEKLY, named(category.name))
         return TargetRecord(category.id, each_month, round(amount * 52 / 12 / every, currency.exponent))
     if amount > 0 and (category.goal_type in ("MF", "DEBT") or (category.goal_type == "NEED" and months == 1)):

@@ -53,6 +53,7 @@ class Category(Named):
     goal_day: int | None = None
     goal_cadence: int | None = None
     goal_cadence_frequency: int | None = None
+    goal_snoozed_at: dt.datetime | None = None
 
 
 class Assigned(Item):
