@@ -173,3 +173,36 @@ def test_a_past_month_gives_only_what_was_not_spent_since(home):
     home.add("-50.00", "Food", "2026-02-05")
     home.add("-80.00", "Home")
     assert shares(home.post("/months/2026-02/cover"), "added", "short_by") == [("Food", "20.00", "30.00")]
+
+
+def test_a_month_that_starts_on_payday_has_its_own_weeks_due_days_and_bills(home):
+    home.patch("", month_start_day=25)
+    home.add("2000.00", "Salary", "2026-03-25")
+    set_target(home, "Food", "weekly", "50", weekdays=["FR"])
+    set_target(home, "Fun", "monthly", "70", due_date="2026-01-10")
+    schedule(home, "Rent", "Home", "-900", "2026-04-24")
+    schedule(home, "Pay", "Salary", "2000", "2026-04-25")
+    funded = home.post("/months/2026-04/funding")
+    assert shares(funded, "added", "due_date") == [
+        ("Home", "900.00", "2026-04-24"),
+        ("Food", "250.00", "2026-03-27"),
+        ("Fun", "70.00", "2026-04-10"),
+    ]
+    assert (funded["until_next_pay"]["days"], funded["until_next_pay"]["bills_due"]) == (31, "900.00")
+
+
+def test_a_purchase_gets_only_the_part_of_to_budget_that_no_bill_or_overspending_needs(payday):
+    payday.add("1000.00", "Salary")
+    answer = payday.get("/categories/Food/affordability", amount="100")
+    assert ([one["amount"] for one in answer["sources"]], answer["not_found"]) == (["30.00"], "70.00")
+
+
+def test_a_bill_in_another_currency_is_funded_at_the_latest_rate(home):
+    home.put("/rates/JPY/2026-03-20", rate="0.007")
+    home.post("/accounts", name="Tokyo", currency="JPY")
+    home.add("500.00", "Salary")
+    schedule(home, "Storage", "Home", "-10000", "2026-03-28", account="Tokyo")
+    assert shares(home.get(FUNDING), "added") == [("Home", "70.00")]
+    assert set_target(home, "Home", "schedules")["asks"] == "70.00"
+    bill = {"kind": "monthly", "amount": "5", "due_date": "today", "pay_from": "Tokyo"}
+    assert "another currency" in home.refuses(422, "PUT", "/categories/Fun/target", **bill)

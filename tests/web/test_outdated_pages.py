@@ -95,3 +95,22 @@ def test_approving_on_a_proposals_own_page_leads_to_a_confirmation(form_on, web,
         assert "This proposal was approved" in page
         assert 'name="approve"' not in page
     assert [one["name"] for one in home.items("/tags")] == ["read"]
+
+
+def test_cover_all_covers_what_it_showed(form_on, home, ids):
+    cover = form_on(f"{MONTH}?panel=cover", "Cover all")
+    home.add("-5.00", "Home")
+    assert is_outdated(cover(**{"from-": "25.00"}))
+    assert form_on(f"{MONTH}?panel=cover", "Cover all")(**{"from-": "30.00"}).status_code == 303
+    assert home.envelopes() == {"Food": "100.00"}
+
+
+def test_money_is_moved_once_for_a_purchase_that_an_envelope_cannot_afford(form_on, web, home, ids):
+    page = f"/afford?amount=350&category={ids['Home']}"
+    assert "<strong>No.</strong>" in web.get(f"/budgets/{home.id}{page}").text
+    assert web.get(f"/budgets/{home.id}{page.replace('350', 'lots')}").status_code == 422
+    move = form_on(page := page.replace("350", "250"), "Move the money")
+    amounts = {"from-": "175.00", f"from-{ids['Food']}": "75.00"}
+    assert move(**amounts).status_code == 303
+    assert is_outdated(move(**amounts))
+    assert "<strong>Yes.</strong>" in web.get(f"/budgets/{home.id}{page}").text

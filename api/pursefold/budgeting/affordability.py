@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from pursefold.budgeting.sources import SourceView, funds_in, source_views
+from pursefold.budgeting.sources import SourceView, funds_for_purchase, source_views
 from pursefold.budgeting.uncategorized import Uncategorized, uncategorized_totals
 from pursefold.categories.service import OneCategory
 from pursefold.core.context import Context
@@ -66,7 +66,7 @@ def can_afford(context: Context, request: Purchase) -> Affordability:
     )
     available = figures.balances[category.id] - kept[category.id]
     short_by = max(amount - available, 0)
-    withdrawals = raise_money(short_by, [fund for fund in funds_in(context, month) if fund.id != category.id])
+    withdrawals = raise_money(short_by, funds_for_purchase(context, category.id, month))
     return Affordability(
         category=category.name,
         category_id=category.id,

@@ -8,7 +8,7 @@ from pydantic import Field
 from pursefold.budgeting.months import OneMonth, free_to_budget
 from pursefold.budgeting.needs import overspending_in
 from pursefold.budgeting.service import resolve_envelope
-from pursefold.budgeting.sources import TO_BUDGET, SourceView, funds_in, source_views
+from pursefold.budgeting.sources import TO_BUDGET, SourceView, funds_for_purchase, funds_in, source_views
 from pursefold.core.change import Change
 from pursefold.core.context import Context
 from pursefold.core.models import Amount, CategoryRef, Money, Request, Result
@@ -84,7 +84,7 @@ def preview_cover(context: Context, request: Overspending) -> CoverPreview:
     """What covering would take from where by default, and what else could give. It changes nothing."""
     month = context.month(request.month, year_to_write_in)
     missing = _missing(context, month, request)
-    funds = [fund for fund in funds_in(context, month) if fund.id not in missing]
+    funds = _funds(context, month, request, missing)
     return CoverPreview(
         **dict(_covered(context, month, missing, raise_money(sum(missing.values()), funds))),
         available=[
@@ -102,7 +102,7 @@ def cover_overspending(change: Change, request: Cover) -> Covered:
     """Cover overspending from several envelopes and To Budget. A source with no amount keeps what its bills need."""
     month = change.month(request.month)
     missing = _missing(change, month, request)
-    funds = [fund for fund in funds_in(change, month) if fund.id not in missing]
+    funds = _funds(change, month, request, missing)
     if request.sources:
         withdrawals = _take_as_told(change, month, sum(missing.values()), funds, request.sources)
     else:
@@ -138,6 +138,12 @@ def _missing(context: Context, month: Month, request: Overspending) -> dict[str,
         missing += context.currency.to_minor(request.purchase)
         missing += kept_for_bills(context, month, bills_to_meet(context, month))[id_]
     return {id_: missing} if missing > 0 else {}
+
+
+def _funds(context: Context, month: Month, request: Overspending, missing: Mapping[str, int]) -> list[Fund]:
+    if request.purchase and missing:
+        return funds_for_purchase(context, next(iter(missing)), month)
+    return [fund for fund in funds_in(context, month) if fund.id not in missing]
 
 
 def _take_as_told(

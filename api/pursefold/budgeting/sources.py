@@ -4,6 +4,8 @@ import datetime as dt
 from collections.abc import Iterable
 
 from pursefold.budgeting.months import free_to_budget
+from pursefold.budgeting.needs import needs_in
+from pursefold.domain.funding import Purpose
 from pursefold.budgeting.target_progress import Progress, TargetTermsView, progress_in, terms_view
 from pursefold.core.context import Context
 from pursefold.core.models import Money, Result
@@ -43,6 +45,14 @@ def funds_in(context: Context, month: Month) -> list[Fund]:
     return [Fund(TO_BUDGET, unassigned, 0), *sorted(funds, key=rank, reverse=True)]
 
 
+def funds_for_purchase(context: Context, category_id: str, month: Month) -> list[Fund]:
+    """To Budget is first for what other envelopes have overspent, or lack for their bills."""
+    to_budget, *envelopes = (fund for fund in funds_in(context, month) if fund.id != category_id)
+    needs = needs_in(context, month, {fund.id for fund in envelopes}, targets_only=False)
+    owed = sum(need.amount for need in needs if need.purpose is not Purpose.TARGET)
+    return [to_budget._replace(spare=max(to_budget.spare - owed, 0)), *envelopes]
+
+
 def source_views(context: Context, month: Month, withdrawals: Iterable[Withdrawal]) -> list[SourceView]:
     targets = _running_targets(context, month)
     return [
@@ -59,7 +69,7 @@ def source_views(context: Context, month: Month, withdrawals: Iterable[Withdrawa
 
 def _running_targets(context: Context, month: Month) -> dict[str, Progress]:
     progress = progress_in(context, month) if is_within_reach(context, month) else []
-    return {one.category.id: one for one in progress if one.is_running}
+    return {one.category.id: one for one in progress if one.is_running or one.snoozed}
 
 
 def _free_of_bills(context: Context, month: Month) -> dict[str, int]:

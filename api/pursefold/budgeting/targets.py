@@ -30,7 +30,7 @@ from pursefold.schedules.service import NewSchedule, ScheduleEdit, create_schedu
 from pursefold.schedules.target_bills import KINDS_WITH_A_BILL, bill_of, frequency_of, has_dates_of
 from pursefold.schedules.views import ScheduleView
 from pursefold.store.tables.automation import Schedule
-from pursefold.store.tables.ledger import Category, Group
+from pursefold.store.tables.ledger import Account, Category, Group
 from pursefold.store.tables.targets import Target
 
 Size = Annotated[Amount, Field(gt=0)]
@@ -179,6 +179,11 @@ def _schedule_the_bill(
         programs = "To schedule the bill too, give pay_from and due_date, with the kind by_date or monthly."
         people = message("To schedule the bill too, give the account that pays it and a due date.")
         raise InvalidInput(by_reader(programs=programs, people=people))
+    if request.pay_from and (account := resolve(change, Account, request.pay_from)).id in change.foreign_accounts:
+        raise InvalidInput(
+            "{account:q} is in another currency. Schedule the bill there, and let the target cover its schedules.",
+            account=account.name,
+        )
     bill = bill or _schedule_named_for(change, category)
     fields = request.given_values("payee") | {"category": category.id, "amount": change.money(-terms.amount)}
     if request.pay_from:

@@ -49,6 +49,8 @@ def follow_bill(change: Change, before: Schedule, after: Schedule | None) -> Mes
         return message("removing the target of {category:q}", category=category)
     old = terms_of(target)
     new = old if _agrees(old, after) else _terms_for(after, old)
+    if after.account_id in change.foreign_accounts:  # Its cost moves with the rate.
+        new = None
     # What no other kind of target can describe, this one covers by itself.
     columns = terms_columns(new or TargetTerms(TargetKind.SCHEDULES))
     change.update(Target, target.id, **columns, category_id=after.category_id, schedule_id=after.id if new else None)

@@ -110,6 +110,11 @@ def test_each_colour_has_its_words(march, home, set_time):
         ({"kind": "monthly", "cap": "900", "day": "31"}, "Budget 40.00 each month, by day 31, until it holds 900.00"),
         ({"kind": "refill", "cap": "900", "due_date": "2026-06-01"}, "Refill to 40.00 each month Asks"),
         ({"kind": "by_date", "due_date": "2026-06-01", "repeat_months": "5"}, "1 Jun 2026, every 5 months"),
+        ({"kind": "weekly", "weekdays": ["MO", "FR"]}, "Budget 40.00 for each Monday, Friday Asks"),
+        ({"kind": "weekly_refill", "weekdays": "SU"}, "Refill to 40.00 for each Sunday Asks"),
+        ({"kind": "percent", "percent": "2,5 %", "of_last_month": "yes"}, "Budget 2.5% of last month's income"),
+        ({"kind": "payoff"}, "Budget 40.00 each month, until its debt is paid off"),
+        ({"kind": "payoff_by_date", "due_date": "2026-06-01"}, "Pay off its debt by 1 Jun 2026"),
         ({"kind": "schedules"}, "Target Cover its scheduled bills"),
     ],
 )
@@ -140,7 +145,14 @@ def test_every_panel_keeps_text_as_text_and_shows_a_viewer_no_form(server, web, 
     home.patch("/months/2026-03", notes=MARKUP)
     home.put(f"/categories/{category['id']}/target", kind="monthly", amount="5")
     home.add("-9.00", category["id"])
-    panels = ["", "panel=fund", f"category={category['id']}", f"group={category['group_id']}", "category=gone"]
+    panels = [
+        "",
+        "panel=fund",
+        "panel=cover",
+        f"category={category['id']}",
+        f"group={category['group_id']}",
+        "category=gone",
+    ]
     with plain_browser(server, add_member(home, "viewer")) as viewer:
         for panel in [*panels, f"category={home.get('/categories/Salary')['id']}"]:
             own, viewed = (client.get(f"/budgets/{home.id}/months/2026-03?{panel}") for client in (web, viewer))

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.accessibility import violations
-from tests.support.browser import PHONE
+from tests.support.browser import PHONE, click_anew
 
 
 @pytest.fixture
@@ -163,3 +163,22 @@ def test_a_first_budget_is_ready_to_be_budgeted(open_page, server, user):
         page.keyboard.type("Vet\n")
         expect(page.get_by_label("Budgeted for Vet")).to_be_visible()
     expect(page.locator("#category-name-error")).to_contain_text("already has that name")
+
+
+def test_all_overspending_is_covered_from_several_envelopes_with_amounts_of_ones_own(march, page, home):
+    home.add("70.00", "Salary")
+    home.budget("2026-03", Home="50.00")
+    home.add("-45.00", "Food")
+    home.add("-15.00", "Fun")
+    page.goto(f"/budgets/{home.id}")
+    page.get_by_role("link", name="Cover all").click()
+    expect(panel(page).get_by_label("To Budget")).to_have_value("20.00")
+    assert violations(page) == []
+    panel(page).get_by_label("Home").fill("51")
+    page.get_by_role("button", name="Cover all").click()
+    expect(panel(page).get_by_text("has only 50.00 to give")).to_be_visible()
+    panel(page).get_by_label("Home").fill("50")
+    panel(page).get_by_label("To Budget").fill("10")
+    click_anew(page.get_by_role("button", name="Cover all"))
+    expect(page.get_by_text("Nothing is left to cover")).to_be_visible()
+    assert (home.envelopes(), home.month()["to_budget"]) == ({}, "10.00")
