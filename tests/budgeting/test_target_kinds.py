@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.moving import Moved, YnabPlan, archive_of
 from tests.support.planning import chat, set_target, targets
 
 
@@ -77,6 +78,24 @@ def test_a_snooze_silences_one_month_and_can_be_undone(home):
     assert targets(home, "state") == {"Food": "snoozed"}
     assert set_target(home, "Food", "monthly", "10")["state"] == "short"
     assert "has no target" in home.refuses(404, "PUT", "/months/2026-03/categories/Fun/snooze")
+
+
+def test_every_kind_and_a_snooze_come_back_from_an_archive(home):
+    set_target(home, "Food", "weekly", "20", weekdays=["MO", "FR"])
+    set_target(home, "Home", "percent", percent="12.50", income_category="Salary", of_last_month=True)
+    set_target(home, "Fun", "payoff", "25")
+    home.put("/months/2026-03/categories/Food/snooze")
+    copy = Moved(home.user, archive_of(home))
+    assert copy.get("/months/2026-03/targets") == home.get("/months/2026-03/targets")
+
+
+def test_ynabs_target_to_pay_off_a_card_brings_its_envelope_to_zero(user, set_time):
+    set_time("2026-03-20T12:00Z")
+    plan = YnabPlan()
+    plan.account("Visa", type="creditCard")
+    plan.category("Visa", "Credit Card Payments", goal_type="TBD", goal_target=0, goal_target_month="2026-06-01")
+    plan.add(-800_000, "Inflow: Ready to Assign", account="Visa")
+    assert targets(Moved(user, plan.json())) == {"Visa": "200.00"}
 
 
 @pytest.mark.parametrize(

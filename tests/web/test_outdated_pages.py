@@ -109,8 +109,9 @@ def test_money_is_moved_once_for_a_purchase_that_an_envelope_cannot_afford(form_
     page = f"/afford?amount=350&category={ids['Home']}"
     assert "<strong>No.</strong>" in web.get(f"/budgets/{home.id}{page}").text
     assert web.get(f"/budgets/{home.id}{page.replace('350', 'lots')}").status_code == 422
-    move = form_on(page := page.replace("350", "250"), "Move the money")
+    page = page.replace("350", "250")
+    move, in_another_tab = (form_on(page, "Move the money") for _ in range(2))
     amounts = {"from-": "175.00", f"from-{ids['Food']}": "75.00"}
     assert move(**amounts).status_code == 303
-    assert is_outdated(move(**amounts))
+    assert is_outdated(in_another_tab(**amounts))
     assert "<strong>Yes.</strong>" in web.get(f"/budgets/{home.id}{page}").text

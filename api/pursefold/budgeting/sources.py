@@ -5,12 +5,12 @@ from collections.abc import Iterable
 
 from pursefold.budgeting.months import free_to_budget
 from pursefold.budgeting.needs import needs_in
-from pursefold.domain.funding import Purpose
 from pursefold.budgeting.target_progress import Progress, TargetTermsView, progress_in, terms_view
 from pursefold.core.context import Context
 from pursefold.core.models import Money, Result
 from pursefold.domain.coverage import Fund, Withdrawal
 from pursefold.domain.envelopes import Mode, figures_by_month
+from pursefold.domain.funding import Purpose
 from pursefold.domain.months import Month, add_months, months_between
 from pursefold.ledger.flows import category_ids
 from pursefold.ledger.months import history_of, month_figures

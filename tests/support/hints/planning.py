@@ -32,7 +32,7 @@ HINTS = {
     "snooze_target": lambda samples, fields: {"category": "Home", "snoozed": True},
     "fund_targets": lambda samples, fields: {"month": "this month"},
     "cover_overspending": a_cover,
-    "preview_cover": lambda samples, fields: {"month": "this month", "purchase": None, "overbudgeted": False},
+    "preview_cover": a_cover,
     "fill_budget": lambda samples, fields: {"month": "2026-04", "source": "last_month"},
     "split_transaction": a_split,
     "split_transactions": lambda samples, fields: {"transactions": [a_split(samples, fields["transactions"][0])]},
