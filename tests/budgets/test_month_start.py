@@ -6,9 +6,11 @@ from decimal import Decimal
 from random import Random
 
 import pytest
+from sqlalchemy import update
 
 from pursefold.domain import limits
 from pursefold.domain.months import BudgetCalendar, add_months
+from pursefold.store.tables.totals import CategoryTotal
 from tests.support.browser import plain_browser
 from tests.support.moving import Moved, archive_of
 from tests.support.people import post_as
@@ -190,9 +192,14 @@ def test_the_archive_keeps_the_day(paid_on_the_25th):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_the_accounts_equal_the_budget_after_any_mix_of_start_days_edits_and_undos(home, tenth_of_march, seed):
+def test_the_accounts_equal_the_budget_after_any_mix_of_currencies_start_days_edits_and_undos(
+    home, tenth_of_march, seed
+):
     random, months = Random(seed), [add_months("2026-01", step) for step in range(5)]
     home.post("/accounts", name="Pension", off_budget=True)
+    home.post("/accounts", name="Yen", currency="JPY")
+    for step in range(6):
+        home.put(f"/rates/JPY/{date(2026, 1, 25) + timedelta(14 * step)}", rate=f"0.00{random.randrange(55, 80)}")
 
     def day():
         return str(date(2026, 1, 25) + timedelta(random.randrange(70)))
@@ -222,6 +229,9 @@ def test_the_accounts_equal_the_budget_after_any_mix_of_start_days_edits_and_und
         undo,
         move_a_transaction,
         lambda: home.add(amount(), "Salary", day()),
+        lambda: home.add(-random.randrange(1, 9_000), "Food", day(), "Yen"),
+        lambda: home.post("/transfers", from_account="Checking", to_account="Yen", amount=amount(), date=day()),
+        lambda: home.post("/accounts/Yen/revalue"),
         lambda: home.add(amount(), None, day(), "Pension"),
         lambda: home.post("/transfers", from_account="Checking", to_account="Savings", amount=amount(), date=day()),
         lambda: home.budget(random.choice(months), Food=amount()),
@@ -234,7 +244,17 @@ def test_the_accounts_equal_the_budget_after_any_mix_of_start_days_edits_and_und
         month = home.month(random.choice(months))
         rows = [row for row in home.rows(end_date=month["end_date"]) if row["account"] != "Pension"]
         in_the_budget = sum(Decimal(month[name]) for name in ("to_budget", "balance", "held_for_next_month"))
-        assert sum(Decimal(row["amount"]) for row in rows) == in_the_budget
+        assert sum(Decimal(row["budget_amount"]) for row in rows) == in_the_budget
         spent = [row for row in rows if row["date"] >= month["start_date"] and category_of(row) in ("Food", "Home")]
-        assert sum(Decimal(row["amount"]) for row in spent) == Decimal(month["spent"])
-    assert home.faults() == []
+        assert sum(Decimal(row["budget_amount"]) for row in spent) == Decimal(month["spent"])
+        assert home.faults() == []
+
+
+def test_the_check_finds_money_that_is_in_the_budget_but_in_no_account(paid_on_the_25th):
+    home = paid_on_the_25th
+    home.add("-7.00")
+    with home.server.site.database.write() as connection:
+        in_march = (CategoryTotal.budget_id == home.id, CategoryTotal.month == "2026-03")
+        connection.execute(update(CategoryTotal).where(*in_march).values(spent=-900))
+    assert re.search("accounts hold 192300, .* add up to 192400", home.faults()[-1])
+    assert (home.post("/repair")["faults_left"], spent_on_food(home)) == (0, ["-10.00", "-60.00"])

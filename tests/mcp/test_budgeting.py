@@ -137,5 +137,5 @@ def test_read_access_can_repair_the_totals(home):
         with home.server.site.database.write() as connection:
             connection.execute(update(CategoryTotal).where(CategoryTotal.budget_id == home.id).values(spent=-1))
         assert home.envelopes("spent") == {"Food": "-0.01"}
-        assert agent.data("repair_sync") == {"faults_found": 1, "faults_left": 0, "faults": []}
+        assert agent.data("repair_sync") == {"faults_found": 2, "faults_left": 0, "faults": []}
     assert home.envelopes("spent") == {"Food": "-5.00"}

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, exists, select
 from sqlmodel import SQLModel, col
 
+from pursefold.admin.budget_equation import BudgetEquation
 from pursefold.core.change import lock_budget
 from pursefold.core.context import Context
 from pursefold.core.models import NoInput, Result
@@ -86,11 +87,14 @@ def _references_hold(connection: Connection, budget_id: str) -> Iterator[str]:
 def _transactions_and_totals_hold(connection: Connection, budget_id: str) -> Iterator[str]:
     recomputed, stored = Totals(), stored_totals(connection, budget_id)
     calendar = stored_calendar(connection, budget_id)
+    equation = BudgetEquation(connection, budget_id, calendar)
     for postings in postings_of(connection, budget_id):
         yield from faults_of(postings)
         recomputed.add(postings, calendar)
+        equation.add(postings)
     for field in fields(Totals):
         right, found = getattr(recomputed, field.name), getattr(stored, field.name)
         for cell in sorted(right.keys() | found.keys()):
             if right[cell] != found[cell]:
                 yield f"The stored total '{field.name}' of {cell[0]} in {cell[1]} is {found[cell]}, not {right[cell]}."
+    yield from equation.faults(stored)

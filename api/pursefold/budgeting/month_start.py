@@ -9,7 +9,7 @@ from pursefold.core.context import Context
 from pursefold.core.totals import totals_from_lines
 from pursefold.domain.envelopes import Figures, History, figures_by_month, is_summed
 from pursefold.domain.months import BudgetCalendar, Month
-from pursefold.ledger.months import history_of
+from pursefold.ledger.months import history_of, revalued_by_month
 from pursefold.ledger.periods import months_ending
 
 _MONTHS_PREVIEWED = 4
@@ -51,4 +51,5 @@ def preview_months(context: Context, start_day: int) -> list[MonthPreview]:
 
 
 def _regrouped(context: Context, history: History, calendar: BudgetCalendar) -> History:
-    return replace(history, spent=totals_from_lines(context.connection, context.budget.id, calendar).spent_by_month())
+    spent = totals_from_lines(context.connection, context.budget.id, calendar).spent_by_month()
+    return replace(history, spent=spent, revalued=revalued_by_month(context, calendar))

@@ -18,7 +18,7 @@ from pursefold.domain.envelopes import (
     figures_after,
     figures_for,
 )
-from pursefold.domain.months import Month, add_months
+from pursefold.domain.months import BudgetCalendar, Month, add_months
 from pursefold.ledger.filters import ITS_LINES
 from pursefold.store.sql import as_mapping
 from pursefold.store.tables.base import table_of
@@ -60,7 +60,7 @@ def history_of(context: Context) -> History:
             spent=_by_month(context, CategoryTotal, "spent"),
             carryover_switches=_by_month(context, CarryoverSwitch, "enabled"),
             holds={hold.month: hold.amount for hold in context.having(Hold)},
-            revalued=_revalued(context),
+            revalued=revalued_by_month(context, context.calendar),
         )
 
     def revise(kept: History, touched: Touched) -> History:
@@ -74,7 +74,11 @@ def history_of(context: Context) -> History:
         if touched.includes(BudgetedAmount):
             kept = replace(kept, budgeted=afresh(kept.budgeted, BudgetedAmount, "amount"))
         if touched.months:
-            kept = replace(kept, spent=afresh(kept.spent, CategoryTotal, "spent"), revalued=_revalued(context))
+            kept = replace(
+                kept,
+                spent=afresh(kept.spent, CategoryTotal, "spent"),
+                revalued=revalued_by_month(context, context.calendar),
+            )
         return kept
 
     return context.revised("history", load, revise)
@@ -88,13 +92,13 @@ def by_group(context: Context) -> list[tuple[Group, list[Category]]]:
     return [(group, members[group.id]) for group in sorted(context.by_id(Group).values(), key=lambda one: one.income)]
 
 
-def _revalued(context: Context) -> Counter[Month]:
+def revalued_by_month(context: Context, calendar: BudgetCalendar) -> Counter[Month]:
     gains = Counter[Month]()
     if on_budget := [id_ for id_ in context.foreign_accounts if not context.by_id(Account)[id_].off_budget]:
         statement = select(col(Transaction.date), col(Line.budget_amount)).where(context.owns(Transaction), ITS_LINES)
         marked = (col(Transaction.revaluation) == true(), col(Transaction.account_id).in_(on_budget))
         for day, gain in context.connection.execute(statement.where(*marked)):
-            gains[context.calendar.month_of(day)] += gain or 0
+            gains[calendar.month_of(day)] += gain or 0
     return gains
 
 
