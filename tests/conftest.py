@@ -57,10 +57,11 @@ def pytest_runtest_makereport():
 
 @pytest.fixture(scope="session", autouse=True)
 def _own_environment():
-    """The developer's own settings, and so their own budgets, stay out of reach."""
+    """The developer's own settings, and so their own budgets, stay out of reach, as does the source of rates."""
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith("PURSEFOLD_")]:
             patch.delenv(name)
+        patch.setenv("PURSEFOLD_RATES_URL", "")
         yield
 
 

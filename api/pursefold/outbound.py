@@ -49,27 +49,32 @@ class Fetcher:
         method: str = "GET",
         headers: Mapping[str, str] | None = None,
         content: bytes | None = None,
+        may_be_local: bool = False,
     ) -> Fetched:
-        """One HTTPS request to a public address, from a worker thread. It follows no redirect."""
+        """One HTTPS request to a public address, from a worker thread. It follows no redirect.
+
+        `may_be_local` also allows plain HTTP and the home network. It is only for an address in the server's settings.
+        """
         try:
             request = httpx2.Request(method, url, headers=headers, content=content)
             # On a loop of its own, since only cancelling bounds a reply that trickles in.
-            return anyio.run(self._fetch, request, max_bytes, seconds)
+            return anyio.run(self._fetch, request, max_bytes, seconds, may_be_local)
         except TimeoutError:
             raise FetchFailed(f"no whole reply came within {seconds:g} seconds") from None
         except (httpx2.HTTPError, httpx2.InvalidURL, OSError, UnicodeError) as error:
             raise FetchFailed(f"the request failed with {type(error).__name__}") from None
 
-    async def _fetch(self, request: httpx2.Request, max_bytes: int, seconds: float) -> Fetched:
+    async def _fetch(self, request: httpx2.Request, max_bytes: int, seconds: float, may_be_local: bool) -> Fetched:
         url = request.url
-        if url.scheme != "https" or not url.host or url.userinfo or not 0 < (url.port or 443) < 2**16:
+        schemes = ("https", "http") if may_be_local else ("https",)
+        if url.scheme not in schemes or not url.host or url.userinfo or not 0 < (url.port or 443) < 2**16:
             raise FetchFailed("the address must be https, with a host and no user or password")
         name = url.raw_host.decode()
         request.headers.update({"Accept-Encoding": "identity", "User-Agent": f"Pursefold/{__version__}"})
         request.extensions = {"sni_hostname": name, "timeout": httpx2.Timeout(None, connect=_CONNECT_SECONDS).as_dict()}
         with anyio.fail_after(seconds):
             addresses = await to_thread.run_sync(self.resolver, name, abandon_on_cancel=True)
-            if not addresses or not all(is_public(ip_address(address)) for address in addresses):
+            if not addresses or not all(may_be_local or is_public(ip_address(address)) for address in addresses):
                 raise FetchFailed("the host has an address that is not public")
             async with httpx2.AsyncClient(transport=self.transport, trust_env=False) as client:
                 for address in addresses:

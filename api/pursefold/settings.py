@@ -36,6 +36,7 @@ ENV_PREFIX = "PURSEFOLD_"
 SHARED_METRICS_VARIABLE = "PROMETHEUS_MULTIPROC_DIR"
 ENV_DELIMITER = "__"
 
+PUBLIC_RATES_URL = "https://api.frankfurter.dev"
 GOOGLE_ISSUER = "https://accounts.google.com"
 GITHUB_ISSUER = "https://github.com"
 _PRESETS = {
@@ -79,6 +80,12 @@ def _provider_name(name: str) -> str:
     return name
 
 
+def _default_rates_url() -> str:
+    """Any other empty variable counts as not set, but this one turns fetching off."""
+    is_emptied = any(name.upper() == f"{ENV_PREFIX}RATES_URL" for name in os.environ)
+    return "" if is_emptied else PUBLIC_RATES_URL
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix=ENV_PREFIX, env_nested_delimiter=ENV_DELIMITER, env_ignore_empty=True)
 
@@ -99,6 +106,7 @@ class Settings(BaseSettings):
     log_level: Annotated[Literal["info", "warning", "error"], _ANY_CASE] = "warning"
     metrics_token: SecretStr | None = Field(default=None, min_length=16)
     backup_days: int = Field(default=14, ge=0)
+    rates_url: str = Field(default_factory=_default_rates_url)
     # Set by `serve` from its host and port, not by users.
     served_url: str = "http://127.0.0.1:8000"
 
@@ -141,6 +149,17 @@ class Settings(BaseSettings):
             if url.path == "/" and not (url.query or url.fragment or url.username):
                 return str(url).removesuffix("/")
         raise ValueError("must be a scheme and a host with no path, such as https://budget.example.com")
+
+    @field_validator("rates_url")
+    @classmethod
+    def _is_a_plain_address(cls, text: str) -> str:
+        if not text.strip():
+            return ""
+        with suppress(ValidationError):
+            url = AnyHttpUrl(text)
+            if not (url.query or url.fragment or url.username):
+                return str(url).rstrip("/").removesuffix("/v2")
+        raise ValueError(f"must be empty, or the address of a Frankfurter server such as {PUBLIC_RATES_URL}")
 
     @field_validator("allowed_origins", mode="before")
     @classmethod

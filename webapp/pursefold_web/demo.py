@@ -28,6 +28,7 @@ def sample_installation() -> Iterator[Settings]:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with TemporaryDirectory(prefix="pursefold-demo-") as folder:
         os.environ[f"{ENV_PREFIX}DATA_DIR"] = folder
+        os.environ[f"{ENV_PREFIX}RATES_URL"] = ""
         settings = Settings.from_environment()
         with closing(Site.open(settings)) as site:
             create_sample_budget(add_user(site, NewUser(email=EMAIL, password=secrets.token_urlsafe())))

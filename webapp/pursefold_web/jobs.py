@@ -12,6 +12,7 @@ from pursefold.bank_sync.daily_job import sync_due_banks
 from pursefold.budgets.stage import sweep_hidden_budgets
 from pursefold.core.site import Site
 from pursefold.core.threads import in_worker
+from pursefold.rates.update_job import update_rates
 from pursefold.schedules.posting_job import post_due_schedules
 
 PAUSE_SECONDS = 60
@@ -26,6 +27,7 @@ async def background_jobs(site: Site) -> AsyncIterator[None]:
     async with anyio.create_task_group() as jobs:
         jobs.start_soon(_repeat, post_due_schedules, site, PAUSE_SECONDS)
         jobs.start_soon(_repeat, sync_due_banks, site, PAUSE_SECONDS)
+        jobs.start_soon(_repeat, update_rates, site, _HOUR_SECONDS)
         jobs.start_soon(_repeat, _sweep, site, _HOUR_SECONDS)
         jobs.start_soon(_repeat, back_up_daily, site, _HOUR_SECONDS)
         yield

@@ -5,6 +5,7 @@ import logging
 import traceback
 from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager
+from functools import partial
 from typing import NamedTuple
 
 from sqlalchemy import update
@@ -25,10 +26,12 @@ from pursefold.banks.wire import DEADLINE, Browser
 from pursefold.core import clock
 from pursefold.core.context import Context
 from pursefold.core.leases import leased
+from pursefold.core.rates import MissingRate
 from pursefold.core.site import Site
 from pursefold.domain.errors import Refusal
 from pursefold.domain.messages import Message, message
 from pursefold.domain.money import Currency
+from pursefold.rates.fetching import with_rates_fetched
 from pursefold.store.tables.banks import BankAccount, BankLink
 
 _LEASE = DEADLINE + dt.timedelta(minutes=5)
@@ -104,7 +107,9 @@ class _Sync:
             if isinstance(answer, BankError):
                 raise answer
             received = received_from(answer, plan.source, self._currency, self._today)
-            posted = post(self._site, plan.source, self._link.provider, received, plan.opens)
+            posted = with_rates_fetched(
+                self._site, partial(post, self._site, plan.source, self._link.provider, received, plan.opens)
+            )
         except Exception as error:
             yield self._fail(plan, self._as_bank_error(error))
             return
@@ -129,6 +134,9 @@ class _Sync:
     def _as_bank_error(self, error: Exception) -> BankError:
         if isinstance(error, BankError):
             return error
+        if isinstance(error, MissingRate):
+            waiting = "The bank's transactions wait for an exchange rate of {code} on {day}. Enter one, or sync later."
+            return BankError(SyncError.UNAVAILABLE, message(waiting, code=error.code, day=error.days[0]))
         if isinstance(error, Refusal):
             return BankError(
                 SyncError.UNREADABLE,

@@ -2,8 +2,11 @@
 
 import datetime as dt
 from bisect import bisect_right
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from fractions import Fraction
+from typing import NamedTuple
 
 from sqlmodel import col
 
@@ -13,7 +16,7 @@ from pursefold.domain.conversions import UnitRate, rounded
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import by_reader, joined, message
 from pursefold.domain.money import Currency
-from pursefold.store.tables.rates import ExchangeRate
+from pursefold.store.tables.rates import OLDEST_FIRST, ExchangeRate
 
 OLDEST_RATE = dt.timedelta(days=limits.RATE_AGE_DAYS)
 
@@ -31,6 +34,26 @@ class MissingRate(InvalidInput):
         super().__init__(joined([missing, advice]))
 
 
+class WantedRates(NamedTuple):
+    budget_id: str
+    budget_code: str
+    code: str
+    today: dt.date
+
+
+_noted: ContextVar[dict[WantedRates, set[dt.date]]] = ContextVar("missing rates")
+
+
+@contextmanager
+def noting_missing_rates() -> Iterator[dict[WantedRates, set[dt.date]]]:
+    """Gives the days that lacked a rate inside the block, even where a batch turns the error into one of its own."""
+    token = _noted.set({})
+    try:
+        yield _noted.get()
+    finally:
+        _noted.reset(token)
+
+
 class DailyRates:
     """One currency's rates for some days, read at once."""
 
@@ -38,7 +61,7 @@ class DailyRates:
         in_range = col(ExchangeRate.date).between(min(days) - OLDEST_RATE, max(days))
         self._context, self._currency, self._days = context, currency, days
         self._rates = context.all(
-            ExchangeRate, col(ExchangeRate.currency) == currency.code, in_range, order_by=[col(ExchangeRate.date)]
+            ExchangeRate, col(ExchangeRate.currency) == currency.code, in_range, order_by=OLDEST_FIRST
         )
 
     def find(self, day: dt.date) -> UnitRate | None:
@@ -52,6 +75,10 @@ class DailyRates:
         if rate := self.find(day):
             return rate
         days = {one for one in self._days if one >= day and not self.find(one)}
+        wanted = WantedRates(
+            self._context.budget.id, self._context.currency.code, self._currency.code, self._context.today
+        )
+        _noted.get({}).setdefault(wanted, set()).update(days)
         raise MissingRate(self._currency.code, days, self._context.currency.code)
 
 

@@ -28,6 +28,8 @@ AMOUNT_MINOR_UNITS = 10**13  # exclusive
 # While the sizes of all a budget's lines add up to less than this, no sum of them overflows 64 bits.
 TURNOVER_MINOR_UNITS = 2**62
 
+RATE = 10**12  # exclusive
+RATE_DECIMALS = 20
 RATE_AGE_DAYS = 14  # of the rate at which a transaction is booked
 
 FIRST_DAY = date(1900, 1, 1)

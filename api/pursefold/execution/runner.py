@@ -1,4 +1,4 @@
-"""What every door calls. It gives every write dry runs, proposals, idempotency keys and preconditions."""
+"""What every door calls. It gives every write dry runs, proposals, idempotency keys, preconditions and rates."""
 
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -20,6 +20,7 @@ from pursefold.execution.dry_runs import Effect, rolled_back, with_effect
 from pursefold.execution.idempotency import FormKey, IdempotencyKey
 from pursefold.execution.preconditions import Precondition
 from pursefold.execution.proposals import ProposalView, keep_proposal
+from pursefold.rates.fetching import with_rates_fetched
 
 
 class Outcome(BaseModel, Generic[ResultT]):
@@ -75,23 +76,26 @@ def run(
     if isinstance(request, Prepared):
         request.prepare(caller, budget)
 
-    with caller.site.database.write() as connection:
-        # Before any replay: a token that has lost the budget since must not be shown an old reply.
-        budget_id = reach_budget(connection, caller, budget).budget.id
-        if key and (reply := key.claim(connection)):
-            return _replayed(operation, reply)
-        acting = replace(caller, access=Access.WRITE) if proposes else caller
-        perform = _dry_run if dry_run else _propose if proposes else _write
-        # A dry run leaves no trace, not even of the lock. A proposal keeps it, so that open pages notice.
-        with rolled_back(connection) if dry_run else nullcontext():
-            change = open_change(connection, acting, budget_id, operation.access)
-            if form_key:
-                form_key.claim(connection, budget_id)
-            with precondition.checked(change) if precondition else nullcontext():
-                outcome = perform(change, operation, request(change) if callable(request) else request)
-        if key:
-            key.keep(connection, outcome.model_dump_json(serialize_as_any=True), budget_id)
-        return outcome
+    def in_one_transaction() -> Outcome[ResultT]:
+        with caller.site.database.write() as connection:
+            # Before any replay: a token that has lost the budget since must not be shown an old reply.
+            budget_id = reach_budget(connection, caller, budget).budget.id
+            if key and (reply := key.claim(connection)):
+                return _replayed(operation, reply)
+            acting = replace(caller, access=Access.WRITE) if proposes else caller
+            perform = _dry_run if dry_run else _propose if proposes else _write
+            # A dry run leaves no trace, not even of the lock. A proposal keeps it, so that open pages notice.
+            with rolled_back(connection) if dry_run else nullcontext():
+                change = open_change(connection, acting, budget_id, operation.access)
+                if form_key:
+                    form_key.claim(connection, budget_id)
+                with precondition.checked(change) if precondition else nullcontext():
+                    outcome = perform(change, operation, request(change) if callable(request) else request)
+            if key:
+                key.keep(connection, outcome.model_dump_json(serialize_as_any=True), budget_id)
+            return outcome
+
+    return with_rates_fetched(caller.site, in_one_transaction)
 
 
 def _write(change: Change, operation: Operation[Any, Any], request: Request) -> Outcome[Any]:

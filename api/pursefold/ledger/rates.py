@@ -14,7 +14,7 @@ from pursefold.core.rates import unit_rate
 from pursefold.domain.conversions import UnitRate, rounded
 from pursefold.domain.money import Currency
 from pursefold.ledger.balances import balances_on, booked_on
-from pursefold.store.tables.rates import ExchangeRate
+from pursefold.store.tables.rates import OLDEST_FIRST, ExchangeRate
 
 
 def latest_rate(context: Context, currency: Currency, day: dt.date) -> UnitRate | None:
@@ -23,7 +23,7 @@ def latest_rate(context: Context, currency: Currency, day: dt.date) -> UnitRate 
         return UnitRate(1)
 
     def load() -> list[ExchangeRate]:
-        return context.all(ExchangeRate, col(ExchangeRate.currency) == currency.code, order_by=[col(ExchangeRate.date)])
+        return context.all(ExchangeRate, col(ExchangeRate.currency) == currency.code, order_by=OLDEST_FIRST)
 
     rates = context.derived(("rates", currency.code), [ExchangeRate], load)
     later = bisect_right(rates, day, key=lambda rate: rate.date)

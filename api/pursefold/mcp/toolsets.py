@@ -15,6 +15,7 @@ import pursefold.categories.tools
 import pursefold.execution.tools
 import pursefold.onboarding.tools
 import pursefold.payees.tools
+import pursefold.rates.tools
 import pursefold.reconciliation.tools
 import pursefold.reports.tools
 import pursefold.rules.tools

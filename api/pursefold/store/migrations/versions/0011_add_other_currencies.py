@@ -21,7 +21,9 @@ def upgrade() -> None:
         sa.Column("fetched", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["budget_id"], ["budgets.id"], name=op.f("fk_exchange_rates_budget_id")),
         sa.PrimaryKeyConstraint("budget_id", "id", name=op.f("pk_exchange_rates")),
-        sa.UniqueConstraint("budget_id", "currency", "date", name=op.f("uq_exchange_rates_budget_id_currency_date")),
+        sa.UniqueConstraint(
+            "budget_id", "currency", "date", "fetched", name=op.f("uq_exchange_rates_budget_id_currency_date_fetched")
+        ),
         sqlite_with_rowid=False,
     )
     with op.batch_alter_table("account_totals", schema=None) as batch_op:
