@@ -41,6 +41,11 @@ def test_a_rate_needs_another_currency_and_a_day(home, path):
     home.refuses(422, "PUT", f"/rates/{path}", rate="1.1")
 
 
+def test_a_batch_that_lacks_a_rate_names_the_currency(home):
+    step = {"operation": "create_transaction", "arguments": {"account": "Francs", "amount": "-8.00"}}
+    assert "CHF" in home.refuses(422, "POST", "/batch", steps=[step])
+
+
 def test_an_agent_sets_lists_and_deletes_a_rate(home, agent):
     agent.text("set_rate", currency="CHF", date="2026-03-02", rate="1.125")
     assert agent.text("get_rates") == "2026-03-02: 1 CHF = 1.125 USD"

@@ -54,7 +54,9 @@ def run_batch(change: Change, request: Batch) -> BatchDone:
 
 
 def step_failed(number: int, error: Refusal) -> Refusal:
-    kind = Conflict if isinstance(error, Duplicate) else type(error)
+    kind = (
+        Conflict if isinstance(error, Duplicate) else InvalidInput if isinstance(error, InvalidInput) else type(error)
+    )
     return kind(message("Step {number} failed, so no step was written. {error}", number=number, error=error.message))
 
 

@@ -101,4 +101,6 @@ def _store(site: Site, budget_id: str, question: RateQuestion, rates: Rates) -> 
         if connection.scalar(its_currency) == question.budget_code:  # It may have been changed or deleted meanwhile.
             insert = insert_or_update(connection, table_of(ExchangeRate))
             key = ["budget_id", "currency", "date", "fetched"]
-            connection.execute(insert.on_conflict_do_update(index_elements=key, set_={"rate": insert.excluded.rate}), news)
+            connection.execute(
+                insert.on_conflict_do_update(index_elements=key, set_={"rate": insert.excluded.rate}), news
+            )

@@ -1,7 +1,7 @@
 HINTS = {
     "set_rate": lambda samples, fields: {"currency": "CHF", "rate": samples.choose(["1.1", "1.2"])},
     "delete_rate": lambda samples, fields: {"currency": "CHF", "date": "2026-01-20"},
-    "list_rates": lambda samples, fields: {"currency": "CHF", "cursor": None},
+    "list_rates": lambda samples, fields: {"currency": "CHF", "cursor": "2026-12-31CHF"},
     "revalue_account": lambda samples, fields: {"account": "Francs"},
 }
 
