@@ -9,6 +9,7 @@ from sqlalchemy import Engine, event
 from pursefold.core import clock
 from pursefold.mcp.toolsets import TOOLS
 from pursefold.store.cache import VersionedCache
+from pursefold_web.logs import request_id
 from tests.support.browser import plain_browser
 
 TODAY = "2026-03-25"
@@ -65,7 +66,8 @@ def counting(server):
     reads = []
 
     def note(connection, cursor, statement, *_):
-        if statement.startswith("SELECT") and "budget" in statement:
+        is_of_a_request = request_id.get()  # The background jobs read too, once a minute.
+        if is_of_a_request and statement.startswith("SELECT") and "budget" in statement:
             reads.append(statement)
 
     server.site.database.cache = VersionedCache()

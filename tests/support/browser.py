@@ -23,6 +23,8 @@ _OFFLINE = re.compile(
 )
 _REPORT_VIOLATIONS = """document.addEventListener("securitypolicyviolation",
     (event) => console.error(`CSP violation: ${event.violatedDirective} ${event.blockedURI}`))"""
+# A test is so quick that a click in the place of the one before would be taken for the second of a double click.
+_PAUSE_BEFORE_CLICKS = 'addEventListener("pointerdown", () => sessionStorage.removeItem("last click"), true)'
 
 
 @contextmanager
@@ -35,7 +37,7 @@ def running_chromium():
 
 
 @contextmanager
-def watched_page(browser, server, user=None, **options):
+def watched_page(browser, server, user=None, double_clicks=False, **options):
     """A page in a fresh profile, signed in if there is a user. Any console error or CSP violation fails the test."""
     faults = []
 
@@ -47,6 +49,8 @@ def watched_page(browser, server, user=None, **options):
     with browser.new_context(base_url=server.url, **{"locale": "en-GB"} | options) as context:
         context.set_default_timeout(20_000)
         context.add_init_script(_REPORT_VIOLATIONS)
+        if not double_clicks:
+            context.add_init_script(_PAUSE_BEFORE_CLICKS)
         context.on("console", note)
         context.on("weberror", lambda error: faults.append(str(error.error)))
         if user:
@@ -56,7 +60,7 @@ def watched_page(browser, server, user=None, **options):
 
 
 def click_anew(control):
-    """As after a pause. A test is so quick that a click in the same place would be the second of a double click."""
+    """As after a pause, in a page that takes double clicks."""
     control.page.evaluate("sessionStorage.removeItem('last click')")
     control.click()
 

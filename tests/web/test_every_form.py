@@ -241,7 +241,7 @@ def installation(tmp_path_factory):
 @pytest.fixture(scope="module")
 def tab(browser, installation):
     """One for all forms, so that the scripts are fetched once."""
-    with watched_page(browser, installation.server) as page:
+    with watched_page(browser, installation.server, double_clicks=True) as page:
         page.clock.install()
         page.on("dialog", lambda dialog: dialog.accept())
         yield page

@@ -1,6 +1,7 @@
 """Fingers, keys and networks that would make a save happen twice, or not at all. test_every_form.py tries each form."""
 
 import time
+from functools import partial
 
 import pytest
 from playwright.sync_api import expect
@@ -21,6 +22,11 @@ def server(tmp_path_factory):
         Settings(data_dir=tmp_path_factory.mktemp("data"), rate_limit=False), NETWORK.around
     ) as running:
         yield running
+
+
+@pytest.fixture
+def open_page(open_page):
+    return partial(open_page, double_clicks=True)
 
 
 @pytest.fixture

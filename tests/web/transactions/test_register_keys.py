@@ -109,7 +109,7 @@ def test_two_people_who_edit_one_row_are_told(open_page, server, page, home):
     partner.patch(f"/transactions/{row['id']}", amount="-8.00")
     form.get_by_role("button", name="Save mine").click()
     expect(form).to_contain_text("amount −8.00")
-    click_anew(form.get_by_role("button", name="Save mine"))
+    form.get_by_role("button", name="Save mine").click()
     expect(page.locator("#total-balance")).to_have_text("−6.00")
 
     fill(edit(page, "Bakery"), Notes="Long thoughts")
