@@ -53,7 +53,10 @@ class Traveller:
     def split(self):
         one = self.transaction()
         part = self.size(one["account"])
-        lines = [{"amount": str(part), "category": "Fun"}, {"amount": str(Decimal(one["amount"]) - part), "category": "Food"}]
+        lines = [
+            {"amount": str(part), "category": "Fun"},
+            {"amount": str(Decimal(one["amount"]) - part), "category": "Food"},
+        ]
         return self.edit(one, lines=lines)
 
     def move(self):

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.support.accessibility import violations
-from tests.support.browser import add_member, click_anew
+from tests.support.browser import add_member
 from tests.support.register import address_of, edit, edit_form, entry_form, fill, lines_of
 
 
