@@ -1,5 +1,8 @@
 """What the budget and the account already know settles how a file is read."""
 
+import pytest
+
+from tests.support.pdfs import CHECKING, UNTOLD_CARD, as_pdf
 from tests.support.statements import table, upload
 
 
@@ -54,3 +57,38 @@ def test_a_file_in_another_currency_writes_nothing(home):
     reply = upload(home, table("Date,Text,Amount,Currency / D1,A,-100,JPY"))
     assert (reply.status_code, home.rows()) == (422, [])
     assert "in JPY, but the account is in USD" in reply.json()["detail"]
+
+
+UNTOLD_TABLE = table(
+    "Date,Text,Amount,Balance / D1,Opening balance,,100.00 / D1,Bakery,12.50,112.50 / D2,Florist,7.50,120.00"
+    " / D3,Northbank 0042,100.00,20.00"
+)
+
+
+def amounts_in(reply):
+    assert reply.status_code == 201, reply.text
+    return [row["amount"] for row in reply.json()["rows"] if row["outcome"] == "new"]
+
+
+@pytest.mark.parametrize("content", [as_pdf(UNTOLD_CARD), UNTOLD_TABLE], ids=["pdf", "csv"])
+def test_the_accounts_kind_or_balance_tells_whether_a_files_balance_is_owed(home, content):
+    home.post("/accounts", name="Blue", kind="credit_card")
+    home.post("/accounts", name="Green", starting_balance="-100.00", starting_date="2026-03-01")
+    home.post("/accounts", name="Red", kind="savings")
+    home.post("/accounts", name="Grey")
+    for card in ("Blue", "Green"):
+        assert amounts_in(upload(home, content, card)) == ["-12.50", "-7.50", "100.00"]
+    assert amounts_in(upload(home, content, "Red")) == ["12.50", "7.50", "-100.00"]
+    assert "held or owed" in upload(home, content, "Grey").json()["detail"]
+
+
+def test_remembered_signs_leave_a_pdf_with_columns_for_in_and_out_alone(home):
+    upload(home, as_pdf(UNTOLD_CARD), signs="reversed")
+    reply = upload(home, as_pdf(CHECKING.replace("12.50", "12.60").replace("87.50", "87.40")))
+    assert (amounts_in(reply), reply.json()["reading"]["signs"]) == (["-12.60", "2100.00"], None)
+    assert amounts_in(upload(home, as_pdf(UNTOLD_CARD.replace("2026-03", "2026-01")))) == ["-12.50", "-7.50", "100.00"]
+
+
+def test_remembered_signs_leave_amounts_that_are_marked_alone(home):
+    upload(home, table("Date,Text,Amount / D1,A,1.00"), signs="reversed")
+    assert amounts_in(upload(home, table("Date,Text,Amount / D2,B,2.00 / D3,C,9.00 CR"))) == ["-2.00", "9.00"]

@@ -7,6 +7,8 @@ from datetime import date, timedelta
 import pytest
 
 from pursefold.domain import limits
+from pursefold.execution import runner
+from pursefold.formats.statements.documents import Document
 from tests.support.automation import add_rule, sets, when
 from tests.support.pdfs import CARD, CHECKING, as_pdf
 from tests.support.processes import command
@@ -311,3 +313,88 @@ def test_files_that_only_open_at_the_same_balance_are_two_accounts(empty):
     interest = [Booked(date(2026, 1, 31), 150, "INTEREST")]
     imported(empty, {"a.csv": with_balances(purchases, 100000), "b.csv": with_balances(interest, 100000)})
     assert sorted(balances(empty).values()) == ["1001.50", "940.00"]
+
+
+POCKET_MONEY = [Booked(date(2026, month, 1), 5000, "DEPOSIT") for month in (1, 2, 3)]
+
+
+def test_the_same_payments_with_other_balances_and_names_are_two_accounts_one_after_the_other(empty):
+    for _ in range(2):
+        imported(empty, {"emma.csv": with_balances(POCKET_MONEY, 120000)})
+        imported(empty, {"noah.csv": with_balances(POCKET_MONEY, 30000)})
+    assert balances(empty) == {"Emma Savings": "1350.00", "Noah Savings": "450.00"}
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ({"export.csv": with_balances(POCKET_MONEY, 120000)}, {"export (1).csv": with_balances(POCKET_MONEY, 30000)}),
+        ({"emma.csv": as_csv(POCKET_MONEY)}, {"noah.csv": as_csv(POCKET_MONEY)}),
+        ({"checking.csv": as_csv(ROWS)}, {"savings.csv": as_csv(ROWS)}),
+    ],
+    ids=["balances", "names", "kinds"],
+)
+def test_the_same_payments_with_one_sign_of_another_account_are_asked_about(empty, first, second):
+    imported(empty, first)
+    assert "Nothing shows whether it belongs to" in send(empty, second).json()["detail"]
+    assert imported(empty, second, {"new_account": "Other"})["added"] == 3
+    assert imported(empty, first)["added"] == 0
+
+
+def card(rows, number, balance=None):
+    return (
+        numbered(rows, number, balance=balance)
+        .replace("STMTRS", "CCSTMTRS")
+        .replace("20260331", f"{rows[-1].date:%Y%m%d}")
+    )
+
+
+LATER = [Booked(date(2026, 3, 4), -300, "Cinema"), Booked(date(2026, 3, 9), -100, "Bakery")]
+
+
+@pytest.mark.parametrize("at_once", [False, True])
+def test_a_replaced_card_goes_on_in_its_account_which_knows_both_numbers(empty, at_once):
+    old, new = {"a.ofx": card(EARLIER, "40001111", "-66.00")}, {"b.ofx": card(LATER, "40002222", "-70.00")}
+    for files in [old | new] if at_once else [old, new]:
+        imported(empty, files)
+    assert balances(empty) == {"Credit card 1111": "-70.00"}
+    assert places(imported(empty, old | new)) == [("Credit card 1111", "number")] * 2
+
+
+def test_a_new_card_number_with_no_balance_is_asked_about_and_with_another_balance_is_another_card(empty):
+    imported(empty, {"a.ofx": card(EARLIER, "40001111", "-66.00")})
+    assert '"Credit card 1111"' in send(empty, {"b.ofx": card(LATER, "40002222")}).json()["detail"]
+    assert places(imported(empty, {"b.ofx": card(LATER, "40002222", "-500.00")})) == [("Credit card 2222", None)]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        two_in_ofx(),
+        two_in_ofx().replace("70002222", "80001111"),
+        numbered(ROWS, "70001111"),
+        "Date,Payee,Amount,Account\n" + "".join(f"2026-03-1{n},Shop,-{n}.00,7000111{n % 2}\n" for n in range(1, 5)),
+    ],
+    ids=["two", "alike", "one", "column"],
+)
+def test_no_reply_holds_an_accounts_whole_number(empty, content):
+    reply = send(empty, {"export": content})
+    assert (reply.status_code, "...1111" in reply.text) == (201, True)
+    assert "0001111" not in reply.text + str(ledger_rows(empty))
+    assert imported(empty, {"export": content})["added"] == 0
+
+
+def test_a_part_is_chosen_by_its_whole_number_or_as_it_is_shown(home):
+    assert '"...1111" or "...2222"' in upload(home, two_in_ofx()).json()["detail"]
+    assert upload(home, two_in_ofx(), part="...1111").json()["added"] == 3
+    assert upload(home, two_in_ofx(), "Savings", part="70002222").json()["added"] == 2
+
+
+def test_no_file_is_read_while_the_budget_is_locked(empty, monkeypatch):
+    files = list(first_months().items())
+    imported(empty, files[:3])
+    steps, open_change, read_into = [], runner.open_change, Document.read_into
+    monkeypatch.setattr(runner, "open_change", lambda *given: steps.append("lock") or open_change(*given))
+    monkeypatch.setattr(Document, "read_into", lambda *given: steps.append("read") or read_into(*given))
+    imported(empty, [*files[3:], ("doubt.csv", EITHER_WAY)], partial=True)
+    assert (steps[0], steps[steps.index("lock") :]) == ("read", ["lock"])

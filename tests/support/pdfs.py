@@ -17,6 +17,16 @@ Date      Description        Paid out     Paid in      Balance
 2 Mar     Bakery                12.50                    87.50
 14 Mar    Salary                         2,100.00     2,187.50
 """
+# Nothing in it says that it is a card's.
+UNTOLD_CARD = """
+Previous balance      100.00
+New balance            20.00
+
+Date          Description          Amount      Balance
+2026-03-02    Bakery                12.50       112.50
+2026-03-03    Florist                7.50       120.00
+2026-03-14    Northbank 0042       100.00        20.00
+"""
 
 # The standard's own filling for a password.
 CARD = """

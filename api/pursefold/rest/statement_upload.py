@@ -14,8 +14,9 @@ from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
 from pursefold.execution.runner import run
 from pursefold.rest.endpoints import IdempotencyKey, WriteOptions, response_for
+from pursefold.statements.account_files import FileChoice
 from pursefold.statements.requests import SentStatement, StatementOptions
-from pursefold.statements.sent_files import FileChoice, SentStatements
+from pursefold.statements.sent_files import SentStatements
 from pursefold.statements.service import import_statement, require_may_import
 from pursefold.statements.several import import_statements
 

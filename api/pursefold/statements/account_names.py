@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from pursefold.domain import account_kinds
 from pursefold.formats.statements import vocabulary
-from pursefold.formats.statements.model import Signs, Statement, last_digits
+from pursefold.formats.statements.model import Statement, last_digits
 from pursefold.formats.statements.vocabulary import AccountKind
 
 _KIND_NAMES: dict[AccountKind, str] = {"checking": "Checking", "savings": "Savings", "credit_card": "Credit card"}
@@ -61,7 +61,7 @@ def _likely_kind(statement: Statement) -> AccountKind:
     )
     has_income = any(vocabulary.mentions("income", text) for text in money_in[:_TEXTS_READ])
     holds_money = statement.closing is not None and statement.closing.amount > 0
-    if Signs.REVERSED in (statement.signs, statement.choices.signs) or (is_repaid and not (has_income or holds_money)):
+    if statement.is_reversed or (is_repaid and not (has_income or holds_money)):
         return "credit_card"
     return "savings" if 3 * len(money_in) >= 2 * len(statement.entries) > 0 else "checking"
 

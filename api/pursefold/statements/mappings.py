@@ -13,11 +13,13 @@ from pursefold.formats.statements.documents import Document
 from pursefold.formats.statements.model import Fees, Signs, Statement, number_key
 from pursefold.formats.tables.amounts import DecimalMark
 from pursefold.formats.tables.dates import DateOrder
+from pursefold.ledger.balances import balances_on
 from pursefold.statements.columns import Columns
-from pursefold.store.tables.ledger import Transaction
+from pursefold.store.tables.ledger import Account, Transaction
 from pursefold.store.tables.statements import StatementMapping
 
 _TRANSACTIONS_COMPARED = 2_000
+_MOST_FORMER_NUMBERS = 20
 
 
 class RememberedChoices(Request):
@@ -32,7 +34,29 @@ class RememberedChoices(Request):
     fees: Fees | None = None
     part: str | None = None
     number: str | None = None
+    former_numbers: str | None = None
+    """Such as a replaced card's, with spaces between them."""
     columns: Columns | None = None
+
+    @property
+    def numbers(self) -> set[str]:
+        return {*(self.former_numbers or "").split(), *filter(None, [self.number])}
+
+    def after(self, statement: Statement) -> "RememberedChoices":
+        """With what a person chose for this file, and what it settled that the next may not."""
+        is_numbered = statement.part is not None and statement.part == statement.part_called(statement.account)
+        number = number_key(statement.account) or self.number
+        return RememberedChoices(
+            date_order=statement.date_order or self.date_order,
+            decimal_mark=statement.decimal_mark or self.decimal_mark,
+            signs=(not statement.states_directions and statement.choices.signs) or self.signs,
+            shown_signs=statement.signs or self.shown_signs,
+            fees=statement.fees or self.fees,
+            part=None if is_numbered else statement.part or self.part,
+            number=number,
+            former_numbers=" ".join(sorted(self.numbers - {number})[:_MOST_FORMER_NUMBERS]) or None,
+            columns=",".join(f"{role}={column}" for role, column in statement.choices.columns.items()) or None,
+        )
 
 
 def layout_key(document: Document) -> str:
@@ -60,26 +84,18 @@ def history(context: Context, account_id: str) -> frozenset[tuple[dt.date, int]]
     return frozenset((day, amount) for day, amount in context.connection.execute(latest))
 
 
+def balances(context: Context, account: Account) -> frozenset[int]:
+    """At its start and today. Without a starting balance, an account's sums are not its bank's."""
+    if account.starting_amount is None:
+        return frozenset()
+    return frozenset({account.starting_amount, balances_on(context, context.today).total[account.id]})
+
+
 def remember(change: Change, account_id: str, document: Document, statement: Statement) -> bool:
-    """What a person chose, and what this file settled and the next may not. Tells whether any of it is new."""
+    """Tells whether any of it is new."""
     stored = _stored(change, account_id, document)
     before = stored.choices if stored else {}
-    is_numbered = statement.account is not None and statement.part == statement.account
-    learnt = {
-        "date_order": statement.date_order,
-        "decimal_mark": statement.decimal_mark,
-        "signs": statement.choices.signs,
-        "shown_signs": statement.signs,
-        "fees": statement.fees,
-        "part": None if is_numbered else statement.part,
-        "number": number_key(statement.account),
-    }
-    choices = {
-        name: value for name, value in before.items() if name != "columns" and not (is_numbered and name == "part")
-    }
-    choices |= {name: str(value) for name, value in learnt.items() if value}
-    if statement.choices.columns:
-        choices["columns"] = ",".join(f"{role}={column}" for role, column in statement.choices.columns.items())
+    choices = RememberedChoices.model_validate(before).after(statement).model_dump(mode="json", exclude_none=True)
     if stored:
         change.update(StatementMapping, stored.id, choices=choices)
     elif choices:

@@ -19,9 +19,9 @@ from pursefold.domain.text import free_name, name_key
 from pursefold.formats.ambiguity import Ambiguous
 from pursefold.formats.statements import vocabulary
 from pursefold.formats.statements.model import Signs, Statement, last_digits, number_key
+from pursefold.statements.account_files import AccountFile
 from pursefold.statements.account_names import name_for, stated_kind, words_in_name
-from pursefold.statements.mappings import layout_key
-from pursefold.statements.sent_files import AccountFile
+from pursefold.statements.mappings import RememberedChoices, layout_key
 from pursefold.store.sql import total
 from pursefold.store.tables.ledger import Account, Transaction
 from pursefold.store.tables.statements import ImportedTransaction, StatementMapping
@@ -33,6 +33,8 @@ Payments = set[tuple[dt.date, int]]
 _COVERED_DAYS = [dt.timedelta(days) for days in (1, 2, 3)]
 # Files that lie nearer than this have no statement missing between them.
 _GAP = dt.timedelta(days=27)
+# Two accounts may well share so many amounts: a standing order and a fee.
+_FEW_AMOUNTS = 2
 _KINDS_IN_ORDER = ["checking", None, "savings", "credit_card"]
 
 
@@ -45,9 +47,9 @@ class Destination:
     is_new: bool = False
     is_closed: bool = False
     files: list[AccountFile] = field(default_factory=list)
-    numbers: dict[str, str] = field(default_factory=dict)  # by layout
+    numbers: dict[str, set[str]] = field(default_factory=dict)  # by layout
     layouts: set[str] = field(default_factory=set)
-    signs: dict[str, str] = field(default_factory=dict)  # by layout, where they are known
+    signs: dict[str, Signs] = field(default_factory=dict)  # by layout, where they are known
     payments: Payments = field(default_factory=set)
     reported: Payments = field(default_factory=set)  # as its bank gave them
     balances: set[int] = field(default_factory=set)  # at the ends of days
@@ -75,7 +77,7 @@ class _Traits:
         is_guessed = isinstance(file.error, Ambiguous) and file.error.option != "signs"
         entries = [entry for entry in statement.entries if limits.FIRST_DAY <= entry.date <= limits.LAST_DAY]
         self.payments = set() if is_guessed else {(entry.date, entry.amount) for entry in entries}
-        self.signs = statement.choices.signs or statement.signs
+        self.signs = None if statement.states_directions else statement.chosen_signs or statement.signs
         days = [entry.date for entry in entries] or [limits.LAST_DAY]
         self.first, self.last = min(days), max(days)
         self.ends: set[int] = set()
@@ -91,7 +93,7 @@ class _Traits:
 
     def payments_in(self, account: Destination) -> Payments:
         """With the signs that this account would give them."""
-        theirs = account.signs.get(self.layout)
+        theirs = None if self.statement.states_directions else account.signs.get(self.layout)
         is_opposite = theirs and (theirs == Signs.REVERSED) != (self.signs is Signs.REVERSED)
         return {(day, -amount) for day, amount in self.payments} if is_opposite else self.payments
 
@@ -101,7 +103,7 @@ class _Traits:
         elif account.opening in self.balances - {self.opening}:
             account.opening = None
         account.files.append(self.file)
-        account.numbers |= {self.layout: self.number} if self.number else {}
+        account.numbers.setdefault(self.layout, set()).update(filter(None, [self.number]))
         account.layouts.add(self.layout)
         account.payments |= self.payments_in(account)
         account.reported |= self.payments_in(account)
@@ -111,11 +113,12 @@ class _Traits:
         account.file_names.add(self.words)
 
     def has_number_of(self, account: Destination) -> bool:
-        return self.number in account.numbers.values()
+        return any(self.number in numbers for numbers in account.numbers.values())
 
     def has_digits_of(self, account: Destination) -> bool:
         """Another format may write the same number in another way."""
-        known = {number.partition(":")[0] for number in account.numbers.values()} | set(words_in_name(account.name))
+        known = {number.partition(":")[0] for numbers in account.numbers.values() for number in numbers}
+        known |= set(words_in_name(account.name))
         return bool(self.digits) and self.digits in known
 
     def overlaps(self, account: Destination) -> bool:
@@ -143,15 +146,66 @@ class _Traits:
     def is_another_account_than(self, account: Destination) -> bool:
         if self.file.part and any(other.name == self.file.name for other in account.files):
             return True
-        if self._is_twin_of(account):
-            return True
-        return self.number is not None and account.numbers.get(self.layout, self.number) != self.number
+        if self.number or not self._has_other_balances_than(account) or not self.overlaps(account):
+            return False
+        # A stored account's sums may be off, so they prove less.
+        return (account.is_new and account.layouts == {self.layout}) or (
+            self._is_named_apart_from(account) and self._may_share_by_chance(account)
+        )
 
-    def _is_twin_of(self, account: Destination) -> bool:
-        """Two children's savings may get the same payments. A stored account's sums may be off, so they prove less."""
-        is_comparable = account.is_new and not self.number and account.layouts == {self.layout}
-        has_other_balances = bool(self.balances and account.balances) and self.balances.isdisjoint(account.balances)
-        return is_comparable and has_other_balances and self.statement.balances_checked and self.overlaps(account)
+    def may_be_twin_of(self, account: Destination) -> bool:
+        """Two children's savings may get the same payments."""
+        if self.has_number_of(account) or self.has_digits_of(account) or not self._may_share_by_chance(account):
+            return False
+        if self.kind and account.kind and self.kind != account.kind:
+            return True
+        if self._has_other_balances_than(account):
+            return not self._name_words(self.words) & self._name_words(words_in_name(account.name))
+        return self._is_named_apart_from(account) and not self.continues(account)
+
+    def _may_share_by_chance(self, account: Destination) -> bool:
+        """A file that repeats many different payments and then goes on is the account's next one."""
+        shared = self.payments_in(account) & account.reported
+        is_few = len({amount for _, amount in shared}) <= _FEW_AMOUNTS
+        return bool(shared) and self.overlaps(account) and (is_few or len(shared) == len(self.payments))
+
+    def _has_other_balances_than(self, account: Destination) -> bool:
+        is_comparable = self.statement.balances_checked and bool(self.balances and account.balances)
+        return is_comparable and self.balances.isdisjoint(account.balances)
+
+    def _is_named_apart_from(self, account: Destination) -> bool:
+        ours, theirs = map(self._name_words, (self.words, words_in_name(account.name)))
+        return bool(ours and theirs) and ours != theirs and not (ours < theirs or theirs < ours)
+
+    @staticmethod
+    def _name_words(words: Iterable[str]) -> set[str]:
+        return {name_key(word) for word in words if not word.isdigit() and not vocabulary.account_kind(word)}
+
+    def has_other_number_than(self, account: Destination) -> bool:
+        return bool(self.number and account.numbers.get(self.layout)) and not self.has_number_of(account)
+
+    def may_replace(self, account: Destination) -> bool:
+        """A card that is lost or has expired gets a new number, and its account goes on."""
+        if self.disagrees_with(account) or not self.payments:
+            return False
+        is_card = "credit_card" in (self.kind, account.kind)
+        if self.overlaps(account):
+            return is_card and not self._has_other_balances_than(account)
+        days = [day for day, _ in account.reported]
+        is_beside = self.adjoins(account) and (max(days) <= self.first or self.last <= min(days))
+        return is_beside and (self._carries_on(account) or (is_card and not self.breaks_balance_of(account)))
+
+    def surely_replaces(self, account: Destination) -> bool:
+        if "credit_card" not in (self.kind, account.kind):
+            return False
+        shared = {amount for _, amount in self.payments_in(account) & account.reported}
+        return len(shared) > _FEW_AMOUNTS if self.overlaps(account) else self._carries_on(account)
+
+    def _carries_on(self, account: Destination) -> bool:
+        """A balance of the day of the download counts too, if it fits."""
+        closing = self.statement.closing
+        opening = closing.amount - sum(entry.amount for entry in self.statement.entries) if closing else 0
+        return self.continues(account) or opening in account.balances - {0, account.opening}
 
     def disagrees_with(self, account: Destination) -> bool:
         """In its kind, or in what the bank reports for the same days."""
@@ -232,7 +286,11 @@ def _chosen(
 
 def _fitting(file: _Traits, accounts: Sequence[Destination]) -> tuple[list[Destination], Evidence | None]:
     """The accounts with the strongest evidence. Where none is named, they are only possible."""
-    distinct = [one for one in accounts if not file.is_another_account_than(one)]
+    apart = [one for one in accounts if not file.is_another_account_than(one)]
+    renumbered = [one for one in apart if file.has_other_number_than(one)]
+    twins = [one for one in apart if one not in renumbered and file.may_be_twin_of(one)]
+    distinct = [one for one in apart if one not in renumbered + twins]
+    replaced = [one for one in renumbered if not one.is_closed and file.may_replace(one)]
     possible = [one for one in distinct if not one.is_closed and not file.disagrees_with(one)]
     unbroken = [one for one in possible if not (file.breaks_balance_of(one) and file.adjoins(one))]
     tests: list[tuple[Evidence, list[Destination], Callable[[Destination], bool]]] = [
@@ -250,20 +308,29 @@ def _fitting(file: _Traits, accounts: Sequence[Destination]) -> tuple[list[Desti
             best, reason = found, reason or evidence
         if len(best) == 1:
             break
+    if reason not in ("number", "overlap", "balance") and (sure := list(filter(file.surely_replaces, replaced))):
+        return sure, "overlap" if file.overlaps(sure[0]) else "balance"
+    if reason in (None, "layout") and (doubts := twins + replaced):
+        return best + doubts, None
     return best or list(filter(file.has_layout_of, unbroken)), reason
 
 
 def _accounts(context: Context, period: Days) -> list[Destination]:
     accounts = {
-        one.id: Destination(one.id, one.name, is_closed=one.closed, kind=vocabulary.account_kind(one.name))
+        one.id: Destination(
+            one.id,
+            one.name,
+            is_closed=one.closed,
+            kind=vocabulary.account_kind(one.kind.replace("_", " ")) or vocabulary.account_kind(one.name),
+        )
         for one in context.by_id(Account).values()
     }
     first, last = period[0] - _GAP, period[1] + _GAP
     run = context.connection.execute
     for mapping in context.having(StatementMapping, account_id=list(accounts)):
-        if number := mapping.choices.get("number"):
-            accounts[mapping.account_id].numbers[mapping.layout] = number
-        if signs := mapping.choices.get("signs") or mapping.choices.get("shown_signs"):
+        usual = RememberedChoices.model_validate(mapping.choices)
+        accounts[mapping.account_id].numbers[mapping.layout] = usual.numbers
+        if signs := usual.signs or usual.shown_signs:
             accounts[mapping.account_id].signs[mapping.layout] = signs
 
     seen = ImportedTransaction

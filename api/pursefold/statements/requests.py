@@ -4,7 +4,7 @@ import base64
 import codecs
 import re
 from collections.abc import Iterable
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
 
@@ -15,6 +15,7 @@ from pursefold.core.operation import Prepared
 from pursefold.core.resolve import find_exact
 from pursefold.domain import limits
 from pursefold.domain.access import Access
+from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.errors import InvalidInput, TooLarge
 from pursefold.formats.regions import Region
 from pursefold.formats.statements.documents import Document, open_document
@@ -22,7 +23,7 @@ from pursefold.formats.statements.model import Choices, Signs, Statement
 from pursefold.formats.tables.amounts import DecimalMark
 from pursefold.formats.tables.dates import DateOrder
 from pursefold.statements.columns import Columns, columns_by_role
-from pursefold.statements.mappings import history, remembered
+from pursefold.statements.mappings import RememberedChoices, balances, history, remembered
 from pursefold.store.tables.ledger import Account
 
 _CHARACTER_SET = re.compile(r"utf-(8|16|32)|ascii|cp\d|iso|mac-|koi8|shift_jis|euc|gb|big5|tis")
@@ -101,12 +102,22 @@ def require_room_in_proposal(caller: Caller, files: Iterable[SentFile]) -> None:
         )
 
 
+class Reading(NamedTuple):
+    statement: Statement  # as far as it was read
+    error: InvalidInput | TooLarge | None
+
+    def whole(self) -> Statement:
+        if self.error:
+            raise self.error
+        return self.statement
+
+
 class SentStatement(SentFile, StatementOptions, Prepared):
     account: AccountRef
 
     # Reading is slow, so it is done before the budget is locked, and kept here for the write.
     _document: Document | None = PrivateAttr(None)
-    _last_read: Statement | None = PrivateAttr(None)
+    _readings: list[Reading] = PrivateAttr(default_factory=list)
 
     @classmethod
     def of_file(cls, account: str, name: str | None, content: bytes, options: StatementOptions) -> Self:
@@ -126,25 +137,31 @@ class SentStatement(SentFile, StatementOptions, Prepared):
             raise RuntimeError("Call blank() first: the budget's region tells how the file's bytes are read.")
         return self._document
 
-    def read(self, blank: Statement) -> Statement:
-        """Fills `blank` in, unless the file has just been read with the same currency and choices."""
-        last = self._last_read
-        if last is None or (last.currency, last.choices) != (blank.currency, blank.choices):
+    def read(self, blank: Statement) -> Reading:
+        """Fills `blank` in, unless the file has been read with the same currency and choices."""
+        for earlier in self._readings:
+            if (earlier.statement.currency, earlier.statement.choices) == (blank.currency, blank.choices):
+                return earlier
+        try:
             self.document.read_into(blank)
-            last = self._last_read = blank
-        return last
+        except (InvalidInput, TooLarge) as error:
+            self._readings.append(Reading(blank, error))
+        else:
+            self._readings.append(Reading(blank, None))
+        return self._readings[-1]
 
     def prepare(self, caller: Caller, budget: str | None) -> None:
         require_room_in_proposal(caller, [self])
         with reading(caller, budget) as context:
             blanks = [self.blank(context, account.id) for account in find_exact(context, Account, self.account)]
         for blank in blanks:
-            self.read(blank)
+            self.read(blank).whole()
 
     def with_options(self, options: StatementOptions) -> Self:
         """A file that is open stays so, unless its bytes are now to be read in another way."""
         other = self.model_copy(update=options.given(*StatementOptions.model_fields))
-        other._document = self._document if other.encoding == self.encoding else None
+        if other.encoding != self.encoding:
+            other._document, other._readings = None, []
         return other
 
     def open(self, context: Context) -> Document:
@@ -152,9 +169,11 @@ class SentStatement(SentFile, StatementOptions, Prepared):
         self._document = self._document or open_document(self.content(), region, self.encoding, self.password)
         return self._document
 
-    def blank(self, context: Context, account_id: str) -> Statement:
+    def blank(self, context: Context, account_id: str, usual: RememberedChoices | None = None) -> Statement:
+        """`usual` stands in for what the account remembers. The account may be one that is yet to be added."""
         region = Region.of(context.currency.code, context.budget.time_zone)
-        usual = remembered(context, account_id, self.open(context))
+        usual = usual or remembered(context, account_id, self.open(context))
+        account = context.by_id(Account).get(account_id)
         choices = Choices(
             self.date_order,
             self.decimal_mark,
@@ -162,6 +181,7 @@ class SentStatement(SentFile, StatementOptions, Prepared):
             columns_by_role(self.columns or usual.columns),
             self.part,
             frozenset(self.skip_lines),
+            signs_are_remembered=not self.signs,
             usual_date_order=usual.date_order,
             usual_decimal_mark=usual.decimal_mark,
             usual_part=usual.part,
@@ -171,5 +191,7 @@ class SentStatement(SentFile, StatementOptions, Prepared):
             region=region,
             today=context.today,
             history=history(context, account_id),
+            is_debt=account.kind.is_debt if account and account.kind is not AccountKind.OTHER else None,
+            balances=balances(context, account) if account else frozenset(),
         )
         return Statement(context.currency, choices)

@@ -3,15 +3,14 @@
 import base64
 import io
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from typing import Annotated, Any, Self
 
-from pydantic import Field, PrivateAttr, model_validator
+from pydantic import Field, PrivateAttr
 
 from pursefold.core.caller import Caller
 from pursefold.core.context import Context, reading
-from pursefold.core.models import AccountRef, Amount, Name
 from pursefold.core.operation import Prepared
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput, Refusal, TooLarge
@@ -21,49 +20,17 @@ from pursefold.formats.statements import vocabulary
 from pursefold.formats.statements.model import MOST_ROWS, Statement
 from pursefold.formats.statements.pdf.lines import Locked
 from pursefold.formats.zips import files_in, is_workbook, is_zip, open_member, open_zip
+from pursefold.statements.account_files import AccountFile, FileChoice
 from pursefold.statements.mappings import account_with_layout
+from pursefold.statements.placement import place
+from pursefold.statements.readings import read_for, set_aside
 from pursefold.statements.requests import (
     SentFile,
     SentStatement,
-    StatementOptions,
     printable_name,
     require_room_in_proposal,
 )
-from pursefold.statements.service import example_of
-
-
-class FileChoice(StatementOptions):
-    file: str | None = None
-    """Its name. All files by default."""
-    account: AccountRef | None = None
-    new_account: Name | None = None
-    """The name of an account to add for it."""
-    balance: Amount | None = None
-    """Today's, for an empty account whose files state none."""
-    skip: bool = False
-
-    @model_validator(mode="after")
-    def _has_one_account(self) -> Self:
-        if self.account and self.new_account:
-            raise ValueError(message("Give either account or new_account."))
-        return self
-
-
-@dataclass(eq=False)
-class AccountFile:
-    """A file, or what it holds of one of its accounts."""
-
-    name: str
-    choice: FileChoice
-    sent: SentStatement
-    part: str | None = None
-    # As far as it can be read before its account is known. None if its format is not known.
-    first_reading: Statement | None = None
-    error: Refusal | None = None  # of that reading
-
-    @property
-    def title(self) -> Message:
-        return message("{name:q}, {part:q}" if self.part else "{name:q}", name=self.name, part=self.part)
+from pursefold.statements.service import example_of, preview_of_error
 
 
 class SentStatements(Prepared):
@@ -89,7 +56,17 @@ class SentStatements(Prepared):
     def prepare(self, caller: Caller, budget: str | None) -> None:
         require_room_in_proposal(caller, self.files)
         with reading(caller, budget) as context:
-            self.opened(context)
+            files = self.opened(context)
+            # Each reading is kept with its file. What stands in the way is told by the import itself.
+            with suppress(Refusal):
+                self._read_ahead(context, files)
+
+    def _read_ahead(self, context: Context, files: Sequence[AccountFile]) -> None:
+        wanted = [file for file in files if not file.choice.skip and not set_aside(file)]
+        for destination in place(context, wanted).destinations:
+            for file, (statement, error) in read_for(context, destination).items():
+                if self.partial and isinstance(error, InvalidInput):
+                    preview_of_error(context, file.sent, statement, error)
 
     def require_no_secret(self) -> None:
         for choice in self.choices:
@@ -121,10 +98,11 @@ class SentStatements(Prepared):
         first = whole.first_reading
         if first and (first.holds_several_accounts or _names_kinds_of_account(first.parts)):
             _require_room(len(first.parts), 0)
-            if unknown := [one.part for one in own if one.file and one.part and one.part not in first.parts]:
+            if unknown := [one.part for one in own if one.file and one.part and not first.part_called(one.part)]:
                 raise InvalidInput("{file:q} has no part {part:q}.", file=name, part=unknown[0])
             choices = {
-                part: _merged([one for one in own if one.part in (None, part)], part=part) for part in first.parts
+                part: _merged([one for one in own if not one.part or first.part_called(one.part) == part], part=part)
+                for part in first.parts
             }
             files = [AccountFile(name, one, whole.sent.with_options(one), part) for part, one in choices.items()]
             return [_read_once(context, file) for file in files]
@@ -155,16 +133,15 @@ def _read_once(context: Context, file: AccountFile) -> AccountFile:
         return replace(file, error=error)
     for account_id in dict.fromkeys(["", account_with_layout(context, document) or ""]):
         choices = file.sent.blank(context, account_id).choices
-        choices = replace(choices, history=frozenset(), usual_part=None, usual_number=None)
-        statement = Statement(context.currency, choices)
-        try:
-            document.read_into(statement)
-        except (InvalidInput, TooLarge) as error:
-            if isinstance(error, Ambiguous) and error.option != "part":
-                statement = example_of(context, file.sent, choices)
-            file = replace(file, first_reading=statement, error=error)
-        else:
-            return replace(file, first_reading=statement, error=None)
+        choices = replace(
+            choices, history=frozenset(), is_debt=None, balances=frozenset(), usual_part=None, usual_number=None
+        )
+        statement, fault = file.sent.read(Statement(context.currency, choices))
+        if isinstance(fault, Ambiguous) and fault.option != "part":
+            statement = example_of(context, file.sent, choices)
+        file = replace(file, first_reading=statement, error=fault)
+        if not fault:
+            break
     return file
 
 

@@ -16,7 +16,7 @@ from pursefold.domain.errors import InvalidInput
 from pursefold.domain.matching import Incoming
 from pursefold.domain.messages import Message, counted, message
 from pursefold.formats.ambiguity import Ambiguous
-from pursefold.formats.statements.model import Choices, Statement
+from pursefold.formats.statements.model import Choices, Signs, Statement
 from pursefold.statements.columns import columns_by_role
 from pursefold.statements.intake import carry_out
 from pursefold.statements.mappings import layout_key, remember
@@ -71,7 +71,7 @@ def import_statement(change: Change, request: SentStatement) -> StatementImporte
     Give options only when an error asks for one.
     """
     account = resolve(change, Account, request.account)
-    statement = request.read(request.blank(change, account.id))
+    statement = request.read(request.blank(change, account.id)).whole()
     plan = plan_of(change, account.id, request, statement)
     outcome = report(change, request.document.format, statement, plan)
     taken = carry_out(change, plan)
@@ -93,11 +93,10 @@ def import_statement(change: Change, request: SentStatement) -> StatementImporte
 def preview_statement(context: Context, request: SentStatement) -> StatementPreview:
     """What importing a statement would do or, where it can be read in several ways, each of them."""
     account = resolve(context, Account, request.account)
-    statement = request.blank(context, account.id)
-    try:
-        statement = request.read(statement)
-    except InvalidInput as error:
-        return preview_of_error(context, request, statement, error)
+    read = request.read(request.blank(context, account.id))
+    if isinstance(read.error, InvalidInput):
+        return preview_of_error(context, request, read.statement, read.error)
+    statement = read.whole()
     outcome = report(context, request.document.format, statement, plan_of(context, account.id, request, statement))
     return StatementPreview(reading=outcome.reading, outcome=outcome)
 
@@ -159,18 +158,15 @@ def _answer(context: Context, request: SentStatement, choices: Choices, option: 
 
 def example_of(context: Context, request: SentStatement, choices: Choices) -> Statement:
     """Any further question gets its first answer."""
-    statement = Statement(context.currency, choices)
-    try:
-        request.document.read_into(statement)
-    except Ambiguous as further:
-        if (answered := _answered(choices, further.option, further.answers[0])) != choices:
-            return example_of(context, request, answered)
-    except InvalidInput:
-        pass
+    statement, error = request.read(Statement(context.currency, choices))
+    if isinstance(error, Ambiguous) and (answered := _answered(choices, error.option, error.answers[0])) != choices:
+        return example_of(context, request, answered)
     return statement
 
 
 def _answered(choices: Choices, option: str, value: str) -> Choices:
     if option == "columns":
         return replace(choices, columns={**choices.columns, **columns_by_role(value)})
+    if option == "signs":
+        return replace(choices, signs=Signs(value), signs_are_remembered=False)
     return replace(choices, **StatementOptions.model_validate({option: value}).given(option))

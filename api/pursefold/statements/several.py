@@ -1,7 +1,7 @@
 """Importing several files as one change, each into the account that it belongs to."""
 
 import datetime as dt
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from sqlmodel import col
@@ -14,15 +14,18 @@ from pursefold.core.resolve import require_free_name
 from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.errors import InvalidInput, Refusal
 from pursefold.domain.messages import Message, by_reader, counted, first_few, joined, message
-from pursefold.formats.ambiguity import Ambiguous, either
+from pursefold.formats.ambiguity import either
 from pursefold.formats.statements.model import Balance, Statement
 from pursefold.formats.statements.pdf.lines import Locked
 from pursefold.ledger.balances import balances_on
+from pursefold.statements.account_files import AccountFile
 from pursefold.statements.account_names import kind_for
 from pursefold.statements.intake import carry_out
 from pursefold.statements.mappings import remember
 from pursefold.statements.placement import Destination, Evidence, opening_balance, place
-from pursefold.statements.sent_files import AccountFile, SentStatements, about_file, naming
+from pursefold.statements.readings import read_for, set_aside
+from pursefold.statements.requests import Reading
+from pursefold.statements.sent_files import SentStatements, about_file, naming
 from pursefold.statements.service import LineFault, StatementQuestion, plan_of, preview_of_error, with_transfers_found
 from pursefold.statements.views import StatementImported, StatementReading, report
 from pursefold.store.tables.ledger import Account, Transaction
@@ -78,11 +81,10 @@ def import_statements(change: Change, request: SentStatements) -> StatementsImpo
     files = request.opened(change)
     importing = _Import(change, request.partial)
     wanted = [file for file in files if not file.choice.skip]
-    for file in wanted:
-        if file.error and not (file.first_reading and _may_be_read_later(file, file.first_reading)):
+    for file in filter(set_aside, wanted):
+        if file.error:
             importing.fail(file, file.error, file.first_reading)
-        elif not file.error and file.first_reading and not file.first_reading.entries:
-            # A quiet month's file stops no other, and is no reason for a new account.
+        else:  # A quiet month's file stops no other, and is no reason for a new account.
             importing.previews[file] = {"refusal": message("The file holds no booked transaction.")}
     placements = place(change, (file for file in wanted if file not in importing.previews))
     for file, possible in placements.undecided.items():
@@ -91,7 +93,8 @@ def import_statements(change: Change, request: SentStatements) -> StatementsImpo
     empty = [
         one for one in placements.destinations if not change.first(Transaction, col(Transaction.account_id) == one.id)
     ]
-    accounts = [importing.into(one, was_empty=one in empty) for one in placements.destinations]
+    readings = {one: read_for(change, one) for one in placements.destinations}
+    accounts = [importing.into(one, its, was_empty=one in empty) for one, its in readings.items()]
 
     change.settle()
     balances = balances_on(change, change.today).total
@@ -133,7 +136,9 @@ class _Import:
         else:
             self.previews[file] = {"refusal": error.message, "needs_password": isinstance(error, Locked)}
 
-    def into(self, destination: Destination, *, was_empty: bool) -> AccountImportedInto:
+    def into(
+        self, destination: Destination, readings: Mapping[AccountFile, Reading], *, was_empty: bool
+    ) -> AccountImportedInto:
         change = self.change
         view = AccountImportedInto(id=destination.id, name=destination.name, is_new=destination.is_new)
         if destination.is_new:
@@ -143,7 +148,7 @@ class _Import:
             for file in destination.files:
                 self.fail(file, closed)
             return view
-        statements = self._read(destination)
+        statements = self._remember(destination.id, readings)
         if destination.is_new:
             if not statements:
                 return view.model_copy(update={"id": None})
@@ -157,20 +162,15 @@ class _Import:
             self._take_in(destination.id, file, statement)
         return view
 
-    def _read(self, destination: Destination) -> dict[AccountFile, Statement]:
-        """Oldest first. What one file settles, such as the order of dates, is remembered for the others."""
+    def _remember(self, account_id: str, readings: Mapping[AccountFile, Reading]) -> dict[AccountFile, Statement]:
+        """Returns those that could be read, oldest first."""
         statements: dict[AccountFile, Statement] = {}
-        for is_last_round in (False, True):
-            for file in [file for file in destination.files if file not in statements]:
-                statement = file.sent.blank(self.change, destination.id)
-                try:
-                    file.sent.document.read_into(statement)
-                except InvalidInput as error:
-                    if is_last_round:
-                        self.fail(file, error, statement)
-                else:
-                    statements[file] = statement
-                    self.wrote |= remember(self.change, destination.id, file.sent.document, statement)
+        for file, (statement, error) in readings.items():
+            if error:
+                self.fail(file, error, statement)
+            else:
+                statements[file] = statement
+                self.wrote |= remember(self.change, account_id, file.sent.document, statement)
         return dict(sorted(statements.items(), key=lambda pair: _days(pair[1])[0] or dt.date.max))
 
     def _start(self, destination: Destination, statements: Sequence[Statement]) -> dict[str, Any]:
@@ -195,14 +195,6 @@ class _Import:
         self.transfers += taken.transfers
         first, last = _days(statement)
         self.previews[file] = {"reading": outcome.reading, "outcome": outcome, "first_date": first, "last_date": last}
-
-
-def _may_be_read_later(file: AccountFile, first_reading: Statement) -> bool:
-    """What its account remembers, or already holds, may answer a question or choose other columns."""
-    is_chosen = file.choice.account or file.choice.new_account
-    return bool(
-        is_chosen or first_reading.entries or (isinstance(file.error, Ambiguous) and file.error.option != "part")
-    )
 
 
 def _stated_start(statements: Sequence[Statement]) -> Balance | None:

@@ -97,8 +97,8 @@ def reading_of(format_name: str, statement: Statement) -> StatementReading:
         format=format_name,
         date_order=statement.date_order,
         decimal_mark=statement.decimal_mark,
-        signs=statement.choices.signs,
-        parts=list(statement.parts[:ROWS_LISTED]),
+        signs=statement.chosen_signs,
+        parts=statement.parts[:ROWS_LISTED],
         part=statement.part,
         columns=[
             ColumnView(header=header[:80], example=example[:80])

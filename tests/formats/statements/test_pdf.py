@@ -1,5 +1,7 @@
 """Statements that are printed as PDFs."""
 
+import re
+
 import pytest
 
 from pursefold.domain.errors import InvalidInput, TooLarge
@@ -7,7 +9,7 @@ from pursefold.formats import confined
 from pursefold.formats.ambiguity import Ambiguous
 from pursefold.formats.statements.model import Signs
 from pursefold.formats.statements.pdf.lines import MOST_PAGES
-from tests.support.pdfs import CARD, CHECKING, PAGE_BREAK, SCAN, as_pdf
+from tests.support.pdfs import CARD, CHECKING, PAGE_BREAK, SCAN, UNTOLD_CARD, as_pdf
 from tests.support.statements import read
 
 SECTIONS = """
@@ -276,7 +278,7 @@ def test_the_parts_of_a_transaction_are_not_others():
 def test_a_first_amount_whose_sign_nothing_shows_is_not_guessed():
     with pytest.raises(InvalidInput, match="Line 2: neither a sign nor the balance"):
         read(as_pdf(UNSIGNED))
-    assert listed(read(as_pdf(UNSIGNED), skip_lines=frozenset({2}))) == "26-03-14 90000, 26-03-15 -750"
+    assert listed(read(as_pdf(UNSIGNED), skip_lines=frozenset({2}), is_debt=False)) == "26-03-14 90000, 26-03-15 -750"
 
 
 def test_the_head_of_each_page_tells_the_account():
@@ -330,14 +332,33 @@ Date          Description          Amount      Balance
 """
 
 
-@pytest.mark.parametrize(("text", "closing"), [(CARD_WITH_ONE_TERM, -2000), (CHECKING_WITH_OVERDRAFT, 18000)])
-def test_a_balance_that_may_be_held_or_owed_is_asked_about(text, closing):
-    with pytest.raises(Ambiguous, match="held or owed"):
-        read(as_pdf(text))
-    statement = read(as_pdf(text), signs=Signs.REVERSED)
+@pytest.mark.parametrize(
+    ("text", "closing"),
+    [
+        (CARD_WITH_ONE_TERM, -2000),
+        (UNTOLD_CARD.replace("Previous", "Minimum payment    5.00\nCredit limit    900.00\nPrevious"), -2000),
+        (CHECKING_WITH_OVERDRAFT, 18000),
+        (re.sub(r"(\d\.\d\d)\n", r"\1 DR\n", UNTOLD_CARD), -2000),
+    ],
+    ids=["repayment", "terms", "salary", "marks"],
+)
+def test_a_files_words_show_whether_its_balance_is_held_or_owed(text, closing):
+    statement = read(as_pdf(text))
     assert ([entry.amount for entry in statement.entries], statement.closing.amount) == ([-1250, -750, 10000], closing)
 
 
-def test_a_cards_balances_give_its_signs():
-    statement = read(as_pdf("Credit limit    900.00" + CARD_WITH_ONE_TERM))
-    assert [entry.amount for entry in statement.entries] == [-1250, -750, 10000]
+@pytest.mark.parametrize(
+    "text",
+    [
+        UNTOLD_CARD,
+        "Minimum payment    5.00" + UNTOLD_CARD.replace("Bakery  ", "Interest"),
+        "Everyday Visa" + UNTOLD_CARD,
+        UNTOLD_CARD.replace(" 100.00        20.00", "-100.00        20.00"),
+        UNTOLD_CARD.partition("2026-03-14")[0].replace(" 20.00", "120.00"),
+    ],
+    ids=["bare", "interest", "title", "signed", "only purchases"],
+)
+def test_a_balance_that_may_be_held_or_owed_is_asked_about(text):
+    with pytest.raises(Ambiguous, match="held or owed"):
+        read(as_pdf(text))
+    assert read(as_pdf(text), signs=Signs.REVERSED).entries[0].amount == -1250

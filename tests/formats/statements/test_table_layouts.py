@@ -28,7 +28,7 @@ from tests.support.statements import amounts, as_xlsx, read, table
         ("Date,Text,Amount,Fee,Balance / D1,A,-1.00,0,9.00 / D2,B,-2.00,0.50,6.50", [-100, -250]),
         ("Date,Text,Amount,Fee,Balance / D1,A,-1.00,0,9.00 / D2,B,-2.00,0.50,7.00", [-100, -200]),
         ("Date,Text,Debit,Credit,Balance / D1,A,1.00,,11.00 / D2,B,2.00,,13.00 / D3,C,,4.00,9.00", [-100, -200, 400]),
-        ("Date,Text,Amount,Balance / D1,Opening balance,,9.00 / D2,A,2.00,7.00 / D3,B,4.00,11.00", [-200, 400]),
+        ("Date,Text,Amount,Balance / D1,Opening balance,,9.00 / D2,A,2.00,7.00 / D3,Salary,4.00,11.00", [-200, 400]),
         ("Siku,Maelezo,Baki,Kiasi / D1,A,9.00,-1.00 / D2,B,7.00,-2.00 / D3,C,11.00,4.00", [-100, -200, 400]),
         ("D1,A,1001,-1.00 / D2,B,1002,2.50", [-100, 250]),
         ("Date,Text,Amount / D1,Interest,0.31 / D2,Interest,0.31", [31, 31]),

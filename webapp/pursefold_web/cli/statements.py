@@ -13,8 +13,9 @@ from pursefold.execution.runner import Outcome, run
 from pursefold.formats.statements.model import Signs
 from pursefold.formats.tables.amounts import DecimalMark
 from pursefold.formats.tables.dates import DateOrder
+from pursefold.statements.account_files import FileChoice
 from pursefold.statements.requests import SentStatement
-from pursefold.statements.sent_files import FileChoice, SentStatements
+from pursefold.statements.sent_files import SentStatements
 from pursefold.statements.service import import_statement
 from pursefold.statements.several import StatementsImported, import_statements
 from pursefold.statements.views import StatementImported

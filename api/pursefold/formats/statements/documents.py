@@ -10,7 +10,7 @@ from pursefold.domain.messages import message
 from pursefold.formats.charsets import decode
 from pursefold.formats.regions import Region
 from pursefold.formats.statements import camt, mt940, ofx, qif
-from pursefold.formats.statements.model import MOST_ROWS, Signs, Statement, Unreadable
+from pursefold.formats.statements.model import MOST_ROWS, Statement, Unreadable
 from pursefold.formats.statements.pdf.lines import is_pdf, read_lines
 from pursefold.formats.statements.pdf.reader import read_pdf
 from pursefold.formats.statements.table.layout import Table, find_tables
@@ -45,7 +45,7 @@ class Document:
             raise Unreadable(sorted(statement.unreadable))
         statement.leave_out_as_asked()
         statement.skipped.sort(key=attrgetter("line"))
-        if (statement.choices.signs or statement.signs) is Signs.REVERSED:
+        if statement.is_reversed:
             statement.entries = [entry._replace(amount=-entry.amount) for entry in statement.entries]
             statement.closing = statement.closing and statement.closing._replace(amount=-statement.closing.amount)
         if not statement.entries:

@@ -3,7 +3,7 @@
 import datetime as dt
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from hashlib import sha256
@@ -24,6 +24,8 @@ T = TypeVar("T")
 MOST_ROWS = 250_000
 _MOST_NAMED = 10
 _MOST_QUOTED = 60
+_WORDS_WITH_DIGITS = re.compile(r"\S*[0-9](?:.*[0-9])?\S*")
+_LONG_NUMBER = re.compile(r"[0-9]{7}")
 NOT_BOOKED = message("Not booked yet")
 _LEFT_OUT = message("Left out on request")
 
@@ -67,6 +69,7 @@ class Choices:
     part: str | None = None  # one of a file's accounts, sheets or currencies
     skip_lines: frozenset[int] = frozenset()
     # From earlier files of this layout. They give way to a file that shows otherwise.
+    signs_are_remembered: bool = False  # A person chose `signs` for an earlier file, and not for this one.
     usual_date_order: DateOrder | None = None
     usual_decimal_mark: DecimalMark | None = None
     usual_part: str | None = None
@@ -77,6 +80,8 @@ class Choices:
     region: Region = field(default_factory=Region)
     today: dt.date | None = None
     history: frozenset[tuple[dt.date, int]] = frozenset()  # the dates and amounts that the account already has
+    is_debt: bool | None = None  # by the account's kind
+    balances: frozenset[int] = frozenset()  # at its start and today, if it has a starting balance
 
 
 class Entry(NamedTuple):
@@ -116,16 +121,30 @@ class Statement:
     decimal_mark: DecimalMark | None = None
     # None where nothing bears on it, and where a person chose.
     signs: Signs | None = None
+    states_directions: bool = False  # in a way that other files of its layout may not
     fees: Fees | None = None
     headers: Sequence[str] = ()
     first_cells: Sequence[str] = ()
     columns: dict[ColumnRole, int] = field(default_factory=dict)
-    parts: Sequence[str] = ()
+    part_names: dict[str, str] = field(default_factory=dict)  # as the file has them, by those that are shown
     part: str | None = None
     # What the file says of its account: its number or name, and words that may tell its kind.
     account: str | None = None
     account_words: str = ""
     holds_several_accounts: bool = False  # one in each of its parts
+
+    @property
+    def parts(self) -> list[str]:
+        return list(self.part_names)
+
+    @property
+    def chosen_signs(self) -> Signs | None:
+        """An answer about bare amounts says nothing of a file that states which way its money went."""
+        return None if self.states_directions and self.choices.signs_are_remembered else self.choices.signs
+
+    @property
+    def is_reversed(self) -> bool:
+        return (self.chosen_signs or self.signs) is Signs.REVERSED
 
     def cannot_read(self, line: int, fault: Message) -> None:
         if line in self.choices.skip_lines:
@@ -190,26 +209,30 @@ class Statement:
         parts = dict(zip(names, accounts.values(), strict=True))
         cause = message("The file holds {count:,} accounts, and one is imported at a time.", count=len(parts))
         self.holds_several_accounts = len(parts) > 1
-        chosen = self.choose_part(parts, cause)
+        chosen = self.choose_part(parts, cause, are_accounts=True)
         name, (number, kind) = next(pair for pair in zip(parts, accounts, strict=True) if parts[pair[0]] is chosen)
         self.account, self.account_words = None if number in ("unnumbered", "unnamed") else name, kind
         return chosen
 
-    def choose_part(self, parts: Mapping[str, T], cause: Message) -> T:
+    def choose_part(self, parts: Mapping[str, T], cause: Message, *, are_accounts: bool = False) -> T:
         """`cause` says why one must be chosen."""
-        self.parts = list(parts)
-        by_key = {name_key(name): name for name in parts}
-        if self.choices.part and name_key(self.choices.part) not in by_key:
+        self.part_names = by_shown_name(parts, are_accounts)
+        if self.choices.part and not self.part_called(self.choices.part):
             raise InvalidInput(
                 "The file has no part {part}. It has: {parts}.", part=shown(self.choices.part), parts=listed(self.parts)
             )
         if len(parts) == 1:
             return next(iter(parts.values()))
         usual = next((name for name in parts if number_key(name) == self.choices.usual_number), self.choices.usual_part)
-        self.part = by_key.get(name_key(self.choices.part or usual or ""))
+        self.part = self.part_called(self.choices.part or usual)
         if self.part is None:
             raise Ambiguous(cause, "part", self.parts[:_MOST_NAMED])
-        return parts[self.part]
+        return parts[self.part_names[self.part]]
+
+    def part_called(self, text: str | None) -> str | None:
+        """The shown name of the part that has this name, shown or whole."""
+        key = name_key(text or "")
+        return next((one for one, whole in self.part_names.items() if key in (name_key(one), name_key(whole))), None)
 
 
 class Unreadable(InvalidInput):
@@ -236,6 +259,21 @@ def last_digits(number: str | None) -> str:
     """The four by which a bank tells a customer's accounts apart, if it has as many."""
     digits = re.sub(r"[^0-9]", "", number or "")
     return digits[-4:] if len(digits) >= 4 else ""
+
+
+def masked(name: str) -> str:
+    """With only the last digits of an account's number, since a reply may be stored or given to an agent."""
+    return _WORDS_WITH_DIGITS.sub(f"...{last_digits(name)}", name) if len(re.findall("[0-9]", name)) > 4 else name
+
+
+def by_shown_name(names: Iterable[str], are_accounts: bool) -> dict[str, str]:
+    """Two numbers that end alike are told apart by their order."""
+    found, uses = {}, Counter[str]()
+    for name in names:
+        short = masked(name) if are_accounts or _LONG_NUMBER.search(name) else name
+        uses[short] += 1
+        found[f"{short} ({uses[short]})" if uses[short] > 1 else short] = name
+    return found
 
 
 def number_key(number: str | None) -> str | None:

@@ -53,11 +53,8 @@ def settle_signs(
     """For amounts that have only their signs. `kinds` are each entry's type and category in the file."""
     if statement.choices.signs:
         return
-    wordings = [
-        (one.amount, tuple(filter(None, (one.payee, one.notes, *(kinds[place] if kinds else ())))))
-        for place, one in enumerate(entries)
-    ]
-    plus, minus = (_Side.of([parts for amount, parts in wordings if sign * amount > 0]) for sign in (1, -1))
+    plus, minus = _sides(entries, kinds)
+    is_card = is_card or bool(statement.choices.is_debt)
     usual = statement.choices.usual_signs
     if plus.count and not minus.count:
         # It may have no signs at all, and then no transaction of it speaks for another.
@@ -81,15 +78,50 @@ def settle_signs(
         statement.signs = Signs.AS_WRITTEN
 
 
-def question_signs_from_balances(statement: Statement, *, is_card: bool) -> None:
-    """A balance may be what is held or what is owed, so the amounts' words must not speak against the guess."""
-    if statement.choices.signs:
+def settle_signs_by_balance(
+    statement: Statement,
+    entries: Sequence[Entry],
+    balances: Sequence[int],
+    kinds: Sequence[Sequence[str]] = (),
+    *,
+    has_signs: bool,
+    card_terms: int = 0,
+    names_a_deposit_account: bool = False,
+) -> None:
+    """For amounts that are the changes in the file's balance, which may be money that is held or money that is owed."""
+    choices = statement.choices
+    if choices.signs or statement.unreadable:
         return
-    wordings = [(one.amount, tuple(filter(None, (one.payee, one.notes)))) for one in statement.entries]
-    plus, minus = (_Side.of([parts for amount, parts in wordings if sign * amount > 0]) for sign in (1, -1))
-    if _shown_by_kinds(plus, minus, is_card) is Signs.AS_WRITTEN:
+    statement.signs = _shown_by_history(statement, entries) or _shown_by_balances(statement, balances)
+    if statement.signs:
         return
-    if plus.count > minus.count if is_card else _looks_like_a_card(plus, minus, is_card=False):
+    plus, minus = _sides(entries, kinds)
+    # Some banks print a debt with a minus. And most of a card's transactions raise what it owes.
+    is_positive = sum(balances) >= 0
+    may_be_owed = is_positive and plus.count >= minus.count
+    is_spending = minus.texts >= max(_FEW + 1, 2 * plus.texts) and 2 * minus.payments < minus.texts
+    by_words = _shown_by_kinds(plus, minus, bool(choices.is_debt))
+    ours = set(filter(None, choices.balances))
+    for_held = (
+        choices.is_debt is False,
+        names_a_deposit_account,
+        bool(ours) and min(ours) > 0 and is_positive and not choices.is_debt,
+        choices.usual_signs is Signs.AS_WRITTEN,
+        # Interest is income on savings but a charge on a card, and a shop too may say "thank you".
+        by_words is Signs.AS_WRITTEN and (plus.count < minus.count or _earnings(entries) or plus.refunds > 0),
+        is_spending or (not is_positive and plus.count < minus.count),
+    )
+    for_owed = (
+        is_positive and bool(choices.is_debt),
+        may_be_owed and bool(ours) and max(ours) < 0,
+        choices.usual_signs is Signs.REVERSED,
+        by_words is Signs.REVERSED or (may_be_owed and minus.refunds > 0 and not plus.refunds),
+    )
+    # One card term alone, such as an overdraft's credit limit, settles nothing but casts doubt.
+    lead = sum(for_held) - sum(for_owed) - may_be_owed * min(card_terms, 2) / 2
+    if abs(lead) >= 1:
+        statement.signs = Signs.AS_WRITTEN if lead > 0 else Signs.REVERSED
+    elif not has_signs or any(for_owed) or plus.count >= minus.count:
         raise signs_question(message("nothing shows whether the balance is money that is held or owed"))
 
 
@@ -97,6 +129,30 @@ def signs_question(cause: Message) -> Ambiguous:
     return Ambiguous(
         message("The signs are ambiguous: {cause}.", cause=cause), "signs", [Signs.REVERSED, Signs.AS_WRITTEN]
     )
+
+
+def _sides(entries: Sequence[Entry], kinds: Sequence[Sequence[str]]) -> tuple[_Side, _Side]:
+    """Of the amounts with a plus, and of those with a minus."""
+    wordings = [
+        (one.amount, tuple(filter(None, (one.payee, one.notes, *(kinds[place] if kinds else ())))))
+        for place, one in enumerate(entries)
+    ]
+    plus, minus = (_Side.of([parts for amount, parts in wordings if sign * amount > 0]) for sign in (1, -1))
+    return plus, minus
+
+
+def _earnings(entries: Sequence[Entry]) -> bool:
+    """Whether something that raises the balance is income that no card would charge."""
+    texts = (f"{one.payee or ''} {one.notes or ''}" for one in entries[:_MOST_TEXTS] if one.amount > 0)
+    return any(vocabulary.mentions("income", text) and not vocabulary.mentions("interest", text) for text in texts)
+
+
+def _shown_by_balances(statement: Statement, balances: Sequence[int]) -> Signs | None:
+    """By a balance that the account has had too."""
+    same, opposite = (any(one and sign * one in statement.choices.balances for one in balances) for sign in (1, -1))
+    if same == opposite or (same and statement.choices.is_debt):  # A debt is often typed without its minus.
+        return None
+    return Signs.AS_WRITTEN if same else Signs.REVERSED
 
 
 def _shown_by_history(statement: Statement, entries: Sequence[Entry]) -> Signs | None:

@@ -6,9 +6,9 @@ from decimal import Decimal
 
 from pursefold.domain.money import Currency
 from pursefold.domain.text import free_name
+from pursefold.statements.account_files import FileChoice
 from pursefold.statements.columns import AUTOMATIC
 from pursefold.statements.requests import StatementOptions
-from pursefold.statements.sent_files import FileChoice
 from pursefold.statements.several import ImportedFile, StatementsImported
 from pursefold_web.pages.statements.options import form_for, options_from
 from pursefold_web.ui.forms import Form

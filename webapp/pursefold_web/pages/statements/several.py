@@ -17,7 +17,8 @@ from pursefold.domain.errors import Conflict, InvalidInput, TooLarge
 from pursefold.domain.money import Currency
 from pursefold.execution.runner import run
 from pursefold.onboarding.checklist import first_steps
-from pursefold.statements.sent_files import FileChoice, SentStatements
+from pursefold.statements.account_files import FileChoice
+from pursefold.statements.sent_files import SentStatements
 from pursefold.statements.service import list_statement_imports
 from pursefold.statements.several import StatementsImported, import_statements
 from pursefold_web.pages.statements.choices import choices_from, shown_files

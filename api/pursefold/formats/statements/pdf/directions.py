@@ -21,6 +21,7 @@ class Signed(NamedTuple):
     is_stated: bool  # by words or columns. Bare signs could be either way round.
     needs_proof: bool = False
     unsure: int | None = None  # the place of an amount that could go either way
+    by_balance: bool = False
 
 
 def signings(
@@ -90,7 +91,7 @@ def _by_balances(
         for opening in [*openings[:3], 0, *guesses]:
             if moved := _by_balance(sizes[::step], balances[::step], opening):
                 unsure = oldest if opening and opening in guesses else None
-                yield Signed([sign * amount for amount in moved[::step]], True, True, unsure)
+                yield Signed([sign * amount for amount in moved[::step]], False, True, unsure, True)
 
 
 def _by_balance(sizes: Sequence[int], balances: Sequence[int | None], opening: int) -> list[int] | None:

@@ -51,9 +51,14 @@ class Layout:
     dates: list[tuple[int, list[str]]] = field(default_factory=list)  # those of each other line
     pending: list[int] = field(default_factory=list)  # lines
     strays: list[int] = field(default_factory=list)  # the dated lines whose figure is in no column of amounts
-    is_card: bool = False
+    card_terms: int = 0  # such as "minimum payment"
     number: str | None = None  # of the first account that it names
     titles: list[str] = field(default_factory=list)  # those above the first transaction
+    account_titles: dict[str, str] = field(default_factory=dict)  # by number
+
+    @property
+    def is_card(self) -> bool:
+        return self.card_terms > 1
 
 
 def layouts(lines: Sequence[Line], decimals: int) -> Iterator[Layout]:
@@ -98,7 +103,7 @@ class _Walk:
         self.found.pending = [one.line for one in every if one.amounts and one.is_pending]
         found = [one for one in every if one.amounts and not one.is_pending]
         self.found.transactions = [one for one in found if one.header] or [one for one in found if one.texts]
-        self.found.is_card = len(self.card_terms) > 1
+        self.found.card_terms = len(self.card_terms)
         return self.found
 
     @property
@@ -310,7 +315,9 @@ class _Walk:
         if len(first.text.split()) > _MOST_TITLE_WORDS or is_indented:
             return
         self.heading = first.text
-        self.account = self._account_in(text) or self.account
+        if number := self._account_in(text):
+            self.account = number
+            self.found.account_titles.setdefault(number, text)
         if vocabulary.has_phrase("pending", first.text):
             self.is_pending = True
         elif any(vocabulary.has_phrase(kind, first.text) for kind in ("section_in", "section_out", "payments")):

@@ -29,7 +29,7 @@ from pursefold.formats.statements.pdf.lines import Printed
 from pursefold.formats.statements.pdf.pieces import Kind, Piece
 from pursefold.formats.statements.pdf.proof import Claims, Verdict, judge
 from pursefold.formats.statements.pdf.stated import Meaning, Stated
-from pursefold.formats.statements.signs import question_signs_from_balances, settle_signs
+from pursefold.formats.statements.signs import settle_signs, settle_signs_by_balance
 from pursefold.formats.statements.table.layout import Table
 from pursefold.formats.statements.table.reader import read_table
 from pursefold.formats.statements.values import amount_reader, if_readable
@@ -83,7 +83,7 @@ def _is_proved(layout: Layout, statement: Statement) -> bool:
 
 class _PdfReader:
     def __init__(self, layout: Layout, statement: Statement) -> None:
-        self.layout, self.statement, self.is_card = layout, statement, layout.is_card
+        self.layout, self.statement, self.is_card = layout, statement, layout.is_card or bool(statement.choices.is_debt)
         transactions, self.stated = _of_one_account(layout, statement)
         headings = {heading for one in transactions if one.header for heading in one.header.headings}
         words = (word.strip("()") for one in headings if one.role in MONEY_ROLES for word in one.text.split())
@@ -98,7 +98,7 @@ class _PdfReader:
         statement = self.statement
         if statement.unreadable or not self.transactions:
             return
-        transactions, signed, verdict = self._choose()
+        transactions, signed, verdict = self._oriented(self._choose())
         if signed.unsure is not None and not verdict.is_whole:
             line = transactions[signed.unsure].line
             statement.cannot_read(line, message("neither a sign nor the balance tells whether its money came or went"))
@@ -110,10 +110,7 @@ class _PdfReader:
         rows = [self._row(one, amount) for one, amount in kept]
         warned = len(statement.warnings)
         read_table(Table([], _HEADER, rows), statement)
-        # Any account's statement may mention a debit card, so a card is told by its terms alone.
-        kinds = (title for title in self.layout.titles if vocabulary.account_kind(title) not in (None, "credit_card"))
-        named = "" if statement.holds_several_accounts else next(kinds, "")
-        statement.account_words = "credit card" if self.is_card else named
+        statement.account_words = "credit card" if self.layout.is_card else self._deposit_title()
         if verdict.is_proved:  # The proof settles its doubts about single lines.
             del statement.warnings[warned:]
         # That table is of our own making, so its columns are nothing to choose among.
@@ -128,10 +125,9 @@ class _PdfReader:
             )
         if counted - {one.line for one in self.transactions}:
             statement.warn("The statement gives its interest no date, so it has that of the last transaction.")
+        statement.states_directions = signed.is_stated
         if not signed.is_stated:
             self._settle_signs(signed, verdict)
-        elif signed.needs_proof:
-            question_signs_from_balances(statement, is_card=self.is_card)
         statement.balances_checked = verdict.is_proved
         if not verdict.is_proved:
             statement.warn(_UNPROVED)
@@ -143,6 +139,13 @@ class _PdfReader:
         if verdict.closing is not None and statement.entries:
             last_day = max(one.date for one in statement.entries)
             statement.closing = Balance(last_day, verdict.sign * verdict.closing)
+
+    def _deposit_title(self) -> str:
+        """Of a checking or savings account. Any may mention a debit card, so a card is told by its terms."""
+        titles = self.layout.titles
+        if self.statement.holds_several_accounts:
+            titles = [self.layout.account_titles.get(self.statement.account or "", "")]
+        return next((title for title in titles if vocabulary.account_kind(title) and not _mentions_a_card(title)), "")
 
     def _is_readable(self, transaction: Transaction) -> bool:
         try:
@@ -167,6 +170,23 @@ class _PdfReader:
                 if reading.verdict.is_proved:
                     return reading
         raise _Disproved(likeliest.verdict.fault)
+
+    def _oriented(self, reading: _Reading) -> _Reading:
+        """Amounts that a bare balance has signed are its changes, so that one answer fits all of an account's files."""
+        transactions, signed, verdict = reading
+        if not signed.by_balance:
+            return reading
+        if all(self._is_marked(one.figures.get(ColumnRole.BALANCE)) for one in transactions):
+            return _Reading(
+                transactions, signed._replace(is_stated=True), verdict._replace(sign=-1 if self.is_card else 1)
+            )
+        changes = [-amount if self.is_card else amount for amount in signed.amounts]
+        return _Reading(transactions, signed._replace(amounts=changes), verdict._replace(sign=1))
+
+    def _is_marked(self, balance: Piece | None) -> bool:
+        """With DR or CR, as far as there is a balance."""
+        written = balance and written_amount(balance.text)
+        return not (balance and written) or written.in_words or not self._balance(balance.text)
 
     def _without_some(self) -> Iterator[list[Transaction]]:
         """A table may repeat others, or list what is yet to come. Only one pair of balances can show that."""
@@ -230,11 +250,23 @@ class _PdfReader:
             self._value_of(one) or 0 for one in self.stated if one.meaning in (Meaning.OPENING, Meaning.CLOSING)
         ]
         is_owed = self.is_card and verdict.closing is not None and max(balances, key=abs, default=0) > 0
-        if is_owed and 2 * purchases >= len(signed.amounts):
+        if is_owed and 2 * purchases >= len(signed.amounts) and not signed.by_balance:
             statement.signs = Signs.REVERSED if purchases_are_plus else Signs.AS_WRITTEN
+        elif verdict.is_proved and purchases_are_plus and verdict.closing is not None:
+            settle_signs_by_balance(
+                statement,
+                statement.entries,
+                [verdict.closing - sum(signed.amounts), verdict.closing],
+                has_signs=not signed.by_balance,
+                card_terms=self.layout.card_terms or any(map(_mentions_a_card, self.layout.titles)),
+                names_a_deposit_account=bool(self._deposit_title()) and not self.layout.is_card,
+            )
         else:
-            follows_balance = verdict.is_proved and verdict.sign > 0 and not self.is_card
-            settle_signs(statement, statement.entries, is_card=self.is_card, follows_balance=follows_balance)
+            settle_signs(statement, statement.entries, is_card=self.is_card)
+
+
+def _mentions_a_card(title: str) -> bool:
+    return vocabulary.mentions("credit_card", title)
 
 
 def _of_one_account(layout: Layout, statement: Statement) -> tuple[list[Transaction], list[Stated]]:

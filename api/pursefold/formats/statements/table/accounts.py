@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from pursefold.formats.statements import vocabulary
-from pursefold.formats.statements.model import Statement, last_digits, number_key, shown
+from pursefold.formats.statements.model import Statement, by_shown_name, last_digits, masked, number_key, shown
 from pursefold.formats.statements.table.layout import Column, Table
 
 _TITLES_READ = 20
@@ -27,17 +27,23 @@ def of_chosen_account(statement: Statement, table: Table) -> Table:
     return table
 
 
+def example_from(column: Column) -> str:
+    first = next(iter(column.sample), "")
+    return masked(first) if _may_name_accounts(column) and not column.holds_dates else first
+
+
 def _part_of(statement: Statement, table: Table, column: Column, names: list[str]) -> Table:
     choices = statement.choices
     # The holders of one card account each have a number. And a row that names no account would be in no part.
     is_shared_card = any("card" in vocabulary.header_kinds(one.header) for one in table.columns)
-    if statement.part in (None, *names) and all(column.cells) and not is_shared_card:
-        statement.parts, statement.holds_several_accounts = names, True
+    parts = by_shown_name(names, are_accounts=True)
+    if statement.part in (None, *parts) and all(column.cells) and not is_shared_card:
+        statement.part_names, statement.holds_several_accounts = parts, True
         usual = next((name for name in names if number_key(name) == choices.usual_number), None)
-        if (chosen := choices.part or usual) in names:
-            statement.part = statement.account = chosen
+        if part := statement.part_called(choices.part or usual):
+            statement.part, statement.account = part, parts[part]
             rows = zip(table.body, column.cells, strict=True)
-            return replace(table, body=[row for row, name in rows if name == chosen])
+            return replace(table, body=[row for row, name in rows if name == parts[part]])
     statement.warn(
         "The column {column} names several accounts. All transactions go to this one.", column=shown(column.name)
     )

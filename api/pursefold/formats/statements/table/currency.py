@@ -57,7 +57,7 @@ def _require_consent(statement: Statement, foreign: set[str]) -> None:
             "The transactions in {others} were left out, since the account is in {own}.", others=others, own=own
         )
         return
-    statement.parts = [own]
+    statement.part_names = {own: own}
     statement.expect_currency(choices.part)
     if name_key(choices.part or choices.usual_part or "") != name_key(own):
         cause = message(

@@ -17,6 +17,7 @@ class Amounts:
         self._table, self._formula, self._places, self._read = table, formula, places, read
         # Whether words or columns say which way the money went. A bare sign could be either way round.
         self.is_stated = True
+        self.is_marked = False  # by words beside the figures, which a file with only purchases lacks
         self._before_fee = self._from_one(formula.amount) if formula.amount else self._from_two()
 
     def at(self, place: int) -> int:
@@ -50,6 +51,8 @@ class Amounts:
         if not said or any(one.sign < 0 and not one.in_words for one in written):
             self.is_stated = False
             return lambda place: self._read(cells[place])
+
+        self.is_marked = True
 
         def beside_words(place: int) -> int:
             amount, one = self._read(cells[place]), written_amount(cells[place])

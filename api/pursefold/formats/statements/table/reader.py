@@ -9,9 +9,9 @@ from pursefold.domain.messages import by_reader, message
 from pursefold.formats.ambiguity import Ambiguous
 from pursefold.formats.statements import vocabulary
 from pursefold.formats.statements.model import BadValue, ColumnRole, Entry, Statement, lines_named, shown
-from pursefold.formats.statements.signs import settle_signs
+from pursefold.formats.statements.signs import settle_signs, settle_signs_by_balance
 from pursefold.formats.statements.table import balances, running_balance
-from pursefold.formats.statements.table.accounts import of_chosen_account
+from pursefold.formats.statements.table.accounts import example_from, of_chosen_account
 from pursefold.formats.statements.table.columns import Words, chosen_columns, date_column, word_columns
 from pursefold.formats.statements.table.currency import in_account_currency
 from pursefold.formats.statements.table.directions import Amounts
@@ -42,7 +42,7 @@ class _TableReader:
     def __init__(self, table: Table, statement: Statement) -> None:
         self.table, self.statement = table, statement
         statement.headers = [column.header for column in table.columns]
-        statement.first_cells = [next(iter(column.sample), "") for column in table.columns]
+        statement.first_cells = list(map(example_from, table.columns))
         self.chosen = chosen_columns(statement, table)
         self.date = date_column(statement, table, self.chosen)
         statement.columns[ColumnRole.DATE] = self.date.place
@@ -98,6 +98,7 @@ class _TableReader:
         # Two columns with no header may be a card's, whose balance is what is owed.
         is_guessed = not formula.amount and not any(one.kinds or one in self.chosen.values() for one in formula.columns)
         is_stated = (amounts.is_stated and not is_guessed) or all(cell.startswith("+") for cell in figures)
+        statement.states_directions = amounts.is_marked
         self._settle(entries, steps, is_stated, next((one.amount for one in stated if one.kind == "opening"), None))
         balances.check_stated(statement, stated, self.is_card)
 
@@ -216,7 +217,13 @@ class _TableReader:
         if not is_stated:
             typed = [one for one in self.table.columns if one.kinds & {"sign", "category"} and one.holds_text]
             kinds = [[column.cells[place] for column in typed] for place in by_place] if typed else []
-            settle_signs(statement, entries, kinds, is_card=self.is_card, follows_balance=fit.is_proof and fit.sign > 0)
+            follows_balance = fit.is_proof and fit.sign > 0
+            is_unsigned = entries != list(by_place.values())
+            if follows_balance and (is_unsigned or statement.choices.is_debt):
+                figures = [one for one in (opening, *(balance for _, balance in steps)) if one]
+                settle_signs_by_balance(statement, entries, figures, kinds, has_signs=not is_unsigned)
+            else:
+                settle_signs(statement, entries, kinds, is_card=self.is_card, follows_balance=follows_balance)
         statement.entries = entries
         statement.balances_checked = bool(fit.agreeing or fit.differing)
         unbalanced = [entry.line for entry, (_, balance) in zip(entries, steps, strict=True) if balance is None]
