@@ -18,6 +18,7 @@ PAGES = [
     *("home", "months/2026-03", "transactions", "accounts/Checking", "review", "schedules", "rules", "activity"),
     *("accounts", "categories", "payees", "tags", "reports", "reports/trends", "reports/cash-flow"),
     *("reports/budget", "reports/net-worth", "reports/forecast", "reports/subscriptions"),
+    *("reports/debts", "accounts/Car", "accounts/Car/loan"),
 ]
 ARGUMENTS = {"account": "Checking", "category": "Food", "amount": 5, "expected_balance": 1}
 READ_TOOLS = [
@@ -30,7 +31,9 @@ READ_TOOLS = [
 def household_of(server, size):
     """So many of every kind of row."""
     home = server.new_user().new_household()
+    add_loan(home, start="2025-12-01")
     for number in range(size):
+        pay(home, f"01-1{number}", f"10{number}.00")
         shop, envelope, account = f"Shop{'p' * number}", f"Envelope {number}", f"Card {number}"
         home.post("/accounts", name=account)
         home.post("/categories", name=envelope, group=f"Group {number}")
@@ -99,7 +102,8 @@ def test_a_page(server, households, path):
 def test_a_tool(server, households, tool):
     def reads_of(home):
         with home.agent(toolset=min(tool.toolsets)) as agent, counting(server) as reads:
-            agent.text(tool.name, **{name: ARGUMENTS[name] for name in tool.schema.get("required", [])})
+            arguments = ARGUMENTS | ({"account": "Car"} if tool.name == "get_loan" else {})
+            agent.text(tool.name, **{name: arguments[name] for name in tool.schema.get("required", [])})
         return reads
 
     assert_no_more(*map(reads_of, households))

@@ -65,7 +65,15 @@ def addresses_in(home):
     """Each route that the budget's lists have the ids for. A crawl finds the others."""
     ids = {"budget": home.id, "month": TODAY[:7], "link": add_link(home), "picture": "home.png"}
     ids |= {kind: home.items(f"/{listing}")[0]["id"] for kind, listing in _LISTINGS.items()}
-    return [route.path.format(**ids) for route in ROUTES if route.param_convertors.keys() <= ids.keys()]
+    of_one_kind = {"loan": "/loan", "investment": ""}
+    return [
+        *(
+            f"/budgets/{home.id}/accounts/{one['id']}{of_one_kind[one['kind']]}?{one['kind']}=1"
+            for one in home.items("/accounts")
+            if one["kind"] in of_one_kind
+        ),
+        *(route.path.format(**ids) for route in ROUTES if route.param_convertors.keys() <= ids.keys()),
+    ]
 
 
 def _kind_of(address):

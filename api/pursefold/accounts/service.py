@@ -26,6 +26,7 @@ from pursefold.domain.messages import Message, by_reader, counted, joined, messa
 from pursefold.domain.money import Currency
 from pursefold.ledger.balances import balances_on, booked_on
 from pursefold.ledger.drafts import Draft, DraftLine
+from pursefold.ledger.loan_terms import TermsFields, put_terms
 from pursefold.ledger.rates import worths_on
 from pursefold.ledger.requests import OneAccount
 from pursefold.ledger.transfer_sides import remove_transactions
@@ -63,7 +64,7 @@ class AccountView(Result):
     carry_debt: bool
 
 
-class NewAccount(CardFields):
+class NewAccount(TermsFields, CardFields):
     name: Name
     kind: AccountKind = AccountKind.OTHER
     off_budget: bool | None = None
@@ -126,6 +127,8 @@ def create_account(change: Change, request: NewAccount) -> AccountView:
             position=change.next_position(),
         )
     )
+    if request.has_terms:
+        put_terms(change, account, day, request)
     if request.starting_balance is None:
         change.record(message("Added the account {name:q}", name=account.name))
     else:

@@ -16,6 +16,7 @@ from pursefold.domain.matching import NEAR_DAYS
 from pursefold.domain.messages import message
 from pursefold.store.sql import chunks
 from pursefold.store.tables.ledger import Account, Line, Transaction
+from pursefold.store.tables.loans import LoanCharge
 from pursefold.store.tables.statements import ImportedTransaction
 
 Tables = Mapping[Recorded, Written]
@@ -28,8 +29,8 @@ def leave_out_starting_balance_moves(change: Change, tables: Tables) -> None:
     transactions, lines = tables.get(Transaction, Written()), tables.get(Line, Written())
     for start in change.having(Transaction, starting_balance=True) if transactions.updated else ():
         if start.id in transactions.updated and _was_moved(change, tables, start.account_id):
-            _leave_out(transactions, start.id, {"amount", "date"})
-            _leave_out(
+            leave_out(transactions, start.id, {"amount", "date"})
+            leave_out(
                 lines, change.having(Line, transaction_id=start.id, position=0)[0].id, {"amount", "budget_amount"}
             )
     for account_id in debt_envelopes(change) if lines.updated else ():
@@ -66,17 +67,21 @@ def require_none_doubled(change: Change, tables: Tables, later: Later) -> None:
     returning = tables.get(Transaction, Written()).deleted
     their_imported_rows = {row["became"]: row for row in tables.get(ImportedTransaction, Written()).deleted.values()}
     still_seen = {one.became for ids in chunks(returning) for one in change.having(ImportedTransaction, became=ids)}
+    # A loan's estimated charge gives way to the lender's by itself.
+    estimates = {row["transaction_id"] for row in tables.get(LoanCharge, Written()).deleted.values()}
     by_place = defaultdict(list)
     for row in returning.values():
         # An amount that today's currency cannot hold is not an integer, and the undo is refused for that.
-        if not row["starting_balance"] and isinstance(row["amount"], int):
+        if not (row["starting_balance"] or row["revaluation"] or row["id"] in estimates) and isinstance(
+            row["amount"], int
+        ):
             by_place[row["account_id"], row["amount"]].append(row)
     days = [row["date"] for row in returning.values()] or [change.today]
     for amounts in chunks({amount for _, amount in by_place}):
         near = (col(Transaction.date).between(min(days) - _NEAR, max(days) + _NEAR), ~col(Transaction.starting_balance))
         for twin in change.all(Transaction, col(Transaction.amount).in_(amounts), *near):
             rows = [row for row in by_place[twin.account_id, twin.amount] if abs(row["date"] - twin.date) <= _NEAR]
-            if not rows or twin.id in tables[Transaction].inserted or not later.inserted(twin):
+            if not rows or twin.revaluation or twin.id in tables[Transaction].inserted or not later.inserted(twin):
                 continue
             imported_rows = change.having(ImportedTransaction, became=twin.id)
             for row in rows:
@@ -117,7 +122,7 @@ def _was_moved(change: Change, tables: Tables, account_id: str) -> bool:
     return not STATED.isdisjoint(before) or any(row.get("in_starting_balance") for row in rows)
 
 
-def _leave_out(written: Written, row_id: str, names: set[str]) -> None:
+def leave_out(written: Written, row_id: str, names: set[str]) -> None:
     if sides := written.updated.pop(row_id, None):
         before, after = ({name: value for name, value in side.items() if name not in names} for side in sides)
         if after:

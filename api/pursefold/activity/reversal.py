@@ -12,6 +12,7 @@ from pursefold.activity.bank_checks import (
     require_none_doubled,
     require_none_reported_since,
 )
+from pursefold.activity.derived_transactions import leave_out_gains, leave_out_loan_charges
 from pursefold.activity.obstacles import Later, dangling_references, rows_that_depend, taken_keys
 from pursefold.budgets.currency import require_restorable
 from pursefold.core.change import Change
@@ -47,6 +48,8 @@ def revert(change: Change, target: LoggedChange) -> None:
         tables[named].inserted = {}
 
     leave_out_starting_balance_moves(change, tables)
+    leave_out_loan_charges(change, target, tables)
+    leave_out_gains(change, target, tables, later)
     require_none_doubled(change, tables, later)
     require_none_reported_since(change, tables, later)
     for model, written in tables.items():

@@ -11,6 +11,7 @@ from sqlmodel import SQLModel
 from pursefold.core.models import checked_name, parse_request
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.loans import Charge, Terms
 from pursefold.domain.money import Currency
 from pursefold.domain.recurrence import WEEKDAYS, Recurrence
 from pursefold.domain.rules.model import (
@@ -31,6 +32,7 @@ from pursefold.statements.mappings import RememberedChoices
 from pursefold.store.tables.automation import Schedule, StoredRule
 from pursefold.store.tables.cards import Card
 from pursefold.store.tables.ledger import Account
+from pursefold.store.tables.loans import LoanCharge, LoanTerms
 from pursefold.store.tables.rates import ExchangeRate
 from pursefold.store.tables.statements import StatementMapping
 from pursefold.store.tables.targets import Target
@@ -62,6 +64,8 @@ _KINDS |= {
     "percent": Annotated[str, Field(pattern=r"^(100|[0-9]{1,2}(\.[0-9]{1,12})?)$")],
     "rate": Annotated[str, Field(pattern=r"^[0-9]{1,12}(\.[0-9]{1,20})?$")],
     "target": TargetKind,
+    "interest rate": Annotated[str, Field(pattern=r"^(1000|[0-9]{1,3}(\.[0-9]{1,4})?)$")],
+    "charge": Charge,
     "weekdays": Annotated[str, Field(pattern=rf"^{_WEEKDAY}(,{_WEEKDAY}){{0,6}}$")],
     "months": Annotated[str, Field(pattern=rf"^{_MONTH}(,{_MONTH})*$")],
 }
@@ -164,6 +168,13 @@ def _check_rate(row: Fields) -> None:
 def _check_card(row: Fields) -> None:
     if row["due_day"] is not None and not 1 <= row["due_day"] <= 31:
         raise InvalidInput("A card's due_day is from 1 to 31.")
+def _check_terms(row: Fields) -> None:
+    rate = Decimal(_VALUES["interest rate"].validate_python(row["interest_rate"]))
+    Terms(row["starts_on"], rate, row["payment"], row["escrow"]).require_possible()
+
+
+def _check_charge(row: Fields) -> None:
+    _VALUES["charge"].validate_python(row["kind"])
 
 
 def _check_mapping(row: Fields) -> None:
@@ -178,5 +189,7 @@ MEANINGS: dict[type[SQLModel], Callable[[Fields], None]] = {
     StoredRule: _check_rule,
     Schedule: _check_schedule,
     Target: _check_target,
+    LoanTerms: _check_terms,
+    LoanCharge: _check_charge,
     StatementMapping: _check_mapping,
 }

@@ -17,12 +17,14 @@ from pursefold.core.closed_accounts import require_closed_ones_empty
 from pursefold.core.context import Context
 from pursefold.core.guards import Fields, require_not_locked, require_only_categorizing
 from pursefold.core.journal import Edit, log_edits, transaction_id_of
+from pursefold.core.loan_charges import follow_loans
 from pursefold.core.names import NameMemory
 from pursefold.core.revaluations import revalue_emptied_accounts
 from pursefold.core.site import Site
 from pursefold.core.starting_balances import follow_edits
 from pursefold.core.totals import add_to_stored_totals, postings_of, rebuild_totals, stored_calendar
 from pursefold.core.touched import Touched, as_logged
+from pursefold.core.valuations import follow_valuations
 from pursefold.domain.access import Access, Role
 from pursefold.domain.dates import year_to_write_in
 from pursefold.domain.envelopes import Mode
@@ -230,6 +232,12 @@ class Change(Context):
             self.calendar = stored_calendar(self.connection, self.budget.id)
             rebuild_totals(self.connection, self.budget.id)
             self._derived.clear()
+        if self.access is not Access.CATEGORIZE:
+            account_ids = {account_id for account_id, _ in differences.transactions}
+            follow_loans(self, edits, account_ids)
+            follow_valuations(self, edits, account_ids)
+        if len(self.journal) > self._edits_settled:
+            self.settle()
         if differences.booked and revalue_emptied_accounts(self, differences):
             self.settle()
 

@@ -21,6 +21,10 @@ class AccountKind(StrEnum):
         return self in (AccountKind.CREDIT_CARD, AccountKind.LOAN)
 
     @property
+    def has_a_market_value(self) -> bool:
+        return self in (AccountKind.INVESTMENT, AccountKind.PROPERTY)
+
+    @property
     def is_usually_off_budget(self) -> bool:
         return self in (AccountKind.LOAN, AccountKind.INVESTMENT, AccountKind.PROPERTY)
 

@@ -51,7 +51,7 @@ class Origin(Enum):
     SAME_SOURCE = auto()
     OTHER_SOURCE = auto()
     TYPED = auto()  # or posted by a schedule
-    MADE = auto()  # as the other side of a transfer
+    MADE = auto()  # as the other side of a transfer, or as a loan's interest
 
 
 class Estimate(NamedTuple):

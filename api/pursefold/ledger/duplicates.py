@@ -162,4 +162,5 @@ def _near(
         col(Transaction.date).between(day - reach, day + reach),
         col(Transaction.amount) == amount,
         ~col(Transaction.starting_balance),
+        ~col(Transaction.revaluation),
     )

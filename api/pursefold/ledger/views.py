@@ -9,6 +9,7 @@ from pursefold.core.models import Money, Result
 from pursefold.domain.messages import Message, joined, message
 from pursefold.domain.money import with_code
 from pursefold.ledger.drafts import Draft, DraftLine, load_draft
+from pursefold.ledger.loan_payments import PaymentParts, payment_parts
 from pursefold.ledger.suggested_categories import suggested_category_ids
 from pursefold.store.sql import chunks
 from pursefold.store.tables.automation import Schedule
@@ -29,6 +30,8 @@ class LineView(Result):
     transfer_transaction_id: str | None
     transfer_amount: Money | None
     """Of the other side, in its own account's currency."""
+    loan_payment: PaymentParts | None = None
+    """On both sides of a transfer into a loan."""
 
 
 class TransactionView(Result):
@@ -97,6 +100,13 @@ def transaction_views(
     names = _names_in(context, drafts)
     suggested_ids = suggested_category_ids(context, drafts, names) if suggest else {}
     suggested = {key: context.by_id(Category)[id_].name for key, id_ in suggested_ids.items() if id_}
+    receiving = {
+        line.transfer_account_id if line.amount < 0 else one.account_id
+        for one in drafts
+        for line in one.lines
+        if line.transfer_id
+    }
+    loan_payments = {id_: parts for one in receiving if one for id_, parts in payment_parts(context, one).items()}
 
     foreign = context.foreign_accounts
 
@@ -119,6 +129,7 @@ def transaction_views(
             transfer_amount=None
             if line.transfer_amount is None
             else money(line.transfer_account_id, line.transfer_amount),
+            loan_payment=loan_payments.get(str(line.id)) or loan_payments.get(str(line.transfer_id)),
         )
 
     return [

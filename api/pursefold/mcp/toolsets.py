@@ -13,6 +13,8 @@ import pursefold.budgeting.tools
 import pursefold.budgets.tools
 import pursefold.categories.tools
 import pursefold.execution.tools
+import pursefold.investments.tools
+import pursefold.loans.tools
 import pursefold.onboarding.tools
 import pursefold.payees.tools
 import pursefold.rates.tools

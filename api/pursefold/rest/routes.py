@@ -14,6 +14,8 @@ from pursefold.budgets import routes as budgets
 from pursefold.categories import routes as categories
 from pursefold.core.routes import Route
 from pursefold.execution import routes as execution
+from pursefold.investments import routes as investments
+from pursefold.loans import routes as loans
 from pursefold.onboarding import routes as onboarding
 from pursefold.payees import routes as payees
 from pursefold.rates import routes as rates
@@ -30,6 +32,8 @@ ROUTES: dict[str, list[Route]] = {
     "Budgets": budgets.ROUTES,
     "Accounts": accounts.ROUTES,
     "Exchange rates": rates.ROUTES,
+    "Loans": loans.ROUTES,
+    "Investments and property": investments.ROUTES,
     "Categories": categories.ROUTES,
     "Payees": payees.ROUTES,
     "Tags": tags.ROUTES,

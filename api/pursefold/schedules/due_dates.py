@@ -143,6 +143,7 @@ def likely_payments(context: Context, schedule: ScheduleView) -> list[Transactio
         col(Transaction.date).between(schedule.next_date - _LIKELY_WITHIN, schedule.next_date + _LIKELY_WITHIN),
         col(Transaction.schedule_id).is_(None),
         ~col(Transaction.starting_balance),
+        ~col(Transaction.revaluation),
         alike | (col(Transaction.payee_id) == schedule.payee_id) if schedule.payee_id else alike,
         order_by=[col(Transaction.date).desc(), col(Transaction.position).desc()],
         limit=_MOST_LIKELY,

@@ -90,6 +90,7 @@ def link_stored_payments(
         col(Transaction.amount).between(schedule.min_amount, schedule.max_amount),
         col(Transaction.payee_id) == schedule.payee_id,
         ~col(Transaction.starting_balance),
+        ~col(Transaction.revaluation),
     ]
     if schedule.account_id:
         where.append(col(Transaction.account_id) == schedule.account_id)

@@ -101,7 +101,9 @@ def _charges_by_payee(context: Context) -> list[list[Charge]]:
         select(col(Transaction.payee_id), col(Transaction.date), col(Transaction.amount), col(Transaction.id))
         .where(context.owns(Transaction), on_budget(context), col(Transaction.amount) < 0)
         .where(
-            col(Transaction.date).between(context.today - HISTORY, context.today), ~col(Transaction.starting_balance)
+            col(Transaction.date).between(context.today - HISTORY, context.today),
+            ~col(Transaction.starting_balance),
+            ~col(Transaction.revaluation),
         )
         .order_by(col(Transaction.date), col(Transaction.position))
     )

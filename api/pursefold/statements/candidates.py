@@ -9,7 +9,9 @@ from typing import NamedTuple, cast
 from sqlalchemy import select
 
 from pursefold.core.context import Context
+from pursefold.core.loans import estimated_interest_ids
 from pursefold.domain.approximate import range_around
+from pursefold.domain.loans import estimate_around
 from pursefold.domain.matching import BOOKING_DAYS, NEAR_DAYS, SAME_ID_DAYS, Days, Estimate, Known, Origin
 from pursefold.domain.recurrence import Recurrence
 from pursefold.ledger.bank_transactions import imported_rows_of, names_a_bank, unmatched_from
@@ -111,11 +113,11 @@ def candidates_around(context: Context, account_id: str, source: str, days: Days
 
 
 def _stored(context: Context, *where: Condition) -> dict[str, Stored]:
-    """A starting balance matches nothing."""
+    """A starting balance matches nothing, and nor does a gain or loss."""
     statement = (
         select(*(_transaction.c[name] for name in Stored._fields[:-1]), _payee.c.name)
         .outerjoin(_payee, same_budget(_payee.c.id, _transaction.c.payee_id))
-        .where(context.owns(Transaction), ~_transaction.c.starting_balance, *where)
+        .where(context.owns(Transaction), ~_transaction.c.starting_balance, ~_transaction.c.revaluation, *where)
         .order_by(_transaction.c.date, _transaction.c.position)
     )
     return {row[0]: Stored._make(row) for row in context.connection.execute(statement).all()}
@@ -151,6 +153,7 @@ def _as_entered(
     context: Context, transactions: Sequence[Stored], other_sides: dict[str, list[OtherSide]]
 ) -> Iterator[Known]:
     accounts = context.by_id(Account)
+    estimated = estimated_interest_ids(context, {one.account_id for one in transactions})
     of_one_split: dict[str, list[Known]] = defaultdict(list)
     for one in transactions:
         known = Known(one.id, Origin.TYPED, one.date, one.amount, _names(one), payee_id=one.payee_id)
@@ -163,6 +166,9 @@ def _as_entered(
         posted = sides[0] if sides and sides[0].is_whole and not (one.schedule_id or one.due_date) else one
         if one.reconciled:
             known.days_late = 1  # Its bank had it by then.
+        elif one.id in estimated:
+            known.origin, known.days_early = Origin.MADE, BOOKING_DAYS
+            known.estimate = estimate_around(one.amount, one.amount)
         elif posted.schedule_id:
             known = _as_posted(known, context.by_id(Schedule)[posted.schedule_id], one.account_id)
         elif posted.due_date:  # Its schedule was deleted, and with it what tells how exact the amount is.

@@ -343,7 +343,12 @@ def _accounts(context: Context, period: Days) -> list[Destination]:
         accounts[id_].payments.add((day, amount))
 
     account_id, date, size = col(Transaction.account_id), col(Transaction.date), col(Transaction.amount)
-    is_near = (context.owns(Transaction), date.between(first, last), ~col(Transaction.starting_balance))
+    is_near = (
+        context.owns(Transaction),
+        date.between(first, last),
+        ~col(Transaction.starting_balance),
+        ~col(Transaction.revaluation),
+    )
     for id_, day, amount in run(select(account_id, date, size).where(*is_near)):
         accounts[id_].payments.add((day, amount))
 

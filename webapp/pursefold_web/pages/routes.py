@@ -6,6 +6,7 @@ from fastapi import APIRouter
 
 from pursefold_web.pages import api_docs, manual, onboarding, payees, rates, reconciliation, tags
 from pursefold_web.pages.accounts import cards as accounts_cards
+from pursefold_web.pages import api_docs, investments, loans, manual, onboarding, payees, reconciliation, tags
 from pursefold_web.pages.accounts import editor as accounts_editor
 from pursefold_web.pages.accounts import new as accounts_new
 from pursefold_web.pages.activity import changes, proposals
@@ -21,7 +22,7 @@ from pursefold_web.pages.categories import groups
 from pursefold_web.pages.frame import home, news, palette, preferences
 from pursefold_web.pages.oauth_clients import connections
 from pursefold_web.pages.oauth_clients import consent as oauth_clients_consent
-from pursefold_web.pages.reports import ahead, over_time, spending
+from pursefold_web.pages.reports import ahead, debts, over_time, spending
 from pursefold_web.pages.rules import editor as rules_editor
 from pursefold_web.pages.schedules import editor as schedules_editor
 from pursefold_web.pages.statements import several as statements_several
@@ -65,12 +66,15 @@ MODULES = [
     preferences,
     connections,
     oauth_clients_consent,
+    investments,
+    loans,
     manual,
     onboarding,
     payees,
     rates,
     reconciliation,
     ahead,
+    debts,
     over_time,
     spending,
     rules_editor,

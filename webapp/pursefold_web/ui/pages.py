@@ -41,6 +41,11 @@ def money(amount: Decimal, of: AccountView | TransactionView | None = None) -> s
     return f"{figure}\N{NO-BREAK SPACE}{of.currency}" if of and of.is_foreign else figure
 
 
+def percentage(percent: Decimal) -> str:
+    """Without the sign for percent."""
+    return f"{percent:f}".replace(".", current_locale().decimal_mark)
+
+
 def day(date: dt.date) -> str:
     return current_locale().day(date)
 
@@ -126,7 +131,7 @@ templates.filters.update(
 templates.filters.update(
     {
         one.__name__: one
-        for one in (money, day, short_day, month_name, short_month, day_and_time, ago, counted, as_options)
+        for one in (money, percentage, day, short_day, month_name, short_month, day_and_time, ago, counted, as_options)
     }
 )
 

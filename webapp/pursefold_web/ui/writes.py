@@ -13,6 +13,7 @@
 - An upload's handler gets its fields from `forms.read_fields`, which notes their key.
 """
 
+import re
 from collections.abc import Callable
 from decimal import Decimal
 from typing import Annotated, cast
@@ -34,7 +35,7 @@ from pursefold.execution.runner import run
 from pursefold.rates.service import NewRate, set_rate
 from pursefold.transactions.search import OneTransaction, get_transaction
 from pursefold_web.ui.form_keys import once
-from pursefold_web.ui.forms import Form, blaming
+from pursefold_web.ui.forms import FieldError, Form, blaming
 from pursefold_web.ui.guards import SignedIn
 from pursefold_web.ui.pages import redirect
 from pursefold_web.ui.paths import previous_page
@@ -91,6 +92,12 @@ def typed_amount(form: Form, field: str, currency: Currency) -> Decimal:
 def read_rate(text: str) -> str:
     """A rate has no thousands marks, so a comma is its decimal mark."""
     return text.strip().replace(",", ".")
+def typed_percent(form: Form, field: str) -> str:
+    """No percentage has a thousands mark, so a comma is a decimal mark."""
+    typed = form[field].strip(" %").replace(",", ".")
+    if not re.fullmatch(r"[0-9]{1,4}(\.[0-9]{1,4})?", typed):
+        raise FieldError(field, "Give a percentage, such as 10 or 2.5.")
+    return typed
 
 
 def typed_notes(form: Form) -> str:

@@ -10,6 +10,7 @@ from pursefold.store.tables import (  # noqa: F401
     grants,
     imports,
     ledger,
+    loans,
     log,
     pending,
     people,
@@ -18,4 +19,5 @@ from pursefold.store.tables import (  # noqa: F401
     statements,
     targets,
     totals,
+    valuations,
 )

@@ -12,9 +12,11 @@ from pursefold.core.context import reading
 from pursefold.core.resolve import NameTaken
 from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.loans import BadTerms
 from pursefold.domain.money import Currency
 from pursefold_web.pages.accounts.cards import typed_card
 from pursefold_web.pages.budgets.overview import currency_choices
+from pursefold_web.pages.loans import typed_terms
 from pursefold_web.ui.date_fields import optional_date
 from pursefold_web.ui.forms import Form, Posted, blaming
 from pursefold_web.ui.guards import SignedIn, page_router
@@ -26,6 +28,7 @@ router = page_router("/budgets/{budget}/accounts")
 # Each reads, from the form, the fields of the request that only one kind has.
 _FIELDS_OF_KIND: dict[AccountKind, Callable[[Form, Currency], dict[str, Any]]] = {
     AccountKind.CREDIT_CARD: typed_card,
+    AccountKind.LOAN: typed_terms,
 }
 
 
@@ -42,6 +45,7 @@ def add_account(request: Request, caller: SignedIn, currency: WriterCurrency, fo
             blaming(_balance_field(wanted.kind), InvalidInput),
             blaming("name", NameTaken),
             blaming("payoff_date", PayoffDatePassed),
+            blaming("payment", BadTerms),
         ):
             account = save(create_account, caller, wanted, budget)
     except InvalidInput as error:

@@ -1,7 +1,6 @@
 """An envelope's target, as a form."""
 
 import datetime as dt
-import re
 from calendar import day_name
 from typing import Any
 
@@ -21,7 +20,7 @@ from pursefold_web.ui.date_fields import typed_date
 from pursefold_web.ui.forms import FieldError, Form, Posted
 from pursefold_web.ui.guards import SignedIn, page_router
 from pursefold_web.ui.pages import money
-from pursefold_web.ui.writes import ONLY_WRITERS, WriterCurrency, back, save, typed_amount
+from pursefold_web.ui.writes import ONLY_WRITERS, WriterCurrency, back, save, typed_amount, typed_percent
 
 router = page_router("/budgets/{budget}/envelopes/{category}/target")
 router.dependencies.append(ONLY_WRITERS)
@@ -102,7 +101,7 @@ def _typed_fields(form: Form, currency: Currency) -> dict[str, Any]:
         return {}
     if kind == TargetKind.PERCENT:
         income = {"income_category": form["income_category"] or None, "of_last_month": bool(form["of_last_month"])}
-        return income | {"percent": _typed_percent(form)}
+        return income | {"percent": typed_percent(form, "percent")}
     if kind == _PAYOFF_BY_DATE:
         return {"kind": TargetKind.PAYOFF, "due_date": _typed_due_date(form)}
     fields: dict[str, Any] = {"amount": typed_amount(form, "amount", currency)}
@@ -127,11 +126,3 @@ def _typed_due_date(form: Form) -> object:
     if not form["due_date"]:
         raise FieldError("due_date", "Give the date by which you need it.")
     return typed_date(form, "due_date")
-
-
-def _typed_percent(form: Form) -> str:
-    """No percentage has a thousands mark, so a comma is a decimal mark."""
-    typed = form["percent"].strip(" %").replace(",", ".")
-    if not re.fullmatch(r"[0-9]{1,3}(\.[0-9]{1,2})?", typed):
-        raise FieldError("percent", "Give a percentage, such as 10 or 2.5.")
-    return typed

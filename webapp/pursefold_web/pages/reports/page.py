@@ -30,9 +30,10 @@ _TITLES = {
     "net-worth": "Net worth",
     "forecast": "Forecast",
     "subscriptions": "Subscriptions",
+    "debts": "Debts",
 }
 _DATES = ("start_date", "end_date")
-_WITHOUT_A_RANGE = ("forecast", "subscriptions")
+_WITHOUT_A_RANGE = ("forecast", "subscriptions", "debts")
 _MOST_MONTHS_SHOWN = 24
 _MOST_ROWS_SHOWN = 100
 

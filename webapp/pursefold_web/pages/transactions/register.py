@@ -12,10 +12,12 @@ from pursefold.core.models import NoInput, parse_request
 from pursefold.domain.access import Access
 from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.errors import InvalidInput, NotFound
+from pursefold.investments.service import GainsQuery, get_account_gains
 from pursefold.ledger.filters import RegisterFilter
 from pursefold.ledger.matches import matches_of
 from pursefold.ledger.requests import OneAccount
 from pursefold.ledger.views import TransactionView
+from pursefold.loans.service import get_loan
 from pursefold.schedules.upcoming import upcoming_bills
 from pursefold.tags.service import list_tags
 from pursefold.transactions.register import RegisterPage, get_register, to_review_by_account
@@ -80,6 +82,7 @@ def _register(request: Request, context: Context, account: AccountView | None) -
         bills=upcoming_bills(context, account_id) if is_at_rest else [],
         to_review=to_review[account_id] if account_id else to_review.total(),
         card=_card(context, account) if account and is_at_rest else None,
+        **(_loan_or_gains(context, account) if account and is_at_rest else {}),
         reconciling=reconciliation_of(context, account, address) if account and is_reconciling else None,
         category_labels=category_labels(context),
         tags=[(tag.id, tag.name) for tag in list_tags.within(context, NoInput()).items],
@@ -106,6 +109,14 @@ def _listing(context: Context, address: Address, query: dict[str, str], size: in
     except InvalidInput as error:
         form.refused(error)
     return {"page": page, "labels": labels, "filter_form": form, "fault": " ".join(form.errors.values())}
+
+
+def _loan_or_gains(context: Context, account: AccountView) -> dict[str, Any]:
+    if account.kind is AccountKind.LOAN:
+        return {"loan": get_loan.within(context, OneAccount(account=account.id))}
+    if account.kind.has_a_market_value:
+        return {"gains": get_account_gains.within(context, GainsQuery(account=account.id))}
+    return {}
 
 
 def _transaction(context: Context, reference: str) -> TransactionView | None:

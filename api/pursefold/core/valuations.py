@@ -1,0 +1,56 @@
+"""Keeping each value true: the account was worth this much on that day.
+
+The gain or loss that makes it so changes whenever a transaction before it comes, changes or goes.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from sqlalchemy import select
+from sqlmodel import col
+
+from pursefold.core.journal import Edit
+from pursefold.store.tables.ledger import Account, Line, Transaction
+from pursefold.store.tables.valuations import Valuation
+
+if TYPE_CHECKING:
+    from pursefold.core.change import Change
+
+
+def follow_valuations(change: "Change", edits: Sequence[Edit], account_ids: Iterable[str]) -> None:
+    """`account_ids` has the accounts whose transactions were touched."""
+    touched = {*account_ids, *(edit.row["account_id"] for edit in edits if edit.model is Valuation)}
+    corrected = {row["id"] for model, row, before, _ in edits if model is Transaction and "amount" in (before or ())}
+    for account_id in sorted(touched):
+        account = change.by_id(Account).get(account_id)
+        if account is None or account.off_budget or account.kind.has_a_market_value:
+            by_transaction = {one.transaction_id: one for one in change.having(Valuation, account_id=account_id)}
+            if account and by_transaction:
+                _keep_true(change, account, by_transaction, corrected)
+            for without_transaction in by_transaction.values():
+                change.delete(Valuation, without_transaction.id)
+
+
+def _keep_true(change: "Change", account: Account, waiting: dict[str, Valuation], corrected: set[str]) -> None:
+    """Takes each valuation that has its transaction out of `waiting`. A gain that was corrected corrects its value."""
+    in_order = (
+        select(col(Transaction.id), col(Transaction.date), col(Transaction.amount))
+        .where(change.owns(Transaction), col(Transaction.account_id) == account.id)
+        .order_by(col(Transaction.date), ~col(Transaction.starting_balance), col(Transaction.position))
+    )
+    balance = 0
+    for transaction_id, day, amount in change.connection.execute(in_order).all():
+        balance += amount
+        valuation = waiting.pop(transaction_id, None)
+        # A starting balance of a later day is the newer fact, and is not in the sum up to here.
+        if valuation is None or valuation.value == balance or day < (account.starting_date or day):
+            continue
+        if transaction_id in corrected:
+            change.update(Valuation, valuation.id, value=balance)
+            continue
+        gain = change.currency_of(account.id).bounded(amount + valuation.value - balance)
+        line = min(change.having(Line, transaction_id=transaction_id), key=lambda one: one.position)
+        with change.unlocking():  # The balance that was reconciled stays as it is.
+            change.update(Transaction, transaction_id, amount=gain)
+            change.update(Line, line.id, amount=line.amount + gain - amount)
+        balance = valuation.value

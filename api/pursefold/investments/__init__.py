@@ -1,0 +1,1 @@
+"""Investments and property: their value, and what of it was contributed."""
