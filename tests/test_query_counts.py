@@ -11,6 +11,7 @@ from pursefold.mcp.toolsets import TOOLS
 from pursefold.store.cache import VersionedCache
 from pursefold_web.logs import request_id
 from tests.support.browser import plain_browser
+from tests.support.loans import add_loan, pay
 
 TODAY = "2026-03-25"
 # The page of proposals is left out: it rehearses each one that it shows.
