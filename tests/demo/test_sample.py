@@ -28,6 +28,8 @@ def test_the_sample_has_history_up_to_today_and_something_left_to_do(user, set_t
         if not transaction["cleared"]
     )
     assert home.faults() == []
+    assert len(home.get("/accounts/Mortgage/loan")["payments"]) == 14
+    assert all(Decimal(home.get("/accounts/Pension/gains")[name]) for name in ("contributions", "gains"))
     assert "Categorizing agent" in str(home.get("/changes")["items"][0]["actor"])
     assert all(
         Decimal(one["balance"]) > 0 for one in home.get("/accounts")["items"] if one["name"] in ("Checking", "Cash")

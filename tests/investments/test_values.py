@@ -100,6 +100,18 @@ def test_a_gain_or_loss_is_never_income_or_spending(home, off_budget):
     assert home.rows(uncategorized=True) == []
 
 
+@pytest.mark.parametrize("toolset", ["full", "simple"])
+def test_no_tool_reports_a_gain_or_loss_as_income_or_spending(home, toolset):
+    home.post("/accounts", name="Fund", kind="investment", off_budget=False)
+    for account, start in (("Fund", 0), ("Pension", 20_000)):
+        value(home, start + 7777, "04-10", account)
+        value(home, start, "04-11", account)
+    lists_transactions = {"get_transactions", "search_transactions", "get_activity", "export_transactions"}
+    with home.agent("read", toolset=toolset) as agent:
+        asked = [name for name, tool in agent.tools().items() if not tool.input_schema.get("required")]
+        assert {name for name in asked if "7777" in str(agent.attempt(name).structured_content)} <= lists_transactions
+
+
 def test_a_value_in_another_currency_follows_too(home):
     home.put("/rates/JPY/2026-03-01", rate="0.01")
     home.post(

@@ -28,7 +28,17 @@ def _never_closing(arguments: dict[str, Any]) -> dict[str, Any]:
     "create_account",
     create_account,
     FULL,
-    only={"name", "kind", "currency", "offBudget", "initialBalance", "due_day", "carry_debt", "interest_rate", "payment"},
+    only={
+        "name",
+        "kind",
+        "currency",
+        "offBudget",
+        "initialBalance",
+        "due_day",
+        "carry_debt",
+        "interest_rate",
+        "payment",
+    },
     rename={"off_budget": "offBudget", "starting_balance": "initialBalance"},
 )
 @tool(

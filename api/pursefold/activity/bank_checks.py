@@ -38,7 +38,7 @@ def leave_out_starting_balance_moves(change: Change, tables: Tables) -> None:
             its_lines = change.having(Line, transaction_id=start.id)
             if (debt := debt_line(change, account_id, its_lines)) and debt.id not in lines.inserted:
                 for line in its_lines:
-                    _leave_out(lines, line.id, {"amount", "budget_amount"})
+                    leave_out(lines, line.id, {"amount", "budget_amount"})
 
 
 def require_none_reported_since(change: Change, tables: Tables, later: Later) -> None:

@@ -168,6 +168,8 @@ def _check_rate(row: Fields) -> None:
 def _check_card(row: Fields) -> None:
     if row["due_day"] is not None and not 1 <= row["due_day"] <= 31:
         raise InvalidInput("A card's due_day is from 1 to 31.")
+
+
 def _check_terms(row: Fields) -> None:
     rate = Decimal(_VALUES["interest rate"].validate_python(row["interest_rate"]))
     Terms(row["starts_on"], rate, row["payment"], row["escrow"]).require_possible()

@@ -20,11 +20,13 @@ from pursefold.core.operation import Operation, ResultT
 from pursefold.core.resolve import resolve
 from pursefold.demo import household
 from pursefold.demo.household import CARD, CHECKING, OVERSPENT
-from pursefold.demo.transactions import transactions_until
+from pursefold.demo.transactions import pension_gain_cents, transactions_until
 from pursefold.domain.access import Access
 from pursefold.domain.messages import Message, counted, message
 from pursefold.domain.months import BudgetCalendar, Month, add_months
 from pursefold.execution.runner import run
+from pursefold.investments.service import update_account_value
+from pursefold.ledger.balances import balances_on
 from pursefold.ledger.budgeted_amounts import put_budgeted
 from pursefold.ledger.months import month_figures
 from pursefold.ledger.periods import months_ending
@@ -64,6 +66,8 @@ def create_sample_budget(caller: Caller) -> str:
                 _enter(change, transaction)
         with step("set_budgeted", message("Budgeted {month:month}", month=month)) as change:
             _budget(change, month)
+    with step("update_account_value", message("Updated the values of the pension and the house")) as change:
+        _update_values(change, months[:-1])
     with step("create_schedule", message("Added schedules, targets and rules")) as change:
         _add_schedules(change, months[-2])
         _add_targets(change, months[-1])
@@ -90,7 +94,7 @@ def _set_up(change: Change, first: Month) -> None:
         _do(change, update_category, category=name, pinned=True)
     for name, (kind, balance) in household.ACCOUNTS.items():
         opening = {"starting_balance": balance, "starting_date": change.calendar.first_day(first)}
-        _do(change, create_account, name=name, kind=kind, **opening)
+        _do(change, create_account, name=name, kind=kind, **opening, **household.TERMS.get(name, {}))
     _do(change, update_account, account=CARD, due_day=household.CARD_DUE_DAY)
     _do(change, set_carryover, month=first, category=household.CARRIES_OVER, enabled=True)
 
@@ -118,6 +122,15 @@ def _budget(change: Change, month: Month) -> None:
         _do(change, hold_for_next_month, month=month, amount=household.LATE_SALARY)
 
 
+def _update_values(change: Change, months: list[Month]) -> None:
+    pension_id = resolve(change, Account, household.PENSION).id
+    for month in months:
+        day = change.calendar.last_day(month)
+        value = balances_on(change, day).total[pension_id] + pension_gain_cents(month)
+        _do(change, update_account_value, account=pension_id, value=change.money(value), date=day)
+    _do(change, update_account_value, account=household.HOUSE, value=household.HOUSE_VALUE, date=day)
+
+
 def _reconcile(change: Change) -> None:
     """All but the cash, which is left for the visitor."""
     change.update_where(Transaction, col(Transaction.date) <= change.today - _TIME_TO_CLEAR, cleared=True)
@@ -143,7 +156,7 @@ def _add_schedules(change: Change, since: Month) -> None:
 def _add_targets(change: Change, month: Month) -> None:
     renewal = {"due_date": change.calendar.first_day(add_months(month, 5)).replace(day=15), "repeat_months": 12}
     targets: dict[str, dict[str, Any]] = {
-        **{name: {"kind": "schedules"} for name in ("Rent", "Electricity", "Internet and phone", "Car payment")},
+        **{name: {"kind": "schedules"} for name in ("Mortgage", "Electricity", "Internet and phone", "Car payment")},
         **{name: {"kind": "monthly", "amount": _PLANNED[name]} for name in ("Groceries", "Gifts", "Retirement")},
         "Transport": {"kind": "refill", "amount": 200},
         "Home repairs": {"kind": "monthly", "amount": 80, "cap": 1500},

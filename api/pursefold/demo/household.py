@@ -3,21 +3,28 @@
 from typing import Any, NamedTuple
 
 CHECKING, SAVINGS, CARD, CASH = "Checking", "Savings", "Credit card", "Cash"
-RETIREMENT, CAR_LOAN = "Retirement fund", "Car loan"
+PENSION, HOUSE, MORTGAGE, CAR_LOAN = "Pension", "House", "Mortgage", "Car loan"
 # Each account's kind and opening balance.
 ACCOUNTS = {
     CHECKING: ("checking", "4180.35"),
     SAVINGS: ("savings", "6500.00"),
     CARD: ("credit_card", "0"),
     CASH: ("cash", "80.00"),
-    RETIREMENT: ("investment", "38420.10"),
+    PENSION: ("investment", "38420.10"),
+    HOUSE: ("property", "312000.00"),
+    MORTGAGE: ("loan", "-214300.00"),
     CAR_LOAN: ("loan", "-11760.00"),
 }
 CARD_DUE_DAY = 23
+TERMS = {
+    MORTGAGE: {"interest_rate": "4.25", "payment": "1650.00", "escrow": "340.00"},
+    CAR_LOAN: {"interest_rate": "6.9", "payment": "280.00"},
+}
+HOUSE_VALUE = "324500.00"  # last month
 
 # What each envelope gets in an ordinary month.
 PLAN = {
-    "Bills": {"Rent": 1650, "Electricity": 115, "Internet and phone": 118, "Car payment": 280, "Subscriptions": 45},
+    "Bills": {"Mortgage": 1650, "Electricity": 115, "Internet and phone": 118, "Car payment": 280, "Subscriptions": 45},
     "Everyday": {"Groceries": 590, "Dining out": 170, "Transport": 120, "Household": 75, "Health": 90, "Fun": 60},
     "Now and then": {"Car insurance": 84, "Clothing": 70, "Gifts": 50, "Home repairs": 80, "Work travel": 0},
     "Saving for": {"Holiday": 250, "New bicycle": 30, "Retirement": 400, "Emergency fund": 0},
@@ -46,7 +53,7 @@ class Bill(NamedTuple):
 
 BILLS = (
     Bill(1, "Larch Street School", "Salary", "2150.00", schedule="Pay from the school"),
-    Bill(1, "Maple Court Lettings", "Rent", "-1650.00", schedule="Rent"),
+    Bill(1, MORTGAGE, "Mortgage", "-1650.00", schedule="Mortgage"),
     Bill(3, "Riverside Gym", "Health", "-42.00", CARD),
     Bill(5, CAR_LOAN, "Car payment", "-280.00", schedule="Car payment"),
     Bill(7, "Lanternflix", "Subscriptions", "-17.99", CARD, earlier_amount="-14.99"),
@@ -54,7 +61,7 @@ BILLS = (
     Bill(14, "Tunewell Music", "Subscriptions", "-11.99", CARD),
     Bill(19, "City Power and Light", "Electricity", "-104.00", schedule="Electricity", varies_percent=7),
     Bill(25, "Northfield Engineering", "Salary", LATE_SALARY, schedule="Pay from Northfield"),
-    Bill(27, RETIREMENT, "Retirement", "-400.00", schedule="Retirement saving"),
+    Bill(27, PENSION, "Retirement", "-400.00", schedule="Retirement saving"),
     Bill(28, "Pebble Mobile", "Internet and phone", "-54.00", CARD, schedule="Phones"),
     Bill(28, "Harbor Bank", "Interest", "21.00", SAVINGS, varies_percent=12),
 )

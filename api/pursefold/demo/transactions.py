@@ -6,7 +6,7 @@ from decimal import Decimal
 from random import Random
 from typing import Any
 
-from pursefold.demo.household import BILLS, CARD, CASH, CHECKING, EVENTS, HABITS, RETIREMENT, SAVINGS
+from pursefold.demo.household import BILLS, CARD, CASH, CHECKING, EVENTS, HABITS, SAVINGS
 from pursefold.domain.months import Month
 from pursefold.transactions.entry import NewTransaction
 
@@ -25,6 +25,10 @@ def transactions_until(today: dt.date, months: list[Month]) -> dict[Month, list[
             one for one in sorted(transactions, key=lambda one: str(one.date)) if str(one.date) <= str(today)
         ]
     return found
+
+
+def pension_gain_cents(month: Month) -> int:
+    return Random(f"pension {month}").randint(-380_00, 720_00)  # noqa: S311
 
 
 def _ordinary(month: Month, months_ago: int) -> Iterator[NewTransaction]:
@@ -52,7 +56,6 @@ def _ordinary(month: Month, months_ago: int) -> Iterator[NewTransaction]:
     food, other = -between(40, 90), -between(35, 95)
     lines = [{"category": "Groceries", "amount": food}, {"category": "Household", "amount": other}]
     yield _transaction(month, chance.randint(8, 20), "BigBox", food + other, lines=lines)
-    yield _transaction(month, 28, "Market change", between(-380, 720), account=RETIREMENT)
 
 
 def _transfers(month: Month, card_statement: Decimal) -> Iterator[NewTransaction]:

@@ -148,7 +148,7 @@ def on_budget(context: Context) -> Condition:
 def needs_category(context: Context) -> Condition:
     """True of a line in an on-budget account that has no category and is no transfer within the budget."""
     lacks_one = col(Line.category_id).is_(None) & ~_transfers_to(_account_ids(context, off_budget=False))
-    return lacks_one & ~col(Transaction.revaluation) if context.foreign_accounts else lacks_one
+    return lacks_one & ~col(Transaction.revaluation)
 
 
 def _narrow(context: Context, found: Selection, wanted: RegisterFilter) -> None:

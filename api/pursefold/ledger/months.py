@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Select, Table, bindparam, select, true
+from sqlalchemy import Select, Table, bindparam, func, select, true
 from sqlmodel import SQLModel, col
 
 from pursefold.core.context import Context
@@ -94,11 +94,13 @@ def by_group(context: Context) -> list[tuple[Group, list[Category]]]:
 
 def revalued_by_month(context: Context, calendar: BudgetCalendar) -> Counter[Month]:
     gains = Counter[Month]()
-    if on_budget := [id_ for id_ in context.foreign_accounts if not context.by_id(Account)[id_].off_budget]:
-        statement = select(col(Transaction.date), col(Line.budget_amount)).where(context.owns(Transaction), ITS_LINES)
+    if on_budget := [id_ for id_, account in context.by_id(Account).items() if not account.off_budget]:
+        statement = select(col(Transaction.date), func.coalesce(Line.budget_amount, Line.amount)).where(
+            context.owns(Transaction), ITS_LINES
+        )
         marked = (col(Transaction.revaluation) == true(), col(Transaction.account_id).in_(on_budget))
         for day, gain in context.connection.execute(statement.where(*marked)):
-            gains[calendar.month_of(day)] += gain or 0
+            gains[calendar.month_of(day)] += gain
     return gains
 
 

@@ -15,6 +15,7 @@ from pursefold.core.loans import terms_of
 from pursefold.core.models import AccountRef, Money, Request, Result
 from pursefold.core.operation import reads, writes
 from pursefold.core.resolve import find_exact, resolve
+from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.loans import terms_on
 from pursefold.domain.messages import Message, message
@@ -37,7 +38,6 @@ from pursefold.store.sql import same_budget
 from pursefold.store.tables.automation import Schedule
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.cards import Card
-from pursefold.domain.account_kinds import AccountKind
 from pursefold.store.tables.ledger import Account, Category, Group, Line, Transaction
 from pursefold.store.tables.targets import Target
 
@@ -247,6 +247,8 @@ def _set_target(change: Change, category_id: str, amount: Decimal) -> TargetView
     """A card's envelope holds the debt itself, so its target ends with that. A monthly target keeps its due day."""
     stored = change.first(Target, col(Target.category_id) == category_id)
     kind = TargetKind.PAYOFF if change.having(Card, debt_category_id=category_id) else TargetKind.MONTHLY
-    due_date = str(stored.due_date) if stored and stored.due_date and stored.kind == kind == TargetKind.MONTHLY else None
+    due_date = (
+        str(stored.due_date) if stored and stored.due_date and stored.kind == kind == TargetKind.MONTHLY else None
+    )
     target = set_target.within(change, NewTarget(category=category_id, kind=kind, amount=amount, due_date=due_date))
     return TargetView(**{name: getattr(target, name) for name in TargetView.model_fields})

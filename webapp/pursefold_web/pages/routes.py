@@ -4,9 +4,8 @@ from typing import Any
 
 from fastapi import APIRouter
 
-from pursefold_web.pages import api_docs, manual, onboarding, payees, rates, reconciliation, tags
+from pursefold_web.pages import api_docs, investments, loans, manual, onboarding, payees, rates, reconciliation, tags
 from pursefold_web.pages.accounts import cards as accounts_cards
-from pursefold_web.pages import api_docs, investments, loans, manual, onboarding, payees, reconciliation, tags
 from pursefold_web.pages.accounts import editor as accounts_editor
 from pursefold_web.pages.accounts import new as accounts_new
 from pursefold_web.pages.activity import changes, proposals

@@ -92,6 +92,8 @@ def typed_amount(form: Form, field: str, currency: Currency) -> Decimal:
 def read_rate(text: str) -> str:
     """A rate has no thousands marks, so a comma is its decimal mark."""
     return text.strip().replace(",", ".")
+
+
 def typed_percent(form: Form, field: str) -> str:
     """No percentage has a thousands mark, so a comma is a decimal mark."""
     typed = form[field].strip(" %").replace(",", ".")
