@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
-from sqlalchemy import exists, or_, select, union_all
+from sqlalchemy import exists, or_, select, true, union_all
 from sqlmodel import col
 
 from pursefold.core.context import Context
@@ -148,7 +148,10 @@ def on_budget(context: Context) -> Condition:
 def needs_category(context: Context) -> Condition:
     """True of a line in an on-budget account that has no category and is no transfer within the budget."""
     lacks_one = col(Line.category_id).is_(None) & ~_transfers_to(_account_ids(context, off_budget=False))
-    return lacks_one & ~col(Transaction.revaluation)
+    # A condition on lines may stand where their transactions are not joined.
+    marked = table_of(Transaction).alias()
+    gains = select(marked.c.id).where(marked.c.budget_id == context.budget.id, marked.c.revaluation == true())
+    return lacks_one & col(Line.transaction_id).not_in(gains)
 
 
 def _narrow(context: Context, found: Selection, wanted: RegisterFilter) -> None:
