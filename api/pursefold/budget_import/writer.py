@@ -50,6 +50,7 @@ class Writer:
         # For each kind of row, from the file's key to our id.
         self.ids: dict[type[LedgerRow], dict[str | None, str]] = {}
         self.counts: Counter[type[SQLModel]] = Counter()
+        self._transfers: dict[str, list[str]] = {}  # by the file's key for a transfer, the ids of its two lines
 
     def write(self, today: dt.date, progress: Progress) -> None:
         progress(_STAGE, 0, len(self._file.transactions))
@@ -135,26 +136,27 @@ class Writer:
         self.insert(MonthNote, ("month", "notes"), list(file.month_notes.items()))
 
     def _write_transactions(self, progress: Progress) -> None:
-        """Uses up the file's transactions, so that what follows has their memory."""
-        records, self._file.transactions = self._file.transactions, []
-        transfers: dict[str, list[str]] = {}
-        marks, positions = {"budget_id": self._stage.budget_id, "change_id": self._stage.change_id}, count()
-        for step, drafts in enumerate(chunks(self._drafts(records, transfers), ROWS_PER_STEP)):
-            with self._stage.reading() as context:
-                tables = rows_of(context, drafts, positions.__next__)
-            with self._stage.step() as connection:
-                for model, rows in tables.items():
-                    insert_marked(connection, model, rows, marks)
-                    self.counts[model] += len(rows)
-                if step == 0:  # References are checked at the commit, by plans that are kept from then on.
-                    measure_after_bulk_insert(connection, [model for model, rows in self.counts.items() if rows])
-            progress(_STAGE, self.counts[Transaction], len(records))
-        self._stage.link_transfers(link for one, two in transfers.values() for link in ((one, two), (two, one)))
+        records, total = self._file.transactions, len(self._file.transactions)
+        while records:
+            self._write_step(records[:ROWS_PER_STEP])
+            del records[:ROWS_PER_STEP]  # What follows takes their memory.
+            progress(_STAGE, self.counts[Transaction], total)
+        self._stage.link_transfers(link for one, two in self._transfers.values() for link in ((one, two), (two, one)))
 
-    def _drafts(self, records: Sequence[TransactionRecord], transfers: dict[str, list[str]]) -> Iterator[Draft]:
-        """Notes the ids of each transfer's two lines in `transfers`."""
+    def _write_step(self, records: Sequence[TransactionRecord]) -> None:
+        written = self.counts[Transaction]
+        with self._stage.reading() as context:
+            tables = rows_of(context, list(self._drafts(records)), count(written).__next__)
+        marks = {"budget_id": self._stage.budget_id, "change_id": self._stage.change_id}
+        with self._stage.step() as connection:
+            for model, rows in tables.items():
+                insert_marked(connection, model, rows, marks)
+                self.counts[model] += len(rows)
+            if not written:  # References are checked at the commit, by plans that are kept from then on.
+                measure_after_bulk_insert(connection, [model for model, rows in self.counts.items() if rows])
+
+    def _drafts(self, records: Sequence[TransactionRecord]) -> Iterator[Draft]:
         accounts, categories, payees, tags = (self.ids[model] for model in (Account, Category, Payee, Tag))
-        # Made at once and so in order, which lets every step append to the indexes.
         line_ids = iter(new_ids(Line.id_prefix, sum(len(record.lines) for record in records)))
         for record, transaction_id in zip(records, new_ids(Transaction.id_prefix, len(records)), strict=True):
             lines = []
@@ -165,7 +167,7 @@ class Writer:
                     )
                 )
                 if line.transfer:
-                    transfers.setdefault(line.transfer, []).append(line_id)
+                    self._transfers.setdefault(line.transfer, []).append(line_id)
             yield Draft(
                 accounts[record.account],
                 record.date,

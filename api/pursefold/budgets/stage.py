@@ -18,10 +18,12 @@ from pursefold.domain.access import Role
 from pursefold.domain.errors import Conflict, InvalidInput
 from pursefold.domain.ids import new_id
 from pursefold.domain.postings import Totals, faults_of
+from pursefold.store.bulk import insert_marked
 from pursefold.store.database import Database
-from pursefold.store.implied_aliases import find_implied_aliases, insert_aliases
+from pursefold.store.implied_aliases import find_implied_aliases
 from pursefold.store.sql import chunks, fetch_all, insert_row
 from pursefold.store.statistics import measure_after_bulk_insert
+from pursefold.store.tables.aliases import PayeeAlias
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.imports import Import
 from pursefold.store.tables.ledger import Account, Line, Transaction
@@ -69,7 +71,7 @@ class Stage:
             aliases = find_implied_aliases(connection, self.budget_id)
         for some in chunks(aliases, ROWS_PER_STEP):
             with self.step() as connection:
-                insert_aliases(connection, some)
+                insert_marked(connection, PayeeAlias, some, {})
 
     def settle(self) -> None:
         """Check every transaction as a change does, and store their totals."""

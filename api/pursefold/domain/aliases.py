@@ -1,6 +1,5 @@
 """Which of a payee's aliases a rule looks at, and which aliases a ledger's history implies."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import NamedTuple
 
@@ -38,30 +37,35 @@ def earlier_names(aliases: Mapping[str, Alias], came_as: str | None, currency: s
 
 def implied_aliases(
     imported: Iterable[tuple[str, str | None]], payee_keys: Collection[str], rules: Iterable[Rule]
-) -> list[tuple[str, str]]:
+) -> dict[str, tuple[str, str]]:
     """From each transaction's bank text and payee, the texts that always went to one payee of another name.
 
-    A text for which a rule sets the payee is left to that rule, which may also ask about the amount or the account.
+    Each is given with its payee, by its key. A text for which a rule sets the payee is left to that rule, which may
+    also ask about the amount or the account.
     """
     is_ruled = _asked_for_by(rules)
-    payees: dict[str, set[str | None]] = defaultdict(set)
-    unclaimed: list[tuple[str, str, str]] = []
+    sole_payees: dict[str, str | None] = dict.fromkeys(["", *payee_keys])  # None for a key that is not free
+    unclaimed: list[tuple[str, str, str, str]] = []
     for text, payee_id in imported:
         whole, short = _as_name(text), _as_name(without_references(text))
-        if name_key(whole) in payee_keys or is_ruled(text):
+        whole_key = name_key(whole)
+        short, short_key = (whole, whole_key) if short == whole else (short, name_key(short))
+        if whole_key in payee_keys or is_ruled(text):
             payee_id = None
-        for name in (whole, short):
-            payees[name_key(name)].add(payee_id)
+        for key in (whole_key, short_key):
+            if sole_payees.setdefault(key, payee_id) != payee_id:
+                sole_payees[key] = None
         if payee_id:
-            unclaimed.append((short, whole, payee_id))
+            unclaimed.append((short_key, short, whole_key, whole))
 
-    def is_free(name: str) -> bool:
-        key = name_key(name)
-        return bool(key) and len(payees[key]) == 1 and key not in payee_keys and not looks_like_id(name)
-
-    # Without its dates and references, a text also stands for the next purchase.
-    found = {name_key(free): (free, id_) for *names, id_ in unclaimed if (free := next(filter(is_free, names), None))}
-    return list(found.values())
+    found = {}
+    for short_key, short, whole_key, whole in unclaimed:
+        # Without its dates and references, a text also stands for the next purchase.
+        for key, name in ((short_key, short), (whole_key, whole)):
+            if (sole := sole_payees[key]) and not looks_like_id(name):
+                found[key] = (name, sole)
+                break
+    return found
 
 
 def _as_name(text: str) -> str:

@@ -49,7 +49,9 @@ class Currency:
 
     def bounded(self, minor_units: int) -> int:
         """A computed amount, held to the same range as a typed one."""
-        return self.to_minor(self.to_major(minor_units))
+        return (
+            minor_units if abs(minor_units) < limits.AMOUNT_MINOR_UNITS else self.to_minor(self.to_major(minor_units))
+        )
 
 
 def with_code(amount: Decimal, code: str) -> Message:

@@ -1,17 +1,19 @@
 """Comparing names, and putting users' text into a sentence."""
 
 import json
+import re
 import unicodedata
 from collections.abc import Collection
 from itertools import count
+
+# Only this block holds accents. Marks in other scripts, such as Japanese voicing, make another word.
+_ACCENTS = re.compile(r"[\u0300-\u036f]")
 
 
 def name_key(name: str) -> str:
     """What two spellings of one name share: case, accents and runs of spaces do not count."""
     if not name.isascii():
-        letters = unicodedata.normalize("NFKD", name)
-        # Only this block holds accents. Marks in other scripts, such as Japanese voicing, make another word.
-        name = "".join(letter for letter in letters if not "\u0300" <= letter <= "\u036f")
+        name = _ACCENTS.sub("", unicodedata.normalize("NFKD", name))
     return " ".join(name.casefold().split())
 
 

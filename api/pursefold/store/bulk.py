@@ -1,5 +1,6 @@
 """Inserting many rows at the driver's own speed."""
 
+import sqlite3
 from collections.abc import Mapping, Sequence
 from itertools import chain
 from operator import itemgetter
@@ -14,6 +15,10 @@ from pursefold.store.tables.base import table_of
 # The driver gives up the GIL for each statement, so row by row, a busy server would hold the write lock for long.
 _ROWS_PER_STATEMENT = 250
 _ROWS_PER_STEP = 5_000
+
+# With no adapter, the driver searches for one at each such value, which takes ten times as long as binding a number.
+sqlite3.register_adapter(bool, int)
+sqlite3.register_adapter(type(None), lambda _: None)
 
 
 def insert_many(

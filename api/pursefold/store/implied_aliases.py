@@ -3,22 +3,21 @@
 A migration calls this, so it names its own columns and uses no model.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
-from sqlalchemy import JSON, Connection, column, insert, select, table
+from sqlalchemy import JSON, Connection, column, select, table
 
 from pursefold.domain.aliases import implied_aliases
 from pursefold.domain.ids import new_ids
 from pursefold.domain.rules.model import Action, Condition, Rule
-from pursefold.domain.text import name_key
 
 _transactions = table("transactions", column("budget_id"), column("imported_payee"), column("payee_id"))
 _payees = table("payees", column("budget_id"), column("key"))
 _rules = table("rules", column("budget_id"), column("conditions", JSON), column("actions", JSON))
-_aliases = table("payee_aliases", *map(column, ("budget_id", "id", "name", "key", "payee_id")))
 
 
-def find_implied_aliases(connection: Connection, budget_id: str) -> list[dict[str, Any]]:
+def find_implied_aliases(connection: Connection, budget_id: str) -> Iterator[dict[str, Any]]:
     text = _transactions.c.imported_payee
     imported = select(text, _transactions.c.payee_id).where(_transactions.c.budget_id == budget_id, text.is_not(None))
     payee_keys = set(connection.scalars(select(_payees.c.key).where(_payees.c.budget_id == budget_id)))
@@ -26,13 +25,9 @@ def find_implied_aliases(connection: Connection, budget_id: str) -> list[dict[st
         Rule(tuple(Condition(**one) for one in rule.conditions), tuple(Action(**one) for one in rule.actions))
         for rule in connection.execute(select(_rules).where(_rules.c.budget_id == budget_id)).all()
     ]
-    found = implied_aliases(connection.execute(imported.distinct()).all(), payee_keys, rules)
-    return [
-        {"budget_id": budget_id, "id": id_, "name": name, "key": name_key(name), "payee_id": payee_id}
-        for id_, (name, payee_id) in zip(new_ids("pa", len(found)), found, strict=True)
-    ]
-
-
-def insert_aliases(connection: Connection, aliases: list[dict[str, Any]]) -> None:
-    if aliases:
-        connection.execute(insert(_aliases), aliases)
+    found = implied_aliases(connection.execute(imported.distinct()), payee_keys, rules)
+    # In order, so that they are appended to the index of keys.
+    return (
+        {"budget_id": budget_id, "id": id_, "name": found[key][0], "key": key, "payee_id": found[key][1]}
+        for id_, key in zip(new_ids("pa", len(found)), sorted(found), strict=True)
+    )

@@ -1,6 +1,7 @@
 """Serving an agent on standard input and output."""
 
 import os
+from pkgutil import resolve_name
 from typing import Annotated
 
 import anyio
@@ -14,9 +15,11 @@ from pursefold.core.models import NoInput
 from pursefold.domain.errors import Unauthenticated
 from pursefold.domain.messages import counted, joined
 from pursefold.domain.text import quoted
-from pursefold.mcp.stdio import serve_stdio
 from pursefold.users.tokens import caller_for_token
 from pursefold_web.cli.site import open_site
+
+# Given by name, as `serve` gives its app. Importing the MCP SDK and every tool would double each other command's start.
+_SERVER = "pursefold.mcp.stdio:serve_stdio"
 
 
 def mcp(
@@ -36,7 +39,7 @@ def mcp(
         if verify:
             _report(caller)
         else:
-            anyio.run(serve_stdio, site, token)
+            anyio.run(resolve_name(_SERVER), site, token)
 
 
 def _report(caller: Caller) -> None:

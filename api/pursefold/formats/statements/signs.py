@@ -1,5 +1,6 @@
 """Settling which way round a file's signs are. On many cards' files, a plus means a purchase."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -30,7 +31,8 @@ class _Side:
 
     @classmethod
     def of(cls, wordings: list[tuple[str, ...]]) -> Self:
-        texts = list(dict.fromkeys(wordings))[:_MOST_TEXTS]
+        distinct = list(dict.fromkeys(wordings))[:_MOST_TEXTS]
+        texts = Counter(tuple(map(vocabulary.key_of, parts)) for parts in distinct)  # Many differ only in numbers.
         refunds, repayments, incomes, purchases = (
             {parts for parts in texts if any(vocabulary.mentions(kind, part) for part in parts)}
             for kind in ("refund", "card_payment", "income", "purchase")
@@ -39,7 +41,7 @@ class _Side:
         incomes |= {parts for parts in texts if any(vocabulary.is_one("income", part) for part in parts)}
         repayments |= refunds
         kinds = (refunds, repayments, payments | repayments, incomes | refunds, purchases - refunds - incomes)
-        return cls(len(wordings), len(texts), *map(len, kinds))
+        return cls(len(wordings), len(distinct), *(sum(texts[parts] for parts in kind) for kind in kinds))
 
 
 def settle_signs(

@@ -4,7 +4,7 @@ import datetime as dt
 import re
 from collections.abc import Iterable
 from enum import StrEnum
-from functools import cache
+from functools import cache, lru_cache
 
 from babel.dates import get_day_names, get_month_names
 
@@ -48,8 +48,11 @@ _NAMED = [
 
 def read_date(text: str, order: DateOrder) -> dt.date | None:
     """A date that names its month, or starts with a year of four digits, reads the same in every order."""
-    if len(text) > _LONGEST:
-        return None
+    return _read_date(text, order) if len(text) <= _LONGEST else None
+
+
+@lru_cache(maxsize=5_000)  # A file has each day many times, and its columns are read more than once.
+def _read_date(text: str, order: DateOrder) -> dt.date | None:
     text = _TIME_BEFORE_THE_YEAR.sub("", name_key(text))
     if (
         (first := _FIRST_WORD.match(text))

@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
-from pursefold.store.implied_aliases import find_implied_aliases, insert_aliases
+from pursefold.store.implied_aliases import find_implied_aliases
 
 revision = "0003"
 down_revision = "0002"
@@ -12,7 +12,7 @@ KEY = sa.String().with_variant(sa.String(collation="C"), "postgresql")
 
 
 def upgrade() -> None:
-    op.create_table(
+    aliases = op.create_table(
         "payee_aliases",
         sa.Column("budget_id", KEY, nullable=False),
         sa.Column("id", KEY, nullable=False),
@@ -39,4 +39,4 @@ def upgrade() -> None:
         )
     connection = op.get_bind()
     for budget_id in connection.scalars(sa.text("SELECT id FROM budgets")).all():
-        insert_aliases(connection, find_implied_aliases(connection, budget_id))
+        op.bulk_insert(aliases, list(find_implied_aliases(connection, budget_id)))
