@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from pursefold.core import clock
-from tests.support.automation import add_rule, sets, when
+from tests.support.automation import add_rule, add_schedule, sets, when
 from tests.support.browser import add_member, plain_browser
 from tests.support.people import text_of
 from tests.support.samples import ledger_rows
@@ -89,6 +89,32 @@ def test_before_and_after_are_shown_in_the_locale_but_notes_as_typed(web, home, 
     assert "11.03.2026 · −1.234,50 · Route 66.50" in shown
     assert "Date 10.03.2026 became 11.03.2026" in shown
     assert "Notes none became 2026-01-02" in shown
+
+
+def test_a_change_shows_names_and_sentences_in_place_of_ids_and_json(web, home, base):
+    def latest():
+        page = web.get(f"{base}/activity/{home.get('/changes')['items'][0]['id']}")
+        shown = text_of(page)
+        assert not re.search(r"\b[a-z]{1,2}_\w{12}\b|[{}\[\]]|\d{4}-\d\d", shown), shown
+        return shown
+
+    add_schedule(home)
+    assert "Repeats every month" in latest()
+    change = home.get(f"/changes/{home.get('/changes')['items'][0]['id']}")
+    stored = {field["name"]: field["after"] for row in change["rows"] for field in row["fields"]}
+    assert stored["recurrence"]["frequency"] == "monthly"
+    assert "in_words" not in change["rows"][0]
+
+    rule = add_rule(home, when("amount", "lt", -5), sets("category", "Food"))
+    assert 'If signed amount is less than −5.00 Then set category to "Food"' in latest()
+    home.delete(f"/rules/{rule['id']}")
+    assert 'Then set category to "Food"' in latest()
+
+    home.add("-20.00", payee="Savings")
+    assert "Transfer with Savings" in latest()
+    food = home.add("-1.00", "Food")["lines"][0]["category_id"]
+    home.post("/saved-filters", name="Treats", filter={"category": food, "start_date": "2026-03-01", "review": True})
+    assert "Filter Category: Food; Review; Start date: " in latest()
 
 
 def test_all_that_an_agent_did_is_previewed_and_then_undone_as_one(web, home, base):

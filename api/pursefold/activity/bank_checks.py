@@ -71,10 +71,7 @@ def require_none_doubled(change: Change, tables: Tables, later: Later) -> None:
     estimates = {row["transaction_id"] for row in tables.get(LoanCharge, Written()).deleted.values()}
     by_place = defaultdict(list)
     for row in returning.values():
-        # An amount that today's currency cannot hold is not an integer, and the undo is refused for that.
-        if not (row["starting_balance"] or row["revaluation"] or row["id"] in estimates) and isinstance(
-            row["amount"], int
-        ):
+        if not (row["starting_balance"] or row["revaluation"] or row["id"] in estimates):
             by_place[row["account_id"], row["amount"]].append(row)
     days = [row["date"] for row in returning.values()] or [change.today]
     for amounts in chunks({amount for _, amount in by_place}):

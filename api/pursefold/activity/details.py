@@ -2,12 +2,15 @@
 
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from typing import Any, Literal
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, NamedTuple
 
+from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
 from sqlalchemy import BigInteger, Date
 from sqlmodel import col
 
+from pursefold.activity.field_words import ids_inside, label_of, value_in_words
 from pursefold.core.change_log import Recorded, noun_of, recorded_models, rows_now
 from pursefold.core.context import Context
 from pursefold.core.guards import Fields
@@ -16,6 +19,7 @@ from pursefold.domain.ids import looks_like_id
 from pursefold.domain.messages import Message, by_reader, joined, message
 from pursefold.domain.money import Currency, with_code
 from pursefold.store.sql import chunks
+from pursefold.store.tables.automation import RuleReference
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.ledger import Transaction
 from pursefold.store.tables.log import LoggedRow
@@ -29,6 +33,12 @@ class ChangedField(Result):
     after: Any
 
 
+class FieldInWords(NamedTuple):
+    label: Message
+    before: Any
+    after: Any
+
+
 class ChangedRow(Result):
     kind: str
     id: str
@@ -37,6 +47,8 @@ class ChangedRow(Result):
     """What a person knows the row by: a name, or a transaction's date, amount and payee."""
     action: Literal["added", "changed", "deleted"]
     fields: list[ChangedField]
+    in_words: SkipJsonSchema[list[FieldInWords]] = Field([], exclude=True)
+    """The same fields for a page, with no id and no JSON."""
 
 
 def changed_rows(context: Context, logged: Sequence[Any]) -> list[ChangedRow]:
@@ -45,8 +57,11 @@ def changed_rows(context: Context, logged: Sequence[Any]) -> list[ChangedRow]:
     known.remember(logged)
     known.load(id_ for row in logged for id_ in (row.row_id, row.transaction_id))
     sides = [*known.rows.values(), *(side for row in logged for side in (row.before, row.after) if side)]
-    known.load(value for side in sides for name, value in side.items() if name.endswith("_id"))
-    return [known.describe(row) for row in logged]
+    known.load(ids_inside(sides))
+    for leading_on in ("transaction_id", "account_id"):  # From a transfer's other side to its account.
+        known.load([row.get(leading_on) for row in known.rows.values()])
+    names = known.names()
+    return [known.describe(row, names) for row in logged]
 
 
 class _KnownRows:
@@ -74,12 +89,21 @@ class _KnownRows:
                     self.context.all(LoggedRow, col(LoggedRow.table_name) == name, col(LoggedRow.row_id).in_(gone))
                 )
 
-    def describe(self, row: LoggedRow) -> ChangedRow:
+    def names(self) -> Mapping[str, str]:
+        """By id. A line goes by the name of its account."""
+        names: dict[str, str] = defaultdict(lambda: message("one that was deleted"))
+        for id_, row in self.rows.items():
+            account_id = self.rows.get(row.get("transaction_id", ""), {}).get("account_id", "")
+            if name := self.rows.get(account_id, row).get("name"):
+                names[id_] = name
+        return names
+
+    def describe(self, row: LoggedRow, names: Mapping[str, str]) -> ChangedRow:
         model = recorded_models()[row.table_name]
         before, after = row.before or {}, row.after or {}
         is_update = bool(before and after)
-        fields = [
-            ChangedField(
+        fields = {
+            name: ChangedField(
                 name=name.removesuffix("_id") if name != "imported_id" else name,
                 before=self._shown(model, name, before.get(name), self._account_of(row, before)),
                 after=self._shown(model, name, after.get(name), self._account_of(row, after)),
@@ -87,6 +111,12 @@ class _KnownRows:
             for name in after or before
             if name not in _BOOKKEEPING
             and (is_update or (after or before)[name] not in (None, False) or name == "amount")
+        }
+        in_words = [
+            FieldInWords(
+                label_of(name), *(value_in_words(self.context, name, one, names) for one in (field.before, field.after))
+            )
+            for name, field in fields.items()
         ]
         return ChangedRow(
             kind=noun_of(model),
@@ -94,7 +124,8 @@ class _KnownRows:
             transaction_id=row.transaction_id,
             label=self._label(row),
             action="changed" if is_update else "added" if after else "deleted",
-            fields=fields,
+            fields=list(fields.values()),
+            in_words=[] if model is RuleReference else in_words,
         )
 
     def _label(self, logged: LoggedRow) -> Message:

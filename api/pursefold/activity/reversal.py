@@ -50,13 +50,14 @@ def revert(change: Change, target: LoggedChange) -> None:
     leave_out_starting_balance_moves(change, tables)
     leave_out_loan_charges(change, target, tables)
     leave_out_gains(change, target, tables, later)
+    for model, written in tables.items():
+        require_restorable(
+            change, target, model, [*written.deleted.values(), *(was for was, _ in written.updated.values())]
+        )
     require_none_doubled(change, tables, later)
     require_none_reported_since(change, tables, later)
     for model, written in tables.items():
         _require_as_written(change, model, written, later)
-        require_restorable(
-            change, target, model, [*written.deleted.values(), *(was for was, _ in written.updated.values())]
-        )
     _require_none_cross_the_budget(change, tables, later)
     # `_require_as_written` has refused whatever was locked later.
     change.conversions.are_restored = True

@@ -61,8 +61,8 @@ class Restorer:
         for model in archived_models().values():
             for some in chunks(self._noting_links(model, self._reader.rows(model)), ROWS_PER_STEP):
                 self._insert(model, some)
-                progress("Saving", self.counts.total(), sum(tables.values()))
-        progress("Finishing", 0, 1)
+                progress(message("Saving"), self.counts.total(), sum(tables.values()))
+        progress(message("Finishing"), 0, 1)
         self._require_links()
         self._stage.link_transfers(self._transfers.items())
         if table_of(PayeeAlias).name not in tables:

@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache, partial
-from typing import Any, Literal
+from typing import Any
 from urllib.parse import quote
 
 from cryptography.exceptions import UnsupportedAlgorithm
@@ -14,13 +14,23 @@ from joserfc.errors import JoseError
 from joserfc.jwk import RSAKey
 
 from pursefold.banks import europe
+from pursefold.banks.enable_banking_replies import (
+    Account,
+    Balances,
+    Banks,
+    ErrorBody,
+    Redirect,
+    Session,
+    Transaction,
+    Transactions,
+    transaction_from,
+)
 from pursefold.banks.errors import BankError, SyncError, not_listed
 from pursefold.banks.europe_balances import AccountTerms, ListedBalance, best_balances
 from pursefold.banks.protocol import (
     About,
     Balance,
     Bank,
-    BankTransaction,
     Credentials,
     Feed,
     Feeds,
@@ -28,23 +38,14 @@ from pursefold.banks.protocol import (
     RemoteAccount,
 )
 from pursefold.banks.replies import (
-    Cursor,
-    Day,
-    Id,
-    Moment,
     Shape,
     ShapeT,
-    Text,
-    Token,
     all_pages,
     error_for,
-    first_name,
     one_by_one,
-    payee_and_notes,
     read,
     read_error_body,
     saying,
-    unreadable,
 )
 from pursefold.banks.wire import Browser, Quota, Wire
 from pursefold.domain.messages import message
@@ -54,8 +55,6 @@ _CONSENT_IS_GONE = (
     *("EXPIRED_SESSION", "REVOKED_SESSION", "CLOSED_SESSION", "SESSION_DOES_NOT_EXIST", "WRONG_SESSION_STATUS"),
     *("ACCOUNT_DOES_NOT_EXIST", "ASPSP_ACCOUNT_NOT_ACCESSIBLE", "ASPSP_PSU_ACTION_REQUIRED"),
 )
-# Cancelled, rejected, scheduled. A hold, or a transaction of "other" status, is taken for pending.
-_NOT_MADE = ("CNCL", "RJCT", "SCHD")
 _USUAL_PSU_HEADERS = ("psu-ip-address", "psu-user-agent")
 # The browser's headers that a bank may ask to be passed on.
 _BROWSER_HEADERS = ("user-agent", "referer", "accept", "accept-charset", "accept-encoding", "accept-language")
@@ -64,89 +63,6 @@ _FETCHES_AN_HOUR = 30  # Our own bound for a person who is present.
 
 class _RequestRefused(BankError):
     """For no reason that is known to us, so it may be for its PSU headers."""
-
-
-class _ErrorBody(Shape):
-    error: Text = None
-    message: Text = None
-    code: Text = None  # the status, except where a bank's own reply is passed on
-
-
-class _Bank(Shape):
-    name: Id
-    maximum_consent_validity: int = 90 * 86_400
-    required_psu_headers: list[Token] | None = None
-
-
-class _Banks(Shape):
-    aspsps: list[_Bank]
-
-
-class _Redirect(Shape):
-    url: str
-
-
-class _Number(Shape):
-    iban: Text = None
-
-
-class _Account(Shape):
-    uid: Text = None  # changes with each session, and is absent for a closed account
-    identification_hash: Id
-    account_id: _Number | None = None
-    details: Text = None
-    product: Text = None
-    currency: Text = None
-    cash_account_type: Text = None
-    credit_limit: europe.Money | None = None
-
-
-class _Access(Shape):
-    valid_until: Moment
-
-
-class _Session(Shape):
-    session_id: Id
-    accounts: list[_Account]
-    access: _Access
-
-
-class _Party(Shape):
-    name: Text = None
-
-
-class _TransactionCode(Shape):
-    description: Text = None
-
-
-class _Transaction(Shape):
-    entry_reference: Text = None
-    transaction_amount: europe.Money
-    credit_debit_indicator: Literal["CRDT", "DBIT"]
-    status: str
-    booking_date: Day = None
-    transaction_date: Day = None
-    value_date: Day = None
-    creditor: _Party | None = None
-    debtor: _Party | None = None
-    remittance_information: list[Text] | None = None
-    note: Text = None
-    bank_transaction_code: _TransactionCode | None = None
-
-
-class _Transactions(Shape):
-    transactions: list[_Transaction]
-    continuation_key: Cursor = None
-
-
-class _Balance(Shape):
-    balance_amount: europe.Money
-    balance_type: Text = None
-    reference_date: Day = None
-
-
-class _Balances(Shape):
-    balances: list[_Balance]
 
 
 class EnableBanking:
@@ -177,7 +93,7 @@ class EnableBanking:
 
     def banks(self, wire: Wire, credentials: Credentials, country: str) -> list[Bank]:
         query = {"country": country, "psu_type": "personal", "service": "AIS"}
-        found = _call(wire, credentials, _Banks, "GET", "/aspsps", query).aspsps
+        found = _call(wire, credentials, Banks, "GET", "/aspsps", query).aspsps
         return [
             Bank(
                 one.name,
@@ -200,7 +116,7 @@ class EnableBanking:
             "redirect_url": return_url,
             "psu_type": "personal",
         }
-        url = _call(wire, credentials, _Redirect, "POST", "/auth", body=body).url
+        url = _call(wire, credentials, Redirect, "POST", "/auth", body=body).url
         return url, {**credentials, "next_psu_headers": " ".join(bank.required_headers).lower()}
 
     def finish_consent(
@@ -208,7 +124,7 @@ class EnableBanking:
     ) -> tuple[Credentials, dt.datetime]:
         if not returned.get("code"):
             raise BankError(SyncError.CONSENT, message("The bank gave no consent."))
-        session = _call(wire, credentials, _Session, "POST", "/sessions", body={"code": returned["code"]})
+        session = _call(wire, credentials, Session, "POST", "/sessions", body={"code": returned["code"]})
         # Only this reply describes the accounts without a call to the bank.
         accounts = json.dumps([one.model_dump(mode="json") for one in session.accounts if one.uid])
         given = {
@@ -245,35 +161,35 @@ class EnableBanking:
         return one_by_one(wanted, feed_of)
 
 
-def _consented(credentials: Credentials) -> dict[str, _Account]:
+def _consented(credentials: Credentials) -> dict[str, Account]:
     """One account number may hold several currencies."""
-    accounts = [_Account(**fields) for fields in json.loads(credentials.get("accounts", "[]"))]
+    accounts = [Account(**fields) for fields in json.loads(credentials.get("accounts", "[]"))]
     return {f"{one.identification_hash} {one.currency}": one for one in accounts}
 
 
 class _AccountReader:
     """While it tells the bank that the holder is present, its reads are not among the four of the day."""
 
-    def __init__(self, wire: Wire, credentials: Credentials, key: str, account: _Account) -> None:
+    def __init__(self, wire: Wire, credentials: Credentials, key: str, account: Account) -> None:
         self._wire, self._credentials, self._key, self._account = wire, credentials, key, account
         self._psu_headers = _psu_headers(wire.browser, credentials.get("psu_headers", "").split())
 
     def feed(self, since: dt.date) -> Feed:
-        def page_at(key: str | None) -> tuple[list[_Transaction], str | None]:
+        def page_at(key: str | None) -> tuple[list[Transaction], str | None]:
             query = {"date_from": min(since, self._wire.today), "continuation_key": key}
-            page = self._get(_Transactions, "transactions", query)
+            page = self._get(Transactions, "transactions", query)
             return page.transactions, page.continuation_key
 
         self._spend()
         return Feed(
             since,
-            [transaction for transaction in map(_transaction, all_pages(page_at)) if transaction],
+            [transaction for transaction in map(transaction_from, all_pages(page_at)) if transaction],
             self._balances(),
         )
 
     def _balances(self) -> list[Balance]:
         with suppress(BankError):  # The transactions are worth having without them.
-            found = self._get(_Balances, "balances").balances
+            found = self._get(Balances, "balances").balances
             listed = [ListedBalance(one.balance_type, one.balance_amount, one.reference_date) for one in found]
             return best_balances(
                 listed, partial(AccountTerms, self._account.cash_account_type, self._account.credit_limit)
@@ -307,28 +223,6 @@ def _psu_headers(browser: Browser | None, required: list[str]) -> dict[str, str]
     return {name: usable[name] for name in wanted} if usable.keys() >= set(wanted) else {}
 
 
-def _transaction(transaction: _Transaction) -> BankTransaction | None:
-    day = transaction.booking_date or transaction.transaction_date or transaction.value_date
-    if transaction.status == "BOOK" and not day:
-        raise unreadable(message("a booked transaction has no date"))
-    if not day or transaction.status in _NOT_MADE:
-        return None
-    money, is_out = transaction.transaction_amount, transaction.credit_debit_indicator == "DBIT"
-    party = transaction.creditor if is_out else transaction.debtor
-    named = party.name if party else None
-    texts = [" ".join(filter(None, transaction.remittance_information or [])), transaction.note]
-    amount, currency, text = europe.as_billed(
-        -abs(money.amount) if is_out else abs(money.amount), money.currency, texts
-    )
-    payee, notes = payee_and_notes(first_name(named), text)
-    payee = (
-        payee or (transaction.bank_transaction_code.description if transaction.bank_transaction_code else None) or named
-    )
-    return BankTransaction(
-        transaction.entry_reference, day, amount, payee, notes, transaction.status != "BOOK", currency
-    )
-
-
 def _call(
     wire: Wire,
     credentials: Credentials,
@@ -343,7 +237,7 @@ def _call(
     reply = wire.send(method, _API + path, headers, query, body)
     if reply.status == 200:
         return read(shape, reply)
-    fault = read_error_body(_ErrorBody, reply)
+    fault = read_error_body(ErrorBody, reply)
     if fault.error in _CONSENT_IS_GONE:
         raise BankError(SyncError.CONSENT, saying(message("The bank's consent has ended."), fault.message))
     if fault.error == "ASPSP_RATE_LIMIT_EXCEEDED":

@@ -106,7 +106,7 @@ def import_budget(caller: Caller, request: BudgetImport) -> ImportReport:
     elif packed and is_archive(packed):
         return _restore(caller, request, Archive(packed), progress)
     else:
-        progress("Reading", 0, 1)
+        progress(message("Reading"), 0, 1)
         file = read_app_export(request.files, options)
 
     currency = chosen or options.currency_for(_currency_of(file), file.warnings)

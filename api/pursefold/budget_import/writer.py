@@ -40,7 +40,7 @@ from pursefold.store.tables.ledger import (
 
 Row = tuple[Any, ...]
 
-_STAGE = "Saving transactions"
+_STAGE = message("Saving transactions")
 _OWN = ("budget_id", "change_id", "id")
 
 
@@ -58,7 +58,7 @@ class Writer:
         self._write_months()
         write_automation(self._file, today, self.ids, self.insert)
         self._write_transactions(progress)
-        progress("Finishing", 0, 1)
+        progress(message("Finishing"), 0, 1)
         self._stage.add_implied_aliases()
         self._stage.measure(self.counts)
         with self._stage.step() as connection:

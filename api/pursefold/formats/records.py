@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.envelopes import Mode
+from pursefold.domain.messages import Message
 from pursefold.domain.months import BudgetCalendar, Month
 from pursefold.domain.recurrence import Recurrence, Weekday
 from pursefold.domain.rules.model import Rule
@@ -17,7 +18,7 @@ from pursefold.formats.import_warnings import Warnings
 CALENDAR = BudgetCalendar()
 
 # Is told the stage, how much of it is done, and how much there is.
-Progress = Callable[[str, int, int], None]
+Progress = Callable[[Message, int, int], None]
 
 
 @dataclass(slots=True)

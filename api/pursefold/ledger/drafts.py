@@ -24,7 +24,7 @@ from pursefold.store.tables.ledger import Account, Line, Payee, Tagging, Transac
 PAYEE_PREFIX = "payee:"
 
 
-@dataclass
+@dataclass(slots=True)
 class DraftLine:
     amount: int
     category_id: str | None = None

@@ -28,8 +28,8 @@ _ACTIONS = {
 
 def rule_summary(rule: RuleView) -> Message:
     """Programs get its description, which has the API's names for fields and operators."""
-    conditions = first_few(list(map(_condition, rule.conditions)), _MOST_LISTED)
-    actions = first_few(list(map(_action, rule.actions)), _MOST_LISTED)
+    conditions = first_few(list(map(condition_words, rule.conditions)), _MOST_LISTED)
+    actions = first_few(list(map(action_words, rule.actions)), _MOST_LISTED)
     is_any = rule.match == "any" and len(rule.conditions) > 1
     code = "if any of these holds: {conditions}; then {actions}" if is_any else "if {conditions}, then {actions}"
     return by_reader(
@@ -38,12 +38,12 @@ def rule_summary(rule: RuleView) -> Message:
     )
 
 
-def _condition(condition: ConditionView) -> Message:
+def condition_words(condition: ConditionView) -> Message:
     value = None if condition.op in BUDGET_OPS else _value(condition.value, condition.field)
     return joined([field_label(condition.direction or condition.field), op_label(condition.op, condition.field), value])
 
 
-def _action(action: ActionView) -> Message:
+def action_words(action: ActionView) -> Message:
     if action.not_run:
         return message("a {kind} that is not run", kind=message(action.not_run))
     value = str(action.value) if action.method == "fixed-percent" else _value(action.value, action.field)

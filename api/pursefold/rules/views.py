@@ -130,8 +130,8 @@ def _value_words(value: Any) -> str:
 
 
 def _rule_view(context: Context, rule: Rule, names: Names) -> RuleView:
-    conditions = [_condition_view(context, condition, names) for condition in rule.conditions]
-    actions = [_action_view(context, action, names) for action in rule.actions]
+    conditions = [condition_view(context, condition, names) for condition in rule.conditions]
+    actions = [action_view(context, action, names) for action in rule.actions]
     test = (" and " if rule.match == "all" else " or ").join(condition.describe() for condition in conditions)
     return RuleView(
         id=rule.id,
@@ -144,7 +144,7 @@ def _rule_view(context: Context, rule: Rule, names: Names) -> RuleView:
     )
 
 
-def _condition_view(context: Context, condition: Condition, names: Names) -> ConditionView:
+def condition_view(context: Context, condition: Condition, names: Names) -> ConditionView:
     def shown(value: Any) -> Any:
         if isinstance(value, list):
             return list(map(shown, value))
@@ -160,7 +160,7 @@ def _condition_view(context: Context, condition: Condition, names: Names) -> Con
     )
 
 
-def _action_view(context: Context, action: Action, names: Names) -> ActionView:
+def action_view(context: Context, action: Action, names: Names) -> ActionView:
     value: Any = names[action.value] if action.ids else action.value
     if not action.not_run and (action.field == "amount" or action.method in AMOUNT_METHODS):
         value = context.money(value)

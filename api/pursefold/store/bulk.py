@@ -18,7 +18,7 @@ _ROWS_PER_STEP = 5_000
 
 # With no adapter, the driver searches for one at each such value, which takes ten times as long as binding a number.
 sqlite3.register_adapter(bool, int)
-sqlite3.register_adapter(type(None), lambda _: None)
+sqlite3.register_adapter(type(None), {None: None}.get)
 
 
 def insert_many(
@@ -50,9 +50,9 @@ def insert_marked(
 ) -> None:
     """For rows that are given by their fields, and that all get these marks too."""
     for some in chunks(rows, _ROWS_PER_STEP):
-        columns = [column for column in table_of(model).columns if column.name in some[0]]
-        values = [[mark] * len(some) for mark in marks.values()]
-        for column in columns:
-            cells = list(map(itemgetter(column.name), some))
-            values.append([day and day.isoformat() for day in cells] if isinstance(column.type, Date) else cells)
-        insert_many(connection, model, [*marks, *(column.name for column in columns)], list(zip(*values, strict=True)))
+        values: dict[str, list[Any]] = {name: [mark] * len(some) for name, mark in marks.items()}
+        for name in some[0]:
+            column, cells = table_of(model).c[name], list(map(itemgetter(name), some))
+            if cells.count(None) < len(cells) or column.server_default is not None:  # Else it is null anyway.
+                values[name] = [day and day.isoformat() for day in cells] if isinstance(column.type, Date) else cells
+        insert_many(connection, model, list(values), list(zip(*values.values(), strict=True)))

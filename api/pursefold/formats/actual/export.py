@@ -38,9 +38,9 @@ _TABLES_LEFT_OUT = {
 
 def read_export(export: BinaryIO, today: dt.date, progress: Progress) -> BudgetFile:
     with TemporaryDirectory(prefix="pursefold-") as folder:
-        progress("Unpacking", 0, 1)
+        progress(message("Unpacking"), 0, 1)
         unpacked = unpack(export, Path(folder))
-        progress("Unpacking", 1, 1)
+        progress(message("Unpacking"), 1, 1)
         with open_database(unpacked.database) as tables:
             _require_a_budget(tables)
             file = _empty_budget(tables, unpacked.metadata)

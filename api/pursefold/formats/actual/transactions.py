@@ -19,7 +19,7 @@ from pursefold.formats.databases import FLAG, NUMBER, RAW, TEXT, Tables
 from pursefold.formats.import_warnings import amount_on, named, transaction_of
 from pursefold.formats.records import CALENDAR, AccountRecord, BudgetFile, LineRecord, Progress, TransactionRecord
 
-_STAGE = "Reading transactions"
+_STAGE = message("Reading transactions")
 _ROWS_PER_REPORT = 5_000
 _COLUMNS = {
     **dict.fromkeys(("id", "acct", "category", "description", "notes", "parent_id", "transferred_id"), TEXT),

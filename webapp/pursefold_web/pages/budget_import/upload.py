@@ -19,6 +19,7 @@ from pursefold.core.models import NoInput
 from pursefold.core.threads import in_worker
 from pursefold.domain import limits
 from pursefold.domain.errors import NotFound, as_full_disk
+from pursefold.domain.messages import message
 from pursefold.formats.ambiguity import Ambiguous
 from pursefold.formats.apps.builder import CurrencyNeeded
 from pursefold.formats.apps.uploads import MOST_FILES, Upload
@@ -89,7 +90,7 @@ async def _import(caller: Caller, sent: FormData, progress: Progress) -> str:
 
     def import_once() -> str:
         with once(caller.site):
-            progress("Starting", 0, 1)
+            progress(message("Starting"), 0, 1)
             address = f"/budgets/{_import_fields(caller, sent, progress)}/import-report"
         keep_reply(caller.site, current_visit(), address, load=True)
         return address
@@ -123,7 +124,7 @@ def _import_fields(caller: Caller, sent: FormData, progress: Progress) -> str:
 async def _progress_lines(work: asyncio.Task[str], progress: dict[str, Any], locale: PageLocale) -> AsyncIterator[str]:
     """Lines of JSON. The last has the report's `address`, or an error's `field` and `detail`."""
     while not work.done():
-        yield json.dumps(progress.copy()) + "\n"
+        yield json.dumps(progress | {"stage": locale.word(progress["stage"])}) + "\n"
         await asyncio.wait([work], timeout=_SECONDS_BETWEEN_REPORTS)
     try:
         yield json.dumps({"address": work.result()}) + "\n"
