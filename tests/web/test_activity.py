@@ -107,7 +107,7 @@ def test_a_change_shows_names_and_sentences_in_place_of_ids_and_json(web, home, 
 
     rule = add_rule(home, when("amount", "lt", -5), sets("category", "Food"))
     assert 'If signed amount is less than −5.00 Then set category to "Food"' in latest()
-    home.delete(f"/rules/{rule['id']}")
+    home.delete(f"/rules/{rule['id']}", confirm=True)
     assert 'Then set category to "Food"' in latest()
 
     home.add("-20.00", payee="Savings")
