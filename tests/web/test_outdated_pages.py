@@ -75,6 +75,43 @@ def test_funding_gives_what_was_previewed(form_on, web, home, ids, query, button
     assert home.envelopes()["Home"] == "150.00"
 
 
+@pytest.mark.parametrize("button", ["Copy last month", "spending"])
+def test_filling_a_month_replaces_only_what_was_shown(form_on, home, ids, button):
+    home.budget("2026-02", Food="60.00")
+    home.add("-60.00", "Food", date="2026-02-10")
+    fill = form_on(MONTH, button)
+    home.budget("2026-03", Home="10.00")
+    assert is_outdated(fill())
+    fill = form_on(MONTH, button)
+    home.add("-1.00", "Fun")
+    assert fill().status_code == 303
+    assert home.envelopes()["Food"] == "60.00"
+
+
+def test_only_the_target_that_was_shown_is_removed(form_on, web, home, ids):
+    target, page = f"/budgets/{home.id}/envelopes/{ids['Home']}/target", f"{MONTH}?category={ids['Home']}"
+    web.post(target, data={"kind": "monthly", "amount": "40"})
+    remove = form_on(page, "/target/remove")
+    web.post(target, data={"kind": "monthly", "amount": "150"})
+    assert is_outdated(remove())
+    assert form_on(page, "/target/remove")().status_code == 303
+    assert home.items(f"{MONTH}/targets") == []
+
+
+@pytest.mark.parametrize("path", ["/accounts/Checking/import", "/imports"])
+def test_a_statement_is_previewed_again_if_the_budget_has_changed(web, home, path):
+    def send(earlier=None):
+        fields = dict(re.findall(r'name="(previewed|seen)" value="(\w+)"', earlier.text)) if earlier else {}
+        file = {"file": ("checking.csv", "Date,Payee,Amount\n2026-03-09,Bakery,-4.50\n2026-03-10,Florist,-9.00")}
+        return web.post(f"/budgets/{home.id}{path}", files=file, data=fields | {"import": "true"})
+
+    first = send()
+    home.add("-4.50", "Food")
+    second = send(first)
+    assert ("has changed since this preview" in second.text, len(home.rows())) == (True, 1)
+    assert (send(second).status_code, len(home.rows())) == (303, 2)
+
+
 def test_undo_all_leaves_what_was_done_after_its_preview(form_on, home, ids):
     agent = home.seen_with(name="Helper")
     agent.post("/tags", name="first")

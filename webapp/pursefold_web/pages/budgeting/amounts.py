@@ -26,6 +26,7 @@ from pursefold.domain.messages import counted, joined, message
 from pursefold.execution.preconditions import Precondition
 from pursefold_web.pages.budgeting.preconditions import (
     as_shown,
+    fill_shown,
     funding_shown,
     hold_shown,
     note_changed,
@@ -112,7 +113,13 @@ def fund(request: Request, caller: SignedIn, form: Posted, budget: str, month: s
 def fill(request: Request, caller: SignedIn, form: Posted, budget: str, month: str) -> Response:
     """With a number of months it takes their average, and otherwise last month's amounts."""
     source = {"source": "average", "months": form["months"]} if form["months"] else {"source": "last_month"}
-    filled = save(fill_budget, caller, form.parse(Filling, month=month, **source), budget)
+    wanted = form.parse(Filling, month=month, **source)
+
+    def shown(context: Context) -> object:
+        view = _month_view(month, context)
+        return fill_shown(view, statuses_in(context, view.month), wanted.months if form["months"] else None)
+
+    filled = save(fill_budget, caller, wanted, budget, as_shown(form["seen"], shown))
     average = message("the average of {months}", months=counted(len(filled.source_months), "month"))
     amount = average if form["months"] else message("last month's amount")
     if filled.items:

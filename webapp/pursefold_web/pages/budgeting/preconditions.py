@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from pursefold.budgeting.category_status import CategoryStatus
 from pursefold.budgeting.cover import Covered
 from pursefold.budgeting.funding import Funded
 from pursefold.budgeting.months import MonthView
@@ -32,6 +33,13 @@ def sides_as_shown(form: Form, read_month: Callable[[Context], MonthView]) -> Pr
         return [balances.get(form["from"]), balances.get(form["to"])]
 
     return as_shown(etag(sides(shown)) if shown else "", lambda context: sides(balances_shown(read_month(context))))
+
+
+def fill_shown(month: MonthView, statuses: dict[str, CategoryStatus], months: int | None = None) -> object:
+    """What each category has budgeted, and what would replace it: last month's amount, or an average of `months`."""
+    budgeted = {one.id: one.budgeted for group in month.groups for one in group.categories if one.budgeted}
+    offers = {id_: one.averages.get(months) if months else one.budgeted_last_month for id_, one in statuses.items()}
+    return budgeted, {id_: amount for id_, amount in offers.items() if amount}
 
 
 def hold_shown(month: MonthView) -> object:

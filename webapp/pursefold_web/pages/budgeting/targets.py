@@ -2,6 +2,7 @@
 
 import datetime as dt
 from calendar import day_name
+from functools import partial
 from typing import Any
 
 from fastapi import Request, Response
@@ -37,14 +38,8 @@ def save_target(
     request: Request, caller: SignedIn, currency: WriterCurrency, form: Posted, budget: str, category: str
 ) -> Response:
     fields = _typed_fields(form, currency)
-
-    def stored(context: Context) -> dict[str, Any]:
-        category_id = get_category.within(context, OneCategory(category=category)).id
-        targets = list_targets.within(context, OneMonth()).items
-        return aim_fields(next((one for one in targets if one.category_id == category_id), None))
-
     unchanged = Precondition(
-        form["seen"], stored, lambda _: message("Someone else changed this target while you typed.")
+        form["seen"], partial(_stored, category), lambda _: message("Someone else changed this target while you typed.")
     )
     save(
         set_target,
@@ -64,8 +59,16 @@ def snooze(request: Request, caller: SignedIn, form: Posted, budget: str, catego
 
 @router.post("/remove")
 def drop_target(request: Request, caller: SignedIn, form: Posted, budget: str, category: str) -> Response:
-    save(remove_target, caller, form.parse(OneCategory, category=category), budget)
+    explanation = message("Nothing was removed: someone else has changed this target. Check it first.")
+    unchanged = Precondition(form["seen"], partial(_stored, category), lambda _: explanation, may_overwrite=False)
+    save(remove_target, caller, form.parse(OneCategory, category=category), budget, unchanged)
     return back(request, budget)
+
+
+def _stored(category: str, context: Context) -> dict[str, Any]:
+    category_id = get_category.within(context, OneCategory(category=category)).id
+    targets = list_targets.within(context, OneMonth()).items
+    return aim_fields(next((one for one in targets if one.category_id == category_id), None))
 
 
 def aim_fields(target: TargetTermsView | None) -> dict[str, Any]:

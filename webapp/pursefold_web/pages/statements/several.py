@@ -13,7 +13,7 @@ from pursefold.core.context import reading
 from pursefold.core.models import NoInput
 from pursefold.core.threads import in_worker
 from pursefold.domain import limits
-from pursefold.domain.errors import Conflict, InvalidInput, TooLarge
+from pursefold.domain.errors import Conflict, InvalidInput, Outdated, TooLarge
 from pursefold.domain.money import Currency
 from pursefold.execution.runner import run
 from pursefold.onboarding.checklist import first_steps
@@ -23,6 +23,7 @@ from pursefold.statements.service import list_statement_imports
 from pursefold.statements.several import StatementsImported, import_statements
 from pursefold_web.pages.statements.choices import choices_from, shown_files
 from pursefold_web.pages.statements.options import ROLE_LABELS, column_choices
+from pursefold_web.ui.editors import as_previewed
 from pursefold_web.ui.forms import FieldError, Form, read_fields
 from pursefold_web.ui.guards import SignedIn, page_router
 from pursefold_web.ui.pages import as_options, render_in_budget
@@ -55,6 +56,7 @@ def _preview_or_import(request: Request, caller: Caller, budget: str, currency: 
     checksum = sha256(repr([(name, sha256(content).digest()) for name, content in files]).encode()).hexdigest()
     is_previewed = fields.get("previewed") == checksum
     form = Form([(name, text) for name, text in fields.multi_items() if isinstance(text, str) and is_previewed])
+    outdated = None
     try:
         if not files:
             raise FieldError("file", "Choose the files from your bank.")
@@ -62,8 +64,11 @@ def _preview_or_import(request: Request, caller: Caller, budget: str, currency: 
         if password := fields.get("password"):
             choices.append(form.parse(FileChoice, password=password))
         if "import" in form:
-            save(import_statements, caller, SentStatements.of_files(files, choices), budget)
-            return lead_to(request, _next_step(caller, budget), load=True)
+            try:
+                save(import_statements, caller, SentStatements.of_files(files, choices), budget, as_previewed(form))
+                return lead_to(request, _next_step(caller, budget), load=True)
+            except Outdated as error:
+                outdated = error.message
         sent = SentStatements.of_files(files, choices, partial=True)
         preview = run(import_statements, caller, sent, budget, dry_run=True).result
     except (InvalidInput, TooLarge, Conflict) as error:
@@ -73,7 +78,7 @@ def _preview_or_import(request: Request, caller: Caller, budget: str, currency: 
         form = Form()
         form.status = 200 if is_in_place else 422  # The earlier files' preview must go.
         return _page(request, caller, budget, form, error=error.message)
-    return _page(request, caller, budget, Form(), preview, choices, checksum=checksum)
+    return _page(request, caller, budget, Form(), preview, choices, checksum=checksum, error=outdated)
 
 
 def _next_step(caller: Caller, budget: str) -> str:

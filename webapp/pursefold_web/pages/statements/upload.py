@@ -12,13 +12,14 @@ from pursefold.core.context import reading
 from pursefold.core.models import parse_request
 from pursefold.core.threads import in_worker
 from pursefold.domain import limits
-from pursefold.domain.errors import InvalidInput, Refusal, TooLarge
-from pursefold.domain.messages import message
+from pursefold.domain.errors import InvalidInput, Outdated, Refusal, TooLarge
+from pursefold.domain.messages import Message, message
 from pursefold.formats.statements.pdf.lines import Locked
 from pursefold.ledger.requests import OneAccount
 from pursefold.statements.requests import SentStatement, StatementOptions
 from pursefold.statements.service import import_statement, preview_statement, require_may_import
 from pursefold_web.pages.statements.options import ROLE_LABELS, column_choices, form_for, options_from
+from pursefold_web.ui.editors import as_previewed
 from pursefold_web.ui.forms import FieldError, Form, read_fields
 from pursefold_web.ui.guards import SignedIn, page_router
 from pursefold_web.ui.pages import render_in_budget
@@ -46,20 +47,23 @@ async def send_statement(request: Request, caller: SignedIn, budget: str, accoun
 
 def _preview_or_import(request: Request, caller: Caller, budget: str, account: str, fields: FormData) -> Response:
     try:
-        sent, checksum, is_confirmed = _statement_in(fields, account)
+        sent, checksum, form = _statement_in(fields, account)
     except Refusal as error:
         if "HX-Request" in request.headers:
             raise
         return _page(request, caller, budget, account, Form().refused(FieldError("file", error.message)))
-    if not is_confirmed:
+    if "import" not in form:
         return _preview(request, caller, budget, sent, checksum)
-    done = save(import_statement, caller, sent, budget)
+    try:
+        done = save(import_statement, caller, sent, budget, as_previewed(form))
+    except Outdated as error:
+        return _preview(request, caller, budget, sent, checksum, error.message)
     counts = done.model_dump(include={"account", "added", "matched", "skipped"})
     say(message("Imported into {account}: {added:,} new, {matched:,} matched, {skipped:,} skipped", **counts))
     return lead_to(request, request.url.path.removesuffix("/import"), load=True)
 
 
-def _statement_in(fields: FormData, account: str) -> tuple[SentStatement, str, bool]:
+def _statement_in(fields: FormData, account: str) -> tuple[SentStatement, str, Form]:
     """Options, and the Import button, count only for the file whose preview they were a part of."""
     upload = fields.get("file")
     if not isinstance(upload, UploadFile) or not upload.filename:
@@ -69,10 +73,12 @@ def _statement_in(fields: FormData, account: str) -> tuple[SentStatement, str, b
     texts = [(name, text) for name, text in fields.multi_items() if isinstance(text, str)]
     form = Form(texts if fields.get("previewed") == checksum else ())
     options = options_from(form, password=Form(texts)["password"])
-    return SentStatement.of_file(account, upload.filename, content, options), checksum, "import" in form
+    return SentStatement.of_file(account, upload.filename, content, options), checksum, form
 
 
-def _preview(request: Request, caller: Caller, budget: str, sent: SentStatement, checksum: str) -> Response:
+def _preview(
+    request: Request, caller: Caller, budget: str, sent: SentStatement, checksum: str, outdated: Message | None = None
+) -> Response:
     options = StatementOptions.model_validate(sent.given(*StatementOptions.model_fields))
     try:
         preview = preview_statement(caller, sent, budget)
@@ -83,9 +89,8 @@ def _preview(request: Request, caller: Caller, budget: str, sent: SentStatement,
             request, caller, budget, sent.account, form, error=error.message, is_locked=isinstance(error, Locked)
         )
     form = form_for(options, preview.reading)
-    return _page(
-        request, caller, budget, sent.account, form, preview=preview, checksum=checksum, is_locked=bool(sent.password)
-    )
+    found = {"preview": preview, "checksum": checksum, "is_locked": bool(sent.password), "error": outdated}
+    return _page(request, caller, budget, sent.account, form, **found)
 
 
 def _page(request: Request, caller: Caller, budget: str, account: str, form: Form, **found: Any) -> Response:
