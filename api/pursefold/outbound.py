@@ -12,6 +12,7 @@ import httpx2
 from anyio import to_thread
 
 from pursefold import __version__
+from pursefold.domain.messages import message
 
 Resolver = Callable[[str], Sequence[str]]
 
@@ -60,40 +61,40 @@ class Fetcher:
             # On a loop of its own, since only cancelling bounds a reply that trickles in.
             return anyio.run(self._fetch, request, max_bytes, seconds, may_be_local)
         except TimeoutError:
-            raise FetchFailed(f"no whole reply came within {seconds:g} seconds") from None
+            raise FetchFailed(message("no whole reply came within {seconds} seconds", seconds=f"{seconds:g}")) from None
         except (httpx2.HTTPError, httpx2.InvalidURL, OSError, UnicodeError) as error:
-            raise FetchFailed(f"the request failed with {type(error).__name__}") from None
+            raise FetchFailed(message("the request failed with {error}", error=type(error).__name__)) from None
 
     async def _fetch(self, request: httpx2.Request, max_bytes: int, seconds: float, may_be_local: bool) -> Fetched:
         url = request.url
         schemes = ("https", "http") if may_be_local else ("https",)
         if url.scheme not in schemes or not url.host or url.userinfo or not 0 < (url.port or 443) < 2**16:
-            raise FetchFailed("the address must be https, with a host and no user or password")
+            raise FetchFailed(message("the address must be https, with a host and no user or password"))
         name = url.raw_host.decode()
         request.headers.update({"Accept-Encoding": "identity", "User-Agent": f"Pursefold/{__version__}"})
         request.extensions = {"sni_hostname": name, "timeout": httpx2.Timeout(None, connect=_CONNECT_SECONDS).as_dict()}
         with anyio.fail_after(seconds):
             addresses = await to_thread.run_sync(self.resolver, name, abandon_on_cancel=True)
             if not addresses or not all(may_be_local or is_public(ip_address(address)) for address in addresses):
-                raise FetchFailed("the host has an address that is not public")
+                raise FetchFailed(message("the host has an address that is not public"))
             async with httpx2.AsyncClient(transport=self.transport, trust_env=False) as client:
                 for address in addresses:
                     # The very address that was checked, so that a second lookup cannot swap it. Host keeps the name.
                     request.url = url.copy_with(host=address)
                     with suppress(httpx2.ConnectError, httpx2.ConnectTimeout):
                         return await _read(await client.send(request, stream=True), max_bytes)
-        raise FetchFailed("no secure connection to the host could be made")
+        raise FetchFailed(message("no secure connection to the host could be made"))
 
 
 async def _read(response: httpx2.Response, max_bytes: int) -> Fetched:
     try:
         if response.headers.get("Content-Encoding", "identity") != "identity":
-            raise FetchFailed("the reply is compressed, which was not asked for")
+            raise FetchFailed(message("the reply is compressed, which was not asked for"))
         body = bytearray()
         async for chunk in response.aiter_bytes():
             body += chunk
             if len(body) > max_bytes:
-                raise FetchFailed(f"the reply is larger than {max_bytes:,} bytes")
+                raise FetchFailed(message("the reply is larger than {most:,} bytes", most=max_bytes))
         return Fetched(response.status_code, response.headers, bytes(body))
     finally:
         await response.aclose()

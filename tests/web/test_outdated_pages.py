@@ -95,7 +95,7 @@ def test_only_the_target_that_was_shown_is_removed(form_on, web, home, ids):
     web.post(target, data={"kind": "monthly", "amount": "150"})
     assert is_outdated(remove())
     assert form_on(page, "/target/remove")().status_code == 303
-    assert home.items(f"{MONTH}/targets") == []
+    assert home.get(f"{MONTH}/targets")["items"] == []
 
 
 @pytest.mark.parametrize("path", ["/accounts/Checking/import", "/imports"])

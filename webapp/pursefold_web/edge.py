@@ -10,7 +10,7 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from pursefold.domain import limits
+from pursefold.domain import limits, messages
 from pursefold.domain.text import quoted
 from pursefold.oauth import discovery
 from pursefold.settings import Settings
@@ -77,7 +77,8 @@ class BodyLimit:
         is_multipart = request.headers.get("Content-Type", "").lower().startswith("multipart/")
         is_upload = is_multipart and scope["path"].endswith(("/import", "/imports"))
         limit = limits.UPLOAD_BYTES + _MULTIPART_OVERHEAD_BYTES if is_upload else limits.JSON_BYTES
-        detail = f"{'An upload' if is_upload else 'A request'} may be at most {limit // 1024**2} MB."
+        code = "An upload may be at most {megabytes} MB." if is_upload else "A request may be at most {megabytes} MB."
+        detail = messages.message(code, megabytes=limit // 1024**2)
         if int(request.headers.get("Content-Length", 0)) > limit:
             return await error_response(request, 413, detail)(scope, receive, send)
         received = 0

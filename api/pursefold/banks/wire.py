@@ -58,5 +58,5 @@ class Wire:
             )
         except FetchFailed as failure:
             raise BankError(
-                SyncError.UNAVAILABLE, message("The provider could not be reached: {cause}.", cause=str(failure))
+                SyncError.UNAVAILABLE, message("The provider could not be reached: {cause}.", cause=failure.args[0])
             ) from None

@@ -35,7 +35,7 @@ def _known_time_zone(name: str) -> str:
     for zone in time_zones():
         if zone.lower() == name.strip().lower():
             return zone
-    raise ValueError("not a known time zone; use an IANA name such as Europe/Berlin")
+    raise ValueError(message("This is not a known time zone. Use an IANA name such as Europe/Berlin."))
 
 
 TimeZone = Annotated[str, AfterValidator(_known_time_zone)]

@@ -13,6 +13,7 @@ from pursefold.core import clock
 from pursefold.core.caller import Caller
 from pursefold.core.site import Site
 from pursefold.domain.errors import InvalidInput, Refusal
+from pursefold.domain.messages import message
 from pursefold.domain.text import quoted
 from pursefold.oauth_clients import redirects
 from pursefold.oauth_clients.metadata import METADATA_BYTES, client_fields, parse_metadata
@@ -52,7 +53,7 @@ def fetch_json(url: str, max_bytes: int) -> outbound.Fetched:
     headers = {"Accept": "application/json"}
     reply = outbound.internet.fetch(url, headers=headers, max_bytes=max_bytes, seconds=_FETCH_SECONDS)
     if reply.status != 200:
-        raise outbound.FetchFailed(f"the reply has the status {reply.status}")
+        raise outbound.FetchFailed(message("the reply has the status {status}", status=reply.status))
     return reply
 
 

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
+from pursefold.domain.messages import message
 from pursefold.formats.statements.model import ColumnRole
 
 AUTOMATIC = "auto"
@@ -15,7 +16,9 @@ def columns_by_role(text: str | None) -> dict[ColumnRole, str]:
         return {}
     pairs = [pair.partition("=") for pair in re.split(r",(?=\s*\w+\s*=)", text)]
     if any(role.strip().lower() not in list(ColumnRole) or not column.strip() for role, _, column in pairs):
-        raise ValueError(f'write them as in "date=1,amount=Total", with any of {", ".join(ColumnRole)}')
+        raise ValueError(
+            message('Write them as in "date=1,amount=Total", with any of {roles}.', roles=list(ColumnRole))
+        )
     return {ColumnRole(role.strip().lower()): column.strip() for role, _, column in pairs}
 
 

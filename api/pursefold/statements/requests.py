@@ -17,6 +17,7 @@ from pursefold.domain import limits
 from pursefold.domain.access import Access
 from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.errors import InvalidInput, TooLarge
+from pursefold.domain.messages import message
 from pursefold.formats.regions import Region
 from pursefold.formats.statements.documents import Document, open_document
 from pursefold.formats.statements.model import Choices, Signs, Statement
@@ -36,7 +37,7 @@ def _checked_encoding(name: str) -> str:
             return known
     except LookupError:
         pass
-    raise ValueError("name a character set such as utf-8 or windows-1252")
+    raise ValueError(message("Name a character set such as utf-8 or windows-1252."))
 
 
 def _from_text(numbers: Any) -> Any:
@@ -79,7 +80,7 @@ class SentFile(Request):
     @model_validator(mode="after")
     def _has_one_file(self) -> Self:
         if (self.text is None) == (self.base64 is None):
-            raise ValueError("give the file either as text or as base64")
+            raise ValueError(message("Give the file either as text or as base64."))
         return self
 
     def content(self) -> bytes | str:
