@@ -1,5 +1,7 @@
 """Credit cards: carried debt, what is set aside, due days and payments."""
 
+import random
+
 import pytest
 
 from tests.support.moving import Moved, archive_of
@@ -100,6 +102,35 @@ def test_an_older_payment_that_both_banks_report_leaves_to_budget_alone(carrying
     assert (standing(home), card(home)) == (("1500.00", DEBT), ("2400.00", "0.00", "2400.00", "0.00"))
 
 
+@pytest.mark.parametrize("seed", range(2))
+def test_nothing_that_is_done_to_older_transactions_moves_to_budget(carrying, seed):
+    home, chance, done = carrying, random.Random(seed), []
+    for step in range(14):
+        older = [one for one in home.rows(account="Visa") if not one["starting_balance"]]
+        action = (
+            chance.choice(["import", "categorize", "categorize", "edit", "split", "delete", "undo"])
+            if older
+            else "import"
+        )
+        one = chance.choice(older) if older else {}
+        path = f"/transactions/{one.get('id')}"
+        if action == "import":
+            upload(home, *(f"2026-0{month}-{step + 1:02},Shop {step},-{step + month}0.00" for month in (1, 2)))
+        elif action == "delete":
+            home.delete(path, confirm=True)
+        elif action == "undo":
+            undo(home, done.pop())
+        elif action == "split":
+            home.patch(path, amount="-9.00", lines=[{"amount": "-4.00", "category": "Fun"}, {"amount": "-5.00"}])
+        elif len(one["lines"]) == 1:
+            home.patch(
+                path, **{"amount": f"-{step}.50"} if action == "edit" else {"category": "Food", "notes": str(step)}
+            )
+        done += [latest(home)] if action != "undo" and latest(home) not in done else []
+        assert (home.month()["to_budget"], home.balances()["Visa"]) == ("1000.00", "-2400.00"), action
+    assert home.faults() == []
+
+
 def test_a_corrected_starting_balance_corrects_the_debt(carrying):
     home = carrying
     home.patch("/accounts/Visa", starting_balance="-2000.00", starting_date="2025-11-05")
@@ -185,8 +216,43 @@ def test_each_card_names_its_own_causes(carrying):
     home.budget("2026-03", Food="50.00")
     home.add("-80.00", "Food", account="Amex")
     home.add("-10.00", "Fun", account="Visa")
-    assert card(home, "causes", name="Amex") == ({("overspent", "Food"): "30.00"},)
+    home.add("-4.00", account="Amex")
+    assert card(home, "causes", name="Amex") == ({("overspent", "Food"): "30.00", ("uncategorized", None): "4.00"},)
     assert card(home, "causes") == ({("carried", "Visa debt"): "2400.00", ("overspent", "Fun"): "10.00"},)
+
+
+def cover(home, name="Visa", **more):
+    return home.post("/months/2026-03/cover", card=name, **more)["added"]
+
+
+def test_covering_a_card_closes_its_gap_and_leaves_other_cards_and_old_debt(carrying):
+    home = carrying
+    add_card(home, "Amex", "0")
+    home.add("-30.00", "Food", account="Amex")
+    home.add("-10.00", "Fun", account="Visa")
+    assert (cover(home), card(home, "gap"), card(home, "gap", name="Amex")) == ("10.00", ("0.00",), ("30.00",))
+    home.add("-7.00", "Home")
+    assert (cover(home, "Amex"), standing(home)) == ("37.00", ("953.00", DEBT))
+    assert "as of today" in home.refuses(422, "POST", "/months/2026-04/cover", card="Visa")
+
+
+def test_covering_budgets_what_was_overpaid_or_takes_back_what_was_overbudgeted(carrying):
+    home = carrying
+    home.post("/accounts/Visa/payments", amount="500.00")
+    assert (cover(home), standing(home)) == ("500.00", ("500.00", {"Visa debt": "-1900.00"}))
+    home.budget("2026-03", Food="600.00")
+    home.add("-200.00", "Food", account="Visa")
+    assert (cover(home), card(home)) == ("100.00", ("2100.00", "200.00", "1900.00", "0.00"))
+
+
+def test_a_gap_can_be_added_to_the_debt_up_to_what_is_owed(carrying):
+    home = carrying
+    home.add("-80.00", "Food", account="Visa")
+    home.add("-5.00", "Food")
+    too_much = [{"category": "Visa debt", "amount": "85.00"}]
+    assert "only 80.00" in home.refuses(422, "POST", "/months/2026-03/cover", card="Visa", sources=too_much)
+    cover(home, sources=[{"category": "Visa debt", "amount": "80.00"}, {}])
+    assert standing(home) == ("995.00", {"Visa debt": "-2480.00"})
 
 
 def test_a_card_is_due_soon_until_it_is_paid_or_scheduled(home, set_time):

@@ -28,6 +28,7 @@ from pursefold.domain.months import Month
 from pursefold.ledger.amounts import BUDGET_AMOUNT
 from pursefold.ledger.balances import booked_on
 from pursefold.ledger.months import month_figures
+from pursefold.ledger.uncategorized import uncategorized_days
 from pursefold.store.sql import Condition, same_budget, total
 from pursefold.store.tables.ledger import Account, Category, Line, Transaction
 
@@ -101,10 +102,9 @@ class Shortfalls(NamedTuple):
 @reads
 def get_card_coverage(context: Context, request: CardQuery) -> CardCoverage:
     """Can a credit card be paid in full? What it owes, how much of that the envelopes cover, and why not all."""
-    if context.mode is Mode.TRACKING:
-        raise InvalidInput("This is a tracking budget, which has no envelopes to cover a card.")
+    _require_envelopes(context)
     chosen = resolve_card(context, request.account) if request.account else None
-    month, shortfalls, categories = context.month(None), shortfalls_of(context), context.by_id(Category)
+    month, shortfalls, categories = context.month(None), _shortfalls(context), context.by_id(Category)
     items = [_card_view(context, chosen)] if chosen else card_views(context)
     figures = month_figures(context, month)
     return CardCoverage(
@@ -145,9 +145,13 @@ def resolve_card(context: Context, reference: str) -> Account:
     return account
 
 
-def to_close_gap(context: Context, card_id: str) -> dict[str | None, int]:
+def to_close_gap(context: Context, month: Month, card: str) -> dict[str | None, int]:
     """What each envelope needs, with None for To Budget. All that a cause lacks, or the rest would be shared again."""
-    shortfalls, needs = shortfalls_of(context), dict[str | None, int]()
+    _require_envelopes(context)
+    card_id = resolve_card(context, card).id
+    if month != context.month(None):
+        raise InvalidInput("A card's gap is as of today, so cover it in {month:month}.", month=context.month(None))
+    shortfalls, needs = _shortfalls(context), dict[str | None, int]()
     # Covering what the card caused itself can lay bare its share of what all the cards lack.
     while causes := [
         cause
@@ -159,12 +163,25 @@ def to_close_gap(context: Context, card_id: str) -> dict[str | None, int]:
     return needs
 
 
-def shortfalls_of(context: Context) -> Shortfalls:
+def owed_through(context: Context, month: Month, category_id: str) -> int:
+    """What the card owes whose debt this envelope carries, which is how far below zero it may be taken."""
+    cards = [card for card, id_ in debt_envelopes(context).items() if id_ == category_id]
+    if not cards or category_id not in month_figures(context, month).carrying_over:
+        return 0
+    return _owed_by_card(context).get(cards[0], 0)
+
+
+def _require_envelopes(context: Context) -> None:
+    if context.mode is Mode.TRACKING:
+        raise InvalidInput("This is a tracking budget, which has no envelopes to cover a card.")
+
+
+def _shortfalls(context: Context) -> Shortfalls:
     def compute() -> Shortfalls:
         month, owed = context.month(None), _owed_by_card(context)
         whole, caused = _causes(context, month, owed)
         if sum(map(bool, owed.values())) > 1:
-            caused |= _laid_to_accounts(context, month, {one: whole[one] for one in whole.keys() - caused.keys()})
+            caused |= _laid_to_accounts(context, month, {one: whole[one] for one in whole if one not in caused})
         return Shortfalls(owed, whole, caused)
 
     return context.cached(("shortfalls", context.today), compute)
@@ -210,7 +227,7 @@ def _causes(
 
 
 def _card_view(context: Context, card: Account) -> CardView:
-    shortfalls, categories = shortfalls_of(context), context.by_id(Category)
+    shortfalls, categories = _shortfalls(context), context.by_id(Category)
     debt_category_id = debt_envelopes(context).get(card.id)
     owed, causes = shortfalls.owed.get(card.id, 0), shortfalls.of_card(card.id, debt_category_id)
     carried, short = (
@@ -246,9 +263,19 @@ def _laid_to_accounts(context: Context, month: Month, causes: Mapping[Cause, int
     in_month = col(Transaction.date).between(context.calendar.first_day(month), context.calendar.last_day(month))
     spent = _spent_by_account(context, in_month) if ids else {}
     spent |= _spent_by_account(context, col(Line.category_id).in_(old)) if old else {}
+    spent[None] = _uncategorized_by_account(context) if causes[Cause("uncategorized")] else {}
     return {
-        one: in_proportion(amount, spent.get(one.category_id, {})) for one, amount in causes.items() if one.category_id
+        cause: in_proportion(amount, spent.get(cause.category_id, {}))
+        for cause, amount in causes.items()
+        if cause.kind != "overbudgeted"
     }
+
+
+def _uncategorized_by_account(context: Context) -> Counter[str]:
+    spent = Counter[str]()
+    for day in uncategorized_days(context):
+        spent[day.account_id] -= day.money_in + day.money_out
+    return +spent
 
 
 def _spent_by_account(context: Context, where: Condition) -> dict[str | None, dict[str, int]]:

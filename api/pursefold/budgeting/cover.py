@@ -5,13 +5,14 @@ from typing import Annotated
 
 from pydantic import Field
 
+from pursefold.budgeting.cards import owed_through, to_close_gap
 from pursefold.budgeting.months import OneMonth, free_to_budget
 from pursefold.budgeting.needs import overspending_in
 from pursefold.budgeting.service import resolve_envelope
 from pursefold.budgeting.sources import TO_BUDGET, SourceView, funds_for_purchase, funds_in, source_views
 from pursefold.core.change import Change
 from pursefold.core.context import Context
-from pursefold.core.models import Amount, CategoryRef, Money, Request, Result
+from pursefold.core.models import AccountRef, Amount, CategoryRef, Money, Request, Result
 from pursefold.core.operation import reads, writes
 from pursefold.domain import limits
 from pursefold.domain.coverage import Fund, Withdrawal, raise_money
@@ -36,6 +37,8 @@ class Overspending(OneMonth):
     """Raise enough for the category to pay this and its bills."""
     overbudgeted: bool = False
     """Cover a To Budget below zero instead."""
+    card: AccountRef | None = None
+    """Close this card's gap instead. Its debt's envelope, as a source with an amount, adds to the debt."""
 
 
 class CoverSource(Request):
@@ -124,10 +127,12 @@ def cover_overspending(change: Change, request: Cover) -> Covered:
 def _missing(context: Context, month: Month, request: Overspending) -> dict[str, int]:
     """Sizes, by category. One that is named is covered even if it carries over."""
     figures = month_figures(context, month)
-    if request.overbudgeted and request.category:
-        raise InvalidInput("Cover either a category or To Budget, and not both.")
+    if sum(map(bool, (request.overbudgeted, request.category, request.card))) > 1:
+        raise InvalidInput("Cover only one of a category, a card and To Budget.")
     if request.purchase and not request.category:
         raise InvalidInput("Name the category that would pay for the purchase.")
+    if request.card:
+        return {id_ or TO_BUDGET: amount for id_, amount in to_close_gap(context, month, request.card).items()}
     if request.overbudgeted:
         return {TO_BUDGET: -figures.to_budget} if figures.to_budget < 0 else {}
     if not request.category:
@@ -163,6 +168,7 @@ def _take_as_told(
             raise InvalidInput("{name} is named twice as a source.", name=_name(change, id_))
         amounts[id_] = change.currency.to_minor(source.amount) if source.amount else 0
         has = month_figures(change, month).balances[id_] if id_ else free_to_budget(change, month)
+        has += owed_through(change, month, id_)
         if amounts[id_] > max(has, 0):
             raise InvalidInput("{name} has only {has} to give.", name=_name(change, id_), has=change.money(max(has, 0)))
     if (told := sum(amounts.values())) > missing:

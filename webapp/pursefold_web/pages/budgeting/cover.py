@@ -35,7 +35,7 @@ def cover(
             sources.append({"category": name.removeprefix(_FROM) or None, "amount": amount})
     if not sources:
         raise FieldError(WHOLE_FORM, "Give an amount to take from at least one place.")
-    subject = {name: form[name] for name in ("category", "purchase", "overbudgeted") if form[name]}
+    subject = {name: form[name] for name in ("category", "card", "purchase", "overbudgeted") if form[name]}
     overspending = form.parse(Overspending, month=month, **subject)
     unchanged = as_shown(form["seen"], lambda context: cover_shown(preview_cover.within(context, overspending)))
     covered = save(

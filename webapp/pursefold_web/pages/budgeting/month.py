@@ -7,8 +7,9 @@ from urllib.parse import urlencode
 from fastapi import Request, Response
 
 from pursefold.activity.service import ChangeQuery, list_changes
+from pursefold.budgeting.cards import CardView, card_views
 from pursefold.budgeting.category_status import CategoryStatus, able_to_give, statuses_in
-from pursefold.budgeting.cover import Overspending, preview_cover
+from pursefold.budgeting.cover import CoverPreview, Overspending, preview_cover
 from pursefold.budgeting.funding import preview_funding
 from pursefold.budgeting.months import MonthView, OneMonth
 from pursefold.budgeting.service import get_month, move_money
@@ -16,6 +17,7 @@ from pursefold.categories.groups import OneGroup, get_group
 from pursefold.core.context import Context, reading
 from pursefold.core.models import parse_request
 from pursefold.domain import limits
+from pursefold.domain.access import Access
 from pursefold.domain.months import BudgetCalendar, Month, add_months
 from pursefold.execution.preconditions import etag
 from pursefold.reports.trends import CategoryWindow, get_category_balance
@@ -33,7 +35,7 @@ _MONTHS_OF_HISTORY = 6
 
 @dataclass(frozen=True)
 class Place:
-    """The page's address. At most one of `category`, `group` and `panel` is set."""
+    """The page's address. At most one of `category`, `group`, `card` and `panel` is set."""
 
     budget: str
     calendar: BudgetCalendar
@@ -42,6 +44,7 @@ class Place:
     amounts: str = ""  # show Budgeted on a phone
     category: str = ""
     group: str = ""
+    card: str = ""
     panel: str = ""  # "fund", "cover", or "month", which a wide screen shows anyway
 
     def link(self, **changes: str) -> str:
@@ -49,8 +52,8 @@ class Place:
         path = f"/budgets/{query.pop('budget')}/months/{query.pop('month')}"
         return f"{path}?{urlencode(query)}" if query else path
 
-    def opening(self, category: str = "", group: str = "", panel: str = "") -> str:
-        return self.link(category=category, group=group, panel=panel)
+    def opening(self, category: str = "", group: str = "", card: str = "", panel: str = "") -> str:
+        return self.link(category=category, group=group, card=card, panel=panel)
 
     def neighbour(self, step: int) -> str | None:
         month = add_months(self.month, step)
@@ -74,7 +77,8 @@ def month_page(request: Request, caller: SignedIn, budget: str, month: str) -> R
     with reading(caller, budget) as context:
         view = get_month.within(context, parse_request(OneMonth, {"month": month}))
         statuses = statuses_in(context, view.month)
-        place = _place(request, context, view, statuses)
+        cards = card_views(context) if view.month == context.month(None) else []
+        place = _place(request, context, view, statuses, cards)
         return render_in_budget(
             request,
             context,
@@ -83,6 +87,8 @@ def month_page(request: Request, caller: SignedIn, budget: str, month: str) -> R
             this_month=context.month(None),
             statuses=statuses,
             place=place,
+            cards=cards,
+            card_covers=_card_covers(context, cards),
             funding=preview_funding.within(context, OneMonth(month=view.month))
             if is_within_reach(context, view.month)
             else None,
@@ -93,7 +99,9 @@ def month_page(request: Request, caller: SignedIn, budget: str, month: str) -> R
         )
 
 
-def _place(request: Request, context: Context, view: MonthView, statuses: dict[str, CategoryStatus]) -> Place:
+def _place(
+    request: Request, context: Context, view: MonthView, statuses: dict[str, CategoryStatus], cards: list[CardView]
+) -> Place:
     """A panel whose subject is unknown stays shut: someone may have deleted it while it was open."""
     asked = request.query_params
     place = Place(
@@ -102,7 +110,12 @@ def _place(request: Request, context: Context, view: MonthView, statuses: dict[s
         view.month,
         *("1" if asked.get(name) else "" for name in ("hidden", "amounts")),
     )
-    subjects = {"category": [*statuses], "group": [one.id for one in view.groups], "panel": ["fund", "cover", "month"]}
+    subjects = {
+        "category": [*statuses],
+        "group": [one.id for one in view.groups],
+        "card": [one.account_id for one in cards],
+        "panel": ["fund", "cover", "month"],
+    }
     for name, known in subjects.items():
         if asked.get(name) in known:
             opened: dict[str, Any] = {name: asked[name]}
@@ -126,9 +139,16 @@ def _panel(context: Context, place: Place, view: MonthView, statuses: dict[str, 
             "target_weekdays": WEEKDAY_CHOICES,
             "target_etag": etag(aim_fields(chosen.target)),
         }
+    if place.card:
+        return {}
     if place.group:
         return {"chosen": get_group.within(context, OneGroup(group=place.group))}
     if place.panel == "cover":
         return {"cover": preview_cover.within(context, Overspending(month=place.month))}
     overbudgeted = Overspending(month=place.month, overbudgeted=True)
     return {"cover": preview_cover.within(context, overbudgeted) if (view.to_budget or 0) < 0 else None}
+
+
+def _card_covers(context: Context, cards: list[CardView]) -> dict[str, CoverPreview]:
+    ids = [card.account_id for card in cards if card.gap and context.access is Access.WRITE]
+    return {id_: preview_cover.within(context, Overspending(card=id_)) for id_ in ids}
