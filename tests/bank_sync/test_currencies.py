@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.abroad import both_amounts, open_abroad, set_rate
 from tests.support.banks.owner import at
 
 
@@ -72,3 +73,34 @@ def test_a_balance_in_another_currency_alone_does_not_stop_an_account_in_ours(ow
     books.add("2026-03-11", "-5.00", "Bus")
     owner.link_all()
     assert (owner.ledger(), owner.source()["bank_balance"]) == ([("03-11", "-5.00", "Bus")], None)
+
+
+@at("simplefin", "gocardless")
+def test_an_account_in_another_currency_waits_for_a_rate_and_then_goes_on_by_itself(owner, bank, books):
+    books.add("2026-03-11", "-5.00", "Bus")
+    bank.open("Travel", "50000", "JPY").add("2026-03-10", "-1250", "Ramen")
+    owner.link_all()
+    (problem,) = owner.source("Travel")["problems"]
+    assert (problem["remedy"], "a rate for JPY" in problem["message"]) == ("enter_rate", True)
+    assert (owner.ledger(), owner.ledger("Travel")) == ([("03-11", "-5.00", "Bus")], [])
+    assert "a rate for JPY" in owner.page()
+
+    asked = len(bank.requests)
+    owner.wait(minutes=1)
+    owner.run_daily_job()
+    assert len(bank.requests) == asked
+    set_rate(owner.home, "JPY", "2026-03-01", "0.0067")
+    owner.run_daily_job()
+    assert both_amounts(owner.home, "Travel") == [("50000", "335.00"), ("-1250", "-8.38")]
+    assert (owner.source("Travel")["bank_balance"], owner.agrees("Travel")) == ("48750", True)
+    assert (owner.link["health"], owner.home.faults()) == ("ok", [])
+
+
+@at("simplefin")
+def test_an_account_is_linked_to_one_of_its_own_currency(owner, bank):
+    open_abroad(owner.home, "Dinars")
+    bank.open("Gulf", "10.005", "KWD").add("2026-03-10", "-1.235", "Souk")
+    owner.connect()
+    assert (owner.source("Gulf")["bank_balance"], owner.source("Gulf")["currency"]) == ("8.770", "KWD")
+    owner.map(Gulf="Dinars")
+    assert (owner.home.balances()["Dinars"], owner.agrees("Gulf")) == ("8.770", True)

@@ -23,13 +23,20 @@ def error(owner, status, since="", **targets):
     return reply.text
 
 
-def test_an_account_in_another_currency_is_refused_with_the_reason(owner, bank, books):
+def test_an_account_cannot_feed_one_in_another_currency(owner, bank, books):
     bank.open("Travel", currency="JPY")
     owner.connect()
-    reason = f"JPY&#34;, and this budget holds only {bank.currency}"
-    assert reason in owner.page(f"/{owner.link_id}")
-    assert reason in error(owner, 422, Everyday="new", Travel="new")
-    assert reason in error(owner, 422, Travel="Checking")
+    assert "A new account in JPY" in owner.page(f"/{owner.link_id}")
+    reason = f"JPY&#34;, but the account here is in {bank.currency}"
+    assert reason in error(owner, 422, Everyday="new", Travel="Checking")
+
+
+@only_simplefin
+def test_an_account_of_points_is_refused_with_the_reason(owner, bank):
+    bank.open("Miles", currency="https://airline.example/miles")
+    owner.connect()
+    assert "which is no currency" in owner.page(f"/{owner.link_id}")
+    assert "which is no currency" in error(owner, 422, Miles="new")
 
 
 @only_simplefin

@@ -15,6 +15,7 @@ from pursefold.schedules import posting_job
 from pursefold.schedules.posting_job import JOB, post_due_schedules
 from pursefold.store.tables.automation import Schedule
 from pursefold_web import jobs
+from tests.support.abroad import open_abroad, set_rate
 from tests.support.actual_export import ActualExport, ImportedHousehold
 from tests.support.automation import add_rule, add_schedule, categorized_amounts, export_schedule, monthly, sets, when
 from tests.support.server import running_server
@@ -144,3 +145,17 @@ def test_a_server_posts_what_is_due_when_it_starts(home, set_time):
                 break
             time.sleep(0.05)
     assert [row["date"] for row in home.rows()] == ["2026-03-15"]
+
+
+def test_a_posting_that_lacks_a_rate_waits_for_it_and_holds_up_no_other(home, set_time):
+    open_abroad(home, "Yen", day="2026-02-01")
+    add_schedule(home, name="Flat", account="Yen", amount="-90000", auto_post=True)
+    add_schedule(home, auto_post=True)
+    set_time("2026-03-17T12:00Z")
+    post_due_schedules(home.server.site)
+    assert [row["account"] for row in home.rows()] == ["Checking"]
+    assert "a rate for JPY on 2026-03-15" in home.get("/schedules/Flat")["missing_rate"]
+    set_rate(home, "JPY", "2026-03-15", "0.0070")
+    post_due_schedules(home.server.site)
+    assert [(row["date"], row["budget_amount"]) for row in home.rows(account="Yen")] == [("2026-03-15", "-630.00")]
+    assert home.get("/schedules/Flat")["missing_rate"] is None

@@ -4,6 +4,7 @@ import zipfile
 
 import pytest
 
+from tests.support.abroad import open_abroad
 from tests.support.browser import plain_browser
 
 pytestmark = pytest.mark.usefixtures("tenth_of_march")
@@ -69,3 +70,17 @@ def test_a_link_outlasts_a_renaming_and_a_new_month_and_opens_only_for_members(h
     with plain_browser(home.server, home.user) as member, plain_browser(home.server, home.server.new_user()) as other:
         assert table(member.get(url).content)[1][5] == "Groceries"
         assert (other.get(url).status_code, member.get(f"{url}&min_amount=x").status_code) == (404, 422)
+
+
+def test_with_several_currencies_each_row_has_its_own_and_the_budgets_amount(home, agent):
+    assert table(download(home))[0][-1] == "Transaction id"
+    open_abroad(home)
+    for amount, account in (("-1250", "Yen"), ("-1.235", "Dinars"), ("-5.00", "Checking")):
+        home.add(amount, "Food", account=account)
+    rows = [["-1250", "JPY", "-8.38"], ["-1.235", "KWD", "-4.01"], ["-5.00", "USD", "-5.00"]]
+    assert [[row[1], *row[-2:]] for row in table(download(home))] == [["Amount", "Currency", "Budget amount"], *rows]
+    with zipfile.ZipFile(io.BytesIO(download(home, format="xlsx"))) as book:
+        sheet, styles = (book.read(f"xl/{name}.xml").decode() for name in ("worksheets/sheet1", "styles"))
+    assert all(part in sheet for part in ("<v>-1250</v>", "<v>-8.38</v>", "KWD"))
+    assert "#,##0.000" in styles
+    assert "-17.39" in agent.text("export_transactions")

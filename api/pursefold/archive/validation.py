@@ -51,15 +51,17 @@ def _checked_day(text: str) -> str:
 
 _Text = Annotated[str, Field(max_length=limits.NOTE_CHARACTERS, pattern=r"^[^\x00]*$")]
 _Amount = Annotated[StrictInt, Field(gt=-limits.AMOUNT_MINOR_UNITS, lt=limits.AMOUNT_MINOR_UNITS)]
+# A rule's amount may have more decimals than the budget's currency.
+_Figure = _Amount | Annotated[str, Field(pattern=r"^-?[0-9]{1,13}\.[0-9]{1,4}$")]
 _Day = Annotated[str, AfterValidator(_checked_day)]
 _WEEKDAY, _MONTH = f"({'|'.join(WEEKDAYS)})", "[0-9]{4}-(0[1-9]|1[0-2])"
-_KINDS: dict[str, Any] = {"text": _Text, "reference": str, "amount": _Amount, "date": _Day, "flag": StrictBool}
+_KINDS: dict[str, Any] = {"text": _Text, "reference": str, "amount": _Figure, "date": _Day, "flag": StrictBool}
 _KINDS |= {
     "nothing": None,
     "name": Annotated[_Text, AfterValidator(checked_name)],
     "texts": list[_Text],
     "days": list[_Day],
-    "range": tuple[_Amount, _Amount],
+    "range": tuple[_Figure, _Figure],
     "period": Annotated[str, Field(pattern=r"^[0-9]{4}(-[0-9]{2}){0,2}$")],
     "percent": Annotated[str, Field(pattern=r"^(100|[0-9]{1,2}(\.[0-9]{1,12})?)$")],
     "rate": Annotated[str, Field(pattern=r"^[0-9]{1,12}(\.[0-9]{1,20})?$")],

@@ -61,7 +61,7 @@ def open_at(change: Change, account: Account, day: dt.date, booked_balance: int,
     """Give the account the starting balance with which its cleared transactions sum to this, and return that."""
     cleared = balances_on(change, limits.LAST_DAY).cleared[account.id]
     account = change.get(Account, account.id)
-    opening = change.currency.bounded((account.starting_amount or 0) + booked_balance - cleared)
+    opening = change.currency_of(account.id).bounded((account.starting_amount or 0) + booked_balance - cleared)
     set_starting_balance(change, account, account.starting_date or day, opening)
     if account.starting_date is None and (start := starting_transaction(change, account.id)):
         change.update(Transaction, start.id, position=position)  # Before the other transactions of its day.
@@ -86,7 +86,7 @@ def _summary(change: Change, account: Account, taken: Taken, opening: int | None
         message("matched {count:,}", count=taken.matched) if taken.matched else None,
         message("updated {count:,}", count=taken.updated) if taken.updated else None,
         message("removed {count:,}", count=taken.removed) if taken.removed else None,
-        message("opening balance {amount}", amount=change.money(opening)) if opening else None,
+        message("opening balance {amount}", amount=change.amount_to_word(account.id, opening)) if opening else None,
     ]
     return message(
         "Synced {account:q}: {what}", account=account.name, what=joined(parts, ", ") or message("nothing new")

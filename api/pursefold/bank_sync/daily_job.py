@@ -9,6 +9,7 @@ from sqlalchemy import Connection, func, select
 from sqlmodel import col
 
 from pursefold.bank_sync.account_sync import ACTOR
+from pursefold.bank_sync.awaited_rates import resume_syncs
 from pursefold.bank_sync.link_sync import sync_link
 from pursefold.banks.wire import DEADLINE
 from pursefold.core import clock
@@ -32,6 +33,7 @@ _NEARLY = dt.timedelta(hours=1)
 
 def sync_due_banks(site: Site) -> None:
     """With nothing due, it only reads."""
+    resume_syncs(site)
     with site.database.read() as connection:
         due = _links_due(connection)
     if not due:

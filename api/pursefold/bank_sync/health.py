@@ -31,6 +31,7 @@ class Remedy(StrEnum):
     IMPORT_FILE = "import_file"
     ADD_SKIPPED = "add_skipped"
     CONFIRM_BALANCE = "confirm_balance"
+    ENTER_RATE = "enter_rate"
 
 
 class SyncProblem(Result):
@@ -56,12 +57,14 @@ _STEPS = {
     Remedy.IMPORT_FILE: "Import a statement for those days.",
     Remedy.ADD_SKIPPED: "If the account differs from the bank's balance, add what was charged by hand.",
     Remedy.CONFIRM_BALANCE: "An owner can confirm the balance on the Banks page.",
+    Remedy.ENTER_RATE: "Nothing is lost. Once the rate is fetched or entered, the sync goes on by itself.",
 }
 _REMEDIES = {
     SyncError.CREDENTIALS: Remedy.CREDENTIALS,
     SyncError.CONSENT: Remedy.CONSENT,
     SyncError.AT_PROVIDER: Remedy.AT_PROVIDER,
     SyncError.ACCOUNT: Remedy.CHOOSE_ACCOUNTS,
+    SyncError.MISSING_RATE: Remedy.ENTER_RATE,
 }
 
 

@@ -12,6 +12,7 @@ from sqlalchemy import update
 from sqlmodel import col
 
 from pursefold.bank_sync.account_sync import Posted, post
+from pursefold.bank_sync.awaited_rates import waiting_for
 from pursefold.bank_sync.feeds import received_from
 from pursefold.bank_sync.health import Remedy, SyncProblem, failure_of, problem
 from pursefold.bank_sync.links import awaits_consent
@@ -30,7 +31,6 @@ from pursefold.core.rates import MissingRate
 from pursefold.core.site import Site
 from pursefold.domain.errors import Refusal
 from pursefold.domain.messages import Message, message
-from pursefold.domain.money import Currency
 from pursefold.rates.fetching import with_rates_fetched
 from pursefold.store.tables.banks import BankAccount, BankLink
 
@@ -70,12 +70,12 @@ def sync_link(
                 remedy=Remedy.WAIT,
             )
             return [Outcome(source.account_id or "", problem=busy) for source in sources]
-        return list(_Sync(site, link, context.currency, context.today, browser).run(plans))
+        return list(_Sync(site, link, context.today, browser).run(plans))
 
 
 class _Sync:
-    def __init__(self, site: Site, link: BankLink, currency: Currency, today: dt.date, browser: Browser | None) -> None:
-        self._site, self._link, self._currency, self._today, self._browser = site, link, currency, today, browser
+    def __init__(self, site: Site, link: BankLink, today: dt.date, browser: Browser | None) -> None:
+        self._site, self._link, self._today, self._browser = site, link, today, browser
         self._credentials: Credentials = {}
 
     def run(self, plans: Collection[FetchPlan]) -> Iterator[Outcome]:
@@ -106,7 +106,7 @@ class _Sync:
         try:
             if isinstance(answer, BankError):
                 raise answer
-            received = received_from(answer, plan.source, self._currency, self._today)
+            received = received_from(answer, plan.source, plan.currency, self._today)
             posted = with_rates_fetched(
                 self._site, partial(post, self._site, plan.source, self._link.provider, received, plan.opens)
             )
@@ -135,8 +135,7 @@ class _Sync:
         if isinstance(error, BankError):
             return error
         if isinstance(error, MissingRate):
-            waiting = "The bank's transactions wait for an exchange rate of {code} on {day}. Enter one, or sync later."
-            return BankError(SyncError.UNAVAILABLE, message(waiting, code=error.code, day=error.days[0]))
+            return BankError(SyncError.MISSING_RATE, waiting_for(error))
         if isinstance(error, Refusal):
             return BankError(
                 SyncError.UNREADABLE,

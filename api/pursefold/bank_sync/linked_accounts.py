@@ -8,7 +8,15 @@ from sqlalchemy import func, select
 from sqlmodel import col
 
 from pursefold.accounts.service import NewAccount, create_account
-from pursefold.bank_sync.queries import currency_obstacle, kind_of, owned_link, set_fields
+from pursefold.bank_sync.queries import (
+    banks_currency,
+    currency_obstacle,
+    currency_of_source,
+    kind_of,
+    link_obstacle,
+    owned_link,
+    set_fields,
+)
 from pursefold.bank_sync.service import Synced, sync_accounts
 from pursefold.banks.wire import Browser
 from pursefold.core import clock
@@ -64,6 +72,9 @@ def map_accounts(
             if (source := listed.get(choice.bank_account)) is None:
                 raise NotFound("The provider's list of accounts has changed. Load the page again.")
             account = _account_for(change, source, choice)
+            currency = change.currency_of(account.id) if account else banks_currency(change, source.currency)
+            if currency != currency_of_source(change, source):
+                set_fields(change.connection, BankAccount, source, balance=None)
             if account is None:
                 set_fields(change.connection, BankAccount, source, **_NEVER_SYNCED)
                 continue
@@ -95,15 +106,22 @@ def map_accounts(
 def _account_for(change: Change, source: BankAccount, choice: Choice) -> Account | None:
     if not (choice.new or choice.account):
         return None
-    if obstacle := currency_obstacle(change.currency, source.currency):
+    account = resolve(change, Account, choice.account) if choice.account else None
+    currency = change.currency_of(account.id) if account else banks_currency(change, source.currency)
+    if obstacle := link_obstacle(source.currency) or currency_obstacle(currency, source.currency):
         raise InvalidInput("{source:q} cannot be linked. {obstacle}", source=source.name, obstacle=obstacle)
-    if choice.account:
-        account = resolve(change, Account, choice.account)
+    if account:
         if account.closed and account.id != source.account_id:
             raise Conflict("The account {account:q} is closed. Reopen it first.", account=account.name)
         return account
     wanted = parse_request(
-        NewAccount, {"name": _free_name(change, source), "kind": kind_of(source), "off_budget": choice.off_budget}
+        NewAccount,
+        {
+            "name": _free_name(change, source),
+            "kind": kind_of(source),
+            "off_budget": choice.off_budget,
+            "currency": currency.code,
+        },
     )
     return change.get(Account, create_account.within(change, wanted).id)
 

@@ -9,8 +9,10 @@ from sqlmodel import col
 from pursefold.bank_sync.queries import (
     as_invalid_input,
     balance_in,
+    banks_currency,
     credentials_for_owner,
     currency_obstacle,
+    currency_of_source,
     message_fields,
     owned_link,
     read_owned_link,
@@ -115,10 +117,14 @@ def find_accounts(caller: Caller, budget: str, link_id: str) -> None:
             said = message_fields(without_secrets(error.message, credentials))
             set_fields(connection, BankLink, link, trouble=error.kind, **said)
         return
+    with reading(caller, budget) as context:
+        currencies = {one.key: banks_currency(context, one.currency) for one in found}
+        linked = context.all(BankAccount, _accounts_of(link), col(BankAccount.account_id).is_not(None))
+        currencies |= {one.remote_key: currency_of_source(context, one) for one in linked}
     with writing(caller.site, link.budget_id) as connection:
         if fetch_one(connection, BankLink, context.owns(BankLink), col(BankLink.id) == link.id):
             set_fields(connection, BankLink, link, trouble=None, **message_fields(None))
-            _keep_accounts(connection, link, context.currency, found[:MOST_ACCOUNTS])
+            _keep_accounts(connection, link, currencies, found[:MOST_ACCOUNTS])
 
 
 def remove_link(caller: Caller, budget: str, link_id: str) -> None:
@@ -157,7 +163,9 @@ def _connect(caller: Caller, provider: Provider, entered: Mapping[str, str]) -> 
         return provider.connect(wire_of(caller.site), entries)
 
 
-def _keep_accounts(connection: Connection, link: BankLink, currency: Currency, found: list[RemoteAccount]) -> None:
+def _keep_accounts(
+    connection: Connection, link: BankLink, currencies: Mapping[str, Currency], found: list[RemoteAccount]
+) -> None:
     """One that is mapped stays even if it is no longer listed, so that its owner is told."""
     stored = {one.remote_key: one for one in fetch_all(connection, BankAccount, _accounts_of(link))}
     listed = {remote.key: remote for remote in found}
@@ -172,7 +180,7 @@ def _keep_accounts(connection: Connection, link: BankLink, currency: Currency, f
         described = {"institution": institution, "currency": remote.currency, "kind": remote.kind and remote.kind.value}
         set_fields(connection, BankAccount, stored[key], name=name, **described)
         # A synced account's balance belongs with the transactions that were fetched with it.
-        if stored[key].synced_at is None and not currency_obstacle(currency, remote.currency):
-            set_fields(connection, BankAccount, stored[key], balance=balance_in(currency, remote.balance))
+        if stored[key].synced_at is None and not currency_obstacle(currencies[key], remote.currency):
+            set_fields(connection, BankAccount, stored[key], balance=balance_in(currencies[key], remote.balance))
     unlisted = col(BankAccount.remote_key).not_in(listed)
     connection.execute(delete(BankAccount).where(_accounts_of(link), unlisted, col(BankAccount.account_id).is_(None)))

@@ -35,7 +35,8 @@ def confirm_balance(caller: Caller, budget: str, link_id: str, bank_account_id: 
     """`balance` is what the account held at its last sync, without pending transactions."""
     with changing(caller, budget, "confirm_bank_balance") as change:
         source = _owned_source(change, link_id, bank_account_id)
-        account, booked = change.get(Account, source.account_id or ""), change.currency.to_minor(balance)
+        account = change.get(Account, source.account_id or "")
+        booked = change.currency_of(account.id).to_minor(balance)
         if not awaits_confirmation(source):
             raise Conflict("{account:q} has no balance to confirm. Load the page again.", account=account.name)
         if opening := open_at(change, account, source.first_day or change.today, booked):
@@ -43,7 +44,7 @@ def confirm_balance(caller: Caller, budget: str, link_id: str, bank_account_id: 
                 message(
                     "Gave {account:q} an opening balance of {opening}",
                     account=account.name,
-                    opening=change.money(opening),
+                    opening=change.amount_to_word(account.id, opening),
                 )
             )
         opened = {"opened_by": change.id if opening else None, "needs_opening": bool(opening)}

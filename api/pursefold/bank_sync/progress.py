@@ -14,6 +14,7 @@ from pursefold.banks.europe import HISTORY
 from pursefold.banks.protocol import Feed
 from pursefold.core import clock
 from pursefold.core.context import Context
+from pursefold.domain.money import Currency
 from pursefold.store.tables.banks import BankAccount
 from pursefold.store.tables.log import LoggedChange
 
@@ -32,6 +33,7 @@ class FetchPlan(NamedTuple):
     since: dt.date
     opens: bool
     undone: frozenset[str]
+    currency: Currency
 
 
 def plan_fetch(context: Context, source: BankAccount) -> FetchPlan:
@@ -49,7 +51,7 @@ def plan_fetch(context: Context, source: BankAccount) -> FetchPlan:
     source = BankAccount(**({name: getattr(source, name) for name in BankAccount.model_fields} | current))
     if source.fetches_anew:
         days.append(context.today - HISTORY)
-    return FetchPlan(source, max(first_day, min(days)), opens, undone)
+    return FetchPlan(source, max(first_day, min(days)), opens, undone, context.currency_of(source.account_id))
 
 
 def _undone(context: Context, change_ids: list[str]) -> frozenset[str]:

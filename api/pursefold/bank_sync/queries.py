@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from decimal import ROUND_HALF_EVEN, Decimal
 from typing import Any
 
+from babel.numbers import is_currency
 from sqlalchemy import Connection, update
 from sqlmodel import col
 
@@ -21,6 +22,7 @@ from pursefold.domain.account_kinds import AccountKind, kind_named
 from pursefold.domain.errors import Forbidden, InvalidInput, NotFound
 from pursefold.domain.messages import Message, message, verbatim
 from pursefold.domain.money import Currency
+from pursefold.ledger.in_currency import currency_named
 from pursefold.store.tables.banks import BankAccount, BankLink
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.ledger import Account
@@ -103,7 +105,7 @@ def currency_obstacle(currency: Currency, banks_code: str | None) -> Message | N
     if banks_code is None or banks_code.upper() == currency.code:
         return None
     return message(
-        "The bank keeps this account in {theirs:q}, and this budget holds only {ours}.",
+        "The bank keeps this account in {theirs:q}, but the account here is in {ours}.",
         theirs=banks_code,
         ours=currency.code,
     )
@@ -111,3 +113,21 @@ def currency_obstacle(currency: Currency, banks_code: str | None) -> Message | N
 
 def kind_of(source: BankAccount) -> AccountKind:
     return AccountKind(source.kind) if source.kind else kind_named(source.name)
+
+
+def link_obstacle(banks_code: str | None) -> Message | None:
+    if banks_code is None or is_currency(banks_code.upper()):
+        return None
+    return message("The bank keeps this account in {theirs:q}, which is no currency.", theirs=banks_code)
+
+
+def banks_currency(context: Context, banks_code: str | None) -> Currency:
+    """The budget's, where the bank names none."""
+    return currency_named(context, banks_code) if banks_code and not link_obstacle(banks_code) else context.currency
+
+
+def currency_of_source(context: Context, source: BankAccount) -> Currency:
+    """What its stored balance is in."""
+    if source.account_id in context.by_id(Account):
+        return context.currency_of(source.account_id)
+    return banks_currency(context, source.currency)

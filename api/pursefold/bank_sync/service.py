@@ -17,6 +17,7 @@ from pursefold.core.models import AccountRef, Money, Request, Result
 from pursefold.core.operation import InBudget, calls_out
 from pursefold.core.resolve import resolve
 from pursefold.domain.messages import Message
+from pursefold.ledger.in_currency import InCurrency, currency_fields
 from pursefold.store.tables.banks import BankAccount, BankLink
 from pursefold.store.tables.ledger import Account, Payee, Transaction
 
@@ -50,7 +51,7 @@ class AccountSynced(Result):
     """Booked in another currency, and left out by this sync or an earlier one."""
 
 
-class SyncedTransaction(Result):
+class SyncedTransaction(InCurrency):
     id: str
     account: str
     date: dt.date
@@ -157,7 +158,8 @@ def _new_transactions(context: Context, ids: list[str]) -> list[SyncedTransactio
             id=transaction.id,
             account=context.by_id(Account)[transaction.account_id].name,
             date=transaction.date,
-            amount=context.money(transaction.amount),
+            amount=context.currency_of(transaction.account_id).to_major(transaction.amount),
+            **currency_fields(context, context.currency_of(transaction.account_id)),
             payee=payees.get(transaction.payee_id or "", transaction.imported_payee),
             cleared=transaction.cleared,
         )

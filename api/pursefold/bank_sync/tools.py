@@ -48,4 +48,5 @@ def _describe_skipped(skipped: SkippedTransaction) -> str:
 
 def _describe_transaction(new: SyncedTransaction) -> str:
     payee = f" {quoted(new.payee)}" if new.payee else ""
-    return f"{new.id} {new.date} {new.amount}{payee} in {quoted(new.account)}{flags(pending=not new.cleared)}"
+    amount = new.to_word(new.amount)
+    return f"{new.id} {new.date} {amount}{payee} in {quoted(new.account)}{flags(pending=not new.cleared)}"

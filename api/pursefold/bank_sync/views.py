@@ -7,7 +7,14 @@ from typing import Literal
 from sqlmodel import col
 
 from pursefold.bank_sync.health import SyncProblem, account_problems, link_problem
-from pursefold.bank_sync.queries import currency_obstacle, kind_of, owned_link, stored_message, synced_sources
+from pursefold.bank_sync.queries import (
+    currency_of_source,
+    kind_of,
+    link_obstacle,
+    owned_link,
+    stored_message,
+    synced_sources,
+)
 from pursefold.bank_sync.skipped_transactions import SkippedTransaction, skipped_of
 from pursefold.banks.providers import PROVIDERS
 from pursefold.core.context import Context
@@ -17,16 +24,19 @@ from pursefold.domain import limits
 from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.messages import Message, message, verbatim
 from pursefold.ledger.balances import balances_on
+from pursefold.ledger.in_currency import InCurrency, currency_fields
 from pursefold.store.tables.banks import BankAccount, BankLink
 from pursefold.store.tables.ledger import Account
 
 
-class BankAccountView(Result):
+class BankAccountView(InCurrency):
     id: str
     name: str
     """At the bank."""
     institution: str | None
     kind: AccountKind
+    bank_currency: str | None
+    """Null if the bank names none."""
     obstacle: Message | None
     """Why it cannot be linked."""
     account: str | None
@@ -129,20 +139,23 @@ def _link_view(link: BankLink, accounts: list[BankAccountView]) -> BankLinkView:
 def _account_view(context: Context, link: BankLink, source: BankAccount, cleared: Counter[str]) -> BankAccountView:
     account = context.by_id(Account).get(source.account_id or "")
     is_synced = account is not None and not account.closed
+    currency = currency_of_source(context, source)
     return BankAccountView(
+        **currency_fields(context, currency),
+        bank_currency=source.currency and source.currency.upper(),
         id=source.id,
         name=source.name,
         institution=source.institution,
         kind=kind_of(source),
-        obstacle=currency_obstacle(context.currency, source.currency),
+        obstacle=link_obstacle(source.currency),
         account=account.name if account else None,
         account_id=account.id if account else None,
         paused=account is not None and account.closed,
         first_day=source.first_day if account else None,
         synced_at=source.synced_at if account else None,
-        bank_balance=None if source.balance is None else context.money(source.balance),
+        bank_balance=None if source.balance is None else currency.to_major(source.balance),
         bank_balance_is_unsure=source.balance_is_unsure,
-        our_balance=context.money(cleared[account.id] + source.balance_beyond_booked) if account else None,
+        our_balance=currency.to_major(cleared[account.id] + source.balance_beyond_booked) if account else None,
         awaits_opening_balance=is_synced and source.needs_opening and source.opened_by is None,
         reverse_signs=source.reverse_signs,
         skipped=skipped_of(source) if is_synced else [],

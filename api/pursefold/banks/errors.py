@@ -15,10 +15,11 @@ class SyncError(StrEnum):
     CONSENT = "consent"
     AT_PROVIDER = "at_provider"  # a bank login or a bill, on the provider's own site
     ACCOUNT = "account"  # gone from the provider, or of no use to this budget
+    MISSING_RATE = "missing_rate"  # The provider answered, but the budget cannot book that yet.
 
     @property
     def may_pass(self) -> bool:
-        return self.is_rate_limit or self in (SyncError.UNAVAILABLE, SyncError.UNREADABLE)
+        return self.is_rate_limit or self in (SyncError.UNAVAILABLE, SyncError.UNREADABLE, SyncError.MISSING_RATE)
 
     @property
     def is_rate_limit(self) -> bool:

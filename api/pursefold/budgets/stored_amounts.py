@@ -9,6 +9,7 @@ from sqlalchemy import BigInteger, Table
 
 from pursefold.core.guards import Fields
 from pursefold.domain.approximate import range_around
+from pursefold.domain.rules.model import AMOUNT_METHODS
 from pursefold.store.tables.automation import Schedule, StoredRule
 from pursefold.store.tables.base import table_of
 
@@ -59,7 +60,7 @@ def _is_approximate(schedule: Fields) -> bool:
 
 def _with_amounts(table: Table, fields: Fields, replace: Callable[[Amount], Amount]) -> dict[str, Any]:
     def in_rule(part: dict[str, Any]) -> dict[str, Any]:
-        if part.get("not_run") or not (part.get("field") == "amount" or part.get("method") == "fixed-amount"):
+        if part.get("not_run") or not (part.get("field") == "amount" or part.get("method") in AMOUNT_METHODS):
             return part
         value = part["value"]
         return part | {"value": list(map(replace, value)) if isinstance(value, list | tuple) else replace(value)}

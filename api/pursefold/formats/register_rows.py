@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 
 class RegisterRow(NamedTuple):
-    """One line of a transaction. After the amount, each field is text."""
+    """One line of a transaction. The last two columns are only for a budget with several currencies."""
 
     date: dt.date
     amount: Decimal
@@ -19,6 +19,10 @@ class RegisterRow(NamedTuple):
     state: str
     transfer_account: str
     transaction_id: str
+    currency: str
+    budget_amount: Decimal
 
 
-HEADINGS = [name.replace("_", " ").capitalize() for name in RegisterRow._fields]
+def headings(has_currencies: bool) -> list[str]:
+    names = RegisterRow._fields if has_currencies else RegisterRow._fields[:-2]
+    return [name.replace("_", " ").capitalize() for name in names]

@@ -1,36 +1,42 @@
 """A register as an Excel workbook: dates are dates, amounts are numbers, and text is only ever text."""
 
-from collections.abc import Iterable
+import datetime as dt
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from functools import cache
 from tempfile import TemporaryDirectory
 from typing import IO
 
 from xlsxwriter import Workbook
 
-from pursefold.formats.register_rows import HEADINGS, RegisterRow
+from pursefold.formats.register_rows import RegisterRow
 
 MOST_ROWS = 2**20 - 1  # on a sheet, below its headings
 
-_WIDTHS = (11, 13, 20, 28, 18, 22, 40, 16, 11, 18, 16)
+_WIDTHS = (11, 13, 20, 28, 18, 22, 40, 16, 11, 18, 16, 9, 14)
 
 
-def write_xlsx(rows: Iterable[RegisterRow], file: IO[bytes], decimals: int) -> None:
+def write_xlsx(headings: Sequence[str], rows: Iterable[RegisterRow], file: IO[bytes]) -> None:
+    """Only the columns that have a heading."""
     with (
         TemporaryDirectory() as scratch,
         Workbook(file, {"constant_memory": True, "tmpdir": scratch}) as book,
     ):
         sheet = book.add_worksheet("Transactions")
         as_date = book.add_format({"num_format": "yyyy-mm-dd"})
-        as_money = book.add_format({"num_format": f"#,##{0:.{decimals}f}"})
-        for column, width in enumerate(_WIDTHS):
+        as_money = cache(lambda decimals: book.add_format({"num_format": f"#,##{0:.{decimals}f}"}))
+        for column, width in enumerate(_WIDTHS[: len(headings)]):
             sheet.set_column(column, column, width)
         sheet.freeze_panes(1, 0)
-        sheet.write_row(0, 0, HEADINGS, book.add_format({"bold": True}))
-        for number, (day, amount, *texts) in enumerate(rows, 1):
-            sheet.write_datetime(number, 0, day, as_date)
-            sheet.write_number(number, 1, amount, as_money)
-            for column, text in enumerate(texts, 2):
-                if text.startswith("<r>") and text.endswith("</r>"):
+        sheet.write_row(0, 0, headings, book.add_format({"bold": True}))
+        for number, row in enumerate(rows, 1):
+            for column, cell in enumerate(row[: len(headings)]):
+                if isinstance(cell, dt.date):
+                    sheet.write_datetime(number, column, cell, as_date)
+                elif isinstance(cell, Decimal):
+                    sheet.write_number(number, column, cell, as_money(-int(cell.as_tuple().exponent)))
+                elif cell.startswith("<r>") and cell.endswith("</r>"):
                     # XlsxWriter takes such a string for its own markup, and would copy it in unescaped.
-                    sheet.write_rich_string(number, column, text[:1], text[1:2], text[2:])
-                elif text:
-                    sheet.write_string(number, column, text)
+                    sheet.write_rich_string(number, column, cell[:1], cell[1:2], cell[2:])
+                elif cell:
+                    sheet.write_string(number, column, cell)

@@ -59,9 +59,10 @@ def _view(context: Context, transaction: TransactionView, match: Match) -> Doubt
         own_payee = transaction.imported_payee or own_payee
     elif match.imported_row_id is None and transaction.schedule:
         own_payee = transaction.schedule
+    currency = context.currency_of(transaction.account_id)
     return DoubtfulMatch(
         id=match.id,
         transaction=transaction,
-        bank=MatchHalf(date=match.bank_date, amount=context.money(match.bank_amount), payee=match.bank_payee),
-        own=MatchHalf(date=match.own_date, amount=context.money(match.own_amount), payee=own_payee),
+        bank=MatchHalf(date=match.bank_date, amount=currency.to_major(match.bank_amount), payee=match.bank_payee),
+        own=MatchHalf(date=match.own_date, amount=currency.to_major(match.own_amount), payee=own_payee),
     )

@@ -5,11 +5,13 @@ from collections import defaultdict
 from sqlmodel import col
 
 from pursefold.core.context import Context
+from pursefold.domain.approximate import range_around
 from pursefold.domain.matching import NEAR_DAYS
 from pursefold.domain.occurrences import Occurrences
 from pursefold.domain.rules.actions import takes_category
 from pursefold.domain.rules.transactions import Facts, RuleTransaction
-from pursefold.ledger.schedules import occurrences_of
+from pursefold.ledger.rates import equivalent
+from pursefold.ledger.schedules import is_paid_from, occurrences_of
 from pursefold.store.tables.automation import Schedule
 
 
@@ -30,13 +32,13 @@ class Matcher:
         fits = [
             (one, transaction.amount)
             for one in self._by_payee.get(transaction.payee, ())
-            if one.account_id in (None, transaction.account)
+            if is_paid_from(self._context, one, transaction.account)
         ]
         if transaction.payee:  # A transfer may be entered from its other side.
             fits += [
-                (one, -transaction.amount)
+                (one, amount)
                 for one in self._by_payee.get(transaction.account, ())
-                if one.account_id == transaction.payee
+                if one.account_id == transaction.payee and (amount := self._own_side(one, transaction)) is not None
             ]
         ranked = [
             (abs(due - transaction.date), abs(one.amount - amount), place)
@@ -45,6 +47,13 @@ class Matcher:
             and (due := self._occurrences_of(one).open_date_near(transaction.date, reach_days(one)))
         ]
         return fits[min(ranked)[-1]][0] if ranked else None
+
+    def _own_side(self, schedule: Schedule, other_side: RuleTransaction) -> int | None:
+        """From another currency, an amount that is near the schedule's by the day's rate counts as that."""
+        source, target = map(self._context.currency_of, (other_side.account, schedule.account_id))
+        amount = equivalent(self._context, -other_side.amount, source, target, other_side.date)
+        low, high = range_around(schedule.amount)
+        return schedule.amount if source != target and amount is not None and low <= amount <= high else amount
 
     def _occurrences_of(self, schedule: Schedule) -> Occurrences:
         if schedule.id not in self._occurrences:

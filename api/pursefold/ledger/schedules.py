@@ -40,6 +40,11 @@ def occurrences_of_all(context: Context, schedules: Sequence[Schedule]) -> list[
     ]
 
 
+def is_paid_from(context: Context, schedule: Schedule, account_id: str) -> bool:
+    """One with no account is in the budget's currency, and any account in that may pay it."""
+    return schedule.account_id == account_id if schedule.account_id else account_id not in context.foreign_accounts
+
+
 def estimate_of(schedule: Schedule, amount: int, account_id: str) -> Estimate:
     """For a payment of this amount in this account, which for a transfer may be either of the two."""
     is_other_side = account_id == schedule.transfer_account_id

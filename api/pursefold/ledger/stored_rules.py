@@ -88,6 +88,8 @@ def facts_of(context: Context, payee_ids: Iterable[str] = ()) -> Facts:
         payee_named=cache(payee_named),
         earlier_names=cache(lambda payee_id, came_as: earlier_names(aliases(payee_id), came_as, context.currency.code)),
         currency=context.currency.code,
+        currencies={id_: one.code for id_, one in context.foreign_accounts.items()},
+        more_decimals={id_: one.exponent - context.currency.exponent for id_, one in context.foreign_accounts.items()},
         calendar=context.calendar,
         income_groups={group.id for group in context.by_id(Group).values() if group.income},
     )

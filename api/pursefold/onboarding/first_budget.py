@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from decimal import Decimal
+from fractions import Fraction
 
 from sqlmodel import col
 
@@ -11,6 +13,7 @@ from pursefold.core.change import Change
 from pursefold.core.context import Context
 from pursefold.core.models import NoInput
 from pursefold.core.operation import reads, writes
+from pursefold.domain.conversions import rounded
 from pursefold.domain.messages import counted, message
 from pursefold.domain.targets import TargetKind
 from pursefold.ledger.budgeted_amounts import add_to_budgeted
@@ -94,12 +97,18 @@ def _categorize(change: Change, plan: Plan, ids: Mapping[str, str]) -> None:
 
 def _schedule_for(context: Context, regular: Regular, ids: Mapping[str, str]) -> NewSchedule:
     series = regular.series
+    latest, currency = context.get(Line, series.charges[-1].id), context.currency_of(regular.account.id)
+
+    def in_its_currency(amount: int) -> Decimal:
+        """The plan is in the budget's currency. This goes back at the rate of the latest charge."""
+        return currency.to_major(rounded(amount * Fraction(latest.amount, latest.budget_amount or latest.amount)))
+
     schedule = NewSchedule(
         name=str(regular.name),
         account=regular.account.id,
         payee=regular.payee.lines[0].payee_id,
         category=ids[regular.payee.category.key],
-        amount=context.money(regular.amount),
+        amount=in_its_currency(regular.amount),
         recurrence=RecurrenceFields(
             start=series.next_date.isoformat(), frequency=series.cadence.frequency, interval=series.cadence.interval
         ),
@@ -108,7 +117,7 @@ def _schedule_for(context: Context, regular: Regular, ids: Mapping[str, str]) ->
         return schedule.model_copy(update={"approximate": True})
     # A few months show only part of what a year's power bills come to.
     amounts = sorted([regular.amount, *(one.amount for one in series.charges[-series.cadence.per_year :])], key=abs)
-    ends = {"min_amount": context.money(amounts[0] * 2 // 3), "max_amount": context.money(amounts[-1] * 3 // 2)}
+    ends = {"min_amount": in_its_currency(amounts[0] * 2 // 3), "max_amount": in_its_currency(amounts[-1] * 3 // 2)}
     return schedule.model_copy(update=ends)
 
 

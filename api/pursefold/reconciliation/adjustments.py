@@ -30,11 +30,15 @@ def adjust_and_lock(change: Change, request: Adjustment) -> Reconciled:
     if request.difference not in (None, gap.difference):
         raise Conflict(
             "Nothing was added: the difference is now {difference}, not {seen}.",
-            difference=gap.difference,
+            difference=gap.to_word(gap.difference),
             seen=request.difference,
         )
-    line = DraftLine(change.currency.to_minor(gap.difference), category_id)
+    line = DraftLine(change.currency_of(gap.account_id).to_minor(gap.difference), category_id)
     save(change, Draft(gap.account_id, gap.as_of, [line], payee_id_for(change, _PAYEE), cleared=True))
     reconciled = lock_reconciliation.within(change, request)
-    change.record(message("{summary}, after an adjustment of {amount}", summary=change.summary, amount=gap.difference))
+    change.record(
+        message(
+            "{summary}, after an adjustment of {amount}", summary=change.summary, amount=gap.to_word(gap.difference)
+        )
+    )
     return reconciled

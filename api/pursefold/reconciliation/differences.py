@@ -15,6 +15,7 @@ from pursefold.core.resolve import resolve
 from pursefold.domain.messages import Message, message
 from pursefold.ledger.balances import balances_on
 from pursefold.ledger.drafts import drafts_of
+from pursefold.ledger.in_currency import InCurrency, currency_fields
 from pursefold.ledger.periods import range_end
 from pursefold.ledger.views import TransactionView, transaction_views
 from pursefold.store.tables.ledger import Account, Transaction
@@ -42,7 +43,7 @@ class Explanation(Result):
     transactions: list[TransactionView]
 
 
-class Gap(Result):
+class Gap(InCurrency):
     account: str
     account_id: str
     as_of: dt.date
@@ -67,7 +68,8 @@ def reconcile_account(context: Context, request: BankFigure) -> Gap:
     """Compare an account with the bank's figure, and list what could explain a difference. Writes nothing."""
     account = resolve(context, Account, request.account)
     as_of = range_end(context, request.as_of) if request.as_of else context.today
-    expected, lookback = context.currency.to_minor(request.expected_balance), dt.timedelta(request.lookback_days)
+    currency = context.currency_of(account.id)
+    expected, lookback = currency.to_minor(request.expected_balance), dt.timedelta(request.lookback_days)
     balances, cleared_only = balances_on(context, as_of), request.balance_counts == "cleared_only"
     balance = (balances.cleared if cleared_only else balances.total)[account.id]
     found = []
@@ -78,28 +80,29 @@ def reconcile_account(context: Context, request: BankFigure) -> Gap:
             col(Transaction.date).between(as_of - lookback, as_of + lookback),
             order_by=[col(Transaction.date).desc(), col(Transaction.position).desc()],
         )
+        of_that_size = [one for one in of_that_size if context.currency_of(one.account_id) == currency]
         far_sides = {
             one.id for one in drafts_of(context, of_that_size) if one.lines[0].transfer_account_id == account.id
         }
-        candidates = [
-            one for one in of_that_size if one.id not in far_sides
-        ]  # This account has its side of those already.
+        # This account has its side of those already.
+        candidates = [one for one in of_that_size if one.id not in far_sides]
         found = list(_causes(candidates, account.id, as_of, difference, cleared_only))
     explanations = [
         Explanation(cause=cause, transactions=transaction_views(context, drafts_of(context, named)))
         for cause, named in found[:_MOST_LISTED]
     ]
     return Gap(
+        **currency_fields(context, currency),
         account=account.name,
         account_id=account.id,
         as_of=as_of,
         searched_from=as_of - lookback,
         balance_counts=request.balance_counts,
-        balance=context.money(balance),
-        all_balance=context.money(balances.total[account.id]),
-        cleared_balance=context.money(balances.cleared[account.id]),
-        expected_balance=context.money(expected),
-        difference=context.money(difference),
+        balance=currency.to_major(balance),
+        all_balance=currency.to_major(balances.total[account.id]),
+        cleared_balance=currency.to_major(balances.cleared[account.id]),
+        expected_balance=currency.to_major(expected),
+        difference=currency.to_major(difference),
         explanations=explanations,
         left_out=len(found) - len(explanations),
         date_error=_date_error(as_of, context.today),

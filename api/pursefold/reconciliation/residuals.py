@@ -16,6 +16,7 @@ from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import counted
 from pursefold.ledger.balances import balances_on
 from pursefold.ledger.drafts import drafts_of
+from pursefold.ledger.in_currency import InCurrency, currency_fields
 from pursefold.ledger.views import TransactionView, transaction_views
 from pursefold.store.sql import Condition, total
 from pursefold.store.tables.ledger import Account, Category, Transaction
@@ -48,7 +49,7 @@ class OtherReading(Result):
     adjustment: Money
 
 
-class Residual(Result):
+class Residual(InCurrency):
     status: Literal["booked", "already_matches", "needs_future_rows"]
     account: str
     today: dt.date
@@ -75,7 +76,8 @@ def reconcile_currency_residual(change: Change, request: ResidualTarget) -> Resi
             day=day,
             today=change.today,
         )
-    target = change.currency.to_minor(request.target_balance)
+    currency = change.currency_of(account.id)
+    target = currency.to_minor(request.target_balance)
     own, is_ahead = col(Transaction.account_id) == account.id, col(Transaction.date) > change.today
     ahead, ahead_amount = _count_and_sum(change, own, is_ahead)
     uncleared, uncleared_amount = _count_and_sum(change, own, ~is_ahead, col(Transaction.cleared).is_(False))
@@ -83,15 +85,16 @@ def reconcile_currency_residual(change: Change, request: ResidualTarget) -> Resi
     balance = to_today + (ahead_amount if request.future_rows == "include" else 0)
 
     def reading(count: int, amount: int, balance: int) -> OtherReading | None:
-        figures = {"amount": amount, "balance": balance, "adjustment": target - balance}
-        return OtherReading(rows=count, **{name: change.money(one) for name, one in figures.items()}) if count else None
+        units = {"amount": amount, "balance": balance, "adjustment": target - balance}
+        figures = {name: currency.to_major(one) for name, one in units.items()}
+        return OtherReading(rows=count, **figures) if count else None
 
     is_open = ahead > 0 and request.future_rows is None
     booked = None
     if not is_open and balance != target:
         entry = NewTransaction(
             account=account.id,
-            amount=change.money(target - balance),
+            amount=currency.to_major(target - balance),
             payee=request.payee,
             category=None if account.off_budget else category.id,
             date=str(day),
@@ -103,12 +106,13 @@ def reconcile_currency_residual(change: Change, request: ResidualTarget) -> Resi
     order = [col(Transaction.date), col(Transaction.position)]
     nearest = change.all(Transaction, own, is_ahead, order_by=order, limit=_MOST_LISTED) if is_open else []
     return Residual(
+        **currency_fields(change, currency),
         status="needs_future_rows" if is_open else "booked" if booked else "already_matches",
         account=account.name,
         today=change.today,
-        balance=change.money(balance),
-        target_balance=change.money(target),
-        adjustment=change.money(target - balance),
+        balance=currency.to_major(balance),
+        target_balance=currency.to_major(target),
+        adjustment=currency.to_major(target - balance),
         transaction=booked,
         without_uncleared=reading(uncleared, uncleared_amount, balance - uncleared_amount),
         with_future=reading(ahead, ahead_amount, to_today + ahead_amount),

@@ -5,10 +5,11 @@ import datetime as dt
 from sqlmodel import col
 
 from pursefold.core.change import Change
-from pursefold.core.models import Amount, DayText, Money, Result
+from pursefold.core.models import Amount, DayText, Money
 from pursefold.core.operation import writes
 from pursefold.domain.errors import Conflict, InvalidInput
 from pursefold.domain.messages import by_reader, counted, message
+from pursefold.ledger.in_currency import InCurrency
 from pursefold.ledger.requests import OneAccount
 from pursefold.reconciliation.differences import BankFigure, Counted, Gap, reconcile_account
 from pursefold.store.tables.ledger import Transaction
@@ -21,7 +22,7 @@ class Statement(OneAccount):
     balance_counts: Counted = "all"
 
 
-class Reconciled(Result):
+class Reconciled(InCurrency):
     account: str
     as_of: dt.date
     balance: Money
@@ -41,10 +42,10 @@ def lock_reconciliation(change: Change, request: Statement) -> Reconciled:
             "Nothing was locked: {account:q} has {balance} on {as_of}, counting {which}, so the difference is "
             "{difference}.{advice}",
             account=gap.account,
-            balance=gap.balance,
+            balance=gap.to_word(gap.balance),
             as_of=gap.as_of,
             which=message("cleared transactions only") if cleared_only else message("all transactions"),
-            difference=gap.difference,
+            difference=gap.to_word(gap.difference),
             advice=by_reader(programs=message(" reconcile_account lists what could explain it.")),
         )
     counts = [col(Transaction.account_id) == gap.account_id, col(Transaction.date) <= gap.as_of]
@@ -55,12 +56,14 @@ def lock_reconciliation(change: Change, request: Statement) -> Reconciled:
             message(
                 "Reconciled {account:q} at {balance} on {as_of}, locking {transactions}",
                 account=gap.account,
-                balance=gap.balance,
+                balance=gap.to_word(gap.balance),
                 as_of=gap.as_of,
                 transactions=counted(locked, "transaction"),
             )
         )
-    return Reconciled(account=gap.account, as_of=gap.as_of, balance=gap.balance, locked=locked)
+    return Reconciled(
+        **gap.model_dump(include={"currency", "is_foreign", "account", "as_of", "balance"}), locked=locked
+    )
 
 
 def compare(change: Change, statement: Statement) -> Gap:

@@ -21,7 +21,7 @@ _CAUSES: dict[Cause, str] = {
 @tool("reconcile_account", reconcile_account, FULL)
 def describe_gap(gap: Gap) -> str:
     counting = "all transactions" if gap.balance_counts == "all" else "cleared transactions only"
-    figures = f"{quoted(gap.account)} on {gap.as_of}: {gap.balance} counting {counting}; "
+    figures = f"{quoted(gap.account)} on {gap.as_of}: {gap.to_word(gap.balance)} counting {counting}; "
     figures += f"the bank says {gap.expected_balance}."
     if not gap.difference:
         return f"{figures} They match."
@@ -41,7 +41,7 @@ def describe_gap(gap: Gap) -> str:
 
 @tool("reconcile_currency_residual", reconcile_currency_residual, FULL)
 def describe_residual(residual: Residual) -> str:
-    figures = f"{quoted(residual.account)} had {residual.balance} on {residual.today}; "
+    figures = f"{quoted(residual.account)} had {residual.to_word(residual.balance)} on {residual.today}; "
     figures += f"the bank says {residual.target_balance}."
     if residual.transaction:
         outcome = f"{figures} Booked {describe_transaction(residual.transaction)}"
@@ -87,4 +87,4 @@ def describe_lock(done: Reconciled) -> str:
     outcome = (
         f"Locked {counted(done.locked, 'transaction')}." if done.locked else "All its transactions were locked already."
     )
-    return f"{quoted(done.account)} matches the bank, at {done.balance} on {done.as_of}. {outcome}"
+    return f"{quoted(done.account)} matches the bank, at {done.to_word(done.balance)} on {done.as_of}. {outcome}"

@@ -12,8 +12,9 @@ from pursefold.core.models import AccountRef, DayText, Money, Request, Result
 from pursefold.core.operation import reads
 from pursefold.core.resolve import resolve
 from pursefold.ledger.balances import balances_on
+from pursefold.ledger.in_currency import InCurrency, currency_fields
 from pursefold.ledger.periods import range_end, range_start, require_in_order
-from pursefold.ledger.starting_lines import starting_by_account
+from pursefold.ledger.starting_lines import starting_lines
 from pursefold.store.sql import total
 from pursefold.store.tables.ledger import Account, Transaction
 from pursefold.store.tables.totals import AccountTotal
@@ -41,7 +42,7 @@ class PastBalance(BalancePoint):
     """In the balance, but not in the change."""
 
 
-class BalanceHistory(Result):
+class BalanceHistory(InCurrency):
     account: str
     account_id: str
     start_date: dt.date
@@ -67,28 +68,31 @@ def balance_history(context: Context, request: BalanceQuery) -> BalanceHistory:
     require_in_order(start, end)
     balance = opening = balances_on(context, start - dt.timedelta(days=1)).total[account.id]
     is_daily = (end - start).days < _MOST_DAILY_POINTS
-    items, started = [], 0
+    currency, items, started = context.currency_of(account.id), [], 0
     for day, moved in (_by_day if is_daily else _by_month)(context, account.id, start, end):
-        starting = starting_by_account(context, start, day)[account.id] - started
+        starting = (
+            sum(one.own_amount for one in starting_lines(context, start, day) if one.account_id == account.id) - started
+        )
         if moved or starting:
             balance, started = balance + moved, started + starting
             items.append(
                 PastBalance(
                     date=day,
-                    change=context.money(moved - starting),
-                    starting_balances=context.money(starting),
-                    balance=context.money(balance),
+                    change=currency.to_major(moved - starting),
+                    starting_balances=currency.to_major(starting),
+                    balance=currency.to_major(balance),
                 )
             )
     return BalanceHistory(
+        **currency_fields(context, currency),
         account=account.name,
         account_id=account.id,
         start_date=start,
         end_date=end,
-        opening_balance=context.money(opening),
-        closing_balance=context.money(balance),
-        change=context.money(balance - opening - started),
-        starting_balances=context.money(started),
+        opening_balance=currency.to_major(opening),
+        closing_balance=currency.to_major(balance),
+        change=currency.to_major(balance - opening - started),
+        starting_balances=currency.to_major(started),
         step="day" if is_daily else "month",
         items=items,
     )

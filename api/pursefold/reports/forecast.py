@@ -16,8 +16,11 @@ from pursefold.domain.dates import first_from
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.forecast import DayEnd, day_ends, lowest
 from pursefold.domain.messages import Message, by_reader, counted, message
+from pursefold.domain.money import Currency
 from pursefold.ledger.balances import balances_on
+from pursefold.ledger.in_currency import InCurrency, currency_fields
 from pursefold.ledger.periods import range_end
+from pursefold.ledger.rates import booked_amount, equivalent, worth_of, worths_on
 from pursefold.ledger.starting_lines import starting_lines
 from pursefold.reports.balance_history import BalancePoint
 from pursefold.schedules.bills import Plan, plans_of
@@ -56,7 +59,7 @@ class Low(Result):
     money_in: Money
 
 
-class Forecast(Result):
+class Forecast(InCurrency):
     account: str | None
     account_id: str | None
     start_date: dt.date
@@ -90,9 +93,11 @@ def forecast_balance(context: Context, request: ForecastQuery) -> Forecast:
     account = resolve(context, Account, request.account) if request.account else None
     ids = {account.id} if account else {one.id for one in context.by_id(Account).values() if not one.off_budget}
     today, end = context.today, _end_of(context, request.end_date)
-    plans = [(plan, amount) for plan in plans_of(context) if (amount := _effect_on(ids, plan))]
-    moves = sorted([*_scheduled(context, plans, end), *_entered(context, ids, end)], key=lambda move: move[:2])
-    balances = balances_on(context, today).total
+    currency = context.currency_of(account.id if account else None)
+    plans = [(plan, amount) for plan in plans_of(context) if (amount := _effect_on(context, ids, currency, plan)) != 0]
+    entered = _entered(context, ids, currency, end)
+    moves = sorted([*_scheduled(context, plans, end), *entered], key=lambda move: move[:2])
+    balances = balances_on(context, today).total if account else worths_on(context, today)
     balance = sum(balances[id_] for id_ in ids)
     days = day_ends(balance, ((move.date, move.amount) for move in moves), today, end)
     starting = {line.transaction_id for line in starting_lines(context, today)}
@@ -104,23 +109,24 @@ def forecast_balance(context: Context, request: ForecastQuery) -> Forecast:
     before_pay = [day for day in days if pay and day.date < pay.date]
     shown = moves[: limits.ITEMS_PER_PAGE]
     return Forecast(
+        **currency_fields(context, currency),
         account=account.name if account else None,
         account_id=account.id if account else None,
         start_date=today,
         end_date=end,
-        balance=context.money(balance),
-        closing_balance=context.money(days[-1].balance),
-        lowest=_low(context, lowest(days), moves),
+        balance=currency.to_major(balance),
+        closing_balance=currency.to_major(days[-1].balance),
+        lowest=_low(currency, lowest(days), moves),
         first_below_zero=next((day.date for day in days if day.balance < 0), None),
-        next_pay=_move_view(context, pay) if pay else None,
-        lowest_before_pay=_low(context, lowest(before_pay), moves) if before_pay else None,
-        moves=[_move_view(context, move) for move in shown],
+        next_pay=_move_view(currency, pay) if pay else None,
+        lowest_before_pay=_low(currency, lowest(before_pay), moves) if before_pay else None,
+        moves=[_move_view(currency, move) for move in shown],
         moves_left_out=len(moves) - len(shown),
         days=[
-            BalancePoint(date=day.date, change=context.money(day.change), balance=context.money(day.balance))
+            BalancePoint(date=day.date, change=currency.to_major(day.change), balance=currency.to_major(day.balance))
             for day in days
         ],
-        assumptions=list(_assumptions(context, [plan for plan, _ in plans], ids, end)),
+        assumptions=list(_assumptions(context, plans, ids, currency, end)),
     )
 
 
@@ -139,22 +145,25 @@ def _end_of(context: Context, text: str | None) -> dt.date:
     return end
 
 
-def _effect_on(account_ids: set[str], plan: Plan) -> int:
-    """A transfer between two of these accounts has none."""
+def _effect_on(context: Context, account_ids: set[str], currency: Currency, plan: Plan) -> int | None:
+    """A transfer between two of these accounts has none. None where a rate is missing."""
     schedule = plan.schedule
-    return schedule.amount * ((schedule.account_id in account_ids) - (schedule.transfer_account_id in account_ids))
+    amount = schedule.amount * ((schedule.account_id in account_ids) - (schedule.transfer_account_id in account_ids))
+    if not amount or currency == context.currency:
+        return amount and worth_of(context, schedule.account_id, amount)
+    return equivalent(context, amount, context.currency_of(schedule.account_id), currency, context.today)
 
 
-def _scheduled(context: Context, plans: list[tuple[Plan, int]], end: dt.date) -> Iterator[_Move]:
+def _scheduled(context: Context, plans: list[tuple[Plan, int | None]], end: dt.date) -> Iterator[_Move]:
     today = context.today
     for (schedule, occurrences, _), amount in plans:
-        if not posting_obstacle(context, schedule):
+        if amount and not posting_obstacle(context, schedule):
             for due in occurrences.open_dates(today if amount > 0 else limits.FIRST_DAY, end):
                 source: Source = "overdue" if due < today else "scheduled"
                 yield _Move(max(due, today), amount, schedule.name, source, schedule.id)
 
 
-def _entered(context: Context, account_ids: set[str], end: dt.date) -> Iterator[_Move]:
+def _entered(context: Context, account_ids: set[str], currency: Currency, end: dt.date) -> Iterator[_Move]:
     day = col(Transaction.date)
     statement = (
         select(day, col(Transaction.amount), col(Payee.name), col(Transaction.id), col(Transaction.account_id))
@@ -164,19 +173,27 @@ def _entered(context: Context, account_ids: set[str], end: dt.date) -> Iterator[
     )
     for date, amount, payee, id_, account_id in context.connection.execute(statement):
         if account_id in account_ids:
+            if context.currency_of(account_id) != currency:
+                amount = worth_of(context, account_id, amount) or booked_amount(context, context.get(Transaction, id_))
             yield _Move(date, amount, payee, "entered", id_)
 
 
-def _assumptions(context: Context, plans: list[Plan], account_ids: set[str], end: dt.date) -> Iterator[Message]:
+def _assumptions(
+    context: Context, plans: list[tuple[Plan, int | None]], account_ids: set[str], currency: Currency, end: dt.date
+) -> Iterator[Message]:
     yield message(
         "Only schedules and transactions already entered for later dates count; everyday spending does not. "
         "Balances are at each day's end."
     )
-    without_account = [plan for plan in plans_of(context) if plan.schedule.account_id is None]
-    for plan in [*plans, *without_account]:
+    counted_ids = [*account_ids, *(plan.schedule.account_id for plan, amount in plans if amount)]
+    if others := {context.currency_of(id_).code for id_ in counted_ids} - {currency.code}:
+        yield message("Money in {codes} counts at the latest rate.", codes=sorted(others))
+    without_account = [(plan, 0) for plan in plans_of(context) if plan.schedule.account_id is None]
+    for plan, amount in [*plans, *without_account]:
         schedule, occurrences, taken_as_paid = plan
         name, falls_due = schedule.name, any(occurrences.open_dates(last=end))
-        if obstacle := posting_obstacle(context, schedule):
+        no_rate = message("A rate for its currency is missing.") if amount is None else None
+        if obstacle := posting_obstacle(context, schedule) or no_rate:
             if falls_due:
                 yield message("{name:q} is left out. {reason}", name=name, reason=obstacle)
             continue
@@ -185,7 +202,7 @@ def _assumptions(context: Context, plans: list[Plan], account_ids: set[str], end
                 "{name:q} has {dates}; it is assumed that this money {outcome}.",
                 name=name,
                 dates=counted(missed, "missed date"),
-                outcome=message("is paid today") if _effect_on(account_ids, plan) < 0 else message("does not come"),
+                outcome=message("is paid today") if (amount or 0) < 0 else message("does not come"),
             )
         for due, payment in taken_as_paid.items():
             yield message(
@@ -197,19 +214,21 @@ def _assumptions(context: Context, plans: list[Plan], account_ids: set[str], end
             )
         if schedule.min_amount != schedule.max_amount and falls_due:
             yield message(
-                "{name:q} varies, and is taken as {amount}.", name=name, amount=context.money(schedule.amount)
+                "{name:q} varies, and is taken as {amount}.",
+                name=name,
+                amount=context.amount_to_word(schedule.account_id, schedule.amount),
             )
 
 
-def _low(context: Context, day: DayEnd, moves: list[_Move]) -> Low:
+def _low(currency: Currency, day: DayEnd, moves: list[_Move]) -> Low:
     amounts = [move.amount for move in moves if move.date <= day.date]
     return Low(
         date=day.date,
-        balance=context.money(day.balance),
-        money_out=context.money(sum(amount for amount in amounts if amount < 0)),
-        money_in=context.money(sum(amount for amount in amounts if amount > 0)),
+        balance=currency.to_major(day.balance),
+        money_out=currency.to_major(sum(amount for amount in amounts if amount < 0)),
+        money_in=currency.to_major(sum(amount for amount in amounts if amount > 0)),
     )
 
 
-def _move_view(context: Context, move: _Move) -> MoveView:
-    return MoveView.model_validate(move._asdict() | {"amount": context.money(move.amount)})
+def _move_view(currency: Currency, move: _Move) -> MoveView:
+    return MoveView.model_validate(move._asdict() | {"amount": currency.to_major(move.amount)})

@@ -57,7 +57,8 @@ def describe_forecast(view: Forecast) -> str:
     left_out = len(view.moves[_MOST_MOVES:]) + view.moves_left_out
     pay, low = view.next_pay, view.lowest_before_pay
     return paragraph(
-        f"{name} is {view.balance} on {view.start_date} and {view.closing_balance} on {view.end_date}, and {verdict}.",
+        f"{name} is {view.to_word(view.balance)} on {view.start_date} and {view.closing_balance} on {view.end_date}, "
+        f"and {verdict}.",
         f"Lowest: {_low(view.lowest)}",
         f"Lowest before {pay.amount} comes in on {pay.date}: {_low(low)}" if pay and low else None,
         *(f"{_move(move)}; the day ends at {balances[move.date]}" for move in view.moves[:_MOST_MOVES]),
@@ -277,7 +278,7 @@ def describe_trends(report: Trends) -> str:
 def describe_balances(history: BalanceHistory) -> str:
     return paragraph(
         f"{quoted(history.account)} went from {history.opening_balance} before {history.start_date} to "
-        f"{history.closing_balance} on {history.end_date}, a change of {history.change:+}."
+        f"{history.to_word(history.closing_balance)} on {history.end_date}, a change of {history.change:+}."
         + starting_apart(history.starting_balances),
         f"At the end of each {history.step} in which it moved:" if history.items else None,
         *(

@@ -30,6 +30,7 @@ from pursefold.domain.rules.model import (
 )
 from pursefold.domain.rules.transactions import hashtags
 from pursefold.ledger.drafts import PAYEE_PREFIX, accounts_named, payees_named
+from pursefold.ledger.in_currency import finest_currency
 from pursefold.ledger.recurrences import RecurrenceFields, recurrence_from
 from pursefold.store.tables.automation import Schedule
 from pursefold.store.tables.base import NamedRow
@@ -113,7 +114,7 @@ def condition_from(context: Context, given: ConditionFields) -> Condition:
     ):
         return Condition(field, op, "" if FIELDS[field].kind == "text" else None)
     value = _condition_value(context, field, op, given.value)
-    if given.direction and min(value if isinstance(value, list) else [value]) < 0:
+    if given.direction and min(map(Decimal, value if isinstance(value, list) else [value])) < 0:
         raise InvalidInput(
             "With a direction, an amount is a size. Write the {direction} without its minus sign.",
             direction=field_label(given.direction),
@@ -144,7 +145,7 @@ def _condition_value(context: Context, field: str, op: str, value: Any) -> Any:
     if op == "isbetween":
         if not isinstance(value, list) or len(value) != 2:
             raise InvalidInput("isbetween takes a list of two amounts.")
-        return sorted(_one_value(context, field, item) for item in value)
+        return sorted((_one_value(context, field, item) for item in value), key=Decimal)
     if op in SEARCH_OPS or op in TAG_OPS:
         return _search_text(op, _text(field, value))
     if field == "date" and op in ("is", "isapprox") and isinstance(value, RecurrenceFields):
@@ -217,7 +218,7 @@ def _share(context: Context, given: ActionFields) -> int | str | None:
         return None
     number = _number(given.value)
     if given.method in AMOUNT_METHODS:
-        return context.currency.to_minor(number)
+        return _figure(context, number)
     if not 0 < number <= 100 or number != round(number, 4):
         raise InvalidInput("A line's percentage is above 0 and at most 100, with up to 4 decimals.")
     return f"{number.normalize():f}"
@@ -226,7 +227,7 @@ def _share(context: Context, given: ActionFields) -> int | str | None:
 def _one_value(context: Context, field: str, value: Any) -> Any:
     kind = FIELDS[field].kind
     if kind == "amount":
-        return context.currency.to_minor(_number(value))
+        return _figure(context, _number(value))
     if kind == "flag":
         if str(value).lower() not in ("true", "false"):
             raise InvalidInput("The value for {field} is true or false.", field=field_label(field))
@@ -237,6 +238,13 @@ def _one_value(context: Context, field: str, value: Any) -> Any:
             return accounts[0].id  # As on entry: a transfer.
         return resolve(context, _MODELS[field], text.removeprefix(PAYEE_PREFIX) if field == "payee" else text).id
     return context.day(text).isoformat() if kind == "date" else text
+
+
+def _figure(context: Context, number: Decimal) -> int | str:
+    """It may have as many decimals as any account's currency."""
+    finest_currency(context).to_minor(number)
+    units = number.scaleb(context.currency.exponent)
+    return int(units) if units == int(units) else f"{units.normalize():f}"
 
 
 def _text(field: str, value: Any) -> str:

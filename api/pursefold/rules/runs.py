@@ -190,11 +190,13 @@ def _fixed(draft: Draft, transaction: RuleTransaction, overwrite: bool) -> set[s
 
 
 def _changes(context: Context, match: _Match, facts: Facts) -> dict[str, Any]:
+    currency = context.currency_of(match.draft.account_id)
+
     def shown(transaction: RuleTransaction) -> dict[str, Any]:
         return {
             "account": facts.names[transaction.account],
             "date": transaction.date,
-            "amount": context.money(transaction.amount),
+            "amount": currency.to_major(transaction.amount),
             "payee": transaction.payee_name,
             "category": facts.names.get(transaction.category or ""),
             "notes": transaction.notes,
@@ -206,7 +208,7 @@ def _changes(context: Context, match: _Match, facts: Facts) -> dict[str, Any]:
     def lines(split: Sequence[SplitLine]) -> list[dict[str, Any]]:
         return [
             {
-                "amount": context.money(line.amount),
+                "amount": currency.to_major(line.amount),
                 "category": facts.names.get(line.category or ""),
                 "payee": line.payee_name,
                 "notes": line.notes,

@@ -144,6 +144,10 @@ def _rule_view(context: Context, rule: Rule, names: Names) -> RuleView:
     )
 
 
+def _figure(context: Context, stored: int | str) -> Decimal:
+    return Decimal(stored).scaleb(-context.currency.exponent)
+
+
 def condition_view(context: Context, condition: Condition, names: Names) -> ConditionView:
     def shown(value: Any) -> Any:
         if isinstance(value, list):
@@ -151,7 +155,7 @@ def condition_view(context: Context, condition: Condition, names: Names) -> Cond
         if isinstance(value, dict):
             return recurrence_view(value)
         if FIELDS[condition.field].kind == "amount":
-            return context.money(value)
+            return _figure(context, value)
         return names[value] if ids else None if value == "" else value
 
     ids = condition.ids
@@ -163,7 +167,7 @@ def condition_view(context: Context, condition: Condition, names: Names) -> Cond
 def action_view(context: Context, action: Action, names: Names) -> ActionView:
     value: Any = names[action.value] if action.ids else action.value
     if not action.not_run and (action.field == "amount" or action.method in AMOUNT_METHODS):
-        value = context.money(value)
+        value = _figure(context, value)
     elif not action.not_run and action.method == "fixed-percent":
         value = Decimal(value)
     return ActionView(

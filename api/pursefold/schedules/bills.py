@@ -17,8 +17,8 @@ from pursefold.domain.occurrences import Occurrences
 from pursefold.domain.recurrence import Recurrence
 from pursefold.domain.targets import Cost
 from pursefold.ledger.months import history_of
-from pursefold.ledger.rates import worth_of
-from pursefold.ledger.schedules import occurrences_of_all
+from pursefold.ledger.rates import booked_amount, worth_of
+from pursefold.ledger.schedules import is_paid_from, occurrences_of_all
 from pursefold.schedules.views import posting_obstacle
 from pursefold.store.tables.automation import Schedule
 from pursefold.store.tables.ledger import Account, Category, Group, Transaction
@@ -38,6 +38,7 @@ class BillView(Result):
     schedule_id: str
     due_date: dt.date
     amount: Money
+    """In the budget's currency."""
 
 
 class Plan(NamedTuple):
@@ -63,7 +64,7 @@ def plans_of(context: Context) -> list[Plan]:
         schedules = [one for one in context.by_id(Schedule).values() if not one.ended]
         unlinked = _unlinked_by_payee(context, {one.payee_id for one in schedules if one.payee_id})
         pairs = zip(schedules, occurrences_of_all(context, schedules), strict=True)
-        return [_plan(schedule, occurrences, unlinked[schedule.payee_id]) for schedule, occurrences in pairs]
+        return [_plan(context, schedule, occurrences, unlinked[schedule.payee_id]) for schedule, occurrences in pairs]
 
     return context.cached(("plans", context.today), load)
 
@@ -149,8 +150,7 @@ def costs_by_category(context: Context, month: Month, category_ids: Collection[s
         found += [Cost(due, -amount, rare) for due in occurrences.open_dates(last=last)]
         for due, payment in [*payments[schedule.id], *taken_as_paid.items()]:
             if first <= payment.date <= last:
-                cost = worth_of(context, payment.account_id, abs(payment.amount), payment.date) or 0
-                found.append(Cost(min(due, last), cost, rare, paid=True))
+                found.append(Cost(min(due, last), abs(booked_amount(context, payment)), rare, paid=True))
         # Saving for the next round begins in the month after the one in which this round was due.
         upcoming = next(occurrences.dates(first), None) if rare else None
         if upcoming and upcoming > last and any(occurrences.open_dates(upcoming, upcoming)):
@@ -194,13 +194,13 @@ def _unlinked_by_payee(context: Context, payee_ids: set[str]) -> dict[str | None
     return found
 
 
-def _plan(schedule: Schedule, occurrences: Occurrences, unlinked: list[Transaction]) -> Plan:
+def _plan(context: Context, schedule: Schedule, occurrences: Occurrences, unlinked: list[Transaction]) -> Plan:
     """Takes the transactions that it uses out of `unlinked`, so that none pays two schedules."""
     paid, taken = dict(occurrences.paid), {}
     occurrences = replace(occurrences, paid=paid)
     for payment in list(unlinked):
         fits = (
-            schedule.account_id in (None, payment.account_id)
+            is_paid_from(context, schedule, payment.account_id)
             and schedule.min_amount <= payment.amount <= schedule.max_amount
         )
         if fits and (due := occurrences.open_date_near(payment.date, _PAID_WITHIN_DAYS)):

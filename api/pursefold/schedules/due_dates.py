@@ -94,7 +94,8 @@ def post_schedule(change: Change, request: Posting) -> Posted:
         return Posted(**dict(transaction_view(change, earlier_id)), outcome="repeated")
     due = _open_date(change, schedule, request.due_date)
     day = due if request.date is None else change.day(request.date)
-    amount = schedule.amount if request.amount is None else change.currency.to_minor(request.amount)
+    currency = change.currency_of(schedule.account_id)
+    amount = schedule.amount if request.amount is None else currency.to_minor(request.amount)
     if not request.allow_duplicate and (reported_id := take_reported_payment(change, schedule, due, day, amount)):
         view = transaction_view(change, reported_id)
         change.record(
@@ -136,7 +137,7 @@ def likely_payments(context: Context, schedule: ScheduleView) -> list[Transactio
     """Those near its next date that have its payee or its amount, yet did not match, as after a rise in price."""
     if schedule.next_date is None:
         return []
-    alike = col(Transaction.amount) == context.currency.to_minor(schedule.amount)
+    alike = col(Transaction.amount) == context.currency_of(schedule.account_id).to_minor(schedule.amount)
     rows = context.all(
         Transaction,
         col(Transaction.account_id) == schedule.account_id,
@@ -172,7 +173,8 @@ def _was_just_skipped(change: Change, schedule: Schedule) -> bool:
 def _just_posted(change: Change, schedule: Schedule, request: Posting) -> str | None:
     """Another amount or another date makes it another payment."""
     named: dict[str, object] = {"date": change.day(request.date)} if request.date else {}
-    named |= {} if request.amount is None else {"amount": change.currency.to_minor(request.amount)}
+    if request.amount is not None:
+        named["amount"] = change.currency_of(schedule.account_id).to_minor(request.amount)
     for row in _just_written(change, post_schedule.name, Transaction.__tablename__):
         if (row.after or {}).get("schedule_id") == schedule.id:
             for posted in change.having(Transaction, id=row.row_id, schedule_id=schedule.id):

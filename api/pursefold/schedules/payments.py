@@ -94,6 +94,8 @@ def link_stored_payments(
     ]
     if schedule.account_id:
         where.append(col(Transaction.account_id) == schedule.account_id)
+    else:
+        where.append(col(Transaction.account_id).not_in(list(change.foreign_accounts)))
     occurrences = occurrences_of(change, schedule)
     paid = dict(occurrences.paid)
     occurrences = replace(occurrences, paid=paid)

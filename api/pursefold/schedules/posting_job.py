@@ -15,6 +15,7 @@ from sqlmodel import col
 from pursefold.core import clock
 from pursefold.core.change import Change, changing_as_system
 from pursefold.core.leases import leased
+from pursefold.core.rates import MissingRate
 from pursefold.core.site import Site
 from pursefold.domain import limits
 from pursefold.domain.errors import Refusal
@@ -48,6 +49,8 @@ def post_due_schedules(site: Site) -> None:
         for schedule in due if is_held else ():
             try:
                 _post_schedule(site, schedule.budget_id, schedule.id)
+            except MissingRate:
+                continue  # Its dates stay open for a later round, and the schedule says what it waits for.
             except Refusal as error:  # Its message may hold amounts and names.
                 _log.warning("Schedule %s was not posted: %s", schedule.id, type(error).__name__)
 
@@ -94,7 +97,7 @@ def _post_dates(change: Change, schedule: Schedule, first: dt.date) -> dt.date:
     dates = [due for due in open_dates if not take_reported_payment(change, schedule, due, due, schedule.amount)]
     for due in dates:
         save(change, new_payment(change, schedule, due, due, schedule.amount))
-    name, amount = schedule.name, change.money(schedule.amount)
+    name, amount = schedule.name, change.amount_to_word(schedule.account_id, schedule.amount)
     if not dates:
         change.record(message("Linked the schedule {name:q} to what already paid it", name=name))
     else:

@@ -94,7 +94,7 @@ def create_schedule(change: Change, request: NewSchedule) -> ScheduleView:
         message(
             "Added the schedule {name:q}: {amount} {recurrence}",
             name=view.name,
-            amount=view.amount,
+            amount=view.to_word(view.amount),
             recurrence=view.recurrence.describe(),
         )
     )
@@ -137,7 +137,9 @@ def _columns(change: Change, stored: Schedule, request: NewSchedule | ScheduleEd
     columns = request.given("notes") | request.given_values("exact_date")
     if request.auto_post is not None:
         columns["posts_from"] = (stored.posts_from or change.today) if request.auto_post else None
-    columns |= _parties(change, stored, request) | _amounts(change, stored, request) | _dates(change, stored, request)
+    columns |= _parties(change, stored, request)
+    columns |= _amounts(change, stored, request, columns.get("account_id", stored.account_id))
+    columns |= _dates(change, stored, request)
     if "open_from" in columns and columns.get("posts_from", stored.posts_from):
         columns["posts_from"] = change.today  # An edit never posts into the past.
     return columns
@@ -169,9 +171,17 @@ def _parties(change: Change, stored: Schedule, request: NewSchedule | ScheduleEd
     }
 
 
-def _amounts(change: Change, stored: Schedule, request: ScheduleFields) -> dict[str, int]:
+def _amounts(change: Change, stored: Schedule, request: ScheduleFields, account_id: str | None) -> dict[str, int]:
     given = request.given_values("amount", "min_amount", "max_amount")
-    minor = {name: change.currency.to_minor(amount) for name, amount in given.items()}
+    currency, former = change.currency_of(account_id), change.currency_of(stored.account_id)
+    if currency != former and not given:
+        raise InvalidInput(
+            "The schedule {name:q} is in {former}, but that account is in {code}. Give its amount in {code} as well.",
+            name=stored.name,
+            former=former.code,
+            code=currency.code,
+        )
+    minor = {name: currency.to_minor(amount) for name, amount in given.items()}
     if ends := sorted(amount for name, amount in minor.items() if name != "amount"):
         if len(ends) != 2 or request.approximate:
             programs = "Give min_amount and max_amount together, and without approximate."
@@ -180,12 +190,14 @@ def _amounts(change: Change, stored: Schedule, request: ScheduleFields) -> dict[
         amount = minor.get("amount", midpoint(low, high))
         if not low <= amount <= high:
             limit = by_reader(programs="min_amount and max_amount", people=message("its range"))
-            raise OutsideRange("The amount {amount} lies outside {range}.", amount=change.money(amount), range=limit)
+            shown = currency.to_major(amount)
+            raise OutsideRange("The amount {amount} lies outside {range}.", amount=shown, range=limit)
     else:
         amount, low, high = minor.get("amount", stored.amount), stored.min_amount, stored.max_amount
         was_approximate = low < high and (low, high) == range_around(stored.amount)
         # A range that was given stays while the amount is in it. Otherwise the schedule is no stricter than before.
-        if request.approximate is not None or was_approximate or not low <= amount <= high:
+        is_in_range = currency == former and low <= amount <= high
+        if request.approximate is not None or was_approximate or not is_in_range:
             is_approximate = low < high if request.approximate is None else request.approximate
             low, high = range_around(amount) if is_approximate else (amount, amount)
     return {"amount": amount, "min_amount": low, "max_amount": high}

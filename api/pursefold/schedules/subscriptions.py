@@ -10,11 +10,14 @@ from pursefold.core.context import Context
 from pursefold.core.models import Money, Page, PayeeRef, Request, Result
 from pursefold.core.operation import reads
 from pursefold.core.resolve import resolve_all
+from pursefold.domain.conversions import UnitRate, rounded
 from pursefold.domain.recurrence import Frequency
 from pursefold.domain.repeats import HISTORY, Charge, Series, find_series
 from pursefold.ledger.drafts import drafts_of
 from pursefold.ledger.filters import on_budget
+from pursefold.ledger.in_currency import InCurrency, currency_fields
 from pursefold.ledger.other_payees import OtherPayees, other_payees
+from pursefold.ledger.rates import booked_amount, worth_of
 from pursefold.ledger.views import TransactionView, transaction_views
 from pursefold.store.sql import chunks
 from pursefold.store.tables.automation import Schedule
@@ -37,7 +40,7 @@ class PriceChange(Result):
     after: Money
 
 
-class RepeatingCharge(Result):
+class RepeatingCharge(InCurrency):
     payee: str
     payee_id: str
     account: str
@@ -51,7 +54,7 @@ class RepeatingCharge(Result):
     """The latest price or, if it varies, the mean of the last year's."""
     varies: bool
     cost_a_year: Money
-    """At that amount. Positive."""
+    """At that amount, in the budget's currency. Positive."""
     next_date: dt.date
     lapsed: bool
     """The charge expected on next_date never came."""
@@ -99,6 +102,7 @@ def _all_repeating(context: Context) -> list[RepeatingCharge]:
 def _charges_by_payee(context: Context) -> list[list[Charge]]:
     statement = (
         select(col(Transaction.payee_id), col(Transaction.date), col(Transaction.amount), col(Transaction.id))
+        .add_columns(col(Transaction.account_id))
         .where(context.owns(Transaction), on_budget(context), col(Transaction.amount) < 0)
         .where(
             col(Transaction.date).between(context.today - HISTORY, context.today),
@@ -107,22 +111,27 @@ def _charges_by_payee(context: Context) -> list[list[Charge]]:
         )
         .order_by(col(Transaction.date), col(Transaction.position))
     )
-    charges = defaultdict(list)
-    for payee_id, day, amount, transaction_id in context.connection.execute(statement).all():
+    charges, foreign = defaultdict(list), context.foreign_accounts
+    for payee_id, day, amount, transaction_id, account_id in context.connection.execute(statement).all():
         if payee_id:
-            charges[payee_id].append(Charge(day, amount, transaction_id))
+            charges[payee_id, foreign.get(account_id)].append(Charge(day, amount, transaction_id))
     return list(charges.values())
 
 
 def _view(context: Context, series: Series, latest: TransactionView) -> RepeatingCharge:
+    currency, a_year = context.currency_of(latest.account_id), -series.amount * series.cadence.per_year
     schedules = [
         one.name
         for one in context.by_id(Schedule).values()
         if not one.ended
-        and one.payee_id == latest.payee_id
+        and (one.payee_id, context.currency_of(one.account_id)) == (latest.payee_id, currency)
         and (one.id == latest.schedule_id or one.min_amount <= series.amount <= one.max_amount)
     ]
+    if (cost := worth_of(context, latest.account_id, a_year)) is None:
+        charge = context.get(Transaction, latest.id)
+        cost = rounded(a_year * UnitRate(booked_amount(context, charge), charge.amount))
     return RepeatingCharge(
+        **currency_fields(context, currency),
         payee=str(latest.payee),
         payee_id=str(latest.payee_id),
         account=latest.account,
@@ -131,17 +140,18 @@ def _view(context: Context, series: Series, latest: TransactionView) -> Repeatin
         category_id=latest.lines[0].category_id if len(latest.lines) == 1 else None,
         frequency=series.cadence.frequency,
         interval=series.cadence.interval,
-        amount=context.money(series.amount),
+        amount=currency.to_major(series.amount),
         varies=series.varies,
-        cost_a_year=context.money(-series.amount * series.cadence.per_year),
+        cost_a_year=context.money(cost),
         next_date=series.next_date,
         lapsed=series.has_lapsed(context.today),
         schedule=next(iter(schedules), None),
         price_changes=[
-            PriceChange(date=new.date, before=context.money(old.amount), after=context.money(new.amount))
+            PriceChange(date=new.date, before=currency.to_major(old.amount), after=currency.to_major(new.amount))
             for old, new in reversed(series.price_changes)
         ],
         charges=[
-            ChargeView(id=one.id, date=one.date, amount=context.money(one.amount)) for one in reversed(series.charges)
+            ChargeView(id=one.id, date=one.date, amount=currency.to_major(one.amount))
+            for one in reversed(series.charges)
         ],
     )

@@ -65,6 +65,8 @@ def _is_bill_of(context: Context, target: Target, schedule: Schedule) -> bool:
         return schedule.id == target.schedule_id
     if schedule.ended or schedule.category_id != target.category_id or not target.due_date:
         return False
+    if schedule.account_id in context.foreign_accounts:
+        return False
     return schedule.key == context.by_id(Category)[target.category_id].key and _agrees(terms_of(target), schedule)
 
 

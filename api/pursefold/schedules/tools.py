@@ -46,7 +46,7 @@ def describe_posting(posted: Posted) -> str:
 
 
 def _describe_schedule(schedule: ScheduleView) -> str:
-    words = [schedule.id, quoted(schedule.name), str(schedule.amount)]
+    words = [schedule.id, quoted(schedule.name), str(schedule.to_word(schedule.amount))]
     if schedule.min_amount != schedule.max_amount:
         words.append(f"({schedule.min_amount} to {schedule.max_amount})")
     names = {
@@ -61,6 +61,7 @@ def _describe_schedule(schedule: ScheduleView) -> str:
         f"{counted(schedule.missed, 'date')} missed" if schedule.missed > 1 else None,
         f"last {schedule.last.due_date} {schedule.last.state}" if schedule.last else None,
         schedule.warning and f"cannot post: {schedule.warning}",
+        schedule.missing_rate,
     ]
     return "; ".join(filter(None, [" ".join(words), *states]))
 
@@ -86,7 +87,7 @@ def _series(one: RepeatingCharge, most_charges: int) -> str:
         state += f", in the schedule {quoted(one.schedule)}"
     prices = [f"{-step.before} to {-step.after} on {step.date}" for step in one.price_changes]
     parts = [
-        f"{quoted(one.payee)} {one.cost_a_year} a year: {one.amount}{flags(varies=one.varies)} "
+        f"{quoted(one.payee)} {one.cost_a_year} a year: {one.to_word(one.amount)}{flags(varies=one.varies)} "
         f"{every(one.frequency, one.interval)} from {quoted(one.account)}; {state}",
         listed("Price changes", prices, _PRICE_CHANGES),
         listed("Charges", [f"{charge.id} {charge.date} {charge.amount}" for charge in one.charges], most_charges),

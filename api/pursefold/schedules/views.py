@@ -15,7 +15,9 @@ from pursefold.core.resolve import resolve
 from pursefold.domain import limits
 from pursefold.domain.messages import Message, message
 from pursefold.domain.occurrences import Occurrences, OpenState, State, open_state
+from pursefold.ledger.in_currency import InCurrency, currency_fields
 from pursefold.ledger.periods import range_end, range_start, require_in_order
+from pursefold.ledger.rates import can_be_booked, worth_of
 from pursefold.ledger.recurrences import RecurrenceView, recurrence_view
 from pursefold.ledger.schedules import occurrences_of_all
 from pursefold.rules.views import names_of
@@ -45,7 +47,7 @@ class DateView(Result):
     """What paid it."""
 
 
-class ScheduleView(Result):
+class ScheduleView(InCurrency):
     id: str
     name: str
     account: str | None
@@ -75,9 +77,11 @@ class ScheduleView(Result):
     """The latest date that has passed or been paid."""
     warning: Message | None
     """Why it cannot post."""
+    missing_rate: Message | None
+    """What waits for a rate."""
 
 
-class DueView(DateView):
+class DueView(DateView, InCurrency):
     schedule: str
     schedule_id: str
     amount: Money
@@ -128,7 +132,8 @@ def list_due_dates(context: Context, request: DueQuery) -> Page[DueView]:
             **_date_view(context, occurrences[place], due).model_dump(),
             schedule=schedules[place].name,
             schedule_id=schedules[place].id,
-            amount=context.money(schedules[place].amount),
+            amount=context.currency_of(schedules[place].account_id).to_major(schedules[place].amount),
+            **currency_fields(context, context.currency_of(schedules[place].account_id)),
         )
         for due, place in found[: request.limit]
     ]
@@ -159,11 +164,13 @@ def schedule_views(context: Context, schedules: Sequence[Schedule]) -> list[Sche
         next_date = next(occurrences.open_dates(), None)
         missed = occurrences.open_dates(next_date or context.today, context.today - dt.timedelta(days=1))
         last = occurrences.last_date(context.today)
+        currency = context.currency_of(schedule.account_id)
         return ScheduleView(
+            **currency_fields(context, currency),
             **{name: getattr(schedule, name) for name in _AS_STORED},
-            amount=context.money(schedule.amount),
-            min_amount=context.money(schedule.min_amount),
-            max_amount=context.money(schedule.max_amount),
+            amount=currency.to_major(schedule.amount),
+            min_amount=currency.to_major(schedule.min_amount),
+            max_amount=currency.to_major(schedule.max_amount),
             account=names.get(schedule.account_id or ""),
             payee=names.get(schedule.transfer_account_id or schedule.payee_id or ""),
             category=names.get(schedule.category_id or ""),
@@ -174,6 +181,7 @@ def schedule_views(context: Context, schedules: Sequence[Schedule]) -> list[Sche
             missed=len(list(islice(missed, limits.ITEMS_PER_PAGE))),
             last=_date_view(context, occurrences, last) if last else None,
             warning=posting_obstacle(context, schedule) if next_date else None,
+            missing_rate=_missing_rate(context, schedule, occurrences) if next_date else None,
         )
 
     return list(map(view, schedules, occurrences_of_all(context, schedules)))
@@ -187,6 +195,18 @@ def posting_obstacle(context: Context, schedule: Schedule) -> Message | None:
             return message(
                 "The account {name:q} is closed. Reopen it, or give the schedule another.", name=account.name
             )
+    return None
+
+
+def _missing_rate(context: Context, schedule: Schedule, occurrences: Occurrences) -> Message | None:
+    sides = filter(None, (schedule.account_id, schedule.transfer_account_id))
+    for currency in filter(None, map(context.foreign_accounts.get, sides)):
+        to_post = occurrences.open_dates(schedule.posts_from, context.today) if schedule.posts_from else ()
+        if due := next((due for due in to_post if not can_be_booked(context, currency, due)), None):
+            return message("It waits for a rate for {code} on {due}, and is added then.", code=currency.code, due=due)
+    if worth_of(context, schedule.account_id, schedule.amount) is None:
+        code = context.currency_of(schedule.account_id).code
+        return message("There is no rate for {code} yet, so totals and envelopes leave it out.", code=code)
     return None
 
 

@@ -1,6 +1,6 @@
 """One account's statement among several, and what a caller says of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 from pydantic import model_validator
@@ -43,6 +43,8 @@ class AccountFile:
     # As far as it can be read before its account is known. None if its format is not known.
     first_reading: Statement | None = None
     error: Refusal | None = None  # of that reading
+    # A file that does not tell its currency may belong to an account in any. This has it as read in each of the others.
+    in_other_currencies: list["AccountFile"] = field(default_factory=list)
 
     @property
     def title(self) -> Message:

@@ -2,10 +2,10 @@
 
 import datetime as dt
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
-from typing import Literal
+from typing import Literal, get_args
 
 from sqlalchemy import select
 from sqlmodel import col
@@ -13,8 +13,10 @@ from sqlmodel import col
 from pursefold.core.context import Context
 from pursefold.core.resolve import resolve
 from pursefold.domain import limits
+from pursefold.domain.errors import Refusal
 from pursefold.domain.ids import new_id
 from pursefold.domain.matching import Days
+from pursefold.domain.money import Currency
 from pursefold.domain.text import free_name, name_key
 from pursefold.formats.ambiguity import Ambiguous
 from pursefold.formats.statements import vocabulary
@@ -44,6 +46,7 @@ class Destination:
 
     id: str
     name: str
+    currency: Currency
     is_new: bool = False
     is_closed: bool = False
     files: list[AccountFile] = field(default_factory=list)
@@ -68,13 +71,13 @@ class Placements:
 class _Traits:
     """What one file shows."""
 
-    def __init__(self, file: AccountFile, statement: Statement) -> None:
+    def __init__(self, file: AccountFile, statement: Statement, error: Refusal | None) -> None:
         self.file, self.statement = file, statement
         self.layout, self.number = layout_key(file.sent.document), number_key(statement.account)
         self.digits, self.kind = last_digits(statement.account), stated_kind(file.name, statement)
         self.words = frozenset(map(name_key, () if file.part else words_in_name(file.name)))
         self.name = name_for(file.name, statement)
-        is_guessed = isinstance(file.error, Ambiguous) and file.error.option != "signs"
+        is_guessed = isinstance(error, Ambiguous) and error.option != "signs"
         entries = [entry for entry in statement.entries if limits.FIRST_DAY <= entry.date <= limits.LAST_DAY]
         self.payments = set() if is_guessed else {(entry.date, entry.amount) for entry in entries}
         self.signs = None if statement.states_directions else statement.chosen_signs or statement.signs
@@ -243,7 +246,8 @@ def opening_balance(statement: Statement) -> int | None:
 
 
 def place(context: Context, files: Iterable[AccountFile]) -> Placements:
-    traits = [_Traits(file, file.first_reading) for file in files if file.first_reading]
+    by_currency = {file: _traits_by_currency(file) for file in files if file.first_reading}
+    traits = [next(iter(its.values())) for its in by_currency.values()]
     traits.sort(key=lambda one: (one.first, one.last))
     days = [day for one in traits for day, _ in one.payments] or [context.today]
     accounts = _accounts(context, (min(days), max(days)))
@@ -255,21 +259,31 @@ def place(context: Context, files: Iterable[AccountFile]) -> Placements:
     )
     for is_last_round in (False, True):
         for one in [one for one in waiting if one.file not in evidence]:
-            fitting, reason = _chosen(context, one, accounts) or _fitting(one, accounts)
+            readings = by_currency[one.file]
+            fitting, reason = _chosen(context, one, accounts) or _fitting_in_any(readings, accounts)
             if not fitting:
                 name = one.file.choice.new_account or free_name(one.name, [account.name for account in accounts])
-                fitting = [Destination(new_id(Account.id_prefix), name, is_new=True)]
+                fitting = [Destination(new_id(Account.id_prefix), name, one.statement.currency, is_new=True)]
                 accounts += fitting
             elif reason is None or len(fitting) > 1:
                 undecided |= {one.file: fitting} if is_last_round else {}
                 continue
-            one.add_to(fitting[0])
+            readings.get(fitting[0].currency, one).add_to(fitting[0])
             evidence[one.file] = reason
     order = [one.file for one in traits]
     for account in accounts:
         account.files.sort(key=order.index)
     accounts.sort(key=lambda one: _KINDS_IN_ORDER.index(vocabulary.account_kind(one.name)) if one.is_new else -1)
     return Placements([account for account in accounts if account.files], evidence, undecided)
+
+
+def _traits_by_currency(file: AccountFile) -> dict[Currency, _Traits]:
+    """Each that it may be in. The first is the one for a new account."""
+    return {
+        one.first_reading.currency: _Traits(file, one.first_reading, one.error)
+        for one in (file, *file.in_other_currencies)
+        if one.first_reading
+    }
 
 
 def _chosen(
@@ -282,6 +296,16 @@ def _chosen(
     if choice.new_account:
         return [one for one in accounts if one.is_new and name_key(one.name) == name_key(choice.new_account)], "choice"
     return None
+
+
+def _fitting_in_any(
+    readings: Mapping[Currency, _Traits], accounts: Sequence[Destination]
+) -> tuple[list[Destination], Evidence | None]:
+    found = [_fitting(file, [one for one in accounts if one.currency == its]) for its, file in readings.items()]
+    strongest = min((reason for _, reason in found), key=[*get_args(Evidence), None].index)
+    # A name or a layout is too little to outweigh the other, where the file's currency hangs on it.
+    equals = ("name", "layout") if strongest in ("name", "layout") else (strongest,)
+    return [account for fitting, reason in found if reason in equals for account in fitting], strongest
 
 
 def _fitting(file: _Traits, accounts: Sequence[Destination]) -> tuple[list[Destination], Evidence | None]:
@@ -320,6 +344,7 @@ def _accounts(context: Context, period: Days) -> list[Destination]:
         one.id: Destination(
             one.id,
             one.name,
+            context.currency_of(one.id),
             is_closed=one.closed,
             kind=vocabulary.account_kind(one.kind.replace("_", " ")) or vocabulary.account_kind(one.name),
         )

@@ -10,6 +10,7 @@ from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.matching import NEAR_DAYS, Days, Incoming, Known, Origin, Pair, match, share_words, superseded
 from pursefold.domain.messages import Message, message
+from pursefold.domain.money import Currency
 from pursefold.domain.occurrences import Occurrences
 from pursefold.domain.rules.transactions import Facts, RuleTransaction
 from pursefold.ledger.bank_transactions import payees_of_bank_texts
@@ -71,7 +72,8 @@ def plan_for(
     """`keep_apart` has the places of rows whose match, if it is doubtful, a person has turned down."""
     account = context.get(Account, account_id)
     require_open(account)
-    rows = [_fitted(context, row) for row in report.rows]
+    currency = context.currency_of(account_id)
+    rows = [_fitted(currency, row) for row in report.rows]
     days = [*(row.date for row in rows), *(report.period or ())] or [context.today]
     period = min(days), max(days)
     candidates, completion = (
@@ -191,7 +193,7 @@ class _Completion:
         return True
 
 
-def _fitted(context: Context, row: Incoming) -> Incoming:
+def _fitted(currency: Currency, row: Incoming) -> Incoming:
     """Texts give way to a budget's limits. Dates and amounts never do."""
     if not limits.FIRST_DAY <= row.date <= limits.LAST_DAY:
         raise InvalidInput(
@@ -201,7 +203,7 @@ def _fitted(context: Context, row: Incoming) -> Incoming:
             last=limits.LAST_DAY.year,
         )
     if abs(row.amount) >= limits.AMOUNT_MINOR_UNITS:
-        context.currency.bounded(row.amount)
+        currency.bounded(row.amount)
     payee = " ".join((_storable(row.payee) or "").split()) or None
     return Incoming(row.date, row.amount, payee, _storable(row.notes), _storable(row.bank_id, 400), row.pending)
 

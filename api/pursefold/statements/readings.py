@@ -2,6 +2,7 @@
 
 from pursefold.core.context import Context
 from pursefold.formats.ambiguity import Ambiguous
+from pursefold.formats.statements.model import OtherCurrency
 from pursefold.statements.account_files import AccountFile
 from pursefold.statements.mappings import RememberedChoices, layout_key, remembered
 from pursefold.statements.placement import Destination
@@ -10,12 +11,15 @@ from pursefold.statements.requests import Reading
 
 def set_aside(file: AccountFile) -> bool:
     """Whether it is empty, or has a fault that nothing its account remembers or holds could mend."""
-    first = file.first_reading
+    first, is_chosen = file.first_reading, file.choice.account or file.choice.new_account
+    if isinstance(file.error, OtherCurrency):
+        return not is_chosen
+    if not all(map(set_aside, file.in_other_currencies)):
+        return False
     if first is None or first.entries:
         return first is None
     if file.error is None:
         return True
-    is_chosen = file.choice.account or file.choice.new_account
     return not (is_chosen or (isinstance(file.error, Ambiguous) and file.error.option != "part"))
 
 
@@ -25,9 +29,9 @@ def read_for(context: Context, destination: Destination) -> dict[AccountFile, Re
     readings: dict[AccountFile, Reading] = {}
     for is_last_round in (False, True):
         for file in [file for file in destination.files if file not in readings]:
-            layout = layout_key(file.sent.document)
+            layout = layout_key(file.sent.open(context, destination.currency))
             known = usual.get(layout) or remembered(context, destination.id, file.sent.document)
-            reading = file.sent.read(file.sent.blank(context, destination.id, known))
+            reading = file.sent.read(file.sent.blank(context, destination.id, known, destination.currency))
             if not reading.error:
                 usual[layout] = known.after(reading.statement)
             if is_last_round or not reading.error:

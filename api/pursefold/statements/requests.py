@@ -18,6 +18,7 @@ from pursefold.domain.access import Access
 from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.errors import InvalidInput, TooLarge
 from pursefold.domain.messages import message
+from pursefold.domain.money import Currency
 from pursefold.formats.regions import Region
 from pursefold.formats.statements.documents import Document, open_document
 from pursefold.formats.statements.model import Choices, Signs, Statement
@@ -118,6 +119,7 @@ class SentStatement(SentFile, StatementOptions, Prepared):
 
     # Reading is slow, so it is done before the budget is locked, and kept here for the write.
     _document: Document | None = PrivateAttr(None)
+    _code_pages: list[str] | None = PrivateAttr(None)
     _readings: list[Reading] = PrivateAttr(default_factory=list)
 
     @classmethod
@@ -135,7 +137,7 @@ class SentStatement(SentFile, StatementOptions, Prepared):
     @property
     def document(self) -> Document:
         if self._document is None:
-            raise RuntimeError("Call blank() first: the budget's region tells how the file's bytes are read.")
+            raise RuntimeError("Call blank() first: the account's region tells how the file's bytes are read.")
         return self._document
 
     def read(self, blank: Statement) -> Reading:
@@ -165,15 +167,25 @@ class SentStatement(SentFile, StatementOptions, Prepared):
             other._document, other._readings = None, []
         return other
 
-    def open(self, context: Context) -> Document:
-        region = Region.of(context.currency.code, context.budget.time_zone)
-        self._document = self._document or open_document(self.content(), region, self.encoding, self.password)
+    def open(self, context: Context, currency: Currency) -> Document:
+        """Text is decoded anew for a currency whose country has other character sets."""
+        region = Region.of(currency.code, context.budget.time_zone)
+        if self._document is None or (self._code_pages != region.code_pages and self._document.format != "PDF"):
+            self._document = open_document(self.content(), region, self.encoding, self.password)
+            self._code_pages = region.code_pages
         return self._document
 
-    def blank(self, context: Context, account_id: str, usual: RememberedChoices | None = None) -> Statement:
-        """`usual` stands in for what the account remembers. The account may be one that is yet to be added."""
-        region = Region.of(context.currency.code, context.budget.time_zone)
-        usual = usual or remembered(context, account_id, self.open(context))
+    def blank(
+        self,
+        context: Context,
+        account_id: str,
+        usual: RememberedChoices | None = None,
+        currency: Currency | None = None,
+    ) -> Statement:
+        """`usual` stands in for what the account remembers. One that is yet to be added needs its `currency`."""
+        currency = currency or context.currency_of(account_id)
+        region = Region.of(currency.code, context.budget.time_zone)
+        usual = usual or remembered(context, account_id, self.open(context, currency))
         account = context.by_id(Account).get(account_id)
         choices = Choices(
             self.date_order,
@@ -195,4 +207,4 @@ class SentStatement(SentFile, StatementOptions, Prepared):
             is_debt=account.kind.is_debt if account and account.kind is not AccountKind.OTHER else None,
             balances=balances(context, account) if account else frozenset(),
         )
-        return Statement(context.currency, choices)
+        return Statement(currency, choices)

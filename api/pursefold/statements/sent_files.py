@@ -12,14 +12,17 @@ from pydantic import Field, PrivateAttr
 from pursefold.core.caller import Caller
 from pursefold.core.context import Context, reading
 from pursefold.core.operation import Prepared
+from pursefold.core.rates import MissingRate
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput, Refusal, TooLarge
 from pursefold.domain.messages import Message, first_few, message
+from pursefold.domain.money import Currency
 from pursefold.formats.ambiguity import Ambiguous
 from pursefold.formats.statements import vocabulary
-from pursefold.formats.statements.model import MOST_ROWS, Statement
+from pursefold.formats.statements.model import MOST_ROWS, OtherCurrency, Statement, Unreadable
 from pursefold.formats.statements.pdf.lines import Locked
 from pursefold.formats.zips import files_in, is_workbook, is_zip, open_member, open_zip
+from pursefold.ledger.in_currency import currency_named
 from pursefold.statements.account_files import AccountFile, FileChoice
 from pursefold.statements.mappings import account_with_layout
 from pursefold.statements.placement import place
@@ -66,7 +69,7 @@ class SentStatements(Prepared):
         for destination in place(context, wanted).destinations:
             for file, (statement, error) in read_for(context, destination).items():
                 if self.partial and isinstance(error, InvalidInput):
-                    preview_of_error(context, file.sent, statement, error)
+                    preview_of_error(file.sent, statement, error)
 
     def require_no_secret(self) -> None:
         for choice in self.choices:
@@ -116,6 +119,8 @@ def naming(file: Message) -> Iterator[None]:
     """Makes an error say which file it is about."""
     try:
         yield
+    except MissingRate:
+        raise  # It is the budget's lack, and a page knows by its class to ask for the rate.
     except Refusal as error:
         raise about_file(file, error) from None
 
@@ -126,19 +131,33 @@ def about_file(file: Message, error: Refusal) -> Refusal:
 
 
 def _read_once(context: Context, file: AccountFile) -> AccountFile:
+    """In the budget's currency or, if the file tells of another, in that."""
+    at_home = _read_in(context, file, context.currency)
+    if at_home.first_reading is None:
+        return at_home
+    currencies = list(dict.fromkeys(context.foreign_accounts.values()))
+    if isinstance(at_home.error, OtherCurrency) and at_home.error.theirs:
+        currencies = [currency_named(context, at_home.error.theirs)]
+    readings = [at_home, *(_read_in(context, replace(file, sent=file.sent.model_copy()), one) for one in currencies)]
+    possible = [one for one in readings if one.first_reading and not isinstance(one.error, OtherCurrency)]
+    possible = [one for one in possible if not isinstance(one.error, Unreadable)] or possible
+    return replace(possible[0], in_other_currencies=possible[1:]) if possible else at_home
+
+
+def _read_in(context: Context, file: AccountFile, currency: Currency) -> AccountFile:
     """By itself or else as some account reads its layout. A question that is left gets its first answer."""
     try:
-        document = file.sent.open(context)
+        document = file.sent.open(context, currency)
     except (InvalidInput, TooLarge) as error:
         return replace(file, error=error)
     for account_id in dict.fromkeys(["", account_with_layout(context, document) or ""]):
-        choices = file.sent.blank(context, account_id).choices
+        choices = file.sent.blank(context, account_id, currency=currency).choices
         choices = replace(
             choices, history=frozenset(), is_debt=None, balances=frozenset(), usual_part=None, usual_number=None
         )
-        statement, fault = file.sent.read(Statement(context.currency, choices))
+        statement, fault = file.sent.read(Statement(currency, choices))
         if isinstance(fault, Ambiguous) and fault.option != "part":
-            statement = example_of(context, file.sent, choices)
+            statement = example_of(file.sent, currency, choices)
         file = replace(file, first_reading=statement, error=fault)
         if not fault:
             break

@@ -1,5 +1,6 @@
 """Importing a bank's file into an account, and previewing that."""
 
+import datetime as dt
 from dataclasses import replace
 
 from sqlmodel import col
@@ -10,11 +11,13 @@ from pursefold.core.change import Change
 from pursefold.core.context import Context, reading
 from pursefold.core.models import NoInput, Page, Result
 from pursefold.core.operation import reads, writes
+from pursefold.core.rates import DailyRates, MissingRate
 from pursefold.core.resolve import resolve
 from pursefold.domain.access import Access
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.matching import Incoming
 from pursefold.domain.messages import Message, counted, message
+from pursefold.domain.money import Currency
 from pursefold.formats.ambiguity import Ambiguous
 from pursefold.formats.statements.model import Choices, Signs, Statement
 from pursefold.statements.columns import columns_by_role
@@ -54,6 +57,11 @@ class LineFault(Result):
     fault: Message
 
 
+class RateNeeded(Result):
+    currency: str
+    date: dt.date
+
+
 class StatementPreview(Result):
     """Either the outcome, or what stands in its way."""
 
@@ -62,6 +70,8 @@ class StatementPreview(Result):
     question: StatementQuestion | None = None
     unreadable: list[LineFault] = []  # noqa: RUF012
     refusal: Message | None = None
+    missing_rate: RateNeeded | None = None
+    """The first of them, if that is the refusal."""
 
 
 @writes
@@ -81,7 +91,7 @@ def import_statement(change: Change, request: SentStatement) -> StatementImporte
             file=message("{name:q}", name=request.name) if request.name else message("a statement"),
             account=account.name,
             added=counted(taken.added, "new transaction"),
-            total=outcome.total,
+            total=outcome.to_word(outcome.total),
         )
         if taken.matched:
             summary = message("{summary}, and {count:,} matched", summary=summary, count=taken.matched)
@@ -95,9 +105,18 @@ def preview_statement(context: Context, request: SentStatement) -> StatementPrev
     account = resolve(context, Account, request.account)
     read = request.read(request.blank(context, account.id))
     if isinstance(read.error, InvalidInput):
-        return preview_of_error(context, request, read.statement, read.error)
+        return preview_of_error(request, read.statement, read.error)
     statement = read.whole()
-    outcome = report(context, request.document.format, statement, plan_of(context, account.id, request, statement))
+    plan = plan_of(context, account.id, request, statement)
+    outcome = report(context, request.document.format, statement, plan)
+    try:
+        _require_rates(context, plan)
+    except MissingRate as error:
+        if not context.caller.site.settings.rates_url:
+            needed = RateNeeded(currency=error.code, date=error.days[0])
+            return StatementPreview(reading=outcome.reading, refusal=error.message, missing_rate=needed)
+        code = "There is no rate for {code} on {day} yet. Importing fetches it, and adds nothing if it cannot."
+        outcome.warnings.append(message(code, code=error.code, day=error.days[0]))
     return StatementPreview(reading=outcome.reading, outcome=outcome)
 
 
@@ -137,30 +156,37 @@ def plan_of(context: Context, account_id: str, request: SentStatement, statement
     )
 
 
-def preview_of_error(
-    context: Context, request: SentStatement, statement: Statement, error: InvalidInput
-) -> StatementPreview:
+def _require_rates(context: Context, plan: Plan) -> None:
+    """As the write path will, when the plan is carried out."""
+    if currency := context.foreign_accounts.get(plan.account_id):
+        days = sorted({one.row.date for one in plan.added.values() if one.row.amount})
+        rates = DailyRates(context, currency, days or [context.today])
+        for day in days:
+            rates.on(day)
+
+
+def preview_of_error(request: SentStatement, statement: Statement, error: InvalidInput) -> StatementPreview:
     """`statement` is as far as it was read."""
     reading = reading_of(request.document.format, statement)
     if isinstance(error, Ambiguous):
-        answers = [_answer(context, request, statement.choices, error.option, value) for value in error.answers]
+        answers = [_answer(request, statement, error.option, value) for value in error.answers]
         question = StatementQuestion(cause=error.cause, option=error.option, answers=answers)
         return StatementPreview(reading=reading, question=question)
     faults = [LineFault(line=line, fault=fault) for line, fault in statement.unreadable[:ROWS_LISTED]]
     return StatementPreview(reading=reading, unreadable=faults, refusal=error.message)
 
 
-def _answer(context: Context, request: SentStatement, choices: Choices, option: str, value: str) -> StatementAnswer:
-    statement = example_of(context, request, _answered(choices, option, value))
-    rows = [row_as_read(context, entry, place) for place, entry in enumerate(statement.entries[:_ROWS_PER_ANSWER])]
+def _answer(request: SentStatement, so_far: Statement, option: str, value: str) -> StatementAnswer:
+    statement = example_of(request, so_far.currency, _answered(so_far.choices, option, value))
+    rows = [row_as_read(statement, place) for place in range(min(len(statement.entries), _ROWS_PER_ANSWER))]
     return StatementAnswer(value=value, rows=rows)
 
 
-def example_of(context: Context, request: SentStatement, choices: Choices) -> Statement:
+def example_of(request: SentStatement, currency: Currency, choices: Choices) -> Statement:
     """Any further question gets its first answer."""
-    statement, error = request.read(Statement(context.currency, choices))
+    statement, error = request.read(Statement(currency, choices))
     if isinstance(error, Ambiguous) and (answered := _answered(choices, error.option, error.answers[0])) != choices:
-        return example_of(context, request, answered)
+        return example_of(request, currency, answered)
     return statement
 
 

@@ -18,6 +18,7 @@ from pursefold.formats.ambiguity import either
 from pursefold.formats.statements.model import Balance, Statement
 from pursefold.formats.statements.pdf.lines import Locked
 from pursefold.ledger.balances import balances_on
+from pursefold.ledger.in_currency import InCurrency, currency_fields
 from pursefold.statements.account_files import AccountFile
 from pursefold.statements.account_names import kind_for
 from pursefold.statements.intake import carry_out
@@ -54,7 +55,7 @@ class ImportedFile(Result):
     needs_password: bool = False
 
 
-class AccountImportedInto(Result):
+class AccountImportedInto(InCurrency):
     id: str | None
     """Null for a new one none of whose files was imported."""
     name: str
@@ -99,7 +100,8 @@ def import_statements(change: Change, request: SentStatements) -> StatementsImpo
     change.settle()
     balances = balances_on(change, change.today).total
     accounts = [
-        one.model_copy(update={"balance": change.money(balances[one.id])}) if one.id else one for one in accounts
+        one.model_copy(update={"balance": change.currency_of(one.id).to_major(balances[one.id])}) if one.id else one
+        for one in accounts
     ]
     names = {file: destination.name for destination in placements.destinations for file in destination.files}
     views = [
@@ -132,7 +134,7 @@ class _Import:
         if not self.is_partial:
             raise about_file(file.title, error)
         if read_so_far and isinstance(error, InvalidInput):
-            self.previews[file] = dict(preview_of_error(self.change, file.sent, read_so_far, error))
+            self.previews[file] = dict(preview_of_error(file.sent, read_so_far, error))
         else:
             self.previews[file] = {"refusal": error.message, "needs_password": isinstance(error, Locked)}
 
@@ -140,7 +142,12 @@ class _Import:
         self, destination: Destination, readings: Mapping[AccountFile, Reading], *, was_empty: bool
     ) -> AccountImportedInto:
         change = self.change
-        view = AccountImportedInto(id=destination.id, name=destination.name, is_new=destination.is_new)
+        view = AccountImportedInto(
+            id=destination.id,
+            name=destination.name,
+            is_new=destination.is_new,
+            **currency_fields(change, destination.currency),
+        )
         if destination.is_new:
             require_free_name(change, Account, destination.name)
         elif destination.is_closed:
@@ -154,7 +161,10 @@ class _Import:
                 return view.model_copy(update={"id": None})
             kinds = (kind_for(file.name, statement) for file, statement in statements.items())
             kind = next((one for one in kinds if one is not AccountKind.OTHER), AccountKind.OTHER)
-            change.insert(Account(id=destination.id, name=destination.name, kind=kind, position=change.next_position()))
+            account = Account(id=destination.id, name=destination.name, kind=kind, position=change.next_position())
+            if view.is_foreign:
+                account.currency, account.exponent = destination.currency.code, destination.currency.exponent
+            change.insert(account)
             self.wrote = True
         if statements and was_empty:
             view = view.model_copy(update=self._start(destination, list(statements.values())))
@@ -174,16 +184,16 @@ class _Import:
         return dict(sorted(statements.items(), key=lambda pair: _days(pair[1])[0] or dt.date.max))
 
     def _start(self, destination: Destination, statements: Sequence[Statement]) -> dict[str, Any]:
-        change = self.change
+        change, currency = self.change, destination.currency
         typed = next((file.choice.balance for file in destination.files if file.choice.balance is not None), None)
         stated = _stated_start(statements)
-        start = stated or (None if typed is None else Balance(change.today, change.currency.to_minor(typed)))
+        start = stated or (None if typed is None else Balance(change.today, currency.to_minor(typed)))
         if start is None:
             return {"lacks_balance": True}
         day = change.day(start.date.isoformat())
-        set_starting_balance(change, change.get(Account, destination.id), day, change.currency.bounded(start.amount))
+        set_starting_balance(change, change.get(Account, destination.id), day, currency.bounded(start.amount))
         self.wrote = True
-        return {"starting_balance": change.money(start.amount), "starting_date": day, "lacks_balance": not stated}
+        return {"starting_balance": currency.to_major(start.amount), "starting_date": day, "lacks_balance": not stated}
 
     def _take_in(self, account_id: str, file: AccountFile, statement: Statement) -> None:
         self.change.settle()  # The starting balance must have followed the files before it.

@@ -24,7 +24,8 @@ _NOT_FOR_AGENTS = {"partial"} | {
     previews=True,
 )
 def describe_import(done: StatementImported) -> str:
-    counts = f"{done.added:,} new ({done.total} in all), {done.matched:,} matched, {done.skipped:,} skipped"
+    total = done.to_word(done.total)
+    counts = f"{done.added:,} new ({total} in all), {done.matched:,} matched, {done.skipped:,} skipped"
     text = [f"{quoted(done.account)}: {counts}.{' New rows wait for review.' if done.added else ''}"]
     if done.in_starting_balance:
         text.append(f"Already inside the starting balance, so today's balance stays: {done.in_starting_balance:,}.")
@@ -43,6 +44,7 @@ def describe_import(done: StatementImported) -> str:
 def describe_imports(done: StatementsImported) -> str:
     text = [
         f"New account {quoted(one.name)}"
+        + (f" in {one.currency}" if one.is_foreign else "")
         + (", whose files state no balance." if one.starting_date is None else f", with a balance of {one.balance}.")
         for one in done.accounts
         if one.is_new

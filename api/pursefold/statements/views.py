@@ -12,9 +12,10 @@ from pursefold.core.context import Context
 from pursefold.core.models import Money, Result
 from pursefold.core.starting_balances import is_before_start, starting_transaction
 from pursefold.domain.messages import Message, joined, message, plural
-from pursefold.formats.statements.model import ColumnRole, Entry, Signs, Statement
+from pursefold.formats.statements.model import ColumnRole, Signs, Statement
 from pursefold.formats.tables.amounts import DecimalMark
 from pursefold.formats.tables.dates import DateOrder
+from pursefold.ledger.in_currency import InCurrency, currency_fields
 from pursefold.statements.plan import Plan
 from pursefold.store.sql import total
 from pursefold.store.tables.ledger import Account, Transaction
@@ -72,7 +73,7 @@ class ClosingBalance(Result):
     """The account's cleared balance on that day, with this file's rows."""
 
 
-class StatementImported(Result):
+class StatementImported(InCurrency):
     account: str
     added: int
     matched: int
@@ -119,36 +120,37 @@ def report(context: Context, format_name: str, statement: Statement, plan: Plan)
     if closing and closing.stated != closing.cleared:
         warnings.append(_difference_warning(context, account, plan, closing))
     return StatementImported(
+        **currency_fields(context, statement.currency),
         account=plan.facts.names[plan.account_id],
         added=len(plan.added),
         matched=len(plan.matched),
         doubtful=len(doubtful),
         in_starting_balance=sum(plan.in_starting_balance.values()),
         skipped=len(plan.skipped) + len(statement.skipped),
-        total=context.money(sum(addition.row.amount for addition in plan.added.values())),
+        total=statement.currency.to_major(sum(addition.row.amount for addition in plan.added.values())),
         warnings=warnings,
         balances_checked=statement.balances_checked,
         closing_balance=closing,
         rows=[
-            *islice(_new_rows(context, statement, plan), ROWS_LISTED),
-            *(_matched_row(context, statement, plan, place) for place in doubtful[:ROWS_LISTED] + sure[:ROWS_LISTED]),
-            *islice(_skipped_rows(context, statement, plan), ROWS_LISTED),
+            *islice(_new_rows(statement, plan), ROWS_LISTED),
+            *(_matched_row(statement, plan, place) for place in doubtful[:ROWS_LISTED] + sure[:ROWS_LISTED]),
+            *islice(_skipped_rows(statement, plan), ROWS_LISTED),
         ],
         reading=reading_of(format_name, statement),
     )
 
 
-def row_as_read(context: Context, entry: Entry, place: int, outcome: Outcome = "new", **more: object) -> StatementRow:
-    fields = {"line": entry.line, "row": place + 1, "date": entry.date, "amount": context.money(entry.amount)}
+def row_as_read(statement: Statement, place: int, outcome: Outcome = "new", **more: object) -> StatementRow:
+    entry, money = statement.entries[place], statement.currency.to_major
+    fields = {"line": entry.line, "row": place + 1, "date": entry.date, "amount": money(entry.amount)}
     return StatementRow.model_validate(fields | {"outcome": outcome, "payee": (entry.payee or "")[:200] or None} | more)
 
 
-def _new_rows(context: Context, statement: Statement, plan: Plan) -> Iterator[StatementRow]:
+def _new_rows(statement: Statement, plan: Plan) -> Iterator[StatementRow]:
     for place, addition in plan.added.items():
         row = addition.row
         yield row_as_read(
-            context,
-            statement.entries[place],
+            statement,
             place,
             payee=row.payee_name,
             category="Split" if row.lines else plan.facts.names.get(row.category or ""),
@@ -156,22 +158,20 @@ def _new_rows(context: Context, statement: Statement, plan: Plan) -> Iterator[St
         )
 
 
-def _matched_row(context: Context, statement: Statement, plan: Plan, place: int) -> StatementRow:
+def _matched_row(statement: Statement, plan: Plan, place: int) -> StatementRow:
     found = plan.matched[place]
     stored = plan.candidates.stored[found.known.transaction_id]
     match = MatchedWith(
         id=stored.id, date=stored.date, payee=stored.payee or plan.facts.names.get(found.known.payee_id or "")
     )
-    return row_as_read(
-        context, statement.entries[place], place, "doubtful" if found.doubtful else "matched", match=match
-    )
+    return row_as_read(statement, place, "doubtful" if found.doubtful else "matched", match=match)
 
 
-def _skipped_rows(context: Context, statement: Statement, plan: Plan) -> Iterator[StatementRow]:
+def _skipped_rows(statement: Statement, plan: Plan) -> Iterator[StatementRow]:
     for line, why in statement.skipped:
         yield StatementRow(outcome="skipped", line=line, remark=why)
     for place, reason in sorted(plan.skipped.items()):
-        yield row_as_read(context, statement.entries[place], place, "skipped", remark=reason)
+        yield row_as_read(statement, place, "skipped", remark=reason)
 
 
 def _starting_balance_warnings(context: Context, account: Account, plan: Plan) -> Iterator[Message]:
@@ -202,7 +202,8 @@ def _difference_warning(context: Context, account: Account, plan: Plan, closing:
         "{cleared}.",
         **dict(closing),
     )
-    if closing.stated - closing.cleared == context.money(sum(plan.rows[place].amount for place in plan.skipped)):
+    skipped = sum(plan.rows[place].amount for place in plan.skipped)
+    if closing.stated - closing.cleared == context.currency_of(account.id).to_major(skipped):
         cause = message("The difference is what is skipped, because you or a rule deleted it.")
     elif is_before_start(account, closing.date):
         cause = message("They should agree once the statements up to {day} are in.", day=account.starting_date)
@@ -235,4 +236,5 @@ def _closing_balance(context: Context, statement: Statement, plan: Plan) -> Clos
             cleared += 0 if is_inside else amount
             cleared += sum(part.amount for part in parts if part.in_starting_balance)
             cleared -= sum(part.amount for part in parts if part.cleared and part.date <= last)
-    return ClosingBalance(date=last, stated=context.money(stated), cleared=context.money(cleared))
+    money = statement.currency.to_major
+    return ClosingBalance(date=last, stated=money(stated), cleared=money(cleared))

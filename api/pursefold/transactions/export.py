@@ -19,9 +19,10 @@ from pursefold.core.models import Money, Result
 from pursefold.core.operation import reads
 from pursefold.core.resolve import find_exact
 from pursefold.domain.errors import TooLarge
-from pursefold.formats.register_rows import HEADINGS, RegisterRow
+from pursefold.formats.register_rows import RegisterRow, headings
 from pursefold.formats.register_xlsx import MOST_ROWS, write_xlsx
 from pursefold.formats.safe_csv import write_rows
+from pursefold.ledger.amounts import BUDGET_AMOUNT
 from pursefold.ledger.filters import ITS_LINES, RegisterFilter, Selection, TransactionFilter, selection_for
 from pursefold.ledger.other_payees import OtherPayees, other_payees
 from pursefold.ledger.starting_lines import starting_among
@@ -60,6 +61,7 @@ class ExportLink(Result):
     rows: int
     """One for each matching line."""
     total: Money
+    """In the budget's currency, like the other sums."""
     starting_balances: Money
     """The part of the total that is neither income nor spending."""
     categories: list[CategorySum]
@@ -89,12 +91,13 @@ def download_register(caller: Caller, request: RegisterDownload, budget: str) ->
     with ExitStack() as on_failure, reading(caller, budget) as context:
         selection = selection_for(context, request)
         file = on_failure.enter_context(TemporaryFile())
+        titles = headings(has_currencies=bool(context.foreign_accounts))
         if request.format == "csv":
-            write_rows(chain([HEADINGS], _rows(context, selection)), file)
+            write_rows(chain([titles], (row[: len(titles)] for row in _rows(context, selection))), file)
         elif context.connection.execute(_matching(context, selection, func.count())).scalar_one() > MOST_ROWS:
             raise TooLarge("A sheet holds at most {most:,} rows. Narrow the filter, or take the CSV.", most=MOST_ROWS)
         else:
-            write_xlsx(_rows(context, selection), file, context.currency.exponent)
+            write_xlsx(titles, _rows(context, selection), file)
         on_failure.pop_all()
     headers = {
         "Content-Disposition": f'attachment; filename="transactions-{context.today}.{request.format}"',
@@ -129,7 +132,7 @@ def _matching(context: Context, selection: Selection, *columns: Any) -> Select[*
 
 
 def _sums(context: Context, selection: Selection) -> list[CategorySum]:
-    statement = _matching(context, selection, col(Line.category_id), func.count(), total(col(Line.amount)))
+    statement = _matching(context, selection, col(Line.category_id), func.count(), total(BUDGET_AMOUNT))
     categories, groups = context.by_id(Category), context.by_id(Group)
     sums = [
         CategorySum(
@@ -147,13 +150,15 @@ def _rows(context: Context, selection: Selection) -> Iterator[RegisterRow]:
     """Oldest first."""
     names = {id_: row.name for model in (Account, Category, Payee) for id_, row in context.by_id(model).items()}
     groups = {id_: context.by_id(Group)[one.group_id].name for id_, one in context.by_id(Category).items()}
+    foreign = context.foreign_accounts
     batches = context.connection.execute(_lines(context, selection).execution_options(yield_per=IDS_PER_STATEMENT))
     for batch in batches.partitions():
         tags = _tags(context, [line.id for line in batch])
         for line in batch:
+            currency = foreign.get(line.account_id, context.currency)
             yield RegisterRow(
                 date=line.date,
-                amount=context.money(line.amount),
+                amount=currency.to_major(line.amount),
                 account=names[line.account_id],
                 payee=names.get(line.payee_id, ""),
                 group=groups.get(line.category_id, ""),
@@ -163,6 +168,8 @@ def _rows(context: Context, selection: Selection) -> Iterator[RegisterRow]:
                 state="reconciled" if line.reconciled else "cleared" if line.cleared else "uncleared",
                 transfer_account=names.get(line.transfer_account_id, ""),
                 transaction_id=line.id,
+                currency=currency.code,
+                budget_amount=context.money(line.in_budget),
             )
 
 
@@ -174,6 +181,7 @@ def _lines(context: Context, selection: Selection) -> Select[*tuple[Any, ...]]:
             selection,
             *(header[name] for name in ("id", "date", "account_id", "notes", "cleared", "reconciled")),
             *(col(Line.amount), col(Line.category_id), col(Line.notes).label("own_notes")),
+            BUDGET_AMOUNT.label("in_budget"),
             func.coalesce(Line.payee_id, Transaction.payee_id).label("payee_id"),
             other_header.c.account_id.label("transfer_account_id"),
         )

@@ -100,7 +100,8 @@ def _lines_of(done: StatementImported, *, every_row: bool) -> Iterator[str]:
             match = row.match and f"row {row.row} is taken for {row.match.date} {quoted(row.match.payee or '')}"
             words = [row.date and f"{row.date} {row.amount:>12,}", row.payee and quoted(row.payee), match, row.remark]
             yield f"{row.outcome:9} line {row.line:<6} {'  '.join(str(word) for word in words if word)}"
-    counts = f"{done.added:,} new ({done.total:,} in all), {done.matched:,} matched, {done.skipped:,} skipped"
+    total = f"{done.total:,} {done.currency}" if done.is_foreign else f"{done.total:,}"
+    counts = f"{done.added:,} new ({total} in all), {done.matched:,} matched, {done.skipped:,} skipped"
     yield f"{quoted(done.account)}: {counts}."
     if done.in_starting_balance:
         yield f"Already inside the starting balance, so today's balance stays: {done.in_starting_balance:,}."

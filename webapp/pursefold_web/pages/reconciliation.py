@@ -5,7 +5,7 @@ from typing import NamedTuple
 from fastapi import Response
 
 from pursefold.accounts.service import AccountView, get_account
-from pursefold.core.context import Context
+from pursefold.core.context import Context, reading
 from pursefold.core.models import parse_request
 from pursefold.domain.errors import InvalidInput, NotFound
 from pursefold.domain.messages import counted, message
@@ -36,7 +36,7 @@ def reconciliation_of(context: Context, account: AccountView, address: Address) 
     if not form["bank"]:
         return Reconciliation(form, None)
     try:
-        figure = form.parse(BankFigure, **_statement(form, context.currency, account.id))
+        figure = form.parse(BankFigure, **_statement(form, context.currency_of(account.id), account.id))
         gap = reconcile_account.within(context, figure)
         if gap.date_error:
             raise FieldError("as_of", gap.date_error)
@@ -46,9 +46,10 @@ def reconciliation_of(context: Context, account: AccountView, address: Address) 
 
 
 @router.post("/reconcile")
-def lock(caller: SignedIn, currency: WriterCurrency, form: Posted, budget: str, account: str) -> Response:
-    found = get_account(caller, parse_request(OneAccount, {"account": account}), budget)
-    statement = _statement(form, currency, found.id)
+def lock(caller: SignedIn, _: WriterCurrency, form: Posted, budget: str, account: str) -> Response:
+    with reading(caller, budget) as context:
+        found = get_account.within(context, parse_request(OneAccount, {"account": account}))
+        statement = _statement(form, context.currency_of(found.id), found.id)
     if "difference" in form:
         adjustment = form.parse(Adjustment, "difference", category=form["category"].strip() or None, **statement)
         with blaming("category", NotFound):
@@ -58,7 +59,10 @@ def lock(caller: SignedIn, currency: WriterCurrency, form: Posted, budget: str, 
     locked = counted(done.locked, "transaction")
     say(
         message(
-            "Reconciled at {balance} on {date}. Locked {locked}.", balance=done.balance, date=done.as_of, locked=locked
+            "Reconciled at {balance} on {date}. Locked {locked}.",
+            balance=done.to_word(done.balance),
+            date=done.as_of,
+            locked=locked,
         )
     )
     return redirect(f"/budgets/{budget}/accounts/{found.id}")

@@ -24,6 +24,7 @@ from pursefold.domain.ids import looks_like_id
 from pursefold.domain.messages import Message, counted
 from pursefold.domain.months import Month
 from pursefold.execution.preconditions import etag
+from pursefold.ledger.in_currency import InCurrency
 from pursefold.ledger.views import TransactionView
 from pursefold.reports.to_do import count_waiting
 from pursefold_web.ui import assets
@@ -35,7 +36,7 @@ from pursefold_web.ui.payee_fields import payee_to_edit
 from pursefold_web.ui.visits import current_locale
 
 
-def money(amount: Decimal, of: AccountView | TransactionView | None = None) -> str:
+def money(amount: Decimal, of: AccountView | TransactionView | InCurrency | None = None) -> str:
     """With its currency's code, if it is `of` something in another currency than the budget's."""
     figure = current_locale().money(amount)
     return f"{figure}\N{NO-BREAK SPACE}{of.currency}" if of and of.is_foreign else figure

@@ -67,9 +67,7 @@ def save(
     budget: str,
     precondition: Precondition | None = None,
 ) -> ResultT:
-    if typed_rate := current_visit().typed_rate:
-        current_visit().typed_rate = {}
-        run(set_rate, caller, parse_request(NewRate, typed_rate | {"rate": read_rate(typed_rate["rate"])}), budget)
+    save_typed_rate(caller, budget)
     if operation.kind is not Kind.WRITE:
         with once(caller.site):
             return cast(ResultT, run(operation, caller, request, budget).result)
@@ -81,6 +79,12 @@ def save(
         has_undone = isinstance(outcome.result, Undone) and not outcome.result.is_redo
         offer_undo(budget, outcome.change_id, outcome.summary, as_redo=has_undone)
     return cast(ResultT, outcome.result)
+
+
+def save_typed_rate(caller: Caller, budget: str) -> None:
+    if typed_rate := current_visit().typed_rate:
+        current_visit().typed_rate = {}
+        run(set_rate, caller, parse_request(NewRate, typed_rate | {"rate": read_rate(typed_rate["rate"])}), budget)
 
 
 def typed_amount(form: Form, field: str, currency: Currency) -> Decimal:

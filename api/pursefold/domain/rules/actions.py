@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from pursefold.domain import limits
 from pursefold.domain.approximate import rounded
-from pursefold.domain.rules.model import AMOUNT_METHODS, Action
+from pursefold.domain.rules.model import AMOUNT_METHODS, Action, in_finer_units
 from pursefold.domain.rules.transactions import Facts, RuleTransaction, SplitLine
 from pursefold.domain.targets import share_out
 
@@ -29,6 +29,9 @@ def split(actions: Sequence[Action], transaction: RuleTransaction, facts: Facts,
     """Make the lines that these actions are aimed at. They always sum to the transaction's amount."""
     if transaction.parent or "lines" in transaction.fixed or facts.is_account(transaction.payee):
         return
+    written = {one.line: _in_its_currency(one, transaction, facts) for one in actions if one.method in AMOUNT_METHODS}
+    if any(amount.denominator > 1 for amount in written.values()):
+        return
     lines: dict[int, SplitLine] = defaultdict(lambda: SplitLine(category=transaction.category))
     for action in actions:
         if action.op == "set":
@@ -38,7 +41,8 @@ def split(actions: Sequence[Action], transaction: RuleTransaction, facts: Facts,
     by_line = {action.line: action for action in actions if action.op == "set-split-amount"}
     shares = [by_line[number] for number in sorted(by_line)]
     categories = [lines[share.line].category for share in shares]
-    fixed = _fixed_amounts(transaction.amount, shares, categories, facts, is_for_money_in)
+    whole = {line: int(written[line]) for line in sorted(written)}
+    fixed = _fixed_amounts(transaction.amount, shares, whole, categories, facts, is_for_money_in)
     for number, amount in _shared_out(transaction.amount, shares, fixed).items():
         lines[number].amount = amount
     made = [lines[number] for number in sorted(lines)]
@@ -56,11 +60,20 @@ def takes_category(account: str, payee: str | None, facts: Facts) -> bool:
     return not facts.off_budget[account] and facts.off_budget.get(payee, True)
 
 
+def _in_its_currency(action: Action, transaction: RuleTransaction, facts: Facts) -> Fraction:
+    """With a fraction left over, the figure has more decimals than that currency, and is never rounded to fit."""
+    return in_finer_units(action.value, facts.more_decimals.get(transaction.account, 0))
+
+
 def _fixed_amounts(
-    total: int, shares: Sequence[Action], categories: Sequence[str | None], facts: Facts, is_for_money_in: bool
+    total: int,
+    shares: Sequence[Action],
+    written: dict[int, int],
+    categories: Sequence[str | None],
+    facts: Facts,
+    is_for_money_in: bool,
 ) -> dict[int, int]:
     """By line. They are parts of the transaction and take its sign, unless the rule shows that it means its own."""
-    written = {share.line: share.value for share in shares if share.method in AMOUNT_METHODS}
     signs = {amount > 0 for amount in written.values() if amount}
     if len(signs) > 1 or any(share.method == "signed-amount" for share in shares):
         return written
@@ -97,10 +110,17 @@ def _set_field(action: Action, target: RuleTransaction | SplitLine, transaction:
     elif field == "payee":
         _set_payee(value, target, transaction, facts)
     elif field == "account":
-        transaction.account = transaction.account if value in facts.closed or value == transaction.payee else value
+        keeps_currency = facts.currencies.get(value) == facts.currencies.get(transaction.account)
+        if keeps_currency and value not in facts.closed and value != transaction.payee:
+            transaction.account = value
     elif field == "date":
         transaction.date = date.fromisoformat(value)
-    elif not (target is transaction and (transaction.parent or transaction.lines) and field in ("amount", "category")):
+    elif target is transaction and (transaction.parent or transaction.lines) and field in ("amount", "category"):
+        return
+    elif field == "amount":
+        amount = _in_its_currency(action, transaction, facts)
+        target.amount = int(amount) if amount.denominator == 1 else target.amount
+    else:
         setattr(target, field, value)
 
 

@@ -3,14 +3,14 @@
 import operator
 from collections.abc import Callable, Sequence
 from datetime import date
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import re2
 
 from pursefold.domain.approximate import NEAR_DAYS, range_around
 from pursefold.domain.recurrence import Recurrence
-from pursefold.domain.rules.model import BUDGET_OPS, FIELDS, SEARCH_OPS, TAG_OPS, Condition
+from pursefold.domain.rules.model import BUDGET_OPS, FIELDS, SEARCH_OPS, TAG_OPS, Condition, in_finer_units
 from pursefold.domain.rules.transactions import Facts, RuleTransaction, hashtags
 from pursefold.domain.text import name_key
 
@@ -37,6 +37,9 @@ def compile_condition(condition: Condition) -> Test:
         return lambda transaction, facts: of_texts(map(holds, texts_of(transaction, facts)))
     if _names_a_month_or_year(condition):
         return lambda transaction, facts: facts.calendar.month_of(transaction.date).startswith(condition.value)
+    if condition.field == "amount":
+        test_for = cache(partial(_amount_test, condition))
+        return lambda transaction, facts: test_for(facts.more_decimals.get(transaction.account, 0))(transaction.amount)
     value_of = _reader(condition.field)
     passes = _VALUE_TESTS[FIELDS[condition.field].kind](condition)
     return lambda transaction, facts: passes(value_of(transaction, facts))
@@ -110,10 +113,12 @@ def _reference_test(condition: Condition) -> Callable[[str | None], bool]:
     return lambda id_: id_ is not None and (id_ in ids) == (op == "oneOf")
 
 
-def _amount_test(condition: Condition) -> Callable[[int], bool]:
-    op, value = condition.op, condition.value
-    sign = -1 if condition.direction == "outflow" else 1
-    low, high = range_around(value) if op == "isapprox" else sorted(value) if op == "isbetween" else (value, value)
+def _amount_test(condition: Condition, more_decimals: int) -> Callable[[int], bool]:
+    op, sign = condition.op, -1 if condition.direction == "outflow" else 1
+    exact = sorted(in_finer_units(figure, more_decimals) for figure in condition.amounts)
+    ends = [int(end) if end.denominator == 1 else end for end in exact]  # An integer is quicker to compare.
+    value = ends[0]
+    low, high = range_around(round(value)) if op == "isapprox" else (value, ends[-1])
 
     def test(amount: int) -> bool:
         size = sign * amount
@@ -144,7 +149,6 @@ def _date_test(condition: Condition) -> Callable[[date], bool]:
 
 _VALUE_TESTS: dict[str, Callable[[Condition], Callable[[Any], bool]]] = {
     "reference": _reference_test,
-    "amount": _amount_test,
     "date": _date_test,
     "flag": lambda condition: lambda flag: flag == condition.value,
 }

@@ -1,6 +1,11 @@
-"""What a rule is. Values are plain JSON: ids, minor units, ISO dates, and recurrences as they are stored."""
+"""What a rule is. Values are plain JSON: ids, minor units, ISO dates, and recurrences as they are stored.
+
+An amount is a figure, and means the same number in any account's currency. It is kept in the budget's minor units, and
+as decimal text where it has more decimals than those.
+"""
 
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
 Stage = Literal["pre", "default", "post"]
@@ -45,6 +50,11 @@ LINE_FIELDS = ("category", "payee", "payee_name", "notes")
 ActionOp = Literal["set", "prepend-notes", "append-notes", "link-schedule", "delete-transaction", "set-split-amount"]
 
 
+def in_finer_units(figure: int | str | Fraction, more_decimals: int) -> Fraction:
+    """A rule's amount in the minor units of a currency with so many more decimals than the budget's."""
+    return Fraction(figure) * Fraction(10) ** more_decimals
+
+
 @dataclass(frozen=True)
 class Condition:
     field: str
@@ -53,8 +63,8 @@ class Condition:
     direction: Direction | None = None  # An amount must go this way, and its size is compared.
 
     @property
-    def amounts(self) -> list[int]:
-        return list(self.value) if self.op == "isbetween" else [self.value]
+    def amounts(self) -> list[Fraction]:
+        return list(map(Fraction, self.value if self.op == "isbetween" else [self.value]))
 
     @property
     def ids(self) -> list[str]:

@@ -63,6 +63,9 @@ class Facts:
     income_groups: Collection[str] = ()
     currency: str | None = None
     calendar: BudgetCalendar = CALENDAR_MONTHS
+    # Only of the accounts in another currency: its code, and how many more decimals it has than the budget's.
+    currencies: Mapping[str, str] = field(default_factory=dict)
+    more_decimals: Mapping[str, int] = field(default_factory=dict)
 
     def is_account(self, payee: str | None) -> bool:
         return payee in self.off_budget

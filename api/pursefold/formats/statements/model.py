@@ -165,11 +165,7 @@ class Statement:
 
     def expect_currency(self, sign: str | None) -> None:
         if sign and self.is_foreign(sign):
-            raise InvalidInput(
-                "The file is in {theirs}, but the account is in {ours}. Import it into an account of its own currency.",
-                theirs=currency_name(sign),
-                ours=self.currency.code,
-            )
+            raise OtherCurrency(sign, self.currency)
 
     def other_currency(self, sign: str) -> "BadValue":
         return BadValue(
@@ -233,6 +229,16 @@ class Statement:
         """The shown name of the part that has this name, shown or whole."""
         key = name_key(text or "")
         return next((one for one, whole in self.part_names.items() if key in (name_key(one), name_key(whole))), None)
+
+
+class OtherCurrency(InvalidInput):
+    def __init__(self, sign: str, ours: Currency) -> None:
+        self.theirs = sure_code(sign)  # None for a sign that several currencies share
+        super().__init__(
+            "The file is in {theirs}, but the account is in {ours}. Import it into an account of its own currency.",
+            theirs=currency_name(sign),
+            ours=ours.code,
+        )
 
 
 class Unreadable(InvalidInput):

@@ -67,8 +67,10 @@ def dismiss_skipped_transactions(caller: SignedIn, form: Posted, budget: str, li
 
 
 @router.post("/balance")
-def confirm(caller: SignedIn, currency: WriterCurrency, form: Posted, budget: str, link: str) -> Response:
-    read_owned_link(caller, budget, link)
+def confirm(caller: SignedIn, _: WriterCurrency, form: Posted, budget: str, link: str) -> Response:
+    with reading(caller, budget) as context:
+        fed = {one.id: one.account_id for one in owned_link_view(context, link).accounts}
+        currency = context.currency_of(fed.get(form["bank_account"]))
     if not form["balance"].strip():
         raise FieldError("balance", "Enter the account's balance.")
     balance = typed_amount(form, "balance", currency)

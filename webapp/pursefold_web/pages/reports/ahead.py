@@ -46,7 +46,7 @@ def _forecast(context: Context, form: Form) -> Report:
     figures["At the end"] = Cell(found.closing_balance, small=day(found.end_date))
     balances = Series("Balance", [one.balance for one in found.days], "first", is_line=True)
     chart = Chart("steps", "The balance from day to day", [short_day(one.date) for one in found.days], [balances])
-    notes = list(found.assumptions)
+    notes = [message("Amounts are in {code}.", code=found.currency)] * found.is_foreign + found.assumptions
     if found.moves_left_out:
         payments = counted(found.moves_left_out, "payment")
         notes.append(message("The table leaves out the last {payments}. The balances do not.", payments=payments))
@@ -89,7 +89,7 @@ def _subscriptions(context: Context, form: Form) -> Report:
     found = find_repeating_charges.within(context, RepeatQuery())
     running = [one for one in found.items if not one.lapsed]
     taken = {name_key(one.name) for one in list_schedules.within(context, NoInput()).items}
-    titles = ("Payee", "How often", "Amount", "Cost a year", "Next date", "State", "Price before", "Schedule")
+    titles = ["Payee", "How often", "Amount", "Cost a year", "Next date", "State", "Price before", "Schedule"]
     rows = [
         [
             *(Cell(one.payee), Cell(_how_often(one)), Cell(one.amount), Cell(one.cost_a_year), Cell(one.next_date)),
@@ -98,6 +98,9 @@ def _subscriptions(context: Context, form: Form) -> Report:
         ]
         for one in found.items
     ]
+    if any(one.is_foreign for one in found.items):
+        titles.append("Currency of the amount")
+        rows = [[*row, Cell(one.currency)] for row, one in zip(rows, found.items, strict=True)]
     drawn = (running or found.items)[:_BARS]
     costs = Series("Cost a year", [one.cost_a_year for one in drawn], "first")
     entries = [

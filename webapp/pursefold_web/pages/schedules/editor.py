@@ -35,7 +35,7 @@ from pursefold_web.pages.schedules.form import fields_from, pattern_options, val
 from pursefold_web.ui.choices import all_groups, payee_names
 from pursefold_web.ui.date_fields import optional_date
 from pursefold_web.ui.editors import Editor, filled, go_to, reading_to_edit
-from pursefold_web.ui.forms import Form, Posted, blaming
+from pursefold_web.ui.forms import FieldError, Form, Posted, blaming
 from pursefold_web.ui.guards import SignedIn, page_router
 from pursefold_web.ui.pages import money, render_in_budget
 from pursefold_web.ui.writes import back, save, typed_amount
@@ -67,7 +67,8 @@ def new_schedule_page(request: Request, caller: SignedIn, budget: str) -> Respon
             values["category"] = get_category.within(context, asked.parse(OneCategory, "category")).id
         with suppress(InvalidInput):
             if amount := asked.parse(ScheduleFields, "amount").amount:
-                size = context.money(abs(context.currency.to_minor(amount)))
+                currency = context.currency_of(str(values.get("account")))
+                size = currency.to_major(abs(currency.to_minor(amount)))
                 values |= {"amount": money(size), "direction": "in" if amount > 0 else "out"}
         return _editor(request, context, None, filled(values))
 
@@ -107,7 +108,13 @@ def schedule_editor(request: Request, caller: SignedIn, budget: str, schedule: s
 @router.post("/{schedule}/edit")
 def save_schedule(request: Request, caller: SignedIn, form: Posted, budget: str, schedule: str) -> Response:
     def edit(context: Context, one: ScheduleView) -> ScheduleEdit:
-        return form.parse(ScheduleEdit, schedule=one.id, **fields_from(context, form))
+        wanted = form.parse(ScheduleEdit, schedule=one.id, **fields_from(context, form))
+        code = context.currency_of(wanted.account).code
+        if code != one.currency and form["amount"] == money(abs(one.amount)):  # It was not typed anew.
+            raise FieldError(
+                "amount", "This was in {former}. Type the amount in {code}.", former=one.currency, code=code
+            )
+        return wanted
 
     with blaming("name", NameTaken), blaming("amount", OutsideRange):
         saved = _EDITOR.save(caller, form, budget, schedule, update_schedule, edit)
@@ -119,7 +126,8 @@ def post(request: Request, caller: SignedIn, form: Posted, budget: str, schedule
     def posting(context: Context) -> Posting:
         one = _EDITOR.find(context, schedule)
         due = context.day(form.parse(OneDate, "due_date", schedule=one.id).due_date)
-        size = abs(typed_amount(form, "amount", context.currency) if form["amount"].strip() else one.amount)
+        currency = context.currency_of(one.account_id)
+        size = abs(typed_amount(form, "amount", currency) if form["amount"].strip() else one.amount)
         return form.parse(
             Posting,
             schedule=one.id,

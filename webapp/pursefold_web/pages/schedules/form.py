@@ -5,10 +5,12 @@ from decimal import Decimal
 from typing import Any
 
 from pursefold.core.context import Context
+from pursefold.core.resolve import resolve
 from pursefold.domain.approximate import range_around
 from pursefold.domain.recurrence import WEEKDAYS
 from pursefold.ledger.recurrences import PatternView, RecurrenceFields, pattern_words, recurrence_from
 from pursefold.schedules.views import ScheduleView
+from pursefold.store.tables.ledger import Account
 from pursefold_web.ui.date_fields import optional_date, typed_date
 from pursefold_web.ui.forms import FieldError, Form, blaming
 from pursefold_web.ui.pages import money
@@ -25,7 +27,8 @@ _USUAL_PATTERNS = [
 
 def values_of(context: Context, schedule: ScheduleView) -> dict[str, Any]:
     sign, recurrence = 1 if schedule.amount > 0 else -1, schedule.recurrence
-    amount, *ends = map(context.currency.to_minor, (schedule.amount, schedule.min_amount, schedule.max_amount))
+    currency = context.currency_of(schedule.account_id)
+    amount, *ends = map(currency.to_minor, (schedule.amount, schedule.min_amount, schedule.max_amount))
     match = "exact" if ends[0] == ends[1] else "about" if tuple(ends) == range_around(amount) else "range"
     low, high = sorted(end * sign + 0 for end in (schedule.min_amount, schedule.max_amount))
     return {
@@ -64,10 +67,13 @@ def fields_from(context: Context, form: Form) -> dict[str, Any]:
 
 
 def _amounts(context: Context, form: Form) -> dict[str, Any]:
+    with blaming("account"):
+        currency = context.currency_of(resolve(context, Account, form["account"]).id)
+
     def typed(name: str) -> Decimal:
         if not form[name].strip():
             raise FieldError(name, "Type an amount.")
-        return typed_amount(form, name, context.currency)
+        return typed_amount(form, name, currency)
 
     sign = 1 if form["direction"] == "in" else -1
     amount = sign * abs(typed("amount"))

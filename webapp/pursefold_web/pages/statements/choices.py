@@ -38,7 +38,8 @@ def choices_from(form: Form, currency: Currency) -> list[FileChoice]:
         shown, typed = form[f"{prefix}shown_as"], form[f"{prefix}name"].strip()
         names |= {shown: typed} if typed and typed != shown else {}
         if form[f"{prefix}balance"].strip():
-            balances[shown] = typed_amount(form, f"{prefix}balance", currency)
+            code = form[f"{prefix}currency"]
+            balances[shown] = typed_amount(form, f"{prefix}balance", Currency.from_code(code) if code else currency)
     return [_choice(form.within(prefix), names, balances, "import" in form) for prefix in form.all("files")]
 
 

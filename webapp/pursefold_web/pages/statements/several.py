@@ -28,7 +28,7 @@ from pursefold_web.ui.forms import FieldError, Form, read_fields
 from pursefold_web.ui.guards import SignedIn, page_router
 from pursefold_web.ui.pages import as_options, render_in_budget
 from pursefold_web.ui.paths import lead_to
-from pursefold_web.ui.writes import WriterCurrency, save
+from pursefold_web.ui.writes import WriterCurrency, save, save_typed_rate
 
 router = page_router("/budgets/{budget}")
 
@@ -60,6 +60,7 @@ def _preview_or_import(request: Request, caller: Caller, budget: str, currency: 
     try:
         if not files:
             raise FieldError("file", "Choose the files from your bank.")
+        save_typed_rate(caller, budget)
         choices = choices_from(form, currency)
         if password := fields.get("password"):
             choices.append(form.parse(FileChoice, password=password))
@@ -75,7 +76,7 @@ def _preview_or_import(request: Request, caller: Caller, budget: str, currency: 
         is_in_place = "HX-Request" in request.headers
         if is_in_place and (is_previewed or not files):
             raise
-        form = Form()
+        form = Form().refused(error)
         form.status = 200 if is_in_place else 422  # The earlier files' preview must go.
         return _page(request, caller, budget, form, error=error.message)
     return _page(request, caller, budget, Form(), preview, choices, checksum=checksum, error=outdated)

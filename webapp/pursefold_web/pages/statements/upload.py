@@ -25,7 +25,7 @@ from pursefold_web.ui.guards import SignedIn, page_router
 from pursefold_web.ui.pages import render_in_budget
 from pursefold_web.ui.paths import lead_to
 from pursefold_web.ui.visits import say
-from pursefold_web.ui.writes import save
+from pursefold_web.ui.writes import save, save_typed_rate
 
 router = page_router("/budgets/{budget}")
 
@@ -80,6 +80,7 @@ def _preview(
     request: Request, caller: Caller, budget: str, sent: SentStatement, checksum: str, outdated: Message | None = None
 ) -> Response:
     options = StatementOptions.model_validate(sent.given(*StatementOptions.model_fields))
+    save_typed_rate(caller, budget)
     try:
         preview = preview_statement(caller, sent, budget)
     except (InvalidInput, TooLarge) as error:
