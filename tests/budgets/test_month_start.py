@@ -88,6 +88,25 @@ def test_the_budget_and_the_reports_follow(paid_on_the_25th):
     assert home.faults() == []
 
 
+def test_each_report_of_a_month_takes_its_days(paid_on_the_25th):
+    home = paid_on_the_25th
+    pace, comparison = home.get("/months/2026-04/projection"), home.get("/overview")["comparison"]
+    assert (pace["days_gone"], pace["days"], pace["spent"]) == (4, 31, "-60.00")
+    assert days_of(comparison) == ("2026-03-25", "2026-03-28")
+    assert (comparison["earlier_start_date"], comparison["earlier_end_date"]) == ("2026-02-25", "2026-02-28")
+    assert home.get("/months/2026-04/budget-vs-actual")["spent"] == "-60.00"
+    worths = home.get("/months/2026-04/net-worth", months=2)["items"]
+    assert [(one["date"], one["net_worth"]) for one in worths] == [("2026-03-24", "-10.00"), ("2026-03-28", "1970.00")]
+
+
+def test_a_scheduled_bill_is_asked_for_in_the_month_of_its_date(paid_on_the_25th):
+    home, once = paid_on_the_25th, {"start": "2026-04-26", "frequency": "weekly", "count": 1}
+    home.post("/schedules", name="Rent", account="Checking", category="Home", amount="-90.00", recurrence=once)
+    home.put("/categories/Home/target", kind="schedules")
+    (may,) = home.get("/months/2026-05/targets")["items"]
+    assert (may["next_due"], may["asks"]) == ("2026-04-26", "90.00")
+
+
 def test_it_is_undone_after_later_edits(paid_on_the_25th):
     home, change = paid_on_the_25th, latest_change(paid_on_the_25th)
     home.add("-1.00", "Food", "2026-03-30")

@@ -18,7 +18,7 @@ from pursefold.domain.dates import first_from
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import Message, by_reader, joined, message
-from pursefold.domain.months import EARLIEST_MONTH, add_months
+from pursefold.domain.months import CALENDAR_MONTHS, EARLIEST_MONTH, add_months
 from pursefold.domain.targets import TargetKind, TargetTerms
 from pursefold.domain.text import free_name
 from pursefold.ledger.balances import booked_on
@@ -104,7 +104,7 @@ def _carry_debt(change: Change, account: Account, payoff_date: str | None) -> Me
     if payoff_date or not change.having(Target, category_id=envelope.id):
         change.delete_where(Target, col(Target.category_id) == envelope.id)
         terms = terms_columns(TargetTerms(TargetKind.PAYOFF, due_date=due))
-        change.insert(Target(category_id=envelope.id, starts_on=change.calendar.first_day(change.month(None)), **terms))
+        change.insert(Target(category_id=envelope.id, starts_on=CALENDAR_MONTHS.first_day(change.month(None)), **terms))
     return message("carries its debt in {category:q}", category=envelope.name)
 
 
@@ -132,7 +132,7 @@ def _payoff_date(change: Change, typed: str | None) -> dt.date:
     month = change.month(None)
     if typed is None:
         return change.calendar.last_day(add_months(month, _MONTHS_TO_PAY_OFF - 1))
-    due = range_end(change, typed, first_from(change.calendar.first_day(month)))
+    due = range_end(change, typed, first_from(change.calendar.first_day(month), change.calendar))
     if change.calendar.month_of(due) < month:
         raise PayoffDatePassed("{date} has passed. Give a later date.", date=due)
     return due

@@ -9,10 +9,10 @@ from pursefold.domain import limits
 Month = str
 
 EARLIEST_MONTH = limits.FIRST_DAY.isoformat()[:7]
+_LATEST_MONTH = limits.LAST_DAY.isoformat()[:7]
 
 LATEST_START_DAY = 31
 _NAMED_FOR_ITS_END_FROM = 16
-_FIRST_MONTH, _LAST_MONTH = f"{limits.FIRST_DAY:%Y-%m}", f"{limits.LAST_DAY:%Y-%m}"
 
 
 @dataclass(frozen=True)
@@ -30,10 +30,10 @@ class BudgetCalendar:
         if self.start_day == 1 or not limits.FIRST_DAY <= day <= limits.LAST_DAY:
             return month
         has_begun = day >= _day_of(month, self.start_day)
-        return min(max(add_months(month, self._months_ahead - (not has_begun)), _FIRST_MONTH), _LAST_MONTH)
+        return min(max(add_months(month, self._months_ahead - (not has_begun)), EARLIEST_MONTH), _LATEST_MONTH)
 
     def first_day(self, month: Month) -> date:
-        if self.start_day == 1 or not _FIRST_MONTH < month <= _LAST_MONTH:
+        if self.start_day == 1 or not EARLIEST_MONTH < month <= _LATEST_MONTH:
             return date.fromisoformat(f"{month}-01")
         return _day_of(add_months(month, -self._months_ahead), self.start_day)
 

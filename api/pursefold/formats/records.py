@@ -8,14 +8,14 @@ from decimal import Decimal
 from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.messages import Message
-from pursefold.domain.months import BudgetCalendar, Month
+from pursefold.domain.months import CALENDAR_MONTHS, Month
 from pursefold.domain.recurrence import Recurrence, Weekday
 from pursefold.domain.rules.model import Rule
 from pursefold.domain.targets import TargetKind
 from pursefold.formats.import_warnings import Warnings
 
 # The months of every other app are calendar months.
-CALENDAR = BudgetCalendar()
+CALENDAR = CALENDAR_MONTHS
 
 # Is told the stage, how much of it is done, and how much there is.
 Progress = Callable[[Message, int, int], None]

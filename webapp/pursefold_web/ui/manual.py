@@ -18,6 +18,8 @@ PARTS = {
     "months": "budgeting",
     "categories": "budgeting",
     "settings": "budgeting",
+    "month-start": "budgeting#start-months-on-payday",
+    "rates": "transactions#exchange-rates",
     "accounts": "transactions",
     "transactions": "transactions",
     "add": "transactions#add-and-edit",
