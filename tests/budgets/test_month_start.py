@@ -107,6 +107,14 @@ def test_a_scheduled_bill_is_asked_for_in_the_month_of_its_date(paid_on_the_25th
     assert (may["next_due"], may["asks"]) == ("2026-04-26", "90.00")
 
 
+def test_a_loans_payoff_is_counted_in_the_budgets_months(paid_on_the_25th):
+    home, terms = paid_on_the_25th, {"kind": "loan", "interest_rate": "0", "payment": "100.00"}
+    home.post("/accounts", name="Car", starting_balance="-300.00", starting_date="2026-03-20", **terms)
+    assert home.get("/accounts/Car/payoff")["last_month"] == "2026-06"
+    paid_at_once = home.get("/accounts/Car/payoff", one_off="200.00", one_off_month="this month")
+    assert (paid_at_once["months"], paid_at_once["last_month"]) == (1, "2026-04")
+
+
 def test_it_is_undone_after_later_edits(paid_on_the_25th):
     home, change = paid_on_the_25th, latest_change(paid_on_the_25th)
     home.add("-1.00", "Food", "2026-03-30")

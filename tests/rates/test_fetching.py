@@ -2,6 +2,7 @@
 
 from datetime import date
 
+import httpx2
 import pytest
 
 from pursefold import outbound
@@ -10,6 +11,7 @@ from pursefold.domain.errors import InvalidInput
 from pursefold.rates.update_job import update_rates
 from pursefold.settings import PUBLIC_RATES_URL, Settings
 from pursefold_web import jobs
+from tests.support.banks.owner import banking
 from tests.support.moving import Moved, archive_of
 from tests.support.oauth import MockInternet
 from tests.support.rate_source import running_rate_source
@@ -90,6 +92,22 @@ def test_a_statement_gets_the_rates_of_all_its_years(home, source):
     assert upload(home, statement, "Francs", signs="as_written").status_code == 201
     assert sorted(row["budget_amount"] for row in home.rows(account="Francs")) == ["-18.00", "-9.00"]
     assert source.asked() == [("CHF", "USD", "2023-12-18", "2024-12-31"), ("CHF", "USD", *THIS_YEAR)]
+
+
+def test_a_sync_gets_its_rates(user, source, monkeypatch):
+    with banking(user, "simplefin", monkeypatch) as owner:
+        owner.bank.open("Travel", "80.00", "CHF").add("2026-03-10", "-8.00", "Coop")
+
+        def answer_for_the_source(request):
+            if request.url.path == "/v2/rates":
+                status, body = source.answer(request.url.params)
+                return httpx2.Response(status, content=body)
+            return None
+
+        owner.bank.interfere = answer_for_the_source
+        owner.link_all()
+        assert [row["budget_amount"] for row in owner.home.rows(account="Travel")] == ["-9.00", "90.00"]
+    delete_budget(user.caller, owner.home.id)
 
 
 def test_a_batch_in_two_currencies_is_written_once(home):

@@ -5,7 +5,6 @@ from collections.abc import Collection, Sequence
 from decimal import Decimal
 from typing import Annotated
 
-from dateutil.relativedelta import relativedelta
 from pydantic import Field
 from sqlmodel import col
 
@@ -37,10 +36,14 @@ class ExtraPayments(Request):
     """With the next payment by default."""
 
     def as_extra(self, context: Context, currency: Currency, first_day: dt.date) -> Extra:
-        month = context.month(self.one_off_month, first_from(context.today)) if self.one_off_month else None
+        month = (
+            context.month(self.one_off_month, first_from(context.today, context.calendar))
+            if self.one_off_month
+            else None
+        )
         if month and month < context.month(None):
             raise InvalidInput("{month:month} has passed. Give a later month for the one-off payment.", month=month)
-        after = max(months_between(month_after(first_day, 0), month), 0) if month else 0
+        after = max(months_between(month_after(context, first_day, 0), month), 0) if month else 0
         return Extra(currency.to_minor(self.extra), currency.to_minor(self.one_off), after)
 
 
@@ -74,32 +77,38 @@ def get_payoff(context: Context, request: PayoffQuery) -> PayoffView:
     first_day = next_payment_day(context, [account])
     payoff = pay_off([debt], first_day, request.as_extra(context, currency, first_day), Strategy.AVALANCHE)
     warning = None if payoff.is_complete else never_paid_off(context, account, debt, first_day)
-    return PayoffView(**dict(outcome_of(payoff, [debt.id], currency, first_day)), warning=warning)
+    return PayoffView(**dict(outcome_of(context, payoff, [debt.id], currency, first_day)), warning=warning)
 
 
 def next_payment_day(context: Context, accounts: Sequence[Account]) -> dt.date:
     """A day in the month of the next payments: today, unless one of the accounts began or was paid this month."""
-    first = context.today.replace(day=1)
+    first = context.calendar.first_day(context.month(None))
     in_accounts = col(Transaction.account_id).in_([account.id for account in accounts])
     paid = context.first(
         Transaction, in_accounts, col(Transaction.date).between(first, context.today), col(Transaction.amount) > 0
     )
     is_new = any(account.starting_date and account.starting_date >= first for account in accounts)
-    return context.today + relativedelta(months=int(bool(paid) or is_new))
+    return (
+        context.calendar.day_in(add_months(context.month(None), 1), context.today.day)
+        if paid or is_new
+        else context.today
+    )
 
 
-def month_after(first_day: dt.date, count: int) -> Month:
-    return add_months(f"{first_day:%Y-%m}", count)
+def month_after(context: Context, first_day: dt.date, count: int) -> Month:
+    return add_months(context.calendar.month_of(first_day), count)
 
 
-def outcome_of(payoff: Payoff, debt_ids: Collection[str], currency: Currency, first_day: dt.date) -> PayoffOutcome:
+def outcome_of(
+    context: Context, payoff: Payoff, debt_ids: Collection[str], currency: Currency, first_day: dt.date
+) -> PayoffOutcome:
     if not (payoff.is_complete or payoff.months_by_debt.keys() >= set(debt_ids)):
         return PayoffOutcome(months=None, interest=None, last_month=None)
     months = max((payoff.months_by_debt.get(id_, 0) for id_ in debt_ids), default=0)
     return PayoffOutcome(
         months=months,
         interest=currency.to_major(sum(payoff.interest[id_] for id_ in debt_ids)),
-        last_month=month_after(first_day, months - 1) if months else None,
+        last_month=month_after(context, first_day, months - 1) if months else None,
     )
 
 

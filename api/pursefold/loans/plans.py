@@ -121,13 +121,13 @@ def plan_debts(context: Context, request: DebtPlanQuery) -> DebtPlan:
     payoffs = {strategy: pay_off(debts, first_day, extra, strategy) for strategy in (None, *Strategy)}
     planned, unplanned = payoffs[request.strategy], payoffs[None]
     monthly = pay_off(debts, first_day, extra._replace(one_off=0), request.strategy) if extra.one_off else planned
-    outcomes = {key: outcome_of(one, ids, context.currency, first_day) for key, one in payoffs.items()}
+    outcomes = {key: outcome_of(context, one, ids, context.currency, first_day) for key, one in payoffs.items()}
     categories = _paying_categories(context, ids)
 
     def planned_debt(debt: Debt) -> PlannedDebt:
         terms, category = terms_on(debt.terms, first_day), categories.get(debt.id)
         return PlannedDebt(
-            **dict(outcome_of(planned, [debt.id], context.currency, first_day)),
+            **dict(outcome_of(context, planned, [debt.id], context.currency, first_day)),
             account=accounts[debt.id].name,
             account_id=debt.id,
             owed=money(debt.owed),
@@ -145,7 +145,7 @@ def plan_debts(context: Context, request: DebtPlanQuery) -> DebtPlan:
         )
         left = sum(unplanned.months[count].owed.values()) if count < len(unplanned.months) else 0
         return DebtMonth(
-            month=month_after(first_day, count),
+            month=month_after(context, first_day, count),
             paid=money(paid),
             interest=money(interest),
             owed=money(owed),
