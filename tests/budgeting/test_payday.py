@@ -195,3 +195,14 @@ def test_a_purchase_gets_only_the_part_of_to_budget_that_no_bill_or_overspending
     payday.add("1000.00", "Salary")
     answer = payday.get("/categories/Food/affordability", amount="100")
     assert ([one["amount"] for one in answer["sources"]], answer["not_found"]) == (["30.00"], "70.00")
+
+
+def test_a_bill_in_another_currency_is_funded_at_the_latest_rate(home):
+    home.put("/rates/EUR/2026-03-20", rate="1.25")
+    home.post("/accounts", name="Lisbon", currency="EUR")
+    home.add("500.00", "Salary")
+    schedule(home, "Storage", "Home", "-56", "2026-03-28", account="Lisbon")
+    assert shares(home.get(FUNDING), "added") == [("Home", "70.00")]
+    assert set_target(home, "Home", "schedules")["asks"] == "70.00"
+    bill = {"kind": "monthly", "amount": "5", "due_date": "today", "pay_from": "Lisbon"}
+    assert "another currency" in home.refuses(422, "PUT", "/categories/Fun/target", **bill)

@@ -16,6 +16,7 @@ PARTS = {
     "first-budget": "getting-started#start-from-bank-files",
     "display": "getting-started#keys-and-display",
     "months": "budgeting",
+    "afford": "budgeting#move-money",
     "categories": "budgeting",
     "settings": "budgeting",
     "month-start": "budgeting#start-months-on-payday",
