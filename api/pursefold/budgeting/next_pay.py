@@ -15,7 +15,7 @@ from pursefold.domain.months import Month, add_months
 from pursefold.domain.targets import TargetKind
 from pursefold.ledger.flows import category_ids
 from pursefold.ledger.months import history_of, month_figures
-from pursefold.schedules.bills import BillView, bills_until, kept_for_bills, next_pay
+from pursefold.schedules.bills import BillView, bill_horizon, bills_to_meet, bills_until, kept_for_bills, next_pay
 from pursefold.store.tables.ledger import Category
 
 _KINDS_THAT_SET_ASIDE = (TargetKind.BY_DATE, TargetKind.SCHEDULES, TargetKind.PERCENT, TargetKind.PAYOFF)
@@ -55,7 +55,9 @@ def until_next_pay(context: Context, month: Month, added: Mapping[str, int]) -> 
     pay = next_pay(context) if month == context.month(None) and context.mode is Mode.ENVELOPE else None
     if pay is None or pay.due > context.today + _FURTHEST_PAY:
         return None
-    figures, bills = month_figures(context, month), bills_until(context, pay.due - dt.timedelta(days=1))
+    is_soon = pay.due <= bill_horizon(context, month)  # Those bills are already worked out.
+    upcoming = bills_to_meet(context, month) if is_soon else bills_until(context, pay.due)
+    figures, bills = month_figures(context, month), [bill for bill in upcoming if bill.due < pay.due]
     balances = {id_: figures.balances[id_] + added.get(id_, 0) for id_ in category_ids(context, income=False)}
     due = kept_for_bills(context, month, bills, pay.due)
     unfunded = -sum(bill.amount for bill in bills if bill.schedule.category_id not in balances)

@@ -93,6 +93,10 @@ def bills_to_meet(context: Context, month: Month) -> list[Bill]:
 
 def next_pay(context: Context) -> Bill | None:
     """The first scheduled income after today. One that is small beside the largest, like interest, is not pay."""
+    return context.cached(("next pay", context.today), lambda: _next_pay(context))
+
+
+def _next_pay(context: Context) -> Bill | None:
     groups, categories, tomorrow = context.by_id(Group), context.by_id(Category), context.today + dt.timedelta(days=1)
     incomes = [
         Bill(due, amount, schedule)
