@@ -147,7 +147,7 @@ def describe_funding(funded: Funded) -> str:
     )
 
 
-@tool("cover_overspending", cover_overspending, FULL, previews=True)
+@tool("cover_overspending", cover_overspending, FULL, previews=True, leave_out={"purchase"})
 def describe_cover(covered: Covered) -> str:
     if not covered.items:
         return f"There is nothing to cover in {covered.month}."
