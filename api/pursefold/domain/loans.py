@@ -198,8 +198,8 @@ class _Payments:
 
 def _is_reported(entry: Entry, charge: Charge, monthly: int) -> bool:
     if entry.may_be_interest and charge is Charge.INTEREST:
-        least, most, _ = estimate_around(-monthly, monthly)
-        return least <= entry.amount <= most
+        estimate = estimate_around(-monthly, monthly)
+        return estimate.least <= entry.amount <= estimate.most
     return entry.charge is charge
 
 

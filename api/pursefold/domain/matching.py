@@ -60,6 +60,7 @@ class Estimate(NamedTuple):
     least: int
     most: int
     is_as_posted: bool  # It is approximate, and nobody has set another amount, in the transaction or in its schedule.
+    is_exchange: bool = False  # It is a transfer's side in another currency, which no bank's rate takes out of range.
 
     @classmethod
     def of(cls, amount: int, scheduled: int, least: int, most: int) -> "Estimate":
@@ -68,6 +69,8 @@ class Estimate(NamedTuple):
     @property
     def outer(self) -> tuple[int, int]:
         """For the schedule's own payee. A bill may come to half of what is usual, or to twice that."""
+        if self.is_exchange:
+            return self.least, self.most
         ends = (self.least // 2, self.least * 2, self.most // 2, self.most * 2)
         return min(ends), max(ends)
 

@@ -5,11 +5,13 @@ import datetime as dt
 from sqlmodel import col
 
 from pursefold.core.change import Change
+from pursefold.domain.approximate import range_around
 from pursefold.domain.errors import Duplicate
 from pursefold.domain.matching import BOOKING_DAYS, Known, Origin
 from pursefold.domain.messages import Message, by_reader, message
 from pursefold.ledger.bank_transactions import BankMatch, bank_matches, is_undecided
 from pursefold.ledger.drafts import Draft, drafts_of
+from pursefold.ledger.exchanges import is_exchange, side_amount, wanted_side
 from pursefold.ledger.transfer_sides import as_a_side
 from pursefold.ledger.views import transaction_view
 from pursefold.store.tables.automation import Schedule
@@ -102,7 +104,7 @@ def _require_not_reported(change: Change, draft: Draft) -> None:
 
         found = bank_matches(change, draft.account_id, [known], may_be_it)
         if other_account_id:
-            side = as_a_side(Known("", Origin.MADE, draft.date, -draft.amount), change.get(Account, draft.account_id))
+            side = as_a_side(wanted_side(change, draft, draft.lines[0]), change.get(Account, draft.account_id))
             found += bank_matches(change, other_account_id, [side], is_its_other_side)
         return found
 
@@ -128,7 +130,8 @@ def _other_side_entered(change: Change, draft: Draft) -> str | None:
     """One that was typed into a transfer's other account. What that account's bank reported becomes the side."""
     for line in draft.lines:
         if line.transfer_account_id:
-            for twin in drafts_of(change, _near(change, line.transfer_account_id, -line.amount, draft.date)):
+            amount, roughly = side_amount(change, draft, line), is_exchange(change, draft, line)
+            for twin in drafts_of(change, _near(change, line.transfer_account_id, amount, draft.date, roughly=roughly)):
                 if not any(one.transfer_id for one in twin.lines) and not _can_be_a_side(change, twin):
                     return twin.id
     return None
@@ -142,7 +145,8 @@ def _can_be_a_side(change: Change, draft: Draft) -> bool:
 
 def _made_as_other_side(change: Change, draft: Draft) -> str | None:
     """One that a transfer from another account made here. A second payment from the same side is not."""
-    near = _near(change, draft.account_id, draft.amount, draft.date)
+    roughly = bool(draft.lines[0].transfer_account_id) and is_exchange(change, draft, draft.lines[0])
+    near = _near(change, draft.account_id, draft.amount, draft.date, roughly=roughly)
     for twin, stored in zip(near, drafts_of(change, near), strict=True):
         line = stored.lines[0]
         is_same_route = draft.lines[0].transfer_account_id in (None, line.transfer_account_id)
@@ -154,13 +158,14 @@ def _made_as_other_side(change: Change, draft: Draft) -> str | None:
 
 
 def _near(
-    change: Change, account_id: str, amount: int, day: dt.date, reach: dt.timedelta = _ONE_DAY
+    change: Change, account_id: str, amount: int, day: dt.date, reach: dt.timedelta = _ONE_DAY, *, roughly: bool = False
 ) -> list[Transaction]:
+    """`roughly` is for the side of a transfer between two currencies, whose amount hangs on a rate."""
     return change.all(
         Transaction,
         col(Transaction.account_id) == account_id,
         col(Transaction.date).between(day - reach, day + reach),
-        col(Transaction.amount) == amount,
+        col(Transaction.amount).between(*range_around(amount)) if roughly else col(Transaction.amount) == amount,
         ~col(Transaction.starting_balance),
         ~col(Transaction.revaluation),
     )

@@ -1,11 +1,16 @@
 """The amount of a transfer's other side. Between two currencies, each side has its own."""
 
+import datetime as dt
 from contextlib import suppress
 
 from pursefold.core.context import Context
-from pursefold.core.rates import MissingRate, exchanged
+from pursefold.core.rates import OLDEST_RATE, MissingRate, exchanged
+from pursefold.domain.approximate import range_around
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.matching import Estimate, Known, Origin
+from pursefold.domain.money import Currency
 from pursefold.ledger.drafts import Draft, DraftLine
+from pursefold.ledger.rates import equivalent
 from pursefold.store.tables.ledger import Transaction
 
 
@@ -28,11 +33,40 @@ def side_amount_after_edit(context: Context, draft: Draft, line: DraftLine, old:
     if not is_exchange(context, draft, line) or _named_amount(context, draft, line) is not None:
         return side_amount(context, draft, line)
     stored = old.transfer_amount or 0
-    if line.amount != old.amount and not context.get(Transaction, str(old.transfer_transaction_id)).cleared:
+    if line.amount != old.amount and _was_made_from(context, draft, str(old.transfer_transaction_id)):
         with suppress(MissingRate):
             if stored == side_amount(context, draft, old):
                 return side_amount(context, draft, line)
     return _opposite(line, abs(stored))
+
+
+def exchange_estimate(amount: int, *, is_from_rates: bool) -> Estimate:
+    """What a bank may report for a transfer's side. It replaces an amount that someone named only as a question."""
+    return Estimate(*range_around(amount), is_as_posted=is_from_rates, is_exchange=True)
+
+
+def wanted_side(context: Context, draft: Draft, line: DraftLine) -> Known:
+    """A transfer's other side as it is or would be made, for matching with what that account's bank has reported."""
+    amount = (line.transfer_amount if line.transfer_id else None) or side_amount(context, draft, line)
+    side = Known(str(line.id), Origin.MADE, draft.date, amount)
+    if is_exchange(context, draft, line):
+        source, target = map(context.currency_of, (draft.account_id, line.transfer_account_id))
+        is_named = line.other_amount is not None or draft.budget_amount is not None
+        is_estimate = not is_named and follows_from_rates(context, (line.amount, source), (amount, target), draft.date)
+        side.estimate = exchange_estimate(amount, is_from_rates=is_estimate)
+    return side
+
+
+def follows_from_rates(context: Context, one: tuple[int, Currency], other: tuple[int, Currency], day: dt.date) -> bool:
+    """Whether `other` is the estimate for `one`. The day's own rate may have come only after that was made."""
+    days = (day - dt.timedelta(days=age) for age in range(OLDEST_RATE.days + 1))
+    return any(equivalent(context, -one[0], one[1], other[1], earlier) == other[0] for earlier in days)
+
+
+def _was_made_from(context: Context, draft: Draft, side_id: str) -> bool:
+    """And no bank has had its say on it since."""
+    side = context.get(Transaction, side_id)
+    return not side.cleared and side.position > context.get(Transaction, str(draft.id)).position
 
 
 def _named_amount(context: Context, draft: Draft, line: DraftLine) -> int | None:

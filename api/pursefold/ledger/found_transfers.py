@@ -1,10 +1,11 @@
 """Finding the transfers that two banks reported as money out and money in, to link them or to ask about them."""
 
 import datetime as dt
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import permutations
 from typing import NamedTuple
 
 from sqlalchemy import select, true
@@ -13,13 +14,16 @@ from sqlmodel import col
 from pursefold.core.change import Change
 from pursefold.core.context import Context
 from pursefold.core.models import Result
+from pursefold.domain.approximate import range_around
 from pursefold.domain.matching import NEAR_DAYS, TRANSIT_DAYS
+from pursefold.domain.money import Currency
 from pursefold.domain.text import name_key
 from pursefold.domain.transfer_words import AccountNames, Evidence, evidence_in, is_refund, words_of
 from pursefold.ledger.bank_transactions import imported_rows_of, names_a_bank, payees_of_bank_texts
 from pursefold.ledger.drafts import Draft, drafts_of
 from pursefold.ledger.filters import ITS_LINES
 from pursefold.ledger.matches import matches_of
+from pursefold.ledger.rates import equivalent
 from pursefold.ledger.transfer_sides import categories_of_sides, link_sides
 from pursefold.ledger.views import TransactionView, transaction_views
 from pursefold.store.sql import chunks, same_budget
@@ -50,6 +54,7 @@ class _Open(NamedTuple):
 class _Pair(NamedTuple):
     sent: Draft
     received: Draft
+    is_exchange: bool
     evidence: Evidence = Evidence.NONE
 
     @property
@@ -61,13 +66,18 @@ class _Pair(NamedTuple):
         return self.received.date - self.sent.date > _NEAR
 
     @property
+    def is_shown(self) -> bool:
+        """Amounts in two currencies fit only roughly, so it takes a person's word on an earlier pair like it."""
+        return self.evidence is Evidence.EARLIER_ANSWER if self.is_exchange else bool(self.evidence)
+
+    @property
     def texts(self) -> Texts:
         return self.sent.account_id, self.sent.imported_payee, self.received.account_id, self.received.imported_payee
 
 
 def link_found_transfers(change: Change, days: Mapping[str, dt.date]) -> int:
     """Link those of these newly booked transactions whose other side is beyond doubt. Returns how many."""
-    pairs = [one for one in _pairs(change, days, _NEAR) if one.evidence]
+    pairs = [one for one in _pairs(change, days, _NEAR) if one.is_shown]
     if not pairs:
         return 0
     contested, overruled = _contested(pairs), _overruled(change, pairs)
@@ -90,7 +100,11 @@ def possible_transfers(context: Context, drafts: Iterable[Draft]) -> list[Possib
 
 def _pairs(context: Context, days: Mapping[str, dt.date], reach: dt.timedelta) -> list[_Pair]:
     """`reach` is how long after it was sent the money may arrive."""
-    opposites = list(_opposites(_open_around(context, days.values(), reach), days.keys(), reach)) if days else []
+    by_currency = defaultdict(list)
+    for one in _open_around(context, days.values(), reach) if days else ():
+        by_currency[context.currency_of(one.account_id)].append(one)
+    exchanges = dict.fromkeys(_exchanges(context, by_currency, days.keys()))
+    opposites = [*(both for its in by_currency.values() for both in _opposites(its, days.keys(), reach)), *exchanges]
     if not opposites:
         return []
     drafts = _undecided(context, {id_ for both in opposites for id_ in both})
@@ -104,8 +118,9 @@ def _pairs(context: Context, days: Mapping[str, dt.date], reach: dt.timedelta) -
         return (one.id, other.date, other.amount, other.imported_payee) in refused
 
     both = ((drafts[sent], drafts[received]) for sent, received in opposites if sent in drafts and received in drafts)
+    pairs = [_Pair(one, other, (one.id, other.id) in exchanges) for one, other in both]
     return _weighed(
-        context, [_Pair(one, other) for one, other in both if not (refuses(one, other) or refuses(other, one))]
+        context, [one for one in pairs if not (refuses(one.sent, one.received) or refuses(one.received, one.sent))]
     )
 
 
@@ -141,6 +156,23 @@ def _opposites(by_date: Sequence[_Open], wanted: Collection[str], reach: dt.time
                 sent, received = (one, other) if one.amount < 0 else (other, one)
                 if -_NEAR <= received.date - sent.date <= reach and (one is sent or other.id not in wanted):
                     yield sent.id, received.id
+
+
+def _exchanges(
+    context: Context, by_currency: Mapping[Currency, Sequence[_Open]], wanted: Collection[str]
+) -> Iterator[tuple[str, str]]:
+    """The ids of money out and of money in that is nearly as much in another currency, by the day's rates."""
+    for source, target in permutations(by_currency, 2):
+        money_out = [one for one in by_currency[source] if one.amount < 0]
+        days = [one.date for one in money_out]
+        for received in (one for one in by_currency[target] if one.amount > 0):
+            near = money_out[bisect_left(days, received.date - _NEAR) : bisect_right(days, received.date + _NEAR)]
+            if near and (expected := equivalent(context, -received.amount, target, source, received.date)):
+                least, most = range_around(expected)
+                fitting = [one for one in near if least <= one.amount <= most]
+                for sent in sorted(fitting, key=lambda one: abs(one.date - received.date))[:_MOST_RIVALS]:
+                    if sent.id in wanted or received.id in wanted:
+                        yield sent.id, received.id
 
 
 def _undecided(context: Context, ids: set[str]) -> dict[str, Draft]:
@@ -186,11 +218,12 @@ def _weighed(context: Context, pairs: Sequence[_Pair]) -> list[_Pair]:
         others = [one for id_, one in names.items() if id_ not in (source, target)]
         return evidence_in(_text(pair.sent), _text(pair.received), names[source], names[target], others)
 
-    def rank(pair: _Pair) -> tuple[bool, int, bool, int, dt.date, str, str]:
+    def rank(pair: _Pair) -> tuple[bool, int, bool, bool, int, dt.date, str, str]:
         days = (pair.received.date - pair.sent.date).days
         return (
             pair.is_slow,
             -pair.evidence,
+            pair.is_exchange,
             days < 0,
             abs(days),
             pair.sent.date,

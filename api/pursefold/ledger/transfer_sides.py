@@ -25,7 +25,7 @@ from pursefold.ledger.bank_transactions import (
     unmatched_from,
 )
 from pursefold.ledger.drafts import Draft, DraftLine, drafts_of, line_takes_category, load_draft
-from pursefold.ledger.exchanges import side_amount
+from pursefold.ledger.exchanges import side_amount, wanted_side
 from pursefold.ledger.matches import matches_of
 from pursefold.store.sql import Condition
 from pursefold.store.tables.ledger import Account, Category, Line, Payee, Tagging, Transaction
@@ -44,7 +44,7 @@ def sums_of(sides: Sequence[Known]) -> list[Known]:
     if len(sides) < 2:
         return []
     others = tuple(side.transaction_id for side in sides[1:])
-    return [replace(sides[0], amount=sum(side.amount for side in sides), together_with=others)]
+    return [replace(sides[0], amount=sum(side.amount for side in sides), together_with=others, estimate=None)]
 
 
 def find_or_make_sides(
@@ -223,8 +223,7 @@ def _wanted_sides(change: Change, account_id: str, transfers: dict[str, Transfer
     by_transaction = defaultdict(list)
     for draft, line in transfers.values():
         if line.transfer_account_id == account_id:
-            amount = line.transfer_amount if line.transfer_id else None
-            side = Known(str(line.id), Origin.MADE, draft.date, amount or side_amount(change, draft, line))
+            side = wanted_side(change, draft, line)
             side.unmatched_from = refused.get(line.transfer_transaction_id or "", ())
             by_transaction[draft.id].append(as_a_side(side, change.by_id(Account)[draft.account_id]))
     for sides in by_transaction.values():
@@ -255,7 +254,7 @@ def _slow_sides(
     change: Change, account_id: str, sides: Sequence[Known], transfers: dict[str, Transfer]
 ) -> list[BankMatch]:
     """Last month's deposit is left to last month's withdrawal, though nobody has linked those two."""
-    sides = [replace(side, may_be_slow=True) for side in sides]
+    sides = [replace(side, may_be_slow=True) for side in sides if not side.estimate]
     if not _reported_sides(change, account_id, sides):
         return []
     drafts, reach = [transfers[side.transaction_id][0] for side in sides], dt.timedelta(days=TRANSIT_DAYS + NEAR_DAYS)

@@ -34,7 +34,8 @@ def payment_draft(
 def new_payment(change: Change, schedule: Schedule, due: dt.date, day: dt.date, amount: int) -> Draft:
     """An approximate transfer gets the amount that the other account's bank has already reported."""
     other_id = schedule.transfer_account_id
-    if other_id and (estimate := estimate_of(schedule, -amount, other_id)).is_as_posted:
+    is_in_one_currency = change.currency_of(other_id) == change.currency_of(schedule.account_id)
+    if other_id and is_in_one_currency and (estimate := estimate_of(schedule, -amount, other_id)).is_as_posted:
         side = Known("", Origin.MADE, day, -amount, estimate=estimate)
         side = as_a_side(side, change.get(Account, str(schedule.account_id)))
         for found in bank_matches(change, other_id, [side], partial(is_undecided, change)):

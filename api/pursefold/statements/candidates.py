@@ -15,6 +15,7 @@ from pursefold.domain.loans import estimate_around
 from pursefold.domain.matching import BOOKING_DAYS, NEAR_DAYS, SAME_ID_DAYS, Days, Estimate, Known, Origin
 from pursefold.domain.recurrence import Recurrence
 from pursefold.ledger.bank_transactions import imported_rows_of, names_a_bank, unmatched_from
+from pursefold.ledger.exchanges import exchange_estimate, follows_from_rates
 from pursefold.ledger.schedules import estimate_of
 from pursefold.ledger.transfer_sides import as_a_side, sums_of
 from pursefold.store.sql import Condition, chunks, same_budget
@@ -62,6 +63,7 @@ class OtherSide(NamedTuple):
     account_id: str
     id: str
     position: int
+    amount: int  # of its line
     is_whole: bool  # The transfer is all of this transaction, not a line of a split.
     is_settled: bool  # Its bank has reported it, or it is reconciled.
     schedule_id: str | None
@@ -173,11 +175,23 @@ def _as_entered(
             known = _as_posted(known, context.by_id(Schedule)[posted.schedule_id], one.account_id)
         elif posted.due_date:  # Its schedule was deleted, and with it what tells how exact the amount is.
             known.days_early, known.estimate = BOOKING_DAYS, Estimate(*range_around(one.amount), is_as_posted=False)
-        if any(side.is_settled for side in sides):
+        if sides and context.currency_of(sides[0].account_id) != context.currency_of(one.account_id):
+            known.estimate = _as_exchanged(context, one, sides[0], known.estimate)
+        elif any(side.is_settled for side in sides):
             known.estimate = None
         yield known
     for its_sides in of_one_split.values():
         yield from sums_of(its_sides)
+
+
+def _as_exchanged(context: Context, one: Stored, other: OtherSide, scheduled: Estimate | None) -> Estimate | None:
+    """The side that came first has the amount that was typed or scheduled. The second is only near the bank's."""
+    if one.reconciled or not other.is_whole or one.position < other.position:
+        schedule = context.by_id(Schedule).get(one.schedule_id or "")
+        is_its_own = schedule is not None and schedule.account_id == one.account_id
+        return scheduled if is_its_own else None
+    sides = ((other.amount, context.currency_of(other.account_id)), (one.amount, context.currency_of(one.account_id)))
+    return exchange_estimate(one.amount, is_from_rates=follows_from_rates(context, *sides, one.date))
 
 
 def _as_posted(known: Known, schedule: Schedule, account_id: str) -> Known:
@@ -192,6 +206,7 @@ def _other_sides(context: Context, transactions: Sequence[Stored]) -> dict[str, 
     amounts = {one.id: one.amount for one in transactions}
     statement = (
         select(_line.c.transaction_id, _line.c.amount.label("share"), _other)
+        .add_columns(_other_line.c.amount.label("other_share"))
         .join(_other_line, same_budget(_other_line.c.id, _line.c.transfer_id))
         .join(_other, same_budget(_other.c.id, _other_line.c.transaction_id))
         .where(context.owns(Line))
@@ -208,7 +223,16 @@ def _other_sides(context: Context, transactions: Sequence[Stored]) -> dict[str, 
         is_whole = row.share == amounts[row.transaction_id]
         is_settled = is_reported or row.reconciled
         found[row.transaction_id].append(
-            OtherSide(row.account_id, row.id, row.position, is_whole, is_settled, row.schedule_id, row.due_date)
+            OtherSide(
+                row.account_id,
+                row.id,
+                row.position,
+                row.other_share,
+                is_whole,
+                is_settled,
+                row.schedule_id,
+                row.due_date,
+            )
         )
     return dict(found)
 

@@ -8,6 +8,7 @@ from pursefold.core.change import Change
 from pursefold.core.guards import Locked
 from pursefold.domain.matching import PENDING_DAYS, Incoming, Known, words_of
 from pursefold.ledger.drafts import Draft, DraftLine, load_draft
+from pursefold.ledger.exchanges import is_exchange
 from pursefold.ledger.writes import remove, save
 from pursefold.statements.candidates import ImportedRow
 from pursefold.statements.plan import Plan
@@ -30,7 +31,8 @@ def bring_up_to_date(change: Change, seen: ImportedRow, row: Incoming) -> None:
     if not draft.reconciled:
         if draft.date == seen.date and (seen.made_it or draft.lines[0].transfer_id):
             draft.date = row.date
-        if draft.amount == seen.amount != row.amount and (seen.made_it or draft.schedule_id):
+        is_an_exchange = draft.lines[0].transfer_id and is_exchange(change, draft, draft.lines[0])
+        if draft.amount == seen.amount != row.amount and (seen.made_it or draft.schedule_id or is_an_exchange):
             _set_amount(draft, row.amount)
     if seen.amount != row.amount != draft.amount:
         draft.needs_review = True

@@ -71,7 +71,7 @@ class StatementPreview(Result):
     unreadable: list[LineFault] = []  # noqa: RUF012
     refusal: Message | None = None
     missing_rate: RateNeeded | None = None
-    """The first of them, if that is the refusal."""
+    """The first that the budget lacks."""
 
 
 @writes
@@ -112,11 +112,12 @@ def preview_statement(context: Context, request: SentStatement) -> StatementPrev
     try:
         _require_rates(context, plan)
     except MissingRate as error:
+        needed = RateNeeded(currency=error.code, date=error.days[0])
         if not context.caller.site.settings.rates_url:
-            needed = RateNeeded(currency=error.code, date=error.days[0])
             return StatementPreview(reading=outcome.reading, refusal=error.message, missing_rate=needed)
         code = "There is no rate for {code} on {day} yet. Importing fetches it, and adds nothing if it cannot."
         outcome.warnings.append(message(code, code=error.code, day=error.days[0]))
+        return StatementPreview(reading=outcome.reading, outcome=outcome, missing_rate=needed)
     return StatementPreview(reading=outcome.reading, outcome=outcome)
 
 

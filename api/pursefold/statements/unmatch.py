@@ -16,7 +16,9 @@ from pursefold.domain.messages import message
 from pursefold.ledger.aliases import forget_alias
 from pursefold.ledger.bank_transactions import bank_matches, is_reported, payee_id_of_bank_text
 from pursefold.ledger.drafts import Draft, DraftLine, load_draft
+from pursefold.ledger.exchanges import is_exchange
 from pursefold.ledger.matches import matches_of
+from pursefold.ledger.rates import equivalent
 from pursefold.ledger.transfer_sides import show_as_imported
 from pursefold.ledger.views import TransactionView, transaction_view
 from pursefold.ledger.writes import remove, save
@@ -141,11 +143,15 @@ def _make_side_instead(change: Change, draft: Draft, match: Match) -> str:
     change.update_where(Line, col(Line.id).in_(links), transfer_id=None)
     change.update_where(Line, col(Line.transaction_id) == draft.id, transfer_id=None)
     draft.lines = [DraftLine(match.bank_amount)]
+    if currency := change.foreign_accounts.get(draft.account_id):  # As a side, it had the transfer's rate.
+        draft.budget_amount = equivalent(change, draft.amount, currency, change.currency, draft.date)
     save(change, draft)
     show_as_imported(change, draft)
     for line in other.lines:
         if line.id in links:
             line.category_id = line.category_id or categories[line.id]
+            if len(links) == 1 and is_exchange(change, other, line):
+                line.other_amount = abs(match.own_amount)
     save(change, other, match_sides=False)
     return str(load_draft(change, str(next(line.transfer_id for line in other.lines if line.id in links))).id)
 

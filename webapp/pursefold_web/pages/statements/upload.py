@@ -10,14 +10,22 @@ from pursefold.accounts.service import get_account
 from pursefold.core.caller import Caller
 from pursefold.core.context import reading
 from pursefold.core.models import parse_request
+from pursefold.core.rates import MissingRate
 from pursefold.core.threads import in_worker
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput, Outdated, Refusal, TooLarge
 from pursefold.domain.messages import Message, message
+from pursefold.execution.runner import run
 from pursefold.formats.statements.pdf.lines import Locked
 from pursefold.ledger.requests import OneAccount
 from pursefold.statements.requests import SentStatement, StatementOptions
-from pursefold.statements.service import import_statement, preview_statement, require_may_import
+from pursefold.statements.service import (
+    RateNeeded,
+    StatementPreview,
+    import_statement,
+    preview_statement,
+    require_may_import,
+)
 from pursefold_web.pages.statements.options import ROLE_LABELS, column_choices, form_for, options_from
 from pursefold_web.ui.editors import as_previewed
 from pursefold_web.ui.forms import FieldError, Form, read_fields
@@ -82,7 +90,7 @@ def _preview(
     options = StatementOptions.model_validate(sent.given(*StatementOptions.model_fields))
     save_typed_rate(caller, budget)
     try:
-        preview = preview_statement(caller, sent, budget)
+        preview = _with_rates(caller, budget, sent)
     except (InvalidInput, TooLarge) as error:
         form = form_for(options, None)
         form.status = 200 if "HX-Request" in request.headers else 422  # The earlier file's preview must go.
@@ -92,6 +100,19 @@ def _preview(
     form = form_for(options, preview.reading)
     found = {"preview": preview, "checksum": checksum, "is_locked": bool(sent.password), "error": outdated}
     return _page(request, caller, budget, sent.account, form, **found)
+
+
+def _with_rates(caller: Caller, budget: str, sent: SentStatement) -> StatementPreview:
+    """A dry run fetches the rates that are missing, where it can."""
+    preview = preview_statement(caller, sent, budget)
+    if not (preview.missing_rate and preview.outcome):
+        return preview
+    try:
+        run(import_statement, caller, sent, budget, dry_run=True)
+    except MissingRate as error:
+        needed = RateNeeded(currency=error.code, date=error.days[0])
+        return StatementPreview(reading=preview.reading, refusal=error.message, missing_rate=needed)
+    return preview_statement(caller, sent, budget)
 
 
 def _page(request: Request, caller: Caller, budget: str, account: str, form: Form, **found: Any) -> Response:
