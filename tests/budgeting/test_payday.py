@@ -153,8 +153,9 @@ def test_cover_takes_the_amounts_that_are_given_and_the_rest_in_order(overspent)
         ({"sources": [{"category": "Gifts"}, {"category": "gifts"}]}, "named twice"),
         ({"sources": [{"category": "Fun"}]}, "is being covered"),
         ({"sources": [{"category": "Salary"}]}, "income category"),
+        ({"category": "Home", "sources": [{"category": "Salary"}]}, "income category"),
         ({"purchase": "5"}, "Name the category"),
-        ({"category": "Fun", "overbudgeted": True}, "not both"),
+        ({"category": "Fun", "overbudgeted": True}, "only one of"),
     ],
 )
 def test_a_cover_that_cannot_be_is_refused(overspent, fields, cause):

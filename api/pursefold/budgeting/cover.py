@@ -155,8 +155,6 @@ def _take_as_told(
     change: Change, month: Month, missing: int, funds: Sequence[Fund], sources: Sequence[CoverSource]
 ) -> list[Withdrawal]:
     """Amounts that are given are taken as they are, and the other sources raise the rest in turn."""
-    if not missing:
-        return []
     by_id, amounts = {fund.id: fund for fund in funds}, dict[str, int]()
     for source in sources:
         id_ = resolve_envelope(change, source.category).id if source.category else TO_BUDGET

@@ -16,7 +16,7 @@ def a_target(samples, fields):
 def a_cover(samples, fields):
     if "card" in fields:
         return {"month": "this month", "card": "Store card"}
-    sources = {"sources": [{"category": "Food", "amount": "1.00"}]} if "sources" in fields else {}
+    sources = {"sources": [{"category": "Food"}]} if "sources" in fields else {}
     return {"month": "this month", "category": "Fun", "purchase": "9.00", "overbudgeted": False} | sources
 
 

@@ -10,12 +10,10 @@ from pursefold.budgeting.months import OneMonth
 from pursefold.budgeting.service import get_month
 from pursefold.core.context import Context, reading
 from pursefold.domain.errors import Refusal
-from pursefold.domain.messages import message
 from pursefold_web.pages.budgeting.preconditions import as_shown, cover_shown
 from pursefold_web.ui.forms import WHOLE_FORM, FieldError, Form, Posted, blaming
 from pursefold_web.ui.guards import SignedIn, page_router
 from pursefold_web.ui.pages import render_in_budget
-from pursefold_web.ui.visits import say
 from pursefold_web.ui.writes import WriterCurrency, back, save, typed_amount
 
 router = page_router("/budgets/{budget}")
@@ -38,11 +36,7 @@ def cover(
     subject = {name: form[name] for name in ("category", "card", "purchase", "overbudgeted") if form[name]}
     overspending = form.parse(Overspending, month=month, **subject)
     unchanged = as_shown(form["seen"], lambda context: cover_shown(preview_cover.within(context, overspending)))
-    covered = save(
-        cover_overspending, caller, form.parse(Cover, month=month, sources=sources, **subject), budget, unchanged
-    )
-    if not covered.added:
-        say(message("There is nothing to cover."))
+    save(cover_overspending, caller, form.parse(Cover, month=month, sources=sources, **subject), budget, unchanged)
     return back(request, budget)
 
 
