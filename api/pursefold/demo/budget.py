@@ -20,6 +20,7 @@ from pursefold.core.operation import Operation, ResultT
 from pursefold.core.resolve import resolve
 from pursefold.demo import household
 from pursefold.demo.household import CARD, CHECKING, OVERSPENT
+from pursefold.demo.holiday import add_holiday_account
 from pursefold.demo.transactions import pension_gain_cents, transactions_until
 from pursefold.domain.access import Access
 from pursefold.domain.messages import Message, counted, message
@@ -72,6 +73,8 @@ def create_sample_budget(caller: Caller) -> str:
         _add_schedules(change, months[-2])
         _add_targets(change, months[-1])
         _add_rules(change)
+    with step("create_account", message("Added an account in euros")) as change:
+        add_holiday_account(change)
     with step("lock_reconciliation", message("Reconciled the accounts up to last month")) as change:
         _reconcile(change)
     with step("create_transactions", message("Added the card's latest transactions")) as change:

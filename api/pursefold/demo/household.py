@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 CHECKING, SAVINGS, CARD, CASH = "Checking", "Savings", "Credit card", "Cash"
 PENSION, HOUSE, MORTGAGE, CAR_LOAN = "Pension", "House", "Mortgage", "Car loan"
+HOLIDAY_ACCOUNT = "Holiday euros"
 # Each account's kind and opening balance.
 ACCOUNTS = {
     CHECKING: ("checking", "4180.35"),

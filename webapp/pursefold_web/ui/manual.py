@@ -30,6 +30,7 @@ PARTS = {
     "import": "bank-data#import-a-statement",
     "imports": "bank-data#import-a-statement",
     "banks": "bank-data#link-a-bank",
+    "rates": "currencies#exchange-rates",
     "reports": "reports",
     "rules": "rules-and-schedules#categorize-with-a-rule",
     "schedules": "rules-and-schedules#schedule-a-bill",
