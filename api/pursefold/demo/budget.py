@@ -19,8 +19,8 @@ from pursefold.core.models import RequestT, parse_request
 from pursefold.core.operation import Operation, ResultT
 from pursefold.core.resolve import resolve
 from pursefold.demo import household
-from pursefold.demo.household import CARD, CHECKING, OVERSPENT
 from pursefold.demo.holiday import add_holiday_account
+from pursefold.demo.household import CARD, CHECKING, OVERSPENT
 from pursefold.demo.transactions import pension_gain_cents, transactions_until
 from pursefold.domain.access import Access
 from pursefold.domain.messages import Message, counted, message
