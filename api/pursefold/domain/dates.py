@@ -77,6 +77,7 @@ _MONTH_NUMBERS = {
 }
 _DATE, _MONTH, _YEAR = message("date"), message("month"), message("year")
 _FILLERS = {"the", "of", "el", "la", "los", "las", "de", "del"}
+_LATEST = "(?:last|past|ultimos|ultimas) (.+)"
 _ONE = {"a", "one", "un", "una"}
 
 
@@ -166,10 +167,21 @@ def period_named(
         ):
             named = _within_limits(text, _YEAR, day).year
             return calendar.first_day(f"{named}-01"), calendar.last_day(f"{named}-12")
-        latest = re.fullmatch("(?:last|past|ultimos|ultimas) (.+)", words)
+        latest = re.fullmatch(_LATEST, words)
         if day := _relative(f"{latest[1]} ago", today, {}, _DAY_UNITS | _MONTH_UNITS) if latest else None:
             return _within_limits(text, _DATE, day), today
     return None
+
+
+def latest_months(text: str, calendar: BudgetCalendar, today: date) -> tuple[date, date] | None:
+    """Words such as "the last 12 months" as whole months, of which this one is the last."""
+    latest, this_month = re.fullmatch(_LATEST, _words(text)), _name_of_month(calendar, today)
+    with _in_calendar(text, _DATE):
+        before = _relative(f"{latest[1]} ago", this_month, {}, _MONTH_UNITS) if latest else None
+        if not before or before == this_month:
+            return None
+        first = _within_limits(text, _DATE, before + relativedelta(months=1))
+    return calendar.first_day(CALENDAR_MONTHS.month_of(first)), calendar.last_day(calendar.month_of(today))
 
 
 def _words(text: str) -> str:

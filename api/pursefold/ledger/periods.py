@@ -7,7 +7,7 @@ from pydantic import Field
 
 from pursefold.core.context import Context
 from pursefold.domain import limits
-from pursefold.domain.dates import YearChoice, period_named, this_year
+from pursefold.domain.dates import YearChoice, latest_months, period_named, this_year
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import by_reader, joined, message
 from pursefold.domain.months import Month, add_months
@@ -26,6 +26,19 @@ def range_start(context: Context, text: str) -> dt.date:
 def range_end(context: Context, text: str, year: YearChoice = this_year) -> dt.date:
     """A period stands for its last day."""
     return _days_of(context, text, year)[1]
+
+
+def range_named(context: Context, text: str) -> tuple[dt.date, dt.date]:
+    """A whole range from one name. Words such as "this year" move with today's date."""
+    if days := latest_months(text, context.calendar, context.today) or period_named(
+        text, context.calendar, context.today
+    ):
+        return days
+    raise InvalidInput(
+        '{text:q} is not a period. Write one such as "2026-03", "Q3", "2025", "last month", "this year" or '
+        '"last 12 months".',
+        text=text,
+    )
 
 
 def require_in_order(start: dt.date, end: dt.date) -> None:

@@ -9,7 +9,7 @@ from pursefold.core.models import CategoryRef, Money, Result
 from pursefold.core.operation import reads
 from pursefold.core.resolve import resolve
 from pursefold.ledger.flows import category_ids, flows_by_month, percent
-from pursefold.reports.ranges import Period, Ranged, RangeQuery, Step, periods_in, range_of
+from pursefold.reports.ranges import Period, Ranged, RangeQuery, Step, months_of, periods_in, range_of
 from pursefold.reports.summaries import CashFlow, cash_flow_of
 from pursefold.store.tables.ledger import Category
 
@@ -63,7 +63,7 @@ def cash_flow_over_time(context: Context, request: PeriodQuery) -> CashFlowOverT
     flows = flows_by_month(context, span.start_date, span.end_date)
     items = [
         PeriodCashFlow(**dict(period), **dict(cash_flow_of(context, [flows[month] for month in months])))
-        for period, months in periods_in(context, span, request.step)
+        for period, months in _steps(context, span, request.step)
     ]
     return CashFlowOverTime(**dict(span), items=items, total=cash_flow_of(context, list(flows.values())))
 
@@ -72,7 +72,7 @@ def cash_flow_over_time(context: Context, request: PeriodQuery) -> CashFlowOverT
 def spending_over_time(context: Context, request: SeriesQuery) -> SpendingOverTime:
     """Each category's spending in each month or year of any range, with its average and latest change."""
     span = range_of(context, request)
-    flows, steps = flows_by_month(context, span.start_date, span.end_date), periods_in(context, span, request.step)
+    flows, steps = flows_by_month(context, span.start_date, span.end_date), _steps(context, span, request.step)
     ids = [resolve(context, Category, request.category).id] if request.category else category_ids(context, income=False)
     sums: dict[str | None, list[int]] = {
         id_: [sum(flows[month].by_category[id_] for month in months) for _, months in steps] for id_ in ids
@@ -108,3 +108,7 @@ def series_of(context: Context, amounts: Sequence[int], whole: Sequence[int], si
 
 def average_of(context: Context, amounts: Sequence[int]) -> Decimal | None:
     return context.money(round(Fraction(sum(amounts), len(amounts)))) if amounts else None
+
+
+def _steps(context: Context, span: Ranged, step: Step) -> list[tuple[Period, list[str]]]:
+    return [(period, months_of(context.calendar, period)) for period in periods_in(context, span, step)]

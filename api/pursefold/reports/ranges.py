@@ -1,6 +1,7 @@
-"""Any range of dates, and the months or years that it falls into."""
+"""Any range of dates, and the periods that it falls into."""
 
 import datetime as dt
+from collections.abc import Iterator
 from itertools import groupby
 from typing import Literal
 
@@ -8,13 +9,16 @@ from sqlalchemy import func, select
 
 from pursefold.core.context import Context
 from pursefold.core.models import DayText, Request, Result
-from pursefold.domain.months import Month, add_months
+from pursefold.domain.months import BudgetCalendar, Month, add_months, months_between
 from pursefold.ledger.flows import first_month
 from pursefold.ledger.periods import range_end, range_start, require_in_order
 from pursefold.store.tables.ledger import BudgetedAmount
 from pursefold.store.tables.totals import AccountTotal
 
 Step = Literal["month", "year"]
+PeriodKind = Literal["week", "month", "quarter", "year"]
+
+_MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 
 
 class RangeQuery(Request):
@@ -31,7 +35,7 @@ class Ranged(Result):
 
 class Period(Ranged):
     name: str
-    """The month or the year, such as 2026-03 or 2026."""
+    """Such as 2026-W10, 2026-03, 2026-Q1 or 2026."""
     whole: bool
     """False if the range cuts it, or it is not over. It is then in no average and no comparison."""
 
@@ -47,38 +51,59 @@ def range_of(context: Context, request: RangeQuery) -> Ranged:
     return Ranged(start_date=start, end_date=end)
 
 
-def months_in(context: Context, span: Ranged) -> list[Month]:
-    """Without those before the budget began, or after both today and its last entry."""
+def lived_part(context: Context, span: Ranged) -> Ranged | None:
+    """Without the months before the budget began, or after both today and its last entry."""
+    calendar, this_month = context.calendar, context.month(None)
     latest = (select(func.max(model.month)).where(context.owns(model)) for model in (AccountTotal, BudgetedAmount))
-    last = min(
-        context.calendar.month_of(span.end_date),
-        max(filter(None, [context.calendar.month_of(context.today), *map(context.connection.scalar, latest)])),
-    )
-    month, months = (
-        max(
-            context.calendar.month_of(span.start_date), first_month(context) or context.calendar.month_of(context.today)
-        ),
-        [],
-    )
-    while month <= last:
-        months.append(month)
-        month = add_months(month, 1)
-    return months
+    last = max(filter(None, [this_month, *map(context.connection.scalar, latest)]))
+    start = max(span.start_date, calendar.first_day(first_month(context) or this_month))
+    end = min(span.end_date, calendar.last_day(last))
+    return Ranged(start_date=start, end_date=end) if start <= end else None
 
 
-def periods_in(context: Context, span: Ranged, step: Step = "month") -> list[tuple[Period, list[Month]]]:
-    """Each with its months."""
-    periods = []
-    for name, some in groupby(months_in(context, span), lambda month: month if step == "month" else month[:4]):
-        months = list(some)
-        start, end = (
-            max(context.calendar.first_day(months[0]), span.start_date),
-            min(context.calendar.last_day(months[-1]), span.end_date),
+def months_in(context: Context, span: Ranged) -> list[Month]:
+    """Those of its `lived_part`."""
+    return [period.name for period in periods_in(context, span)]
+
+
+def months_of(calendar: BudgetCalendar, span: Ranged) -> list[Month]:
+    first, last = calendar.month_of(span.start_date), calendar.month_of(span.end_date)
+    return [add_months(first, offset) for offset in range(months_between(first, last) + 1)]
+
+
+def span_of(calendar: BudgetCalendar, first: Month, last: Month | None = None) -> Ranged:
+    return Ranged(start_date=calendar.first_day(first), end_date=calendar.last_day(last or first))
+
+
+def periods_in(context: Context, span: Ranged, step: PeriodKind = "month") -> list[Period]:
+    """Those of its `lived_part`."""
+    lived = lived_part(context, span)
+    return divided(context, lived, step) if lived else []
+
+
+def divided(context: Context, span: Ranged, step: PeriodKind) -> list[Period]:
+    """A week begins on Monday. Quarters and years are made of the budget's months."""
+    return [
+        Period(
+            name=name,
+            start_date=max(first, span.start_date),
+            end_date=min(last, span.end_date),
+            whole=span.start_date <= first and last <= span.end_date and last < context.today,
         )
-        is_uncut = (start, end) == (context.calendar.first_day(months[0]), context.calendar.last_day(months[-1])) and (
-            step == "month" or len(months) == 12
-        )
-        periods.append(
-            (Period(name=name, start_date=start, end_date=end, whole=is_uncut and end < context.today), months)
-        )
-    return periods
+        for name, first, last in (_weeks(span) if step == "week" else _runs_of_months(context.calendar, span, step))
+    ]
+
+
+def _weeks(span: Ranged) -> Iterator[tuple[str, dt.date, dt.date]]:
+    monday = span.start_date - dt.timedelta(days=span.start_date.weekday())
+    while monday <= span.end_date:
+        yield monday.strftime("%G-W%V"), monday, monday + dt.timedelta(days=6)
+        monday += dt.timedelta(weeks=1)
+
+
+def _runs_of_months(calendar: BudgetCalendar, span: Ranged, step: PeriodKind) -> Iterator[tuple[str, dt.date, dt.date]]:
+    size = _MONTHS_IN[step]
+    for first, _ in groupby(months_of(calendar, span), lambda month: add_months(month, -((int(month[5:]) - 1) % size))):
+        year, quarter = first[:4], (int(first[5:]) + 2) // 3
+        name = {"month": first, "quarter": f"{year}-Q{quarter}", "year": year}[step]
+        yield name, calendar.first_day(first), calendar.last_day(add_months(first, size - 1))

@@ -9,6 +9,7 @@ from pursefold.reports.net_worth import get_net_worth, net_worth_over_time
 from pursefold.reports.over_time import cash_flow_over_time, spending_over_time
 from pursefold.reports.overview import get_overview
 from pursefold.reports.pace import budget_vs_actual, spending_projection
+from pursefold.reports.query import run_report
 from pursefold.reports.spending import spending_by_category
 from pursefold.reports.summaries import get_budget_summary, monthly_summary
 from pursefold.reports.trends import category_trends, get_category_balance
@@ -22,6 +23,7 @@ ROUTES = [
     Route("GET", B + "/months/{month}/trends", category_trends),
     Route("GET", B + "/months/{month}/cash-flow", monthly_summary),
     Route("GET", B + "/months/{month}/net-worth", get_net_worth),
+    Route("GET", B + "/reports/query", run_report),
     Route("GET", B + "/reports/spending", spending_by_category),
     Route("GET", B + "/reports/breakdown", break_down_spending),
     Route("GET", B + "/reports/budget-vs-actual", compare_with_budget),

@@ -20,6 +20,9 @@ from pursefold.reports.forecast import Forecast, Low, MoveView, forecast_balance
 from pursefold.reports.net_worth import NetWorth, Worth, get_net_worth
 from pursefold.reports.overview import BILL_DAYS, Overview, SpendingComparison, get_overview
 from pursefold.reports.pace import BudgetComparison, Compared, Projection, budget_vs_actual, spending_projection
+from pursefold.reports.query import run_report
+from pursefold.reports.query_models import ReportResult
+from pursefold.reports.query_text import report_as_text
 from pursefold.reports.spending import Spending, spending_by_category
 from pursefold.reports.summaries import (
     BudgetSummary,
@@ -33,6 +36,7 @@ from pursefold.reports.summaries import (
 from pursefold.reports.trends import CategoryHistory, Trend, Trends, Windowed, category_trends, get_category_balance
 
 _MOST_MOVES = 60
+_ITEMS_IN_A_CHAT = 20
 
 
 @tool("get_overview", get_overview, CHAT)
@@ -139,6 +143,11 @@ def _move(move: MoveView) -> str:
 
 def _overspent(envelopes: Iterable[Overspent]) -> list[str]:
     return [f"{quoted(one.category)} {one.balance}" for one in envelopes]
+
+
+@tool("run_report", run_report, CHAT, translate=lambda given: {"limit": _ITEMS_IN_A_CHAT} | given)
+def describe_report(report: ReportResult) -> str:
+    return report_as_text(report)
 
 
 @tool("spending_by_category", spending_by_category, CHAT)

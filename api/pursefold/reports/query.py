@@ -1,0 +1,221 @@
+"""The report query: any of the register's filters, grouped, measured and compared."""
+
+import datetime as dt
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from itertools import groupby
+from typing import Any, NamedTuple
+from urllib.parse import urlencode
+
+from pursefold.core.context import Context
+from pursefold.core.operation import reads
+from pursefold.domain import limits
+from pursefold.domain.messages import Message, counted, joined, message
+from pursefold.ledger.flows import percent
+from pursefold.reports.query_dates import Shift, dates_for
+from pursefold.reports.query_models import ReportItem, ReportPeriod, ReportQuery, ReportResult, dates_of
+from pursefold.reports.query_sources import Source, as_arguments, source_for
+from pursefold.reports.query_sums import Key, Sums, together
+from pursefold.reports.ranges import Period, Ranged, divided, periods_in
+from pursefold.store.tables.ledger import Category, Group
+
+BUILDER_PATH = "/budgets/{budget}/reports/custom"
+MOST_PERIODS = 600
+MOST_CELLS = 20_000
+
+
+class _Column(NamedTuple):
+    """A period that is shown."""
+
+    period: Period
+    sums: Sums
+    previous_range: Ranged | None
+    previous: Sums | None
+
+
+@dataclass(frozen=True)
+class _Table:
+    """A report before it is cut to its items and put into money."""
+
+    columns: list[_Column]
+    columns_left_out: int
+    sums: Sums
+    previous: Sums | None
+    of_whole_periods: Sums
+    whole_periods: int
+
+
+class _Line(NamedTuple):
+    """The figures of an item, or of the whole report."""
+
+    amount: int
+    transactions: int
+    previous: int | None
+    of_whole_periods: int = 0
+    whole_periods: int = 0
+
+
+@reads
+def run_report(context: Context, request: ReportQuery) -> ReportResult:
+    """Sum spending, income, net or budgeted amounts by category, group, payee, account, tag or month.
+
+    It takes any filter, and can compare with an earlier period. Use it instead of adding up transactions.
+    """
+    source = source_for(context, request)
+    span, shift = dates_for(context, request)
+    table = _table(context, request, source, span, shift)
+    lines = _lines_by_month(table) if request.group_by == "month" else _lines_by_key(table)
+    room = MOST_CELLS // len(table.columns) if request.step and table.columns else len(lines)
+    wanted = _largest_first(request, source, lines)[: request.limit]
+    shown = wanted[: min(room, limits.ITEMS_PER_PAGE)]
+    previous = table.previous.amount if table.previous else None
+    whole = _Line(table.sums.amount, table.sums.count, previous, table.of_whole_periods.amount, table.whole_periods)
+    address = context.caller.site.settings.public_url + BUILDER_PATH.format(budget=context.budget.id)
+    return ReportResult(
+        **dict(span),
+        **_figures(context, request, whole),
+        **request.model_dump(include={"group_by", "step", "measure", "compare"}),
+        currency=context.currency.code,
+        previous_range=shift.of(span) if shift else None,
+        items=[_item(request, source, table, key, lines[key]) for key in shown],
+        periods=[_period(source, column) for column in table.columns],
+        left_out=len(lines) - len(shown),
+        periods_left_out=table.columns_left_out,
+        cut=_cut(table.columns_left_out, len(wanted) - len(shown)),
+        filter=None if source.is_budgeted else as_arguments(source.wanted) | dates_of(span.start_date, span.end_date),
+        url=f"{address}?{urlencode(as_arguments(request))}".removesuffix("?"),
+    )
+
+
+def average_of(context: Context, amount: int, count: int) -> Decimal | None:
+    return context.money(round(Fraction(amount, count))) if count else None
+
+
+def _table(context: Context, request: ReportQuery, source: Source, span: Ranged, shift: Shift | None) -> _Table:
+    step = request.step or "month"
+    periods = periods_in(context, span, step)
+    if shift and span.start_date > context.today:  # Nothing may be entered there yet, but it has a comparison.
+        periods = divided(context, span, step)
+    shown = periods[-MOST_PERIODS:] if request.step or request.group_by == "month" else []
+    hidden = periods[: len(periods) - len(shown)]
+    # Periods that are not shown are summed in runs, which keep the whole ones apart for the average.
+    runs = [list(run) for _, run in groupby(hidden, lambda period: period.whole)]
+    spans = [*(_from_to(run[0].start_date, run[-1].end_date) for run in runs), *shown]
+    sums = source.sums(spans)
+    are_whole = [*(run[0].whole for run in runs), *(period.whole for period in shown)]
+    earlier_spans: Sequence[Ranged | None] = shift.of_each(shown) if shift else [None] * len(shown)
+    earlier_sums = iter(source.sums([one for one in earlier_spans if one]))
+    earlier = [next(earlier_sums) if one else Sums() if shift else None for one in earlier_spans]
+    return _Table(
+        columns=list(map(_Column, shown, sums[len(runs) :], earlier_spans, earlier)),
+        columns_left_out=len(hidden) if shown else 0,
+        sums=together(sums),
+        previous=source.sums([shift.of(span)])[0] if shift else None,
+        of_whole_periods=together(one for one, is_whole in zip(sums, are_whole, strict=True) if is_whole),
+        whole_periods=sum(period.whole for period in periods),
+    )
+
+
+def _from_to(start: dt.date, end: dt.date) -> Ranged:
+    return Ranged(start_date=start, end_date=end)
+
+
+def _lines_by_key(table: _Table) -> dict[Key, _Line]:
+    sums, previous = table.sums, table.previous
+    return {
+        key: _Line(
+            sums.amounts[key],
+            sums.counts[key],
+            previous.amounts[key] if previous else None,
+            table.of_whole_periods.amounts[key],
+            table.whole_periods,
+        )
+        for key in [*sums.amounts, *(previous.amounts if previous else ())]
+    }
+
+
+def _lines_by_month(table: _Table) -> dict[Key, _Line]:
+    return {
+        period.name: _Line(sums.amount, sums.count, previous.amount if previous else None)
+        for period, sums, _, previous in table.columns
+        if sums.amounts or (previous and previous.amounts)
+    }
+
+
+def _largest_first(request: ReportQuery, source: Source, lines: dict[Key, _Line]) -> list[Key]:
+    def order(key: Key) -> tuple[int, int, str]:
+        named, line = source.named(key), lines[key]
+        return -_size(request, line.amount), -_size(request, line.previous or 0), named.key if named else key or ""
+
+    return sorted(lines, key=order)
+
+
+def _size(request: ReportQuery, amount: int) -> int:
+    return abs(amount) if request.measure == "net" else _sign(request) * amount
+
+
+def _sign(request: ReportQuery) -> int:
+    return -1 if request.measure == "spending" else 1
+
+
+def _figures(context: Context, request: ReportQuery, line: _Line) -> dict[str, Any]:
+    previous, sign = line.previous, _sign(request)
+    return {
+        "total": context.money(line.amount),
+        "count": None if request.measure == "budgeted" else line.transactions,
+        "average_transaction": average_of(context, line.amount, line.transactions),
+        "average": average_of(context, line.of_whole_periods, line.whole_periods),
+        "previous": None if previous is None else context.money(previous),
+        "change": None if previous is None else context.money(line.amount - previous),
+        "change_percent": percent(sign * (line.amount - previous), sign * previous) if previous else None,
+    }
+
+
+def _item(request: ReportQuery, source: Source, table: _Table, key: Key, line: _Line) -> ReportItem:
+    context, named, sign = source.context, source.named(key), _sign(request)
+    is_category = request.group_by == "category"
+    has_share = request.measure != "net" and sign * line.amount > 0
+    return ReportItem(
+        **_figures(context, request, line),
+        id=key,
+        name=named.name if named else key,
+        group=context.by_id(Group)[context.by_id(Category)[key].group_id].name if key and is_category else None,
+        share_percent=percent(sign * line.amount, sign * table.sums.amount) if has_share else None,
+        amounts=[context.money(one.sums.amounts.get(key, 0)) for one in table.columns] if request.step else [],
+        filter=_filter_of(source, table, key),
+    )
+
+
+def _filter_of(source: Source, table: _Table, key: Key) -> dict[str, str]:
+    if source.is_budgeted:
+        return {}
+    if source.by:
+        return source.filter_of(key)
+    month = next(one.period for one in table.columns if one.period.name == key)
+    return dates_of(month.start_date, month.end_date)
+
+
+def _period(source: Source, column: _Column) -> ReportPeriod:
+    money = source.context.money
+    return ReportPeriod(
+        **dict(column.period),
+        total=money(column.sums.amount),
+        count=None if source.is_budgeted else column.sums.count,
+        previous=money(column.previous.amount) if column.previous else None,
+        previous_range=column.previous_range,
+    )
+
+
+def _cut(periods: int, items: int) -> Message | None:
+    if not periods and not items:
+        return None
+    return joined(
+        [
+            message("This report has too many figures to show them all."),
+            message("It leaves out {periods} at the start.", periods=counted(periods, "period")) if periods else None,
+            message("It leaves out {items} with the least.", items=counted(items, "item")) if items else None,
+            message("The totals still count everything. Choose a shorter range, longer periods or a filter."),
+        ]
+    )
