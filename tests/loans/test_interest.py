@@ -256,3 +256,9 @@ def test_a_card_with_terms_gets_no_interest_of_ours(home):
 )
 def test_impossible_terms_are_refused(home, fields, words):
     assert words in home.refuses(422, "POST", "/accounts", **{"name": "New", "kind": "loan"} | fields)
+
+
+def test_a_payment_typed_in_the_loan_joins_the_lenders_principal(home):
+    lender(home, "01-07,Regular payment,450.68")
+    typed = home.add("500.00", "Home", "2026-01-05", "Car", payee="Checking")
+    assert (typed["lines"][0]["loan_payment"]["interest"], owed(home)) == ("49.32", "9549.32")

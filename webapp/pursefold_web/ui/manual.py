@@ -23,6 +23,8 @@ PARTS = {
     "rates": "transactions#exchange-rates",
     "accounts": "transactions",
     "transactions": "transactions",
+    "loan": "transactions#loans",
+    "debts": "transactions#loans",
     "add": "transactions#add-and-edit",
     "tags": "transactions#find",
     "review": "transactions#review",
