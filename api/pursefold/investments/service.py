@@ -69,7 +69,7 @@ class Gains(Result):
 
 @writes
 def update_account_value(change: Change, request: NewValue) -> ValueUpdated:
-    """Say what an investment or a property was worth on a day. The difference is a gain or loss, never income."""
+    """Set an investment's or a property's value. The difference is a gain or loss."""
     account, day = resolve(change, Account, request.account), change.day(request.date)
     _require_valuable(change, account, day)
     currency = change.currency_of(account.id)
@@ -104,7 +104,7 @@ def update_account_value(change: Change, request: NewValue) -> ValueUpdated:
 
 @reads
 def get_account_gains(context: Context, request: GainsQuery) -> Gains:
-    """How much of an investment's or a property's value was contributed, and how much is gains."""
+    """An investment's or a property's contributions and gains."""
     account = resolve(context, Account, request.account)
     start = range_start(context, request.start_date) if request.start_date else dt.date.min
     end = range_end(context, request.end_date) if request.end_date else context.today

@@ -30,7 +30,7 @@ Size = Annotated[Amount, Field(ge=0)]
 
 class ExtraPayments(Request):
     extra: Size = Decimal(0)
-    """Each month, on top of the payments."""
+    """Each month."""
     one_off: Size = Decimal(0)
     one_off_month: MonthText | None = None
     """With the next payment by default."""

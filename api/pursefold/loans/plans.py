@@ -173,7 +173,7 @@ def plan_debts(context: Context, request: DebtPlanQuery) -> DebtPlan:
 
 @writes
 def set_debt_targets(change: Change, request: DebtTargets) -> DebtTargetsSet:
-    """Set the monthly target of each category that pays a debt to the plan's next payment. No money moves."""
+    """Turn a debt plan into monthly targets on the categories that pay."""
     plan = plan_debts.within(change, DebtPlanQuery(**dict(request)))
     if not plan.debts:
         raise InvalidInput("There is no debt to plan for. Give a loan or a card its interest rate and payment first.")

@@ -54,7 +54,7 @@ class LoanView(Result):
 
 class NewTerms(TermsFields, OneAccount):
     date: DayText | None = None
-    """From when; today by default."""
+    """Today by default."""
 
 
 class TermsOfADay(OneAccount):
@@ -97,7 +97,7 @@ def get_loan(context: Context, request: OneAccount) -> LoanView:
 
 @writes
 def set_loan_terms(change: Change, request: NewTerms) -> LoanView:
-    """Set a loan's or a card's rate, payment or escrow from a date. A loan's payments from then on bear interest."""
+    """Set a loan's or a card's rate, payment or escrow from a date on."""
     account = resolve(change, Account, request.account)
     require_open(account)
     if not request.has_terms:
@@ -120,7 +120,7 @@ def set_loan_terms(change: Change, request: NewTerms) -> LoanView:
 
 @writes
 def remove_loan_terms(change: Change, request: TermsOfADay) -> LoanView:
-    """Remove the terms that start on a date. Estimated interest follows."""
+    """Remove the terms that start on a date."""
     account, day = resolve(change, Account, request.account), change.day(request.date)
     require_open(account)
     stored = change.having(LoanTerms, account_id=account.id, starts_on=day)
