@@ -4,7 +4,7 @@ import datetime as dt
 from typing import NamedTuple
 
 from dateutil.relativedelta import relativedelta
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from pursefold.core.cards import due_day_of
 from pursefold.core.context import Context
@@ -20,6 +20,16 @@ _SOON = dt.timedelta(days=7)
 
 _transaction, _line = table_of(Transaction), table_of(Line)
 _other_transaction, _other_line = _transaction.alias(), _line.alias()
+_LATEST_PAYMENT = (
+    select(_transaction.c.date, _other_transaction.c.account_id)
+    .join(_line, same_budget(_line.c.transaction_id, _transaction.c.id))
+    .join(_other_line, same_budget(_other_line.c.id, _line.c.transfer_id))
+    .join(_other_transaction, same_budget(_other_transaction.c.id, _other_line.c.transaction_id))
+    .where(_transaction.c.budget_id == bindparam("budget_id"), _transaction.c.account_id == bindparam("account_id"))
+    .where(_transaction.c.date.between(bindparam("first"), bindparam("last")), _line.c.amount > 0)
+    .order_by(_transaction.c.date.desc(), _transaction.c.position.desc())
+    .limit(1)
+)
 
 
 class Payment(NamedTuple):
@@ -58,17 +68,12 @@ def dates_of(context: Context, account_id: str, *, owes: bool) -> CardDates:
 
 def last_payment(context: Context, account_id: str, first: dt.date, last: dt.date) -> Payment | None:
     """The latest transfer into the card."""
-    statement = (
-        select(_transaction.c.date, _other_transaction.c.account_id)
-        .join(_line, same_budget(_line.c.transaction_id, _transaction.c.id))
-        .join(_other_line, same_budget(_other_line.c.id, _line.c.transfer_id))
-        .join(_other_transaction, same_budget(_other_transaction.c.id, _other_line.c.transaction_id))
-        .where(context.owns(Transaction), _transaction.c.account_id == account_id)
-        .where(_transaction.c.date.between(first, last), _line.c.amount > 0)
-        .order_by(_transaction.c.date.desc(), _transaction.c.position.desc())
-        .limit(1)
-    )
-    return next(map(Payment._make, context.connection.execute(statement)), None)
+
+    def load() -> Payment | None:
+        wanted = {"budget_id": context.budget.id, "account_id": account_id, "first": first, "last": last}
+        return next(map(Payment._make, context.connection.execute(_LATEST_PAYMENT, wanted)), None)
+
+    return context.derived(("last payment", account_id, first, last), [Transaction, Line], load)
 
 
 def scheduled_payment(context: Context, account_id: str) -> UpcomingBill | None:

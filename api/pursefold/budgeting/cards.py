@@ -5,6 +5,7 @@ always sum to To Budget, the hold, the envelopes and what is in no category. So 
 as those are below zero.
 """
 
+import datetime as dt
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
@@ -187,6 +188,11 @@ def _shortfalls(context: Context) -> Shortfalls:
     return context.cached(("shortfalls", context.today), compute)
 
 
+def _booked(context: Context, day: dt.date) -> Counter[str]:
+    """Most writes from the Budget page move no transaction, so this outlasts them."""
+    return context.derived(("booked for cards", day), [Account, Transaction, Line], lambda: booked_on(context, day))
+
+
 def _may_be_a_card(account: Account) -> bool:
     return not account.off_budget and account.kind in (AccountKind.CREDIT_CARD, AccountKind.OTHER)
 
@@ -194,7 +200,7 @@ def _may_be_a_card(account: Account) -> bool:
 def _owed_by_card(context: Context) -> dict[str, int]:
     """An account whose kind nobody has told is taken for a card while it is below zero."""
     accounts = [account for account in context.by_id(Account).values() if _may_be_a_card(account)]
-    balances = booked_on(context, context.today) if accounts else Counter()
+    balances = _booked(context, context.today) if accounts else Counter()
     return {
         one.id: max(-balances[one.id], 0)
         for one in accounts
@@ -218,7 +224,7 @@ def _causes(
             caused |= {Cause("carried", id_): {card: carried}, Cause("overpaid", id_): {}}
     whole |= {Cause("carried", id_): amount for id_, amount in below_zero.items() if id_ in figures.carrying_over}
     whole |= {Cause("overspent", id_): amount for id_, amount in below_zero.items() if id_ not in figures.carrying_over}
-    month_end = booked_on(context, context.calendar.last_day(month))
+    month_end = _booked(context, context.calendar.last_day(month))
     in_accounts = sum(month_end[one.id] for one in context.by_id(Account).values() if not one.off_budget)
     placed = figures.to_budget + figures.held + sum(figures.balances.values())
     whole[Cause("uncategorized")] = max(placed - in_accounts, 0)

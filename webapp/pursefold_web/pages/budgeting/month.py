@@ -150,5 +150,9 @@ def _panel(context: Context, place: Place, view: MonthView, statuses: dict[str, 
 
 
 def _card_covers(context: Context, cards: list[CardView]) -> dict[str, CoverPreview]:
-    ids = [card.account_id for card in cards if card.gap and context.access is Access.WRITE]
-    return {id_: preview_cover.within(context, Overspending(card=id_)) for id_ in ids}
+    def preview() -> dict[str, CoverPreview]:
+        return {
+            one.account_id: preview_cover.within(context, Overspending(card=one.account_id)) for one in cards if one.gap
+        }
+
+    return context.cached(("card covers", context.today), preview) if cards and context.access is Access.WRITE else {}
