@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.abroad import both_amounts, open_abroad, set_rate
+from tests.support.browser import plain_browser
 from tests.support.pdfs import CHECKING, as_pdf
 from tests.support.statements import ROWS, as_camt, import_lines, upload
 
@@ -93,3 +94,14 @@ def test_a_sign_that_several_currencies_share_needs_an_account(home):
 def test_the_tool_names_the_currency(home, agent):
     open_abroad(home, "Yen")
     assert "2 new (-5000 JPY in all)" in agent.text("import_statement", account="Yen", text=YEN)
+
+
+@pytest.mark.parametrize("path", ["imports", "accounts/Yen/import"])
+def test_the_page_asks_for_a_missing_rate_and_then_previews(home, path):
+    open_abroad(home, "Yen", day=None)
+    typed = {"missing_rate": "0,0067", "missing_currency": "JPY", "missing_date": "2026-03-03"}
+    with plain_browser(home.server, home.user) as client:
+        address, files = f"/budgets/{home.id}/{path}", {"file": ("yen.csv", YEN.encode())}
+        assert 'name="missing_date" value="2026-03-03"' in client.post(address, files=files).text
+        assert "Import 2 new transactions" in client.post(address, files=files, data=typed).text
+    assert home.rows() == []

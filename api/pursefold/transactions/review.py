@@ -20,6 +20,7 @@ from pursefold.domain.suggestions import SURE_PERCENT
 from pursefold.ledger.drafts import Draft, DraftLine, drafts_of, line_takes_category, load_draft
 from pursefold.ledger.filters import RegisterFilter, Selection, TransactionFilter, selection_for
 from pursefold.ledger.found_transfers import PossibleTransfer, possible_transfers
+from pursefold.ledger.in_currency import InCurrency, currency_fields
 from pursefold.ledger.lookups import Paging, find
 from pursefold.ledger.matches import DoubtfulMatch, doubtful_matches, learn_from_matches
 from pursefold.ledger.other_payees import OtherPayees, other_payees
@@ -39,13 +40,12 @@ class SuggestedLine(Result):
     amount: Money
 
 
-class WaitingTransaction(Result):
+class WaitingTransaction(InCurrency):
     id: str
     """What a changeset takes: the transaction's id or, in a split, the line's."""
     transaction_id: str
     date: dt.date
     amount: Money
-    currency: str
     account: str
     notes: str | None
     needs_review: bool
@@ -198,7 +198,7 @@ def _waiting_in(context: Context, draft: Draft, suggester: Suggester) -> Iterato
             transaction_id=str(draft.id),
             date=draft.date,
             amount=money(line.amount),
-            currency=context.currency_of(draft.account_id).code,
+            **currency_fields(context, context.currency_of(draft.account_id)),
             account=accounts[draft.account_id].name,
             notes=line.notes or draft.notes,
             needs_review=draft.needs_review,

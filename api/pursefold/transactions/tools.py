@@ -87,7 +87,7 @@ def describe_transfer_answer(done: TransferAnswered) -> str:
 
 def _possible_transfer(pair: PossibleTransfer) -> str:
     return " and ".join(
-        f"{side.id} {side.date} {side.amount} in {quoted(side.account)} "
+        f"{side.id} {side.date} {side.amount_to_word} in {quoted(side.account)} "
         + quoted(side.imported_payee or side.payee or "")
         for side in (pair.sent, pair.received)
     )
@@ -117,7 +117,7 @@ def _group(group: SuggestionGroup) -> str:
 def _waiting(transaction: WaitingTransaction) -> str:
     notes = f" {describe_notes(transaction.notes)}" if transaction.notes else ""
     split = "".join(f", {line.amount} {quoted(line.category)}" for line in transaction.split)
-    return f"{transaction.id} {transaction.date} {transaction.amount}{notes}{split}"
+    return f"{transaction.id} {transaction.date} {transaction.to_word(transaction.amount)}{notes}{split}"
 
 
 @tool(
