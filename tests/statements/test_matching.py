@@ -423,3 +423,27 @@ def test_a_transfer_that_a_script_names_stays_one_beside_a_categorized_deposit(h
     import_lines(home, "03-14,ZZ9,300", account="Savings")
     home.patch(f"/transactions/{home.rows()[0]['id']}", category="Salary")
     assert home.add("-300", date="2026-03-11", payee="Savings", imported_id="b1")["payee"] == "Savings"
+
+
+@pytest.mark.parametrize("wrong", [{"account": "Savings"}, {"amount": "-200"}, {"date": "2026-02-10"}])
+@pytest.mark.parametrize("text", ["BARBER", "ZQ81"])
+def test_a_corrected_purchase_joins_the_banks_transaction(home, wrong, text):
+    right = {"account": "Checking", "amount": "-20", "date": "2026-03-10"}
+    typed = home.post("/transactions", **right | wrong, payee="Barber", category="Fun")
+    import_lines(home, f"03-12,{text},-20")
+    before = home.rows()
+    home.patch(f"/transactions/{typed['id']}", **right)
+    assert ledger(home, "id", "cleared", "needs_review") == [(typed["id"], True, text == "ZQ81")]
+    undo_last(home)
+    assert (home.rows(), home.faults()) == (before, [])
+    home.patch(f"/transactions/{typed['id']}", **right)
+    assert import_lines(home, f"03-12,{text},-20")["added"] == 0
+    home.post(f"/transactions/{typed['id']}/unmatch")
+    assert ledger(home, "date", "cleared") == [("2026-03-10", False), ("2026-03-12", True)]
+
+
+def test_a_second_purchase_stays_one_when_its_date_is_corrected(home):
+    import_lines(home, "03-12,Barber,-20")
+    typed = home.add("-20", payee="Barber", allow_duplicate=True)
+    home.patch(f"/transactions/{typed['id']}", date="2026-03-11")
+    assert home.balances()["Checking"] == "-40.00"

@@ -8,7 +8,8 @@ from sqlmodel import col
 from pursefold.core.change import Change
 from pursefold.domain.ids import new_id
 from pursefold.domain.matching import Incoming, Known, Origin, Pair
-from pursefold.ledger.drafts import Draft, load_draft
+from pursefold.ledger.drafts import load_draft
+from pursefold.ledger.joins import place_difference
 from pursefold.ledger.transfer_sides import remove_transactions
 from pursefold.ledger.writes import save
 from pursefold.statements.candidates import Stored
@@ -40,12 +41,6 @@ def _settle_estimate(change: Change, transaction_id: str, amount: int) -> None:
     draft = load_draft(change, transaction_id)
     place_difference(draft, amount)
     save(change, draft)
-
-
-def place_difference(draft: Draft, amount: int) -> None:
-    """In a split by a rule, the last line is as a rule the remainder, and a transfer is a fixed share."""
-    line = next((line for line in reversed(draft.lines) if not line.transfer_id), draft.lines[-1])
-    line.amount += amount - draft.amount
 
 
 def _learned(stored: Stored, pair: Pair, row: Incoming) -> Fields:

@@ -1,7 +1,7 @@
 """Parting a bank's transaction from the one that it was taken for. Each may then find its true match."""
 
 import datetime as dt
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from sqlmodel import col
@@ -11,22 +11,22 @@ from pursefold.core.models import Result
 from pursefold.core.operation import writes
 from pursefold.core.starting_balances import decide_what_is_included
 from pursefold.domain.errors import Conflict
-from pursefold.domain.matching import NEAR_DAYS, Incoming, Known
+from pursefold.domain.matching import NEAR_DAYS, Incoming
 from pursefold.domain.messages import message
 from pursefold.ledger.aliases import forget_alias
-from pursefold.ledger.bank_transactions import bank_matches, is_reported, payee_id_of_bank_text
+from pursefold.ledger.bank_transactions import bank_matches, payee_id_of_bank_text
 from pursefold.ledger.drafts import Draft, DraftLine, load_draft
 from pursefold.ledger.exchanges import is_exchange
+from pursefold.ledger.joins import hand_over_matches, is_free, join, place_difference, shares_of
 from pursefold.ledger.matches import matches_of
 from pursefold.ledger.rates import equivalent
 from pursefold.ledger.transfer_sides import show_as_imported
 from pursefold.ledger.views import TransactionView, transaction_view
-from pursefold.ledger.writes import remove, save
+from pursefold.ledger.writes import save
 from pursefold.schedules.payments import payment_draft
 from pursefold.statements.candidates import candidates_around
-from pursefold.statements.confirmations import place_difference
 from pursefold.statements.intake import write_transactions
-from pursefold.statements.plan import Plan, Report, plan_for
+from pursefold.statements.plan import Report, plan_for
 from pursefold.store.tables.automation import Schedule
 from pursefold.store.tables.ledger import Account, Line, Transaction
 from pursefold.store.tables.statements import ImportedTransaction, Match
@@ -77,7 +77,7 @@ def _add_the_banks(change: Change, draft: Draft, match: Match) -> str | None:
     imported_rows = [one for one in imported_rows if one.id == match.imported_row_id or not match.own_reported]
     if not imported_rows:
         raise Conflict("There is nothing to unmatch: the bank has withdrawn its transaction.")
-    seen, was_included = imported_rows[0], draft.in_starting_balance
+    seen = imported_rows[0]
     if not change.having(Account, id=seen.account_id):
         raise Conflict("This cannot be unmatched: the account in which its bank reported it was deleted.")
     if draft.amount == seen.amount != match.own_amount:
@@ -92,19 +92,10 @@ def _add_the_banks(change: Change, draft: Draft, match: Match) -> str | None:
     save(change, draft)
     change.update(Match, match.id, unmatched=True, bank_date=seen.date, bank_amount=seen.amount)
     row = Incoming(seen.date, seen.amount, match.bank_payee, match.bank_notes, seen.bank_id, seen.pending)
-    plan = _plan(change, seen, row, lambda known: draft.id not in known.transaction_ids)
-    bank_id = _carry_over(change, plan, imported_rows, was_included)
-    if bank_id and not match.own_reported:
-        _hand_over_matches(change, str(draft.id), bank_id)
+    bank_id = _take_in_again(change, row, imported_rows, draft)
+    if bank_id and not match.own_reported and hand_over_matches(change, str(draft.id), bank_id):
+        change.update(Transaction, bank_id, needs_review=True)
     return bank_id
-
-
-def _hand_over_matches(change: Change, old_id: str, new_id: str) -> None:
-    """Those between two reports of the bank's transaction go where its imported rows went."""
-    theirs = [one for one in matches_of(change, [old_id]) if one.own_reported]
-    change.update_each(Match, {one.id: {"transaction_id": new_id} for one in theirs})
-    if any(one.doubtful for one in theirs):
-        change.update(Transaction, new_id, needs_review=True)
 
 
 def _add_our_own(change: Change, draft: Draft, match: Match) -> str:
@@ -123,11 +114,8 @@ def _add_our_own(change: Change, draft: Draft, match: Match) -> str:
 
 
 def _post_instead(change: Change, draft: Draft, match: Match, schedule: Schedule) -> str:
-    def shares(one: Draft) -> list[tuple[str | None, str | None]]:
-        return [(line.category_id, line.transfer_account_id) for line in one.lines]
-
     payment = payment_draft(change, schedule, draft.due_date, match.own_date, match.own_amount, draft.account_id)
-    if shares(draft) == shares(payment):
+    if shares_of(draft) == shares_of(payment):
         draft.lines = [DraftLine(draft.amount)]
         draft.payee_id = draft.payee_id or payee_id_of_bank_text(change, draft.imported_payee)
     draft.notes = None if draft.notes == payment.notes else draft.notes
@@ -161,58 +149,28 @@ def _match_anew(change: Change, own_id: str, bank_id: str | None) -> str | None:
     own = load_draft(change, own_id)
     candidates = candidates_around(change, own.account_id, "", (own.date - _NEAR, own.date + _NEAR))
     known = [one for one in candidates.known if not (one.is_reported or one.together_with)]
-    for found in bank_matches(change, own.account_id, known, partial(_is_free, change)):
+    for found in bank_matches(change, own.account_id, known, partial(is_free, change)):
         ids = (found.known.transaction_id, found.reported.id)
-        if (own_id in ids) != (bank_id in ids) and _join(change, found.known, found.reported) and bank_id in ids:
-            bank_id = found.known.transaction_id
+        if (own_id in ids) != (bank_id in ids):
+            join(change, found)
+            bank_id = found.known.transaction_id if bank_id in ids else bank_id
     return bank_id
 
 
-def _is_free(change: Change, reported: Draft) -> bool:
-    sides = [load_draft(change, line.transfer_id) for line in reported.lines if line.transfer_id]
-    is_bound = reported.reconciled or any(is_reported(change, side) for side in sides)
-    return not is_bound and bool(change.having(ImportedTransaction, became=reported.id))
-
-
-def _join(change: Change, known: Known, reported: Draft) -> bool:
-    """Make one transaction of a stored one of the bank's and one of ours, as if the bank's had come second."""
-    own_id = known.transaction_id
-    imported_rows = sorted(
-        change.having(ImportedTransaction, became=reported.id), key=lambda one: (one.pending, not one.made_it)
-    )
-    seen = imported_rows[0]
-    row = Incoming(seen.date, seen.amount, reported.imported_payee, reported.notes, seen.bank_id, seen.pending)
-    plan = _plan(change, seen, row, lambda one: one.transaction_ids == (own_id,))
-    if not plan.matched:
-        return False
-    _carry_over(change, plan, imported_rows, reported.in_starting_balance)
-    _hand_over_matches(change, str(reported.id), own_id)
-    remove(change, reported)
-    _keep_what_a_person_added(change, load_draft(change, own_id), reported)
-    return True
-
-
-def _keep_what_a_person_added(change: Change, own: Draft, reported: Draft) -> None:
-    own.tag_ids |= reported.tag_ids
-    own.notes = own.notes or reported.notes
-    if not (own.is_split or own.lines[0].transfer_id or own.lines[0].category_id or reported.is_split):
-        own.lines[0].category_id = reported.lines[0].category_id
-    if reported.schedule_id and not own.schedule_id:
-        own.schedule_id, own.due_date = reported.schedule_id, reported.due_date
-    save(change, own)
-
-
-def _plan(change: Change, seen: ImportedTransaction, row: Incoming, among: Callable[[Known], bool]) -> Plan:
-    report = Report([row], seen.source, (row.date - _NEAR, row.date + _NEAR))
-    return plan_for(change, seen.account_id, report, among=lambda known: not known.is_reported and among(known))
-
-
-def _carry_over(
-    change: Change, plan: Plan, imported_rows: Sequence[ImportedTransaction], is_included: bool
+def _take_in_again(
+    change: Change, row: Incoming, imported_rows: Sequence[ImportedTransaction], parted_from: Draft
 ) -> str | None:
-    """Carry out a plan of one row, which these imported rows tell of."""
-    plan.in_starting_balance[0] = is_included
-    became = write_transactions(change, plan, {0: imported_rows[0].id}).get(0)
+    """Import the one row that these imported rows tell of, as if `parted_from` were not there."""
+    seen = imported_rows[0]
+    report = Report([row], seen.source, (row.date - _NEAR, row.date + _NEAR))
+    plan = plan_for(
+        change,
+        seen.account_id,
+        report,
+        among=lambda one: not one.is_reported and parted_from.id not in one.transaction_ids,
+    )
+    plan.in_starting_balance[0] = parted_from.in_starting_balance
+    became = write_transactions(change, plan, {0: seen.id}).get(0)
     for imported_row in imported_rows:
         if became is None:
             change.delete(ImportedTransaction, imported_row.id)

@@ -15,8 +15,9 @@ from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import counted, joined, message
 from pursefold.ledger.drafts import Draft, accounts_named, line_takes_category, load_draft, payees_named
+from pursefold.ledger.joins import save_correction
 from pursefold.ledger.views import transaction_views
-from pursefold.ledger.writes import remove, save_edit
+from pursefold.ledger.writes import remove
 from pursefold.store.tables.base import NamedRow
 from pursefold.store.tables.ledger import Account, Category, Tag
 from pursefold.transactions.edits import TransactionEdit, apply_edit, describe_sides
@@ -71,7 +72,7 @@ def update_transactions(change: Change, request: BulkEdit) -> BulkOutcome:
             draft.tag_ids = (draft.tag_ids | added) - removed
             if len(draft.tag_ids) > limits.TAGS_PER_TRANSACTION:
                 raise InvalidInput("A transaction has at most {most} tags.", most=limits.TAGS_PER_TRANSACTION)
-            done.append(save_edit(change, draft))
+            done.append(save_correction(change, draft))
     if not done:
         raise InvalidInput(
             "None of these can take {category}. A split has its categories on its lines; a transfer within the budget "

@@ -15,8 +15,9 @@ from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput, NotFound
 from pursefold.domain.messages import Message, by_reader, counted, joined, message
 from pursefold.ledger.drafts import Draft, DraftLine, address_line, address_split, load_draft
+from pursefold.ledger.joins import save_correction
 from pursefold.ledger.views import TransactionView, transaction_view
-from pursefold.ledger.writes import remove, save, save_edit
+from pursefold.ledger.writes import remove, save
 from pursefold.store.sql import chunks
 from pursefold.store.tables.ledger import Account, Line
 from pursefold.transactions.entry import (
@@ -70,7 +71,7 @@ def update_transaction(change: Change, request: TransactionEdit) -> TransactionV
     draft = load_draft(change, request.transaction_id)
     apply_edit(change, draft, request)
     with change.unlocking(request.unlock):
-        after = transaction_view(change, save_edit(change, draft))
+        after = transaction_view(change, save_correction(change, draft))
     change.record(
         message("Changed {transaction}: {fields}", transaction=before.describe(), fields=_differences(before, after))
     )
