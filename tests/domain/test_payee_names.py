@@ -107,6 +107,10 @@ def test_a_name_is_never_empty(parts, between):
         (["SQ *BLUEHERON"], ["Blue-Heron"], {"Blue-Heron"}),
         (["SQ *BLUE HERON BOA"], ["Blue Heron Boards", "Blue Heron Boats"], {"Blue Heron Boa"}),
         (["ZELLE TO CHRISTIAN MARTIN", "Christian Martin"], ["Christian Martinez"], {"Christian Martin"}),
+        (["MARIA GARCIA 0312", "MARIA GARCIA LOPEZ 0312"], [], {"Maria Garcia", "Maria Garcia Lopez"}),
+        (["SQ *MARIA GARCIA LOPEZ"], ["Maria Garcia"], {"Maria Garcia Lopez"}),
+        (["SQ *MARIA GARCIA"], ["Maria Garcia Lopez"], {"Maria Garcia"}),
+        (["VENMO *SEUN ADEYEMI", "PAYMENT TO SEUN ADEYEMI BELLO"], [], {"Seun Adeyemi", "Seun Adeyemi Bello"}),
         (["किला", "कुल"], [], {"किला", "कुल"}),
     ],
 )

@@ -2,6 +2,7 @@ from datetime import date
 
 import pytest
 
+from tests.support.automation import add_rule, sets, when
 from tests.support.onboarding import PAY, POWER, RENT, assert_agrees_with_the_accounts, enter, three_months
 from tests.support.people import get_as, post_as, text_of
 from tests.support.planning import targets
@@ -100,14 +101,53 @@ def test_a_wrong_edit_is_refused(home, status, edits, cause):
     assert cause in three_months(home).refuses(status, "POST", "/first-budget", **edits)
 
 
-def test_pay_twice_a_month_keeps_its_days(home):
-    days = [f"{month}-{day}" for month in ("2025-12", "2026-01", "2026-02") for day in ("13", "27")]
-    enter(home, PAY, dict.fromkeys(days, "700.00"))
-    schedules = home.get("/first-budget")["schedules"]
-    assert [(one["frequency"], one["next_date"]) for one in schedules] == [
-        ("monthly", "2026-03-13"),
-        ("monthly", "2026-03-27"),
-    ]
+@pytest.mark.parametrize(
+    ("dates", "frequency", "days", "next_date"),
+    [
+        ("2025-12-13 2025-12-27 2026-01-13 2026-01-27 2026-02-13 2026-02-27", "monthly", [13, 27], "2026-03-13"),
+        ("2025-12-15 2025-12-31 2026-01-15 2026-01-30 2026-02-13 2026-02-27", "monthly", [15, -1], "2026-03-13"),
+        ("2026-01-05 2026-01-20 2026-02-05 2026-02-20 2026-03-05", "monthly", [5, 20], "2026-03-20"),
+        ("2025-12-26 2026-01-09 2026-01-23 2026-02-06 2026-02-20 2026-03-06", "weekly", [], "2026-03-20"),
+    ],
+)
+def test_pay_twice_a_month_or_every_two_weeks_is_one_schedule(home, dates, frequency, days, next_date):
+    enter(home, PAY, dict.fromkeys(dates.split(), "700.00"))
+    (planned,), (added,) = home.post("/first-budget")["schedules"], home.items("/schedules")
+    assert (planned["frequency"], planned["days"], planned["next_date"]) == (frequency, days, next_date)
+    assert ([one["nth"] for one in added["recurrence"]["patterns"]], added["next_date"]) == (days, next_date)
+
+
+@pytest.mark.parametrize("text", ["ATM WITHDRAWAL 0042 MAIN ST", "Cash withdrawal", "Bargeldauszahlung GA 12"])
+def test_a_regular_cash_withdrawal_is_no_bill(home, text):
+    enter(home, text, dict.fromkeys(["2026-01-05", "2026-02-05", "2026-03-05"], "-100.00"))
+    assert home.get("/first-budget")["schedules"] == []
+
+
+def test_a_rule_that_was_made_after_the_import_places_its_payee(home):
+    add_rule(three_months(home), when("payee_name", "is", "Holloway"), sets("category", "Fun"))
+    assert [one["payee"] for one in by_category(home.get("/first-budget"), "payees")["Fun"]] == ["Holloway"]
+
+
+def test_what_past_months_were_given_follows_a_transaction_to_its_new_category(home):
+    three_months(home).post("/first-budget")
+    before, (one, other) = ledger_rows(home), home.rows(payee="Holloway")
+    home.patch(f"/transactions/{one['id']}", category="Fun")
+    assert "Moved 13.50 that was budgeted" in home.items("/changes")[0]["summary"]
+    home.post(f"/changes/{home.items('/changes')[0]['id']}/undo")
+    assert ledger_rows(home) == before
+
+    home.post("/transactions/bulk-update", transaction_ids=[one["id"]], category="Fun")
+    lines = [{"amount": "-15.00", "category": "Food"}, {"amount": "-5.00", "category": "Other spending"}]
+    home.patch(f"/transactions/{other['id']}", lines=lines)
+    assert (home.month()["to_budget"], home.envelopes(month="2026-01")) == ("443.00", {})
+    assert_agrees_with_the_accounts(home)
+
+
+def test_a_token_that_may_only_categorize_moves_no_money_and_says_so(home):
+    three_months(home).post("/first-budget")
+    home.seen_with("categorize").patch(f"/transactions/{home.rows(payee='Holloway')[0]['id']}", category="Fun")
+    assert home.month()["to_budget"] == "429.50"
+    assert "To Budget may fall" in home.items("/changes")[0]["summary"]
 
 
 def test_a_month_that_was_budgeted_keeps_its_own_overspending(home):

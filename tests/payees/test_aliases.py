@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.actual_export import ActualExport, ImportedHousehold
 from tests.support.automation import add_rule, export_rule, sets, when
-from tests.support.statements import upload
+from tests.support.statements import import_lines, upload
 
 pytestmark = pytest.mark.usefixtures("tenth_of_march")
 
@@ -169,3 +169,37 @@ def test_an_export_brings_the_bank_texts_that_always_meant_one_payee(user):
         ("Hilltop", 2),
     ]
     assert bank_reports(home, "HLLTP NORTH", 14)["payee"] == "Hilltop"
+
+
+def aliases(home):
+    return {one["name"]: one["aliases"] for one in home.items("/payees")}
+
+
+def test_an_import_keeps_a_merchants_spellings_as_aliases_and_its_undo_takes_them_back(home):
+    texts = ["SQ *BLUE HERON ROASTERS", "SQ *BLUE HERON ROAS", "SQ *BLUE HERON ROAS REF 48812733", "Kiosk"]
+    import_lines(home, *(f"02-1{day},{text},-{day}.40" for day, text in enumerate(texts, 1)))
+    imported = home.items("/changes")[0]["id"]
+    assert aliases(home) == {"Blue Heron Roasters": ["SQ *BLUE HERON ROAS", "SQ *BLUE HERON ROASTERS"], "Kiosk": []}
+    home.patch("/payees/Blue Heron Roasters", remove_aliases=["SQ *BLUE HERON ROAS"])
+    home.post(f"/changes/{imported}/undo")
+    assert (aliases(home), home.faults()) == ({}, [])
+
+
+def test_a_kept_spelling_stops_no_later_one_from_being_joined(home):
+    home.post("/payees", name="Blue Heron Roasters")
+    home.patch(
+        "/payees/Blue Heron Roasters", add_aliases=["BLUE HERON ROASTERS #12 OAKLAND", "BLUE HERON ROASTERS RENO"]
+    )
+    assert bank_reports(home, "SQ *BLUE HERON ROAS", 14)["payee"] == "Blue Heron Roasters"
+
+
+def test_a_text_whose_payee_a_rule_sets_becomes_no_alias(home):
+    add_rule(home, when("amount", "is", "-14.40"), sets("payee_name", "Films"))
+    assert [bank_reports(home, "SQ *PAYWAY", day)["payee"] for day in (14, 15)] == ["Films", "Payway"]
+
+
+def test_a_rule_for_one_merged_payee_does_not_catch_the_kept_spellings_of_another(home):
+    import_lines(home, "02-11,SQ *ORLA VIDEO,-1.00", "02-12,SQ *ORLA MARKET,-2.00", "02-13,SQ *ORLA MARKET #12,-3.00")
+    add_rule(home, when("payee_name", "contains", "video"), sets("category", "Fun"))
+    home.post("/payees/merge", payees=["Orla Video", "Orla Market"], into="Orla")
+    assert bank_reports(home, "SQ *ORLA MARKET", 15)["lines"][0]["category"] is None

@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.planning import await_review
+from tests.support.statements import import_lines
 
 
 @pytest.fixture(autouse=True)
@@ -148,3 +149,14 @@ def test_money_that_is_budgeted_in_a_later_month_is_not_left_to_budget(web, home
     assert "30.00 is in no envelope yet" in shown(web, home, "to-do")
     home.budget("2026-05", Food="30.00")
     assert (shown(web, home, "headline"), "no envelope" in shown(web, home, "to-do")) == ("0.00", False)
+
+
+def test_what_may_be_a_transfer_is_no_spending_until_review_says_so(web, home):
+    import_lines(home, "03-02,Ref 88121,-250.00", "03-04,Kiosk,-4.50")
+    import_lines(home, "03-03,Counter credit,250.00", account="Savings")
+    overview = home.get("/overview")
+    assert (overview["cash_flow"]["spent"], overview["cash_flow"]["income"]) == ("-4.50", "0.00")
+    assert overview["comparison"]["more_spent"] == "4.50"
+    assert "with 4.50 spent and 250.00 in possible transfers" in shown(web, home, "to-do")
+    home.patch(f"/transactions/{home.rows(account='Savings')[0]['id']}", category="Salary")
+    assert home.get("/overview")["cash_flow"]["spent"] == "-254.50"

@@ -46,6 +46,8 @@ def revert(change: Change, target: LoggedChange) -> None:
     incidental = {named: tables[named].inserted for named in MADE_BY_NAMING if named in tables and did_more}
     for named in incidental:
         tables[named].inserted = {}
+    if did_more and PayeeAlias in tables:
+        _leave_out_removed_spellings(change, tables[PayeeAlias])
 
     leave_out_starting_balance_moves(change, tables)
     leave_out_loan_charges(change, target, tables)
@@ -68,6 +70,12 @@ def revert(change: Change, target: LoggedChange) -> None:
     if change.access is not Access.CATEGORIZE:
         for named, rows in incidental.items():
             _remove_if_unused(change, named, rows)
+
+
+def _leave_out_removed_spellings(change: Change, aliases: Written) -> None:
+    """A bank's text that an import kept as an alias may have been removed since, which stands in no undo's way."""
+    kept = {id_ for ids in chunks(aliases.inserted) for id_ in rows_now(change, PayeeAlias, ids)}
+    aliases.inserted = {id_: row for id_, row in aliases.inserted.items() if id_ in kept or row.get("renamed_to")}
 
 
 def _written_by(change: Change, target: LoggedChange, later: Later) -> dict[Recorded, Written]:

@@ -1,12 +1,14 @@
 """Which of a payee's aliases a rule looks at, and which aliases a ledger's history implies."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from pursefold.domain import limits
 from pursefold.domain.bank_references import without_references
+from pursefold.domain.bank_words import letters_of
 from pursefold.domain.ids import looks_like_id
-from pursefold.domain.payee_names import names_for
+from pursefold.domain.payee_names import names_for, read_bank_text
 from pursefold.domain.rules.conditions import lowered_choices, text_test
 from pursefold.domain.rules.model import Rule
 from pursefold.domain.text import name_key
@@ -25,7 +27,8 @@ def earlier_names(aliases: Mapping[str, Alias], came_as: str | None, currency: s
     """
     if not aliases:
         return []
-    alias = next(filter(None, (aliases.get(name_key(name)) for name in names_for(came_as or "", currency))), None)
+    found = list(filter(None, (aliases.get(name_key(name)) for name in names_for(came_as or "", currency))))
+    alias = min(found, key=lambda one: one.renamed_to is None, default=None)
     if alias is None or alias.renamed_to is None:
         return [one.name for one in aliases.values() if one.renamed_to or one is alias]
     names: list[str] = []
@@ -33,6 +36,24 @@ def earlier_names(aliases: Mapping[str, Alias], came_as: str | None, currency: s
         names.append(alias.name)
         alias = aliases.get(name_key(alias.renamed_to or ""))
     return names
+
+
+def one_for_each_spelling(payees: Mapping[str, tuple[str, str]], currency: str) -> list[str]:
+    """Of texts by their payees' ids and names. A payee's only text was joined with nothing, if it gave the name."""
+    texts_of = Counter(payee_id for payee_id, _ in payees.values())
+    found: dict[tuple[str, str], str] = {}
+    for text, (payee_id, name) in payees.items():
+        own_words = read_bank_text(text, currency).own_words
+        if own_words != name or texts_of[payee_id] > 1:
+            found.setdefault((payee_id, own_words), text)
+    return list(found.values())
+
+
+def spelling_in(bank_text: str, currency: str) -> str | None:
+    """The text without its dates and references, if that still names the same payee and so stands for the next one."""
+    short = _as_name(without_references(bank_text))
+    is_whole = letters_of(read_bank_text(bank_text, currency).own_words) in letters_of(short)
+    return short if is_whole and name_key(short) and not looks_like_id(short) else None
 
 
 def implied_aliases(

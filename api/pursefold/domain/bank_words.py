@@ -43,6 +43,10 @@ LEADING_TO_A_NAME = word_set("to at from on en em de du bei an von chez vers par
 # A text that begins so tells two accounts or two checks apart by what follows.
 OWN_MONEY = word_set("transfer xfer tfr trf check cheque chq scheck umbuchung traspaso")
 CASH = word_set("atm retrait geldautomat bargeldauszahlung cajero saque")
+_ALSO_CASH = word_set("""
+    cashpoint bargeld barauszahlung bargeldabhebung abhebung geldautomaat geldmaat geldopname dab efectivo reintegro
+    levantamento prelievo prelevamento kontantuttag minibank
+""")
 
 # Each takes payments for others, whose name follows a star.
 PROCESSORS = word_set("""
@@ -104,6 +108,17 @@ def letters_of(text: str) -> str:
 def says_nothing(words: Iterable[str]) -> bool:
     """Whether many businesses could be called so."""
     return all(letters_of(one) in _SAYING_NOTHING for word in words for one in word.split("-"))
+
+
+def is_cash_withdrawal(text: str) -> bool:
+    """A bare "withdrawal" is one too, but not one that goes on to name whom it paid."""
+    words = {word for word in words_of(text) if word.isalpha()}
+    is_withdrawal = not words.isdisjoint(("withdrawal", "wdl", "retiro"))
+    return (
+        bool(words & (CASH | _ALSO_CASH))
+        or words == {"cash"}
+        or (is_withdrawal and ("cash" in words or len(words) == 1))
+    )
 
 
 def ends_a_name(word: str) -> bool:

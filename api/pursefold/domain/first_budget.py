@@ -2,15 +2,17 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from datetime import date
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
 from fractions import Fraction
-from itertools import pairwise
+from functools import cached_property
+from itertools import pairwise, product
 from math import ceil
 
 from pursefold.domain.envelopes import Figures, History, Mode, figures_after, needs_covering
 from pursefold.domain.months import Month, add_months
-from pursefold.domain.repeats import Charge, Series, cadence_of, find_series
+from pursefold.domain.recurrence import Pattern, Recurrence, WeekendMove
+from pursefold.domain.repeats import Cadence, Charge, Series, cadence_of, find_series
 
 # How far back spending counts toward a target.
 RECENT_DAYS = 183
@@ -19,6 +21,42 @@ _DAYS_A_MONTH = Fraction(1461, 48)
 _NEARLY_A_MONTH = Fraction(1, 6)
 _FEWEST_DAYS_APART = 25  # of charges that come at most monthly
 _SMALLEST_STEP = 5  # whole units of the currency
+_TWICE_A_MONTH = Cadence("monthly", 1, 24, 15, 5, 4)
+_USUAL_PAYDAYS = (1, 15, -1)
+_DAYS_TRIED = 3
+_LOOKED_BACK = timedelta(days=190)
+_WEEKEND_MOVES: tuple[WeekendMove | None, ...] = (None, "before", "after")
+
+
+@dataclass(frozen=True)
+class TwiceAMonth(Series):
+    """It is nearly every two weeks, but keeps its days."""
+
+    @cached_property
+    def recurrence(self) -> Recurrence:
+        """The days and the move for weekends that explain most of the charges, and of those the plainest."""
+        days = [one.date for one in self.charges]
+        halves = ([*(day.day for day in reversed(days[first::2][-_DAYS_TRIED:])), *_USUAL_PAYDAYS] for first in (0, 1))
+        pairs = [(Pattern(one), Pattern(other)) for one, other in product(*map(dict.fromkeys, halves)) if one != other]
+        start = days[-1] - _LOOKED_BACK
+
+        def fit(recurrence: Recurrence) -> tuple[int, int]:
+            explained = set(days).intersection(recurrence.dates(start, days[-1]))
+            return len(explained), sum(one.nth in _USUAL_PAYDAYS for one in recurrence.patterns)
+
+        best = max((Recurrence(start, "monthly", 1, pair, move) for move in _WEEKEND_MOVES for pair in pairs), key=fit)
+        after = days[-1] + timedelta(days=self.cadence.slack + 1)
+        return replace(best, start=after, patterns=tuple(sorted(best.patterns, key=lambda one: one.nth % 32)))
+
+    @property
+    def next_date(self) -> date:
+        return next(self.recurrence.dates(self.recurrence.start))
+
+
+def recurrence_of(series: Series) -> Recurrence:
+    if isinstance(series, TwiceAMonth):
+        return series.recurrence
+    return Recurrence(series.next_date, series.cadence.frequency, series.cadence.interval)
 
 
 def regular_series(charges: Sequence[Charge], last_day: date, is_expected: bool) -> list[Series]:
@@ -30,12 +68,37 @@ def regular_series(charges: Sequence[Charge], last_day: date, is_expected: bool)
             return [Series(cadence, list(some), varies=True)]
         return found
 
-    # Twice a month is nearly every two weeks, but it keeps its days.
-    halves = [*search(charges[::2]), *search(charges[1::2])]
-    is_twice_a_month = [one.cadence.per_year for one in halves] == [12, 12] and (
-        sum(len(one.charges) for one in halves) == len(charges)
+    found = search(charges)
+    if not _is_every_two_weeks(charges):
+        halves = [*search(charges[::2]), *search(charges[1::2])]
+        are_monthly = [one.cadence.per_year for one in halves] == [12, 12]
+        are_monthly = are_monthly and sum(len(one.charges) for one in halves) == len(charges)
+        varies = len({one.amount for one in charges[-_TWICE_A_MONTH.fewest :]}) > 1
+        is_pay = is_expected and len(charges) >= _TWICE_A_MONTH.fewest and charges[0].amount > 0
+        # Two bills of one payee with different prices are two subscriptions.
+        if (is_pay or (are_monthly and not varies)) and _is_twice_a_month(charges):
+            found = [TwiceAMonth(_TWICE_A_MONTH, list(charges), varies)]
+        elif are_monthly:
+            found = halves
+    return [one for one in found if not one.has_lapsed(last_day)]
+
+
+def _is_every_two_weeks(charges: Sequence[Charge]) -> bool:
+    """A holiday may move one of them, but the next is on time again."""
+    gaps = [(later.date - earlier.date).days for earlier, later in pairwise(charges)]
+    return abs(sum(gaps) - 14 * len(gaps)) <= 1 + len(gaps) // 4 and all(
+        abs(gap - 14) <= _TWICE_A_MONTH.slack for gap in gaps
     )
-    return [one for one in (halves if is_twice_a_month else search(charges)) if not one.has_lapsed(last_day)]
+
+
+def _is_twice_a_month(charges: Sequence[Charge]) -> bool:
+    recent = charges[-_TWICE_A_MONTH.per_year :]
+    is_slower = (recent[-1].date - recent[0].date).days > 14 * (len(recent) - 1)
+    keeps_its_days = all(
+        (later.date - earlier.date).days >= _FEWEST_DAYS_APART
+        for earlier, later in zip(recent, recent[2:], strict=False)
+    )
+    return is_slower and keeps_its_days and all(_TWICE_A_MONTH.fits(*pair) for pair in pairwise(recent))
 
 
 def months_in(first: date, last: date) -> Fraction:

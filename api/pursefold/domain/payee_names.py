@@ -9,6 +9,7 @@ from pursefold.domain import bank_words
 from pursefold.domain.bank_references import between_references, without_references
 from pursefold.domain.bank_words import ends_a_name, letters_of, says_nothing, word_set
 from pursefold.domain.brand_names import brand_name
+from pursefold.domain.person_names import looks_like_a_person
 from pursefold.domain.places import is_place, without_place
 
 _MOST_CHARACTERS = 400
@@ -35,6 +36,7 @@ _PAUSE = re.compile(r", | - |,(?=\D)")
 _SURNAME_FIRST = re.compile(r"([^\W\d_]+), [^\W\d_]{3,}(?: [^\W\d_]\.?)?")
 _NUMBER_AT_THE_END = re.compile(r"\d{4}$")
 _PAYPAL_PURCHASE = re.compile(r"paypal.*(?:ihr einkauf bei|inst xfer) ([^,]+)", re.IGNORECASE)
+_WALLET = re.compile(r"(?:paypal|pp|venmo|cash ?app)\b", re.IGNORECASE)
 _WEB_ADDRESS = re.compile(
     r"(?:https?://)?(?:www\.|help\.)?([\w-]{2,})\.(?:com?|net|org|io|tv|de|fr|es|it|nl|be|at|ch|ca|ie|no|se|dk|pt|in|eu)"
     r"(?:\.[a-z]{2})?(?:/\S*)?,?",
@@ -62,6 +64,7 @@ class Reading(NamedTuple):
     name: str
     own_words: str  # The name in the text's own words, where `name` is that of their brand.
     may_be_cut: bool  # A card terminal printed it, in a field that may be too short.
+    may_name_a_branch: bool = False  # It was paid by card. Elsewhere, one more word makes another name.
 
 
 def payee_name(bank_text: str, currency: str | None = None) -> str:
@@ -113,7 +116,8 @@ def read_bank_text(bank_text: str, currency: str | None = None) -> Reading:
         part = f"{part} {parts[1]}"
     is_purchase = not is_personal and (part != text or "*" in part)
     is_by_card = is_purchase and (not how or not how.isdisjoint(bank_words.CARD_PAYMENTS))
-    return _read_name(part, currency, is_purchase, is_by_card, is_personal)
+    reading = _read_name(part, currency, is_purchase, is_by_card, is_personal)
+    return reading._replace(may_name_a_branch=False) if _WALLET.match(text) else reading
 
 
 @lru_cache(maxsize=20_000)
@@ -128,7 +132,8 @@ def _read_name(part: str, currency: str | None, is_purchase: bool, is_by_card: b
     is_from_a_bank = is_purchase or name != part
     name = _in_title_case(name.upper() if name.islower() and is_from_a_bank else name)
     brand = brand_name(part, name, currency, is_personal=is_personal)
-    return Reading(brand or name, name, is_from_a_bank and not brand and not is_personal)
+    may_be_cut = is_from_a_bank and not (brand or is_personal or looks_like_a_person(name))
+    return Reading(brand or name, name, may_be_cut, may_be_cut and is_by_card)
 
 
 def _name_field(text: str) -> str:

@@ -60,18 +60,32 @@ def joined_names(readings: Iterable[Reading], known: Spellings) -> dict[Reading,
     ordered = sorted(set(readings))
     new = Spellings(reading.name for reading in ordered)
 
-    def joined(name: str, may_be_cut: bool) -> str:
+    def joined(name: str) -> str:
+        key = _key(name)
         if same := known.same_as(name):
             return same
-        if not may_be_cut:
+        if key not in cut:
             return new.same_as(name) or name
-        name = new.without_branch(name) or new.same_as(name) or name
-        longer = new.longer_than(name)
+
+        def if_one(own: str, other: str | None) -> str | None:
+            return other if other and (key in branches or not _differ_by_whole_words(own, other)) else None
+
+        name = if_one(name, new.without_branch(name)) or new.same_as(name) or name
+        longer = if_one(name, new.longer_than(name))
         whole = longer if longer and not new.without_branch(longer) else name
-        return known.same_as(whole) or known.longer_than(name) or known.shorter_than(whole) or whole
+        found = known.same_as(whole) or if_one(name, known.longer_than(name))
+        return found or if_one(whole, known.shorter_than(whole)) or whole
 
     cut = {_key(reading.name) for reading in ordered if reading.may_be_cut}
-    return {reading: joined(reading.name, _key(reading.name) in cut) for reading in ordered}
+    branches = {_key(reading.name) for reading in ordered if reading.may_name_a_branch}
+    return {reading: joined(reading.name) for reading in ordered}
+
+
+def _differ_by_whole_words(one: str, other: str) -> bool:
+    """As two people's names do, of whom one has a second surname. A trade's word shows a business."""
+    shorter, longer = sorted((one.split(), other.split()), key=len)
+    is_start = len(shorter) < len(longer) and _key(" ".join(longer[: len(shorter)])) == _key(" ".join(shorter))
+    return is_start and not any(map(ends_a_name, longer))
 
 
 def _key(name: str) -> str:

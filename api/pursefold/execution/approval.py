@@ -15,6 +15,7 @@ from pursefold.domain.access import Access
 from pursefold.domain.errors import Conflict, InvalidInput, NotFound, Refusal
 from pursefold.execution.dry_runs import Effect, fingerprint_of, rolled_back, with_effect
 from pursefold.execution.proposals import Status, proposal_view
+from pursefold.ledger.past_months import follow_recategorized
 from pursefold.store.sql import fetch_all
 from pursefold.store.tables.grants import Grant
 from pursefold.store.tables.pending import Proposal
@@ -87,6 +88,7 @@ def _perform(change: Change, proposal: Proposal) -> None:
     change.names.pinned = proposal.resolved_ids
     operation.within(change, parse_request(operation.request_type, proposal.request))
     change.today = today
+    follow_recategorized(change)
 
 
 def _decide(change: Change, proposal: Proposal, decision: Status, change_id: str | None) -> None:

@@ -20,6 +20,7 @@ from pursefold.execution.dry_runs import Effect, rolled_back, with_effect
 from pursefold.execution.idempotency import FormKey, IdempotencyKey
 from pursefold.execution.preconditions import Precondition
 from pursefold.execution.proposals import ProposalView, keep_proposal
+from pursefold.ledger.past_months import follow_recategorized
 from pursefold.rates.fetching import with_rates_fetched
 
 
@@ -98,8 +99,14 @@ def run(
     return with_rates_fetched(caller.site, in_one_transaction)
 
 
-def _write(change: Change, operation: Operation[Any, Any], request: Request) -> Outcome[Any]:
+def _perform(change: Change, operation: Operation[Any, Any], request: Request) -> Any:
     result = operation.function(change, request)
+    follow_recategorized(change)
+    return result
+
+
+def _write(change: Change, operation: Operation[Any, Any], request: Request) -> Outcome[Any]:
+    result = _perform(change, operation, request)
     change.finish(operation.name)
     if not change.is_recorded:
         return Outcome(result=result)
@@ -107,14 +114,14 @@ def _write(change: Change, operation: Operation[Any, Any], request: Request) -> 
 
 
 def _dry_run(change: Change, operation: Operation[Any, Any], request: Request) -> Outcome[Any]:
-    result, effect = with_effect(change, partial(operation.function, change, request))
+    result, effect = with_effect(change, partial(_perform, change, operation, request))
     return Outcome(result=result, effect=effect)
 
 
 def _propose(change: Change, operation: Operation[Any, Any], request: Request) -> Outcome[Any]:
     request.require_no_secret()
     with rolled_back(change.connection):
-        result = operation.function(change, request)
+        result = _perform(change, operation, request)
         change.settle()
     if not change.is_recorded:
         return Outcome(result=result)

@@ -8,14 +8,18 @@ from sqlmodel import col
 from pursefold.core.change import Change
 from pursefold.core.context import Context
 from pursefold.core.resolve import payees_meant
+from pursefold.domain.aliases import one_for_each_spelling, spelling_in
 from pursefold.domain.errors import Conflict, NotFound
-from pursefold.domain.payee_names import names_nobody, read_bank_text
+from pursefold.domain.ids import new_ids
+from pursefold.domain.payee_names import names_for, names_nobody, read_bank_text
 from pursefold.domain.text import name_key
 from pursefold.ledger.bank_transactions import as_a_name, payees_of_bank_texts
 from pursefold.store.sql import chunks
 from pursefold.store.tables.aliases import PayeeAlias
 from pursefold.store.tables.ledger import Payee
 from pursefold.store.tables.log import LoggedRow
+
+_MOST_SPELLINGS = 10
 
 
 class AliasTaken(Conflict):
@@ -68,6 +72,29 @@ def forget_alias(change: Change, text: str, transaction_id: str) -> None:
 
 def _alias_for(context: Context, text: str) -> str:
     return as_a_name(read_bank_text(text, context.currency.code).own_words)
+
+
+def keep_spellings(change: Change, payees: Mapping[str, tuple[str, str]]) -> None:
+    """Make aliases of the bank texts that a clean-up has joined. `payees` has the id and name that each text got."""
+    currency = change.currency.code
+    payee_ids = {text: payees[text][0] for text in one_for_each_spelling(payees, currency)}
+    spellings = {text: spelling for text in payee_ids if (spelling := spelling_in(text, currency))}
+    taken = set(payees_meant(change, spellings.values()))
+    if not (spellings := {text: one for text, one in spellings.items() if name_key(one) not in taken}):
+        return
+    stored = aliases_of(change, {payee_ids[text] for text in spellings})
+    keys = {name_key(name) for names in stored.values() for name in names}
+    new = []
+    for text, spelling in spellings.items():
+        key, payee_id = name_key(spelling), payee_ids[text]
+        # What an alias has led there must part from that payee again when the alias does, as when a merge is undone.
+        is_by_alias = bool(stored[payee_id]) and not keys.isdisjoint(map(name_key, names_for(text, currency)))
+        if key not in taken and not is_by_alias and len(stored[payee_id]) < _MOST_SPELLINGS:
+            taken.add(key)
+            stored[payee_id].append(spelling)
+            new.append({"name": spelling, "key": key, "payee_id": payee_id, "renamed_to": None})
+    ids = new_ids(PayeeAlias.id_prefix, len(new))
+    change.insert_all({PayeeAlias: [{"id": id_, **one} for id_, one in zip(ids, new, strict=True)]})
 
 
 def remove_alias(change: Change, name: str, payee_id: str) -> None:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import exists, select, true
+from sqlalchemy import exists, func, select, true
 from sqlmodel import col
 
 from pursefold.core.change import Change
@@ -142,8 +142,15 @@ def payee_id_of_bank_text(change: Change, text: str | None) -> str | None:
 
 def _known_spellings(context: Context) -> Spellings:
     def load() -> Spellings:
-        names = (select(col(model.name)).where(context.owns(model)).order_by(col(model.key)) for model in _NAMED)
-        return Spellings(name for query in names for name in context.connection.scalars(query))
+        # A bank's text that only adds a branch to its payee's name would make that name look cut.
+        adds_a_branch = exists().where(
+            same_budget(Payee.id, PayeeAlias.payee_id),
+            col(PayeeAlias.renamed_to).is_(None),
+            func.substr(PayeeAlias.key, 1, func.length(Payee.key)) == Payee.key,
+        )
+        payees, aliases = (select(col(one.name)).where(context.owns(one)).order_by(col(one.key)) for one in _NAMED)
+        queries = (payees, aliases.where(~adds_a_branch))
+        return Spellings(name for query in queries for name in context.connection.scalars(query))
 
     return context.derived("payee spellings", _NAMED, load)
 

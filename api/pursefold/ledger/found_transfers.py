@@ -21,7 +21,7 @@ from pursefold.domain.text import name_key
 from pursefold.domain.transfer_words import AccountNames, Evidence, evidence_in, is_refund, words_of
 from pursefold.ledger.bank_transactions import imported_rows_of, names_a_bank, payees_of_bank_texts
 from pursefold.ledger.drafts import Draft, drafts_of
-from pursefold.ledger.filters import ITS_LINES
+from pursefold.ledger.filters import ITS_LINES, UNREVIEWED, on_budget
 from pursefold.ledger.matches import matches_of
 from pursefold.ledger.rates import equivalent
 from pursefold.ledger.transfer_sides import categories_of_sides, link_sides
@@ -92,10 +92,25 @@ def link_found_transfers(change: Change, days: Mapping[str, dt.date]) -> int:
 
 def possible_transfers(context: Context, drafts: Iterable[Draft]) -> list[PossibleTransfer]:
     """Those that one of these may be a side of, the likeliest first. Beyond a week, the texts must show a transfer."""
-    found = _pairs(context, {str(draft.id): draft.date for draft in drafts}, _IN_TRANSIT)
-    pairs = _one_to_one(pair for pair in found if pair.evidence or not pair.is_slow)
+    pairs = _asked_about(context, {str(draft.id): draft.date for draft in drafts})
     views = transaction_views(context, [side for pair in pairs for side in (pair.sent, pair.received)])
     return [PossibleTransfer(sent=one, received=other) for one, other in zip(views[::2], views[1::2], strict=True)]
+
+
+def sides_awaiting_an_answer(context: Context) -> list[Draft]:
+    """Of the possible transfers within the budget that are uncategorized on both sides, and so cancel."""
+    waiting = select(col(Transaction.id), col(Transaction.date)).where(
+        context.owns(Transaction), UNREVIEWED, on_budget(context)
+    )
+    days = {one.id: one.date for one in context.connection.execute(waiting)}
+    pairs = ((one.sent, one.received) for one in _asked_about(context, days))
+    return [
+        side for pair in pairs if all(one.id in days and not one.lines[0].category_id for one in pair) for side in pair
+    ]
+
+
+def _asked_about(context: Context, days: Mapping[str, dt.date]) -> list[_Pair]:
+    return _one_to_one(pair for pair in _pairs(context, days, _IN_TRANSIT) if pair.evidence or not pair.is_slow)
 
 
 def _pairs(context: Context, days: Mapping[str, dt.date], reach: dt.timedelta) -> list[_Pair]:

@@ -109,9 +109,7 @@ def _schedule_for(context: Context, regular: Regular, ids: Mapping[str, str]) ->
         payee=regular.payee.lines[0].payee_id,
         category=ids[regular.payee.category.key],
         amount=in_its_currency(regular.amount),
-        recurrence=RecurrenceFields(
-            start=series.next_date.isoformat(), frequency=series.cadence.frequency, interval=series.cadence.interval
-        ),
+        recurrence=RecurrenceFields.model_validate(regular.recurrence.to_json()),
     )
     if not series.varies:
         return schedule.model_copy(update={"approximate": True})
@@ -174,6 +172,7 @@ def _schedule_view(context: Context, regular: Regular) -> PlannedSchedule:
         varies=regular.series.varies,
         frequency=regular.series.cadence.frequency,
         interval=regular.series.cadence.interval,
+        days=[one.nth for one in regular.recurrence.patterns],
         next_date=next(regular.recurrence.dates(context.today)),
         left_out=regular.left_out,
     )

@@ -10,9 +10,8 @@ from sqlmodel import col
 from pursefold.core.context import Context
 from pursefold.domain.repeats import HISTORY, Charge
 from pursefold.ledger.amounts import BUDGET_AMOUNT
-from pursefold.ledger.drafts import drafts_of
-from pursefold.ledger.filters import ITS_LINES, UNREVIEWED, needs_category, on_budget
-from pursefold.ledger.found_transfers import possible_transfers
+from pursefold.ledger.filters import ITS_LINES, needs_category, on_budget
+from pursefold.ledger.found_transfers import sides_awaiting_an_answer
 from pursefold.store.tables.ledger import Line, Transaction
 
 
@@ -39,10 +38,7 @@ class Past(NamedTuple):
 
 def read_past(context: Context) -> Past:
     """Up to the end of this month. What may be a transfer is left out: its sides cancel, and Review asks about it."""
-    unreviewed = drafts_of(context, context.all(Transaction, UNREVIEWED, on_budget(context)))
-    pairs = [(one.sent, one.received) for one in possible_transfers(context, unreviewed)]
-    own = {draft.id for draft in unreviewed if not any(line.category_id for line in draft.lines)}
-    sides = {side.id for pair in pairs if all(side.id in own for side in pair) for side in pair}
+    sides = {side.id for side in sides_awaiting_an_answer(context)}
     is_recent = col(Line.category_id).is_not(None) & (col(Transaction.date) >= context.today - HISTORY)
     statement = (
         select(col(Line.id), col(Transaction.id), col(Transaction.account_id), col(Transaction.date))

@@ -7,8 +7,9 @@ from pydantic import Field
 
 from pursefold.core.models import Amount, CategoryRef, Money, Name, PayeeRef, Request, Result
 from pursefold.domain import limits
-from pursefold.domain.messages import Message
+from pursefold.domain.messages import Message, message
 from pursefold.domain.recurrence import Frequency
+from pursefold.ledger.recurrences import every
 
 Size = Annotated[Amount, Field(ge=0)]
 
@@ -77,8 +78,13 @@ class PlannedSchedule(Result):
     varies: bool
     frequency: Frequency
     interval: int
+    days: list[int]
+    """Of the month, for what comes twice in it. -1 is the last."""
     next_date: dt.date
     left_out: bool
+
+    def rhythm(self) -> Message:
+        return message("twice a month") if self.days else every(self.frequency, self.interval)
 
 
 class FirstBudget(Result):

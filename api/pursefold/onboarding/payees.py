@@ -6,15 +6,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from pursefold.core.context import Context
+from pursefold.domain.bank_words import is_cash_withdrawal
 from pursefold.domain.clues import find_clue
 from pursefold.domain.first_budget import regular_series
 from pursefold.domain.kinds import kinds
 from pursefold.domain.messages import Message, message
 from pursefold.domain.repeats import Series
+from pursefold.ledger.drafts import drafts_of
+from pursefold.ledger.stored_rules import budget_rules, categories_by_rules
+from pursefold.ledger.suggested_categories import BY_A_RULE
 from pursefold.onboarding.categories import OTHER_BILLS, OTHER_INCOME, OTHER_SPENDING, PlanCategories, PlanCategory
 from pursefold.onboarding.history import PastLine
 from pursefold.store.sql import chunks
-from pursefold.store.tables.ledger import Payee
+from pursefold.store.tables.ledger import Payee, Transaction
 
 # Kinds that send a bill, whatever its amount, and kinds that send none, however steady a habit they are.
 _BILLING = {"rent", "utilities", "energy", "water", "phone", "insurance", "subscriptions", "streaming", "childcare"}
@@ -46,8 +50,18 @@ def plan_payees(
     every_line = sorted((line for lines in by_payee for line in lines), key=lambda line: line.date)
     last_days = {line.account_id: min(line.date, context.today) for line in every_line}
     money_in = sum(line.amount for line in every_line if line.amount > 0)
-    plans = [_plan(context, payees.get(its[0].payee_id), its, categories, last_days, money_in) for its in by_payee]
+    by_rules = _by_rules(context, {line.transaction_id for line in every_line if not line.category_id})
+    plans = [
+        _plan(context, payees.get(its[0].payee_id), its, categories, last_days, money_in, by_rules) for its in by_payee
+    ]
     return sorted(plans, key=lambda one: -abs(sum(line.amount for line in one.lines)))
+
+
+def _by_rules(context: Context, transaction_ids: set[str]) -> dict[str | None, str]:
+    if not any(budget_rules(context)):
+        return {}
+    found = [one for ids in chunks(transaction_ids) for one in context.having(Transaction, id=ids)]
+    return categories_by_rules(context, drafts_of(context, found))
 
 
 def _plan(
@@ -57,6 +71,7 @@ def _plan(
     categories: PlanCategories,
     last_days: Mapping[str, dt.date],
     money_in: int,
+    by_rules: Mapping[str | None, str],
 ) -> PayeePlan:
     total = sum(line.amount for line in lines)
     is_income = total > 0
@@ -65,13 +80,17 @@ def _plan(
     kind = clue.kind.key if clue else None
     may_be_pay = is_income and (kind == "salary" or (not kind and total * _SMALLEST_SHARE_OF_PAY >= money_in))
     series = []
-    if payee and (may_be_pay if is_income else kind not in _NEVER_BILLING):
+    is_cash = is_cash_withdrawal(own_way[-1].bank_text or "") or bool(payee and is_cash_withdrawal(payee.name))
+    if payee and (may_be_pay if is_income else kind not in _NEVER_BILLING and not is_cash):
         charges = [line.charge for line in own_way if line.amount]
         series = regular_series(charges, last_days[own_way[-1].account_id], may_be_pay or kind in _BILLING)
 
     def going_to(category: PlanCategory, reason: Message, is_known: bool = True) -> PayeePlan:
         return PayeePlan(payee, lines, category, reason, is_known, series)
 
+    ruled = {by_rules.get(line.transaction_id) for line in lines if not line.category_id}
+    if len(ruled) == 1 and (category_id := ruled.pop()):
+        return going_to(categories.by_key[category_id], BY_A_RULE)
     filed = Counter(categories.by_key[line.category_id] for line in reversed(lines) if line.category_id)
     for usual, _ in filed.most_common() if payee else ():
         if usual in categories.usable and usual.name not in (OTHER_SPENDING, OTHER_INCOME):

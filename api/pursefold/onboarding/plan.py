@@ -18,6 +18,7 @@ from pursefold.domain.first_budget import (
     cost_a_month,
     months_in,
     past_shortfalls,
+    recurrence_of,
     round_target,
     with_added,
 )
@@ -51,7 +52,7 @@ class Regular:
 
     @property
     def recurrence(self) -> Recurrence:
-        return Recurrence(self.series.next_date, self.series.cadence.frequency, self.series.cadence.interval)
+        return recurrence_of(self.series)
 
 
 class Plan:

@@ -4,7 +4,6 @@ from pursefold.core.tool_text import flags, labelled, listed, paragraph
 from pursefold.core.tools import FULL, tool
 from pursefold.domain.messages import counted
 from pursefold.domain.text import quoted
-from pursefold.ledger.recurrences import every
 from pursefold.onboarding.first_budget import accept_first_budget
 from pursefold.onboarding.models import FirstBudget, PlannedCategory, PlannedSchedule
 
@@ -29,4 +28,4 @@ def _describe_category(one: PlannedCategory) -> str:
 
 
 def _describe_schedule(one: PlannedSchedule) -> str:
-    return f"{quoted(one.schedule)} {one.amount} {every(one.frequency, one.interval)}, next {one.next_date}"
+    return f"{quoted(one.schedule)} {one.amount} {one.rhythm()}, next {one.next_date}"

@@ -1,6 +1,8 @@
 """Where are we? One read that gathers the others."""
 
 import datetime as dt
+from collections.abc import Sequence
+from dataclasses import replace
 
 from dateutil.relativedelta import relativedelta
 
@@ -12,9 +14,11 @@ from pursefold.core.context import Context
 from pursefold.core.models import Money, Result
 from pursefold.core.operation import reads
 from pursefold.domain.months import Month, add_months
-from pursefold.ledger.flows import category_ids, flows_between
+from pursefold.ledger.drafts import Draft
+from pursefold.ledger.flows import Flows, category_ids, flows_between
+from pursefold.ledger.found_transfers import sides_awaiting_an_answer
 from pursefold.reports.net_worth import Worth, WorthWindow, get_net_worth
-from pursefold.reports.summaries import BudgetSummary, get_budget_summary
+from pursefold.reports.summaries import BudgetSummary, cash_flow_of, get_budget_summary
 from pursefold.schedules.bills import BillView, bills_until
 from pursefold.store.tables.ledger import Category
 
@@ -57,6 +61,8 @@ class Overview(BudgetSummary):
     """Missed, or due within 7 days."""
     bills_due: Money
     uncategorized: Uncategorized
+    possible_transfers: Money
+    """Money out that Review asks about as transfers. Neither it nor its other sides are in cash_flow or comparison."""
 
 
 @reads
@@ -69,10 +75,13 @@ def get_overview(context: Context, request: OneMonth) -> Overview:
 def _overview(context: Context, request: OneMonth) -> Overview:
     summary, targets = get_budget_summary.within(context, request), list_targets.within(context, request)
     bills = bills_until(context, context.today + dt.timedelta(days=BILL_DAYS))
+    sides = sides_awaiting_an_answer(context)
+    flows = _flows(context, sides, context.calendar.first_day(summary.month), context.calendar.last_day(summary.month))
+    cash_flow = summary.cash_flow.model_copy(update=dict(cash_flow_of(context, [flows])))
     return Overview(
-        **dict(summary),
+        **dict(summary.model_copy(update={"cash_flow": cash_flow})),
         today=context.today,
-        comparison=_comparison(context, summary.month)
+        comparison=_comparison(context, summary.month, sides)
         if summary.month <= context.calendar.month_of(context.today)
         else None,
         worth=get_net_worth.within(context, WorthWindow(month=summary.month, months=1)).items[0],
@@ -82,17 +91,18 @@ def _overview(context: Context, request: OneMonth) -> Overview:
         bills=[bill.view(context) for bill in bills],
         bills_due=context.money(-sum(bill.amount for bill in bills)),
         uncategorized=uncategorized_totals(context),
+        possible_transfers=context.money(-sum(min(side.lines[0].in_budget, 0) for side in sides)),
     )
 
 
-def _comparison(context: Context, month: Month) -> SpendingComparison:
+def _comparison(context: Context, month: Month, sides: Sequence[Draft]) -> SpendingComparison:
     earlier = add_months(month, -1)
     end, earlier_end = context.calendar.last_day(month), context.calendar.last_day(earlier)
     if context.today < end:
         end, earlier_end = context.today, _a_month_ago(context, earlier)
     now, before = (
-        _spending(context, context.calendar.first_day(month), end),
-        _spending(context, context.calendar.first_day(earlier), earlier_end),
+        _spending(context, _flows(context, sides, context.calendar.first_day(month), end)),
+        _spending(context, _flows(context, sides, context.calendar.first_day(earlier), earlier_end)),
     )
     moved = sorted((id_ for id_ in now if now[id_] != before[id_]), key=lambda id_: -abs(now[id_] - before[id_]))
     return SpendingComparison(
@@ -119,8 +129,18 @@ def _a_month_ago(context: Context, last_month: Month) -> dt.date:
     return min(max(day, context.calendar.first_day(last_month)), context.calendar.last_day(last_month))
 
 
-def _spending(context: Context, start: dt.date, end: dt.date) -> dict[str | None, int]:
+def _flows(context: Context, sides: Sequence[Draft], start: dt.date, end: dt.date) -> Flows:
+    """Without those sides of possible transfers."""
     flows = flows_between(context, start, end)
+    amounts = [side.lines[0].in_budget for side in sides if start <= side.date <= end]
+    return replace(
+        flows,
+        uncategorized_in=flows.uncategorized_in - sum(max(amount, 0) for amount in amounts),
+        uncategorized_out=flows.uncategorized_out - sum(min(amount, 0) for amount in amounts),
+    )
+
+
+def _spending(context: Context, flows: Flows) -> dict[str | None, int]:
     return {
         **{id_: flows.by_category[id_] for id_ in category_ids(context, income=False)},
         None: flows.uncategorized_out,

@@ -1,13 +1,13 @@
 """Making transactions of the rows that a plan found to be new."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from pursefold.core.change import Change
 from pursefold.domain.ids import new_ids
 from pursefold.domain.matching import Incoming
 from pursefold.domain.rules.transactions import RuleTransaction, SplitLine
 from pursefold.domain.text import name_key
-from pursefold.ledger.aliases import payees_by_key
+from pursefold.ledger.aliases import keep_spellings, payees_by_key
 from pursefold.ledger.drafts import Draft, DraftLine
 from pursefold.ledger.writes import add
 from pursefold.rules.automation import write_back
@@ -21,6 +21,7 @@ def add_transactions(change: Change, plan: Plan) -> dict[int, str]:
     _make_payees(change, [plan.added[place].row for place in places])
     drafts = [_draft(change, plan, place) for place in places]
     add(change, drafts)
+    keep_spellings(change, _payees_by_text(plan.added[place].row for place in places))
     return {place: str(draft.id) for place, draft in zip(places, drafts, strict=True)}
 
 
@@ -42,6 +43,16 @@ def _make_payees(change: Change, rows: Sequence[RuleTransaction]) -> None:
             payees.append({"id": ids[key], "name": name, "key": key})
         part.payee = ids[key]
     change.insert_all({Payee: payees})
+
+
+def _payees_by_text(rows: Iterable[RuleTransaction]) -> dict[str, tuple[str, str]]:
+    """A text for which a rule has set the payee is left to that rule, which may also ask about the amount."""
+    return {
+        row.imported_payee: (row.payee, row.payee_name or "")
+        for row in rows
+        if row.imported_payee and row.payee and row.imported_payee != row.payee_name
+        if all(field != "payee" for _, field in row.set_by_rules)
+    }
 
 
 def _draft(change: Change, plan: Plan, place: int) -> Draft:

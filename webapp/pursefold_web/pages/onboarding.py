@@ -9,7 +9,6 @@ from fastapi import Request, Response
 
 from pursefold.core.context import Context, reading
 from pursefold.core.models import NoInput
-from pursefold.ledger.recurrences import every
 from pursefold.onboarding.categories import EVERYDAY
 from pursefold.onboarding.first_budget import accept_first_budget, plan_first_budget, preview_first_budget
 from pursefold.onboarding.models import FirstBudget, FirstBudgetEdits
@@ -45,7 +44,7 @@ def accept(request: Request, caller: SignedIn, form: Posted, budget: str) -> Res
 def _page(request: Request, context: Context, plan: FirstBudget, form: Form) -> Response:
     payees = sorted((its for one in plan.categories for its in one.payees), key=lambda its: -abs(its.total))
     editable = {its.payee_id for its in payees[:_MOST_PAYEES_TO_EDIT]} - {None}
-    values = {"plan": plan, "form": form, "editable": editable, "every": every}
+    values = {"plan": plan, "form": form, "editable": editable}
     return render_in_budget(request, context, "onboarding/first_budget.html", **values)
 
 
