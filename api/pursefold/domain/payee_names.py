@@ -64,7 +64,7 @@ class Reading(NamedTuple):
     name: str
     own_words: str  # The name in the text's own words, where `name` is that of their brand.
     may_be_cut: bool  # A card terminal printed it, in a field that may be too short.
-    may_name_a_branch: bool = False  # It was paid by card. Elsewhere, one more word makes another name.
+    may_name_a_branch: bool = False  # It may have been paid by card. Elsewhere, one more word makes another name.
 
 
 def payee_name(bank_text: str, currency: str | None = None) -> str:
@@ -133,7 +133,7 @@ def _read_name(part: str, currency: str | None, is_purchase: bool, is_by_card: b
     name = _in_title_case(name.upper() if name.islower() and is_from_a_bank else name)
     brand = brand_name(part, name, currency, is_personal=is_personal)
     may_be_cut = is_from_a_bank and not (brand or is_personal or looks_like_a_person(name))
-    return Reading(brand or name, name, may_be_cut, may_be_cut and is_by_card)
+    return Reading(brand or name, name, may_be_cut, may_be_cut and (is_by_card or not is_purchase))
 
 
 def _name_field(text: str) -> str:

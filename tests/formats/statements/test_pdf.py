@@ -246,6 +246,8 @@ def test_a_file_with_no_balance_or_total_is_called_unproved():
         (BARE.replace("Debit     ", "Debit EUR "), "is in EUR"),
         ("Dear customer, our fees change on 1 March 2026.", "No transaction"),
         (BARE.replace("Credit", "Lodged"), "Line 3: its figure stands under no header"),
+        (UNSIGNED.replace("12.50", "#REF!"), "Line 2: what stands in its column of amounts is no amount"),
+        (BARE.replace("12.50", "1.2E+01"), "Line 2: what stands in its column of amounts is no amount"),
         (SCAN, "scan"),
     ],
     ids=lambda value: value[:20],

@@ -51,6 +51,7 @@ class Layout:
     dates: list[tuple[int, list[str]]] = field(default_factory=list)  # those of each other line
     pending: list[int] = field(default_factory=list)  # lines
     strays: list[int] = field(default_factory=list)  # the dated lines whose figure is in no column of amounts
+    garbled: list[int] = field(default_factory=list)  # the dated lines with other text where their amount belongs
     card_terms: int = 0  # such as "minimum payment"
     number: str | None = None  # of the first account that it names
     titles: list[str] = field(default_factory=list)  # those above the first transaction
@@ -100,6 +101,9 @@ class _Walk:
             if not below.amounts and below.line == one.line + 1:  # Its second line begins with its value date.
                 one.texts += below.texts
         self.found.strays = [one.line for one in every if not one.amounts and self._has_figure(one.line - 1)]
+        read = {one.line for one in every if one.amounts or one.is_pending} | set(self.found.strays)
+        self.found.garbled = [line for line in self.found.garbled if line not in read]
+        self.found.stated = [one for one in self.found.stated if one.line not in self.found.garbled]
         self.found.pending = [one.line for one in every if one.amounts and one.is_pending]
         found = [one for one in every if one.amounts and not one.is_pending]
         self.found.transactions = [one for one in found if one.header] or [one for one in found if one.texts]
@@ -141,6 +145,8 @@ class _Walk:
         texts, figures = self._cells([piece for piece in pieces if piece is not date])
         label = " ".join(piece.text for piece in texts)
         has_amount = bool(AMOUNT_ROLES & figures.keys())
+        if not has_amount and self._stands_as_amount(texts[1:]) and not names_a_summary(texts[0].text):
+            self.found.garbled.append(self.lines[at].number)
         if vocabulary.summary_kind(label) in ("opening", "closing") or (not has_amount and figures):
             return False
         if texts and texts[0].left < date.left and names_a_summary(label):
@@ -157,6 +163,11 @@ class _Walk:
         if not has_amount:
             self._keep_dates(at)
         return True
+
+    def _stands_as_amount(self, texts: list[Piece]) -> bool:
+        header = self.header
+        words = (piece for piece in texts if piece.kind is Kind.TEXT and " " not in piece.text)
+        return header is not None and any(header.over(word).role in AMOUNT_ROLES for word in words)
 
     def _is_total_of_day(self, at: int, label: str) -> bool:
         """As in "2 March, total deposits", above the transactions that it sums."""

@@ -104,6 +104,8 @@ class _PdfReader:
             statement.cannot_read(line, message("neither a sign nor the balance tells whether its money came or went"))
         for line in () if verdict.is_proved else self.layout.strays:
             statement.cannot_read(line, message("its figure stands under no header of amounts"))
+        for line in () if verdict.is_whole else self.layout.garbled:
+            statement.cannot_read(line, message("what stands in its column of amounts is no amount"))
         statement.skipped += [LineMessage(line, NOT_BOOKED) for line in self.layout.pending]
         set_aside = {one.line for one in (*statement.skipped, *statement.unreadable)}
         kept = [pair for pair in zip(transactions, signed.amounts, strict=True) if pair[0].line not in set_aside]
