@@ -14,6 +14,7 @@ def test_job_13_finding_subscriptions(page, home):
         home.add("-30.00", "Fun", f"2025-{month:02}-12", payee="Gym")
 
     page.goto(f"/budgets/{home.id}/reports")
+    page.get_by_role("link", name="All reports").click()
     page.get_by_role("link", name="Subscriptions").click()
     yearly, monthly, lapsed = (page.locator("main tbody tr").nth(at) for at in range(3))
     expect(yearly).to_contain_text("Insurer Every year")

@@ -14,6 +14,7 @@ from pursefold.domain.months import add_months
 from pursefold.formats.safe_csv import write_rows
 from pursefold.ledger.flows import first_month
 from pursefold.reports.ranges import RangeQuery, Step, months_in, range_of
+from pursefold_web.pages.reports.menu import REPORTS, tabs
 from pursefold_web.pages.reports.parts import Report
 from pursefold_web.ui.date_fields import typed_range
 from pursefold_web.ui.forms import Form
@@ -22,18 +23,7 @@ from pursefold_web.ui.pages import render_in_budget
 
 THIS_MONTH, LAST_12_MONTHS = "This month", "Last 12 months"
 
-_TITLES = {
-    "spending": "Spending",
-    "trends": "Trends",
-    "cash-flow": "Cash flow",
-    "budget": "Budget vs. actual",
-    "net-worth": "Net worth",
-    "forecast": "Forecast",
-    "subscriptions": "Subscriptions",
-    "debts": "Debts",
-}
 _DATES = ("start_date", "end_date")
-_WITHOUT_A_RANGE = ("forecast", "subscriptions", "debts")
 _MOST_MONTHS_SHOWN = 24
 _MOST_ROWS_SHOWN = 100
 
@@ -69,16 +59,16 @@ def show(
         if report and table:
             return _file(name, report, table)
         # A range that was chosen stays, from one report to the next.
-        kept = {field: asked[field] for field in _DATES if field in asked and name not in _WITHOUT_A_RANGE}
+        kept = {field: asked[field] for field in _DATES if field in asked and REPORTS[name].has_range}
         return render_in_budget(
             request,
             context,
             f"reports/{name}.html",
             form.status,
-            title=_TITLES[name],
+            title=REPORTS[name].title,
             report=report,
             form=form,
-            sections=[(_address(context, other, kept), title) for other, title in _TITLES.items()],
+            sections=tabs(context.budget.id, name, kept),
             ranges=ranges,
             range_name=next((label for label, dates in ranges.items() if dates == _dates_in(form)), None),
             here=lambda **changes: f"{request.url.path}?{urlencode(asked | changes)}",
@@ -99,11 +89,6 @@ def step_for(context: Context, form: Form) -> Step:
 
 def _dates_in(form: Form) -> dict[str, str]:
     return {name: form[name] for name in _DATES}
-
-
-def _address(context: Context, name: str, dates: dict[str, str]) -> str:
-    path = f"/budgets/{context.budget.id}/reports" + ("" if name == "spending" else f"/{name}")
-    return f"{path}?{urlencode(dates)}" if dates and name not in _WITHOUT_A_RANGE else path
 
 
 def _usual_ranges(context: Context) -> dict[str, dict[str, str]]:
