@@ -36,7 +36,7 @@ def household_of(server, size):
     for number in range(size):
         pay(home, f"01-1{number}", f"10{number}.00")
         shop, envelope, account = f"Shop{'p' * number}", f"Envelope {number}", f"Card {number}"
-        home.post("/accounts", name=account)
+        home.post("/accounts", name=account, kind="credit_card", due_day=28)
         home.post("/categories", name=envelope, group=f"Group {number}")
         home.budget("2026-03", **{envelope: "10.00"})
         for month in ("2025-12", "2026-01", "2026-02", "2026-03"):

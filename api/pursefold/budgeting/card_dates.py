@@ -6,7 +6,7 @@ from typing import NamedTuple
 from dateutil.relativedelta import relativedelta
 from sqlalchemy import bindparam, select
 
-from pursefold.core.cards import due_day_of
+from pursefold.core.cards import cards_of, due_day_of
 from pursefold.core.context import Context
 from pursefold.core.models import Result
 from pursefold.schedules.upcoming import UpcomingBill, upcoming_bills
@@ -20,19 +20,19 @@ _SOON = dt.timedelta(days=7)
 
 _transaction, _line = table_of(Transaction), table_of(Line)
 _other_transaction, _other_line = _transaction.alias(), _line.alias()
-_LATEST_PAYMENT = (
-    select(_transaction.c.date, _other_transaction.c.account_id)
+_PAYMENTS = (
+    select(_transaction.c.account_id, _transaction.c.date, _other_transaction.c.account_id)
     .join(_line, same_budget(_line.c.transaction_id, _transaction.c.id))
     .join(_other_line, same_budget(_other_line.c.id, _line.c.transfer_id))
     .join(_other_transaction, same_budget(_other_transaction.c.id, _other_line.c.transaction_id))
-    .where(_transaction.c.budget_id == bindparam("budget_id"), _transaction.c.account_id == bindparam("account_id"))
-    .where(_transaction.c.date.between(bindparam("first"), bindparam("last")), _line.c.amount > 0)
+    .where(_transaction.c.budget_id == bindparam("budget_id"), _transaction.c.date >= bindparam("since"))
+    .where(_transaction.c.account_id.in_(bindparam("account_ids", expanding=True)), _line.c.amount > 0)
     .order_by(_transaction.c.date.desc(), _transaction.c.position.desc())
-    .limit(1)
 )
 
 
 class Payment(NamedTuple):
+    account_id: str
     date: dt.date
     from_account_id: str
 
@@ -53,10 +53,11 @@ def dates_of(context: Context, account_id: str, *, owes: bool) -> CardDates:
     if day is None:
         return CardDates()
     due = min(one for months in (0, 1) if (one := today + relativedelta(months=months, day=day)) >= today)
-    paid, scheduled = (
-        last_payment(context, account_id, due - _STATEMENT_TO_DUE, due),
-        scheduled_payment(context, account_id),
+    payments = payments_since(context, today - _STATEMENT_TO_DUE, tuple(cards_of(context)))
+    towards_it = (
+        one for one in payments if one.account_id == account_id and due - _STATEMENT_TO_DUE <= one.date <= due
     )
+    paid, scheduled = next(towards_it, None), scheduled_payment(context, account_id)
     scheduled_on = scheduled.due_date if scheduled and today <= scheduled.due_date <= due else None
     return CardDates(
         due_date=due,
@@ -66,14 +67,14 @@ def dates_of(context: Context, account_id: str, *, owes: bool) -> CardDates:
     )
 
 
-def last_payment(context: Context, account_id: str, first: dt.date, last: dt.date) -> Payment | None:
-    """The latest transfer into the card."""
+def payments_since(context: Context, since: dt.date, account_ids: tuple[str, ...]) -> list[Payment]:
+    """The transfers into these cards, latest first."""
 
-    def load() -> Payment | None:
-        wanted = {"budget_id": context.budget.id, "account_id": account_id, "first": first, "last": last}
-        return next(map(Payment._make, context.connection.execute(_LATEST_PAYMENT, wanted)), None)
+    def load() -> list[Payment]:
+        wanted = {"budget_id": context.budget.id, "account_ids": account_ids, "since": since}
+        return list(map(Payment._make, context.connection.execute(_PAYMENTS, wanted)))
 
-    return context.derived(("last payment", account_id, first, last), [Transaction, Line], load)
+    return context.derived(("card payments", since, account_ids), [Transaction, Line], load)
 
 
 def scheduled_payment(context: Context, account_id: str) -> UpcomingBill | None:

@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 
 from pydantic import Field
 
-from pursefold.budgeting.card_dates import last_payment
+from pursefold.budgeting.card_dates import payments_since
 from pursefold.budgeting.cards import CardQuery, CardView, get_card_coverage, resolve_card
 from pursefold.core.change import Change
 from pursefold.core.context import Context
@@ -73,9 +73,9 @@ def _usual_payer(context: Context, card_id: str) -> str | None:
     """The account that last paid it, or else the fullest, a checking account before any other."""
     balances = booked_on(context, context.today)
     able = {one.id: one for one in context.by_id(Account).values() if not (one.closed or one.off_budget)}
-    last = last_payment(context, card_id, context.today - _LOOK_BACK, context.today)
-    if last and last.from_account_id in able:
-        return last.from_account_id
+    for payment in payments_since(context, context.today - _LOOK_BACK, (card_id,)):
+        if payment.from_account_id in able:
+            return payment.from_account_id
     in_credit = [one for one in able.values() if one.id != card_id and balances[one.id] > 0]
     best = max(in_credit, key=lambda one: (one.kind is AccountKind.CHECKING, balances[one.id]), default=None)
     return best.id if best else None

@@ -133,7 +133,7 @@ def card_views(context: Context) -> list[CardView]:
 
 
 def resolve_card(context: Context, reference: str) -> Account:
-    account = resolve(context, Account, reference)
+    account = context.by_id(Account).get(reference) or resolve(context, Account, reference)
     if account.off_budget:
         raise InvalidInput(
             "{account:q} is off budget, so no envelope covers it. Name an on-budget card.", account=account.name
