@@ -20,7 +20,6 @@ PARTS = {
     "categories": "budgeting",
     "settings": "budgeting",
     "month-start": "budgeting#start-months-on-payday",
-    "rates": "transactions#exchange-rates",
     "accounts": "transactions",
     "transactions": "transactions",
     "loan": "transactions#loans",
