@@ -161,6 +161,7 @@ class Installation:
         cleared = sum(Decimal(one["amount"]) for one in home.rows(account="Checking", end_date=TODAY) if one["cleared"])
         after_a_choice = [
             "/transactions?search=market",
+            f"/accounts/{accounts['Francs']}",
             f"/months/{TODAY[:7]}?panel=cover",
             f"/payees/merge?payee={payees['Unused']}&payee={payees['Kiosk']}",
             f"/review?payee={payees['Bakery']}&category={home.get('/categories/Food')['id']}",
