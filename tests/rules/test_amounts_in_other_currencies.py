@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.abroad import open_abroad
 from tests.support.automation import add_rule, categorized_amounts, sets, share, when
+from tests.support.moving import Moved
 from tests.support.statements import import_lines
 
 
@@ -59,3 +60,9 @@ def test_a_rule_sets_the_figure_and_moves_nothing_to_another_currency(home):
     home.post("/rules/run", overwrite=True)
     import_lines(home, "03-04,Ramen,-12.00", account="Euros")
     assert [home.balances()[name] for name in ("Checking", "Yen", "Euros")] == ["0.00", "-900", "-900.00"]
+
+
+def test_the_archive_keeps_a_fine_figure(home, user):
+    add_rule(home, when("amount", "isbetween", ["-2", "-1.235"]), sets("category", "Fun"))
+    copy = Moved(user, home.request("GET", "/export").content)
+    assert copy.items("/rules")[0]["conditions"][0]["value"] == ["-2.00", "-1.235"]
