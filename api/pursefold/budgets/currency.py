@@ -22,7 +22,6 @@ from pursefold.domain import limits
 from pursefold.domain.errors import Conflict, InvalidInput
 from pursefold.domain.messages import Message, joined, message, plural
 from pursefold.domain.money import Currency
-from pursefold.ledger.in_currency import finest_currency
 from pursefold.store.sql import Condition, total
 from pursefold.store.tables.automation import Schedule, StoredRule
 from pursefold.store.tables.banks import BankAccount
@@ -64,7 +63,7 @@ def relabelling_back(change: Change, target: LoggedChange) -> Iterator[None]:
 def require_restorable(change: Change, target: LoggedChange, model: Recorded, rows: list[Fields]) -> None:
     """`rows` are what an undo would write."""
     table = table_of(model)
-    finer = max(finest_currency(change).exponent - change.currency.exponent, 0) if model is StoredRule else 0
+    finer = max(change.finest_currency.exponent - change.currency.exponent, 0) if model is StoredRule else 0
     for amount in (amount for row in rows if holds_amounts(table) for amount in amounts_in(table, row)):
         if not _fits(amount) and not (finer and Decimal(amount).scaleb(finer) % 1 == 0):
             raise Conflict(

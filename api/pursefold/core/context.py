@@ -65,6 +65,11 @@ class Context:
 
         return self.derived("foreign accounts", [Account], load)
 
+    @property
+    def finest_currency(self) -> Currency:
+        """The one with the most decimals, of the budget's and its accounts'."""
+        return max([self.currency, *self.foreign_accounts.values()], key=lambda currency: currency.exponent)
+
     def currency_of(self, account_id: str | None) -> Currency:
         """What an account's balance, transactions and schedules are in."""
         return self.foreign_accounts.get(account_id or "", self.currency)

@@ -33,8 +33,3 @@ def currency_named(context: Context, code: str) -> Currency:
     """A budget that came from another app may have more decimals than its currency usually has."""
     currency = Currency.from_code(code)
     return context.currency if currency.code == context.currency.code else currency
-
-
-def finest_currency(context: Context) -> Currency:
-    """The one with the most decimals, of the budget's and its accounts'."""
-    return max([context.currency, *context.foreign_accounts.values()], key=lambda currency: currency.exponent)

@@ -30,7 +30,6 @@ from pursefold.domain.rules.model import (
 )
 from pursefold.domain.rules.transactions import hashtags
 from pursefold.ledger.drafts import PAYEE_PREFIX, accounts_named, payees_named
-from pursefold.ledger.in_currency import finest_currency
 from pursefold.ledger.recurrences import RecurrenceFields, recurrence_from
 from pursefold.store.tables.automation import Schedule
 from pursefold.store.tables.base import NamedRow
@@ -242,7 +241,7 @@ def _one_value(context: Context, field: str, value: Any) -> Any:
 
 def _figure(context: Context, number: Decimal) -> int | str:
     """It may have as many decimals as any account's currency."""
-    finest_currency(context).to_minor(number)
+    context.finest_currency.to_minor(number)
     units = number.scaleb(context.currency.exponent)
     return int(units) if units == int(units) else f"{units.normalize():f}"
 

@@ -10,7 +10,6 @@ from pursefold.core.models import RequestT
 from pursefold.domain import limits
 from pursefold.domain.rules.labels import FIELD_LABELS
 from pursefold.domain.rules.model import LIST_OPS, SEARCH_OPS
-from pursefold.ledger.in_currency import finest_currency
 from pursefold.ledger.recurrences import RecurrenceView
 from pursefold.rules.inputs import ActionFields, ConditionFields, action_from, condition_from, names_a_payee
 from pursefold.rules.queries import model_of
@@ -199,7 +198,7 @@ def _value(context: Context, row: Row, kind: str, count: int | None) -> Any:
         raise FieldError(row.key, "Type both amounts." if count == 2 else "Type a value.")
     values: list[Any] = row.values
     if kind == "amount":
-        values = [typed_amount(Form({row.key: text}), row.key, finest_currency(context)) for text in values]
+        values = [typed_amount(Form({row.key: text}), row.key, context.finest_currency) for text in values]
     elif kind == "payee" and row.how not in SEARCH_OPS:
         values = [typed_payee(context, text, row.key) for text in values]
     elif row.how == "inMonth":

@@ -4,13 +4,13 @@ import re
 from decimal import Decimal
 from typing import Any
 
+from pursefold.accounts.service import get_account
 from pursefold.core.context import Context
-from pursefold.core.resolve import resolve
 from pursefold.domain.approximate import range_around
 from pursefold.domain.recurrence import WEEKDAYS
 from pursefold.ledger.recurrences import PatternView, RecurrenceFields, pattern_words, recurrence_from
+from pursefold.ledger.requests import OneAccount
 from pursefold.schedules.views import ScheduleView
-from pursefold.store.tables.ledger import Account
 from pursefold_web.ui.date_fields import optional_date, typed_date
 from pursefold_web.ui.forms import FieldError, Form, blaming
 from pursefold_web.ui.pages import money
@@ -68,7 +68,7 @@ def fields_from(context: Context, form: Form) -> dict[str, Any]:
 
 def _amounts(context: Context, form: Form) -> dict[str, Any]:
     with blaming("account"):
-        currency = context.currency_of(resolve(context, Account, form["account"]).id)
+        currency = context.currency_of(get_account.within(context, form.parse(OneAccount, "account")).id)
 
     def typed(name: str) -> Decimal:
         if not form[name].strip():
