@@ -1,10 +1,8 @@
 from decimal import Decimal
 
-from pursefold.store.tables.ledger import Transaction
-
 HINTS = {
     "create_split_transaction": lambda samples, fields: {"amount": sum_of(fields["splits"])},
-    "update_expense": lambda samples, fields: {"id": samples.ids(Transaction)[1]},
+    "update_expense": lambda samples, fields: {"id": samples.home.rows(payee="Market")[-1]["id"]},
     "update_payee": lambda samples, fields: {"name": samples.choose(["Renamed", "Market"])},
     "run_batch": lambda samples, fields: {
         "steps": [

@@ -1,4 +1,3 @@
-from pursefold.store.tables.ledger import Transaction
 from tests.support.planning import await_review
 
 EVERY_MONTH = {"start": "2026-03-20", "frequency": "monthly"}
@@ -23,7 +22,7 @@ def a_cover(samples, fields):
 def a_split(samples, fields):
     first, last = fields["splits"]
     return {
-        "transaction_id": samples.ids(Transaction)[1],
+        "transaction_id": samples.home.rows(payee="Market")[-1]["id"],
         "splits": [first | {"amount": "-5.00"}, last | {"amount": None}],
     }
 
