@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pursefold.domain import limits
-from pursefold.domain.dates import parse_day, parse_month, period_named
+from pursefold.domain.dates import latest_months, parse_day, parse_month, period_named, year_to_write_in
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.months import BudgetCalendar
 
@@ -24,6 +24,11 @@ TODAY = date(2026, 3, 31)
         ("2026-03-01", ["start of month", "start of the month", "inicio del mes", "30 days ago"]),
         ("2026-02-28", ["1 month ago", "hace 1 mes", "end of last month"]),
         ("2025-03-05", ["5 March 2025", "March 5, 2025", "5 de marzo de 2025"]),
+        ("2026-03-27", ["last Friday", "Friday", "el viernes pasado", "last fri"]),
+        ("2026-04-03", ["next Friday", "this Friday", "el próximo viernes", "el viernes que viene"]),
+        ("2026-03-24", ["last Tuesday"]),
+        ("2026-03-31", ["Tuesday", "this Tuesday", "este martes"]),
+        ("2026-04-07", ["next Tuesday"]),
         ("2026-08-02", ["2 ago", "Aug 2"]),
     ],
 )
@@ -74,11 +79,27 @@ def test_an_error_names_its_cause(parse, text, cause):
     [
         ("2026-02-01", "2026-02-28", ["last month", "2026-02"]),
         ("2025-01-01", "2025-12-31", ["2025", "last year", "el año pasado"]),
+        ("2026-07-01", "2026-09-30", ["Q3", "q3 2026", "2026-Q3", "Q3 of 2026", "T3"]),
+        ("2025-10-01", "2025-12-31", ["last quarter", "el trimestre pasado", "2025 Q4"]),
+        ("2026-01-01", "2026-03-31", ["this quarter"]),
+        ("2026-03-30", "2026-04-05", ["this week", "esta semana"]),
         ("2026-03-01", "2026-03-31", ["last 30 days", "the past 30 days", "los últimos 30 días"]),
     ],
 )
 def test_periods_in_words(first, last, spellings):
     assert {tuple(map(str, period_named(text, CALENDAR, TODAY))) for text in spellings} == {(first, last)}
+
+
+def test_a_write_does_not_guess_which_friday():
+    with pytest.raises(InvalidInput, match='"last Friday" or "next Friday"'):
+        parse_day("friday", TODAY, year_to_write_in)
+
+
+def test_quarters_and_the_latest_months_are_made_of_the_budgets_months():
+    from_the_25th = BudgetCalendar(25)
+    assert period_named("this quarter", from_the_25th, TODAY) == (date(2026, 3, 25), date(2026, 6, 24))
+    assert latest_months("last 3 months", from_the_25th, TODAY) == (date(2026, 1, 25), date(2026, 4, 24))
+    assert latest_months("the last 2 years", CALENDAR, TODAY) == (date(2024, 4, 1), TODAY)
 
 
 def test_words_need_a_today():

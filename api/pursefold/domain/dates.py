@@ -10,7 +10,7 @@ from dateutil.relativedelta import relativedelta
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import Message, joined, message
-from pursefold.domain.months import CALENDAR_MONTHS, BudgetCalendar, Month
+from pursefold.domain.months import CALENDAR_MONTHS, BudgetCalendar, Month, add_months
 from pursefold.domain.text import name_key
 
 _Steps = dict[tuple[str, ...], relativedelta]
@@ -47,6 +47,16 @@ _NAMED_YEARS: _Steps = {
     ("last year", "ano pasado"): relativedelta(years=-1),
     ("next year", "proximo ano", "ano que viene"): relativedelta(years=1),
 }
+_NAMED_QUARTERS: _Steps = {
+    ("this quarter", "este trimestre"): relativedelta(),
+    ("last quarter", "trimestre pasado"): relativedelta(months=-3),
+    ("next quarter", "proximo trimestre", "trimestre que viene"): relativedelta(months=3),
+}
+_NAMED_WEEKS: _Steps = {
+    ("this week", "esta semana"): relativedelta(),
+    ("last week", "semana pasada"): relativedelta(weeks=-1),
+    ("next week", "proxima semana", "semana que viene"): relativedelta(weeks=1),
+}
 _DAY_UNITS: _Steps = {
     ("day", "days", "dia", "dias"): relativedelta(days=1),
     ("week", "weeks", "semana", "semanas"): relativedelta(weeks=1),
@@ -75,7 +85,17 @@ _MONTH_NUMBERS = {
     for name in names
     for spelling in (name, name[:3], name[:4])
 }
-_DATE, _MONTH, _YEAR = message("date"), message("month"), message("year")
+_WEEKDAY_NAMES = (
+    ("monday", "mon", "lunes"),
+    ("tuesday", "tue", "tues", "martes"),
+    ("wednesday", "wed", "miercoles"),
+    ("thursday", "thu", "thurs", "jueves"),
+    ("friday", "fri", "viernes"),
+    ("saturday", "sat", "sabado"),
+    ("sunday", "sun", "domingo"),
+)
+_WEEKDAY_NUMBERS = {name: number for number, names in enumerate(_WEEKDAY_NAMES) for name in names}
+_DATE, _MONTH, _QUARTER, _YEAR = message("date"), message("month"), message("quarter"), message("year")
 _FILLERS = {"the", "of", "el", "la", "los", "las", "de", "del"}
 _LATEST = "(?:last|past|ultimos|ultimas) (.+)"
 _ONE = {"a", "one", "un", "una"}
@@ -154,11 +174,17 @@ def month_named(text: str, calendar: BudgetCalendar, today: date | None, year: Y
 def period_named(
     text: str, calendar: BudgetCalendar, today: date, year: YearChoice = this_year
 ) -> tuple[date, date] | None:
-    """The first and the last day of a month, of a year, or of words such as "the last 30 days"."""
+    """The first and the last day of a week, a month, a quarter or a year, or of words such as "the last 30 days"."""
     if month := month_named(text, calendar, today, year):
         return calendar.first_day(month), calendar.last_day(month)
     words = _words(text)
     with _in_calendar(text, _DATE):
+        if day := _relative(words, today, _NAMED_WEEKS, {}):
+            monday = day - relativedelta(days=day.weekday())
+            return monday, monday + relativedelta(days=6)
+        if day := _quarter_in_words(words, _name_of_month(calendar, today), year):
+            first = CALENDAR_MONTHS.month_of(_within_limits(text, _QUARTER, day))
+            return calendar.first_day(first), calendar.last_day(add_months(first, 2))
         is_year = re.fullmatch(r"\d{4}", words, re.ASCII)
         if (
             day := date(int(words), 1, 1)
@@ -197,7 +223,35 @@ def _day_in_words(words: str, calendar: BudgetCalendar, today: date, year: YearC
     for named, day_of in ((_NAMED_STARTS, calendar.first_day), (_NAMED_ENDS, calendar.last_day)):
         if name := _relative(words, _name_of_month(calendar, today), named, {}):
             return day_of(CALENDAR_MONTHS.month_of(name))
-    return _relative(words, today, _NAMED_DAYS, _DAY_UNITS | _MONTH_UNITS)
+    return _weekday_in_words(words, today, year) or _relative(words, today, _NAMED_DAYS, _DAY_UNITS | _MONTH_UNITS)
+
+
+def _weekday_in_words(words: str, today: date, year: YearChoice) -> date | None:
+    """Last and next are never today, and this one is in the week from Monday."""
+    match words.split():
+        case ["last", name] | [name, "pasado"] if name in _WEEKDAY_NUMBERS:
+            return today + relativedelta(days=-7, weekday=_WEEKDAY_NUMBERS[name])
+        case ["next" | "proximo", name] | [name, "que", "viene"] if name in _WEEKDAY_NUMBERS:
+            return today + relativedelta(days=1, weekday=_WEEKDAY_NUMBERS[name])
+        case ["this" | "este", name] if name in _WEEKDAY_NUMBERS:
+            return today + relativedelta(days=_WEEKDAY_NUMBERS[name] - today.weekday())
+        case [name] if name in _WEEKDAY_NUMBERS:
+            latest = today + relativedelta(days=-6, weekday=_WEEKDAY_NUMBERS[name])
+            if year is this_year or latest == today:  # A search looks back, and a write never guesses.
+                return latest
+            weekday = message(_WEEKDAY_NAMES[latest.weekday()][0].title())
+            raise InvalidInput('Say which you mean: "last {weekday}" or "next {weekday}".', weekday=weekday)
+    return None
+
+
+def _quarter_in_words(words: str, this_month: date, year: YearChoice) -> date | None:
+    """The 1st of the calendar month for which its first month is named."""
+    match = re.fullmatch(r"[qt](?P<number>\d)(?: (?P<year>\d{4}))?", words, re.ASCII)
+    match = match or re.fullmatch(r"(?P<year>\d{4})[ -]?[qt](?P<number>\d)", words, re.ASCII)
+    if match:
+        first = date(this_month.year, 3 * int(match["number"]) - 2, 1)
+        return first.replace(year=int(match["year"] or year(this_month, first.month + 2, None)))
+    return _relative(words, this_month - relativedelta(months=(this_month.month - 1) % 3), _NAMED_QUARTERS, {})
 
 
 def _month_in_words(words: str, calendar: BudgetCalendar, today: date, year: YearChoice) -> date | None:
