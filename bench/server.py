@@ -1,5 +1,6 @@
 """A server of a benchmark's own, and a light client of it."""
 
+import ctypes
 import http.client
 import json
 import os
@@ -116,6 +117,12 @@ class Server(Client):
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(re.findall(rf"Vm{'HWM' if peak else 'RSS'}:\s+(\d+) kB", status)[0]) * 1024 / 1e6
 
+    def cpu_seconds(self) -> float:
+        """Of all the process's threads so far, by the clock that Linux keeps for each process."""
+        clock = ctypes.c_int()
+        ctypes.CDLL(None).clock_getcpuclockid(self.process.pid, ctypes.byref(clock))
+        return time.clock_gettime(clock.value)
+
     def command(self, *arguments: str, stdin: str = "") -> str:
         return subprocess.check_output([COMMAND, *arguments], env=self._environment, input=stdin, text=True).strip()
 
@@ -128,6 +135,6 @@ def serving(database_url: str | None = None, kind: type[Server] = Server) -> Ite
         environment["PURSEFOLD_DATABASE_URL"] = database_url
     with (
         TemporaryDirectory() as folder,
-        closing(kind(environment | {"PURSEFOLD_DATA_DIR": folder, "PURSEFOLD_RATE_LIMIT": "0"})) as server,
+        closing(kind(environment | {"PURSEFOLD_DATA_DIR": folder, "PURSEFOLD_RATE_LIMIT": "0", "PURSEFOLD_RATES_URL": ""})) as server,
     ):
         yield server
