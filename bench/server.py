@@ -135,6 +135,8 @@ def serving(database_url: str | None = None, kind: type[Server] = Server) -> Ite
         environment["PURSEFOLD_DATABASE_URL"] = database_url
     with (
         TemporaryDirectory() as folder,
-        closing(kind(environment | {"PURSEFOLD_DATA_DIR": folder, "PURSEFOLD_RATE_LIMIT": "0", "PURSEFOLD_RATES_URL": ""})) as server,
+        closing(
+            kind(environment | {"PURSEFOLD_DATA_DIR": folder, "PURSEFOLD_RATE_LIMIT": "0", "PURSEFOLD_RATES_URL": ""})
+        ) as server,
     ):
         yield server

@@ -78,6 +78,8 @@ class RegisterFilter(TransactionFilter):
     no_payee: bool = False
     untagged: bool = False
     no_starting_balances: bool = False
+    in_budget_currency: bool = False
+    """With an account in another currency, the total, min_amount and max_amount stay in the budget's."""
 
 
 class Either(NamedTuple):
@@ -118,7 +120,7 @@ class Selection:
 def selection_for(context: Context, wanted: TransactionFilter) -> Selection:
     account_id = resolve(context, Account, wanted.account).id if wanted.account else None
     found = Selection(
-        amounts_in(context, account_id),
+        amounts_in(context, None if "in_budget_currency" in wanted.filters else account_id),
         range_start(context, wanted.start_date) if wanted.start_date else None,
         range_end(context, wanted.end_date) if wanted.end_date else None,
     )

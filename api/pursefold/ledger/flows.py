@@ -1,4 +1,4 @@
-"""Money into and out of the budget. Every report sums through here, so that they all agree.
+"""Money into and out of the budget, from the stored totals. It is the report query's quick path.
 
 Each line of a split counts in its own category. Off-budget accounts, and transfers within the budget, count nowhere.
 A starting balance is neither income nor spending, whatever its category.
@@ -67,10 +67,6 @@ def flows_between(context: Context, start: dt.date = limits.FIRST_DAY, end: dt.d
         return found
 
     return context.cached(("flows", start, end), add_up)
-
-
-def flows_in(context: Context, month: Month) -> Flows:
-    return flows_between(context, context.calendar.first_day(month), context.calendar.last_day(month))
 
 
 def flows_by_month(context: Context, start: dt.date, end: dt.date) -> defaultdict[Month, Flows]:

@@ -1,6 +1,5 @@
 """What was budgeted against what was spent, over the months of any range."""
 
-from collections import Counter
 from decimal import Decimal
 from typing import Any
 
@@ -8,9 +7,10 @@ from pursefold.core.context import Context
 from pursefold.core.models import Money, Result
 from pursefold.core.operation import reads
 from pursefold.domain.envelopes import left_of_budgeted
-from pursefold.ledger.flows import flows_between, percent
-from pursefold.ledger.months import by_group, history_of
-from pursefold.reports.ranges import Ranged, RangeQuery, range_of
+from pursefold.ledger.flows import percent
+from pursefold.ledger.months import by_group
+from pursefold.reports.query_sources import sums_in
+from pursefold.reports.ranges import Ranged, RangeQuery, range_of, whole_months
 
 
 class Use(Result):
@@ -38,31 +38,23 @@ class BudgetUse(Ranged):
 @reads
 def compare_with_budget(context: Context, request: RangeQuery) -> BudgetUse:
     """Budgeted and spent by category. Budgets are monthly, so the range is widened to whole months."""
-    asked = range_of(context, request)
-    first, last = context.calendar.month_of(asked.start_date), context.calendar.month_of(asked.end_date)
-    flows, budgeted = (
-        flows_between(context, context.calendar.first_day(first), context.calendar.last_day(last)),
-        Counter[str](),
-    )
-    for month, amounts in history_of(context).budgeted.items():
-        if first <= month <= last:
-            budgeted.update(amounts)
+    span = whole_months(context.calendar, range_of(context, request))
+    (budgeted,), (spent,) = sums_in(context, [span], "budgeted"), sums_in(context, [span])
     sums: list[tuple[dict[str, Any], int, int]] = [
         (
             {"category": one.name, "category_id": one.id, "group": group.name},
-            budgeted[one.id],
-            flows.by_category[one.id],
+            budgeted.amounts[one.id],
+            spent.amounts[one.id],
         )
         for group, categories in by_group(context)
         for one in categories
         if not group.income
     ]
-    sums.append((dict.fromkeys(("category", "category_id", "group")), 0, flows.uncategorized_out))
+    sums.append((dict.fromkeys(("category", "category_id", "group")), 0, spent.amounts[None]))
     return BudgetUse(
-        start_date=context.calendar.first_day(first),
-        end_date=context.calendar.last_day(last),
+        **dict(span),
         items=[CategoryUse(**names, **dict(_use(context, *figures))) for names, *figures in sums if any(figures)],
-        total=_use(context, sum(one[1] for one in sums), sum(one[2] for one in sums)),
+        total=_use(context, budgeted.amount, spent.amount),
     )
 
 

@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from decimal import Decimal
-from fractions import Fraction
 
 from pursefold.core.context import Context
 from pursefold.core.models import CategoryRef, Money, Result
 from pursefold.core.operation import reads
 from pursefold.core.resolve import resolve
-from pursefold.ledger.flows import category_ids, flows_by_month, percent
-from pursefold.reports.ranges import Period, Ranged, RangeQuery, Step, months_of, periods_in, range_of
-from pursefold.reports.summaries import CashFlow, cash_flow_of
+from pursefold.ledger.flows import category_ids, percent
+from pursefold.reports.query import average_of
+from pursefold.reports.query_sources import sums_in
+from pursefold.reports.query_sums import Key
+from pursefold.reports.ranges import Period, Ranged, RangeQuery, Step, periods_in, range_of
+from pursefold.reports.summaries import CashFlow, cash_flows_in
 from pursefold.store.tables.ledger import Category
 
 
@@ -60,28 +62,21 @@ class SpendingOverTime(Ranged):
 def cash_flow_over_time(context: Context, request: PeriodQuery) -> CashFlowOverTime:
     """Income, spending and what was saved, in each month or year of any range."""
     span = range_of(context, request)
-    flows = flows_by_month(context, span.start_date, span.end_date)
-    items = [
-        PeriodCashFlow(**dict(period), **dict(cash_flow_of(context, [flows[month] for month in months])))
-        for period, months in _steps(context, span, request.step)
-    ]
-    return CashFlowOverTime(**dict(span), items=items, total=cash_flow_of(context, list(flows.values())))
+    periods = periods_in(context, span, request.step)
+    flows = zip(periods, cash_flows_in(context, periods), strict=True)
+    items = [PeriodCashFlow(**dict(period), **dict(flow)) for period, flow in flows]
+    return CashFlowOverTime(**dict(span), items=items, total=cash_flows_in(context, [span])[0])
 
 
 @reads
 def spending_over_time(context: Context, request: SeriesQuery) -> SpendingOverTime:
     """Each category's spending in each month or year of any range, with its average and latest change."""
     span = range_of(context, request)
-    flows, steps = flows_by_month(context, span.start_date, span.end_date), _steps(context, span, request.step)
-    ids = [resolve(context, Category, request.category).id] if request.category else category_ids(context, income=False)
-    sums: dict[str | None, list[int]] = {
-        id_: [sum(flows[month].by_category[id_] for month in months) for _, months in steps] for id_ in ids
+    periods, categories = periods_in(context, span, request.step), context.by_id(Category)
+    sums = {
+        id_: amounts for id_, amounts in amounts_by_category(context, periods, request.category).items() if any(amounts)
     }
-    if not request.category:
-        sums[None] = [sum(flows[month].uncategorized_out for month in months) for _, months in steps]
-    sums = {id_: amounts for id_, amounts in sums.items() if any(amounts)}
-    periods, categories = [period for period, _ in steps], context.by_id(Category)
-    sign = 1 if request.category and ids[0] in category_ids(context, income=True) else -1
+    sign = 1 if sums.keys() & set(category_ids(context, income=True)) else -1
 
     def series(amounts: Sequence[int]) -> Series:
         whole = [amount for amount, period in zip(amounts, periods, strict=True) if period.whole]
@@ -101,14 +96,13 @@ def series_of(context: Context, amounts: Sequence[int], whole: Sequence[int], si
     return Series(
         amounts=[context.money(amount) for amount in amounts],
         total=context.money(sum(amounts)),
-        average=average_of(context, whole),
+        average=average_of(context, sum(whole), len(whole)),
         change_percent=percent(latest * len(earlier) - sum(earlier), sum(earlier)),
     )
 
 
-def average_of(context: Context, amounts: Sequence[int]) -> Decimal | None:
-    return context.money(round(Fraction(sum(amounts), len(amounts)))) if amounts else None
-
-
-def _steps(context: Context, span: Ranged, step: Step) -> list[tuple[Period, list[str]]]:
-    return [(period, months_of(context.calendar, period)) for period in periods_in(context, span, step)]
+def amounts_by_category(context: Context, spans: Sequence[Ranged], category: str | None) -> dict[Key, list[int]]:
+    """Of one category of any kind or, with none, of all spending."""
+    keys = [resolve(context, Category, category).id] if category else [*category_ids(context, income=False), None]
+    sums = sums_in(context, spans, "net" if category else "spending")
+    return {key: [one.amounts.get(key, 0) for one in sums] for key in keys}

@@ -1,8 +1,8 @@
 """Where are we? One read that gathers the others."""
 
 import datetime as dt
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 
 from dateutil.relativedelta import relativedelta
 
@@ -15,9 +15,13 @@ from pursefold.core.models import Money, Result
 from pursefold.core.operation import reads
 from pursefold.domain.months import Month, add_months
 from pursefold.ledger.drafts import Draft
-from pursefold.ledger.flows import Flows, category_ids, flows_between
+from pursefold.ledger.flows import category_ids
 from pursefold.ledger.found_transfers import sides_awaiting_an_answer
 from pursefold.reports.net_worth import Worth, WorthWindow, get_net_worth
+from pursefold.reports.query_models import Measure
+from pursefold.reports.query_sources import sums_in
+from pursefold.reports.query_sums import Key, Sums, together
+from pursefold.reports.ranges import Ranged, span_of
 from pursefold.reports.summaries import BudgetSummary, cash_flow_of, get_budget_summary
 from pursefold.schedules.bills import BillView, bills_until
 from pursefold.store.tables.ledger import Category
@@ -76,8 +80,9 @@ def _overview(context: Context, request: OneMonth) -> Overview:
     summary, targets = get_budget_summary.within(context, request), list_targets.within(context, request)
     bills = bills_until(context, context.today + dt.timedelta(days=BILL_DAYS))
     sides = sides_awaiting_an_answer(context)
-    flows = _flows(context, sides, context.calendar.first_day(summary.month), context.calendar.last_day(summary.month))
-    cash_flow = summary.cash_flow.model_copy(update=dict(cash_flow_of(context, [flows])))
+    span = span_of(context.calendar, summary.month)
+    flow = cash_flow_of(context, span, _sums(context, sides, span, "income"), _sums(context, sides, span, "spending"))
+    cash_flow = summary.cash_flow.model_copy(update=dict(flow))
     return Overview(
         **dict(summary.model_copy(update={"cash_flow": cash_flow})),
         today=context.today,
@@ -100,10 +105,7 @@ def _comparison(context: Context, month: Month, sides: Sequence[Draft]) -> Spend
     end, earlier_end = context.calendar.last_day(month), context.calendar.last_day(earlier)
     if context.today < end:
         end, earlier_end = context.today, _a_month_ago(context, earlier)
-    now, before = (
-        _spending(context, _flows(context, sides, context.calendar.first_day(month), end)),
-        _spending(context, _flows(context, sides, context.calendar.first_day(earlier), earlier_end)),
-    )
+    now, before = _spending(context, sides, month, end), _spending(context, sides, earlier, earlier_end)
     moved = sorted((id_ for id_ in now if now[id_] != before[id_]), key=lambda id_: -abs(now[id_] - before[id_]))
     return SpendingComparison(
         start_date=context.calendar.first_day(month),
@@ -129,19 +131,13 @@ def _a_month_ago(context: Context, last_month: Month) -> dt.date:
     return min(max(day, context.calendar.first_day(last_month)), context.calendar.last_day(last_month))
 
 
-def _flows(context: Context, sides: Sequence[Draft], start: dt.date, end: dt.date) -> Flows:
+def _sums(context: Context, sides: Sequence[Draft], span: Ranged, measure: Measure) -> Sums:
     """Without those sides of possible transfers."""
-    flows = flows_between(context, start, end)
-    amounts = [side.lines[0].in_budget for side in sides if start <= side.date <= end]
-    return replace(
-        flows,
-        uncategorized_in=flows.uncategorized_in - sum(max(amount, 0) for amount in amounts),
-        uncategorized_out=flows.uncategorized_out - sum(min(amount, 0) for amount in amounts),
-    )
+    amounts = (side.lines[0].in_budget for side in sides if span.start_date <= side.date <= span.end_date)
+    apart = sum(amount for amount in amounts if (amount > 0) == (measure == "income"))
+    return together([*sums_in(context, [span], measure), Sums(Counter({None: -apart}), amount=-apart)])
 
 
-def _spending(context: Context, flows: Flows) -> dict[str | None, int]:
-    return {
-        **{id_: flows.by_category[id_] for id_ in category_ids(context, income=False)},
-        None: flows.uncategorized_out,
-    }
+def _spending(context: Context, sides: Sequence[Draft], month: Month, end: dt.date) -> dict[Key, int]:
+    sums = _sums(context, sides, Ranged(start_date=context.calendar.first_day(month), end_date=end), "spending")
+    return {key: sums.amounts[key] for key in [*category_ids(context, income=False), None]}

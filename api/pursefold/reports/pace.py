@@ -1,5 +1,6 @@
 """Spending against what was budgeted: as it stands, and where its pace leads."""
 
+from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
@@ -12,8 +13,11 @@ from pursefold.core.operation import reads
 from pursefold.core.resolve import resolve_all
 from pursefold.domain.envelopes import left_of_budgeted
 from pursefold.domain.months import Month
-from pursefold.ledger.flows import Flows, flows_between, flows_in, percent
+from pursefold.ledger.flows import percent
 from pursefold.ledger.months import by_group, month_figures
+from pursefold.reports.query_sources import sums_in
+from pursefold.reports.query_sums import Key
+from pursefold.reports.ranges import Ranged, span_of
 from pursefold.store.tables.ledger import Category, Group
 
 CategoryStatus = Literal["over", "under", "on_budget", "money_in"]
@@ -79,11 +83,12 @@ class Projection(Result):
 def budget_vs_actual(context: Context, request: ComparisonQuery) -> BudgetComparison:
     """Budgeted against spent for each spending category, with those that are over first."""
     month = context.month(request.month)
-    figures, flows, money = month_figures(context, month), flows_in(context, month), context.money
+    figures, money = month_figures(context, month), context.money
+    spending = _spending(context, span_of(context.calendar, month))
     wanted = {group.id for group in resolve_all(context, Group, request.group)} if request.group else None
     items = []
     for group, category in _envelopes(context):
-        budgeted, spent = figures.budgeted.get(category.id, 0), flows.by_category[category.id]
+        budgeted, spent = figures.budgeted.get(category.id, 0), spending[category.id]
         if (budgeted or spent) and (wanted is None or group.id in wanted):
             items.append(
                 Compared(
@@ -107,7 +112,7 @@ def budget_vs_actual(context: Context, request: ComparisonQuery) -> BudgetCompar
         over_by=sum((-item.difference for item in items if item.status == "over"), zero),
         under_by=sum((item.difference for item in items if item.status == "under"), zero),
         money_in=sum((item.spent for item in items if item.status == "money_in"), zero),
-        uncategorized_out=None if request.group else money(flows.uncategorized_out),
+        uncategorized_out=None if request.group else money(spending[None]),
     )
 
 
@@ -134,8 +139,9 @@ def spending_projection(context: Context, request: OneMonth) -> Projection:
 
 def _projected(context: Context, month: Month, days_gone: int, days: int) -> Iterator[Projected]:
     under_way = 0 < days_gone < days
-    whole = flows_in(context, month)
-    so_far = flows_between(context, context.calendar.first_day(month), context.today) if under_way else Flows()
+    whole = _spending(context, span_of(context.calendar, month))
+    first_day = context.calendar.first_day(month)
+    so_far = _spending(context, Ranged(start_date=first_day, end_date=context.today)) if under_way else Counter()
 
     def item(category: Category | None, budgeted: int, spent: int, spent_so_far: int) -> Projected:
         # A transaction dated later this month does not set the pace, but the month cannot end short of it.
@@ -152,10 +158,14 @@ def _projected(context: Context, month: Month, days_gone: int, days: int) -> Ite
 
     amounts = month_figures(context, month).budgeted
     for _, one in _envelopes(context):
-        if amounts.get(one.id) or whole.by_category[one.id]:
-            yield item(one, amounts.get(one.id, 0), whole.by_category[one.id], so_far.by_category[one.id])
-    if whole.uncategorized_out:
-        yield item(None, 0, whole.uncategorized_out, so_far.uncategorized_out)
+        if amounts.get(one.id) or whole[one.id]:
+            yield item(one, amounts.get(one.id, 0), whole[one.id], so_far[one.id])
+    if whole[None]:
+        yield item(None, 0, whole[None], so_far[None])
+
+
+def _spending(context: Context, span: Ranged) -> Counter[Key]:
+    return sums_in(context, [span])[0].amounts
 
 
 def _envelopes(context: Context) -> list[tuple[Group, Category]]:

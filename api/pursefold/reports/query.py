@@ -4,7 +4,6 @@ import datetime as dt
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from fractions import Fraction
 from itertools import groupby
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
@@ -16,10 +15,9 @@ from pursefold.domain.messages import Message, counted, joined, message
 from pursefold.ledger.flows import percent
 from pursefold.reports.query_dates import Shift, dates_for
 from pursefold.reports.query_models import ReportItem, ReportPeriod, ReportQuery, ReportResult, dates_of
-from pursefold.reports.query_sources import Source, as_arguments, source_for
+from pursefold.reports.query_sources import Source, as_arguments, group_name, source_for
 from pursefold.reports.query_sums import Key, Sums, together
 from pursefold.reports.ranges import Period, Ranged, divided, periods_in
-from pursefold.store.tables.ledger import Category, Group
 
 BUILDER_PATH = "/budgets/{budget}/reports/custom"
 MOST_PERIODS = 600
@@ -43,7 +41,7 @@ class _Table:
     columns_left_out: int
     sums: Sums
     previous: Sums | None
-    of_whole_periods: Sums
+    of_cut_periods: Sums  # those that are not whole
     whole_periods: int
 
 
@@ -53,16 +51,13 @@ class _Line(NamedTuple):
     amount: int
     transactions: int
     previous: int | None
-    of_whole_periods: int = 0
+    of_cut_periods: int = 0
     whole_periods: int = 0
 
 
 @reads
 def run_report(context: Context, request: ReportQuery) -> ReportResult:
-    """Sum spending, income, net or budgeted amounts by category, group, payee, account, tag or month.
-
-    It takes any filter, and can compare with an earlier period. Use it instead of adding up transactions.
-    """
+    """Totals, counts and averages for any filter, grouped and compared. Use it instead of adding up transactions."""
     source = source_for(context, request)
     span, shift = dates_for(context, request)
     table = _table(context, request, source, span, shift)
@@ -71,7 +66,7 @@ def run_report(context: Context, request: ReportQuery) -> ReportResult:
     wanted = _largest_first(request, source, lines)[: request.limit]
     shown = wanted[: min(room, limits.ITEMS_PER_PAGE)]
     previous = table.previous.amount if table.previous else None
-    whole = _Line(table.sums.amount, table.sums.count, previous, table.of_whole_periods.amount, table.whole_periods)
+    whole = _Line(table.sums.amount, table.sums.count, previous, table.of_cut_periods.amount, table.whole_periods)
     address = context.caller.site.settings.public_url + BUILDER_PATH.format(budget=context.budget.id)
     return ReportResult(
         **dict(span),
@@ -90,7 +85,7 @@ def run_report(context: Context, request: ReportQuery) -> ReportResult:
 
 
 def average_of(context: Context, amount: int, count: int) -> Decimal | None:
-    return context.money(round(Fraction(amount, count))) if count else None
+    return context.money(round(Decimal(amount) / count)) if count else None
 
 
 def _table(context: Context, request: ReportQuery, source: Source, span: Ranged, shift: Shift | None) -> _Table:
@@ -113,7 +108,7 @@ def _table(context: Context, request: ReportQuery, source: Source, span: Ranged,
         columns_left_out=len(hidden) if shown else 0,
         sums=together(sums),
         previous=source.sums([shift.of(span)])[0] if shift else None,
-        of_whole_periods=together(one for one, is_whole in zip(sums, are_whole, strict=True) if is_whole),
+        of_cut_periods=together(one for one, is_whole in zip(sums, are_whole, strict=True) if not is_whole),
         whole_periods=sum(period.whole for period in periods),
     )
 
@@ -129,7 +124,7 @@ def _lines_by_key(table: _Table) -> dict[Key, _Line]:
             sums.amounts[key],
             sums.counts[key],
             previous.amounts[key] if previous else None,
-            table.of_whole_periods.amounts[key],
+            table.of_cut_periods.amounts[key],
             table.whole_periods,
         )
         for key in [*sums.amounts, *(previous.amounts if previous else ())]
@@ -146,7 +141,7 @@ def _lines_by_month(table: _Table) -> dict[Key, _Line]:
 
 def _largest_first(request: ReportQuery, source: Source, lines: dict[Key, _Line]) -> list[Key]:
     def order(key: Key) -> tuple[int, int, str]:
-        named, line = source.named(key), lines[key]
+        named, line = source.named.get(key), lines[key]
         return -_size(request, line.amount), -_size(request, line.previous or 0), named.key if named else key or ""
 
     return sorted(lines, key=order)
@@ -166,7 +161,7 @@ def _figures(context: Context, request: ReportQuery, line: _Line) -> dict[str, A
         "total": context.money(line.amount),
         "count": None if request.measure == "budgeted" else line.transactions,
         "average_transaction": average_of(context, line.amount, line.transactions),
-        "average": average_of(context, line.of_whole_periods, line.whole_periods),
+        "average": average_of(context, line.amount - line.of_cut_periods, line.whole_periods),
         "previous": None if previous is None else context.money(previous),
         "change": None if previous is None else context.money(line.amount - previous),
         "change_percent": percent(sign * (line.amount - previous), sign * previous) if previous else None,
@@ -174,14 +169,13 @@ def _figures(context: Context, request: ReportQuery, line: _Line) -> dict[str, A
 
 
 def _item(request: ReportQuery, source: Source, table: _Table, key: Key, line: _Line) -> ReportItem:
-    context, named, sign = source.context, source.named(key), _sign(request)
-    is_category = request.group_by == "category"
+    context, named, sign = source.context, source.named.get(key), _sign(request)
     has_share = request.measure != "net" and sign * line.amount > 0
     return ReportItem(
         **_figures(context, request, line),
         id=key,
         name=named.name if named else key,
-        group=context.by_id(Group)[context.by_id(Category)[key].group_id].name if key and is_category else None,
+        group=group_name(context, key) if key and request.group_by == "category" else None,
         share_percent=percent(sign * line.amount, sign * table.sums.amount) if has_share else None,
         amounts=[context.money(one.sums.amounts.get(key, 0)) for one in table.columns] if request.step else [],
         filter=_filter_of(source, table, key),

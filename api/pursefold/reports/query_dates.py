@@ -10,7 +10,7 @@ from pursefold.domain.errors import InvalidInput
 from pursefold.domain.months import BudgetCalendar, add_months, months_between
 from pursefold.ledger.periods import range_named
 from pursefold.reports.query_models import ReportQuery
-from pursefold.reports.ranges import Ranged, RangeQuery, range_of, span_of
+from pursefold.reports.ranges import Ranged, RangeQuery, range_of, whole_months
 
 _DAY = dt.timedelta(days=1)
 
@@ -49,7 +49,7 @@ class Shift(NamedTuple):
 def dates_for(context: Context, request: ReportQuery) -> tuple[Ranged, Shift | None]:
     calendar, span = context.calendar, _asked_range(context, request)
     if request.measure == "budgeted":
-        span = span_of(calendar, calendar.month_of(span.start_date), calendar.month_of(span.end_date))
+        span = whole_months(calendar, span)
     if not request.compare:
         return span, None
     shift = Shift(calendar, months=12) if request.compare == "previous_year" else _its_own_length(context, span)

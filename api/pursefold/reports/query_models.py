@@ -19,10 +19,10 @@ FilterArguments = dict[str, str]
 
 class ReportQuery(RegisterFilter):
     period: DayText | None = None
-    """In place of the two dates: "this year", "Q3", "last 12 months". With no range, all up to this month's end."""
+    """Instead of dates: this year, Q3, last 12 months. By default, all up to this month."""
     group_by: Grouping = "category"
     step: PeriodKind | None = None
-    """A second grouping, by time."""
+    """A second grouping."""
     measure: Measure = "spending"
     compare: Comparison | None = None
     limit: PageSize | None = None

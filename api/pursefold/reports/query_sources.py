@@ -1,7 +1,9 @@
 """Where a report's sums come from, and the filter that opens the transactions behind them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 from pursefold.core.context import Context
 from pursefold.core.models import Request
@@ -11,6 +13,7 @@ from pursefold.ledger.filters import Flow, RegisterFilter
 from pursefold.ledger.flows import category_ids
 from pursefold.ledger.months import history_of
 from pursefold.reports.query_models import FilterArguments, Measure, ReportQuery
+from pursefold.reports.query_months import sum_months
 from pursefold.reports.query_sums import By, Key, Sums, sum_lines
 from pursefold.reports.ranges import Ranged, months_of
 from pursefold.store.tables.base import NamedRow
@@ -36,6 +39,7 @@ class Source:
     by: By | None
     wanted: RegisterFilter
     is_budgeted: bool = False
+    with_counts: bool = True
     # A filter names one tag or one account as payee, and so no item within it could be opened. All is then that item.
     only: NamedRow | None = None
 
@@ -43,24 +47,33 @@ class Source:
         """Each span begins where the one before ends."""
         if self.is_budgeted:
             return self._budgeted(spans)
-        if not self.only:
-            return sum_lines(self.context, self.wanted, self.by, spans)
-        return [one.under(self.only.id) for one in replace(self, by=None, only=None).sums(spans)]
+        if self.only:
+            return [one.under(self.only.id) for one in replace(self, by=None, only=None).sums(spans)]
+        context, calendar = self.context, self.context.calendar
+        meet_at_months = all(
+            one.start_date == calendar.first_day(calendar.month_of(one.start_date)) for one in spans[1:]
+        )
+        if self.wanted.flow and self.wanted.filters == {"flow"} and meet_at_months:
+            return sum_months(context, self.wanted.flow, self.by, spans, self.with_counts)
+        return sum_lines(context, self.wanted, self.by, spans)
 
-    def named(self, key: Key) -> NamedRow | None:
-        return self.only or (self.context.by_id(_MODELS[self.by])[key] if key and self.by else None)
+    @cached_property
+    def named(self) -> Mapping[Key, NamedRow]:
+        return {self.only.id: self.only} if self.only else named(self.context, self.by) if self.by else {}
 
     def filter_of(self, key: Key) -> FilterArguments:
         if self.only or not self.by:
             return {}
+        if self.by == "account" and key in self.context.foreign_accounts and not self.wanted.account:
+            return {"account": str(key), "in_budget_currency": "true"}
         return {self.by: key} if key else {_WITH_NONE[self.by]: "true"}
 
     def _budgeted(self, spans: Sequence[Ranged]) -> list[Sums]:
         context, wanted = self.context, self.wanted
         categories = [context.by_id(Category)[id_] for id_ in category_ids(context, income=False)]
         if wanted.category:
-            named = {one.id for one in resolve_all(context, Category, wanted.category)}
-            categories = [one for one in categories if one.id in named]
+            ids = {one.id for one in resolve_all(context, Category, wanted.category)}
+            categories = [one for one in categories if one.id in ids]
         if wanted.group:
             group = resolve(context, Group, wanted.group)
             categories = [one for one in categories if one.group_id == group.id]
@@ -86,12 +99,30 @@ def source_for(context: Context, request: ReportQuery) -> Source:
     if request.measure == "budgeted":
         _require_budgetable(request)
         return Source(context, by, RegisterFilter(**filters), is_budgeted=True)
+    # Bounds on an account's amounts are in its own currency, as in its register.
+    if request.account and not filters.keys() & {"min_amount", "max_amount"}:
+        filters["in_budget_currency"] = resolve(context, Account, request.account).id in context.foreign_accounts
     only: NamedRow | None = None
     if by == "tag" and request.tag:
         only = resolve(context, Tag, request.tag.removeprefix("#"))
     if by == "payee" and request.payee:
         only = next(iter(find_exact(context, Account, request.payee)), None)
     return Source(context, by, RegisterFilter.model_validate(filters | {"flow": _flow_of(request)}), only=only)
+
+
+def sums_in(
+    context: Context, spans: Sequence[Ranged], measure: Measure = "spending", by: By = "category"
+) -> list[Sums]:
+    """The query with no filter and no counts, for the reports that have a shape of their own."""
+    return replace(source_for(context, ReportQuery(measure=measure, group_by=by)), with_counts=False).sums(spans)
+
+
+def named(context: Context, by: By) -> Mapping[Any, NamedRow]:
+    return context.by_id(_MODELS[by])
+
+
+def group_name(context: Context, category_id: str) -> str:
+    return context.by_id(Group)[context.by_id(Category)[category_id].group_id].name
 
 
 def as_arguments(request: Request) -> dict[str, str]:

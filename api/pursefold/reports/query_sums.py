@@ -1,4 +1,4 @@
-"""The sums behind every report of income and spending: of a measure, by one grouping, in each of some ranges."""
+"""Summing the lines that match a filter, by one grouping, in each of some ranges."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -21,7 +21,10 @@ Key = str | None  # an id, or None for what has none
 
 @dataclass
 class Sums:
-    """Of one range, in the budget's currency. A split or tags can put a transaction under several keys."""
+    """Of one range, in the budget's currency. A split or tags can put a transaction under several keys.
+
+    It may come from a cache, so never alter one that was handed to you.
+    """
 
     amounts: Counter[Key] = field(default_factory=Counter)
     counts: Counter[Key] = field(default_factory=Counter)

@@ -32,7 +32,7 @@ def _table(report: ReportResult) -> str:
         titles |= {"previous": "Previous", "change": "Change"}
     if report.count is not None:
         titles["count"] = "Transactions"
-    if report.average is not None and sum(period.whole for period in report.periods) != 1:
+    if report.average not in (None, report.total):
         titles["average"] = f"Average whole {report.step or 'month'}"
 
     def line(name: str, amounts: Sequence[object], figures: ReportFigures) -> str:

@@ -75,6 +75,10 @@ def span_of(calendar: BudgetCalendar, first: Month, last: Month | None = None) -
     return Ranged(start_date=calendar.first_day(first), end_date=calendar.last_day(last or first))
 
 
+def whole_months(calendar: BudgetCalendar, span: Ranged) -> Ranged:
+    return span_of(calendar, calendar.month_of(span.start_date), calendar.month_of(span.end_date))
+
+
 def periods_in(context: Context, span: Ranged, step: PeriodKind = "month") -> list[Period]:
     """Those of its `lived_part`."""
     lived = lived_part(context, span)

@@ -2,7 +2,6 @@
 
 from pursefold.core.routes import B, Route
 from pursefold.reports.balance_history import balance_history
-from pursefold.reports.breakdowns import break_down_spending
 from pursefold.reports.budget_vs_actual import compare_with_budget
 from pursefold.reports.forecast import forecast_balance
 from pursefold.reports.net_worth import get_net_worth, net_worth_over_time
@@ -10,7 +9,7 @@ from pursefold.reports.over_time import cash_flow_over_time, spending_over_time
 from pursefold.reports.overview import get_overview
 from pursefold.reports.pace import budget_vs_actual, spending_projection
 from pursefold.reports.query import run_report
-from pursefold.reports.spending import spending_by_category
+from pursefold.reports.spending import break_down_spending, spending_by_category
 from pursefold.reports.summaries import get_budget_summary, monthly_summary
 from pursefold.reports.trends import category_trends, get_category_balance
 

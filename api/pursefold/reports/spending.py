@@ -1,14 +1,41 @@
-"""Where the money went."""
+"""Where the money went in a range: two views of the report query."""
 
 import datetime as dt
 from decimal import Decimal
+from typing import Literal
 
 from pursefold.core.context import Context
 from pursefold.core.models import DayText, Money, PageSize, Request, Result
 from pursefold.core.operation import reads
-from pursefold.ledger.flows import flows_between, percent
-from pursefold.ledger.periods import range_end, range_start, require_in_order
-from pursefold.store.tables.ledger import Category, Group
+from pursefold.ledger.flows import percent
+from pursefold.ledger.periods import range_end
+from pursefold.reports.query_sources import group_name, named, sums_in
+from pursefold.reports.query_sums import Key
+from pursefold.reports.ranges import Ranged, RangeQuery, range_of
+
+By = Literal["category", "group", "payee", "tag"]
+
+
+class BreakdownQuery(RangeQuery):
+    by: By = "category"
+
+
+class Part(Result):
+    id: str | None
+    """Null, like the name, for the spending that has none."""
+    name: str | None
+    group: str | None
+    """Of a category."""
+    amount: Money
+    """Negative, unless refunds outweigh the spending."""
+    share_percent: Decimal | None
+
+
+class Breakdown(Ranged):
+    items: list[Part]
+    """The largest spending first."""
+    spent: Money
+    """The items add up to it, but for tags: a transaction counts under each of its own."""
 
 
 class SpendingQuery(Request):
@@ -42,40 +69,51 @@ class Spending(Result):
 
 
 @reads
+def break_down_spending(context: Context, request: BreakdownQuery) -> Breakdown:
+    """Spending in any range, net of refunds, by category, group, payee or tag."""
+    span = range_of(context, request)
+    (sums,) = sums_in(context, [span], by=request.by)
+    items = _parts(context, request.by, list(sums.amounts.items()), sums.amount)
+    return Breakdown(**dict(span), items=items, spent=context.money(sums.amount))
+
+
+@reads
 def spending_by_category(context: Context, request: SpendingQuery) -> Spending:
     """Net spending by category, largest first. Counts each line of a split, and no transfer within the budget."""
     end = range_end(context, request.end_date) if request.end_date else context.today
-    start = (
-        range_start(context, request.start_date)
-        if request.start_date
-        else context.calendar.first_day(context.calendar.month_of(end))
-    )
-    require_in_order(start, end)
-    categories, groups = context.by_id(Category), context.by_id(Group)
-    flows = flows_between(context, start, end)
-    sums: list[tuple[int, Category | None]] = [(flows.uncategorized_out, None), (flows.uncategorized_in, None)]
-    for category_id, amount in flows.by_category.items():
-        if request.include_income or not groups[categories[category_id].group_id].income:
-            sums.append((amount, categories[category_id]))
-    sums = sorted((pair for pair in sums if pair[0]), key=lambda pair: (pair[0], pair[1].key if pair[1] else ""))
-    spent = sum(amount for amount, _ in sums if amount < 0)
-    money_in = sum(amount for amount, _ in sums if amount > 0)
+    start = request.start_date or context.calendar.month_of(end)
+    span = range_of(context, RangeQuery(start_date=start, end_date=end.isoformat()))
+    (spending,), (income,) = sums_in(context, [span]), sums_in(context, [span], "income")
+    amounts = [
+        *spending.amounts.items(),
+        *(one for one in income.amounts.items() if request.include_income or not one[0]),
+    ]
+    spent = sum(amount for _, amount in amounts if amount < 0)
+    money_in = sum(amount for _, amount in amounts if amount > 0)
     items = [
-        CategorySpending(
-            category=category.name if category else None,
-            category_id=category.id if category else None,
-            group=groups[category.group_id].name if category else None,
-            amount=context.money(amount),
-            share_percent=percent(-amount, -spent) if amount < 0 else None,
-        )
-        for amount, category in sums[: request.limit]
+        CategorySpending.model_validate(dict(part) | {"category": part.name, "category_id": part.id})
+        for part in _parts(context, "category", amounts, spent)
     ]
     return Spending(
-        start_date=start,
-        end_date=end,
-        items=items,
-        left_out=len(sums) - len(items),
+        **dict(span),
+        items=items[: request.limit],
+        left_out=len(items[request.limit :]),
         spent=context.money(spent),
         money_in=context.money(money_in),
         net=context.money(spent + money_in),
     )
+
+
+def _parts(context: Context, by: By, amounts: list[tuple[Key, int]], spent: int) -> list[Part]:
+    rows = named(context, by)
+    found = [(amount, rows.get(key)) for key, amount in amounts if amount]
+    return [
+        Part(
+            id=one.id if one else None,
+            name=one.name if one else None,
+            group=group_name(context, one.id) if one and by == "category" else None,
+            amount=context.money(amount),
+            share_percent=percent(-amount, -spent) if amount < 0 else None,
+        )
+        for amount, one in sorted(found, key=lambda pair: (pair[0], pair[1].key if pair[1] else ""))
+    ]

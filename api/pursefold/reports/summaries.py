@@ -1,14 +1,20 @@
 """Income, spending and what was saved, for one month or several."""
 
+from collections.abc import Sequence
 from decimal import Decimal
+from functools import partial
 
 from pursefold.budgeting.months import EnvelopeView, LeftToBudget, MonthGroupView, OneMonth, Overspent, month_view
 from pursefold.core.context import Context
 from pursefold.core.models import Money, MonthText, Request, Result
 from pursefold.core.operation import reads
 from pursefold.domain.months import Month
-from pursefold.ledger.flows import Flows, flows_by_month, flows_in, percent
+from pursefold.ledger.flows import percent
 from pursefold.ledger.periods import MonthCount, months_ending
+from pursefold.ledger.starting_lines import starting_lines
+from pursefold.reports.query_sources import sums_in
+from pursefold.reports.query_sums import Sums
+from pursefold.reports.ranges import Ranged, span_of
 
 
 class Window(Request):
@@ -70,10 +76,10 @@ class BudgetSummary(LeftToBudget):
 def monthly_summary(context: Context, request: Window) -> MonthlySummary:
     """Income, spending and savings, month by month. Transfers within the budget count as neither."""
     months = months_ending(context.month(request.month), request.months)
-    flows = flows_by_month(context, context.calendar.first_day(months[0]), context.calendar.last_day(months[-1]))
+    spans = [span_of(context.calendar, month) for month in months]
     return MonthlySummary(
-        items=[_month_cash_flow(context, month, flows[month]) for month in months],
-        total=cash_flow_of(context, list(flows.values())),
+        items=list(map(partial(_month_cash_flow, context), months, cash_flows_in(context, spans))),
+        total=cash_flows_in(context, [span_of(context.calendar, months[0], months[-1])])[0],
     )
 
 
@@ -92,7 +98,9 @@ def get_budget_summary(context: Context, request: OneMonth) -> BudgetSummary:
         held_for_next_month=view.held_for_next_month,
         budgeted=view.budgeted,
         balance=view.balance,
-        cash_flow=_month_cash_flow(context, view.month, flows_in(context, view.month)),
+        cash_flow=_month_cash_flow(
+            context, view.month, cash_flows_in(context, [span_of(context.calendar, view.month)])[0]
+        ),
         groups=[_group_summary(group) for group in groups if group.budgeted or group.spent or group.balance],
         overspent=[_overspent(one) for one in envelopes if one.overspent],
         to_cover=[_overspent(one) for one in envelopes if one.needs_covering],
@@ -113,18 +121,22 @@ def _group_summary(group: MonthGroupView) -> GroupSummary:
     return GroupSummary.model_validate(dict(group) | {"spent": spent, "used_percent": used})
 
 
-def _month_cash_flow(context: Context, month: Month, flows: Flows) -> MonthCashFlow:
-    return MonthCashFlow(month=month, unfinished=is_unfinished(context, month), **dict(cash_flow_of(context, [flows])))
+def _month_cash_flow(context: Context, month: Month, flow: CashFlow) -> MonthCashFlow:
+    return MonthCashFlow(month=month, unfinished=is_unfinished(context, month), **dict(flow))
 
 
-def cash_flow_of(context: Context, periods: list[Flows]) -> CashFlow:
-    income, spent = sum(one.income(context) for one in periods), sum(one.spent(context) for one in periods)
+def cash_flows_in(context: Context, spans: Sequence[Ranged]) -> list[CashFlow]:
+    return list(map(partial(cash_flow_of, context), spans, sums_in(context, spans, "income"), sums_in(context, spans)))
+
+
+def cash_flow_of(context: Context, span: Ranged, income: Sums, spent: Sums) -> CashFlow:
+    starting = (line for line in starting_lines(context, span.start_date, span.end_date) if line.on_budget)
     return CashFlow(
-        income=context.money(income),
-        spent=context.money(spent),
-        saved=context.money(income + spent),
-        savings_rate_percent=percent(income + spent, income),
-        uncategorized_in=context.money(sum(one.uncategorized_in for one in periods)),
-        starting_balances=context.money(sum(one.starting_balances for one in periods)),
-        uncategorized_out=context.money(sum(one.uncategorized_out for one in periods)),
+        income=context.money(income.amount),
+        spent=context.money(spent.amount),
+        saved=context.money(income.amount + spent.amount),
+        savings_rate_percent=percent(income.amount + spent.amount, income.amount),
+        uncategorized_in=context.money(income.amounts[None]),
+        uncategorized_out=context.money(spent.amounts[None]),
+        starting_balances=context.money(sum(line.amount for line in starting)),
     )

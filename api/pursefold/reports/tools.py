@@ -145,7 +145,13 @@ def _overspent(envelopes: Iterable[Overspent]) -> list[str]:
     return [f"{quoted(one.category)} {one.balance}" for one in envelopes]
 
 
-@tool("run_report", run_report, CHAT, translate=lambda given: {"limit": _ITEMS_IN_A_CHAT} | given)
+@tool(
+    "run_report",
+    run_report,
+    CHAT,
+    leave_out={"flow", "no_payee", "untagged", "no_starting_balances", "in_budget_currency"},
+    translate=lambda given: {"limit": _ITEMS_IN_A_CHAT} | given,
+)
 def describe_report(report: ReportResult) -> str:
     return report_as_text(report)
 

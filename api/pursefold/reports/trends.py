@@ -10,11 +10,13 @@ from pursefold.core.operation import reads
 from pursefold.core.resolve import resolve
 from pursefold.domain.envelopes import Mode, figures_by_month
 from pursefold.domain.months import Month
-from pursefold.ledger.flows import category_ids, first_month, flows_by_month
+from pursefold.ledger.flows import category_ids, first_month
 from pursefold.ledger.months import history_of
 from pursefold.ledger.periods import MonthCount, months_ending
 from pursefold.ledger.starting_lines import starting_by_category
-from pursefold.reports.over_time import average_of, series_of
+from pursefold.reports.over_time import amounts_by_category, series_of
+from pursefold.reports.query import average_of
+from pursefold.reports.ranges import span_of
 from pursefold.reports.summaries import Window, is_unfinished
 from pursefold.store.tables.ledger import Category
 
@@ -90,6 +92,7 @@ def get_category_balance(context: Context, request: CategoryWindow) -> CategoryH
     has_balance = not envelope.income or context.mode is Mode.TRACKING
     starting = {month: starting_by_category(context, month)[category.id] for month in months}
     spent = [figures[month].spent.get(category.id, 0) - starting[month] for month in months]
+    finished = _finished(context, months)
     items = [
         CategoryMonth(
             month=month,
@@ -108,7 +111,7 @@ def get_category_balance(context: Context, request: CategoryWindow) -> CategoryH
         income=envelope.income,
         items=items,
         total=context.money(sum(spent)),
-        average=average_of(context, spent[: _finished(context, months)]),
+        average=average_of(context, sum(spent[:finished]), finished),
     )
 
 
@@ -116,13 +119,8 @@ def get_category_balance(context: Context, request: CategoryWindow) -> CategoryH
 def category_trends(context: Context, request: TrendQuery) -> Trends:
     """Spending month by month, with its average and latest change, for one category or the largest."""
     window, months = _window(context, request)
-    flows = flows_by_month(
-        context, context.calendar.first_day(window.first_month), context.calendar.last_day(window.last_month)
-    )
-    ids = [resolve(context, Category, request.category).id] if request.category else category_ids(context, income=False)
-    series: dict[str | None, list[int]] = {id_: [flows[month].by_category[id_] for month in months] for id_ in ids}
+    series = amounts_by_category(context, [span_of(context.calendar, month) for month in months], request.category)
     if not request.category:
-        series[None] = [flows[month].uncategorized_out for month in months]
         series = {id_: amounts for id_, amounts in series.items() if any(amount < 0 for amount in amounts)}
     largest = sorted(series, key=lambda id_: sum(series[id_]))[: request.limit]
     finished = _finished(context, months)

@@ -124,7 +124,7 @@ def _waiting(transaction: WaitingTransaction) -> str:
     "get_transactions",
     list_transactions,
     CHAT,
-    leave_out={"group", "flow", "no_payee", "untagged", "no_starting_balances"},
+    leave_out={"group", "flow", "no_payee", "untagged", "no_starting_balances", "in_budget_currency"},
 )
 def describe_transactions(page: TransactionPage) -> str:
     period = dates(page.start_date, page.end_date)

@@ -3,9 +3,9 @@
 from fastapi import Request, Response
 
 from pursefold.core.context import Context
-from pursefold.reports.breakdowns import BreakdownQuery, By, Part, break_down_spending
 from pursefold.reports.budget_vs_actual import Use, compare_with_budget
 from pursefold.reports.ranges import RangeQuery
+from pursefold.reports.spending import BreakdownQuery, By, Part, break_down_spending
 from pursefold_web.pages.reports.page import THIS_MONTH, given, reports_router, show
 from pursefold_web.pages.reports.parts import (
     UNCATEGORIZED,

@@ -25,6 +25,7 @@ _FLAGS = {
     "no_payee": "No payee",
     "untagged": "No tag",
     "no_starting_balances": "No starting balances",
+    "in_budget_currency": "Total in the budget's currency",
 }
 _FLOWS = {"spending": "Spending", "income": "Income", "budget": "Income and spending"}
 

@@ -99,9 +99,9 @@ def _listing(context: Context, address: Address, query: dict[str, str], size: in
     )
     try:
         typed_range(form)
-        labels = filter_labels(
-            context, parse_request(RegisterFilter, address.filters), currency_named(context, query.get("account"))
-        )
+        wanted = parse_request(RegisterFilter, address.filters)
+        currency = currency_named(context, None if wanted.in_budget_currency else query.get("account"))
+        labels = filter_labels(context, wanted, currency)
         paging = {"limit": size, **{name: text for name, text in address.place.items() if name in ("cursor", *SORTING)}}
         page = get_register.within(context, parse_request(TransactionQuery, {**query, **paging}))
     except NotFound:
