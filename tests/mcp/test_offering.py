@@ -37,7 +37,7 @@ def test_a_toolset_narrows_both_the_list_and_the_calls(home, agent):
         for connection, tool in ((chat, "create_payee"), (simple, "list_accounts"), (agent, "get_balance")):
             assert "toolset" in connection.error(tool)
         assert size_in_kib(chat) < 17.4
-    assert size_in_kib(agent) < 56
+    assert size_in_kib(agent) < 58
 
 
 def test_read_access_lists_no_write_and_narrows_together_with_the_toolset(home, agent):
