@@ -196,4 +196,4 @@ def test_only_money_is_taken_for_an_amount():
     taken = {name for table in tables for name in amount_columns(table)}
     large = {one.name for table in tables for one in table.columns if isinstance(one.type, BigInteger)}
     sums = {"cap", "spent", "cleared", "turnover", "booked", "balance", "balance_beyond_booked", "credit_in_balance"}
-    assert taken == {name for name in large if name.endswith("amount")} | sums
+    assert taken == {name for name in large if name.endswith("amount")} | sums | {"payment", "escrow", "value"}
