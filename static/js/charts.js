@@ -1,21 +1,24 @@
-// Draws a report's chart from the data on its figure, and again when the page or the theme changes.
+// Draws each chart from the data on its figure, and again when the page or the theme changes.
 
 import { minorUnits, money } from "./locale.js";
+import { fillOf, lineOf } from "./patterns.js";
 
 const { locale } = document.documentElement.dataset;
 const MOST_LABEL_CHARACTERS = 18;
 const compact = new Intl.NumberFormat(locale, { notation: "compact", maximumSignificantDigits: 4, numberingSystem: "latn" });
 const shortened = (text) => (text.length > MOST_LABEL_CHARACTERS ? `${text.slice(0, MOST_LABEL_CHARACTERS - 1)}…` : text);
 
-let chart;
-let drawn;
+// By canvas, its chart and what that was drawn from.
+const drawn = new Map();
 
-function datasetOf(series, colour, kind) {
+function datasetOf(series, colour, { kind, series: { length } }, pageColour) {
   const shared = { label: series.name, data: series.values.map(Number), backgroundColor: colour, borderColor: colour };
-  if (!series.is_line) return { ...shared, type: "bar", order: 1, borderRadius: 2, maxBarThickness: kind === "rows" ? 18 : 44 };
+  const marks = length > 1 ? series.colour : undefined;
+  const bar = { type: "bar", order: 1, borderRadius: 2, maxBarThickness: kind === "rows" ? 18 : 44 };
+  if (!series.is_line) return { ...shared, ...bar, backgroundColor: fillOf(marks, colour, pageColour) };
   // A stack of its own keeps a line from being piled onto the columns.
-  const pointRadius = kind === "steps" || series.values.length > 36 ? 0 : 2.5;
-  return { ...shared, type: "line", stack: "line", borderWidth: 2, pointRadius, pointHitRadius: 8, stepped: kind === "steps" };
+  const pointRadius = kind === "steps" || series.values.length > 36 ? 0 : 3;
+  return { ...shared, ...lineOf(marks), type: "line", stack: `line ${series.colour}`, borderWidth: 2, pointRadius, pointHitRadius: 8, stepped: kind === "steps" };
 }
 
 function optionsFor({ kind, labels, series }, style) {
@@ -35,6 +38,11 @@ function optionsFor({ kind, labels, series }, style) {
     border: { display: false },
     ticks: { color: style.color, maxRotation: 0, maxTicksLimit: 6, callback: (value) => compact.format(value || 0).replace("-", "−") },
   };
+  const axes = {
+    indexAxis: isRows ? "y" : "x",
+    interaction: { mode: "index", axis: isRows ? "y" : "x", intersect: false },
+    scales: isRows ? { y: names, x: amounts } : { x: names, y: amounts },
+  };
   const linkAt = (event, within) => {
     const [hit] = within.getElementsAtEventForMode(event, "nearest", { intersect: true }, false);
     return hit && series[hit.datasetIndex].links[hit.index];
@@ -44,9 +52,7 @@ function optionsFor({ kind, labels, series }, style) {
   return {
     animation: false,
     maintainAspectRatio: false,
-    indexAxis: isRows ? "y" : "x",
-    interaction: { mode: "index", axis: isRows ? "y" : "x", intersect: false },
-    scales: isRows ? { y: names, x: amounts } : { x: names, y: amounts },
+    ...(kind === "donut" ? { cutout: "58%" } : axes),
     plugins: { legend: { display: false }, tooltip: { callbacks: { label: describe } } },
     onHover: (event, _, within) => (within.canvas.style.cursor = linkAt(event, within) ? "pointer" : ""),
     onClick(event, _, within) {
@@ -57,25 +63,38 @@ function optionsFor({ kind, labels, series }, style) {
   };
 }
 
-function draw() {
-  const figure = document.getElementById("chart");
-  const canvas = figure?.querySelector("canvas");
-  const style = canvas && getComputedStyle(canvas.parentElement);
-  const wanted = canvas && figure.dataset.chart + style.color;
-  if (wanted === drawn && canvas === chart?.canvas) return;
-  chart?.destroy();
-  [chart, drawn] = [undefined, wanted];
-  if (!canvas) return;
+function chartOn(figure, canvas, style) {
   const data = JSON.parse(figure.dataset.chart);
+  const { kind, labels, series, colours: slices } = data;
   const colours = [...figure.querySelectorAll(".swatch")].map((swatch) => getComputedStyle(swatch).color);
-  const datasets = data.series.map((series, at) => datasetOf(series, colours[at], data.kind));
-  canvas.parentElement.style.setProperty("--bars", data.labels.length);
+  const pageColour = style.backgroundColor;
+  const backgroundColor = slices.map((name, at) => fillOf(name, colours[at], pageColour));
+  const datasets =
+    kind === "donut"
+      ? [{ data: series[0].values.map(Number), backgroundColor, borderColor: pageColour, hoverBorderColor: pageColour }]
+      : series.map((one, at) => datasetOf(one, colours[at], data, pageColour));
+  canvas.parentElement.style.setProperty("--bars", labels.length * (series.length > 1 ? 1.25 : 1));
   Chart.defaults.font.family = style.fontFamily;
-  chart = new Chart(canvas, { type: "bar", data: { labels: data.labels, datasets }, options: optionsFor(data, style) });
+  return new Chart(canvas, { type: kind === "donut" ? "doughnut" : "bar", data: { labels, datasets }, options: optionsFor(data, style) });
+}
+
+const sourceOf = (canvas) => canvas.closest("[data-chart]")?.dataset.chart + getComputedStyle(canvas.parentElement).color;
+
+function draw() {
+  for (const [canvas, { chart, source }] of drawn) {
+    if (canvas.isConnected && source === sourceOf(canvas)) continue;
+    chart.destroy();
+    drawn.delete(canvas);
+  }
+  for (const canvas of document.querySelectorAll("canvas.plot")) {
+    if (drawn.has(canvas)) continue;
+    const chart = chartOn(canvas.closest("[data-chart]"), canvas, getComputedStyle(canvas.parentElement));
+    drawn.set(canvas, { chart, source: sourceOf(canvas) });
+  }
 }
 
 draw();
-document.fonts.ready.then(() => chart?.update());
+document.fonts.ready.then(() => drawn.forEach(({ chart }) => chart.update()));
 document.addEventListener("htmx:after:swap", draw);
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", draw);
 new MutationObserver(draw).observe(document.documentElement, { attributeFilter: ["data-theme"] });

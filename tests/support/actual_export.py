@@ -31,7 +31,9 @@ _TABLES = {
     "schedules": "name TEXT, rule TEXT, completed INTEGER DEFAULT 0, posts_transaction INTEGER DEFAULT 0",
     "schedules_next_date": "schedule_id TEXT, local_next_date INTEGER, local_next_date_ts INTEGER,"
     " base_next_date INTEGER, base_next_date_ts INTEGER",
-    "custom_reports": "name TEXT",
+    "custom_reports": "name TEXT, start_date TEXT, end_date TEXT, date_static INTEGER, date_range TEXT, mode TEXT,"
+    " group_by TEXT, balance_type TEXT, graph_type TEXT, interval TEXT, conditions TEXT, conditions_op TEXT,"
+    " selected_categories TEXT, include_current INTEGER, show_offbudget INTEGER",
 }
 EXPORTED_AT = (2026, 6, 15, 9, 0, 0)
 

@@ -27,10 +27,12 @@ from pursefold.domain.rules.model import (
 )
 from pursefold.domain.targets import LONGEST_REPEAT_MONTHS, TargetKind
 from pursefold.ledger.targets import terms_of
+from pursefold.reports.saved import ChartedQuery
 from pursefold.rules.queries import rule_columns
 from pursefold.statements.mappings import RememberedChoices
 from pursefold.store.tables.automation import Schedule, StoredRule
 from pursefold.store.tables.cards import Card
+from pursefold.store.tables.filters import SavedFilter, SavedReport
 from pursefold.store.tables.ledger import Account
 from pursefold.store.tables.loans import LoanCharge, LoanTerms
 from pursefold.store.tables.rates import ExchangeRate
@@ -60,6 +62,7 @@ _KINDS |= {
     "nothing": None,
     "name": Annotated[_Text, AfterValidator(checked_name)],
     "texts": list[_Text],
+    "arguments": dict[str, _Text],
     "days": list[_Day],
     "range": tuple[_Figure, _Figure],
     "period": Annotated[str, Field(pattern=r"^[0-9]{4}(-[0-9]{2}){0,2}$")],
@@ -185,6 +188,15 @@ def _check_mapping(row: Fields) -> None:
     parse_request(RememberedChoices, row["choices"])
 
 
+def _check_report(row: Fields) -> None:
+    if parse_request(ChartedQuery, _VALUES["arguments"].validate_python(row["query"])).saved:
+        raise InvalidInput("A saved report names no other.")
+
+
+def _check_filter(row: Fields) -> None:
+    _VALUES["arguments"].validate_python(row["query"])
+
+
 # Each raises InvalidInput or Pydantic's error, and may put the row's JSON into the form in which it is stored.
 MEANINGS: dict[type[SQLModel], Callable[[Fields], None]] = {
     Account: _check_account,
@@ -196,4 +208,6 @@ MEANINGS: dict[type[SQLModel], Callable[[Fields], None]] = {
     LoanTerms: _check_terms,
     LoanCharge: _check_charge,
     StatementMapping: _check_mapping,
+    SavedFilter: _check_filter,
+    SavedReport: _check_report,
 }

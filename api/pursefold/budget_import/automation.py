@@ -79,8 +79,7 @@ def write_automation(file: BudgetFile, today: dt.date, ids: Ids, insert: Insert)
     schedule_ids = _insert_all(insert, Schedule, [_schedule_columns(one, today, ids) for one in schedules])
     ids[Schedule] = {one.key: id_ for one, id_ in zip(schedules, schedule_ids, strict=True)}
 
-    known = {reference_to(kind, key): id_ for model, kind in _KINDS.items() for key, id_ in ids[model].items()}
-    rules = list(_with_our_ids(file.automation.rules, known, file.warnings))
+    rules = list(_with_our_ids(file.automation.rules, ids_by_reference(ids), file.warnings))
     rule_ids = _insert_all(insert, StoredRule, [rule_columns(one) | {"position": at} for at, one in enumerate(rules)])
     references = [
         {**dict.fromkeys(REFERENCE_COLUMNS.values()), "rule_id": rule_id, reference_column(id_): id_}
@@ -88,6 +87,10 @@ def write_automation(file: BudgetFile, today: dt.date, ids: Ids, insert: Insert)
         for id_ in rule.ids
     ]
     _insert_all(insert, RuleReference, references)
+
+
+def ids_by_reference(ids: Ids) -> dict[str, str]:
+    return {reference_to(kind, key): id_ for model, kind in _KINDS.items() for key, id_ in ids[model].items()}
 
 
 def _fitted_rules(rules: Sequence[Rule], scale: Scale, warnings: Warnings) -> Iterator[Rule]:

@@ -14,6 +14,7 @@ from pursefold.archive.restore import Restorer
 from pursefold.budget_import.automation import fit_automation
 from pursefold.budget_import.limits import Scale, fit_budget, fit_name
 from pursefold.budget_import.report import ImportReport, as_stored, report_on
+from pursefold.budget_import.saved_reports import write_saved_reports
 from pursefold.budget_import.targets import fit_targets, write_targets
 from pursefold.budget_import.writer import Writer
 from pursefold.budgets.defaults import Assumption, assume_currency, assume_time_zone
@@ -122,6 +123,7 @@ def import_budget(caller: Caller, request: BudgetImport) -> ImportReport:
         writer = Writer(stage, file)
         writer.write(today, progress)
         write_targets(targets, writer.ids, writer.insert, CALENDAR.first_day(CALENDAR.month_of(today)))
+        write_saved_reports(stage, writer, file, scale)
         return _show(stage, file.source, writer.counts, file.warnings, assumed)
 
 

@@ -1,7 +1,10 @@
 """A file that goes out."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+TableFormat = Literal["csv", "xlsx"]
+MEDIA_TYPES = {"csv": "text/csv", "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"}
 
 
 class Download(NamedTuple):

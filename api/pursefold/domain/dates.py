@@ -200,14 +200,16 @@ def period_named(
 
 
 def latest_months(text: str, calendar: BudgetCalendar, today: date) -> tuple[date, date] | None:
-    """Words such as "the last 12 months" as whole months, of which this one is the last."""
-    latest, this_month = re.fullmatch(_LATEST, _words(text)), _name_of_month(calendar, today)
+    """Words such as "the last 12 months", of which this one is the last. "The last 12 whole months" end before it."""
+    words = _words(text)
+    latest, this_month = re.fullmatch(_LATEST, words.replace(" whole ", " ")), _name_of_month(calendar, today)
+    this_month -= relativedelta(months=int(" whole " in words))
     with _in_calendar(text, _DATE):
         before = _relative(f"{latest[1]} ago", this_month, {}, _MONTH_UNITS) if latest else None
         if not before or before == this_month:
             return None
         first = _within_limits(text, _DATE, before + relativedelta(months=1))
-    return calendar.first_day(CALENDAR_MONTHS.month_of(first)), calendar.last_day(calendar.month_of(today))
+    return calendar.first_day(CALENDAR_MONTHS.month_of(first)), calendar.last_day(CALENDAR_MONTHS.month_of(this_month))
 
 
 def _words(text: str) -> str:

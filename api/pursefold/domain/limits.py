@@ -18,6 +18,8 @@ TAGS_PER_TRANSACTION = 50
 RULES_PER_BUDGET = 10_000
 PARTS_PER_RULE = 500  # conditions, and as many actions
 VALUES_PER_CONDITION = 1_000
+SAVED_PER_BUDGET = 100  # filters, and as many reports
+PINNED_REPORTS = 6
 SCHEDULES_PER_BUDGET = 1_000
 COUNTED_OCCURRENCES = 5_000  # of a recurrence that ends after so many
 

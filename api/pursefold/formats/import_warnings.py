@@ -26,10 +26,12 @@ class Warnings:
         self._counts: Counter[WarningKind] = Counter()
         self._examples: defaultdict[WarningKind, list[Message]] = defaultdict(list)
 
-    def add(self, kind: WarningKind, example: Message | None = None, count: int = 1) -> None:
+    def add(
+        self, kind: WarningKind, example: Message | None = None, count: int = 1, most_examples: int = _EXAMPLES_KEPT
+    ) -> None:
         self._counts[kind] += count
         examples = self._examples[kind]
-        if example and len(examples) < _EXAMPLES_KEPT:
+        if example and len(examples) < most_examples:
             shown = (
                 example if len(example) <= _EXAMPLE_CHARACTERS else verbatim(example[: _EXAMPLE_CHARACTERS - 1] + "…")
             )

@@ -5,14 +5,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
+from pursefold.domain import limits
 from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.envelopes import Mode
-from pursefold.domain.messages import Message
+from pursefold.domain.messages import Message, message
 from pursefold.domain.months import CALENDAR_MONTHS, Month
 from pursefold.domain.recurrence import Recurrence, Weekday
 from pursefold.domain.rules.model import Rule
 from pursefold.domain.targets import TargetKind
-from pursefold.formats.import_warnings import Warnings
+from pursefold.formats.import_warnings import WarningKind, Warnings
 
 # The months of every other app are calendar months.
 CALENDAR = CALENDAR_MONTHS
@@ -124,6 +125,15 @@ class TargetRecord:
     snoozed_month: Month | None = None
 
 
+@dataclass(slots=True)
+class ReportRecord(Named):
+    """Each part is by the report query's own fields."""
+
+    arguments: dict[str, str]
+    references: dict[str, str] = field(default_factory=dict)  # as in a rule
+    amounts: dict[str, int] = field(default_factory=dict)
+
+
 def reference_to(field: str, key: str | None) -> str:
     """What stands for a record inside a rule. Keys of different kinds may be alike."""
     return f"{field}/{key}"
@@ -141,6 +151,12 @@ class Automation:
     category_keys: dict[str, str] = field(default_factory=dict)
     # From the id of a payee that stands for "transfer to it" to that account's key.
     transfer_payees: dict[str, str] = field(default_factory=dict)
+
+    def reference(self, kind: str, id_: str) -> str:
+        if kind == "payee" and id_ in self.transfer_payees:
+            return reference_to("account", self.transfer_payees[id_])
+        keys = {"payee": self.payee_keys, "category": self.category_keys}.get(kind, {})
+        return reference_to(kind, keys.get(id_, id_))
 
 
 @dataclass
@@ -169,3 +185,9 @@ class BudgetFile:
     month_notes: dict[Month, str] = field(default_factory=dict)
     automation: Automation = field(default_factory=Automation)
     targets: list[TargetRecord] = field(default_factory=list)
+    reports: list[ReportRecord] = field(default_factory=list)
+
+    def leave_out_report(self, kind: WarningKind, name: str, reason: Message) -> None:
+        """Each is named, and not only the first few, so that it can be built again."""
+        example = message("{name:q}: {reason}", name=name, reason=reason)
+        self.warnings.add(kind, example, most_examples=limits.SAVED_PER_BUDGET)

@@ -18,6 +18,7 @@ from pursefold.reports.query_models import ReportItem, ReportPeriod, ReportQuery
 from pursefold.reports.query_sources import Source, as_arguments, group_name, source_for
 from pursefold.reports.query_sums import Key, Sums, together
 from pursefold.reports.ranges import Period, Ranged, divided, periods_in
+from pursefold.reports.saved import with_saved
 
 BUILDER_PATH = "/budgets/{budget}/reports/custom"
 MOST_PERIODS = 600
@@ -58,6 +59,7 @@ class _Line(NamedTuple):
 @reads
 def run_report(context: Context, request: ReportQuery) -> ReportResult:
     """Totals, counts and averages for any filter, grouped and compared. Use it instead of adding up transactions."""
+    request = with_saved(context, request).query if request.saved else request
     source = source_for(context, request)
     span, shift = dates_for(context, request)
     table = _table(context, request, source, span, shift)

@@ -2,12 +2,13 @@
 
 import datetime as dt
 from decimal import Decimal
-from typing import Literal
+from typing import Annotated, Literal
 
-from pursefold.core.models import DayText, Money, PageSize, Result
+from pursefold.core.models import DayText, Money, PageSize, RefersTo, Result
 from pursefold.domain.messages import Message
 from pursefold.ledger.filters import RegisterFilter
 from pursefold.reports.ranges import Period, PeriodKind, Ranged
+from pursefold.store.tables.filters import SavedReport
 
 Grouping = Literal["category", "group", "payee", "account", "tag", "month"]
 Measure = Literal["spending", "income", "net", "budgeted"]
@@ -15,6 +16,7 @@ Comparison = Literal["previous_period", "previous_year"]
 
 # Arguments of the transaction list, as text for an address.
 FilterArguments = dict[str, str]
+SavedReportRef = Annotated[str, RefersTo(SavedReport)]
 
 
 class ReportQuery(RegisterFilter):
@@ -27,6 +29,8 @@ class ReportQuery(RegisterFilter):
     compare: Comparison | None = None
     limit: PageSize | None = None
     """How many items."""
+    saved: SavedReportRef | None = None
+    """A saved report's name."""
 
 
 class ReportFigures(Result):

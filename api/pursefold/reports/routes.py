@@ -9,6 +9,13 @@ from pursefold.reports.over_time import cash_flow_over_time, spending_over_time
 from pursefold.reports.overview import get_overview
 from pursefold.reports.pace import budget_vs_actual, spending_projection
 from pursefold.reports.query import run_report
+from pursefold.reports.saved import (
+    create_saved_report,
+    delete_saved_report,
+    get_saved_report,
+    list_saved_reports,
+    update_saved_report,
+)
 from pursefold.reports.spending import break_down_spending, spending_by_category
 from pursefold.reports.summaries import get_budget_summary, monthly_summary
 from pursefold.reports.trends import category_trends, get_category_balance
@@ -31,4 +38,9 @@ ROUTES = [
     Route("GET", B + "/reports/net-worth", net_worth_over_time),
     Route("GET", B + "/overview", get_overview),
     Route("GET", B + "/forecast", forecast_balance),
+    Route("GET", B + "/saved-reports", list_saved_reports),
+    Route("POST", B + "/saved-reports", create_saved_report, 201),
+    Route("GET", B + "/saved-reports/{saved_report}", get_saved_report),
+    Route("PATCH", B + "/saved-reports/{saved_report}", update_saved_report),
+    Route("DELETE", B + "/saved-reports/{saved_report}", delete_saved_report),
 ]

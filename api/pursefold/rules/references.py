@@ -1,4 +1,4 @@
-"""Seeing to the rules and schedules that name something which is being deleted, or a tag whose name goes."""
+"""Seeing to the rules, schedules and saved queries that name something being deleted, or a tag whose name goes."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -10,6 +10,7 @@ from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import NOTHING, Message, first_few, joined, message, plural
 from pursefold.domain.rules.retargeting import retagged, retargeted
 from pursefold.domain.rules.transactions import hashtags
+from pursefold.ledger.saved_queries import follow_replacements
 from pursefold.ledger.schedules import remove_schedule
 from pursefold.ledger.stored_rules import load_rules
 from pursefold.rules.queries import reference_column, remove_rule, store_rule
@@ -20,6 +21,7 @@ _MOST_NAMED = 5
 
 def forget(change: Change, replacements: Mapping[str, str | None]) -> Message:
     """`replacements` maps each deleted id to the one that takes over, if any. Returns clauses to end a summary."""
+    follow_replacements(change, replacements)
     schedules = list(change.by_id(Schedule).values())
     dropped = [one for one in schedules if one.account_id in replacements or one.transfer_account_id in replacements]
     edited = [

@@ -15,6 +15,7 @@ from pursefold.core.resolve import require_free_name, resolve
 from pursefold.core.summaries import edit_summary
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import counted, joined, message
+from pursefold.ledger.saved_queries import follow_replacements
 from pursefold.rules.references import follow_tag
 from pursefold.store.tables.ledger import Tag, Tagging
 
@@ -109,6 +110,7 @@ def merge_tags(change: Change, request: TagMerge) -> TagView:
     uses = change.delete_where(Tagging, of_source, col(Tagging.transaction_id).in_(has_target.correlate(None)))
     uses += change.update_where(Tagging, of_source, tag_id=target.id)
     change.delete(Tag, source.id)
+    follow_replacements(change, {source.id: target.id})
     what = message(
         "the tag {source:q} into {target:q}, on {transactions}{rules}",
         source=source.name,

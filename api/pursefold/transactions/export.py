@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from itertools import chain
 from tempfile import TemporaryFile
-from typing import IO, Any, Literal
+from typing import IO, Any
 from urllib.parse import urlencode
 
 from sqlalchemy import Select, func, select
@@ -14,31 +14,30 @@ from sqlmodel import col
 
 from pursefold.core.caller import Caller
 from pursefold.core.context import Context, reading
-from pursefold.core.downloads import Download
+from pursefold.core.downloads import MEDIA_TYPES, Download, TableFormat
 from pursefold.core.models import Money, Result
 from pursefold.core.operation import reads
-from pursefold.core.resolve import find_exact
 from pursefold.domain.errors import TooLarge
 from pursefold.formats.register_rows import RegisterRow, headings
-from pursefold.formats.register_xlsx import MOST_ROWS, write_xlsx
 from pursefold.formats.safe_csv import write_rows
+from pursefold.formats.safe_xlsx import MOST_ROWS, write_xlsx
 from pursefold.ledger.amounts import BUDGET_AMOUNT
 from pursefold.ledger.filters import ITS_LINES, RegisterFilter, Selection, TransactionFilter, selection_for
 from pursefold.ledger.other_payees import OtherPayees, other_payees
+from pursefold.ledger.saved_queries import with_ids
 from pursefold.ledger.starting_lines import starting_among
 from pursefold.store.sql import IDS_PER_STATEMENT, same_budget, total
-from pursefold.store.tables.base import NamedRow, table_of
+from pursefold.store.tables.base import table_of
 from pursefold.store.tables.ledger import Account, Category, Group, Line, Payee, Tag, Tagging, Transaction
 
 DOWNLOAD_PATH = "/budgets/{budget}/downloads/register"
 
-_MEDIA_TYPES = {"csv": "text/csv", "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"}
-_NAMED_IN_A_FILTER: dict[str, type[NamedRow]] = {"account": Account, "category": Category, "payee": Payee, "tag": Tag}
+_COLUMN_WIDTHS = (11, 13, 20, 28, 18, 22, 40, 16, 11, 18, 16, 9, 14)
 _CHUNK_BYTES = 2**18
 
 
 class RegisterExport(TransactionFilter):
-    format: Literal["csv", "xlsx"] = "csv"
+    format: TableFormat = "csv"
 
 
 class RegisterDownload(RegisterExport, RegisterFilter):
@@ -97,14 +96,14 @@ def download_register(caller: Caller, request: RegisterDownload, budget: str) ->
         elif context.connection.execute(_matching(context, selection, func.count())).scalar_one() > MOST_ROWS:
             raise TooLarge("A sheet holds at most {most:,} rows. Narrow the filter, or take the CSV.", most=MOST_ROWS)
         else:
-            write_xlsx(titles, _rows(context, selection), file)
+            write_xlsx("Transactions", titles, _COLUMN_WIDTHS, _rows(context, selection), file)
         on_failure.pop_all()
     headers = {
         "Content-Disposition": f'attachment; filename="transactions-{context.today}.{request.format}"',
         "Content-Length": str(file.tell()),
         "Cache-Control": "no-store",
     }
-    return Download(_read_and_close(file), headers, _MEDIA_TYPES[request.format])
+    return Download(_read_and_close(file), headers, MEDIA_TYPES[request.format])
 
 
 def _read_and_close(file: IO[bytes]) -> Iterator[bytes]:
@@ -116,13 +115,8 @@ def _read_and_close(file: IO[bytes]) -> Iterator[bytes]:
 
 def _lasting_query(context: Context, request: RegisterExport, selection: Selection) -> str:
     """With ids for whole names and dates for words, so that it means the same next month, and after a renaming."""
-    fields = {name: getattr(request, name) for name in sorted(request.filters)}
-    for name, model in _NAMED_IN_A_FILTER.items():
-        found = find_exact(context, model, fields[name]) if name in fields else []
-        is_also_an_account = model is Payee and found and find_exact(context, Account, fields[name])
-        if len(found) == 1 and not is_also_an_account:
-            fields[name] = found[0].id
-    fields |= {name: day for name, day in (("start_date", selection.start), ("end_date", selection.end)) if day}
+    fields = with_ids(context, {name: str(getattr(request, name)) for name in sorted(request.filters)})
+    fields |= {name: str(day) for name, day in (("start_date", selection.start), ("end_date", selection.end)) if day}
     return urlencode({"format": request.format} | fields)
 
 

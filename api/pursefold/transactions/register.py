@@ -14,22 +14,16 @@ from pursefold.domain.ids import looks_like_id
 from pursefold.domain.messages import message
 from pursefold.ledger.filters import ITS_LINES, UNREVIEWED, RegisterFilter, selection_for
 from pursefold.ledger.lookups import matching_line_ids
+from pursefold.ledger.saved_queries import NAMED_IN_A_FILTER
 from pursefold.ledger.uncategorized import uncategorized_days
 from pursefold.store.sql import total
 from pursefold.store.tables.base import NamedRow
-from pursefold.store.tables.ledger import Account, Category, Group, Payee, Tag, Transaction
+from pursefold.store.tables.ledger import Tag, Transaction
 from pursefold.transactions.search import TransactionPage, TransactionQuery, list_transactions
 
 BILLS_AHEAD = dt.timedelta(days=7)
 
 _MOST_CACHED = 50
-_NAMED: dict[str, tuple[type[NamedRow], ...]] = {
-    "account": (Account,),
-    "group": (Group,),
-    "category": (Category,),
-    "payee": (Payee, Account),
-    "tag": (Tag,),
-}
 
 
 class RegisterPage(TransactionPage):
@@ -57,7 +51,8 @@ def names_in_filter(context: Context, wanted: RegisterFilter) -> dict[str, str]:
             return f"#{found.name}" if model is Tag else found.name
         return message("A deleted {noun}", noun=model.noun) if looks_like_id(reference) else reference
 
-    return {field: name_of(getattr(wanted, field), *_NAMED[field]) for field in wanted.filters & _NAMED.keys()}
+    in_use = wanted.filters & NAMED_IN_A_FILTER.keys()
+    return {field: name_of(getattr(wanted, field), *NAMED_IN_A_FILTER[field]) for field in in_use}
 
 
 def to_review_by_account(context: Context) -> Counter[str]:

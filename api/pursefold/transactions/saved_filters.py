@@ -7,13 +7,12 @@ from pursefold.core.context import Context
 from pursefold.core.deletes import Confirmed, Deleted, confirm_delete
 from pursefold.core.models import Name, NoInput, Page, RefersTo, Request, Result
 from pursefold.core.operation import reads, writes
-from pursefold.core.resolve import require_free_name, resolve
+from pursefold.core.resolve import resolve
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import message
 from pursefold.ledger.filters import RegisterFilter, selection_for
+from pursefold.ledger.saved_queries import require_room_for, with_ids
 from pursefold.store.tables.filters import SavedFilter
-
-MOST_SAVED = 100
 
 
 class FilterView(Result):
@@ -45,10 +44,8 @@ def create_saved_filter(change: Change, request: NewFilter) -> FilterView:
     values = {name: getattr(request.filter, name) for name in sorted(request.filter.filters)}
     if not values:
         raise InvalidInput("This filter leaves nothing out, so there is nothing to save.")
-    if len(change.by_id(SavedFilter)) >= MOST_SAVED:
-        raise InvalidInput("A budget holds at most {most} saved filters. Delete one first.", most=MOST_SAVED)
-    require_free_name(change, SavedFilter, request.name)
-    query = {name: "1" if value is True else str(value) for name, value in values.items()}
+    require_room_for(change, SavedFilter, request.name)
+    query = with_ids(change, {name: "1" if value is True else str(value) for name, value in values.items()})
     change.record(message("Saved the filter {name:q}", name=request.name))
     return _view(change.insert(SavedFilter(name=request.name, query=query)))
 

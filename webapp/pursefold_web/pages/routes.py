@@ -21,7 +21,7 @@ from pursefold_web.pages.categories import groups
 from pursefold_web.pages.frame import home, news, palette, preferences
 from pursefold_web.pages.oauth_clients import connections
 from pursefold_web.pages.oauth_clients import consent as oauth_clients_consent
-from pursefold_web.pages.reports import ahead, all_reports, debts, over_time, spending
+from pursefold_web.pages.reports import ahead, all_reports, custom, debts, over_time, saved, spending
 from pursefold_web.pages.rules import editor as rules_editor
 from pursefold_web.pages.schedules import editor as schedules_editor
 from pursefold_web.pages.statements import several as statements_several
@@ -74,6 +74,8 @@ MODULES = [
     reconciliation,
     ahead,
     all_reports,
+    custom,
+    saved,
     debts,
     over_time,
     spending,

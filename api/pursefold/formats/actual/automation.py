@@ -15,7 +15,7 @@ from pursefold.formats.actual.rules import rule_from
 from pursefold.formats.actual.values import day_of
 from pursefold.formats.databases import FLAG, RAW, TEXT, Tables
 from pursefold.formats.import_warnings import named
-from pursefold.formats.records import Automation, BudgetFile, Named, ScheduleRecord, reference_to
+from pursefold.formats.records import BudgetFile, Named, ScheduleRecord, reference_to
 
 _Found = tuple[str, Named]  # a record with its kind
 
@@ -31,7 +31,7 @@ _SCHEDULE_OPS = {
 def read_automation(tables: Tables, file: BudgetFile) -> None:
     columns = dict.fromkeys(("id", "stage", "conditions_op", "conditions", "actions"), TEXT)
     rules = {row.id: row for row in tables.rows("rules", LIVE, "id", **columns, tombstone=FLAG)}
-    read = partial(rule_from, refer=partial(_reference, file.automation))
+    read = partial(rule_from, refer=file.automation.reference)
     _read_schedules(tables, rules, read, file)
     for row in rules.values():
         try:
@@ -46,13 +46,6 @@ def read_automation(tables: Tables, file: BudgetFile) -> None:
                     Quirk.RULE_SEARCHES_NAME,
                     message("{field} {op} {text:q}", field=one.field, op=one.op, text=one.value),
                 )
-
-
-def _reference(automation: Automation, field: str, id_: str) -> str:
-    if field == "payee" and id_ in automation.transfer_payees:
-        return reference_to("account", automation.transfer_payees[id_])
-    mapping = {"payee": automation.payee_keys, "category": automation.category_keys}.get(field, {})
-    return reference_to(field, mapping.get(id_, id_))
 
 
 def _read_schedules(tables: Tables, rules: dict[str, Any], read: Callable[[Any], Rule], file: BudgetFile) -> None:

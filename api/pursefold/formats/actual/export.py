@@ -13,6 +13,7 @@ from pursefold.formats.actual.automation import read_automation
 from pursefold.formats.actual.lists import LIVE, read_accounts, read_categories, read_notes, read_payees
 from pursefold.formats.actual.months import first_month_of, read_months
 from pursefold.formats.actual.quirks import Quirk
+from pursefold.formats.actual.reports import read_reports
 from pursefold.formats.actual.tags import read_tags
 from pursefold.formats.actual.templates import read_templates
 from pursefold.formats.actual.transactions import TransactionReader
@@ -30,7 +31,6 @@ _NEEDED_COLUMNS = {
 }
 _TABLES_LEFT_OUT = {
     "account_groups": Quirk.ACCOUNT_GROUPS,
-    "custom_reports": Quirk.REPORTS,
     "transaction_filters": Quirk.FILTERS,
     "payee_locations": Quirk.PAYEE_LOCATIONS,
 }
@@ -54,6 +54,7 @@ def read_export(export: BinaryIO, today: dt.date, progress: Progress) -> BudgetF
             read_months(tables, notes, first_month, file)
             read_automation(tables, file)
             read_templates(tables, today, file)
+            read_reports(tables, file)
             _warn_of_the_rest(tables, file.warnings)
     return file
 

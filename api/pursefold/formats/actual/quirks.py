@@ -76,6 +76,6 @@ class Quirk(WarningKind):
     )
     BANK_LINKS = message("An account's link to a bank is not carried over.")
     ACCOUNT_GROUPS = message("Groups of accounts are not carried over. The accounts are.")
-    REPORTS = message("Saved reports are not carried over.")
+    REPORTS = message("Saved reports that no report here can stand for are not carried over.")
     FILTERS = message("Saved filters are not carried over.")
     PAYEE_LOCATIONS = message("Payees' locations are not carried over.")

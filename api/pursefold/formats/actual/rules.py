@@ -93,11 +93,15 @@ _BY_KIND: dict[str, TypeAdapter[Any]] = {
 def rule_from(row: Any, refer: Refer) -> Rule:
     """From a row of the table `rules`. Amounts stay in the file's unit."""
     return Rule(
-        tuple(_condition(one, refer) for one in _CONDITIONS.validate_json(row.conditions or "[]")),
+        conditions_from(row.conditions, refer),
         tuple(_action(one, refer) for one in _ACTIONS.validate_json(row.actions or "[]")),
         _STAGES.get(row.stage, "default"),
         "any" if row.conditions_op == "or" else "all",
     )
+
+
+def conditions_from(stored: str | None, refer: Refer) -> tuple[Condition, ...]:
+    return tuple(_condition(one, refer) for one in _CONDITIONS.validate_json(stored or "[]"))
 
 
 def _condition(stored: _Condition, refer: Refer) -> Condition:

@@ -13,6 +13,7 @@ from pursefold.reports.net_worth import WorthWindow, get_net_worth
 from pursefold.reports.overview import BILL_DAYS, get_overview
 from pursefold.reports.pace import spending_projection
 from pursefold.reports.to_do import unreconciled_accounts
+from pursefold_web.pages.reports.saved import pinned_reports
 from pursefold_web.ui.guards import SignedIn, page_router
 from pursefold_web.ui.pages import render_in_budget
 
@@ -34,6 +35,7 @@ def home_page(request: Request, caller: SignedIn, budget: str) -> Response:
             unreconciled=unreconciled_accounts(context),
             pace=spending_projection.within(context, OneMonth()),
             bill_days=BILL_DAYS,
+            pinned=pinned_reports(context),
             worth=worth,
             worth_line=_line_through([one.net_worth for one in worth.items]),
         )

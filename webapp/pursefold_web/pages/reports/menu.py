@@ -25,6 +25,7 @@ REPORTS = {
     "subscriptions": Listed("Subscriptions", "Looking ahead", "What repeats, and its yearly cost.", has_range=False),
 }
 _TABS = ("spending", "trends", "cash-flow", "net-worth", "forecast")
+CUSTOM = "Custom"
 
 
 def address_of(budget: str, name: str, dates: dict[str, str] | None = None) -> str:
@@ -32,8 +33,12 @@ def address_of(budget: str, name: str, dates: dict[str, str] | None = None) -> s
     return f"{path}?{urlencode(dates)}" if dates and REPORTS[name].has_range else path
 
 
+def new_report(budget: str, dates: dict[str, str] | None = None) -> str:
+    return f"{address_of(budget, 'custom')}?{urlencode(dates or {'period': 'last 12 months'})}"
+
+
 def tabs(budget: str, shown: str | None = None, dates: dict[str, str] | None = None) -> list[tuple[str, str]]:
     """Addresses and titles. The report that is shown has a tab while it is."""
     names = dict.fromkeys([*_TABS, *filter(None, [shown])])
     own = [(address_of(budget, name, dates), REPORTS[name].title) for name in names]
-    return [*own, (address_of(budget, "all"), "All reports")]
+    return [*own, (new_report(budget, dates), CUSTOM), (address_of(budget, "all"), "All reports")]

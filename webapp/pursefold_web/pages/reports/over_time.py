@@ -17,6 +17,7 @@ from pursefold.reports.ranges import Ranged, RangeQuery, range_of
 from pursefold.reports.summaries import CashFlow
 from pursefold_web.pages.reports.page import LAST_12_MONTHS, given, reports_router, show, step_for
 from pursefold_web.pages.reports.parts import (
+    COLOURS,
     UNCATEGORIZED,
     Cell,
     Chart,
@@ -37,8 +38,6 @@ from pursefold_web.ui.guards import SignedIn
 from pursefold_web.ui.pages import short_month
 
 router = reports_router()
-
-_COLOURS = ("first", "second", "third", "fourth", "fifth", "sixth")
 
 
 @router.get("/trends")
@@ -116,9 +115,9 @@ def _trend_chart(context: Context, found: SpendingOverTime, is_one: bool) -> Cha
             colour,
             [register(context, period, **in_category(one.category_id)) for period in found.periods],
         )
-        for one, colour in zip(found.items, _COLOURS, strict=False)
+        for one, colour in zip(found.items, COLOURS, strict=False)
     ]
-    if others := [one.amounts for one in found.items[len(_COLOURS) :]]:
+    if others := [one.amounts for one in found.items[len(COLOURS) :]]:
         series.append(
             Series("All others", [-sum(amounts, Decimal()) for amounts in zip(*others, strict=True)], "faint")
         )

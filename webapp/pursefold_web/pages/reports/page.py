@@ -25,7 +25,7 @@ THIS_MONTH, LAST_12_MONTHS = "This month", "Last 12 months"
 
 _DATES = ("start_date", "end_date")
 _MOST_MONTHS_SHOWN = 24
-_MOST_ROWS_SHOWN = 100
+MOST_ROWS_SHOWN = 100
 
 
 def reports_router() -> APIRouter:
@@ -72,7 +72,7 @@ def show(
             ranges=ranges,
             range_name=next((label for label, dates in ranges.items() if dates == _dates_in(form)), None),
             here=lambda **changes: f"{request.url.path}?{urlencode(asked | changes)}",
-            most_rows=None if "all" in asked else _MOST_ROWS_SHOWN,
+            most_rows=None if "all" in asked else MOST_ROWS_SHOWN,
             **choices(context),
         )
 

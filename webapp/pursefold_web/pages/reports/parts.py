@@ -14,6 +14,7 @@ from pursefold_web.ui.pages import day, money, short_month
 from pursefold_web.ui.visits import current_locale
 
 UNCATEGORIZED = "Uncategorized"
+COLOURS = ("first", "second", "third", "fourth", "fifth", "sixth")
 
 
 class Badge(NamedTuple):
@@ -65,16 +66,23 @@ class Series(NamedTuple):
 class Chart:
     """`rows` has horizontal bars, `stack` columns on top of each other, and `steps` a balance from day to day."""
 
-    kind: Literal["rows", "columns", "stack", "steps"]
+    kind: Literal["rows", "columns", "stack", "steps", "donut"]
     description: str
     labels: Sequence[str]
     series: Sequence[Series]
+    colours: Sequence[str] = ()  # of a donut's slices
+
+    @property
+    def legend(self) -> list[tuple[str, str, bool]]:
+        """Each name, its colour, and whether it is a line."""
+        slices = [(label, colour, False) for label, colour in zip(self.labels, self.colours, strict=False)]
+        return slices or [(one.name, one.colour, one.is_line) for one in self.series]
 
     @property
     def data(self) -> dict[str, Any]:
         """What charts.js draws."""
         series = [one._asdict() | {"values": list(map(str, one.values))} for one in self.series]
-        return {"kind": self.kind, "labels": self.labels, "series": series}
+        return {"kind": self.kind, "labels": self.labels, "series": series, "colours": self.colours}
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,123 @@
+"""The report query's result as tables, around its chart."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+
+from pursefold.core.context import Context
+from pursefold.domain.messages import first_few, message
+from pursefold.reports.items import THE_REST, in_order, rest_of
+from pursefold.reports.query_models import ReportItem, ReportPeriod, ReportResult
+from pursefold.reports.saved import ChartKind
+from pursefold_web.pages.reports.custom_charts import chart_of, outside_a_donut
+from pursefold_web.pages.reports.custom_words import COMPARISONS, MEASURES, item_label, link_to, period_label
+from pursefold_web.pages.reports.parts import Badge, Cell, Chart, Column, Report, Table, change_cell, percent_cell
+
+_WHAT_COUNTS = {
+    "spending": "Spending is net of refunds. Transfers within the budget, and off-budget accounts, do not count.",
+    "income": "Starting balances, transfers within the budget, and off-budget accounts do not count.",
+    "net": "Starting balances, transfers within the budget, and off-budget accounts do not count.",
+    "budgeted": "Budgets are monthly, so this report takes whole months.",
+}
+
+
+def report_of(context: Context, found: ReportResult, kind: ChartKind) -> Report:
+    chart = chart_of(context, found, kind) if found.items else None
+    figures = {MEASURES[found.measure]: figure(context, found, found.total)}
+    if found.compare and (before := found.previous_range):
+        dates = message("{start} to {end}", start=before.start_date, end=before.end_date)
+        link = link_to(context, found, previous=True)
+        figures[COMPARISONS[found.compare]] = Cell(found.previous, link, small=dates)
+        figures["Change"] = _change(found)
+    if _has_average(found):
+        figures[f"Average {found.step or 'month'}"] = Cell(found.average)
+    tables = [_by_item(context, found), *([_by_period(context, found)] if found.step and found.compare else [])]
+    notices = [found.cut, _about_a_donut(found, chart) if kind == "donut" and chart else None]
+    return Report(found, figures, chart, tables, list(_notes(found)), {"notices": list(filter(None, notices))})
+
+
+def figure(
+    context: Context,
+    found: ReportResult,
+    amount: Decimal | None,
+    item: ReportItem | None = None,
+    period: ReportPeriod | None = None,
+    *,
+    previous: bool = False,
+) -> Cell:
+    """Most zeros in a grid have no transactions, so those lead nowhere."""
+    return Cell(amount, link_to(context, found, item, period, previous=previous) if amount or not period else None)
+
+
+def _by_item(context: Context, found: ReportResult) -> Table:
+    def cells(item: ReportItem | None) -> dict[Column, Cell]:
+        one = item or found
+        row = {Column("Total"): figure(context, found, one.total, item)}
+        if found.compare:
+            row[Column("Before")] = figure(context, found, one.previous, item, previous=True)
+            row[Column("Change", place="always" if found.step else "detail")] = _change(one)
+        elif found.measure != "net" and not found.step:
+            row[Column("Share")] = percent_cell(item.share_percent if item else None)
+        if one.count is not None and not found.step and not found.compare:
+            row[Column("Transactions", place="detail")] = Cell(str(one.count))
+        if _has_average(found) and found.group_by != "month" and not found.compare:
+            row[Column("Average", place="detail")] = Cell(one.average)
+        for at, period in enumerate(found.periods if found.step else []):
+            amount = item.amounts[at] if item else period.total
+            row[Column(period_label(period))] = figure(context, found, amount, item, period)
+        return row
+
+    total, in_part = cells(None), {one.name for one in found.periods if not one.whole}
+    rows = [
+        [
+            Cell(item_label(found, one), small=one.group, badges=[Badge("In part")] * (one.id in in_part)),
+            *cells(one).values(),
+        ]
+        for one in in_order(found)
+    ]
+    if rest := rest_of(found, found.items):
+        known = [Cell(rest.total), *([Cell(rest.previous)] if found.compare else [])]
+        blanks = [Cell()] * (len(total) - len(known) - len(rest.amounts))
+        rows.append([Cell(THE_REST), *known, *blanks, *map(Cell, rest.amounts)])
+    columns = [Column(found.group_by.capitalize(), False), *total]
+    return Table(f"By {found.group_by}", columns, rows, [Cell("Total"), *total.values()])
+
+
+def _by_period(context: Context, found: ReportResult) -> Table:
+    rows = [
+        [
+            Cell(period_label(one), badges=[] if one.whole else [Badge("In part")]),
+            figure(context, found, one.total, period=one),
+            figure(context, found, one.previous, period=one, previous=True),
+        ]
+        for one in found.periods
+    ]
+    return Table(
+        f"By {found.step}", [Column(str(found.step).capitalize(), False), Column("Total"), Column("Before")], rows
+    )
+
+
+def _has_average(found: ReportResult) -> bool:
+    """That of a single month is its total."""
+    return found.average not in (None, found.total)
+
+
+def _about_a_donut(found: ReportResult, chart: Chart) -> str | None:
+    if chart.kind != "donut":
+        return "A donut has no slice for money that goes the other way, so these are bars."
+    if names := [message("{name:q}", name=item_label(found, one)) for one in outside_a_donut(found)]:
+        return message("The donut has no slice for {names}, where money went the other way.", names=first_few(names, 5))
+    return None
+
+
+def _change(one: ReportItem | ReportResult) -> Cell:
+    return Cell(one.change) if one.change_percent is None else change_cell(one.change_percent)
+
+
+def _notes(found: ReportResult) -> Iterator[str]:
+    yield _WHAT_COUNTS[found.measure]
+    if found.group_by == "tag":
+        yield "A transaction with several tags counts under each of them, and once in the total."
+    if found.step == "week":
+        yield "A week begins on Monday, and is shown by its first day."
+    if _has_average(found):
+        yield f"An average is for a {found.step or 'month'}, and leaves out one that is not over or that the dates cut."
