@@ -102,6 +102,8 @@ class Samples:
             return self.choose(["2026-03-12", "2026-03-31", "2026-01-02"])
         if kind is str and "month" in name:
             return self.choose(["2026-03", "2026-04", "2026-01"])
+        if name in ("to_amount", "fee"):  # They have no sign.
+            return "12.50"
         values = {bool: [True, False], int: [2, 3], Decimal: ["12.50", "-7.25", "-40.00"], str: ["Fresh", "Other"]}
         return self.choose(values.get(kind, values[str]))
 

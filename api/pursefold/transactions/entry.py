@@ -130,10 +130,11 @@ def draft_from(change: Change, request: NewTransaction) -> Draft:
 
 
 def _add_fee(change: Change, draft: Draft, request: NewTransaction) -> None:
+    category_id = category_id_for(change, request.fee_category)
     if not request.fee or draft.is_split or not draft.lines[0].transfer_account_id:
         raise InvalidInput("Only a transfer has a fee, and a fee's category needs its amount.")
     fee = change.currency_of(draft.account_id).to_minor(request.fee)
-    draft.lines.append(DraftLine(-fee, category_id_for(change, request.fee_category), notes=_FEE))
+    draft.lines.append(DraftLine(-fee, category_id, notes=_FEE))
 
 
 def _new_payee(change: Change, reference: str) -> str | None:
