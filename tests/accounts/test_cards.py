@@ -281,6 +281,49 @@ def test_a_card_in_another_currency_is_set_aside_in_the_budgets_and_paid_in_its_
     assert home.balances() == {"Checking": "950.00", "Savings": "0.00", "Visa": "-15000"}
 
 
+@pytest.fixture
+def carrying_euros(home):
+    home.add("1000.00", "Salary", "2026-03-01")
+    for day, rate in (("01-10", "1.00"), ("02-03", "1.30"), ("03-01", "1.20")):
+        home.put(f"/rates/EUR/2026-{day}", rate=rate)
+    add_card(home, balance="-2000.00", currency="EUR", carry_debt=True)
+    return home
+
+
+def test_older_transactions_at_other_rates_leave_to_budget_and_the_debt_alone(carrying_euros):
+    home, before = carrying_euros, ledger_rows(carrying_euros)
+    imported, agent = (
+        upload(home, "2026-01-10,Grocer,-300.01", "2026-02-03,Cinema,-1699.99"),
+        home.seen_with("categorize"),
+    )
+    done = [(home, imported), (home, categorize(home, "Grocer", "Food")), (agent, categorize(agent, "Cinema", "Fun"))]
+    assert standing(home) == ("1000.00", DEBT)
+    home.patch(f"/transactions/{home.rows(payee='Grocer')[0]['id']}", budget_amount="-333.00")
+    assert (standing(home), card(home)) == (("1000.00", DEBT), ("2400.00", "0.00", "2400.00", "0.00"))
+    for who, change_id in reversed([*done, (home, latest(home))]):
+        undo(who, change_id)
+        assert standing(home)[0] == "1000.00"
+    assert ledger_rows(home)["lines"] == before["lines"]
+
+
+def test_what_a_debt_in_another_currency_counts_for_is_corrected_and_undone(carrying_euros):
+    home = carrying_euros
+    home.patch(f"/transactions/{home.rows(account='Visa')[0]['id']}", budget_amount="-2500.00")
+    corrected = latest(home)
+    assert standing(home) == ("1000.00", {"Visa debt": "-2500.00"})
+    undo(home, corrected)
+    assert standing(home) == ("1000.00", DEBT)
+    home.patch("/accounts/Visa", starting_balance="-1000.00")
+    assert standing(home) == ("1000.00", {"Visa debt": "-1200.00"})
+
+
+def test_an_account_that_holds_money_is_no_card_whatever_it_is_booked_at(home):
+    home.put("/rates/EUR/2026-03-01", rate="1.10")
+    home.post("/accounts", name="Holiday", currency="EUR", starting_balance="1000.00", starting_date="2026-03-01")
+    home.add("-990.00", "Fun", account="Holiday", budget_amount="-1150.00")
+    assert home.get("/card-coverage")["items"] == []
+
+
 def test_the_archive_keeps_a_card(carrying, user):
     carrying.patch("/accounts/Visa", due_day=15)
     home = Moved(user, archive_of(carrying))

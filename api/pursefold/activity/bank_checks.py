@@ -37,7 +37,9 @@ def leave_out_starting_balance_moves(change: Change, tables: Tables) -> None:
         for start in change.having(Transaction, starting_balance=True, account_id=account_id):
             its_lines = change.having(Line, transaction_id=start.id)
             if (debt := debt_line(change, account_id, its_lines)) and debt.id not in lines.inserted:
-                for line in its_lines:
+                # Where only the debt's budget amount changed, a person gave it, and it is put back.
+                was_given = "amount" not in lines.updated.get(debt.id, ({}, {}))[0]
+                for line in (one for one in its_lines if not (was_given and one.id == debt.id)):
                     leave_out(lines, line.id, {"amount", "budget_amount"})
 
 

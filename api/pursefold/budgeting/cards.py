@@ -27,7 +27,7 @@ from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import by_reader, joined, message
 from pursefold.domain.months import Month
 from pursefold.ledger.amounts import BUDGET_AMOUNT
-from pursefold.ledger.balances import booked_on
+from pursefold.ledger.balances import balances_on, booked_on
 from pursefold.ledger.months import month_figures
 from pursefold.ledger.uncategorized import uncategorized_days
 from pursefold.store.sql import Condition, same_budget, total
@@ -200,7 +200,11 @@ def _may_be_a_card(account: Account) -> bool:
 def _owed_by_card(context: Context) -> dict[str, int]:
     """An account whose kind nobody has told is taken for a card while it is below zero."""
     accounts = [account for account in context.by_id(Account).values() if _may_be_a_card(account)]
-    balances = _booked(context, context.today) if accounts else Counter()
+    balances = _booked(context, context.today).copy() if accounts else Counter()
+    if foreign := [one.id for one in accounts if one.currency and balances[one.id] < 0]:
+        # Spending at dearer rates can book an account below zero while it still holds money.
+        held = balances_on(context, context.today).total
+        balances.subtract({id_: balances[id_] for id_ in foreign if held[id_] >= 0})
     return {
         one.id: max(-balances[one.id], 0)
         for one in accounts

@@ -211,7 +211,11 @@ class Change(Context):
         return len(rows)
 
     def settle(self) -> None:
-        """Check the transactions that were touched, and bring all that follows from them up to date."""
+        """Check the transactions that were touched, and bring all that follows from them up to date.
+
+        Starting balances and budget amounts come before the check and the totals, which count them. Loan charges, gains
+        and revaluations come after, as edits of their own that are settled in turn.
+        """
         edits = self.journal[self._edits_settled :]
         with self._following():
             follow_edits(self, edits, self._unlogged_starts)

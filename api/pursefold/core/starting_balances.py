@@ -9,7 +9,7 @@ is in its debt's envelope. So neither importing them nor categorizing them moves
 
 import datetime as dt
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from sqlalchemy import func, select, true
 from sqlmodel import col
@@ -116,7 +116,7 @@ def _carry(change: "Change", account: Account, start: Transaction) -> None:
     amount = change.currency_of(account.id).bounded(account.starting_amount - their_sum)
     first, *others = lines = sorted(change.having(Line, transaction_id=start.id), key=lambda one: one.position)
     if debt := debt_line(change, account.id, lines):
-        placed = _placed_before_start(change, account.id)
+        placed = placed_before_start(change, account.id, "amount")
         amounts = {first.id: -placed, debt.id: amount + placed}
     else:
         amounts = {first.id: amount - sum(one.amount for one in others)}
@@ -138,12 +138,12 @@ def _cards_to_follow(context: Context, edits: Sequence[Edit]) -> Iterator[str]:
                     yield one.account_id
 
 
-def _placed_before_start(context: Context, account_id: str) -> int:
+def placed_before_start(context: Context, account_id: str, column: Literal["amount", "budget_amount"]) -> int:
     """The part of the included transactions that has a category or is a transfer."""
     is_placed = _line.c.category_id.is_not(None) | _line.c.transfer_id.is_not(None)
     its_own = (context.owns(Transaction), _in(account_id), same_budget(_line.c.transaction_id, Transaction.id))
     return context.connection.execute(
-        select(total(_line.c.amount)).where(*its_own, _IS_INCLUDED, is_placed)
+        select(total(_line.c[column])).where(*its_own, _IS_INCLUDED, is_placed)
     ).scalar_one()
 
 
