@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from tests.support.automation import add_rule, sets, when
+from tests.support.automation import add_rule, sets, share, when
 from tests.support.onboarding import PAY, POWER, RENT, assert_agrees_with_the_accounts, enter, three_months
 from tests.support.people import get_as, post_as, text_of
 from tests.support.planning import targets
@@ -141,6 +141,18 @@ def test_what_past_months_were_given_follows_a_transaction_to_its_new_category(h
     home.patch(f"/transactions/{other['id']}", lines=lines)
     assert (home.month()["to_budget"], home.envelopes(month="2026-01")) == ("443.00", {})
     assert_agrees_with_the_accounts(home)
+
+
+def test_what_follows_a_rules_split_in_another_currency_is_in_the_budgets(home):
+    three_months(home).post("/accounts", name="Euros", currency="EUR")
+    home.add("-10.00", date="2026-02-03", account="Euros", payee="Safeway", budget_amount="-12.00")
+    home.post("/first-budget")
+    before = home.month()["to_budget"]
+    shares = [share(1, "fixed-amount", 4), sets("category", "Fun", line=1)]
+    shares += [share(2, "remainder"), sets("category", "Food", line=2)]
+    home.post("/rules/run", rule_id=add_rule(home, when("account", "is", "Euros"), *shares)["id"], overwrite=True)
+    assert home.envelopes("budgeted", month="2026-02")["Fun"] == "4.80"
+    assert (home.month()["to_budget"], home.envelopes(month="2026-02")) == (before, {})
 
 
 def test_a_token_that_may_only_categorize_moves_no_money_and_says_so(home):

@@ -54,6 +54,7 @@ def _moves(change: Change) -> Iterator[tuple[Month, str, str, int]]:
 
 def _spent_more(change: Change) -> dict[Month, Counter[str]]:
     """By past month and envelope, in the transactions of which a line has left a category."""
+    change.settle()  # A new line in another currency has no budget amount before that.
     edits = list(net_edits([edit for edit in change.journal if edit.model is Line]))
     left = {one.row["transaction_id"] for one in edits if one.before and one.row["category_id"]}
     found = (one for ids in chunks(left) for one in change.having(Transaction, id=ids))
