@@ -91,6 +91,12 @@ def test_splitting_keeps_the_whole(home):
     assert sorted(home.envelopes("spent").values()) == ["-0.66", "-0.67", "-0.67"]
 
 
+def test_one_line_of_a_split_cannot_set_what_the_whole_counts_for(home):
+    lines = [{"category": name, "amount": "-100"} for name in ("Food", "Fun")]
+    line = spend(home, "-200", category=None, lines=lines)["lines"][0]
+    assert "whole transaction" in home.refuses(422, "PATCH", f"/transactions/{line['id']}", budget_amount="-0.70")
+
+
 def test_a_move_to_another_currency_needs_the_amount(home):
     purchase = home.add("-1250.00", "Food", "2026-03-03")
     assert "JPY" in home.refuses(422, "PATCH", f"/transactions/{purchase['id']}", account="Yen")

@@ -38,6 +38,13 @@ def test_entries_go_to_cash_on_the_same_ledger(home, tracker):
     assert (home.month()["to_budget"], home.envelopes("spent")) == ("100.00", {"Food": "-9.00"})
 
 
+def test_an_entry_is_in_the_budgets_currency_where_cash_is_in_another(home, tracker):
+    home.post("/accounts", name="Cash", currency="EUR")
+    home.put("/rates/EUR/2026-03-04", rate="1.25")
+    tracker.data("add_expense", **SNACK)
+    assert (home.balances()["Cash"], tracker.data("get_balance")["total_spent"]) == ("-3.60", "4.50")
+
+
 def test_a_bad_entry_gets_a_status_and_leaves_nothing(home, tracker):
     version = home.version()
     for fault, cause in (

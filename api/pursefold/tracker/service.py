@@ -20,6 +20,7 @@ from pursefold.core.models import (
     TransactionRef,
 )
 from pursefold.core.operation import writes
+from pursefold.core.rates import exchanged
 from pursefold.core.resolve import find_exact, insert_named, resolve
 from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.errors import InvalidInput, NotFound
@@ -121,9 +122,12 @@ def delete_expense(change: Change, request: OneExpense) -> Done:
 
 def _enter(change: Change, request: NewExpense | NewCredit, sign: int, category: str, payee: str | None = None) -> Done:
     """Two equal entries on one day are ordinary here, and these tools have no way to confirm the second."""
+    cash_id, amount = _cash_id(change), sign * change.currency.to_minor(request.amount)
+    currency = change.currency_of(cash_id)
     entry = NewTransaction(
-        account=_cash_id(change),
-        amount=change.money(sign * change.currency.to_minor(request.amount)),
+        account=cash_id,
+        amount=currency.to_major(exchanged(change, amount, change.currency, currency, change.day(request.date))),
+        budget_amount=change.money(amount),
         date=request.date,
         payee=payee,
         category=category,

@@ -113,7 +113,12 @@ def describe_sides(change: Change, line_ids: Sequence[str]) -> Message:
 def apply_edit(change: Change, draft: Draft, request: TransactionEdit) -> None:
     if request.account is not None:
         _move(change, draft, resolve(change, Account, request.account), request)
+    line = _split_line(draft, request.transaction_id)
     if request.budget_amount is not None:
+        if line:
+            raise InvalidInput(
+                "The lines of a split share one amount in the budget's currency. Change it on the whole transaction."
+            )
         draft.budget_amount = change.currency.to_minor(request.budget_amount)
     if request.date is not None:
         draft.date = change.day(request.date)
@@ -121,7 +126,6 @@ def apply_edit(change: Change, draft: Draft, request: TransactionEdit) -> None:
         draft.tag_ids = tag_ids_for(change, request.tags)
     _set_state(draft, request)
 
-    line = _split_line(draft, request.transaction_id)
     if request.given("notes"):
         (line or draft).notes = request.notes
     if request.lines is None and (line or not draft.is_split):
