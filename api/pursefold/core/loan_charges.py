@@ -13,7 +13,7 @@ from sqlmodel import col
 from pursefold.core.journal import Edit
 from pursefold.core.loans import Booked, Loan, LoanLine, read_loan, terms_of
 from pursefold.domain.account_kinds import AccountKind
-from pursefold.domain.approximate import rounded
+from pursefold.domain.conversions import rounded
 from pursefold.domain.loans import Charge, Charged, principal_matches
 from pursefold.domain.text import name_key
 from pursefold.store.tables.aliases import PayeeAlias

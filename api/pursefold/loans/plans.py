@@ -9,6 +9,7 @@ from sqlmodel import col
 from pursefold.budgeting.target_progress import TargetView
 from pursefold.budgeting.targets import NewTarget, set_target
 from pursefold.categories.service import NewCategory, create_category
+from pursefold.core.cards import debt_envelopes
 from pursefold.core.change import Change
 from pursefold.core.context import Context
 from pursefold.core.loans import terms_of
@@ -37,7 +38,6 @@ from pursefold.loans.payoff import (
 from pursefold.store.sql import same_budget
 from pursefold.store.tables.automation import Schedule
 from pursefold.store.tables.base import table_of
-from pursefold.store.tables.cards import Card
 from pursefold.store.tables.ledger import Account, Category, Group, Line, Transaction
 from pursefold.store.tables.targets import Target
 
@@ -198,7 +198,7 @@ def set_debt_targets(change: Change, request: DebtTargets) -> DebtTargetsSet:
 def _chosen_accounts(context: Context, request: DebtChoice) -> list[Account]:
     """A card is taken to be paid in full, unless it has terms or an envelope for its debt."""
     if request.account is None:
-        carrying = {card.account_id for card in context.having(Card) if card.debt_category_id}
+        carrying = debt_envelopes(context)
         debts = (one for one in context.by_id(Account).values() if one.kind.is_debt and not one.closed)
         return [one for one in debts if one.kind == AccountKind.LOAN or one.id in carrying or terms_of(context, one.id)]
     account = resolve(context, Account, request.account)
@@ -227,7 +227,7 @@ def _paying_categories(context: Context, account_ids: list[str]) -> dict[str, Ca
     scheduled = [
         (one.transfer_account_id, one.category_id) for one in context.by_id(Schedule).values() if not one.ended
     ]
-    carried = [(card.account_id, card.debt_category_id) for card in context.having(Card)]
+    carried = debt_envelopes(context).items()
     categories, groups = context.by_id(Category), context.by_id(Group)
     return {
         account_id: categories[category_id]
@@ -246,7 +246,7 @@ def _category_named_for(change: Change, account: str) -> str:
 def _set_target(change: Change, category_id: str, amount: Decimal) -> TargetView:
     """A card's envelope holds the debt itself, so its target ends with that. A monthly target keeps its due day."""
     stored = change.first(Target, col(Target.category_id) == category_id)
-    kind = TargetKind.PAYOFF if change.having(Card, debt_category_id=category_id) else TargetKind.MONTHLY
+    kind = TargetKind.PAYOFF if category_id in debt_envelopes(change).values() else TargetKind.MONTHLY
     due_date = (
         str(stored.due_date) if stored and stored.due_date and stored.kind == kind == TargetKind.MONTHLY else None
     )
