@@ -1,12 +1,15 @@
 """Dry runs, idempotency keys, batches and proposals."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from sqlalchemy import update
 
 from pursefold.domain import limits
 from pursefold.domain.errors import Conflict, Forbidden, NotFound
 from pursefold.execution.approval import ChangedMeanwhile, approve_proposal, effect_of_proposal, reject_proposal
+from pursefold.store.tables.pending import KeyedReply
 from pursefold.users.tokens import GrantLimits, caller_for_token, lower_grant, revoke_grant
 from tests.support.browser import add_member
 from tests.support.samples import ledger_rows
@@ -69,6 +72,17 @@ def test_a_write_sent_many_times_with_one_key_runs_once(home):
     assert len(home.rows()) == 1
     assert send(api=home.seen_with()).status_code == 201
     assert len(home.rows()) == 2
+
+
+def test_a_reply_that_was_stored_before_an_upgrade_is_sent_as_it_was(home):
+    def send():
+        return home.request("POST", "/transactions", {"Idempotency-Key": "k"}, json=ROW)
+
+    older = {name: value for name, value in send().json().items() if name != "budget_amount"}
+    with home.server.site.database.write() as connection:
+        stored = update(KeyedReply).where(KeyedReply.budget_id == home.id)
+        connection.execute(stored.values(reply=json.dumps({"result": older})))
+    assert (send().json(), len(home.rows())) == (older, 1)
 
 
 def test_a_budget_made_twice_with_one_key_is_one_budget(user):

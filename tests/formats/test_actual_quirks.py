@@ -234,7 +234,7 @@ def test_repeated_names_are_numbered_or_merged(export, imported):
 
 def test_what_has_no_place_here_is_named(export, imported):
     export.update("accounts", "Checking", account_id="at the bank")
-    export.insert("notes", id="Food", note="#template 10% of all income")
+    export.insert("notes", id="Food", note="#template copy from 12 months ago")
     export.insert("custom_reports", name="Yearly")
     assert imported().remarks == {"bank_links": 1, "template_left_out": 1, "reports": 1}
 

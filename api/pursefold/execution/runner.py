@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Generic, cast
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from pursefold.core.caller import Caller, reach_budget, require_access
 from pursefold.core.change import Change, open_change
@@ -152,4 +152,7 @@ def _run_in_own_transactions(
 
 
 def _replayed(operation: Operation[Any, Any], reply: str) -> Outcome[Any]:
-    return Outcome[operation.result_type].model_validate_json(reply)  # type: ignore[name-defined]
+    try:
+        return Outcome[operation.result_type].model_validate_json(reply)  # type: ignore[name-defined]
+    except ValidationError:  # It was stored before an upgrade, and lacks the fields that are new.
+        return Outcome[Any].model_validate_json(reply)

@@ -150,7 +150,7 @@ def test_a_first_budget_is_ready_to_be_budgeted(open_page, server, user):
     page.get_by_label("First account").fill("Giro")
     page.get_by_label("Its balance today").fill("$5")
     page.get_by_role("button", name="Start budget").click()
-    expect(page.locator("#starting_balance-error")).to_contain_text("This budget is in EUR")
+    expect(page.locator("#starting_balance-error")).to_contain_text("The amount must be in EUR")
     page.get_by_label("Its balance today").fill("1.250,50")
     page.get_by_role("button", name="Start budget").click()
     expect(page.locator("#to-budget")).to_have_text("1.250,50")
