@@ -19,6 +19,8 @@ PAGES = [
     *("home", "months/2026-03", "transactions", "accounts/Checking", "review", "schedules", "rules", "activity"),
     *("accounts", "categories", "payees", "tags", "reports", "reports/trends", "reports/cash-flow"),
     *("reports/budget", "reports/net-worth", "reports/forecast", "reports/subscriptions"),
+    *("reports/money-flow", "reports/income", "reports/years", "reports/year-in-review", "reports/calendar"),
+    *("reports/age-of-money", "reports/kinds"),
     *("reports/debts", "accounts/Car", "accounts/Car/loan"),
 ]
 ARGUMENTS = {"account": "Checking", "category": "Food", "amount": 5, "expected_balance": 1}

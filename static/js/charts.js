@@ -48,7 +48,7 @@ function optionsFor({ kind, labels, series }, style) {
     return hit && series[hit.datasetIndex].links[hit.index];
   };
   const describe = ({ datasetIndex, dataIndex }) =>
-    ` ${series[datasetIndex].name}: ${money(minorUnits(series[datasetIndex].values[dataIndex]))}`;
+    ` ${series[datasetIndex].name}: ${series[datasetIndex].texts[dataIndex] ?? money(minorUnits(series[datasetIndex].values[dataIndex]))}`;
   return {
     animation: false,
     maintainAspectRatio: false,

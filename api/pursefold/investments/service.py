@@ -12,18 +12,17 @@ from pursefold.core.context import Context
 from pursefold.core.models import Amount, DayText, Money, Result
 from pursefold.core.operation import reads, writes
 from pursefold.core.resolve import resolve
-from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.errors import InvalidInput
-from pursefold.domain.investments import is_return
 from pursefold.domain.messages import message
 from pursefold.ledger.balances import balances_on
 from pursefold.ledger.drafts import Draft, DraftLine, load_draft
 from pursefold.ledger.filters import ITS_LINES
+from pursefold.ledger.gains import has_a_value, is_gain
 from pursefold.ledger.periods import range_end, range_start, require_in_order
 from pursefold.ledger.requests import OneAccount
 from pursefold.ledger.writes import remove, save
 from pursefold.store.sql import same_budget
-from pursefold.store.tables.ledger import Account, Line, Payee, Transaction
+from pursefold.store.tables.ledger import Account, Line, Transaction
 from pursefold.store.tables.valuations import Valuation
 
 
@@ -110,17 +109,16 @@ def get_account_gains(context: Context, request: GainsQuery) -> Gains:
     end = range_end(context, request.end_date) if request.end_date else context.today
     require_in_order(start, end)
     lines = (
-        select(col(Transaction.date), col(Transaction.starting_balance), col(Transaction.revaluation))
-        .add_columns(col(Transaction.imported_payee), col(Payee.name), col(Line.amount), col(Line.transfer_id))
+        select(col(Transaction.date), col(Transaction.starting_balance), col(Line.amount))
+        .add_columns(is_gain(context, [account.id]).label("is_gain"))
         .join(Line, ITS_LINES)
-        .outerjoin(Payee, same_budget(Payee.id, Transaction.payee_id))
         .where(context.owns(Transaction), col(Transaction.account_id) == account.id, col(Transaction.date) <= end)
     )
     sums, currency = Counter[str](), context.currency_of(account.id)
     for line in context.connection.execute(lines):
         if line.starting_balance or line.date < start:
             sums["opening"] += line.amount
-        elif line.revaluation or (not line.transfer_id and is_return(f"{line.name} {line.imported_payee}")):
+        elif line.is_gain:
             sums["gains"] += line.amount
         else:
             sums["contributions" if line.amount > 0 else "withdrawals"] += line.amount
@@ -135,7 +133,7 @@ def get_account_gains(context: Context, request: GainsQuery) -> Gains:
 
 def _require_valuable(change: Change, account: Account, day: dt.date) -> None:
     require_open(account)
-    if not (account.kind.has_a_market_value or (account.off_budget and account.kind == AccountKind.OTHER)):
+    if not has_a_value(account):
         raise InvalidInput(
             "{account:q} is neither an investment nor a property. Change its kind first, or reconcile it.",
             account=account.name,

@@ -13,7 +13,9 @@ from pursefold.core.context import Context
 from pursefold.core.models import AccountRef, Amount, CategoryRef, DayText, GroupRef, PayeeRef, Request, TagRef
 from pursefold.core.resolve import find_exact, resolve, resolve_all
 from pursefold.domain import limits
+from pursefold.domain.account_kinds import AccountKind
 from pursefold.ledger.amounts import Amounts, amounts_in
+from pursefold.ledger.gains import is_gain
 from pursefold.ledger.periods import range_end, range_start, require_in_order
 from pursefold.ledger.search_words import search_words, word_conditions
 from pursefold.store.sql import Condition, contains_text, same_budget
@@ -80,6 +82,10 @@ class RegisterFilter(TransactionFilter):
     no_starting_balances: bool = False
     in_budget_currency: bool = False
     """With an account in another currency, the total, min_amount and max_amount stay in the budget's."""
+    account_kind: AccountKind | None = None
+    gains: bool = False
+    """Only changes in value, and the dividends, interest and fees of investments and property."""
+    no_gains: bool = False
 
 
 class Either(NamedTuple):
@@ -149,7 +155,7 @@ def on_budget(context: Context) -> Condition:
 
 def needs_category(context: Context) -> Condition:
     """True of a line in an on-budget account that has no category and is no transfer within the budget."""
-    lacks_one = col(Line.category_id).is_(None) & ~_transfers_to(_account_ids(context, off_budget=False))
+    lacks_one = col(Line.category_id).is_(None) & ~transfers_to(_account_ids(context, off_budget=False))
     # A condition on lines may stand where their transactions are not joined.
     marked = table_of(Transaction).alias()
     gains = select(marked.c.id).where(marked.c.budget_id == context.budget.id, marked.c.revaluation == true())
@@ -168,6 +174,13 @@ def _narrow(context: Context, found: Selection, wanted: RegisterFilter) -> None:
         found.headers.append(on_budget(context))
     if wanted.flow and wanted.payee:  # Reports count a line that has a payee of its own under that one alone.
         found.lines.append(or_(col(Line.payee_id).is_(None), *list(_paid_to(context, wanted.payee))[1:]))
+    if wanted.account_kind:
+        of_its_kind = [one.id for one in context.by_id(Account).values() if one.kind == wanted.account_kind]
+        found.headers.append(col(Transaction.account_id).in_(of_its_kind))
+    if wanted.gains:
+        found.lines.append(is_gain(context))
+    if wanted.no_gains:
+        found.lines.append(~is_gain(context))
     if wanted.state:
         found.headers.append(_STATES[wanted.state])
     if wanted.review:
@@ -180,7 +193,7 @@ def _narrow(context: Context, found: Selection, wanted: RegisterFilter) -> None:
         found.headers.append(~tagged.correlate(Transaction))
     for word in search_words(wanted.search or ""):
         accounts = [one.id for one in context.by_id(Account).values() if word.key in one.key]
-        found.add_either(context, *word_conditions(context, word), *([_transfers_to(accounts)] if accounts else []))
+        found.add_either(context, *word_conditions(context, word), *([transfers_to(accounts)] if accounts else []))
 
 
 def _in_groups(context: Context, group_ids: set[str]) -> Condition:
@@ -226,13 +239,13 @@ def _paid_to(context: Context, reference: str) -> Iterator[Condition]:
     for model in (Transaction, Line):
         yield col(model.payee_id).in_([payee.id for payee in payees])
     if accounts:
-        yield _transfers_to([accounts[0].id])
+        yield transfers_to([accounts[0].id])
 
 
 def _account_ids(context: Context, off_budget: bool) -> list[str]:
     return [account.id for account in context.by_id(Account).values() if account.off_budget == off_budget]
 
 
-def _transfers_to(account_ids: list[str]) -> Condition:
+def transfers_to(account_ids: list[str]) -> Condition:
     other_side = _OTHER_SIDE.where(_other_transaction.c.account_id.in_(account_ids))
     return col(Line.transfer_id).is_not(None) & other_side

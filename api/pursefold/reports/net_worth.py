@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections import Counter, defaultdict
+from decimal import Decimal
 
 from sqlalchemy import select
 from sqlmodel import col
@@ -13,12 +14,17 @@ from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import by_reader, message
 from pursefold.domain.months import Month, add_months
+from pursefold.ledger.amounts import BUDGET_AMOUNT
+from pursefold.ledger.balances import booked_on
+from pursefold.ledger.filters import ITS_LINES
+from pursefold.ledger.gains import is_gain
 from pursefold.ledger.periods import MonthCount, months_ending
 from pursefold.ledger.rates import worths_on
 from pursefold.ledger.starting_lines import starting_by_account
 from pursefold.reports.ranges import RangeQuery, range_of
 from pursefold.reports.summaries import Window
-from pursefold.store.tables.ledger import Account
+from pursefold.store.sql import total
+from pursefold.store.tables.ledger import Account, Transaction
 from pursefold.store.tables.totals import AccountTotal
 
 
@@ -40,32 +46,39 @@ class Worth(Result):
     """The accounts that are below zero; negative."""
     on_budget: Money
     off_budget: Money
+    by_kind: dict[AccountKind, Money]
+    """Without the kinds that hold nothing."""
 
 
-class KindMove(Result):
+class WorthChange(Result):
+    change: Money
+    """The sum of the next three."""
+    contributions: Money
+    """Money put in, less money taken out."""
+    gains: Money
+    """Changes in value, and the dividends, interest and fees of investments and property."""
+    exchange_gains: Money
+    """What the rates of other currencies added."""
+    starting_balances: Money
+    """With the opening and the change, they add up to the closing."""
+
+
+class KindMove(WorthChange):
     kind: AccountKind
     balance: Money
-    change: Money
 
 
-class AccountMove(Result):
+class AccountMove(KindMove):
     account: str
     account_id: str
-    kind: AccountKind
-    balance: Money
-    change: Money
-    starting_balances: Money
 
 
-class NetWorth(Result):
+class NetWorth(WorthChange):
     """All in the budget's currency. Another one counts at its latest rate up to each day."""
 
     opening: Money
     """Before the first day."""
     closing: Money
-    change: Money
-    starting_balances: Money
-    """With the opening and the change, they add up to the closing."""
     items: list[Worth]
     """From the budget's first month at the earliest, to this one at the latest."""
     accounts: list[AccountMove]
@@ -115,36 +128,57 @@ def _between(context: Context, start: dt.date, end: dt.date) -> NetWorth:
         items.append(_worth(context, day, before, balances, started))
         month = add_months(month, 1)
     starting = starting_by_account(context, start, end)
+    gains, exchange_gains = _gains(context, start, end), _exchange_gains(context, start, end, opening, balances)
+    changes = {id_: balances[id_] - opening[id_] - starting[id_] for id_ in context.by_id(Account)}
     accounts = [
         AccountMove(
             account=account.name,
             account_id=id_,
             kind=account.kind,
             balance=context.money(balances[id_]),
-            change=context.money(balances[id_] - opening[id_] - starting[id_]),
+            change=context.money(changes[id_]),
+            contributions=context.money(changes[id_] - gains[id_] - exchange_gains[id_]),
+            gains=context.money(gains[id_]),
+            exchange_gains=context.money(exchange_gains[id_]),
             starting_balances=context.money(starting[id_]),
         )
         for id_, account in context.by_id(Account).items()
-        if balances[id_] or opening[id_] or starting[id_]
+        if balances[id_] or opening[id_] or starting[id_] or gains[id_] or exchange_gains[id_]
     ]
-    zero = context.money(0)
     return NetWorth(
         opening=context.money(opening.total()),
         closing=context.money(balances.total()),
-        change=context.money(balances.total() - opening.total() - starting.total()),
-        starting_balances=context.money(starting.total()),
+        **_summed(context, accounts, WorthChange),
         items=items,
         accounts=sorted(accounts, key=lambda move: -abs(move.change)),
         kinds=[
-            KindMove(
-                kind=kind,
-                balance=sum((one.balance for one in some), zero),
-                change=sum((one.change for one in some), zero),
-            )
+            KindMove(kind=kind, **_summed(context, some, KindMove))
             for kind in AccountKind
             if (some := [one for one in accounts if one.kind is kind])
         ],
     )
+
+
+def _summed(context: Context, accounts: list[AccountMove], model: type[WorthChange]) -> dict[str, Decimal]:
+    amounts = model.model_fields.keys() - {"kind"}
+    return {name: sum((getattr(one, name) for one in accounts), context.money(0)) for name in amounts}
+
+
+def _gains(context: Context, start: dt.date, end: dt.date) -> Counter[str]:
+    account_id = col(Transaction.account_id)
+    in_range = col(Transaction.date).between(start, end) & ~col(Transaction.starting_balance)
+    lines = select(account_id, total(BUDGET_AMOUNT)).where(context.owns(Transaction), ITS_LINES, in_range)
+    return Counter(dict(context.connection.execute(lines.where(is_gain(context)).group_by(account_id)).all()))
+
+
+def _exchange_gains(
+    context: Context, start: dt.date, end: dt.date, opening: Counter[str], closing: Counter[str]
+) -> Counter[str]:
+    """The part of each account's change that none of its transactions explains."""
+    if not context.foreign_accounts:
+        return Counter()
+    before, after = booked_on(context, start - dt.timedelta(days=1)), booked_on(context, end)
+    return Counter({id_: closing[id_] - opening[id_] - (after[id_] - before[id_]) for id_ in context.foreign_accounts})
 
 
 def _moves_by_month(context: Context) -> dict[Month, dict[str, int]]:
@@ -159,6 +193,9 @@ def _worth(context: Context, day: dt.date, before: Counter[str], balances: Count
     accounts = context.by_id(Account)
     debts = sum(balance for balance in balances.values() if balance < 0)
     off_budget = sum(balance for id_, balance in balances.items() if accounts[id_].off_budget)
+    by_kind = Counter[AccountKind]()
+    for id_, balance in balances.items():
+        by_kind[accounts[id_].kind] += balance
     return Worth(
         month=context.calendar.month_of(day),
         date=day,
@@ -169,4 +206,5 @@ def _worth(context: Context, day: dt.date, before: Counter[str], balances: Count
         debts=context.money(debts),
         on_budget=context.money(balances.total() - off_budget),
         off_budget=context.money(off_budget),
+        by_kind={kind: context.money(by_kind[kind]) for kind in AccountKind if by_kind[kind]},
     )

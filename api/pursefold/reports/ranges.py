@@ -32,6 +32,9 @@ class Ranged(Result):
     start_date: dt.date
     end_date: dt.date
 
+    def as_query(self) -> RangeQuery:
+        return RangeQuery(start_date=str(self.start_date), end_date=str(self.end_date))
+
 
 class Period(Ranged):
     name: str

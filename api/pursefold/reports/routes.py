@@ -1,9 +1,12 @@
 """Routes for reports."""
 
 from pursefold.core.routes import B, Route
+from pursefold.reports.age_of_money import get_age_of_money
 from pursefold.reports.balance_history import balance_history
 from pursefold.reports.budget_vs_actual import compare_with_budget
+from pursefold.reports.daily import get_calendar
 from pursefold.reports.forecast import forecast_balance
+from pursefold.reports.money_flow import get_money_flow
 from pursefold.reports.net_worth import get_net_worth, net_worth_over_time
 from pursefold.reports.over_time import cash_flow_over_time, spending_over_time
 from pursefold.reports.overview import get_overview
@@ -28,6 +31,7 @@ ROUTES = [
     Route("GET", B + "/months/{month}/budget-vs-actual", budget_vs_actual),
     Route("GET", B + "/months/{month}/trends", category_trends),
     Route("GET", B + "/months/{month}/cash-flow", monthly_summary),
+    Route("GET", B + "/months/{month}/calendar", get_calendar),
     Route("GET", B + "/months/{month}/net-worth", get_net_worth),
     Route("GET", B + "/reports/query", run_report),
     Route("GET", B + "/reports/spending", spending_by_category),
@@ -36,6 +40,8 @@ ROUTES = [
     Route("GET", B + "/reports/trends", spending_over_time),
     Route("GET", B + "/reports/cash-flow", cash_flow_over_time),
     Route("GET", B + "/reports/net-worth", net_worth_over_time),
+    Route("GET", B + "/reports/money-flow", get_money_flow),
+    Route("GET", B + "/reports/age-of-money", get_age_of_money),
     Route("GET", B + "/overview", get_overview),
     Route("GET", B + "/forecast", forecast_balance),
     Route("GET", B + "/saved-reports", list_saved_reports),

@@ -12,6 +12,9 @@ from pursefold.domain.months import Month
 from pursefold.ledger.flows import percent
 from pursefold.ledger.periods import MonthCount, months_ending
 from pursefold.ledger.starting_lines import starting_lines
+from pursefold.reports.age_of_money import MoneyAge, get_age_of_money
+from pursefold.reports.daily import MonthCalendar, get_calendar
+from pursefold.reports.money_flow import MoneyFlow, get_money_flow
 from pursefold.reports.query_sources import sums_in
 from pursefold.reports.query_sums import Sums
 from pursefold.reports.ranges import Ranged, span_of
@@ -46,6 +49,12 @@ class MonthCashFlow(CashFlow):
 class MonthlySummary(Result):
     items: list[MonthCashFlow]
     total: CashFlow
+    flow: MoneyFlow
+    """Of all these months."""
+    age: MoneyAge | None
+    """At the end of the last of them, or today. Null if none is between the budget's first month and this one."""
+    calendar: MonthCalendar
+    """Of the last of them."""
 
 
 class GroupSummary(Result):
@@ -74,12 +83,20 @@ class BudgetSummary(LeftToBudget):
 
 @reads
 def monthly_summary(context: Context, request: Window) -> MonthlySummary:
-    """Income, spending and savings, month by month. Transfers within the budget count as neither."""
+    """Income, spending and savings by month, group and day, with age of money and days in hand."""
     months = months_ending(context.month(request.month), request.months)
-    spans = [span_of(context.calendar, month) for month in months]
+    spans, span = (
+        [span_of(context.calendar, month) for month in months],
+        span_of(context.calendar, months[0], months[-1]),
+    )
+    latest = span_of(context.calendar, max(months[0], min(months[-1], context.month(None))))
+    ages = get_age_of_money.within(context, latest.as_query()).items
     return MonthlySummary(
         items=list(map(partial(_month_cash_flow, context), months, cash_flows_in(context, spans))),
-        total=cash_flows_in(context, [span_of(context.calendar, months[0], months[-1])])[0],
+        total=cash_flows_in(context, [span])[0],
+        flow=get_money_flow.within(context, span.as_query()),
+        age=ages[-1] if ages else None,
+        calendar=get_calendar.within(context, OneMonth(month=months[-1])),
     )
 
 

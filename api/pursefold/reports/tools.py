@@ -15,6 +15,7 @@ from pursefold.core.tools import CHAT, FULL, tool
 from pursefold.domain.messages import counted
 from pursefold.domain.text import quoted
 from pursefold.ledger.views import TransactionView
+from pursefold.reports.age_of_money import MoneyAge
 from pursefold.reports.balance_history import BalanceHistory, balance_history
 from pursefold.reports.forecast import Forecast, Low, MoveView, forecast_balance
 from pursefold.reports.net_worth import NetWorth, Worth, get_net_worth
@@ -95,12 +96,15 @@ def describe_payment(payment: TransactionView) -> str:
 @tool("get_net_worth", get_net_worth, FULL)
 def describe_net_worth(view: NetWorth) -> str:
     moves = [f"{quoted(one.account)} {one.change:+} to {one.balance}" for one in view.accounts]
+    parts = labelled(contributions=view.contributions, gains=view.gains, exchange_gains=view.exchange_gains or None)
     return paragraph(
         f"Net worth went from {view.opening} before {view.items[0].month} to {view.closing}, by {view.change:+}."
         + starting_apart(view.starting_balances),
         *map(_worth, view.items),
         listed("By kind", [f"{one.kind} {one.balance}" for one in view.kinds] if view.kinds[1:] else []),
         listed("By account", moves),
+        f"Of the change: {parts}." if view.gains or view.exchange_gains else None,
+        listed("Gains", [f"{quoted(one.account)} {one.gains:+}" for one in view.accounts if one.gains]),
     )
 
 
@@ -149,7 +153,8 @@ def _overspent(envelopes: Iterable[Overspent]) -> list[str]:
     "run_report",
     run_report,
     CHAT,
-    leave_out={"flow", "no_payee", "untagged", "no_starting_balances", "in_budget_currency"},
+    leave_out={"flow", "no_payee", "untagged", "no_starting_balances", "in_budget_currency"}
+    | {"account_kind", "gains", "no_gains"},
     translate=lambda given: {"limit": _ITEMS_IN_A_CHAT} | given,
 )
 def describe_report(report: ReportResult) -> str:
@@ -185,7 +190,23 @@ def describe_summary(summary: BudgetSummary) -> str:
 
 @tool("monthly_summary", monthly_summary, FULL)
 def describe_months(summary: MonthlySummary) -> str:
-    return paragraph(*map(_month_cash_flow, summary.items), f"All these months: {_cash_flow(summary.total)}")
+    flow, calendar = summary.flow, summary.calendar
+    days = [f"{one.date} {one.spent}" for one in calendar.days if one.spent]
+    bills = [*calendar.missed_earlier, *(bill for day in calendar.days for bill in day.bills)]
+    return paragraph(
+        *map(_month_cash_flow, summary.items),
+        f"All these months: {_cash_flow(summary.total)}",
+        listed("Income by category", [f"{category_name(one.name)} {one.amount}" for one in flow.sources]),
+        listed("Spending by group", [f"{category_name(one.name)} {one.amount}" for one in flow.groups]),
+        _age(summary.age) if summary.age else None,
+        listed("Spending by day", days, most=len(days)),
+        listed("Bills to pay", describe_bills(bills)),
+    )
+
+
+def _age(age: MoneyAge) -> str | None:
+    days = labelled(age_of_money=age.age_of_money, spending_in_hand=age.days_in_hand)
+    return f"In days, on {age.date}: {days}." if days else None
 
 
 @tool("budget_vs_actual", budget_vs_actual, FULL)

@@ -124,7 +124,8 @@ def _waiting(transaction: WaitingTransaction) -> str:
     "get_transactions",
     list_transactions,
     CHAT,
-    leave_out={"group", "flow", "no_payee", "untagged", "no_starting_balances", "in_budget_currency"},
+    leave_out={"group", "flow", "no_payee", "untagged", "no_starting_balances", "in_budget_currency"}
+    | {"account_kind", "gains", "no_gains"},
 )
 def describe_transactions(page: TransactionPage) -> str:
     period = dates(page.start_date, page.end_date)

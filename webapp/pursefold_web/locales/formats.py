@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 
 from babel import Locale, UnknownLocaleError
 from babel.dates import format_date, format_skeleton, format_time
-from babel.numbers import get_decimal_symbol, get_group_symbol
+from babel.numbers import format_compact_decimal, get_decimal_symbol, get_group_symbol
 
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
@@ -23,6 +23,7 @@ _LONGEST_DATE = 60
 _DATE_PARTS = {"d": "DD", "M": "MM", "y": "YYYY"}
 _FIRST_SHORT_YEAR = 1970  # A year of two digits lies in the hundred from this one on.
 _MOST_LANGUAGES = 10
+_LEAST_ABBREVIATED = 10_000
 
 
 class PageLocale(Wording):
@@ -35,6 +36,7 @@ class PageLocale(Wording):
         self.tag = str(locale).replace("_", "-")
         group, decimal = get_group_symbol(locale), get_decimal_symbol(locale)
         self.group_mark, self.decimal_mark = (group, decimal) if group.isascii() or group.isspace() else (",", ".")
+        self.first_weekday = locale.first_week_day  # 0 is Monday
         self._groups_in_lakhs = locale.decimal_formats[None].grouping == (3, 2)
         self._marks = str.maketrans(",.", self.group_mark + self.decimal_mark)
         short = re.sub("'.*?'", "", locale.date_formats["short"].pattern)
@@ -53,6 +55,12 @@ class PageLocale(Wording):
             digits = _BEFORE_A_PAIR.sub(",", digits.replace(",", "", digits.count(",") - 1))
         digits = digits.translate(self._marks)
         return f"\N{MINUS SIGN}{digits}" if amount < 0 else digits
+
+    def rough(self, amount: Decimal) -> str:
+        """In a few characters, such as 23 or 12K."""
+        if abs(amount) < _LEAST_ABBREVIATED:
+            return self.number(round(amount)) if abs(amount) >= 1 else self.money(amount)
+        return format_compact_decimal(amount, locale=self._locale).replace("-", "\N{MINUS SIGN}")
 
     def number(self, number: int) -> str:
         return self.money(Decimal(number))

@@ -21,7 +21,20 @@ from pursefold_web.pages.categories import groups
 from pursefold_web.pages.frame import home, news, palette, preferences
 from pursefold_web.pages.oauth_clients import connections
 from pursefold_web.pages.oauth_clients import consent as oauth_clients_consent
-from pursefold_web.pages.reports import ahead, all_reports, custom, debts, over_time, saved, spending
+from pursefold_web.pages.reports import (
+    age_of_money,
+    ahead,
+    all_reports,
+    calendar,
+    custom,
+    debts,
+    income,
+    kinds,
+    over_time,
+    saved,
+    spending,
+    years,
+)
 from pursefold_web.pages.rules import editor as rules_editor
 from pursefold_web.pages.schedules import editor as schedules_editor
 from pursefold_web.pages.statements import several as statements_several
@@ -72,13 +85,18 @@ MODULES = [
     payees,
     rates,
     reconciliation,
+    age_of_money,
     ahead,
     all_reports,
     custom,
     saved,
+    calendar,
     debts,
+    income,
+    kinds,
     over_time,
     spending,
+    years,
     rules_editor,
     schedules_editor,
     statements_several,

@@ -18,10 +18,17 @@ REPORTS = {
     "spending": Listed("Spending", "Spending", "Where the money went, by category, group, payee or tag."),
     "trends": Listed("Trends", "Spending", "Each category from month to month."),
     "budget": Listed("Budget vs. actual", "Spending", "What you planned, against what you spent."),
+    "years": Listed("Year against year", "Spending", "This year against last, to the same day.", has_range=False),
+    "year-in-review": Listed("Year in review", "Spending", "A whole year, ready to print.", has_range=False),
     "cash-flow": Listed("Cash flow", "Income and saving", "Income against spending, and what was left."),
+    "money-flow": Listed("Money flow", "Income and saving", "From income to groups, categories and savings."),
+    "income": Listed("Income by source", "Income and saving", "Who paid you, and how much."),
+    "age-of-money": Listed("Age of money", "Income and saving", "How long you hold money, and how long it would last."),
     "net-worth": Listed("Net worth", "What you own and owe", "All accounts together, from month to month."),
+    "kinds": Listed("Net worth by kind", "What you own and owe", "What you put in, apart from what it gained."),
     "debts": Listed("Debts", "What you own and owe", "When loans and cards will be paid off.", has_range=False),
     "forecast": Listed("Forecast", "Looking ahead", "Whether the money lasts until payday.", has_range=False),
+    "calendar": Listed("Calendar", "Looking ahead", "Each day's spending, and upcoming bills.", has_range=False),
     "subscriptions": Listed("Subscriptions", "Looking ahead", "What repeats, and its yearly cost.", has_range=False),
 }
 _TABS = ("spending", "trends", "cash-flow", "net-worth", "forecast")

@@ -15,6 +15,7 @@ from pursefold_web.ui.visits import current_locale
 
 UNCATEGORIZED = "Uncategorized"
 COLOURS = ("first", "second", "third", "fourth", "fifth", "sixth")
+GAP = Decimal("NaN")  # among a chart's values
 
 
 class Badge(NamedTuple):
@@ -60,6 +61,7 @@ class Series(NamedTuple):
     colour: str  # a class of reports.css
     links: Sequence[str | None] = ()
     is_line: bool = False
+    texts: Sequence[str] = ()  # for values that are no money
 
 
 @dataclass(frozen=True)
@@ -85,11 +87,18 @@ class Chart:
         return {"kind": self.kind, "labels": self.labels, "series": series, "colours": self.colours}
 
 
+class OwnChart(NamedTuple):
+    """One that the report's own template draws."""
+
+    kind: str
+    data: dict[str, Any]
+
+
 @dataclass(frozen=True)
 class Report:
     span: Ranged
     figures: dict[str, Cell]
-    chart: Chart | None  # None where there is nothing to show
+    chart: Chart | OwnChart | None  # None where there is nothing to show
     tables: Sequence[Table]
     notes: Sequence[str] = ()
     values: dict[str, Any] = field(default_factory=dict)  # for its own template

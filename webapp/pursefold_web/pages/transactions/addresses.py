@@ -8,12 +8,14 @@ from urllib.parse import urlencode
 from fastapi import Request
 
 from pursefold.core.context import Context
+from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.messages import message
 from pursefold.domain.money import Currency
 from pursefold.domain.text import quoted
 from pursefold.ledger.filters import RegisterFilter
 from pursefold.ledger.periods import range_end, range_start
 from pursefold.transactions.register import names_in_filter
+from pursefold_web.ui.account_kinds import KIND_NAMES
 
 PAGE_SIZES = (50, 200, 1000)
 SORTING = ("sort", "order")
@@ -26,6 +28,8 @@ _FLAGS = {
     "untagged": "No tag",
     "no_starting_balances": "No starting balances",
     "in_budget_currency": "Total in the budget's currency",
+    "gains": "Gains and losses",
+    "no_gains": "No gains or losses",
 }
 _FLOWS = {"spending": "Spending", "income": "Income", "budget": "Income and spending"}
 
@@ -90,6 +94,8 @@ def _label(context: Context, currency: Currency, name: str, value: str | Decimal
         bound = currency.to_major(currency.to_minor(value))
         return message("At least {amount}" if name == "min_amount" else "At most {amount}", amount=bound)
     text = str(value)
+    if name == "account_kind":
+        return KIND_NAMES[AccountKind(text)]
     if name == "start_date":
         return message("From {date}", date=range_start(context, text))
     if name == "end_date":
