@@ -68,6 +68,9 @@ def test_the_measures(home):
     assert (dates(budgeted), budgeted["filter"]) == (("2026-02-01", "2026-03-31"), None)
     food = report(home, measure="budgeted", period="this month", category="Food", compare="previous_period")
     assert (food["total"], food["previous"], food["change_percent"]) == ("45.00", "40.00", "12.5")
+    home.budget("2025-11", Food="7.00")
+    months = report(home, measure="budgeted", period="this year", compare="previous_year", group_by="month")
+    assert figures(months, "total", "previous")["2026-11"] == ("0.00", "7.00")
 
 
 def test_averages_leave_out_the_month_under_way_and_those_before_the_budget(home):
@@ -163,7 +166,7 @@ def test_it_follows_every_kind_of_write(home):
         lambda: home.patch(f"/transactions/{first['id']}", date="2026-02-01"),
         lambda: home.patch("/categories/Home", group="House"),
         lambda: home.patch(f"/transactions/{first['id']}", account="Savings", category=None),
-        lambda: home.delete(f"/transactions/{split['id']}"),
+        lambda: home.delete(f"/transactions/{split['id']}", confirm=True),
         lambda: home.post(f"/changes/{home.items('/changes')[0]['id']}/undo"),
         lambda: home.patch("", month_start_day=5),
     ]

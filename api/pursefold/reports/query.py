@@ -93,8 +93,8 @@ def average_of(context: Context, amount: int, count: int) -> Decimal | None:
 def _table(context: Context, request: ReportQuery, source: Source, span: Ranged, shift: Shift | None) -> _Table:
     step = request.step or "month"
     periods = periods_in(context, span, step)
-    if shift and span.start_date > context.today:  # Nothing may be entered there yet, but it has a comparison.
-        periods = divided(context, span, step)
+    if shift and span.end_date > context.today:  # A period with no entry yet still has its comparison.
+        periods = divided(context, _from_to((periods[0] if periods else span).start_date, span.end_date), step)
     shown = periods[-MOST_PERIODS:] if request.step or request.group_by == "month" else []
     hidden = periods[: len(periods) - len(shown)]
     # Periods that are not shown are summed in runs, which keep the whole ones apart for the average.
