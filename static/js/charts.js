@@ -7,6 +7,7 @@ const { locale } = document.documentElement.dataset;
 const MOST_LABEL_CHARACTERS = 18;
 const compact = new Intl.NumberFormat(locale, { notation: "compact", maximumSignificantDigits: 4, numberingSystem: "latn" });
 const shortened = (text) => (text.length > MOST_LABEL_CHARACTERS ? `${text.slice(0, MOST_LABEL_CHARACTERS - 1)}…` : text);
+const shade = (colour) => Chart.helpers.color(colour).alpha(0.2).rgbString();
 
 // By canvas, its chart and what that was drawn from.
 const drawn = new Map();
@@ -18,7 +19,8 @@ function datasetOf(series, colour, { kind, series: { length } }, pageColour) {
   if (!series.is_line) return { ...shared, ...bar, backgroundColor: fillOf(marks, colour, pageColour) };
   // A stack of its own keeps a line from being piled onto the columns.
   const pointRadius = kind === "steps" || series.values.length > 36 ? 0 : 3;
-  return { ...shared, ...lineOf(marks), type: "line", stack: `line ${series.colour}`, borderWidth: 2, pointRadius, pointHitRadius: 8, stepped: kind === "steps" };
+  const band = series.closes_band && { fill: { target: "-1", above: shade(colour), below: shade(colour) } };
+  return { ...shared, ...lineOf(marks), ...band, type: "line", stack: `line ${series.colour}`, borderWidth: 2, pointRadius, pointHitRadius: 8, stepped: kind === "steps" };
 }
 
 function optionsFor({ kind, labels, series }, style) {

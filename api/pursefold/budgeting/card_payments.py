@@ -62,14 +62,14 @@ def usual_payment(context: Context, card_id: str) -> UsualPayment:
     amount = max(-balances_on(context, context.today).total[card_id], 0)
     if amount and context.mode is Mode.ENVELOPE and (card := _coverage(context, card_id)).owed:
         amount = int(amount * Fraction(card.covered) / Fraction(card.owed))
-    return UsualPayment(_usual_payer(context, card_id), context.currency_of(card_id).to_major(amount))
+    return UsualPayment(usual_payer(context, card_id), context.currency_of(card_id).to_major(amount))
 
 
 def _coverage(context: Context, card: str) -> CardView:
     return get_card_coverage.within(context, CardQuery(account=card)).items[0]
 
 
-def _usual_payer(context: Context, card_id: str) -> str | None:
+def usual_payer(context: Context, card_id: str) -> str | None:
     """The account that last paid it, or else the fullest, a checking account before any other."""
     balances = booked_on(context, context.today)
     able = {one.id: one for one in context.by_id(Account).values() if not (one.closed or one.off_budget)}

@@ -1,24 +1,21 @@
 """What must last until the next pay."""
 
 import datetime as dt
-from collections import Counter
 from collections.abc import Mapping
 
+from pursefold.budgeting.everyday import free_for_everyday
 from pursefold.budgeting.months import free_to_budget
 from pursefold.budgeting.needs import bills_to_fund
-from pursefold.budgeting.target_progress import progress_in
 from pursefold.core.context import Context
 from pursefold.core.models import Money, Result
 from pursefold.domain.envelopes import Mode, needs_covering
 from pursefold.domain.funding import short_of_bills
-from pursefold.domain.months import Month, add_months
-from pursefold.domain.targets import TargetKind
+from pursefold.domain.months import Month
 from pursefold.ledger.flows import category_ids
-from pursefold.ledger.months import history_of, month_figures
+from pursefold.ledger.months import month_figures
 from pursefold.schedules.bills import BillView, bill_horizon, bills_to_meet, bills_until, kept_for_bills, next_pay
 from pursefold.store.tables.ledger import Category
 
-_KINDS_THAT_SET_ASIDE = (TargetKind.BY_DATE, TargetKind.SCHEDULES, TargetKind.PERCENT, TargetKind.PAYOFF)
 _FURTHEST_PAY = dt.timedelta(days=366)
 
 
@@ -40,7 +37,7 @@ class UntilNextPay(Result):
     """Unpaid, and due before that date."""
     bills_due: Money
     envelopes: list[EverydayEnvelope]
-    """Those that are not saving. One saves if its target does, or if it kept last month's money and spent none."""
+    """Those that do not save. One saves if its target or a name says so, or if it kept money and spent none."""
     in_envelopes: Money
     left_to_budget: Money
     unfunded: Money
@@ -66,7 +63,7 @@ def until_next_pay(context: Context, month: Month, added: Mapping[str, int]) -> 
         overspent = -balance if needs_covering(balance, carries_over) else 0
         unfunded += max(overspent, short_of_bills(due[id_], balance, budgeted, carries_over))
     kept = due | kept_for_bills(context, month, bills_to_fund(context, month))
-    everyday = _free_for_everyday(context, month, balances, kept)
+    everyday = free_for_everyday(context, month, balances, kept)
     not_budgeted = free_to_budget(context, month) - sum(added.values())
     left, days = everyday.total() + not_budgeted - unfunded, (pay.due - context.today).days
     return UntilNextPay(
@@ -87,15 +84,3 @@ def until_next_pay(context: Context, month: Month, added: Mapping[str, int]) -> 
         left_for_everyday=context.money(left),
         left_per_day=context.money(max(left, 0) // days),
     )
-
-
-def _free_for_everyday(
-    context: Context, month: Month, balances: Mapping[str, int], kept: Counter[str | None]
-) -> Counter[str]:
-    figures, spent_before = month_figures(context, month), history_of(context).spent.get(add_months(month, -1), {})
-    saving = {one.category.id for one in progress_in(context, month) if one.terms.kind in _KINDS_THAT_SET_ASIDE}
-    for id_ in balances:
-        is_unused = figures.spent.get(id_, 0) >= 0 and spent_before.get(id_, 0) >= 0
-        if is_unused and figures.balances[id_] > figures.budgeted.get(id_, 0):
-            saving.add(id_)
-    return +Counter({id_: balance - kept[id_] for id_, balance in balances.items() if id_ not in saving})

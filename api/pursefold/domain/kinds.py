@@ -57,6 +57,12 @@ def category_meanings(names_by_id: Mapping[str, str], currency: str) -> dict[str
     return found
 
 
+def kinds_of_category(name: str, currency: str) -> set[str]:
+    """The keys of all that a category of this name may be for."""
+    parts = set(_parts(name, currency))
+    return {key for key, kind in kinds().items() if not parts.isdisjoint(kind.category_names)}
+
+
 def _parts(name: str, currency: str) -> list[str]:
     parts = [" ".join(word for word in words_of(part) if word not in _FILLERS) for part in _BETWEEN_PARTS.split(name)]
     is_utility = any(part in kinds()[key].category_names for key in ("energy", "water", "utilities") for part in parts)

@@ -1,4 +1,4 @@
-"""Will the money last? A balance carried forward by the schedules."""
+"""Will the money last? A balance carried forward by the schedules, and a band under it for everyday spending."""
 
 import datetime as dt
 from collections.abc import Iterator
@@ -21,9 +21,9 @@ from pursefold.ledger.balances import balances_on
 from pursefold.ledger.in_currency import InCurrency, currency_fields
 from pursefold.ledger.periods import range_end
 from pursefold.ledger.rates import booked_amount, equivalent, worth_of, worths_on
-from pursefold.ledger.starting_lines import starting_lines
 from pursefold.reports.balance_history import BalancePoint
-from pursefold.schedules.bills import Plan, plans_of
+from pursefold.reports.forecast_band import EverydayBand, everyday_band
+from pursefold.schedules.bills import Plan, next_pay, plans_of
 from pursefold.schedules.views import posting_obstacle
 from pursefold.store.sql import same_budget
 from pursefold.store.tables.ledger import Account, Payee, Transaction
@@ -60,6 +60,8 @@ class Low(Result):
 
 
 class Forecast(InCurrency):
+    """All but `everyday_spending` is of the scheduled line."""
+
     account: str | None
     account_id: str | None
     start_date: dt.date
@@ -70,13 +72,15 @@ class Forecast(InCurrency):
     lowest: Low
     first_below_zero: dt.date | None
     next_pay: MoveView | None
-    """The first of the largest amounts that are expected to come in."""
+    """The first scheduled income after today, as in funding. One that is small beside the largest is not pay."""
     lowest_before_pay: Low | None
     moves: list[MoveView]
     """The first 1,000. The balances count all."""
     moves_left_out: int
     days: list[BalancePoint]
     assumptions: list[Message]
+    everyday_spending: EverydayBand | None
+    """The band in which the balance lies after everyday spending. Null where none is expected."""
 
 
 class _Move(NamedTuple):
@@ -89,7 +93,7 @@ class _Move(NamedTuple):
 
 @reads
 def forecast_balance(context: Context, request: ForecastQuery) -> Forecast:
-    """Will the money last? A day-by-day balance from unpaid schedules: its lowest point, and the bills before it."""
+    """Will the money last? A daily balance from unpaid schedules, and a band for everyday spending."""
     account = resolve(context, Account, request.account) if request.account else None
     ids = {account.id} if account else {one.id for one in context.by_id(Account).values() if not one.off_budget}
     today, end = context.today, _end_of(context, request.end_date)
@@ -100,12 +104,8 @@ def forecast_balance(context: Context, request: ForecastQuery) -> Forecast:
     balances = balances_on(context, today).total if account else worths_on(context, today)
     balance = sum(balances[id_] for id_ in ids)
     days = day_ends(balance, ((move.date, move.amount) for move in moves), today, end)
-    starting = {line.transaction_id for line in starting_lines(context, today)}
-    pay = max(
-        (move for move in moves if move.amount > 0 and move.id not in starting),
-        key=lambda move: move.amount,
-        default=None,
-    )
+    bill = next_pay(context, account.id if account else None)
+    pay = next((move for move in moves if bill and (move.id, move.date) == (bill.schedule.id, bill.due)), None)
     before_pay = [day for day in days if pay and day.date < pay.date]
     shown = moves[: limits.ITEMS_PER_PAGE]
     return Forecast(
@@ -127,6 +127,7 @@ def forecast_balance(context: Context, request: ForecastQuery) -> Forecast:
             for day in days
         ],
         assumptions=list(_assumptions(context, plans, ids, currency, end)),
+        everyday_spending=everyday_band(context, account, days, pay.date if pay else None),
     )
 
 
@@ -182,7 +183,7 @@ def _assumptions(
     context: Context, plans: list[tuple[Plan, int | None]], account_ids: set[str], currency: Currency, end: dt.date
 ) -> Iterator[Message]:
     yield message(
-        "Only schedules and transactions already entered for later dates count; everyday spending does not. "
+        "The scheduled line counts only schedules and transactions already entered for later dates. "
         "Balances are at each day's end."
     )
     counted_ids = [*account_ids, *(plan.schedule.account_id for plan, amount in plans if amount)]

@@ -18,6 +18,7 @@ from pursefold.ledger.views import TransactionView
 from pursefold.reports.age_of_money import MoneyAge
 from pursefold.reports.balance_history import BalanceHistory, balance_history
 from pursefold.reports.forecast import Forecast, Low, MoveView, forecast_balance
+from pursefold.reports.forecast_band import BandDay, EverydayBand
 from pursefold.reports.net_worth import NetWorth, Worth, get_net_worth
 from pursefold.reports.overview import BILL_DAYS, Overview, SpendingComparison, get_overview
 from pursefold.reports.pace import BudgetComparison, Compared, Projection, budget_vs_actual, spending_projection
@@ -60,15 +61,16 @@ def describe_forecast(view: Forecast) -> str:
     verdict = f"goes below zero on {view.first_below_zero}" if view.first_below_zero else "never goes below zero"
     balances = {day.date: day.balance for day in view.days}
     left_out = len(view.moves[_MOST_MOVES:]) + view.moves_left_out
-    pay, low = view.next_pay, view.lowest_before_pay
+    pay, low, band = view.next_pay, view.lowest_before_pay, view.everyday_spending
     return paragraph(
-        f"{name} is {view.to_word(view.balance)} on {view.start_date} and {view.closing_balance} on {view.end_date}, "
-        f"and {verdict}.",
+        f"{name} is {view.to_word(view.balance)} on {view.start_date}.",
+        _band(band) if band else "No everyday spending is expected.",
+        f"By schedules alone it is {view.closing_balance} on {view.end_date}, and {verdict}.",
         f"Lowest: {_low(view.lowest)}",
         f"Lowest before {pay.amount} comes in on {pay.date}: {_low(low)}" if pay and low else None,
         *(f"{_move(move)}; the day ends at {balances[move.date]}" for move in view.moves[:_MOST_MOVES]),
         f"{left_out:,} later ones count, but are not shown." if left_out else None,
-        f"Assumed: {' '.join(view.assumptions)}",
+        f"Assumed: {' '.join(view.assumptions + (band.assumptions if band else []))}",
     )
 
 
@@ -135,6 +137,22 @@ def _card(card: CardView) -> str:
 def _worth(worth: Worth) -> str:
     parts = labelled(assets=worth.assets, debts=worth.debts, starting_balances=worth.starting_balances or None)
     return f"{worth.date}: {worth.net_worth} ({worth.change:+}), {parts}"
+
+
+def _band(band: EverydayBand) -> str:
+    verdict = f"may go below zero on {band.may_be_below_zero}" if band.may_be_below_zero else "stays above zero"
+    if band.first_below_zero:
+        verdict += f", and does by {band.first_below_zero}"
+    estimates = labelled(as_budgeted=band.as_budgeted, at_recent_pace=band.at_recent_pace)
+    before_pay = f"; before the next pay, {_band_day(band.lowest_before_pay)}" if band.lowest_before_pay else ""
+    return (
+        f"With the band of everyday spending ({estimates}) it is {_band_day(band.closing)}, and {verdict}. "
+        f"The band's lowest is {_band_day(band.lowest)}{before_pay}."
+    )
+
+
+def _band_day(day: BandDay) -> str:
+    return f"{day.low if day.low == day.high else f'{day.low} to {day.high}'} on {day.date}"
 
 
 def _low(low: Low) -> str:

@@ -91,16 +91,17 @@ def bills_to_meet(context: Context, month: Month) -> list[Bill]:
     return context.cached(("bills", month, context.today), lambda: bills_until(context, bill_horizon(context, month)))
 
 
-def next_pay(context: Context) -> Bill | None:
+def next_pay(context: Context, account_id: str | None = None) -> Bill | None:
     """The first scheduled income after today. One that is small beside the largest, like interest, is not pay."""
-    return context.cached(("next pay", context.today), lambda: _next_pay(context))
+    return context.cached(("next pay", context.today, account_id), lambda: _next_pay(context, account_id))
 
 
-def _next_pay(context: Context) -> Bill | None:
+def _next_pay(context: Context, account_id: str | None) -> Bill | None:
     groups, categories, tomorrow = context.by_id(Group), context.by_id(Category), context.today + dt.timedelta(days=1)
     incomes = [
         Bill(due, amount, schedule)
         for schedule, occurrences, _ in plans_of(context)
+        if account_id is None or account_id in (schedule.account_id, schedule.transfer_account_id)
         if schedule.category_id is None or groups[categories[schedule.category_id].group_id].income
         if (amount := _effect_on_budget(context, schedule)) > 0
         and (due := next(occurrences.open_dates(tomorrow), None))

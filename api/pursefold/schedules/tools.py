@@ -8,7 +8,7 @@ from pursefold.domain.text import quoted
 from pursefold.ledger.recurrences import every
 from pursefold.schedules.by_name import ScheduleSet, set_schedule
 from pursefold.schedules.due_dates import Posted, Skipped, post_schedule, skip_schedule
-from pursefold.schedules.subscriptions import RepeatingCharge, RepeatingCharges, find_repeating_charges
+from pursefold.schedules.subscriptions import KindOfCharges, RepeatingCharge, RepeatingCharges, find_repeating_charges
 from pursefold.schedules.views import ScheduleView, list_schedules
 from pursefold.transactions.tools import describe_added
 
@@ -75,10 +75,15 @@ def describe_repeating_charges(found: RepeatingCharges) -> str:
     return paragraph(
         f"{counted(len(found.items) - lapsed, 'repeating charge')}, costing {found.cost_a_year} a year"
         + (f", and {lapsed:,} lapsed." if lapsed else "."),
-        *(_series(one, shown) for one in found.items),
+        *(_of_kind(found, kind, shown) for kind in found.kinds),
         "Name a payee for more of its charges." if shown == _CHARGES_IN_A_LIST else None,
         not_counted(found.other_payees),
     )
+
+
+def _of_kind(found: RepeatingCharges, kind: KindOfCharges, most_charges: int) -> str | None:
+    series = [_series(one, most_charges) for one in found.items if one.kind == kind.kind]
+    return paragraph(f"{kind.kind.capitalize()}s, {kind.cost_a_year} a year:", *series) if series else None
 
 
 def _series(one: RepeatingCharge, most_charges: int) -> str:

@@ -169,7 +169,7 @@ def test_checking_lasts_until_payday_and_a_paid_bill_is_not_counted_again(home):
     assert "Lowest before 3200.00 comes in on 2026-04-10: 182.60 on 2026-04-06, after -982.40 out" in text
     assert '2026-04-01 "Rent" -900.00 (scheduled); the day ends at 265.00' in text
     assert "Phone" not in text
-    assert re.search('Assumed: .*everyday spending does not.*"Power" varies', text)
+    assert re.search('Assumed: The scheduled line counts only .*"Power" varies', text)
 
 
 @pytest.mark.parametrize(

@@ -118,12 +118,14 @@ def test_subscriptions_come_by_cost_a_year_with_their_charges_and_one_becomes_a_
         home.add("-30.00", "Fun", f"2025-{month}-01", payee="Gym")
     with chat(home) as call:
         text, data = call("find_repeating_charges")
-        assert [line for line in text.splitlines() if not line.startswith("  Charges")][:5] == [
+        assert [line for line in text.splitlines() if not line.startswith("  Charges")][:7] == [
             "2 repeating charges, costing 383.88 a year, and 1 lapsed.",
-            '"Insurer" 240.00 a year: -240.00 every year from "Checking"; next 2026-06-02',
+            "Subscriptions, 143.88 a year:",
             '"Films" 143.88 a year: -11.99 every month from "Checking"; next 2026-04-05',
             "  Price changes: 9.99 to 11.99 on 2026-02-05.",
             '"Gym" 360.00 a year: -30.00 every month from "Checking"; LAPSED, nothing came on 2025-10-01',
+            "Bills, 240.00 a year:",
+            '"Insurer" 240.00 a year: -240.00 every year from "Checking"; next 2026-06-02',
         ]
         assert data == home.get("/repeating-charges")
         recurrence = {"start": "2026-04-05", "frequency": "monthly"}

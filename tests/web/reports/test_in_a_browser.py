@@ -16,12 +16,12 @@ def test_job_13_finding_subscriptions(page, home):
     page.goto(f"/budgets/{home.id}/reports")
     page.get_by_role("link", name="All reports").click()
     page.get_by_role("link", name="Subscriptions").click()
-    yearly, monthly, lapsed = (page.locator("main tbody tr").nth(at) for at in range(3))
+    monthly, lapsed, yearly = (page.locator("main tbody tr:not(.kind)").nth(at) for at in range(3))
     expect(yearly).to_contain_text("Insurer Every year")
     expect(monthly).to_contain_text("Streamly Price rise")
     expect(monthly).to_contain_text("155.88")
     expect(lapsed).to_contain_text("Gym Lapsed")
-    expect(page.locator("main .figures")).to_contain_text("395.88")
+    expect(page.locator("main .kind > *")).to_have_text(["Subscriptions", "155.88", "Bills", "240.00"])
 
     monthly.get_by_role("button", name="12.99").click()
     expect(page.get_by_role("dialog", name="Charges of Streamly").get_by_role("link")).to_have_count(8)
@@ -61,6 +61,17 @@ def test_job_15_will_checking_last_until_payday(page, home):
     expect(page.locator("main tbody th")).to_have_text(["Rent Lowest 23 Mar 2026", "Pay 25 Mar 2026"])
     page.wait_for_load_state()
     assert page.evaluate(f"{CHART}.data.datasets[0].data.slice(0, 7)") == [420, 420, 420, -30, -30, 1970, 1970]
+    assert violations(page) == []
+
+    home.budget("2026-03", Food="120.00")
+    page.reload()
+    expect(page.locator("#verdict")).to_have_text(
+        "With everyday spending, Checking is below zero on 23 Mar 2026, before payday on 25 Mar 2026. "
+        "It may go as low as −80.00 on 24 Mar 2026."
+    )
+    lowest = page.get_by_role("group", name="After everyday spending").get_by_role("row", name="Lowest")
+    expect(lowest.get_by_role("cell")).to_have_text(["−30.00", "−80.00", "−80.00"])
+    assert page.evaluate(f"{CHART}.data.datasets.map((one) => one.data[0])") == [420, 410, 410]
     assert violations(page) == []
 
 

@@ -62,6 +62,7 @@ class Series(NamedTuple):
     links: Sequence[str | None] = ()
     is_line: bool = False
     texts: Sequence[str] = ()  # for values that are no money
+    closes_band: bool = False  # It is shaded up to the line before it.
 
 
 @dataclass(frozen=True)
