@@ -22,6 +22,7 @@ from pursefold_web.pages.routes import PAGES
 from pursefold_web.pages.users import providers
 from pursefold_web.pages.users.sign_up import SIGN_UPS_PER_MINUTE
 from pursefold_web.ui import assets
+from pursefold_web.ui.folders import STATIC
 
 _OBJECTS_BETWEEN_COLLECTIONS = 10_000  # More than most requests make. The default is 700.
 
@@ -29,7 +30,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 10_000  # More than most requests make. The defau
 def create_app(settings: Settings | None = None) -> FastAPI:
     site = Site.open(settings or Settings.from_environment())
     authenticate = authenticator(site)
-    mcp = mcp_http.McpEndpoint(authenticate)
+    mcp = mcp_http.McpEndpoint(authenticate, STATIC)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:

@@ -1,6 +1,7 @@
 """The MCP endpoint: the SDK's stateless streamable HTTP transport, around our server."""
 
 from collections.abc import Awaitable, Callable
+from pathlib import Path
 from typing import Any
 
 from mcp.server.context import ServerRequestContext
@@ -19,10 +20,10 @@ PATH = "/mcp"
 class McpEndpoint:
     """An ASGI app. `sessions.run()` must be open while it serves."""
 
-    def __init__(self, authenticate: Callable[[Request], Awaitable[Caller]]) -> None:
+    def __init__(self, authenticate: Callable[[Request], Awaitable[Caller]], static: Path) -> None:
         self._authenticate = authenticate
         self.sessions = StreamableHTTPSessionManager(
-            build_server(_caller_of),
+            build_server(_caller_of, static),
             json_response=True,
             stateless=True,
             max_request_body_size=limits.JSON_BYTES,

@@ -1,7 +1,8 @@
-"""Resources. A URI cannot name a budget, so they are offered only to a caller who reaches exactly one."""
+"""Resources. A URI cannot name a budget, so those with its data need a caller who reaches exactly one."""
 
 import json
 from collections.abc import Callable, Collection
+from pathlib import Path
 from typing import NamedTuple
 
 import mcp_types as types
@@ -18,6 +19,7 @@ from pursefold.core.tool_text import lines
 from pursefold.core.tools import CHAT, SIMPLE
 from pursefold.domain.access import Toolset
 from pursefold.domain.errors import NotFound
+from pursefold.mcp.apps import APPS, listed_apps, read_app
 from pursefold.payees.service import all_payees
 from pursefold.payees.tools import describe_payee
 from pursefold.tracker.reports import get_category_map
@@ -65,17 +67,21 @@ RESOURCES = {
 }
 
 
-def listed_resources(caller: Caller) -> list[types.Resource]:
+def listed_resources(caller: Caller, shows_apps: bool) -> list[types.Resource]:
+    """A host finds an app through its tool. To any other client it would be a long page of script to read."""
+    apps = listed_apps(caller.toolset) if shows_apps else []
     if not _reaches_one_budget(caller):
-        return []
-    return [
+        return apps
+    return apps + [
         types.Resource(uri=uri, name=one.name, description=one.description, mime_type=one.media_type)
         for uri, one in RESOURCES.items()
         if caller.toolset in one.toolsets
     ]
 
 
-def read_resource(caller: Caller, uri: str) -> types.ReadResourceResult:
+def read_resource(caller: Caller, uri: str, static: Path) -> types.ReadResourceResult:
+    if uri in APPS and caller.toolset in APPS[uri].toolsets:
+        return read_app(static, uri)
     resource = RESOURCES.get(uri)
     if resource is None or caller.toolset not in resource.toolsets:
         raise NotFound(

@@ -1,9 +1,11 @@
 """The MCP server, whatever its transport."""
 
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any, TypeVar
 
 import mcp_types as types
+from mcp.server.apps import EXTENSION_ID, client_supports_apps
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel.server import Server
 from mcp.shared.exceptions import MCPError
@@ -35,8 +37,8 @@ T = TypeVar("T")
 FindCaller = Callable[[ServerRequestContext[Any]], Caller]
 
 
-def build_server(find_caller: FindCaller) -> Server[Any]:
-    """`find_caller` runs in a worker thread, on every request."""
+def build_server(find_caller: FindCaller, static: Path) -> Server[Any]:
+    """`find_caller` runs in a worker thread, on every request. `static` is the folder with the apps' files."""
 
     async def answer(context: ServerRequestContext[Any], work: Callable[[Caller], T], writes: bool = False) -> T:
         try:
@@ -65,13 +67,15 @@ def build_server(find_caller: FindCaller) -> Server[Any]:
         return await answer(context, lambda caller: prompts.get_prompt(caller, asked.name, asked.arguments or {}))
 
     async def on_list_resources(context: ServerRequestContext[Any], _: object) -> types.ListResourcesResult:
-        return types.ListResourcesResult(resources=await answer(context, resources.listed_resources))
+        shows_apps = client_supports_apps(context)
+        listed = await answer(context, lambda caller: resources.listed_resources(caller, shows_apps))
+        return types.ListResourcesResult(resources=listed)
 
     async def on_read_resource(
         context: ServerRequestContext[Any], asked: types.ReadResourceRequestParams
     ) -> types.ReadResourceResult:
         try:
-            return await answer(context, lambda caller: resources.read_resource(caller, asked.uri))
+            return await answer(context, lambda caller: resources.read_resource(caller, asked.uri, static))
         except MCPError as error:
             raise MCPError(error.code, error.message, {"uri": asked.uri}) from None
 
@@ -92,6 +96,7 @@ def build_server(find_caller: FindCaller) -> Server[Any]:
         on_list_resource_templates=on_list_templates,
         get_tool_input_schema=lambda name: TOOLS[name].schema if name in TOOLS else None,
     )
+    server.extensions[EXTENSION_ID] = {}
     server.middleware.clear()  # The SDK's tracing: there is no telemetry here.
     return server
 

@@ -29,6 +29,7 @@ from pursefold.core.operation import Kind
 from pursefold.core.tools import DECLARED_TOOLS, Tool
 from pursefold.domain.access import Access, Toolset
 from pursefold.execution.runner import may_call
+from pursefold.mcp.apps import meta_of_tool
 
 TOOLS = dict(DECLARED_TOOLS)
 
@@ -55,5 +56,9 @@ def listing_of(tool: Tool, needs_budget_id: bool) -> ListedTool:
             "required": [*schema.get("required", []), "budget_id"],
         }
     return ListedTool(
-        name=tool.name, description=tool.description, input_schema=schema, annotations=annotations_of(tool)
+        name=tool.name,
+        description=tool.description,
+        input_schema=schema,
+        annotations=annotations_of(tool),
+        _meta=meta_of_tool(tool.name),
     )

@@ -17,6 +17,7 @@ from pursefold.domain.messages import counted, joined
 from pursefold.domain.text import quoted
 from pursefold.users.tokens import caller_for_token
 from pursefold_web.cli.site import open_site
+from pursefold_web.ui.folders import STATIC
 
 # Given by name, as `serve` gives its app. Importing the MCP SDK and every tool would double each other command's start.
 _SERVER = "pursefold.mcp.stdio:serve_stdio"
@@ -39,7 +40,7 @@ def mcp(
         if verify:
             _report(caller)
         else:
-            anyio.run(resolve_name(_SERVER), site, token)
+            anyio.run(resolve_name(_SERVER), site, token, STATIC)
 
 
 def _report(caller: Caller) -> None:

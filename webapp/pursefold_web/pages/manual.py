@@ -4,7 +4,7 @@ from fastapi import Request, Response
 from fastapi.responses import FileResponse
 
 from pursefold.domain.errors import NotFound
-from pursefold_web.ui.assets import GUIDE
+from pursefold_web.ui.folders import GUIDE
 from pursefold_web.ui.guards import SignedIn, page_router
 from pursefold_web.ui.manual import chapters
 from pursefold_web.ui.pages import render_for_user

@@ -10,12 +10,7 @@ from starlette.responses import Response
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Scope
 
-_PACKAGE = Path(__file__).parent.parent
-# The wheel has templates/, static/ and the guide inside the package. A checkout has them at its top.
-_ROOT = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent.parent
-TEMPLATES = _ROOT / "templates"
-STATIC = _ROOT / "static"
-GUIDE = _ROOT / "docs" / "guide"
+from pursefold_web.ui.folders import STATIC
 
 
 def _fingerprint() -> str:

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup
 
-from pursefold_web.ui.assets import GUIDE
+from pursefold_web.ui.folders import GUIDE
 
 # By a part of a page's address. The last part that is listed decides.
 PARTS = {

@@ -30,6 +30,7 @@ from pursefold.reports.to_do import count_waiting
 from pursefold_web.ui import assets
 from pursefold_web.ui.account_kinds import KIND_NAMES, open_account_groups
 from pursefold_web.ui.display import display_of
+from pursefold_web.ui.folders import TEMPLATES
 from pursefold_web.ui.form_keys import with_form_keys
 from pursefold_web.ui.manual import manual_address
 from pursefold_web.ui.payee_fields import payee_to_edit
@@ -110,7 +111,7 @@ def _finalize(_: object, value: Any) -> Any:
 
 templates = Environment(
     finalize=_finalize,
-    loader=FileSystemLoader(assets.TEMPLATES),
+    loader=FileSystemLoader(TEMPLATES),
     autoescape=True,
     undefined=StrictUndefined,
     auto_reload=False,
