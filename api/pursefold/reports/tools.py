@@ -144,7 +144,8 @@ def _band(band: EverydayBand) -> str:
     if band.first_below_zero:
         verdict += f", and does by {band.first_below_zero}"
     estimates = labelled(as_budgeted=band.as_budgeted, at_recent_pace=band.at_recent_pace)
-    before_pay = f"; before the next pay, {_band_day(band.lowest_before_pay)}" if band.lowest_before_pay else ""
+    low = band.lowest_before_pay
+    before_pay = f"; before the next pay, {_band_day(low)}" if low and low != band.lowest else ""
     return (
         f"With the band of everyday spending ({estimates}) it is {_band_day(band.closing)}, and {verdict}. "
         f"The band's lowest is {_band_day(band.lowest)}{before_pay}."

@@ -70,7 +70,7 @@ def test_job_15_will_checking_last_until_payday(page, home):
         "It may go as low as −80.00 on 24 Mar 2026."
     )
     lowest = page.get_by_role("group", name="After everyday spending").get_by_role("row", name="Lowest")
-    expect(lowest.get_by_role("cell")).to_have_text(["−30.00", "−80.00", "−80.00"])
+    expect(lowest.get_by_role("cell")).to_have_text(["−80.00", "−80.00"])
     assert page.evaluate(f"{CHART}.data.datasets.map((one) => one.data[0])") == [420, 410, 410]
     assert violations(page) == []
 

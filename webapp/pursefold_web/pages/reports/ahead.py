@@ -50,8 +50,8 @@ def _forecast(context: Context, form: Form) -> Report:
     tables = [_moves_table(context, found)] * bool(found.moves)
     notes = [message("Amounts are in {code}.", code=found.currency)] * found.is_foreign + found.assumptions
     if band:
-        series.append(Series("Less spending", [one.high for one in band.days], "second", is_line=True))
-        series.append(Series("More spending", [one.low for one in band.days], "third", is_line=True, closes_band=True))
+        series.append(Series("Less everyday spending", [one.high for one in band.days], "second", is_line=True))
+        series.append(Series("More everyday spending", [one.low for one in band.days], "third", is_line=True, closes_band=True))
         tables += [_band_table(found, band), _envelopes_table(band)]
         notes += band.assumptions
     chart = Chart("steps", "The balance from day to day", [short_day(one.date) for one in found.days], series)
@@ -99,7 +99,7 @@ def _band_table(found: Forecast, band: EverydayBand) -> Table:
         for line, one in zip(found.days, band.days, strict=True)
         if one.date in named or one.date.weekday() == found.start_date.weekday()
     ]
-    columns = [Column("Day", False), Column("Schedules alone"), Column("Less spending"), Column("More spending")]
+    columns = [Column("Day", False), Column("Schedules alone", place="file"), Column("Less spending"), Column("More spending")]
     return Table("After everyday spending", columns, rows)
 
 
@@ -125,7 +125,8 @@ def _moves_table(context: Context, found: Forecast) -> Table:
     rows = []
     for move in found.moves:
         ends_its_day = last_of_day[move.date] is move
-        badges = _SOURCES[move.source] + [Badge("Lowest")] * (ends_its_day and move.date == found.lowest.date)
+        is_lowest = ends_its_day and move.date == found.lowest.date and not found.everyday_spending
+        badges = _SOURCES[move.source] + [Badge("Lowest")] * is_lowest
         name = Cell(move.name or "No payee", small=day(move.date), badges=badges)
         rows.append(
             [name, Cell(move.date), Cell(move.amount, link(move)), Cell(balances[move.date] if ends_its_day else None)]
