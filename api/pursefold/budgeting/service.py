@@ -201,7 +201,7 @@ def envelopes_changed(change: Change, month: Month, *categories: Category) -> En
 
 @reads
 def get_month(context: Context, request: OneMonth) -> MonthView:
-    """A month's To Budget and totals, and what each category has budgeted, spent and left."""
+    """A month's To Budget, totals and envelopes."""
     return month_view(context, context.month(request.month))
 
 

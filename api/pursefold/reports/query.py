@@ -58,7 +58,7 @@ class _Line(NamedTuple):
 
 @reads
 def run_report(context: Context, request: ReportQuery) -> ReportResult:
-    """Totals, counts and averages for any filter, grouped and compared. Use it instead of adding up transactions."""
+    """Totals for any filter, grouped and compared. Use it instead of adding up transactions."""
     request = with_saved(context, request).query if request.saved else request
     source = source_for(context, request)
     span, shift = dates_for(context, request)

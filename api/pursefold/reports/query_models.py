@@ -28,7 +28,6 @@ class ReportQuery(RegisterFilter):
     measure: Measure = "spending"
     compare: Comparison | None = None
     limit: PageSize | None = None
-    """How many items."""
     saved: SavedReportRef | None = None
     """A saved report's name."""
 

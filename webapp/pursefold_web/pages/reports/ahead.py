@@ -51,7 +51,9 @@ def _forecast(context: Context, form: Form) -> Report:
     notes = [message("Amounts are in {code}.", code=found.currency)] * found.is_foreign + found.assumptions
     if band:
         series.append(Series("Less everyday spending", [one.high for one in band.days], "second", is_line=True))
-        series.append(Series("More everyday spending", [one.low for one in band.days], "third", is_line=True, closes_band=True))
+        series.append(
+            Series("More everyday spending", [one.low for one in band.days], "third", is_line=True, closes_band=True)
+        )
         tables += [_band_table(found, band), _envelopes_table(band)]
         notes += band.assumptions
     chart = Chart("steps", "The balance from day to day", [short_day(one.date) for one in found.days], series)
@@ -99,7 +101,12 @@ def _band_table(found: Forecast, band: EverydayBand) -> Table:
         for line, one in zip(found.days, band.days, strict=True)
         if one.date in named or one.date.weekday() == found.start_date.weekday()
     ]
-    columns = [Column("Day", False), Column("Schedules alone", place="file"), Column("Less spending"), Column("More spending")]
+    columns = [
+        Column("Day", False),
+        Column("Schedules alone", place="file"),
+        Column("Less spending"),
+        Column("More spending"),
+    ]
     return Table("After everyday spending", columns, rows)
 
 
