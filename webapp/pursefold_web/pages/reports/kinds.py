@@ -58,7 +58,7 @@ def _by_kind(context: Context, form: Form) -> Report:
     columns = [Column("Balance"), *(Column(title, place="detail" if title in in_use else "always") for title in titles)]
     kinds = [[Cell(KIND_NAMES[one.kind]), *cells(one, account_kind=one.kind)] for one in found.kinds]
     accounts = [
-        [Cell(one.account), *cells(one, account=one.account_id)]
+        [Cell(one.account), *cells(one, account=one.account_id, **_in_budget_currency(context, one.account_id))]
         for one in found.accounts
         if one.kind.has_a_market_value or one.gains
     ]
@@ -81,6 +81,10 @@ def _by_kind(context: Context, form: Form) -> Report:
         notes.append("A balance in another currency counts at the latest rate, and its transactions at their own.")
     figures = {"Net worth": closing} | {title: whole[title] for title in titles}
     return Report(span, figures, chart if kinds else None, [one for one in tables if one.rows], notes)
+
+
+def _in_budget_currency(context: Context, account_id: str) -> dict[str, int]:
+    return {"in_budget_currency": 1} if account_id in context.foreign_accounts else {}
 
 
 def _over_time(context: Context, found: NetWorth) -> tuple[Table, Chart]:
