@@ -157,11 +157,17 @@ def _first_day(context: Context) -> dt.date | None:
 
 
 def _cash_amount(context: Context) -> ColumnElement[int]:
-    """Of a transaction, without what it moves to another cash account. Only a transfer's lines are read."""
-    transfers = select(col(Line.transaction_id)).where(context.owns(Line), col(Line.transfer_id).is_not(None))
-    others = select(total(BUDGET_AMOUNT)).where(ITS_LINES, ~transfers_to(_cash_account_ids(context)))
+    """Of a transaction, without what it moves to another cash account."""
+    lines = select(total(BUDGET_AMOUNT)).where(ITS_LINES, ~transfers_to(_cash_account_ids(context)))
+    return lines.correlate(Transaction).scalar_subquery()
+
+
+def _cash_amount_in_bulk(context: Context) -> ColumnElement[int]:
+    """The same, but it lists all transfers first, and reads only their lines."""
+    is_a_transfer = col(Line.transfer_id) > ""  # For IS NOT NULL, SQLite would pass over the index.
+    transfers = select(col(Line.transaction_id)).where(context.owns(Line), is_a_transfer)
     return case(
-        (col(Transaction.id).in_(transfers.correlate(None)), others.correlate(Transaction).scalar_subquery()),
+        (col(Transaction.id).in_(transfers.correlate(None)), _cash_amount(context)),
         else_=amounts_in(context, None).of_transaction,
     )
 
@@ -174,7 +180,7 @@ def _of_cash(context: Context, *columns: Any) -> Select[*tuple[Any, ...]]:
 
 def _cash_history(context: Context) -> CashHistory:
     def load() -> CashHistory:
-        day, amount = col(Transaction.date), _cash_amount(context)
+        day, amount = col(Transaction.date), _cash_amount_in_bulk(context)
         statement = _of_cash(context, day, total(case((amount > 0, amount), else_=0)), total(amount))
         days = context.connection.execute(statement.group_by(day).order_by(day)).all()
         return CashHistory([CashDay(date, money_in, money_in - net) for date, money_in, net in days])
