@@ -1,5 +1,6 @@
-"""For any query, each figure is the sum of the transactions that it opens."""
+"""For any query, each figure is the sum of the transactions that it opens, and the download has the same."""
 
+import csv
 import random
 from decimal import Decimal
 
@@ -89,6 +90,11 @@ def opened(home, *filters):
     )
 
 
+def downloaded(home, query):
+    text = home.send("GET", "/downloads/report", **query).content.decode("utf-8-sig")
+    return [Decimal(line["Total"]) for line in csv.DictReader(text.splitlines())]
+
+
 def dates(span):
     return {name: span[name] for name in ("start_date", "end_date")}
 
@@ -109,6 +115,7 @@ def test_each_figure_is_the_sum_of_what_it_opens(home, tenth_of_march, month_sta
         for figure in ["total", *(["previous"] if "compare" in query else [])]:
             for parts in filter(None, [query["group_by"] != "tag" and items, periods]):
                 assert sum(Decimal(one[figure] or 0) for one in parts) == Decimal(report[figure])
+        assert sorted(downloaded(home, query)) == sorted(Decimal(one["total"]) for one in items)
         if not items:
             return
         item = items[pick % len(items)]
