@@ -61,6 +61,7 @@ class Way:
 
 
 def select_a_transaction(page):
+    page.get_by_role("link", name="All accounts").click()
     page.locator(".transaction.unreviewed .pick input").first.click()
 
 
