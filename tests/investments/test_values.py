@@ -74,13 +74,46 @@ def test_a_second_value_of_a_day_replaces_the_first_and_a_sale_can_follow(home):
     assert (home.balances()["Checking"], figures(home)) == ("20750.00", ("0.00", "750.00", "0.00"))
 
 
+def test_a_value_is_for_the_end_of_its_day(home):
+    gain = value(home, "20750.00", "03-20")
+    pay(home, "03-20", "400.00", "Pension")
+    assert figures(home) == ("400.00", "350.00", "20750.00")
+    import_lines(home, "03-20,Fee,-4.00", "03-20,Market change,354.00", "03-20,Payout,-100.00", account="Pension")
+    assert figures(home) == ("400.00", "450.00", "20750.00")
+    payout = next(one for one in home.rows(account="Pension") if one["payee"] == "Payout")
+    home.patch(f"/transactions/{payout['id']}", payee="Checking")
+    assert figures(home)[2] == "20750.00"
+    home.patch(f"/transactions/{gain['id']}", amount="150.00")
+    pay(home, "03-20", "10.00", "Pension")
+    assert figures(home) == ("410.00", "490.00", "20800.00")
+    undo(home)
+    assert figures(home) == ("400.00", "500.00", "20800.00")
+
+
+def test_a_sale_in_several_transfers_follows_that_days_value(home):
+    value(home, "20750.00", "03-20")
+    for amount in ("750.00", "20000.00"):
+        home.post("/transfers", from_account="Pension", to_account="Checking", amount=amount, date="2026-03-20")
+    assert figures(home) == ("0.00", "750.00", "0.00")
+
+
+@pytest.mark.parametrize("valued_on", [None, "03-20", "04-20"])
+def test_what_reconciling_cannot_explain_is_a_gain(home, valued_on):
+    if valued_on:
+        value(home, "20750.00", valued_on)
+    home.post("/accounts/Pension/adjustment", expected_balance="20900.00")
+    assert (figures(home), home.faults()) == (("0.00", "900.00", "20900.00"), [])
+    undo(home)
+    assert figures(home)[2] == ("20750.00" if valued_on else "20000.00")
+
+
 def test_a_gain_matches_no_bank_transaction_and_is_no_duplicate(home, agent):
     value(home, "20750.00", "03-20")
     assert import_lines(home, "03-19,Employer,750.00", "03-25,Dividend,30.00", account="Pension")["added"] == 2
     assert figures(home) == ("750.00", "30.00", "20780.00")
     value(home, "20800.00", "03-28")
     home.add("20.00", account="Pension", date="2026-03-28")
-    assert "contributions 770.00, withdrawals 0.00, gains 50.00" in agent.text("get_account_gains", account="Pension")
+    assert "contributions 770.00, withdrawals 0.00, gains 30.00" in agent.text("get_account_gains", account="Pension")
 
 
 @pytest.mark.parametrize("off_budget", [True, False])

@@ -65,6 +65,8 @@ def test_interest_and_values_follow_any_sequence(home, set_time, seed):
         rows = home.rows(account="Car")
         booked = sorted((int(one["date"][5:7]), Decimal(one["amount"])) for one in rows if one["payee"] == "Interest")
         assert booked == sorted(expected_interest(rows).items())
-        gains = [one for one in home.rows(account="Pension") if one["revaluation"]]
-        assert [one["balance"] for one in gains] == [values[one["id"]] for one in gains]
+        pension = home.rows(account="Pension")
+        at_days_end = {one["date"]: one["balance"] for one in reversed(pension)}
+        gains = [one for one in pension if one["revaluation"]]
+        assert [at_days_end[one["date"]] for one in gains] == [values[one["id"]] for one in gains]
     assert home.faults() == []

@@ -8,6 +8,8 @@ from pursefold.domain.messages import message
 from pursefold.ledger.drafts import Draft, DraftLine, payee_id_for
 from pursefold.ledger.writes import save
 from pursefold.reconciliation.service import Reconciled, Statement, compare, lock_reconciliation
+from pursefold.store.tables.ledger import Account
+from pursefold.store.tables.valuations import Valuation
 from pursefold.transactions.entry import category_id_for
 
 _PAYEE = "Balance adjustment"
@@ -34,7 +36,9 @@ def adjust_and_lock(change: Change, request: Adjustment) -> Reconciled:
             seen=request.difference,
         )
     line = DraftLine(change.currency_of(gap.account_id).to_minor(gap.difference), category_id)
-    save(change, Draft(gap.account_id, gap.as_of, [line], payee_id_for(change, _PAYEE), cleared=True))
+    draft = Draft(gap.account_id, gap.as_of, [line], payee_id_for(change, _PAYEE), cleared=True)
+    draft.revaluation = not category_id and _follows_a_market(change, gap.account_id)
+    save(change, draft)
     reconciled = lock_reconciliation.within(change, request)
     change.record(
         message(
@@ -42,3 +46,9 @@ def adjust_and_lock(change: Change, request: Adjustment) -> Reconciled:
         )
     )
     return reconciled
+
+
+def _follows_a_market(change: Change, account_id: str) -> bool:
+    """What nothing explains in such an account is a gain or loss."""
+    kind = change.get(Account, account_id).kind
+    return kind.has_a_market_value or bool(change.having(Valuation, account_id=account_id))
