@@ -1,11 +1,12 @@
 """The interest that we book with a loan's payments, and how it gives way to the lender's."""
 
+from decimal import Decimal
 from itertools import permutations
 
 import pytest
 
 from tests.support.loans import add_loan, last_change, pay, remove, undo
-from tests.support.statements import import_lines
+from tests.support.statements import import_lines, upload
 
 
 @pytest.fixture(autouse=True)
@@ -166,6 +167,73 @@ def test_a_lender_that_lists_only_the_principal_has_the_payment_once(home, lende
     remove(home, home.rows(account="Checking")[0])
     assert (owed(home), len(home.rows(account="Car")[0]["lines"])) == ("9549.32", 1)
     assert before == ("9549.32" if lender_first else "9550.00")
+
+
+@pytest.mark.parametrize(
+    "listed",
+    [
+        ["Principal,450.68", "Interest,49.32", "Escrow,100.00"],
+        ["Escrow payment,100.00", "Interest payment,49.32", "Regular payment,450.68"],
+        ["Payment,600.00", "Principal,450.68", "Interest,49.32", "Escrow,100.00"],
+        ["Payment,600.00", "Interest,49.32", "Escrow,100.00"],
+    ],
+)
+@pytest.mark.parametrize("lender_first", [False, True])
+def test_a_payment_listed_in_parts_lowers_the_debt_by_its_principal(home, listed, lender_first):
+    home.post("/accounts/Car/terms", date="2026-01-01", payment="600.00", escrow="100.00")
+    lines = [f"01-07,{one}" for one in listed]
+    if not lender_first:
+        pay(home, "01-05", "600.00")
+    lender(home, *lines)
+    assert owed(home) == "9549.32"
+    if lender_first:
+        pay(home, "01-05", "600.00")
+    undo(home, undo(home))
+    assert lender(home, *lines)["added"] == 0
+    assert (owed(home), parts(home)) == ("9549.32", [("49.32", "450.68", False)])
+
+
+@pytest.mark.parametrize(
+    ("listed", "left"),
+    [
+        (["Tilgung,450.00", "Zinsen,50.00", "Versicherung,20.00"], "9550.00"),
+        (["Principal,450.00", "Interest,50.00", "Extra principal,100.00"], "9450.00"),
+        (["Principal,450.00", "Interest,50.00", "Principal,452.00", "Interest,48.00"], "9098.00"),
+        (["Principal,450.00", "Interest refund,50.00"], "9500.00"),
+        (["Interest charged,-50.00", "Principal,450.00", "Interest paid,50.00"], "9550.00"),
+        (["Principal and interest,500.00"], "9500.00"),
+    ],
+)
+def test_only_the_costs_of_a_payment_are_taken_for_its_parts(home, listed, left):
+    shown = lender(home, *(f"01-07,{one}" for one in listed))
+    assert (owed(home), sum(Decimal(one["amount"]) for one in shown["rows"])) == (left, 10_000 - Decimal(left))
+
+
+@pytest.mark.parametrize("months", [1, 3])
+@pytest.mark.parametrize("has_balance", [False, True])
+@pytest.mark.parametrize("lender_first", [False, True])
+def test_a_lenders_columns_give_each_payments_interest_and_escrow(home, months, has_balance, lender_first):
+    table = [
+        "Date,Description,Amount,Principal,Interest,Escrow,Principal Balance",
+        "2026-01-17,Payment,600.00,450.68,49.32,100.00,9549.32",
+        "2026-02-17,Payment,600.00,452.00,48.00,100.00,9097.32",
+        "2026-03-17,Payment,600.00,455.00,45.00,100.00,8642.32",
+    ][: months + 1]
+    text, left = "\n".join(one if has_balance else one.rpartition(",")[0] for one in table), table[-1][-7:]
+    if not lender_first:
+        pay(home, "01-15", "600.00")
+    reply = upload(home, text, "Car")
+    assert (reply.json()["warnings"], owed(home)) == ([], left)
+    if lender_first:
+        pay(home, "01-15", "600.00")
+    assert upload(home, text, "Car").json()["added"] == 0
+    assert (owed(home), parts(home), home.faults()) == (left, [("49.32", "450.68", False)], [])
+
+
+def test_a_payment_typed_days_after_the_bank_booked_it_is_a_duplicate(home):
+    import_lines(home, "01-05,ACME FINANCE,-500.00")
+    transfer = {"from_account": "Checking", "to_account": "Car", "amount": "500.00", "date": "2026-01-07"}
+    assert "the same payment" in home.refuses(409, "POST", "/transfers", **transfer)
 
 
 def test_a_corrected_or_deleted_estimate_stays_so_until_the_lender_speaks(home):

@@ -44,6 +44,7 @@ _WORDS = {
     ),
     Charge.ESCROW: ("escrow", "impound"),
 }
+_PRINCIPAL = ("principal", "capital", "kapital", "tilgung", "amorti", "aflossing", "元金")
 _OTHER_COSTS = ("fee", "insur", "tax", "gebuhr", "entgelt", "versicherung", "frais", "assurance", "comis", "seguro")
 
 
@@ -100,6 +101,11 @@ def terms_on(terms: Sequence[Terms], day: dt.date) -> Terms:
 def charge_named_in(text: str) -> Charge | None:
     key = name_key(text)
     return next((charge for charge, words in _WORDS.items() if any(word in key for word in words)), None)
+
+
+def names_principal(text: str) -> bool:
+    key = name_key(text)
+    return any(word in key for word in _PRINCIPAL)
 
 
 def names_another_cost(text: str) -> bool:

@@ -108,9 +108,11 @@ def _require_not_reported(change: Change, draft: Draft) -> None:
             found += bank_matches(change, other_account_id, [side], is_its_other_side)
         return found
 
-    # One that was booked before the day of the purchase needs its payee to show that it is the same.
+    # One that was booked before the day of the purchase needs its payee to show that it is the same. A bank's text
+    # seldom names a transfer's other account, so there it is enough that nobody has said what else it is.
     near = twins_from(draft.date - _TYPED_LATE)
-    for twin in [one for one in near if not one.doubtful] or (twins_from(draft.date + _ONE_DAY) if near else []):
+    likely = [one for one in near if not one.doubtful or (other_account_id and is_undecided(change, one.reported))]
+    for twin in likely or (twins_from(draft.date + _ONE_DAY) if near else []):
         code = "the bank has reported {existing}, which looks like the same payment: {transaction}.{advice}"
         raise AlreadyEntered(change, str(twin.reported.id), code, advice=_IF_SECOND)
 

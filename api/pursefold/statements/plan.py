@@ -6,12 +6,15 @@ from dataclasses import dataclass, replace
 
 from pursefold.core.closed_accounts import require_open
 from pursefold.core.context import Context
+from pursefold.core.loans import terms_of
 from pursefold.domain import limits
+from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.matching import NEAR_DAYS, Days, Incoming, Known, Origin, Pair, match, share_words, superseded
 from pursefold.domain.messages import Message, message
 from pursefold.domain.money import Currency
 from pursefold.domain.occurrences import Occurrences
+from pursefold.domain.payment_parts import as_payments_and_charges
 from pursefold.domain.rules.transactions import Facts, RuleTransaction
 from pursefold.ledger.bank_transactions import payees_of_bank_texts
 from pursefold.ledger.schedules import occurrences_of
@@ -73,7 +76,10 @@ def plan_for(
     account = context.get(Account, account_id)
     require_open(account)
     currency = context.currency_of(account_id)
-    rows = [_fitted(currency, row) for row in report.rows]
+    listed_rows, repeated = report.rows, set[int]()
+    if account.kind == AccountKind.LOAN:
+        listed_rows, repeated = as_payments_and_charges(report.rows, terms_of(context, account_id))
+    rows = [_fitted(currency, row) for row in listed_rows]
     days = [*(row.date for row in rows), *(report.period or ())] or [context.today]
     period = min(days), max(days)
     candidates, completion = (
@@ -84,11 +90,13 @@ def plan_for(
     found = {
         place: one
         for place, one in pairs.items()
+        if place not in repeated
         if not one.doubtful
         or (place not in keep_apart and _can_be_asked_or_told(one.known, rows[place], candidates, period))
     }
     matched = {place: one for place, one in found.items() if one.known.transaction_id in candidates.stored}
     skipped = dict.fromkeys(superseded(rows), message("It is booked by now"))
+    skipped |= dict.fromkeys(repeated, message("It is a part of that day's payment"))
     if not restore_deleted:
         skipped |= dict.fromkeys(found.keys() - matched.keys(), message("It was deleted earlier"))
 

@@ -11,6 +11,7 @@ from sqlmodel import col
 from pursefold.core.context import Context
 from pursefold.core.models import Money, Result
 from pursefold.core.starting_balances import is_before_start, starting_transaction
+from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.messages import Message, joined, message, plural
 from pursefold.formats.statements.model import ColumnRole, Signs, Statement
 from pursefold.formats.tables.amounts import DecimalMark
@@ -152,6 +153,7 @@ def _new_rows(statement: Statement, plan: Plan) -> Iterator[StatementRow]:
         yield row_as_read(
             statement,
             place,
+            amount=statement.currency.to_major(plan.rows[place].amount),
             payee=row.payee_name,
             category="Split" if row.lines else plan.facts.names.get(row.category or ""),
             remark=message("It was deleted earlier") if addition.replaces else None,
@@ -164,7 +166,8 @@ def _matched_row(statement: Statement, plan: Plan, place: int) -> StatementRow:
     match = MatchedWith(
         id=stored.id, date=stored.date, payee=stored.payee or plan.facts.names.get(found.known.payee_id or "")
     )
-    return row_as_read(statement, place, "doubtful" if found.doubtful else "matched", match=match)
+    amount = statement.currency.to_major(plan.rows[place].amount)
+    return row_as_read(statement, place, "doubtful" if found.doubtful else "matched", amount=amount, match=match)
 
 
 def _skipped_rows(statement: Statement, plan: Plan) -> Iterator[StatementRow]:
@@ -236,5 +239,7 @@ def _closing_balance(context: Context, statement: Statement, plan: Plan) -> Clos
             cleared += 0 if is_inside else amount
             cleared += sum(part.amount for part in parts if part.in_starting_balance)
             cleared -= sum(part.amount for part in parts if part.cleared and part.date <= last)
+    if context.get(Account, plan.account_id).kind == AccountKind.LOAN and cleared < 0:
+        stated = -abs(stated)  # A lender writes what is owed with no minus.
     money = statement.currency.to_major
     return ClosingBalance(date=last, stated=money(stated), cleared=money(cleared))

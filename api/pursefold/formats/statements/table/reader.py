@@ -18,6 +18,7 @@ from pursefold.formats.statements.table.directions import Amounts
 from pursefold.formats.statements.table.fees import with_fees_settled
 from pursefold.formats.statements.table.formulas import Candidates, Formula, candidates
 from pursefold.formats.statements.table.layout import MONEY_KINDS, Column, Table
+from pursefold.formats.statements.table.loan_columns import are_all_payments, principal_column, with_costs_apart
 from pursefold.formats.statements.table.row_kinds import SortedRows, overlong_rows
 from pursefold.formats.statements.values import (
     AmountReader,
@@ -46,6 +47,7 @@ class _TableReader:
         self.chosen = chosen_columns(statement, table)
         self.date = date_column(statement, table, self.chosen)
         statement.columns[ColumnRole.DATE] = self.date.place
+        self.principal = principal_column(statement, table)
         titles = (cell for row in table.above for cell in row.cells[:1])
         self.is_card = any("card" in vocabulary.header_kinds(text) for text in (*statement.headers, *titles))
 
@@ -98,8 +100,12 @@ class _TableReader:
         # Two columns with no header may be a card's, whose balance is what is owed.
         is_guessed = not formula.amount and not any(one.kinds or one in self.chosen.values() for one in formula.columns)
         is_stated = (amounts.is_stated and not is_guessed) or all(cell.startswith("+") for cell in figures)
+        is_stated |= self.principal is not None and are_all_payments(table, self.principal, entries, read)
         statement.states_directions = amounts.is_marked
         self._settle(entries, steps, is_stated, next((one.amount for one in stated if one.kind == "opening"), None))
+        if self.principal:
+            settled = dict(zip(entries, statement.entries, strict=True))
+            statement.entries = list(with_costs_apart(table, self.principal, settled, read))
         balances.check_stated(statement, stated, self.is_card)
 
     def _choose(self, found: Candidates) -> tuple[Formula, Column | None]:
@@ -108,7 +114,10 @@ class _TableReader:
             most = max(score for score, _, _ in proven)
             formula, balance = next((formula, balance) for score, formula, balance in proven if score == most)
             named = found.likely[0].columns[0]
-            if named.kinds & MONEY_KINDS and all(one.columns != formula.columns for one in found.likely):
+            is_expected = self.principal in formula.columns or any(
+                one.columns == formula.columns for one in found.likely
+            )
+            if named.kinds & MONEY_KINDS and not is_expected:
                 self.statement.warn(
                     "The amounts are those under {used}, since the balance follows them and not those under {other}.",
                     used=shown(formula.columns[0].name),
