@@ -30,7 +30,9 @@ class MissingRate(InvalidInput):
             day=self.days[0],
             count=OLDEST_RATE.days,
         )
-        advice = by_reader(programs="Set one for that day, or give budget_amount.", people=message("Enter the rate."))
+        advice = by_reader(
+            programs="Set one, or type the transaction with its budget_amount.", people=message("Enter the rate.")
+        )
         super().__init__(joined([missing, advice]))
 
 
