@@ -84,7 +84,7 @@ def _report_on(context: Context, year: int, measure: Measure, by: Grouping, by_m
 
 def _is_known(context: Context, earlier: Ranged | None) -> bool:
     """Whether the budget had begun. Against a part of a year, everything would seem to have risen."""
-    began = first_month(context)
+    began = context.cached("first month", lambda: first_month(context))
     return bool(began and earlier and began <= context.calendar.month_of(earlier.start_date))
 
 
