@@ -15,6 +15,8 @@ from pursefold_web.cli.site import open_site
 from pursefold_web.demo import sample_installation
 from pursefold_web.logs import log_config
 
+# A worker answers no check while it loads. With uvicorn's five seconds, a busy machine restarts it without end.
+_SECONDS_FOR_A_WORKER_TO_START = 120
 _SECONDS_TO_FINISH_REQUESTS = 30
 
 
@@ -49,6 +51,7 @@ def _run(app_factory: str, host: str, port: int, workers: int) -> None:
         access_log=False,
         log_config=log_config(settings.log_level),
         timeout_graceful_shutdown=_SECONDS_TO_FINISH_REQUESTS,
+        timeout_worker_healthcheck=_SECONDS_FOR_A_WORKER_TO_START,
         server_header=False,
         ws="none",
     )
