@@ -132,6 +132,7 @@ function tableOf(report, title) {
 function notesOn(report, plot) {
   return [
     plot.isRows && report.items.length > MOST_BARS && `The chart has the ${MOST_BARS} largest.`,
+    report.previous_in_part,
     report.cut ?? (report.left_out > 0 && `The total includes ${report.left_out} more that the table leaves out.`),
     report.group_by === "tag" && "A transaction counts under each of its tags, and once in the total.",
   ].filter(Boolean);

@@ -12,7 +12,7 @@ from pursefold.core.context import Context
 from pursefold.core.operation import reads
 from pursefold.domain import limits
 from pursefold.domain.messages import Message, counted, joined, message
-from pursefold.ledger.flows import percent
+from pursefold.ledger.flows import first_month, percent
 from pursefold.reports.query_dates import Shift, dates_for
 from pursefold.reports.query_models import ReportItem, ReportPeriod, ReportQuery, ReportResult, dates_of
 from pursefold.reports.query_sources import Source, as_arguments, group_name, source_for
@@ -44,6 +44,7 @@ class _Table:
     previous: Sums | None
     of_cut_periods: Sums  # those that are not whole
     whole_periods: int
+    previous_in_part: Message | None
 
 
 class _Line(NamedTuple):
@@ -72,10 +73,11 @@ def run_report(context: Context, request: ReportQuery) -> ReportResult:
     address = context.caller.site.settings.public_url + BUILDER_PATH.format(budget=context.budget.id)
     return ReportResult(
         **dict(span),
-        **_figures(context, request, whole),
+        **_figures(context, request, whole, is_comparable=not table.previous_in_part),
         **request.model_dump(include={"group_by", "step", "measure", "compare"}),
         currency=context.currency.code,
         previous_range=shift.of(span) if shift else None,
+        previous_in_part=table.previous_in_part,
         items=[_item(request, source, table, key, lines[key]) for key in shown],
         periods=[_period(source, column) for column in table.columns],
         left_out=len(lines) - len(shown),
@@ -112,6 +114,18 @@ def _table(context: Context, request: ReportQuery, source: Source, span: Ranged,
         previous=source.sums([shift.of(span)])[0] if shift else None,
         of_cut_periods=together(one for one, is_whole in zip(sums, are_whole, strict=True) if not is_whole),
         whole_periods=sum(period.whole for period in periods),
+        previous_in_part=_begins_before_the_budget(context, shift.of(span)) if shift else None,
+    )
+
+
+def _begins_before_the_budget(context: Context, previous: Ranged) -> Message | None:
+    """Against a part of a period, everything would seem to have risen."""
+    began = context.cached("first month", lambda: first_month(context))
+    if not began or began <= context.calendar.month_of(previous.start_date):
+        return None
+    return message(
+        "The budget begins on {day}, so there is no whole earlier period to compare with.",
+        day=context.calendar.first_day(began),
     )
 
 
@@ -157,7 +171,7 @@ def _sign(request: ReportQuery) -> int:
     return -1 if request.measure == "spending" else 1
 
 
-def _figures(context: Context, request: ReportQuery, line: _Line) -> dict[str, Any]:
+def _figures(context: Context, request: ReportQuery, line: _Line, is_comparable: bool) -> dict[str, Any]:
     previous, sign = line.previous, _sign(request)
     return {
         "total": context.money(line.amount),
@@ -166,7 +180,9 @@ def _figures(context: Context, request: ReportQuery, line: _Line) -> dict[str, A
         "average": average_of(context, line.amount - line.of_cut_periods, line.whole_periods),
         "previous": None if previous is None else context.money(previous),
         "change": None if previous is None else context.money(line.amount - previous),
-        "change_percent": percent(sign * (line.amount - previous), sign * previous) if previous else None,
+        "change_percent": percent(sign * (line.amount - previous), sign * previous)
+        if previous and is_comparable
+        else None,
     }
 
 
@@ -174,7 +190,7 @@ def _item(request: ReportQuery, source: Source, table: _Table, key: Key, line: _
     context, named, sign = source.context, source.named.get(key), _sign(request)
     has_share = request.measure != "net" and sign * line.amount > 0
     return ReportItem(
-        **_figures(context, request, line),
+        **_figures(context, request, line, is_comparable=request.group_by == "month" or not table.previous_in_part),
         id=key,
         name=named.name if named else key,
         group=group_name(context, key) if key and request.group_by == "category" else None,

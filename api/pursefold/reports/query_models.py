@@ -45,7 +45,7 @@ class ReportFigures(Result):
     change: Money | None
     """The total less the previous one."""
     change_percent: Decimal | None
-    """Positive is more of what is measured, such as more spending."""
+    """Positive is more of what is measured, such as more spending. Null if the earlier range is known only in part."""
 
 
 class ReportItem(ReportFigures):
@@ -79,6 +79,8 @@ class ReportResult(ReportFigures, Ranged):
     compare: Comparison | None
     previous_range: Ranged | None
     """A range under way ends today, and this one on the same day of its own period."""
+    previous_in_part: Message | None
+    """Says so, if that range begins before the budget does."""
     items: list[ReportItem]
     """The largest first, even if they are months."""
     periods: list[ReportPeriod]

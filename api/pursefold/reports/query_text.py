@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from pursefold.core.tool_text import dates, flags, paragraph, raise_limit
 from pursefold.domain.text import quoted
+from pursefold.reports.items import in_order, name_of
 from pursefold.reports.query_models import ReportFigures, ReportItem, ReportResult
 
 _MOST_PERIODS = 13
-_WITH_NONE = {"category": "Uncategorized", "group": "Uncategorized", "payee": "No payee", "tag": "No tag"}
 
 
 def report_as_text(report: ReportResult) -> str:
@@ -20,6 +20,7 @@ def report_as_text(report: ReportResult) -> str:
         _table(report) if report.items else "Nothing matches.",
         f"Only the last {_MOST_PERIODS} periods have a column. The totals count all." if is_narrowed else None,
         "A transaction counts under each of its tags, and once in the total." if report.group_by == "tag" else None,
+        report.previous_in_part,
         report.cut or raise_limit(report.left_out),
         f"In the dashboard: {report.url}",
     )
@@ -38,20 +39,19 @@ def _table(report: ReportResult) -> str:
     def line(name: str, amounts: Sequence[object], figures: ReportFigures) -> str:
         return _cells([name, *amounts[-_MOST_PERIODS:], *(getattr(figures, field) for field in titles)])
 
-    items = sorted(report.items, key=lambda item: item.id or "") if report.group_by == "month" else report.items
     head = [report.group_by.capitalize(), *(one.name + flags(part=not one.whole) for one in periods), *titles.values()]
     return paragraph(
         _cells(head),
         _cells("---" for _ in head),
-        *(line(_name(report, item), item.amounts, item) for item in items),
+        *(line(_name(report, item), item.amounts, item) for item in in_order(report)),
         line("Total", [period.total for period in periods], report),
     )
 
 
 def _name(report: ReportResult, item: ReportItem) -> str:
-    if item.name is None:
-        return _WITH_NONE[report.group_by]
-    return item.name if report.group_by == "month" else quoted(item.name).replace("|", r"\|")
+    if item.name is None or report.group_by == "month":
+        return name_of(report, item)
+    return quoted(item.name).replace("|", r"\|")
 
 
 def _cells(cells: Iterable[object]) -> str:

@@ -66,6 +66,31 @@ def test_a_stack_and_a_donut_leave_nothing_out(web, shopped):
     assert (chart_in(refunded)["labels"], "no slice for" in refunded.text) == (["Food", "Fun", "Uncategorized"], True)
 
 
+def test_a_comparison_that_begins_before_the_budget_has_no_percentage(web, shopped):
+    asked = {"period": "this year", "compare": "previous_year"}
+    found = shopped.get("/reports/query", **asked)
+    assert (found["previous"], found["change_percent"], found["items"][0]["change_percent"]) == ("-40.00", None, None)
+    months = shopped.get("/reports/query", **asked, group_by="month")["items"]
+    assert {one["name"]: one["change_percent"] for one in months}["2026-03"] == "5.0"
+    with shopped.agent("read", toolset="chat") as chat:
+        assert "no whole earlier period" in chat.text("run_report", **asked)
+    builder = "custom?period=this+year&compare=previous_year"
+    for page in (builder, "years", "year-in-review"):
+        text = web.get(f"/budgets/{shopped.id}/reports/{page}").text
+        assert ("no whole earlier period" in text, "155.0% more" in text) == (True, False), page
+    shopped.add("1.00", "Salary", "2025-01-31")
+    for page in (builder, "years", "year-in-review"):
+        text = web.get(f"/budgets/{shopped.id}/reports/{page}").text
+        assert ("no whole earlier period" in text, "155.0% more" in text) == (False, True), page
+
+
+def test_the_lines_of_a_pinned_report_add_up_to_its_total(web, shopped):
+    shopped.post("/saved-reports", name="Shops", query={"group_by": "payee", "limit": "1"}, pinned=True)
+    card = web.get(f"/budgets/{shopped.id}/home").text.split("home-columns pinned")[1].split("</table>")[0]
+    lines = re.findall(r'<th scope="row">([^<]+)</th>.*?(−[\d.]+)', card, re.DOTALL)
+    assert lines == [("Market", "−120.00"), ("Everything else", "−22.00"), ("In all", "−142.00")]
+
+
 def test_a_wrong_choice_is_named_and_the_form_stays(web, shopped):
     for query, status, words in [
         ("measure=budgeted&group_by=payee", 422, "category, group or month"),

@@ -50,9 +50,11 @@ def _forecast(context: Context, form: Form) -> Report:
     tables = [_moves_table(context, found)] * bool(found.moves)
     notes = [message("Amounts are in {code}.", code=found.currency)] * found.is_foreign + found.assumptions
     if band:
-        series.append(Series("Less everyday spending", [one.high for one in band.days], "second", is_line=True))
+        series.append(Series("With low everyday spending", [one.high for one in band.days], "second", is_line=True))
         series.append(
-            Series("More everyday spending", [one.low for one in band.days], "third", is_line=True, closes_band=True)
+            Series(
+                "With high everyday spending", [one.low for one in band.days], "third", is_line=True, closes_band=True
+            )
         )
         tables += [_band_table(found, band), _envelopes_table(band)]
         notes += band.assumptions
@@ -104,8 +106,8 @@ def _band_table(found: Forecast, band: EverydayBand) -> Table:
     columns = [
         Column("Day", False),
         Column("Schedules alone", place="file"),
-        Column("Less spending"),
-        Column("More spending"),
+        Column("If it is low"),
+        Column("If it is high"),
     ]
     return Table("After everyday spending", columns, rows)
 

@@ -29,9 +29,9 @@ def report_of(context: Context, found: ReportResult, kind: ChartKind) -> Report:
         figures[COMPARISONS[found.compare]] = Cell(found.previous, link, small=dates)
         figures["Change"] = _change(found)
     if _has_average(found):
-        figures[f"Average {found.step or 'month'}"] = Cell(found.average)
+        figures[_average_title(found)] = Cell(found.average)
     tables = [_by_item(context, found), *([_by_period(context, found)] if found.step and found.compare else [])]
-    notices = [found.cut, _about_a_donut(found, chart) if kind == "donut" and chart else None]
+    notices = [found.previous_in_part, found.cut, _about_a_donut(found, chart) if kind == "donut" and chart else None]
     return Report(found, figures, chart, tables, list(_notes(found)), {"notices": list(filter(None, notices))})
 
 
@@ -60,7 +60,7 @@ def _by_item(context: Context, found: ReportResult) -> Table:
         if one.count is not None and not found.step and not found.compare:
             row[Column("Transactions", place="detail")] = Cell(str(one.count))
         if _has_average(found) and found.group_by != "month" and not found.compare:
-            row[Column("Average", place="detail")] = Cell(one.average)
+            row[Column(_average_title(found), place="detail")] = Cell(one.average)
         for at, period in enumerate(found.periods if found.step else []):
             amount = item.amounts[at] if item else period.total
             row[Column(period_label(period))] = figure(context, found, amount, item, period)
@@ -96,6 +96,10 @@ def _by_period(context: Context, found: ReportResult) -> Table:
     )
 
 
+def _average_title(found: ReportResult) -> str:
+    return f"Average {found.step or 'month'}"
+
+
 def _has_average(found: ReportResult) -> bool:
     """That of a single month is its total."""
     return found.average not in (None, found.total)
@@ -117,6 +121,8 @@ def _notes(found: ReportResult) -> Iterator[str]:
     yield _WHAT_COUNTS[found.measure]
     if found.group_by == "tag":
         yield "A transaction with several tags counts under each of them, and once in the total."
+    if found.group_by == "payee" and any(one.id is None for one in found.items):
+        yield "No payee includes transfers with off-budget accounts, such as the payments on a loan."
     if found.step == "week":
         yield "A week begins on Monday, and is shown by its first day."
     if _has_average(found):

@@ -11,7 +11,7 @@ from pursefold.core.resolve import NameTaken
 from pursefold.domain.errors import Refusal
 from pursefold.domain.messages import Message
 from pursefold.execution.preconditions import Precondition
-from pursefold.reports.items import in_order
+from pursefold.reports.items import THE_REST, in_order, rest_of
 from pursefold.reports.query import run_report
 from pursefold.reports.query_models import ReportQuery, ReportResult
 from pursefold.reports.saved import (
@@ -92,8 +92,11 @@ def _pinned(context: Context, saved: SavedReportView) -> Pinned:
         found = context.cached(("pinned report", saved.id, context.today), lambda: run_report.within(context, query))
     except Refusal as error:
         return Pinned(saved, error.message)
-    rows = [(item_label(found, one), figure(context, found, one.total, one)) for one in in_order(found)]
-    rows = [*rows[-_ITEMS_ON_HOME:], ("In all", figure(context, found, found.total))] if rows else []
+    shown = in_order(found)[-_ITEMS_ON_HOME:]
+    rows = [(item_label(found, one), figure(context, found, one.total, one)) for one in shown]
+    if rest := rest_of(found, shown):
+        rows.append((THE_REST, Cell(rest.total)))
+    rows = [*rows, ("In all", figure(context, found, found.total))] if rows else []
     chart = chart_of(context, found, charted.chart) if rows and charted.chart != "table" else None
     return Pinned(saved, None, found, chart, tuple(rows))
 

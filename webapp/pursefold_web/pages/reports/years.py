@@ -82,12 +82,6 @@ def _report_on(context: Context, year: int, measure: Measure, by: Grouping, by_m
     return run_report.within(context, ReportQuery.model_validate(asked))
 
 
-def _is_known(context: Context, earlier: Ranged | None) -> bool:
-    """Whether the budget had begun. Against a part of a year, everything would seem to have risen."""
-    began = context.cached("first month", lambda: first_month(context))
-    return bool(began and earlier and began <= context.calendar.month_of(earlier.start_date))
-
-
 def _month_names(found: ReportResult) -> list[str]:
     return [current_locale().month(one.name, "MMM") for one in found.periods]
 
@@ -137,7 +131,7 @@ def _against_last_year(context: Context, form: Form) -> Report:
 
 def _compared(context: Context, found: ReportResult, item: ReportItem | None = None) -> list[Cell]:
     amounts = (total_cell(context, found, item, previous=previous) for previous in (False, True))
-    return [*amounts, change_cell((item or found).change_percent if _is_known(context, found.previous_range) else None)]
+    return [*amounts, change_cell((item or found).change_percent)]
 
 
 def _about_the_comparison(context: Context, year: int, found: ReportResult) -> Iterator[Message]:
@@ -147,11 +141,8 @@ def _about_the_comparison(context: Context, year: int, found: ReportResult) -> I
             end=found.end_date,
             earlier_end=found.previous_range.end_date,
         )
-    if (began := first_month(context)) and began > f"{year - 1}-01":
-        yield message(
-            "The budget begins on {day}, so there is no whole year before this one to compare it with.",
-            day=context.calendar.first_day(began),
-        )
+    if found.previous_in_part:
+        yield found.previous_in_part
 
 
 def _review(context: Context, form: Form) -> Report:
@@ -170,7 +161,7 @@ def _review(context: Context, form: Form) -> Report:
         for at, (period, name) in enumerate(zip(saved.periods, _month_names(saved), strict=True))
     ]
     totals = {title: total_cell(context, one) for title, one in flows.items()}
-    figures = {title: replace(totals[title], small=_against(context, year, one)) for title, one in flows.items()}
+    figures = {title: replace(totals[title], small=_against(year, one)) for title, one in flows.items()}
     if (rate := percent(saved.total, income.total)) is not None:
         figures["Savings rate"] = percent_cell(rate)
     series = [
@@ -187,11 +178,7 @@ def _review(context: Context, form: Form) -> Report:
         _net_worth(context, saved),
         _ranking(context, "Largest payees", year, payees, [one for one in payees.items if one.id][:_MOST_IN_A_REVIEW]),
         _ranking(
-            context,
-            "Largest changes",
-            year,
-            spending,
-            _most_changed(spending) if _is_known(context, spending.previous_range) else [],
+            context, "Largest changes", year, spending, [] if spending.previous_in_part else _most_changed(spending)
         ),
     ]
     return Report(
@@ -204,8 +191,8 @@ def _review(context: Context, form: Form) -> Report:
     )
 
 
-def _against(context: Context, year: int, found: ReportResult) -> str | None:
-    if not (found.change_percent and _is_known(context, found.previous_range)):
+def _against(year: int, found: ReportResult) -> str | None:
+    if not found.change_percent:
         return None
     return f"{change_cell(found.change_percent).shown} than in {year - 1}"
 
@@ -219,7 +206,7 @@ def _ranking(context: Context, title: str, year: int, found: ReportResult, items
     """With no year before to show, it gives shares."""
     name = Column(found.group_by.capitalize(), False)
     rows = [[replace(item_cell(found, one), small=None), *_compared(context, found, one)] for one in items]
-    if _is_known(context, found.previous_range):
+    if not found.previous_in_part:
         return Table(title, [name, Column(str(year)), Column(str(year - 1)), Column("Change", place="detail")], rows)
     shares = [[*row[:2], percent_cell(one.share_percent)] for row, one in zip(rows, items, strict=True)]
     return Table(title, [name, Column(str(year)), Column("Share")], shares)
