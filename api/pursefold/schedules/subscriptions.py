@@ -97,10 +97,10 @@ class RepeatingCharges(Page[RepeatingCharge]):
 @reads
 def find_repeating_charges(context: Context, request: RepeatQuery) -> RepeatingCharges:
     """Subscriptions, bills and loans found in the history, by cost a year, with price changes and lapsed ones."""
-    loans = find_exact(context, Account, request.payee) if request.payee else []
-    payee_ids = {one.id for one in loans if one.kind is AccountKind.LOAN}
+    accounts = find_exact(context, Account, request.payee) if request.payee else []
+    payee_ids = {one.id for one in accounts if one.kind is AccountKind.LOAN}
     if request.payee:
-        find = find_exact if payee_ids else resolve_all
+        find = find_exact if accounts else resolve_all
         payee_ids |= {payee.id for payee in find(context, Payee, request.payee)}
     found = context.cached(("repeating charges", context.today), lambda: _all_repeating(context))
     items = [
@@ -109,7 +109,7 @@ def find_repeating_charges(context: Context, request: RepeatQuery) -> RepeatingC
     kinds = [_running(context, items, kind) for kind in get_args(ChargeKind)]
     return RepeatingCharges(
         items=items,
-        other_payees=other_payees(context, None if loans else request.payee),
+        other_payees=other_payees(context, request.payee),
         searched_from=context.today - HISTORY,
         cost_a_year=sum((one.cost_a_year for one in kinds), context.money(0)),
         kinds=kinds,
