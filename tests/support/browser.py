@@ -25,6 +25,8 @@ _REPORT_VIOLATIONS = """document.addEventListener("securitypolicyviolation",
     (event) => console.error(`CSP violation: ${event.violatedDirective} ${event.blockedURI}`))"""
 # A test is so quick that a click in the place of the one before would be taken for the second of a double click.
 _PAUSE_BEFORE_CLICKS = 'addEventListener("pointerdown", () => sessionStorage.removeItem("last click"), true)'
+_HTMX_LISTENS = """() => !window.htmx || !document.querySelector("[hx-get], [hx-post]")
+    || document.querySelector("[data-htmx-powered]")"""
 
 
 @contextmanager
@@ -55,8 +57,21 @@ def watched_page(browser, server, user=None, double_clicks=False, **options):
         context.on("weberror", lambda error: faults.append(str(error.error)))
         if user:
             context.add_cookies([{"name": SESSION_COOKIE, "value": start_session(user.caller), "url": server.url}])
-        yield context.new_page()
+        page = context.new_page()
+        page.goto, page.reload = _until_htmx_listens(page, page.goto), _until_htmx_listens(page, page.reload)
+        yield page
     assert not faults, "\n".join(faults)
+
+
+def _until_htmx_listens(page, load):
+    """htmx starts a moment after the page has loaded, and a test is quick enough to press a key in between."""
+
+    def load_and_wait(*arguments, **options):
+        reply = load(*arguments, **options)
+        page.wait_for_function(_HTMX_LISTENS)
+        return reply
+
+    return load_and_wait
 
 
 def click_anew(control):
