@@ -5,6 +5,7 @@ import random
 import pytest
 
 from pursefold.store.tables.automation import Schedule, StoredRule
+from pursefold.store.tables.filters import SavedReport
 from pursefold.store.tables.ledger import Account, Category, Group, Payee, Tag, Transaction
 from pursefold.store.tables.log import LoggedChange
 from pursefold.store.tables.pending import Proposal
@@ -26,6 +27,7 @@ OPEN_TO_ALL = {"/docs", "/offline"}
 
 MODELS = {"account": Account, "category": Category, "group": Group, "payee": Payee, "tag": Tag, "rule": StoredRule}
 MODELS |= {"transaction": Transaction, "schedule": Schedule, "change": LoggedChange, "proposal": Proposal}
+MODELS |= {"saved_report": SavedReport}
 NO_IDS = {"month": "2026-03", "chapter": "budgeting", "picture": "home.png"}
 
 # What most forms would accept, so that a guard is the cause of a refusal.
