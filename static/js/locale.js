@@ -4,7 +4,7 @@ const { locale, decimalMark, groupMark } = document.documentElement.dataset;
 const budgetDecimals = Number(document.getElementById("app").dataset.decimals ?? 2);
 const wholeNumbers = new Intl.NumberFormat(locale, { numberingSystem: "latn", useGrouping: "always" });
 
-export function money(minorUnits, decimals = budgetDecimals) {
+export function money(minorUnits, { decimals = budgetDecimals } = {}) {
   const digits = String(Math.abs(Math.round(minorUnits))).padStart(decimals + 1, "0");
   const point = digits.length - decimals;
   const groups = wholeNumbers.formatToParts(BigInt(digits.slice(0, point))).filter(({ type }) => type === "integer");
@@ -13,11 +13,11 @@ export function money(minorUnits, decimals = budgetDecimals) {
 }
 
 // From a figure as the server sends it to a program, such as "-12.34".
-export const minorUnits = (figure, decimals = budgetDecimals) => Math.round(Number(figure) * 10 ** decimals);
+export const minorUnits = (figure, { decimals = budgetDecimals } = {}) => Math.round(Number(figure) * 10 ** decimals);
 
 // A number or a sum, for a running total while it is typed; blank is zero. What is unclear gives null.
 // The server reads the text again, and says what is wrong with it.
-export function readAmount(text, decimals = budgetDecimals) {
+export function readAmount(text, { decimals = budgetDecimals } = {}) {
   const sum = text.normalize("NFKC").replace(/[−–]/g, "-").replace(/\p{Sc}/gu, "").trim() || "0";
   if (!/^[+-]?[^+-]+([+-][^+-]+)*$/.test(sum)) return null;
   let total = 0;

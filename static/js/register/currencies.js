@@ -5,9 +5,7 @@ import { keyOf, transferWith } from "./choices.js";
 
 const app = document.getElementById("app");
 const accounts = () => JSON.parse(document.getElementById("account-currencies")?.dataset.accounts ?? "[]");
-const accountOf = (form) => accounts().find(({ id }) => id === (form.elements.account?.value ?? form.dataset.account));
-
-export const decimalsOf = (form) => accountOf(form)?.decimals;
+export const accountOf = (form) => accounts().find(({ id }) => id === (form.elements.account?.value ?? form.dataset.account));
 
 function show(form, name, currency) {
   const field = form.querySelector(`[data-shows="${name}"]`);

@@ -25,8 +25,8 @@ function showSelection() {
   bar.hidden = !chosen.length && !document.body.classList.contains("selecting");
   for (const count of document.querySelectorAll("[data-count]")) count.textContent = `${chosen.length} selected`;
   const shown = document.getElementById("selection-sum");
-  const decimals = Number(shown.dataset.decimals);
-  shown.textContent = money(chosen.reduce((sum, box) => sum + minorUnits(box.dataset.amount, decimals), 0), decimals);
+  const currency = { decimals: Number(shown.dataset.decimals) };
+  shown.textContent = money(chosen.reduce((sum, box) => sum + minorUnits(box.dataset.amount, currency), 0), currency);
   const isAll = chosen.length > 0 && chosen.length === boxes().length;
   Object.assign(document.getElementById("pick-all"), { checked: isAll, indeterminate: chosen.length > 0 && !isAll });
 }

@@ -2,7 +2,7 @@
 
 import { money, readAmount } from "../locale.js";
 import { isTransfer } from "./choices.js";
-import { decimalsOf } from "./currencies.js";
+import { accountOf } from "./currencies.js";
 
 let newLines = 0;
 
@@ -11,7 +11,7 @@ const fieldOf = (cells, name) => cells.querySelector(`.${name} > input`);
 const isBlank = (cells) => !(fieldOf(cells, "out").value + fieldOf(cells, "in").value).trim();
 
 // NaN while it cannot be read.
-const typedIn = (field) => readAmount(field.value, decimalsOf(field.form)) ?? NaN;
+const typedIn = (field) => readAmount(field.value, accountOf(field.form)) ?? NaN;
 const amountOf = (cells) => typedIn(fieldOf(cells, "in")) - typedIn(fieldOf(cells, "out"));
 
 function appendLine(form, key = `new${++newLines}`) {
@@ -51,7 +51,7 @@ function addLine(form) {
   const isFirst = linesOf(form).length === 1;
   const amount = fieldOf(last, sideFor(rest));
   const wasBlank = isBlank(last);
-  if (wasBlank && rest && !isFirst) amount.value = money(Math.abs(rest), decimalsOf(form));
+  if (wasBlank && rest && !isFirst) amount.value = money(Math.abs(rest), accountOf(form));
   const added = appendLine(form);
   const next = !wasBlank ? fieldOf(added, "category") : fieldOf(last, "category").value ? amount : fieldOf(last, "category");
   next.focus();
@@ -69,7 +69,7 @@ export function showRemainder(form) {
     line.querySelector(".remove-line").hidden = lines.length === 1;
     for (const side of ["out", "in"]) fieldOf(line, side).placeholder = side === "out" ? "Out" : "In";
   });
-  const size = rest && money(Math.abs(rest), decimalsOf(form));
+  const size = rest && money(Math.abs(rest), accountOf(form));
   if (takesIt && rest) fieldOf(lines.at(-1), sideFor(rest)).placeholder = size;
   for (const field of form.querySelectorAll(".split-line .amount")) field.classList.toggle("hints-amount", /\d/.test(field.placeholder));
   const note = form.querySelector(".left-to-place");
