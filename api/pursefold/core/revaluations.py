@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from pursefold.core.change import Change
 
 
-def book_revaluation(change: "Change", account_id: str, day: dt.date, gain: int) -> str:
-    """The account's own balance stays as it is. Returns the transaction's id."""
+def book_revaluation(change: "Change", account_id: str, day: dt.date, gain: int) -> None:
+    """The account's own balance stays as it is."""
     transaction = change.insert(
         Transaction(
             account_id=account_id, date=day, position=change.next_position(), amount=0, cleared=True, revaluation=True
@@ -24,7 +24,6 @@ def book_revaluation(change: "Change", account_id: str, day: dt.date, gain: int)
     )
     change.insert(Line(transaction_id=transaction.id, amount=0))
     change.give_budget_amount(transaction.id, gain)
-    return transaction.id
 
 
 def revalue_emptied_accounts(change: "Change", differences: Totals) -> bool:

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Query, Request
 from fastapi.responses import StreamingResponse
 
 from pursefold.archive.export import EXPORT_PATH, download_archive
+from pursefold.core.downloads import Download
 from pursefold.core.models import parse_request
 from pursefold.reports.downloads import REPORT_FILE_PATH, ReportDownload, download_report
 from pursefold.transactions.export import DOWNLOAD_PATH, RegisterDownload, download_register
@@ -23,8 +24,7 @@ def add_downloads(router: APIRouter) -> None:
     )
     def register_file(http: Request, budget: str, query: Annotated[RegisterDownload, Query()]) -> StreamingResponse:
         """The matching transactions as CSV or XLSX, oldest first, with a row for each line. Needs `read` access."""
-        file = download_register(http.state.caller, query, budget)
-        return StreamingResponse(file.chunks, headers=file.headers, media_type=file.media_type)
+        return file_response(download_register(http.state.caller, query, budget))
 
     @router.get(
         REPORT_FILE_PATH,
@@ -37,11 +37,13 @@ def add_downloads(router: APIRouter) -> None:
         """The report query as CSV or XLSX, with a row for each item and none for the total. Needs `read` access."""
         # FastAPI fills in the defaults, which would override a saved report's own choices.
         given = parse_request(ReportDownload, query.model_dump(include=set(http.query_params)))
-        file = download_report(http.state.caller, given, budget)
-        return StreamingResponse(file.chunks, headers=file.headers, media_type=file.media_type)
+        return file_response(download_report(http.state.caller, given, budget))
 
     @router.get(EXPORT_PATH, operation_id="export_budget", tags=[_TAG], response_class=StreamingResponse)
     def export_budget(http: Request, budget: str) -> StreamingResponse:
         """The whole budget as a zip that imports back to the same figures. Needs `read` access."""
-        file = download_archive(http.state.caller, budget)
-        return StreamingResponse(file.chunks, headers=file.headers, media_type=file.media_type)
+        return file_response(download_archive(http.state.caller, budget))
+
+
+def file_response(file: Download) -> StreamingResponse:
+    return StreamingResponse(file.chunks, headers=file.headers, media_type=file.media_type)

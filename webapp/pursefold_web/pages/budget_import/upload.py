@@ -24,6 +24,7 @@ from pursefold.formats.ambiguity import Ambiguous
 from pursefold.formats.apps.builder import CurrencyNeeded
 from pursefold.formats.apps.uploads import MOST_FILES, Upload
 from pursefold.formats.records import Progress
+from pursefold.rest.downloads import file_response
 from pursefold_web.locales.formats import PageLocale
 from pursefold_web.pages.budgets.overview import currency_choices, likely_currency, time_zone_choices
 from pursefold_web.ui.form_keys import keep_reply, once
@@ -82,7 +83,7 @@ def import_report(request: Request, caller: SignedIn, budget: str) -> Response:
 @router.get("/{budget}/export")
 def export_archive(caller: SignedIn, budget: str) -> Response:
     file = download_archive(caller, budget)
-    return StreamingResponse(file.chunks, headers=file.headers, media_type=file.media_type)
+    return file_response(file)
 
 
 async def _import(caller: Caller, sent: FormData, progress: Progress) -> str:

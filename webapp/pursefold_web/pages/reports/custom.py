@@ -6,7 +6,6 @@ from typing import Any, get_args
 from urllib.parse import urlencode
 
 from fastapi import Request, Response
-from fastapi.responses import StreamingResponse
 
 from pursefold.accounts.service import list_accounts
 from pursefold.categories.groups import GroupFilter, list_groups
@@ -27,6 +26,7 @@ from pursefold.reports.saved import (
     get_saved_report,
     overlaid,
 )
+from pursefold.rest.downloads import file_response
 from pursefold.tags.service import list_tags
 from pursefold.transactions.defaults import payees_by_last_use
 from pursefold_web.pages.reports.custom_tables import report_of
@@ -107,7 +107,7 @@ def custom_report_page(request: Request, caller: SignedIn, budget: str) -> Respo
 def report_file(request: Request, caller: SignedIn, budget: str) -> Response:
     asked = parse_request(ReportDownload, _filled_in(request, *ReportDownload.model_fields))
     file = download_report(caller, asked, budget)
-    return StreamingResponse(file.chunks, headers=file.headers, media_type=file.media_type)
+    return file_response(file)
 
 
 def _filled_in(request: Request, *names: str) -> dict[str, str]:

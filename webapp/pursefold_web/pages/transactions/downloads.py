@@ -1,9 +1,9 @@
 """Files for a member's browser."""
 
 from fastapi import Request, Response
-from fastapi.responses import StreamingResponse
 
 from pursefold.core.models import parse_request
+from pursefold.rest.downloads import file_response
 from pursefold.transactions.export import DOWNLOAD_PATH, RegisterDownload, download_register
 from pursefold_web.ui.guards import SignedIn, page_router
 
@@ -16,4 +16,4 @@ def register_file(request: Request, caller: SignedIn, budget: str) -> Response:
         name: text for name, text in request.query_params.items() if text and name in RegisterDownload.model_fields
     }
     file = download_register(caller, parse_request(RegisterDownload, asked), budget)
-    return StreamingResponse(file.chunks, headers=file.headers, media_type=file.media_type)
+    return file_response(file)
