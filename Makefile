@@ -42,7 +42,7 @@ towns: install
 
 # Needs uv. The lock holds names, versions and hashes alone, so it works with any package index.
 lock:
-	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --generate-hashes \
+	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --generate-hashes \
 		--no-header --no-annotate --quiet --output-file requirements.lock
 
 # make migration ID=0002 NAME="add receipts"
