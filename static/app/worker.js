@@ -1,12 +1,12 @@
 // The installed app's service worker. It keeps one page, which says that there is no connection, and no budget data.
 
-const CACHE = location.pathname;
+const CACHE = STATIC;
 const PAGE = "/offline";
 const FILES = ["css/base.css", "css/controls.css", "logo.svg", "vendor/inter/inter-latin-wght-normal.woff2"];
 
 addEventListener("install", (event) => {
   const page = new Request(PAGE, { redirect: "error" });
-  event.waitUntil(caches.open(CACHE).then((cache) => cache.addAll([page, ...FILES.map((file) => `../${file}`)])));
+  event.waitUntil(caches.open(CACHE).then((cache) => cache.addAll([page, ...FILES.map((file) => STATIC + file)])));
   skipWaiting();
 });
 

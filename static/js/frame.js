@@ -48,6 +48,4 @@ const below = middle && current.getBoundingClientRect().bottom - middle.getBound
 if (below > 0) middle.scrollTop = below + middle.clientHeight / 2;
 
 // Browsers allow a service worker only over https and on localhost.
-if (matchMedia("(display-mode: standalone)").matches) {
-  navigator.serviceWorker?.register(new URL("../app/worker.js", import.meta.url), { scope: "/" });
-}
+navigator.serviceWorker?.register("/worker.js").catch(() => undefined);

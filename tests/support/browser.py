@@ -48,7 +48,9 @@ def watched_page(browser, server, user=None, double_clicks=False, **options):
         if message.type == "error" and not is_refusal and not _OFFLINE.search(message.text):
             faults.append(f"{message.text} at {message.location['url']}")
 
-    with browser.new_context(base_url=server.url, **{"locale": "en-GB"} | options) as context:
+    # A page's routes do not see what a service worker answers.
+    options = {"locale": "en-GB", "service_workers": "block"} | options
+    with browser.new_context(base_url=server.url, **options) as context:
         context.set_default_timeout(20_000)
         context.add_init_script(_REPORT_VIOLATIONS)
         if not double_clicks:

@@ -8,11 +8,6 @@ from playwright.sync_api import expect
 from tests.support.accessibility import violations
 from tests.support.dashboard import MARKUP
 
-AS_INSTALLED = """{
-    const real = matchMedia;
-    window.matchMedia = (query) => real(query.includes("standalone") ? "all" : query);
-}"""
-
 
 def test_people_get_error_pages_and_programs_get_problem_documents(web):
     for path, media_type in {"/nothing": "text/html", "/budgets/x": "text/html", "/api/v1/x": "problem+json"}.items():
@@ -121,8 +116,8 @@ def test_the_manifest_has_what_a_phone_needs_to_install_the_app(web, stranger):
         assert f"{int.from_bytes(png[16:20])}x{int.from_bytes(png[20:24])}" == icon["sizes"]
 
 
-def test_the_installed_app_says_when_it_opens_with_no_connection(page, home):
-    page.add_init_script(AS_INSTALLED)
+def test_the_installed_app_says_when_it_opens_with_no_connection(open_page, server, user, home):
+    page = open_page(server, user, service_workers="allow")
     page.goto(f"/budgets/{home.id}/home")
     page.evaluate("navigator.serviceWorker.ready.then(() => true)")
     page.reload()

@@ -23,7 +23,7 @@ ROUTES = [
     if ".users." not in route.endpoint.__module__ and not route.path.startswith("/oauth/")
 ]
 POSTS = [path for method, path, _ in ROUTES if method == "POST"]
-OPEN_TO_ALL = {"/docs", "/offline"}
+OPEN_TO_ALL = {"/docs", "/offline", "/worker.js"}
 
 MODELS = {"account": Account, "category": Category, "group": Group, "payee": Payee, "tag": Tag, "rule": StoredRule}
 MODELS |= {"transaction": Transaction, "schedule": Schedule, "change": LoggedChange, "proposal": Proposal}

@@ -21,6 +21,7 @@ from pursefold_web.pages.categories import groups
 from pursefold_web.pages.frame import home, news, palette, preferences
 from pursefold_web.pages.oauth_clients import connections
 from pursefold_web.pages.oauth_clients import consent as oauth_clients_consent
+from pursefold_web.pages.offline import worker
 from pursefold_web.pages.reports import (
     age_of_money,
     ahead,
@@ -81,6 +82,7 @@ MODULES = [
     investments,
     loans,
     manual,
+    worker,
     onboarding,
     payees,
     rates,

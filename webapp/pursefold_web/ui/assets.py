@@ -2,7 +2,6 @@
 
 import hashlib
 from functools import cache
-from pathlib import Path
 
 from markupsafe import Markup
 from starlette.middleware.gzip import GZipMiddleware
@@ -29,8 +28,6 @@ class _UnchangingFiles(StaticFiles):
     async def get_response(self, path: str, scope: Scope) -> Response:
         response = await super().get_response(path, scope)
         response.headers["Cache-Control"] = "public, max-age=31536000, immutable"
-        if Path(path) == Path("app/worker.js"):
-            response.headers["Service-Worker-Allowed"] = "/"
         return response
 
 
