@@ -107,6 +107,14 @@ def test_no_read_is_stale_after_a_write_or_its_undo(furnished, route):
     assert figures(furnished) == before
 
 
+@pytest.mark.parametrize("route", WRITES, ids=name_of)
+def test_a_write_sent_again_with_its_key_gets_the_same_reply_and_changes_nothing(furnished, route):
+    fields, key = first_that_works(furnished, route, random.Random(name_of(route))), {"Idempotency-Key": name_of(route)}
+    first, version = send(furnished, route, fields, key), furnished.version()
+    assert (send(furnished, route, fields, key).json(), furnished.version()) == (first.json(), version)
+    furnished.post(f"/changes/{first.headers['Pursefold-Change']}/undo")
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_any_writes_undone_in_reverse_leave_the_ledger_as_it_was(home, seed):
     rng, history = random.Random(seed), []

@@ -66,6 +66,8 @@ class Change(Context):
         self.approved_by: str | None = None
         self.wrote_in_bulk = False
         self.undid: list[str] = []
+        self.request_hash: str | None = None
+        self.remarks: list[Message] = []  # for the reply, on what looks like a slip
         self.names = NameMemory()
         self.journal: list[Edit] = []
         self.conversions = Conversions()
@@ -266,6 +268,7 @@ class Change(Context):
             wrote_in_bulk=self.wrote_in_bulk,
             touched=None if self.wrote_in_bulk else as_logged(self.journal, self._months),
             undid=self.undid or None,
+            request_hash=self.request_hash,
         )
         insert_row(self.connection, entry)
         log_edits(self.connection, self.budget.id, self.id, self.journal)

@@ -65,6 +65,8 @@ class Tool:
             schema["properties"] = {name: one for name, one in schema["properties"].items() if name in only}
         if self.options.get("previews"):
             schema["properties"]["dry_run"] = {"type": "boolean", "description": "Only preview"}
+        if self.operation.writes:
+            schema["properties"]["request_id"] = {"type": "string"}
         if required := self.options.get("require"):
             schema["required"] = [*schema.get("required", []), *required]
         return schema
@@ -80,6 +82,8 @@ class Tool:
             )
         # Models send null for arguments that they mean to leave out, so it must not clear a field.
         given = _without_nulls(arguments)
+        if not isinstance(given.pop("request_id", ""), str):
+            raise InvalidInput("request_id: must be text.")
         if missing := [name for name in self.options.get("require", ()) if name not in given]:
             raise InvalidInput("{missing}: Field required.", missing=missing[0])
         if self.options.get("edits") and given.keys() <= {*self.schema["required"], "unlock"}:

@@ -36,10 +36,10 @@ class IdempotencyKey:
     def of(cls, caller: Caller, key: str, *request: Any) -> Self:
         if caller.grant_id is None or not (0 < len(key) <= limits.NAME_CHARACTERS and key.isprintable()):
             raise InvalidInput(
-                "An Idempotency-Key is 1 to {most} characters, sent with a token.",
+                "A request_id or Idempotency-Key is 1 to {most} characters, sent with a token.",
                 most=limits.NAME_CHARACTERS,
             )
-        return cls(caller.grant_id, key, _hash_of(request))
+        return cls(caller.grant_id, key, hash_of(request))
 
     def claim(self, connection: Connection) -> str | None:
         """Returns the reply to the first request with this key, or None if this is the first."""
@@ -52,11 +52,13 @@ class IdempotencyKey:
             return None
         found = fetch_all(connection, KeyedReply, self._its_row)
         if found and found[0].request_hash != self.request_hash:
-            raise InvalidInput("This Idempotency-Key was used for a different request. Use a new key for each write.")
+            raise InvalidInput(
+                "This request_id or Idempotency-Key was used for a different request. Use a new one for each write."
+            )
         if not found or found[0].reply is None:
             raise Conflict(
-                "The first request with this Idempotency-Key has not finished. Try again shortly. If the server "
-                "stopped meanwhile, see whether it took effect, and use a new key if not."
+                "The first request with this request_id or Idempotency-Key has not finished. Try again shortly. If "
+                "the server stopped meanwhile, see whether it took effect, and use a new one if not."
             )
         return found[0].reply
 
@@ -85,7 +87,7 @@ class FormKey:
     @classmethod
     def of(cls, user_id: str, key: str, *content: Any) -> Self:
         """The key itself is not stored, so it salts a content that holds a password."""
-        return cls(_hash_of([user_id, key]), _hash_of([key, *content]))
+        return cls(hash_of([user_id, key]), hash_of([key, *content]))
 
     def claim(self, connection: Connection, budget_id: str | None = None) -> None:
         """With a budget, call it in the transaction of the change: then the key is used if and only if that is made."""
@@ -118,6 +120,6 @@ class FormKey:
         return col(SentForm.key_hash) == self.key_hash
 
 
-def _hash_of(content: Any) -> str:
+def hash_of(content: Any) -> str:
     # The steps of a batch are not checked yet, and Pydantic writes no JSON of text that is not valid Unicode.
     return hashlib.sha256(json.dumps(content, default=str).encode()).hexdigest()

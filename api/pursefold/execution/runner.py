@@ -17,10 +17,12 @@ from pursefold.domain.access import Access
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import Message
 from pursefold.execution.dry_runs import Effect, rolled_back, with_effect
-from pursefold.execution.idempotency import FormKey, IdempotencyKey
+from pursefold.execution.idempotency import FormKey, IdempotencyKey, hash_of
 from pursefold.execution.preconditions import Precondition
 from pursefold.execution.proposals import ProposalView, keep_proposal
+from pursefold.execution.repeats import remark_on_repeat
 from pursefold.ledger.past_months import follow_recategorized
+from pursefold.ledger.remarks import few_of
 from pursefold.rates.fetching import with_rates_fetched
 
 
@@ -32,11 +34,16 @@ class Outcome(BaseModel, Generic[ResultT]):
     effect: Effect | None = None
     """Set for a dry run."""
     proposal: ProposalView | None = None
+    remarks: list[Message] = []
+    is_replay: bool = False
+    """Its idempotency key had been used, so this is the first request's outcome."""
 
     @property
     def reply(self) -> Any:
         """What a door sends as JSON."""
-        return self.proposal or (dict(self.result or {}) | {"dry_run": self.effect} if self.effect else self.result)
+        reply = self.proposal or self.result
+        beside = {name: value for name, value in (("dry_run", self.effect), ("remarks", self.remarks)) if value}
+        return dict(reply or {}) | beside if beside else reply
 
 
 def may_call(access: Access, operation: Operation[Any, Any]) -> bool:
@@ -66,10 +73,13 @@ def run(
         return Outcome(result=operation(caller, cast(RequestT, request), budget))
     proposes = _proposes(caller.access, operation)
     require_access(caller.access, Access.PROPOSE if proposes else operation.access)
-    key = None
-    if idempotency_key is not None and not dry_run:
-        fields = cast(RequestT, request).model_dump(exclude_unset=True)
-        key = IdempotencyKey.of(caller, idempotency_key, operation.name, budget, fields)
+    key = request_hash = None
+    if not (dry_run or callable(request)):
+        if idempotency_key is not None:
+            fields = request.model_dump(exclude_unset=True)
+            key = IdempotencyKey.of(caller, idempotency_key, operation.name, budget, fields)
+        elif caller.grant_id:
+            request_hash = hash_of([caller.grant_id, operation.name, request.model_dump(exclude_unset=True)])
     if operation.kind is not Kind.WRITE:
         if dry_run:
             raise InvalidInput("This cannot be tried as a dry run, because it is more than a change to one budget.")
@@ -88,10 +98,12 @@ def run(
             # A dry run leaves no trace, not even of the lock. A proposal keeps it, so that open pages notice.
             with rolled_back(connection) if dry_run else nullcontext():
                 change = open_change(connection, acting, budget_id, operation.access)
+                change.request_hash = request_hash
                 if form_key:
                     form_key.claim(connection, budget_id)
                 with precondition.checked(change) if precondition else nullcontext():
                     outcome = perform(change, operation, request(change) if callable(request) else request)
+            outcome.remarks = few_of(change.remarks)
             if key:
                 key.keep(connection, outcome.model_dump_json(serialize_as_any=True), budget_id)
             return outcome
@@ -107,6 +119,7 @@ def _perform(change: Change, operation: Operation[Any, Any], request: Request) -
 
 def _write(change: Change, operation: Operation[Any, Any], request: Request) -> Outcome[Any]:
     result = _perform(change, operation, request)
+    remark_on_repeat(change)
     change.finish(operation.name)
     if not change.is_recorded:
         return Outcome(result=result)
@@ -153,6 +166,7 @@ def _run_in_own_transactions(
 
 def _replayed(operation: Operation[Any, Any], reply: str) -> Outcome[Any]:
     try:
-        return Outcome[operation.result_type].model_validate_json(reply)  # type: ignore[name-defined]
+        outcome = Outcome[operation.result_type].model_validate_json(reply)  # type: ignore[name-defined]
     except ValidationError:  # It was stored before an upgrade, and lacks the fields that are new.
-        return Outcome[Any].model_validate_json(reply)
+        outcome = Outcome[Any].model_validate_json(reply)
+    return outcome.model_copy(update={"is_replay": True})

@@ -33,8 +33,8 @@ def _as_operation(number: int, step: Step) -> Step:
         named = DECLARED_TOOLS.get(step.operation)
         if named is None or not named.toolsets & FULL or named.operation is run_batch:
             raise InvalidInput("{operation:q} is not a tool that a batch can hold.", operation=step.operation)
-        if "dry_run" in step.arguments:
-            raise InvalidInput("Set dry_run on the batch, not on a step.")
+        for name in step.arguments.keys() & {"dry_run", "request_id"}:
+            raise InvalidInput("Set {name} on the batch, not on a step.", name=name)
         request = named.request_from(step.arguments)
         request.require_no_secret()
     except InvalidInput as error:

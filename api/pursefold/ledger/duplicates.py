@@ -8,7 +8,7 @@ from pursefold.core.change import Change
 from pursefold.domain.approximate import range_around
 from pursefold.domain.errors import Duplicate
 from pursefold.domain.matching import BOOKING_DAYS, Known, Origin
-from pursefold.domain.messages import Message, by_reader, message
+from pursefold.domain.messages import Message, by_reader, joined, message
 from pursefold.ledger.bank_transactions import BankMatch, bank_matches, is_undecided
 from pursefold.ledger.drafts import Draft, drafts_of
 from pursefold.ledger.exchanges import is_exchange, side_amount, wanted_side
@@ -22,6 +22,7 @@ from pursefold.store.tables.statements import ImportedTransaction
 _ONE_DAY = dt.timedelta(days=1)
 _TYPED_LATE = dt.timedelta(days=2)
 _IF_SECOND = by_reader(programs=message(" If this really is a second one, set allow_duplicate to true."))
+_TO_FILL_IN = by_reader(programs=message(" To give it a category, notes or lines, update or split that one."))
 _IF_CHANCE = by_reader(programs=message(" If that is chance, set allow_duplicate to true."))
 _IF_TWO = by_reader(programs=message(" If they really are two movements, set allow_duplicate to true."))
 
@@ -108,13 +109,23 @@ def _require_not_reported(change: Change, draft: Draft) -> None:
             found += bank_matches(change, other_account_id, [side], is_its_other_side)
         return found
 
-    # One that was booked before the day of the purchase needs its payee to show that it is the same. A bank's text
-    # seldom names a transfer's other account, so there it is enough that nobody has said what else it is.
+    # One that was booked before the day of the purchase needs its payee to show that it is the same. Where there is no
+    # payee to compare, as in a transfer, it is enough that nobody has said what else it is.
     near = twins_from(draft.date - _TYPED_LATE)
-    likely = [one for one in near if not one.doubtful or (other_account_id and is_undecided(change, one.reported))]
+    is_unnamed = other_account_id or (change.caller.grant_id and not payee)
+    likely = [one for one in near if not one.doubtful or (is_unnamed and is_undecided(change, one.reported))]
     for twin in likely or (twins_from(draft.date + _ONE_DAY) if near else []):
         code = "the bank has reported {existing}, which looks like the same payment: {transaction}.{advice}"
-        raise AlreadyEntered(change, str(twin.reported.id), code, advice=_IF_SECOND)
+        raise AlreadyEntered(change, str(twin.reported.id), code, advice=joined([_TO_FILL_IN, _IF_SECOND], ""))
+    for twin in near if change.caller.grant_id else []:
+        change.remarks.append(
+            message(
+                "The bank has reported {existing} with the same amount: {transaction}. If that is this payment, undo "
+                "this change and fill in that one.",
+                existing=twin.reported.id,
+                transaction=transaction_view(change, str(twin.reported.id), suggest=False).describe(),
+            )
+        )
 
 
 def _require_no_other_side(change: Change, draft: Draft) -> None:

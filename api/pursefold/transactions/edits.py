@@ -16,6 +16,7 @@ from pursefold.domain.errors import InvalidInput, NotFound
 from pursefold.domain.messages import Message, by_reader, counted, joined, message
 from pursefold.ledger.drafts import Draft, DraftLine, address_line, address_split, load_draft
 from pursefold.ledger.joins import save_correction
+from pursefold.ledger.remarks import remark_on_amount, remark_on_date
 from pursefold.ledger.views import TransactionView, transaction_view
 from pursefold.ledger.writes import remove, save
 from pursefold.store.sql import chunks
@@ -113,7 +114,7 @@ def describe_sides(change: Change, line_ids: Sequence[str]) -> Message:
 def apply_edit(change: Change, draft: Draft, request: TransactionEdit) -> None:
     if request.account is not None:
         _move(change, draft, resolve(change, Account, request.account), request)
-    line = _split_line(draft, request.transaction_id)
+    line, amount_before = _split_line(draft, request.transaction_id), draft.amount
     if request.budget_amount is not None:
         if line:
             raise InvalidInput(
@@ -121,7 +122,8 @@ def apply_edit(change: Change, draft: Draft, request: TransactionEdit) -> None:
             )
         draft.budget_amount = change.currency.to_minor(request.budget_amount)
     if request.date is not None:
-        draft.date = change.day(request.date)
+        date_before, draft.date = draft.date, change.day(request.date)
+        remark_on_date(change, draft, date_before)
     if request.tags is not None:
         draft.tag_ids = tag_ids_for(change, request.tags)
     _set_state(draft, request)
@@ -135,6 +137,8 @@ def apply_edit(change: Change, draft: Draft, request: TransactionEdit) -> None:
     set_other_amount(change, line or (None if draft.is_split else draft.lines[0]), request.to_amount)
     if request.lines or request.given("category"):
         draft.needs_review = False
+    if draft.amount != amount_before:
+        remark_on_amount(change, draft)
 
 
 def _move(change: Change, draft: Draft, account: Account, request: TransactionEdit) -> None:

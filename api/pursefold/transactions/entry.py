@@ -23,6 +23,7 @@ from pursefold.ledger.drafts import (
     payees_named,
 )
 from pursefold.ledger.duplicates import require_new
+from pursefold.ledger.remarks import remark_on_amount, remark_on_date
 from pursefold.ledger.views import TransactionView, transaction_view
 from pursefold.ledger.writes import save
 from pursefold.rules.automation import complete_entry
@@ -126,6 +127,8 @@ def draft_from(change: Change, request: NewTransaction) -> Draft:
         line.category_id = usual_category_id(change, draft.account_id, draft.payee_id, amount)
     if request.fee or request.fee_category:
         _add_fee(change, draft, request)
+    remark_on_amount(change, draft)
+    remark_on_date(change, draft)
     return draft
 
 

@@ -35,6 +35,7 @@ class LoggedChange(SQLModel, table=True):
     touched: dict[str, list[str]] | None = Field(default=None, sa_type=_Fields)
     undid: list[str] | None = Field(default=None, sa_type=_Fields)
     undone_by: str | None = Field(default=None, sa_type=Key)
+    request_hash: str | None = None  # of a token and its request, where that had no idempotency key
 
 
 class LoggedRow(SQLModel, table=True):
