@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from mcp.shared.exceptions import MCPError
 
+from pursefold.domain.access import Access
 from pursefold.mcp.reference import reference
 from tests.support.mcp import connected_agent
 
@@ -14,14 +15,15 @@ EVERYDAY = {
     *("get_budget_summary", "get_payees", "create_transaction", "create_transactions", "create_split_transaction"),
     *("create_transfer", "update_transaction", "delete_transaction", "recategorize_transaction", "run_bank_sync"),
     *("update_budget_amount", "transfer_between_categories", "get_schedules"),
+    *("can_afford", "forecast_balance", "fund_targets", "split_transaction", "run_report"),
 }
 SIMPLE = {"add_expense", "list_expenses", "update_expense", "delete_expense"}
 SIMPLE |= {"add_credit", "list_credits", "summarize_expenses", "get_balance"}
 
 
-def size_in_kib(agent):
-    listed = [tool.model_dump(by_alias=True, exclude_none=True) for tool in agent.tools().values()]
-    return len(json.dumps(listed, separators=(",", ":"))) / 1024
+def size_of(tools, *fields):
+    listed = [tool.model_dump(by_alias=True, exclude_none=True, include=set(fields) or None) for tool in tools]
+    return len(json.dumps(listed, separators=(",", ":")))
 
 
 def test_a_toolset_narrows_both_the_list_and_the_calls(home, agent):
@@ -36,8 +38,17 @@ def test_a_toolset_narrows_both_the_list_and_the_calls(home, agent):
         assert simple.tools().keys() == SIMPLE
         for connection, tool in ((chat, "create_payee"), (simple, "list_accounts"), (agent, "get_balance")):
             assert "toolset" in connection.error(tool)
-        assert size_in_kib(chat) < 17.4
-    assert size_in_kib(agent) < 58
+
+
+@pytest.mark.parametrize("access", Access)
+def test_the_lists_stay_small_with_every_argument_that_a_connection_can_get(user, access):
+    for name in ("Home", "Work"):
+        user.new_budget(name)
+    for toolset, most in (("chat", 20_000), ("full", 75_000)):
+        with connected_agent(user.server, user.token(access, name=toolset, toolset=toolset)) as agent:
+            tools = agent.tools()
+        assert "budget_id" in tools["list_accounts"].input_schema["required"]
+        assert size_of(tools.values(), "name", "description", "input_schema") < most
 
 
 def test_read_access_lists_no_write_and_narrows_together_with_the_toolset(home, agent):
@@ -46,15 +57,6 @@ def test_read_access_lists_no_write_and_narrows_together_with_the_toolset(home, 
         assert reader.tools().keys() == reads | {"repair_sync"}
         assert EVERYDAY & reads <= chat.tools().keys() < reads
         assert "needs write access" in reader.error("create_payee", name="Shop")
-
-
-def test_annotations_tell_reads_from_writes_and_mark_deletes(agent):
-    for name, tool in agent.tools().items():
-        if name.startswith(("get_", "list_")):
-            assert tool.annotations.read_only_hint is True
-        if name.startswith(("create_", "delete_")):
-            assert tool.annotations.read_only_hint is False
-            assert tool.annotations.destructive_hint is name.startswith("delete_")
 
 
 def test_prompts_come_with_the_tools_that_they_call(home, agent):

@@ -28,6 +28,7 @@ def _never_closing(arguments: dict[str, Any]) -> dict[str, Any]:
     "create_account",
     create_account,
     FULL,
+    destructive=False,
     only={
         "name",
         "kind",
@@ -54,7 +55,7 @@ def describe_saved_account(account: AccountView) -> str:
     return f"Saved the account {describe_account(account)}"
 
 
-tool("delete_account", delete_account, FULL, destructive=True)(describe_deleted)
+tool("delete_account", delete_account, FULL)(describe_deleted)
 
 
 def describe_account(account: AccountView) -> str:

@@ -26,14 +26,13 @@ def describe_change(change: ChangeDetail) -> str:
     return paragraph(_change(change), *parts, in_bulk, next_page(change.next_cursor))
 
 
-@tool("undo_change", undo_change, CHAT, description="Undo one of your own changes, however old.", destructive=True)
+@tool("undo_change", undo_change, CHAT, description="Undo one of your own changes, however old.")
 @tool(
     "undo_since",
     undo_since,
     FULL,
     description="Undo all your own changes since a moment, as one change.",
     leave_out=["actor"],
-    destructive=True,
 )
 def describe_undone(undone: Undone) -> str:
     return f"{undone.summary}."

@@ -6,7 +6,7 @@ from pursefold.core.tools import FULL, tool
 from pursefold.domain.messages import counted
 
 
-@tool("repair_sync", repair_totals, FULL, repairs=True)
+@tool("repair_sync", repair_totals, FULL, title="Check and repair totals", destructive=False, repairs=True)
 def describe_repair(repair: Repair) -> str:
     if not repair.faults_found:
         return "The stored totals agree with the transactions. There was nothing to repair."

@@ -55,7 +55,13 @@ def describe_envelopes(changed: EnvelopesChanged) -> str:
     return f"In {changed.month}: {'; '.join(map(describe_envelope, changed.envelopes))}.{to_budget}"
 
 
-@tool("transfer_between_categories", move_money, CHAT)
+@tool(
+    "transfer_between_categories",
+    move_money,
+    CHAT,
+    description="Move budgeted money from one category to another. No transaction is made.",
+    title="Move money between categories",
+)
 def describe_move(moved: MoneyMoved) -> str:
     source, target = moved.envelopes
     covered = f"That covered {moved.overspending_covered} of overspending in {quoted(target.name)}."
@@ -134,7 +140,7 @@ def describe_snooze(target: TargetView) -> str:
 tool("remove_target", remove_target, FULL)(describe_deleted)
 
 
-@tool("fund_targets", fund_targets, FULL, previews=True)
+@tool("fund_targets", fund_targets, CHAT, previews=True)
 def describe_funding(funded: Funded) -> str:
     if not funded.items:
         return paragraph(f"Nothing is short in {funded.month}, so nothing changes.", _lasting(funded.until_next_pay))
@@ -166,7 +172,7 @@ def describe_filling(filled: Filled) -> str:
     return paragraph(_assigned(filled, filled.items), f"Based on {first if first == last else f'{first} to {last}'}.")
 
 
-@tool("can_afford", can_afford, FULL)
+@tool("can_afford", can_afford, CHAT, title="Can we afford it?")
 def describe_purchase(view: Affordability) -> str:
     verdict = f"No: short by {view.short_by}." if view.short_by else f"Yes: {view.left_after} would be left."
     later = (

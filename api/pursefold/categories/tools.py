@@ -17,7 +17,7 @@ def describe_groups(page: Page[GroupView]) -> str:
     return lines(map(describe_group, page.items), "There is no category yet.")
 
 
-@tool("create_category", add_category_to_group, FULL)
+@tool("create_category", add_category_to_group, FULL, destructive=False)
 @tool(
     "update_category",
     update_category,
@@ -31,7 +31,7 @@ def describe_saved_category(category: CategoryView) -> str:
     return f"Saved the category {category.id} {quoted(category.name)}{state} in {quoted(category.group)}."
 
 
-@tool("create_category_group", create_group, FULL, leave_out={"notes"})
+@tool("create_category_group", create_group, FULL, destructive=False, leave_out={"notes"})
 @tool(
     "update_category_group",
     update_group,
@@ -44,8 +44,8 @@ def describe_saved_group(group: GroupView) -> str:
     return f"Saved the group {describe_group(group)}"
 
 
-tool("delete_category", delete_category, FULL, destructive=True)(describe_deleted)
-tool("delete_category_group", delete_group, FULL, destructive=True)(describe_deleted)
+tool("delete_category", delete_category, FULL)(describe_deleted)
+tool("delete_category_group", delete_group, FULL)(describe_deleted)
 
 
 def describe_group(group: GroupView) -> str:
@@ -53,7 +53,7 @@ def describe_group(group: GroupView) -> str:
     return "\n".join([f"{group.id} {quoted(group.name)}{flags(income=group.income, hidden=group.hidden)}", *members])
 
 
-@tool("merge_categories", merge_categories, FULL, destructive=True, previews=True)
+@tool("merge_categories", merge_categories, FULL, previews=True)
 def describe_merged_categories(merged: CategoriesMerged) -> str:
     if not merged.months:
         return f"{merged.summary}. No month's figures move."

@@ -1,26 +1,45 @@
 """Argument schemas, cut to what a model needs: the whole tool list goes into every conversation."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from pydantic import BaseModel
 
 # The server enforces lengths, and says so when one is passed.
-_NOISE = {"title", "maxLength", "$defs"}
+_NOISE = {"title", "maxLength", "maxItems", "$defs"}
+# The server's instructions say these once for all tools, and an error says so where one matters.
+_SAID_ONCE = {"This month by default.", "Today by default.", "Needed if it is reconciled."}
 
 
-def compact_schema(model: type[BaseModel], leave_out: Collection[str] = ()) -> dict[str, Any]:
+def compact_schema(model: type[BaseModel], leave_out: Collection[str], hints: Mapping[str, str]) -> dict[str, Any]:
     """Valid JSON Schema 2020-12 with no references, which some clients do not follow.
 
-    `leave_out` names arguments, or as "rows.notes" the fields of a list's items.
+    `leave_out` names arguments, or as "splits.notes" the fields of a list's items or of an object. `hints` replaces the
+    descriptions of those that it names.
     """
     schema = model.model_json_schema()
     schema.pop("description", None)
     schema = _compact(schema, schema.get("$defs", {}))
     for path in leave_out:
-        argument, _, field = path.rpartition(".")
-        del (schema["properties"][argument]["items"] if argument else schema)["properties"][field]
+        fields, name = _place_of(schema, path)
+        del fields[name]
+    for path, hint in hints.items():
+        fields, name = _place_of(schema, path)
+        fields[name] = _described(fields[name], hint)
     return schema
+
+
+def _place_of(schema: dict[str, Any], path: str) -> tuple[dict[str, Any], str]:
+    *parents, name = path.split(".")
+    for parent in parents:
+        schema = schema["properties"][parent]
+        schema = schema.get("items", schema)
+    return schema["properties"], name
+
+
+def _described(node: dict[str, Any], description: str) -> dict[str, Any]:
+    bare = {key: value for key, value in node.items() if key != "description"}
+    return bare | {"description": " ".join(description.split())} if description else bare
 
 
 def _compact(node: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
@@ -37,4 +56,8 @@ def _compact(node: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any
         node["items"] = _compact(node["items"], definitions)
     if not node.get("default"):
         node.pop("default", None)
-    return {key: value for key, value in node.items() if key not in _NOISE}
+    if node.get("additionalProperties") is False:  # The server refuses an unknown argument, and lists the known ones.
+        del node["additionalProperties"]
+    description = node.get("description", "")
+    node = {key: value for key, value in node.items() if key not in _NOISE}
+    return _described(node, "" if description in _SAID_ONCE else description)

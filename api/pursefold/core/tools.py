@@ -30,8 +30,10 @@ class Options(TypedDict, total=False):
     rename: Mapping[str, str]  # from the request's field to the argument
     require: Collection[str]  # arguments that the request itself can do without
     edits: bool  # It needs one of its optional arguments.
+    title: str  # By default, its name in words.
     description: str
-    destructive: bool
+    hints: Mapping[str, str]  # descriptions of arguments, in place of the request's
+    destructive: bool  # A write is, unless it only adds.
     previews: bool  # It takes `dry_run`.
     translate: Callable[[dict[str, Any]], dict[str, Any]]  # from the arguments to the request's fields
     repairs: bool  # It needs only read access, yet may write derived data.
@@ -44,6 +46,10 @@ class Tool:
     describe: Callable[[Any], str]
     toolsets: frozenset[Toolset]
     options: Options
+
+    @property
+    def title(self) -> str:
+        return self.options.get("title", self.name.replace("_", " ").capitalize())
 
     @property
     def description(self) -> str:
@@ -60,11 +66,11 @@ class Tool:
 
     @cached_property
     def schema(self) -> dict[str, Any]:
-        schema = compact_schema(self.request_type, self.options.get("leave_out", ()))
+        schema = compact_schema(self.request_type, self.options.get("leave_out", ()), self.options.get("hints", {}))
         if only := self.options.get("only"):
             schema["properties"] = {name: one for name, one in schema["properties"].items() if name in only}
         if self.options.get("previews"):
-            schema["properties"]["dry_run"] = {"type": "boolean", "description": "Only preview"}
+            schema["properties"]["dry_run"] = {"type": "boolean"}
         if self.operation.writes:
             schema["properties"]["request_id"] = {"type": "string"}
         if required := self.options.get("require"):

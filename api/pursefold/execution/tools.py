@@ -49,7 +49,6 @@ def _as_operation(number: int, step: Step) -> Step:
     description="Run several write tools in order, all or nothing, as one change, one proposal and one undo.",
     translate=_steps_as_operations,
     previews=True,
-    destructive=True,
 )
 def describe_batch(done: BatchDone) -> str:
     return paragraph(

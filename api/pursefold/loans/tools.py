@@ -12,7 +12,7 @@ _MOST_PAYMENTS = 12
 
 @tool("get_loan", get_loan, FULL)
 @tool("set_loan_terms", set_loan_terms, FULL)
-@tool("remove_loan_terms", remove_loan_terms, FULL, destructive=True)
+@tool("remove_loan_terms", remove_loan_terms, FULL)
 def describe_loan(loan: LoanView) -> str:
     terms = [
         f"from {one.date} {one.interest_rate}%, {labelled(payment=one.payment, escrow=one.escrow or None)}"

@@ -33,7 +33,7 @@ from pursefold.mcp.apps import meta_of_tool
 
 TOOLS = dict(DECLARED_TOOLS)
 
-_BUDGET_ID = {"type": "string", "description": "Budget id or name"}
+_BUDGET_ID = {"type": "string"}
 
 
 def is_offered(tool: Tool, toolset: Toolset, access: Access) -> bool:
@@ -42,10 +42,12 @@ def is_offered(tool: Tool, toolset: Toolset, access: Access) -> bool:
 
 def annotations_of(tool: Tool) -> ToolAnnotations:
     if not (tool.operation.writes or tool.options.get("repairs")):
-        return ToolAnnotations(read_only_hint=True, open_world_hint=False)
-    destructive = tool.options.get("destructive", False)
+        return ToolAnnotations(title=tool.title, read_only_hint=True, open_world_hint=False)
+    destructive = tool.options.get("destructive", True)
     calls_out = tool.operation.kind is Kind.CALLS_OUT
-    return ToolAnnotations(read_only_hint=False, destructive_hint=destructive, open_world_hint=calls_out)
+    return ToolAnnotations(
+        title=tool.title, read_only_hint=False, destructive_hint=destructive, open_world_hint=calls_out
+    )
 
 
 def listing_of(tool: Tool, needs_budget_id: bool) -> ListedTool:
@@ -57,6 +59,7 @@ def listing_of(tool: Tool, needs_budget_id: bool) -> ListedTool:
         }
     return ListedTool(
         name=tool.name,
+        title=tool.title,
         description=tool.description,
         input_schema=schema,
         annotations=annotations_of(tool),

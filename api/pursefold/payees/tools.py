@@ -26,13 +26,13 @@ def describe_payees(page: PayeePage) -> str:
     )
 
 
-@tool("create_payee", create_payee, FULL)
+@tool("create_payee", create_payee, FULL, destructive=False)
 def describe_saved_payee(payee: PayeeView) -> str:
     return f"Saved the payee {describe_payee(payee)}."
 
 
 tool("update_payee", update_payee, FULL)(describe_saved_payee)
-tool("delete_payee", delete_payee, FULL, destructive=True)(describe_deleted)
+tool("delete_payee", delete_payee, FULL)(describe_deleted)
 
 
 def describe_payee(payee: PayeeView) -> str:
@@ -40,12 +40,12 @@ def describe_payee(payee: PayeeView) -> str:
     return f"{payee.id} {quoted(payee.name)}" + (f" (also {first_few(aliases, _MOST_ALIASES)})" if aliases else "")
 
 
-@tool("merge_payees", merge_payees, FULL, destructive=True, previews=True)
+@tool("merge_payees", merge_payees, FULL, previews=True)
 def describe_merged_payees(merged: PayeesMerged) -> str:
     return f"{merged.summary}. No amount, category or balance moves. The old spellings stay as its aliases."
 
 
-@tool("clean_up_payees", clean_up_payees, FULL, destructive=True, previews=True)
+@tool("clean_up_payees", clean_up_payees, FULL, previews=True)
 def describe_cleaned_up_payees(cleaned: PayeesCleanedUp) -> str:
     return paragraph(
         f"{cleaned.summary}.", *(f"{one.id} {quoted(one.former_name)} -> {quoted(one.name)}" for one in cleaned.payees)

@@ -16,7 +16,7 @@ def describe_set_rate(rate: RateView) -> str:
     return f"Set. {_describe(rate)}"
 
 
-tool("delete_rate", delete_rate, FULL, destructive=True)(describe_deleted)
+tool("delete_rate", delete_rate, FULL)(describe_deleted)
 
 
 def _describe(rate: RateView) -> str:

@@ -18,7 +18,7 @@ _CAUSES: dict[Cause, str] = {
 }
 
 
-@tool("reconcile_account", reconcile_account, FULL)
+@tool("reconcile_account", reconcile_account, FULL, title="Compare an account with the bank")
 def describe_gap(gap: Gap) -> str:
     counting = "all transactions" if gap.balance_counts == "all" else "cleared transactions only"
     figures = f"{quoted(gap.account)} on {gap.as_of}: {gap.to_word(gap.balance)} counting {counting}; "
@@ -39,7 +39,13 @@ def describe_gap(gap: Gap) -> str:
     )
 
 
-@tool("reconcile_currency_residual", reconcile_currency_residual, FULL)
+@tool(
+    "reconcile_currency_residual",
+    reconcile_currency_residual,
+    FULL,
+    title="Book a balance adjustment",
+    destructive=False,
+)
 def describe_residual(residual: Residual) -> str:
     figures = f"{quoted(residual.account)} had {residual.to_word(residual.balance)} on {residual.today}; "
     figures += f"the bank says {residual.target_balance}."

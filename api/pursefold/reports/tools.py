@@ -1,6 +1,7 @@
 """Tools for reports."""
 
 from collections.abc import Iterable
+from decimal import Decimal
 
 from pursefold.budgeting.card_payments import pay_card
 from pursefold.budgeting.cards import CardCoverage, CardView, get_card_coverage
@@ -55,7 +56,7 @@ def describe_overview(view: Overview) -> str:
     )
 
 
-@tool("forecast_balance", forecast_balance, FULL)
+@tool("forecast_balance", forecast_balance, CHAT)
 def describe_forecast(view: Forecast) -> str:
     name = quoted(view.account) if view.account else "The on-budget total"
     verdict = f"goes below zero on {view.first_below_zero}" if view.first_below_zero else "never goes below zero"
@@ -90,7 +91,7 @@ def describe_cards(view: CardCoverage) -> str:
     )
 
 
-@tool("pay_card", pay_card, FULL)
+@tool("pay_card", pay_card, FULL, destructive=False)
 def describe_payment(payment: TransactionView) -> str:
     return f"Added {payment.describe()}."
 
@@ -112,14 +113,19 @@ def describe_net_worth(view: NetWorth) -> str:
 
 def _comparison(view: SpendingComparison) -> str:
     changes = [
-        f"{category_name(one.category)} {one.more_spent:+} ({-one.spent_before} to {-one.spent})"
+        f"{category_name(one.category)} spent {one.spent}, before {one.spent_before} ({_more_or_less(one.more_spent)})"
         for one in view.largest_changes
     ]
     return paragraph(
         f"Spending from {view.start_date} to {view.end_date} against {view.earlier_start_date} to "
-        f"{view.earlier_end_date}: {view.more_spent:+}.",
+        f"{view.earlier_end_date}: {_more_or_less(view.more_spent)}.",
         listed("Largest changes", changes),
     )
+
+
+def _more_or_less(more_spent: Decimal) -> str:
+    """In words, because a sign would be the opposite of the one that spending has."""
+    return f"{abs(more_spent)} {'more' if more_spent > 0 else 'less'}" if more_spent else "the same"
 
 
 def _card(card: CardView) -> str:
@@ -172,6 +178,8 @@ def _overspent(envelopes: Iterable[Overspent]) -> list[str]:
     "run_report",
     run_report,
     CHAT,
+    description="Totals for the filters of get_transactions, grouped and compared. Use it instead of adding up.",
+    hints=dict.fromkeys(("category", "min_amount", "uncategorized", "search", "review"), ""),
     leave_out={"flow", "no_payee", "untagged", "no_starting_balances", "in_budget_currency"}
     | {"account_kind", "gains", "no_gains"},
     translate=lambda given: {"limit": _ITEMS_IN_A_CHAT} | given,
@@ -228,7 +236,7 @@ def _age(age: MoneyAge) -> str | None:
     return f"In days, on {age.date}: {days}." if days else None
 
 
-@tool("budget_vs_actual", budget_vs_actual, FULL)
+@tool("budget_vs_actual", budget_vs_actual, FULL, title="Budgeted against spent")
 def describe_comparison(report: BudgetComparison) -> str:
     over = counted(sum(item.status == "over" for item in report.items), "category", "categories")
     return paragraph(

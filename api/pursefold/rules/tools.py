@@ -13,7 +13,7 @@ def describe_rules(page: Page[RuleView]) -> str:
     return paragraph(lines(map(_describe_rule, page.items), "There is no rule yet."), next_page(page.next_cursor))
 
 
-@tool("create_rule", create_simple_rule, FULL)
+@tool("create_rule", create_simple_rule, FULL, destructive=False)
 def describe_new_rule(rule: RuleView) -> str:
     text = f"Added {_describe_rule(rule)}\nIt applies to new transactions; run_rules applies it to stored ones."
     if rule.actions[0].field == "account":
@@ -24,7 +24,7 @@ def describe_new_rule(rule: RuleView) -> str:
     return text
 
 
-tool("delete_rule", delete_rule, FULL, destructive=True)(describe_deleted)
+tool("delete_rule", delete_rule, FULL)(describe_deleted)
 
 
 @tool(
@@ -32,7 +32,6 @@ tool("delete_rule", delete_rule, FULL, destructive=True)(describe_deleted)
     run_rules,
     FULL,
     only={"rule_id", "account", "start_date", "end_date", "overwrite", "confirm"},
-    destructive=True,
     previews=True,
 )
 def describe_run(run: RulesRun) -> str:

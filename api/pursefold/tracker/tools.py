@@ -19,10 +19,10 @@ from pursefold.tracker.service import Done, add_credit, add_expense, delete_expe
 from pursefold.transactions.tools import describe_notes
 
 
-@tool("add_expense", add_expense, SIMPLE)
+@tool("add_expense", add_expense, SIMPLE, destructive=False)
 @tool("update_expense", update_expense, SIMPLE)
-@tool("delete_expense", delete_expense, SIMPLE, destructive=True)
-@tool("add_credit", add_credit, SIMPLE)
+@tool("delete_expense", delete_expense, SIMPLE)
+@tool("add_credit", add_credit, SIMPLE, destructive=False)
 def describe_done(done: Done) -> str:
     return f"{done.status}, id {done.id}: {done.message}."
 

@@ -37,6 +37,12 @@ from pursefold.transactions.splits import create_split_transaction, split_transa
 from pursefold.transactions.transfers import TransferAnswered, create_transfer, review_transfer
 
 _OF_TRANSFERS = ("to_amount", "fee", "fee_category")  # create_transfer takes these.
+_ENTRY_HINTS = {
+    "amount": "Negative for money out.",
+    "budget_amount": "In the budget's currency, if the account has another. By default, at the day's rate.",
+    "payee": "An account's name makes it a transfer, unless a category is given.",
+    "allow_duplicate": "",
+}
 _MOST_ADDED_SHOWN = 100
 _NOTE_CHARACTERS_SHOWN = 300
 _EFFECTS: dict[Effect, str] = {
@@ -140,10 +146,15 @@ def describe_transactions(page: TransactionPage) -> str:
 
 
 @tool(
-    "create_transaction", create_transaction, CHAT, leave_out={"lines", "imported_id", "usual_category", *_OF_TRANSFERS}
+    "create_transaction",
+    create_transaction,
+    CHAT,
+    hints=_ENTRY_HINTS,
+    destructive=False,
+    leave_out={"lines", "imported_id", "usual_category", *_OF_TRANSFERS},
 )
-@tool("create_split_transaction", create_split_transaction, CHAT)
-@tool("create_transfer", create_transfer, CHAT)
+@tool("create_split_transaction", create_split_transaction, CHAT, destructive=False)
+@tool("create_transfer", create_transfer, CHAT, destructive=False)
 def describe_added(transaction: TransactionView) -> str:
     return f"Added {describe_transaction(transaction)}"
 
@@ -152,6 +163,10 @@ def describe_added(transaction: TransactionView) -> str:
     "create_transactions",
     create_transactions,
     CHAT,
+    description="Add several as create_transaction does, all or none. Give a transfer once, from either side.",
+    hints={f"transactions.{name}": "" for name in _ENTRY_HINTS if name != "amount"}
+    | {"transactions.amount": _ENTRY_HINTS["amount"], "transactions.imported_id": "The bank's id."},
+    destructive=False,
     leave_out={f"transactions.{name}" for name in ("lines", "usual_category", *_OF_TRANSFERS)},
 )
 def describe_batch(batch: TransactionsAdded) -> str:
@@ -181,10 +196,10 @@ def describe_changed(transaction: TransactionView) -> str:
     return f"It is now {describe_transaction(transaction)}"
 
 
-tool("delete_transaction", delete_transaction, CHAT, destructive=True)(describe_deleted)
+tool("delete_transaction", delete_transaction, CHAT)(describe_deleted)
 
 
-@tool("apply_changeset", apply_changeset, CHAT)
+@tool("apply_changeset", apply_changeset, CHAT, title="Categorize many transactions")
 def describe_changeset(outcome: ChangesetOutcome) -> str:
     return paragraph(
         f"Applied {len(outcome.applied_changes):,}, rejected {len(outcome.rejected_changes):,}.",
@@ -247,7 +262,7 @@ def _line_words(line: LineView) -> list[str]:
     return words if line.category or line.transfer_account else ["no category", *words]
 
 
-tool("split_transaction", split_transaction, FULL)(describe_changed)
+tool("split_transaction", split_transaction, CHAT)(describe_changed)
 
 
 @tool("export_transactions", export_transactions, FULL, leave_out={"min_amount", "max_amount"})

@@ -179,15 +179,16 @@ def test_checking_lasts_until_payday_and_a_paid_bill_is_not_counted_again(home):
             "2026-02",
             [
                 "2026-02: income 3000.00, spent -1400.00, saved 1600.00 (53.3% of income).",
-                'Largest changes: "Food" +150.00 (350.00 to 500.00); "Fun" -80.00 (80.00 to 0.00).',
+                'Largest changes: "Food" spent -500.00, before -350.00 (150.00 more); '
+                '"Fun" spent 0.00, before -80.00 (80.00 less).',
             ],
         ),
         (
             "2026-03",
             [
                 "2026-03 (unfinished): income 3000.00, spent -420.00, saved 2580.00 (86.0% of income).",
-                "Spending from 2026-03-01 to 2026-03-25 against 2026-02-01 to 2026-02-25: -80.00.",
-                'Largest changes: "Food" -80.00 (500.00 to 420.00).',
+                "Spending from 2026-03-01 to 2026-03-25 against 2026-02-01 to 2026-02-25: 80.00 less.",
+                'Largest changes: "Food" spent -420.00, before -500.00 (80.00 less).',
             ],
         ),
     ],
