@@ -53,6 +53,8 @@ class Client:
         found = _OPERATIONS[operation]
         request = parse_request(found.request_type, arguments or {})
         outcome = run(found, caller, request, budget, dry_run=dry_run, idempotency_key=idempotency_key)
+        if not found.writes:
+            self._site.reads.count(caller.grant_id, operation)
         reply: dict[str, Any] = to_jsonable_python(outcome.reply)
         return reply
 

@@ -4,6 +4,7 @@ import os
 import shutil
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -120,7 +121,7 @@ def test_a_damaged_or_foreign_file_changes_nothing_and_no_file_is_overwritten(ow
 
 
 def test_sqlite_is_backed_up_once_a_day_and_the_oldest_go(sqlite_site, set_time):
-    site = Site(sqlite_site.settings.model_copy(update={"backup_days": 2}), sqlite_site.database)
+    site = replace(sqlite_site, settings=sqlite_site.settings.model_copy(update={"backup_days": 2}))
     back_up(site, site.backup_file("mine.db"))
     left_by_a_kill = site.backup_file(".unfinished-abc")
     left_by_a_kill.mkdir()

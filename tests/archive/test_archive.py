@@ -20,6 +20,7 @@ LEFT_OUT = {
     "changes": "the log names users and tokens",
     "changed_rows": "the log",
     "rule_uses": "the log",
+    "member_events": "the log",
     "imports": "a report on an earlier move",
     "proposals": "belongs to a token",
     "keyed_replies": "belongs to a token",

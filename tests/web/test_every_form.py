@@ -16,6 +16,7 @@ from playwright.sync_api import expect
 from pursefold.core import clock
 from pursefold.settings import Settings
 from pursefold.users.sessions import start_session
+from pursefold.users.tokens import list_grants, set_paused
 from pursefold_web.pages.routes import PAGES
 from pursefold_web.ui.guards import SESSION_COOKIE
 from tests.support.browser import add_member, click_anew, plain_browser, watched_page
@@ -140,6 +141,9 @@ class Installation:
         self.sessions = {who: start_session(user.caller) for who, user in self.users.items() if user}
         for _ in range(2):
             start_session(owner.caller)
+        owner.token(name="Paused")
+        self.paused = next(one.id for one in list_grants(owner.caller) if one.name == "Paused")
+        set_paused(owner.caller, self.paused, True)
         self.words = {"email": owner.email, "outsider": self.users["outsider"].email}
         self.pages = self._pages()
         (self.path,) = folder.glob("*.db")
@@ -175,6 +179,7 @@ class Installation:
             "outsider": [f"/invitation?code={invite(home)}", "/account/delete"],
             None: ["/login", f"/invitation?code={newcomer}", f"/reset?code={reset}"],
         }
+        starts["owner"].append(f"/connections/{self.paused}")
         pages, linked = {}, addresses_in(home)
         for who, addresses in starts.items():
             with plain_browser(self.server) as client:
@@ -204,9 +209,12 @@ class Installation:
             database.execute("UPDATE budgets SET version = version + ?", [self.resets * 100])
 
     def contents(self):
+        """Without the counts of reads, which are stored in the background."""
         with closing(sqlite3.connect(self.path)) as database:
             names = [name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
-            return {name: database.execute(f"SELECT * FROM {name}").fetchall() for name in names}
+            return {
+                name: database.execute(f"SELECT * FROM {name}").fetchall() for name in names if name != "read_counts"
+            }
 
 
 def _senders_in(page):

@@ -10,6 +10,7 @@ import anyio
 from pursefold.admin.backups import back_up_daily
 from pursefold.bank_sync.daily_job import sync_due_banks
 from pursefold.budgets.stage import sweep_hidden_budgets
+from pursefold.core.read_counts import prune_read_counts
 from pursefold.core.site import Site
 from pursefold.core.threads import in_worker
 from pursefold.rates.update_job import update_rates
@@ -36,6 +37,7 @@ async def background_jobs(site: Site) -> AsyncIterator[None]:
 
 def _sweep(site: Site) -> None:
     sweep_hidden_budgets(site.database)
+    prune_read_counts(site.database)
 
 
 async def _repeat(job: Callable[[Site], None], site: Site, pause_seconds: float) -> None:

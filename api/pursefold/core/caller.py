@@ -35,6 +35,15 @@ class Caller:
     grant_name: str | None = None
     budget_ids: frozenset[str] | None = None  # None reaches all the user's budgets, later ones too
     toolset: Toolset = Toolset.FULL
+    is_paused: bool = False
+
+    def require_not_paused(self) -> None:
+        if self.is_paused:
+            raise Forbidden(
+                "This connection is paused, so nothing was read or changed. Do not sign in again: "
+                "its user can resume it at {url}.",
+                url=f"{self.site.settings.public_url}/connections/{self.grant_id}",
+            )
 
     def require_person(self) -> None:
         if self.grant_id:

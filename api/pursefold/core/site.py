@@ -6,6 +6,7 @@ from typing import Self
 
 from sqlalchemy.exc import DBAPIError
 
+from pursefold.core.read_counts import ReadCounter
 from pursefold.domain.errors import InvalidInput, Unavailable
 from pursefold.settings import Settings
 from pursefold.store.copies import copy_sqlite_file
@@ -17,12 +18,14 @@ from pursefold.store.migrations import migrate
 class Site:
     settings: Settings
     database: Database
+    reads: ReadCounter
 
     @classmethod
     def open(cls, settings: Settings) -> Self:
         """Connect to the database, and create or migrate it as needed."""
         try:
-            site = cls(settings, Database(settings.database_url or _own_sqlite_url(settings)))
+            database = Database(settings.database_url or _own_sqlite_url(settings))
+            site = cls(settings, database, ReadCounter(database))
             migrate(site.database, site._back_up_before_migration)
         except OSError as error:
             raise InvalidInput(
@@ -36,6 +39,7 @@ class Site:
         return site
 
     def close(self) -> None:
+        self.reads.save()
         self.database.close()
 
     def backup_file(self, name: str) -> Path:

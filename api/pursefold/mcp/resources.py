@@ -82,6 +82,7 @@ def listed_resources(caller: Caller, shows_apps: bool) -> list[types.Resource]:
 def read_resource(caller: Caller, uri: str, static: Path) -> types.ReadResourceResult:
     if uri in APPS and caller.toolset in APPS[uri].toolsets:
         return read_app(static, uri)
+    caller.require_not_paused()
     resource = RESOURCES.get(uri)
     if resource is None or caller.toolset not in resource.toolsets:
         raise NotFound(
@@ -90,6 +91,7 @@ def read_resource(caller: Caller, uri: str, static: Path) -> types.ReadResourceR
     if not _reaches_one_budget(caller):
         raise NotFound("Resources need a connection to exactly one budget. Use the tools, which take a budget_id.")
     contents = types.TextResourceContents(uri=uri, mime_type=resource.media_type, text=resource.read(caller))
+    caller.site.reads.count(caller.grant_id, uri)
     return types.ReadResourceResult(contents=[contents])
 
 

@@ -117,6 +117,7 @@ def listed_tools(caller: Caller) -> list[types.Tool]:
 
 def call_tool(caller: Caller, name: str, arguments: Mapping[str, Any]) -> types.CallToolResult:
     try:
+        caller.require_not_paused()
         tool, arguments = _offered_tool(caller, name), dict(arguments)
         budget = arguments.pop("budget_id", None)
         if not isinstance(budget, str | None):
@@ -130,6 +131,8 @@ def call_tool(caller: Caller, name: str, arguments: Mapping[str, Any]) -> types.
     except Refusal as error:
         status = {"status": "error", "message": str(error)} if caller.toolset is Toolset.SIMPLE else None
         return _reply(str(error), status, is_error=True)
+    if not tool.operation.writes:
+        caller.site.reads.count(caller.grant_id, name)
     reply = _reply_with(caller, tool, outcome)
     if notes := [_REPLAYED] if outcome.is_replay else outcome.remarks:
         reply.content.insert(1, types.TextContent(type="text", text="\n".join(notes)))

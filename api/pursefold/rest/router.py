@@ -11,7 +11,7 @@ from fastapi.security import HTTPBearer
 from starlette import routing
 
 from pursefold import __version__
-from pursefold.core.operation import Kind
+from pursefold.core.operation import OPERATIONS, Kind
 from pursefold.core.routes import Route
 from pursefold.execution.proposals import ProposalView
 from pursefold.rest import budget_upload, downloads, statement_upload
@@ -35,8 +35,11 @@ class ApiRoute(APIRoute):
         handle = self.endpoint if isinstance(self.endpoint, OperationEndpoint) else super().get_route_handler()
 
         async def authenticate_then_handle(request: Request) -> Response:
-            request.state.caller = await request.app.state.authenticate(request)
-            return await handle(request)
+            caller = request.state.caller = await request.app.state.authenticate(request)
+            response = await handle(request)
+            if request.method == "GET" or (self.name in OPERATIONS and not OPERATIONS[self.name].writes):
+                caller.site.reads.count(caller.grant_id, f"{request.method} {self.path.removeprefix(PREFIX)}")
+            return response
 
         return authenticate_then_handle
 

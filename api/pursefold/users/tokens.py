@@ -70,6 +70,7 @@ class GrantView(Result):
     resource: Resource | None
     created_at: datetime
     last_used_at: datetime | None
+    paused_at: datetime | None
 
 
 def create_token(caller: Caller, request: NewGrant) -> str:
@@ -136,6 +137,15 @@ def lower_grant(caller: Caller, grant_id: str, request: GrantLimits) -> None:
         _grant_budgets(connection, grant.id, kept)
 
 
+def set_paused(caller: Caller, grant_id: str, paused: bool) -> None:
+    """The pause is the grant's, so it also holds for the tokens that a refresh gives meanwhile."""
+    caller.require_person()
+    with caller.site.database.write() as connection:
+        grant = _lock_own_grant(connection, caller, grant_id)
+        paused_at = (grant.paused_at or clock.now()) if paused else None
+        connection.execute(update(Grant).where(col(Grant.id) == grant.id).values(paused_at=paused_at))
+
+
 def revoke_grant(caller: Caller, grant_id: str) -> None:
     caller.require_person()
     with caller.site.database.write() as connection:
@@ -172,7 +182,11 @@ def caller_for_token(site: Site, secret: str, resource: Resource = Resource.MCP)
             grant.name,
             _budget_ids(connection, cast(Grant, grant)),
             Toolset(grant.toolset),
+            is_paused=grant.paused_at is not None,
         )
+    # Some MCP clients take any HTTP error for a reason to sign in again, so that door refuses each call in its reply.
+    if resource is not Resource.MCP:
+        caller.require_not_paused()
     if grant.last_used_at is None or now - grant.last_used_at > _LAST_USE_PRECISION:
         site.database.write_unless_busy(update(Grant).where(col(Grant.id) == grant.id).values(last_used_at=now))
     return caller

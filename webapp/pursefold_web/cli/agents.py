@@ -44,6 +44,7 @@ def mcp(
 
 
 def _report(caller: Caller) -> None:
+    caller.require_not_paused()
     budgets = list_budgets(caller, NoInput()).items
     typer.echo(
         f"The token works: {caller.access} access for {caller.email}, toolset {caller.toolset}, "

@@ -1,6 +1,6 @@
 """What users let scripts and agents do, and the tokens that prove it."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 from sqlalchemy import JSON
@@ -42,6 +42,7 @@ class Grant(SQLModel, table=True):
     all_budgets: bool
     created_at: datetime
     last_used_at: datetime | None = None
+    paused_at: datetime | None = None
     # A personal token's grant has none of these three.
     client_id: str | None = Field(default=None, foreign_key="oauth_clients.id", index=True, sa_type=Key)
     resource: str | None = None
@@ -53,6 +54,18 @@ class GrantedBudget(SQLModel, table=True):
 
     grant_id: str = Field(primary_key=True, foreign_key="grants.id", ondelete="CASCADE", sa_type=Key)
     budget_id: str = Field(primary_key=True, foreign_key="budgets.id", index=True, sa_type=Key)
+
+
+class ReadCount(SQLModel, table=True):
+    """How often a connection read through one tool, resource or route on one day."""
+
+    __tablename__ = "read_counts"
+
+    grant_id: str = Field(primary_key=True, foreign_key="grants.id", ondelete="CASCADE", sa_type=Key)
+    day: date = Field(primary_key=True)
+    name: str = Field(primary_key=True, sa_type=Key)
+    count: int
+    last_read_at: datetime
 
 
 class Token(SQLModel, table=True):

@@ -35,6 +35,8 @@ class LoggedChange(SQLModel, table=True):
     touched: dict[str, list[str]] | None = Field(default=None, sa_type=_Fields)
     undid: list[str] | None = Field(default=None, sa_type=_Fields)
     undone_by: str | None = Field(default=None, sa_type=Key)
+    # The changes that it undid only in part, each with the ids of its rows that were left as they are.
+    undid_in_part: dict[str, list[str]] | None = Field(default=None, sa_type=_Fields)
     request_hash: str | None = None  # of a token and its request, where that had no idempotency key
 
 
@@ -72,3 +74,19 @@ class RuleUse(SQLModel, table=True):
     rule_id: str = Field(sa_type=Key)  # No reference: the log outlasts the rule.
     field: str
     transaction_ids: list[str] = Field(sa_type=JSON)
+
+
+class MemberEvent(SQLModel, table=True):
+    """An invitation, a new role or a departure. It names people by reference, so a deleted account leaves no name."""
+
+    __tablename__ = "member_events"
+    __table_args__ = in_budget(key=("version",))
+
+    budget_id: str = Field(sa_type=Key)
+    version: int = Field(sa_type=BigInteger)  # the budget's, which puts it in order among the changes
+    made_at: datetime
+    action: str
+    role: str | None
+    user_id: str | None = Field(foreign_key="users.id", ondelete="SET NULL", index=True, sa_type=Key)
+    # Whom it was done to or, for an invitation that was accepted, who had made it.
+    member_id: str | None = Field(foreign_key="users.id", ondelete="SET NULL", index=True, sa_type=Key)

@@ -5,8 +5,10 @@ from typing import NamedTuple
 from authlib.common.security import is_secure_transport
 from fastapi import Request, Response
 
+from pursefold.activity.connections import connection_activity
 from pursefold.budgets.service import list_budgets
 from pursefold.core.models import NoInput
+from pursefold.core.read_counts import DAYS_KEPT
 from pursefold.domain.access import Access, Toolset
 from pursefold.users.tokens import (
     GrantLimits,
@@ -16,6 +18,7 @@ from pursefold.users.tokens import (
     list_grants,
     lower_grant,
     revoke_grant,
+    set_paused,
 )
 from pursefold_web.pages.oauth_clients.grant_choices import chosen_budgets
 from pursefold_web.ui.form_keys import once
@@ -53,6 +56,26 @@ def make_token(request: Request, caller: SignedIn, form: Posted) -> Response:
         token = create_token(caller, grant)
     values = {"grant": grant, "token": token, "url": _address(request).url}
     return render_for_user(request, caller, "oauth_clients/token.html", **values)
+
+
+@router.get("/{grant}")
+def connection_page(request: Request, caller: SignedIn, grant: str) -> Response:
+    values = connection_activity(caller, grant)._asdict()
+    return render_for_user(request, caller, "oauth_clients/connection.html", days_kept=DAYS_KEPT, **values)
+
+
+@router.post("/{grant}/pause")
+def pause(caller: SignedIn, grant: str) -> Response:
+    with once(caller.site):
+        set_paused(caller, grant, True)
+    return redirect(f"/connections/{grant}")
+
+
+@router.post("/{grant}/resume")
+def resume(caller: SignedIn, grant: str) -> Response:
+    with once(caller.site):
+        set_paused(caller, grant, False)
+    return redirect(f"/connections/{grant}")
 
 
 @router.get("/{grant}/lower")
