@@ -28,14 +28,15 @@ def test_the_grant_holds_the_budgets_access_and_toolset_that_were_chosen(home, a
         ("categorize offline_access", "read categorize"),
         ("propose", "read propose"),
         ("categorize propose", "read categorize propose"),
-        ("write", "read categorize propose write"),
-        ("claudeai", "read categorize propose write"),
-        (None, "read categorize propose write"),
+        ("guarded", "read categorize propose guarded"),
+        ("write", "read categorize propose guarded write"),
+        ("claudeai", "read categorize propose guarded write"),
+        (None, "read categorize propose guarded write"),
     ],
 )
 def test_no_more_is_offered_or_granted_than_was_asked_for(app, scope, offered):
     assert re.findall(r'name="access" value="(\w+)"', app.open(scope=scope).text) == offered.split()
-    for access in ("read", "categorize", "propose", "write"):
+    for access in ("read", "categorize", "propose", "guarded", "write"):
         assert app.decide({"access": access}, scope=scope).status_code == (303 if access in offered else 422)
 
 

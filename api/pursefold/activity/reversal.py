@@ -28,6 +28,7 @@ from pursefold.core.change_log import (
 )
 from pursefold.core.closed_accounts import ClosedAccount
 from pursefold.core.guards import LOCKED_BY_RECONCILING, Fields
+from pursefold.core.journal import Cause
 from pursefold.domain.access import Access
 from pursefold.domain.errors import Conflict
 from pursefold.domain.messages import by_reader, joined, message
@@ -68,8 +69,9 @@ def revert(change: Change, target: LoggedChange) -> None:
             _put_back(change, model, written, later)
         _require_whole(change, tables, later)
     if change.access is not Access.CATEGORIZE:
-        for named, rows in incidental.items():
-            _remove_if_unused(change, named, rows)
+        with change.because_of(Cause.UPKEEP):
+            for named, rows in incidental.items():
+                _remove_if_unused(change, named, rows)
 
 
 def _leave_out_removed_spellings(change: Change, aliases: Written) -> None:

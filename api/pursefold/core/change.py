@@ -1,6 +1,6 @@
 """The one write path. Each row that goes through it is guarded, logged, and counted in the totals."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -16,7 +16,7 @@ from pursefold.core.caller import Caller, Reach, reach_budget, require_access
 from pursefold.core.closed_accounts import require_closed_ones_empty
 from pursefold.core.context import Context
 from pursefold.core.guards import Fields, require_not_locked, require_only_categorizing
-from pursefold.core.journal import Edit, log_edits, transaction_id_of
+from pursefold.core.journal import Cause, Edit, log_edits, transaction_id_of
 from pursefold.core.loan_charges import follow_loans
 from pursefold.core.names import NameMemory
 from pursefold.core.revaluations import revalue_emptied_accounts
@@ -70,6 +70,9 @@ class Change(Context):
         self.remarks: list[Message] = []  # for the reply, on what looks like a slip
         self.names = NameMemory()
         self.journal: list[Edit] = []
+        self.causes: list[Cause] = []  # one for each edit of the journal
+        self.transactions_in_bulk: Counter[Cause] = Counter()
+        self._cause = Cause.ASKED
         self.conversions = Conversions()
         self._positions = count(self.budget.version * _POSITIONS_PER_VERSION)
         self._unlocked = self._is_following = False
@@ -126,6 +129,14 @@ class Change(Context):
             self._unlocked = before
 
     @contextmanager
+    def because_of(self, cause: Cause) -> Iterator[None]:
+        before, self._cause = self._cause, cause
+        try:
+            yield
+        finally:
+            self._cause = before
+
+    @contextmanager
     def attempt(self) -> Iterator[None]:
         """If the block raises, what it wrote is taken back, and the change can go on."""
         self.settle()
@@ -135,7 +146,7 @@ class Change(Context):
                 yield
                 self.settle()
         except Exception:
-            del self.journal[edits_so_far:]
+            del self.journal[edits_so_far:], self.causes[edits_so_far:]
             self.calendar = calendar
             self._derived.clear()
             self._unsettled, self._differences, self._edits_settled = set(), Totals(), edits_so_far
@@ -176,6 +187,7 @@ class Change(Context):
             insert_marked(self.connection, model, rows, {"budget_id": self.budget.id, "change_id": self.id})
         measure_after_bulk_insert(self.connection, [model for model, rows in tables.items() if len(rows) > 1_000])
         self.wrote_in_bulk = True
+        self.transactions_in_bulk[self._cause] += len(tables.get(Transaction, ()))
         self._derived.clear()
         for row in tables.get(Transaction, ()):
             self._unsettled.add(row["id"])
@@ -220,7 +232,8 @@ class Change(Context):
         """
         edits = self.journal[self._edits_settled :]
         with self._following():
-            follow_edits(self, edits, self._unlogged_starts)
+            with self.because_of(Cause.UPKEEP):
+                follow_edits(self, edits, self._unlogged_starts)
             if self._unsettled and self.foreign_accounts:
                 convert_lines(self, sorted(self._unsettled))
         self._edits_settled, self._unlogged_starts = len(self.journal), set()
@@ -241,7 +254,8 @@ class Change(Context):
         if self.access is not Access.CATEGORIZE:
             account_ids = {account_id for account_id, _ in differences.transactions}
             follow_loans(self, edits, account_ids)
-            follow_valuations(self, edits, account_ids)
+            with self.because_of(Cause.UPKEEP):
+                follow_valuations(self, edits, account_ids)
         if len(self.journal) > self._edits_settled:
             self.settle()
         if differences.booked and revalue_emptied_accounts(self, differences):
@@ -305,7 +319,8 @@ class Change(Context):
         return len(changed)
 
     def _guard(self, model: type[SQLModel], row: Fields, before: Fields | None, after: Fields | None) -> None:
-        if self.access is Access.CATEGORIZE and not self._is_following:
+        # Only the runner, which judges the result, lets guarded access write more.
+        if self.access in (Access.CATEGORIZE, Access.GUARDED) and not self._is_following:
             require_only_categorizing(model, before, after)
         if model is Transaction and before is not None and not self._unlocked:
             require_not_locked(row, after)
@@ -313,6 +328,7 @@ class Change(Context):
     def _log(self, model: type[SQLModel], row: Fields, before: Fields | None, after: Fields | None) -> None:
         self._guard(model, row, before, after)
         self.journal.append(Edit(model, row, before, after))
+        self.causes.append(self._cause)
         self._derived = {key: kept for key, kept in self._derived.items() if model not in kept[0]}
 
     def _unsettle(self, model: type[SQLModel], rows: Iterable[Fields]) -> None:

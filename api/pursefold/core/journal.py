@@ -1,6 +1,7 @@
 """The rows that one change has touched so far."""
 
 from collections.abc import Iterator
+from enum import Enum, auto
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -11,6 +12,14 @@ from pursefold.store.sql import chunks, insert_into
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.ledger import Transaction
 from pursefold.store.tables.log import LoggedRow
+
+
+class Cause(Enum):
+    """Why a row was written. Guarded access answers in full only for what its caller asked."""
+
+    ASKED = auto()
+    STATEMENT = auto()  # a bank's file or a sync said so
+    UPKEEP = auto()  # it keeps the rest true or tidy, such as a starting balance that takes in an older purchase
 
 
 class Edit(NamedTuple):

@@ -107,7 +107,10 @@ def categorizes(function: Callable[[Change, RequestT], ResultT]) -> Operation[Re
 
 
 def calls_out(function: Callable[[InBudget, RequestT], ResultT]) -> Operation[RequestT, ResultT]:
-    """A write that needs the network, which no change may wait for. It takes no dry run and no proposal."""
+    """A write that needs the network, which no change may wait for. It takes no dry run and no proposal.
+
+    Guarded access runs it at once, so it must write only what a bank reports.
+    """
     return Operation(function, Kind.CALLS_OUT, Access.WRITE)
 
 

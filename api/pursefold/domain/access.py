@@ -7,10 +7,13 @@ class Access(StrEnum):
     READ = "read"
     CATEGORIZE = "categorize"
     PROPOSE = "propose"
+    GUARDED = "guarded"
     WRITE = "write"
 
     def covers(self, needed: "Access") -> bool:
         """The levels are no ladder: categorize and propose do not include each other."""
+        if self is Access.GUARDED:
+            return needed is not Access.WRITE
         return needed in (Access.READ, self) or self is Access.WRITE
 
 

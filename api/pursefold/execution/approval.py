@@ -15,7 +15,7 @@ from pursefold.domain.access import Access
 from pursefold.domain.errors import Conflict, InvalidInput, NotFound, Refusal
 from pursefold.execution.dry_runs import Effect, fingerprint_of, rolled_back, with_effect
 from pursefold.execution.proposals import Status, proposal_view
-from pursefold.ledger.past_months import follow_recategorized
+from pursefold.execution.runner import perform
 from pursefold.store.sql import fetch_all
 from pursefold.store.tables.grants import Grant
 from pursefold.store.tables.pending import Proposal
@@ -84,11 +84,8 @@ def _as_proposer(connection: Connection, approver: Caller, budget: str, proposal
 
 def _perform(change: Change, proposal: Proposal) -> None:
     operation = OPERATIONS[proposal.operation]
-    today, change.today = change.today, proposal.today
     change.names.pinned = proposal.resolved_ids
-    operation.within(change, parse_request(operation.request_type, proposal.request))
-    change.today = today
-    follow_recategorized(change)
+    perform(change, operation, parse_request(operation.request_type, proposal.request), proposal.today)
 
 
 def _decide(change: Change, proposal: Proposal, decision: Status, change_id: str | None) -> None:

@@ -59,6 +59,8 @@ class Effect(Result):
     row_count: int
     fingerprint: str
     """Of the rows that it would change."""
+    waits_because: Message | None = None
+    """Under guarded access, the limit for which it would wait as a proposal."""
 
 
 @contextmanager

@@ -44,6 +44,8 @@ class ProposalView(Result):
     status: Status
     summary: Message
     """What it would do, as of when it was made. Until it is approved, nothing has changed."""
+    waits_because: Message | None = None
+    """The limit of guarded access that it met."""
     url: str
     """Where a member approves or rejects it."""
     proposed_by: str
@@ -89,7 +91,9 @@ def proposal_view(context: Context, proposal_id: str) -> ProposalView:
     raise NotFound(joined([missing, message("One is removed when its connection is revoked.")]))
 
 
-def keep_proposal(connection: Connection, dry_run: Change, operation: str, request: Request) -> ProposalView:
+def keep_proposal(
+    connection: Connection, dry_run: Change, operation: str, request: Request, waits_because: Message | None = None
+) -> ProposalView:
     """Store a write that has just run and been rolled back."""
     now = clock.now()
     inserted = {edit.row["id"] for edit in dry_run.journal if edit.before is None}
@@ -103,6 +107,7 @@ def keep_proposal(connection: Connection, dry_run: Change, operation: str, reque
         today=dry_run.today,
         summary=str(dry_run.summary),
         message=dry_run.summary.to_json(),
+        waits_because=waits_because.to_json() if waits_because else None,
         created_at=now,
     )
     connection.execute(delete(Proposal).where(dry_run.owns(Proposal), col(Proposal.created_at) < now - _KEPT_FOR))
@@ -145,6 +150,7 @@ def _views(context: Context, *where: Condition) -> list[ProposalView]:
             id=row.id,
             status=_status(row),
             summary=summary_of(row),
+            waits_because=Message.from_json(row.waits_because) if row.waits_because else None,
             url=f"{page}/{row.id}",
             proposed_by=row.name,
             acts_for=row.email,

@@ -1,5 +1,6 @@
 """What every door calls. It gives every write dry runs, proposals, idempotency keys, preconditions and rates."""
 
+import datetime as dt
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import replace
@@ -13,10 +14,12 @@ from pursefold.core.change import Change, open_change
 from pursefold.core.context import Context, reading
 from pursefold.core.models import Request, RequestT
 from pursefold.core.operation import Kind, Operation, Prepared, ResultT
+from pursefold.domain import limits
 from pursefold.domain.access import Access
-from pursefold.domain.errors import InvalidInput
-from pursefold.domain.messages import Message
+from pursefold.domain.errors import Forbidden, InvalidInput, TooLarge
+from pursefold.domain.messages import Message, joined, message
 from pursefold.execution.dry_runs import Effect, rolled_back, with_effect
+from pursefold.execution.guarded import count_against_hour, judge
 from pursefold.execution.idempotency import FormKey, IdempotencyKey, hash_of
 from pursefold.execution.preconditions import Precondition
 from pursefold.execution.proposals import ProposalView, keep_proposal
@@ -47,11 +50,13 @@ class Outcome(BaseModel, Generic[ResultT]):
 
 
 def may_call(access: Access, operation: Operation[Any, Any]) -> bool:
-    return access.covers(operation.access) or _proposes(access, operation)
+    syncs = access is Access.GUARDED and operation.kind is Kind.CALLS_OUT
+    return access.covers(operation.access) or _may_wait(access, operation) or syncs
 
 
-def _proposes(access: Access, operation: Operation[Any, Any]) -> bool:
-    return access is Access.PROPOSE and operation.kind is Kind.WRITE
+def _may_wait(access: Access, operation: Operation[Any, Any]) -> bool:
+    """Such a write runs with full access, and is rolled back if it has to wait as a proposal."""
+    return access in (Access.PROPOSE, Access.GUARDED) and operation.kind is Kind.WRITE
 
 
 def run(
@@ -71,8 +76,14 @@ def run(
             request = request(context)
     if not operation.writes:
         return Outcome(result=operation(caller, cast(RequestT, request), budget))
-    proposes = _proposes(caller.access, operation)
-    require_access(caller.access, Access.PROPOSE if proposes else operation.access)
+    may_wait, is_guarded = _may_wait(caller.access, operation), caller.access is Access.GUARDED
+    if is_guarded and not may_call(caller.access, operation):
+        raise Forbidden(
+            "This needs write access. It is more than a change to one budget, so under guarded access it cannot wait "
+            "as a proposal. Nothing was changed. A person can do it in the dashboard."
+        )
+    acting = replace(caller, access=Access.WRITE) if may_wait or is_guarded else caller
+    require_access(acting.access, operation.access)
     key = request_hash = None
     if not (dry_run or callable(request)):
         if idempotency_key is not None:
@@ -83,18 +94,20 @@ def run(
     if operation.kind is not Kind.WRITE:
         if dry_run:
             raise InvalidInput("This cannot be tried as a dry run, because it is more than a change to one budget.")
-        return _run_in_own_transactions(operation, caller, cast(RequestT, request), budget, key)
+        return _run_in_own_transactions(operation, acting, cast(RequestT, request), budget, key)
     if isinstance(request, Prepared):
         request.prepare(caller, budget)
 
     def in_one_transaction() -> Outcome[ResultT]:
-        with caller.site.database.write() as connection:
+        database = caller.site.database
+        # A guarded connection's writes take turns, since its hourly limit spans its budgets.
+        with database.write_alone(str(caller.grant_id)) if is_guarded else database.write() as connection:
             # Before any replay: a token that has lost the budget since must not be shown an old reply.
             budget_id = reach_budget(connection, caller, budget).budget.id
             if key and (reply := key.claim(connection)):
                 return _replayed(operation, reply)
-            acting = replace(caller, access=Access.WRITE) if proposes else caller
-            perform = _dry_run if dry_run else _propose if proposes else _write
+            write = _write_or_propose if is_guarded else _propose if may_wait else _write
+            attempt = partial(_dry_run, is_guarded=is_guarded) if dry_run else write
             # A dry run leaves no trace, not even of the lock. A proposal keeps it, so that open pages notice.
             with rolled_back(connection) if dry_run else nullcontext():
                 change = open_change(connection, acting, budget_id, operation.access)
@@ -102,7 +115,7 @@ def run(
                 if form_key:
                     form_key.claim(connection, budget_id)
                 with precondition.checked(change) if precondition else nullcontext():
-                    outcome = perform(change, operation, request(change) if callable(request) else request)
+                    outcome = attempt(change, operation, request(change) if callable(request) else request)
             outcome.remarks = few_of(change.remarks)
             if key:
                 key.keep(connection, outcome.model_dump_json(serialize_as_any=True), budget_id)
@@ -111,14 +124,20 @@ def run(
     return with_rates_fetched(caller.site, in_one_transaction)
 
 
-def _perform(change: Change, operation: Operation[Any, Any], request: Request) -> Any:
-    result = operation.function(change, request)
+def perform(change: Change, operation: Operation[Any, Any], request: Request, asked_on: dt.date | None = None) -> Any:
+    """Run an operation and what follows from it. `asked_on` is the day that its request means by "today"."""
+    today, change.today = change.today, asked_on or change.today
+    result = operation.within(change, request)
+    change.today = today
     follow_recategorized(change)
     return result
 
 
 def _write(change: Change, operation: Operation[Any, Any], request: Request) -> Outcome[Any]:
-    result = _perform(change, operation, request)
+    return _finish(change, operation, perform(change, operation, request))
+
+
+def _finish(change: Change, operation: Operation[Any, Any], result: Any) -> Outcome[Any]:
     remark_on_repeat(change)
     change.finish(operation.name)
     if not change.is_recorded:
@@ -126,19 +145,43 @@ def _write(change: Change, operation: Operation[Any, Any], request: Request) -> 
     return Outcome(result=result, change_id=change.id, summary=change.summary)
 
 
-def _dry_run(change: Change, operation: Operation[Any, Any], request: Request) -> Outcome[Any]:
-    result, effect = with_effect(change, partial(_perform, change, operation, request))
+def _dry_run(change: Change, operation: Operation[Any, Any], request: Request, *, is_guarded: bool) -> Outcome[Any]:
+    result, effect = with_effect(change, partial(perform, change, operation, request))
+    if is_guarded:
+        effect = effect.model_copy(update={"waits_because": judge(change).waits_because})
     return Outcome(result=result, effect=effect)
 
 
 def _propose(change: Change, operation: Operation[Any, Any], request: Request) -> Outcome[Any]:
     request.require_no_secret()
     with rolled_back(change.connection):
-        result = _perform(change, operation, request)
+        result = perform(change, operation, request)
         change.settle()
     if not change.is_recorded:
         return Outcome(result=result)
     return Outcome(proposal=keep_proposal(change.connection, change, operation.name, request))
+
+
+def _write_or_propose(change: Change, operation: Operation[Any, Any], request: Request) -> Outcome[Any]:
+    with change.connection.begin_nested() as savepoint:
+        result = perform(change, operation, request)
+        transactions, waits_because = judge(change)
+        if not waits_because:
+            count_against_hour(change, transactions)
+            return _finish(change, operation, result)
+        savepoint.rollback()
+    _require_fit_to_keep(request, waits_because)
+    return Outcome(proposal=keep_proposal(change.connection, change, operation.name, request, waits_because))
+
+
+def _require_fit_to_keep(request: Request, waits_because: Message) -> None:
+    try:
+        request.require_no_secret()
+    except InvalidInput as error:
+        raise InvalidInput(joined([waits_because, message("Nothing was changed."), error.message])) from None
+    if len(request.model_dump_json(exclude_unset=True)) > limits.JSON_BYTES:
+        too_large = message("It is too large to wait as a proposal, so nothing was changed.")
+        raise TooLarge(joined([waits_because, too_large]))
 
 
 def _run_in_own_transactions(

@@ -19,6 +19,8 @@ def describe_proposal(proposal: ProposalView) -> str:
         Status.EXPIRED: "It expired, and nothing was changed.",
         Status.ENDED: "Its connection may no longer propose, so nothing was changed.",
     }
+    if proposal.waits_because:
+        fate[Status.WAITING] = f"{proposal.waits_because} {fate[Status.WAITING]}"
     return f"Proposal {proposal.id}: {fate[proposal.status]}\nIts effect, once approved: {proposal.summary}."
 
 

@@ -9,7 +9,7 @@ from sqlmodel import col
 from pursefold.core.change import Change
 from pursefold.core.change_log import start_of
 from pursefold.core.guards import Fields
-from pursefold.core.journal import net_edits
+from pursefold.core.journal import Cause, net_edits
 from pursefold.domain.access import Access
 from pursefold.domain.messages import message
 from pursefold.domain.months import Month
@@ -32,9 +32,10 @@ def follow_recategorized(change: Change) -> None:
         code = "{summary}. {amount} of past months stays budgeted where it was, so To Budget may fall by as much"
     else:
         code = "{summary}. Moved {amount} that was budgeted in past months along with it"
-        for month, source, target, amount in moves:
-            add_to_budgeted(change, source, month, -amount)
-            add_to_budgeted(change, target, month, amount)
+        with change.because_of(Cause.UPKEEP):
+            for month, source, target, amount in moves:
+                add_to_budgeted(change, source, month, -amount)
+                add_to_budgeted(change, target, month, amount)
     change.record(message(code, summary=change.summary, amount=change.money(sum(move[-1] for move in moves))))
 
 

@@ -144,6 +144,9 @@ def _reply_with(caller: Caller, tool: Tool, outcome: Outcome[Any]) -> types.Call
     if outcome.proposal:
         return _reply(describe_proposal(outcome.proposal), data)
     text = tool.describe(outcome.result)
+    if outcome.effect and (limit := outcome.effect.waits_because):
+        waits = f"Without dry_run, it would wait as a proposal. {limit} Once approved, this would be the result."
+        return _reply(f"A preview: nothing was changed. {waits}\n{text}", data)
     if outcome.effect:
         return _reply(f"A preview: nothing was changed. Without dry_run, this would be the result.\n{text}", data)
     if not outcome.change_id or caller.toolset not in TOOLS["undo_change"].toolsets:

@@ -17,7 +17,7 @@ from pursefold.oauth_clients.registration import Client
 from pursefold.store.sql import insert_row
 from pursefold.store.tables.grants import AuthorizationCode, Grant, OAuthClient
 from pursefold.users.secrets import hash_of, new_secret
-from pursefold.users.tokens import BudgetRefs, NewGrant, Resource, insert_grant
+from pursefold.users.tokens import BudgetRefs, GuardedLimits, NewGrant, Resource, insert_grant
 
 CODE_LIFETIME = timedelta(minutes=5)
 
@@ -38,6 +38,11 @@ class Ask:
         """What was asked for, and anything less. An app that names none of our scopes leaves it to the person."""
         asked = [access for access in Access if access in self.scope.split()] or [Access.WRITE]
         return [access for access in Access if any(level.covers(access) for level in asked)]
+
+    @property
+    def preselected(self) -> Access:
+        """An app that asks to write gets as much as is safe to leave it alone with."""
+        return Access.READ if {Access.GUARDED, Access.WRITE}.isdisjoint(self.scope.split()) else Access.GUARDED
 
     @property
     def destination(self) -> str:
@@ -62,6 +67,7 @@ class Choice(Request):
     toolset: Toolset = Toolset.FULL
     budgets: BudgetRefs | None
     """Null for all the user's budgets, later ones too."""
+    limits: GuardedLimits = GuardedLimits()
 
 
 def allow(caller: Caller, ask: Ask, choice: Choice) -> str:

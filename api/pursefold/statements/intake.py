@@ -8,6 +8,7 @@ from zlib import crc32
 from sqlmodel import col
 
 from pursefold.core.change import Change
+from pursefold.core.journal import Cause
 from pursefold.core.starting_balances import decide_what_is_included
 from pursefold.domain.ids import new_ids
 from pursefold.domain.matching import Days, Incoming, Origin
@@ -55,6 +56,13 @@ def take_in(
 
 
 def carry_out(change: Change, plan: Plan, *, notes_repeats: bool = True) -> Taken:
+    with change.because_of(Cause.STATEMENT):
+        taken = _write_plan(change, plan, notes_repeats)
+        change.settle()  # A loan's interest on a reported payment is the statement's doing too.
+    return taken
+
+
+def _write_plan(change: Change, plan: Plan, notes_repeats: bool) -> Taken:
     edits_before = len(change.journal)
     seen, stored = plan.candidates.seen, plan.candidates.stored
     seen_again = {

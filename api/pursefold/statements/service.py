@@ -134,7 +134,7 @@ def require_may_import(caller: Caller, budget: str | None, account: str | None =
     with reading(caller, budget) as context:
         if account is not None:
             resolve(context, Account, account)
-        if context.access is not Access.PROPOSE:
+        if not context.access.covers(Access.PROPOSE):
             require_access(context.access, Access.WRITE)
 
 

@@ -1,8 +1,9 @@
 """Grants, personal tokens, and the check of any bearer token."""
 
 from datetime import datetime, timedelta
+from decimal import Decimal
 from enum import StrEnum
-from typing import Annotated, cast
+from typing import Annotated, Any, cast
 
 from pydantic import Field
 from sqlalchemy import Connection, bindparam, delete, or_, select, update
@@ -10,7 +11,7 @@ from sqlmodel import col
 
 from pursefold.core import clock
 from pursefold.core.caller import Caller, budgets_reached, reach_budget
-from pursefold.core.models import Name, Request, Result
+from pursefold.core.models import Amount, Name, Request, Result
 from pursefold.core.site import Site
 from pursefold.domain import limits
 from pursefold.domain.access import Access, Toolset
@@ -34,6 +35,7 @@ _GRANT_OF_TOKEN = (
 
 
 BudgetRefs = Annotated[list[str], Field(min_length=1, max_length=limits.ITEMS_PER_BATCH)]
+TokenDays = Annotated[int, Field(ge=1, le=limits.TOKEN_DAYS)]
 
 
 class Resource(StrEnum):
@@ -43,12 +45,25 @@ class Resource(StrEnum):
     REST = "/api/v1"
 
 
+class GuardedLimits(Request):
+    """Under guarded access, a write that passes one of these waits as a proposal."""
+
+    transactions_per_hour: Annotated[int, Field(ge=0, le=limits.GUARDED_TRANSACTIONS_PER_HOUR)] = (
+        limits.GUARDED_TRANSACTIONS_BY_DEFAULT
+    )
+    largest_amount: Annotated[Amount, Field(gt=0, lt=limits.AMOUNT_MINOR_UNITS, decimal_places=4)] | None = None
+    """In each budget's own currency."""
+
+
 class NewGrant(Request):
     name: Name
     access: Access
     toolset: Toolset = Toolset.FULL
     budgets: BudgetRefs | None = None
     """Ids or names. With none, it reaches every budget that the user has or gets."""
+    limits: GuardedLimits = GuardedLimits()
+    expires_in_days: TokenDays | None = None
+    """For a personal token. With none, it lasts until it is revoked."""
 
 
 class GrantLimits(Request):
@@ -71,15 +86,23 @@ class GrantView(Result):
     created_at: datetime
     last_used_at: datetime | None
     paused_at: datetime | None
+    transactions_per_hour: int
+    largest_amount: Decimal | None
+    token_expires_at: datetime | None
+    """Of a personal token that expires. It stays listed afterwards, until it is revoked."""
+
+    @property
+    def has_expired(self) -> bool:
+        return self.token_expires_at is not None and self.token_expires_at <= clock.now()
 
 
 def create_token(caller: Caller, request: NewGrant) -> str:
     """Returns the token, which cannot be shown again."""
     secret = new_secret("pf_")
+    expires_at = clock.now() + timedelta(days=request.expires_in_days) if request.expires_in_days else None
     with caller.site.database.write() as connection:
-        insert_row(
-            connection, Token(secret_hash=hash_of(secret), grant_id=insert_grant(connection, caller, request).id)
-        )
+        grant = insert_grant(connection, caller, request)
+        insert_row(connection, Token(secret_hash=hash_of(secret), grant_id=grant.id, expires_at=expires_at))
     return secret
 
 
@@ -93,6 +116,7 @@ def insert_grant(connection: Connection, caller: Caller, request: NewGrant) -> G
         toolset=request.toolset,
         all_budgets=request.budgets is None,
         created_at=clock.now(),
+        **_columns_of(request.limits),
     )
     insert_row(connection, grant)
     _grant_budgets(connection, grant.id, _ids_of(connection, caller, request.budgets or []))
@@ -106,7 +130,9 @@ def list_grants(caller: Caller) -> list[GrantView]:
     with caller.site.database.read() as connection:
         names = {reach.budget.id: reach.budget.name for reach in budgets_reached(connection, caller)}
         grants = fetch_all(connection, Grant, is_own, is_live, order_by=[col(Grant.created_at)])
-        return [_view(grant, _budget_ids(connection, grant), names) for grant in grants]
+        personal = fetch_by(connection, Token, grant_id=[grant.id for grant in grants if grant.client_id is None])
+        ends = {token.grant_id: token.expires_at for token in personal}
+        return [_view(grant, _budget_ids(connection, grant), names, ends.get(grant.id)) for grant in grants]
 
 
 def get_grant(caller: Caller, grant_id: str) -> GrantView:
@@ -146,6 +172,16 @@ def set_paused(caller: Caller, grant_id: str, paused: bool) -> None:
         connection.execute(update(Grant).where(col(Grant.id) == grant.id).values(paused_at=paused_at))
 
 
+def set_guarded_limits(caller: Caller, grant_id: str, request: GuardedLimits) -> None:
+    """They hold from the next write. What is waiting goes on waiting."""
+    caller.require_person()
+    with caller.site.database.write() as connection:
+        grant = _lock_own_grant(connection, caller, grant_id)
+        if grant.access != Access.GUARDED:
+            raise InvalidInput("Only a connection with guarded access has limits.")
+        connection.execute(update(Grant).where(col(Grant.id) == grant.id).values(_columns_of(request)))
+
+
 def revoke_grant(caller: Caller, grant_id: str) -> None:
     caller.require_person()
     with caller.site.database.write() as connection:
@@ -166,7 +202,12 @@ def caller_for_token(site: Site, secret: str, resource: Resource = Resource.MCP)
         if grant is None:
             raise Unauthenticated("This token is unknown or was revoked.")
         if grant.token_expires_at and grant.token_expires_at <= now:
-            raise Unauthenticated("This token has expired. Refresh it, or connect again.")
+            if grant.client_id:
+                raise Unauthenticated("This token has expired. Refresh it, or connect again.")
+            raise Unauthenticated(
+                "This token expired on {day}. Make a new one under Connections in the dashboard.",
+                day=grant.token_expires_at.date(),
+            )
         if grant.resource not in (None, resource):
             raise Unauthenticated(
                 "This token is for {granted}. Ask for one with the resource {needed}.",
@@ -199,11 +240,18 @@ def _lock_own_grant(connection: Connection, caller: Caller, grant_id: str) -> Gr
     return grant
 
 
-def _view(grant: Grant, granted: frozenset[str] | None, budget_names: dict[str, str]) -> GrantView:
+def _view(
+    grant: Grant, granted: frozenset[str] | None, budget_names: dict[str, str], token_expires_at: datetime | None
+) -> GrantView:
     ids = None if granted is None else [budget_id for budget_id in budget_names if budget_id in granted]
     names = None if ids is None else [budget_names[budget_id] for budget_id in ids]
     fields = {name: getattr(grant, name) for name in GrantView.model_fields if name in Grant.model_fields}
-    return GrantView(budgets=names, budget_ids=ids, **fields)
+    return GrantView(budgets=names, budget_ids=ids, token_expires_at=token_expires_at, **fields)
+
+
+def _columns_of(wanted: GuardedLimits) -> dict[str, Any]:
+    largest = None if wanted.largest_amount is None else f"{wanted.largest_amount.normalize():f}"
+    return {"transactions_per_hour": wanted.transactions_per_hour, "largest_amount": largest}
 
 
 def _ids_of(connection: Connection, caller: Caller, budgets: list[str]) -> set[str]:

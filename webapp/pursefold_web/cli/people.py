@@ -7,10 +7,11 @@ import typer
 
 from pursefold.core.models import parse_request
 from pursefold.domain.access import Access, Toolset
+from pursefold.domain.errors import InvalidInput
 from pursefold.users import passwords
 from pursefold.users.administration import list_users
 from pursefold.users.service import NewUser, add_user, caller_for_email
-from pursefold.users.tokens import NewGrant, create_token
+from pursefold.users.tokens import GuardedLimits, NewGrant, create_token
 from pursefold_web.cli.site import open_site
 
 users = typer.Typer(help="Manage users.", no_args_is_help=True)
@@ -61,9 +62,22 @@ def create(
     ] = None,
     toolset: Annotated[Toolset, typer.Option(help="Which MCP tools it is offered.")] = Toolset.FULL,
     name: Annotated[str, typer.Option(help="How the activity log names it.")] = "Command line token",
+    expires_in_days: Annotated[int | None, typer.Option(help="By default it lasts until it is revoked.")] = None,
+    transactions_per_hour: Annotated[
+        int | None, typer.Option(help="How many a guarded token may add, delete or change unasked. By default 50.")
+    ] = None,
+    largest_amount: Annotated[
+        str | None, typer.Option(help="Above it, a guarded token's write waits. In each budget's currency.")
+    ] = None,
 ) -> None:
     """Make a token for REST and MCP, and print it. It cannot be shown again."""
-    request = parse_request(NewGrant, {"name": name, "access": scope, "toolset": toolset, "budgets": budget or None})
+    named = {"transactions_per_hour": transactions_per_hour, "largest_amount": largest_amount}
+    given = {option: value for option, value in named.items() if value is not None}
+    if given and scope is not Access.GUARDED:
+        raise InvalidInput("Only a token with --scope guarded has limits.")
+    fields = {"name": name, "access": scope, "toolset": toolset, "budgets": budget or None}
+    limits = parse_request(GuardedLimits, given)
+    request = parse_request(NewGrant, fields | {"limits": limits, "expires_in_days": expires_in_days})
     with open_site() as site:
         typer.echo(create_token(caller_for_email(site, email), request))
 

@@ -47,6 +47,20 @@ class Grant(SQLModel, table=True):
     client_id: str | None = Field(default=None, foreign_key="oauth_clients.id", index=True, sa_type=Key)
     resource: str | None = None
     expires_at: datetime | None = None
+    # The limits of guarded access. The amount is a decimal, as text, and counts in each budget's own currency.
+    transactions_per_hour: int = Field(sa_column_kwargs={"server_default": "50"})
+    largest_amount: str | None = None
+
+
+class GuardedWrite(SQLModel, table=True):
+    """What one write used of its connection's hourly limit. It is apart from the log, which can be erased."""
+
+    __tablename__ = "guarded_writes"
+
+    grant_id: str = Field(primary_key=True, foreign_key="grants.id", ondelete="CASCADE", sa_type=Key)
+    change_id: str = Field(primary_key=True, sa_type=Key)
+    made_at: datetime
+    transactions: int
 
 
 class GrantedBudget(SQLModel, table=True):

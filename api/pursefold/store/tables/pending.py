@@ -24,6 +24,8 @@ class Proposal(SQLModel, table=True):
     today: dt.date
     summary: str
     message: dict[str, Any] | None = Field(default=None, sa_type=JSON)  # as in `LoggedChange`
+    # The limit of guarded access that it met, as a message.
+    waits_because: dict[str, Any] | None = Field(default=None, sa_type=JSON)
     created_at: dt.datetime
     decision: str | None = None
     decided_at: dt.datetime | None = None

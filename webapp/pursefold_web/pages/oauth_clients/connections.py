@@ -20,13 +20,15 @@ from pursefold.users.tokens import (
     revoke_grant,
     set_paused,
 )
-from pursefold_web.pages.oauth_clients.grant_choices import chosen_budgets
+from pursefold_web.pages.oauth_clients.grant_choices import DEFAULT_LIMITS, chosen_budgets, chosen_limits
 from pursefold_web.ui.form_keys import once
 from pursefold_web.ui.forms import Form, Posted
 from pursefold_web.ui.guards import SignedIn, page_router, site_of
 from pursefold_web.ui.pages import redirect, render_for_user
 
 router = page_router("/connections")
+
+_DAYS_BY_DEFAULT = "90"
 
 
 class Address(NamedTuple):
@@ -45,13 +47,17 @@ def connections_page(request: Request, caller: SignedIn) -> Response:
 
 @router.get("/tokens/new")
 def new_token_page(request: Request, caller: SignedIn) -> Response:
-    form = Form({"access": Access.READ, "toolset": Toolset.FULL})
+    form = Form(
+        {"access": Access.GUARDED, "toolset": Toolset.FULL, "expires_in_days": _DAYS_BY_DEFAULT} | DEFAULT_LIMITS
+    )
     return render_for_user(request, caller, "oauth_clients/new_token.html", form=form, levels=list(Access))
 
 
 @router.post("/tokens/new")
 def make_token(request: Request, caller: SignedIn, form: Posted) -> Response:
-    grant = form.parse(NewGrant, "name", "access", "toolset", budgets=chosen_budgets(form))
+    days = None if form["expires_in_days"] == "never" else form["expires_in_days"] or _DAYS_BY_DEFAULT
+    budgets, limits = chosen_budgets(form), chosen_limits(form, caller)
+    grant = form.parse(NewGrant, "name", "access", "toolset", budgets=budgets, limits=limits, expires_in_days=days)
     with once(caller.site):
         token = create_token(caller, grant)
     values = {"grant": grant, "token": token, "url": _address(request).url}

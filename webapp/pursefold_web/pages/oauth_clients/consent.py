@@ -5,12 +5,12 @@ from fastapi import Request, Response
 from pursefold.budgets.service import BudgetView, list_budgets
 from pursefold.core.caller import Caller
 from pursefold.core.models import NoInput
-from pursefold.domain.access import Access, Toolset
+from pursefold.domain.access import Toolset
 from pursefold.domain.errors import Refusal
 from pursefold.oauth.authorization import Authorization
 from pursefold.oauth.discovery import AUTHORIZE_PATH
 from pursefold.oauth_clients.consent import Ask, Choice
-from pursefold_web.pages.oauth_clients.grant_choices import chosen_budgets
+from pursefold_web.pages.oauth_clients.grant_choices import DEFAULT_LIMITS, chosen_budgets, chosen_limits
 from pursefold_web.ui.form_keys import once
 from pursefold_web.ui.forms import Form, Posted
 from pursefold_web.ui.guards import SignedIn, page_router
@@ -35,7 +35,8 @@ def decide(request: Request, caller: SignedIn, form: Posted) -> Response:
     if form["decision"] != "allow":
         return authorization.deny(ask)
     try:
-        choice = form.parse(Choice, "access", toolset=form["toolset"] or Toolset.FULL, budgets=chosen_budgets(form))
+        toolset, limits = form["toolset"] or Toolset.FULL, chosen_limits(form, caller)
+        choice = form.parse(Choice, "access", toolset=toolset, budgets=chosen_budgets(form), limits=limits)
         with once(caller.site):
             return authorization.allow(ask, choice)
     except Refusal as error:
@@ -45,7 +46,8 @@ def decide(request: Request, caller: SignedIn, form: Posted) -> Response:
 def _consent_form(request: Request, caller: Caller, ask: Ask, form: Form | None = None) -> Response:
     budgets = list_budgets(caller, NoInput()).items
     if form is None:
-        form = Form({"access": Access.READ.value, "toolset": Toolset.FULL.value, **_ticked_at_first(budgets)})
+        chosen = {"access": ask.preselected.value, "toolset": Toolset.FULL.value}
+        form = Form(chosen | DEFAULT_LIMITS | _ticked_at_first(budgets))
     return render(
         request, "oauth_clients/consent.html", form.status, form=form, ask=ask, caller=caller, budgets=budgets
     )

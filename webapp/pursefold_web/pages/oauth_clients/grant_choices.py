@@ -1,6 +1,15 @@
 """Reading the fields of grant_choices.html."""
 
+from pursefold.budgets.service import list_budgets
+from pursefold.core.caller import Caller
+from pursefold.core.models import NoInput
+from pursefold.domain.access import Access
+from pursefold.domain.money import Currency
+from pursefold.users.tokens import GuardedLimits
 from pursefold_web.ui.forms import FieldError, Form
+from pursefold_web.ui.writes import typed_amount
+
+DEFAULT_LIMITS = {"transactions_per_hour": str(GuardedLimits().transactions_per_hour)}
 
 
 def chosen_budgets(form: Form) -> list[str] | None:
@@ -10,3 +19,19 @@ def chosen_budgets(form: Form) -> list[str] | None:
     if "budget" not in form:
         raise FieldError("budgets", "Choose at least one budget.")
     return form.all("budget")
+
+
+def chosen_limits(form: Form, caller: Caller) -> GuardedLimits:
+    """Their fields are hidden beside any other access, so no error in them could be seen."""
+    return typed_limits(form, caller) if form["access"] == Access.GUARDED else GuardedLimits()
+
+
+def typed_limits(form: Form, caller: Caller) -> GuardedLimits:
+    """The amount holds in each of the person's budgets, so it may have the decimals of any of them."""
+    currencies = [Currency(one.currency, one.decimals) for one in list_budgets(caller, NoInput()).items]
+    finest = max(currencies, key=lambda currency: currency.exponent, default=Currency.from_code("USD"))
+    return form.parse(
+        GuardedLimits,
+        transactions_per_hour=form["transactions_per_hour"].strip() or DEFAULT_LIMITS["transactions_per_hour"],
+        largest_amount=typed_amount(form, "largest_amount", finest) if form["largest_amount"].strip() else None,
+    )

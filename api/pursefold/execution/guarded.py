@@ -1,0 +1,146 @@
+"""Guarded access: whether a write that has just run may stand, judged by the rows that it changed."""
+
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+from decimal import Decimal
+from typing import NamedTuple
+
+from sqlalchemy import delete, select
+from sqlmodel import col
+
+from pursefold.core import clock
+from pursefold.core.change import Change
+from pursefold.core.change_log import noun_of
+from pursefold.core.guards import LOCKED_BY_RECONCILING
+from pursefold.core.journal import Cause, Edit
+from pursefold.domain.errors import Unauthenticated
+from pursefold.domain.messages import Message, counted, message
+from pursefold.execution.guarded_totals import edits_caused_by, largest_amount, transactions_changed
+from pursefold.store.sql import fetch_one, insert_row, total
+from pursefold.store.tables.aliases import PayeeAlias
+from pursefold.store.tables.automation import RuleReference, StoredRule
+from pursefold.store.tables.cards import Card
+from pursefold.store.tables.grants import Grant, GuardedWrite
+from pursefold.store.tables.ledger import (
+    Account,
+    BudgetedAmount,
+    CarryoverSwitch,
+    Hold,
+    Line,
+    MonthNote,
+    Tagging,
+    Transaction,
+)
+from pursefold.store.tables.people import Budget
+from pursefold.store.tables.rates import ExchangeRate
+
+_HOUR = timedelta(hours=1)
+# Deleting one of these is how something else is edited. A delete from any other table waits, a new table's too.
+_PARTS = {Line, Tagging, PayeeAlias, BudgetedAmount, CarryoverSwitch, Hold, MonthNote, RuleReference, Card}
+
+
+class Verdict(NamedTuple):
+    transactions: int  # that it uses of the hourly limit
+    waits_because: Message | None
+
+
+def judge(change: Change) -> Verdict:
+    """Call when the operation is done, while no other write of this connection is under way."""
+    change.settle()
+    if not change.has_written:
+        return Verdict(0, None)
+    if reason := next(_never_everyday(change), None):
+        return Verdict(0, reason)
+    grant = fetch_one(change.connection, Grant, col(Grant.id) == change.caller.grant_id)
+    if grant is None:
+        raise Unauthenticated("This token is unknown or was revoked.")
+    count = transactions_changed(change)
+    return Verdict(count, _past_largest_amount(change, grant) or _past_hourly_limit(change, grant, count))
+
+
+def count_against_hour(change: Change, transactions: int) -> None:
+    if not transactions:
+        return
+    grant_id, now = str(change.caller.grant_id), clock.now()
+    past = (col(GuardedWrite.grant_id) == grant_id, col(GuardedWrite.made_at) <= now - _HOUR)
+    change.connection.execute(delete(GuardedWrite).where(*past))
+    write = GuardedWrite(grant_id=grant_id, change_id=change.id, made_at=now, transactions=transactions)
+    insert_row(change.connection, write)
+
+
+def _never_everyday(change: Change) -> Iterator[Message]:
+    edits = edits_caused_by(change, Cause.ASKED, Cause.STATEMENT)
+    if any(edit.model is Budget for edit in edits):
+        yield message("Changing the settings of the whole budget needs approval.")
+    yield from _deletions(edits)
+    for edit in edits:
+        if edit.model is Account and edit.before and edit.after and edit.after.get("closed"):
+            yield message("Closing the account {name:q} needs approval.", name=edit.row["name"])
+        elif edit.model is Transaction and _unlocks(edit):
+            yield message("Unlocking a reconciled transaction needs approval.")
+        elif edit.model is ExchangeRate:
+            yield message("Setting an exchange rate needs approval, since it holds for the whole budget.")
+        elif edit.model is StoredRule and _acts_on_money(edit):
+            yield message("A rule that deletes transactions or sets their amount, date or account needs approval.")
+
+
+def _deletions(edits: Sequence[Edit]) -> Iterator[Message]:
+    """A merge shows as the delete of what was merged."""
+    deleted = [edit for edit in edits if edit.after is None]
+    transaction_ids = {edit.row["id"] for edit in deleted if edit.model is Transaction}
+    wholes = [
+        edit
+        for edit in deleted
+        if edit.model not in (Transaction, *_PARTS)
+        and not getattr(edit.model, "is_bookkeeping", False)
+        and edit.row.get("transaction_id") not in transaction_ids
+    ]
+    # What has a name is most likely what the caller meant, and the rest goes along with it.
+    for edit in sorted(wholes, key=lambda one: "name" not in one.row):
+        noun = message(noun_of(edit.model))
+        if name := edit.row.get("name"):
+            yield message("Removing the {noun} {name:q} needs approval.", noun=noun, name=name)
+        else:
+            yield message("Removing the {noun} needs approval.", noun=noun)
+
+
+def _unlocks(edit: Edit) -> bool:
+    was_locked = edit.before is not None and edit.row["reconciled"]
+    return was_locked and (edit.after is None or not LOCKED_BY_RECONCILING.isdisjoint(edit.after))
+
+
+def _acts_on_money(edit: Edit) -> bool:
+    """Such a rule would go on to do so in every sync and statement, which no limit counts."""
+    if edit.after is None or edit.after.keys() <= {"position"}:
+        return False
+    return any(
+        action["op"] == "delete-transaction" or action.get("field") in ("amount", "date", "account")
+        for action in {**edit.row, **edit.after}["actions"]
+    )
+
+
+def _past_largest_amount(change: Change, grant: Grant) -> Message | None:
+    if grant.largest_amount is None:
+        return None
+    amount, limit = (
+        largest_amount(change),
+        change.money(int(Decimal(grant.largest_amount).scaleb(change.currency.exponent))),
+    )
+    if amount <= limit:
+        return None
+    return message("The amount {amount} is above this connection's limit of {limit}.", amount=amount, limit=limit)
+
+
+def _past_hourly_limit(change: Change, grant: Grant, count: int) -> Message | None:
+    if not count:
+        return None
+    this_hour = (col(GuardedWrite.grant_id) == grant.id, col(GuardedWrite.made_at) > clock.now() - _HOUR)
+    used = change.connection.execute(select(total(col(GuardedWrite.transactions))).where(*this_hour)).scalar_one()
+    if used + count <= grant.transactions_per_hour:
+        return None
+    return message(
+        "This connection may add, delete or change {limit} an hour. It had used {used:,}, and this takes {count:,}.",
+        limit=counted(grant.transactions_per_hour, "transaction"),
+        used=used,
+        count=count,
+    )
