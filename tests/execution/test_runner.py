@@ -197,4 +197,5 @@ def test_proposals_end_with_their_grant(home, proposer, kept):
     with pytest.raises(Conflict, match="ended"):
         approve(home, proposal)
     revoke_grant(home.user.caller, grant_id)
-    assert home.items("/proposals", include_closed=True) == []
+    (kept,) = home.items("/proposals", include_closed=True)
+    assert (kept["status"], kept["proposed_by"]) == ("ended", "Planner")

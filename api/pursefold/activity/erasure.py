@@ -12,6 +12,7 @@ from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import counted, message
 from pursefold.store.tables.log import LoggedChange, LoggedRow, RuleUse
 from pursefold.store.tables.pending import KeyedReply, Proposal, SentForm
+from pursefold.users.proposal_rights import is_undecided, may_still_be_proposed
 
 ERASE_HISTORY = "erase_history"
 
@@ -38,8 +39,8 @@ def erase_history(caller: Caller, budget: str, before_date: str) -> int:
         for part in (LoggedRow, RuleUse):
             execute(delete(part).where(change.owns(part), col(part.change_id).in_(old_ids)))
         erased = execute(delete(LoggedChange).where(*old)).rowcount
-        decided = col(Proposal.decision).is_not(None)
-        execute(delete(Proposal).where(change.owns(Proposal), col(Proposal.created_at) < cutoff, decided))
+        closed = ~(is_undecided() & may_still_be_proposed())
+        execute(delete(Proposal).where(change.owns(Proposal), col(Proposal.created_at) < cutoff, closed))
         for kept in (KeyedReply, SentForm):
             execute(delete(kept).where(change.owns(kept), col(kept.created_at) < cutoff))
         change.record(message("Erased the history before {day}: {changes}", day=day, changes=counted(erased, "change")))

@@ -64,6 +64,7 @@ class Change(Context):
         self.summary = NOTHING
         self.is_recorded = False
         self.approved_by: str | None = None
+        self.reason: str | None = None  # the caller's, in case this becomes a proposal
         self.wrote_in_bulk = False
         self.undid: list[str] = []
         self.request_hash: str | None = None

@@ -25,6 +25,7 @@ class Kind(Enum):
     WRITE = auto()  # takes a Change
     ACROSS_BUDGETS = auto()  # takes the Caller, and opens what it needs
     CALLS_OUT = auto()  # takes an InBudget, and opens its changes between its network calls
+    OUTSIDE_LEDGER = auto()  # takes an InBudget, and writes what is not logged, so it takes no dry run or proposal
 
 
 class Prepared(Request):
@@ -80,7 +81,7 @@ class Operation(Generic[RequestT, ResultT]):
         if self.kind is Kind.READ:
             with reading(caller, budget) as context:
                 return self.function(context, request)
-        if self.kind is Kind.CALLS_OUT:
+        if self.kind in (Kind.CALLS_OUT, Kind.OUTSIDE_LEDGER):
             with reading(caller, budget) as context:
                 require_access(context.access, self.access)
             return self.function(InBudget(caller, context.budget.id), request)
@@ -112,6 +113,10 @@ def calls_out(function: Callable[[InBudget, RequestT], ResultT]) -> Operation[Re
     Guarded access runs it at once, so it must write only what a bank reports.
     """
     return Operation(function, Kind.CALLS_OUT, Access.WRITE)
+
+
+def outside_ledger(access: Access) -> Callable[[Callable[[InBudget, RequestT], ResultT]], Operation[RequestT, ResultT]]:
+    return lambda function: Operation(function, Kind.OUTSIDE_LEDGER, access)
 
 
 def across_budgets(access: Access) -> Callable[[Callable[[Caller, RequestT], ResultT]], Operation[RequestT, ResultT]]:

@@ -10,6 +10,7 @@ REQUESTS_PER_MINUTE = 1_200  # of one token, in one process
 
 TRANSACTIONS_PER_BUDGET = 2_000_000
 ITEMS_PER_BATCH = 1_000
+REASON_CHARACTERS = 200  # of why an agent proposes something
 PROPOSALS_PER_GRANT = 50  # waiting in one budget
 GUARDED_TRANSACTIONS_PER_HOUR = 100_000  # the highest limit that a person can set
 GUARDED_TRANSACTIONS_BY_DEFAULT = 50

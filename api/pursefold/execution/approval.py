@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping
 
-from sqlalchemy import Connection, update
+from sqlalchemy import Connection
 from sqlmodel import col
 
-from pursefold.core import clock
 from pursefold.core.caller import Caller, Reach, require_access
 from pursefold.core.change import Change, open_change
 from pursefold.core.context import reading
@@ -14,7 +13,7 @@ from pursefold.core.operation import OPERATIONS
 from pursefold.domain.access import Access
 from pursefold.domain.errors import Conflict, InvalidInput, NotFound, Refusal
 from pursefold.execution.dry_runs import Effect, fingerprint_of, rolled_back, with_effect
-from pursefold.execution.proposals import Status, proposal_view
+from pursefold.execution.proposals import Status, proposal_view, record_decision, require_undecided
 from pursefold.execution.runner import perform
 from pursefold.store.sql import fetch_all
 from pursefold.store.tables.grants import Grant
@@ -43,14 +42,14 @@ def approve_proposal(caller: Caller, budget: str, proposal_id: str, fingerprint:
             raise Conflict("This would no longer change anything. Reject it instead.")
         change.approved_by = caller.user_id
         change.finish(proposal.operation)
-        _decide(change, proposal, Status.APPROVED, change.id)
+        record_decision(change, proposal.id, Status.APPROVED, change.id)
         return change.id
 
 
 def reject_proposal(caller: Caller, budget: str, proposal_id: str) -> None:
     with caller.site.database.write() as connection:
         change, proposal = _as_proposer(connection, caller, budget, proposal_id)
-        _decide(change, proposal, Status.REJECTED, None)
+        record_decision(change, proposal.id, Status.REJECTED)
 
 
 def decide_proposals(caller: Caller, budget: str, seen: Mapping[str, str], *, approve: bool) -> dict[str, Refusal]:
@@ -74,8 +73,7 @@ def _as_proposer(connection: Connection, approver: Caller, budget: str, proposal
     approver.require_person()
     locked = open_change(connection, approver, budget, Access.WRITE)
     view = proposal_view(locked, proposal_id)
-    if view.status is not Status.WAITING:
-        raise Conflict("This proposal is no longer waiting: it is {status}.", status=view.status)
+    require_undecided(view)
     proposal = locked.get(Proposal, proposal_id)
     (grant,) = fetch_all(connection, Grant, col(Grant.id) == proposal.grant_id)
     proposer = Caller(approver.site, grant.user_id, view.acts_for, Access.WRITE, grant.id, grant.name)
@@ -86,8 +84,3 @@ def _perform(change: Change, proposal: Proposal) -> None:
     operation = OPERATIONS[proposal.operation]
     change.names.pinned = proposal.resolved_ids
     perform(change, operation, parse_request(operation.request_type, proposal.request), proposal.today)
-
-
-def _decide(change: Change, proposal: Proposal, decision: Status, change_id: str | None) -> None:
-    its_row = update(Proposal).where(change.owns(Proposal), col(Proposal.id) == proposal.id)
-    change.connection.execute(its_row.values(decision=decision, decided_at=clock.now(), change_id=change_id))

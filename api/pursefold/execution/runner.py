@@ -22,7 +22,7 @@ from pursefold.execution.dry_runs import Effect, rolled_back, with_effect
 from pursefold.execution.guarded import count_against_hour, judge
 from pursefold.execution.idempotency import FormKey, IdempotencyKey, hash_of
 from pursefold.execution.preconditions import Precondition
-from pursefold.execution.proposals import ProposalView, keep_proposal
+from pursefold.execution.proposals import ProposalView, checked_reason, keep_proposal
 from pursefold.execution.repeats import remark_on_repeat
 from pursefold.ledger.past_months import follow_recategorized
 from pursefold.ledger.remarks import few_of
@@ -69,6 +69,7 @@ def run(
     idempotency_key: str | None = None,
     form_key: FormKey | None = None,
     precondition: Precondition | None = None,
+    reason: object = None,
 ) -> Outcome[ResultT]:
     """A change to one budget may have a form's key and a precondition, and its request may be built under the lock."""
     if callable(request) and operation.kind is not Kind.WRITE:
@@ -95,6 +96,7 @@ def run(
         if dry_run:
             raise InvalidInput("This cannot be tried as a dry run, because it is more than a change to one budget.")
         return _run_in_own_transactions(operation, acting, cast(RequestT, request), budget, key)
+    why = checked_reason(reason)
     if isinstance(request, Prepared):
         request.prepare(caller, budget)
 
@@ -112,6 +114,7 @@ def run(
             with rolled_back(connection) if dry_run else nullcontext():
                 change = open_change(connection, acting, budget_id, operation.access)
                 change.request_hash = request_hash
+                change.reason = why
                 if form_key:
                     form_key.claim(connection, budget_id)
                 with precondition.checked(change) if precondition else nullcontext():
@@ -192,7 +195,9 @@ def _run_in_own_transactions(
         return Outcome(result=operation(caller, request, budget))
     database = caller.site.database
     with database.write() as connection:
-        reached = reach_budget(connection, caller, budget).budget.id if operation.kind is Kind.CALLS_OUT else None
+        reached = (
+            reach_budget(connection, caller, budget).budget.id if operation.kind is not Kind.ACROSS_BUDGETS else None
+        )
         if reply := key.claim(connection):
             return _replayed(operation, reply)
     try:

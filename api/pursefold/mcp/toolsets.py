@@ -34,6 +34,7 @@ from pursefold.mcp.apps import meta_of_tool
 TOOLS = dict(DECLARED_TOOLS)
 
 _BUDGET_ID = {"type": "string"}
+_REASON = {"type": "string"}
 
 
 def is_offered(tool: Tool, toolset: Toolset, access: Access) -> bool:
@@ -50,8 +51,10 @@ def annotations_of(tool: Tool) -> ToolAnnotations:
     )
 
 
-def listing_of(tool: Tool, needs_budget_id: bool) -> ListedTool:
+def listing_of(tool: Tool, needs_budget_id: bool, may_propose: bool = False) -> ListedTool:
     schema = tool.schema
+    if may_propose and tool.operation.kind is Kind.WRITE:
+        schema = schema | {"properties": schema["properties"] | {"reason": _REASON}}
     if needs_budget_id and tool.operation.kind is not Kind.ACROSS_BUDGETS:
         schema = schema | {
             "properties": schema["properties"] | {"budget_id": _BUDGET_ID},

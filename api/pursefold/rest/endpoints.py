@@ -34,6 +34,8 @@ _UNREADABLE = {
 class WriteOptions(Request):
     dry_run: bool = False
     """Check it and give its reply, but change nothing."""
+    reason: str | None = None
+    """Why, in one line, for the person who decides if this waits as a proposal."""
 
 
 class OperationEndpoint:
@@ -56,7 +58,8 @@ def response_for(outcome: Outcome[Any], status: int) -> Response:
 
 def _answer(route: Route, http: HttpRequest, body: bytes) -> Response:
     operation, path, query = route.operation, dict(http.path_params), _query_of(http)
-    dry_run = operation.writes and parse_request(WriteOptions, {"dry_run": query.pop("dry_run", False)}).dry_run
+    given = {name: query.pop(name) for name in WriteOptions.model_fields if operation.writes and name in query}
+    options = parse_request(WriteOptions, given)
     in_body = _fields_in(body, http.headers.get("Content-Type", ""))
     fields, misplaced = (in_body, query) if route.has_body else (query, in_body)
     for name in misplaced:  # So that a write never ignores an option.
@@ -69,7 +72,7 @@ def _answer(route: Route, http: HttpRequest, body: bytes) -> Response:
     budget = path.pop("budget", None)
     request = parse_request(operation.request_type, fields | path)
     key = http.headers.get("Idempotency-Key")
-    outcome = run(operation, http.state.caller, request, budget, dry_run=dry_run, idempotency_key=key)
+    outcome = run(operation, http.state.caller, request, budget, idempotency_key=key, **options.model_dump())
     return response_for(outcome, route.status)
 
 

@@ -75,7 +75,7 @@ async def upload_statement(
         request = await in_worker(lambda: SentStatement.of_file(account, upload.filename, upload.file.read(), options))
 
     def work() -> Response:
-        outcome = run(import_statement, caller, request, budget, dry_run=query.dry_run, idempotency_key=idempotency_key)
+        outcome = run(import_statement, caller, request, budget, idempotency_key=idempotency_key, **query.model_dump())
         return response_for(outcome, 201)
 
     return await in_worker(work, writes=True)
@@ -100,9 +100,7 @@ async def upload_statements(
 
     def work() -> Response:
         request = SentStatements.of_files(files, fields.choices, partial=fields.partial)
-        outcome = run(
-            import_statements, caller, request, budget, dry_run=query.dry_run, idempotency_key=idempotency_key
-        )
+        outcome = run(import_statements, caller, request, budget, idempotency_key=idempotency_key, **query.model_dump())
         return response_for(outcome, 201)
 
     return await in_worker(work, writes=True)

@@ -11,6 +11,7 @@ from pursefold.core.change import lock_budget
 from pursefold.domain.errors import Conflict
 from pursefold.store.sql import fetch_one
 from pursefold.store.tables.log import LoggedChange
+from pursefold.store.tables.pending import Proposal
 from pursefold.store.tables.people import Budget, User
 from pursefold.users.administration import has_other_admin
 from pursefold.users.members import has_other_owner, members_of
@@ -47,6 +48,7 @@ def delete_account(caller: Caller) -> None:
         connection.execute(
             update(LoggedChange).where(col(LoggedChange.user_id) == caller.user_id).values(actor_name=None)
         )
+        connection.execute(update(Proposal).where(col(Proposal.user_id) == caller.user_id).values(proposed_by=None))
         connection.execute(delete(User).where(this_user))
     for budget in plan.erased:
         erase_hidden_budget(database, budget.id)

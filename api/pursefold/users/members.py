@@ -15,6 +15,7 @@ from pursefold.store.sql import Condition, insert_row
 from pursefold.store.tables.grants import Grant, GrantedBudget
 from pursefold.store.tables.people import Membership, User
 from pursefold.store.tables.signing_in import Invitation
+from pursefold.users.proposal_rights import end_proposals_without_rights
 
 
 class Member(Result):
@@ -74,6 +75,7 @@ def leave_budget(caller: Caller, budget: str) -> None:
 def insert_member(connection: Connection, budget_id: str, user_id: str, role: Role) -> None:
     # A grant that was being made while its user was removed may still name the budget.
     _take_from_grants(connection, budget_id, user_id)
+    end_proposals_without_rights(connection, user_id)
     insert_row(connection, Membership(user_id=user_id, budget_id=budget_id, role=role))
 
 
@@ -94,10 +96,12 @@ def _set_role(connection: Connection, budget_id: str, user_id: str, role: Role |
         connection.execute(delete(Invitation).where(*their_links))
     membership: Condition = (col(Membership.budget_id) == budget_id) & (col(Membership.user_id) == user_id)
     if role:
+        end_proposals_without_rights(connection, user_id)
         connection.execute(update(Membership).where(membership).values(role=role))
     else:
         connection.execute(delete(Membership).where(membership))
         _take_from_grants(connection, budget_id, user_id)
+    end_proposals_without_rights(connection, user_id)
 
 
 def _take_from_grants(connection: Connection, budget_id: str, user_id: str) -> None:

@@ -22,6 +22,7 @@ from pursefold.store.sql import fetch_all, fetch_by, insert_row
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.grants import Grant, GrantedBudget, Token
 from pursefold.store.tables.people import User
+from pursefold.users.proposal_rights import end_proposals_without_rights
 from pursefold.users.secrets import hash_of, new_secret
 
 _NO_SUCH_GRANT = message("There is no such connection or token. It may have been revoked already.")
@@ -153,14 +154,14 @@ def lower_grant(caller: Caller, grant_id: str, request: GrantLimits) -> None:
             )
         this_grant = update(Grant).where(col(Grant.id) == grant.id)
         connection.execute(this_grant.values(access=request.access))
-        if request.budgets is None:
-            return
-        held, kept = _budget_ids(connection, grant), _ids_of(connection, caller, request.budgets)
-        if held is not None and not kept <= held:
-            raise InvalidInput("Budgets can only be taken away. To add one, make a new connection.")
-        connection.execute(this_grant.values(all_budgets=False))
-        connection.execute(delete(GrantedBudget).where(col(GrantedBudget.grant_id) == grant.id))
-        _grant_budgets(connection, grant.id, kept)
+        if request.budgets is not None:
+            held, kept = _budget_ids(connection, grant), _ids_of(connection, caller, request.budgets)
+            if held is not None and not kept <= held:
+                raise InvalidInput("Budgets can only be taken away. To add one, make a new connection.")
+            connection.execute(this_grant.values(all_budgets=False))
+            connection.execute(delete(GrantedBudget).where(col(GrantedBudget.grant_id) == grant.id))
+            _grant_budgets(connection, grant.id, kept)
+        end_proposals_without_rights(connection, caller.user_id)
 
 
 def set_paused(caller: Caller, grant_id: str, paused: bool) -> None:

@@ -16,7 +16,11 @@ class Proposal(SQLModel, table=True):
 
     budget_id: str = Field(sa_type=Key)
     id: str = Field(sa_type=Key)
-    grant_id: str = Field(foreign_key="grants.id", ondelete="CASCADE", index=True, sa_type=Key)
+    # It outlasts its grant and its user, and so has the grant's name.
+    grant_id: str | None = Field(foreign_key="grants.id", ondelete="SET NULL", index=True, sa_type=Key)
+    user_id: str | None = Field(foreign_key="users.id", ondelete="SET NULL", sa_type=Key)
+    proposed_by: str | None
+    reason: str | None = None
     operation: str
     request: dict[str, Any] = Field(sa_type=JSON)
     # What its names and its "today" meant when it was made. It runs with these, whatever was renamed since.
@@ -26,6 +30,11 @@ class Proposal(SQLModel, table=True):
     message: dict[str, Any] | None = Field(default=None, sa_type=JSON)  # as in `LoggedChange`
     # The limit of guarded access that it met, as a message.
     waits_because: dict[str, Any] | None = Field(default=None, sa_type=JSON)
+    # What its latest run found, so that a list needs no run. One that release 0.1.0 stored has none until it is opened.
+    fingerprint: str | None = None
+    preview: dict[str, Any] | None = Field(default=None, sa_type=JSON)
+    needs: dict[str, Any] | None = Field(default=None, sa_type=JSON)
+    obstacle: dict[str, Any] | None = Field(default=None, sa_type=JSON)  # the message with which it was refused
     created_at: dt.datetime
     decision: str | None = None
     decided_at: dt.datetime | None = None
