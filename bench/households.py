@@ -154,7 +154,7 @@ def own_postgres(running: ExitStack) -> str:
 def settle_households(site: Site, count: int) -> list[Household]:
     """Each is a user with a copy of the demo's budget."""
     with site.database.write() as connection:
-        callers = [insert_user(site, connection, f"{uuid4().hex}@example.com", None) for _ in range(count)]
+        callers = [insert_user(site, connection, f"{uuid4().hex}@example.com", None, None) for _ in range(count)]
     budgets = [create_sample_budget(callers[0]), *(new_id("b") for _ in callers[1:])]
     with site.database.write() as connection:
         original = connection.execute(select(Budget).where(Budget.id == budgets[0])).one()._asdict()

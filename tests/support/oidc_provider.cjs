@@ -9,7 +9,7 @@ const { Provider } = require(folder);
 const provider = new Provider(`http://localhost:${port}`, {
   clients: [{ client_id: clientId, client_secret: clientSecret, redirect_uris: [redirectUri] }],
   pkce: { required: () => true },
-  claims: { openid: ["sub"], email: ["email"] },
+  claims: { openid: ["sub"], email: ["email"], profile: ["name"] },
   features: { devInteractions: { enabled: false } },
   findAccount: (_, accountId) => ({ accountId, claims: () => ({ sub: accountId, email: `${accountId}@example.com` }) }),
 });
@@ -22,7 +22,7 @@ async function signIn(request, response) {
   }
   const accountId = new URLSearchParams(await text(request)).get("name");
   const grant = new provider.Grant({ accountId, clientId });
-  grant.addOIDCScope("openid email");
+  grant.addOIDCScope("openid email profile");
   await provider.interactionFinished(request, response, { login: { accountId }, consent: { grantId: await grant.save() } });
 }
 

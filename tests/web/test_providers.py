@@ -270,3 +270,10 @@ def test_a_server_without_passwords(new_settings, mock, person):
         second.post("/reset", data={"code": make_reset_link(user.caller).partition("=")[2]})
         link(second, mock, person, "work")
         assert who_is(server, mock, person, "work") == user.email
+
+
+@pytest.mark.parametrize(("claim", "kept"), [("Ada Obi", "Ada Obi"), ("ada@example.com", ""), (["Ada"], "")])
+def test_a_new_account_takes_its_name_from_the_provider(server, mock, person, claim, kept):
+    with plain_browser(server) as browser:
+        sign_in(browser, mock, person | {"name": claim})
+        assert f'value="{kept}" id="name"' in browser.get("/account").text

@@ -9,12 +9,12 @@ from sqlmodel import col
 from pursefold.core.context import Context
 from pursefold.core.models import NoInput, Page, Result
 from pursefold.core.operation import reads
+from pursefold.core.people import people_of
 from pursefold.domain.errors import NotFound
 from pursefold.domain.messages import by_reader, message
 from pursefold.domain.text import name_key, quoted
-from pursefold.store.sql import Condition, fetch_all, same_budget
+from pursefold.store.sql import Condition, same_budget
 from pursefold.store.tables.log import LoggedChange, RuleUse
-from pursefold.store.tables.people import User
 
 _FORMER = "former"
 _WHO = (col(LoggedChange.user_id), col(LoggedChange.grant_id), col(LoggedChange.actor_name))
@@ -24,9 +24,13 @@ class Actor(Result):
     id: str
     """Filters the activity."""
     name: str
+    """For a person, their email."""
+    display_name: str
+    """For a person, their name if they gave one."""
     kind: Literal["person", "token", "job", "rules"]
     acts_for: str | None
-    """A token's user."""
+    """The email of a token's user."""
+    acts_for_name: str | None = None
 
     @property
     def label(self) -> str:
@@ -35,7 +39,7 @@ class Actor(Result):
 
 
 # They make no change of their own, so they stand beside the actor of each one in which they acted.
-RULES = Actor(id="rules", name="Rules", kind="rules", acts_for=None)
+RULES = Actor(id="rules", name="Rules", display_name="Rules", kind="rules", acts_for=None)
 
 
 @reads
@@ -45,7 +49,7 @@ def list_actors(context: Context, request: NoInput) -> Page[Actor]:
     unique = {actor.id: actor for actor in _actors(context, [tuple(row) for row in found])}
     if context.first(RuleUse):
         unique[RULES.id] = RULES
-    return Page(items=sorted(unique.values(), key=lambda actor: (name_key(actor.name), actor.id)))
+    return Page(items=sorted(unique.values(), key=lambda actor: (name_key(actor.display_name), actor.id)))
 
 
 def actors_of(context: Context, changes: Sequence[LoggedChange]) -> list[Actor]:
@@ -59,11 +63,12 @@ def find_actors(context: Context, reference: str) -> list[Actor]:
         return _actors(context, [(caller.user_id, caller.grant_id, caller.grant_name)])
     actors = list_actors.within(context, NoInput()).items
     found = [one for one in actors if one.id == reference] or [
-        one for one in actors if name_key(reference) in map(name_key, (one.name, one.label))
+        one for one in actors if name_key(reference) in map(name_key, (one.name, one.display_name, one.label))
     ]
     if not found:
         known = [
-            by_reader(programs=quoted(one.label), people=message("{name:q}", name=one.name)) for one in actors[:20]
+            by_reader(programs=quoted(one.label), people=message("{name:q}", name=one.display_name))
+            for one in actors[:20]
         ]
         raise NotFound(
             "Nobody called {reference:q} has changed this budget. These have: {known}.",
@@ -86,20 +91,18 @@ def made_by(actor: Actor) -> Condition:
     return (user_id == actor.id) & grant_id.is_(None)
 
 
-def emails_of(context: Context, user_ids: set[str | None]) -> dict[str | None, str]:
-    return {user.id: user.email for user in fetch_all(context.connection, User, col(User.id).in_(user_ids - {None}))}
-
-
 def _actors(context: Context, who: Sequence[tuple[str | None, ...]]) -> list[Actor]:
-    emails = emails_of(context, {user_id for user_id, *_ in who})
+    people = people_of(context.connection, context.budget.id, {user_id for user_id, *_ in who})
 
     def actor(user_id: str | None, grant_id: str | None, name: str | None) -> Actor:
         if user_id and grant_id:
-            return Actor(id=grant_id, name=name or "", kind="token", acts_for=emails[user_id])
+            token, (email, shown) = name or "", people[user_id]
+            return Actor(id=grant_id, name=token, display_name=token, kind="token", acts_for=email, acts_for_name=shown)
         if user_id:
-            return Actor(id=user_id, name=emails[user_id], kind="person", acts_for=None)
+            email, shown = people[user_id]
+            return Actor(id=user_id, name=email, display_name=shown, kind="person", acts_for=None)
         if name:
-            return Actor(id=name, name=name, kind="job", acts_for=None)
-        return Actor(id=_FORMER, name="A former member", kind="person", acts_for=None)
+            return Actor(id=name, name=name, display_name=name, kind="job", acts_for=None)
+        return Actor(id=_FORMER, name="A former member", display_name="A former member", kind="person", acts_for=None)
 
     return [actor(*one) for one in who]

@@ -9,7 +9,7 @@ from pydantic import Field
 from sqlalchemy import or_, select
 from sqlmodel import col
 
-from pursefold.activity.actors import Actor, actors_of, emails_of, find_actors, made_by
+from pursefold.activity.actors import Actor, actors_of, find_actors, made_by
 from pursefold.activity.details import ChangedRow, changed_rows
 from pursefold.activity.erasure import ERASE_HISTORY
 from pursefold.activity.rule_uses import RuleUseView, rule_uses
@@ -17,6 +17,7 @@ from pursefold.core.change_log import ChangeRef, bookkeeping_tables, find_change
 from pursefold.core.context import Context
 from pursefold.core.models import DayText, Page, PageSize, Request, Result, TransactionRef
 from pursefold.core.operation import reads
+from pursefold.core.people import people_of
 from pursefold.domain.errors import NotFound
 from pursefold.domain.messages import Message, by_reader, message
 from pursefold.store.sql import Condition
@@ -34,6 +35,8 @@ class ChangeView(Result):
     """A person's email, a token's name and id, or a background job."""
     made_by: Actor
     approved_by: str | None
+    """An email."""
+    approved_by_name: str | None
     operation: str
     summary: Message
     undone_by: str | None
@@ -106,7 +109,7 @@ def get_change(context: Context, request: ChangeRows) -> ChangeDetail:
 
 
 def change_views(context: Context, changes: Sequence[LoggedChange]) -> list[ChangeView]:
-    approvers = emails_of(context, {change.approved_by for change in changes})
+    approvers = people_of(context.connection, context.budget.id, {change.approved_by for change in changes})
     these = (context.owns(RuleUse), col(RuleUse.change_id).in_([change.id for change in changes]))
     with_rules = set(context.connection.scalars(select(col(RuleUse.change_id)).where(*these).distinct()))
     return [
@@ -115,7 +118,8 @@ def change_views(context: Context, changes: Sequence[LoggedChange]) -> list[Chan
             made_at=change.made_at.astimezone(ZoneInfo(context.budget.time_zone)),
             actor=actor.label,
             made_by=actor,
-            approved_by=approvers.get(change.approved_by),
+            approved_by=approvers[change.approved_by].email if change.approved_by else None,
+            approved_by_name=approvers[change.approved_by].display_name if change.approved_by else None,
             operation=change.operation,
             summary=summary_of(change),
             undone_by=change.undone_by,

@@ -100,7 +100,7 @@ def undo_since(change: Change, request: ChangesSince) -> Undone:
             _undo(change, target)
             undone.append(UndoneChange(id=target.id, summary=summary_of(target)))
     how_many = counted(len(undone), "change")
-    what = message("{changes} by {actor:q} since {since}", changes=how_many, actor=actor.name, since=since)
+    what = message("{changes} by {actor:q} since {since}", changes=how_many, actor=actor.display_name, since=since)
     if not undone:
         raise Conflict("There is nothing to undo: {what}.", what=what)
     if not request.confirm:

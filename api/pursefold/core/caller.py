@@ -36,6 +36,7 @@ class Caller:
     budget_ids: frozenset[str] | None = None  # None reaches all the user's budgets, later ones too
     toolset: Toolset = Toolset.FULL
     is_paused: bool = False
+    name: str | None = None  # Known only in the dashboard.
 
     def require_not_paused(self) -> None:
         if self.is_paused:

@@ -13,6 +13,7 @@ from pursefold.core.change_log import summary_of
 from pursefold.core.context import Context
 from pursefold.core.models import Page, RefersTo, Request, Result
 from pursefold.core.operation import InBudget, outside_ledger, reads
+from pursefold.core.people import people_of
 from pursefold.domain import limits
 from pursefold.domain.access import Access
 from pursefold.domain.errors import Conflict, Forbidden, InvalidInput, NotFound
@@ -57,6 +58,7 @@ class ProposalView(Result):
     """Where a member approves or rejects it."""
     proposed_by: str
     acts_for: str
+    acts_for_name: str
     created_at: datetime
     expires_at: datetime
     decided_at: datetime | None
@@ -193,6 +195,7 @@ def _views(context: Context, *where: Condition, latest: int | None = None) -> li
         .order_by(col(Proposal.created_at).desc(), col(Proposal.id).desc())
         .limit(latest)
     )
+    names = dict(people_of(context.connection, context.budget.id, ()).values())
     page = f"{context.caller.site.settings.public_url}/budgets/{context.budget.id}/proposals"
     return [
         ProposalView(
@@ -205,6 +208,7 @@ def _views(context: Context, *where: Condition, latest: int | None = None) -> li
             url=f"{page}/{row.id}",
             proposed_by=row.proposed_by or "A former member's token",
             acts_for=row.email or "a former member",
+            acts_for_name=names.get(row.email) or row.email or "a former member",
             created_at=row.created_at,
             expires_at=row.created_at + LIFETIME,
             decided_at=row.decided_at,

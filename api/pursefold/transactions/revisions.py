@@ -44,7 +44,7 @@ def revise_transaction(change: Change, request: Revision) -> Revised:
     theirs = _logged_since(change, transaction_id, request.seen_version)
     change_ids = col(LoggedChange.id).in_({row["change_id"] for row in theirs})
     changes = change.all(LoggedChange, change_ids, order_by=[col(LoggedChange.version)]) if theirs else []
-    names = list(dict.fromkeys(actor.name for actor in actors_of(change, changes))) if changes else []
+    names = list(dict.fromkeys(actor.display_name for actor in actors_of(change, changes))) if changes else []
     if {row["row_id"] for row in theirs if row["after"] is None} & {line.id for line in request.lines or []}:
         raise Conflict(
             "Not saved: {people} removed one of these lines meanwhile. {summary}. Open the transaction again.",

@@ -23,6 +23,7 @@ from pursefold.users.service import USERS, user_in_person
 class UserView(Result):
     id: str
     email: str
+    name: str | None
     is_admin: bool
     created_at: datetime
 

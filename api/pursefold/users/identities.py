@@ -1,10 +1,11 @@
 """Signing in through a provider. An identity is an issuer and a subject; an email proves nothing."""
 
+from contextlib import suppress
 from datetime import datetime
 from typing import Annotated, NamedTuple
 
-from pydantic import Field
-from sqlalchemy import Connection, delete
+from pydantic import BeforeValidator, Field
+from sqlalchemy import Connection, delete, update
 from sqlmodel import col
 
 from pursefold.core import clock
@@ -17,10 +18,17 @@ from pursefold.domain.messages import joined, message
 from pursefold.store.sql import fetch_all, fetch_one, insert_row
 from pursefold.store.tables.people import User
 from pursefold.store.tables.signing_in import Identity
-from pursefold.users.service import USERS, Email, user_in_person, user_with
+from pursefold.users.service import USERS, Email, checked_person_name, user_in_person, user_with
 from pursefold.users.sign_up import admission, admit
 
 _HOW_TO_LINK = message("If you have an account, sign in another way and link this provider on the page Your account.")
+
+
+def _usable_name(claim: object) -> str | None:
+    """An odd one keeps nobody from signing in."""
+    with suppress(ValueError):
+        return checked_person_name(claim) if isinstance(claim, str) else None
+    return None
 
 
 class ProvenIdentity(Request):
@@ -29,6 +37,7 @@ class ProvenIdentity(Request):
     issuer: str
     subject: Annotated[str, Field(min_length=1, max_length=255)]
     email: Email | None
+    name: Annotated[str | None, BeforeValidator(_usable_name)] = None
 
 
 class Arrival(NamedTuple):
@@ -70,7 +79,7 @@ def sign_in_or_up(site: Site, proven: ProvenIdentity, code: str) -> Arrival:
         if user_with(connection, proven.email):
             taken = message("{email:q} has an account that is not linked to this sign-in.", email=proven.email)
             raise Conflict(joined([taken, _HOW_TO_LINK]))
-        caller = admit(site, connection, invitation, proven.email, password_hash=None)
+        caller = admit(site, connection, invitation, proven.email, proven.name, password_hash=None)
         _insert(connection, caller, proven)
         return Arrival(caller, is_new=True)
 
@@ -80,6 +89,7 @@ def link_identity(caller: Caller, proven: ProvenIdentity) -> None:
         user, known = user_in_person(connection, caller), _known(connection, proven)
         if known is None:
             _insert(connection, caller, proven)
+            connection.execute(update(User).where(col(User.id) == user.id).values(name=user.name or proven.name))
         elif known.user_id != user.id:
             raise Conflict("That sign-in is linked to another account here. Unlink it there first.")
 
@@ -121,5 +131,7 @@ def _known(connection: Connection, proven: ProvenIdentity) -> Identity | None:
 
 
 def _insert(connection: Connection, caller: Caller, proven: ProvenIdentity) -> None:
-    identity = Identity(id=new_id("id"), user_id=caller.user_id, created_at=clock.now(), **proven.model_dump())
+    identity = Identity(
+        id=new_id("id"), user_id=caller.user_id, created_at=clock.now(), **proven.model_dump(exclude={"name"})
+    )
     insert_row(connection, identity)

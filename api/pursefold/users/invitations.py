@@ -12,6 +12,7 @@ from pursefold.core.caller import Caller
 from pursefold.core.change import lock_budget
 from pursefold.core.context import Context
 from pursefold.core.models import Request, Result
+from pursefold.core.people import name_and_email
 from pursefold.core.site import Site
 from pursefold.domain.access import Role
 from pursefold.domain.errors import Conflict, NotFound
@@ -135,10 +136,10 @@ def _leads_to(budget_id: str | None) -> Condition:
 
 def _open_invitations(connection: Connection, which: Condition) -> list[InvitationView]:
     rows = connection.execute(
-        select(table_of(Invitation), col(Budget.name).label("budget_name"), col(User.email).label("invited_by"))
+        select(table_of(Invitation), col(Budget.name).label("budget_name"), col(User.name), col(User.email))
         .join(User, col(User.id) == Invitation.made_by)
         .outerjoin(Budget, col(Budget.id) == Invitation.budget_id)
         .where(which, col(Invitation.expires_at) > clock.now(), or_(_leads_to(None), col(Budget.visible)))
         .order_by(col(Invitation.created_at), col(Invitation.id))
     )
-    return [InvitationView(**row._asdict()) for row in rows]
+    return [InvitationView(**row._asdict(), invited_by=name_and_email(row.name, row.email)) for row in rows]

@@ -8,9 +8,11 @@ from pursefold.core.caller import Caller
 from pursefold.core.change import open_change
 from pursefold.core.context import Context
 from pursefold.core.models import Request, Result
+from pursefold.core.people import name_and_email
 from pursefold.domain.access import Access, Role
 from pursefold.domain.errors import Conflict, InvalidInput, NotFound
 from pursefold.domain.messages import message
+from pursefold.domain.text import name_key
 from pursefold.store.sql import Condition, insert_row
 from pursefold.store.tables.grants import Grant, GrantedBudget
 from pursefold.store.tables.people import Membership, User
@@ -21,7 +23,12 @@ from pursefold.users.proposal_rights import end_proposals_without_rights
 class Member(Result):
     id: str
     email: str
+    name: str | None
     role: Role
+
+    @property
+    def label(self) -> str:
+        return name_and_email(self.name, self.email)
 
 
 class RoleChoice(Request):
@@ -35,11 +42,14 @@ def list_members(context: Context) -> list[Member]:
 
 def members_of(connection: Connection, budget_id: str) -> list[Member]:
     rows = connection.execute(
-        select(col(User.id), col(User.email), col(Membership.role))
+        select(col(User.id), col(User.email), col(User.name), col(Membership.role))
         .join(Membership, col(Membership.user_id) == User.id)
         .where(col(Membership.budget_id) == budget_id)
     )
-    return sorted((Member(**row._asdict()) for row in rows), key=lambda member: member.email)
+    return sorted(
+        (Member(**row._asdict()) for row in rows),
+        key=lambda member: (name_key(member.name or member.email), member.email),
+    )
 
 
 def change_role(caller: Caller, budget: str, member_id: str, request: RoleChoice) -> None:

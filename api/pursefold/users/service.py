@@ -2,15 +2,16 @@
 
 import hmac
 import re
+import unicodedata
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
-from sqlalchemy import Connection
+from sqlalchemy import Connection, update
 from sqlmodel import col
 
 from pursefold.core import clock
 from pursefold.core.caller import Caller
-from pursefold.core.models import Request
+from pursefold.core.models import Request, checked_name
 from pursefold.core.site import Site
 from pursefold.domain.errors import Conflict, NotFound, Unauthenticated
 from pursefold.domain.ids import new_id
@@ -35,6 +36,19 @@ def _checked_email(text: str) -> str:
     return email
 
 
+def checked_person_name(text: str | None) -> str | None:
+    """Where two people could be mixed up, an email tells them apart. So a name cannot hold one."""
+    if not (name := " ".join((text or "").split())):
+        return None
+    if "@" in unicodedata.normalize("NFKC", name):
+        raise ValueError(message("A name must not contain @."))
+    # Persian and some Indian scripts need the two joiners.
+    if not re.sub("[\u200c\u200d]", "", name).isprintable() or not any(letter.isalnum() for letter in name):
+        raise ValueError(message("A name needs a letter, and must not contain invisible characters."))
+    return checked_name(name)
+
+
+PersonName = Annotated[str | None, AfterValidator(checked_person_name)]
 Email = Annotated[str, Field(max_length=254), AfterValidator(_checked_email)]
 Password = Annotated[str, Field(min_length=SHORTEST_PASSWORD, max_length=1_000, repr=False)]
 
@@ -42,21 +56,34 @@ Password = Annotated[str, Field(min_length=SHORTEST_PASSWORD, max_length=1_000, 
 class NewUser(Request):
     email: Email
     password: Password
+    name: PersonName = None
+
+
+class OwnName(Request):
+    name: PersonName
 
 
 def add_user(site: Site, request: NewUser) -> Caller:
     """For whoever runs the server."""
     password_hash = hash_password(request.password)
     with site.database.write_alone(USERS) as connection:
-        return insert_user(site, connection, request.email, password_hash)
+        return insert_user(site, connection, request.email, request.name, password_hash)
 
 
-def insert_user(site: Site, connection: Connection, email: str, password_hash: str | None) -> Caller:
+def rename_user(caller: Caller, request: OwnName) -> None:
+    with caller.site.database.write() as connection:
+        user = user_in_person(connection, caller)
+        connection.execute(update(User).where(col(User.id) == user.id).values(name=request.name))
+
+
+def insert_user(site: Site, connection: Connection, email: str, name: str | None, password_hash: str | None) -> Caller:
     """The first user is the administrator."""
     if user_with(connection, email):
         raise Conflict("There is already a user {email:q}.", email=email)
     is_first = not has_users(connection)
-    user = User(id=new_id("u"), email=email, password_hash=password_hash, is_admin=is_first, created_at=clock.now())
+    user = User(
+        id=new_id("u"), email=email, name=name, password_hash=password_hash, is_admin=is_first, created_at=clock.now()
+    )
     insert_row(connection, user)
     return Caller(site, user.id, user.email)
 

@@ -51,7 +51,7 @@ def start_session(caller: Caller, device: str = "A browser", address: str = "") 
 def caller_for_session(site: Site, secret: str) -> Caller | None:
     now = clock.now()
     statement = (
-        select(col(User.id), col(User.email), col(BrowserSession.last_seen_at))
+        select(col(User.id), col(User.email), col(User.name), col(BrowserSession.last_seen_at))
         .join(BrowserSession, col(BrowserSession.user_id) == User.id)
         .where(_has(secret), col(BrowserSession.expires_at) > now)
     )
@@ -61,7 +61,7 @@ def caller_for_session(site: Site, secret: str) -> Caller | None:
         return None
     if now - found.last_seen_at > _LAST_SEEN_PRECISION:
         site.database.write_unless_busy(update(BrowserSession).where(_has(secret)).values(last_seen_at=now))
-    return Caller(site, found.id, found.email)
+    return Caller(site, found.id, found.email, name=found.name)
 
 
 def list_sessions(caller: Caller, current_secret: str) -> list[SessionView]:

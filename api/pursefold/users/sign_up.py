@@ -22,7 +22,7 @@ def sign_up(site: Site, code: str, request: NewUser) -> Caller:
     require_admission(site, code)  # Before the slow hash.
     password_hash = hash_password(request.password)
     with site.database.write_alone(USERS) as connection:
-        return admit(site, connection, admission(site, connection, code), request.email, password_hash)
+        return admit(site, connection, admission(site, connection, code), request.email, request.name, password_hash)
 
 
 def admission(site: Site, connection: Connection, code: str) -> InvitationView | None:
@@ -43,9 +43,14 @@ def admission(site: Site, connection: Connection, code: str) -> InvitationView |
 
 
 def admit(
-    site: Site, connection: Connection, invitation: InvitationView | None, email: str, password_hash: str | None
+    site: Site,
+    connection: Connection,
+    invitation: InvitationView | None,
+    email: str,
+    name: str | None,
+    password_hash: str | None,
 ) -> Caller:
-    caller = insert_user(site, connection, email, password_hash)
+    caller = insert_user(site, connection, email, name, password_hash)
     if invitation:
         use_invitation(connection, invitation, caller.user_id)
     return caller

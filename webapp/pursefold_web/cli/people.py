@@ -21,9 +21,13 @@ PasswordStdin = Annotated[bool, typer.Option("--password-stdin", help="Read the 
 
 
 @users.command("add")
-def add(email: str, password_stdin: PasswordStdin = False) -> None:
+def add(
+    email: str,
+    password_stdin: PasswordStdin = False,
+    name: Annotated[str | None, typer.Option(help="What other members see in place of the email.")] = None,
+) -> None:
     """Add a user. The first one is the administrator."""
-    request = parse_request(NewUser, {"email": email, "password": _read_password(password_stdin)})
+    request = parse_request(NewUser, {"email": email, "name": name, "password": _read_password(password_stdin)})
     with open_site() as site:
         typer.echo(f"Added {add_user(site, request).email}")
 

@@ -13,6 +13,7 @@ class User(SQLModel, table=True):
 
     id: str = Field(primary_key=True, sa_type=Key)
     email: str = Field(unique=True)  # in lower case
+    name: str | None = None
     password_hash: str | None = None
     is_admin: bool = False
     created_at: datetime

@@ -21,6 +21,6 @@ def latest_news(caller: SignedIn, budget: str) -> Response:
     """Null, unless the latest change is fresh and another's."""
     for change in list_changes(caller, ChangeQuery(limit=1), budget).items:
         if change.made_by.id != caller.user_id and clock.now() - change.made_at < _FRESH_FOR:
-            news = message("{name}: {summary}", name=change.made_by.name, summary=change.summary)
+            news = message("{name}: {summary}", name=change.made_by.display_name, summary=change.summary)
             return JSONResponse({"id": change.id, "text": current_locale().word(news)})
     return JSONResponse(None)

@@ -8,7 +8,7 @@ from pursefold.users.administration import is_admin
 from pursefold.users.deletion import delete_account, plan_departure
 from pursefold.users.identities import unlink_identity, ways_in
 from pursefold.users.passwords import NewPassword, change_password
-from pursefold.users.service import SHORTEST_PASSWORD, email_key
+from pursefold.users.service import SHORTEST_PASSWORD, OwnName, email_key, rename_user
 from pursefold.users.sessions import list_sessions, revoke_other_sessions, revoke_session
 from pursefold_web.pages.users.devices import address_of, session_secret
 from pursefold_web.ui.form_keys import once
@@ -21,15 +21,17 @@ router = page_router("/account")
 
 @router.get("")
 def account_page(request: Request, caller: SignedIn, done: str = "") -> Response:
-    return render_for_user(
-        request,
-        caller,
-        "users/account.html",
-        done=done,
-        ways=ways_in(caller),
-        sessions=list_sessions(caller, session_secret(request)),
-        is_admin=is_admin(caller),
-    )
+    return _account_page(request, caller, Form({"name": caller.name or ""}), done)
+
+
+@router.post("/name")
+def set_name(request: Request, caller: SignedIn, form: Posted) -> Response:
+    try:
+        with once(caller.site):
+            rename_user(caller, form.parse(OwnName, "name"))
+    except InvalidInput as error:
+        return _account_page(request, caller, form.refused(error))
+    return redirect("/account?done=name")
 
 
 @router.get("/password")
@@ -86,6 +88,20 @@ def delete(request: Request, caller: SignedIn, form: Posted) -> Response:
     response = redirect("/login?deleted")
     set_session_cookie(response, caller.site, None)
     return response
+
+
+def _account_page(request: Request, caller: Caller, form: Form, done: str = "") -> Response:
+    return render_for_user(
+        request,
+        caller,
+        "users/account.html",
+        form.status,
+        form=form,
+        done=done,
+        ways=ways_in(caller),
+        sessions=list_sessions(caller, session_secret(request)),
+        is_admin=is_admin(caller),
+    )
 
 
 def _password_form(request: Request, caller: Caller, form: Form) -> Response:

@@ -53,16 +53,15 @@ class ProviderClient:
 
     async def receive(self, request: Request) -> ProvenIdentity:
         with self._explaining():
-            subject, email = await self._subject_and_email(request)
-            return parse_request(ProvenIdentity, {"issuer": self.provider.issuer, "subject": subject, "email": email})
+            return parse_request(ProvenIdentity, {"issuer": self.provider.issuer} | await self._person(request))
 
     def _options(self) -> dict[str, Any]:
         return {
             "server_metadata_url": f"{self.provider.issuer}/.well-known/openid-configuration",
-            "client_kwargs": _EVERY_CLIENT | {"scope": "openid email"},
+            "client_kwargs": _EVERY_CLIENT | {"scope": "openid email profile"},
         }
 
-    async def _subject_and_email(self, request: Request) -> tuple[str, str | None]:
+    async def _person(self, request: Request) -> dict[str, Any]:
         # Google's ID tokens may name their issuer without its scheme.
         is_google = self.provider.issuer == GOOGLE_ISSUER
         checks = {"iss": {"values": [GOOGLE_ISSUER, "accounts.google.com"]}} if is_google else None
@@ -72,7 +71,7 @@ class ProviderClient:
         claims = token["userinfo"]
         if "email" not in claims and "userinfo_endpoint" in self._app.server_metadata:
             claims = await self._app.userinfo(token=token)
-        return claims["sub"], claims.get("email") or None
+        return {"subject": claims["sub"], "email": claims.get("email") or None, "name": claims.get("name")}
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:
@@ -105,12 +104,13 @@ class GitHubClient(ProviderClient):
             "client_kwargs": _EVERY_CLIENT | own,
         }
 
-    async def _subject_and_email(self, request: Request) -> tuple[str, str | None]:
+    async def _person(self, request: Request) -> dict[str, Any]:
         token = await self._app.authorize_access_token(request)
         user = (await self._app.get("user", token=token)).raise_for_status().json()
         emails = (await self._app.get("user/emails", token=token)).raise_for_status().json()
+        email = next((one["email"] for one in emails if one["primary"]), None)
         # The number, since a login name can be given up and taken by someone else.
-        return str(int(user["id"])), next((one["email"] for one in emails if one["primary"]), None)
+        return {"subject": str(int(user["id"])), "email": email, "name": user.get("name")}
 
 
 def install(app: FastAPI, settings: Settings) -> None:

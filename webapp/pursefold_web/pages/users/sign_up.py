@@ -7,7 +7,7 @@ from fastapi import Depends, Request, Response
 from pursefold.core.caller import Caller
 from pursefold.domain.errors import Conflict, InvalidInput
 from pursefold.users.invitations import INVITATION_PATH, accept_invitation, read_invitation
-from pursefold.users.service import SHORTEST_PASSWORD, NewUser, setup_code
+from pursefold.users.service import SHORTEST_PASSWORD, NewUser, OwnName, rename_user, setup_code
 from pursefold.users.sign_up import require_admission, sign_up
 from pursefold.users.throttle import network_of
 from pursefold_web.pages.users.devices import address_of
@@ -42,7 +42,7 @@ def make_account(request: Request, form: Posted) -> Response:
     site = site_of(request)
     require_admission(site, form["code"])
     try:
-        user = form.parse(NewUser, "email", "password")
+        user = form.parse(NewUser, "name", "email", "password")
         if site.settings.rate_limit:
             request.app.state.sign_ups.count(network_of(address_of(request)))
         with blaming("email", Conflict), once(site):
@@ -54,17 +54,28 @@ def make_account(request: Request, form: Posted) -> Response:
 
 @router.get(INVITATION_PATH)
 def invitation_page(request: Request, caller: Annotated[Caller | None, Depends(visitor)], code: str = "") -> Response:
-    invitation = read_invitation(site_of(request), code)
     if caller is None:
+        read_invitation(site_of(request), code)
         return _sign_up_form(request, Form({"code": code}))
-    return render(request, "users/invitation.html", invitation=invitation, caller=caller, code=code)
+    return _invitation_form(request, caller, Form({"code": code}))
 
 
 @router.post(INVITATION_PATH)
-def accept(caller: SignedIn, form: Posted) -> Response:
+def accept(request: Request, caller: SignedIn, form: Posted) -> Response:
+    try:
+        named = form.parse(OwnName, "name")
+    except InvalidInput as error:
+        return _invitation_form(request, caller, form.refused(error))
     with once(caller.site):
         budget_id = accept_invitation(caller, form["code"])
+        if named.name:
+            rename_user(caller, named)
     return redirect(f"/budgets/{budget_id}")
+
+
+def _invitation_form(request: Request, caller: Caller, form: Form) -> Response:
+    values = {"form": form, "caller": caller, "invitation": read_invitation(caller.site, form["code"])}
+    return render(request, "users/invitation.html", form.status, **values)
 
 
 def _sign_up_form(request: Request, form: Form) -> Response:

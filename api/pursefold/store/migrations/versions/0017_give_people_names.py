@@ -1,0 +1,11 @@
+"""Give people names."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0017"
+down_revision = "0016"
+
+
+def upgrade() -> None:
+    op.add_column("users", sa.Column("name", sa.String(), nullable=True))
