@@ -43,6 +43,12 @@ _PRESETS = {
     "google": {"issuer": GOOGLE_ISSUER, "label": "Google"},
     "github": {"issuer": GITHUB_ISSUER, "label": "GitHub"},
 }
+# Entra's addresses for many tenants. Their metadata names another issuer, so no sign-in through them can work.
+_SHARED_ENTRA_ISSUER = re.compile(
+    r"https://login\.(microsoftonline\.(com|us)|partner\.microsoftonline\.cn|windows\.net)"
+    r"/(common|organizations|consumers)(/.*)?",
+    re.IGNORECASE,
+)
 _ANY_CASE = BeforeValidator(lambda text: str(text).strip().lower())
 
 
@@ -66,6 +72,8 @@ class Provider(BaseModel):
     @classmethod
     def _is_an_issuer(cls, text: str) -> str:
         """Without a trailing slash, so that identities do not depend on how it was typed."""
+        if _SHARED_ENTRA_ISSUER.fullmatch(text.strip()):
+            raise ValueError("must have your tenant's id, as in https://login.microsoftonline.com/TENANT_ID/v2.0")
         with suppress(ValidationError):
             url = AnyHttpUrl(text)
             is_safe = url.scheme == "https" or url.host in ("localhost", "127.0.0.1", "[::1]")
@@ -98,6 +106,8 @@ class Settings(BaseSettings):
     # Addresses or networks whose X-Forwarded-For is believed.
     trusted_proxies: Annotated[list[str], NoDecode] = Field(default_factory=lambda: ["127.0.0.1", "::1"])
     rate_limit: bool = True
+    # Whether apps are told that a metadata document can replace registration.
+    client_documents: bool = True
     providers: Annotated[dict[Annotated[str, AfterValidator(_provider_name)], Provider], NoDecode] = Field(
         default_factory=dict
     )

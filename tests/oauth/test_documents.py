@@ -11,6 +11,7 @@ from joserfc import jwt
 from joserfc.jwk import KeySet, OctKey, RSAKey
 
 from tests.support.oauth import CALLBACK, App, error_in
+from tests.support.server import running_server
 
 KEYS_URL = "https://app.example/keys.json"
 REFUSED = (401, "invalid_client")
@@ -111,7 +112,7 @@ def test_a_document_is_kept_as_long_as_it_says_within_bounds(publish, internet, 
     assert app.open().status_code == 422
 
 
-def test_an_outage_of_the_document_stops_new_connections_but_ends_none(publish, internet, wait):
+def test_a_withdrawn_document_stops_new_connections_but_ends_none(publish, internet, wait):
     app = publish()
     tokens = app.connect()
     internet.pages.clear()
@@ -121,6 +122,42 @@ def test_an_outage_of_the_document_stops_new_connections_but_ends_none(publish, 
     assert all(app.works(app.refresh(tokens).json()) for _ in range(3))
     assert len(internet.requests) == before + 1
     assert app.open().status_code == 422
+
+
+OUT_OF_REACH = [httpx2.Response(status, text="<html>Just a moment</html>") for status in (403, 429, 503, 200)]
+CLAUDE = {
+    "https://claude.ai/oauth/mcp-oauth-client-metadata": "https://claude.ai/api/mcp/auth_callback",
+    "https://claude.ai/oauth/claude-code-client-metadata": "http://localhost:53124/callback",
+}
+
+
+@pytest.mark.parametrize("reply", OUT_OF_REACH, ids=lambda reply: reply.status_code)
+def test_the_stored_copy_serves_while_a_document_is_out_of_reach(publish, internet, wait, reply):
+    app, unseen = publish(), publish()
+    app.connect()
+    for one in (app, unseen):
+        internet.pages[one.id] = lambda _: httpx2.Response(reply.status_code, text=reply.text)
+    wait(hours=1)
+    assert app.works(app.connect())
+    assert unseen.open().status_code == 422
+
+
+@pytest.mark.parametrize(("client_id", "callback"), CLAUDE.items())
+def test_claude_connects_though_its_document_answers_403(user, internet, wait, client_id, callback):
+    internet.pages[client_id] = lambda _: httpx2.Response(403, text="<html>Just a moment</html>")
+    app = App(user, client_id)
+    assert app.open().status_code == 422  # The built-in copy allows no other address to return to.
+    tokens = app.exchange(app.code(redirect_uri=callback), redirect_uri=callback).json()
+    wait(hours=2)
+    assert app.works(app.refresh(tokens).json())
+    internet.pages[client_id] = {"client_id": client_id, "client_name": "Claude", "redirect_uris": [CALLBACK]}
+    assert (app.open().status_code, app.open(redirect_uri=callback).status_code) == (200, 422)
+
+
+def test_a_setting_stops_the_advertising_of_documents(server, new_settings):
+    with running_server(new_settings(client_documents=False)) as other:
+        metadata = [one.http.get("/.well-known/oauth-authorization-server").json() for one in (server, other)]
+    assert [one["client_id_metadata_document_supported"] for one in metadata] == [True, False]
 
 
 def test_a_client_may_use_any_method_that_it_lists_and_no_other(signer, publish):

@@ -8,6 +8,8 @@ import httpx2
 import pytest
 from joserfc.jwk import ECKey
 
+from pursefold.domain.errors import InvalidInput
+from pursefold.settings import Settings
 from pursefold.users.passwords import make_reset_link
 from pursefold.users.service import setup_code
 from tests.support.browser import plain_browser
@@ -192,6 +194,28 @@ def test_a_broken_provider_gets_a_message_and_a_line_in_the_log(server, new_sett
             assert (page.status_code, "Signing in with Home failed" in page.text) == (401, True), reply
             assert f"Signing in with {name} failed" in caplog.text
     assert CLIENT["client_secret"] not in caplog.text
+
+
+@pytest.mark.parametrize("tenant", ["common/v2.0", "organizations/v2.0/", "Consumers/v2.0", "common"])
+def test_entras_shared_issuers_are_refused_at_start(monkeypatch, tenant):
+    for name, value in (CLIENT | {"issuer": f"https://login.microsoftonline.com/{tenant}"}).items():
+        monkeypatch.setenv(f"PURSEFOLD_PROVIDERS__WORK__{name.upper()}", value)
+    with pytest.raises(InvalidInput, match="WORK__ISSUER: must have your tenant's id"):
+        Settings.from_environment()
+    monkeypatch.setenv("PURSEFOLD_PROVIDERS__WORK__ISSUER", f"https://login.microsoftonline.com/{uuid.uuid4()}/v2.0")
+    assert "work" in Settings.from_environment().providers
+
+
+def test_the_log_says_what_to_change_at_a_provider(server, new_settings, mock, person, caplog):
+    with restarted(server, new_settings, sign_up="open") as fresh, plain_browser(fresh) as browser:
+        mock.replies = {"/.well-known/openid-configuration": {"issuer": "https://home.example/other/"}}
+        assert (browser.get("/login/home").status_code, "issuer mode" in caplog.text) == (401, True)
+        for keys in ({}, {"keys": []}):
+            caplog.clear()
+            mock.replies = {"/keys": httpx2.Response(200, json=keys)}
+            assert (sign_in(browser, mock, person).status_code, "no signing key" in caplog.text) == (401, True)
+        mock.replies = {}
+        assert sign_in(browser, mock, person).status_code == 303
 
 
 def test_cancelling_returns_to_the_sign_in_page_and_keeps_its_purpose(stranger):

@@ -68,6 +68,6 @@ def server_metadata(settings: Settings) -> dict[str, Any]:
         "token_endpoint_auth_signing_alg_values_supported": SIGNING_ALGORITHMS,
         "revocation_endpoint_auth_methods_supported": AUTH_METHODS,
         "revocation_endpoint_auth_signing_alg_values_supported": SIGNING_ALGORITHMS,
-        "client_id_metadata_document_supported": True,
+        "client_id_metadata_document_supported": settings.client_documents,
         "authorization_response_iss_parameter_supported": True,
     }

@@ -3,6 +3,7 @@
 import logging
 import re
 from datetime import timedelta
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from sqlalchemy import or_, update
@@ -16,6 +17,7 @@ from pursefold.domain.errors import InvalidInput, Refusal
 from pursefold.domain.messages import message
 from pursefold.domain.text import quoted
 from pursefold.oauth_clients import redirects
+from pursefold.oauth_clients.known_documents import KNOWN_DOCUMENTS
 from pursefold.oauth_clients.metadata import METADATA_BYTES, client_fields, parse_metadata
 from pursefold.oauth_clients.registration import UNUSED_LIFETIME, Client, stored_client, sweep_unused, was_allowed
 from pursefold.store.sql import insert_row
@@ -28,12 +30,16 @@ _FETCH_SECONDS = 4  # Connectors wait about ten for our reply, which may need a 
 _SHORTEST_CACHE_SECONDS, _LONGEST_CACHE_SECONDS = 5 * 60, 24 * 3600
 
 
+class _Withdrawn(outbound.FetchFailed):
+    """The host says that there is no such document, which is more than being out of reach."""
+
+
 def client_for_consent(caller: Caller, client_id: str) -> Client:
     """Only a person who is signed in makes the server fetch an address that it has not seen."""
     caller.require_person()
     client = stored_client(caller.site, client_id)
     if client_id.startswith("https:") and (client is None or _is_stale(client)):
-        client = _fetch_client(caller.site, client_id)
+        client = _fetch_client(caller.site, client_id, client)
         if client is None:
             raise InvalidInput("The app's description could not be fetched or used. The server's log has the cause.")
     if client is None:
@@ -42,10 +48,10 @@ def client_for_consent(caller: Caller, client_id: str) -> Client:
 
 
 def client_for_tokens(site: Site, client_id: str) -> Client | None:
-    """The stored copy serves while the document is out of reach, so that an outage ends no connection."""
+    """The stored copy serves whatever became of the document, so that nothing but its person ends a connection."""
     client = stored_client(site, client_id)
     if client and was_allowed(client) and _is_stale(client) and _claim_renewal(site, client):
-        return _fetch_client(site, client_id) or client
+        return _fetch_client(site, client_id, client) or client
     return client
 
 
@@ -53,7 +59,8 @@ def fetch_json(url: str, max_bytes: int) -> outbound.Fetched:
     headers = {"Accept": "application/json"}
     reply = outbound.internet.fetch(url, headers=headers, max_bytes=max_bytes, seconds=_FETCH_SECONDS)
     if reply.status != 200:
-        raise outbound.FetchFailed(message("the reply has the status {status}", status=reply.status))
+        failure = _Withdrawn if reply.status in (404, 410) else outbound.FetchFailed
+        raise failure(message("the reply has the status {status}", status=reply.status))
     return reply
 
 
@@ -70,18 +77,29 @@ def _claim_renewal(site: Site, client: Client) -> bool:
         return bool(connection.execute(claim).rowcount)
 
 
-def _fetch_client(site: Site, url: str) -> Client | None:
+def _fetch_client(site: Site, url: str, stored: Client | None) -> Client | None:
+    """While the document is out of reach, the stored copy serves, or else a built-in one."""
+    logged_url = quoted(url.partition("?")[0][:200])
     try:
         _check_address(url)
         reply = fetch_json(url, METADATA_BYTES)
+        if reply.body.lstrip().startswith(b"<"):
+            raise outbound.FetchFailed(message("the reply is a web page, such as a check for robots"))
         metadata = parse_metadata(reply.body)
         if metadata.client_id != url or not metadata.client_name or metadata.client_secret:
             raise InvalidInput("it needs a client_name, its own address as client_id, and no client_secret")
         fields = client_fields(metadata, may_have_secret=False)
     except (outbound.FetchFailed, Refusal) as error:
-        _log.warning("OAuth refused the client document %s: %s", quoted(url.partition("?")[0][:200]), error)
-        return None
-    fields |= {"stale_at": clock.now() + _cache_time(reply.headers.get("Cache-Control", "")), "jwks_fetched_at": None}
+        if isinstance(error, _Withdrawn | Refusal) or not (stored or url in KNOWN_DOCUMENTS):
+            _log.warning("OAuth refused the client document %s: %s", logged_url, error)
+            return None
+        _log.warning("OAuth uses a copy of the client document %s: %s", logged_url, error)
+        return stored or _store(site, url, client_fields(KNOWN_DOCUMENTS[url], may_have_secret=False))
+    return _store(site, url, fields, reply.headers.get("Cache-Control", ""))
+
+
+def _store(site: Site, url: str, fields: dict[str, Any], cache_control: str = "") -> Client | None:
+    fields = fields | {"stale_at": clock.now() + _cache_time(cache_control), "jwks_fetched_at": None}
     with site.database.write_alone("clients") as connection:
         sweep_unused(connection)
         if not connection.execute(update(OAuthClient).where(col(OAuthClient.id) == url).values(fields)).rowcount:

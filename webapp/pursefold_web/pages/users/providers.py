@@ -7,7 +7,7 @@ from typing import Any
 
 import httpx2
 from authlib.common.errors import AuthlibBaseError
-from authlib.integrations.base_client import MismatchingStateError
+from authlib.integrations.base_client import MismatchingIssuerError, MismatchingStateError
 from authlib.integrations.starlette_client import OAuth
 from fastapi import FastAPI, Request, Response
 from starlette.middleware.sessions import SessionMiddleware
@@ -22,6 +22,10 @@ _log = logging.getLogger(__name__)
 
 _SECONDS_AT_A_PROVIDER = 30 * 60
 _EVERY_CLIENT = {"code_challenge_method": "S256", "timeout": 10}
+_ISSUER_ADVICE = (
+    " The ISSUER setting must be the issuer that the provider names, with its metadata under that address."
+    " At Entra, use the tenant's id. At Authentik, choose the issuer mode in which each provider has its own."
+)
 # After the first two: what Authlib, or we, raise on a reply that lacks the promised shape.
 _FAILURES = (
     AuthlibBaseError,
@@ -65,13 +69,24 @@ class ProviderClient:
         # Google's ID tokens may name their issuer without its scheme.
         is_google = self.provider.issuer == GOOGLE_ISSUER
         checks = {"iss": {"values": [GOOGLE_ISSUER, "accounts.google.com"]}} if is_google else None
-        token = await self._app.authorize_access_token(request, claims_options=checks)
+        try:
+            token = await self._app.authorize_access_token(request, claims_options=checks)
+        except _FAILURES:
+            self._require_keys()
+            raise
         if "id_token" not in token:
             raise ValueError("its reply has no ID token")
         claims = token["userinfo"]
         if "email" not in claims and "userinfo_endpoint" in self._app.server_metadata:
             claims = await self._app.userinfo(token=token)
         return {"subject": claims["sub"], "email": claims.get("email") or None, "name": claims.get("name")}
+
+    def _require_keys(self) -> None:
+        """If they were fetched. An empty set is not kept, so that choosing a key needs no restart."""
+        metadata = self._app.server_metadata
+        if metadata.get("jwks") in ({}, {"keys": []}):
+            del metadata["jwks"]
+            raise ValueError("it publishes no signing key. Choose one in its settings for this application.")
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:
@@ -86,7 +101,9 @@ class ProviderClient:
         except _FAILURES as error:
             if isinstance(error, AuthlibBaseError) and error.error == "access_denied":
                 raise Unauthenticated("The sign-in was cancelled or refused at {label}.", label=label) from None
-            _log.warning("Signing in with %s failed: %s %s", self.name, type(error).__name__, quoted(str(error)[:300]))
+            cause = f"{type(error).__name__} {quoted(str(error)[:300])}"
+            advice = _ISSUER_ADVICE if isinstance(error, MismatchingIssuerError) else ""
+            _log.warning("Signing in with %s failed: %s%s", self.name, cause, advice)
             raise Unauthenticated(
                 "Signing in with {label} failed. The server's log has the cause.", label=label
             ) from None
