@@ -1,6 +1,6 @@
 """Who made a change."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Literal
 
 from sqlalchemy import exists, select
@@ -14,7 +14,7 @@ from pursefold.domain.errors import NotFound
 from pursefold.domain.messages import by_reader, message
 from pursefold.domain.text import name_key, quoted
 from pursefold.store.sql import Condition, same_budget
-from pursefold.store.tables.log import LoggedChange, RuleUse
+from pursefold.store.tables.log import LoggedChange, MemberEvent, RuleUse
 
 _FORMER = "former"
 _WHO = (col(LoggedChange.user_id), col(LoggedChange.grant_id), col(LoggedChange.actor_name))
@@ -37,6 +37,11 @@ class Actor(Result):
         """Tells apart two tokens of one name."""
         return f"{self.name} ({self.id})" if self.kind == "token" else self.name
 
+    @property
+    def is_former(self) -> bool:
+        """It stands for all who have deleted their accounts."""
+        return self.id == _FORMER
+
 
 # They make no change of their own, so they stand beside the actor of each one in which they acted.
 RULES = Actor(id="rules", name="Rules", display_name="Rules", kind="rules", acts_for=None)
@@ -47,6 +52,10 @@ def list_actors(context: Context, request: NoInput) -> Page[Actor]:
     """Everyone and everything that has changed this budget."""
     found = context.connection.execute(select(*_WHO).where(context.owns(LoggedChange)).distinct()).all()
     unique = {actor.id: actor for actor in _actors(context, [tuple(row) for row in found])}
+    if not context.caller.grant_id:
+        in_events = select(col(MemberEvent.user_id)).where(context.owns(MemberEvent)).distinct()
+        people = actors_by_user(context, set(context.connection.scalars(in_events)))
+        unique |= {person.id: person for person in people.values()}
     if context.first(RuleUse):
         unique[RULES.id] = RULES
     return Page(items=sorted(unique.values(), key=lambda actor: (name_key(actor.display_name), actor.id)))
@@ -54,6 +63,10 @@ def list_actors(context: Context, request: NoInput) -> Page[Actor]:
 
 def actors_of(context: Context, changes: Sequence[LoggedChange]) -> list[Actor]:
     return _actors(context, [(change.user_id, change.grant_id, change.actor_name) for change in changes])
+
+
+def actors_by_user(context: Context, user_ids: Collection[str | None]) -> dict[str | None, Actor]:
+    return dict(zip(user_ids, _actors(context, [(user_id, None, None) for user_id in user_ids]), strict=True))
 
 
 def find_actors(context: Context, reference: str) -> list[Actor]:
@@ -86,7 +99,7 @@ def made_by(actor: Actor) -> Condition:
         return grant_id == actor.id
     if actor.kind == "job":
         return user_id.is_(None) & (name == actor.name)
-    if actor.id == _FORMER:
+    if actor.is_former:
         return user_id.is_(None) & name.is_(None)
     return (user_id == actor.id) & grant_id.is_(None)
 

@@ -10,7 +10,7 @@ from pursefold.core.change_log import start_of
 from pursefold.core.context import Context
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import counted, message
-from pursefold.store.tables.log import LoggedChange, LoggedRow, RuleUse
+from pursefold.store.tables.log import LoggedChange, LoggedRow, MemberEvent, RuleUse
 from pursefold.store.tables.pending import KeyedReply, Proposal, SentForm
 from pursefold.users.proposal_rights import is_undecided, may_still_be_proposed
 
@@ -41,6 +41,7 @@ def erase_history(caller: Caller, budget: str, before_date: str) -> int:
         erased = execute(delete(LoggedChange).where(*old)).rowcount
         closed = ~(is_undecided() & may_still_be_proposed())
         execute(delete(Proposal).where(change.owns(Proposal), col(Proposal.created_at) < cutoff, closed))
+        execute(delete(MemberEvent).where(change.owns(MemberEvent), col(MemberEvent.made_at) < cutoff))
         for kept in (KeyedReply, SentForm):
             execute(delete(kept).where(change.owns(kept), col(kept.created_at) < cutoff))
         change.record(message("Erased the history before {day}: {changes}", day=day, changes=counted(erased, "change")))

@@ -22,7 +22,7 @@ from pursefold.domain.errors import NotFound
 from pursefold.domain.messages import Message, by_reader, message
 from pursefold.store.sql import Condition
 from pursefold.store.tables.ledger import Transaction
-from pursefold.store.tables.log import LoggedChange, LoggedRow, RuleUse
+from pursefold.store.tables.log import LoggedChange, LoggedRow, MemberEvent, RuleUse
 
 Cursor = Annotated[str, Field(pattern="^[0-9]{1,18}$")]
 
@@ -82,8 +82,7 @@ class ChangeRows(OneChange):
 @reads
 def list_changes(context: Context, request: ChangeQuery) -> Page[ChangeView]:
     """Who changed what and when, newest first."""
-    newest_first = [col(LoggedChange.version).desc()]
-    found = context.all(LoggedChange, *_conditions(context, request), order_by=newest_first, limit=request.limit + 1)
+    found = find_changes(context, request)
     changes = found[: request.limit]
     more = len(found) > len(changes)
     return Page(items=change_views(context, changes), next_cursor=str(changes[-1].version) if more else None)
@@ -106,6 +105,23 @@ def get_change(context: Context, request: ChangeRows) -> ChangeDetail:
         rows=changed_rows(context, found[: request.limit]),
         next_cursor=str(skipped + request.limit) if len(found) > request.limit else None,
     )
+
+
+def find_changes(context: Context, request: ChangeQuery) -> list[LoggedChange]:
+    """Newest first, and one more than the page holds."""
+    newest_first = [col(LoggedChange.version).desc()]
+    return context.all(LoggedChange, *_conditions(context, request), order_by=newest_first, limit=request.limit + 1)
+
+
+def in_dates_and_page(
+    context: Context, request: ChangeQuery, model: type[LoggedChange | MemberEvent]
+) -> Iterator[Condition]:
+    if request.start_date:
+        yield col(model.made_at) >= start_of(context, context.day(request.start_date))
+    if request.end_date:
+        yield col(model.made_at) < start_of(context, context.day(request.end_date) + timedelta(days=1))
+    if request.cursor:
+        yield col(model.version) < int(request.cursor)
 
 
 def change_views(context: Context, changes: Sequence[LoggedChange]) -> list[ChangeView]:
@@ -133,14 +149,9 @@ def change_views(context: Context, changes: Sequence[LoggedChange]) -> list[Chan
 def _conditions(context: Context, request: ChangeQuery) -> Iterator[Condition]:
     if request.actor:
         yield or_(*map(made_by, find_actors(context, request.actor)))
-    if request.start_date:
-        yield col(LoggedChange.made_at) >= start_of(context, context.day(request.start_date))
-    if request.end_date:
-        yield col(LoggedChange.made_at) < start_of(context, context.day(request.end_date) + timedelta(days=1))
+    yield from in_dates_and_page(context, request, LoggedChange)
     if request.transaction_id:
         yield col(LoggedChange.id).in_(_history_of(context, request.transaction_id))
-    if request.cursor:
-        yield col(LoggedChange.version) < int(request.cursor)
 
 
 def _history_of(context: Context, transaction_id: str) -> set[str]:

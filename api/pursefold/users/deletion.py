@@ -14,6 +14,7 @@ from pursefold.store.tables.log import LoggedChange
 from pursefold.store.tables.pending import Proposal
 from pursefold.store.tables.people import Budget, User
 from pursefold.users.administration import has_other_admin
+from pursefold.users.member_events import MemberAction, record_member_event
 from pursefold.users.members import has_other_owner, members_of
 from pursefold.users.service import USERS, user_in_person
 
@@ -44,6 +45,8 @@ def delete_account(caller: Caller) -> None:
         _require_no_obstacle(plan)
         for budget in plan.erased:
             hide_budget(connection, budget.id)
+        for budget in plan.left:
+            record_member_event(connection, budget.id, caller.user_id, MemberAction.LEFT)
         # The name of a token could give its user away.
         connection.execute(
             update(LoggedChange).where(col(LoggedChange.user_id) == caller.user_id).values(actor_name=None)

@@ -1,7 +1,7 @@
 """Links that let one person in, once: into a budget, or only onto the server."""
 
 from datetime import datetime, timedelta
-from typing import Literal
+from typing import Literal, cast
 
 from sqlalchemy import Connection, delete, or_, select
 from sqlmodel import col
@@ -22,6 +22,7 @@ from pursefold.store.sql import Condition, insert_row
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.people import Budget, User
 from pursefold.store.tables.signing_in import Invitation
+from pursefold.users.member_events import MemberAction, record_member_event
 from pursefold.users.members import insert_member, members_of
 from pursefold.users.secrets import hash_of, new_secret
 
@@ -49,6 +50,7 @@ def invite(caller: Caller, budget: str, request: NewInvitation) -> str:
     """Returns the link's path, which cannot be shown again."""
     with caller.site.database.write() as connection:
         budget_id = lock_as_owner(connection, caller, budget, message("invite someone")).id
+        record_member_event(connection, budget_id, caller.user_id, MemberAction.INVITED, request.role)
         return insert_invitation(connection, caller, budget_id, request.role)
 
 
@@ -61,7 +63,8 @@ def list_invitations(context: Context) -> list[InvitationView]:
 def withdraw_invitation(caller: Caller, budget: str, invitation_id: str) -> None:
     with caller.site.database.write() as connection:
         budget_id = lock_as_owner(connection, caller, budget, message("withdraw an invitation")).id
-        delete_invitation(connection, budget_id, invitation_id)
+        role = delete_invitation(connection, budget_id, invitation_id).role
+        record_member_event(connection, budget_id, caller.user_id, MemberAction.WITHDREW_INVITATION, role)
 
 
 def read_invitation(site: Site, code: str) -> InvitationView:
@@ -121,13 +124,17 @@ def use_invitation(connection: Connection, invitation: InvitationView, user_id: 
         if user_id in {member.id for member in members_of(connection, invitation.budget_id)}:
             return
         insert_member(connection, invitation.budget_id, user_id, invitation.role)
-    delete_invitation(connection, invitation.budget_id, invitation.id)
+    used = delete_invitation(connection, invitation.budget_id, invitation.id)
+    if used.budget_id:
+        record_member_event(connection, used.budget_id, user_id, MemberAction.JOINED, used.role, used.made_by)
 
 
-def delete_invitation(connection: Connection, budget_id: str | None, invitation_id: str) -> None:
+def delete_invitation(connection: Connection, budget_id: str | None, invitation_id: str) -> Invitation:
     this_one = delete(Invitation).where(_leads_to(budget_id), col(Invitation.id) == invitation_id)
-    if not (looks_like_id(invitation_id) and connection.execute(this_one).rowcount):
+    found = looks_like_id(invitation_id) and connection.execute(this_one.returning(table_of(Invitation))).first()
+    if not found:
         raise NotFound("There is no such invitation. It may have been used or withdrawn already.")
+    return cast(Invitation, found)
 
 
 def _leads_to(budget_id: str | None) -> Condition:

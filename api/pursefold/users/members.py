@@ -4,6 +4,7 @@ from sqlalchemy import Connection, delete, select, update
 from sqlmodel import col
 
 from pursefold.budgets.service import lock_as_owner
+from pursefold.core import clock
 from pursefold.core.caller import Caller
 from pursefold.core.change import open_change
 from pursefold.core.context import Context
@@ -14,9 +15,11 @@ from pursefold.domain.errors import Conflict, InvalidInput, NotFound
 from pursefold.domain.messages import message
 from pursefold.domain.text import name_key
 from pursefold.store.sql import Condition, insert_row
+from pursefold.store.tables.base import table_of
 from pursefold.store.tables.grants import Grant, GrantedBudget
 from pursefold.store.tables.people import Membership, User
 from pursefold.store.tables.signing_in import Invitation
+from pursefold.users.member_events import MemberAction, record_member_event
 from pursefold.users.proposal_rights import end_proposals_without_rights
 
 
@@ -56,7 +59,7 @@ def change_role(caller: Caller, budget: str, member_id: str, request: RoleChoice
     """A budget may have several owners."""
     with caller.site.database.write() as connection:
         budget_id = lock_as_owner(connection, caller, budget, message("change a role")).id
-        _set_role(connection, budget_id, member_id, request.role)
+        _set_role(connection, caller, budget_id, member_id, request.role)
 
 
 def hand_over(caller: Caller, budget: str, member_id: str) -> None:
@@ -65,21 +68,21 @@ def hand_over(caller: Caller, budget: str, member_id: str) -> None:
         budget_id = lock_as_owner(connection, caller, budget, message("hand a budget over")).id
         if member_id == caller.user_id:
             raise InvalidInput("You own this budget already. Choose another member.")
-        _set_role(connection, budget_id, member_id, Role.OWNER)
-        _set_role(connection, budget_id, caller.user_id, Role.EDITOR)
+        _set_role(connection, caller, budget_id, member_id, Role.OWNER)
+        _set_role(connection, caller, budget_id, caller.user_id, Role.EDITOR)
 
 
 def remove_member(caller: Caller, budget: str, member_id: str) -> None:
     with caller.site.database.write() as connection:
         budget_id = lock_as_owner(connection, caller, budget, message("remove a member")).id
-        _set_role(connection, budget_id, member_id, None)
+        _set_role(connection, caller, budget_id, member_id, None)
 
 
 def leave_budget(caller: Caller, budget: str) -> None:
     caller.require_person()
     with caller.site.database.write() as connection:
         budget_id = open_change(connection, caller, budget, Access.READ).budget.id
-        _set_role(connection, budget_id, caller.user_id, None)
+        _set_role(connection, caller, budget_id, caller.user_id, None)
 
 
 def insert_member(connection: Connection, budget_id: str, user_id: str, role: Role) -> None:
@@ -93,25 +96,33 @@ def has_other_owner(members: list[Member], user_id: str) -> bool:
     return any(member.role is Role.OWNER and member.id != user_id for member in members)
 
 
-def _set_role(connection: Connection, budget_id: str, user_id: str, role: Role | None) -> None:
+def _set_role(connection: Connection, caller: Caller, budget_id: str, user_id: str, role: Role | None) -> None:
     """With no role, the member is removed."""
     members = members_of(connection, budget_id)
-    if user_id not in {member.id for member in members}:
+    former_role = next((member.role for member in members if member.id == user_id), None)
+    if former_role is None:
         raise NotFound("There is no such member. They may have left already.")
+    if role is former_role:
+        return
     if role is not Role.OWNER:
         if not has_other_owner(members, user_id):
             raise Conflict("A budget needs an owner. Hand it over to another member first, or delete it.")
         # Or a former owner could come back by a link of their own.
         their_links = (col(Invitation.budget_id) == budget_id, col(Invitation.made_by) == user_id)
-        connection.execute(delete(Invitation).where(*their_links))
+        for link in connection.execute(delete(Invitation).where(*their_links).returning(table_of(Invitation))).all():
+            if link.expires_at > clock.now():
+                record_member_event(connection, budget_id, caller.user_id, MemberAction.WITHDREW_INVITATION, link.role)
     membership: Condition = (col(Membership.budget_id) == budget_id) & (col(Membership.user_id) == user_id)
     if role:
         end_proposals_without_rights(connection, user_id)
         connection.execute(update(Membership).where(membership).values(role=role))
+        action = MemberAction.CHANGED_ROLE
     else:
         connection.execute(delete(Membership).where(membership))
         _take_from_grants(connection, budget_id, user_id)
+        action = MemberAction.LEFT if user_id == caller.user_id else MemberAction.REMOVED
     end_proposals_without_rights(connection, user_id)
+    record_member_event(connection, budget_id, caller.user_id, action, role, user_id)
 
 
 def _take_from_grants(connection: Connection, budget_id: str, user_id: str) -> None:

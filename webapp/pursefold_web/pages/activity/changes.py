@@ -6,7 +6,8 @@ from fastapi import Request, Response
 
 from pursefold.activity.actors import list_actors
 from pursefold.activity.erasure import erase_history, require_may_erase
-from pursefold.activity.service import ChangeQuery, ChangeRows, OneChange, get_change, list_changes
+from pursefold.activity.feed import activity_feed
+from pursefold.activity.service import ChangeQuery, ChangeRows, ChangeView, OneChange, get_change, list_changes
 from pursefold.activity.undo import ChangesSince, undo_change, undo_since
 from pursefold.core.caller import Caller, require_access
 from pursefold.core.context import Context, reading
@@ -39,11 +40,12 @@ def activity_page(request: Request, caller: SignedIn, budget: str) -> Response:
         fields = {name: value for name, value in fields.items() if not name.endswith("_date")}
     query = parse_request(ChangeQuery, fields | {"cursor": request.query_params.get("cursor") or None})
     with reading(caller, budget) as context:
-        page = list_changes.within(context, query)
+        page = activity_feed(context, query)
         of_transaction = partial(ChangeRows, transaction_id=query.transaction_id)
         details = {
             one.id: get_change.within(context, of_transaction(change_id=one.id))
-            for one in (page.items if query.transaction_id else [])
+            for one in page.items
+            if query.transaction_id and isinstance(one, ChangeView)
         }
         actors = list_actors.within(context, NoInput()).items
         values = {"page": page, "details": details, "actors": actors, "filters": filters, "form": form}

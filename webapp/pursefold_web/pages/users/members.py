@@ -4,7 +4,9 @@ from urllib.parse import quote
 
 from fastapi import Request, Response
 
+from pursefold.activity.actors import list_actors
 from pursefold.core.context import reading
+from pursefold.core.models import NoInput
 from pursefold.users import invitations, members
 from pursefold_web.pages.users.links import link_to
 from pursefold_web.ui.form_keys import once
@@ -25,6 +27,7 @@ def members_page(request: Request, caller: SignedIn, budget: str) -> Response:
             "users/members.html",
             form=Form({"role": "editor"}),
             members=people,
+            connections=[one for one in list_actors.within(context, NoInput()).items if one.kind == "token"],
             may_step_down=members.has_other_owner(people, caller.user_id),
             invitations=invitations.list_invitations(context),
         )
