@@ -15,15 +15,20 @@ from tests.support.rest import Household
 from tests.support.routes import BUDGET_ROUTES, in_its_path, name_of, send
 from tests.support.samples import Samples, furnish, ledger_rows, references, with_value
 
-BUDGET_TOOLS = [tool for tool in TOOLS.values() if tool.operation.kind is not Kind.ACROSS_BUDGETS]
+BUDGET_TOOLS = [one for tool in TOOLS.values() for one in tool.forms() if one.operation.kind is not Kind.ACROSS_BUDGETS]
 each_route = pytest.mark.parametrize("route", BUDGET_ROUTES, ids=name_of)
-each_tool = pytest.mark.parametrize("tool", BUDGET_TOOLS, ids=lambda tool: tool.name)
+each_tool = pytest.mark.parametrize("tool", BUDGET_TOOLS, ids=lambda tool: f"{tool.name}-{tool.operation.name}")
 
 
 def needed_by(tool):
     """An edit also needs something to change."""
-    edited = ["name"] if tool.name == "update_account" else ["notes", "hidden"]
+    edited = ["notes"] if "notes" in tool.schema["properties"] else ["name", "stage", "hidden"]
     return tool.schema.get("required", []) + (edited if tool.options.get("edits") else [])
+
+
+def taken_by(tool, fields):
+    flag = {tool.options["flag"]: True} if "flag" in tool.options else {}
+    return {name: one for name, one in fields.items() if name in tool.schema["properties"]} | flag
 
 
 class Tenants:
@@ -122,16 +127,14 @@ def test_a_tool_takes_another_tenants_ids_as_unknown(tenants, agents, tool):
     agent, required = agents(Access.WRITE, tool), needed_by(tool)
 
     def ask(fields):
-        result = agent.attempt(
-            tool.name, **{name: one for name, one in fields.items() if name in tool.schema["properties"]}
-        )
+        result = agent.attempt(tool.name, **taken_by(tool, fields))
         return f"{result.is_error} {result.content[0].text}"
 
     def is_required(path):
         return len(path) == 1 and path[0] in required
 
     fields = tenants.their_samples.request(tool.operation, tool.request_type, is_required)
-    fields = {name: one for name, one in fields.items() if name in tool.schema["properties"]}
+    fields = taken_by(tool, fields)
     assert "There is no budget" in agent.error(tool.name, **fields, budget_id=tenants.theirs.id)
     tenants.try_each_reference(
         tool.operation, tool.request_type, ask, is_required, tool.schema["properties"].__contains__
@@ -141,7 +144,7 @@ def test_a_tool_takes_another_tenants_ids_as_unknown(tenants, agents, tool):
 @each_tool
 def test_a_tool_beyond_the_grant_is_neither_listed_nor_callable(tenants, agents, tool):
     fields = tenants.samples.request(tool.operation, tool.request_type, lambda path: path[0] in needed_by(tool))
-    fields = {name: one for name, one in fields.items() if name in tool.schema["properties"]}
+    fields = taken_by(tool, fields)
     for access in tenants.weaker:
         agent, allowed = agents(access, tool), access.covers(tool.operation.access)
         assert (tool.name in agent.listed) == allowed

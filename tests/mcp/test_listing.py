@@ -18,7 +18,12 @@ from tests.activity.test_every_write import first_that_works, write
 from tests.support.routes import BUDGET_ROUTES
 from tests.support.samples import furnish, ledger_rows
 
-ADDITIVE = {tool.operation.name for tool in TOOLS.values() if annotations_of(tool).destructive_hint is False}
+ADDITIVE = {
+    one.operation.name
+    for tool in TOOLS.values()
+    if annotations_of(tool).destructive_hint is False
+    for one in tool.forms()
+}
 
 
 @pytest.fixture(scope="module")

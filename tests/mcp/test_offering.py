@@ -44,7 +44,7 @@ def test_a_toolset_narrows_both_the_list_and_the_calls(home, agent):
 def test_the_lists_stay_small_with_every_argument_that_a_connection_can_get(user, access):
     for name in ("Home", "Work"):
         user.new_budget(name)
-    for toolset, most in (("chat", 20_000), ("full", 75_000)):
+    for toolset, most in (("chat", 20_000), ("full", 85_000)):
         with connected_agent(user.server, user.token(access, name=toolset, toolset=toolset)) as agent:
             tools = agent.tools()
         assert "budget_id" in tools["list_accounts"].input_schema["required"]

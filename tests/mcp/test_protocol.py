@@ -29,6 +29,7 @@ def test_every_schema_is_valid_and_gives_each_argument_a_type(agent):
     for name, tool in agent.tools().items():
         jsonschema.Draft202012Validator.check_schema(tool.input_schema)
         assert tool.description
+        assert "$ref" not in str(tool.input_schema)
         assert list(untyped(tool.input_schema, name)) == []
 
 

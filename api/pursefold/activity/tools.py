@@ -3,13 +3,14 @@
 import json
 from typing import Any
 
+from pursefold.activity.actors import Actor, list_actors
 from pursefold.activity.details import ChangedRow
 from pursefold.activity.rule_uses import RuleUseView
 from pursefold.activity.service import ChangeDetail, ChangeView, get_change, list_changes
 from pursefold.activity.undo import Undone, undo_change, undo_since
 from pursefold.core.models import Page
 from pursefold.core.tool_text import lines, next_page, paragraph
-from pursefold.core.tools import CHAT, FULL, tool
+from pursefold.core.tools import CHAT, FULL, form, tool
 from pursefold.domain.messages import counted
 from pursefold.domain.text import quoted
 
@@ -19,7 +20,12 @@ def describe_changes(page: Page[ChangeView]) -> str:
     return paragraph(lines(map(_change, page.items), "No change matches."), next_page(page.next_cursor))
 
 
-@tool("get_change", get_change, FULL, only=("change_id", "cursor"))
+@form("get_activity", list_actors, FULL, flag="actors", description="With actors, lists who has made changes.")
+def describe_actors(page: Page[Actor]) -> str:
+    return lines((f"{one.id} {quoted(one.label)} ({one.kind})" for one in page.items), "Nothing has been changed yet.")
+
+
+@tool("get_change", get_change, FULL)
 def describe_change(change: ChangeDetail) -> str:
     in_bulk = "Transactions from a file or a bank are not listed." if change.wrote_in_bulk else None
     parts = [*map(_rule_use, change.rules), *map(_row, change.rows)]

@@ -2,8 +2,10 @@
 
 from pursefold.bank_sync.service import MOST_LISTED, AccountSynced, Synced, SyncedTransaction, run_bank_sync
 from pursefold.bank_sync.skipped_transactions import SkippedTransaction
-from pursefold.core.tool_text import flags, labelled, paragraph
-from pursefold.core.tools import CHAT, tool
+from pursefold.bank_sync.views import BankAccountView, BankLinkView, list_bank_links
+from pursefold.core.models import Page
+from pursefold.core.tool_text import flags, labelled, lines, paragraph
+from pursefold.core.tools import CHAT, FULL, tool
 from pursefold.domain.messages import counted
 from pursefold.domain.text import quoted
 
@@ -23,6 +25,28 @@ def describe_sync(synced: Synced) -> str:
         *map(_describe_transaction, synced.new),
         f"{unlisted:,} more came in and are not listed." if unlisted else None,
     )
+
+
+@tool("get_bank_links", list_bank_links, FULL)
+def describe_links(page: Page[BankLinkView]) -> str:
+    return lines(map(_describe_link, page.items), "No bank is linked. An owner can link one in the dashboard.")
+
+
+def _describe_link(link: BankLinkView) -> str:
+    synced = f"synced {link.synced_at:%Y-%m-%d %H:%M}" if link.synced_at else "never synced"
+    return paragraph(
+        f"{quoted(link.name)}: {link.health}, {synced}.",
+        f"  {link.problem.message} {link.problem.step}" if link.problem else None,
+        *map(_describe_linked_account, link.accounts),
+    )
+
+
+def _describe_linked_account(one: BankAccountView) -> str:
+    if not one.account:
+        return f"  {quoted(one.name)} feeds no account."
+    balances = labelled(bank_balance=one.bank_balance, our_balance=one.our_balance) or "no balance yet"
+    problems = "".join(f" {problem.message} {problem.step}" for problem in one.problems)
+    return f"  {quoted(one.name)} feeds {quoted(one.account)}{flags(paused=one.paused)}: {balances}.{problems}"
 
 
 def _describe_account(synced: AccountSynced) -> str:

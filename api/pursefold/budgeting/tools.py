@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from pursefold.budgeting.affordability import Affordability, can_afford
-from pursefold.budgeting.cover import Covered, cover_overspending
-from pursefold.budgeting.funding import Assigned, Filled, Funded, Share, fill_budget, fund_targets
+from pursefold.budgeting.cover import Covered, CoverPreview, cover_overspending, preview_cover
+from pursefold.budgeting.funding import Assigned, Filled, Funded, Share, fill_budget, fund_targets, preview_funding
 from pursefold.budgeting.months import EnvelopeView, LeftToBudget, MonthGroupView, MonthView
 from pursefold.budgeting.next_pay import UntilNextPay
 from pursefold.budgeting.service import (
@@ -16,13 +16,14 @@ from pursefold.budgeting.service import (
     move_money,
     set_budgeted,
     set_carryover,
+    update_month,
 )
 from pursefold.budgeting.sources import SourceView
 from pursefold.budgeting.target_progress import Targets, TargetView, list_targets
 from pursefold.budgeting.targets import TargetSet, remove_target, set_target, snooze_target
 from pursefold.budgeting.uncategorized import Uncategorized
 from pursefold.core.tool_text import describe_deleted, flags, labelled, listed, paragraph, starting_apart
-from pursefold.core.tools import CHAT, FULL, tool
+from pursefold.core.tools import CHAT, FULL, form, tool
 from pursefold.domain.messages import counted
 from pursefold.domain.text import quoted
 from pursefold.schedules.bills import BillView
@@ -41,12 +42,19 @@ def describe_month(month: MonthView) -> str:
             f"To Budget {month.to_budget}; overspent last month {month.last_month_overspent}, "
             f"held for next month {month.held_for_next_month}.{budgeted_later(month)}"
         )
+    if month.notes:
+        lines.append(f"Note: {quoted(month.notes)}")
     for group in month.groups:
         shown = [one for one in group.categories if one.budgeted or one.spent or one.balance or not one.hidden]
         state = flags(income=group.income, not_counted=not group.counted, hidden=group.hidden)
         lines.append(f"{quoted(group.name)}{state} {_figures(group, group.income)}")
         lines += [f"  {describe_envelope(one, group.income)}" for one in shown]
     return "\n".join(lines)
+
+
+@tool("set_month_note", update_month, FULL, description='Set a month\'s note. "" clears it.')
+def describe_month_note(month: MonthView) -> str:
+    return f"{month.month} has {f'the note {quoted(month.notes)}' if month.notes else 'no note'}."
 
 
 @tool("update_budget_amount", set_budgeted, CHAT)
@@ -153,8 +161,26 @@ def describe_funding(funded: Funded) -> str:
     )
 
 
-@tool("cover_overspending", cover_overspending, FULL, previews=True, leave_out={"purchase"})
-def describe_cover(covered: Covered) -> str:
+@form("get_targets", preview_funding, FULL, flag="funding", description="With funding, previews fund_targets.")
+def describe_funding_preview(funded: Funded) -> str:
+    return f"A preview: nothing was changed.\n{describe_funding(funded)}"
+
+
+@form(
+    "get_targets",
+    preview_cover,
+    FULL,
+    flag="cover",
+    description="With cover, previews cover_overspending, with its arguments, and lists what else could give.",
+    hints=dict.fromkeys(("category", "purchase", "overbudgeted", "card"), ""),
+)
+def describe_cover_preview(preview: CoverPreview) -> str:
+    available = [f"{_side(one.category)} {one.available}" for one in preview.available]
+    return paragraph("A preview: nothing was changed.", describe_cover(preview), listed("Could give", available))
+
+
+@tool("cover_overspending", cover_overspending, FULL, previews=True)
+def describe_cover(covered: Covered | CoverPreview) -> str:
     if not covered.items:
         return f"There is nothing to cover in {covered.month}."
     given = [f"{_side(one.category)} {one.added:+}" for one in covered.items if one.added]

@@ -2,14 +2,16 @@
 
 from pursefold.categories.groups import GroupView, create_group, delete_group, list_groups, update_group
 from pursefold.categories.merge import CategoriesMerged, MonthMoved, merge_categories
+from pursefold.categories.order import Order, place_category, place_group
 from pursefold.categories.service import CategoryView, add_category_to_group, delete_category, update_category
 from pursefold.core.models import Page
-from pursefold.core.tool_text import describe_deleted, flags, lines, paragraph
-from pursefold.core.tools import CHAT, FULL, tool
+from pursefold.core.tool_text import describe_deleted, flags, lines, listed, paragraph
+from pursefold.core.tools import CHAT, FULL, form, tool
 from pursefold.domain.messages import counted
 from pursefold.domain.text import quoted
 
 _MOST_MONTHS = 24
+_BEFORE = {"before": 'Only reorders: the one that it goes above, or "" for last.'}
 
 
 @tool("get_categories", list_groups, CHAT)
@@ -22,26 +24,30 @@ def describe_groups(page: Page[GroupView]) -> str:
     "update_category",
     update_category,
     FULL,
-    leave_out={"notes", "pinned"},
     edits=True,
-    description="Rename, hide or move a category.",
+    description="Rename, hide, pin, annotate or move a category.",
 )
 def describe_saved_category(category: CategoryView) -> str:
     state = flags(income=category.income, hidden=category.hidden)
     return f"Saved the category {category.id} {quoted(category.name)}{state} in {quoted(category.group)}."
 
 
-@tool("create_category_group", create_group, FULL, destructive=False, leave_out={"notes"})
+@tool("create_category_group", create_group, FULL, destructive=False)
 @tool(
     "update_category_group",
     update_group,
     FULL,
-    only={"group", "name", "hidden"},
     edits=True,
-    description="Rename or hide a category group.",
+    description="Rename, hide or annotate a category group.",
 )
 def describe_saved_group(group: GroupView) -> str:
     return f"Saved the group {describe_group(group)}"
+
+
+@form("update_category", place_category, FULL, require={"before"}, hints=_BEFORE)
+@form("update_category_group", place_group, FULL, require={"before"}, hints=_BEFORE)
+def describe_order(order: Order) -> str:
+    return listed("The order is now", list(map(quoted, order.names)), most=len(order.names)) or ""
 
 
 tool("delete_category", delete_category, FULL)(describe_deleted)

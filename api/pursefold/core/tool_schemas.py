@@ -29,6 +29,17 @@ def compact_schema(model: type[BaseModel], leave_out: Collection[str], hints: Ma
     return schema
 
 
+def undescribed(node: dict[str, Any]) -> dict[str, Any]:
+    node = _described(node, "")
+    if "properties" in node:
+        node["properties"] = {name: undescribed(field) for name, field in node["properties"].items()}
+    if "items" in node:
+        node["items"] = undescribed(node["items"])
+    if "anyOf" in node:
+        node["anyOf"] = list(map(undescribed, node["anyOf"]))
+    return node
+
+
 def _place_of(schema: dict[str, Any], path: str) -> tuple[dict[str, Any], str]:
     *parents, name = path.split(".")
     for parent in parents:
@@ -46,10 +57,10 @@ def _compact(node: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any
     node = dict(node)
     if reference := node.pop("$ref", None):
         return _compact(definitions[reference.rpartition("/")[2]] | node, definitions)
-    if choices := [choice for choice in node.pop("anyOf", []) if choice != {"type": "null"}]:
+    if choices := _choices(node, definitions):
         if len(choices) == 1:
             return _compact(choices[0] | node, definitions)
-        node["anyOf"] = [_compact(choice, definitions) for choice in choices]
+        node["anyOf"] = choices
     if "properties" in node:
         node["properties"] = {name: _compact(field, definitions) for name, field in node["properties"].items()}
     if "items" in node:
@@ -61,3 +72,14 @@ def _compact(node: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any
     description = node.get("description", "")
     node = {key: value for key, value in node.items() if key not in _NOISE}
     return _described(node, "" if description in _SAID_ONCE else description)
+
+
+def _choices(node: dict[str, Any], definitions: dict[str, Any]) -> list[dict[str, Any]]:
+    """Takes a union out of the node. Null is left out, and plain types become one list of types."""
+    members = [_compact(one, definitions) for one in [*node.pop("anyOf", []), *node.pop("oneOf", [])]]
+    members = [one for one in members if one != {"type": "null"}]
+    plain = [one["type"] for one in members if one.keys() == {"type"}]
+    if len(plain) < 2:
+        return members
+    types = dict.fromkeys(name for one in plain for name in (one if isinstance(one, list) else [one]))
+    return [{"type": list(types)}, *(one for one in members if one.keys() != {"type"})]

@@ -6,6 +6,7 @@ from typing import Any
 from pursefold.core.models import Page, parse_request
 from pursefold.core.tool_text import paragraph
 from pursefold.core.tools import CHAT, DECLARED_TOOLS, FULL, tool
+from pursefold.domain.access import Toolset
 from pursefold.domain.errors import InvalidInput
 from pursefold.execution.batch import Batch, BatchDone, Step, run_batch, step_failed
 from pursefold.execution.proposals import ProposalView, Status, get_proposal, list_proposals, withdraw_proposal
@@ -60,7 +61,7 @@ def _as_operation(number: int, step: Step) -> Step:
             raise InvalidInput("{operation:q} is not a tool that a batch can hold.", operation=step.operation)
         for name in step.arguments.keys() & {"dry_run", "reason", "request_id"}:
             raise InvalidInput("Set {name} on the batch, not on a step.", name=name)
-        request = named.request_from(step.arguments)
+        named, request = named.parse(step.arguments, Toolset.FULL)
         request.require_no_secret()
     except InvalidInput as error:
         raise step_failed(number, error) from None

@@ -1,9 +1,9 @@
 """Tools for loans and other debts."""
 
 from pursefold.core.tool_text import flags, labelled, listed, paragraph
-from pursefold.core.tools import FULL, tool
+from pursefold.core.tools import FULL, form, tool
 from pursefold.domain.text import quoted
-from pursefold.loans.payoff import PayoffOutcome
+from pursefold.loans.payoff import PayoffOutcome, PayoffView, get_payoff
 from pursefold.loans.plans import DebtPlan, DebtTargetsSet, plan_debts, set_debt_targets
 from pursefold.loans.service import LoanView, get_loan, remove_loan_terms, set_loan_terms
 
@@ -30,6 +30,11 @@ def describe_loan(loan: LoanView) -> str:
         (loan.payoff.warning or f"Left to pay: {_describe_outcome(loan.payoff)}.") if loan.payoff else None,
         listed("Payments", payments, _MOST_PAYMENTS),
     )
+
+
+@form("get_loan", get_payoff, FULL, description="With extra or one_off, what paying more would leave.")
+def describe_payoff(payoff: PayoffView) -> str:
+    return payoff.warning or f"Left to pay: {_describe_outcome(payoff)}."
 
 
 @tool("plan_debts", plan_debts, FULL)

@@ -15,8 +15,9 @@ _HEAD = """\
 # Tools
 
 Generated from the code; to update it, run `.venv/bin/python -m pursefold.mcp.reference > docs/reference/tools.md`.
-[Agents](../integrations/agents.md) explains toolsets, access, dates and `budget_id`. Each tool runs the operation
-named with it, and so does the REST route that has that `operationId`. Required arguments are bold.
+[Agents](../integrations/agents.md) explains toolsets, access, dates and `budget_id`. A tool runs the operation named
+with it, or the one of them that its arguments fit, and so does the REST route that has that `operationId`.
+Required arguments are bold.
 """
 
 
@@ -34,11 +35,12 @@ def _tools() -> Iterator[str]:
 
 def _tool(tool: Tool) -> Iterator[str]:
     toolsets = ", ".join(f"`{toolset}`" for toolset in Toolset if toolset in tool.toolsets)
-    yield f"### `{tool.name}`\n\n{tool.description}\n"
-    yield f"Access: `{tool.operation.access}`. Toolsets: {toolsets}. Operation: `{tool.operation.name}`.\n"
-    if tool.schema["properties"]:
+    operations = " or ".join(dict.fromkeys(f"`{one.operation.name}`" for one in tool.forms()))
+    yield f"### `{tool.name}`\n\n{tool.description_in(None)}\n"
+    yield f"Access: `{tool.operation.access}`. Toolsets: {toolsets}. Operation: {operations}.\n"
+    if (schema := tool.schema_in(None))["properties"]:
         yield "| Argument | Type | |\n|---|---|---|"
-        yield from _arguments(tool.schema, "")
+        yield from _arguments(schema, "")
         yield ""
 
 
@@ -50,6 +52,8 @@ def _arguments(schema: dict[str, Any], prefix: str) -> Iterator[str]:
         yield f"| {label} | {_type_of(field)} | {words} |"
         if "properties" in field.get("items", {}):
             yield from _arguments(field["items"], f"{prefix}{name}[].")
+        elif "properties" in field:
+            yield from _arguments(field, f"{prefix}{name}.")
 
 
 def _type_of(field: dict[str, Any]) -> str:

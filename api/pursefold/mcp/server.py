@@ -12,7 +12,7 @@ from mcp.shared.exceptions import MCPError
 from pydantic_core import to_jsonable_python
 
 from pursefold import __version__
-from pursefold.budgets.service import list_budgets
+from pursefold.budgets.service import create_budget, list_budgets
 from pursefold.core.caller import Caller
 from pursefold.core.models import NoInput
 from pursefold.core.operation import Kind
@@ -102,7 +102,7 @@ def build_server(find_caller: FindCaller, static: Path) -> Server[Any]:
         on_list_resources=on_list_resources,
         on_read_resource=on_read_resource,
         on_list_resource_templates=on_list_templates,
-        get_tool_input_schema=lambda name: TOOLS[name].schema if name in TOOLS else None,
+        get_tool_input_schema=lambda name: TOOLS[name].schema_in(None) if name in TOOLS else None,
     )
     server.extensions[EXTENSION_ID] = {}
     server.middleware.clear()  # The SDK's tracing: there is no telemetry here.
@@ -115,9 +115,10 @@ def listed_tools(caller: Caller) -> list[types.Tool]:
     access = Access.READ if only_views else caller.access
     may_propose = access.covers(Access.PROPOSE) and access is not Access.WRITE
     return [
-        listing_of(tool, len(budgets) > 1, may_propose)
+        listing_of(tool, caller.toolset, len(budgets) > 1, may_propose)
         for tool in TOOLS.values()
         if is_offered(tool, caller.toolset, access)
+        and (tool.operation is not create_budget or caller.budget_ids is None)
     ]
 
 
@@ -129,7 +130,8 @@ def call_tool(caller: Caller, name: str, arguments: Mapping[str, Any]) -> types.
         if not isinstance(budget, str | None):
             raise InvalidInput("budget_id: must be a budget's id or name, as text.")
         reason = arguments.pop("reason", None) if tool.operation.kind is Kind.WRITE else None
-        request, dry_run = tool.request_from(arguments), bool(arguments.get("dry_run"))
+        tool, request = tool.parse(arguments, caller.toolset)
+        dry_run = bool(arguments.get("dry_run"))
         key = arguments.get("request_id") or None
         outcome = run(tool.operation, caller, request, budget, dry_run=dry_run, idempotency_key=key, reason=reason)
     except Duplicate as duplicate:

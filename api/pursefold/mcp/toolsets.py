@@ -23,6 +23,7 @@ import pursefold.reports.tools
 import pursefold.rules.tools
 import pursefold.schedules.tools
 import pursefold.statements.tools
+import pursefold.tags.tools
 import pursefold.tracker.tools
 import pursefold.transactions.tools  # noqa: F401
 from pursefold.core.operation import Kind
@@ -51,8 +52,8 @@ def annotations_of(tool: Tool) -> ToolAnnotations:
     )
 
 
-def listing_of(tool: Tool, needs_budget_id: bool, may_propose: bool = False) -> ListedTool:
-    schema = tool.schema
+def listing_of(tool: Tool, toolset: Toolset, needs_budget_id: bool, may_propose: bool) -> ListedTool:
+    schema = tool.schema_in(toolset)
     if may_propose and tool.operation.kind is Kind.WRITE:
         schema = schema | {"properties": schema["properties"] | {"reason": _REASON}}
     if needs_budget_id and tool.operation.kind is not Kind.ACROSS_BUDGETS:
@@ -63,7 +64,7 @@ def listing_of(tool: Tool, needs_budget_id: bool, may_propose: bool = False) -> 
     return ListedTool(
         name=tool.name,
         title=tool.title,
-        description=tool.description,
+        description=tool.description_in(toolset),
         input_schema=schema,
         annotations=annotations_of(tool),
         _meta=meta_of_tool(tool.name),

@@ -1,10 +1,10 @@
-"""The tool for a first budget."""
+"""Tools for a first budget."""
 
 from pursefold.core.tool_text import flags, labelled, listed, paragraph
 from pursefold.core.tools import FULL, tool
 from pursefold.domain.messages import counted
 from pursefold.domain.text import quoted
-from pursefold.onboarding.first_budget import accept_first_budget
+from pursefold.onboarding.first_budget import accept_first_budget, plan_first_budget
 from pursefold.onboarding.models import FirstBudget, PlannedCategory, PlannedSchedule
 
 
@@ -18,6 +18,11 @@ def describe_first_budget(plan: FirstBudget) -> str:
         listed("Schedules", [_describe_schedule(one) for one in plan.schedules if not one.left_out], most=50),
         f"Left for review: {transfers}." if plan.possible_transfers else None,
     )
+
+
+@tool("plan_first_budget", plan_first_budget, FULL)
+def describe_first_plan(plan: FirstBudget) -> str:
+    return f"Nothing was changed. This is what set_up_first_budget would do.\n{describe_first_budget(plan)}"
 
 
 def _describe_category(one: PlannedCategory) -> str:

@@ -6,7 +6,7 @@ from pursefold.core.tools import FULL, tool
 from pursefold.rates.service import RateView, delete_rate, list_rates, set_rate
 
 
-@tool("get_rates", list_rates, FULL, leave_out={"start_date"})
+@tool("get_rates", list_rates, FULL)
 def describe_rates(page: Page[RateView]) -> str:
     return paragraph(lines(map(_describe, page.items), "There is no such rate."), next_page(page.next_cursor))
 

@@ -1,10 +1,11 @@
 """Tools for reconciliation."""
 
 from pursefold.core.tool_text import paragraph
-from pursefold.core.tools import FULL, tool
+from pursefold.core.tools import FULL, form, tool
 from pursefold.domain.messages import counted
 from pursefold.domain.text import quoted
 from pursefold.ledger.views import TransactionView
+from pursefold.reconciliation.adjustments import adjust_and_lock
 from pursefold.reconciliation.differences import Cause, Explanation, Gap, reconcile_account
 from pursefold.reconciliation.residuals import OtherReading, Residual, reconcile_currency_residual
 from pursefold.reconciliation.service import Reconciled, lock_reconciliation
@@ -94,3 +95,14 @@ def describe_lock(done: Reconciled) -> str:
         f"Locked {counted(done.locked, 'transaction')}." if done.locked else "All its transactions were locked already."
     )
     return f"{quoted(done.account)} matches the bank, at {done.to_word(done.balance)} on {done.as_of}. {outcome}"
+
+
+@form(
+    "lock_reconciliation",
+    adjust_and_lock,
+    FULL,
+    require={"difference"},
+    description="With the difference that reconcile_account gave, first books that as an adjustment.",
+)
+def describe_adjusted_lock(done: Reconciled) -> str:
+    return f"Booked the difference. {describe_lock(done)}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from decimal import Decimal
+from typing import Any
 
 from pursefold.budgeting.card_payments import pay_card
 from pursefold.budgeting.cards import CardCoverage, CardView, get_card_coverage
@@ -11,21 +12,49 @@ from pursefold.budgeting.tools import (
     describe_bills,
     describe_uncategorized,
 )
-from pursefold.core.tool_text import category_name, flags, labelled, listed, paragraph, raise_limit, starting_apart
-from pursefold.core.tools import CHAT, FULL, tool
+from pursefold.core.models import Page
+from pursefold.core.tool_text import (
+    category_name,
+    dates,
+    describe_deleted,
+    flags,
+    labelled,
+    lines,
+    listed,
+    paragraph,
+    raise_limit,
+    starting_apart,
+)
+from pursefold.core.tools import CHAT, FULL, form, tool
 from pursefold.domain.messages import counted
 from pursefold.domain.text import quoted
 from pursefold.ledger.views import TransactionView
-from pursefold.reports.age_of_money import MoneyAge
+from pursefold.reports.age_of_money import AgeOfMoney, MoneyAge, get_age_of_money
 from pursefold.reports.balance_history import BalanceHistory, balance_history
+from pursefold.reports.budget_vs_actual import BudgetUse, Use, compare_with_budget
 from pursefold.reports.forecast import Forecast, Low, MoveView, forecast_balance
 from pursefold.reports.forecast_band import BandDay, EverydayBand
-from pursefold.reports.net_worth import NetWorth, Worth, get_net_worth
+from pursefold.reports.money_flow import FlowPart, MoneyFlow, get_money_flow
+from pursefold.reports.net_worth import NetWorth, Worth, get_net_worth, net_worth_over_time
+from pursefold.reports.over_time import (
+    CashFlowOverTime,
+    Series,
+    SpendingOverTime,
+    cash_flow_over_time,
+    spending_over_time,
+)
 from pursefold.reports.overview import BILL_DAYS, Overview, SpendingComparison, get_overview
 from pursefold.reports.pace import BudgetComparison, Compared, Projection, budget_vs_actual, spending_projection
 from pursefold.reports.query import run_report
 from pursefold.reports.query_models import ReportResult
 from pursefold.reports.query_text import report_as_text
+from pursefold.reports.saved import (
+    SavedReportView,
+    create_saved_report,
+    delete_saved_report,
+    list_saved_reports,
+    update_saved_report,
+)
 from pursefold.reports.spending import Spending, spending_by_category
 from pursefold.reports.summaries import (
     BudgetSummary,
@@ -37,9 +66,16 @@ from pursefold.reports.summaries import (
     monthly_summary,
 )
 from pursefold.reports.trends import CategoryHistory, Trend, Trends, Windowed, category_trends, get_category_balance
+from pursefold.transactions.saved_filters import (
+    FilterView,
+    create_saved_filter,
+    delete_saved_filter,
+    list_saved_filters,
+)
 
 _MOST_MOVES = 60
 _ITEMS_IN_A_CHAT = 20
+_RANGE = {"start_date": "With end_date, any range instead of month.", "end_date": ""}
 
 
 @tool("get_overview", get_overview, CHAT)
@@ -97,7 +133,10 @@ def describe_payment(payment: TransactionView) -> str:
 
 
 @tool("get_net_worth", get_net_worth, FULL)
+@form("get_net_worth", net_worth_over_time, FULL, hints=_RANGE)
 def describe_net_worth(view: NetWorth) -> str:
+    if not view.items:
+        return "That range has not begun."
     moves = [f"{quoted(one.account)} {one.change:+} to {one.balance}" for one in view.accounts]
     parts = labelled(contributions=view.contributions, gains=view.gains, exchange_gains=view.exchange_gains or None)
     return paragraph(
@@ -131,11 +170,11 @@ def _more_or_less(more_spent: Decimal) -> str:
 def _card(card: CardView) -> str:
     verdict = f"short by {card.short_by}" if card.short_by else "it can be paid in full"
     causes = [f"{one.cause} {quoted(one.category) + ' ' if one.category else ''}{one.amount}" for one in card.causes]
-    dates = labelled(due=card.due_date, paid=card.paid_on, payment_scheduled=card.scheduled_on)
+    days = labelled(due=card.due_date, paid=card.paid_on, payment_scheduled=card.scheduled_on)
     sentences = [
         f"{quoted(card.account)} owes {card.owed}, of which the envelopes cover {card.covered}: {verdict}.",
         listed("Causes", causes),
-        f"Dates: {dates}." if dates else None,
+        f"Dates: {days}." if days else None,
     ]
     return " ".join(filter(None, sentences))
 
@@ -174,6 +213,10 @@ def _overspent(envelopes: Iterable[Overspent]) -> list[str]:
     return [f"{quoted(one.category)} {one.balance}" for one in envelopes]
 
 
+def _with_few_items(arguments: dict[str, Any]) -> dict[str, Any]:
+    return {"limit": _ITEMS_IN_A_CHAT} | arguments
+
+
 @tool(
     "run_report",
     run_report,
@@ -182,10 +225,59 @@ def _overspent(envelopes: Iterable[Overspent]) -> list[str]:
     hints=dict.fromkeys(("category", "min_amount", "uncategorized", "search", "review"), ""),
     leave_out={"flow", "no_payee", "untagged", "no_starting_balances", "in_budget_currency"}
     | {"account_kind", "gains", "no_gains"},
-    translate=lambda given: {"limit": _ITEMS_IN_A_CHAT} | given,
+    translate=_with_few_items,
 )
+@form("run_report", run_report, FULL, translate=_with_few_items)
 def describe_report(report: ReportResult) -> str:
     return report_as_text(report)
+
+
+@tool("get_saved_reports", list_saved_reports, FULL, description="The saved reports. run_report runs one by its name.")
+def describe_saved_reports(page: Page[SavedReportView]) -> str:
+    return lines(map(_saved, page.items), "There is no saved report.")
+
+
+@form(
+    "get_saved_reports",
+    list_saved_filters,
+    FULL,
+    flag="filters",
+    description="With filters, the register's saved filters.",
+)
+def describe_saved_filters(page: Page[FilterView]) -> str:
+    return lines(map(_saved, page.items), "There is no saved filter.")
+
+
+@tool(
+    "save_report",
+    create_saved_report,
+    FULL,
+    terse=True,
+    description="Keep the arguments of run_report under a name, for all the budget's members.",
+)
+@form(
+    "save_report", update_saved_report, FULL, edits=True, terse=True, description="With saved_report, changes that one."
+)
+def describe_saved_report(saved: SavedReportView) -> str:
+    return f"Saved the report {_saved(saved)}"
+
+
+@form("save_report", create_saved_filter, FULL, terse=True, description="With filter, keeps a filter of the register.")
+def describe_saved_filter(saved: FilterView) -> str:
+    return f"Saved the filter {_saved(saved)}"
+
+
+tool("delete_saved_report", delete_saved_report, FULL)(describe_deleted)
+form("delete_saved_report", delete_saved_filter, FULL, description="With saved_filter, deletes a filter.")(
+    describe_deleted
+)
+
+
+def _saved(saved: SavedReportView | FilterView) -> str:
+    query = labelled(**{name: quoted(value) for name, value in saved.query.items()})
+    if isinstance(saved, FilterView):
+        return f"{saved.id} {quoted(saved.name)}: {query}"
+    return f"{saved.id} {quoted(saved.name)}{flags(pinned=saved.pinned)}: {query}. {saved.problem or ''}".rstrip()
 
 
 @tool("spending_by_category", spending_by_category, CHAT)
@@ -231,6 +323,31 @@ def describe_months(summary: MonthlySummary) -> str:
     )
 
 
+@form("monthly_summary", cash_flow_over_time, FULL, hints=_RANGE)
+def describe_cash_flows(report: CashFlowOverTime) -> str:
+    return paragraph(
+        f"In all, {dates(report.start_date, report.end_date)}: {_cash_flow(report.total)}",
+        *(f"{one.name}{flags(part=not one.whole)}: {_cash_flow(one)}" for one in report.items),
+    )
+
+
+@form("monthly_summary", get_money_flow, FULL, flag="flow", description="With flow, where the income of a range went.")
+def describe_money_flow(flow: MoneyFlow) -> str:
+    def parts(items: Iterable[FlowPart]) -> str:
+        return "; ".join(f"{category_name(one.name)} {one.amount}" for one in items) or "none"
+
+    return paragraph(
+        f"{flow.start_date} to {flow.end_date}: {labelled(income=flow.income, spent=flow.spent, saved=flow.saved)}.",
+        f"Income: {parts(flow.sources)}.",
+        *(f"{parts([group])}: {parts(group.categories)}." for group in flow.groups),
+    )
+
+
+@form("monthly_summary", get_age_of_money, FULL, flag="age", description="With age, the age of money over a range.")
+def describe_ages(report: AgeOfMoney) -> str:
+    return lines(filter(None, map(_age, report.items)), "There is too little history for an age of money.")
+
+
 def _age(age: MoneyAge) -> str | None:
     days = labelled(age_of_money=age.age_of_money, spending_in_hand=age.days_in_hand)
     return f"In days, on {age.date}: {days}." if days else None
@@ -244,6 +361,17 @@ def describe_comparison(report: BudgetComparison) -> str:
         f"Budgeted {report.budgeted}, spent {report.spent}, net of {report.money_in} that came in.",
         *map(_compared, report.items),
         f"Uncategorized spending, in none of these: {report.uncategorized_out}." if report.uncategorized_out else None,
+    )
+
+
+@form("budget_vs_actual", compare_with_budget, FULL, hints=_RANGE)
+def describe_budget_use(report: BudgetUse) -> str:
+    def use(one: Use) -> str:
+        return labelled(budgeted=one.budgeted, spent=one.spent, difference=one.difference) + flags(over=one.over)
+
+    return paragraph(
+        f"In all, {dates(report.start_date, report.end_date)}: {use(report.total)}.",
+        *(f"{category_name(one.category)} {use(one)}" for one in report.items),
     )
 
 
@@ -332,8 +460,17 @@ def describe_trends(report: Trends) -> str:
         f"{report.first_month} to {report.last_month}:",
         _before_the_budget(report),
         legend if report.items and months else "Nothing was spent.",
-        *map(_trend, report.items),
+        *(f"{category_name(one.category)} {_series(one)}" for one in report.items),
         raise_limit(report.left_out),
+    )
+
+
+@form("category_trends", spending_over_time, FULL, hints=_RANGE)
+def describe_series(report: SpendingOverTime) -> str:
+    return paragraph(
+        f"Amounts are for {', '.join(one.name + flags(part=not one.whole) for one in report.periods)}.",
+        f"Together {_series(report.all)}",
+        *(f"{category_name(one.category)} {_series(one)}" for one in report.items),
     )
 
 
@@ -358,7 +495,7 @@ def _before_the_budget(window: Windowed) -> str | None:
     return f"Left out as earlier than the budget: {counted(len(months), 'month')}, {span}."
 
 
-def _trend(trend: Trend) -> str:
+def _series(trend: Trend | Series) -> str:
     change = None if trend.change_percent is None else f"{trend.change_percent:+}%"
     figures = labelled(total=trend.total, average=trend.average, change=change)
-    return f"{category_name(trend.category)} {' '.join(map(str, trend.amounts))}; {figures}"
+    return f"{' '.join(map(str, trend.amounts))}; {figures}"

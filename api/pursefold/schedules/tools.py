@@ -1,15 +1,17 @@
 """Tools for schedules."""
 
 from pursefold.core.models import Page
-from pursefold.core.tool_text import flags, lines, listed, not_counted, paragraph
-from pursefold.core.tools import CHAT, FULL, tool
+from pursefold.core.tool_text import describe_deleted, flags, lines, listed, next_page, not_counted, paragraph
+from pursefold.core.tools import CHAT, FULL, form, tool
 from pursefold.domain.messages import counted
 from pursefold.domain.text import quoted
 from pursefold.ledger.recurrences import every
+from pursefold.ledger.views import TransactionView
 from pursefold.schedules.by_name import ScheduleSet, set_schedule
-from pursefold.schedules.due_dates import Posted, Skipped, post_schedule, skip_schedule
+from pursefold.schedules.due_dates import Posted, Skipped, link_schedule, post_schedule, skip_schedule
+from pursefold.schedules.service import delete_schedule, update_schedule
 from pursefold.schedules.subscriptions import KindOfCharges, RepeatingCharge, RepeatingCharges, find_repeating_charges
-from pursefold.schedules.views import ScheduleView, list_schedules
+from pursefold.schedules.views import DueView, ScheduleView, list_due_dates, list_schedules
 from pursefold.transactions.tools import describe_added
 
 _TAKEN_FOR_A_RETRY = "Nothing was changed: this was done in the last ten minutes. For the next date, give due_date."
@@ -24,9 +26,22 @@ def describe_schedules(page: Page[ScheduleView]) -> str:
     return lines(map(_describe_schedule, page.items), "There is no schedule yet.")
 
 
-@tool("set_schedule", set_schedule, FULL, leave_out={"min_amount", "max_amount", "exact_date", "open_from"})
+@form("get_schedules", list_due_dates, FULL, description="With any argument, lists each due date instead.")
+def describe_due_dates(page: Page[DueView]) -> str:
+    return paragraph(lines(map(_describe_due_date, page.items), "Nothing falls due."), next_page(page.next_cursor))
+
+
+@tool("set_schedule", set_schedule, FULL)
 def describe_set_schedule(done: ScheduleSet) -> str:
     return f"{'Added' if done.created else 'It is now'} {_describe_schedule(done.schedule)}"
+
+
+@form("set_schedule", update_schedule, FULL, description="To rename one, give its present name as schedule.")
+def describe_changed_schedule(schedule: ScheduleView) -> str:
+    return f"It is now {_describe_schedule(schedule)}"
+
+
+tool("delete_schedule", delete_schedule, FULL)(describe_deleted)
 
 
 @tool("skip_schedule", skip_schedule, FULL)
@@ -43,6 +58,22 @@ def describe_posting(posted: Posted) -> str:
     if posted.outcome == "linked":
         return f"Nothing was added: the bank's {posted.id} now pays {posted.due_date}: {posted.describe()}."
     return describe_added(posted)
+
+
+@form(
+    "post_schedule",
+    link_schedule,
+    FULL,
+    description='With transaction_id, that transaction pays it and none is added; a schedule of "" unlinks it.',
+)
+def describe_link(transaction: TransactionView) -> str:
+    pays = quoted(transaction.schedule) if transaction.schedule else "no schedule"
+    return f"{transaction.id} pays {pays}: {transaction.describe()}."
+
+
+def _describe_due_date(due: DueView) -> str:
+    payment = f" by {due.transaction_id}" if due.transaction_id else ""
+    return f"{due.due_date} {quoted(due.schedule)} {due.to_word(due.amount)}: {due.state}{payment}"
 
 
 def _describe_schedule(schedule: ScheduleView) -> str:

@@ -1,8 +1,10 @@
 """Tools for bank statements."""
 
-from pursefold.core.tools import CHAT, FULL, tool
+from pursefold.activity.tools import describe_changes
+from pursefold.core.tool_text import paragraph
+from pursefold.core.tools import CHAT, FULL, form, tool
 from pursefold.domain.text import quoted
-from pursefold.statements.service import import_statement
+from pursefold.statements.service import StatementPreview, import_statement, list_statement_imports, preview_statement
 from pursefold.statements.several import StatementsImported, import_statements
 from pursefold.statements.unmatch import Unmatched, unmatch_transaction
 from pursefold.statements.views import StatementImported, StatementRow
@@ -23,6 +25,14 @@ _NOT_FOR_AGENTS = {"partial"} | {
     require=["text"],
     previews=True,
 )
+@form(
+    "import_statement",
+    import_statement,
+    FULL,
+    description="For a file that is no text, give base64 and its name.",
+    leave_out={"password"},
+    previews=True,
+)
 def describe_import(done: StatementImported) -> str:
     total = done.to_word(done.total)
     counts = f"{done.added:,} new ({total} in all), {done.matched:,} matched, {done.skipped:,} skipped"
@@ -38,6 +48,32 @@ def describe_import(done: StatementImported) -> str:
         text += [heading, *rows] if rows else []
         text += [f"and {count - len(rows):,} more"] if count > len(rows) else []
     return "\n".join(text)
+
+
+@tool(
+    "preview_statement",
+    preview_statement,
+    FULL,
+    leave_out={"password"},
+    terse=True,
+    description="What import_statement would do with these arguments, or what it would ask.",
+)
+def describe_preview(preview: StatementPreview) -> str:
+    question, rate = preview.question, preview.missing_rate
+    choices = ", ".join(quoted(one.value) for one in question.answers) if question else ""
+    return paragraph(
+        "A preview: nothing was changed.",
+        describe_import(preview.outcome) if preview.outcome else None,
+        f"{question.cause} Choose {question.option}: {choices}." if question else None,
+        preview.refusal,
+        *(f"line {one.line}: {one.fault}" for one in preview.unreadable),
+        f"It needs a rate for {rate.currency} on {rate.date}." if rate else None,
+    )
+
+
+form(
+    "get_activity", list_statement_imports, FULL, flag="statements", description="With statements, the latest imports."
+)(describe_changes)
 
 
 @tool("import_statements", import_statements, FULL, leave_out=_NOT_FOR_AGENTS, previews=True)

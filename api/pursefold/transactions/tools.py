@@ -12,13 +12,14 @@ from pursefold.core.tool_text import (
     paragraph,
     starting_within,
 )
-from pursefold.core.tools import CHAT, FULL, tool
+from pursefold.core.tools import CHAT, FULL, form, tool
 from pursefold.domain.messages import counted
 from pursefold.domain.text import quoted
 from pursefold.ledger.found_transfers import PossibleTransfer
 from pursefold.ledger.lookups import MOST_SUMMED
 from pursefold.ledger.matches import DoubtfulMatch
 from pursefold.ledger.views import LineView, TransactionView
+from pursefold.transactions.bulk_edits import BulkOutcome, delete_transactions, update_transactions
 from pursefold.transactions.bulk_entry import Effect, TransactionsAdded, create_transactions
 from pursefold.transactions.changesets import ChangesetOutcome, apply_changeset
 from pursefold.transactions.edits import delete_transaction, update_transaction
@@ -32,8 +33,8 @@ from pursefold.transactions.review import (
     accept_transactions,
     suggest_categories,
 )
-from pursefold.transactions.search import TransactionPage, list_transactions
-from pursefold.transactions.splits import create_split_transaction, split_transaction
+from pursefold.transactions.search import TransactionPage, get_transaction, list_transactions
+from pursefold.transactions.splits import SplitsMade, create_split_transaction, split_transaction, split_transactions
 from pursefold.transactions.transfers import TransferAnswered, create_transfer, review_transfer
 
 _OF_TRANSFERS = ("to_amount", "fee", "fee_category")  # create_transfer takes these.
@@ -59,6 +60,7 @@ _EFFECTS: dict[Effect, str] = {
     CHAT,
     only={"account", "start_date", "end_date", "payee", "limit", "cursor"},
 )
+@form("suggest_categories", suggest_categories, FULL)
 def describe_suggestions(page: Suggestions) -> str:
     if not (page.items or page.matches):
         return paragraph("No transaction waits for a category or a review.", not_counted(page.other_payees))
@@ -133,6 +135,7 @@ def _waiting(transaction: WaitingTransaction) -> str:
     leave_out={"group", "flow", "no_payee", "untagged", "no_starting_balances", "in_budget_currency"}
     | {"account_kind", "gains", "no_gains"},
 )
+@form("get_transactions", list_transactions, FULL)
 def describe_transactions(page: TransactionPage) -> str:
     period = dates(page.start_date, page.end_date)
     if not page.items:
@@ -142,6 +145,16 @@ def describe_transactions(page: TransactionPage) -> str:
         _totals(page, period),
         not_counted(page.other_payees),
         next_page(page.next_cursor),
+    )
+
+
+@form("get_transactions", get_transaction, CHAT, hints={"transaction_id": "Alone: that one, with its notes whole."})
+def describe_whole(transaction: TransactionView) -> str:
+    parts: list[TransactionView | LineView] = [transaction, *transaction.lines]
+    long_notes = {one.id: one.notes for one in parts if one.notes and len(one.notes) > _NOTE_CHARACTERS_SHOWN}
+    return paragraph(
+        describe_transaction(transaction),
+        *(f"Whole notes of {id_}: {quoted(text)}" for id_, text in long_notes.items()),
     )
 
 
@@ -197,6 +210,19 @@ def describe_changed(transaction: TransactionView) -> str:
 
 
 tool("delete_transaction", delete_transaction, CHAT)(describe_deleted)
+
+
+@form(
+    "update_transaction",
+    update_transactions,
+    FULL,
+    edits=True,
+    description="With transaction_ids, sets the same on many.",
+    hints={"unlock": ""},
+)
+@form("delete_transaction", delete_transactions, FULL, description="With transaction_ids, deletes many.")
+def describe_bulk(outcome: BulkOutcome) -> str:
+    return f"Done for {counted(outcome.done, 'transaction')}, and {outcome.left_alone:,} left alone."
 
 
 @tool("apply_changeset", apply_changeset, CHAT, title="Categorize many transactions")
@@ -265,15 +291,20 @@ def _line_words(line: LineView) -> list[str]:
 tool("split_transaction", split_transaction, CHAT)(describe_changed)
 
 
-@tool("export_transactions", export_transactions, FULL, leave_out={"min_amount", "max_amount"})
+@form("split_transaction", split_transactions, FULL, description="With transactions, splits several, all or none.")
+def describe_splits(made: SplitsMade) -> str:
+    return f"Split {counted(made.done, 'transaction')}."
+
+
+@tool("export_transactions", export_transactions, FULL)
 def describe_export(link: ExportLink) -> str:
     period = dates(link.start_date, link.end_date)
     if not link.rows:
         return paragraph(f"No transaction matches {period}.", not_counted(link.other_payees))
     return paragraph(
+        f"The file, for a member who is signed in: {link.url}",
         f"{counted(link.rows, 'row')} {period}, with a net total of {link.total}:",
         *(f"{category_name(one.category)} {one.total} ({counted(one.rows, 'row')})" for one in link.categories),
         starting_within(link.starting_balances).strip(),
-        f"The file, for a member who is signed in: {link.url}",
         not_counted(link.other_payees),
     )
