@@ -6,6 +6,9 @@ services:
     deploy:
       replicas: 2
     stop_grace_period: 35s
+    env_file: .env
+    volumes:
+      - data:/data
     environment:
       PURSEFOLD_BASE_URL: ${PURSEFOLD_BASE_URL:?the address that people open}
       PURSEFOLD_SECRET_KEY: ${PURSEFOLD_SECRET_KEY:?at least 32 random characters}
@@ -42,5 +45,6 @@ services:
       - certificates:/data
 
 volumes:
+  data:
   postgres:
   certificates:

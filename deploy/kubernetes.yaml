@@ -57,11 +57,24 @@ spec:
             capabilities:
               drop: [ALL]
           volumeMounts:
-            - {name: scratch, mountPath: /tmp, subPath: tmp}
-            - {name: scratch, mountPath: /data, subPath: data}
+            - {name: scratch, mountPath: /tmp}
+            - {name: backups, mountPath: /data}
       volumes:
         - name: scratch
           emptyDir: {}
+        # Any replica may make the daily backup. If your cluster has no volume that they can share, back up the database
+        # by other means, set PURSEFOLD_BACKUP_DAYS=0 and make this an emptyDir.
+        - name: backups
+          persistentVolumeClaim: {claimName: pursefold-backups}
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata:
+  name: pursefold-backups
+spec:
+  accessModes: [ReadWriteMany]
+  resources:
+    requests: {storage: 10Gi}
 ---
 apiVersion: v1
 kind: Service

@@ -3,10 +3,10 @@
 import os
 import re
 import secrets
-import tempfile
+import time
 from contextlib import suppress
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, partial
 from ipaddress import ip_network
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -31,6 +31,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import joined, message
 
+_LOOKS_FOR_THE_KEY = 20
 ENV_PREFIX = "PURSEFOLD_"
 # Where the workers of one server keep their metrics, if there are several.
 SHARED_METRICS_VARIABLE = "PROMETHEUS_MULTIPROC_DIR"
@@ -217,13 +218,15 @@ class Settings(BaseSettings):
             return self.secret_key.get_secret_value()
         path = self.data_file("secret.key")
         if not path.exists():
-            # Written aside and then linked, so that processes that start together all read one whole key.
-            with tempfile.NamedTemporaryFile("w", dir=self.data_dir) as draft, suppress(FileExistsError):
-                draft.write(secrets.token_urlsafe(48))
-                draft.flush()
-                os.fsync(draft.fileno())  # Or a power cut could leave an empty key.
-                path.hardlink_to(draft.name)
-        return path.read_text().strip()
+            with suppress(FileExistsError), open(path, "x", opener=partial(os.open, mode=0o600)) as file:
+                file.write(f"{secrets.token_urlsafe(48)}\n")
+                file.flush()
+                os.fsync(file.fileno())
+        for _ in range(_LOOKS_FOR_THE_KEY):  # A process that started with this one may be about to write it.
+            if key := path.read_text().strip():
+                return key
+            time.sleep(0.1)
+        raise InvalidInput("{path} is empty. Put your copy of the key there, or delete it to get a new one.", path=path)
 
 
 def _listed(value: str | list[str]) -> list[str]:

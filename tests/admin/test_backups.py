@@ -8,9 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from sqlalchemy import update
+from sqlalchemy import delete, insert, update
+from sqlmodel import SQLModel
 
-from pursefold.admin.backups import back_up, back_up_daily, restore
+from pursefold.admin.backups import back_up, back_up_daily
+from pursefold.admin.restore import restore
 from pursefold.budgets.service import delete_budget
 from pursefold.core.change import changing
 from pursefold.core.site import Site
@@ -18,8 +20,12 @@ from pursefold.domain.errors import Conflict, InvalidInput
 from pursefold.domain.messages import message
 from pursefold.settings import Settings
 from pursefold.store import migrations
+from pursefold.store.copies import rows_of
+from pursefold.store.database import Database
 from pursefold.store.tables.ledger import Payee
 from pursefold.store.tables.people import Budget
+from pursefold.store.tables.people import User as UserRow
+from tests.support.people import get_as, text_of
 from tests.support.processes import command
 from tests.support.rest import Household
 from tests.support.samples import furnish
@@ -38,10 +44,14 @@ def own_home(new_settings):
 
 
 @pytest.fixture
-def sqlite_site(tmp_path):
-    with running_server(Settings(data_dir=tmp_path / "data", backup_days=0)) as server:
-        server.new_user()
-        yield server.site
+def quiet_server(new_settings):
+    """It makes no daily backup by itself."""
+    with running_server(new_settings(backup_days=0)) as server:
+        yield server
+
+
+def backing_up(server, days=2):
+    return replace(server.site, settings=server.site.settings.model_copy(update={"backup_days": days}))
 
 
 @pytest.mark.parametrize("into", ["sqlite", "postgresql"])
@@ -120,8 +130,9 @@ def test_a_damaged_or_foreign_file_changes_nothing_and_no_file_is_overwritten(ow
     assert figures(own_home) == before
 
 
-def test_sqlite_is_backed_up_once_a_day_and_the_oldest_go(sqlite_site, set_time):
-    site = replace(sqlite_site, settings=sqlite_site.settings.model_copy(update={"backup_days": 2}))
+def test_there_is_one_backup_a_day_and_the_oldest_go(quiet_server, set_time):
+    quiet_server.new_user()
+    site = backing_up(quiet_server)
     back_up(site, site.backup_file("mine.db"))
     left_by_a_kill = site.backup_file(".unfinished-abc")
     left_by_a_kill.mkdir()
@@ -133,7 +144,55 @@ def test_sqlite_is_backed_up_once_a_day_and_the_oldest_go(sqlite_site, set_time)
     assert names == ["daily-2026-03-02.db", "daily-2026-03-09.db", "mine.db"]
 
 
-def test_sqlite_is_backed_up_before_a_migration(sqlite_site, tmp_path, monkeypatch):
+def test_administration_shows_the_last_backup_and_a_failure(quiet_server, set_time):
+    set_time("2026-03-01T01:00Z")
+    user, site = quiet_server.new_user(), backing_up(quiet_server)
+    user.new_household()
+    with site.database.write() as connection:
+        connection.execute(update(UserRow).values(is_admin=True))
+
+    def page():
+        return text_of(get_as(user, "/admin"))
+
+    assert "No backup has been made yet." in page()
+    back_up_daily(site)
+    assert "It was checked by opening it, and holds 1 user and 1 budget." in page()
+
+    set_time("2026-03-04T01:00Z")
+    in_the_way = site.backup_file("daily-2026-03-04.db")
+    in_the_way.mkdir()
+    back_up_daily(site)
+    assert all(words in page() for words in ("The daily backup failed", "cannot be written", "More than two days old"))
+    in_the_way.rmdir()
+    back_up_daily(site)
+    assert "daily-2026-03-04.db" in page()
+    assert "failed" not in page()
+
+
+def test_a_database_put_back_by_other_means_shows_no_cached_figure(own_home, tmp_path):
+    """Whether its version is then behind that of the cache, equal to it or past it."""
+    site = own_home.server.site
+    back_up(site, tmp_path / "backup.db")
+    expected = own_home.month()
+    for later_changes in range(4):
+        own_home.add("-3.00", "Food")
+        own_home.add("-4.00", "Food")
+        assert own_home.month() != expected
+        with closing(Database(f"sqlite:///{tmp_path}/backup.db")) as backup, backup.read() as source:  # noqa: SIM117
+            with site.database.write() as target:
+                for table in reversed(SQLModel.metadata.sorted_tables):
+                    target.execute(delete(table))
+                for table in SQLModel.metadata.sorted_tables:
+                    for rows in rows_of(source, table):
+                        target.execute(insert(table), rows)
+        for number in range(later_changes):
+            own_home.post("/payees", name=f"Shop {number}")
+        assert own_home.month() == expected
+
+
+def test_there_is_a_backup_before_a_migration(quiet_server, tmp_path, monkeypatch):
+    quiet_server.new_user()
+    site = backing_up(quiet_server)
     scripts = shutil.copytree(Path(migrations.__file__).parent, tmp_path / "migrations")
     head = max(path.name[:4] for path in (scripts / "versions").glob("*.py"))
     (scripts / "versions/9000_later.py").write_text(
@@ -142,8 +201,8 @@ def test_sqlite_is_backed_up_before_a_migration(sqlite_site, tmp_path, monkeypat
     )
     monkeypatch.setattr(migrations, "__file__", str(scripts / "__init__.py"))
     monkeypatch.setattr(migrations, "SCHEMAS", [*migrations.SCHEMAS, "9000"])
-    Site.open(sqlite_site.settings).close()
-    with closing(sqlite3.connect(sqlite_site.backup_file(f"before-upgrade-from-{head}.db"))) as kept:
+    Site.open(site.settings).close()
+    with closing(sqlite3.connect(site.backup_file(f"before-upgrade-from-{head}.db"))) as kept:
         assert kept.execute("SELECT version_num, (SELECT count(*) FROM users) FROM alembic_version").fetchall() == [
             (head, 1)
         ]

@@ -7,9 +7,13 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from sqlalchemy import text
+from sqlalchemy import MetaData, Table, insert, text
 
-from pursefold.admin.backups import restore
+from pursefold.admin.restore import restore
+from pursefold.settings import Settings
+from pursefold.store.copies import rows_of
+from pursefold.store.database import Database
+from pursefold.store.migrations import schema_of, upgrade
 from pursefold.users.service import caller_for_email
 from tests.support.actual_export import upload
 from tests.support.browser import plain_browser
@@ -98,3 +102,37 @@ def test_a_bank_text_whose_payee_was_renamed_becomes_an_alias(new_settings, rele
             restore(server.site, path)
         user = User(server, caller_for_email(server.site, contents["email"]))
         assert Household(user, contents["token"], contents["budget"]).get("/payees/qx hlltp")["id"] == payee_id
+
+
+@pytest.mark.slow
+def test_its_postgresql_database_is_backed_up_and_then_migrated(postgres, release, contents, tmp_path):
+    recorded, url = tmp_path / "recorded.db", postgres.new_database()
+    recorded.write_bytes(gzip.decompress((release / "database.db.gz").read_bytes()))
+    settings = Settings(data_dir=tmp_path / "data", database_url=url)
+    with (
+        closing(Database(f"sqlite:///{recorded}")) as old,
+        closing(Database(settings.database_url)) as database,
+        old.read() as source,
+        database.write() as target,
+    ):
+        upgrade(target, schema := schema_of(source))
+        target.execute(text("SET LOCAL TIME ZONE 'UTC'"))
+        tables = MetaData()
+        tables.reflect(source)
+        for table in tables.sorted_tables:
+            if table.name != "alembic_version":
+                for rows in rows_of(source, table):
+                    target.execute(insert(Table(table.name, MetaData(), autoload_with=target)), rows)
+
+    def opens_whole(server):
+        user = User(server, caller_for_email(server.site, contents["email"]))
+        home, figures = Household(user, contents["token"], contents["budget"]), contents["ledger"] | contents["history"]
+        assert as_far_as(figures, {path: home.get(path) for path in figures}, {"url"}) == figures
+        home.post(f"/changes/{figures['/changes']['items'][0]['id']}/undo")
+
+    with running_server(settings) as server:
+        opens_whole(server)
+        backup = server.site.backup_file(f"before-upgrade-from-{schema}.db")
+    with running_server(Settings(data_dir=tmp_path / "other")) as server:
+        restore(server.site, backup)
+        opens_whole(server)

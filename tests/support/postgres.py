@@ -5,12 +5,14 @@ import shutil
 import socket
 import subprocess
 import tempfile
+import time
 import uuid
 from collections.abc import Callable
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import psycopg
 import pytest
@@ -39,12 +41,46 @@ def free_port():
 
 
 @contextmanager
+def running_pgbouncer(url):
+    """In transaction mode, with fewer connections than its clients have. Gives the address to use in place of `url`."""
+    program = shutil.which("pgbouncer", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
+    if program is None:
+        pytest.skip("needs PgBouncer")
+    behind, port = urlsplit(url), free_port()
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder).chmod(0o755)
+        settings = Path(folder, "pgbouncer.ini")
+        settings.write_text(
+            f"[databases]\n* = host=127.0.0.1 port={behind.port} user=pursefold\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\nauth_type = any\n"
+            "pool_mode = transaction\ndefault_pool_size = 6\nserver_round_robin = 1\n"
+        )
+        with subprocess.Popen([program, "--quiet", settings], user=_owner()) as process:
+            try:
+                while process.poll() is None and not _listens(port):
+                    time.sleep(0.05)
+                yield url.replace(f":{behind.port}/", f":{port}/")
+            finally:
+                process.kill()
+
+
+def _listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def _owner():
+    """PostgreSQL and PgBouncer refuse to run as root."""
+    return "nobody" if os.geteuid() == 0 else None
+
+
+@contextmanager
 def running_postgres(fsync="off"):
     initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
     if initdb is None:
         pytest.skip("needs PostgreSQL's initdb and pg_ctl")
     programs = Path(initdb).resolve().parent
-    owner = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root.
+    owner = _owner()
     with tempfile.TemporaryDirectory() as folder:
         if owner:
             shutil.chown(folder, owner)

@@ -13,10 +13,12 @@ from pursefold.budgets.stage import sweep_hidden_budgets
 from pursefold.core.read_counts import prune_read_counts
 from pursefold.core.site import Site
 from pursefold.core.threads import in_worker
+from pursefold.core.traces import remove_traces
 from pursefold.rates.update_job import update_rates
 from pursefold.schedules.posting_job import post_due_schedules
 
 PAUSE_SECONDS = 60
+_SOON_SECONDS = 2
 _HOUR_SECONDS = 3_600
 
 _log = logging.getLogger(__name__)
@@ -31,6 +33,8 @@ async def background_jobs(site: Site) -> AsyncIterator[None]:
         jobs.start_soon(_repeat, update_rates, site, _HOUR_SECONDS)
         jobs.start_soon(_repeat, _sweep, site, _HOUR_SECONDS)
         jobs.start_soon(_repeat, back_up_daily, site, _HOUR_SECONDS)
+        if site.database.is_sqlite:
+            jobs.start_soon(_repeat, remove_traces, site, _SOON_SECONDS)
         yield
         jobs.cancel_scope.cancel()
 

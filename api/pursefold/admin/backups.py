@@ -1,116 +1,147 @@
-"""Backing up and restoring a whole installation. No token reaches this: it is for whoever runs the server."""
+"""Backing up a whole installation. No token reaches this: it is for whoever runs the server."""
 
-import shutil
+import logging
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
-from sqlalchemy import Connection, func, select, update
+from sqlalchemy import Connection, delete, insert, select
 from sqlmodel import col
 
 from pursefold.core import clock
 from pursefold.core.leases import leased
-from pursefold.core.site import Site
-from pursefold.domain.errors import Conflict, InvalidInput
-from pursefold.store.copies import copy_sqlite_file, remove_unfinished, replace_rows, whole_or_absent
-from pursefold.store.database import Database
-from pursefold.store.migrations import migrate
-from pursefold.store.statistics import measure_everything
-from pursefold.store.tables.people import Budget, User
+from pursefold.core.site import BACKUP_FOLDER, Site
+from pursefold.domain.errors import Conflict, InvalidInput, Refusal
+from pursefold.domain.ids import new_id
+from pursefold.domain.messages import Message
+from pursefold.store.copies import copy_database, remove_unfinished
+from pursefold.store.sql import fetch_all, fetch_one, insert_row
+from pursefold.store.tables.people import User
+from pursefold.store.tables.upkeep import Backup
 
 _DAILY = "daily-{}.db"
 _LONGEST_BACKUP = timedelta(hours=1)
+_REMEMBERED_FOR = timedelta(days=400)
+_OVERDUE_AFTER = timedelta(days=2)
+
+_log = logging.getLogger(__name__)
+
+
+class Contents(NamedTuple):
+    users: int
+    budgets: int
+
+
+class BackupStatus(NamedTuple):
+    last: Backup | None
+    """The latest one that was made and opened."""
+    is_overdue: bool
+    failed_at: datetime | None
+    error: Message | None
+    """Why a daily backup has failed since."""
 
 
 def back_up(site: Site, path: Path) -> None:
     """One consistent snapshot, while the server goes on serving."""
-    if path.exists():
-        raise Conflict("{path} already exists. Choose another name.", path=path)
-    try:
-        if site.database.is_sqlite:
-            copy_sqlite_file(site.database, path)
-            return
-        with whole_or_absent(path) as draft, _opened(draft) as copy, site.database.read() as source:  # noqa: SIM117
-            with copy.write() as target:
-                replace_rows(source, target)
-    except OSError as error:
-        raise InvalidInput(
-            "The backup cannot be written to {path}: {cause}.", path=path, cause=error.strerror
-        ) from None
-
-
-def restore(site: Site, path: Path, *, replace: bool = False) -> Path | None:
-    """All or nothing. Returns the backup that it made of what it replaced, if anything was there."""
-    _require_backup(path)
-    with site.database.read() as connection:
-        is_in_use = _has_users(connection)
-    if is_in_use and not replace:
-        raise Conflict("This installation already has users. To put the backup in the place of it all, add --replace.")
-    replaced = site.backup_file(f"before-restore-{clock.now():%Y-%m-%dT%H%M%S%f}.db") if is_in_use else None
-    with (
-        TemporaryDirectory() as folder,
-        # Opening migrates, and the backup itself must stay as it is.
-        _opened(Path(shutil.copyfile(path, Path(folder) / "backup.db"))) as backup,
-        backup.read() as source,
-        site.database.write() as target,
-    ):
-        target.execute(update(Budget).values(version=Budget.version + 1))  # Takes every budget's lock.
-        if replaced:
-            back_up(site, replaced)
-        # A running server caches by version, so no version that it has seen may come round again. Those of a budget
-        # that was deleted are not known, but the clock's seconds are past them.
-        highest = max(target.scalar(select(func.max(Budget.version))) or 0, int(clock.now().timestamp()))
-        replace_rows(source, target)
-        target.execute(update(Budget).where(col(Budget.version) < highest).values(version=highest))
-        # And a version that the log lacks tells it that anything may have changed.
-        target.execute(update(Budget).values(version=Budget.version + 1))
-        measure_everything(target)
-    return replaced
+    made = _entry(path, is_daily=False)
+    made.users, made.budgets = write_backup(site, path)
+    site.database.write_unless_busy(insert(Backup).values(made.model_dump()))
 
 
 def back_up_daily(site: Site) -> None:
-    """For SQLite. Whoever runs PostgreSQL has its own backups, and replicas may have no lasting disk."""
-    days = site.settings.backup_days
-    if not (days and site.database.is_sqlite):
-        return
-    with site.database.read() as connection:
-        if not _has_users(connection):
-            return
-    path = site.backup_file(_DAILY.format(clock.now().date()))
-    if path.exists():
+    """One replica makes it. One that fails is tried again at the next call."""
+    if not _is_due(site):
         return
     with leased(site.database, "daily backup", _LONGEST_BACKUP) as is_held:
-        if is_held:
-            remove_unfinished(path.parent, clock.now() - _LONGEST_BACKUP)
-            copy_sqlite_file(site.database, path)
-            for old in sorted(path.parent.glob(_DAILY.format("*")))[:-days]:
-                old.unlink()
+        if is_held and _is_due(site):
+            made = _write_daily_backup(site)
+            with site.database.write() as connection:
+                outdated = col(Backup.error).is_not(None) | (col(Backup.made_at) < made.made_at - _REMEMBERED_FOR)
+                connection.execute(delete(Backup).where(outdated))
+                insert_row(connection, made)
+            if made.error:
+                _log.error("The daily backup failed. %s", Message.from_json(made.error))
 
 
-def _has_users(connection: Connection) -> bool:
-    return connection.scalar(select(col(User.id)).limit(1)) is not None
+def write_backup(site: Site, path: Path) -> Contents:
+    if path.exists():
+        raise Conflict("{path} already exists. Choose another name.", path=str(path))
+    return _write_and_open(site, path)
 
 
-@contextmanager
-def _opened(path: Path) -> Iterator[Database]:
-    with closing(Database(f"sqlite:///{path}")) as database:
-        migrate(database)
-        yield database
-
-
-def _require_backup(path: Path) -> None:
+def open_backup(path: Path) -> Contents:
+    """Reads all of it, and refuses one that is damaged."""
     if path.with_name(f"{path.name}-wal").exists():
-        raise InvalidInput("{path} is a database in use, not a backup. Make one with `pursefold backup`.", path=path)
+        raise InvalidInput(
+            "{path} is a database in use, not a backup. Make one with `pursefold backup`.", path=str(path)
+        )
     try:
         with closing(sqlite3.connect(f"{path.absolute().as_uri()}?immutable=1", uri=True)) as file:
-            file.execute("SELECT 1 FROM alembic_version, budgets, memberships LIMIT 1")
+            counts = "SELECT (SELECT count(*) FROM users), (SELECT count(*) FROM budgets WHERE visible)"
+            contents = file.execute(f"{counts} FROM alembic_version").fetchone()
             (finding,) = file.execute("PRAGMA integrity_check(1)").fetchone()
     except sqlite3.DatabaseError as error:
         finding = str(error)
-    if finding != "ok":
+    if finding != "ok" or not contents:
+        raise InvalidInput("{path} is no Pursefold backup, or is damaged: {finding}.", path=str(path), finding=finding)
+    return Contents(*contents)
+
+
+def backup_status(connection: Connection) -> BackupStatus:
+    newest_first = fetch_all(connection, Backup, order_by=[col(Backup.made_at).desc()])
+    last = next((one for one in newest_first if not one.error), None)
+    is_overdue = last is not None and last.made_at < clock.now() - _OVERDUE_AFTER
+    if newest_first and newest_first[0].error:
+        return BackupStatus(last, is_overdue, newest_first[0].made_at, Message.from_json(newest_first[0].error))
+    return BackupStatus(last, is_overdue, None, None)
+
+
+def has_users(connection: Connection) -> bool:
+    return connection.scalar(select(col(User.id)).limit(1)) is not None
+
+
+def _is_due(site: Site) -> bool:
+    if not site.settings.backup_days:
+        return False
+    midnight = clock.now().replace(hour=0, minute=0, second=0, microsecond=0)
+    made_today = (col(Backup.is_daily).is_(True), col(Backup.error).is_(None), col(Backup.made_at) >= midnight)
+    with site.database.read() as connection:
+        return has_users(connection) and fetch_one(connection, Backup, *made_today) is None
+
+
+def _write_daily_backup(site: Site) -> Backup:
+    path = site.settings.data_dir / BACKUP_FOLDER / _DAILY.format(clock.now().date())
+    made = _entry(path, is_daily=True)
+    try:
+        with _file_errors_refused(path):
+            remove_unfinished(site.backup_file(path.name).parent, clock.now() - _LONGEST_BACKUP)
+        made.users, made.budgets = _write_and_open(site, path)
+    except Refusal as error:
+        made.error = error.message.to_json()
+        return made
+    for old in sorted(path.parent.glob(_DAILY.format("*")))[: -site.settings.backup_days]:
+        old.unlink()
+    return made
+
+
+def _write_and_open(site: Site, path: Path) -> Contents:
+    with _file_errors_refused(path):
+        copy_database(site.database, path)
+    return open_backup(path)
+
+
+@contextmanager
+def _file_errors_refused(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
         raise InvalidInput(
-            "{path} is no Pursefold backup, or is damaged: {finding}. Nothing was changed.", path=path, finding=finding
-        )
+            "The backup cannot be written to {path}: {cause}.", path=str(path), cause=error.strerror
+        ) from None
+
+
+def _entry(path: Path, is_daily: bool) -> Backup:
+    return Backup(id=new_id("bk"), made_at=clock.now(), path=str(path.absolute()), is_daily=is_daily)

@@ -16,6 +16,7 @@ from pursefold.core.context import Context
 from pursefold.core.models import Name, NoInput, Page, Request, Result
 from pursefold.core.operation import across_budgets, reads, writes
 from pursefold.core.summaries import listed_fields
+from pursefold.core.traces import note_erasure
 from pursefold.domain.access import Access, Role
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.errors import Forbidden
@@ -171,6 +172,7 @@ def erase_hidden_budget(database: Database, budget_id: str) -> None:
                 erased = connection.execute(delete(table).where(tuple_(*table.primary_key).in_(some_rows))).rowcount
     with database.write() as connection:
         connection.execute(delete(Budget).where(col(Budget.id) == budget_id))
+        note_erasure(connection)
 
 
 def new_budget_row(name: str, currency: Currency, mode: Mode, time_zone: str) -> Budget:

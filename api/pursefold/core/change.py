@@ -1,5 +1,6 @@
 """The one write path. Each row that goes through it is guarded, logged, and counted in the totals."""
 
+import secrets
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -51,7 +52,11 @@ _POSITIONS_PER_VERSION = 2**23
 # Up to here the log keeps a copy of each row, so that the activity and a proposal can show it.
 _MOST_LOGGED = 300
 _budget = table_of(Budget)
-_RAISE_VERSION = update(_budget).where(_budget.c.id == bindparam("own_id")).values(version=_budget.c.version + 1)
+_RAISE_VERSION = (
+    update(_budget)
+    .where(_budget.c.id == bindparam("own_id"))
+    .values(version=_budget.c.version + 1, stamp=bindparam("new_stamp"))
+)
 
 
 class Change(Context):
@@ -272,6 +277,7 @@ class Change(Context):
             budget_id=self.budget.id,
             id=self.id,
             version=self.budget.version,
+            stamp=self.budget.stamp,
             made_at=clock.now(),
             user_id=self.caller.user_id or None,
             grant_id=self.caller.grant_id,
@@ -358,7 +364,7 @@ def _update_of_one(table: Table) -> Executable:
 
 def lock_budget(connection: Connection, budget_id: str) -> None:
     """Raising the version takes the row's lock, and outdates every cache."""
-    connection.execute(_RAISE_VERSION, {"own_id": budget_id})
+    connection.execute(_RAISE_VERSION, {"own_id": budget_id, "new_stamp": secrets.token_hex(8)})
 
 
 def open_change(connection: Connection, caller: Caller, budget: str | None, needs: Access) -> Change:

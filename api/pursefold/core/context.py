@@ -19,7 +19,7 @@ from pursefold.domain.envelopes import Mode
 from pursefold.domain.messages import Message
 from pursefold.domain.money import Currency, with_code
 from pursefold.domain.months import BudgetCalendar, Month
-from pursefold.store.cache import Entry
+from pursefold.store.cache import Entry, Version
 from pursefold.store.sql import Condition, RowT, fetch_all, fetch_by, fetch_one
 from pursefold.store.tables.base import NamedRow, table_of, tenant_column
 from pursefold.store.tables.ledger import Account
@@ -40,7 +40,7 @@ class Context:
         self.calendar = BudgetCalendar(reach.budget.month_start_day)
         self.today = clock.now().astimezone(ZoneInfo(reach.budget.time_zone)).date()
         self.year_of_words: YearChoice = this_year
-        self._touched: dict[int, Touched | None] = {}
+        self._touched: dict[Version, Touched | None] = {}
 
     def day(self, text: str | None, year: YearChoice | None = None) -> date:
         return self.today if text is None else parse_day(text, self.today, year or self.year_of_words, self.calendar)
@@ -112,7 +112,7 @@ class Context:
 
     def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
         """What `compute` gives for this version of the budget. It is shared between threads, so never alter it."""
-        return self.caller.site.database.cache.get((self.budget.id, key), self.budget.version, lambda _: compute())
+        return self.caller.site.database.cache.get((self.budget.id, key), self._version, lambda _: compute())
 
     def derived(self, key: Hashable, tables: Collection[type[SQLModel]], compute: Callable[[], T]) -> T:
         """Like `cached`, for what depends on these tables alone. It lasts until one of them is written to."""
@@ -129,12 +129,16 @@ class Context:
             touched = earlier and self._touched_since(earlier.version)
             return revise(earlier.value, touched) if earlier and touched else compute()
 
-        return self.caller.site.database.cache.get((self.budget.id, key), self.budget.version, renew)
+        return self.caller.site.database.cache.get((self.budget.id, key), self._version, renew)
 
     def settle(self) -> None:
         """Call before reading the stored totals. Only inside a change can they lag behind the lines."""
 
-    def _touched_since(self, version: int) -> Touched | None:
+    @property
+    def _version(self) -> Version:
+        return Version(self.budget.version, self.budget.stamp)
+
+    def _touched_since(self, version: Version) -> Touched | None:
         if version not in self._touched:
             self._touched[version] = touched_between(self.connection, self.budget.id, version, self.budget.version)
         return self._touched[version]

@@ -9,9 +9,11 @@ from sqlalchemy.exc import DBAPIError
 from pursefold.core.read_counts import ReadCounter
 from pursefold.domain.errors import InvalidInput, Unavailable
 from pursefold.settings import Settings
-from pursefold.store.copies import copy_sqlite_file
+from pursefold.store.copies import copy_database
 from pursefold.store.database import Database
 from pursefold.store.migrations import migrate
+
+BACKUP_FOLDER = "backups"
 
 
 @dataclass(frozen=True)
@@ -43,13 +45,13 @@ class Site:
         self.database.close()
 
     def backup_file(self, name: str) -> Path:
-        folder = self.settings.data_file("backups")
+        folder = self.settings.data_file(BACKUP_FOLDER)
         folder.mkdir(mode=0o700, exist_ok=True)
         return folder / name
 
     def _back_up_before_migration(self, schema: str) -> None:
-        if self.database.is_sqlite:
-            copy_sqlite_file(self.database, self.backup_file(f"before-upgrade-from-{schema}.db"))
+        if self.database.is_sqlite or self.settings.backup_days:
+            copy_database(self.database, self.backup_file(f"before-upgrade-from-{schema}.db"))
 
 
 def _own_sqlite_url(settings: Settings) -> str:

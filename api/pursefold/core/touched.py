@@ -8,6 +8,7 @@ from sqlmodel import SQLModel
 
 from pursefold.core.journal import Edit
 from pursefold.domain.months import Month
+from pursefold.store.cache import Version
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.log import LoggedChange
 from pursefold.store.tables.people import Budget
@@ -15,10 +16,14 @@ from pursefold.store.tables.people import Budget
 _MOST_CHANGES = 200
 
 _change = table_of(LoggedChange)
-_BETWEEN = select(_change.c.touched).where(
-    _change.c.budget_id == bindparam("budget_id"),
-    _change.c.version > bindparam("earlier"),
-    _change.c.version <= bindparam("later"),
+_BETWEEN = (
+    select(_change.c.stamp, _change.c.touched)
+    .where(
+        _change.c.budget_id == bindparam("budget_id"),
+        _change.c.version >= bindparam("earlier"),
+        _change.c.version <= bindparam("later"),
+    )
+    .order_by(_change.c.version)
 )
 
 
@@ -39,12 +44,14 @@ def as_logged(journal: Iterable[Edit], months_of_transactions: Iterable[Month]) 
     return {"tables": sorted(table_of(model).name for model in tables), "months": sorted(months)}
 
 
-def touched_between(connection: Connection, budget_id: str, earlier: int, later: int) -> Touched | None:
-    """None if anything may have changed: a version has no entry, rows went in unlogged, or a setting was altered."""
-    if not 0 < later - earlier <= _MOST_CHANGES:
+def touched_between(connection: Connection, budget_id: str, earlier: Version, later: int) -> Touched | None:
+    """None if anything may have changed: a version has no entry, rows went in unlogged, a setting was altered, or the
+    database was put back and has gone another way since."""
+    if not 0 < later - earlier.number <= _MOST_CHANGES:
         return None
-    entries = connection.scalars(_BETWEEN, {"budget_id": budget_id, "earlier": earlier, "later": later}).all()
-    if len(entries) != later - earlier or None in entries:
+    logged = connection.execute(_BETWEEN, {"budget_id": budget_id, "earlier": earlier.number, "later": later}).all()
+    entries = [one.touched for one in logged[1:]]
+    if len(entries) != later - earlier.number or logged[0].stamp != earlier.stamp or None in entries:
         return None
     touched = Touched(*(frozenset(one for entry in entries for one in entry[part]) for part in ("tables", "months")))
     return None if touched.includes(Budget) else touched

@@ -10,8 +10,13 @@ T = TypeVar("T")
 _MOST_ENTRIES = 256
 
 
+class Version(NamedTuple):
+    number: int
+    stamp: str | None
+
+
 class Entry(NamedTuple, Generic[T]):
-    version: int
+    version: Version
     value: T
 
 
@@ -20,7 +25,7 @@ class VersionedCache:
         self._entries: OrderedDict[Hashable, Entry[Any]] = OrderedDict()
         self._lock = threading.Lock()
 
-    def get(self, key: Hashable, version: int, renew: Callable[[Entry[T] | None], T]) -> T:
+    def get(self, key: Hashable, version: Version, renew: Callable[[Entry[T] | None], T]) -> T:
         """`renew` is handed what was kept for another version, if anything."""
         with self._lock:
             entry = self._entries.get(key)

@@ -8,14 +8,16 @@ from contextlib import closing, contextmanager
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import cast
+from typing import Any, cast
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import JSON, Connection, LargeBinary, MetaData, Table, delete, event, insert, inspect, select
 from sqlmodel import SQLModel
 
 from pursefold.store.database import Database
+from pursefold.store.migrations import schema_of, upgrade
 
 _ROWS_AT_ONCE = 5_000
+_FILES_AT_ONCE = 4
 _UNFINISHED = ".unfinished-"
 
 
@@ -40,10 +42,42 @@ def remove_unfinished(folder: Path, begun_before: datetime) -> None:
             shutil.rmtree(path)
 
 
-def copy_sqlite_file(database: Database, path: Path) -> None:
-    """One snapshot, page by page, so it works whatever the schema. Writers do not wait for it."""
-    with database.read() as connection, whole_or_absent(path) as draft, closing(sqlite3.connect(draft)) as target:
-        cast(sqlite3.Connection, connection.connection.driver_connection).backup(target)
+def copy_database(database: Database, path: Path) -> None:
+    """One snapshot, whatever its schema. Writers do not wait for it."""
+    with database.read() as source, whole_or_absent(path) as draft:
+        (_copy_pages if database.is_sqlite else _copy_tables)(source, draft)
+
+
+def rows_of(connection: Connection, table: Table) -> Iterator[list[dict[str, Any]]]:
+    """All of them, a few at a time."""
+    holds_files = any(isinstance(column.type, LargeBinary) for column in table.columns)
+    everything = select(table).execution_options(yield_per=_FILES_AT_ONCE if holds_files else _ROWS_AT_ONCE)
+    for rows in connection.execute(everything).partitions():
+        yield [row._asdict() for row in rows]
+
+
+def _copy_pages(source: Connection, path: Path) -> None:
+    with closing(sqlite3.connect(path)) as target:
+        cast(sqlite3.Connection, source.connection.driver_connection).backup(target)
+
+
+def _copy_tables(source: Connection, path: Path) -> None:
+    """The tables are read as the database has them, since it may be about to be migrated."""
+    source.exec_driver_sql("SET LOCAL TIME ZONE 'UTC'")  # SQLite keeps a time without its zone.
+    tables = MetaData()
+    event.listen(tables, "column_reflect", _for_either_database)
+    with closing(Database(f"sqlite:///{path}")) as copy, copy.change_schema() as target:
+        upgrade(target, str(schema_of(source)))
+        tables.reflect(source, only=inspect(target).get_table_names())
+        for table in tables.tables.values():
+            target.execute(delete(table))
+            for rows in rows_of(source, table):
+                target.execute(insert(table), rows)
+
+
+def _for_either_database(_inspector: object, _table: object, column: dict[str, Any]) -> None:
+    is_json = isinstance(column["type"], JSON)
+    column["type"] = JSON(none_as_null=column["nullable"]) if is_json else column["type"].as_generic()
 
 
 def replace_rows(source: Connection, target: Connection) -> None:
@@ -52,5 +86,5 @@ def replace_rows(source: Connection, target: Connection) -> None:
     for table in reversed(tables):
         target.execute(delete(table))
     for table in tables:
-        for rows in source.execute(select(table).execution_options(yield_per=_ROWS_AT_ONCE)).partitions():
-            target.execute(insert(table), [row._asdict() for row in rows])
+        for rows in rows_of(source, table):
+            target.execute(insert(table), rows)

@@ -4,7 +4,7 @@ import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from typing import Any
+from typing import Any, cast
 
 from pydantic_core import to_json
 from sqlalchemy import Connection, Engine, Executable, create_engine, event, func, select, text
@@ -74,6 +74,26 @@ class Database:
             with connection.begin():
                 yield connection
 
+    def empty_log(self) -> bool:
+        """For SQLite. False if a reader or a writer still needs the write-ahead log."""
+        with self._outside_a_transaction() as connection:
+            connection.execute("PRAGMA wal_checkpoint(PASSIVE)")  # Most of the work, for which no writer waits.
+            with self._turn:
+                connection.execute("PRAGMA busy_timeout = 200")
+                is_busy, *_ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        return not is_busy
+
+    def rebuild_file(self) -> None:
+        """For SQLite. Writers wait until it is done."""
+        with self._outside_a_transaction() as connection, self._turn:
+            connection.execute(f"PRAGMA busy_timeout = {_SQLITE_WAIT_MS}")
+            connection.execute("VACUUM")
+
+    @contextmanager
+    def _outside_a_transaction(self) -> Iterator[sqlite3.Connection]:
+        with outages_refused(self._driver), self._writers.connect() as connection:
+            yield cast(sqlite3.Connection, connection.connection.driver_connection)
+
     def ping(self) -> None:
         with self.read() as connection:
             connection.execute(select(1))
@@ -103,10 +123,25 @@ def _postgresql_engine(url: str, read_only: bool) -> Engine:
         pool_timeout=120,
     )
 
+    # Compiling a plan takes longer than running any of ours.
+    settings = "SELECT set_config('jit', 'off', %(for_one_transaction)s)"
+
     @event.listens_for(engine, "connect")
-    def prepare(connection: Any, _: object) -> None:
-        connection.execute("SET jit = off")  # Compiling a plan takes longer than running any of ours.
+    def prepare(connection: Any, record: Any) -> None:
+        # A pooler such as PgBouncer makes up the process id that it announces. It may run each transaction on another
+        # of its connections, so neither a prepared statement nor a setting would be there for the next.
+        (backend,) = connection.execute("SELECT pg_backend_pid()").fetchone()
+        record.info["is_pooled"] = backend != connection.info.backend_pid
+        if record.info["is_pooled"]:
+            connection.prepare_threshold = None
+        else:
+            connection.execute(settings, {"for_one_transaction": False})
         connection.commit()
+
+    @event.listens_for(engine, "begin")
+    def begin(connection: Connection) -> None:
+        if connection.info["is_pooled"]:
+            connection.exec_driver_sql(settings, {"for_one_transaction": True})
 
     return engine
 
@@ -122,7 +157,7 @@ def _sqlite_engine(url: str, read_only: bool) -> Engine:
             connection.execute("PRAGMA query_only = ON")
         else:
             _enter_wal_mode(connection)
-            connection.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")
+            connection.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
             connection.execute(f"PRAGMA cache_size = -{_SQLITE_WRITER_CACHE_KB}")
 
     @event.listens_for(engine, "begin")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, delete, update
 from sqlmodel import col
 
+from pursefold.admin.backups import BackupStatus, backup_status
 from pursefold.core.caller import Caller
 from pursefold.core.models import Result
 from pursefold.core.site import Site
@@ -31,6 +32,7 @@ class UserView(Result):
 class Overview(NamedTuple):
     users: list[UserView]
     invitations: list[InvitationView]
+    backups: BackupStatus
 
 
 class LinkFor(NamedTuple):
@@ -46,7 +48,7 @@ def is_admin(caller: Caller) -> bool:
 def overview(caller: Caller) -> Overview:
     with caller.site.database.read() as connection:
         _require_admin(connection, caller)
-        return Overview(_users(connection), invitations_to(connection, None))
+        return Overview(_users(connection), invitations_to(connection, None), backup_status(connection))
 
 
 def list_users(site: Site) -> list[UserView]:

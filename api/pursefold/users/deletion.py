@@ -8,6 +8,7 @@ from sqlmodel import col
 from pursefold.budgets.service import erase_hidden_budget, hide_budget
 from pursefold.core.caller import Caller, budgets_reached
 from pursefold.core.change import lock_budget
+from pursefold.core.traces import note_erasure
 from pursefold.domain.errors import Conflict
 from pursefold.store.sql import fetch_one
 from pursefold.store.tables.log import LoggedChange
@@ -53,6 +54,7 @@ def delete_account(caller: Caller) -> None:
         )
         connection.execute(update(Proposal).where(col(Proposal.user_id) == caller.user_id).values(proposed_by=None))
         connection.execute(delete(User).where(this_user))
+        note_erasure(connection)
     for budget in plan.erased:
         erase_hidden_budget(database, budget.id)
 

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from pursefold.admin import backups
+from pursefold.admin.restore import restore as restore_backup
 from pursefold.core import clock
 from pursefold_web.cli.site import open_site
 
@@ -26,5 +27,5 @@ def restore(
 ) -> None:
     """Bring back a backup, into SQLite or PostgreSQL."""
     with open_site() as site:
-        replaced = backups.restore(site, file, replace=replace)
+        replaced = restore_backup(site, file, replace=replace)
     typer.echo(f"Restored {file}." + (f" What it replaced is kept in {replaced}." if replaced else ""))

@@ -1,6 +1,7 @@
 """Stylesheets, scripts, fonts and icons."""
 
 import hashlib
+import mimetypes
 from functools import cache
 
 from markupsafe import Markup
@@ -10,6 +11,15 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Scope
 
 from pursefold_web.ui.folders import STATIC
+
+# Python reads these from the system, and Windows' registry may call a script plain text, which browsers refuse to run.
+_TYPES = {
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".png": "image/png",
+    ".svg": "image/svg+xml",
+    ".woff2": "font/woff2",
+}
 
 
 def _fingerprint() -> str:
@@ -32,6 +42,8 @@ class _UnchangingFiles(StaticFiles):
 
 
 def static_files() -> ASGIApp:
+    for suffix, media_type in _TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     return GZipMiddleware(_UnchangingFiles(directory=STATIC), compresslevel=6)
 
 

@@ -1,5 +1,6 @@
 """Bringing a database to the current schema."""
 
+import threading
 from collections.abc import Callable
 from pathlib import Path
 
@@ -13,23 +14,29 @@ from pursefold.store.statistics import assume_large_budgets
 
 # A migration's file name starts with its revision.
 SCHEMAS = sorted(path.name.partition("_")[0] for path in Path(__file__).with_name("versions").glob("[0-9]*.py"))
+_ALEMBIC_IS_IN_USE = threading.Lock()  # It keeps the migration that is under way in a global.
 
 
 def migrate(database: Database, back_up: Callable[[str], None] = lambda _: None) -> None:
     """All or nothing, and once however many processes start together. `back_up` is told the schema that is left."""
     with database.read() as connection:
-        current = _schema_of(connection)
+        current = schema_of(connection)
     if current and current not in SCHEMAS:
         raise Conflict(
             "The database has schema {current}, from a newer Pursefold. Upgrade Pursefold to open it.", current=current
         )
     if current != SCHEMAS[-1]:
         with database.change_schema() as connection:
-            current = _schema_of(connection)  # Another process may have been first.
+            current = schema_of(connection)  # Another process may have been first.
             if current and current != SCHEMAS[-1]:
                 back_up(current)
-            command.upgrade(alembic_config(connection), SCHEMAS[-1])
-            assume_large_budgets(connection)
+            upgrade(connection, SCHEMAS[-1])
+
+
+def upgrade(connection: Connection, schema: str) -> None:
+    with _ALEMBIC_IS_IN_USE:
+        command.upgrade(alembic_config(connection), schema)
+    assume_large_budgets(connection)
 
 
 def alembic_config(connection: Connection) -> Config:
@@ -38,7 +45,7 @@ def alembic_config(connection: Connection) -> Config:
     return config
 
 
-def _schema_of(connection: Connection) -> str | None:
+def schema_of(connection: Connection) -> str | None:
     if not inspect(connection).has_table("alembic_version"):
         return None
     schema: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))

@@ -19,5 +19,6 @@ from pursefold.store.tables import (  # noqa: F401
     statements,
     targets,
     totals,
+    upkeep,
     valuations,
 )

@@ -19,6 +19,7 @@ class LoggedChange(SQLModel, table=True):
     budget_id: str = Field(sa_type=Key)
     id: str = Field(sa_type=Key)
     version: int = Field(sa_type=BigInteger)
+    stamp: str | None = None  # the budget's at that version
     made_at: datetime
     user_id: str | None = Field(foreign_key="users.id", ondelete="SET NULL", index=True, sa_type=Key)
     # No reference: the log goes on naming a token after it is revoked.

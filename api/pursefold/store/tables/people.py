@@ -31,6 +31,8 @@ class Budget(SQLModel, table=True):
     time_zone: str
     month_start_day: int = Field(default=1, sa_column_kwargs={"server_default": "1"})
     version: int = Field(default=0, sa_type=BigInteger)
+    # Random for each version. A database that was put back repeats versions, but not stamps.
+    stamp: str | None = None
     # False while the budget is being imported or erased.
     visible: bool = True
     created_at: datetime

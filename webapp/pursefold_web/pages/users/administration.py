@@ -16,8 +16,7 @@ router = page_router("/admin")
 
 @router.get("")
 def administration_page(request: Request, caller: SignedIn) -> Response:
-    users, invitations = administration.overview(caller)
-    return render_for_user(request, caller, "users/administration.html", users=users, invitations=invitations)
+    return render_for_user(request, caller, "users/administration.html", **administration.overview(caller)._asdict())
 
 
 @router.post("/users/{user}/reset-link")
