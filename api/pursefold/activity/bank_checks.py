@@ -7,7 +7,7 @@ from itertools import chain
 
 from sqlmodel import col
 
-from pursefold.activity.obstacles import Later
+from pursefold.activity.obstacles import Later, Obstacle
 from pursefold.core.cards import debt_envelopes, debt_line
 from pursefold.core.change import Change
 from pursefold.core.change_log import Recorded, Written, rows_now
@@ -43,7 +43,7 @@ def leave_out_starting_balance_moves(change: Change, tables: Tables) -> None:
                     leave_out(lines, line.id, {"amount", "budget_amount"})
 
 
-def require_none_reported_since(change: Change, tables: Tables, later: Later) -> None:
+def reported_since(change: Change, tables: Tables, later: Later) -> Iterator[Obstacle]:
     """What a later statement or sync lists too is not this change's alone to take away or to alter."""
     own, transactions = tables.get(ImportedTransaction, Written()), tables.get(Transaction, Written())
     listed_again = (
@@ -57,14 +57,15 @@ def require_none_reported_since(change: Change, tables: Tables, later: Later) ->
         if one.id not in own.inserted
     )
     first_listed = filter(later.inserted, chain(of_its_transactions, _of_older_imports_nearby(change, own)))
-    for seen in chain(change.having(ImportedTransaction, id=sorted(listed_again)[:1]), first_listed):
+    again = (one for ids in chunks(sorted(listed_again)) for one in change.having(ImportedTransaction, id=ids))
+    for seen in chain(again, first_listed):
         reason = message(
             "the bank has reported the transaction {id:id} of {date} again", id=seen.became, date=seen.date
         )
-        raise later.blocks(reason, seen.id)
+        yield Obstacle(reason, seen.became, seen.id)
 
 
-def require_none_doubled(change: Change, tables: Tables, later: Later) -> None:
+def doubled(change: Change, tables: Tables, later: Later) -> Iterator[Obstacle]:
     """While a transaction was gone, the bank or a person may have entered the same payment afresh."""
     returning = tables.get(Transaction, Written()).deleted
     their_imported_rows = {row["became"]: row for row in tables.get(ImportedTransaction, Written()).deleted.values()}
@@ -91,9 +92,8 @@ def require_none_doubled(change: Change, tables: Tables, later: Later) -> None:
                 else:
                     is_doubled = bool(imported_rows)
                 if is_doubled:
-                    raise later.blocks(
-                        message("the payment of {date} came in again ({id:id})", date=row["date"], id=twin.id), twin.id
-                    )
+                    reason = message("the payment of {date} came in again ({id:id})", date=row["date"], id=twin.id)
+                    yield Obstacle(reason, row["id"], twin.id)
 
 
 def _of_older_imports_nearby(change: Change, own: Written) -> Iterator[ImportedTransaction]:

@@ -1,19 +1,27 @@
 """Putting back the rows of one logged change, unless something that happened later stands in the way."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from pydantic_core import to_json
 from sqlalchemy import select
 from sqlmodel import col
 
 from pursefold.activity.bank_checks import (
+    doubled,
     leave_out_starting_balance_moves,
-    require_none_doubled,
-    require_none_reported_since,
+    reported_since,
 )
 from pursefold.activity.derived_transactions import leave_out_gains, leave_out_loan_charges
-from pursefold.activity.obstacles import Later, dangling_references, rows_that_depend, taken_keys
+from pursefold.activity.linked_rows import rows_that_stay
+from pursefold.activity.obstacles import (
+    Later,
+    Obstacle,
+    dangling_references,
+    rows_that_depend,
+    taken_keys,
+    transactions_in,
+)
 from pursefold.budgets.currency import require_restorable
 from pursefold.core.change import Change
 from pursefold.core.change_log import (
@@ -39,7 +47,15 @@ from pursefold.store.tables.ledger import Account, Transaction
 from pursefold.store.tables.log import LoggedChange, LoggedRow
 
 
-def revert(change: Change, target: LoggedChange) -> None:
+class NothingToPutBack(Conflict):
+    """All that the change did stays with the rows that are blocked."""
+
+
+def revert(change: Change, target: LoggedChange, blocked: Collection[str] | None = None) -> set[str]:
+    """With `blocked`, those rows stay, with all that goes with them. Returns the ids of the rows that stay.
+
+    Nobody has then singled this change out, so a field that was edited later is blocked even if it looks as it did.
+    """
     later = Later(change, target)
     tables = _written_by(change, target, later)
     # A payee or a tag that came with a transaction may have found other uses since. It then simply stays.
@@ -53,16 +69,25 @@ def revert(change: Change, target: LoggedChange) -> None:
     leave_out_starting_balance_moves(change, tables)
     leave_out_loan_charges(change, target, tables)
     leave_out_gains(change, target, tables, later)
+    if target.id in later.rows_left:
+        _leave_out_rows(tables, {id_ for one in tables.values() for id_ in one.ids} - later.rows_left[target.id])
+    staying = rows_that_stay(change, target, tables, blocked) if blocked else set()
+    _leave_out_rows(tables, staying)
+    if staying and not any(one.ids for model, one in tables.items() if not getattr(model, "is_bookkeeping", False)):
+        raise NothingToPutBack("Nothing of that change can be undone.")
     for model, written in tables.items():
         require_restorable(
             change, target, model, [*written.deleted.values(), *(was for was, _ in written.updated.values())]
         )
-    require_none_doubled(change, tables, later)
-    require_none_reported_since(change, tables, later)
-    for model, written in tables.items():
-        _require_as_written(change, model, written, later)
+    later.require_none(doubled(change, tables, later))
+    later.require_none(reported_since(change, tables, later))
+    later.require_none(
+        obstacle
+        for model, written in tables.items()
+        for obstacle in _not_as_written(change, model, written, later, counts_any_edit=blocked is not None)
+    )
     _require_none_cross_the_budget(change, tables, later)
-    # `_require_as_written` has refused whatever was locked later.
+    # `_not_as_written` has found whatever was locked later.
     change.conversions.are_restored = True
     with change.unlocking():
         for model, written in tables.items():
@@ -72,6 +97,14 @@ def revert(change: Change, target: LoggedChange) -> None:
         with change.because_of(Cause.UPKEEP):
             for named, rows in incidental.items():
                 _remove_if_unused(change, named, rows)
+    return staying
+
+
+def _leave_out_rows(tables: dict[Recorded, Written], row_ids: set[str]) -> None:
+    for written in tables.values():
+        for rows in (written.inserted, written.updated, written.deleted):
+            for id_ in row_ids.intersection(rows):
+                del rows[id_]
 
 
 def _leave_out_removed_spellings(change: Change, aliases: Written) -> None:
@@ -101,24 +134,27 @@ def _written_by(change: Change, target: LoggedChange, later: Later) -> dict[Reco
     return dict(tables)
 
 
-def _require_as_written(change: Change, model: Recorded, written: Written, later: Later) -> None:
+def _not_as_written(
+    change: Change, model: Recorded, written: Written, later: Later, *, counts_any_edit: bool
+) -> Iterator[Obstacle]:
     wrote = written.inserted | {row_id: after for row_id, (_, after) in written.updated.items()}
     noun = noun_of(model)
     for ids in chunks([*wrote, *written.deleted]):
-        now = rows_now(change, model, ids)
-        for row_id in ids:
-            row = now.get(row_id)
-            if row_id in written.deleted:
+        now, edited = rows_now(change, model, ids), later.fields_edited(ids if counts_any_edit else [])
+        for id_ in ids:
+            row, set_again = now.get(id_), edited.get(id_, ())
+            if id_ in written.deleted:
                 if row:
-                    raise later.blocks(message("the {noun} {id:id} was brought back", noun=noun, id=row_id), row_id)
+                    yield Obstacle(message("the {noun} {id:id} was brought back", noun=noun, id=id_), id_, id_)
             elif row is None:
-                raise later.blocks(message("the {noun} {id:id} was deleted", noun=noun, id=row_id), row_id)
-            elif differing := [name for name, value in wrote[row_id].items() if row[name] != value]:
-                field = by_reader(programs=f"({differing[0].removesuffix('_id').replace('_', ' ')})")
-                edited = message("the {noun} {id:id} was edited", noun=noun, id=row_id)
-                raise later.blocks(joined([edited, field]), row_id, differing[0])
-            elif model is Transaction and _was_locked_since(row, wrote[row_id], later):
-                raise later.blocks(message("the transaction {id:id} was reconciled", id=row_id), row_id, "reconciled")
+                yield Obstacle(message("the {noun} {id:id} was deleted", noun=noun, id=id_), id_, id_)
+            elif differing := [name for name, value in wrote[id_].items() if row[name] != value or name in set_again]:
+                for name in differing:
+                    field = by_reader(programs=f"({name.removesuffix('_id').replace('_', ' ')})")
+                    reason = joined([message("the {noun} {id:id} was edited", noun=noun, id=id_), field])
+                    yield Obstacle(reason, id_, id_, name)
+            elif model is Transaction and _was_locked_since(row, wrote[id_], later):
+                yield Obstacle(message("the transaction {id:id} was reconciled", id=id_), id_, id_, "reconciled")
 
 
 def _was_locked_since(row: Fields, wrote: Fields, later: Later) -> bool:
@@ -133,10 +169,8 @@ def _require_none_cross_the_budget(change: Change, tables: dict[Recorded, Writte
     for account_id, (before, _) in tables.get(Account, Written()).updated.items():
         for row in change.all(Transaction, col(Transaction.account_id) == account_id) if "off_budget" in before else []:
             if row.id not in own.inserted and row.id not in own.updated:
-                raise later.blocks(
-                    message("the account {account:id} got the transaction {id:id}", account=account_id, id=row.id),
-                    row.id,
-                )
+                reason = message("the account {account:id} got the transaction {id:id}", account=account_id, id=row.id)
+                raise later.blocked_by([Obstacle(reason, account_id, row.id)])
 
 
 def _put_back(change: Change, model: Recorded, written: Written, later: Later) -> None:
@@ -148,15 +182,11 @@ def _put_back(change: Change, model: Recorded, written: Written, later: Later) -
     if issubclass(model, NamedRow):
         for id_ in renamed:  # Out of each other's way first, in case the change swapped two names.
             change.update(model, id_, key=id_)
-    for taker in taken_keys(change, model, _as_restored(change, model, written)):
-        raise later.blocks(
-            message(
-                "another {noun} ({id:id}) has taken the place of one that it would restore",
-                noun=noun_of(model),
-                id=taker,
-            ),
-            taker,
-        )
+    taken = "another {noun} ({id:id}) has taken the place of one that it would restore"
+    later.require_none(
+        Obstacle(message(taken, noun=noun_of(model), id=taker), own_id, taker)
+        for own_id, taker in taken_keys(change, model, _as_restored(change, model, written))
+    )
 
     alike: dict[bytes, list[str]] = defaultdict(list)
     for id_, (before, _) in written.updated.items():
@@ -176,29 +206,25 @@ def _as_restored(change: Change, model: Recorded, written: Written) -> Iterator[
             yield {**row, **written.updated[id_][0]}
 
 
-def _require_whole(change: Change, tables: dict[Recorded, Written], later: Later) -> None:
+def _broken_references(change: Change, tables: dict[Recorded, Written]) -> Iterator[Obstacle]:
     for model, written in tables.items():
-        for user, user_id, _ in rows_that_depend(change, model, written.inserted):
-            raise later.blocks(
-                message(
-                    "the {user} {id:id} depends on a {noun} that it would remove",
-                    user=noun_of(user),
-                    id=user_id,
-                    noun=noun_of(model),
-                ),
-                user_id,
-            )
-        restored = [*written.deleted.values(), *(before for before, _ in written.updated.values())]
-        for target, missing_id in dangling_references(change, model, restored):
-            raise later.blocks(
-                message("it needs the {noun} {id:id}, which was deleted", noun=noun_of(target), id=missing_id),
-                missing_id,
-            )
+        for user, user_id, used_id in rows_that_depend(change, model, written.inserted):
+            code = "the {user} {id:id} depends on a {noun} that it would remove"
+            yield Obstacle(message(code, user=noun_of(user), id=user_id, noun=noun_of(model)), used_id, user_id)
+        restored = written.deleted | {id_: before for id_, (before, _) in written.updated.items()}
+        for own_id, target, missing_id in dangling_references(change, model, restored):
+            reason = message("it needs the {noun} {id:id}, which was deleted", noun=noun_of(target), id=missing_id)
+            yield Obstacle(reason, own_id, missing_id)
+
+
+def _require_whole(change: Change, tables: dict[Recorded, Written], later: Later) -> None:
+    later.require_none(_broken_references(change, tables))
     try:
         change.settle()
     except ClosedAccount as closed:
-        reason = message("the account {name:q} was closed or its balance changed", name=closed.account.name)
-        raise later.blocks(reason, closed.account.id, "closed") from None
+        account = closed.account
+        reason = message("the account {name:q} was closed or its balance changed", name=account.name)
+        raise later.blocked_by([Obstacle(reason, transactions_in(account.id), account.id, "closed")]) from None
     except Conflict as broken:
         raise later.blocks_by_invariant(broken.message) from None
 

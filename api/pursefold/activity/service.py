@@ -13,7 +13,7 @@ from pursefold.activity.actors import Actor, actors_of, find_actors, made_by
 from pursefold.activity.details import ChangedRow, changed_rows
 from pursefold.activity.erasure import ERASE_HISTORY
 from pursefold.activity.rule_uses import RuleUseView, rule_uses
-from pursefold.core.change_log import ChangeRef, bookkeeping_tables, find_change, start_of, summary_of
+from pursefold.core.change_log import ChangeRef, bookkeeping_tables, find_change, partial_undos, start_of, summary_of
 from pursefold.core.context import Context
 from pursefold.core.models import DayText, Page, PageSize, Request, Result, TransactionRef
 from pursefold.core.operation import reads
@@ -41,6 +41,8 @@ class ChangeView(Result):
     summary: Message
     undone_by: str | None
     """The change that undid it, for as long as that one stands."""
+    partly_undone_by: str | None = None
+    """The change that undid all of it but what was edited later."""
     wrote_in_bulk: bool
     """Whether it brought in so many transactions from a file or a bank that they are not listed one by one."""
     rules_acted: bool
@@ -128,6 +130,8 @@ def change_views(context: Context, changes: Sequence[LoggedChange]) -> list[Chan
     approvers = people_of(context.connection, context.budget.id, {change.approved_by for change in changes})
     these = (context.owns(RuleUse), col(RuleUse.change_id).in_([change.id for change in changes]))
     with_rules = set(context.connection.scalars(select(col(RuleUse.change_id)).where(*these).distinct()))
+    undos = partial_undos(context, min(change.version for change in changes)) if changes else []
+    partly_undone_by = {change_id: undo_id for undo_id, undid in undos for change_id in undid}
     return [
         ChangeView(
             id=change.id,
@@ -139,6 +143,7 @@ def change_views(context: Context, changes: Sequence[LoggedChange]) -> list[Chan
             operation=change.operation,
             summary=summary_of(change),
             undone_by=change.undone_by,
+            partly_undone_by=None if change.undone_by else partly_undone_by.get(change.id),
             wrote_in_bulk=change.wrote_in_bulk,
             rules_acted=change.id in with_rules,
         )

@@ -7,7 +7,7 @@ from pursefold.activity.actors import Actor, list_actors
 from pursefold.activity.details import ChangedRow
 from pursefold.activity.rule_uses import RuleUseView
 from pursefold.activity.service import ChangeDetail, ChangeView, get_change, list_changes
-from pursefold.activity.undo import Undone, undo_change, undo_since
+from pursefold.activity.undo import Undone, UndoneSince, skipped_lines, undo_change, undo_since
 from pursefold.core.models import Page
 from pursefold.core.tool_text import lines, next_page, paragraph
 from pursefold.core.tools import CHAT, FULL, form, tool
@@ -33,6 +33,10 @@ def describe_change(change: ChangeDetail) -> str:
 
 
 @tool("undo_change", undo_change, CHAT, description="Undo one of your own changes, however old.")
+def describe_undone(undone: Undone) -> str:
+    return f"{undone.summary}."
+
+
 @tool(
     "undo_since",
     undo_since,
@@ -40,12 +44,13 @@ def describe_change(change: ChangeDetail) -> str:
     description="Undo all your own changes since a moment, as one change.",
     leave_out=["actor"],
 )
-def describe_undone(undone: Undone) -> str:
-    return f"{undone.summary}."
+def describe_undone_since(undone: UndoneSince) -> str:
+    return paragraph(describe_undone(undone), *skipped_lines(undone.skipped))
 
 
 def _change(change: ChangeView) -> str:
     undone = f" (undone by {change.undone_by})" if change.undone_by else ""
+    undone = undone or (f" (partly undone by {change.partly_undone_by})" if change.partly_undone_by else "")
     who = quoted(change.actor) + (" and rules" if change.rules_acted else "")
     return f"{change.id} {change.made_at:%Y-%m-%d %H:%M} {who}: {change.summary}{undone}"
 

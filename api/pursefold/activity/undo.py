@@ -1,32 +1,48 @@
 """Undo. It is a change like any other, so it can be previewed, proposed and undone in turn."""
 
+import hashlib
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import update
+from pydantic_core import to_json
 from sqlmodel import col
 
 from pursefold.activity.actors import RULES, find_actors, made_by
 from pursefold.activity.erasure import ERASE_HISTORY
-from pursefold.activity.reversal import revert
-from pursefold.activity.service import OneChange
-from pursefold.budgets.currency import relabelling_back
+from pursefold.activity.service import ChangeView, OneChange, change_views
+from pursefold.activity.taking_back import Attempt, undo_all, undo_what_can_be, undo_whole
 from pursefold.core.change import Change
 from pursefold.core.change_log import find_change, start_of, summary_of
 from pursefold.core.deletes import Confirmed
-from pursefold.core.models import DayText, Result
+from pursefold.core.journal import net_edits
+from pursefold.core.models import DayText, Name, Result
 from pursefold.core.operation import categorizes
 from pursefold.domain import limits
-from pursefold.domain.errors import ConfirmationNeeded, Conflict, Forbidden, InvalidInput
+from pursefold.domain.errors import ConfirmationNeeded, Conflict, Forbidden, InvalidInput, Outdated
 from pursefold.domain.messages import Message, by_reader, counted, joined, message
+from pursefold.store.sql import chunks
 from pursefold.store.tables.log import LoggedChange
 
 _SUMMARIES_PREVIEWED = 20
+_MOST_IN_THE_WAY = 10
 
 
 class UndoneChange(Result):
     id: str
     summary: Message
+    in_part: bool = False
+    """Some of it stays, so it is also among the skipped."""
+
+
+class SkippedChange(Result):
+    id: str
+    summary: Message
+    in_part: bool
+    """The rest of it was undone."""
+    reason: Message
+    in_the_way: list[ChangeView]
+    """The first ten of the later changes that it would have overwritten or that need it."""
 
 
 class Undone(Result):
@@ -40,11 +56,22 @@ class Undone(Result):
         return "redone" in self.summary.params
 
 
+class UndoneSince(Undone):
+    id: str
+    """Of this undo. Undoing that brings it all back. It is empty if every change was skipped."""
+    skipped: list[SkippedChange]
+    preview_id: str
+
+
 class ChangesSince(Confirmed):
     since: DayText
     """A date, or a time such as 2026-03-10T14:30."""
     actor: str = "me"
     """An email, or a token's name or id. A token can name only itself."""
+    skip_conflicts: bool = False
+    """Leave what was edited later, and undo the rest."""
+    preview_id: Name | None = None
+    """From the preview: undo just that, or nothing."""
 
 
 @categorizes
@@ -62,14 +89,14 @@ def undo_change(change: Change, request: OneChange) -> Undone:
         raise Conflict(by_reader(programs=with_ids, people=message("That is already undone.")))
     if target.operation == ERASE_HISTORY:
         raise Conflict("Erased history cannot be brought back.")
-    _undo(change, target)
+    undo_whole(change, target)
     change.record(_summary_of_undo(change, target))
     return Undone(id=change.id, summary=change.summary, undone=[UndoneChange(id=target.id, summary=summary_of(target))])
 
 
 @categorizes
-def undo_since(change: Change, request: ChangesSince) -> Undone:
-    """Undo all that one actor did since a moment, as one change: all of it or none."""
+def undo_since(change: Change, request: ChangesSince) -> UndoneSince:
+    """Undo all that one actor did since a moment, as one change: all or none, unless conflicts are skipped."""
     actor, *others = find_actors(change, request.actor)
     if others:
         raise InvalidInput(
@@ -93,29 +120,86 @@ def undo_since(change: Change, request: ChangesSince) -> Undone:
         raise InvalidInput(
             "That is more than {most:,} changes. Begin with a later moment.", most=limits.ITEMS_PER_BATCH
         )
-    undone = []
-    for target in targets:
-        # Read again: undoing one of the actor's own undos has just brought an earlier change back.
-        if not change.get(LoggedChange, target.id).undone_by:
-            _undo(change, target)
-            undone.append(UndoneChange(id=target.id, summary=summary_of(target)))
+    edits_so_far = len(change.journal)
+    attempts = (undo_what_can_be if request.skip_conflicts else undo_all)(change, targets)
+    undone = [
+        UndoneChange(id=one.target.id, summary=summary_of(one.target), in_part=one.error is not None)
+        for one in attempts
+        if one.undid_any
+    ]
+    skipped, preview_id = _skipped(change, attempts), _preview_id(change, attempts, edits_so_far)
     how_many = counted(len(undone), "change")
     what = message("{changes} by {actor:q} since {since}", changes=how_many, actor=actor.display_name, since=since)
-    if not undone:
+    if not attempts:
         raise Conflict("There is nothing to undo: {what}.", what=what)
+    if request.preview_id not in (None, preview_id):
+        changed = message("Nothing was undone, because what can be undone has changed since the preview.")
+        new_preview = by_reader(programs=_preview(what, undone, skipped, preview_id), people=message("Check it again."))
+        raise Outdated(joined([changed, new_preview]), None)
+    if not undone:
+        summary = message("Undid nothing, because later changes are in the way")
+        return UndoneSince(id="", summary=summary, undone=[], skipped=skipped, preview_id=preview_id)
     if not request.confirm:
-        raise ConfirmationNeeded(_preview(what, undone))
+        raise ConfirmationNeeded(joined([message("Nothing was undone."), _preview(what, undone, skipped, preview_id)]))
     # With no name, which would outlast a deleted account.
-    change.record(message("Undid: {undone}", undone=message("{changes} since {since}", changes=how_many, since=since)))
-    return Undone(id=change.id, summary=change.summary, undone=undone)
+    code = "{changes} since {since}, but for what was edited later" if skipped else "{changes} since {since}"
+    change.record(message("Undid: {undone}", undone=message(code, changes=how_many, since=since)))
+    return UndoneSince(id=change.id, summary=change.summary, undone=undone, skipped=skipped, preview_id=preview_id)
 
 
-def _preview(what: Message, undone: list[UndoneChange]) -> Message:
+def skipped_lines(skipped: Sequence[SkippedChange]) -> Iterator[Message]:
+    """For programs: the first few, each with what is in its way."""
+    for one in skipped[:_SUMMARIES_PREVIEWED]:
+        later = [
+            message("{id} by {actor:q}: {summary}", id=other.id, actor=other.actor, summary=other.summary)
+            for other in one.in_the_way[:3]
+        ]
+        code = "Skipped part of {id}: {summary}." if one.in_part else "Skipped {id}: {summary}."
+        why = message("In the way: {later}.", later=joined(later, "; ")) if later else one.reason
+        yield joined([message(code, id=one.id, summary=one.summary), why])
+    if more := len(skipped[_SUMMARIES_PREVIEWED:]):
+        yield message("and {count} more", count=more)
+
+
+def _skipped(change: Change, attempts: list[Attempt]) -> list[SkippedChange]:
+    in_the_way = {
+        one.target.id: [id_ for id_ in one.in_the_way if id_ != one.target.id][:_MOST_IN_THE_WAY] for one in attempts
+    }
+    later = [
+        view
+        for ids in chunks({id_ for ids in in_the_way.values() for id_ in ids})
+        for view in change_views(change, change.having(LoggedChange, id=ids))
+    ]
+    views = {view.id: view for view in later}
+    return [
+        SkippedChange(
+            id=one.target.id,
+            summary=summary_of(one.target),
+            in_part=one.undid_any,
+            reason=one.error.message,
+            in_the_way=[views[id_] for id_ in in_the_way[one.target.id] if id_ in views],
+        )
+        for one in attempts
+        if one.error
+    ]
+
+
+def _preview_id(change: Change, attempts: list[Attempt], first_edit: int) -> str:
+    """Stands for which changes go back, and which rows. New rows are left out: a derived one has a new id each time."""
+    outcomes = [(one.target.id, one.undid_any, change.undid_in_part.get(one.target.id)) for one in attempts]
+    edits = sorted(
+        (edit.row["id"], edit.after is None) for edit in net_edits(change.journal[first_edit:]) if edit.before
+    )
+    return hashlib.sha256(to_json([outcomes, edits])).hexdigest()[:16]
+
+
+def _preview(what: Message, undone: list[UndoneChange], skipped: list[SkippedChange], preview_id: str) -> Message:
     listed = [joined([by_reader(programs=one.id), one.summary]) for one in undone[:_SUMMARIES_PREVIEWED]]
     if more := len(undone) - len(listed):
         listed.append(message("and {count} more", count=more))
-    how = by_reader(programs="To go ahead, call again with confirm set to true.")
-    return joined([message("Nothing was undone. This would undo {what}:", what=what), *listed, how], "\n")
+    how = message("To go ahead, call again with confirm set to true and preview_id set to {id:q}.", id=preview_id)
+    for_programs = by_reader(programs=joined([*skipped_lines(skipped), how], "\n"))
+    return joined([message("This would undo {what}:", what=what), *listed, for_programs], "\n")
 
 
 def _summary_of_undo(change: Change, target: LoggedChange) -> Message:
@@ -129,20 +213,6 @@ def _summary_of_undo(change: Change, target: LoggedChange) -> Message:
     if "undone" in summary.params:
         return message("Redid: {redone}", redone=summary.params["undone"])
     return message("Undid: {undone}", undone=summary.params.get("redone", summary))
-
-
-def _undo(change: Change, target: LoggedChange) -> None:
-    with relabelling_back(change, target):
-        revert(change, target)
-    change.undid.append(target.id)
-    # Undoing an undo brings back what that undid, which may itself have been an undo, and so on.
-    marks: list[tuple[str, str | None]] = [(target.id, change.id)]
-    while marks:
-        change_id, undone_by = marks.pop()
-        its_row = (change.owns(LoggedChange), col(LoggedChange.id) == change_id)
-        marking = update(LoggedChange).where(*its_row).values(undone_by=undone_by).returning(col(LoggedChange.undid))
-        undid = change.connection.scalar(marking) or []
-        marks += [(id_, None) for id_ in undid] if undone_by else [(id_, change_id) for id_ in reversed(undid)]
 
 
 def _moment(change: Change, text: str) -> datetime:

@@ -72,6 +72,7 @@ class Change(Context):
         self.reason: str | None = None  # the caller's, in case this becomes a proposal
         self.wrote_in_bulk = False
         self.undid: list[str] = []
+        self.undid_in_part: dict[str, list[str]] = {}
         self.request_hash: str | None = None
         self.remarks: list[Message] = []  # for the reply, on what looks like a slip
         self.names = NameMemory()
@@ -93,6 +94,10 @@ class Change(Context):
     @property
     def has_written(self) -> bool:
         return bool(self.journal) or self.wrote_in_bulk
+
+    @property
+    def has_undone(self) -> bool:
+        return bool(self.undid or self.undid_in_part)
 
     def record(self, summary: Message) -> None:
         """Say what was done. A change that never does so has found nothing to do, and is not logged."""
@@ -289,6 +294,7 @@ class Change(Context):
             wrote_in_bulk=self.wrote_in_bulk,
             touched=None if self.wrote_in_bulk else as_logged(self.journal, self._months),
             undid=self.undid or None,
+            undid_in_part=self.undid_in_part or None,
             request_hash=self.request_hash,
         )
         insert_row(self.connection, entry)

@@ -35,6 +35,10 @@ class Written:
     updated: dict[str, tuple[Fields, Fields]] = field(default_factory=dict)  # before and after
     deleted: dict[str, Fields] = field(default_factory=dict)
 
+    @property
+    def ids(self) -> list[str]:
+        return [*self.inserted, *self.updated, *self.deleted]
+
 
 @cache
 def recorded_models() -> dict[str, Recorded]:
@@ -59,6 +63,14 @@ def find_change(context: Context, change_id: str) -> LoggedChange:
             )
         )
     return found
+
+
+def partial_undos(context: Context, after_version: int) -> list[tuple[str, dict[str, list[str]]]]:
+    """The id and `undid_in_part` of each that still stands, oldest first."""
+    standing = (col(LoggedChange.undid_in_part).is_not(None), col(LoggedChange.undone_by).is_(None))
+    later = col(LoggedChange.version) > after_version
+    found = context.all(LoggedChange, later, *standing, order_by=[col(LoggedChange.version)])
+    return [(one.id, one.undid_in_part or {}) for one in found]
 
 
 def summary_of(stored: Any) -> Message:

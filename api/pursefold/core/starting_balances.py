@@ -88,7 +88,7 @@ def follow_edits(change: "Change", edits: Sequence[Edit], account_ids: Iterable[
             start = starting_transaction(change, account_id)
             if account_id in edited and account_id not in stated:
                 _follow_its_edit(change, account, start, edited[account_id])
-            elif change.undid and account.starting_date and "starting_date" in stated.get(account_id, ()):
+            elif change.has_undone and account.starting_date and "starting_date" in stated.get(account_id, ()):
                 _decide_for_account(change, account_id, account.starting_date)
             if start:
                 _carry(change, change.get(Account, account_id), start)

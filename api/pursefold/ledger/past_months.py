@@ -25,7 +25,7 @@ _FIRST_BUDGET = "accept_first_budget"
 
 def follow_recategorized(change: Change) -> None:
     """Call when an operation is done. Without this, the new category is overspent, which To Budget would pay for."""
-    moves = [] if change.undid else list(_moves(change))
+    moves = [] if change.has_undone else list(_moves(change))
     if not moves:
         return
     if change.access is Access.CATEGORIZE:

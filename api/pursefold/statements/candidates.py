@@ -245,14 +245,15 @@ def _how_they_went(context: Context, missing_ids: set[str]) -> tuple[set[str], d
     made_by: dict[str, str | None] = {}
     for ids in chunks(missing_ids):
         statement = (
-            select(edit.c.row_id, edit.c.before, edit.c.after.is_(None), change.c.id, change.c.undid)
+            select(edit.c.row_id, edit.c.before, edit.c.after.is_(None), change.c.id)
+            .add_columns(change.c.undid, change.c.undid_in_part)
             .join(change, same_budget(change.c.id, edit.c.change_id))
             .where(context.owns(LoggedRow), edit.c.row_id.in_(ids))
             .order_by(change.c.version)
         )
-        for row_id, before, is_delete, change_id, undid in context.connection.execute(statement):
+        for row_id, before, is_delete, change_id, undid, in_part in context.connection.execute(statement):
             made_by.setdefault(row_id, before.get("change_id") if before else change_id)
             if is_delete:
-                removed_by[row_id], texts[row_id] = undid or [], before.get("imported_payee")
+                removed_by[row_id], texts[row_id] = [*(undid or ()), *(in_part or ())], before.get("imported_payee")
                 made_by[row_id] = made_by[row_id] or before["change_id"]
     return {row_id for row_id, undid in removed_by.items() if cast(str, made_by[row_id]) in undid}, texts

@@ -7,14 +7,12 @@ from fastapi import Request, Response
 from pursefold.activity.actors import list_actors
 from pursefold.activity.erasure import erase_history, require_may_erase
 from pursefold.activity.feed import activity_feed
-from pursefold.activity.service import ChangeQuery, ChangeRows, ChangeView, OneChange, get_change, list_changes
+from pursefold.activity.service import ChangeQuery, ChangeRows, ChangeView, OneChange, get_change
 from pursefold.activity.undo import ChangesSince, undo_change, undo_since
 from pursefold.core.caller import Caller, require_access
-from pursefold.core.context import Context, reading
+from pursefold.core.context import reading
 from pursefold.core.models import NoInput, parse_request
 from pursefold.domain.errors import Conflict, InvalidInput, Outdated
-from pursefold.domain.messages import message
-from pursefold.execution.preconditions import Precondition, etag
 from pursefold.execution.runner import run
 from pursefold_web.ui.date_fields import typed_date, typed_range
 from pursefold_web.ui.form_keys import once
@@ -59,12 +57,12 @@ def undo_all_page(request: Request, caller: SignedIn, budget: str) -> Response:
 
 @router.post("/activity/undo-all")
 def undo_all(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
-    explanation = message("Nothing was undone: they have made another change since this preview. Check it again.")
-    unchanged = Precondition(form["seen"], partial(_latest_change, form), lambda _: explanation, may_overwrite=False)
     try:
-        done = save(undo_since, caller, _changes_since(form), budget, unchanged)
+        done = save(undo_since, caller, _changes_since(form, form["seen"] or None), budget)
     except (Conflict, InvalidInput) as error:
         return _undo_all_form(request, caller, budget, form.refused(error))
+    if not done.undone:
+        return _undo_all_form(request, caller, budget, form)
     return redirect(f"/budgets/{budget}/activity/{done.id}")
 
 
@@ -106,28 +104,22 @@ def _change_page(request: Request, caller: Caller, budget: str, change_id: str, 
         return render_in_budget(request, context, "activity/change.html", form.status, change=change, form=form)
 
 
-def _changes_since(form: Form) -> ChangesSince:
+def _changes_since(form: Form, preview_id: str | None = None) -> ChangesSince:
     since = f"{typed_date(form, 'since')}T{form['time'] or '00:00'}"
-    return form.parse(ChangesSince, "actor", since=since, confirm=True)
-
-
-def _latest_change(form: Form, context: Context) -> list[str]:
-    query = parse_request(ChangeQuery, {"actor": form["actor"], "limit": 1})
-    return [one.id for one in list_changes.within(context, query).items]
+    return form.parse(ChangesSince, "actor", since=since, confirm=True, skip_conflicts=True, preview_id=preview_id)
 
 
 def _undo_all_form(request: Request, caller: Caller, budget: str, form: Form) -> Response:
-    preview = seen = None
+    preview = None
     with reading(caller, budget) as context:
         require_access(context.access, undo_since.access)
         if form["actor"] and form["since"] and (not form.error or isinstance(form.error, Outdated)):
             try:
                 preview = run(undo_since, caller, _changes_since(form), budget, dry_run=True)
-                seen = etag(_latest_change(form, context))
             except (Conflict, InvalidInput) as error:
                 form.refused(error)
         actors = list_actors.within(context, NoInput()).items
-        values = {"form": form, "actors": actors, "preview": preview, "seen": seen}
+        values = {"form": form, "actors": actors, "preview": preview}
         return render_in_budget(request, context, "activity/undo_all.html", form.status, **values)
 
 
