@@ -186,7 +186,7 @@ def test_all_that_an_agent_did_since_a_time_is_undone_at_once_after_a_preview(ho
 
 def test_an_owner_erases_old_history_and_the_ledger_stays(home, set_time):
     set_time("2100-01-01T12:00Z")
-    row = home.add("-5.00", notes="secret")
+    row = home.add("-5.00", date="2100-01-01", notes="secret")
     old = latest(home)
     set_time("2100-01-02T12:00Z")
     recent = edit(home, row, amount="-6.00")
