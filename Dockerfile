@@ -4,10 +4,12 @@ COPY requirements.lock ./
 # The tools that build the wheel come from the lock too, and stay behind in this stage.
 RUN python -m venv /opt/tools && /opt/tools/bin/pip install --no-cache-dir --require-hashes -r requirements.lock
 COPY . .
+# With --build-arg EXTRAS=receipts, the image reads pictures of receipts, and is about 360 MB larger.
+ARG EXTRAS=""
 RUN /opt/tools/bin/hatchling build --target wheel \
     && /opt/tools/bin/pip freeze > pins.txt \
     && python -m venv /opt/pursefold \
-    && /opt/pursefold/bin/pip install --no-cache-dir --constraint pins.txt dist/*.whl
+    && /opt/pursefold/bin/pip install --no-cache-dir --constraint pins.txt "$(echo dist/*.whl)${EXTRAS:+[$EXTRAS]}"
 
 FROM python:3.13-slim
 RUN useradd --uid 10001 --no-create-home pursefold && install -d -o pursefold -m 700 /data

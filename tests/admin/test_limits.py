@@ -65,7 +65,8 @@ def test_an_upload_past_its_size(home, client, path, has_length):
 
     with nothing_written(home):
         reply = send(client, path.format(f"/budgets/{home.id}"), "multipart/form-data; boundary=b", parts, has_length)
-    assert (reply.status_code, reply.json()["detail"]) == (413, "An upload may be at most 100 MB.")
+    what = "export" if path.endswith("/budgets/import") else "upload"  # Only an archive's attachments may be more.
+    assert (reply.status_code, reply.json()["detail"]) == (413, f"An {what} may be at most 100 MB.")
 
 
 @pytest.mark.parametrize("has_length", [True, False])

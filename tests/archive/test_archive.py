@@ -21,6 +21,7 @@ LEFT_OUT = {
     "changed_rows": "the log",
     "rule_uses": "the log",
     "member_events": "the log",
+    "stored_files": "in a folder of files",
     "imports": "a report on an earlier move",
     "proposals": "belongs to a token",
     "keyed_replies": "belongs to a token",
@@ -66,7 +67,7 @@ def files(furnished):
 
 
 def test_every_table_of_a_budget_is_in_the_archive_or_left_out_on_purpose(files):
-    written = {name.removesuffix(".jsonl") for name in files} - {"pursefold.json"}
+    written = {name.removesuffix(".jsonl") for name in files if name.endswith(".jsonl")}
     assert recorded_models().keys() - {"budgets"} <= written
     of_a_budget = {table.name for table in SQLModel.metadata.sorted_tables if "budget_id" in table.c}
     assert of_a_budget - written == LEFT_OUT.keys()

@@ -5,6 +5,7 @@ from datetime import date, timedelta
 
 import pytest
 
+from tests.support.hints.attachments import FIRST
 from tests.support.banks.base import ok
 from tests.support.banks.owner import at
 
@@ -117,6 +118,30 @@ def test_a_pending_transaction_that_is_dropped_weeks_later_goes(owner, books):
     books.entries.remove(hold)
     assert owner.sync()["accounts"][0]["removed"] == 1
     assert owner.rows() == []
+
+
+def attach_a_receipt(owner):
+    owner.home.post(f"/transactions/{owner.rows()[0]['id']}/attachments", base64=FIRST)
+
+
+def test_a_pending_transactions_receipt_goes_to_its_booked_form(owner, books):
+    hold = books.add("2026-03-18", "-20.00", "Pharmacy", pending=True)
+    owner.link_all()
+    attach_a_receipt(owner)
+    books.add("2026-03-19", "-22.00", "Pharmacy")
+    owner.sync()
+    books.entries.remove(hold)
+    owner.sync()
+    assert [(row["amount"], row["attachments"]) for row in owner.rows()] == [("-22.00", 1)]
+
+
+def test_a_dropped_pending_transaction_with_a_receipt_waits_for_review(owner, books):
+    hold = books.add("2026-03-18", "-200.00", "Hotel deposit", pending=True)
+    owner.link_all()
+    attach_a_receipt(owner)
+    books.entries.remove(hold)
+    owner.sync()
+    assert [(row["cleared"], row["needs_review"], row["attachments"]) for row in owner.rows()] == [(False, True, 1)]
 
 
 def test_a_pending_transaction_that_is_still_listed_is_not_taken_by_a_booked_one(owner, books):

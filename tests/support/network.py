@@ -59,7 +59,7 @@ def running_nginx(folder, port, upstream):
             {temporary}
             server {{
                 listen 127.0.0.1:{port};
-                client_max_body_size 101m;
+                client_max_body_size 2200m;
                 access_log off;
                 location / {{
                     proxy_pass {upstream};

@@ -36,6 +36,12 @@ _DEFAULT_HEADERS = {
     "Cache-Control": "no-store",
 }
 _MULTIPART_OVERHEAD_BYTES = 64 * 1024
+# By how the path ends.
+_UPLOADS = {
+    ("/budgets/import",): limits.ARCHIVE_BYTES,
+    ("/import", "/imports"): limits.UPLOAD_BYTES,
+    ("/attachments", "/receipts/read"): limits.ATTACHMENT_BYTES,
+}
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9._-]+))(?::[0-9]{1,5})?")
 _PROBES = ("/healthz", "/readyz", "/metrics")
 _TOKEN_DOORS = tuple(f"{resource}/" for resource in Resource)
@@ -65,7 +71,7 @@ class SecurityHeaders:
 
 
 class BodyLimit:
-    """Only a route whose path ends in /import or /imports takes an upload."""
+    """Only the routes of `_UPLOADS` take more than JSON may have."""
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
@@ -75,9 +81,9 @@ class BodyLimit:
             return await self.app(scope, receive, send)
         request = Request(scope)
         is_multipart = request.headers.get("Content-Type", "").lower().startswith("multipart/")
-        is_upload = is_multipart and scope["path"].endswith(("/import", "/imports"))
-        limit = limits.UPLOAD_BYTES + _MULTIPART_OVERHEAD_BYTES if is_upload else limits.JSON_BYTES
-        code = "An upload may be at most {megabytes} MB." if is_upload else "A request may be at most {megabytes} MB."
+        upload = next((size for ends, size in _UPLOADS.items() if is_multipart and scope["path"].endswith(ends)), 0)
+        limit = upload + _MULTIPART_OVERHEAD_BYTES if upload else limits.JSON_BYTES
+        code = "An upload may be at most {megabytes} MB." if upload else "A request may be at most {megabytes} MB."
         detail = messages.message(code, megabytes=limit // 1024**2)
         if int(request.headers.get("Content-Length", 0)) > limit:
             return await error_response(request, 413, detail)(scope, receive, send)

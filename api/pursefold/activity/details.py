@@ -25,6 +25,7 @@ from pursefold.store.tables.ledger import Transaction
 from pursefold.store.tables.log import LoggedRow
 
 _BOOKKEEPING = {"budget_id", "id", "change_id", "key", "position", "transaction_id", "exponent"}
+_BOOKKEEPING |= {"checksum", "from_match", "media_type", "size"}
 
 
 class ChangedField(Result):

@@ -12,6 +12,8 @@ from pursefold.core.traces import note_erasure
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import counted, message
 from pursefold.store.tables.log import LoggedChange, LoggedRow, MemberEvent, RuleUse
+from pursefold.ledger.stored_files import erase_unneeded_files
+from pursefold.store.tables.log import LoggedChange, LoggedRow, RuleUse
 from pursefold.store.tables.pending import KeyedReply, Proposal, SentForm
 from pursefold.users.proposal_rights import is_undecided, may_still_be_proposed
 
@@ -40,6 +42,7 @@ def erase_history(caller: Caller, budget: str, before_date: str) -> int:
         for part in (LoggedRow, RuleUse):
             execute(delete(part).where(change.owns(part), col(part.change_id).in_(old_ids)))
         erased = execute(delete(LoggedChange).where(*old)).rowcount
+        erase_unneeded_files(change)
         closed = ~(is_undecided() & may_still_be_proposed())
         execute(delete(Proposal).where(change.owns(Proposal), col(Proposal.created_at) < cutoff, closed))
         execute(delete(MemberEvent).where(change.owns(MemberEvent), col(MemberEvent.made_at) < cutoff))

@@ -42,9 +42,11 @@ from pursefold.domain.errors import Conflict
 from pursefold.domain.messages import by_reader, joined, message
 from pursefold.store.sql import chunks
 from pursefold.store.tables.aliases import PayeeAlias
+from pursefold.store.tables.attachments import Attachment
 from pursefold.store.tables.base import LedgerRow, NamedRow, table_of
-from pursefold.store.tables.ledger import Account, Transaction
+from pursefold.store.tables.ledger import Account, Line, Transaction
 from pursefold.store.tables.log import LoggedChange, LoggedRow
+from pursefold.store.tables.statements import Match
 
 
 class NothingToPutBack(Conflict):
@@ -92,6 +94,7 @@ def revert(change: Change, target: LoggedChange, blocked: Collection[str] | None
     with change.unlocking():
         for model, written in tables.items():
             _put_back(change, model, written, later)
+        _remove_later_attachments(change, tables)
         _require_whole(change, tables, later)
     if change.access is not Access.CATEGORIZE:
         with change.because_of(Cause.UPKEEP):
@@ -197,6 +200,18 @@ def _put_back(change: Change, model: Recorded, written: Written, later: Later) -
     if issubclass(model, LedgerRow):
         for rows in chunks(written.deleted.values(), 5_000):
             change.insert_fields(model, rows)
+
+
+def _remove_later_attachments(change: Change, tables: dict[Recorded, Written]) -> None:
+    """They go with a transaction that the undo removes, and come back with it.
+
+    If the change merged, parted or linked transactions, one of those may be the right place, so they block the undo.
+    """
+    transactions, lines, matches = (tables.get(model, Written()) for model in (Transaction, Line, Match))
+    has_linked = any("transfer_id" in after for _, after in lines.updated.values())
+    if not (transactions.deleted or matches.updated or matches.deleted or has_linked):
+        for ids in chunks(transactions.inserted):
+            change.delete_where(Attachment, col(Attachment.transaction_id).in_(ids))
 
 
 def _as_restored(change: Change, model: Recorded, written: Written) -> Iterator[Fields]:

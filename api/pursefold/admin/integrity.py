@@ -16,6 +16,7 @@ from pursefold.core.site import Site
 from pursefold.core.totals import postings_of, rebuild_totals, stored_calendar, stored_totals
 from pursefold.domain.postings import Totals, faults_of
 from pursefold.store.sql import fetch_all
+from pursefold.store.tables.attachments import Attachment, StoredFile
 from pursefold.store.tables.people import Budget
 
 _FAULTS_LISTED = 20
@@ -58,9 +59,8 @@ def check_site(site: Site, repair: bool = False) -> Iterator[Finding]:
 
 
 def faults_in(connection: Connection, budget_id: str) -> list[str]:
-    return [
-        fault for check in (_references_hold, _transactions_and_totals_hold) for fault in check(connection, budget_id)
-    ]
+    checks = (_references_hold, _files_are_there, _transactions_and_totals_hold)
+    return [fault for check in checks for fault in check(connection, budget_id)]
 
 
 def _rebuild(site: Site, budget_id: str) -> list[str]:
@@ -82,6 +82,12 @@ def _references_hold(connection: Connection, budget_id: str) -> Iterator[str]:
             dangling = select(column).distinct().where(table.c.budget_id == budget_id, column.is_not(None), ~is_there)
             for missing in connection.scalars(dangling):
                 yield f"{table.name}.{column.name} refers to {missing}, which does not exist."
+
+
+def _files_are_there(connection: Connection, budget_id: str) -> Iterator[str]:
+    is_there = exists().where(col(StoredFile.budget_id) == budget_id, col(StoredFile.checksum) == Attachment.checksum)
+    for id_ in connection.scalars(select(col(Attachment.id)).where(col(Attachment.budget_id) == budget_id, ~is_there)):
+        yield f"The file of the attachment {id_} does not exist."
 
 
 def _transactions_and_totals_hold(connection: Connection, budget_id: str) -> Iterator[str]:

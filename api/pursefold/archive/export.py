@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from tempfile import TemporaryFile
 from typing import IO
-from urllib.parse import quote
 
 from sqlalchemy import select
 from sqlmodel import SQLModel
 
 from pursefold.archive.contents import archived_columns, archived_models
+from pursefold.archive.files import attached_files
 from pursefold.core import clock
 from pursefold.core.caller import Caller
 from pursefold.core.context import Context, reading
-from pursefold.core.downloads import Download
+from pursefold.core.downloads import Download, disposition
 from pursefold.formats.archive import Batch, BudgetSettings, write_archive
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.ledger import Line
@@ -37,7 +37,7 @@ def export_budget(caller: Caller, budget: str | None, file: IO[bytes]) -> str:
             month_start_day=context.calendar.start_day,
         )
         tables = {name: _batches(context, model) for name, model in archived_models().items()}
-        write_archive(file, settings, tables, clock.now())
+        write_archive(file, settings, tables, attached_files(context), clock.now())
     words = "".join(letter if letter.isalnum() else " " for letter in settings.name[:_FILE_NAME_CHARACTERS]).split()
     return "-".join([*words, f"{context.today}.pursefold.zip"])
 
@@ -48,9 +48,8 @@ def download_archive(caller: Caller, budget: str) -> Download:
         file = on_failure.enter_context(TemporaryFile())
         name = export_budget(caller, budget, file)
         on_failure.pop_all()
-    plain_name = name.encode("ascii", "ignore").decode().lstrip("-")
     headers = {
-        "Content-Disposition": f"attachment; filename=\"{plain_name}\"; filename*=UTF-8''{quote(name)}",
+        "Content-Disposition": disposition(name),
         "Content-Length": str(file.tell()),
         "Cache-Control": "no-store",
     }

@@ -11,6 +11,7 @@ from sqlmodel import SQLModel
 
 from pursefold.accounts.unmarked_starts import mark_starting_balances
 from pursefold.archive.contents import archived_models
+from pursefold.archive.files import Described, restore_files
 from pursefold.archive.rows import RowReader, references_of
 from pursefold.archive.validation import Fields, rule_of
 from pursefold.budgets.stage import ROWS_PER_STEP, Stage
@@ -24,6 +25,7 @@ from pursefold.store.bulk import insert_many
 from pursefold.store.sql import chunks
 from pursefold.store.statistics import measure_after_bulk_insert
 from pursefold.store.tables.aliases import PayeeAlias
+from pursefold.store.tables.attachments import Attachment
 from pursefold.store.tables.automation import RuleReference, Schedule, StoredRule
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.ledger import Line, Transaction
@@ -51,6 +53,7 @@ class Restorer:
         # By rule, the ids inside it, and those that its references hold.
         self._named: dict[str, set[str]] = {}
         self._referred: defaultdict[str, set[str]] = defaultdict(set)
+        self._files: dict[Described, str] = {}
         self.counts: Counter[type[SQLModel]] = Counter()
         self.warnings = Warnings()
         self.warnings.add(ArchiveWarning.NOT_IN_AN_ARCHIVE)
@@ -62,6 +65,7 @@ class Restorer:
             for some in chunks(self._noting_links(model, self._reader.rows(model)), ROWS_PER_STEP):
                 self._insert(model, some)
                 progress(message("Saving"), self.counts.total(), sum(tables.values()))
+        restore_files(self._stage, self._archive, self._files, progress)
         progress(message("Finishing"), 0, 1)
         self._require_links()
         self._stage.link_transfers(self._transfers.items())
@@ -83,6 +87,8 @@ class Restorer:
                         message("The account {id} has more than one starting balance.", id=row["account_id"])
                     )
                 self._started.add(row["account_id"])
+            elif model is Attachment:
+                self._files[row["checksum"], row["media_type"], row["size"]] = row["id"]
             elif model is StoredRule:
                 self._named[row["id"]] = rule_of(row).ids
             elif model is RuleReference:

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field, StrictBool, StrictInt, TypeAdapter
 from sqlmodel import SQLModel
 
+from pursefold.attachments.service import file_name_for
 from pursefold.core.models import checked_name, parse_request
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
@@ -26,10 +27,12 @@ from pursefold.domain.rules.model import (
     Rule,
 )
 from pursefold.domain.targets import LONGEST_REPEAT_MONTHS, TargetKind
+from pursefold.formats.receipts.files import EXTENSIONS
 from pursefold.ledger.targets import terms_of
 from pursefold.reports.saved import ChartedQuery
 from pursefold.rules.queries import rule_columns
 from pursefold.statements.mappings import RememberedChoices
+from pursefold.store.tables.attachments import Attachment
 from pursefold.store.tables.automation import Schedule, StoredRule
 from pursefold.store.tables.cards import Card
 from pursefold.store.tables.filters import SavedFilter, SavedReport
@@ -170,6 +173,12 @@ def _check_rate(row: Fields) -> None:
         raise InvalidInput("A rate is above zero.")
 
 
+def _check_attachment(row: Fields) -> None:
+    if row["media_type"] not in EXTENSIONS:
+        raise InvalidInput("An attachment's media_type is one of: {types}.", types=list(EXTENSIONS))
+    row["file_name"] = file_name_for(row["file_name"], row["media_type"])
+
+
 def _check_card(row: Fields) -> None:
     if row["due_day"] is not None and not 1 <= row["due_day"] <= 31:
         raise InvalidInput("A card's due_day is from 1 to 31.")
@@ -200,6 +209,7 @@ def _check_filter(row: Fields) -> None:
 # Each raises InvalidInput or Pydantic's error, and may put the row's JSON into the form in which it is stored.
 MEANINGS: dict[type[SQLModel], Callable[[Fields], None]] = {
     Account: _check_account,
+    Attachment: _check_attachment,
     Card: _check_card,
     ExchangeRate: _check_rate,
     StoredRule: _check_rule,

@@ -11,6 +11,7 @@ from pursefold.core.starting_balances import starting_transaction
 from pursefold.ledger.drafts import Draft, drafts_of, load_draft
 from pursefold.ledger.writes import remove, save
 from pursefold.store.sql import chunks
+from pursefold.store.tables.attachments import Attachment
 from pursefold.store.tables.ledger import Transaction
 from pursefold.store.tables.statements import ImportedTransaction, Match
 
@@ -27,9 +28,10 @@ def reverse_synced(change: Change, account_id: str, provider_key: str, fetched_s
     )
     stored = [row for ids in chunks(one.became for one in imported_rows) for row in change.having(Transaction, id=ids)]
     drafts = {draft.id: draft for draft in drafts_of(change, stored)}
+    with_files = {one.transaction_id for one in change.having(Attachment)}
     for imported_row in imported_rows:
         draft = drafts.get(imported_row.became)
-        is_untouched = draft is not None and _is_untouched(draft, imported_row)
+        is_untouched = draft is not None and draft.id not in with_files and _is_untouched(draft, imported_row)
         # One that matched a typed transaction matched the wrong one.
         if imported_row.date >= fetched_since and (is_untouched or not imported_row.made_it):
             change.delete(ImportedTransaction, imported_row.id)

@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Mapping
 from typing import Annotated, Any, BinaryIO, cast
+from zipfile import ZipFile
 from zoneinfo import ZoneInfo
 
 from pydantic import ConfigDict, SkipValidation, field_serializer
@@ -33,7 +34,7 @@ from pursefold.formats.actual.archive import is_export
 from pursefold.formats.actual.export import read_export
 from pursefold.formats.apps.builder import AppWarning, Options
 from pursefold.formats.apps.uploads import MOST_FILES, Upload, read_app_export
-from pursefold.formats.archive import Archive, is_archive
+from pursefold.formats.archive import Archive, bytes_of_attachments, is_archive
 from pursefold.formats.import_warnings import Warnings
 from pursefold.formats.records import CALENDAR, BudgetFile, Progress
 from pursefold.formats.regions import Region
@@ -84,7 +85,7 @@ def import_budget(caller: Caller, request: BudgetImport) -> ImportReport:
     """Make a budget, which the caller owns, from a Pursefold archive or an export of Actual Budget, YNAB, Monarch,
     Mint or the expense tracker. The format is told from the content. Nothing is kept unless all of it is."""
     require_may_import(caller)
-    _require_within_limits(request.files)
+    packed = _opened_within_limits(request.files)
     progress = request.progress or (lambda stage, done, total: None)
     chosen = Currency.from_code(request.currency) if request.currency else None
     usual_currency, usual_zone = assume_currency(caller), assume_time_zone(caller)
@@ -94,7 +95,6 @@ def import_budget(caller: Caller, request: BudgetImport) -> ImportReport:
     region = Region.of(chosen.code if chosen else usual_currency.value, time_zone)
     options = Options(today, chosen, request.date_order, request.decimal_mark, fallback, region)
     first = request.files[0].content
-    packed = open_zip(first) if len(request.files) == 1 and is_zip(first) else None
     if packed and is_export(packed):
         file = read_export(first, today, progress)
     elif request.whole_units:
@@ -133,11 +133,16 @@ def require_may_import(caller: Caller) -> None:
     caller.require_all_budgets()
 
 
-def _require_within_limits(files: list[Upload]) -> None:
+def _opened_within_limits(files: list[Upload]) -> ZipFile | None:
+    """None unless the export is one zip."""
     if not 1 <= len(files) <= MOST_FILES:
         raise InvalidInput("An export has 1 to {most} files.", most=MOST_FILES)
-    if sum(upload.content.seek(0, os.SEEK_END) for upload in files) > limits.UPLOAD_BYTES:
+    first = files[0].content
+    packed = open_zip(first, bytes_of_attachments) if len(files) == 1 and is_zip(first) else None
+    size = sum(upload.content.seek(0, os.SEEK_END) for upload in files)
+    if size - (bytes_of_attachments(packed) if packed else 0) > limits.UPLOAD_BYTES:
         raise TooLarge("An export may be at most {megabytes} MB.", megabytes=limits.UPLOAD_BYTES // 1024**2)
+    return packed
 
 
 def _restore(caller: Caller, request: BudgetImport, archive: Archive, progress: Progress) -> ImportReport:

@@ -26,6 +26,7 @@ from pursefold.domain.money import Currency
 from pursefold.domain.months import LATEST_START_DAY
 from pursefold.store.database import Database
 from pursefold.store.sql import insert_row
+from pursefold.store.tables.base import rows_at_once
 from pursefold.store.tables.ledger import Line
 from pursefold.store.tables.people import Budget, Membership
 
@@ -165,9 +166,9 @@ def erase_hidden_budget(database: Database, budget_id: str) -> None:
     for table in reversed(SQLModel.metadata.sorted_tables):
         if "budget_id" not in table.columns:
             continue
-        some_rows = select(*table.primary_key).where(table.c.budget_id == budget_id).limit(_ROWS_PER_ERASURE)
-        erased = _ROWS_PER_ERASURE
-        while erased == _ROWS_PER_ERASURE:
+        erased = most = rows_at_once(table, _ROWS_PER_ERASURE)
+        some_rows = select(*table.primary_key).where(table.c.budget_id == budget_id).limit(most)
+        while erased == most:
             with database.write() as connection:
                 erased = connection.execute(delete(table).where(tuple_(*table.primary_key).in_(some_rows))).rowcount
     with database.write() as connection:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from sqlmodel import col
 
+from pursefold.core.attachments import move_attachments
 from pursefold.core.journal import Edit
 from pursefold.core.loans import Booked, Loan, LoanLine, read_loan, terms_of
 from pursefold.domain.account_kinds import AccountKind
@@ -17,6 +18,7 @@ from pursefold.domain.conversions import rounded
 from pursefold.domain.loans import Charge, Charged, principal_matches
 from pursefold.domain.text import name_key
 from pursefold.store.tables.aliases import PayeeAlias
+from pursefold.store.tables.attachments import Attachment
 from pursefold.store.tables.ledger import Account, Line, Payee, Tagging, Transaction
 from pursefold.store.tables.loans import LoanCharge, LoanTerms
 from pursefold.store.tables.statements import Match
@@ -53,7 +55,8 @@ def _book_charges(change: "Change", account: Account, loan: Loan) -> None:
         else:
             change.delete(LoanCharge, record.id)
             if booked.line:
-                _remove(change, record.transaction_id)
+                payment = loan.lines.get(record.payment_line_id)
+                _remove(change, record.transaction_id, payment.transaction_id if payment else None)
     for charged in due.values():
         _book(change, account, charged, loan.lines[str(charged.payment_id)])
 
@@ -102,12 +105,14 @@ def _join_principal(change: "Change", loan: Loan) -> bool:
         if escrow:
             change.insert(Line(transaction_id=lenders_id, position=2, amount=escrow, notes=Charge.ESCROW.label))
         change.update(Transaction, lenders_id, needs_review=False)
-        _remove(change, own_id)
+        _remove(change, own_id, lenders_id)
     return bool(pairs)
 
 
-def _remove(change: "Change", transaction_id: str) -> None:
-    for part in (Match, Tagging, Line):
+def _remove(change: "Change", transaction_id: str, attachments_to: str | None) -> None:
+    if attachments_to:
+        move_attachments(change, transaction_id, attachments_to)
+    for part in (Attachment, Match, Tagging, Line):
         change.delete_where(part, col(part.transaction_id) == transaction_id)
     change.delete(Transaction, transaction_id)
 

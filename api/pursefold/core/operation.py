@@ -36,6 +36,10 @@ class Prepared(Request):
         raise NotImplementedError
 
 
+class SlowToRead(Prepared):
+    """A read's request that is prepared before its snapshot is opened, so that it holds no connection meanwhile."""
+
+
 class InBudget(NamedTuple):
     caller: Caller
     budget_id: str
@@ -79,6 +83,8 @@ class Operation(Generic[RequestT, ResultT]):
             require_access(caller.access, self.access)
             return self.function(caller, request)
         if self.kind is Kind.READ:
+            if isinstance(request, SlowToRead):
+                request.prepare(caller, budget)
             with reading(caller, budget) as context:
                 return self.function(context, request)
         if self.kind in (Kind.CALLS_OUT, Kind.OUTSIDE_LEDGER):

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from pursefold.core.files import EncodedFile
 from pursefold.core.operation import Operation
 
 B = "/budgets/{budget}"
@@ -19,6 +20,10 @@ class Route:
     @property
     def path_fields(self) -> list[str]:
         return re.findall(r"{(\w+)}", self.path)
+
+    @property
+    def takes_a_file(self) -> bool:
+        return issubclass(self.operation.request_type, EncodedFile)
 
     @property
     def has_body(self) -> bool:

@@ -19,6 +19,14 @@ ITEMS_PER_PAGE = 1_000
 LINES_PER_SPLIT = 200
 TAGS_PER_TRANSACTION = 50
 
+ATTACHMENTS_PER_TRANSACTION = 20
+ATTACHMENT_BYTES = 20 * 1024**2  # as it is sent
+PICTURE_PIXELS = 3_000_000  # as it is kept
+PICTURE_BYTES = 700 * 1024  # As Base64 it is below the 1 MB that agents' apps take.
+FILES_PER_BUDGET = 9_000  # So that its archive is within a zip's limit on files.
+FILE_BYTES_PER_BUDGET = 2 * 1024**3
+ARCHIVE_BYTES = UPLOAD_BYTES + FILE_BYTES_PER_BUDGET
+
 RULES_PER_BUDGET = 10_000
 PARTS_PER_RULE = 500  # conditions, and as many actions
 VALUES_PER_CONDITION = 1_000

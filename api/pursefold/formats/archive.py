@@ -1,10 +1,13 @@
-"""Pursefold's own archive: a zip of a manifest and, for each table, a file with one JSON object a line."""
+"""Pursefold's own archive: a zip of a manifest and, for each table, a file of JSON lines.
+
+The files of attachments are in a folder beside those.
+"""
 
 import datetime as dt
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import PurePosixPath
 from typing import IO, Annotated, Any, Literal
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from pydantic import BaseModel, Field, ValidationError
 from pydantic_core import to_json
@@ -20,6 +23,7 @@ from pursefold.formats.zips import files_in, open_member
 VERSION = 2
 MARKS_STARTING_BALANCES_SINCE = 2
 MANIFEST = "pursefold.json"
+FILES_FOLDER = "attachments"
 
 # A rule is the longest row, and came in one JSON body. Its ids may be longer than the names that were sent.
 _LINE_BYTES = 4 * limits.JSON_BYTES
@@ -50,7 +54,11 @@ class Manifest(_Stamp):
 
 
 def write_archive(
-    file: IO[bytes], budget: BudgetSettings, tables: Mapping[str, Iterable[Batch]], now: dt.datetime
+    file: IO[bytes],
+    budget: BudgetSettings,
+    tables: Mapping[str, Iterable[Batch]],
+    files: Iterable[tuple[str, bytes]],
+    now: dt.datetime,
 ) -> None:
     counts = dict.fromkeys(tables, 0)
     with ZipFile(file, "w", ZIP_DEFLATED) as packed:
@@ -60,6 +68,8 @@ def write_archive(
                     lines = [to_json(row) + b"\n" for row in batch]
                     member.write(b"".join(lines))
                     counts[table] += len(lines)
+        for name, content in files:
+            packed.writestr(f"{FILES_FOLDER}/{name}", content, ZIP_STORED)
         manifest = Manifest(format="pursefold", version=VERSION, exported_at=now, budget=budget, tables=counts)
         packed.writestr(MANIFEST, manifest.model_dump_json(indent=2) + "\n")
 
@@ -70,6 +80,12 @@ def file_name(table: str) -> str:
 
 def is_archive(packed: ZipFile) -> bool:
     return any(path.name == MANIFEST for path in files_in(packed))
+
+
+def bytes_of_attachments(packed: ZipFile) -> int:
+    """They have a limit of their own, and so count towards no other. Zero for a zip that is no archive."""
+    sizes = (member.file_size for path, member in files_in(packed).items() if path.parent.name == FILES_FOLDER)
+    return min(sum(sizes), limits.FILE_BYTES_PER_BUDGET) if is_archive(packed) else 0
 
 
 class Archive:
@@ -106,6 +122,13 @@ class Archive:
                 name=name,
                 found=message("more") if found > expected else message("{count:,}", count=found),
             )
+
+    def attached_file(self, name: str, most_bytes: int) -> bytes:
+        """Empty if there is none."""
+        if (member := self._files.get(self._folder / FILES_FOLDER / name)) is None:
+            return b""
+        with open_member(self._packed, member) as content:
+            return content.read(most_bytes)
 
     def _manifest_at(self, path: PurePosixPath) -> Manifest:
         with open_member(self._packed, self._files[path]) as content:

@@ -1,7 +1,7 @@
 """Reading a stranger's zip, within limits."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import PurePosixPath
@@ -22,7 +22,7 @@ def is_zip(file: BinaryIO) -> bool:
     return file.read(2) == b"PK"
 
 
-def open_zip(file: BinaryIO) -> ZipFile:
+def open_zip(file: BinaryIO, exempt_bytes: Callable[[ZipFile], int] = lambda _: 0) -> ZipFile:
     # zipfile reads its whole directory at once, whatever count the zip declares.
     file.seek(0)
     if sum(block.count(_DIRECTORY_ENTRY) for block in iter(partial(file.read, 1024**2), b"")) > _MOST_MEMBERS:
@@ -30,7 +30,7 @@ def open_zip(file: BinaryIO) -> ZipFile:
     with _reporting_damage():
         packed = ZipFile(file)
     # zipfile stops at a member's declared size, so one that lies about it fails its checksum.
-    if sum(member.file_size for member in packed.infolist()) > limits.UNPACKED_BYTES:
+    if sum(member.file_size for member in packed.infolist()) - exempt_bytes(packed) > limits.UNPACKED_BYTES:
         raise TooLarge(
             "The zip unpacks to more than the limit of {megabytes:,} MB.",
             megabytes=limits.UNPACKED_BYTES // 1024**2,

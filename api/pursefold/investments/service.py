@@ -13,6 +13,7 @@ from pursefold.core.models import Amount, DayText, Money, Result
 from pursefold.core.operation import reads, writes
 from pursefold.core.resolve import resolve
 from pursefold.domain.errors import InvalidInput
+from pursefold.domain.ids import new_id
 from pursefold.domain.messages import message
 from pursefold.ledger.balances import balances_on
 from pursefold.ledger.drafts import Draft, DraftLine, load_draft
@@ -20,7 +21,7 @@ from pursefold.ledger.filters import ITS_LINES
 from pursefold.ledger.gains import has_a_value, is_gain
 from pursefold.ledger.periods import range_end, range_start, require_in_order
 from pursefold.ledger.requests import OneAccount
-from pursefold.ledger.writes import remove, save
+from pursefold.ledger.writes import add, remove
 from pursefold.store.sql import same_budget
 from pursefold.store.tables.ledger import Account, Line, Transaction
 from pursefold.store.tables.valuations import Valuation
@@ -73,12 +74,12 @@ def update_account_value(change: Change, request: NewValue) -> ValueUpdated:
     _require_valuable(change, account, day)
     currency = change.currency_of(account.id)
     value = currency.to_minor(request.value)
+    transaction_id = new_id(Transaction.id_prefix)
     for earlier_id, its_day in _valued_days(change, account.id).items():
         if its_day == day and not (earlier := load_draft(change, earlier_id)).reconciled:
-            remove(change, earlier)
+            remove(change, earlier, replaced_by=transaction_id)
     gain = currency.bounded(value - balances_on(change, day).total[account.id])
-    draft = Draft(account.id, day, [DraftLine(gain)], cleared=True, revaluation=True)
-    transaction_id = save(change, draft)
+    add(change, [Draft(account.id, day, [DraftLine(gain)], cleared=True, revaluation=True, id=transaction_id)])
     change.insert(Valuation(account_id=account.id, transaction_id=transaction_id, value=value))
     change.record(
         message(

@@ -66,7 +66,7 @@ def join(change: Change, found: BankMatch) -> None:
     )
     change.update_each(ImportedTransaction, {one.id: {"became": own.id, "made_it": False} for one in imported_rows})
     own.needs_review |= hand_over_matches(change, str(reported.id), str(own.id)) or found.doubtful
-    remove(change, reported)
+    remove(change, reported, replaced_by=own.id, is_match=True)
 
     place_difference(own, reported.amount)
     if found.known.origin is Origin.MADE and not own.reconciled:

@@ -9,6 +9,7 @@ from functools import partial
 from sqlalchemy import select
 from sqlmodel import col
 
+from pursefold.core.attachments import move_attachments
 from pursefold.core.change import Change
 from pursefold.core.closed_accounts import require_open
 from pursefold.core.context import Context
@@ -28,6 +29,7 @@ from pursefold.ledger.drafts import Draft, DraftLine, drafts_of, line_takes_cate
 from pursefold.ledger.exchanges import side_amount, wanted_side
 from pursefold.ledger.matches import matches_of
 from pursefold.store.sql import Condition
+from pursefold.store.tables.attachments import Attachment
 from pursefold.store.tables.ledger import Account, Category, Line, Payee, Tagging, Transaction
 from pursefold.store.tables.statements import Match
 
@@ -127,6 +129,7 @@ def drop_side(change: Change, line: DraftLine) -> None:
         return
     side = load_draft(change, line.transfer_id)
     if not (side.is_split or is_reported(change, side)):
+        move_attachments(change, str(side.id), change.get(Line, str(line.id)).transaction_id)
         remove_transactions(change, col(Transaction.id) == side.id)
         return
     change.update(Line, line.transfer_id, transfer_id=None)
@@ -163,7 +166,7 @@ def move_sides_along(change: Change, draft: Draft, day: dt.date) -> None:
 def remove_transactions(change: Change, which: Condition) -> int:
     """Delete transactions with all their parts. The other sides of their transfers are the caller's to see to."""
     ids = select(col(Transaction.id)).where(change.owns(Transaction), which)
-    for part in (Match, Tagging, Line):
+    for part in (Attachment, Match, Tagging, Line):
         change.delete_where(part, col(part.transaction_id).in_(ids))
     return change.delete_where(Transaction, which)
 
@@ -318,6 +321,7 @@ def _link(change: Change, found: BankMatch, transfers: Sequence[Transfer]) -> No
 def _replace_side(change: Change, line: DraftLine, reported: Draft) -> str | None:
     """The bank's transaction gets what a person or a schedule gave the side that goes. Returns that one's category."""
     side = load_draft(change, str(line.transfer_id))
+    move_attachments(change, str(side.id), str(reported.id), from_match=True)
     remove_transactions(change, col(Transaction.id) == side.id)
     for tag_id in side.tag_ids - reported.tag_ids:
         change.insert(Tagging(transaction_id=str(reported.id), tag_id=tag_id))

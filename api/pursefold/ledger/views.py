@@ -1,6 +1,7 @@
 """Transactions as callers see them: references by name, with their ids beside them."""
 
 import datetime as dt
+from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
 
@@ -12,6 +13,7 @@ from pursefold.ledger.drafts import Draft, DraftLine, load_draft
 from pursefold.ledger.loan_payments import PaymentParts, payment_parts
 from pursefold.ledger.suggested_categories import suggested_category_ids
 from pursefold.store.sql import chunks
+from pursefold.store.tables.attachments import Attachment
 from pursefold.store.tables.automation import Schedule
 from pursefold.store.tables.base import NamedRow
 from pursefold.store.tables.ledger import Account, Category, Payee, Tag
@@ -65,6 +67,8 @@ class TransactionView(Result):
     """It is a gain or a loss in what the account holds, and is neither income nor spending."""
     tags: list[str]
     lines: list[LineView]
+    attachments: int = 0
+    """How many pictures and PDFs it has."""
     suggested_category: str | None = None
     """For one that lacks a category, what a rule, its payee's history, a brand or a word of trade suggests."""
     balance: Money | None = None
@@ -108,6 +112,11 @@ def transaction_views(
     }
     loan_payments = {id_: parts for one in receiving if one for id_, parts in payment_parts(context, one).items()}
 
+    attached = Counter(
+        one.transaction_id
+        for ids in chunks(draft.id for draft in drafts)
+        for one in context.having(Attachment, transaction_id=ids)
+    )
     foreign = context.foreign_accounts
 
     def money(account_id: str | None, amount: int) -> Decimal:
@@ -157,6 +166,7 @@ def transaction_views(
             revaluation=draft.revaluation,
             tags=sorted((names[tag_id] for tag_id in draft.tag_ids), key=str.casefold),
             lines=[line_view(draft, line) for line in draft.lines],
+            attachments=attached[str(draft.id)],
             suggested_category=suggested.get(draft.id),
             balance=money(draft.account_id, balances[index]) if balances else None,
         )

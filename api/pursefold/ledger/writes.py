@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlmodel import col
 
+from pursefold.core.attachments import move_attachments
 from pursefold.core.change import Change
 from pursefold.core.closed_accounts import require_open
 from pursefold.core.context import Context
@@ -75,9 +76,12 @@ def add(change: Change, drafts: Sequence[Draft]) -> None:
     log_rule_uses(change, drafts)
 
 
-def remove(change: Change, draft: Draft) -> None:
+def remove(change: Change, draft: Draft, replaced_by: str | None = None, is_match: bool = False) -> None:
+    """Its attachments go with it, unless another transaction takes its place."""
     for line in draft.lines:
         drop_side(change, line)
+    if replaced_by:
+        move_attachments(change, str(draft.id), replaced_by, is_match)
     remove_transactions(change, col(Transaction.id) == draft.id)
     log_rule_uses(change, [draft])
 

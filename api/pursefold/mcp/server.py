@@ -14,6 +14,7 @@ from pydantic_core import to_jsonable_python
 from pursefold import __version__
 from pursefold.budgets.service import create_budget, list_budgets
 from pursefold.core.caller import Caller
+from pursefold.core.files import EmbeddedFile
 from pursefold.core.models import NoInput
 from pursefold.core.operation import Kind
 from pursefold.core.threads import in_worker
@@ -153,6 +154,10 @@ def _reply_with(caller: Caller, tool: Tool, outcome: Outcome[Any]) -> types.Call
     if outcome.proposal:
         return _reply(describe_proposal(outcome.proposal), data)
     text = tool.describe(outcome.result)
+    if isinstance(outcome.result, EmbeddedFile):
+        reply = _reply(text, {name: value for name, value in data.items() if name != "base64"})
+        reply.content.append(_embedded(outcome.result))
+        return reply
     if outcome.effect and (limit := outcome.effect.waits_because):
         waits = f"Without dry_run, it would wait as a proposal. {limit} Once approved, this would be the result."
         return _reply(f"A preview: nothing was changed. {waits}\n{text}", data)
@@ -164,6 +169,13 @@ def _reply_with(caller: Caller, tool: Tool, outcome: Outcome[Any]) -> types.Call
     reply = _reply(text, data | {"change_id": outcome.change_id})
     reply.content.append(types.TextContent(type="text", text=f"To take it back: undo_change {outcome.change_id}"))
     return reply
+
+
+def _embedded(file: EmbeddedFile) -> types.ContentBlock:
+    if file.media_type.startswith("image/"):
+        return types.ImageContent(type="image", data=file.base64, mime_type=file.media_type)
+    contents = types.BlobResourceContents(uri=file.uri, blob=file.base64, mime_type=file.media_type)
+    return types.EmbeddedResource(type="resource", resource=contents)
 
 
 def _offered_tool(caller: Caller, name: str) -> Tool:

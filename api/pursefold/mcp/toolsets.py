@@ -7,6 +7,7 @@ from mcp_types import ToolAnnotations
 import pursefold.accounts.tools
 import pursefold.activity.tools
 import pursefold.admin.tools
+import pursefold.attachments.tools
 import pursefold.bank_sync.tools
 import pursefold.budget_import.tools
 import pursefold.budgeting.tools

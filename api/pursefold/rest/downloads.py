@@ -6,6 +6,7 @@ from fastapi import APIRouter, Query, Request
 from fastapi.responses import StreamingResponse
 
 from pursefold.archive.export import EXPORT_PATH, download_archive
+from pursefold.attachments.service import ATTACHMENT_PATH, OneAttachment, download_attachment
 from pursefold.core.downloads import Download
 from pursefold.core.models import parse_request
 from pursefold.reports.downloads import REPORT_FILE_PATH, ReportDownload, download_report
@@ -38,6 +39,12 @@ def add_downloads(router: APIRouter) -> None:
         # FastAPI fills in the defaults, which would override a saved report's own choices.
         given = parse_request(ReportDownload, query.model_dump(include=set(http.query_params)))
         return file_response(download_report(http.state.caller, given, budget))
+
+    @router.get(ATTACHMENT_PATH, operation_id="download_attachment", tags=[_TAG], response_class=StreamingResponse)
+    def attachment_file(http: Request, budget: str, transaction_id: str, attachment_id: str) -> StreamingResponse:
+        """A transaction's picture, as a JPEG, or its PDF. Needs `read` access."""
+        wanted = parse_request(OneAttachment, {"transaction_id": transaction_id, "attachment_id": attachment_id})
+        return file_response(download_attachment(http.state.caller, wanted, budget))
 
     @router.get(EXPORT_PATH, operation_id="export_budget", tags=[_TAG], response_class=StreamingResponse)
     def export_budget(http: Request, budget: str) -> StreamingResponse:

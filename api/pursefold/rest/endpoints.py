@@ -17,6 +17,7 @@ from pursefold.core.routes import Route
 from pursefold.core.threads import in_worker
 from pursefold.domain.errors import InvalidInput
 from pursefold.execution.runner import Outcome, run
+from pursefold.rest.file_uploads import fields_of_upload
 
 IdempotencyKey = Annotated[
     str | None, Header(description="Send a write again with the same key, and it runs once and gets the same reply.")
@@ -46,7 +47,11 @@ class OperationEndpoint:
         self.__signature__ = Signature(_parameters_of(route))
 
     async def __call__(self, http: HttpRequest) -> Response:
-        body = await http.body() if self._route.method != "GET" else b""
+        body: bytes | dict[str, Any]
+        if self._route.takes_a_file and http.headers.get("Content-Type", "").lower().startswith("multipart/"):
+            body = await fields_of_upload(http, self._route)
+        else:
+            body = await http.body() if self._route.method != "GET" else b""
         return await in_worker(lambda: _answer(self._route, http, body), writes=self._route.operation.writes)
 
 
@@ -56,11 +61,11 @@ def response_for(outcome: Outcome[Any], status: int) -> Response:
     return Response(to_json(outcome.reply), status, headers, "application/json")
 
 
-def _answer(route: Route, http: HttpRequest, body: bytes) -> Response:
+def _answer(route: Route, http: HttpRequest, body: bytes | dict[str, Any]) -> Response:
     operation, path, query = route.operation, dict(http.path_params), _query_of(http)
     given = {name: query.pop(name) for name in WriteOptions.model_fields if operation.writes and name in query}
     options = parse_request(WriteOptions, given)
-    in_body = _fields_in(body, http.headers.get("Content-Type", ""))
+    in_body = body if isinstance(body, dict) else _fields_in(body, http.headers.get("Content-Type", ""))
     fields, misplaced = (in_body, query) if route.has_body else (query, in_body)
     for name in misplaced:  # So that a write never ignores an option.
         place = "body" if route.has_body else "query"

@@ -14,7 +14,7 @@ from pursefold import __version__
 from pursefold.core.operation import OPERATIONS, Kind
 from pursefold.core.routes import Route
 from pursefold.execution.proposals import ProposalView
-from pursefold.rest import budget_upload, downloads, statement_upload
+from pursefold.rest import budget_upload, downloads, file_uploads, statement_upload
 from pursefold.rest.endpoints import OperationEndpoint
 from pursefold.rest.problems import MEDIA_TYPE, Problem
 from pursefold.rest.routes import ROUTES
@@ -49,7 +49,8 @@ def api_routes() -> list[routing.BaseRoute]:
     router = APIRouter(prefix=PREFIX, route_class=ApiRoute, dependencies=[_DOCUMENTED_TOKEN], responses={"4XX": _ERROR})
     for tag, routes in ROUTES.items():
         for route in routes:
-            _add_route(router, tag, route, OperationEndpoint(route))
+            form = file_uploads.UPLOAD_BODY if route.takes_a_file else None
+            _add_route(router, tag, route, OperationEndpoint(route), openapi_extra=form)
     form = budget_upload.upload_body()
     _add_route(router, "Imports", budget_upload.IMPORT_BUDGET, budget_upload.upload_budget, openapi_extra=form)
     statement_upload.add_upload(router)

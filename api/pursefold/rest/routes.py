@@ -7,6 +7,7 @@ DELETE, from the query.
 from pursefold.accounts import routes as accounts
 from pursefold.activity import routes as activity
 from pursefold.admin import routes as admin
+from pursefold.attachments import routes as attachments
 from pursefold.bank_sync import routes as bank_sync
 from pursefold.budget_import import routes as budget_import
 from pursefold.budgeting import routes as budgeting
@@ -38,6 +39,7 @@ ROUTES: dict[str, list[Route]] = {
     "Payees": payees.ROUTES,
     "Tags": tags.ROUTES,
     "Transactions": transactions.ROUTES,
+    "Attachments": attachments.ROUTES,
     "Reconciliation": reconciliation.ROUTES,
     "Months and targets": budgeting.ROUTES,
     "Rules": rules.ROUTES,

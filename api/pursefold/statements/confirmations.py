@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlmodel import col
 
+from pursefold.core.attachments import move_attachments
 from pursefold.core.change import Change
 from pursefold.domain.ids import new_id
 from pursefold.domain.matching import Incoming, Known, Origin, Pair
@@ -82,4 +83,5 @@ def _join(change: Change, known: Known) -> None:
         for tag_id in other.tag_ids - first.tag_ids:
             change.insert(Tagging(transaction_id=str(first.id), tag_id=tag_id))
         first.tag_ids |= other.tag_ids
+        move_attachments(change, other_id, str(first.id))
         remove_transactions(change, col(Transaction.id) == other_id)

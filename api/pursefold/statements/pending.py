@@ -12,6 +12,7 @@ from pursefold.ledger.exchanges import is_exchange
 from pursefold.ledger.writes import remove, save
 from pursefold.statements.candidates import ImportedRow
 from pursefold.statements.plan import Plan
+from pursefold.store.tables.attachments import Attachment
 from pursefold.store.tables.ledger import Transaction
 from pursefold.store.tables.statements import ImportedTransaction, Match
 
@@ -54,14 +55,21 @@ def drop(change: Change, plan: Plan, known: Known) -> bool:
         return False
     draft = load_draft(change, seen.became)
     other_sides = [line.transfer_transaction_id for line in draft.lines if line.transfer_transaction_id]
-    if draft.cleared or not seen.made_it or any(change.get(Transaction, other).cleared for other in other_sides):
+    is_vouched_for = (
+        draft.cleared or not seen.made_it or any(change.get(Transaction, one).cleared for one in other_sides)
+    )
+    booked_id = None if is_vouched_for else _booked_beside(plan, known)
+    if not (is_vouched_for or booked_id) and change.having(Attachment, transaction_id=seen.became):
+        is_vouched_for = True  # By its receipt, though only a person can say whether the money will go.
+        change.update(Transaction, seen.became, needs_review=True)
+    if is_vouched_for:
         if not change.having(ImportedTransaction, became=seen.became):
             change.delete_where(Match, col(Match.transaction_id) == seen.became, ~col(Match.unmatched))
             change.update(Transaction, seen.became, imported_id=None, imported_payee=None)
         return False
-    if booked_id := _booked_beside(plan, known):
+    if booked_id:
         _hand_on(change, draft, load_draft(change, booked_id))
-    remove(change, draft)
+    remove(change, draft, replaced_by=booked_id)
     return True
 
 

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_
 
 from pursefold.core.caller import Caller
 from pursefold.core.context import Context, reading
+from pursefold.core.files import from_base64, printable_name
 from pursefold.core.models import AccountRef, Request, Secret
 from pursefold.core.operation import Prepared
 from pursefold.core.resolve import find_exact
@@ -85,16 +86,7 @@ class SentFile(Request):
         return self
 
     def content(self) -> bytes | str:
-        if self.base64 is None:
-            return self.text or ""
-        try:
-            return base64.b64decode("".join(self.base64.split()), validate=True)
-        except ValueError:
-            raise InvalidInput("base64: that is not Base64.") from None
-
-
-def printable_name(name: str | None) -> str:
-    return "".join(filter(str.isprintable, name or ""))[: limits.NAME_CHARACTERS]
+        return (self.text or "") if self.base64 is None else from_base64(self.base64)
 
 
 def require_room_in_proposal(caller: Caller, files: Iterable[SentFile]) -> None:

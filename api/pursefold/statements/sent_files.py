@@ -11,6 +11,7 @@ from pydantic import Field, PrivateAttr
 
 from pursefold.core.caller import Caller
 from pursefold.core.context import Context, reading
+from pursefold.core.files import printable_name
 from pursefold.core.operation import Prepared
 from pursefold.core.rates import MissingRate
 from pursefold.domain import limits
@@ -30,7 +31,6 @@ from pursefold.statements.readings import read_for, set_aside
 from pursefold.statements.requests import (
     SentFile,
     SentStatement,
-    printable_name,
     require_room_in_proposal,
 )
 from pursefold.statements.service import example_of, preview_of_error

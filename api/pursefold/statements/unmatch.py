@@ -6,6 +6,7 @@ from functools import partial
 
 from sqlmodel import col
 
+from pursefold.core.attachments import return_attachments
 from pursefold.core.change import Change
 from pursefold.core.models import Result
 from pursefold.core.operation import writes
@@ -62,6 +63,8 @@ def unmatch_transaction(change: Change, request: Unmatching) -> Unmatched:
         else:
             own_id, bank_id = _add_our_own(change, draft, match), str(draft.id)
         if not match.own_reported:
+            if parted_id := bank_id if match.imported_row_id else own_id:
+                return_attachments(change, str(draft.id), parted_id)
             bank_id = _match_anew(change, own_id, bank_id)
         decide_what_is_included(change, filter(None, (own_id, bank_id)))
     change.record(message("Unmatched {what}", what=what))

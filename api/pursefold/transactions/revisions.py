@@ -20,6 +20,7 @@ from pursefold.domain.messages import joined, message
 from pursefold.ledger.drafts import load_draft
 from pursefold.ledger.views import TransactionView
 from pursefold.store.sql import same_budget
+from pursefold.store.tables.attachments import Attachment
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.ledger import Line, Tagging
 from pursefold.store.tables.log import LoggedChange, LoggedRow
@@ -70,6 +71,7 @@ def _logged_since(context: Context, transaction_id: str, version: int) -> list[F
     statement = select(table_of(LoggedRow)).where(
         context.owns(LoggedRow),
         col(LoggedRow.transaction_id) == transaction_id,
+        col(LoggedRow.table_name) != table_of(Attachment).name,
         same_budget(LoggedChange.id, LoggedRow.change_id),
         col(LoggedChange.version) > version,
     )

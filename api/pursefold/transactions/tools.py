@@ -251,6 +251,8 @@ def describe_transaction(view: TransactionView, share: Decimal | None = None) ->
         words.append(describe_notes(view.notes))
     if view.tags:
         words.append(f"tags {' '.join(map(quoted, view.tags))}")
+    if view.attachments:
+        words.append(counted(view.attachments, "attachment"))
     state = flags(
         cleared=view.cleared and not view.reconciled, reconciled=view.reconciled, needs_review=view.needs_review
     )

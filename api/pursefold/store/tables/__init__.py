@@ -3,6 +3,7 @@
 # Migrations and the deletion of a budget walk the metadata, so no table may be missing from it.
 from pursefold.store.tables import (  # noqa: F401
     aliases,
+    attachments,
     automation,
     banks,
     cards,

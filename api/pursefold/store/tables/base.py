@@ -2,7 +2,18 @@
 
 from typing import Any, ClassVar
 
-from sqlalchemy import Column, Constraint, ForeignKeyConstraint, Index, PrimaryKeyConstraint, String, Table, false, text
+from sqlalchemy import (
+    Column,
+    Constraint,
+    ForeignKeyConstraint,
+    Index,
+    LargeBinary,
+    PrimaryKeyConstraint,
+    String,
+    Table,
+    false,
+    text,
+)
 from sqlmodel import Field, SQLModel
 
 SQLModel.metadata.naming_convention = {
@@ -64,6 +75,11 @@ def index_where_set(column: str) -> Index:
 
 def table_of(model: type[SQLModel]) -> Table:
     return SQLModel.metadata.tables[str(model.__tablename__)]
+
+
+def rows_at_once(table: Table, usually: int) -> int:
+    """For copying or erasing. One row of files may be as large as thousands of others."""
+    return 4 if any(isinstance(column.type, LargeBinary) for column in table.columns) else usually
 
 
 def tenant_column(table: Table) -> Column[str]:

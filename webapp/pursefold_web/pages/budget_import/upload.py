@@ -49,7 +49,8 @@ def import_page(request: Request, caller: SignedIn) -> Response:
         currencies=[("", "As in the export"), *currency_choices(likely)],
         likely_currency=likely,
         time_zones=time_zone_choices(),
-        largest_bytes=limits.UPLOAD_BYTES,
+        export_bytes=limits.UPLOAD_BYTES,
+        largest_bytes=limits.ARCHIVE_BYTES,
     )
 
 

@@ -41,6 +41,10 @@ class Printed(NamedTuple):
     scanned_pages: list[int]
 
 
+class Scanned(InvalidInput):
+    pass
+
+
 def is_pdf(data: bytes) -> bool:
     return data[:1024].lstrip(b"\xef\xbb\xbf\0\t\r\n ").startswith(b"%PDF")
 
@@ -61,12 +65,12 @@ def read_lines(data: bytes, password: str | None) -> Printed:
         )
     scanned = [at for at, page in enumerate(pages, 1) if page["is_picture"] and len(page["words"]) < _FEWEST_WORDS]
     if len(scanned) == len(pages) or not any(page["words"] for page in pages):
-        raise InvalidInput(
+        raise Scanned(
             "The PDF is a scan or a picture, with no text to read. Download the statement from the bank's site."
         )
     lines: list[Line] = []
     for number, page in enumerate(pages, 1):
-        for words in _level([Word(*word) for word in page["words"]]):
+        for words in level_words([Word(*word) for word in page["words"]]):
             height = max(words[0].bottom - words[0].top, 1)
             lines.append(Line(len(lines) + 1, number, words[0].top, height, _phrases(sorted(words, key=_left), height)))
     return Printed(lines, scanned)
@@ -92,7 +96,7 @@ def _left(word: Word) -> float:
     return word.left
 
 
-def _level(words: list[Word]) -> Iterator[list[Word]]:
+def level_words(words: list[Word]) -> Iterator[list[Word]]:
     """The words that stand at one height, from the top of the page."""
     line: list[Word] = []
     for word in sorted(words, key=lambda word: word.top + word.bottom):

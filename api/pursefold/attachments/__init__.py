@@ -1,0 +1,1 @@
+"""Pictures and PDFs of receipts, kept with their transactions."""
