@@ -3,6 +3,7 @@ import random
 import socket
 import zipfile
 from base64 import b64decode, b64encode
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -19,6 +20,8 @@ from tests.support.actual_export import zipped
 from tests.support.moving import Moved, archive_of, import_error, unzipped
 from tests.support.pdfs import as_pdf
 
+pytestmark = pytest.mark.usefixtures("tenth_of_march")
+
 PLACE = "Harbour Street"
 
 
@@ -30,6 +33,8 @@ def encoded(picture, kind, **options):
 
 def photo(kind="JPEG", size=(80, 40)):
     """It lies on its side, with black at what is really its top, and says where it was taken."""
+    if kind == "HEIC":  # The library only decodes these.
+        return Path(__file__).with_name("on_its_side.heic").read_bytes()
     picture, exif = Image.new("RGB", size, "white"), Image.Exif()
     picture.paste("black", (0, 0, size[0] // 2, size[1]))
     exif[0x0112], exif[0x8825] = 6, {1: "N", 28: PLACE}
@@ -51,7 +56,7 @@ def purchase(home):
     return home.add("-5.00", "Food")
 
 
-@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP"])
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "HEIC"])
 def test_a_photo_is_kept_upright_and_without_its_location(home, attach, purchase, kind):
     assert PLACE.encode() in photo(kind)
     file = download(home, attach(purchase, "C:\\photos\\tïll.html", photo(kind)))

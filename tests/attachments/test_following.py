@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.loans import add_loan, last_change, pay, remove, undo
 
+pytestmark = pytest.mark.usefixtures("tenth_of_march")
+
 
 def report(home, *rows, account="Checking"):
     text = "\n".join(["Date,Payee,Amount", *rows])

@@ -7,6 +7,8 @@ from PIL import Image, ImageDraw, ImageFont
 from pursefold.formats.receipts import printed
 from tests.support.pdfs import SCAN, as_pdf
 
+pytestmark = pytest.mark.usefixtures("tenth_of_march")
+
 TEXT = """
 CORNER BAKERY
 Date: 2026-03-08 09:41

@@ -5,9 +5,9 @@ from datetime import date, timedelta
 
 import pytest
 
-from tests.support.hints.attachments import FIRST
 from tests.support.banks.base import ok
 from tests.support.banks.owner import at
+from tests.support.hints.attachments import FIRST
 
 FILE_FUEL = {
     "condition_field": "imported_payee",

@@ -34,6 +34,7 @@ _CALLS_A_BANK = "It needs a bank's answer. Its form is sent like any other, and 
 _AFTER_A_SYNC = "It is shown only after a sync with a bank."
 NOT_TRIED = {
     B + "/rules/preview": "It writes nothing.",
+    B + "/receipts/read": "It writes nothing.",
     B + "/first-budget/preview": "It writes nothing.",
     "/login/{provider}/link": "It writes nothing, and leads to a sign-in provider.",
     "/account/identities/{identity}/unlink": "It is shown only after signing in through a provider.",
@@ -46,6 +47,7 @@ STATEMENT = {
     "mimeType": "text/csv",
     "buffer": b"Date,Payee,Amount\n2026-03-20,Hardware,-17.35\n",
 }
+RECEIPT = {"name": "receipt.pdf", "mimeType": "application/pdf", "buffer": b"%PDF-1.4\n%%EOF"}
 # What is typed into a form's fields of these names, in place of what they hold.
 TYPED = {"name": "Fresh", "notes": "Typed", "password": PASSWORD, "email": "new@example.com", "today": TODAY}
 
@@ -89,6 +91,7 @@ WAYS = {
     B + "/delete": Way({"confirm": "Home"}),
     B + "/add": Way({"amount": "3.10"}),
     B + "/transactions": Way({"out": "3.10"}),
+    B + "/transactions/{transaction}/attachments": Way({"file": "receipt"}),
     B + "/selection": Way(first=select_a_transaction),
     B + "/selection/accept": Way(first=select_a_transaction),
     B + "/selection/delete": Way(first=select_a_transaction),
@@ -276,7 +279,8 @@ def open_form(page, installation, path):
     button.evaluate(FILL_IN, typed)
     if "file" in typed:
         archive = {"name": "home.zip", "mimeType": "application/zip", "buffer": installation.archive}
-        page.locator("[name=file]").set_input_files(archive if typed["file"] == "archive" else STATEMENT)
+        files = {"archive": archive, "statement": STATEMENT, "receipt": RECEIPT}
+        page.locator("[name=file]").set_input_files(files[typed["file"]])
     if typed.get("file") == "statement":
         page.locator("[name=previewed]").wait_for(state="attached")
         button = page.evaluate_handle(SHOW_BUTTON, action)

@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from pursefold.store.tables.attachments import Attachment
 from pursefold.store.tables.automation import Schedule, StoredRule
 from pursefold.store.tables.filters import SavedReport
 from pursefold.store.tables.ledger import Account, Category, Group, Payee, Tag, Transaction
@@ -38,6 +39,8 @@ FORM |= {"amount": "7", "out": "7", "access": "read", "all_budgets": "yes"}
 def ids_in(home):
     samples = Samples(furnish(home))
     ids = {field: samples.ids(model)[0] for field, model in MODELS.items()}
+    (with_receipt,) = [one["id"] for one in home.rows() if one["attachments"]]
+    ids |= {"transaction": with_receipt, "attachment": samples.ids(Attachment)[0]}
     return ids | NO_IDS | {"budget": home.id, "grant": list_grants(home.user.caller)[0].id, "link": add_link(home)}
 
 

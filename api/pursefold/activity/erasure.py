@@ -11,9 +11,8 @@ from pursefold.core.context import Context
 from pursefold.core.traces import note_erasure
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import counted, message
-from pursefold.store.tables.log import LoggedChange, LoggedRow, MemberEvent, RuleUse
 from pursefold.ledger.stored_files import erase_unneeded_files
-from pursefold.store.tables.log import LoggedChange, LoggedRow, RuleUse
+from pursefold.store.tables.log import LoggedChange, LoggedRow, MemberEvent, RuleUse
 from pursefold.store.tables.pending import KeyedReply, Proposal, SentForm
 from pursefold.users.proposal_rights import is_undecided, may_still_be_proposed
 

@@ -3,6 +3,7 @@
 import { startAgain } from "./autofill.js";
 import "./currencies.js";
 import "./picker.js";
+import "./receipt.js";
 import { hasTypedAhead } from "./typeahead.js";
 
 const form = document.getElementById("till");

@@ -1,6 +1,7 @@
 // The register, and its keys. None acts while a field has the focus.
 
 import { singleKeysAreOn } from "../keys.js";
+import "./attachments.js";
 import { editTransaction, startEntry } from "./editor.js";
 import "./picker.js";
 import "./typeahead.js";

@@ -40,7 +40,7 @@ from pursefold_web.pages.rules import editor as rules_editor
 from pursefold_web.pages.schedules import editor as schedules_editor
 from pursefold_web.pages.statements import several as statements_several
 from pursefold_web.pages.statements import upload as statements_upload
-from pursefold_web.pages.transactions import choices, downloads, entry, phone, register, review, selection
+from pursefold_web.pages.transactions import attachments, choices, downloads, entry, phone, register, review, selection
 from pursefold_web.pages.users import (
     administration,
     members,
@@ -104,6 +104,7 @@ MODULES = [
     statements_several,
     statements_upload,
     tags,
+    attachments,
     choices,
     downloads,
     entry,

@@ -14,6 +14,7 @@ from pursefold.domain.errors import NotFound
 from pursefold.domain.months import Month
 from pursefold.ledger.views import TransactionView
 from pursefold.transactions.search import OneTransaction, get_transaction
+from pursefold_web.pages.transactions.attachments import attach_sent_receipt
 from pursefold_web.pages.transactions.entry import add
 from pursefold_web.ui.forms import FieldError, Form, Posted
 from pursefold_web.ui.guards import SignedIn, page_router
@@ -49,6 +50,7 @@ def add_at_the_till(caller: SignedIn, form: Posted, budget: str) -> Response:
         added = add(caller, budget, Form([*form.items(), (direction, form["amount"])]))
     except FieldError as error:
         raise FieldError("amount" if error.field == direction else error.field, error.message, error.status) from None
+    attach_sent_receipt(caller, budget, form, added.id)
     return redirect(f"/budgets/{budget}/add?added={added.id}")
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from fastapi import Request, Response
 
 from pursefold.accounts.service import AccountView, get_account
+from pursefold.attachments.service import list_attachments
 from pursefold.budgeting.cards import CardView, card_views
 from pursefold.core.context import Context, reading
 from pursefold.core.models import NoInput, parse_request
@@ -66,6 +67,7 @@ def _register(request: Request, context: Context, account: AccountView | None) -
         "desc",
     )
     editing = request.query_params.get("edit") if can_write else None
+    edited = _transaction(context, editing) if editing else None
     to_review = to_review_by_account(context)
     return render_in_budget(
         request,
@@ -77,7 +79,8 @@ def _register(request: Request, context: Context, account: AccountView | None) -
         query=query,
         larger_size=next((one for one in PAGE_SIZES if one > size), None),
         editing=editing,
-        edited=_transaction(context, editing) if editing else None,
+        edited=edited,
+        attachments=list_attachments.within(context, OneTransaction(transaction_id=edited.id)).items if edited else [],
         is_matched=bool(editing and matches_of(context, [editing])),
         bills=upcoming_bills(context, account_id) if is_at_rest else [],
         to_review=to_review[account_id] if account_id else to_review.total(),
