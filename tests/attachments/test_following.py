@@ -80,6 +80,14 @@ def test_an_undo_that_would_merge_its_transaction_away_names_it(home, attach):
     assert "Attached" in home.refuses(409, "POST", f"/changes/{unmatching}/undo")
 
 
+def test_undoing_all_of_an_agent_leaves_what_a_person_attached_a_receipt_to(home, attach, attached):
+    agent = home.seen_with(name="Agent")
+    attach(agent.add("-8.40"))
+    agent.add("-9.00")
+    agent.post("/undo", since="2026-03-01", skip_conflicts=True, confirm=True)
+    assert attached() == [["receipt.pdf"]]
+
+
 def test_a_loans_estimated_interest_leaves_it_to_the_payment(home, attach):
     add_loan(home)
     pay(home, "02-01")

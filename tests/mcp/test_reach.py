@@ -15,6 +15,7 @@ pytestmark = pytest.mark.usefixtures("mid_march")
 SAME_AS_A_TOOL = {
     **dict.fromkeys(("list_categories", "get_category", "get_group", "get_category_map"), "get_categories"),
     "get_account": "list_accounts",
+    "list_attachments": "get_attachment",
     "get_budget": "list_budgets",
     "get_payee": "get_payees",
     "get_rule": "get_rules",
@@ -30,7 +31,7 @@ SAME_AS_A_TOOL = {
     "revise_transaction": "update_transaction",
 }
 # These send or take a whole file, which a conversation has no room for.
-FILES = {"import_budget", "export_budget", "download_register", "download_report"}
+FILES = {"import_budget", "export_budget", "download_register", "download_report", "download_attachment"}
 
 
 def test_every_operation_of_rest_has_a_tool():

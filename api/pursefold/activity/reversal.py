@@ -94,7 +94,8 @@ def revert(change: Change, target: LoggedChange, blocked: Collection[str] | None
     with change.unlocking():
         for model, written in tables.items():
             _put_back(change, model, written, later)
-        _remove_later_attachments(change, tables)
+        if blocked is None:
+            _remove_later_attachments(change, tables)
         _require_whole(change, tables, later)
     if change.access is not Access.CATEGORIZE:
         with change.because_of(Cause.UPKEEP):

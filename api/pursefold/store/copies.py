@@ -13,11 +13,11 @@ from typing import Any, cast
 from sqlalchemy import JSON, Connection, LargeBinary, MetaData, Table, delete, event, insert, inspect, select
 from sqlmodel import SQLModel
 
+from pursefold.store.tables.base import rows_at_once
 from pursefold.store.database import Database
 from pursefold.store.migrations import schema_of, upgrade
 
 _ROWS_AT_ONCE = 5_000
-_FILES_AT_ONCE = 4
 _UNFINISHED = ".unfinished-"
 
 
@@ -50,8 +50,7 @@ def copy_database(database: Database, path: Path) -> None:
 
 def rows_of(connection: Connection, table: Table) -> Iterator[list[dict[str, Any]]]:
     """All of them, a few at a time."""
-    holds_files = any(isinstance(column.type, LargeBinary) for column in table.columns)
-    everything = select(table).execution_options(yield_per=_FILES_AT_ONCE if holds_files else _ROWS_AT_ONCE)
+    everything = select(table).execution_options(yield_per=rows_at_once(table, _ROWS_AT_ONCE))
     for rows in connection.execute(everything).partitions():
         yield [row._asdict() for row in rows]
 
