@@ -10,12 +10,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, cast
 
-from sqlalchemy import JSON, Connection, LargeBinary, MetaData, Table, delete, event, insert, inspect, select
+from sqlalchemy import JSON, Connection, MetaData, Table, delete, event, insert, inspect, select
 from sqlmodel import SQLModel
 
-from pursefold.store.tables.base import rows_at_once
 from pursefold.store.database import Database
 from pursefold.store.migrations import schema_of, upgrade
+from pursefold.store.tables.base import rows_at_once
 
 _ROWS_AT_ONCE = 5_000
 _UNFINISHED = ".unfinished-"
