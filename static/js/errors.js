@@ -26,6 +26,7 @@ export function showError(form, name, message) {
   if (!slot || !form.isConnected) return say(message);
   form.closest(".popup")?.togglePopover(true);
   const field = form.querySelector(`:is(input, select)[name="${CSS.escape(name ?? "")}"]`);
+  slot.closest("details")?.setAttribute("open", "");
   slot.replaceChildren(...(field?.closest(".date-field") ? [message] : withPrivateFigures(message)));
   field?.setAttribute("aria-invalid", "true");
   // Someone who has moved on to another form is not pulled back.

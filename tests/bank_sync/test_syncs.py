@@ -57,6 +57,13 @@ def test_a_sync_takes_no_dry_run_no_proposal_and_no_weaker_caller(owner, bank, b
     assert len(bank.requests) == asked + 1
 
 
+def test_a_sync_does_not_count_against_guarded_access(owner, books):
+    owner.link_all()
+    books.add("2026-03-20", "-5.00", "Bus")
+    agent = owner.home.seen_with("guarded", limits={"transactions_per_hour": 0, "largest_amount": "1"})
+    assert (agent.post("/bank-sync")["added"], owner.home.items("/proposals")) == (1, [])
+
+
 def test_the_budget_can_be_written_while_the_bank_answers(owner, bank, books):
     owner.link_all()
     books.add("2026-03-20", "-5.00", "Bus")

@@ -9,10 +9,11 @@ from sqlalchemy import update
 from pursefold.settings import Settings
 from pursefold.store.tables.totals import CategoryTotal
 from pursefold.users.passwords import caller_for_password
+from pursefold.users.tokens import list_grants
 from tests.support.browser import plain_browser
 from tests.support.people import try_password
 from tests.support.processes import command, server_process
-from tests.support.rest import Api
+from tests.support.rest import Api, Household
 from tests.support.server import PASSWORD, running_server
 
 pytestmark = pytest.mark.slow
@@ -59,6 +60,7 @@ def test_a_bad_configuration_reports_all_its_errors_at_once(tmp_path):
     [
         (["user", "add", "me@example.com", "--password-stdin"], "short\n", "at least 10 characters"),
         (["token", "create", "nobody@example.com", "--scope", "read"], "", "no user"),
+        (["token", "create", "me@example.com", "--scope", "write", "--largest-amount", "5"], "", "--scope guarded"),
         (["user", "reset-password", "nobody@example.com", "--password-stdin"], PASSWORD, "no user"),
     ],
 )
@@ -66,6 +68,26 @@ def test_a_refused_command_names_the_cause(tmp_path, arguments, stdin, cause):
     done = command(Settings(data_dir=tmp_path), *arguments, stdin=stdin)
     assert (done.returncode, done.stdout) == (1, "")
     assert cause in done.stderr
+
+
+def test_a_token_can_be_guarded_and_expire(tmp_path, set_time):
+    with running_server(settings := Settings(data_dir=tmp_path)) as server:
+        home = server.new_user().new_household()
+        options = [
+            "--scope",
+            "guarded",
+            "--transactions-per-hour",
+            "1",
+            "--largest-amount",
+            "9.50",
+            "--expires-in-days",
+            "2",
+        ]
+        token = command(settings, "token", "create", home.user.email, *options).stdout.strip()
+        agent = Household(home.user, token, home.id)
+        assert ["waits_because" in agent.add(amount) for amount in ("-9.51", "-9.50", "-1")] == [True, False, True]
+        set_time(list_grants(home.user.caller)[-1].token_expires_at.isoformat())
+        assert agent.send("GET", "/accounts").status_code == 401
 
 
 def test_check_finds_a_wrong_total_and_repairs_it_under_a_running_server(new_settings):

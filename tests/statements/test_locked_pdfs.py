@@ -40,6 +40,12 @@ def test_no_proposal_or_batch_holds_a_password(home, agent):
     assert (is_stored(home), home.rows()) == (False, [])
 
 
+def test_guarded_access_takes_a_password_unless_the_import_has_to_wait(home):
+    refused = upload(home.seen_with("guarded", limits={"largest_amount": "0.01"}), LOCKED, password=WORD).text
+    assert ("limit of 0.01" in refused, "never stored" in refused, home.rows()) == (True, True, [])
+    assert (upload(home.seen_with("guarded"), LOCKED, password=WORD).status_code, is_stored(home)) == (201, False)
+
+
 def test_the_command_asks_for_the_password(home, tmp_path):
     (file := tmp_path / "march.pdf").write_bytes(LOCKED)
     options = ["--user", home.user.email, "--account", "Checking", "--password"]

@@ -81,6 +81,7 @@ WAYS = {
     "/invitation": Way(who="outsider"),
     "/account/delete": Way({"confirm": "{outsider}"}, who="outsider", ends_sign_in=True),
     "/connections/tokens/new": Way({"all_budgets": "yes"}),
+    "/connections/{grant}/limits": Way({"largest_amount": "250"}),
     "/connections/{grant}/lower": Way({"access": "read"}),
     B + "/rules/new": Way(first=write_a_rule),
     B + "/envelopes/{category}/target": Way({"amount": "3.10"}),
@@ -144,7 +145,7 @@ class Installation:
         self.sessions = {who: start_session(user.caller) for who, user in self.users.items() if user}
         for _ in range(2):
             start_session(owner.caller)
-        owner.token(name="Paused")
+        owner.token("guarded", name="Paused")
         self.paused = next(one.id for one in list_grants(owner.caller) if one.name == "Paused")
         set_paused(owner.caller, self.paused, True)
         self.words = {"email": owner.email, "outsider": self.users["outsider"].email}

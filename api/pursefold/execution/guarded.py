@@ -13,6 +13,7 @@ from pursefold.core.change import Change
 from pursefold.core.change_log import noun_of
 from pursefold.core.guards import LOCKED_BY_RECONCILING
 from pursefold.core.journal import Cause, Edit
+from pursefold.core.models import Request
 from pursefold.domain.errors import Unauthenticated
 from pursefold.domain.messages import Message, counted, message
 from pursefold.execution.guarded_totals import edits_caused_by, largest_amount, transactions_changed
@@ -31,8 +32,10 @@ from pursefold.store.tables.ledger import (
     Tagging,
     Transaction,
 )
+from pursefold.store.tables.pending import Proposal
 from pursefold.store.tables.people import Budget
 from pursefold.store.tables.rates import ExchangeRate
+from pursefold.users.proposal_rights import is_undecided
 
 _HOUR = timedelta(hours=1)
 # Deleting one of these is how something else is edited. A delete from any other table waits, a new table's too.
@@ -44,7 +47,7 @@ class Verdict(NamedTuple):
     waits_because: Message | None
 
 
-def judge(change: Change) -> Verdict:
+def judge(change: Change, operation: str, request: Request) -> Verdict:
     """Call when the operation is done, while no other write of this connection is under way."""
     change.settle()
     if not change.has_written:
@@ -55,7 +58,8 @@ def judge(change: Change) -> Verdict:
     if grant is None:
         raise Unauthenticated("This token is unknown or was revoked.")
     count = transactions_changed(change)
-    return Verdict(count, _past_largest_amount(change, grant) or _past_hourly_limit(change, grant, count))
+    past_a_limit = _past_largest_amount(change, grant) or _past_hourly_limit(change, grant, count)
+    return Verdict(count, past_a_limit or _waiting_already(change, operation, request))
 
 
 def count_against_hour(change: Change, transactions: int) -> None:
@@ -117,6 +121,17 @@ def _acts_on_money(edit: Edit) -> bool:
         action["op"] == "delete-transaction" or action.get("field") in ("amount", "date", "account")
         for action in {**edit.row, **edit.after}["actions"]
     )
+
+
+def _waiting_already(change: Change, operation: str, request: Request) -> Message | None:
+    """Or a retry in the next hour would go through, and approving the first try would then do it again."""
+    if getattr(request, "allow_duplicate", False):
+        return None
+    alike = (col(Proposal.operation) == operation, col(Proposal.summary) == str(change.summary))
+    waiting = change.all(Proposal, col(Proposal.grant_id) == change.caller.grant_id, is_undecided(), *alike)
+    if any(one.request == request.model_dump(mode="json", exclude_unset=True) for one in waiting):
+        return message("The same request already waits for approval.")
+    return None
 
 
 def _past_largest_amount(change: Change, grant: Grant) -> Message | None:

@@ -151,7 +151,7 @@ def _finish(change: Change, operation: Operation[Any, Any], result: Any) -> Outc
 def _dry_run(change: Change, operation: Operation[Any, Any], request: Request, *, is_guarded: bool) -> Outcome[Any]:
     result, effect = with_effect(change, partial(perform, change, operation, request))
     if is_guarded:
-        effect = effect.model_copy(update={"waits_because": judge(change).waits_because})
+        effect = effect.model_copy(update={"waits_because": judge(change, operation.name, request).waits_because})
     return Outcome(result=result, effect=effect)
 
 
@@ -168,7 +168,7 @@ def _propose(change: Change, operation: Operation[Any, Any], request: Request) -
 def _write_or_propose(change: Change, operation: Operation[Any, Any], request: Request) -> Outcome[Any]:
     with change.connection.begin_nested() as savepoint:
         result = perform(change, operation, request)
-        transactions, waits_because = judge(change)
+        transactions, waits_because = judge(change, operation.name, request)
         if not waits_because:
             count_against_hour(change, transactions)
             return _finish(change, operation, result)

@@ -10,6 +10,7 @@ from pursefold.budgets.service import list_budgets
 from pursefold.core.models import NoInput
 from pursefold.core.read_counts import DAYS_KEPT
 from pursefold.domain.access import Access, Toolset
+from pursefold.domain.messages import message
 from pursefold.users.tokens import (
     GrantLimits,
     NewGrant,
@@ -18,13 +19,21 @@ from pursefold.users.tokens import (
     list_grants,
     lower_grant,
     revoke_grant,
+    set_guarded_limits,
     set_paused,
 )
-from pursefold_web.pages.oauth_clients.grant_choices import DEFAULT_LIMITS, chosen_budgets, chosen_limits
+from pursefold_web.pages.oauth_clients.grant_choices import (
+    DEFAULT_LIMITS,
+    chosen_budgets,
+    chosen_limits,
+    limits_form,
+    typed_limits,
+)
 from pursefold_web.ui.form_keys import once
 from pursefold_web.ui.forms import Form, Posted
 from pursefold_web.ui.guards import SignedIn, page_router, site_of
 from pursefold_web.ui.pages import redirect, render_for_user
+from pursefold_web.ui.visits import say
 
 router = page_router("/connections")
 
@@ -67,7 +76,17 @@ def make_token(request: Request, caller: SignedIn, form: Posted) -> Response:
 @router.get("/{grant}")
 def connection_page(request: Request, caller: SignedIn, grant: str) -> Response:
     values = connection_activity(caller, grant)._asdict()
+    values["limits"] = limits_form(values["grant"])
     return render_for_user(request, caller, "oauth_clients/connection.html", days_kept=DAYS_KEPT, **values)
+
+
+@router.post("/{grant}/limits")
+def save_limits(caller: SignedIn, grant: str, form: Posted) -> Response:
+    limits = typed_limits(form, caller)
+    with once(caller.site):
+        set_guarded_limits(caller, grant, limits)
+    say(message("Saved the limits."))
+    return redirect(f"/connections/{grant}")
 
 
 @router.post("/{grant}/pause")

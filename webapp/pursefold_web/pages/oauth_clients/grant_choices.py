@@ -5,8 +5,9 @@ from pursefold.core.caller import Caller
 from pursefold.core.models import NoInput
 from pursefold.domain.access import Access
 from pursefold.domain.money import Currency
-from pursefold.users.tokens import GuardedLimits
+from pursefold.users.tokens import GrantView, GuardedLimits
 from pursefold_web.ui.forms import FieldError, Form
+from pursefold_web.ui.visits import current_locale
 from pursefold_web.ui.writes import typed_amount
 
 DEFAULT_LIMITS = {"transactions_per_hour": str(GuardedLimits().transactions_per_hour)}
@@ -24,6 +25,11 @@ def chosen_budgets(form: Form) -> list[str] | None:
 def chosen_limits(form: Form, caller: Caller) -> GuardedLimits:
     """Their fields are hidden beside any other access, so no error in them could be seen."""
     return typed_limits(form, caller) if form["access"] == Access.GUARDED else GuardedLimits()
+
+
+def limits_form(grant: GrantView) -> Form:
+    largest = f"{grant.largest_amount:f}".replace(".", current_locale().decimal_mark) if grant.largest_amount else ""
+    return Form({"transactions_per_hour": str(grant.transactions_per_hour), "largest_amount": largest})
 
 
 def typed_limits(form: Form, caller: Caller) -> GuardedLimits:
