@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, settings
 from pursefold.core import clock
 from pursefold.settings import Settings
 from pursefold.users.secrets import hasher
+from pursefold_web import jobs
 from tests.support.postgres import running_postgres
 from tests.support.server import running_server
 
@@ -62,6 +63,14 @@ def _own_environment():
         for name in [name for name in os.environ if name.startswith("PURSEFOLD_")]:
             patch.delenv(name)
         patch.setenv("PURSEFOLD_RATES_URL", "")
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _notifying_by_hand():
+    """Or it would write between any two steps of a test, and check every budget whenever one sets the time."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(jobs, "NOTIFYING_SECONDS", 10**6)
         yield
 
 

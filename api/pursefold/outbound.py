@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
+from urllib.parse import urlsplit
 
 import anyio
 import httpx2
@@ -54,6 +55,7 @@ class Fetcher:
     ) -> Fetched:
         """One HTTPS request to a public address, from a worker thread. It follows no redirect.
 
+        With `max_bytes` of 0, the reply's body is left unread.
         `may_be_local` also allows plain HTTP and the home network. It is only for an address in the server's settings.
         """
         try:
@@ -67,8 +69,7 @@ class Fetcher:
 
     async def _fetch(self, request: httpx2.Request, max_bytes: int, seconds: float, may_be_local: bool) -> Fetched:
         url = request.url
-        schemes = ("https", "http") if may_be_local else ("https",)
-        if url.scheme not in schemes or not url.host or url.userinfo or not 0 < (url.port or 443) < 2**16:
+        if not _is_plain(url, may_be_local):
             raise FetchFailed(message("the address must be https, with a host and no user or password"))
         name = url.raw_host.decode()
         request.headers.update({"Accept-Encoding": "identity", "User-Agent": f"Pursefold/{__version__}"})
@@ -86,8 +87,29 @@ class Fetcher:
         raise FetchFailed(message("no secure connection to the host could be made"))
 
 
+def could_be_fetched(url: str, *, may_be_local: bool = False) -> bool:
+    """As far as the address itself shows. A name is looked up, and judged, only at each fetch."""
+    try:
+        parsed = httpx2.URL(url)
+        if not _is_plain(parsed, may_be_local) or urlsplit(url).hostname is None:
+            return False
+    except (httpx2.InvalidURL, ValueError):
+        return False
+    try:
+        return may_be_local or is_public(ip_address(parsed.host))
+    except ValueError:
+        return parsed.host != "localhost"
+
+
+def _is_plain(url: httpx2.URL, may_be_local: bool) -> bool:
+    schemes = ("https", "http") if may_be_local else ("https",)
+    return url.scheme in schemes and bool(url.host) and not url.userinfo and 0 < (url.port or 443) < 2**16
+
+
 async def _read(response: httpx2.Response, max_bytes: int) -> Fetched:
     try:
+        if not max_bytes:
+            return Fetched(response.status_code, response.headers, b"")
         if response.headers.get("Content-Encoding", "identity") != "identity":
             raise FetchFailed(message("the reply is compressed, which was not asked for"))
         body = bytearray()

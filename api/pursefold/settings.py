@@ -106,6 +106,8 @@ class Settings(BaseSettings):
     allowed_origins: Annotated[list[str], NoDecode] = Field(default_factory=list)
     # Addresses or networks whose X-Forwarded-For is believed.
     trusted_proxies: Annotated[list[str], NoDecode] = Field(default_factory=lambda: ["127.0.0.1", "::1"])
+    # Hosts, each with or without a port, that webhooks may reach over plain HTTP and in the home network.
+    webhook_hosts: Annotated[list[str], NoDecode] = Field(default_factory=list)
     rate_limit: bool = True
     # Whether apps are told that a metadata document can replace registration.
     client_documents: bool = True
@@ -184,6 +186,16 @@ class Settings(BaseSettings):
             return [str(ip_network(text)) for text in _listed(value)]
         except ValueError:
             raise ValueError("must be IP addresses or networks, such as 10.0.0.5,172.16.0.0/12") from None
+
+    @field_validator("webhook_hosts", mode="before")
+    @classmethod
+    def _are_hosts(cls, value: str | list[str]) -> list[str]:
+        hosts = _listed(value)
+        with suppress(ValueError):
+            shape = r"([\w.-]+|\[[0-9a-fA-F:]+\])(:\d+)?"
+            if all(re.fullmatch(shape, host) and urlsplit(f"//{host}").port != 0 for host in hosts):
+                return hosts
+        raise ValueError("must be hosts with no scheme or path, such as homeassistant.local:8123,192.168.1.20")
 
     @field_validator("providers", mode="before")
     @classmethod

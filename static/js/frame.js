@@ -49,3 +49,5 @@ if (below > 0) middle.scrollTop = below + middle.clientHeight / 2;
 
 // Browsers allow a service worker only over https and on localhost.
 navigator.serviceWorker?.register("/worker.js").catch(() => undefined);
+
+if (localStorage.getItem("push") || document.getElementById("push")) import("./push.js");

@@ -56,6 +56,7 @@ async function refreshIfStale() {
   reportConnection(reply?.status);
   if (reply?.status === 404) return location.assign("/budgets");
   if (!reply?.ok) return;
+  for (const mark of app.querySelectorAll("[data-unread]")) mark.hidden = reply.headers.get("Pursefold-Unread") === "0";
   latestVersion = await reply.text();
   const isCurrent = app.dataset.version === latestVersion && app.dataset.today === reply.headers.get("Pursefold-Today");
   if (isCurrent || failedVersion === latestVersion || "answersPost" in app.dataset) return;

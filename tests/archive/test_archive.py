@@ -30,6 +30,11 @@ LEFT_OUT = {
     "memberships": "access",
     "invitations": "access",
     "bank_links": "credentials",
+    "webhooks": "credentials",
+    "outbox": "belongs to a webhook or a browser",
+    "notifications": "belongs to a member",
+    "large_charge_limits": "belongs to a member",
+    "notification_checks": "what the members were told",
     "bank_accounts": "belongs to a link",
 }
 

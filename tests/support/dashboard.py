@@ -4,9 +4,11 @@ import html
 import re
 from urllib.parse import parse_qsl, urlsplit
 
+from pursefold.notifications.checking_job import check_budget
 from pursefold_web.pages.routes import PAGES
 from tests.support.browser import plain_browser
 from tests.support.hints.banks import add_link
+from tests.support.notifying import add_unreadable_webhook
 from tests.support.samples import furnish
 
 MARKUP = "<img src=x onerror=alert(1)>\"'{{7*7}}"
@@ -32,6 +34,8 @@ def awkward_household(user):
     rejected = proposer.post("/transactions", account=home.items("/accounts")[0]["id"], amount="-12.34")
     with plain_browser(home.server, user) as web:
         web.post(f"/budgets/{home.id}/proposals", data={"shown": rejected["id"], "reject": rejected["id"]})
+    add_unreadable_webhook(home)
+    check_budget(home.server.site, home.id)
     assert rejected["id"] not in [one["id"] for one in home.items("/proposals")]
     return home
 

@@ -22,6 +22,7 @@ from pursefold_web.ui.guards import SESSION_COOKIE
 from tests.support.browser import add_member, click_anew, plain_browser, watched_page
 from tests.support.dashboard import TODAY, addresses_in, crawl
 from tests.support.network import Network
+from tests.support.notifying import add_unreadable_webhook
 from tests.support.oauth import App
 from tests.support.people import code_in, invite, post_as
 from tests.support.planning import await_review
@@ -36,6 +37,7 @@ NOT_TRIED = {
     B + "/rules/preview": "It writes nothing.",
     B + "/receipts/read": "It writes nothing.",
     B + "/first-budget/preview": "It writes nothing.",
+    **{f"/notifications/push/{state}": "A script sends it, and twice is as once." for state in ("on", "off")},
     "/login/{provider}/link": "It writes nothing, and leads to a sign-in provider.",
     "/account/identities/{identity}/unlink": "It is shown only after signing in through a provider.",
     **{B + f"/banks/{path}": _CALLS_A_BANK for path in ("new", "sync")},
@@ -88,6 +90,7 @@ WAYS = {
     "/account/password": Way({"current": PASSWORD, "password": f"{PASSWORD} again"}),
     "/budgets/import": Way({"file": "archive"}),
     B + "/settings/month-start": Way({"month_start_day": "25"}),
+    B + "/settings/webhooks": Way({"url": "https://hooks.example/budget"}),
     B + "/leave": Way(who="editor"),
     B + "/delete": Way({"confirm": "Home"}),
     B + "/add": Way({"amount": "3.10"}),
@@ -229,6 +232,7 @@ def _senders_in(page):
 
 
 def _with_something_for_every_form(home):
+    add_unreadable_webhook(home)
     home.post("/accounts", name="Old")
     home.post("/accounts/Old/close")
     home.post("/payees", name="Unused")

@@ -14,6 +14,7 @@ from pursefold.users.tokens import list_grants
 from pursefold_web.pages.routes import PAGES
 from tests.support.browser import add_member, plain_browser
 from tests.support.hints.banks import add_link
+from tests.support.notifying import add_unreadable_webhook
 from tests.support.samples import Samples, furnish, ledger_rows
 
 # Signing in, sharing and consent have guards of their own kind, and tests of their own.
@@ -41,6 +42,7 @@ def ids_in(home):
     ids = {field: samples.ids(model)[0] for field, model in MODELS.items()}
     (with_receipt,) = [one["id"] for one in home.rows() if one["attachments"]]
     ids |= {"transaction": with_receipt, "attachment": samples.ids(Attachment)[0]}
+    ids["webhook"] = add_unreadable_webhook(home)
     return ids | NO_IDS | {"budget": home.id, "grant": list_grants(home.user.caller)[0].id, "link": add_link(home)}
 
 

@@ -14,11 +14,15 @@ from pursefold.core.read_counts import prune_read_counts
 from pursefold.core.site import Site
 from pursefold.core.threads import in_worker
 from pursefold.core.traces import remove_traces
+from pursefold.notifications.checking_job import check_budgets
+from pursefold.notifications.sending import Sender, prune_old_deliveries
 from pursefold.rates.update_job import update_rates
 from pursefold.schedules.posting_job import post_due_schedules
+from pursefold_web.locales.formats import preferred_locale
 
 PAUSE_SECONDS = 60
 _SOON_SECONDS = 2
+NOTIFYING_SECONDS = 2
 _HOUR_SECONDS = 3_600
 
 _log = logging.getLogger(__name__)
@@ -27,6 +31,7 @@ _log = logging.getLogger(__name__)
 @asynccontextmanager
 async def background_jobs(site: Site) -> AsyncIterator[None]:
     """A round that is under way when the app stops is finished first."""
+    sender = Sender(preferred_locale)
     async with anyio.create_task_group() as jobs:
         jobs.start_soon(_repeat, post_due_schedules, site, PAUSE_SECONDS)
         jobs.start_soon(_repeat, sync_due_banks, site, PAUSE_SECONDS)
@@ -35,13 +40,22 @@ async def background_jobs(site: Site) -> AsyncIterator[None]:
         jobs.start_soon(_repeat, back_up_daily, site, _HOUR_SECONDS)
         if site.database.is_sqlite:
             jobs.start_soon(_repeat, remove_traces, site, _SOON_SECONDS)
+        jobs.start_soon(_repeat_after_a_pause, check_budgets, site, NOTIFYING_SECONDS)
+        jobs.start_soon(_repeat_after_a_pause, sender.start_due_deliveries, site, NOTIFYING_SECONDS)
+        jobs.start_soon(_repeat, prune_old_deliveries, site, _HOUR_SECONDS)
         yield
         jobs.cancel_scope.cancel()
+    await in_worker(sender.finish)
 
 
 def _sweep(site: Site) -> None:
     sweep_hidden_budgets(site.database)
     prune_read_counts(site.database)
+
+
+async def _repeat_after_a_pause(job: Callable[[Site], None], site: Site, pause_seconds: float) -> None:
+    await anyio.sleep(pause_seconds)
+    await _repeat(job, site, pause_seconds)
 
 
 async def _repeat(job: Callable[[Site], None], site: Site, pause_seconds: float) -> None:

@@ -13,6 +13,7 @@ from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import counted, message
 from pursefold.ledger.stored_files import erase_unneeded_files
 from pursefold.store.tables.log import LoggedChange, LoggedRow, MemberEvent, RuleUse
+from pursefold.store.tables.notifications import Notification
 from pursefold.store.tables.pending import KeyedReply, Proposal, SentForm
 from pursefold.users.proposal_rights import is_undecided, may_still_be_proposed
 
@@ -45,7 +46,7 @@ def erase_history(caller: Caller, budget: str, before_date: str) -> int:
         closed = ~(is_undecided() & may_still_be_proposed())
         execute(delete(Proposal).where(change.owns(Proposal), col(Proposal.created_at) < cutoff, closed))
         execute(delete(MemberEvent).where(change.owns(MemberEvent), col(MemberEvent.made_at) < cutoff))
-        for kept in (KeyedReply, SentForm):
+        for kept in (KeyedReply, SentForm, Notification):
             execute(delete(kept).where(change.owns(kept), col(kept.created_at) < cutoff))
         note_erasure(change.connection)
         change.record(message("Erased the history before {day}: {changes}", day=day, changes=counted(erased, "change")))

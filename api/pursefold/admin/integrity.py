@@ -78,7 +78,8 @@ def _references_hold(connection: Connection, budget_id: str) -> Iterator[str]:
             if len(reference.columns) != 2:
                 continue
             column, target = reference.elements[1].parent, reference.referred_table.alias()
-            is_there = exists().where(target.c.budget_id == budget_id, target.c.id == column)
+            key = target.c[reference.elements[1].column.name]
+            is_there = exists().where(target.c.budget_id == budget_id, key == column)
             dangling = select(column).distinct().where(table.c.budget_id == budget_id, column.is_not(None), ~is_there)
             for missing in connection.scalars(dangling):
                 yield f"{table.name}.{column.name} refers to {missing}, which does not exist."

@@ -1,8 +1,7 @@
 """Syncing each account a day after its last sync, or sooner after a failure that may pass."""
 
 import datetime as dt
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import partial
 
 from sqlalchemy import Connection, func, select
@@ -13,13 +12,11 @@ from pursefold.bank_sync.awaited_rates import resume_syncs
 from pursefold.bank_sync.link_sync import sync_link
 from pursefold.banks.wire import DEADLINE
 from pursefold.core import clock
-from pursefold.core.caller import Caller, Reach
-from pursefold.core.context import Context
+from pursefold.core.context import reading_as_system
 from pursefold.core.leases import leased
 from pursefold.core.site import Site
-from pursefold.domain.access import Access, Role
 from pursefold.domain.errors import NotFound
-from pursefold.store.sql import fetch_one, same_budget
+from pursefold.store.sql import same_budget
 from pursefold.store.tables.banks import BankAccount
 from pursefold.store.tables.ledger import Account
 from pursefold.store.tables.people import Budget
@@ -42,7 +39,7 @@ def sync_due_banks(site: Site) -> None:
     with leased(site.database, JOB, DEADLINE * _LINKS_A_ROUND) as is_held:
         for budget_id, link_id in due if is_held else ():
             with suppress(NotFound):  # The budget was deleted meanwhile.
-                snapshot = partial(_reading, site, budget_id)
+                snapshot = partial(reading_as_system, site, budget_id, ACTOR)
                 sync_link(site, snapshot, link_id, lambda source: source.due_at is not None and source.due_at <= soon)
 
 
@@ -59,12 +56,3 @@ def _links_due(connection: Connection) -> list[tuple[str, str]]:
         .limit(_LINKS_A_ROUND)
     )
     return [(budget_id, link_id) for budget_id, link_id in connection.execute(statement)]
-
-
-@contextmanager
-def _reading(site: Site, budget_id: str) -> Iterator[Context]:
-    with site.database.read() as connection:
-        budget = fetch_one(connection, Budget, col(Budget.id) == budget_id, col(Budget.visible).is_(True))
-        if budget is None:
-            raise NotFound("There is no budget {budget_id:id}.", budget_id=budget_id)
-        yield Context(connection, Caller(site, "", "", Access.READ, grant_name=ACTOR), Reach(budget, Role.VIEWER))

@@ -20,6 +20,7 @@ from pursefold.core.guards import Fields, require_not_locked, require_only_categ
 from pursefold.core.journal import Cause, Edit, log_edits, transaction_id_of
 from pursefold.core.loan_charges import follow_loans
 from pursefold.core.names import NameMemory
+from pursefold.core.outbox import announce
 from pursefold.core.revaluations import revalue_emptied_accounts
 from pursefold.core.site import Site
 from pursefold.core.starting_balances import follow_edits
@@ -48,7 +49,7 @@ T = TypeVar("T")
 LedgerT = TypeVar("LedgerT", bound=LedgerRow)
 
 # Each version owns this many positions, so a later change always sorts after an earlier one.
-_POSITIONS_PER_VERSION = 2**23
+POSITIONS_PER_VERSION = 2**23
 # Up to here the log keeps a copy of each row, so that the activity and a proposal can show it.
 _MOST_LOGGED = 300
 _budget = table_of(Budget)
@@ -81,7 +82,7 @@ class Change(Context):
         self.transactions_in_bulk: Counter[Cause] = Counter()
         self._cause = Cause.ASKED
         self.conversions = Conversions()
-        self._positions = count(self.budget.version * _POSITIONS_PER_VERSION)
+        self._positions = count(self.budget.version * POSITIONS_PER_VERSION)
         self._unlocked = self._is_following = False
         self._derived: dict[Hashable, tuple[Collection[type[SQLModel]], Any]] = {}
         # Transactions whose share has been taken out of `_differences`, to be put back by `settle`.
@@ -299,6 +300,7 @@ class Change(Context):
         )
         insert_row(self.connection, entry)
         log_edits(self.connection, self.budget.id, self.id, self.journal)
+        announce(self, "change.made", change_id=self.id, operation=operation, version=self.budget.version)
 
     @contextmanager
     def _following(self) -> Iterator[None]:

@@ -9,13 +9,16 @@ from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection
-from sqlmodel import SQLModel
+from sqlmodel import SQLModel, col
 
 from pursefold.core import clock
 from pursefold.core.caller import Caller, Reach, reach_budget
+from pursefold.core.site import Site
 from pursefold.core.touched import Touched, touched_between
+from pursefold.domain.access import Access, Role
 from pursefold.domain.dates import YearChoice, parse_day, parse_month, this_year
 from pursefold.domain.envelopes import Mode
+from pursefold.domain.errors import NotFound
 from pursefold.domain.messages import Message
 from pursefold.domain.money import Currency, with_code
 from pursefold.domain.months import BudgetCalendar, Month
@@ -23,6 +26,7 @@ from pursefold.store.cache import Entry, Version
 from pursefold.store.sql import Condition, RowT, fetch_all, fetch_by, fetch_one
 from pursefold.store.tables.base import NamedRow, table_of, tenant_column
 from pursefold.store.tables.ledger import Account
+from pursefold.store.tables.people import Budget
 
 T = TypeVar("T")
 NamedT = TypeVar("NamedT", bound=NamedRow)
@@ -148,3 +152,13 @@ class Context:
 def reading(caller: Caller, budget: str | None) -> Iterator[Context]:
     with caller.site.database.read() as connection:
         yield Context(connection, caller, reach_budget(connection, caller, budget))
+
+
+@contextmanager
+def reading_as_system(site: Site, budget_id: str, actor_name: str | None = None) -> Iterator[Context]:
+    """For a background job, which acts for no user."""
+    with site.database.read() as connection:
+        budget = fetch_one(connection, Budget, col(Budget.id) == budget_id, col(Budget.visible).is_(True))
+        if budget is None:
+            raise NotFound("There is no budget {budget_id:id}.", budget_id=budget_id)
+        yield Context(connection, Caller(site, "", "", Access.READ, grant_name=actor_name), Reach(budget, Role.VIEWER))

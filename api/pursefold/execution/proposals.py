@@ -13,6 +13,7 @@ from pursefold.core.change_log import summary_of
 from pursefold.core.context import Context
 from pursefold.core.models import Page, RefersTo, Request, Result
 from pursefold.core.operation import InBudget, outside_ledger, reads
+from pursefold.core.outbox import announce
 from pursefold.core.people import people_of
 from pursefold.domain import limits
 from pursefold.domain.access import Access
@@ -150,6 +151,7 @@ def keep_proposal(
             count=len(waiting),
         )
     insert_row(connection, proposal)
+    announce(dry_run, "proposal.made", proposal_id=proposal.id)
     return proposal_view(dry_run, proposal.id)
 
 
@@ -157,6 +159,7 @@ def record_decision(context: Context, proposal_id: str, decision: Status, change
     """The caller holds the budget's lock."""
     its_row = update(Proposal).where(context.owns(Proposal), col(Proposal.id) == proposal_id)
     context.connection.execute(its_row.values(decision=decision, decided_at=clock.now(), change_id=change_id))
+    announce(context, "proposal.decided", proposal_id=proposal_id, status=decision, change_id=change_id)
 
 
 def require_undecided(proposal: ProposalView) -> None:

@@ -19,6 +19,8 @@ from pursefold_web.pages.budgets import overview as budgets_overview
 from pursefold_web.pages.categories import editor as categories_editor
 from pursefold_web.pages.categories import groups
 from pursefold_web.pages.frame import home, news, palette, preferences
+from pursefold_web.pages.notifications import inbox, webhooks
+from pursefold_web.pages.notifications import settings as notifications_settings
 from pursefold_web.pages.oauth_clients import connections
 from pursefold_web.pages.oauth_clients import consent as oauth_clients_consent
 from pursefold_web.pages.offline import worker
@@ -77,6 +79,9 @@ MODULES = [
     news,
     palette,
     preferences,
+    inbox,
+    notifications_settings,
+    webhooks,
     connections,
     oauth_clients_consent,
     investments,

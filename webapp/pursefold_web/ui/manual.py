@@ -38,6 +38,7 @@ PARTS = {
     "members": "sharing-and-undo#invite-someone",
     "activity": "sharing-and-undo#undo",
     "proposals": "sharing-and-undo#approve-an-agents-proposal",
+    "notifications": "sharing-and-undo#notifications",
     "connections": "sharing-and-undo#approve-an-agents-proposal",
 }
 _MARKDOWN = MarkdownIt("js-default")

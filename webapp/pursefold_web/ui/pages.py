@@ -26,12 +26,14 @@ from pursefold.domain.months import Month
 from pursefold.execution.preconditions import etag
 from pursefold.ledger.in_currency import InCurrency
 from pursefold.ledger.views import TransactionView
+from pursefold.notifications.inbox import count_unread, unread_of
 from pursefold.reports.to_do import count_waiting
 from pursefold_web.ui import assets
 from pursefold_web.ui.account_kinds import KIND_NAMES, open_account_groups
 from pursefold_web.ui.display import display_of
 from pursefold_web.ui.folders import TEMPLATES
 from pursefold_web.ui.form_keys import with_form_keys
+from pursefold_web.ui.guards import SESSION_COOKIE
 from pursefold_web.ui.manual import manual_address
 from pursefold_web.ui.payee_fields import payee_to_edit
 from pursefold_web.ui.visits import current_locale
@@ -104,6 +106,11 @@ def as_options(named: Iterable[Any]) -> list[tuple[str, str]]:
     return [(one.id, one.name) for one in named]
 
 
+def sign_in_mark(request: Request) -> str:
+    """Lets a script tell one sign-in from the next, and nothing more."""
+    return etag(["sign-in mark", request.cookies.get(SESSION_COOKIE, "")])
+
+
 @pass_context  # Otherwise a constant would be worded once, for whoever came first.
 def _finalize(_: object, value: Any) -> Any:
     return worded(value)
@@ -121,7 +128,7 @@ templates = Environment(
 templates.globals.update(
     static=assets.static_url, icon=assets.icon, display_of=display_of, current_locale=current_locale, etag=etag
 )
-templates.globals.update(kind_names=KIND_NAMES)
+templates.globals.update(sign_in_mark=sign_in_mark, kind_names=KIND_NAMES)
 templates.filters.update(
     worded=worded,
     open_account_groups=open_account_groups,
@@ -148,7 +155,9 @@ def render_for_user(
 ) -> HTMLResponse:
     """For a template that extends frame.html and is about no one budget. It reads the database."""
     budgets = list_budgets(caller, NoInput()).items
-    return render(request, template, status, caller=caller, budget=None, budgets=budgets, **values)
+    return render(
+        request, template, status, caller=caller, budget=None, budgets=budgets, unread=unread_of(caller), **values
+    )
 
 
 def render_in_budget(
@@ -161,6 +170,7 @@ def render_in_budget(
         "accounts": list_accounts.within(context, NoInput()).items,
         "home": f"/budgets/{context.budget.id}",
         "waiting_counts": count_waiting(context),
+        "unread": count_unread(context.connection, context.caller),
         "can_write": context.access is Access.WRITE,
     }
     return render(request, template, status, **(frame | values))

@@ -13,6 +13,7 @@ from pursefold.store.tables import (  # noqa: F401
     ledger,
     loans,
     log,
+    notifications,
     pending,
     people,
     rates,

@@ -9,13 +9,15 @@ from fastapi.responses import PlainTextResponse
 
 from pursefold.accounts.service import NewAccount
 from pursefold.budgets.defaults import assume_currency, assume_time_zone, time_zones
-from pursefold.budgets.service import NewBudget, get_budget, list_budgets
+from pursefold.budgets.service import NewBudget, list_budgets
 from pursefold.core import clock
 from pursefold.core.caller import Caller
+from pursefold.core.context import reading
 from pursefold.core.models import NoInput
 from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.errors import Refusal
 from pursefold.domain.money import Currency, currency_of_locale
+from pursefold.notifications.inbox import count_unread
 from pursefold.onboarding.service import STARTER_CATEGORIES, start_budget
 from pursefold_web.ui.form_keys import once
 from pursefold_web.ui.forms import FieldError, Form, Posted, blaming
@@ -62,8 +64,10 @@ def submit_new_budget(request: Request, caller: SignedIn, form: Posted) -> Respo
 @router.get("/budgets/{budget}/version")
 def budget_version(caller: SignedIn, budget: str) -> Response:
     """What an open page polls."""
-    current = get_budget(caller, NoInput(), budget)
-    return PlainTextResponse(str(current.version), headers={"Pursefold-Today": current.today.isoformat()})
+    with reading(caller, budget) as context:
+        unread = count_unread(context.connection, caller)
+    headers = {"Pursefold-Today": context.today.isoformat(), "Pursefold-Unread": str(unread)}
+    return PlainTextResponse(str(context.budget.version), headers=headers)
 
 
 @cache

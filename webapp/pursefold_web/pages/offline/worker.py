@@ -9,7 +9,7 @@ from pursefold_web.ui.guards import page_router
 
 router = page_router()
 
-_SCRIPTS = ["app/worker.js"]
+_SCRIPTS = ["app/worker.js", "app/push.js"]
 
 
 @router.get("/worker.js")

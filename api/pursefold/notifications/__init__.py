@@ -1,0 +1,1 @@
+"""Telling people and scripts what happened: notifications, Web Push and webhooks."""

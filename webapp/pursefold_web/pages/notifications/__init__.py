@@ -1,0 +1,1 @@
+"""Notifications, the choice of them, and webhooks."""
