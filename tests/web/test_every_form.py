@@ -33,12 +33,17 @@ B = "/budgets/{budget}"
 ROUTES = [route for route in PAGES.routes if "POST" in route.methods]
 _CALLS_A_BANK = "It needs a bank's answer. Its form is sent like any other, and tests/bank_sync has the rest."
 _AFTER_A_SYNC = "It is shown only after a sync with a bank."
+_PASSKEY = "It needs a passkey, and test_passkeys.py has one."
+_FACTOR = "It needs an authenticator app, and test_second_step.py has one."
 NOT_TRIED = {
     B + "/rules/preview": "It writes nothing.",
     B + "/receipts/read": "It writes nothing.",
     B + "/first-budget/preview": "It writes nothing.",
     **{f"/notifications/push/{state}": "A script sends it, and twice is as once." for state in ("on", "off")},
     "/login/{provider}/link": "It writes nothing, and leads to a sign-in provider.",
+    **dict.fromkeys(("/login/with-passkey", "/account/passkeys/new", "/account/passkeys/{passkey}/remove"), _PASSKEY),
+    **dict.fromkeys(("/login/second-step", "/account/authenticator/remove", "/account/recovery-codes"), _FACTOR),
+    "/account/authenticator": _FACTOR,
     "/account/identities/{identity}/unlink": "It is shown only after signing in through a provider.",
     **{B + f"/banks/{path}": _CALLS_A_BANK for path in ("new", "sync")},
     **{B + f"/banks/{{link}}/{path}": _CALLS_A_BANK for path in ("consent", "accounts", "find", "credentials", "copy")},
@@ -87,7 +92,7 @@ WAYS = {
     "/connections/{grant}/lower": Way({"access": "read"}),
     B + "/rules/new": Way(first=write_a_rule),
     B + "/envelopes/{category}/target": Way({"amount": "3.10"}),
-    "/account/password": Way({"current": PASSWORD, "password": f"{PASSWORD} again"}),
+    "/account/password": Way({"password": f"{PASSWORD} again"}),
     "/budgets/import": Way({"file": "archive"}),
     B + "/settings/month-start": Way({"month_start_day": "25"}),
     B + "/settings/webhooks": Way({"url": "https://hooks.example/budget"}),

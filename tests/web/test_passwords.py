@@ -10,8 +10,10 @@ import pytest
 
 from pursefold.users import secrets, throttle
 from pursefold.users.passwords import make_reset_link
+from pursefold.users.tokens import list_grants
 from tests.support.browser import plain_browser
-from tests.support.people import new_email, signed_in_email, text_of, try_password
+from tests.support.factors import give_password, hidden_fields
+from tests.support.people import invite, new_email, signed_in_email, text_of, try_password
 from tests.support.server import PASSWORD
 
 NEW = "quite another phrase"
@@ -90,17 +92,53 @@ def test_the_right_password_clears_earlier_slips(server, user):
 
 
 @pytest.mark.usefixtures("low_limits")
-def test_the_current_password_cannot_be_guessed_from_a_session(web):
-    web.headers["X-Forwarded-For"] = new_address()
-    tries = [web.post("/account/password", data={"current": "wrong", "password": NEW}) for _ in range(3)]
-    assert [reply.status_code for reply in tries] == [422, 422, 429]
+def test_guessing_locks_nobody_out_of_a_device_that_they_have_used(server, user, web, stranger):
+    other = server.new_user()
+    for one in (user, other):
+        give_password(stranger, one.email)
+        stranger.post("/logout")
+    assert statuses(server, *[(user.email, "wrong", new_address()) for _ in range(5)]) == [401] * 4 + [429]
+    assert [give_password(one, user.email).status_code for one in (stranger, web)] == [303, 303]
+    with plain_browser(server) as guesser:  # A device that is known, but for someone else.
+        give_password(guesser, other.email)
+        assert give_password(guesser, user.email).status_code == 429
+
+
+def test_a_known_device_has_a_limit_of_its_own(server, user, web, monkeypatch):
+    monkeypatch.setattr(throttle, "FAILURES_PER_KNOWN_DEVICE", 2)
+    assert [give_password(web, user.email, "wrong").status_code for _ in range(3)] == [401, 401, 429]
+    assert statuses(server, (user.email, PASSWORD, new_address())) == [303]
+
+
+def works(server, token):
+    return server.http.get("/api/v1/budgets", headers={"Authorization": f"Bearer {token}"}).is_success
+
+
+def test_a_change_ends_what_is_connected_unless_it_is_unticked(server, home, web, stranger):
+    kept, invitation, outsiders = home.user.token(name="Kept"), invite(home), server.new_user().token()
+    page = web.get("/account/password")
+    ticked = re.findall(r'name="end" value="(\w+)" checked>\s*<span><bdi>(.*?)<', page.text)
+    assert [name for _, name in ticked] == ["Test token", "Kept", "Home"]
+    later = home.user.token(name="Made after the page was shown")
+    form = hidden_fields(page) | {"end": [id_ for id_, name in ticked if name != "Kept"]}
+    assert web.post("/account/password", data=form | {"password": "short"}).text.count('" checked>') == 3
+    assert web.post("/account/password", data=form | {"password": NEW}).status_code == 303
+    assert [works(server, one) for one in (kept, outsiders, home.token, later)] == [True, True, False, False]
+    assert stranger.get(f"/invitation?code={invitation}").status_code == 404
+
+
+def test_a_reset_ends_all_that_is_connected(server, home, stranger):
+    invitation = invite(home)
+    stranger.post("/reset", data={"code": make_reset_link(home.user.caller).partition("=")[2], "password": NEW})
+    assert (works(server, home.token), list_grants(home.user.caller)) == (False, [])
+    assert stranger.get(f"/invitation?code={invitation}").status_code == 404
 
 
 def test_changing_the_password_ends_other_sessions_and_reset_links(server, user, web):
     reset_link = make_reset_link(user.caller)
     with plain_browser(server, user) as other:
-        assert "at least 10" in web.post("/account/password", data={"current": PASSWORD, "password": "short"}).text
-        assert web.post("/account/password", data={"current": PASSWORD, "password": NEW}).status_code == 303
+        assert "at least 10" in web.post("/account/password", data={"password": "short"}).text
+        assert web.post("/account/password", data={"password": NEW}).status_code == 303
         assert (signed_in_email(web), signed_in_email(other)) == (user.email, None)
     assert statuses(server, (user.email, PASSWORD), (user.email, NEW)) == [401, 303]
     assert web.get(reset_link).status_code == 404

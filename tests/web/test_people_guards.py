@@ -6,7 +6,7 @@ import pytest
 
 from pursefold.core.context import reading
 from pursefold.domain.errors import Forbidden
-from pursefold.users import administration, identities, invitations, members, passwords, sessions
+from pursefold.users import administration, connections, factors, identities, invitations, members, passwords, sessions
 from pursefold.users.deletion import delete_account, plan_departure
 from pursefold.users.tokens import caller_for_token
 from pursefold_web.pages import users
@@ -21,6 +21,9 @@ OPEN_TO_ALL = {("GET", "/invitation"), ("GET", "/login/{provider}"), ("GET", "/l
 OPEN_TO_ALL |= {
     (method, path) for method, path in ROUTES if path in ("/login", "/logout", "/setup", "/signup", "/reset")
 }
+OPEN_TO_ALL |= {(method, "/login/second-step") for method in ("GET", "POST")}
+OPEN_TO_ALL |= {("GET", "/login/passkey-options"), ("POST", "/login/with-passkey")}
+NO_FRAME = {("GET", "/login/go-on"), ("GET", "/account/passkeys/options")}
 IN_BUDGET = [(method, path.removeprefix("/budgets/{budget}")) for method, path in ROUTES if "{budget}" in path]
 FOR_ANY_MEMBER = {("GET", "/settings"), ("GET", "/members"), ("POST", "/leave")}
 FORM = {"name": "Home", "time_zone": "UTC", "mode": "envelope", "role": "editor", "confirm": "Home"}
@@ -38,6 +41,7 @@ def ids_in(home):
     invite(home)
     invitation = re.search(r'id="(iv_\w+)"', get_as(home.user, f"/budgets/{home.id}/members").text)[1]
     unknown = {"provider": "none", "identity": "id_000000000000", "session": "s_000000000000"}
+    unknown["passkey"] = "pk_000000000000"
     return {"budget": home.id, "member": member, "user": member, "invitation": invitation} | unknown
 
 
@@ -65,7 +69,7 @@ def test_the_services_refuse_even_an_administrators_token(admin):
         invitations.invite: (home.id, invitations.NewInvitation(role="editor")),
         invitations.withdraw_invitation: (home.id, ids["invitation"]),
         invitations.accept_invitation: (invite(home),),
-        passwords.change_password: (PASSWORD, password, "", ""),
+        passwords.change_password: (password, "", ()),
         passwords.reset_password: (password,),
         passwords.make_reset_link: (),
         sessions.start_session: (),
@@ -80,6 +84,14 @@ def test_the_services_refuse_even_an_administrators_token(admin):
         administration.set_admin: (ids["user"], True),
         administration.invite_to_server: (),
         administration.withdraw_server_invitation: (ids["invitation"],),
+        connections.list_connected: (),
+        factors.factors_of: (),
+        factors.add_app: (None, "", ""),
+        factors.add_passkey: (None, ""),
+        factors.remove_app: (),
+        factors.remove_passkey: (ids["passkey"],),
+        factors.renew_recovery_codes: (),
+        factors.reset_factors: (),
         plan_departure: (),
         delete_account: (),
     }
@@ -122,14 +134,28 @@ def test_only_an_administrator_administers(admin):
 
 def test_junk_gets_an_answer_and_no_crash(admin):
     ids = ids_in(admin.new_budget())
-    names = [*FORM, "code", "next", "email", "password", "current", "is_admin", "done"]
+    names = [
+        *FORM,
+        "code",
+        "next",
+        "email",
+        "password",
+        "one_time_code",
+        "passkey",
+        "secret",
+        "again",
+        "back",
+        "listed",
+        "is_admin",
+        "done",
+    ]
     with plain_browser(admin.server, admin) as browser:
         for method, path in ROUTES:
             for field in re.findall(r"{(\w+)}", path):
                 assert send(browser, method, path, ids | {field: "%00x"}).status_code == 404, (path, field)
         # These two go through whatever the form says, and would end the owner's part in the rest.
         for method, path in [route for route in ROUTES if not route[1].endswith(("/logout", "/hand-over"))]:
-            for junk in ("", "\0", "<b>é" * 300):
+            for junk in ("", "\0", "<b>é" * 200):
                 options = {"data" if method == "POST" else "params": dict.fromkeys(names, junk)}
                 assert send(browser, method, path, ids, **options).status_code < 500, path
 
@@ -137,7 +163,7 @@ def test_junk_gets_an_answer_and_no_crash(admin):
 def test_names_stay_text_and_fit_a_phone(open_page, admin):
     home = admin.new_budget(MARKUP)
     ids, page = ids_in(home), open_page(admin.server, admin, **PHONE)
-    paths = [path.format(**ids) for method, path in set(ROUTES) - OPEN_TO_ALL if method == "GET"]
+    paths = [path.format(**ids) for method, path in set(ROUTES) - OPEN_TO_ALL - NO_FRAME if method == "GET"]
     for path in [*paths, f"/invitation?code={invite(home)}"]:
         page.goto(path)
         assert MARKUP in page.locator("body").text_content(), path

@@ -13,6 +13,7 @@ from pursefold.settings import Settings
 from pursefold.users.passwords import make_reset_link
 from pursefold.users.service import setup_code
 from tests.support.browser import plain_browser
+from tests.support.factors import PhoneApp, give_code, go_on
 from tests.support.people import invite, new_email, sign_up, signed_in_email, text_of, try_password
 from tests.support.providers import CLIENT, MockProviders
 from tests.support.server import PASSWORD, running_server
@@ -301,3 +302,30 @@ def test_a_new_account_takes_its_name_from_the_provider(server, mock, person, cl
     with plain_browser(server) as browser:
         sign_in(browser, mock, person | {"name": claim})
         assert f'value="{kept}" id="name"' in browser.get("/account").text
+
+
+def test_a_provider_alone_is_not_enough_for_someone_with_a_factor(server, mock, person, tenth_of_march):
+    with plain_browser(server) as first, plain_browser(server) as second:
+        sign_in(first, mock, person)
+        app = PhoneApp(first)
+        assert sign_in(second, mock, person, next="/budgets").headers["Location"] == "/login/second-step"
+        assert signed_in_email(second) is None
+        assert give_code(second, app.code()).headers["Location"] == "/budgets"
+
+
+def test_someone_with_only_a_provider_signs_in_afresh_there(server, mock, person, tenth_of_march, set_time):
+    with plain_browser(server) as browser:
+        sign_in(browser, mock, person)
+        set_time("2026-03-10T13:00Z")
+        page = browser.get(browser.post("/login/work/link").headers["Location"])
+        assert ('type="password"' in page.text, re.findall(r"Continue with (\w+)", page.text)) == (False, ["Home"])
+        again = {"again": "yes", "next": "/login/go-on"}
+        assert "prompt=login" in browser.get("/login/home", params=again).headers["Location"]
+        assert "not linked to your" in sign_in(browser, mock, {"sub": "other", "email": new_email()}, **again).text
+        assert sign_in(browser, mock, person, **again).headers["Location"] == "/login/go-on"
+        assert browser.get(mock.approve(go_on(browser), sub="at work")).headers["Location"] == "/account?done=linked"
+
+
+def test_with_passwords_off_a_passkey_begins_no_sign_in(server, new_settings):
+    with restarted(server, new_settings, password_sign_in=False) as strict, plain_browser(strict) as browser:
+        assert "begins at a provider" in browser.post("/login/with-passkey").text

@@ -8,6 +8,7 @@ from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
+from pursefold.core.caller import FreshSignInNeeded
 from pursefold.core.faults import describe_faults
 from pursefold.core.rates import MissingRate
 from pursefold.domain.errors import Outdated, Refusal, as_full_disk
@@ -18,6 +19,7 @@ from pursefold_web.ui.display import display_of
 from pursefold_web.ui.form_keys import KEY_FIELD, KeyUsed
 from pursefold_web.ui.forms import FieldError
 from pursefold_web.ui.guards import SignInNeeded
+from pursefold_web.ui.held_forms import ask_to_sign_in_again
 from pursefold_web.ui.page_route import SCRIPT_HEADER
 from pursefold_web.ui.pages import redirect, render
 from pursefold_web.ui.paths import previous_page
@@ -116,6 +118,7 @@ async def _crashed(request: Request, _: Exception) -> Response:
 
 EXCEPTION_HANDLERS: dict[int | type[Exception], Callable[[Request, Any], Coroutine[Any, Any, Response]]] = {
     SignInNeeded: _signed_out,
+    FreshSignInNeeded: ask_to_sign_in_again,
     FieldError: _field_refused,
     Outdated: _outdated,
     MissingRate: _rate_missing,

@@ -1,10 +1,12 @@
 """Who is asking, and which budgets they reach."""
 
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from typing import NamedTuple, cast
 
 from sqlalchemy import Connection, bindparam, select
 
+from pursefold.core import clock
 from pursefold.core.site import Site
 from pursefold.domain.access import Access, Role, Toolset
 from pursefold.domain.errors import Forbidden, InvalidInput, NotFound
@@ -13,6 +15,7 @@ from pursefold.domain.text import name_key
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.people import Budget, Membership
 
+FRESH_SIGN_IN = timedelta(minutes=15)
 _budget, _membership = table_of(Budget), table_of(Membership)
 _A_USERS_BUDGETS = (
     select(_budget, _membership.c.role)
@@ -21,6 +24,10 @@ _A_USERS_BUDGETS = (
     .order_by(_budget.c.created_at, _budget.c.id)
 )
 _ONE_OF_A_USERS_BUDGETS = _A_USERS_BUDGETS.where(_budget.c.id == bindparam("id"))
+
+
+class FreshSignInNeeded(Exception):
+    """It is no `Refusal`, since the dashboard does not show it: it asks for the sign-in, and then tries again."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +43,9 @@ class Caller:
     budget_ids: frozenset[str] | None = None  # None reaches all the user's budgets, later ones too
     toolset: Toolset = Toolset.FULL
     is_paused: bool = False
-    name: str | None = None  # Known only in the dashboard.
+    # Both are known only in the dashboard.
+    name: str | None = None
+    signed_in_at: datetime | None = None
 
     def require_not_paused(self) -> None:
         if self.is_paused:
@@ -49,6 +58,12 @@ class Caller:
     def require_person(self) -> None:
         if self.grant_id:
             raise Forbidden("No token may do this. Sign in to the dashboard to do it.")
+
+    def require_fresh_sign_in(self) -> None:
+        """For what would let a stolen session outlast itself. The command line has no session, and is not asked."""
+        self.require_person()
+        if self.signed_in_at and clock.now() - self.signed_in_at > FRESH_SIGN_IN:
+            raise FreshSignInNeeded
 
     def require_all_budgets(self) -> None:
         if self.budget_ids is not None:

@@ -60,6 +60,7 @@ def list_users(site: Site) -> list[UserView]:
 def make_reset_link_for(caller: Caller, user_id: str) -> LinkFor:
     with caller.site.database.write_alone(USERS) as connection:
         _require_admin(connection, caller)
+        caller.require_fresh_sign_in()
         user = _user(connection, user_id)
         return LinkFor(user.email, replace_reset_link(connection, user.id, made_by=caller.user_id))
 
@@ -67,6 +68,7 @@ def make_reset_link_for(caller: Caller, user_id: str) -> LinkFor:
 def set_admin(caller: Caller, user_id: str, is_admin: bool) -> None:
     with caller.site.database.write_alone(USERS) as connection:
         _require_admin(connection, caller)
+        caller.require_fresh_sign_in()
         user = _user(connection, user_id)
         if not is_admin:
             if not has_other_admin(connection, user.id):

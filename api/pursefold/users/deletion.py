@@ -36,6 +36,7 @@ def plan_departure(caller: Caller) -> Departure:
 
 
 def delete_account(caller: Caller) -> None:
+    caller.require_fresh_sign_in()
     database, this_user = caller.site.database, col(User.id) == caller.user_id
     with database.write_alone(USERS) as connection:
         # Budgets first, as every change takes its locks. The user's own then keeps a new budget from slipping in.

@@ -63,12 +63,14 @@ class WaysIn(Result):
         return self.has_password or any(one.provider and one.id != identity_id for one in self.identities)
 
 
-def sign_in_or_up(site: Site, proven: ProvenIdentity, code: str) -> Arrival:
-    """An unknown identity gets a new account, if the server's policy or the `code` admits it."""
+def sign_in_or_up(site: Site, proven: ProvenIdentity, code: str | None) -> Arrival:
+    """An unknown identity gets a new account, if the server's policy or the `code` admits it. None admits nobody."""
     with site.database.write_alone(USERS) as connection:
         if known := _known(connection, proven):
             (user,) = fetch_all(connection, User, col(User.id) == known.user_id)
             return Arrival(Caller(site, user.id, user.email), is_new=False)
+        if code is None:
+            raise Forbidden("That sign-in is not linked to your account. Choose the one that is.")
         try:
             invitation = admission(site, connection, code)
         except Forbidden as error:
@@ -95,6 +97,7 @@ def link_identity(caller: Caller, proven: ProvenIdentity) -> None:
 
 
 def unlink_identity(caller: Caller, identity_id: str) -> None:
+    caller.require_fresh_sign_in()
     with caller.site.database.write_alone(USERS) as connection:
         ways = _ways_in(connection, caller)
         if identity_id not in {one.id for one in ways.identities}:

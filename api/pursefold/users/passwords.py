@@ -1,5 +1,6 @@
 """Checking, changing and resetting a password."""
 
+from collections.abc import Collection
 from datetime import timedelta
 
 from sqlalchemy import Connection, delete, select, update
@@ -9,14 +10,18 @@ from pursefold.core import clock
 from pursefold.core.caller import Caller
 from pursefold.core.models import Request
 from pursefold.core.site import Site
-from pursefold.domain.errors import Forbidden, InvalidInput, NotFound, Unauthenticated
+from pursefold.domain.errors import Forbidden, NotFound, Unauthenticated
 from pursefold.store.sql import insert_row
 from pursefold.store.tables.people import User
 from pursefold.store.tables.signing_in import ResetLink
+from pursefold.users.connections import end_connected
+from pursefold.users.devices import Device
+from pursefold.users.factors import Proof, check_proof, factors_of
+from pursefold.users.pending_steps import end_steps_of
 from pursefold.users.secrets import hash_of, hash_password, is_password, new_secret
-from pursefold.users.service import USERS, Password, user_in_person, user_with
+from pursefold.users.service import USERS, Password, user_with
 from pursefold.users.sessions import end_sessions_but
-from pursefold.users.throttle import counted_attempt, forget_failures
+from pursefold.users.throttle import Guess, counted_attempt, forget_failures
 
 RESET_PATH = "/reset"
 RESET_LINK_LIFETIME = timedelta(hours=24)
@@ -31,10 +36,10 @@ def require_password_sign_in(site: Site) -> None:
         raise Forbidden("Passwords are turned off on this server. Sign in with a provider.")
 
 
-def caller_for_password(site: Site, email: str, password: str, address: str) -> Caller:
+def caller_for_password(site: Site, email: str, password: str, device: Device) -> Caller:
     """An unknown email takes as long, and gets the same answer, as a wrong password."""
     require_password_sign_in(site)
-    with counted_attempt(site, email, address):
+    with counted_attempt(site, Guess.PASSWORD, email, device):
         with site.database.read() as connection:
             user = user_with(connection, email)
         if not is_password(user.password_hash if user else None, password) or user is None:
@@ -42,19 +47,13 @@ def caller_for_password(site: Site, email: str, password: str, address: str) -> 
     return Caller(site, user.id, user.email)
 
 
-def change_password(caller: Caller, current: str, request: NewPassword, address: str, session_secret: str) -> None:
-    """Ends the user's other sessions. Someone who has only used a provider has no current password to give."""
-    site = caller.site
-    require_password_sign_in(site)
-    with site.database.read() as connection:
-        user = user_in_person(connection, caller)
-    if user.password_hash:
-        with counted_attempt(site, user.email, address):
-            if not is_password(user.password_hash, current):
-                raise InvalidInput("This is not your current password.")
+def change_password(caller: Caller, request: NewPassword, session_secret: str, kept: Collection[str]) -> None:
+    """Ends the user's other sessions, and all that is connected but what has an id in `kept`."""
+    require_password_sign_in(caller.site)
+    caller.require_fresh_sign_in()
     password_hash = hash_password(request.password)
-    with site.database.write_alone(USERS) as connection:
-        _start_afresh(connection, caller, password_hash, session_secret)
+    with caller.site.database.write_alone(USERS) as connection:
+        _start_afresh(connection, caller, password_hash, session_secret, kept)
 
 
 def reset_password(caller: Caller, request: NewPassword) -> None:
@@ -82,14 +81,16 @@ def replace_reset_link(connection: Connection, user_id: str, made_by: str | None
     return f"{RESET_PATH}?code={secret}"
 
 
-def email_for_reset_link(site: Site, code: str) -> str:
+def reset_link_holder(site: Site, code: str) -> Caller:
     with site.database.read() as connection:
-        return _holder(site, connection, code).email
+        return _holder(site, connection, code)
 
 
-def use_reset_link(site: Site, code: str, request: NewPassword | None) -> Caller:
+def use_reset_link(site: Site, code: str, request: NewPassword | None, proof: Proof, device: Device) -> Caller:
     """With no new password it only lets the user in, who can then link a provider."""
-    email_for_reset_link(site, code)  # Before the slow hash.
+    holder = reset_link_holder(site, code)
+    if factors_of(holder).total:  # The link replaces only the password, so it alone changes nothing.
+        check_proof(holder, proof, device)
     password_hash = hash_password(request.password) if request else None
     with site.database.write_alone(USERS) as connection:
         caller = _holder(site, connection, code)
@@ -108,9 +109,18 @@ def _holder(site: Site, connection: Connection, code: str) -> Caller:
     return Caller(site, user.id, user.email)
 
 
-def _start_afresh(connection: Connection, caller: Caller, password_hash: str | None, kept_session: str = "") -> None:
-    """Whoever knew the old password, or holds a link to reset it, is out."""
+def _start_afresh(
+    connection: Connection,
+    caller: Caller,
+    password_hash: str | None,
+    kept_session: str = "",
+    kept: Collection[str] = (),
+) -> None:
+    """Whoever knew the old password, or holds a link to reset it, is out, with whatever they made meanwhile."""
     connection.execute(update(User).where(col(User.id) == caller.user_id).values(password_hash=password_hash))
-    connection.execute(delete(ResetLink).where(col(ResetLink.user_id) == caller.user_id))
+    for whose in (ResetLink.user_id, ResetLink.made_by):
+        connection.execute(delete(ResetLink).where(col(whose) == caller.user_id))
+    end_steps_of(connection, caller.user_id)
+    end_connected(connection, caller.user_id, kept)
     end_sessions_but(connection, caller, kept_session)
-    forget_failures(connection, caller.email)
+    forget_failures(connection, Guess.PASSWORD, caller.email)

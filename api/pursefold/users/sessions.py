@@ -28,8 +28,8 @@ class SessionView(Result):
     is_current: bool
 
 
-def start_session(caller: Caller, device: str = "A browser", address: str = "") -> str:
-    """Returns the secret for the cookie."""
+def start_session(caller: Caller, device: str = "A browser", address: str = "", replacing: str = "") -> str:
+    """Returns the secret for the cookie. A session that it replaces keeps its id, but its old secret is void."""
     caller.require_person()
     secret, now = new_secret(), clock.now()
     session = BrowserSession(
@@ -44,14 +44,22 @@ def start_session(caller: Caller, device: str = "A browser", address: str = "") 
     )
     with caller.site.database.write() as connection:
         connection.execute(delete(BrowserSession).where(col(BrowserSession.expires_at) <= now))
-        insert_row(connection, session)
+        renewal = update(BrowserSession).where(_is_own(caller), _has(replacing))
+        if not connection.execute(renewal.values(session.model_dump(exclude={"id"}))).rowcount:
+            insert_row(connection, session)
     return secret
 
 
 def caller_for_session(site: Site, secret: str) -> Caller | None:
     now = clock.now()
     statement = (
-        select(col(User.id), col(User.email), col(User.name), col(BrowserSession.last_seen_at))
+        select(
+            col(User.id),
+            col(User.email),
+            col(User.name),
+            col(BrowserSession.created_at),
+            col(BrowserSession.last_seen_at),
+        )
         .join(BrowserSession, col(BrowserSession.user_id) == User.id)
         .where(_has(secret), col(BrowserSession.expires_at) > now)
     )
@@ -61,7 +69,7 @@ def caller_for_session(site: Site, secret: str) -> Caller | None:
         return None
     if now - found.last_seen_at > _LAST_SEEN_PRECISION:
         site.database.write_unless_busy(update(BrowserSession).where(_has(secret)).values(last_seen_at=now))
-    return Caller(site, found.id, found.email, name=found.name)
+    return Caller(site, found.id, found.email, name=found.name, signed_in_at=found.created_at)
 
 
 def list_sessions(caller: Caller, current_secret: str) -> list[SessionView]:

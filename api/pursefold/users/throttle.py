@@ -1,10 +1,12 @@
-"""The limit on guessing passwords. It is kept in the database, so it holds across workers and restarts."""
+"""The limits on guessing passwords and codes. They are in the database, so they hold across workers and restarts."""
 
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime, timedelta
+from datetime import timedelta
+from enum import StrEnum
 from ipaddress import IPv4Address, IPv6Network, ip_address
+from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, select
 from sqlmodel import col
@@ -16,6 +18,7 @@ from pursefold.domain.ids import new_id
 from pursefold.domain.messages import counted, message
 from pursefold.store.sql import Condition, insert_row
 from pursefold.store.tables.signing_in import SignInAttempt
+from pursefold.users.devices import Device, known_device
 from pursefold.users.secrets import hash_of
 from pursefold.users.service import email_key
 
@@ -24,33 +27,52 @@ FAILURES_PER_EMAIL_AND_NETWORK = 10
 FAILURES_PER_NETWORK = 50
 # Far above the first, so that a stranger at one address cannot lock a user out.
 FAILURES_PER_EMAIL = 100
+FAILURES_PER_KNOWN_DEVICE = 10
+# There are only a million codes, so patient guessing needs a limit too.
+WRONG_CODES = 5
+WRONG_CODES_A_DAY = 20
+_DAY = timedelta(days=1)
+_TOPIC = "sign-in attempts"
+
+
+class Guess(StrEnum):
+    PASSWORD = "password"  # noqa: S105
+    CODE = "code"
+
+
+class _Limit(NamedTuple):
+    which: Condition
+    allowed: int
+    window: timedelta = WINDOW
 
 
 @contextmanager
-def counted_attempt(site: Site, email: str, address: str) -> Iterator[None]:
+def counted_attempt(site: Site, guess: Guess, email: str, device: Device) -> Iterator[None]:
     """It counts as a failure from before the block until the block has passed, so parallel guesses gain nothing."""
-    now = clock.now()
-    attempt = SignInAttempt(id=new_id("sa"), email_hash=_hash_of(email), network=network_of(address), made_at=now)
-    same_email = col(SignInAttempt.email_hash) == attempt.email_hash
-    same_network = col(SignInAttempt.network) == attempt.network
-    with site.database.write_alone("sign-in attempts") as connection:
-        connection.execute(delete(SignInAttempt).where(col(SignInAttempt.made_at) <= now - WINDOW))
-        wait = max(
-            _wait(connection, now, same_email & same_network, FAILURES_PER_EMAIL_AND_NETWORK),
-            _wait(connection, now, same_network, FAILURES_PER_NETWORK),
-            _wait(connection, now, same_email, FAILURES_PER_EMAIL),
+    with site.database.write_alone(_TOPIC) as connection:
+        attempt = SignInAttempt(
+            id=new_id("sa"),
+            guess=guess,
+            email_hash=_hash_of(email),
+            network=network_of(device.address),
+            device=known_device(connection, email, device),
+            made_at=clock.now(),
         )
-        if wait:
-            minutes = counted(math.ceil(wait / 60), "minute")
-            raise TooOften(message("Too many wrong passwords. Try again in {minutes}.", minutes=minutes), wait)
+        connection.execute(delete(SignInAttempt).where(col(SignInAttempt.made_at) <= attempt.made_at - _DAY))
+        limits = _limits(attempt)
+        if wait := max(_wait(connection, attempt, limit) for limit in limits):
+            raise _too_often(guess, wait)
         insert_row(connection, attempt)
     yield
-    with site.database.write_alone("sign-in attempts") as connection:
-        connection.execute(delete(SignInAttempt).where(same_email, same_network))
+    # The right password clears its user's slips. The right code does not, or it would give a guesser new tries.
+    forgiven = limits[0].which if guess is Guess.PASSWORD else col(SignInAttempt.id) == attempt.id
+    with site.database.write_alone(_TOPIC) as connection:
+        connection.execute(delete(SignInAttempt).where(forgiven))
 
 
-def forget_failures(connection: Connection, email: str) -> None:
-    connection.execute(delete(SignInAttempt).where(col(SignInAttempt.email_hash) == _hash_of(email)))
+def forget_failures(connection: Connection, guess: Guess, email: str) -> None:
+    theirs = (col(SignInAttempt.guess) == guess, col(SignInAttempt.email_hash) == _hash_of(email))
+    connection.execute(delete(SignInAttempt).where(*theirs))
 
 
 def network_of(address: str) -> str:
@@ -64,11 +86,34 @@ def network_of(address: str) -> str:
     return str(parsed.ipv4_mapped or IPv6Network((int(parsed), 64), strict=False))
 
 
-def _wait(connection: Connection, now: datetime, which: Condition, allowed: int) -> int:
-    """Seconds until fewer than `allowed` of these attempts are left in the window."""
-    newest_first = select(col(SignInAttempt.made_at)).where(which).order_by(col(SignInAttempt.made_at).desc())
-    made_at = connection.scalar(newest_first.offset(allowed - 1).limit(1))
-    return math.ceil((made_at + WINDOW - now).total_seconds()) if made_at else 0
+def _limits(attempt: SignInAttempt) -> list[_Limit]:
+    """The narrowest first. All unknown devices count as one."""
+    alike = (col(SignInAttempt.guess) == attempt.guess) & (col(SignInAttempt.device) == attempt.device)
+    same_email = alike & (col(SignInAttempt.email_hash) == attempt.email_hash)
+    same_network = alike & (col(SignInAttempt.network) == attempt.network)
+    if attempt.guess == Guess.CODE:
+        return [_Limit(same_email, WRONG_CODES), _Limit(same_email, WRONG_CODES_A_DAY, _DAY)]
+    if attempt.device:
+        return [_Limit(same_email, FAILURES_PER_KNOWN_DEVICE)]
+    return [
+        _Limit(same_email & same_network, FAILURES_PER_EMAIL_AND_NETWORK),
+        _Limit(same_network, FAILURES_PER_NETWORK),
+        _Limit(same_email, FAILURES_PER_EMAIL),
+    ]
+
+
+def _wait(connection: Connection, attempt: SignInAttempt, limit: _Limit) -> int:
+    """Seconds until fewer attempts than the limit allows are left in its window."""
+    newest_first = select(col(SignInAttempt.made_at)).where(limit.which).order_by(col(SignInAttempt.made_at).desc())
+    made_at = connection.scalar(newest_first.offset(limit.allowed - 1).limit(1))
+    return max(0, math.ceil((made_at + limit.window - attempt.made_at).total_seconds())) if made_at else 0
+
+
+def _too_often(guess: Guess, wait: int) -> TooOften:
+    time = counted(math.ceil(wait / 3600), "hour") if wait > 3600 else counted(math.ceil(wait / 60), "minute")
+    if guess is Guess.CODE:
+        return TooOften(message("Too many wrong codes. Try again in {time}.", time=time), wait)
+    return TooOften(message("Too many wrong passwords. Try again in {time}.", time=time), wait)
 
 
 def _hash_of(email: str) -> str:

@@ -108,7 +108,7 @@ def create_token(caller: Caller, request: NewGrant) -> str:
 
 
 def insert_grant(connection: Connection, caller: Caller, request: NewGrant) -> Grant:
-    caller.require_person()
+    caller.require_fresh_sign_in()
     grant = Grant(
         id=new_id("gr"),
         user_id=caller.user_id,

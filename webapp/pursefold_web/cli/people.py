@@ -8,7 +8,8 @@ import typer
 from pursefold.core.models import parse_request
 from pursefold.domain.access import Access, Toolset
 from pursefold.domain.errors import InvalidInput
-from pursefold.users import passwords
+from pursefold.domain.messages import counted
+from pursefold.users import factors, passwords
 from pursefold.users.administration import list_users
 from pursefold.users.service import NewUser, add_user, caller_for_email
 from pursefold.users.tokens import GuardedLimits, NewGrant, create_token
@@ -42,12 +43,12 @@ def list_all() -> None:
 
 @users.command()
 def reset_password(email: str, password_stdin: PasswordStdin = False) -> None:
-    """Set a user's password, and end their sessions."""
+    """Set a user's password, and end their sessions, tokens and connections."""
     with open_site() as site:
         caller = caller_for_email(site, email)
         request = parse_request(passwords.NewPassword, {"password": _read_password(password_stdin)})
         passwords.reset_password(caller, request)
-    typer.echo(f"Set the password of {caller.email}")
+    typer.echo(f"Set the password of {caller.email}, and ended their sessions, tokens and connections")
 
 
 @users.command()
@@ -55,6 +56,15 @@ def reset_link(email: str) -> None:
     """Print a link that lets a user back in, once."""
     with open_site() as site:
         typer.echo(passwords.make_reset_link(caller_for_email(site, email)))
+
+
+@users.command()
+def reset_factors(email: str) -> None:
+    """Remove a user's passkeys, authenticator app and recovery codes, and end their sessions."""
+    with open_site() as site:
+        caller = caller_for_email(site, email)
+        removed = factors.reset_factors(caller)
+    typer.echo(f"Removed {counted(removed, 'second factor')} of {caller.email}")
 
 
 @tokens.command("create")

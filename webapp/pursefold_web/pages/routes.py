@@ -45,6 +45,7 @@ from pursefold_web.pages.statements import upload as statements_upload
 from pursefold_web.pages.transactions import attachments, choices, downloads, entry, phone, register, review, selection
 from pursefold_web.pages.users import (
     administration,
+    factors,
     members,
     own_account,
     password_reset,
@@ -119,10 +120,11 @@ MODULES = [
     selection,
     administration,
     members,
+    factors,
     own_account,
     password_reset,
-    provider_sign_in,
     sign_in,
+    provider_sign_in,  # After sign_in, since it takes any other path under /login for a provider's.
     sign_up,
 ]
 _ROUTES: list[Any] = [route for module in MODULES for route in module.router.routes]

@@ -62,8 +62,11 @@ async def signed_in(request: Request) -> Caller:
         if request.headers.get("Content-Type", "").startswith("application/x-www-form-urlencoded"):
             await read_fields(request)
         return caller
-    here = quote(request.scope["path"]) + (f"?{query}" if (query := request.url.query) else "")
-    raise SignInNeeded(here if request.method == "GET" else previous_page(request))
+    raise SignInNeeded(own_address(request) if request.method == "GET" else previous_page(request))
+
+
+def own_address(request: Request) -> str:
+    return quote(request.scope["path"]) + (f"?{query}" if (query := request.url.query) else "")
 
 
 SignedIn = Annotated[Caller, Depends(signed_in)]

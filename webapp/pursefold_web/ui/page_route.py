@@ -42,12 +42,12 @@ class PageRoute(APIRoute):
                 return RedirectResponse(f"{quote(request.scope['path'])}?{urlencode(query)}", 303)
             with visiting(locale) as visit:
                 response = await answered_once(request, visit, handle)
-            return _for_script(response) if SCRIPT_HEADER in request.headers else response
+            return for_script(response) if SCRIPT_HEADER in request.headers else response
 
         return handle_visit
 
 
-def _for_script(response: Response) -> Response:
+def for_script(response: Response) -> Response:
     """A script cannot read where a redirect leads, nor follow one to another site, so it is told the address."""
     if "Location" in response.headers:
         response.status_code = 200

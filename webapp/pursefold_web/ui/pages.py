@@ -28,6 +28,7 @@ from pursefold.ledger.in_currency import InCurrency
 from pursefold.ledger.views import TransactionView
 from pursefold.notifications.inbox import count_unread, unread_of
 from pursefold.reports.to_do import count_waiting
+from pursefold.users.passkeys import RelyingParty
 from pursefold_web.ui import assets
 from pursefold_web.ui.account_kinds import KIND_NAMES, open_account_groups
 from pursefold_web.ui.display import display_of
@@ -128,7 +129,7 @@ templates = Environment(
 templates.globals.update(
     static=assets.static_url, icon=assets.icon, display_of=display_of, current_locale=current_locale, etag=etag
 )
-templates.globals.update(sign_in_mark=sign_in_mark, kind_names=KIND_NAMES)
+templates.globals.update(sign_in_mark=sign_in_mark, kind_names=KIND_NAMES, relying_party=RelyingParty.of)
 templates.filters.update(
     worded=worded,
     open_account_groups=open_account_groups,

@@ -18,7 +18,7 @@ _SHOWN_AGAIN_FOR = timedelta(minutes=10)
 
 
 def seal_reply(site: Site, form_key: str, response: Response) -> str:
-    reply = json.dumps([bytes(response.body).decode(), response.status_code, dict(response.headers)])
+    reply = json.dumps([bytes(response.body).decode(), response.status_code, response.headers.items()])
     return _cipher(site, form_key).encrypt_at_time(reply.encode(), _now()).decode()
 
 
@@ -28,7 +28,12 @@ def open_reply(site: Site, form_key: str, sealed: str) -> Response | None:
         reply = _cipher(site, form_key).decrypt_at_time(sealed, _SHOWN_AGAIN_FOR.seconds, _now())
     except InvalidToken:
         return None
-    return Response(*json.loads(reply))
+    body, status, headers = json.loads(reply)
+    response = Response(body, status)
+    response.raw_headers = [
+        (name.encode(), value.encode("latin-1")) for name, value in headers
+    ]  # Cookies repeat a name.
+    return response
 
 
 def _cipher(site: Site, form_key: str) -> Fernet:

@@ -7,6 +7,7 @@ from pursefold.store.tables import (  # noqa: F401
     automation,
     banks,
     cards,
+    factors,
     filters,
     grants,
     imports,

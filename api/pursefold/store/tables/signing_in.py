@@ -49,11 +49,35 @@ class ResetLink(SQLModel, table=True):
 
 
 class SignInAttempt(SQLModel, table=True):
-    """A password that was wrong, or is still being checked."""
+    """A password or a code that was wrong, or is still being checked."""
 
     __tablename__ = "sign_in_attempts"
 
     id: str = Field(primary_key=True, sa_type=Key)
     email_hash: str = Field(index=True)  # People type their password into the wrong field.
+    guess: str = Field(default="password", sa_column_kwargs={"server_default": "password"})
     network: str = Field(index=True)
+    device: str | None = None  # if the user has signed in on it before
     made_at: datetime = Field(index=True)
+
+
+class KnownDevice(SQLModel, table=True):
+    """A browser in which a user has signed in. Its cookie signs nobody in."""
+
+    __tablename__ = "known_devices"
+
+    secret_hash: str = Field(primary_key=True)
+    user_id: str = Field(primary_key=True, foreign_key="users.id", ondelete="CASCADE", index=True, sa_type=Key)
+    signed_in_at: datetime
+
+
+class PendingStep(SQLModel, table=True):
+    """A sign-in that waits for a second factor, or a form that waits for a fresh sign-in."""
+
+    __tablename__ = "pending_steps"
+
+    secret_hash: str = Field(primary_key=True)
+    user_id: str = Field(foreign_key="users.id", ondelete="CASCADE", index=True, sa_type=Key)
+    step: str
+    sealed: str
+    expires_at: datetime

@@ -2,8 +2,10 @@
 
 from fastapi import Request
 
+from pursefold.users.devices import Device
 from pursefold_web.ui.guards import SESSION_COOKIE
 
+DEVICE_COOKIE = "pursefold_device"
 # The first match counts: Edge also calls itself Chrome, Chrome also Safari, and Android also Linux.
 _BROWSERS = {"Edg": "Edge", "OPR/": "Opera", "Firefox/": "Firefox", "FxiOS/": "Firefox", "CriOS/": "Chrome"}
 _BROWSERS |= {"Chrome/": "Chrome", "Safari/": "Safari"}
@@ -26,3 +28,7 @@ def device_of(request: Request) -> str:
 
 def session_secret(request: Request) -> str:
     return request.cookies.get(SESSION_COOKIE, "")
+
+
+def sender_of(request: Request) -> Device:
+    return Device(address_of(request), request.cookies.get(DEVICE_COOKIE, ""), session_secret(request))

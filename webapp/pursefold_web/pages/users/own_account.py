@@ -5,14 +5,16 @@ from fastapi import Request, Response
 from pursefold.core.caller import Caller
 from pursefold.domain.errors import InvalidInput, Refusal
 from pursefold.users.administration import is_admin
+from pursefold.users.connections import list_connected
 from pursefold.users.deletion import delete_account, plan_departure
+from pursefold.users.factors import factors_of
 from pursefold.users.identities import unlink_identity, ways_in
 from pursefold.users.passwords import NewPassword, change_password
 from pursefold.users.service import SHORTEST_PASSWORD, OwnName, email_key, rename_user
 from pursefold.users.sessions import list_sessions, revoke_other_sessions, revoke_session
-from pursefold_web.pages.users.devices import address_of, session_secret
+from pursefold_web.pages.users.devices import session_secret
 from pursefold_web.ui.form_keys import once
-from pursefold_web.ui.forms import FieldError, Form, Posted, blaming
+from pursefold_web.ui.forms import FieldError, Form, Posted
 from pursefold_web.ui.guards import SignedIn, page_router, set_session_cookie
 from pursefold_web.ui.pages import redirect, render_for_user
 
@@ -43,8 +45,8 @@ def password_page(request: Request, caller: SignedIn) -> Response:
 def set_password(request: Request, caller: SignedIn, form: Posted) -> Response:
     try:
         new = form.parse(NewPassword, "password")
-        with blaming("current", InvalidInput), once(caller.site):
-            change_password(caller, form["current"], new, address_of(request), session_secret(request))
+        with once(caller.site):
+            change_password(caller, new, session_secret(request), _unticked(form))
     except Refusal as error:
         return _password_form(request, caller, form.refused(error))
     return redirect("/account?done=password")
@@ -99,13 +101,24 @@ def _account_page(request: Request, caller: Caller, form: Form, done: str = "") 
         form=form,
         done=done,
         ways=ways_in(caller),
+        factors=factors_of(caller),
         sessions=list_sessions(caller, session_secret(request)),
         is_admin=is_admin(caller),
     )
 
 
+def _unticked(form: Form) -> set[str]:
+    return set(form.all("listed")) - set(form.all("end"))
+
+
 def _password_form(request: Request, caller: Caller, form: Form) -> Response:
-    values = {"form": form, "ways": ways_in(caller), "shortest_password": SHORTEST_PASSWORD}
+    values = {
+        "form": form,
+        "ways": ways_in(caller),
+        "connected": list_connected(caller),
+        "kept": _unticked(form),
+        "shortest_password": SHORTEST_PASSWORD,
+    }
     return render_for_user(request, caller, "users/password.html", form.status, **values)
 
 

@@ -47,11 +47,13 @@ class ProviderClient:
         secret = provider.client_secret.get_secret_value()
         self._app: Any = OAuth().register(name, client_id=provider.client_id, client_secret=secret, **self._options())
 
-    async def authorize_redirect(self, request: Request) -> Response:
+    async def authorize_redirect(self, request: Request, again: bool) -> Response:
         """Keeps the state, the nonce and the PKCE verifier in `request.session`."""
+        # Otherwise a provider at which the browser is signed in asks nothing. These two offer no more than a choice.
+        prompt = "select_account" if self.provider.issuer in (GOOGLE_ISSUER, GITHUB_ISSUER) else "login"
         with self._explaining():
             redirect: Response = await self._app.authorize_redirect(
-                request, f"{self._public_url}/login/{self.name}/callback"
+                request, f"{self._public_url}/login/{self.name}/callback", **({"prompt": prompt} if again else {})
             )
         return redirect
 

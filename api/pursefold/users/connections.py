@@ -1,0 +1,44 @@
+"""All that reaches a user's budgets by a secret of its own, and so would outlive their password."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from sqlalchemy import Connection, delete
+from sqlmodel import col
+
+from pursefold.core import clock
+from pursefold.core.caller import Caller, budgets_reached
+from pursefold.domain.messages import Message, message
+from pursefold.store.sql import fetch_all
+from pursefold.store.tables.grants import Grant
+from pursefold.store.tables.signing_in import Invitation
+from pursefold.users.tokens import list_grants
+
+
+class Connected(NamedTuple):
+    id: str
+    name: str
+    kind: Message
+
+
+def list_connected(caller: Caller) -> list[Connected]:
+    found = [
+        Connected(grant.id, grant.name, message("Connected app") if grant.client_id else message("Token"))
+        for grant in list_grants(caller)
+    ]
+    is_open = (col(Invitation.made_by) == caller.user_id, col(Invitation.expires_at) > clock.now())
+    with caller.site.database.read() as connection:
+        budgets = {reach.budget.id: reach.budget.name for reach in budgets_reached(connection, caller)}
+        for invitation in fetch_all(connection, Invitation, *is_open, order_by=[col(Invitation.created_at)]):
+            name = budgets.get(invitation.budget_id or "", "Pursefold")
+            found.append(Connected(invitation.id, name, message("Unused invitation")))
+    return found
+
+
+def end_connected(connection: Connection, user_id: str, kept: Collection[str]) -> None:
+    """All but those with these ids, so one that was made after the user saw the list ends too."""
+    for table, owner, key in (
+        (Grant, Grant.user_id, Grant.id),
+        (Invitation, Invitation.made_by, Invitation.id),
+    ):
+        connection.execute(delete(table).where(col(owner) == user_id, col(key).not_in(kept)))
