@@ -8,9 +8,11 @@ from sqlalchemy import update
 
 from pursefold.settings import Settings
 from pursefold.store.tables.totals import CategoryTotal
+from pursefold.users.devices import Device
 from pursefold.users.passwords import caller_for_password
 from pursefold.users.tokens import list_grants
 from tests.support.browser import plain_browser
+from tests.support.factors import PhoneApp
 from tests.support.people import try_password
 from tests.support.processes import command, server_process
 from tests.support.rest import Api, Household
@@ -94,7 +96,7 @@ def test_check_finds_a_wrong_total_and_repairs_it_under_a_running_server(new_set
     settings = new_settings()
     with running_server(settings) as server:
         home = server.new_user().new_household()
-        assert caller_for_password(server.site, home.user.email, PASSWORD, "127.0.0.1") == home.user.caller
+        assert caller_for_password(server.site, home.user.email, PASSWORD, Device("127.0.0.1")) == home.user.caller
         home.add("-5.00", "Food")
         with server.site.database.write() as connection:
             connection.execute(update(CategoryTotal).values(spent=-999))
@@ -119,6 +121,19 @@ def test_a_lost_password_is_reset_under_a_running_server(new_settings):
             401,
             303,
         ]
+
+
+def test_a_lost_factor_is_reset_under_a_running_server(new_settings):
+    settings = new_settings()
+    with running_server(settings) as server, plain_browser(server) as browser:
+        run, email = partial(command, settings, "user"), "ada@example.com"
+        run("add", email, "--name", "Ada Obi", "--password-stdin", stdin=PASSWORD)
+        browser.post("/login", data={"email": email, "password": PASSWORD})
+        assert "Ada Obi" in browser.get("/account").text
+        PhoneApp(browser)
+        assert run("reset-factors", email).stdout == f"Removed 1 second factor of {email}\n"
+        assert browser.get("/budgets").status_code == 303
+        assert try_password(server, email, PASSWORD).headers["Location"] == "/"
 
 
 @pytest.mark.parametrize(("proxies", "address"), [("", "203.0.113.7"), ("192.0.2.0/24", "127.0.0.1")])

@@ -12,6 +12,7 @@ from pursefold.domain.messages import Message, message
 from pursefold.store.sql import fetch_all
 from pursefold.store.tables.grants import Grant
 from pursefold.store.tables.signing_in import Invitation
+from pursefold.users.member_events import MemberAction, record_member_event
 from pursefold.users.tokens import list_grants
 
 
@@ -26,10 +27,9 @@ def list_connected(caller: Caller) -> list[Connected]:
         Connected(grant.id, grant.name, message("Connected app") if grant.client_id else message("Token"))
         for grant in list_grants(caller)
     ]
-    is_open = (col(Invitation.made_by) == caller.user_id, col(Invitation.expires_at) > clock.now())
     with caller.site.database.read() as connection:
         budgets = {reach.budget.id: reach.budget.name for reach in budgets_reached(connection, caller)}
-        for invitation in fetch_all(connection, Invitation, *is_open, order_by=[col(Invitation.created_at)]):
+        for invitation in _open_invitations(connection, caller.user_id):
             name = budgets.get(invitation.budget_id or "", "Pursefold")
             found.append(Connected(invitation.id, name, message("Unused invitation")))
     return found
@@ -37,8 +37,16 @@ def list_connected(caller: Caller) -> list[Connected]:
 
 def end_connected(connection: Connection, user_id: str, kept: Collection[str]) -> None:
     """All but those with these ids, so one that was made after the user saw the list ends too."""
+    for one in _open_invitations(connection, user_id):
+        if one.budget_id and one.id not in kept:
+            record_member_event(connection, one.budget_id, user_id, MemberAction.WITHDREW_INVITATION, one.role)
     for table, owner, key in (
         (Grant, Grant.user_id, Grant.id),
         (Invitation, Invitation.made_by, Invitation.id),
     ):
         connection.execute(delete(table).where(col(owner) == user_id, col(key).not_in(kept)))
+
+
+def _open_invitations(connection: Connection, user_id: str) -> list[Invitation]:
+    is_open = (col(Invitation.made_by) == user_id, col(Invitation.expires_at) > clock.now())
+    return fetch_all(connection, Invitation, *is_open, order_by=[col(Invitation.created_at)])
