@@ -14,14 +14,13 @@ from tests.support.browser import plain_browser
 from tests.support.loans import add_loan, pay
 
 TODAY = "2026-03-25"
-# The page of proposals is left out: it rehearses each one that it shows.
 PAGES = [
     *("home", "months/2026-03", "transactions", "accounts/Checking", "review", "schedules", "rules", "activity"),
     *("accounts", "categories", "payees", "tags", "reports", "reports/trends", "reports/cash-flow"),
     *("reports/budget", "reports/net-worth", "reports/forecast", "reports/subscriptions"),
     *("reports/money-flow", "reports/income", "reports/years", "reports/year-in-review", "reports/calendar"),
     *("reports/age-of-money", "reports/kinds"),
-    *("reports/debts", "accounts/Car", "accounts/Car/loan"),
+    *("proposals", "reports/debts", "accounts/Car", "accounts/Car/loan"),
 ]
 ARGUMENTS = {"account": "Checking", "category": "Food", "amount": 5, "expected_balance": 1}
 READ_TOOLS = [

@@ -20,6 +20,7 @@ from tests.support.browser import plain_browser
 from tests.support.oauth import App
 from tests.support.rest import Household
 from tests.support.server import PASSWORD, User, running_server
+from tests.web.test_activity import hidden_fields
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/contents.json"))
 
@@ -77,6 +78,26 @@ def test_its_database_opens_whole(new_settings, release, contents, tmp_path):
         for change in recorded["/changes"]["items"][:3]:
             home.post(f"/changes/{change['id']}/undo")
         assert (home.balances()["Savings"], home.faults()) == ("48.00", [])
+
+
+def test_its_proposal_opens_and_is_approved(new_settings, release, contents, tmp_path):
+    settings = new_settings(backup_days=0)
+    path = tmp_path / "backup.db" if settings.database_url else settings.data_file("pursefold.db")
+    path.write_bytes(gzip.decompress((release / "database.db.gz").read_bytes()))
+    with running_server(settings) as server:
+        if settings.database_url:
+            restore(server.site, path)
+        user = User(server, caller_for_email(server.site, contents["email"]))
+        home, listing = (
+            Household(user, contents["token"], contents["budget"]),
+            f"/budgets/{contents['budget']}/proposals",
+        )
+        (proposal,) = home.items("/proposals")
+        with plain_browser(server, user) as web:
+            assert f"{listing}/{proposal['id']}" in web.get(listing).text
+            seen = hidden_fields(web.get(f"{listing}/{proposal['id']}"))
+            assert web.post(listing, data=seen | {"approve": proposal["id"]}).status_code == 303
+        assert home.get("/payees/Proposed")["name"] == "Proposed"
 
 
 def test_its_archive_opens_whole(user, release, contents):

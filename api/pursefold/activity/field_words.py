@@ -33,6 +33,18 @@ _LABELS = {
     "cap": message("Limit"),
     "repeat_months": message("Months between repeats"),
     "query": message("Filter"),
+    "counted": message("Counts as income"),
+    "open": message("Takes new categories from the simple toolset"),
+    "income": message("For income"),
+    "enabled": message("Carries over"),
+    "starting_amount": message("Starting balance"),
+    "debt_category_id": message("Envelope for its debt"),
+    "due_day": message("Payment is due on day"),
+    "interest_rate": message("Interest in percent a year"),
+    "month_start_day": message("Months start on day"),
+    "mode": message("Kind of budget"),
+    "snoozed_months": message("Snoozed in"),
+    "fetched": message("Downloaded"),
 }
 
 

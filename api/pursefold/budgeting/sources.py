@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from pursefold.budgeting.months import free_to_budget
 from pursefold.budgeting.needs import needs_in
-from pursefold.budgeting.target_progress import Progress, TargetTermsView, progress_in, terms_view
+from pursefold.budgeting.target_progress import Progress, progress_in
 from pursefold.core.context import Context
 from pursefold.core.models import Money, Result
 from pursefold.domain.coverage import Fund, Withdrawal
@@ -14,6 +14,7 @@ from pursefold.domain.funding import Purpose
 from pursefold.domain.months import Month, add_months, months_between
 from pursefold.ledger.flows import category_ids
 from pursefold.ledger.months import history_of, month_figures
+from pursefold.ledger.targets import TargetTermsView, terms_view
 from pursefold.schedules.bills import bills_to_meet, is_within_reach, kept_for_bills
 from pursefold.store.tables.ledger import Category
 

@@ -1,23 +1,20 @@
 """How each target stands in a month."""
 
 import datetime as dt
-from calendar import day_name
 from decimal import Decimal
 from typing import Literal, NamedTuple
 from zoneinfo import ZoneInfo
 
 from pursefold.budgeting.months import LeftToBudget, OneMonth, left_to_budget
 from pursefold.core.context import Context
-from pursefold.core.models import Money, Result
+from pursefold.core.models import Money
 from pursefold.core.operation import reads
 from pursefold.domain.envelopes import Mode
-from pursefold.domain.messages import Message, joined, message, plural
 from pursefold.domain.months import CALENDAR_MONTHS, Month, add_months
-from pursefold.domain.recurrence import WEEKDAYS, Weekday
 from pursefold.domain.targets import Ask, EnvelopeMonth, TargetKind, TargetTerms, ask_of
 from pursefold.ledger.months import by_group, history_of, month_figures
 from pursefold.ledger.starting_lines import starting_by_category
-from pursefold.ledger.targets import snoozed_months_of, terms_of
+from pursefold.ledger.targets import TargetTermsView, snoozed_months_of, terms_of, terms_view
 from pursefold.schedules.bills import costs_by_category
 from pursefold.schedules.target_bills import bill_of
 from pursefold.store.tables.automation import Schedule
@@ -25,52 +22,6 @@ from pursefold.store.tables.ledger import Category
 from pursefold.store.tables.targets import Target
 
 State = Literal["short", "funded", "paused", "ended", "not_started", "snoozed"]
-
-
-class TargetTermsView(Result):
-    kind: TargetKind
-    amount: Money | None
-    cap: Money | None
-    due_date: dt.date | None
-    repeat_months: int | None
-    weekdays: list[Weekday]
-    """The amount is for each of these days in the month."""
-    percent: Decimal | None
-    income_category: str | None
-    """Null where a percentage is of all income."""
-    income_category_id: str | None
-    of_last_month: bool
-
-    def describe(self) -> Message:
-        """For a sentence: '1000.00 by 2026-06-15, every 12 months'."""
-        if self.kind is TargetKind.SCHEDULES:
-            return message("cover its schedules")
-        if self.kind is TargetKind.BY_DATE:
-            again = plural("every {count:,} month", "every {count:,} months", self.repeat_months or 0)
-            once = message("{amount} by {date}", amount=self.amount, date=self.due_date)
-            return joined([once, again], ", ") if self.repeat_months else once
-        if self.kind is TargetKind.PAYOFF and self.due_date:
-            return message("pay off its debt by {date}", date=self.due_date)
-        if self.kind is TargetKind.PAYOFF:
-            return message("{amount} a month until its debt is paid off", amount=self.amount)
-        if self.kind is TargetKind.PERCENT:
-            return self._describe_percent()
-        words = self._describe_amount()
-        if self.cap:
-            words = message("{words} until it holds {cap}", words=words, cap=self.cap)
-        return joined([words, message("by day {day}", day=self.due_date.day)], ", ") if self.due_date else words
-
-    def _describe_amount(self) -> Message:
-        days = [message(day_name[WEEKDAYS.index(day)]) for day in self.weekdays]
-        if self.kind is TargetKind.REFILL:
-            code = "refill up to {amount} for each {days}" if days else "refill up to {amount}"
-            return message(code, amount=self.amount, days=days)
-        return message("{amount} for each {days}" if days else "{amount} a month", amount=self.amount, days=days)
-
-    def _describe_percent(self) -> Message:
-        income = message("last month's income") if self.of_last_month else message("the month's income")
-        words = message("{percent}% of {income}", percent=str(self.percent), income=income)
-        return message("{words} in {name:q}", words=words, name=self.income_category) if self.income_category else words
 
 
 class TargetView(TargetTermsView):
@@ -189,21 +140,6 @@ def _start_month(context: Context, target: Target) -> Month:
 
 def to_budget_in(context: Context, month: Month) -> Decimal | None:
     return context.money(month_figures(context, month).to_budget) if context.mode is Mode.ENVELOPE else None
-
-
-def terms_view(context: Context, terms: TargetTerms) -> TargetTermsView:
-    return TargetTermsView(
-        kind=terms.kind,
-        amount=context.money(terms.amount) if terms.amount else None,
-        cap=context.money(terms.cap) if terms.cap else None,
-        due_date=terms.due_date,
-        repeat_months=terms.repeat_months,
-        weekdays=list(terms.weekdays),
-        percent=terms.percent,
-        income_category=context.by_id(Category)[terms.income_category].name if terms.income_category else None,
-        income_category_id=terms.income_category,
-        of_last_month=terms.of_last_month,
-    )
 
 
 def target_view(context: Context, month: Month, progress: Progress) -> TargetView:

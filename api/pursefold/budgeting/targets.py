@@ -9,7 +9,7 @@ from sqlmodel import col
 
 from pursefold.budgeting.months import OneMonth
 from pursefold.budgeting.service import Carryover, resolve_envelope, set_carryover
-from pursefold.budgeting.target_progress import TargetView, progress_in, target_view, terms_view
+from pursefold.budgeting.target_progress import TargetView, progress_in, target_view
 from pursefold.categories.service import OneCategory
 from pursefold.core.change import Change
 from pursefold.core.deletes import Deleted
@@ -25,7 +25,7 @@ from pursefold.domain.recurrence import WEEKDAYS, Recurrence, Weekday
 from pursefold.domain.targets import LONGEST_REPEAT_MONTHS, TargetKind, TargetTerms
 from pursefold.ledger.months import month_figures
 from pursefold.ledger.periods import range_end
-from pursefold.ledger.targets import snoozed_months_column, snoozed_months_of, terms_columns, terms_of
+from pursefold.ledger.targets import snoozed_months_column, snoozed_months_of, terms_columns, terms_of, terms_view
 from pursefold.schedules.service import NewSchedule, ScheduleEdit, create_schedule, update_schedule
 from pursefold.schedules.target_bills import KINDS_WITH_A_BILL, bill_of, frequency_of, has_dates_of
 from pursefold.schedules.views import ScheduleView

@@ -90,7 +90,7 @@ def create_category(change: Change, request: NewCategory) -> CategoryView:
         raise InvalidInput(
             "The group {group:q} holds only {kind} categories. Name another group.", group=group.name, kind=_kind(group)
         )
-    require_free_name(change, Category, request.name, col(Category.group_id) == group.id)
+    require_free_name(change, Category, request.name, group_id=group.id)
     category = Category(name=request.name, group_id=group.id, notes=request.notes, position=change.next_position())
     change.insert(category)
     change.record(message("Added the category {category:q} to {group:q}", category=category.name, group=group.name))
@@ -113,8 +113,7 @@ def update_category(change: Change, request: CategoryEdit) -> CategoryView:
     if request.group is not None:
         group = resolve(change, Group, request.group)
         _require_same_kind(old_group, group)
-    in_group = col(Category.group_id) == group.id
-    require_free_name(change, Category, request.name or category.name, in_group, own_id=category.id)
+    require_free_name(change, Category, request.name or category.name, own_id=category.id, group_id=group.id)
     moved = group.id != old_group.id
     place = {"group_id": group.id, "position": change.next_position()} if moved else {}
     change.update(Category, category.id, **fields, **place)

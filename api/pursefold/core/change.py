@@ -77,6 +77,9 @@ class Change(Context):
         self.request_hash: str | None = None
         self.remarks: list[Message] = []  # for the reply, on what looks like a slip
         self.names = NameMemory()
+        # For a proposal: values that no row may have for this to run, and ids in the request that it can do without.
+        self.ruled_out: list[tuple[type[LedgerRow], Fields]] = []
+        self.optional_ids: set[str] = set()
         self.journal: list[Edit] = []
         self.causes: list[Cause] = []  # one for each edit of the journal
         self.transactions_in_bulk: Counter[Cause] = Counter()

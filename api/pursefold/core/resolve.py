@@ -102,9 +102,12 @@ class NameTaken(Conflict):
 
 
 def require_free_name(
-    context: Context, model: type[NamedRow], name: str, *among: Condition, own_id: str | None = None
+    context: Context, model: type[NamedRow], name: str, own_id: str | None = None, **among: str
 ) -> None:
-    taken = context.first(model, col(model.key) == name_key(name), *among)
+    values = {"key": name_key(name), **among}
+    if isinstance(context, Change):
+        context.ruled_out.append((model, values))
+    taken = next(iter(context.having(model, **values)), None)
     if taken and taken.id != own_id:
         raise NameTaken(
             "The {noun} {taken:q} ({taken_id:id}) already has that name.",

@@ -1,6 +1,8 @@
 """Deciding on proposals. These are no operations, so no token can reach them."""
 
 from collections.abc import Mapping
+from contextlib import suppress
+from typing import NamedTuple
 
 from sqlalchemy import Connection
 from sqlmodel import col
@@ -12,23 +14,57 @@ from pursefold.core.models import parse_request
 from pursefold.core.operation import OPERATIONS
 from pursefold.domain.access import Access
 from pursefold.domain.errors import Conflict, InvalidInput, NotFound, Refusal
-from pursefold.execution.dry_runs import Effect, fingerprint_of, rolled_back, with_effect
-from pursefold.execution.proposals import Status, proposal_view, record_decision, require_undecided
+from pursefold.execution.dry_runs import Effect, rolled_back, with_effect
+from pursefold.execution.fingerprints import fingerprint_of
+from pursefold.execution.previews import Preview, preview_of
+from pursefold.execution.proposals import (
+    Status,
+    findings_of,
+    proposal_view,
+    record_decision,
+    require_undecided,
+    update_proposal,
+)
 from pursefold.execution.runner import perform
 from pursefold.store.sql import fetch_all
 from pursefold.store.tables.grants import Grant
 from pursefold.store.tables.pending import Proposal
+
+_SUMMARY = {"summary", "message"}
 
 
 class ChangedMeanwhile(Conflict):
     """The approver must look again."""
 
 
-def effect_of_proposal(caller: Caller, budget: str, proposal_id: str) -> Effect:
-    """What approving it now would do. Raises what approving it would raise."""
-    with caller.site.database.write() as connection, rolled_back(connection):
+class CurrentEffect(NamedTuple):
+    balances: Effect
+    preview: Preview
+    fingerprint: str
+
+
+def effect_of_proposal(caller: Caller, budget: str, proposal_id: str) -> CurrentEffect:
+    """What approving it now would do. Raises what approving it would raise. Either is kept for the list."""
+    with caller.site.database.write() as connection:
         change, proposal = _as_proposer(connection, caller, budget, proposal_id)
-        return with_effect(change, lambda: _perform(change, proposal))[1]
+        try:
+            with rolled_back(connection):
+                effect = with_effect(change, lambda: _perform(change, proposal))[1]
+        except Refusal as error:
+            refusal: Refusal | None = error
+            is_news = not proposal.obstacle
+            update_proposal(change, proposal.id, obstacle=error.message.to_json())
+        else:
+            refusal, preview = None, preview_of(change)
+            findings = findings_of(change, proposal, preview)
+            # The summary may hold new ids, which differ from run to run.
+            is_news = any(findings[name] != getattr(proposal, name) for name in findings.keys() - _SUMMARY)
+            update_proposal(change, proposal.id, **findings)
+        if not is_news:
+            connection.rollback()  # A new version would refresh the page that asked, which would ask again.
+    if refusal:
+        raise refusal
+    return CurrentEffect(effect, preview, effect.fingerprint)
 
 
 def approve_proposal(caller: Caller, budget: str, proposal_id: str, fingerprint: str) -> str:
@@ -38,8 +74,6 @@ def approve_proposal(caller: Caller, budget: str, proposal_id: str, fingerprint:
         _perform(change, proposal)
         if fingerprint_of(change) != fingerprint:
             raise ChangedMeanwhile("What this would change is no longer as you saw it. Look again.")
-        if not change.is_recorded:
-            raise Conflict("This would no longer change anything. Reject it instead.")
         change.approved_by = caller.user_id
         change.finish(proposal.operation)
         record_decision(change, proposal.id, Status.APPROVED, change.id)
@@ -53,7 +87,7 @@ def reject_proposal(caller: Caller, budget: str, proposal_id: str) -> None:
 
 
 def decide_proposals(caller: Caller, budget: str, seen: Mapping[str, str], *, approve: bool) -> dict[str, Refusal]:
-    """Each is a change of its own. `seen` has their fingerprints by id. Returns why any was left undecided."""
+    """In order, each as a change of its own. `seen` has their fingerprints by id. Returns why any was left."""
     with reading(caller, budget) as context:
         require_access(context.access, Access.WRITE)
     errors: dict[str, Refusal] = {}
@@ -65,6 +99,8 @@ def decide_proposals(caller: Caller, budget: str, seen: Mapping[str, str], *, ap
                 reject_proposal(caller, budget, proposal_id)
         except (Conflict, InvalidInput, NotFound) as error:
             errors[proposal_id] = error
+            with suppress(Refusal):
+                effect_of_proposal(caller, budget, proposal_id)  # So that the list shows how it stands.
     return errors
 
 
@@ -84,3 +120,7 @@ def _perform(change: Change, proposal: Proposal) -> None:
     operation = OPERATIONS[proposal.operation]
     change.names.pinned = proposal.resolved_ids
     perform(change, operation, parse_request(operation.request_type, proposal.request), proposal.today)
+    change.settle()
+    is_done_already = not change.has_written and proposal.preview and proposal.preview["items"]
+    if is_done_already or not change.is_recorded:
+        raise Conflict("This would no longer change anything. Reject it instead.")

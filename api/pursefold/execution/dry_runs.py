@@ -1,18 +1,15 @@
 """Running a write and rolling it back, to see what it would do."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from pydantic_core import to_json
 from sqlalchemy import Connection
 
 from pursefold.activity.details import ChangedRow, changed_rows
 from pursefold.core.change import Change
-from pursefold.core.change_log import MADE_BY_NAMING, rows_now
 from pursefold.core.journal import net_edits
 from pursefold.core.models import Money, Result
 from pursefold.domain import limits
@@ -20,6 +17,7 @@ from pursefold.domain.envelopes import Figures, History, Mode, figures_by_month
 from pursefold.domain.messages import Message, message
 from pursefold.domain.money import Currency
 from pursefold.domain.months import Month
+from pursefold.execution.fingerprints import fingerprint_of
 from pursefold.ledger.balances import balances_on
 from pursefold.ledger.months import history_of
 from pursefold.store.tables.ledger import Account, Category
@@ -75,6 +73,7 @@ def rolled_back(connection: Connection) -> Iterator[None]:
 def with_effect(change: Change, write: Callable[[], T]) -> tuple[T, Effect]:
     before = _Figures.of(change)
     result = write()
+    change.settle()
     after = _Figures.of(change)
 
     def shifts(old: Any, new: Any) -> list[Shift]:
@@ -107,29 +106,6 @@ def with_effect(change: Change, write: Callable[[], T]) -> tuple[T, Effect]:
         row_count=len(edits),
         fingerprint=fingerprint_of(change),
     )
-
-
-def fingerprint_of(change: Change) -> str:
-    """Two runs agree on it when they find the same rows and make the same of them, whatever ids new rows get."""
-    change.settle()
-    edits = list(net_edits(change.journal))
-    stand_ins = dict.fromkeys([change.id, *(edit.row["id"] for edit in edits if edit.before is None)], "new")
-    # A payee or a tag counts by its name, so it is the same whether this write or one just before it made it.
-    edits = [edit for edit in edits if edit.before or edit.model not in MADE_BY_NAMING]
-    sides = [side for edit in edits for side in (edit.row, edit.after or {})]
-    for model in MADE_BY_NAMING:
-        ids = {id_ for side in sides if (id_ := side.get(f"{model.noun}_id"))}
-        stand_ins |= {id_: row["key"] for id_, row in rows_now(change, model, ids).items()}
-
-    def steady(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {name: steady(item) for name, item in value.items() if name not in ("position", "version")}
-        if isinstance(value, list):
-            return [steady(item) for item in value]
-        return stand_ins.get(value, value) if isinstance(value, str) else value
-
-    parts = sorted(to_json([edit.model.__name__, steady(edit.row), steady(edit.after)]) for edit in edits)
-    return hashlib.sha256(b"\n".join([change.summary.encode(), *parts])).hexdigest()
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,9 @@
 """Proposals: writes that wait for a person."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from enum import StrEnum
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from sqlalchemy import Connection, delete, select, update
 from sqlmodel import col
@@ -20,6 +21,9 @@ from pursefold.domain.access import Access
 from pursefold.domain.errors import Conflict, Forbidden, InvalidInput, NotFound
 from pursefold.domain.ids import new_id
 from pursefold.domain.messages import Message, by_reader, message
+from pursefold.execution.fingerprints import fingerprint_of
+from pursefold.execution.needs import needs_of, obstacles_to
+from pursefold.execution.previews import Preview, preview_of
 from pursefold.store.sql import Condition, insert_row
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.pending import Proposal
@@ -27,6 +31,7 @@ from pursefold.store.tables.people import User
 from pursefold.users.proposal_rights import LIFETIME, is_undecided, may_still_be_proposed
 
 _KEPT_FOR = timedelta(days=90)
+_ITEMS_KEPT = 5  # of its preview, for the list. Its own page runs it again, and shows more.
 
 ProposalRef = Annotated[str, RefersTo(Proposal)]
 
@@ -65,6 +70,13 @@ class ProposalView(Result):
     decided_at: datetime | None
     change_id: str | None
     """Of the change that approving it made."""
+
+
+class Shown(NamedTuple):
+    """What a person is shown of a proposal, and so approves."""
+
+    preview: Preview
+    fingerprint: str
 
 
 class ProposalQuery(Request):
@@ -133,32 +145,62 @@ def keep_proposal(
         resolved_ids={name: ids for name, ids in dry_run.names.steady().items() if inserted.isdisjoint(ids)},
         today=dry_run.today,
         summary=str(dry_run.summary),
-        message=dry_run.summary.to_json(),
         waits_because=waits_because.to_json() if waits_because else None,
         created_at=now,
     )
     connection.execute(delete(Proposal).where(dry_run.owns(Proposal), col(Proposal.created_at) < now - _KEPT_FOR))
-    waiting = dry_run.all(Proposal, _is_callers(dry_run), is_undecided())
+    findings = findings_of(dry_run, proposal, preview_of(dry_run, _ITEMS_KEPT))
     # An agent that is unsure whether its call arrived sends it again. That must not ask for the money twice.
     if not getattr(request, "allow_duplicate", False):
-        for earlier in waiting:
-            if (earlier.operation, earlier.request, earlier.summary) == (operation, proposal.request, proposal.summary):
+        same = (col(Proposal.summary) == proposal.summary) | (col(Proposal.fingerprint) == findings["fingerprint"])
+        for earlier in dry_run.all(Proposal, _is_callers(dry_run), is_undecided(), same):
+            if (earlier.operation, earlier.request) == (operation, proposal.request):
+                update_proposal(dry_run, earlier.id, **findings)
                 return proposal_view(dry_run, earlier.id)
+    waiting = list_proposals.within(dry_run, ProposalQuery(own=True)).items
     if len(waiting) >= limits.PROPOSALS_PER_GRANT:
         raise Conflict(
             "{count} of your proposals are waiting, which is the most there can be. Ask a member to decide on "
             "them, and put many writes into one batch.",
             count=len(waiting),
         )
-    insert_row(connection, proposal)
+    insert_row(connection, proposal.sqlmodel_update(findings))
     announce(dry_run, "proposal.made", proposal_id=proposal.id)
     return proposal_view(dry_run, proposal.id)
 
 
-def record_decision(context: Context, proposal_id: str, decision: Status, change_id: str | None = None) -> None:
+def findings_of(dry_run: Change, proposal: Proposal, preview: Preview) -> dict[str, Any]:
+    """The columns that keep what a run has found."""
+    return {
+        "summary": str(dry_run.summary),
+        "message": dry_run.summary.to_json(),
+        "fingerprint": fingerprint_of(dry_run),
+        "preview": preview.first(_ITEMS_KEPT).to_json(),
+        "needs": needs_of(dry_run, proposal),
+        "obstacle": None,
+    }
+
+
+def kept_previews(context: Context, ids: Sequence[str]) -> dict[str, Shown]:
+    """By id, with no run."""
+    columns = select(col(Proposal.id), col(Proposal.preview), col(Proposal.fingerprint))
+    rows = context.connection.execute(columns.where(context.owns(Proposal), col(Proposal.id).in_(ids)))
+    return {row.id: Shown(Preview.from_json(row.preview), row.fingerprint) for row in rows if row.preview}
+
+
+def count_waiting_proposals(context: Context) -> int:
+    ids = context.connection.scalars(select(col(Proposal.id)).where(context.owns(Proposal), _is_open())).all()
+    return len(ids) - len(_obstacles(context, ids)) if ids else 0
+
+
+def update_proposal(context: Context, proposal_id: str, **columns: Any) -> None:
     """The caller holds the budget's lock."""
     its_row = update(Proposal).where(context.owns(Proposal), col(Proposal.id) == proposal_id)
-    context.connection.execute(its_row.values(decision=decision, decided_at=clock.now(), change_id=change_id))
+    context.connection.execute(its_row.values(**columns))
+
+
+def record_decision(context: Context, proposal_id: str, decision: Status, change_id: str | None = None) -> None:
+    update_proposal(context, proposal_id, decision=decision, decided_at=clock.now(), change_id=change_id)
     announce(context, "proposal.decided", proposal_id=proposal_id, status=decision, change_id=change_id)
 
 
@@ -187,9 +229,24 @@ def _is_callers(context: Context) -> Condition:
     return col(Proposal.grant_id) == (context.caller.grant_id or "")
 
 
+def _obstacles(context: Context, ids: Sequence[str]) -> dict[str, Message]:
+    """Why any of these cannot run: what its last run met, or what has happened since to what it needs."""
+
+    def find(*where: Condition) -> dict[str, Message]:
+        columns = select(col(Proposal.id), col(Proposal.needs), col(Proposal.obstacle))
+        rows = context.connection.execute(columns.where(context.owns(Proposal), *where)).all()
+        met = {row.id: Message.from_json(row.obstacle) for row in rows if row.obstacle}
+        return obstacles_to(context, {row.id: row.needs for row in rows if row.needs}) | met
+
+    if isinstance(context, Change):  # It has no cache, so it looks no further than it must.
+        return find(col(Proposal.id).in_(ids))
+    found = context.cached("obstacles to proposals", lambda: find(is_undecided()))
+    return {id_: found[id_] for id_ in ids if id_ in found}
+
+
 def _views(context: Context, *where: Condition, latest: int | None = None) -> list[ProposalView]:
     """Oldest first."""
-    unread = ("request", "resolved_ids", "needs", "preview")
+    unread = ("request", "resolved_ids", "needs", "preview", "obstacle")
     columns = [column for column in table_of(Proposal).columns if column.name not in unread]
     statement = (
         select(*columns, col(User.email), may_still_be_proposed().label("has_rights"))
@@ -199,15 +256,18 @@ def _views(context: Context, *where: Condition, latest: int | None = None) -> li
         .limit(latest)
     )
     names = dict(people_of(context.connection, context.budget.id, ()).values())
+    rows = context.connection.execute(statement).all()
+    undecided = [row.id for row in rows if _status(row) is Status.WAITING]
+    obstacles = _obstacles(context, undecided) if undecided else {}
     page = f"{context.caller.site.settings.public_url}/budgets/{context.budget.id}/proposals"
     return [
         ProposalView(
             id=row.id,
-            status=_status(row),
+            status=Status.BLOCKED if row.id in obstacles else _status(row),
             summary=summary_of(row),
             waits_because=Message.from_json(row.waits_because) if row.waits_because else None,
             reason=row.reason,
-            obstacle=row.obstacle and Message.from_json(row.obstacle),
+            obstacle=obstacles.get(row.id),
             url=f"{page}/{row.id}",
             proposed_by=row.proposed_by or "A former member's token",
             acts_for=row.email or "a former member",
@@ -217,7 +277,7 @@ def _views(context: Context, *where: Condition, latest: int | None = None) -> li
             decided_at=row.decided_at,
             change_id=row.change_id,
         )
-        for row in reversed(context.connection.execute(statement).all())
+        for row in reversed(rows)
     ]
 
 
@@ -226,6 +286,4 @@ def _status(row: Any) -> Status:
         return Status(row.decision)
     if not row.has_rights:
         return Status.ENDED
-    if clock.now() >= row.created_at + LIFETIME:
-        return Status.EXPIRED
-    return Status.BLOCKED if row.obstacle else Status.WAITING
+    return Status.WAITING if clock.now() < row.created_at + LIFETIME else Status.EXPIRED

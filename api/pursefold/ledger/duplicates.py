@@ -49,6 +49,7 @@ def require_new(
     _require_new_bank_id(change, draft, allow_duplicate)
     if allow_duplicate:
         return
+    change.ruled_out.append((Transaction, {"account_id": draft.account_id, "date": draft.date, "amount": draft.amount}))
     for twin in _near(change, draft.account_id, draft.amount, draft.date, dt.timedelta()):
         raise AlreadyEntered(
             change,

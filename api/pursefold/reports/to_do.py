@@ -7,7 +7,7 @@ from sqlmodel import col
 
 from pursefold.core.context import Context
 from pursefold.domain.months import add_months
-from pursefold.execution.proposals import ProposalQuery, list_proposals
+from pursefold.execution.proposals import count_waiting_proposals
 from pursefold.store.tables.ledger import Account, Transaction
 from pursefold.transactions.register import to_review_by_account
 
@@ -19,8 +19,7 @@ class Waiting(NamedTuple):
 
 def count_waiting(context: Context) -> Waiting:
     # A proposal can expire while the version stays, so that count is not cached.
-    proposals = list_proposals.within(context, ProposalQuery()).items
-    return Waiting(to_review_by_account(context).total(), len(proposals))
+    return Waiting(to_review_by_account(context).total(), count_waiting_proposals(context))
 
 
 def unreconciled_accounts(context: Context) -> list[Account]:

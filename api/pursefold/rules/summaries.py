@@ -4,11 +4,13 @@ import datetime as dt
 from decimal import Decimal
 from typing import Any
 
+from pursefold.core.context import Context
+from pursefold.core.guards import Fields
 from pursefold.domain.messages import Message, by_reader, first_few, joined, message
 from pursefold.domain.rules.labels import field_label, op_label
-from pursefold.domain.rules.model import BUDGET_OPS
+from pursefold.domain.rules.model import BUDGET_OPS, Action, Condition
 from pursefold.ledger.recurrences import RecurrenceView
-from pursefold.rules.views import ActionView, ConditionView, RuleView
+from pursefold.rules.views import ActionView, ConditionView, Names, RuleView, action_view, condition_view
 
 _MOST_CHARACTERS = 500
 _MOST_VALUE_CHARACTERS = 80
@@ -30,12 +32,22 @@ def rule_summary(rule: RuleView) -> Message:
     """Programs get its description, which has the API's names for fields and operators."""
     conditions = first_few(list(map(condition_words, rule.conditions)), _MOST_LISTED)
     actions = first_few(list(map(action_words, rule.actions)), _MOST_LISTED)
-    is_any = rule.match == "any" and len(rule.conditions) > 1
-    code = "if any of these holds: {conditions}; then {actions}" if is_any else "if {conditions}, then {actions}"
     return by_reader(
         programs=_shortened(rule.description, _MOST_CHARACTERS),
-        people=message(code, conditions=conditions, actions=actions),
+        people=_sentence(rule.match, len(rule.conditions), conditions, actions),
     )
+
+
+def rule_in_full(context: Context, stored: Fields, names: Names) -> Message:
+    conditions = [condition_words(condition_view(context, Condition(**one), names)) for one in stored["conditions"]]
+    actions = [action_words(action_view(context, Action(**one), names)) for one in stored["actions"]]
+    return _sentence(stored["match"], len(conditions), joined(conditions, ", "), joined(actions, ", "))
+
+
+def _sentence(match: str, condition_count: int, conditions: Message, actions: Message) -> Message:
+    is_any = match == "any" and condition_count > 1
+    code = "if any of these holds: {conditions}; then {actions}" if is_any else "if {conditions}, then {actions}"
+    return message(code, conditions=conditions, actions=actions)
 
 
 def condition_words(condition: ConditionView) -> Message:

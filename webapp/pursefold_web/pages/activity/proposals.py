@@ -1,18 +1,26 @@
-"""What agents have proposed, with its effect as of now, to approve or reject."""
+"""What agents have proposed, to approve or reject."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 
 from fastapi import Request, Response
 
 from pursefold.core.caller import Caller
 from pursefold.core.context import reading
 from pursefold.core.models import parse_request
+from pursefold.domain import limits
 from pursefold.domain.access import Access
 from pursefold.domain.errors import Refusal
-from pursefold.domain.messages import Message, counted, message
-from pursefold.execution.approval import decide_proposals, effect_of_proposal
-from pursefold.execution.dry_runs import Effect
-from pursefold.execution.proposals import OneProposal, ProposalQuery, Status, get_proposal, list_proposals
+from pursefold.domain.messages import counted, message
+from pursefold.execution.approval import CurrentEffect, decide_proposals, effect_of_proposal
+from pursefold.execution.proposals import (
+    UNDECIDED,
+    OneProposal,
+    ProposalQuery,
+    get_proposal,
+    kept_previews,
+    list_proposals,
+)
 from pursefold_web.ui.form_keys import once
 from pursefold_web.ui.forms import Posted
 from pursefold_web.ui.guards import SignedIn, page_router
@@ -22,11 +30,10 @@ from pursefold_web.ui.visits import say
 
 router = page_router("/budgets/{budget}/proposals")
 
-# Showing an effect means running the write, which holds the budget's lock for a moment.
-_SHOWN_AT_ONCE = 20
+_SHOWN_AT_ONCE = limits.PROPOSALS_PER_GRANT
 
 
-@router.get("", tags=[PREVIEW])
+@router.get("")
 def proposals_page(request: Request, caller: SignedIn, budget: str) -> Response:
     return _page(request, caller, budget, None, {})
 
@@ -47,7 +54,7 @@ def decide(request: Request, caller: SignedIn, form: Posted, budget: str) -> Res
     with once(caller.site):
         errors = decide_proposals(caller, budget, seen, approve=approve)
     if errors:
-        return _page(request, caller, budget, only, errors)
+        return _page(request, caller, budget, only, errors, len(seen) - len(errors) if approve else 0)
     say(
         message(
             "Approved {proposals}." if approve else "Rejected {proposals}.", proposals=counted(len(seen), "proposal")
@@ -56,27 +63,35 @@ def decide(request: Request, caller: SignedIn, form: Posted, budget: str) -> Res
     return redirect(f"/budgets/{budget}/proposals" + (f"/{only}" if only else ""))
 
 
-def _page(request: Request, caller: Caller, budget: str, only: str | None, errors: Mapping[str, Refusal]) -> Response:
+def _page(
+    request: Request, caller: Caller, budget: str, only: str | None, errors: Mapping[str, Refusal], decided: int = 0
+) -> Response:
+    current = _run_again(caller, budget, only) if only else None
     with reading(caller, budget) as context:
         if only is None:
             proposals = list_proposals.within(context, ProposalQuery(include_closed=True)).items
         else:
-            proposals = [get_proposal.within(context, parse_request(OneProposal, {"proposal_id": only}))]
-        waiting = [one for one in proposals if one.status is Status.WAITING]
-        effects: dict[str, Effect] = {}
-        obstacles: dict[str, Message] = {}
-        for proposal in waiting[:_SHOWN_AT_ONCE] if context.access is Access.WRITE else []:
-            try:
-                effects[proposal.id] = effect_of_proposal(caller, budget, proposal.id)
-            except Refusal as error:
-                obstacles[proposal.id] = error.message
+            proposals = [get_proposal.within(context, OneProposal(proposal_id=only))]
+        waiting, blocked = ([one for one in proposals if one.status is status] for status in UNDECIDED)
+        listed = [*waiting, *blocked][:_SHOWN_AT_ONCE]
         values = {
-            "waiting": waiting[:_SHOWN_AT_ONCE],
-            "more_waiting": len(waiting[_SHOWN_AT_ONCE:]),
-            "closed": [one for one in reversed(proposals) if one.status is not Status.WAITING],
-            "effects": effects,
-            "obstacles": obstacles,
+            "listed": listed,
+            "unlisted": len(waiting) + len(blocked) - len(listed),
+            "shown": {only: current} if current else kept_previews(context, [one.id for one in listed]),
+            "effect": current and current.balances,
+            "closed": [one for one in reversed(proposals) if one.status not in UNDECIDED],
             "errors": errors,
+            "decided": decided,
             "only": only,
         }
         return render_in_budget(request, context, "activity/proposals.html", 409 if errors else 200, **values)
+
+
+def _run_again(caller: Caller, budget: str, proposal_id: str) -> CurrentEffect | None:
+    """Only for a person who can decide on it, since it takes the budget's lock. A refusal is kept as its obstacle."""
+    with reading(caller, budget) as context:
+        proposal = get_proposal.within(context, parse_request(OneProposal, {"proposal_id": proposal_id}))
+    if proposal.status in UNDECIDED and context.access is Access.WRITE:
+        with suppress(Refusal):
+            return effect_of_proposal(caller, budget, proposal_id)
+    return None

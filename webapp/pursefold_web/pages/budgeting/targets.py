@@ -8,7 +8,7 @@ from typing import Any
 from fastapi import Request, Response
 
 from pursefold.budgeting.months import OneMonth
-from pursefold.budgeting.target_progress import TargetTermsView, list_targets
+from pursefold.budgeting.target_progress import list_targets
 from pursefold.budgeting.targets import NewTarget, Snooze, remove_target, set_target, snooze_target
 from pursefold.categories.service import OneCategory, get_category
 from pursefold.core.context import Context
@@ -17,6 +17,7 @@ from pursefold.domain.money import Currency
 from pursefold.domain.recurrence import WEEKDAYS
 from pursefold.domain.targets import TargetKind
 from pursefold.execution.preconditions import Precondition
+from pursefold.ledger.targets import TargetTermsView
 from pursefold_web.ui.date_fields import typed_date
 from pursefold_web.ui.forms import FieldError, Form, Posted
 from pursefold_web.ui.guards import SignedIn, page_router
