@@ -89,7 +89,6 @@ def test_every_write_reads_as_sentences_and_is_approved_as_the_list_showed_it(fu
     for text in (text_of(card_of(page, proposal)) for page in pages):
         assert [fault for fault, pattern in NOT_FOR_PEOPLE.items() if re.search(pattern, text)] == [], text
         assert re.search(r"\b(Add|Change|Delete) .*\.", text) or not changes_rows, text
-    print("CARD", name_of(route), text)
 
 
 def test_two_categories_of_one_name_are_told_apart(web, home, proposer):
@@ -98,10 +97,9 @@ def test_two_categories_of_one_name_are_told_apart(web, home, proposer):
     assert re.search(r"Category \w+: Food becomes Travel: Food", read(web, proposer.patch(path, category=other["id"])))
 
 
-def test_what_a_person_has_done_meanwhile_stops_waiting_once_it_is_opened(web, home, proposer):
-    path = f"/transactions/{home.add('-5.00', 'Food')['id']}"
-    proposal = proposer.patch(path, category="Fun")
-    home.patch(path, category="Fun")
+def test_what_only_a_run_can_find_stops_waiting_once_it_is_opened(web, home, proposer):
+    proposal = proposer.put("/categories/Food/target", kind="monthly", amount=5)
+    home.put("/categories/Food/target", kind="monthly", amount=5)
     assert ("would no longer change anything" in read(web, proposal), home.items("/proposals")) == (True, [])
 
 
@@ -191,6 +189,7 @@ OBSTACLES = {
         lambda api, _: api.post("/transactions", **ROW | {"account": "Savings"}),
         lambda api, _: api.post("/accounts/Savings/close"),
     ),
+    "would no longer change anything": (lambda api, path: api.patch(path, category="Fun"),) * 2,
     "already has that name": (lambda api, _: api.post("/accounts", name="Cash"),) * 2,
     "same account, date and amount": (lambda api, _: api.post("/transactions", **ROW),) * 2,
 }

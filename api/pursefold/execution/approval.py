@@ -16,6 +16,7 @@ from pursefold.domain.access import Access
 from pursefold.domain.errors import Conflict, InvalidInput, NotFound, Refusal
 from pursefold.execution.dry_runs import Effect, rolled_back, with_effect
 from pursefold.execution.fingerprints import fingerprint_of
+from pursefold.execution.needs import NOTHING_LEFT
 from pursefold.execution.previews import Preview, preview_of
 from pursefold.execution.proposals import (
     Status,
@@ -123,4 +124,4 @@ def _perform(change: Change, proposal: Proposal) -> None:
     change.settle()
     is_done_already = not change.has_written and proposal.preview and proposal.preview["items"]
     if is_done_already or not change.is_recorded:
-        raise Conflict("This would no longer change anything. Reject it instead.")
+        raise Conflict(NOTHING_LEFT)

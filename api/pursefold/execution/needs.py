@@ -15,13 +15,18 @@ from pursefold.core.change_log import MADE_BY_NAMING, as_stored, noun_of, record
 from pursefold.core.context import Context
 from pursefold.core.guards import LOCKED_BY_RECONCILING, Fields
 from pursefold.core.journal import net_edits
+from pursefold.domain import limits
 from pursefold.domain.messages import Message, message
 from pursefold.store.sql import chunks
 from pursefold.store.tables.base import table_of
-from pursefold.store.tables.ledger import Account, Transaction
+from pursefold.store.tables.ledger import Account, Category, Group, Line, Payee, Tag, Transaction
 from pursefold.store.tables.log import LoggedChange
 from pursefold.store.tables.pending import Proposal
 
+NOTHING_LEFT = message("It would no longer change anything.")
+
+# A write that only edits these says what they are to be, and not by how much they are to move.
+_SET_OUTRIGHT = (Transaction, Line, Account, Category, Group, Payee, Tag)
 _OBSTACLES = {
     "closed": "The account {name:q} has been closed.",
     "reconciled": "A transaction that it would change has been reconciled.",
@@ -32,6 +37,7 @@ _OBSTACLES = {
 class Needs(TypedDict):
     present: dict[str, list[str]]  # by id, the rows that must be there, each with the columns that must stay unset
     absent: list[list[Any]]  # a table, and values that none of its rows may have
+    done_if: dict[str, Fields]  # by id, values that leave it nothing to do once all rows have them
 
 
 def needs_of(dry_run: Change, proposal: Proposal) -> Needs:
@@ -57,11 +63,17 @@ def needs_of(dry_run: Change, proposal: Proposal) -> Needs:
         for model, values in dry_run.ruled_out
         if inserted.isdisjoint(values.values())
     ]
+    only_sets = all(
+        edit.model in _SET_OUTRIGHT and edit.before and edit.after and "position" not in edit.after for edit in edits
+    )
+    is_few = len(edits) <= limits.ITEMS_PER_BATCH and not dry_run.wrote_in_bulk
+    done_if = {edit.row["id"]: to_jsonable_python(edit.after) for edit in edits if only_sets and is_few}
     # It has just run, so it does not need what is not so: a step of a batch may prepare for the next.
-    found = _Found(dry_run, [Needs(present=present, absent=absent)])
+    found = _Found(dry_run, [Needs(present=present, absent=absent, done_if={})])
     return Needs(
         present={id_: unset for id_, unset in sorted(present.items()) if not found.missing(id_, unset)},
         absent=[one for one in absent if not found.in_the_way(*one)],
+        done_if=done_if,
     )
 
 
@@ -84,8 +96,9 @@ class _Found:
         models: list[Any] = [*recorded_models().values(), LoggedChange]
         self._models = {model.id_prefix: model for model in models if hasattr(model, "id_prefix")}
         self._by_id: dict[str, Any] = {}
+        all_ids = {id_ for one in needs for id_ in (*one["present"], *one["done_if"])}
         for prefix, model in self._models.items():
-            for ids in chunks({id_ for one in needs for id_ in one["present"] if id_.startswith(f"{prefix}_")}):
+            for ids in chunks(id_ for id_ in all_ids if id_.startswith(f"{prefix}_")):
                 self._by_id |= {row.id: row for row in context.having(model, id=ids)}
         self._by_values: dict[tuple[Any, ...], Any] = {}
         wanted: dict[tuple[str, tuple[str, ...]], list[Fields]] = defaultdict(list)
@@ -100,6 +113,12 @@ class _Found:
     def obstacles(self, needs: Needs) -> Iterator[Message]:
         yield from filter(None, (self.missing(id_, unset) for id_, unset in needs["present"].items()))
         yield from filter(None, (self.in_the_way(*one) for one in needs["absent"]))
+        if needs["done_if"] and all(self._has(id_, values) for id_, values in needs["done_if"].items()):
+            yield NOTHING_LEFT
+
+    def _has(self, id_: str, values: Fields) -> bool:
+        row = self._by_id.get(id_)
+        return row is not None and all(to_jsonable_python(getattr(row, name)) == values[name] for name in values)
 
     def missing(self, id_: str, unset: list[str]) -> Message | None:
         if (row := self._by_id.get(id_)) is None:
