@@ -223,7 +223,7 @@ def _differences(before: TransactionView, after: TransactionView) -> Message:
         changed["other_amount"] = received
     old_categories, categories = ([line.category for line in view.lines] for view in (before, after))
     if len(categories) > 1 and before.lines != after.lines:
-        changed["lines"] = [
+        changed["split_into"] = [
             message("{amount} {category}", amount=line.amount, category=line.category or message("uncategorized"))
             for line in after.lines
         ]
