@@ -43,7 +43,8 @@ def ledger_rows(home):
         rows = {
             name: {row.id: row._asdict() for row in context.having(model)} for name, model in recorded_models().items()
         }
-        rows["budgets"][home.id].pop("version")
+        for name in ("version", "stamp"):
+            rows["budgets"][home.id].pop(name)
         return rows | {"totals": stored_totals(context.connection, home.id)}
 
 

@@ -216,3 +216,12 @@ def test_a_changeset_waits_as_long_as_a_part_of_it_can_run(home, proposer):
     proposer.post("/changesets", changes=[{"id": id_, "category": "Fun"} for id_ in ids])
     home.delete(f"/transactions/{ids[0]}", confirm=True)
     assert len(home.items("/proposals")) == 1
+
+
+def test_a_statement_too_large_to_list_is_approved_from_the_list(web, home, proposer, listing):
+    home.add("-5.00", "Food", "2026-03-01")
+    rows = "".join(f"2026-03-01,Shop,-{number}.00\n" for number in range(1, 400))
+    statement = proposer.post("/accounts/Checking/statements", text=f"Date,Payee,Amount\n{rows}")
+    assert "too many transactions to list" in card_of(web.get(listing), statement)
+    assert web.post(listing, data=hidden_fields(web.get(listing)) | {"approve": "all"}).status_code == 303
+    assert home.balances()["Checking"] == "-79800.00"

@@ -18,6 +18,7 @@ from pursefold.ledger.recurrences import recurrence_view
 from pursefold.ledger.targets import terms_of, terms_view
 from pursefold.rules.summaries import rule_in_full
 from pursefold.store.tables.aliases import PayeeAlias
+from pursefold.store.tables.attachments import Attachment
 from pursefold.store.tables.automation import Schedule, StoredRule
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.ledger import BudgetedAmount, CarryoverSwitch, Hold, MonthNote, Transaction
@@ -28,16 +29,8 @@ from pursefold.store.tables.targets import Target
 from pursefold.store.tables.valuations import Valuation
 
 _UNSAID = {
-    "budget_id",
-    "id",
-    "change_id",
-    "key",
-    "position",
-    "exponent",
-    "version",
-    "visible",
-    "created_at",
-    "renamed_to",
+    *("budget_id", "id", "change_id", "key", "position", "exponent", "version", "stamp", "visible", "created_at"),
+    *("renamed_to", "media_type", "size", "checksum", "from_match", "transaction_id"),
 }
 _NAME, _DATE, _ACCOUNT, _PAYEE, _AMOUNT = map(message, ("Name", "Date", "Account", "Payee", "Amount"))
 
@@ -224,12 +217,13 @@ _THINGS: dict[Any, tuple[str, ...]] = {
     LoanTerms: ("the terms of {account_id:q} from {starts_on} on", "account_id", "starts_on"),
     Valuation: ("a valuation of {account_id:q}", "account_id"),
     PayeeAlias: ("{name:q} as another name for {payee_id:q}", "name", "payee_id"),
+    Attachment: ("the attachment {file_name:q}", "file_name"),
     Budget: ("the budget's settings",),
 }
 
 
 def _by_columns(ledger: Ledger, model: Any, row: Fields) -> Description:
-    facts = _columns(ledger, model, row, [name for name in row if name not in _UNSAID and name != "transaction_id"])
+    facts = _columns(ledger, model, row, [name for name in row if name not in _UNSAID])
     if model in _THINGS:
         code, *told = _THINGS[model]
     elif "name" in row:
@@ -242,7 +236,7 @@ def _by_columns(ledger: Ledger, model: Any, row: Fields) -> Description:
     params = {name: str(one) if f"{{{name}:q}}" in code else one for name, one in stated.items()}
     thing = message(code, noun=message(noun_of(model)), **params)
     if owner := ledger.known.get(row.get("transaction_id", "")):
-        facts[message("Transaction")] = _transaction(ledger, owner).thing
+        facts[message("Belongs to")] = _transaction(ledger, owner).thing
     usual = [name for name, field in model.model_fields.items() if row[name] == field.default]
     return Description(thing, facts, list(map(label_of, told + usual)))
 
