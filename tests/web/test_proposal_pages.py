@@ -225,3 +225,8 @@ def test_a_statement_too_large_to_list_is_approved_from_the_list(web, home, prop
     assert "too many transactions to list" in card_of(web.get(listing), statement)
     assert web.post(listing, data=hidden_fields(web.get(listing)) | {"approve": "all"}).status_code == 303
     assert home.balances()["Checking"] == "-79800.00"
+
+
+def test_a_currency_with_other_decimals_moves_no_balance(web, home, proposer):
+    home.add("-5.00", "Food")
+    assert re.search("No balance would move.*Currency USD becomes KWD", read(web, proposer.patch("", currency="KWD")))

@@ -71,7 +71,7 @@ def rolled_back(connection: Connection) -> Iterator[None]:
 
 
 def with_effect(change: Change, write: Callable[[], T]) -> tuple[T, Effect]:
-    before = _Figures.of(change)
+    before, old_currency = _Figures.of(change), change.currency
     result = write()
     change.settle()
     after = _Figures.of(change)
@@ -79,15 +79,17 @@ def with_effect(change: Change, write: Callable[[], T]) -> tuple[T, Effect]:
     def shifts(old: Any, new: Any) -> list[Shift]:
         names, foreign = before.names | after.names, {**before.foreign_accounts, **after.foreign_accounts}
         pairs = ((id_, old.get(id_, 0), new.get(id_, 0)) for id_ in names)
-        return [shift(names[id_], foreign.get(id_, change.currency), a, b) for id_, a, b in pairs if a != b]
+        moved = (shift(names[id_], foreign.get(id_), a, b) for id_, a, b in pairs if a != b)
+        return [one for one in moved if one.before != one.after]
 
-    def shift(name: str, currency: Currency, old: int, new: int) -> Shift:
-        code = None if currency == change.currency else currency.code
-        return Shift(name=name, foreign_currency=code, before=currency.to_major(old), after=currency.to_major(new))
+    def shift(name: str, foreign: Currency | None, old: int, new: int) -> Shift:
+        """The write may give the budget a currency with other decimals."""
+        was, becomes = (foreign or old_currency).to_major(old), (foreign or change.currency).to_major(new)
+        return Shift(name=name, foreign_currency=foreign.code if foreign else None, before=was, after=becomes)
 
     def month_effect(month: Month, old: Figures, new: Figures) -> MonthEffect:
-        to_budget = shift("To Budget", change.currency, old.to_budget, new.to_budget)
-        moves = change.mode is Mode.ENVELOPE and old.to_budget != new.to_budget
+        to_budget = shift("To Budget", None, old.to_budget, new.to_budget)
+        moves = change.mode is Mode.ENVELOPE and to_budget.before != to_budget.after
         return MonthEffect(
             month=month, to_budget=to_budget if moves else None, balances=shifts(old.balances, new.balances)
         )
