@@ -5,7 +5,7 @@ const hasMouse = matchMedia("(pointer: fine)");
 const isCalendar = (target) => target.matches?.(".calendar input");
 const fieldOf = (calendar) => calendar.closest(".date-field").firstElementChild;
 
-function isoDate(text) {
+export function isoDate(text) {
   const numbers = text.match(/\d+/g) ?? [];
   const order = numbers[0]?.length === 4 ? ["YYYY", "MM", "DD"] : datePattern.match(/\w+/g);
   const part = (name, padding) => numbers[order.indexOf(name)]?.padStart(name.length, padding);

@@ -37,7 +37,7 @@ document.addEventListener("htmx:before:history:restore", (event) => {
   history.pushState({ htmx: true }, "", shownAddress);
 });
 
-function fillIn(form, body) {
+export function fillIn(form, body) {
   tell(form, "restoring", body);
   const left = new Map([...body.keys()].map((name) => [name, body.getAll(name)]));
   for (const field of form.querySelectorAll(":is(input, select, textarea)[name]")) {

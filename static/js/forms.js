@@ -1,7 +1,9 @@
 // Sends every form that posts as a save, with htmx or without. Once one is confirmed, its form gets the event
 // "confirmed". When htmx has shown the answer too, it gets "saved", whose detail is what was sent.
+// A form with `data-queues` gets "queueing", to describe its entry, and "queued" if that has to wait on the device.
 
 import { askForRate, clearErrors, detailOf, openRefusedPopup, showError } from "./errors.js";
+import { leaveDevice } from "./offline/waiting.js";
 import { showProgress } from "./progress.js";
 import { begin, deliver, post, retry, savesOf } from "./saves.js";
 import { reportConnection, say } from "./toasts.js";
@@ -97,6 +99,7 @@ document.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => {
   if (ctx === reading) reading = undefined;
   if (form && !ctx.keepIndicators) form.ariaBusy = null;
   if (ctx.status === "swapped") tell(form, "saved", body);
+  if (ctx.save?.hasJoinedQueue) tell(form, "queued");
 });
 
 // Without htmx. Sent by the browser itself, such a form would end on an error page, and lose what was typed.
@@ -111,6 +114,7 @@ function showPage(text) {
   shown.dataset.answersPost = "";
   shown.replaceChildren(...answer.childNodes);
   globalThis.htmx?.process(shown);
+  tell(document, "pageshown");
   scrollTo(0, 0);
   openRefusedPopup();
   (shown.querySelector("[aria-invalid]") ?? shown.querySelector("[autofocus]") ?? shown.querySelector("main"))?.focus();
@@ -141,13 +145,16 @@ export async function sendPlainly(save) {
   if (onward) load(onward);
 }
 
-addEventListener("submit", (event) => {
+addEventListener("submit", async (event) => {
   const { target: form, submitter } = event;
   if (event.defaultPrevented || form.getAttribute("method") !== "post") return;
   event.preventDefault();
   if (isBusy(form)) return;
   const url = submitter?.getAttribute("formaction") ?? form.getAttribute("action") ?? location.pathname + location.search;
-  if (url === "/logout") sessionStorage.clear(); // What was left unsaved is not for the next person.
+  if (form.matches("[data-signs-out]")) {
+    form.ariaBusy = "true";
+    if (!(await leaveDevice())) return void (form.ariaBusy = null);
+  }
   sendPlainly({ url, form, submitter, body: new URLSearchParams(new FormData(form, submitter)) });
 });
 

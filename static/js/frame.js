@@ -4,6 +4,7 @@ import "./dates.js";
 import "./drafts.js";
 import "./drops.js";
 import "./live.js";
+import "./offline/sending.js";
 import "./palette.js";
 import "./undo.js";
 import { say } from "./toasts.js";
@@ -46,8 +47,5 @@ const current = document.querySelector(".sidebar-middle [aria-current]");
 const middle = current?.closest(".sidebar-middle");
 const below = middle && current.getBoundingClientRect().bottom - middle.getBoundingClientRect().bottom;
 if (below > 0) middle.scrollTop = below + middle.clientHeight / 2;
-
-// Browsers allow a service worker only over https and on localhost.
-navigator.serviceWorker?.register("/worker.js").catch(() => undefined);
 
 if (localStorage.getItem("push") || document.getElementById("push")) import("./push.js");

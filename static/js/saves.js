@@ -1,8 +1,11 @@
 // Every write is a save, which lasts until the server has answered it. One that fails or stalls is shown in a notice
 // and outlasts a reload. Retry sends the same `form_key`, for which the server runs nothing twice.
+// The save of a form with `data-queues` is stored on the device first, and waits there in place of the notice.
 
+import { detailOf } from "./errors.js";
+import { putEntry, removeEntries, updateEntry } from "./offline/queue.js";
 import { showProgress } from "./progress.js";
-import { reportConnection } from "./toasts.js";
+import { isCutOff, reportConnection } from "./toasts.js";
 
 const STALL_MILLISECONDS = 8000;
 // Slow work is under way for as long as the server answers other requests, up to a proxy's usual patience.
@@ -26,10 +29,11 @@ export function identityOf(form) {
 }
 
 export const savesOf = (form) => [...saves].filter((save) => save.form === form);
+export const isUnderWay = (key) => [...saves].some((save) => save.key === key);
 export const storedSaves = () => JSON.parse(sessionStorage.getItem(storageKey)) ?? [];
 
 function store() {
-  const stored = [...saves].filter((save) => save.isStored);
+  const stored = [...saves].filter((save) => save.isStored && !save.isInQueue);
   const plain = stored.map(({ url, body, key, identity, page, title, sentAt, problem }) => ({ url, body: [...body], key, identity, page, title, sentAt, problem }));
   if (plain.length) sessionStorage.setItem(storageKey, JSON.stringify(plain));
   else sessionStorage.removeItem(storageKey);
@@ -70,11 +74,12 @@ export function watch(save, waited = 0) {
   if (save.problem && !waited) setProblem(save, undefined);
   const wait = save.working ? STALL_MILLISECONDS / 2 : STALL_MILLISECONDS;
   const timer = setTimeout(async () => {
-    const isUnderWay = save.working && waited < SLOW_WORK_MILLISECONDS && (await serverAnswers());
+    if (save.isInQueue) return save.attempt?.abort();
+    const isAtWork = save.working && waited < SLOW_WORK_MILLISECONDS && (await serverAnswers());
     if (save.timer !== timer) return;
-    setProblem(save, isUnderWay ? undefined : "No answer has come.");
+    setProblem(save, isAtWork ? undefined : "No answer has come.");
     if (save.working && waited < SLOW_WORK_MILLISECONDS) watch(save, waited + wait);
-    if (!isUnderWay) save.onStall?.();
+    if (!isAtWork) save.onStall?.();
   }, wait);
   save.timer = timer;
 }
@@ -129,11 +134,11 @@ function replaceFailed(save) {
   }
 }
 
-function renewKey(form) {
+export function renewKey(form) {
   if (form?.elements.form_key) form.elements.form_key.value = newKey();
 }
 
-async function problemOf(reply) {
+export async function problemOf(reply) {
   if (!reply) return "The server did not answer.";
   const isOurs = reply.headers.get("Content-Type")?.includes("problem+json");
   // A proxy with a sign-in of its own redirects.
@@ -142,34 +147,67 @@ async function problemOf(reply) {
   return isOurs ? (await reply.json()).detail : "The server did not answer.";
 }
 
-// Resolves to the server's answer, read to its end, or to nothing if the save failed or was dismissed.
+// Other tabs leave it alone during this attempt, whose answer may be a question. A browser may allow no storage.
+async function putInQueue(save) {
+  const { form, key, url, body } = save;
+  if (form.dataset.wasQueued === key) body.set("queued", "true");
+  const entry = { key, url, body: [...body], user: body.get("entered_by"), madeAt: Date.now(), notBefore: Date.now() + STALL_MILLISECONDS };
+  form.dispatchEvent(new CustomEvent("queueing", { detail: entry }));
+  save.isInQueue = await putEntry(entry).then(() => true, () => false);
+  watch(save);
+  store();
+}
+
+async function leaveInQueue(save) {
+  save.hasJoinedQueue = true;
+  end(save);
+  renewKey(save.form);
+  navigator.storage?.persist?.();
+  await updateEntry(save.key, { notBefore: 0 }).catch(() => undefined);
+}
+
+// What is refused stays in its form. If it came from the queue, it stays there too.
+async function settleInQueue({ key, body }, reply) {
+  if (reply.ok || reply.headers.has("Pursefold-Key-Used") || !body.has("queued")) return removeEntries([key]);
+  return updateEntry(key, { refusal: await refusalIn(reply) });
+}
+
+export const refusalIn = async (reply) => ({ field: reply.headers.get("Pursefold-Field"), reason: detailOf(await reply.clone().text()) });
+
+// Resolves to the server's answer, read to its end, or to nothing if the save failed, was dismissed or joined the queue.
 // `send(signal)` sends `save.body` and resolves to a Response.
 export async function deliver(save, send) {
   if (!saves.has(save)) return undefined;
   replaceFailed(save);
   save.body.set("form_key", save.key);
+  if (save.form?.matches("[data-queues]")) await putInQueue(save);
+  if (save.isInQueue && isCutOff()) return leaveInQueue(save);
   const attempt = (save.attempt = new AbortController());
   const reply = await send(attempt.signal).then((one) => one.clone().arrayBuffer().then(() => one)).catch(() => undefined);
-  if (attempt.signal.aborted) return deliver(save, send);
+  if (attempt.signal.aborted && !save.isInQueue) return deliver(save, send);
   const problem = await problemOf(reply);
   if (problem) {
     reportConnection(reply?.status);
+    if (save.isInQueue) return leaveInQueue(save);
     stopWaiting(save);
     save.hasFailed = true;
     setProblem(save, problem);
     return undefined;
   }
   reportConnection(200);
+  if (save.isInQueue) await settleInQueue(save, reply).catch(() => undefined); // If it is sent again, its key is known.
   end(save);
   if (reply.ok || reply.headers.has("Pursefold-Key-Used")) renewKey(save.form);
   return reply;
 }
 
-// For a save that htmx does not send. The answer to a redirect names its address in the header HX-Redirect.
-export function post(save, headers = {}) {
-  const options = { method: "POST", body: save.body, redirect: "manual", headers: { "Pursefold-Script": "true", ...headers } };
-  return deliver(begin(save), (signal) => fetch(save.url, { ...options, signal }));
+// The answer to a redirect names its address in the header HX-Redirect.
+export function sendFromScript(url, body, signal, headers = {}) {
+  return fetch(url, { method: "POST", body, signal, redirect: "manual", headers: { "Pursefold-Script": "true", ...headers } });
 }
+
+// For a save that htmx does not send.
+export const post = (save, headers) => deliver(begin(save), (signal) => sendFromScript(save.url, save.body, signal, headers));
 
 export function retry(save) {
   if (Date.now() - save.sentAt > RETRY_MILLISECONDS) {

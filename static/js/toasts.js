@@ -44,3 +44,5 @@ export function reportConnection(status) {
   document.getElementById("toast-signed-out").hidden = status !== 401;
   return isOffline || status === 401;
 }
+
+export const isCutOff = () => !document.getElementById("toast-offline").hidden;

@@ -1,7 +1,7 @@
 // Offers Undo after each change, and takes this tab's changes back one by one with Ctrl+Z.
 
 import { detailOf } from "./errors.js";
-import { refresh } from "./live.js";
+import { refresh, refreshIfStale } from "./live.js";
 import { post } from "./saves.js";
 import { say } from "./toasts.js";
 
@@ -62,6 +62,12 @@ document.addEventListener("resend", async ({ detail: save }) => {
   if (!reply.ok) return say(`A change on “${save.title}” was not saved. ${detailOf(await reply.text())}`);
   announce();
   await refresh();
+});
+
+// Transactions that waited on the device.
+document.addEventListener("arrived", () => {
+  announce();
+  refreshIfStale();
 });
 
 document.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => {

@@ -26,6 +26,8 @@ LEFT_OUT = {
     "proposals": "belongs to a token",
     "keyed_replies": "belongs to a token",
     "sent_forms": "belongs to a browser",
+    "lasting_keys": "belongs to a browser",
+    "calendar_feeds": "access",
     "granted_budgets": "access",
     "memberships": "access",
     "invitations": "access",

@@ -28,6 +28,7 @@ SAME_AS_A_TOOL = {
     "create_schedule": "set_schedule",
     "upload_statement": "import_statement",
     "upload_statements": "import_statements",
+    "create_queued_transaction": "create_transaction",
     "revise_transaction": "update_transaction",
 }
 # These send or take a whole file, which a conversation has no room for.

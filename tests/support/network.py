@@ -10,16 +10,22 @@ import pytest
 
 
 class Network:
-    """Stands before the app. `fault` befalls every post: "502", "lost reply", "stall", or None."""
+    """Stands before the app. `fault` befalls every post: "502", "lost reply", "stall", or None.
+
+    Each of `next_faults` befalls one post first. `is_down` and `is_stalled` befall every request.
+    """
 
     def __init__(self):
         self.fault, self.posts, self.is_down = None, 0, False
+        self.next_faults, self.is_stalled = [], False
 
     def around(self, app):
         async def through_network(scope, receive, send):
             is_post = scope.get("method") == "POST" and not scope["path"].startswith("/api/")
             is_post = is_post and not scope["path"].endswith("/preview")
-            fault = "502" if self.is_down else self.fault if is_post else None
+            fault = "502" if self.is_down else "stall" if self.is_stalled else None
+            if is_post and not fault:
+                fault = self.next_faults.pop(0) if self.next_faults else self.fault
             self.posts += is_post
             if fault is None:
                 await app(scope, receive, send)

@@ -45,13 +45,12 @@ def test_a_household_signs_in_budgets_spends_and_outlasts_a_restart(open_page, t
 
         page.get_by_role("button", name="Save").click()
         approving.get_by_role("button", name="Approve").click()
-        for tab in (page, approving):
-            expect(tab.locator("#unsaved")).to_contain_text("The server did not answer")
-        expect(page.get_by_label("Amount", exact=True)).to_have_value("4.50")
+        expect(approving.locator("#unsaved")).to_contain_text("The server did not answer")
+        expect(page.locator("#waiting")).to_contain_text("4.50")
 
         with running_server(settings, port=inner) as home.server:
-            for tab in (page, approving):
-                tab.get_by_role("button", name="Retry").click()
-                expect(tab.locator("#unsaved:popover-open, html[data-busy]")).to_have_count(0)
+            approving.get_by_role("button", name="Retry").click()
+            expect(approving.locator("#unsaved:popover-open, html[data-busy]")).to_have_count(0)
+            expect(page.locator("#waiting")).to_be_hidden()
             assert home.balances()["Checking"] == "-21.85"
             assert {"Proposed", "Bakery"} <= {payee["name"] for payee in home.items("/payees")}

@@ -15,6 +15,7 @@ from playwright.sync_api import expect
 
 from pursefold.core import clock
 from pursefold.settings import Settings
+from pursefold.users.calendar_feeds import replace_feed
 from pursefold.users.sessions import start_session
 from pursefold.users.tokens import list_grants, set_paused
 from pursefold_web.pages.routes import PAGES
@@ -36,6 +37,7 @@ _AFTER_A_SYNC = "It is shown only after a sync with a bank."
 _PASSKEY = "It needs a passkey, and test_passkeys.py has one."
 _FACTOR = "It needs an authenticator app, and test_second_step.py has one."
 NOT_TRIED = {
+    B + "/add": "Its saves wait on the device, in place of the notice. test_offline.py tries them.",
     B + "/rules/preview": "It writes nothing.",
     B + "/receipts/read": "It writes nothing.",
     B + "/first-budget/preview": "It writes nothing.",
@@ -98,7 +100,6 @@ WAYS = {
     B + "/settings/webhooks": Way({"url": "https://hooks.example/budget"}),
     B + "/leave": Way(who="editor"),
     B + "/delete": Way({"confirm": "Home"}),
-    B + "/add": Way({"amount": "3.10"}),
     B + "/transactions": Way({"out": "3.10"}),
     B + "/transactions/{transaction}/attachments": Way({"file": "receipt"}),
     B + "/selection": Way(first=select_a_transaction),
@@ -156,6 +157,7 @@ class Installation:
         owner.token("guarded", name="Paused")
         self.paused = next(one.id for one in list_grants(owner.caller) if one.name == "Paused")
         set_paused(owner.caller, self.paused, True)
+        replace_feed(owner.caller, home.id, False, "en")
         self.words = {"email": owner.email, "outsider": self.users["outsider"].email}
         self.pages = self._pages()
         (self.path,) = folder.glob("*.db")

@@ -116,20 +116,6 @@ def test_the_manifest_has_what_a_phone_needs_to_install_the_app(web, stranger):
         assert f"{int.from_bytes(png[16:20])}x{int.from_bytes(png[20:24])}" == icon["sizes"]
 
 
-def test_the_installed_app_says_when_it_opens_with_no_connection(open_page, server, user, home):
-    page = open_page(server, user, service_workers="allow")
-    page.goto(f"/budgets/{home.id}/home")
-    page.evaluate("navigator.serviceWorker.ready.then(() => true)")
-    page.reload()
-    expect(page.get_by_role("heading", name="Needs attention")).to_be_visible()
-    page.context.route("**/budgets/**", lambda route: route.abort("internetdisconnected"))
-    page.reload()
-    expect(page.get_by_role("heading", name="The server cannot be reached")).to_be_visible()
-    page.context.unroute_all()
-    page.get_by_role("link", name="Try again").click()
-    expect(page.get_by_role("heading", name="Needs attention")).to_be_visible()
-
-
 def test_the_api_docs_work_with_no_request_to_anyone_else(open_page, server, home):
     page, requested = open_page(server), []
     page.on("request", lambda request: requested.append(request.url))

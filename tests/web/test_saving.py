@@ -129,14 +129,15 @@ def test_a_split_that_had_no_answer_outlasts_a_reload_and_is_saved_once(page, ho
 
 @pytest.mark.parametrize(("fault", "saved"), [("502", ["-6.00"]), ("lost reply", ["-5.00"])])
 def test_a_form_that_is_corrected_after_a_failure_adds_one_transaction(page, home, network, fault, saved):
-    page.goto(f"/budgets/{home.id}/add")
+    page.goto(address_of(home))
     network.fault = fault
-    page.keyboard.type("5\nBakery\n")
+    fill(form := entry_form(page), Payee="Bakery", Out="5")
+    page.keyboard.press("Enter")
     expect(page.locator("#unsaved")).to_be_visible()
     network.fault = None
-    page.get_by_label("Amount", exact=True).fill("6")
+    fill(form, Out="6")
     retry(page)
-    expect(page.locator("main")).to_contain_text("Edit or split" if fault == "502" else "already saved")
+    expect(page.locator("main")).to_contain_text("−6.00" if fault == "502" else "already saved")
     assert [one["amount"] for one in home.rows()] == saved
 
 

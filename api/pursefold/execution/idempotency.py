@@ -17,7 +17,7 @@ from pursefold.domain import limits
 from pursefold.domain.errors import Conflict, InvalidInput
 from pursefold.store.sql import Condition, fetch_all, fetch_one, insert_or_update
 from pursefold.store.tables.base import table_of
-from pursefold.store.tables.pending import KeyedReply, SentForm
+from pursefold.store.tables.pending import KeyedReply, LastingKey, SentForm
 
 _KEPT_FOR = timedelta(days=7)
 _SECONDS_BETWEEN_LOOKS = 0.05
@@ -83,27 +83,29 @@ class FormKey:
 
     key_hash: str
     content_hash: str
+    lasts: bool = False
+    """Its form can wait on a device for any time, so the key is still known when its reply has been forgotten."""
 
     @classmethod
-    def of(cls, user_id: str, key: str, *content: Any) -> Self:
+    def of(cls, user_id: str, key: str, *content: Any, lasts: bool = False) -> Self:
         """The key itself is not stored, so it salts a content that holds a password."""
-        return cls(hash_of([user_id, key]), hash_of([key, *content]))
+        return cls(hash_of([user_id, key]), hash_of([key, *content]), lasts)
 
     def claim(self, connection: Connection, budget_id: str | None = None) -> None:
         """With a budget, call it in the transaction of the change: then the key is used if and only if that is made."""
-        insert = insert_or_update(connection, table_of(SentForm))
-        claim = insert.values(**vars(self), created_at=clock.now(), budget_id=budget_id).on_conflict_do_nothing()
-        if not connection.scalar(claim.returning(col(SentForm.key_hash))):
-            raise AlreadySent
+        self._insert(connection, SentForm, content_hash=self.content_hash, created_at=clock.now(), budget_id=budget_id)
+        if self.lasts and budget_id:
+            self._insert(connection, LastingKey, budget_id=budget_id)
 
     def first_sent(self, site: Site, caller: Caller | None = None) -> SentForm | None:
         """Waits a few seconds for the reply to a twin that is under way, which may be in another process."""
         for _ in range(_MOST_LOOKS):
             with site.database.read() as connection:
-                first = fetch_one(connection, SentForm, self._its_row)
+                recent = fetch_one(connection, SentForm, self._its_row)
+                first = recent or self._sent_long_ago(connection)
                 if first and first.budget_id and caller:
                     reach_budget(connection, caller, first.budget_id)  # Whoever has lost it is shown no old reply.
-            if first is None or first.reply:
+            if recent is None or recent.reply:
                 break
             time.sleep(_SECONDS_BETWEEN_LOOKS)
         return first
@@ -114,6 +116,20 @@ class FormKey:
 
     def release(self, connection: Connection) -> None:
         connection.execute(delete(SentForm).where(self._its_row))
+
+    def _insert(self, connection: Connection, model: type[SentForm | LastingKey], **values: Any) -> None:
+        insert = insert_or_update(connection, table_of(model)).values(key_hash=self.key_hash, **values)
+        if not connection.scalar(insert.on_conflict_do_nothing().returning(col(model.key_hash))):
+            raise AlreadySent
+
+    def _sent_long_ago(self, connection: Connection) -> SentForm | None:
+        """All that is known of it is that it was saved."""
+        used = fetch_one(connection, LastingKey, col(LastingKey.key_hash) == self.key_hash) if self.lasts else None
+        if used is None:
+            return None
+        return SentForm(
+            key_hash=self.key_hash, content_hash=self.content_hash, created_at=clock.now(), budget_id=used.budget_id
+        )
 
     @property
     def _its_row(self) -> Condition:

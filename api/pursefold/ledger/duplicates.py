@@ -42,7 +42,12 @@ class AlreadyEntered(Duplicate):
 
 
 def require_new(
-    change: Change, draft: Draft, allow_duplicate: bool, in_bulk: bool = False, is_adjustment: bool = False
+    change: Change,
+    draft: Draft,
+    allow_duplicate: bool,
+    in_bulk: bool = False,
+    is_adjustment: bool = False,
+    allow_typed_twin: bool = False,
 ) -> None:
     """Transactions entered in bulk are often read off statements, where any of them may be one side of a transfer.
     An adjustment is no payment, so nothing that a bank has reported can be it."""
@@ -51,6 +56,8 @@ def require_new(
         return
     change.ruled_out.append((Transaction, {"account_id": draft.account_id, "date": draft.date, "amount": draft.amount}))
     for twin in _near(change, draft.account_id, draft.amount, draft.date, dt.timedelta()):
+        if allow_typed_twin and not twin.schedule_id:
+            continue
         raise AlreadyEntered(
             change,
             twin.id,

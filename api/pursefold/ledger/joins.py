@@ -11,7 +11,7 @@ from pursefold.ledger.writes import remove, save, save_edit
 from pursefold.store.tables.ledger import Payee
 from pursefold.store.tables.statements import ImportedTransaction, Match
 
-_TYPED_LATE = dt.timedelta(days=2)
+TYPED_LATE = dt.timedelta(days=2)
 
 
 def save_correction(change: Change, draft: Draft) -> str:
@@ -25,9 +25,7 @@ def save_correction(change: Change, draft: Draft) -> str:
     def may_be_it(reported: Draft) -> bool:
         was_beside_it = is_same and abs((reported.date - stored.date).days) <= NEAR_DAYS
         is_alike = shares_of(reported) == shares_of(draft) or is_undecided(change, reported)
-        return (
-            is_alike and not was_beside_it and reported.date >= draft.date - _TYPED_LATE and is_free(change, reported)
-        )
+        return is_alike and not was_beside_it and reported.date >= draft.date - TYPED_LATE and is_free(change, reported)
 
     payee = change.get(Payee, draft.payee_id).name if draft.payee_id else None
     known = Known(transaction_id, Origin.TYPED, draft.date, draft.amount, payee, payee_id=draft.payee_id)

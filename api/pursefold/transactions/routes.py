@@ -7,6 +7,7 @@ from pursefold.transactions.changesets import apply_changeset
 from pursefold.transactions.edits import delete_transaction, update_transaction
 from pursefold.transactions.entry import create_transaction
 from pursefold.transactions.export import export_transactions
+from pursefold.transactions.queued_entry import create_queued_transaction
 from pursefold.transactions.review import accept_transactions, suggest_categories
 from pursefold.transactions.revisions import revise_transaction
 from pursefold.transactions.saved_filters import create_saved_filter, delete_saved_filter, list_saved_filters
@@ -18,6 +19,7 @@ ROUTES = [
     Route("GET", B + "/reports/register", export_transactions),
     Route("GET", B + "/transactions", list_transactions),
     Route("POST", B + "/transactions", create_transaction, 201),
+    Route("POST", B + "/transactions/queued", create_queued_transaction, 201),
     Route("POST", B + "/splits", create_split_transaction, 201),
     Route("POST", B + "/transfers", create_transfer, 201),
     Route("GET", B + "/transactions/{transaction_id}", get_transaction),

@@ -1,24 +1,87 @@
-// The Add page.
+// The Add page. Its saves join the device's queue when they get no answer, and one that is refused there is edited here.
 
-import { startAgain } from "./autofill.js";
+import { isoDate, typedDate } from "../dates.js";
+import { fillIn } from "../drafts.js";
+import { showError } from "../errors.js";
+import { tell } from "../forms.js";
+import { allEntries } from "../offline/queue.js";
+import { renewKey } from "../saves.js";
+import { say } from "../toasts.js";
+import { moveDateOn, startAgain } from "./autofill.js";
 import "./currencies.js";
 import "./picker.js";
 import "./receipt.js";
 import { hasTypedAhead } from "./typeahead.js";
 
+const OF_THIS_PAGE = ["entered_by", "locale"];
 const form = document.getElementById("till");
+let editedKey;
 
-// After the amount, Enter goes on to the payee. There it saves.
-form?.elements.amount.addEventListener("keydown", (event) => {
-  if (event.key !== "Enter" || form.elements.payee.value) return;
-  event.preventDefault();
-  form.elements.payee.focus();
-  form.elements.payee.click();
-});
-
-// The keyboard goes away, so that what is left can be seen, unless the next transaction is being typed.
-form?.addEventListener("saved", () => {
+function nextTransaction() {
+  // The date of an entry that was edited is not the next one's.
+  if (editedKey) form.elements.date.value = form.elements.date.defaultValue;
+  editedKey = undefined;
+  delete form.dataset.wasQueued;
   startAgain(form);
-  (hasTypedAhead() ? form.elements.amount : document.getElementById("added"))?.focus();
   scrollTo(0, 0);
-});
+}
+
+function describe({ detail: entry }) {
+  const { amount, direction, payee, category, date, account } = form.elements;
+  entry.day = isoDate(date.value);
+  entry.shown = {
+    payee: payee.value.trim(),
+    amount: (direction.value === "in" ? "+" : "−") + amount.value.trim(),
+    about: [date.value, category.value, account.selectedOptions[0]?.text].filter(Boolean).join(" · "),
+  };
+}
+
+async function editRefused() {
+  const entry = (await allEntries()).find(({ key, user }) => `#${key}` === location.hash && user === form.elements.entered_by.value);
+  if (!entry?.refusal) return;
+  history.replaceState(history.state, "", location.pathname);
+  const body = new URLSearchParams(entry.body.filter(([name]) => !OF_THIS_PAGE.includes(name)));
+  if (entry.day) body.set("date", typedDate(entry.day));
+  fillIn(form, body);
+  editedKey = form.dataset.wasQueued = entry.key;
+  showError(form, entry.refusal.field, entry.refusal.reason);
+  tell(document, "queuechanged");
+}
+
+async function dropIfDiscarded() {
+  const key = editedKey;
+  if (!key || (await allEntries()).some((entry) => entry.key === key) || key !== editedKey || form.ariaBusy) return;
+  nextTransaction();
+  renewKey(form);
+}
+
+if (form) {
+  renewKey(form); // The device's copy of this page is opened many times.
+  moveDateOn();
+
+  // After the amount, Enter goes on to the payee. There it saves.
+  form.elements.amount.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || form.elements.payee.value) return;
+    event.preventDefault();
+    form.elements.payee.focus();
+    form.elements.payee.click();
+  });
+
+  // The keyboard goes away, so that what is left can be seen, unless the next transaction is being typed.
+  form.addEventListener("saved", () => {
+    nextTransaction();
+    (hasTypedAhead() ? form.elements.amount : document.getElementById("added"))?.focus();
+  });
+
+  form.addEventListener("queued", () => {
+    nextTransaction();
+    say(form.dataset.queues);
+    (hasTypedAhead() ? form.elements.amount : document.getElementById("content")).focus({ preventScroll: true });
+  });
+
+  form.addEventListener("queueing", describe);
+  addEventListener("hashchange", editRefused);
+  document.addEventListener("queuechanged", dropIfDiscarded);
+  document.getElementById("needs-https").hidden = isSecureContext;
+  editRefused();
+}

@@ -2,6 +2,7 @@
 
 import { typedDate } from "../dates.js";
 import { clearErrors } from "../errors.js";
+import { today } from "../live.js";
 import { accountOfTransfer, ask, choices } from "./choices.js";
 
 const app = document.getElementById("app");
@@ -64,14 +65,16 @@ export function startAgain(form) {
 }
 
 // After midnight the date moves on, unless another was chosen.
-document.addEventListener("htmx:after:swap", () => {
+export function moveDateOn() {
   const date = document.querySelector("[data-suggests] [name=date]");
   if (!date) return;
-  const [today, isChosen] = [typedDate(app.dataset.today), date.value !== date.defaultValue];
-  if (today === date.defaultValue) return;
-  date.defaultValue = today;
-  if (!isChosen) date.value = today;
-});
+  const [day, isChosen] = [typedDate(today()), date.value !== date.defaultValue];
+  if (day === date.defaultValue) return;
+  date.defaultValue = day;
+  if (!isChosen) date.value = day;
+}
+
+for (const name of ["htmx:after:swap", "visibilitychange", "focusin"]) document.addEventListener(name, moveDateOn);
 
 const lastAccount = document.querySelector(`[data-suggests] option[value="${CSS.escape(localStorage.getItem(LAST_ACCOUNT))}"]`);
 if (lastAccount) lastAccount.selected = true;

@@ -75,7 +75,7 @@ document.addEventListener("unsaved", () => {
 addEventListener("htmx:finally:request", ({ detail: { ctx } }) => {
   if (!ctx.origin || (awaited && awaited !== ctx)) return;
   awaited = undefined;
-  if (ctx.status !== "swapped") return void (failed = ctx.origin);
+  if (ctx.status !== "swapped" && !ctx.save?.hasJoinedQueue) return void (failed = ctx.origin);
   // Letters that were meant for a field must not act as shortcuts.
   if (failed && !document.activeElement.matches(FIELDS)) drop();
   failed = undefined;

@@ -23,7 +23,7 @@ from pursefold_web.pages.notifications import inbox, webhooks
 from pursefold_web.pages.notifications import settings as notifications_settings
 from pursefold_web.pages.oauth_clients import connections
 from pursefold_web.pages.oauth_clients import consent as oauth_clients_consent
-from pursefold_web.pages.offline import worker
+from pursefold_web.pages.offline import last_seen, worker
 from pursefold_web.pages.reports import (
     age_of_money,
     ahead,
@@ -45,6 +45,7 @@ from pursefold_web.pages.statements import upload as statements_upload
 from pursefold_web.pages.transactions import attachments, choices, downloads, entry, phone, register, review, selection
 from pursefold_web.pages.users import (
     administration,
+    calendar_feed,
     factors,
     members,
     own_account,
@@ -88,6 +89,7 @@ MODULES = [
     investments,
     loans,
     manual,
+    last_seen,
     worker,
     onboarding,
     payees,
@@ -119,6 +121,7 @@ MODULES = [
     review,
     selection,
     administration,
+    calendar_feed,
     members,
     factors,
     own_account,

@@ -26,6 +26,8 @@ from pursefold_web.ui.sealed_replies import open_reply, seal_reply
 from pursefold_web.ui.visits import Visit, current_visit, say, with_toast
 
 KEY_FIELD = "form_key"
+MAKER_FIELD = "entered_by"  # A form that can wait on a device names its user.
+QUEUED_FIELD = "queued"  # It has waited there.
 _POSTING_FORM = re.compile(r'<form\b[^<>]*\bmethod="post"[^<>]*>')
 
 
@@ -44,11 +46,12 @@ def note_key(request: Request, fields: FormData) -> None:
     if key := fields.get(KEY_FIELD):
         sent = {
             name: [one if isinstance(one, str) else [one.filename, one.size] for one in fields.getlist(name)]
-            for name in sorted(fields.keys() - {KEY_FIELD, "seen"})
+            for name in sorted(fields.keys() - {KEY_FIELD, QUEUED_FIELD, "seen"})
         }
         request.state.form_key = str(key)
         caller = getattr(request.state, "caller", None)
-        current_visit().form_key = FormKey.of(caller.user_id if caller else "", str(key), request.url.path, sent)
+        user_id, lasts = caller.user_id if caller else "", MAKER_FIELD in fields
+        current_visit().form_key = FormKey.of(user_id, str(key), request.url.path, sent, lasts=lasts)
 
 
 @contextmanager
@@ -135,7 +138,7 @@ async def _repeated_reply(request: Request, visit: Visit) -> Response | None:
             "This form was already saved, as you first sent it. What you have changed in it since was not saved. "
             "Check the first entry before you send it again."
         )
-    if first.reply is None:  # The change was made by a server that stopped before it could answer.
+    if first.reply is None:  # The change was made long ago, or by a server that stopped before it could answer.
         say(message("Saved."))
         return with_toast(lead_to(request, previous_page(request), load=False), visit.toast)
     kept = json.loads(first.reply)

@@ -35,6 +35,8 @@ PARTS = {
     "reports": "reports",
     "rules": "rules-and-schedules#categorize-with-a-rule",
     "schedules": "rules-and-schedules#schedule-a-bill",
+    "calendar-feed": "rules-and-schedules#see-bills-in-your-calendar",
+    "offline": "getting-started#on-a-phone",
     "members": "sharing-and-undo#invite-someone",
     "activity": "sharing-and-undo#undo",
     "proposals": "sharing-and-undo#approve-an-agents-proposal",

@@ -65,3 +65,12 @@ class SentForm(SQLModel, table=True):
     created_at: dt.datetime = Field(index=True)
     budget_id: str | None = Field(default=None, foreign_key="budgets.id", index=True, sa_type=Key)  # as above
     reply: str | None = None  # None until the first request is answered
+
+
+class LastingKey(SQLModel, table=True):
+    """The used key of a form that can wait on a device. It is kept for as long as its budget is."""
+
+    __tablename__ = "lasting_keys"
+
+    key_hash: str = Field(primary_key=True, sa_type=Key)
+    budget_id: str = Field(foreign_key="budgets.id", index=True, sa_type=Key)

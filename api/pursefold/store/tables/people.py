@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import BigInteger
+from sqlalchemy import BigInteger, ForeignKeyConstraint, UniqueConstraint
 from sqlmodel import Field, SQLModel
 
 from pursefold.store.tables.base import Key
@@ -44,6 +44,24 @@ class Membership(SQLModel, table=True):
     user_id: str = Field(primary_key=True, foreign_key="users.id", ondelete="CASCADE", sa_type=Key)
     budget_id: str = Field(primary_key=True, foreign_key="budgets.id", index=True, sa_type=Key)
     role: str
+
+
+class CalendarFeed(SQLModel, table=True):
+    __tablename__ = "calendar_feeds"
+    __table_args__ = (
+        ForeignKeyConstraint(
+            ["budget_id", "user_id"], ["memberships.budget_id", "memberships.user_id"], ondelete="CASCADE"
+        ),
+        UniqueConstraint("user_id", "budget_id"),
+    )
+
+    id: str = Field(primary_key=True, sa_type=Key)
+    user_id: str = Field(sa_type=Key)
+    budget_id: str = Field(sa_type=Key)
+    secret_hash: str = Field(unique=True)
+    shows_amounts: bool
+    locale: str  # A calendar app names none.
+    created_at: datetime
 
 
 class BrowserSession(SQLModel, table=True):

@@ -67,6 +67,7 @@ def budget_version(caller: SignedIn, budget: str) -> Response:
     with reading(caller, budget) as context:
         unread = count_unread(context.connection, caller)
     headers = {"Pursefold-Today": context.today.isoformat(), "Pursefold-Unread": str(unread)}
+    headers["Pursefold-Now"] = clock.now().isoformat(timespec="seconds")
     return PlainTextResponse(str(context.budget.version), headers=headers)
 
 

@@ -13,7 +13,7 @@ from pursefold_web.locales.formats import locale_named
 from pursefold_web.ui.display import COOKIES
 from pursefold_web.ui.forms import Form, Posted
 from pursefold_web.ui.guards import SignedIn, page_router
-from pursefold_web.ui.pages import redirect, render, render_for_user
+from pursefold_web.ui.pages import redirect, render_for_user
 
 router = page_router()
 
@@ -37,12 +37,6 @@ async def choose_display(caller: SignedIn, form: Posted) -> Response:
             value = _known(name, form[name])
             response.set_cookie(cookie, value, max_age=int(_KEPT_FOR.total_seconds()) if value else 0, httponly=True)
     return response
-
-
-@router.get("/offline")
-def offline_page(request: Request, caller: SignedIn) -> Response:
-    """The installed app keeps it, to show when it opens with no connection."""
-    return render(request, "frame/offline.html")
 
 
 def _known(name: str, value: str) -> str:

@@ -4,16 +4,22 @@ import json
 
 from fastapi import Response
 
-from pursefold_web.ui.assets import static_url
+from pursefold import __version__
+from pursefold_web.ui.assets import PREFIX, static_url
+from pursefold_web.ui.folders import STATIC
 from pursefold_web.ui.guards import page_router
 
 router = page_router()
 
 _SCRIPTS = ["app/worker.js", "app/push.js"]
+_KEPT = ("js/**/*.js", "css/*.css", "*.svg", "app/*.png", "app/*.json", "vendor/htmx/*.js", "vendor/inter/*.woff2")
+_FILES = sorted(path.relative_to(STATIC).as_posix() for pattern in _KEPT for path in STATIC.glob(pattern))
 
 
 @router.get("/worker.js")
 async def service_worker() -> Response:
     scripts = ", ".join(json.dumps(static_url(script)) for script in _SCRIPTS)
-    source = f"const STATIC = {json.dumps(static_url(''))};\nimportScripts({scripts});\n"
+    known = {"RELEASE": f"{__version__} {PREFIX}", "STATIC": static_url(""), "FILES": _FILES}
+    source = "".join(f"const {name} = {json.dumps(value)};\n" for name, value in known.items())
+    source += f"importScripts({scripts});\n"
     return Response(source, media_type="text/javascript")

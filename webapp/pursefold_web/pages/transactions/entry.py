@@ -15,9 +15,11 @@ from pursefold.schedules.due_dates import Posting, Skip, post_schedule, skip_sch
 from pursefold.statements.unmatch import Unmatching, unmatch_transaction
 from pursefold.transactions.edits import TransactionEdit, TransactionToDelete, delete_transaction, update_transaction
 from pursefold.transactions.entry import NewTransaction, create_transaction
+from pursefold.transactions.queued_entry import create_queued_transaction
 from pursefold.transactions.revisions import Revision, revise_transaction
 from pursefold.transactions.search import OneTransaction, get_transaction
 from pursefold_web.pages.transactions.form import altered_fields, new_fields
+from pursefold_web.ui.form_keys import QUEUED_FIELD
 from pursefold_web.ui.forms import FieldError, Form, Posted, blaming
 from pursefold_web.ui.guards import SignedIn, page_router
 from pursefold_web.ui.pages import redirect
@@ -111,7 +113,7 @@ def add(caller: Caller, budget: str, form: Form) -> TransactionView:
 
     try:
         with blaming("category", NotFound):
-            added = save(create_transaction, caller, new, budget)
+            added = save(create_queued_transaction if QUEUED_FIELD in form else create_transaction, caller, new, budget)
     except Duplicate as duplicate:
         twin = _twin(caller, budget, duplicate)
         raise FieldError("allow_duplicate", "{twin} Is this a second one?", 409, twin=twin) from None

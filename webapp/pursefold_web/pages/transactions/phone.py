@@ -1,9 +1,10 @@
 """Entry at the till: an amount, a payee, and then what the envelope has left."""
 
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from urllib.parse import quote
 
-from fastapi import Request, Response
+from fastapi import Depends, Request, Response
 
 from pursefold.budgeting.months import EnvelopeView, month_view
 from pursefold.core.caller import require_access
@@ -15,10 +16,13 @@ from pursefold.domain.months import Month
 from pursefold.ledger.views import TransactionView
 from pursefold.transactions.search import OneTransaction, get_transaction
 from pursefold_web.pages.transactions.attachments import attach_sent_receipt
+from pursefold_web.locales.formats import preferred_locale
 from pursefold_web.pages.transactions.entry import add
+from pursefold_web.ui.form_keys import MAKER_FIELD
 from pursefold_web.ui.forms import FieldError, Form, Posted
-from pursefold_web.ui.guards import SignedIn, page_router
+from pursefold_web.ui.guards import SignedIn, SignInNeeded, page_router
 from pursefold_web.ui.pages import redirect, render_in_budget
+from pursefold_web.ui.visits import current_locale, current_visit
 from pursefold_web.ui.writes import ONLY_WRITERS
 
 router = page_router("/budgets/{budget}/add")
@@ -35,14 +39,27 @@ class Added(NamedTuple):
 def entry_page(request: Request, caller: SignedIn, budget: str, added: str = "") -> Response:
     with reading(caller, budget) as context:
         require_access(context.access, Access.WRITE)
-        form = Form({"date": context.today.isoformat()})
-        return render_in_budget(
-            request, context, "transactions/add.html", form=form, zero=context.money(0), added=_added(context, added)
-        )
+        return render_in_budget(request, context, "transactions/add.html", **entry_values(context, added))
 
 
-@router.post("", dependencies=[ONLY_WRITERS])
+def entry_values(context: Context, added: str = "") -> dict[str, Any]:
+    return {
+        "form": Form({"date": context.today.isoformat()}),
+        "zero": context.money(0),
+        "added": _added(context, added),
+    }
+
+
+async def _require_maker(caller: SignedIn, form: Posted, budget: str) -> None:
+    """Someone else may have signed in on the device since it was typed."""
+    if form[MAKER_FIELD] not in ("", caller.user_id):
+        raise SignInNeeded(f"/budgets/{quote(budget)}/add")
+
+
+@router.post("", dependencies=[Depends(_require_maker), ONLY_WRITERS])
 def add_at_the_till(caller: SignedIn, form: Posted, budget: str) -> Response:
+    # Its date and amount are read as they were typed, whichever formats were chosen since.
+    current_visit().locale = preferred_locale(f"{form['locale']},{current_locale().tag}")
     if not form["amount"].strip():
         raise FieldError("amount", "Enter an amount.")
     direction = "in" if form["direction"] == "in" else "out"
