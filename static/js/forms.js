@@ -153,7 +153,9 @@ addEventListener("submit", async (event) => {
   const url = submitter?.getAttribute("formaction") ?? form.getAttribute("action") ?? location.pathname + location.search;
   if (form.matches("[data-signs-out]")) {
     form.ariaBusy = "true";
-    if (!(await leaveDevice())) return void (form.ariaBusy = null);
+    showProgress(form, true);
+    const mayLeave = await leaveDevice().finally(() => showProgress(form, false));
+    if (!mayLeave) return void (form.ariaBusy = null);
   }
   sendPlainly({ url, form, submitter, body: new URLSearchParams(new FormData(form, submitter)) });
 });
