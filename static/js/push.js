@@ -59,6 +59,6 @@ const follow = (step) => step().then(show, () => show("failed"));
 
 panel?.addEventListener("click", ({ target }) => target.dataset.turn && follow(target.dataset.turn === "on" ? turnOn : turnOff));
 
-document.addEventListener("submit", ({ target }) => target.getAttribute("action") === "/logout" && turnedOn() && forget(), true);
+document.addEventListener("signingout", () => turnedOn() && forget());
 
 follow(currentState);

@@ -99,6 +99,14 @@ def test_an_address_ends_and_anothers_stays(home, stranger, end):
     assert [stranger.get(one).status_code for one in (address, owners)] == [404, 200]
 
 
+def test_a_password_change_lists_it_and_making_one_needs_a_fresh_sign_in(home, set_time):
+    new_address(home)
+    with plain_browser(home.server, home.user) as client:
+        assert "Calendar feed" in client.get("/account/password").text
+        set_time("2026-03-11T12:00Z")
+        assert client.post(f"/budgets/{home.id}/calendar-feed").headers["Location"].startswith("/login")
+
+
 def test_it_is_for_members_and_ends_with_its_budget(home, server, stranger):
     page = f"/budgets/{home.id}/calendar-feed"
     with plain_browser(server, server.new_user()) as outsider:

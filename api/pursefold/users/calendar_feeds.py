@@ -39,6 +39,7 @@ def get_feed(context: Context) -> FeedView | None:
 
 def replace_feed(caller: Caller, budget: str, shows_amounts: bool, locale: str) -> str:
     """Returns the secret for its address. The former address ends."""
+    caller.require_fresh_sign_in()
     secret = new_secret()
     with caller.site.database.write() as connection:
         locked = open_change(connection, caller, budget, Access.READ)

@@ -11,7 +11,9 @@ from pursefold.core.caller import Caller, budgets_reached
 from pursefold.domain.messages import Message, message
 from pursefold.store.sql import fetch_all
 from pursefold.store.tables.grants import Grant
+from pursefold.store.tables.people import CalendarFeed
 from pursefold.store.tables.signing_in import Invitation
+from pursefold.users.calendar_feeds import end_all_feeds
 from pursefold.users.member_events import MemberAction, record_member_event
 from pursefold.users.tokens import list_grants
 
@@ -32,6 +34,8 @@ def list_connected(caller: Caller) -> list[Connected]:
         for invitation in _open_invitations(connection, caller.user_id):
             name = budgets.get(invitation.budget_id or "", "Pursefold")
             found.append(Connected(invitation.id, name, message("Unused invitation")))
+        for feed in fetch_all(connection, CalendarFeed, col(CalendarFeed.user_id) == caller.user_id):
+            found.append(Connected(feed.id, budgets.get(feed.budget_id, "Pursefold"), message("Calendar feed")))
     return found
 
 
@@ -45,6 +49,7 @@ def end_connected(connection: Connection, user_id: str, kept: Collection[str]) -
         (Invitation, Invitation.made_by, Invitation.id),
     ):
         connection.execute(delete(table).where(col(owner) == user_id, col(key).not_in(kept)))
+    end_all_feeds(connection, user_id, kept)
 
 
 def _open_invitations(connection: Connection, user_id: str) -> list[Invitation]:

@@ -39,6 +39,7 @@ async function show() {
 export async function leaveDevice() {
   const own = (await allEntries()).filter(isOwn);
   if (own.length && !confirm(section().dataset.signOutQuestion)) return false;
+  document.dispatchEvent(new Event("signingout"));
   if (own.length) await removeEntries(own.map(({ key }) => key));
   await forgetBudgets();
   sessionStorage.clear();

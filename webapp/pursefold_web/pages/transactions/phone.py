@@ -15,8 +15,8 @@ from pursefold.domain.errors import NotFound
 from pursefold.domain.months import Month
 from pursefold.ledger.views import TransactionView
 from pursefold.transactions.search import OneTransaction, get_transaction
-from pursefold_web.pages.transactions.attachments import attach_sent_receipt
 from pursefold_web.locales.formats import preferred_locale
+from pursefold_web.pages.transactions.attachments import attach_sent_receipt
 from pursefold_web.pages.transactions.entry import add
 from pursefold_web.ui.form_keys import MAKER_FIELD
 from pursefold_web.ui.forms import FieldError, Form, Posted
