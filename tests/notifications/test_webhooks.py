@@ -25,7 +25,7 @@ from pursefold_web.locales.formats import preferred_locale
 from tests.support.browser import add_member, plain_browser
 from tests.support.notifying import Device, add_webhook, deliver
 from tests.support.people import get_as, post_as, tables_that_mention, text_of
-from tests.support.server import running_server
+from tests.support.server import PASSWORD, running_server
 
 
 def page_of(home):
@@ -254,6 +254,18 @@ def test_only_an_owner_in_person_manages_webhooks(server, home):
     assert [one.status_code for one in (get_as(editor, page_of(home)), *replies)] == [403] * 4
     with pytest.raises(Forbidden):
         create_webhook(caller_for_token(server.site, home.token), home.id, NewWebhook(url="https://hooks.example/"))
+
+
+def test_adding_one_needs_a_fresh_sign_in_and_a_new_password_ends_it(home, web, time):
+    add_webhook(home)
+    assert "hooks.example" in web.get("/account/password").text
+    with plain_browser(home.server, home.user) as stale:
+        time.passes(minutes=16)
+        refused = stale.post(page_of(home), data={"url": "https://other.example/", "event": "changes"})
+    assert refused.headers["Location"].startswith("/login?again=")
+    assert ("hooks.example" in log_of(home), "other.example" in log_of(home)) == (True, False)
+    assert post_as(home.user, "/account/password", current=PASSWORD, password=f"{PASSWORD} again").status_code == 303
+    assert "hooks.example" not in log_of(home)
 
 
 def test_a_budget_has_at_most_ten(home):

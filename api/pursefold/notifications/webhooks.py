@@ -78,6 +78,7 @@ def create_webhook(caller: Caller, budget: str, request: NewWebhook) -> str:
     site, id_, secret = caller.site, new_id(Webhook.id_prefix), new_signing_secret()
     with changing(caller, budget, "create_webhook") as locked:
         _require_owner_in_person(locked)
+        caller.require_fresh_sign_in()
         if not could_be_fetched(request.url, may_be_local=is_allowed_locally(site, request.url)):
             raise InvalidInput(
                 "Give a public https address, with no user or password in it. "

@@ -11,6 +11,7 @@ from pursefold.core.caller import Caller, budgets_reached
 from pursefold.domain.messages import Message, message
 from pursefold.store.sql import fetch_all
 from pursefold.store.tables.grants import Grant
+from pursefold.store.tables.notifications import Webhook
 from pursefold.store.tables.people import CalendarFeed
 from pursefold.store.tables.signing_in import Invitation
 from pursefold.users.calendar_feeds import end_all_feeds
@@ -31,6 +32,8 @@ def list_connected(caller: Caller) -> list[Connected]:
     ]
     with caller.site.database.read() as connection:
         budgets = {reach.budget.id: reach.budget.name for reach in budgets_reached(connection, caller)}
+        for webhook in fetch_all(connection, Webhook, col(Webhook.user_id) == caller.user_id):
+            found.append(Connected(webhook.id, webhook.host, message("Webhook")))
         for invitation in _open_invitations(connection, caller.user_id):
             name = budgets.get(invitation.budget_id or "", "Pursefold")
             found.append(Connected(invitation.id, name, message("Unused invitation")))
@@ -46,6 +49,7 @@ def end_connected(connection: Connection, user_id: str, kept: Collection[str]) -
             record_member_event(connection, one.budget_id, user_id, MemberAction.WITHDREW_INVITATION, one.role)
     for table, owner, key in (
         (Grant, Grant.user_id, Grant.id),
+        (Webhook, Webhook.user_id, Webhook.id),
         (Invitation, Invitation.made_by, Invitation.id),
     ):
         connection.execute(delete(table).where(col(owner) == user_id, col(key).not_in(kept)))
