@@ -56,6 +56,11 @@ def test_the_limits_can_be_changed_on_the_connections_page(web, home):
     assert web.post(f"{unguarded}/limits", data={"transactions_per_hour": "1"}).status_code == 422
 
 
+def test_a_waiting_proposal_shows_the_limit_that_it_met(web, home):
+    home.seen_with("guarded", limits={"largest_amount": "1000"}).add("-1200")
+    assert re.search(r"The amount \$?1,200.00 is above this connection", web.get(f"/budgets/{home.id}/proposals").text)
+
+
 def test_a_token_from_the_dashboard_expires_unless_told_not_to(tenth_of_march, web, home, set_time):
     usual, lasting = new_token(web, home), new_token(web, home, expires_in_days="never")
     brief = new_token(web, home, expires_in_days="7")
