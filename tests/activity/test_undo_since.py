@@ -77,6 +77,25 @@ def test_an_edit_back_to_the_agents_value_is_a_later_edit_too(home, bot):
     assert home.envelopes("spent") == {"Fun": "-1.00"}
 
 
+def test_a_transaction_that_was_deleted_later_stays_deleted(home, bot):
+    rows = [home.add(f"-{number}.00") for number in (1, 2)]
+    batch(bot, *(("update_transaction", {"transaction_id": row["id"], "account": "Savings"}) for row in rows))
+    home.delete(f"/transactions/{rows[0]['id']}", confirm=True)
+    undo_all(bot)
+    assert (amounts(home), amounts(home, account="Checking")) == ([-2], [-2])
+
+
+def test_what_would_move_a_closed_accounts_balance_stays(home, bot):
+    batch(bot, new(-1), new(-2, account="Savings"))
+    target = home.get("/changes", limit=1)["items"][0]["id"]
+    home.add("2.00", account="Savings")
+    home.post("/accounts/Savings/close")
+    for step in (new(-3, account="Savings"), ("undo_change", {"change_id": target})):
+        assert "closed" in bot.refuses(409, "POST", "/batch", steps=[{"operation": step[0], "arguments": step[1]}])
+    undo_all(bot)
+    assert amounts(home) == [-2, 2]
+
+
 def test_a_skipped_change_keeps_the_earlier_ones_that_it_needs(home, bot):
     bot.post("/accounts", name="Wallet")
     bot.post("/categories", name="Pets", group="Living")

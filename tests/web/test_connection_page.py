@@ -15,7 +15,7 @@ from tests.support.people import get_as, post_as, text_of
 from tests.support.rest import Household
 from tests.support.server import running_server
 
-ACCOUNTS = "GET /budgets/{budget}/accounts"
+ACCOUNTS = "GET /accounts"
 
 
 def id_of(user, name="Helper"):
@@ -61,7 +61,7 @@ def test_reads_are_counted_at_every_door_and_writes_are_not(server, user, home, 
         agent.text("get_payees")
         agent.text("create_payee", name="Bakery")
         agent.ask("read_resource", "actual://accounts")
-    counts = {ACCOUNTS: 2, "GET /budgets/{budget}/export": 1, "get_payees": 1, "actual://accounts": 1}
+    counts = {ACCOUNTS: 2, "GET /export": 1, "get_payees": 1, "actual://accounts": 1}
     assert reads_shown(user) == [counts]
     server.site.reads.save()
     assert reads_shown(user) == [counts]

@@ -132,7 +132,7 @@ def _link_references(links: _Links, row: _Row, rows: dict[str, _Row]) -> None:
 
 def _link_transaction(links: _Links, row: _Row) -> None:
     fields = row.whole
-    if "account_id" not in fields:  # It has since been deleted.
+    if "starting_balance" not in fields:  # It has since been deleted.
         return
     if fields["starting_balance"] or row.changes("in_starting_balance"):
         links.together(row.id, fields["account_id"])

@@ -8,7 +8,7 @@ from pursefold.core.change import Change
 from pursefold.core.models import Request, Result, parse_request
 from pursefold.core.operation import OPERATIONS, Kind, categorizes
 from pursefold.domain import limits
-from pursefold.domain.errors import Conflict, Duplicate, InvalidInput, Refusal
+from pursefold.domain.errors import Conflict, InvalidInput, Refusal
 from pursefold.domain.messages import NOTHING, Message, counted, joined, message
 
 _SUMMARIES_LOGGED = 20
@@ -54,9 +54,8 @@ def run_batch(change: Change, request: Batch) -> BatchDone:
 
 
 def step_failed(number: int, error: Refusal) -> Refusal:
-    kind = (
-        Conflict if isinstance(error, Duplicate) else InvalidInput if isinstance(error, InvalidInput) else type(error)
-    )
+    # A narrower kind takes more than a message.
+    kind = next((one for one in (Conflict, InvalidInput) if isinstance(error, one)), type(error))
     return kind(message("Step {number} failed, so no step was written. {error}", number=number, error=error.message))
 
 

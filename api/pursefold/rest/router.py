@@ -12,7 +12,7 @@ from starlette import routing
 
 from pursefold import __version__
 from pursefold.core.operation import OPERATIONS, Kind
-from pursefold.core.routes import Route
+from pursefold.core.routes import B, Route
 from pursefold.execution.proposals import ProposalView
 from pursefold.rest import budget_upload, downloads, file_uploads, statement_upload
 from pursefold.rest.endpoints import OperationEndpoint
@@ -33,12 +33,13 @@ class ApiRoute(APIRoute):
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = self.endpoint if isinstance(self.endpoint, OperationEndpoint) else super().get_route_handler()
+        short_path = self.path.removeprefix(PREFIX).replace(f"{B}/", "/")
 
         async def authenticate_then_handle(request: Request) -> Response:
             caller = request.state.caller = await request.app.state.authenticate(request)
             response = await handle(request)
             if request.method == "GET" or (self.name in OPERATIONS and not OPERATIONS[self.name].writes):
-                caller.site.reads.count(caller.grant_id, f"{request.method} {self.path.removeprefix(PREFIX)}")
+                caller.site.reads.count(caller.grant_id, f"{request.method} {short_path}")
             return response
 
         return authenticate_then_handle
