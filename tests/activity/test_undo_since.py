@@ -96,6 +96,13 @@ def test_what_would_move_a_closed_accounts_balance_stays(home, bot):
     assert amounts(home) == [-2, 2]
 
 
+def test_a_value_that_was_deleted_later_does_not_hold_up_the_rest(home, bot):
+    home.post("/accounts", name="Shares", kind="investment")
+    batch(bot, new(-1), ("update_account_value", {"account": "Shares", "value": 70, "date": "2026-03-10"}))
+    home.delete(f"/transactions/{row_of(home, 70)['id']}", confirm=True)
+    assert (counts(undo_all(bot)), amounts(home)) == ((1, 1), [])
+
+
 def test_a_skipped_change_keeps_the_earlier_ones_that_it_needs(home, bot):
     bot.post("/accounts", name="Wallet")
     bot.post("/categories", name="Pets", group="Living")

@@ -131,9 +131,7 @@ def _link_references(links: _Links, row: _Row, rows: dict[str, _Row]) -> None:
 
 
 def _link_transaction(links: _Links, row: _Row) -> None:
-    fields = row.whole
-    if "starting_balance" not in fields:  # It has since been deleted.
-        return
+    fields = defaultdict[str, Any](lambda: None, row.whole)  # Of one that was since deleted, only some are known.
     if fields["starting_balance"] or row.changes("in_starting_balance"):
         links.together(row.id, fields["account_id"])
     if (row.after or {}).get("reconciled"):
