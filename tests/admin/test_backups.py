@@ -1,6 +1,7 @@
 """Backing up and restoring."""
 
 import os
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -12,7 +13,7 @@ from sqlalchemy import delete, insert, update
 from sqlmodel import SQLModel
 
 from pursefold.admin.backups import back_up, back_up_daily
-from pursefold.admin.restore import restore
+from pursefold.admin.restore import _ACCESS_TO_BUDGETS, restore
 from pursefold.budgets.service import delete_budget
 from pursefold.core.change import changing
 from pursefold.core.site import Site
@@ -25,11 +26,15 @@ from pursefold.store.database import Database
 from pursefold.store.tables.ledger import Payee
 from pursefold.store.tables.people import Budget
 from pursefold.store.tables.people import User as UserRow
-from tests.support.people import get_as, text_of
+from pursefold.users.deletion import delete_account
+from pursefold.users.members import remove_member
+from pursefold.users.secrets import hasher
+from pursefold.users.tokens import caller_for_token, revoke_grant
+from tests.support.people import get_as, join, text_of, try_password
 from tests.support.processes import command
 from tests.support.rest import Household
 from tests.support.samples import furnish
-from tests.support.server import User, running_server
+from tests.support.server import PASSWORD, User, running_server
 
 
 def figures(home):
@@ -113,6 +118,54 @@ def test_a_restore_under_a_running_server_needs_replace_and_leaves_no_stale_read
     assert own_home.envelopes() == before | {"Gifts": "-1.00"}
     restore(site, replaced, replace=True)
     assert (own_home.envelopes(), own_home.faults()) == (after, [])
+
+
+def test_a_restore_revives_no_token_password_or_member(own_home, tmp_path):
+    site, owner, expected = own_home.server.site, own_home.user, own_home.envelopes()
+    former, leaked = join(own_home), own_home.seen_with("write")
+    leaked.request("POST", "/payees", {"Idempotency-Key": "one"}, json={"name": "Shop"})
+    back_up(site, tmp_path / "backup.db")
+    own_home.add("-7.00", "Food")
+    with site.database.write() as connection:
+        connection.execute(
+            update(UserRow).where(UserRow.email == owner.email).values(password_hash=hasher.hash("a new one"))
+        )
+    revoke_grant(owner.caller, caller_for_token(site, leaked.token).grant_id)
+    remove_member(owner.caller, own_home.id, former.caller.user_id)
+    newcomer, new_token = join(own_home), own_home.seen_with("read")
+    made_since = owner.new_household()
+
+    restore(site, tmp_path / "backup.db", replace=True)
+    assert (own_home.envelopes(), new_token.envelopes(), own_home.faults()) == (expected, expected, [])
+    assert leaked.request("GET", "/accounts").status_code == 401
+    assert [try_password(own_home.server, owner.email, one).status_code == 303 for one in (PASSWORD, "a new one")] == [
+        False,
+        True,
+    ]
+    assert [get_as(one, f"/budgets/{own_home.id}/members").status_code for one in (former, newcomer)] == [404, 200]
+    assert made_since.request("GET", "/accounts").status_code == 404
+
+
+def test_a_deleted_account_comes_back_with_its_budget_and_no_way_in(own_home, tmp_path):
+    server = own_home.server
+    gone = furnish(server.new_user().new_household())
+    expected = gone.envelopes()
+    back_up(server.site, tmp_path / "backup.db")
+    delete_account(gone.user.caller)
+    restore(server.site, tmp_path / "backup.db", replace=True)
+    assert gone.request("GET", "/accounts").status_code == 401
+    assert try_password(server, gone.user.email, PASSWORD).status_code != 303
+    assert gone.seen_with("read").envelopes() == expected
+
+
+def test_each_table_that_holds_a_secret_stays_as_it_is_in_a_restore():
+    """A new table with a budget is put back from the backup unless it is named."""
+    holding = {
+        table.name
+        for table in SQLModel.metadata.sorted_tables
+        if "budget_id" in table.c and any(re.search("secret|sealed|code_hash", column.name) for column in table.c)
+    }
+    assert {"webhooks"} <= holding <= _ACCESS_TO_BUDGETS <= SQLModel.metadata.tables.keys()
 
 
 def test_a_damaged_or_foreign_file_changes_nothing_and_no_file_is_overwritten(own_home, tmp_path):

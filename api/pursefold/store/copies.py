@@ -11,7 +11,6 @@ from tempfile import TemporaryDirectory
 from typing import Any, cast
 
 from sqlalchemy import JSON, Connection, MetaData, Table, delete, event, insert, inspect, select
-from sqlmodel import SQLModel
 
 from pursefold.store.database import Database
 from pursefold.store.migrations import schema_of, upgrade
@@ -77,13 +76,3 @@ def _copy_tables(source: Connection, path: Path) -> None:
 def _for_either_database(_inspector: object, _table: object, column: dict[str, Any]) -> None:
     is_json = isinstance(column["type"], JSON)
     column["type"] = JSON(none_as_null=column["nullable"]) if is_json else column["type"].as_generic()
-
-
-def replace_rows(source: Connection, target: Connection) -> None:
-    """Both must have the current schema."""
-    tables = SQLModel.metadata.sorted_tables
-    for table in reversed(tables):
-        target.execute(delete(table))
-    for table in tables:
-        for rows in rows_of(source, table):
-            target.execute(insert(table), rows)

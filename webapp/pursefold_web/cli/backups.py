@@ -23,7 +23,7 @@ def backup(
 
 def restore(
     file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A file that `backup` wrote.")],
-    replace: Annotated[bool, typer.Option("--replace", help="Replace the users and budgets that are there.")] = False,
+    replace: Annotated[bool, typer.Option("--replace", help="Replace the budgets that are there.")] = False,
 ) -> None:
     """Bring back a backup, into SQLite or PostgreSQL."""
     with open_site() as site:
