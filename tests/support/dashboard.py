@@ -71,6 +71,7 @@ def addresses_in(home):
     ids |= {kind: home.items(f"/{listing}")[0]["id"] for kind, listing in _LISTINGS.items()}
     of_one_kind = {"loan": "/loan", "investment": ""}
     return [
+        *(f"/budgets/{home.id}/transactions/{one['id']}/attachments" for one in home.rows() if one["attachments"]),
         *(
             f"/budgets/{home.id}/accounts/{one['id']}{of_one_kind[one['kind']]}?{one['kind']}=1"
             for one in home.items("/accounts")

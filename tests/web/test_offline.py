@@ -96,6 +96,20 @@ def test_three_expenses_outlast_a_reload_and_arrive_once_with_a_reply_lost(phone
     expect(phone.locator("#recent")).to_contain_text("Kiosk")
 
 
+def test_a_receipt_waits_on_the_device_with_its_transaction(phone, home):
+    phone.context.set_offline(True)
+    phone.goto("/")
+    receipt = {"name": "bill.pdf", "mimeType": "application/pdf", "buffer": b"%PDF-1.4\n%%EOF"}
+    phone.get_by_label("Attach a receipt").set_input_files(receipt)
+    expect(phone.get_by_text("cannot be reached to read it")).to_be_visible()
+    enter(phone, "3.20", "Café")
+    enter(phone, "8", "Kiosk")
+    phone.reload()
+    phone.context.set_offline(False)
+    expect(phone.locator("#recent")).to_contain_text("Kiosk", timeout=30_000)
+    assert {one["payee"]: one["attachments"] for one in home.rows()} == {"Market": 0, "Café": 1, "Kiosk": 0}
+
+
 @pytest.mark.parametrize("fault", ["is_down", "is_stalled"])
 def test_it_opens_behind_a_failing_proxy_or_a_stalled_connection(phone, home, network, fault):
     setattr(network, fault, True)

@@ -5,6 +5,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from pursefold.formats.receipts import printed
+from tests.support.accessibility import violations
 from tests.support.browser import PHONE
 from tests.support.pdfs import as_pdf
 
@@ -40,24 +41,18 @@ def test_at_the_till_a_receipt_fills_in_the_form_or_finds_the_banks_transaction(
     home.post("/accounts/Checking/statements", text="Date,Payee,Amount\n2026-03-09,CB 0042,-12.42\n")
     page.get_by_label("Attach a receipt").set_input_files(BILL)
     page.get_by_role("button", name="Attach to this").wait_for()
-    page.screenshot(path="/tmp/receipts-offer.png")
+    assert violations(page) == []
     page.get_by_role("button", name="Attach to this").click()
     expect(page.get_by_role("link", name="bill.pdf")).to_be_visible()
     assert [(one["imported_payee"], one["attachments"]) for one in home.rows()] == [("CB 0042", 1)]
 
     monkeypatch.setattr(printed, "can_read_pictures", lambda: False)
     page.goto(f"/budgets/{home.id}/add")
-    page.screenshot(path="/tmp/receipts-till.png")
     page.get_by_label("Take a photo").set_input_files(photo())
     expect(page.locator("#receipt")).to_contain_text("install pursefold[receipts]", timeout=30_000)
-    page.screenshot(path="/tmp/receipts-photo.png")
     page.locator("[name=amount]").fill("3")
     page.get_by_role("button", name="Save").click()
     expect(page.locator("#added")).to_contain_text("Its receipt is attached", timeout=30_000)
-    page.goto(f"/budgets/{home.id}/transactions?edit={home.rows()[0]['id']}")
-    page.screenshot(path="/tmp/receipts-phone-edit.png", full_page=True)
-    page.goto(f"/budgets/{home.id}/transactions/{home.rows()[0]['id']}/attachments")
-    page.screenshot(path="/tmp/receipts-page.png")
 
 
 def test_attaching_and_removing_in_an_edit_keep_what_was_typed(page, home):
@@ -70,12 +65,11 @@ def test_attaching_and_removing_in_an_edit_keep_what_was_typed(page, home):
     for file in (photo(), BILL):
         editor.get_by_label("Attach a file").set_input_files(file)
         expect(editor.get_by_role("link", name=file["name"])).to_be_visible(timeout=30_000)
-    page.screenshot(path="/tmp/receipts-edit.png")
+    assert violations(page) == []
     editor.get_by_role("button", name="Remove bill.pdf").click()
     expect(editor.get_by_role("link", name="bill.pdf")).to_be_hidden()
     editor.get_by_role("button", name="Save").click()
-    page.get_by_role("link", name="Receipts of").wait_for()
-    page.screenshot(path="/tmp/receipts-row.png")
     page.get_by_role("link", name="Receipts of").click()
     page.wait_for_function("() => document.querySelector('.attachments img')?.naturalWidth === 1500")
     assert (home.row(purchase)["notes"], home.row(purchase)["attachments"]) == ("Typed first", 1)
+    assert violations(page) == []
