@@ -11,6 +11,7 @@ from pursefold.core.operation import OPERATIONS, Kind
 from pursefold.domain.access import Access
 from pursefold.mcp.toolsets import TOOLS
 from pursefold.rest.routes import ROUTES
+from tests.support.mcp import needed_by, taken_by
 from tests.support.rest import Household
 from tests.support.routes import BUDGET_ROUTES, in_its_path, name_of, send
 from tests.support.samples import Samples, furnish, ledger_rows, references, with_value
@@ -18,17 +19,6 @@ from tests.support.samples import Samples, furnish, ledger_rows, references, wit
 BUDGET_TOOLS = [one for tool in TOOLS.values() for one in tool.forms() if one.operation.kind is not Kind.ACROSS_BUDGETS]
 each_route = pytest.mark.parametrize("route", BUDGET_ROUTES, ids=name_of)
 each_tool = pytest.mark.parametrize("tool", BUDGET_TOOLS, ids=lambda tool: f"{tool.name}-{tool.operation.name}")
-
-
-def needed_by(tool):
-    """An edit also needs something to change."""
-    edited = ["notes"] if "notes" in tool.schema["properties"] else ["name", "stage", "hidden"]
-    return tool.schema.get("required", []) + (edited if tool.options.get("edits") else [])
-
-
-def taken_by(tool, fields):
-    flag = {tool.options["flag"]: True} if "flag" in tool.options else {}
-    return {name: one for name, one in fields.items() if name in tool.schema["properties"]} | flag
 
 
 class Tenants:

@@ -17,6 +17,7 @@ from pursefold.store.migrations import schema_of, upgrade
 from pursefold.users.service import caller_for_email
 from tests.support.actual_export import upload
 from tests.support.browser import plain_browser
+from tests.support.mcp import connected_agent
 from tests.support.oauth import App
 from tests.support.rest import Household
 from tests.support.server import PASSWORD, User, running_server
@@ -78,6 +79,9 @@ def test_its_database_opens_whole(new_settings, release, contents, tmp_path):
         for change in recorded["/changes"]["items"][:3]:
             home.post(f"/changes/{change['id']}/undo")
         assert (home.balances()["Savings"], home.faults()) == ("48.00", [])
+        user.new_budget("Second")
+        with connected_agent(server, contents["token"]) as agent:
+            assert agent.data("list_accounts")["budget_id"] == home.id
 
 
 def test_its_proposal_opens_and_is_approved(new_settings, release, contents, tmp_path):

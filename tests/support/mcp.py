@@ -58,3 +58,14 @@ def connected_agent(server, token, **client_options):
 
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(connect()) as client:
         yield Agent(portal, client)
+
+
+def needed_by(tool):
+    """An edit also needs something to change."""
+    edited = ["notes"] if "notes" in tool.schema["properties"] else ["name", "stage", "hidden"]
+    return tool.schema.get("required", []) + (edited if tool.options.get("edits") else [])
+
+
+def taken_by(tool, fields):
+    flag = {tool.options["flag"]: True} if "flag" in tool.options else {}
+    return {name: one for name, one in fields.items() if name in tool.schema["properties"]} | flag

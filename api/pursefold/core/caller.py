@@ -43,6 +43,7 @@ class Caller:
     budget_ids: frozenset[str] | None = None  # None reaches all the user's budgets, later ones too
     toolset: Toolset = Toolset.FULL
     is_paused: bool = False
+    default_budget_id: str | None = None
     # Both are known only in the dashboard.
     name: str | None = None
     signed_in_at: datetime | None = None
@@ -92,13 +93,15 @@ def budgets_reached(connection: Connection, caller: Caller, only_id: str | None 
 
 
 def reach_budget(connection: Connection, caller: Caller, reference: str | None) -> Reach:
-    """The budget with this id or name or, with no reference, the only one that the caller reaches."""
+    """The budget with this id or name or, with no reference, the caller's default or only one."""
     if reference and reference.isprintable():
         for reach in budgets_reached(connection, caller, reference):
             return reach
     found = budgets_reached(connection, caller)
     if reference is not None:
         found = [reach for reach in found if name_key(reach.budget.name) == name_key(reference)]
+    else:
+        found = [reach for reach in found if reach.budget.id == caller.default_budget_id] or found
     if len(found) == 1:
         return found[0]
     if not found and reference is None:

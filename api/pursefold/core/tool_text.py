@@ -45,7 +45,9 @@ def dates(start: dt.date | None, end: dt.date | None) -> str:
 
 
 def next_page(cursor: str | None) -> str:
-    return f"More match than are shown. For the next, repeat the call with cursor {quoted(cursor)}" if cursor else ""
+    return (
+        f"More match, which are not shown. For the next, repeat the call with cursor {quoted(cursor)}" if cursor else ""
+    )
 
 
 def starting_apart(amount: Decimal | None) -> str:

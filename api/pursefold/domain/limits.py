@@ -1,4 +1,4 @@
-"""Bounds on input. Each lies above what a household brings."""
+"""Bounds on input, each above what a household brings, and on replies to agents."""
 
 from datetime import date
 
@@ -7,6 +7,9 @@ UNPACKED_BYTES = 1024**3
 STATEMENTS_AT_ONCE = 100  # with those in zips, and each account of a file counted
 JSON_BYTES = 4 * 1024**2
 REQUESTS_PER_MINUTE = 1_200  # of one token, in one process
+
+REPLY_TEXT_BYTES = 24_000  # of a tool's result or a resource
+REPLY_DATA_BYTES = 64_000  # of a tool's structured result
 
 TRANSACTIONS_PER_BUDGET = 2_000_000
 ITEMS_PER_BATCH = 1_000

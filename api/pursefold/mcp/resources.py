@@ -1,4 +1,4 @@
-"""Resources. A URI cannot name a budget, so those with its data need a caller who reaches exactly one."""
+"""Resources. A URI cannot name a budget, so those with its data need a caller with a default or only one."""
 
 import json
 from collections.abc import Callable, Collection
@@ -17,12 +17,19 @@ from pursefold.core.context import reading
 from pursefold.core.models import NoInput
 from pursefold.core.tool_text import lines
 from pursefold.core.tools import CHAT, SIMPLE
+from pursefold.domain import limits
 from pursefold.domain.access import Toolset
 from pursefold.domain.errors import NotFound
+from pursefold.domain.text import quoted
 from pursefold.mcp.apps import APPS, listed_apps, read_app
+from pursefold.mcp.pieces import pieces, text_pieces
+from pursefold.mcp.replies import Part
 from pursefold.payees.service import all_payees
 from pursefold.payees.tools import describe_payee
 from pursefold.tracker.reports import get_category_map
+from pursefold.users.default_budget import budget_to_name
+
+_CURSOR = "?cursor="
 
 
 class Resource(NamedTuple):
@@ -70,7 +77,7 @@ RESOURCES = {
 def listed_resources(caller: Caller, shows_apps: bool) -> list[types.Resource]:
     """A host finds an app through its tool. To any other client it would be a long page of script to read."""
     apps = listed_apps(caller.toolset) if shows_apps else []
-    if not _reaches_one_budget(caller):
+    if not _has_its_budget(caller):
         return apps
     return apps + [
         types.Resource(uri=uri, name=one.name, description=one.description, mime_type=one.media_type)
@@ -83,17 +90,34 @@ def read_resource(caller: Caller, uri: str, static: Path) -> types.ReadResourceR
     if uri in APPS and caller.toolset in APPS[uri].toolsets:
         return read_app(static, uri)
     caller.require_not_paused()
-    resource = RESOURCES.get(uri)
+    address, _, cursor = uri.partition(_CURSOR)
+    resource = RESOURCES.get(address)
     if resource is None or caller.toolset not in resource.toolsets:
         raise NotFound(
             "There is no resource {uri:q} in this connection's toolset, {toolset}.", uri=uri, toolset=caller.toolset
         )
-    if not _reaches_one_budget(caller):
+    if not _has_its_budget(caller):
         raise NotFound("Resources need a connection to exactly one budget. Use the tools, which take a budget_id.")
-    contents = types.TextResourceContents(uri=uri, mime_type=resource.media_type, text=resource.read(caller))
-    caller.site.reads.count(caller.grant_id, uri)
-    return types.ReadResourceResult(contents=[contents])
+    texts = _texts(address, resource, resource.read(caller), Part.at(cursor))
+    if named := budget_to_name(caller, None):
+        texts.append((f"This is of the budget {quoted(named.name)}.", "text/plain"))
+    return types.ReadResourceResult(
+        contents=[types.TextResourceContents(uri=address, mime_type=kind, text=text) for text, kind in texts]
+    )
 
 
-def _reaches_one_budget(caller: Caller) -> bool:
-    return len(list_budgets(caller, NoInput()).items) == 1
+def _texts(uri: str, resource: Resource, whole: str, part: Part) -> list[tuple[str, str]]:
+    """The part of the resource and, if there are others, a notice, each with its media type."""
+    if resource.media_type == "application/json":
+        parts = [json.dumps(one, ensure_ascii=False) for one in pieces(json.loads(whole), limits.REPLY_TEXT_BYTES)]
+    else:
+        parts = text_pieces(whole, limits.REPLY_TEXT_BYTES)
+    cursor = part.next_cursor(whole, len(parts))
+    notice = f"This resource is cut: part {part.number} of {len(parts)}."
+    notice += f" For the next, read {uri}{_CURSOR}{cursor}" if cursor else ""
+    return [(parts[part.number - 1], resource.media_type), *([(notice, "text/plain")] if parts[1:] else [])]
+
+
+def _has_its_budget(caller: Caller) -> bool:
+    ids = [budget.id for budget in list_budgets(caller, NoInput()).items]
+    return len(ids) == 1 or caller.default_budget_id in ids

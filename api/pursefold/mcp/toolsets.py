@@ -1,5 +1,7 @@
 """Every package's tools, which of them a caller is offered, and how each is listed."""
 
+from typing import NamedTuple
+
 from mcp_types import Tool as ListedTool
 from mcp_types import ToolAnnotations
 
@@ -35,8 +37,16 @@ from pursefold.mcp.apps import meta_of_tool
 
 TOOLS = dict(DECLARED_TOOLS)
 
-_BUDGET_ID = {"type": "string"}
-_REASON = {"type": "string"}
+_TEXT = {"type": "string"}
+
+
+class Listing(NamedTuple):
+    """What a connection's list of tools depends on."""
+
+    toolset: Toolset
+    may_propose: bool
+    has_several_budgets: bool
+    has_default_budget: bool
 
 
 def is_offered(tool: Tool, toolset: Toolset, access: Access) -> bool:
@@ -53,19 +63,23 @@ def annotations_of(tool: Tool) -> ToolAnnotations:
     )
 
 
-def listing_of(tool: Tool, toolset: Toolset, needs_budget_id: bool, may_propose: bool) -> ListedTool:
-    schema = tool.schema_in(toolset)
-    if may_propose and tool.operation.kind is Kind.WRITE:
-        schema = schema | {"properties": schema["properties"] | {"reason": _REASON}}
-    if needs_budget_id and tool.operation.kind is not Kind.ACROSS_BUDGETS:
-        schema = schema | {
-            "properties": schema["properties"] | {"budget_id": _BUDGET_ID},
-            "required": [*schema.get("required", []), "budget_id"],
-        }
+def listing_of(tool: Tool, listing: Listing) -> ListedTool:
+    """With the arguments that the door takes for every tool. The server's instructions explain those."""
+    schema, kind = tool.schema_in(listing.toolset), tool.operation.kind
+    fields = schema["properties"]
+    if listing.may_propose and kind is Kind.WRITE:
+        fields["reason"] = _TEXT
+    if not tool.operation.writes:
+        fields.setdefault("cursor", _TEXT)
+    fields["brief"] = {"type": "boolean"}
+    if listing.has_several_budgets and kind is not Kind.ACROSS_BUDGETS:
+        fields["budget_id"] = _TEXT
+        if not listing.has_default_budget:
+            schema["required"] = [*schema.get("required", []), "budget_id"]
     return ListedTool(
         name=tool.name,
         title=tool.title,
-        description=tool.description_in(toolset),
+        description=tool.description_in(listing.toolset),
         input_schema=schema,
         annotations=annotations_of(tool),
         _meta=meta_of_tool(tool.name),

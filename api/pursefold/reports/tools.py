@@ -75,6 +75,7 @@ from pursefold.transactions.saved_filters import (
 
 _MOST_MOVES = 60
 _ITEMS_IN_A_CHAT = 20
+_MOST_IN_AN_OVERVIEW = 20  # of each kind, so that one kind cannot push the others out of the reply
 _RANGE = {"start_date": "With end_date, any range instead of month.", "end_date": ""}
 
 
@@ -83,10 +84,10 @@ def describe_overview(view: Overview) -> str:
     short = [f"{quoted(one.category)} {one.short_by}" for one in view.targets_short]
     return paragraph(
         f"Today is {view.today}. Net worth on {_worth(view.worth)}.",
-        describe_summary(view),
+        _summary(view, _MOST_IN_AN_OVERVIEW),
         _comparison(view.comparison) if view.comparison else None,
         listed(f"Targets short, by {view.targets_short_by} in all", short),
-        *map(_card, view.cards),
+        *_first(list(map(_card, view.cards)), _MOST_IN_AN_OVERVIEW, "list_accounts"),
         listed(f"Bills missed or due within {BILL_DAYS} days, {view.bills_due} in all", describe_bills(view.bills)),
         describe_uncategorized(view.uncategorized),
     )
@@ -148,6 +149,11 @@ def describe_net_worth(view: NetWorth) -> str:
         f"Of the change: {parts}." if view.gains or view.exchange_gains else None,
         listed("Gains", [f"{quoted(one.account)} {one.gains:+}" for one in view.accounts if one.gains]),
     )
+
+
+def _first(texts: list[str], most: int | None, other_tool: str) -> list[str]:
+    rest = len(texts) - len(texts[:most])
+    return [*texts[:most], *([f"{rest:,} more are in {other_tool}"] if rest else [])]
 
 
 def _comparison(view: SpendingComparison) -> str:
@@ -292,17 +298,21 @@ def describe_spending(report: Spending) -> str:
 
 @tool("get_budget_summary", get_budget_summary, CHAT)
 def describe_summary(summary: BudgetSummary) -> str:
+    return _summary(summary, None)
+
+
+def _summary(summary: BudgetSummary, most: int | None) -> str:
     figures = labelled(
         to_budget=summary.to_budget,
         held_for_next_month=summary.held_for_next_month,
         budgeted=summary.budgeted,
         left_in_categories=summary.balance,
     )
-    overspent = ", ".join(f"{quoted(one.category)} {one.balance}" for one in summary.overspent)
+    overspent = ", ".join(_first(_overspent(summary.overspent), most, "get_budget_summary"))
     return paragraph(
         _month_cash_flow(summary.cash_flow),
         f"In {summary.currency}: {figures}.{budgeted_later(summary)}",
-        *map(_group, summary.groups),
+        *_first(list(map(_group, summary.groups)), most, "get_budget_summary"),
         f"Overspent: {overspent}." if overspent else "No category is overspent.",
     )
 

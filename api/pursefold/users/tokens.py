@@ -109,6 +109,7 @@ def create_token(caller: Caller, request: NewGrant) -> str:
 
 def insert_grant(connection: Connection, caller: Caller, request: NewGrant) -> Grant:
     caller.require_fresh_sign_in()
+    reached = budgets_reached(connection, caller)
     grant = Grant(
         id=new_id("gr"),
         user_id=caller.user_id,
@@ -116,6 +117,7 @@ def insert_grant(connection: Connection, caller: Caller, request: NewGrant) -> G
         access=request.access,
         toolset=request.toolset,
         all_budgets=request.budgets is None,
+        default_budget_id=reached[0].budget.id if request.budgets is None and len(reached) == 1 else None,
         created_at=clock.now(),
         **_columns_of(request.limits),
     )
@@ -225,6 +227,7 @@ def caller_for_token(site: Site, secret: str, resource: Resource = Resource.MCP)
             _budget_ids(connection, cast(Grant, grant)),
             Toolset(grant.toolset),
             is_paused=grant.paused_at is not None,
+            default_budget_id=grant.default_budget_id,
         )
     # Some MCP clients take any HTTP error for a reason to sign in again, so that door refuses each call in its reply.
     if resource is not Resource.MCP:

@@ -40,6 +40,8 @@ class Grant(SQLModel, table=True):
     access: str
     toolset: str
     all_budgets: bool
+    # The user's only budget when a grant to all of them was made or used. It may be deleted or left since.
+    default_budget_id: str | None = Field(default=None, sa_type=Key)
     created_at: datetime
     last_used_at: datetime | None = None
     paused_at: datetime | None = None
