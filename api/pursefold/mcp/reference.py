@@ -15,9 +15,9 @@ _HEAD = """\
 # Tools
 
 Generated from the code; to update it, run `.venv/bin/python -m pursefold.mcp.reference > docs/reference/tools.md`.
-[Agents](../integrations/agents.md) explains toolsets, access, dates and `budget_id`. A tool runs the operation named
-with it, or the one of them that its arguments fit, and so does the REST route that has that `operationId`.
-Required arguments are bold.
+[Agents](../integrations/agents.md) explains toolsets, access, dates, `budget_id`, `brief` and `cursor`.
+A tool runs the operation named with it, or the one of them that its arguments fit, and so does the REST route
+that has that `operationId`. Required arguments are bold.
 """
 
 
