@@ -8,6 +8,8 @@ as those are below zero.
 import datetime as dt
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from sqlalchemy import select
@@ -85,16 +87,21 @@ class CardCoverage(Covered, LeftToBudget):
     to_budget: Money
 
 
-class Shortfalls(NamedTuple):
+@dataclass(frozen=True)
+class Shortfalls:
     """In minor units of the budget's currency."""
 
     owed: Mapping[str, int]  # by card
     whole: Mapping[Cause, int]
     caused: Mapping[Cause, Mapping[str, int]]  # by the account that it was spent from
 
+    @cached_property
+    def by_card(self) -> Mapping[str, Counter[Cause]]:
+        return shortfalls_by_card(self.owed, self.whole, self.caused)
+
     def of_card(self, card_id: str, debt_category_id: str | None) -> Counter[Cause]:
         """What its own debt's envelope was overpaid counts in full, even if the card owes nothing."""
-        parts = shortfalls_by_card(self.owed, self.whole, self.caused).get(card_id, Counter())
+        parts = Counter(self.by_card.get(card_id, {}))
         overpaid = Cause("overpaid", debt_category_id)
         parts[overpaid] = self.whole.get(overpaid, 0)
         return +parts
@@ -106,7 +113,7 @@ def get_card_coverage(context: Context, request: CardQuery) -> CardCoverage:
     _require_envelopes(context)
     chosen = resolve_card(context, request.account) if request.account else None
     month, shortfalls, categories = context.month(None), _shortfalls(context), context.by_id(Category)
-    items = [_card_view(context, chosen)] if chosen else card_views(context)
+    items = [_card_view(context, chosen, shortfalls)] if chosen else card_views(context)
     figures = month_figures(context, month)
     return CardCoverage(
         **{name: sum((getattr(one, name) for one in items), context.money(0)) for name in Covered.model_fields},
@@ -127,7 +134,10 @@ def card_views(context: Context) -> list[CardView]:
     """As of today. A tracking budget has none."""
 
     def compute() -> list[CardView]:
-        return [_card_view(context, context.by_id(Account)[id_]) for id_ in _owed_by_card(context)]
+        if not _owed_by_card(context):
+            return []
+        shortfalls = _shortfalls(context)
+        return [_card_view(context, context.by_id(Account)[id_], shortfalls) for id_ in shortfalls.owed]
 
     return context.cached(("cards", context.today), compute) if context.mode is Mode.ENVELOPE else []
 
@@ -160,7 +170,7 @@ def to_close_gap(context: Context, month: Month, card: str) -> dict[str | None, 
         if cause.kind not in ("carried", "uncategorized")
     ]:
         needs |= {cause.category_id: shortfalls.whole[cause] for cause in causes}
-        shortfalls = shortfalls._replace(whole={**shortfalls.whole, **dict.fromkeys(causes, 0)})
+        shortfalls = replace(shortfalls, whole={**shortfalls.whole, **dict.fromkeys(causes, 0)})
     return needs
 
 
@@ -236,8 +246,8 @@ def _causes(
     return whole, caused
 
 
-def _card_view(context: Context, card: Account) -> CardView:
-    shortfalls, categories = _shortfalls(context), context.by_id(Category)
+def _card_view(context: Context, card: Account, shortfalls: Shortfalls) -> CardView:
+    categories = context.by_id(Category)
     debt_category_id = debt_envelopes(context).get(card.id)
     owed, causes = shortfalls.owed.get(card.id, 0), shortfalls.of_card(card.id, debt_category_id)
     carried, short = (

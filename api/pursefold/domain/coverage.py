@@ -41,6 +41,7 @@ def shortfalls_by_card(
     """A card first bears what was overspent on it. The rest was cash that stood behind all the cards alike."""
     parts = {card: Counter[CauseT]() for card in owed}
     left, room = dict(shortfalls), dict(owed)
+    positions = {card: position for position, card in enumerate(owed)}
 
     def share(cause: CauseT, weights: Mapping[str, int]) -> None:
         for card, amount in in_proportion(left[cause], weights).items():
@@ -49,9 +50,12 @@ def shortfalls_by_card(
             left[cause] -= amount
 
     for cause in shortfalls:
-        share(cause, {card: min(caused.get(cause, {}).get(card, 0), most) for card, most in room.items()})
+        spent = caused.get(cause, {})
+        cards = sorted((card for card in spent if card in owed), key=positions.__getitem__)
+        share(cause, {card: min(spent[card], room[card]) for card in cards})
     for cause in shortfalls:
-        share(cause, room)
+        if left[cause]:
+            share(cause, room)
     return parts
 
 
