@@ -304,9 +304,9 @@ def describe_export(link: ExportLink) -> str:
     if not link.rows:
         return paragraph(f"No transaction matches {period}.", not_counted(link.other_payees))
     return paragraph(
-        f"The file, for a member who is signed in: {link.url}",
         f"{counted(link.rows, 'row')} {period}, with a net total of {link.total}:",
         *(f"{category_name(one.category)} {one.total} ({counted(one.rows, 'row')})" for one in link.categories),
         starting_within(link.starting_balances).strip(),
+        f"The file, for a member who is signed in: {link.url}",
         not_counted(link.other_payees),
     )
