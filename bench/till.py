@@ -19,7 +19,7 @@ from playwright.sync_api import Page, sync_playwright
 from server import Server, serving
 from timing import duration, print_table
 
-RUNS = 9
+RUNS = 5
 AIM_MS = 1000
 NOTE_WHEN_READY = """addEventListener("DOMContentLoaded", function look() {
     const isReady = document.querySelector("#till[data-htmx-powered]");
@@ -48,9 +48,9 @@ class Relay:
         self.network, self._upstream = FAST, upstream
         self._connections: set[asyncio.Task[None] | None] = set()
         loop = asyncio.new_event_loop()
-        listener = loop.run_until_complete(asyncio.start_server(self._connect, "127.0.0.1", 0))
-        self.port = listener.sockets[0].getsockname()[1]
         Thread(target=loop.run_forever, daemon=True).start()
+        listener = asyncio.run_coroutine_threadsafe(asyncio.start_server(self._connect, "127.0.0.1", 0), loop).result()
+        self.port = listener.sockets[0].getsockname()[1]
 
     async def _connect(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._connections.add(asyncio.current_task())  # The loop alone would not keep it.

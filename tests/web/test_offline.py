@@ -84,6 +84,8 @@ def test_three_expenses_outlast_a_reload_and_arrive_once_with_a_reply_lost(phone
     expect(phone.locator("#waiting li")).to_contain_text(["<b>Kiosk</b> −8", "Café −3.20", "Café −3.20"])
     assert violations(phone) == []
     assert phone.evaluate("document.documentElement.scrollWidth") == 360
+    phone.get_by_role("link", name="Transactions", exact=True).click()
+    expect(phone.locator("#recent")).to_be_in_viewport()
 
     network.next_faults = [None, "lost reply"]
     phone.context.set_offline(False)

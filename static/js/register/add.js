@@ -75,6 +75,7 @@ if (form) {
 
   form.addEventListener("queued", () => {
     nextTransaction();
+    document.getElementById("added")?.remove(); // It tells of the transaction before.
     say(form.dataset.queues);
     (hasTypedAhead() ? form.elements.amount : document.getElementById("content")).focus({ preventScroll: true });
   });
@@ -84,4 +85,13 @@ if (form) {
   document.addEventListener("queuechanged", dropIfDiscarded);
   document.getElementById("needs-https").hidden = isSecureContext;
   editRefused();
+}
+
+// The device's copy opens at the part that is most like the page that was asked for.
+const askedFor = location.pathname.split("/").slice(2);
+const likePart = askedFor.length && { months: "envelopes", transactions: "recent", accounts: "recent" }[askedFor[1] ?? "months"];
+if (likePart && document.getElementById(likePart)) {
+  form?.elements.amount.removeAttribute("autofocus");
+  document.activeElement.blur();
+  document.getElementById(likePart).scrollIntoView();
 }
