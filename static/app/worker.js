@@ -103,7 +103,7 @@ async function openPage(event) {
   answer.then(() => (isAnswered = true));
   const copy = await copyFor(url);
   const isTill = new URL(url).pathname.endsWith("/add");
-  const impatience = !copy ? never : isTill ? pause(TILL_MILLISECONDS) : stalled(() => isAnswered);
+  const impatience = !copy ? never : isTill ? pause(start + TILL_MILLISECONDS - Date.now()) : stalled(() => isAnswered);
   const reply = await Promise.race([answer, impatience]);
   // On a network that is slow but works, the next page gets the time that this one took.
   const allowMore = (late) => late?.status < 500 && (stallMilliseconds = Math.max(stallMilliseconds, Date.now() - start));
