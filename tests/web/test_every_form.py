@@ -223,11 +223,13 @@ class Installation:
             database.execute("UPDATE budgets SET version = version + ?", [self.resets * 100])
 
     def contents(self):
-        """Without the counts of reads, which are stored in the background."""
+        """Without the tables that are written in the background."""
         with closing(sqlite3.connect(self.path)) as database:
             names = [name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
             return {
-                name: database.execute(f"SELECT * FROM {name}").fetchall() for name in names if name != "read_counts"
+                name: database.execute(f"SELECT * FROM {name}").fetchall()
+                for name in names
+                if name not in ("backups", "erasures", "leases", "read_counts")
             }
 
 
