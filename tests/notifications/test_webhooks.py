@@ -19,6 +19,7 @@ from pursefold.notifications.sending import Sender, prune_old_deliveries
 from pursefold.notifications.webhook_posts import signature
 from pursefold.notifications.webhooks import NewWebhook, create_webhook
 from pursefold.settings import Settings
+from pursefold.users.passwords import NewPassword, reset_password
 from pursefold.users.tokens import caller_for_token
 from pursefold_web import jobs
 from pursefold_web.locales.formats import preferred_locale
@@ -301,3 +302,14 @@ def test_a_running_server_checks_and_sends_by_itself(new_settings, receiver, mon
             web.post("/notifications/push/on", data=device.subscription)
         home.seen_with("propose").post("/tags", name="new")
         assert {arrived.get(timeout=60), arrived.get(timeout=60)} == {"/budget", device.path}
+
+
+def test_one_needs_a_fresh_sign_in_and_ends_with_a_password_reset(server, home, receiver, tenth_of_march, set_time):
+    add_webhook(home)
+    with plain_browser(server, home.user) as browser:
+        assert "hooks.example Webhook" in text_of(browser.get("/account/password"))
+        set_time("2026-03-10T13:00Z")
+        reply = browser.post(page_of(home), data={"url": "https://hooks.example/second", "event": "changes"})
+        assert reply.headers["Location"].startswith("/login?again=")
+    reset_password(home.user.caller, NewPassword(password="another long password"))
+    assert "hooks.example" not in log_of(home)

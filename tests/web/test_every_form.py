@@ -375,6 +375,7 @@ def test_a_form_writes_once(tab, installation, path):
     retry(None)
     page.wait_for_function(IS_AT_REST)
     assert (notice.is_visible(), page.locator("#toast-signed-out").is_visible()) == (way.ends_sign_in,) * 2
-    assert installation.contents() | {"browser_sessions": []} == written | {"browser_sessions": []}
+    cookies = {"browser_sessions": [], "known_devices": []}  # Those of a lost reply never arrived.
+    assert installation.contents() | cookies == written | cookies
     # A link or a token is shown only once, and the form says so.
     assert [text for text in page.locator(".error:not(:empty)").all_inner_texts() if "already done" not in text] == []

@@ -1,4 +1,7 @@
-"""All that reaches a user's budgets by a secret of its own, and so would outlive their password."""
+"""All that reaches a user's budgets by a secret of its own, and so would outlive their password.
+
+A push subscription is not among them, since it ends with its session.
+"""
 
 from collections.abc import Collection
 from typing import NamedTuple
