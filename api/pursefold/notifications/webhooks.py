@@ -78,7 +78,6 @@ def create_webhook(caller: Caller, budget: str, request: NewWebhook) -> str:
     site, id_, secret = caller.site, new_id(Webhook.id_prefix), new_signing_secret()
     with changing(caller, budget, "create_webhook") as locked:
         _require_owner_in_person(locked)
-        caller.require_fresh_sign_in()
         if not could_be_fetched(request.url, may_be_local=is_allowed_locally(site, request.url)):
             raise InvalidInput(
                 "Give a public https address, with no user or password in it. "
@@ -88,6 +87,7 @@ def create_webhook(caller: Caller, budget: str, request: NewWebhook) -> str:
             raise InvalidInput("Choose changes, proposals or both.")
         if len(locked.having(Webhook)) >= limits.WEBHOOKS_PER_BUDGET:
             raise Conflict("A budget can have {most} webhooks. Delete one first.", most=limits.WEBHOOKS_PER_BUDGET)
+        caller.require_fresh_sign_in()  # Last, so that a mistake is shown while the form is still there.
         webhook = Webhook(
             budget_id=locked.budget.id,
             id=id_,
