@@ -84,7 +84,7 @@ def test_every_cookie_is_secure_under_https(proxied):
             f"/budgets/{home.id}/settings", data={"name": "A", "time_zone": "UTC", "mode": "tracking"}
         )
         signed_in = browser.post("/login", data={"email": home.user.email, "password": PASSWORD})
-    assert [reply.headers["Set-Cookie"].count("; Secure") for reply in (with_toast, signed_in)] == [1, 1]
+    assert [reply.headers["Set-Cookie"].count("; Secure") for reply in (with_toast, signed_in)] == [1, 2]
 
 
 def test_over_plain_http_off_loopback_tokens_work_and_oauth_says_that_it_needs_https(new_settings):
