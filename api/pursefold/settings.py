@@ -109,6 +109,8 @@ class Settings(BaseSettings):
     # Hosts, each with or without a port, that webhooks may reach over plain HTTP and in the home network.
     webhook_hosts: Annotated[list[str], NoDecode] = Field(default_factory=list)
     rate_limit: bool = True
+    # For each of these, 0 is no limit.
+    query_seconds: float = Field(default=30, ge=0, le=86_400)
     # Whether apps are told that a metadata document can replace registration.
     client_documents: bool = True
     providers: Annotated[dict[Annotated[str, AfterValidator(_provider_name)], Provider], NoDecode] = Field(

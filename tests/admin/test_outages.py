@@ -15,6 +15,7 @@ from tests.support.browser import plain_browser
 from tests.support.postgres import running_postgres
 from tests.support.processes import needs_linux, server_process
 from tests.support.server import running_server
+from tests.support.waiting import wait_until
 
 pytestmark = pytest.mark.slow
 
@@ -43,13 +44,6 @@ def files_limited(server, to_bytes):
         yield
     finally:
         resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, before)
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def test_postgresql_crashes_under_load_and_each_retried_write_is_there_once(own_postgres, tmp_path):

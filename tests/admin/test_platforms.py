@@ -10,6 +10,7 @@ from sqlalchemy import text
 from pursefold.admin.backups import back_up
 from pursefold.domain.errors import InvalidInput
 from pursefold.settings import Settings
+from pursefold.store.query_limit import without_time_limit
 from pursefold_web.ui.assets import static_url
 from tests.support.postgres import running_pgbouncer
 from tests.support.samples import furnish
@@ -39,6 +40,9 @@ def test_everything_works_behind_pgbouncer_in_transaction_mode(postgres, tmp_pat
         for _ in range(12):
             with server.site.database.read() as connection:
                 assert connection.scalar(text("SHOW jit")) == "off"
+                assert connection.scalar(text("SHOW statement_timeout")) == "30s"
+            with without_time_limit(), server.site.database.read() as connection:
+                assert connection.scalar(text("SHOW statement_timeout")) == "0"
 
 
 def test_the_secret_key_is_made_where_there_are_no_hard_links(tmp_path, monkeypatch):

@@ -1,6 +1,7 @@
 """The app factory: three doors onto one service layer."""
 
 import gc
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -8,10 +9,12 @@ from fastapi import FastAPI
 from starlette.routing import Mount, Route
 
 from pursefold.core.rate_limit import RateLimit
+from pursefold.core.shares import Shares
 from pursefold.core.site import Site
 from pursefold.mcp import http as mcp_http
 from pursefold.oauth.bearer import authenticator
 from pursefold.oauth.router import build_routes
+from pursefold.oauth.senders import turn_for
 from pursefold.rest import router as rest
 from pursefold.settings import Settings
 from pursefold_web import monitoring
@@ -25,6 +28,8 @@ from pursefold_web.ui import assets
 from pursefold_web.ui.folders import STATIC
 
 _OBJECTS_BETWEEN_COLLECTIONS = 10_000  # More than most requests make. The default is 700.
+# A quick request asks for the GIL after each query, and waits this long beside a heavy job. The default is 0.005.
+_SECONDS_BETWEEN_THREADS = 0.001
 
 
 def create_app(settings: Settings | None = None) -> FastAPI:
@@ -36,6 +41,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         gc.freeze()  # Or each full collection would walk all the loaded libraries, and stall a request for long.
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        sys.setswitchinterval(_SECONDS_BETWEEN_THREADS)
         async with mcp.sessions.run(), background_jobs(site):
             yield
         site.close()
@@ -59,6 +65,8 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     )
     app.openapi = rest.openapi  # type: ignore[method-assign]
     app.state.site, app.state.authenticate = site, authenticate
+    app.state.shares, app.state.turn_for = Shares(), turn_for
+    app.state.readiness = monitoring.Readiness(site)
     app.state.sign_ups = RateLimit(SIGN_UPS_PER_MINUTE, "sign-ups")
     providers.install(app, site.settings)
     app.add_middleware(BodyLimit)

@@ -4,6 +4,7 @@ import logging
 import re
 from ipaddress import ip_address
 
+from anyio import fail_after
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
@@ -42,6 +43,7 @@ _UPLOADS = {
     ("/import", "/imports"): limits.UPLOAD_BYTES,
     ("/attachments", "/receipts/read"): limits.ATTACHMENT_BYTES,
 }
+_SENDER_IS_SILENT = messages.message("The rest of the request did not arrive, so nothing was changed. Send it again.")
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9._-]+))(?::[0-9]{1,5})?")
 _PROBES = ("/healthz", "/readyz", "/metrics")
 _TOKEN_DOORS = tuple(f"{resource}/" for resource in Resource)
@@ -87,12 +89,18 @@ class BodyLimit:
         detail = messages.message(code, megabytes=limit // 1024**2)
         if int(request.headers.get("Content-Length", 0)) > limit:
             return await error_response(request, 413, detail)(scope, receive, send)
-        received = 0
+        received, is_whole = 0, False
 
         async def receive_within_limit() -> Message:
             """Starlette has a limit of its own, whose error does not say what the limit is."""
-            nonlocal received
-            message = await receive()
+            nonlocal received, is_whole
+            try:
+                # A sender that has gone without a word would keep its user's turn for good.
+                with fail_after(None if is_whole else limits.SECONDS_OF_SILENCE):
+                    message = await receive()
+            except TimeoutError:
+                raise HTTPException(408, _SENDER_IS_SILENT, {"Connection": "close"}) from None
+            is_whole = not message.get("more_body")
             received += len(message.get("body", b""))
             if received > limit:
                 raise HTTPException(413, detail)

@@ -1,4 +1,4 @@
-"""Work that runs beside the requests, for as long as the app does."""
+"""Work that runs beside the requests, for as long as the app does. Each job has a thread of its own."""
 
 import logging
 from collections.abc import AsyncIterator, Callable
@@ -12,7 +12,7 @@ from pursefold.bank_sync.daily_job import sync_due_banks
 from pursefold.budgets.stage import sweep_hidden_budgets
 from pursefold.core.read_counts import prune_read_counts
 from pursefold.core.site import Site
-from pursefold.core.threads import in_worker
+from pursefold.core.threads import in_own_thread
 from pursefold.core.traces import remove_traces
 from pursefold.notifications.checking_job import check_budgets
 from pursefold.notifications.sending import Sender, prune_old_deliveries
@@ -45,12 +45,17 @@ async def background_jobs(site: Site) -> AsyncIterator[None]:
         jobs.start_soon(_repeat, prune_old_deliveries, site, _HOUR_SECONDS)
         yield
         jobs.cancel_scope.cancel()
-    await in_worker(sender.finish)
+    await in_own_thread(sender.finish)
 
 
 def _sweep(site: Site) -> None:
     sweep_hidden_budgets(site.database)
     prune_read_counts(site.database)
+
+
+def _run(job: Callable[[Site], None], site: Site) -> None:
+    with site.database.in_background():
+        job(site)
 
 
 async def _repeat_after_a_pause(job: Callable[[Site], None], site: Site, pause_seconds: float) -> None:
@@ -61,7 +66,7 @@ async def _repeat_after_a_pause(job: Callable[[Site], None], site: Site, pause_s
 async def _repeat(job: Callable[[Site], None], site: Site, pause_seconds: float) -> None:
     while True:
         try:
-            await in_worker(partial(job, site), writes=True)
+            await in_own_thread(partial(_run, job, site))
         except Exception:  # The database may be back by the next round.
             _log.exception("The job %s failed", job.__name__)
         await anyio.sleep(pause_seconds)

@@ -1,5 +1,6 @@
 """What whoever runs the server watches: probes, request ids, a log line for each request, and metrics."""
 
+import asyncio
 import logging
 import os
 import re
@@ -15,6 +16,8 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.routing import BaseRoute, Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from pursefold.core.site import Site
+from pursefold.core.threads import in_own_thread
 from pursefold.settings import SHARED_METRICS_VARIABLE
 from pursefold_web import logs
 from pursefold_web.ui.guards import site_of
@@ -30,19 +33,32 @@ _SECONDS = Histogram("pursefold_request_seconds", "Time to answer a request", ["
 router = APIRouter(include_in_schema=False)
 
 
+class Readiness:
+    """It has a thread and a connection of its own. Probes that arrive together get one answer."""
+
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._ping: asyncio.Task[None] | None = None
+
+    async def check(self) -> None:
+        if self._ping is None or self._ping.done():
+            self._ping = asyncio.create_task(in_own_thread(self._site.database.ping))
+        await asyncio.shield(self._ping)
+
+
 @router.get("/healthz")
 async def alive() -> dict[str, str]:
     return {"status": "ok"}
 
 
 @router.get("/readyz")
-def ready(request: Request) -> dict[str, str]:
-    site_of(request).database.ping()
+async def ready(request: Request) -> dict[str, str]:
+    await request.app.state.readiness.check()
     return {"status": "ok"}
 
 
 @router.get("/metrics")
-def metrics(request: Request) -> Response:
+async def metrics(request: Request) -> Response:
     token = site_of(request).settings.metrics_token
     if token is None:
         raise HTTPException(403, "Metrics are off. Set PURSEFOLD_METRICS_TOKEN to turn them on.")
@@ -53,7 +69,7 @@ def metrics(request: Request) -> Response:
     registry = REGISTRY
     if SHARED_METRICS_VARIABLE in os.environ:
         MultiProcessCollector(registry := CollectorRegistry())  # type: ignore[no-untyped-call]
-    return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
+    return Response(await in_own_thread(lambda: generate_latest(registry)), media_type=CONTENT_TYPE_LATEST)
 
 
 class Monitored:

@@ -15,6 +15,7 @@ from pursefold.core.operation import reads
 from pursefold.core.site import Site
 from pursefold.core.totals import postings_of, rebuild_totals, stored_calendar, stored_totals
 from pursefold.domain.postings import Totals, faults_of
+from pursefold.store.query_limit import without_time_limit
 from pursefold.store.sql import fetch_all
 from pursefold.store.tables.attachments import Attachment, StoredFile
 from pursefold.store.tables.people import Budget
@@ -40,7 +41,8 @@ class Repair(Result):
 @reads
 def repair_totals(context: Context, request: NoInput) -> Repair:
     """Check the stored totals against the transactions, and rebuild them if they differ. No budget data changes."""
-    found = faults_in(context.connection, context.budget.id)
+    with without_time_limit(context.connection):
+        found = faults_in(context.connection, context.budget.id)
     left = _rebuild(context.caller.site, context.budget.id) if found else []
     return Repair(faults_found=len(found), faults_left=len(left), faults=left[:_FAULTS_LISTED])
 
@@ -50,7 +52,7 @@ def check_site(site: Site, repair: bool = False) -> Iterator[Finding]:
     with site.database.read() as connection:
         budgets = fetch_all(connection, Budget, col(Budget.visible).is_(True), order_by=[col(Budget.created_at)])
     for budget in budgets:
-        with site.database.read() as connection:
+        with without_time_limit(), site.database.read() as connection:
             faults = faults_in(connection, budget.id)
         repaired = repair and bool(faults)
         if repaired:
@@ -63,6 +65,7 @@ def faults_in(connection: Connection, budget_id: str) -> list[str]:
     return [fault for check in checks for fault in check(connection, budget_id)]
 
 
+@without_time_limit()
 def _rebuild(site: Site, budget_id: str) -> list[str]:
     """Returns the faults that are left. Totals are derived, so this is no change to log and needs no write access."""
     with site.database.write() as connection:

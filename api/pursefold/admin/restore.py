@@ -23,6 +23,7 @@ from pursefold.domain.errors import Conflict
 from pursefold.store.copies import rows_of
 from pursefold.store.database import Database
 from pursefold.store.migrations import migrate
+from pursefold.store.query_limit import without_time_limit
 from pursefold.store.sql import chunks, fetch_all, fetch_one, insert_or_update, insert_row
 from pursefold.store.statistics import measure_everything
 from pursefold.store.tables.base import table_of
@@ -45,6 +46,7 @@ _ACCESS_TO_BUDGETS = {
 _OF_THIS_SERVER = {"backups", "erasures", "leases"}
 
 
+@without_time_limit()
 def restore(site: Site, path: Path, *, replace: bool = False) -> Path | None:
     """All or nothing. Returns the backup that it made of what it replaced, if anything was there."""
     open_backup(path)

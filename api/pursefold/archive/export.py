@@ -15,6 +15,7 @@ from pursefold.core.caller import Caller
 from pursefold.core.context import Context, reading
 from pursefold.core.downloads import Download, disposition
 from pursefold.formats.archive import Batch, BudgetSettings, write_archive
+from pursefold.store.query_limit import without_time_limit
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.ledger import Line
 
@@ -25,6 +26,7 @@ _CHUNK_BYTES = 2**18
 _FILE_NAME_CHARACTERS = 50
 
 
+@without_time_limit()
 def export_budget(caller: Caller, budget: str | None, file: IO[bytes]) -> str:
     """Write one snapshot of the budget, and return a name for the file. Whoever may read the budget may do this."""
     with reading(caller, budget) as context:

@@ -44,6 +44,8 @@ def sync_due_banks(site: Site) -> None:
 
 
 def _links_due(connection: Connection) -> list[tuple[str, str]]:
+    """Each budget's first comes before any budget's second, so that one with many slow links holds up no other."""
+    due_at = func.min(col(BankAccount.due_at))
     now, link = clock.now(), (col(BankAccount.budget_id), col(BankAccount.link_id))
     statement = (
         select(*link)
@@ -52,7 +54,7 @@ def _links_due(connection: Connection) -> list[tuple[str, str]]:
         .where(col(Budget.visible), ~col(Account.closed), col(BankAccount.due_at) <= now)
         .where(col(BankAccount.not_before).is_(None) | (col(BankAccount.not_before) <= now))
         .group_by(*link)
-        .order_by(func.min(col(BankAccount.due_at)))
+        .order_by(func.row_number().over(partition_by=link[0], order_by=due_at), due_at)
         .limit(_LINKS_A_ROUND)
     )
     return [(budget_id, link_id) for budget_id, link_id in connection.execute(statement)]

@@ -41,6 +41,7 @@ from pursefold.formats.regions import Region
 from pursefold.formats.tables.amounts import DecimalMark
 from pursefold.formats.tables.dates import DateOrder
 from pursefold.formats.zips import is_zip, open_zip
+from pursefold.store.query_limit import without_time_limit
 
 
 class ImportOptions(Request):
@@ -81,6 +82,7 @@ class BudgetImport(ImportOptions):
 
 
 @across_budgets(Access.WRITE)
+@without_time_limit()
 def import_budget(caller: Caller, request: BudgetImport) -> ImportReport:
     """Make a budget, which the caller owns, from a Pursefold archive or an export of Actual Budget, YNAB, Monarch,
     Mint or the expense tracker. The format is told from the content. Nothing is kept unless all of it is."""

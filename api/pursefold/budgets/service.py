@@ -25,6 +25,7 @@ from pursefold.domain.messages import Message, message
 from pursefold.domain.money import Currency
 from pursefold.domain.months import LATEST_START_DAY
 from pursefold.store.database import Database
+from pursefold.store.query_limit import without_time_limit
 from pursefold.store.sql import insert_row
 from pursefold.store.tables.base import rows_at_once
 from pursefold.store.tables.ledger import Line
@@ -155,6 +156,7 @@ def hide_budget(connection: Connection, budget_id: str) -> None:
     connection.execute(update(Budget).where(col(Budget.id) == budget_id).values(visible=False))
 
 
+@without_time_limit()
 def erase_hidden_budget(database: Database, budget_id: str) -> None:
     """In short transactions, so that other budgets can be written meanwhile."""
     with database.write() as connection:

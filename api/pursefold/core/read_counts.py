@@ -62,8 +62,9 @@ class ReadCounter:
                 self._timer.cancel()
             self._timer, grant_ids = None, list(self._unsaved)
         try:
-            for grant_id in grant_ids:
-                self._save(grant_id)
+            with self._database.in_background():
+                for grant_id in grant_ids:
+                    self._save(grant_id)
         except Exception:  # The database may be back by the next read.
             _log.exception("The counts of reads could not be stored")
 

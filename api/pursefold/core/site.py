@@ -26,7 +26,7 @@ class Site:
     def open(cls, settings: Settings) -> Self:
         """Connect to the database, and create or migrate it as needed."""
         try:
-            database = Database(settings.database_url or _own_sqlite_url(settings))
+            database = Database(settings.database_url or _own_sqlite_url(settings), settings.query_seconds)
             site = cls(settings, database, ReadCounter(database))
             migrate(site.database, site._back_up_before_migration)
         except OSError as error:

@@ -8,6 +8,18 @@ STATEMENTS_AT_ONCE = 100  # with those in zips, and each account of a file count
 JSON_BYTES = 4 * 1024**2
 REQUESTS_PER_MINUTE = 1_200  # of one token, in one process
 
+# One user's share of one process.
+READS_AT_ONCE = 3
+WRITES_AT_ONCE = 2
+REQUESTS_WAITING = 64  # reads, and as many writes
+HEAVY_REQUESTS_WAITING = 14
+SECONDS_WAITING = 120
+LIGHT_BODY_BYTES = 256 * 1024
+SECONDS_OF_SILENCE = 60  # in the middle of a body
+HEAVY_JOBS_AT_ONCE = 4  # of all users
+LOOK_UPS_AT_ONCE = 4  # of tokens and sessions, from one address
+LOOK_UPS_WAITING = 500
+
 REPLY_TEXT_BYTES = 24_000  # of a tool's result or a resource
 REPLY_DATA_BYTES = 64_000  # of a tool's structured result
 

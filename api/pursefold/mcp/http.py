@@ -1,5 +1,6 @@
 """The MCP endpoint: the SDK's stateless streamable HTTP transport, around our server."""
 
+import json
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
@@ -8,11 +9,13 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.requests import Request
-from starlette.types import Receive, Scope, Send
+from starlette.types import Message, Receive, Scope, Send
 
 from pursefold.core.caller import Caller
+from pursefold.core.shares import Load, load_of
 from pursefold.domain import limits
 from pursefold.mcp.server import build_server
+from pursefold.mcp.toolsets import TOOLS
 
 PATH = "/mcp"
 
@@ -32,9 +35,27 @@ class McpEndpoint:
         )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope)
-        request.state.caller = await self._authenticate(request)
-        await self.sessions.handle_request(scope, receive, send)
+        request = Request(scope, receive)
+        caller = request.state.caller = await self._authenticate(request)
+        turn_for = request.app.state.turn_for
+        async with turn_for(request, caller, Load.READ):  # Only the body tells what kind of call it is.
+            body = await request.body()
+        unread: list[Message] = [{"type": "http.request", "body": body}]
+
+        async def receive_again() -> Message:
+            return unread.pop() if unread else await receive()
+
+        async with turn_for(request, caller, _load_of(body)):
+            await self.sessions.handle_request(scope, receive_again, send)
+
+
+def _load_of(body: bytes) -> Load:
+    if len(body) > limits.LIGHT_BODY_BYTES:
+        return Load.HEAVY
+    try:
+        return load_of(TOOLS[json.loads(body)["params"]["name"]].operation)
+    except (ValueError, LookupError, TypeError, RecursionError):  # It calls no tool, or the SDK will refuse it.
+        return Load.READ
 
 
 def _caller_of(context: ServerRequestContext[Any]) -> Caller:

@@ -7,6 +7,7 @@ makes it. If that one dies after sending, the next attempt carries the same id, 
 import datetime as dt
 import logging
 import time
+from collections import Counter
 from concurrent.futures import Future, ThreadPoolExecutor
 from http import HTTPStatus
 
@@ -15,13 +16,14 @@ from sqlmodel import col
 
 from pursefold.core import clock
 from pursefold.core.site import Site
+from pursefold.domain.access import Role
 from pursefold.domain.messages import FOR_PROGRAMS
 from pursefold.notifications.posts import is_accepted
 from pursefold.notifications.push import WordingFor, push_post
 from pursefold.notifications.webhook_posts import webhook_post
 from pursefold.store.sql import Condition, fetch_all, fetch_one
 from pursefold.store.tables.notifications import Delivery, Notification, PushSubscription, Webhook
-from pursefold.store.tables.people import Budget
+from pursefold.store.tables.people import Budget, Membership
 
 _WAITS = [
     dt.timedelta(minutes=minutes) for minutes in (1, 5, 30, 120, 300, 600, 840, 1_200, 1_440)
@@ -30,34 +32,46 @@ _PUSH_RETRIES = 5  # After those, it is no longer news.
 _LEASE = dt.timedelta(minutes=2)
 _KEPT_FOR = dt.timedelta(days=30)
 _THREADS = 32
+_THREADS_PER_OWNER = 10
 _TURN_SECONDS = 3
 
 _log = logging.getLogger(__name__)
 
 
 class Sender:
-    """Each receiver has a thread of its own for a short turn, so that a slow one holds up only itself."""
+    """Each receiver has a thread of its own for a short turn, so that a slow one holds up only itself.
+
+    One owner's receivers get only some of the threads, however many they are.
+    """
 
     def __init__(self, wording_for: WordingFor) -> None:
         self._wording_for = wording_for
         self._threads = ThreadPoolExecutor(_THREADS, "outbox")
         self.turns: dict[str, Future[None]] = {}  # by receiver
+        self._owners: dict[str, str] = {}  # of the same receivers
 
     def start_due_deliveries(self, site: Site) -> None:
         """With nothing due, it only reads."""
         self.turns = {receiver: turn for receiver, turn in self.turns.items() if not turn.done()}
+        self._owners = {receiver: self._owners[receiver] for receiver in self.turns}
+        owner = select(func.min(Membership.user_id)).where(
+            col(Membership.budget_id) == Delivery.budget_id, col(Membership.role) == Role.OWNER
+        )
         receiver = (col(Delivery.budget_id), col(Delivery.receiver_id))
         due = (
-            select(*receiver)
+            select(*receiver, owner.scalar_subquery())
             .join(Budget, col(Budget.id) == Delivery.budget_id)
             .where(col(Delivery.due_at) <= clock.now(), col(Budget.visible))
             .group_by(*receiver)
-            .order_by(func.max(Delivery.attempts))
+            .order_by(func.max(Delivery.attempts), func.min(Delivery.due_at))
         )
         with site.database.read() as connection:
             receivers = connection.execute(due).all()
-        for budget_id, receiver_id in receivers:
-            if receiver_id not in self.turns:
+        in_use = Counter(self._owners.values())
+        for budget_id, receiver_id, owner_id in receivers:
+            if receiver_id not in self.turns and in_use[owner_id] < _THREADS_PER_OWNER:
+                in_use[owner_id] += 1
+                self._owners[receiver_id] = owner_id
                 self.turns[receiver_id] = self._threads.submit(self._take_turn, site, budget_id, receiver_id)
 
     def finish(self) -> None:
@@ -67,9 +81,10 @@ class Sender:
     def _take_turn(self, site: Site, budget_id: str, receiver_id: str) -> None:
         end = time.monotonic() + _TURN_SECONDS
         try:
-            while time.monotonic() < end and (delivery := _oldest_due(site, budget_id, receiver_id)):
-                if not is_accepted(attempt(site, delivery, self._wording_for)):
-                    return
+            with site.database.in_background():
+                while time.monotonic() < end and (delivery := _oldest_due(site, budget_id, receiver_id)):
+                    if not is_accepted(attempt(site, delivery, self._wording_for)):
+                        return
         except Exception:  # The lease of its attempt runs out, and a later round takes it up.
             _log.exception("A delivery to %s failed", receiver_id)
 

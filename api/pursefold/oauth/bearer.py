@@ -14,6 +14,7 @@ from pursefold.domain import limits
 from pursefold.domain.errors import Unauthenticated
 from pursefold.oauth import discovery
 from pursefold.oauth.error_log import log_error
+from pursefold.oauth.senders import turn_to_look_up
 from pursefold.users.tokens import Resource, caller_for_token
 
 
@@ -36,7 +37,8 @@ async def _caller_of(site: Site, request: Request) -> Caller:
     if scheme.lower() != "bearer" or not token:
         raise _challenge(site, resource, "Send a token in the header 'Authorization: Bearer TOKEN'.")
     try:
-        return await in_worker(lambda: caller_for_token(site, token, resource))
+        async with turn_to_look_up(request, token):
+            return await in_worker(lambda: caller_for_token(site, token, resource))
     except Unauthenticated as error:
         log_error(f"bearer token at {resource}", str(error))
         raise _challenge(site, resource, str(error), 'error="invalid_token"') from None

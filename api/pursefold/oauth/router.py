@@ -11,12 +11,14 @@ from starlette.routing import Route
 
 from pursefold.core import clock
 from pursefold.core.rate_limit import RateLimit
+from pursefold.core.shares import Load
 from pursefold.core.site import Site
 from pursefold.core.threads import in_worker
 from pursefold.domain.errors import InvalidInput, TooLarge, TooOften
 from pursefold.oauth import discovery
 from pursefold.oauth.adapters import ParsedRequest
 from pursefold.oauth.error_log import log_error
+from pursefold.oauth.senders import turn_for
 from pursefold.oauth.tokens import TokenServer
 from pursefold.oauth_clients.metadata import NoUsableRedirect
 from pursefold.oauth_clients.registration import Registration, register_client
@@ -60,10 +62,10 @@ async def _register(site: Site, limit: RateLimit, request: Request) -> Response:
     try:
         if site.settings.rate_limit:
             limit.count(network_of(request.client.host if request.client else ""))
-        registration = await in_worker(partial(register_client, site, await request.body()), writes=True)
+        async with turn_for(request, None, Load.WRITE):
+            registration = await in_worker(partial(register_client, site, await request.body()), writes=True)
     except TooOften as error:
-        wait = {"Retry-After": str(error.wait_seconds)}
-        return _refuse("registration", 429, "temporarily_unavailable", str(error), wait)
+        return _put_off("registration", error)
     except NoUsableRedirect as error:
         return _refuse("registration", 400, "invalid_redirect_uri", str(error))
     except (InvalidInput, TooLarge) as error:
@@ -91,6 +93,16 @@ def _what_was_kept(registration: Registration) -> dict[str, Any]:
 async def _answer_form(
     site: Site, step: str, answer: Callable[[TokenServer, ParsedRequest], Response], request: Request
 ) -> Response:
+    try:
+        async with turn_for(request, None, Load.WRITE):
+            return await _read_and_answer(site, step, answer, request)
+    except TooOften as error:
+        return _put_off(step, error)
+
+
+async def _read_and_answer(
+    site: Site, step: str, answer: Callable[[TokenServer, ParsedRequest], Response], request: Request
+) -> Response:
     body = await request.body()
     if not request.headers.get("Content-Type", "").lower().startswith(_FORM_TYPE) or len(body) > _FORM_BYTES:
         return _refuse(step, 400, "invalid_request", f"Send a body of {_FORM_TYPE}, up to {_FORM_BYTES // 1024} kB.")
@@ -101,6 +113,10 @@ async def _answer_form(
 
 def _revoke(server: TokenServer, request: ParsedRequest) -> Response:
     return server.create_endpoint_response("revocation", request)
+
+
+def _put_off(step: str, error: TooOften) -> Response:
+    return _refuse(step, 429, "temporarily_unavailable", str(error), {"Retry-After": str(error.wait_seconds)})
 
 
 def _refuse(step: str, status: int, error: str, cause: str, headers: Mapping[str, str] | None = None) -> Response:

@@ -9,9 +9,11 @@ from pursefold.archive.export import EXPORT_PATH, download_archive
 from pursefold.attachments.service import ATTACHMENT_PATH, OneAttachment, download_attachment
 from pursefold.core.downloads import Download
 from pursefold.core.models import parse_request
+from pursefold.core.threads import run_in_worker
 from pursefold.reports.downloads import REPORT_FILE_PATH, ReportDownload, download_report
 from pursefold.transactions.export import DOWNLOAD_PATH, RegisterDownload, download_register
 
+EXPORT_PATHS = (DOWNLOAD_PATH, REPORT_FILE_PATH, EXPORT_PATH)
 _TAG = "Downloads"
 
 
@@ -23,6 +25,7 @@ def add_downloads(router: APIRouter) -> None:
         tags=[_TAG],
         response_class=StreamingResponse,
     )
+    @run_in_worker
     def register_file(http: Request, budget: str, query: Annotated[RegisterDownload, Query()]) -> StreamingResponse:
         """The matching transactions as CSV or XLSX, oldest first, with a row for each line. Needs `read` access."""
         return file_response(download_register(http.state.caller, query, budget))
@@ -34,6 +37,7 @@ def add_downloads(router: APIRouter) -> None:
         tags=[_TAG],
         response_class=StreamingResponse,
     )
+    @run_in_worker
     def report_file(http: Request, budget: str, query: Annotated[ReportDownload, Query()]) -> StreamingResponse:
         """The report query as CSV or XLSX, with a row for each item and none for the total. Needs `read` access."""
         # FastAPI fills in the defaults, which would override a saved report's own choices.
@@ -47,6 +51,7 @@ def add_downloads(router: APIRouter) -> None:
         return file_response(download_attachment(http.state.caller, wanted, budget))
 
     @router.get(EXPORT_PATH, operation_id="export_budget", tags=[_TAG], response_class=StreamingResponse)
+    @run_in_worker
     def export_budget(http: Request, budget: str) -> StreamingResponse:
         """The whole budget as a zip that imports back to the same figures. Needs `read` access."""
         return file_response(download_archive(http.state.caller, budget))

@@ -13,6 +13,7 @@ from starlette import routing
 from pursefold import __version__
 from pursefold.core.operation import OPERATIONS, Kind
 from pursefold.core.routes import B, Route
+from pursefold.core.shares import Load, load_of
 from pursefold.execution.proposals import ProposalView
 from pursefold.rest import budget_upload, downloads, file_uploads, statement_upload
 from pursefold.rest.endpoints import OperationEndpoint
@@ -29,15 +30,18 @@ _ERROR = {
 
 
 class ApiRoute(APIRoute):
-    """Checks the token before the body is read. A dependency would run after."""
+    """Checks the token, and waits for its user's turn, before the body is read. A dependency would run after."""
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = self.endpoint if isinstance(self.endpoint, OperationEndpoint) else super().get_route_handler()
         short_path = self.path.removeprefix(PREFIX).replace(f"{B}/", "/")
+        load = load_of(OPERATIONS[self.name]) if self.name in OPERATIONS else Load.READ
+        load = Load.HEAVY if self.path.removeprefix(PREFIX) in downloads.EXPORT_PATHS else load
 
         async def authenticate_then_handle(request: Request) -> Response:
             caller = request.state.caller = await request.app.state.authenticate(request)
-            response = await handle(request)
+            async with request.app.state.turn_for(request, caller, load):
+                response = await handle(request)
             if request.method == "GET" or (self.name in OPERATIONS and not OPERATIONS[self.name].writes):
                 caller.site.reads.count(caller.grant_id, f"{request.method} {short_path}")
             return response

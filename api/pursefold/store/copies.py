@@ -14,6 +14,7 @@ from sqlalchemy import JSON, Connection, MetaData, Table, delete, event, insert,
 
 from pursefold.store.database import Database
 from pursefold.store.migrations import schema_of, upgrade
+from pursefold.store.query_limit import without_time_limit
 from pursefold.store.tables.base import rows_at_once
 
 _ROWS_AT_ONCE = 5_000
@@ -41,6 +42,7 @@ def remove_unfinished(folder: Path, begun_before: datetime) -> None:
             shutil.rmtree(path)
 
 
+@without_time_limit()
 def copy_database(database: Database, path: Path) -> None:
     """One snapshot, whatever its schema. Writers do not wait for it."""
     with database.read() as source, whole_or_absent(path) as draft:

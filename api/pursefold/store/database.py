@@ -4,7 +4,8 @@ import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from typing import Any, cast
+from contextvars import ContextVar
+from typing import Any, NamedTuple, cast
 
 from pydantic_core import to_json
 from sqlalchemy import Connection, Engine, Executable, create_engine, event, func, select, text
@@ -12,23 +13,64 @@ from sqlalchemy.exc import OperationalError
 
 from pursefold.store.cache import VersionedCache
 from pursefold.store.outages import outages_refused
+from pursefold.store.query_limit import limit_sqlite_statements, seconds_allowed
 
 _SQLITE_WAIT_MS = 120_000
 _SQLITE_WRITER_CACHE_KB = 12_000  # It holds one step of an import, whose pages would else be written several times.
+_WRITERS_PATIENCE = 10  # A write's statement may take so many times a read's, since it may wait for a lock.
+
+_is_background: ContextVar[bool] = ContextVar("is_background", default=False)
+
+
+class _Pools(NamedTuple):
+    readers: Engine
+    writers: Engine
+    # On SQLite, what a writer passes before it queues for the write lock.
+    gate: AbstractContextManager[Any]
 
 
 class Database:
-    """Readers and writers have separate pools, so a queue of writers never holds up a read."""
+    """Readers and writers have separate pools, so a queue of writers never holds up a read.
 
-    def __init__(self, url: str) -> None:
+    Background jobs and the readiness probe have their own too. On PostgreSQL that is 30 connections in all.
+    """
+
+    def __init__(self, url: str, query_seconds: float = 0) -> None:
         self.is_sqlite = url.startswith("sqlite")
         make_engine = _sqlite_engine if self.is_sqlite else _postgresql_engine
-        self._readers = make_engine(url, read_only=True)
-        self._writers = make_engine(url, read_only=False)
+
+        def pools(readers: int, writers: int, gate: AbstractContextManager[Any]) -> _Pools:
+            for_writes = make_engine(url, False, writers, query_seconds * _WRITERS_PATIENCE)
+            return _Pools(make_engine(url, True, readers, query_seconds), for_writes, gate)
+
+        self._for_requests = pools(12, 10, nullcontext())
+        self._for_background = pools(4, 3, threading.Lock() if self.is_sqlite else nullcontext())
+        self._for_probe = make_engine(url, True, 1, query_seconds)
         self._driver = self._writers.dialect.loaded_dbapi
         # SQLite's own wait for its one write lock is a poll with growing naps. This lock is handed on at once.
         self._turn: AbstractContextManager[Any] = threading.Lock() if self.is_sqlite else nullcontext()
         self.cache = VersionedCache()
+
+    @property
+    def _pools(self) -> _Pools:
+        return self._for_background if _is_background.get() else self._for_requests
+
+    @property
+    def _readers(self) -> Engine:
+        return self._pools.readers
+
+    @property
+    def _writers(self) -> Engine:
+        return self._pools.writers
+
+    @contextmanager
+    def in_background(self) -> Iterator[None]:
+        """Inside, no connection is taken from requests, nor waited for behind them."""
+        token = _is_background.set(True)
+        try:
+            yield
+        finally:
+            _is_background.reset(token)
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -39,7 +81,7 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """One transaction. It is on disk when the block ends, and is rolled back if the block raises."""
-        with outages_refused(self._driver), self._turn, self._writers.begin() as connection:
+        with outages_refused(self._driver), self._pools.gate, self._turn, self._writers.begin() as connection:
             yield connection
 
     @contextmanager
@@ -95,12 +137,14 @@ class Database:
             yield cast(sqlite3.Connection, connection.connection.driver_connection)
 
     def ping(self) -> None:
-        with self.read() as connection:
+        with outages_refused(self._driver), self._for_probe.connect() as connection:
             connection.execute(select(1))
 
     def close(self) -> None:
-        self._readers.dispose()
-        self._writers.dispose()
+        for pools in (self._for_requests, self._for_background):
+            pools.readers.dispose()
+            pools.writers.dispose()
+        self._for_probe.dispose()
 
 
 def _engine(url: str, **options: Any) -> Engine:
@@ -108,7 +152,7 @@ def _engine(url: str, **options: Any) -> Engine:
     return create_engine(url, hide_parameters=True, json_serializer=lambda value: to_json(value).decode(), **options)
 
 
-def _postgresql_engine(url: str, read_only: bool) -> Engine:
+def _postgresql_engine(url: str, read_only: bool, size: int, seconds: float) -> Engine:
     # A writer holds its budget's lock and must see what was committed while it waited.
     level = "REPEATABLE READ" if read_only else "READ COMMITTED"
     engine = _engine(
@@ -117,14 +161,17 @@ def _postgresql_engine(url: str, read_only: bool) -> Engine:
         execution_options={"postgresql_readonly": read_only},
         pool_pre_ping=True,
         connect_args={} if "connect_timeout=" in url else {"connect_timeout": 10},
-        pool_size=15,
+        pool_size=size,
         max_overflow=0,  # An overflow is closed after each use, and a new connection costs more than most requests.
         pool_use_lifo=True,
         pool_timeout=120,
     )
 
     # Compiling a plan takes longer than running any of ours.
-    settings = "SELECT set_config('jit', 'off', %(for_one_transaction)s)"
+    settings = (
+        "SELECT set_config('jit', 'off', %(for_one_transaction)s), "
+        "set_config('statement_timeout', %(limit)s, %(for_one_transaction)s)"
+    )
 
     @event.listens_for(engine, "connect")
     def prepare(connection: Any, record: Any) -> None:
@@ -135,19 +182,22 @@ def _postgresql_engine(url: str, read_only: bool) -> Engine:
         if record.info["is_pooled"]:
             connection.prepare_threshold = None
         else:
-            connection.execute(settings, {"for_one_transaction": False})
+            connection.execute(settings, {"for_one_transaction": False, "limit": f"{seconds:f}s"})
         connection.commit()
 
     @event.listens_for(engine, "begin")
     def begin(connection: Connection) -> None:
-        if connection.info["is_pooled"]:
-            connection.exec_driver_sql(settings, {"for_one_transaction": True})
+        allowed = seconds_allowed(seconds)
+        if connection.info["is_pooled"] or allowed != seconds:
+            connection.exec_driver_sql(settings, {"for_one_transaction": True, "limit": f"{allowed:f}s"})
 
     return engine
 
 
-def _sqlite_engine(url: str, read_only: bool) -> Engine:
-    engine = _engine(url, max_overflow=-1, pool_use_lifo=True, connect_args={"timeout": _SQLITE_WAIT_MS / 1000})
+def _sqlite_engine(url: str, read_only: bool, size: int, seconds: float) -> Engine:
+    waits = {"timeout": _SQLITE_WAIT_MS / 1000}
+    engine = _engine(url, pool_size=min(size, 5), max_overflow=-1, pool_use_lifo=True, connect_args=waits)
+    limit_sqlite_statements(engine, seconds)
 
     @event.listens_for(engine, "connect")
     def prepare(connection: sqlite3.Connection, _: object) -> None:

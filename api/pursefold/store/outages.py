@@ -10,6 +10,7 @@ from sqlalchemy import exc
 
 from pursefold.domain.errors import Unavailable
 from pursefold.domain.messages import Message, message
+from pursefold.store.query_limit import overtime_refused
 
 _log = logging.getLogger(__name__)
 
@@ -33,7 +34,8 @@ _SQLITE_OUTAGES = {
 def outages_refused(driver: Any) -> Iterator[None]:
     """`driver` is the module sqlite3 or psycopg, whose own errors come from bulk inserts and backups."""
     try:
-        yield
+        with overtime_refused():
+            yield
     except (exc.DBAPIError, exc.TimeoutError, driver.Error) as error:
         cause = getattr(error, "orig", error)
         if (outage := _message_for(cause, driver)) is None:

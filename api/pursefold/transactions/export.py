@@ -26,6 +26,7 @@ from pursefold.ledger.filters import ITS_LINES, RegisterFilter, Selection, Trans
 from pursefold.ledger.other_payees import OtherPayees, other_payees
 from pursefold.ledger.saved_queries import with_ids
 from pursefold.ledger.starting_lines import starting_among
+from pursefold.store.query_limit import without_time_limit
 from pursefold.store.sql import IDS_PER_STATEMENT, same_budget, total
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.ledger import Account, Category, Group, Line, Payee, Tag, Tagging, Transaction
@@ -85,6 +86,7 @@ def export_transactions(context: Context, request: RegisterExport) -> ExportLink
     )
 
 
+@without_time_limit()
 def download_register(caller: Caller, request: RegisterDownload, budget: str) -> Download:
     """The rows go to disk a batch at a time, and are sent from there, so a slow reader holds no snapshot open."""
     with ExitStack() as on_failure, reading(caller, budget) as context:

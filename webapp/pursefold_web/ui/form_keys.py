@@ -93,7 +93,7 @@ async def answered_once(request: Request, visit: Visit, handle: Callable[[Reques
         response = await handle(request)
     except Exception as error:
         if visit.has_used_key:
-            await in_worker(partial(keep_reply, site, visit, _way_back(request, visit)), writes=True)
+            await in_worker(partial(keep_reply, site, visit, _way_back(request, visit)), writes=True, is_quick=True)
         elif again := await _repeated_reply(request, visit):
             return again
         elif isinstance(error, AlreadySent):
@@ -102,12 +102,16 @@ async def answered_once(request: Request, visit: Visit, handle: Callable[[Reques
     if not visit.has_used_key:
         return await _repeated_reply(request, visit) or with_toast(response, visit.toast)
     if response.status_code >= 400 and not visit.has_changed_budget:
-        await in_worker(partial(release_key, site, visit), writes=True)
+        await in_worker(partial(release_key, site, visit), writes=True, is_quick=True)
     elif not isinstance(response, StreamingResponse):
         path = _path_to_keep(response) or _way_back(request, visit)
         may_be_secret = path is None or "Set-Cookie" in response.headers
         sealed = seal_reply(site, request.state.form_key, response) if may_be_secret else None
-        await in_worker(partial(keep_reply, site, visit, path, "HX-Redirect" in response.headers, sealed), writes=True)
+        await in_worker(
+            partial(keep_reply, site, visit, path, "HX-Redirect" in response.headers, sealed),
+            writes=True,
+            is_quick=True,
+        )
     return with_toast(response, visit.toast)
 
 
@@ -126,7 +130,7 @@ async def _repeated_reply(request: Request, visit: Visit) -> Response | None:
     if (key := visit.form_key) is None:
         return None
     look_up = partial(key.first_sent, request.app.state.site, getattr(request.state, "caller", None))
-    if (first := await in_worker(look_up, writes=True)) is None:
+    if (first := await in_worker(look_up, writes=True, is_quick=True)) is None:
         return None
     if first.reply is None and first.budget_id is None:
         raise Unavailable(

@@ -1,6 +1,5 @@
 """Who a page is for, and where a post may come from."""
 
-from functools import partial
 from typing import Annotated
 from urllib.parse import quote
 
@@ -8,14 +7,12 @@ from fastapi import APIRouter, Depends, Request, Response
 
 from pursefold.core.caller import Caller
 from pursefold.core.site import Site
-from pursefold.core.threads import in_worker
 from pursefold.domain.errors import Forbidden, Unauthenticated
-from pursefold.users.sessions import SESSION_LIFETIME, caller_for_session
+from pursefold.users.sessions import SESSION_LIFETIME
 from pursefold_web.ui.forms import read_fields
 from pursefold_web.ui.page_route import PageRoute
 from pursefold_web.ui.paths import previous_page
-
-SESSION_COOKIE = "pursefold_session"
+from pursefold_web.ui.visitors import SESSION_COOKIE as SESSION_COOKIE
 
 
 class SignInNeeded(Unauthenticated):
@@ -51,8 +48,8 @@ def site_of(request: Request) -> Site:
 
 
 async def visitor(request: Request) -> Caller | None:
-    secret = request.cookies.get(SESSION_COOKIE)
-    return await in_worker(partial(caller_for_session, site_of(request), secret)) if secret else None
+    caller: Caller | None = request.state.visitor
+    return caller
 
 
 async def signed_in(request: Request) -> Caller:

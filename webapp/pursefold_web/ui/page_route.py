@@ -1,9 +1,8 @@
 """What happens around every page's handler."""
 
 import inspect
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
-from functools import partial, wraps
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -11,11 +10,14 @@ from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
 from fastapi.routing import APIRoute
 
-from pursefold.core.threads import in_worker
+from pursefold.core.shares import Load
+from pursefold.core.threads import run_in_worker
 from pursefold.domain.errors import InvalidInput, NotFound
+from pursefold.oauth.senders import turn_for
 from pursefold_web.locales.formats import PageLocale
 from pursefold_web.ui.display import display_of
 from pursefold_web.ui.form_keys import answered_once
+from pursefold_web.ui.visitors import look_up_visitor
 from pursefold_web.ui.visits import visiting
 
 PREVIEW = "preview"  # The tag of a GET that makes a dry run, and so waits for the budget's lock.
@@ -24,10 +26,14 @@ _DATES_IN_ADDRESSES = ("start_date", "end_date", "as_of", "since")
 
 
 class PageRoute(APIRoute):
+    """A `Load` among a route's tags says which of the visitor's turns it takes."""
+
     def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
-        may_wait = "POST" in options["methods"] or PREVIEW in (options.get("tags") or ())
-        if may_wait and not inspect.iscoroutinefunction(endpoint):
-            endpoint = _in_a_writers_thread(endpoint)
+        tags = options.get("tags") or ()
+        may_wait = "POST" in options["methods"] or PREVIEW in tags
+        self._load = next((load for load in Load if load in tags), Load.WRITE if may_wait else Load.READ)
+        if not inspect.iscoroutinefunction(endpoint):
+            endpoint = run_in_worker(endpoint, writes=may_wait)
         super().__init__(path, endpoint, **options)
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
@@ -40,8 +46,10 @@ class PageRoute(APIRoute):
             asked = request.query_params.multi_items() if request.method == "GET" else []
             if (query := [(name, _in_address(locale, name, text)) for name, text in asked]) != asked:
                 return RedirectResponse(f"{quote(request.scope['path'])}?{urlencode(query)}", 303)
-            with visiting(locale) as visit:
-                response = await answered_once(request, visit, handle)
+            request.state.visitor = await look_up_visitor(request)
+            async with turn_for(request, request.state.visitor, self._load):
+                with visiting(locale) as visit:
+                    response = await answered_once(request, visit, handle)
             return for_script(response) if SCRIPT_HEADER in request.headers else response
 
         return handle_visit
@@ -54,16 +62,6 @@ def for_script(response: Response) -> Response:
         response.headers["HX-Redirect"] = response.headers["Location"]
         del response.headers["Location"]
     return response
-
-
-def _in_a_writers_thread(handler: Callable[..., Response]) -> Callable[..., Awaitable[Response]]:
-    """So that no reader waits for a thread behind it."""
-
-    @wraps(handler)
-    async def handle(**arguments: Any) -> Response:
-        return await in_worker(partial(handler, **arguments), writes=True)
-
-    return handle
 
 
 def _in_address(locale: PageLocale, name: str, text: str) -> str:

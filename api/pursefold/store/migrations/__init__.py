@@ -10,6 +10,7 @@ from sqlalchemy import Connection, inspect, text
 
 from pursefold.domain.errors import Conflict
 from pursefold.store.database import Database
+from pursefold.store.query_limit import without_time_limit
 from pursefold.store.statistics import assume_large_budgets
 
 # A migration's file name starts with its revision.
@@ -17,6 +18,7 @@ SCHEMAS = sorted(path.name.partition("_")[0] for path in Path(__file__).with_nam
 _ALEMBIC_IS_IN_USE = threading.Lock()  # It keeps the migration that is under way in a global.
 
 
+@without_time_limit()
 def migrate(database: Database, back_up: Callable[[str], None] = lambda _: None) -> None:
     """All or nothing, and once however many processes start together. `back_up` is told the schema that is left."""
     with database.read() as connection:

@@ -8,6 +8,7 @@ from pursefold.bank_sync.notices import confirm_balance, dismiss_gaps, dismiss_s
 from pursefold.bank_sync.queries import read_owned_link
 from pursefold.bank_sync.views import owned_link_view
 from pursefold.core.context import reading
+from pursefold.core.shares import Load
 from pursefold.domain.messages import message
 from pursefold_web.pages.bank_sync.overview import announce, browser_of
 from pursefold_web.ui.date_fields import optional_date
@@ -45,7 +46,7 @@ def save_accounts(request: Request, caller: SignedIn, form: Posted, budget: str,
     return redirect(f"/budgets/{budget}/banks")
 
 
-@router.post("/find")
+@router.post("/find", tags=[Load.CALLS_OUT])
 def look_again(caller: SignedIn, budget: str, link: str) -> Response:
     with once(caller.site):
         find_accounts(caller, budget, link)

@@ -9,6 +9,7 @@ from pursefold.bank_sync.views import BankAccountView, BankLinkView, list_bank_l
 from pursefold.banks.wire import Browser
 from pursefold.core.context import reading
 from pursefold.core.models import NoInput
+from pursefold.core.shares import Load
 from pursefold.domain.messages import joined, message, plural
 from pursefold_web.pages.users.devices import address_of
 from pursefold_web.ui.form_keys import once
@@ -29,7 +30,7 @@ def banks_page(request: Request, caller: SignedIn, budget: str) -> Response:
         return render_in_budget(request, context, "bank_sync/page.html", links=links, form=Form(), **values)
 
 
-@router.post("/sync")
+@router.post("/sync", tags=[Load.CALLS_OUT])
 def sync(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
     wanted = form.parse(SyncRequest, account=form["account"] or None)
     with once(caller.site):

@@ -16,6 +16,7 @@ from pursefold.budgets.defaults import assume_time_zone
 from pursefold.core.caller import Caller
 from pursefold.core.context import reading
 from pursefold.core.models import NoInput
+from pursefold.core.shares import Load
 from pursefold.core.threads import in_worker
 from pursefold.domain import limits
 from pursefold.domain.errors import NotFound, as_full_disk
@@ -81,7 +82,7 @@ def import_report(request: Request, caller: SignedIn, budget: str) -> Response:
         return render_in_budget(request, context, "budget_import/report.html", report=reports[0])
 
 
-@router.get("/{budget}/export")
+@router.get("/{budget}/export", tags=[Load.HEAVY])
 def export_archive(caller: SignedIn, budget: str) -> Response:
     file = download_archive(caller, budget)
     return file_response(file)

@@ -11,6 +11,7 @@ from pursefold.accounts.service import list_accounts
 from pursefold.categories.groups import GroupFilter, list_groups
 from pursefold.core.context import Context, reading
 from pursefold.core.models import NoInput, parse_request
+from pursefold.core.shares import Load
 from pursefold.domain.errors import InvalidInput, NotFound
 from pursefold.ledger.saved_queries import deleted_from, with_ids
 from pursefold.reports.downloads import REPORT_FILE_PATH, ReportDownload, download_report
@@ -103,7 +104,7 @@ def custom_report_page(request: Request, caller: SignedIn, budget: str) -> Respo
         )
 
 
-@router.get(REPORT_FILE_PATH)
+@router.get(REPORT_FILE_PATH, tags=[Load.HEAVY])
 def report_file(request: Request, caller: SignedIn, budget: str) -> Response:
     asked = parse_request(ReportDownload, _filled_in(request, *ReportDownload.model_fields))
     file = download_report(caller, asked, budget)

@@ -6,6 +6,7 @@ from fastapi import Request, Response
 
 from pursefold.core.context import Context, reading
 from pursefold.core.models import NoInput, parse_request
+from pursefold.core.shares import Load
 from pursefold.domain.errors import ConfirmationNeeded, InvalidInput, NotFound
 from pursefold.domain.messages import counted, joined, message
 from pursefold.ledger.usage import start_of_latest
@@ -72,7 +73,7 @@ def add_rule(request: Request, caller: SignedIn, form: Posted, budget: str) -> R
     return _after_saving(request, form, budget, saved)
 
 
-@router.post("/preview")
+@router.post("/preview", tags=[Load.HEAVY])
 def live_preview(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
     """A rule that is half typed is no fault, so the preview says what it waits for."""
     with reading_to_edit(caller, budget) as context:
@@ -86,7 +87,7 @@ def live_preview(request: Request, caller: SignedIn, form: Posted, budget: str) 
         return render(request, "rules/preview.html", found=found, error=error, since=since)
 
 
-@router.get("/run")
+@router.get("/run", tags=[Load.HEAVY])
 def run_page(request: Request, caller: SignedIn, budget: str) -> Response:
     with reading_to_edit(caller, budget) as context:
         form = Form({"start_date": str(start_of_latest(context, _TRIED_AT_FIRST) or ""), **request.query_params})
@@ -95,7 +96,7 @@ def run_page(request: Request, caller: SignedIn, budget: str) -> Response:
         return render_in_budget(request, context, "rules/run.html", rule=rule, found=found, form=form, **_ROWS)
 
 
-@router.post("/run")
+@router.post("/run", tags=[Load.HEAVY])
 def run(request: Request, caller: SignedIn, form: Posted, budget: str) -> Response:
     def wanted(_: Context) -> RuleRun:
         return form.parse(RuleRun, **_scope(form), confirm="confirm" in form)
