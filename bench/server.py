@@ -75,6 +75,11 @@ class Server(Client):
         super().__init__(port, self.bearer())
         self.start()
 
+    @property
+    def database_url(self) -> str:
+        own_file = Path(self._environment["PURSEFOLD_DATA_DIR"], "pursefold.db")
+        return self._environment.get("PURSEFOLD_DATABASE_URL", f"sqlite:///{own_file}")
+
     def start(self) -> None:
         command = [COMMAND, "serve", "--port", str(self.port)]
         log = Path(self._environment["PURSEFOLD_DATA_DIR"], "server.log")
@@ -128,9 +133,10 @@ class Server(Client):
 
 
 @contextmanager
-def serving(database_url: str | None = None, kind: type[Server] = Server) -> Iterator[Server]:
+def serving(database_url: str | None = None, kind: type[Server] = Server, **settings: str) -> Iterator[Server]:
     """On SQLite in a temporary folder, or on a scratch PostgreSQL database, which keeps the budgets."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("PURSEFOLD_")}
+    environment |= {f"PURSEFOLD_{name.upper()}": value for name, value in settings.items()}
     if database_url:
         environment["PURSEFOLD_DATABASE_URL"] = database_url
     with (
