@@ -110,6 +110,8 @@ class Settings(BaseSettings):
     webhook_hosts: Annotated[list[str], NoDecode] = Field(default_factory=list)
     rate_limit: bool = True
     # For each of these, 0 is no limit.
+    budgets_per_user: int = Field(default=500, ge=0)
+    storage_mb_per_user: int = Field(default=10_000, ge=0, le=10**9)
     query_seconds: float = Field(default=30, ge=0, le=86_400)
     # Whether apps are told that a metadata document can replace registration.
     client_documents: bool = True

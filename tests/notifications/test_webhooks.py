@@ -14,7 +14,7 @@ from sqlalchemy import Engine, event
 
 from pursefold.domain.errors import Forbidden
 from pursefold.execution.approval import approve_proposal, effect_of_proposal, reject_proposal
-from pursefold.notifications import checking_job, posts
+from pursefold.notifications import checking_job, posts, sending
 from pursefold.notifications.sending import Sender, prune_old_deliveries
 from pursefold.notifications.webhook_posts import signature
 from pursefold.notifications.webhooks import NewWebhook, create_webhook
@@ -190,6 +190,30 @@ def test_a_slow_receiver_holds_up_no_other_and_no_write(server, home, receiver):
     assert [one.path for one in receiver.received].count("/slow") == 1
     released.set()
     sender.finish()
+
+
+def test_one_owners_slow_receivers_leave_threads_for_others(server, home, receiver, monkeypatch):
+    monkeypatch.setattr(sending, "_THREADS", 3)
+    monkeypatch.setattr(sending, "_THREADS_PER_OWNER", 2)
+    arrived, released = queue.Queue(), threading.Event()
+
+    def answer(received):
+        arrived.put(received.path)
+        assert received.path == "/quick" or released.wait(60)
+        return 204
+
+    second, neighbour = home.user.new_budget("Second"), server.new_user().new_budget()
+    for budget, names in [(home, ["slow"] * 2), (second, ["slow"] * 2), (neighbour, ["quick"])]:
+        for name in names:
+            add_webhook(budget, f"https://hooks.example/{name}")
+        budget.post("/tags", name="first")
+    receiver.answer, sender = answer, Sender(preferred_locale)
+    sender.start_due_deliveries(server.site)
+    assert sorted(arrived.get(timeout=60) for _ in range(3)) == ["/quick", "/slow", "/slow"]
+    released.set()
+    sender.finish()
+    deliver(server.site)
+    assert len(receiver.received) == 5
 
 
 def test_a_receiver_that_is_gone_gets_nothing_until_it_accepts_a_test(server, home, receiver, time):

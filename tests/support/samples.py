@@ -43,7 +43,7 @@ def ledger_rows(home):
         rows = {
             name: {row.id: row._asdict() for row in context.having(model)} for name, model in recorded_models().items()
         }
-        for name in ("version", "stamp"):
+        for name in ("version", "stamp", "stored_bytes"):
             rows["budgets"][home.id].pop(name)
         return rows | {"totals": stored_totals(context.connection, home.id)}
 

@@ -10,6 +10,7 @@ import anyio
 from pursefold.admin.backups import back_up_daily
 from pursefold.bank_sync.daily_job import sync_due_banks
 from pursefold.budgets.stage import sweep_hidden_budgets
+from pursefold.core.quotas import measure_budgets
 from pursefold.core.read_counts import prune_read_counts
 from pursefold.core.site import Site
 from pursefold.core.threads import in_own_thread
@@ -51,6 +52,7 @@ async def background_jobs(site: Site) -> AsyncIterator[None]:
 def _sweep(site: Site) -> None:
     sweep_hidden_budgets(site.database)
     prune_read_counts(site.database)
+    measure_budgets(site.database)
 
 
 def _run(job: Callable[[Site], None], site: Site) -> None:

@@ -8,6 +8,7 @@ from pursefold.core.caller import Caller
 from pursefold.core.change import changing
 from pursefold.core.change_log import start_of
 from pursefold.core.context import Context
+from pursefold.core.quotas import measure_budgets
 from pursefold.core.traces import note_erasure
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import counted, message
@@ -52,4 +53,5 @@ def erase_history(caller: Caller, budget: str, before_date: str) -> int:
             execute(delete(kept).where(change.owns(kept), col(kept.created_at) < cutoff))
         note_erasure(change.connection)
         change.record(message("Erased the history before {day}: {changes}", day=day, changes=counted(erased, "change")))
-        return erased
+    measure_budgets(caller.site.database, change.budget.id)
+    return erased

@@ -15,6 +15,7 @@ from pursefold.core.change import Change, open_change
 from pursefold.core.context import Context
 from pursefold.core.models import Name, NoInput, Page, Request, Result
 from pursefold.core.operation import across_budgets, reads, writes
+from pursefold.core.quotas import require_room_for_budget
 from pursefold.core.summaries import listed_fields
 from pursefold.core.traces import note_erasure
 from pursefold.domain.access import Access, Role
@@ -107,7 +108,8 @@ def create_budget(caller: Caller, request: NewBudget) -> CreatedBudget:
     assumed += [assume_time_zone(caller)] if request.time_zone is None else []
     settings = dict(request) | {one.setting: one.value for one in assumed}
     budget = new_budget_row(request.name, Currency.from_code(settings["currency"]), request.mode, settings["time_zone"])
-    with caller.site.database.write() as connection:
+    with caller.site.database.write_alone(caller.user_id) as connection:
+        require_room_for_budget(connection, caller)
         insert_row(connection, budget)
         insert_row(connection, Membership(user_id=caller.user_id, budget_id=budget.id, role=Role.OWNER))
         view = budget_view(Context(connection, caller, Reach(budget, Role.OWNER)))

@@ -13,6 +13,7 @@ from pursefold.core import clock
 from pursefold.core.caller import Caller, Reach, reach_budget
 from pursefold.core.change import Change, lock_budget
 from pursefold.core.context import Context
+from pursefold.core.quotas import require_room_for_budget, size_of
 from pursefold.core.totals import add_to_stored_totals, postings_of
 from pursefold.domain.access import Role
 from pursefold.domain.errors import Conflict, InvalidInput
@@ -95,8 +96,12 @@ class Stage:
     @contextmanager
     def showing(self, operation: str) -> Iterator[Change]:
         """The last step: the caller becomes the owner, and the log gets its first change."""
+        with self.reading() as context:
+            size = size_of(context.connection, self.budget_id)
         with self.step() as connection:
-            connection.execute(update(Budget).where(col(Budget.id) == self.budget_id).values(visible=True))
+            require_room_for_budget(connection, self._caller, size)
+            shown = update(Budget).where(col(Budget.id) == self.budget_id).values(visible=True, stored_bytes=size)
+            connection.execute(shown)
             insert_row(connection, Membership(user_id=self._caller.user_id, budget_id=self.budget_id, role=Role.OWNER))
             _state_starting_balances(connection, self.budget_id)
             lock_budget(connection, self.budget_id)
@@ -120,6 +125,7 @@ def staging(caller: Caller, budget: Budget) -> Iterator[Stage]:
     sweep_hidden_budgets(database)
     budget.visible = False
     with database.write() as connection:
+        require_room_for_budget(connection, caller)
         insert_row(connection, budget)
         insert_row(connection, Import(budget_id=budget.id, change_id=stage.change_id, touched_at=clock.now()))
     try:

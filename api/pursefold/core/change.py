@@ -21,6 +21,7 @@ from pursefold.core.journal import Cause, Edit, log_edits, transaction_id_of
 from pursefold.core.loan_charges import follow_loans
 from pursefold.core.names import NameMemory
 from pursefold.core.outbox import announce
+from pursefold.core.quotas import bytes_of, count_change
 from pursefold.core.revaluations import revalue_emptied_accounts
 from pursefold.core.site import Site
 from pursefold.core.starting_balances import follow_edits
@@ -72,6 +73,7 @@ class Change(Context):
         self.approved_by: str | None = None
         self.reason: str | None = None  # the caller's, in case this becomes a proposal
         self.wrote_in_bulk = False
+        self.unlogged_bytes = 0  # of files, and of rows inserted in bulk
         self.undid: list[str] = []
         self.undid_in_part: dict[str, list[str]] = {}
         self.request_hash: str | None = None
@@ -199,6 +201,7 @@ class Change(Context):
             return
         for model, rows in tables.items():
             self._guard(model, rows[0], None, rows[0])
+            self.unlogged_bytes += bytes_of(model, rows)
             insert_marked(self.connection, model, rows, {"budget_id": self.budget.id, "change_id": self.id})
         measure_after_bulk_insert(self.connection, [model for model, rows in tables.items() if len(rows) > 1_000])
         self.wrote_in_bulk = True
@@ -276,12 +279,16 @@ class Change(Context):
         if differences.booked and revalue_emptied_accounts(self, differences):
             self.settle()
 
+    def count_against_quota(self, operation: str) -> None:
+        count_change(self, operation, self.journal, self.unlogged_bytes)
+
     def finish(self, operation: str) -> None:
         if not self.is_recorded:
             if self.has_written:
                 raise RuntimeError(f"{operation} did not say what it changed")
             return  # It found nothing to do, so there is nothing to log.
         self.settle()
+        self.count_against_quota(operation)
         entry = LoggedChange(
             budget_id=self.budget.id,
             id=self.id,

@@ -164,6 +164,7 @@ def keep_proposal(
             "them, and put many writes into one batch.",
             count=len(waiting),
         )
+    dry_run.count_against_quota(operation)  # It keeps about as much as its change would.
     insert_row(connection, proposal.sqlmodel_update(findings))
     announce(dry_run, "proposal.made", proposal_id=proposal.id)
     return proposal_view(dry_run, proposal.id)

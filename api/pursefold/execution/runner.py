@@ -150,6 +150,7 @@ def _finish(change: Change, operation: Operation[Any, Any], result: Any) -> Outc
 
 def _dry_run(change: Change, operation: Operation[Any, Any], request: Request, *, is_guarded: bool) -> Outcome[Any]:
     result, effect = with_effect(change, partial(perform, change, operation, request))
+    change.count_against_quota(operation.name)
     if is_guarded:
         effect = effect.model_copy(update={"waits_because": judge(change, operation.name, request).waits_because})
     return Outcome(result=result, effect=effect)

@@ -28,6 +28,7 @@ def store_file(change: Change, checksum: str, content: bytes) -> None:
     require_room_for_files(count + 1, (size or 0) + len(content))
     file = StoredFile(budget_id=change.budget.id, checksum=checksum, size=len(content), content=content)
     insert_row(change.connection, file)
+    change.unlogged_bytes += len(content)
 
 
 def require_room_for_files(count: int, size: int) -> None:

@@ -33,6 +33,8 @@ class Budget(SQLModel, table=True):
     version: int = Field(default=0, sa_type=BigInteger)
     # Random for each version. A database that was put back repeats versions, but not stamps.
     stamp: str | None = None
+    # An estimate, for its owners' quotas. Null until a budget from an earlier release has been measured.
+    stored_bytes: int | None = Field(default=0, sa_type=BigInteger)
     # False while the budget is being imported or erased.
     visible: bool = True
     created_at: datetime
