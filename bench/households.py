@@ -1,8 +1,10 @@
 """Puts a mixed load on two replicas that serve many households from one PostgreSQL.
 
 .venv/bin/python bench/households.py [--budgets 1000] [--clients 8] [--seconds 45] [--database-url URL]
+    [--importing EXPORT.zip]
 
 With no URL it starts a PostgreSQL of its own, with the default settings. It exits with 1 if any request failed.
+With --importing, one more household imports that export again and again meanwhile, at the replicas in turn.
 """
 
 import json
@@ -20,7 +22,7 @@ from statistics import quantiles
 from typing import Any, NamedTuple
 from uuid import uuid4
 
-from server import API, Client, serving
+from server import API, Client, Server, serving
 from sqlalchemy import Connection, String, bindparam, insert, select, text
 from sqlmodel import SQLModel
 from timing import arguments_for, duration, print_table
@@ -121,8 +123,9 @@ def main() -> None:
     parser.add_argument("--budgets", type=int, default=1_000)
     parser.add_argument("--clients", type=int, default=8)
     parser.add_argument("--seconds", type=float, default=45)
+    parser.add_argument("--importing", type=Path)
     arguments = parser.parse_args()
-    with ExitStack() as running, ThreadPoolExecutor(arguments.clients) as pool:
+    with ExitStack() as running, ThreadPoolExecutor(arguments.clients + 1) as pool:
         url = arguments.database_url or own_postgres(running)
         site = running.enter_context(closing(Site.open(Settings(database_url=url))))
         households = settle_households(site, arguments.budgets)
@@ -133,15 +136,27 @@ def main() -> None:
         if not arguments.database_url:
             watched["PostgreSQL"] = lambda: ask(site, "SELECT array_agg(pid) FROM pg_stat_activity")
         before, start = {name: cpu_seconds(pids()) for name, pids in watched.items()}, time.monotonic()
+        imports = pool.submit(keep_importing, replicas, arguments.importing, start + arguments.seconds)
         list(pool.map(partial(Visitor.run, seconds=arguments.seconds), visitors))
         seconds = time.monotonic() - start
         cpu = {name: cpu_seconds(pids()) - before[name] for name, pids in watched.items()}
+        if taken := imports.result():
+            print(f"Meanwhile, imports took {', '.join(f'{one:.0f} s' for one in taken)}. Their processor time counts.")
         print(
             f"{arguments.budgets:,} budgets, {ask(site, 'SELECT count(*) FROM transactions'):,} transactions, "
             f"{ask(site, 'SELECT pg_database_size(current_database())') / 1e6:,.0f} MB on PostgreSQL "
             f"{ask(site, 'SHOW server_version').split()[0]}; {arguments.clients} clients; {os.cpu_count()} cores\n"
         )
     report(visitors, seconds, cpu)
+
+
+def keep_importing(replicas: list[Server], export: Path | None, until: float) -> list[float]:
+    """Returns the seconds that each import took."""
+    taken: list[float] = []
+    while export and (start := time.monotonic()) < until:
+        replicas[len(taken) % len(replicas)].import_budget(export.read_bytes())
+        taken.append(time.monotonic() - start)
+    return taken
 
 
 def own_postgres(running: ExitStack) -> str:
