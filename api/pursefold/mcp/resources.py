@@ -99,6 +99,7 @@ def read_resource(caller: Caller, uri: str, static: Path) -> types.ReadResourceR
     if not _has_its_budget(caller):
         raise NotFound("Resources need a connection to exactly one budget. Use the tools, which take a budget_id.")
     texts = _texts(address, resource, resource.read(caller), Part.at(cursor))
+    caller.site.reads.count(caller.grant_id, address)
     if named := budget_to_name(caller, None):
         texts.append((f"This is of the budget {quoted(named.name)}.", "text/plain"))
     return types.ReadResourceResult(
