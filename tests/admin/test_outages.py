@@ -3,13 +3,15 @@
 import resource
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import count
 from threading import Event
 
 import pytest
+from sqlalchemy import text
 
 from pursefold.settings import Settings
+from pursefold.store.database import Database
 from tests.support.actual_export import ActualExport, upload
 from tests.support.browser import plain_browser
 from tests.support.postgres import running_postgres
@@ -44,6 +46,20 @@ def files_limited(server, to_bytes):
         yield
     finally:
         resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, before)
+
+
+def test_a_connection_that_postgresql_has_closed_is_replaced_unnoticed(own_postgres):
+    with closing(Database(Settings(database_url=own_postgres.new_database()).database_url)) as database:
+        database.ping()
+        own_postgres.crash()
+        own_postgres.start()
+        with database.read() as connection:
+            backend = connection.scalar(text("SELECT pg_backend_pid()"))
+        with database.write() as connection:
+            assert connection.scalar(text("SELECT pg_terminate_backend(:pid, 60000)"), {"pid": backend})
+        database.ping()
+        with database.read() as connection:
+            assert connection.scalar(text("SELECT pg_backend_pid()")) != backend
 
 
 def test_postgresql_crashes_under_load_and_each_retried_write_is_there_once(own_postgres, tmp_path):

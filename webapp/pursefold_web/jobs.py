@@ -1,6 +1,7 @@
 """Work that runs beside the requests, for as long as the app does. Each job has a thread of its own."""
 
 import logging
+import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import partial
@@ -25,6 +26,8 @@ PAUSE_SECONDS = 60
 _SOON_SECONDS = 2
 NOTIFYING_SECONDS = 2
 _HOUR_SECONDS = 3_600
+# Checking many busy budgets never ends, so it rests this many times as long as it has worked.
+_REST_FROM_CHECKS = 9
 
 _log = logging.getLogger(__name__)
 
@@ -41,7 +44,7 @@ async def background_jobs(site: Site) -> AsyncIterator[None]:
         jobs.start_soon(_repeat, back_up_daily, site, _HOUR_SECONDS)
         if site.database.is_sqlite:
             jobs.start_soon(_repeat, remove_traces, site, _SOON_SECONDS)
-        jobs.start_soon(_repeat_after_a_pause, check_budgets, site, NOTIFYING_SECONDS)
+        jobs.start_soon(_repeat_after_a_pause, check_budgets, site, NOTIFYING_SECONDS, _REST_FROM_CHECKS)
         jobs.start_soon(_repeat_after_a_pause, sender.start_due_deliveries, site, NOTIFYING_SECONDS)
         jobs.start_soon(_repeat, prune_old_deliveries, site, _HOUR_SECONDS)
         yield
@@ -55,20 +58,23 @@ def _sweep(site: Site) -> None:
     measure_budgets(site.database)
 
 
-def _run(job: Callable[[Site], None], site: Site) -> None:
-    with site.database.in_background():
-        job(site)
+def _run(job: Callable[[Site], None], site: Site) -> float:
+    """Returns the processor's time that it took."""
+    start = time.thread_time()
+    try:
+        with site.database.in_background():
+            job(site)
+    except Exception:  # The database may be back by the next round.
+        _log.exception("The job %s failed", job.__name__)
+    return time.thread_time() - start
 
 
-async def _repeat_after_a_pause(job: Callable[[Site], None], site: Site, pause_seconds: float) -> None:
+async def _repeat_after_a_pause(job: Callable[[Site], None], site: Site, pause_seconds: float, rest: float = 0) -> None:
     await anyio.sleep(pause_seconds)
-    await _repeat(job, site, pause_seconds)
+    await _repeat(job, site, pause_seconds, rest)
 
 
-async def _repeat(job: Callable[[Site], None], site: Site, pause_seconds: float) -> None:
+async def _repeat(job: Callable[[Site], None], site: Site, pause_seconds: float, rest: float = 0) -> None:
     while True:
-        try:
-            await in_own_thread(partial(_run, job, site))
-        except Exception:  # The database may be back by the next round.
-            _log.exception("The job %s failed", job.__name__)
-        await anyio.sleep(pause_seconds)
+        worked = await in_own_thread(partial(_run, job, site))
+        await anyio.sleep(max(pause_seconds, min(worked * rest, PAUSE_SECONDS)))

@@ -74,7 +74,8 @@ def count_change(context: Context, operation: str, journal: list[Edit], unlogged
     """One statement. A change that adds is refused past the quota, unless a background job makes it."""
     added, gained = _LOGGED_ROW_BYTES + unlogged_bytes, unlogged_bytes
     for model, _, before, after in journal:
-        old, new = _text_bytes(model, before), _text_bytes(model, after)
+        texts = _text_columns(table_of(model))
+        old, new = _text_bytes(texts, before), _text_bytes(texts, after)
         added += _LOGGED_ROW_BYTES + old + new + (_ROW_BYTES + new if before is None else 0)
         gained += -(_ROW_BYTES + old) if after is None else new + (_ROW_BYTES if before is None else 0)
     quota = context.caller.site.settings.storage_mb_per_user * _MB
@@ -88,7 +89,7 @@ def count_change(context: Context, operation: str, journal: list[Edit], unlogged
 
 def bytes_of(model: type[SQLModel], rows: Collection[Fields]) -> int:
     texts = _text_columns(table_of(model))
-    return _ROW_BYTES * len(rows) + sum(len(str(row[name])) for name in texts for row in rows if row.get(name))
+    return _ROW_BYTES * len(rows) + sum(_text_bytes(texts, row) for row in rows)
 
 
 def require_room_for_budget(connection: Connection, caller: Caller, size: int = 0) -> None:
@@ -146,8 +147,8 @@ def _text_columns(table: Table) -> list[str]:
     return [column.name for column in table.columns if isinstance(column.type, AutoString | JSON)]
 
 
-def _text_bytes(model: type[SQLModel], fields: Fields | None) -> int:
-    return bytes_of(model, [fields]) - _ROW_BYTES if fields else 0
+def _text_bytes(names: list[str], fields: Fields | None) -> int:
+    return sum([len(str(text)) for text in map(fields.get, names) if text]) if fields else 0
 
 
 def _no_room(quota: int) -> Message:

@@ -3,22 +3,24 @@
 import logging
 import threading
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from contextlib import ExitStack
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import Connection, case, delete, select
+from sqlalchemy import Connection, case, delete, exists, select
 from sqlmodel import col
 
 from pursefold.core import clock
 from pursefold.store.database import Database
-from pursefold.store.sql import fetch_by, insert_or_update
+from pursefold.store.sql import chunks, fetch_by, insert_or_update
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.grants import Grant, GrantedBudget, ReadCount
 from pursefold.store.tables.people import Budget, Membership
 
 DAYS_KEPT = 30
 _SECONDS_UNSAVED = 30
+_GRANTS_AT_ONCE = 50
 
 _log = logging.getLogger(__name__)
 
@@ -47,7 +49,7 @@ class ReadCounter:
     def counts_of(self, grant_id: str) -> list[ReadCount]:
         """The stored counts with this process's own, the latest day first and in it the most frequent."""
         with self._moving, self._database.read() as connection:
-            zone = _time_zone(connection, grant_id)
+            zone = _time_zones(connection, [grant_id])[grant_id]
             stored = fetch_by(connection, ReadCount, grant_id=grant_id)
             counts = _by_day([*stored, *self._unsaved_counts(grant_id, self._copy(grant_id), zone)])
         for one in counts:
@@ -63,8 +65,8 @@ class ReadCounter:
             self._timer, grant_ids = None, list(self._unsaved)
         try:
             with self._database.in_background():
-                for grant_id in grant_ids:
-                    self._save(grant_id)
+                for some in chunks(grant_ids, _GRANTS_AT_ONCE):
+                    self._save(some)
         except Exception:  # The database may be back by the next read.
             _log.exception("The counts of reads could not be stored")
 
@@ -74,19 +76,20 @@ class ReadCounter:
             self._timer.daemon = True
             self._timer.start()
 
-    def _save(self, grant_id: str) -> None:
+    def _save(self, grant_ids: Sequence[str]) -> None:
         with ExitStack() as until_committed:
             with self._database.write() as connection:
-                # Any wait is here: with the grant's lock, no other process adds to its counts or revokes it.
-                its_row = select(col(Grant.id)).where(col(Grant.id) == grant_id).with_for_update(key_share=True)
-                exists = connection.scalar(its_row)
+                # Any wait is here: with a grant's lock, no other process adds to its counts or revokes it.
+                rows = select(col(Grant.id)).where(col(Grant.id).in_(grant_ids)).order_by(col(Grant.id))
+                existing = connection.scalars(rows.with_for_update(key_share=True)).all()
                 until_committed.enter_context(self._moving)
-                saved = self._copy(grant_id)
-                if exists and saved:
-                    _add(connection, _by_day(self._unsaved_counts(grant_id, saved, _time_zone(connection, grant_id))))
+                saved, zones = {one: self._copy(one) for one in grant_ids}, _time_zones(connection, existing)
+                if counts := [count for one in existing for count in self._unsaved_counts(one, saved[one], zones[one])]:
+                    _add(connection, _by_day(counts))
             with self._counting:
-                if rest := self._unsaved.pop(grant_id, Counter()) - saved:
-                    self._unsaved[grant_id] = rest
+                for grant_id in grant_ids:
+                    if rest := self._unsaved.pop(grant_id, Counter()) - saved[grant_id]:
+                        self._unsaved[grant_id] = rest
 
     def _copy(self, grant_id: str) -> _Counts:
         with self._counting:
@@ -139,15 +142,15 @@ def _add(connection: Connection, counts: list[ReadCount]) -> None:
     connection.execute(upsert, [one.model_dump() for one in counts])
 
 
-def _time_zone(connection: Connection, grant_id: str) -> ZoneInfo:
-    """That of the oldest budget that the connection reaches."""
-    granted = select(col(GrantedBudget.budget_id)).where(col(GrantedBudget.grant_id) == grant_id)
-    zone = connection.scalar(
-        select(col(Budget.time_zone))
-        .join(Membership, col(Membership.budget_id) == Budget.id)
-        .join(Grant, col(Grant.user_id) == Membership.user_id)
-        .where(col(Grant.id) == grant_id, col(Grant.all_budgets) | col(Budget.id).in_(granted))
-        .order_by(col(Budget.created_at))
-        .limit(1)
+def _time_zones(connection: Connection, grant_ids: Sequence[str]) -> dict[str, ZoneInfo]:
+    """For each connection, that of the oldest budget that it reaches."""
+    is_granted = exists().where(col(GrantedBudget.grant_id) == Grant.id, col(GrantedBudget.budget_id) == Budget.id)
+    oldest_last = (
+        select(col(Grant.id), col(Budget.time_zone))
+        .join(Membership, col(Membership.user_id) == Grant.user_id)
+        .join(Budget, col(Budget.id) == Membership.budget_id)
+        .where(col(Grant.id).in_(grant_ids), col(Grant.all_budgets) | is_granted)
+        .order_by(col(Budget.created_at).desc())
     )
-    return ZoneInfo(zone or "UTC")
+    zones = {row.id: row.time_zone for row in connection.execute(oldest_last)}
+    return {grant_id: ZoneInfo(zones.get(grant_id, "UTC")) for grant_id in grant_ids}

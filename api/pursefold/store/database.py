@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
@@ -9,7 +10,7 @@ from typing import Any, NamedTuple, cast
 
 from pydantic_core import to_json
 from sqlalchemy import Connection, Engine, Executable, create_engine, event, func, select, text
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DisconnectionError, OperationalError
 
 from pursefold.store.cache import VersionedCache
 from pursefold.store.outages import outages_refused
@@ -17,6 +18,7 @@ from pursefold.store.query_limit import limit_sqlite_statements, seconds_allowed
 
 _SQLITE_WAIT_MS = 120_000
 _SQLITE_WRITER_CACHE_KB = 12_000  # It holds one step of an import, whose pages would else be written several times.
+_SECONDS_WITHOUT_PING = 5
 _WRITERS_PATIENCE = 10  # A write's statement may take so many times a read's, since it may wait for a lock.
 
 _is_background: ContextVar[bool] = ContextVar("is_background", default=False)
@@ -159,7 +161,6 @@ def _postgresql_engine(url: str, read_only: bool, size: int, seconds: float) -> 
         url,
         isolation_level=level,
         execution_options={"postgresql_readonly": read_only},
-        pool_pre_ping=True,
         connect_args={} if "connect_timeout=" in url else {"connect_timeout": 10},
         pool_size=size,
         max_overflow=0,  # An overflow is closed after each use, and a new connection costs more than most requests.
@@ -184,6 +185,19 @@ def _postgresql_engine(url: str, read_only: bool, size: int, seconds: float) -> 
         else:
             connection.execute(settings, {"for_one_transaction": False, "limit": f"{seconds:f}s"})
         connection.commit()
+
+    @event.listens_for(engine, "checkout")
+    def require_alive(connection: Any, record: Any, _: object) -> None:
+        """A connection that the server has closed shows that with no round trip. An idle one may be lost unseen."""
+        now = time.monotonic()
+        last_taken, record.info["taken_at"] = record.info.get("taken_at", now), now
+        try:
+            connection.pgconn.consume_input()  # The server's last message, if it sent one.
+            connection.pgconn.consume_input()
+            if now - last_taken > _SECONDS_WITHOUT_PING:
+                engine.dialect.do_ping(connection)
+        except engine.dialect.loaded_dbapi.OperationalError as error:
+            raise DisconnectionError from error  # The pool opens another.
 
     @event.listens_for(engine, "begin")
     def begin(connection: Connection) -> None:

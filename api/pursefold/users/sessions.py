@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, bindparam, delete, select, update
 from sqlmodel import col
 
 from pursefold.core import clock
@@ -17,6 +17,15 @@ from pursefold.users.secrets import hash_of, new_secret
 
 SESSION_LIFETIME = timedelta(days=30)
 _LAST_SEEN_PRECISION = timedelta(minutes=5)
+_USER_OF_SESSION = (
+    select(
+        col(User.id), col(User.email), col(User.name), col(BrowserSession.created_at), col(BrowserSession.last_seen_at)
+    )
+    .join(BrowserSession, col(BrowserSession.user_id) == User.id)
+    .where(
+        col(BrowserSession.secret_hash) == bindparam("secret_hash"), col(BrowserSession.expires_at) > bindparam("now")
+    )
+)
 
 
 class SessionView(Result):
@@ -52,19 +61,8 @@ def start_session(caller: Caller, device: str = "A browser", address: str = "", 
 
 def caller_for_session(site: Site, secret: str) -> Caller | None:
     now = clock.now()
-    statement = (
-        select(
-            col(User.id),
-            col(User.email),
-            col(User.name),
-            col(BrowserSession.created_at),
-            col(BrowserSession.last_seen_at),
-        )
-        .join(BrowserSession, col(BrowserSession.user_id) == User.id)
-        .where(_has(secret), col(BrowserSession.expires_at) > now)
-    )
     with site.database.read() as connection:
-        found = connection.execute(statement).first()
+        found = connection.execute(_USER_OF_SESSION, {"secret_hash": hash_of(secret), "now": now}).first()
     if found is None:
         return None
     if now - found.last_seen_at > _LAST_SEEN_PRECISION:
