@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 
 from pursefold.core import clock
 from pursefold.settings import Settings
+from pursefold.store import time_limit
 from pursefold.users.secrets import hasher
 from pursefold_web import jobs
 from tests.support.postgres import running_postgres
@@ -71,6 +72,15 @@ def _notifying_by_hand():
     """Or it would write between any two steps of a test, and check every budget whenever one sets the time."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(jobs, "NOTIFYING_SECONDS", 10**6)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_time_limit_for_writes():
+    """Or how busy the machine is would choose a write's path. TESTS_ON_SCRATCH=yes sends all down the long one."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(time_limit, "SECONDS", 0 if os.environ.get("TESTS_ON_SCRATCH") == "yes" else 10**6)
+        patch.setattr(time_limit, "CPU_SECONDS", 0)
         yield
 
 

@@ -14,7 +14,7 @@ import pytest
 
 from pursefold.activity.service import OneChange
 from pursefold.activity.undo import undo_change
-from pursefold.core.change import changing_as_system
+from pursefold.core.change import make_change_as_system
 from pursefold.domain.errors import Conflict
 from pursefold.domain.messages import message
 from pursefold.schedules.posting_job import post_due_schedules
@@ -115,10 +115,15 @@ class Household:
     def sync(self, account=None, first=None):
         account, first = account or self.random.choice(list(OPENING)), first or self.today - days(12)
         account_id, feed = self.home.get(f"/accounts/{account}")["id"], self.bank.as_feed(account, first, self.today)
-        with changing_as_system(self.home.server.site, self.home.id, "Bank sync", "run_bank_sync") as change:
+
+        def write(change):
             if take_in(change, account_id, feed, "sync", (first, self.today + days(1))).wrote:
                 change.record(message("Synced"))
-                self.downloads.append((change.id, account, first, self.today))
+            return change
+
+        change = make_change_as_system(self.home.server.site, self.home.id, "Bank sync", "run_bank_sync", write)
+        if change.is_recorded:
+            self.downloads.append((change.id, account, first, self.today))
 
     def answer_review(self):
         questions = self.questions()

@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from pursefold.core.change import changing_as_system
+from pursefold.core.change import make_change_as_system
 from pursefold.domain.matching import Incoming
 from pursefold.domain.messages import message
 from pursefold.statements.intake import take_in
@@ -174,10 +174,13 @@ def test_two_accounts_that_fit_alike_are_asked_about(home):
 def test_a_sync_links_a_side_once_it_is_booked(home):
     bank(home, "Checking", "2026-03-14,TRANSFER,-50.00")
     savings, day = home.get("/accounts/Savings")["id"], date(2026, 3, 15)
+
+    def sync(change):
+        take_in(change, savings, [Incoming(day, 5000, "TRANSFER", None, "b1", is_pending)], "sync", (day, day))
+        change.record(message("Synced"))
+
     for is_pending in (True, False):
-        with changing_as_system(home.server.site, home.id, "Bank sync", "run_bank_sync") as change:
-            take_in(change, savings, [Incoming(day, 5000, "TRANSFER", None, "b1", is_pending)], "sync", (day, day))
-            change.record(message("Synced"))
+        make_change_as_system(home.server.site, home.id, "Bank sync", "run_bank_sync", sync)
         assert len(linked(home)) == (0 if is_pending else 2)
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from pursefold.activity.service import OneChange
 from pursefold.activity.undo import undo_change
-from pursefold.core.change import changing_as_system
+from pursefold.core.change import make_change_as_system
 from pursefold.domain.errors import Conflict
 from pursefold.domain.matching import Incoming
 from pursefold.domain.messages import NOTHING, message
@@ -22,9 +22,13 @@ def row(day, amount, payee="Corner Shop", bank_id=None, **more):
 
 def take(home, *rows, account="Checking", source="bank", covers=MARCH):
     account_id = home.get(f"/accounts/{account}")["id"]
-    with changing_as_system(home.server.site, home.id, "Bank", "sync") as change:
+
+    def sync(change):
         taken = take_in(change, account_id, rows, source, covers)
         change.record(message("Synced") if taken.wrote else NOTHING)
+        return taken
+
+    taken = make_change_as_system(home.server.site, home.id, "Bank", "sync", sync)
     assert home.faults() == []
     return taken.added, taken.matched
 

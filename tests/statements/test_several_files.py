@@ -393,8 +393,8 @@ def test_a_part_is_chosen_by_its_whole_number_or_as_it_is_shown(home):
 def test_no_file_is_read_while_the_budget_is_locked(empty, monkeypatch):
     files = list(first_months().items())
     imported(empty, files[:3])
-    steps, open_change, read_into = [], runner.open_change, Document.read_into
-    monkeypatch.setattr(runner, "open_change", lambda *given: steps.append("lock") or open_change(*given))
+    steps, lock, read_into = [], runner.lock_for_change, Document.read_into
+    monkeypatch.setattr(runner, "lock_for_change", lambda *given: steps.append("lock") or lock(*given))
     monkeypatch.setattr(Document, "read_into", lambda *given: steps.append("read") or read_into(*given))
     imported(empty, [*files[3:], ("doubt.csv", EITHER_WAY)], partial=True)
     assert (steps[0], steps[steps.index("lock") :]) == ("read", ["lock"])

@@ -16,6 +16,7 @@ from pursefold.core.site import Site
 from pursefold.core.totals import postings_of, rebuild_totals, stored_calendar, stored_totals
 from pursefold.domain.postings import Totals, faults_of
 from pursefold.store.query_limit import without_time_limit
+from pursefold.store.budget_writes import write_to_budget
 from pursefold.store.sql import fetch_all
 from pursefold.store.tables.attachments import Attachment, StoredFile
 from pursefold.store.tables.people import Budget
@@ -68,10 +69,13 @@ def faults_in(connection: Connection, budget_id: str) -> list[str]:
 @without_time_limit()
 def _rebuild(site: Site, budget_id: str) -> list[str]:
     """Returns the faults that are left. Totals are derived, so this is no change to log and needs no write access."""
-    with site.database.write() as connection:
+
+    def rebuild(connection: Connection, _: str) -> list[str]:
         lock_budget(connection, budget_id)
         rebuild_totals(connection, budget_id)
         return faults_in(connection, budget_id)
+
+    return write_to_budget(site.database, lambda _: budget_id, rebuild)
 
 
 def _references_hold(connection: Connection, budget_id: str) -> Iterator[str]:

@@ -9,7 +9,7 @@ from pursefold.accounts.service import set_starting_balance
 from pursefold.bank_sync.feeds import Received
 from pursefold.bank_sync.queries import set_fields
 from pursefold.bank_sync.signs import remove_opening_balance, reverse_synced
-from pursefold.core.change import Change, changing_as_system
+from pursefold.core.change import Change, make_change_as_system
 from pursefold.core.site import Site
 from pursefold.core.starting_balances import starting_transaction
 from pursefold.domain import limits
@@ -33,14 +33,14 @@ class Posted(NamedTuple):
 
 def post(site: Site, source: BankAccount, provider_key: str, received: Received, opens: bool) -> Posted | None:
     """None if the account was unlinked, closed or deleted while its transactions were on their way."""
-    with changing_as_system(site, source.budget_id, ACTOR, "run_bank_sync") as change:
+
+    def write(change: Change) -> Posted | None:
         account = change.first(Account, col(Account.id) == source.account_id, ~col(Account.closed))
         still_linked = (col(BankAccount.id) == source.id, col(BankAccount.account_id) == source.account_id)
         if account is None or change.first(BankAccount, *still_linked) is None:
             return None
         is_turned = source.synced_at is not None and received.signs_reversed != source.signs_reversed
-        if is_turned:
-            opens = _turn_signs(change, source, provider_key, received) or opens
+        reopens = is_turned and _turn_signs(change, source, provider_key, received)
         signs_corrected = change.has_written
         last_day = max([change.today + _DAY, *(transaction.date for transaction in received.transactions)])
         first_position = change.next_position()
@@ -49,12 +49,14 @@ def post(site: Site, source: BankAccount, provider_key: str, received: Received,
             booked = received.balance - received.beyond_booked
         taken = take_in(change, account.id, received.transactions, provider_key, (received.since, last_day), booked)
         opening = None
-        if opens and booked is not None:
+        if (opens or reopens) and booked is not None:
             opening = open_at(change, account, source.first_day or received.since, booked, first_position)
         opened = opening is not None
         if change.has_written:
             change.record(_summary(change, account, taken, opening, signs_corrected))
         return Posted(taken, change.id if change.is_recorded else None, opened, signs_corrected)
+
+    return make_change_as_system(site, source.budget_id, ACTOR, "run_bank_sync", write)
 
 
 def open_at(change: Change, account: Account, day: dt.date, booked_balance: int, position: int = 0) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, 
 from contextlib import contextmanager
 from functools import cache
 from itertools import count
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 from sqlalchemy import Connection, Executable, Table, bindparam, delete, select, update
 from sqlmodel import SQLModel, col
@@ -26,7 +26,7 @@ from pursefold.core.revaluations import revalue_emptied_accounts
 from pursefold.core.site import Site
 from pursefold.core.starting_balances import follow_edits
 from pursefold.core.totals import add_to_stored_totals, postings_of, rebuild_totals, stored_calendar
-from pursefold.core.touched import Touched, as_logged
+from pursefold.core.touched import Touched, touched_by
 from pursefold.core.valuations import follow_valuations
 from pursefold.domain.access import Access, Role
 from pursefold.domain.dates import year_to_write_in
@@ -38,6 +38,8 @@ from pursefold.domain.money import Currency
 from pursefold.domain.months import Month
 from pursefold.domain.postings import Totals, faults_of
 from pursefold.domain.text import name_key
+from pursefold.store.budget_writes import Shared, write_to_budget
+from pursefold.store.time_limit import check_time_limit
 from pursefold.store.bulk import insert_marked
 from pursefold.store.sql import Condition, chunks, fetch_one, insert_into, insert_row
 from pursefold.store.statistics import measure_after_bulk_insert
@@ -59,6 +61,13 @@ _RAISE_VERSION = (
     .where(_budget.c.id == bindparam("own_id"))
     .values(version=_budget.c.version + 1, stamp=bindparam("new_stamp"))
 )
+
+
+class _Kept(NamedTuple):
+    value: Any
+    # How many of each the change had by then.
+    edits: int
+    months: int
 
 
 class Change(Context):
@@ -90,10 +99,11 @@ class Change(Context):
         self._positions = count(self.budget.version * POSITIONS_PER_VERSION)
         self._unlocked = self._is_following = False
         self._derived: dict[Hashable, tuple[Collection[type[SQLModel]], Any]] = {}
+        self._revised: dict[Hashable, _Kept] = {}
         # Transactions whose share has been taken out of `_differences`, to be put back by `settle`.
         self._unsettled: set[str] = set()
         self._differences = Totals()
-        self._months: set[Month] = set()  # of the transactions that were settled, before and after
+        self._months: list[Month] = []  # of the transactions that were settled, before and after
         self._edits_settled = 0
         self._unlogged_starts: set[str] = set()  # accounts whose starting balance includes an unlogged transaction
 
@@ -110,6 +120,7 @@ class Change(Context):
         self.summary, self.is_recorded = summary, self.is_recorded or bool(summary)
 
     def next_position(self) -> int:
+        check_time_limit()
         return next(self._positions)
 
     def reload_budget(self) -> None:
@@ -121,14 +132,24 @@ class Change(Context):
     def use_currency(self, currency: Currency) -> None:
         """After all stored amounts were given its decimals."""
         self.currency = currency
-        self._derived.clear()
+        self._forget_derived()
 
     def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
         """A change may roll back, so it neither reads nor fills the cache."""
         return compute()
 
     def revised(self, key: Hashable, compute: Callable[[], T], revise: Callable[[T, Touched], T]) -> T:
-        return compute()
+        """Kept within this change, so that each step of a batch pays only for what the steps before it wrote."""
+        if self._unsettled or self._edits_settled < len(self.journal):
+            return compute()
+        kept = self._revised.get(key)
+        if kept is None:
+            value = compute()
+        else:
+            touched = touched_by(self.journal[kept.edits :], self._months[kept.months :])
+            value = compute() if touched.includes(Budget) else revise(kept.value, touched)
+        self._revised[key] = _Kept(value, len(self.journal), len(self._months))
+        return value
 
     def derived(self, key: Hashable, tables: Collection[type[SQLModel]], compute: Callable[[], T]) -> T:
         if key not in self._derived:
@@ -165,7 +186,7 @@ class Change(Context):
         except Exception:
             del self.journal[edits_so_far:], self.causes[edits_so_far:]
             self.calendar = calendar
-            self._derived.clear()
+            self._forget_derived()
             self._unsettled, self._differences, self._edits_settled = set(), Totals(), edits_so_far
             self.conversions = Conversions()
             raise
@@ -206,7 +227,7 @@ class Change(Context):
         measure_after_bulk_insert(self.connection, [model for model, rows in tables.items() if len(rows) > 1_000])
         self.wrote_in_bulk = True
         self.transactions_in_bulk[self._cause] += len(tables.get(Transaction, ()))
-        self._derived.clear()
+        self._forget_derived()
         for row in tables.get(Transaction, ()):
             self._unsettled.add(row["id"])
             if row["in_starting_balance"]:
@@ -262,13 +283,13 @@ class Change(Context):
                 self._differences.add(postings, self.calendar)
         require_closed_ones_empty(self, edits, self._differences)
         add_to_stored_totals(self.connection, self.budget.id, self._differences)
-        self._months.update(month for _, month in self._differences.transactions)
+        self._months += {month for _, month in self._differences.transactions}
         differences = self._differences
         self._unsettled, self._differences, self.conversions = set(), Totals(), Conversions()
         if any(edit.model is Budget and "month_start_day" in (edit.after or {}) for edit in edits):
             self.calendar = stored_calendar(self.connection, self.budget.id)
             rebuild_totals(self.connection, self.budget.id)
-            self._derived.clear()
+            self._forget_derived()
         if self.access is not Access.CATEGORIZE:
             account_ids = {account_id for account_id, _ in differences.transactions}
             follow_loans(self, edits, account_ids)
@@ -303,7 +324,7 @@ class Change(Context):
             message=self.summary.to_json(),
             approved_by=self.approved_by,
             wrote_in_bulk=self.wrote_in_bulk,
-            touched=None if self.wrote_in_bulk else as_logged(self.journal, self._months),
+            touched=None if self.wrote_in_bulk else touched_by(self.journal, self._months).as_logged(),
             undid=self.undid or None,
             undid_in_part=self.undid_in_part or None,
             request_hash=self.request_hash,
@@ -320,6 +341,11 @@ class Change(Context):
             yield
         finally:
             self._is_following = False
+
+    def _forget_derived(self) -> None:
+        """After writing what the journal does not show."""
+        self._derived.clear()
+        self._revised.clear()
 
     def _select(self, model: type[SQLModel], where: Iterable[Condition]) -> list[Fields]:
         return [
@@ -386,7 +412,11 @@ def lock_budget(connection: Connection, budget_id: str) -> None:
 
 
 def open_change(connection: Connection, caller: Caller, budget: str | None, needs: Access) -> Change:
-    budget_id = reach_budget(connection, caller, budget).budget.id
+    return lock_for_change(connection, caller, reach_budget(connection, caller, budget).budget.id, needs)
+
+
+def lock_for_change(connection: Connection, caller: Caller, budget_id: str, needs: Access) -> Change:
+    """The caller is known to reach the budget."""
     lock_budget(connection, budget_id)
     # Read again: the budget, or the caller's role in it, may have changed during the wait for its lock.
     change = Change(connection, caller, reach_budget(connection, caller, budget_id))
@@ -394,9 +424,40 @@ def open_change(connection: Connection, caller: Caller, budget: str | None, need
     return change
 
 
+def write_as(
+    caller: Caller,
+    budget: str | None,
+    work: Callable[[Connection, str], T],
+    *,
+    shared: Shared | None = None,
+    only_previews: bool = False,
+) -> T:
+    """`work` is given the id of the budget, which the caller reaches. It may be called more than once."""
+
+    def find_budget(connection: Connection) -> str:
+        return reach_budget(connection, caller, budget).budget.id
+
+    return write_to_budget(caller.site.database, find_budget, work, shared=shared, only_previews=only_previews)
+
+
+def make_change(
+    caller: Caller, budget: str | None, operation: str, work: Callable[[Change], T], needs: Access = Access.WRITE
+) -> T:
+    """One change of any size, which is rolled back if `work` raises. That may be called more than once."""
+
+    def in_one_transaction(connection: Connection, budget_id: str) -> T:
+        change = lock_for_change(connection, caller, budget_id, needs)
+        result = work(change)
+        change.finish(operation)
+        return result
+
+    require_access(caller.access, needs)
+    return write_as(caller, budget, in_one_transaction)
+
+
 @contextmanager
 def changing(caller: Caller, budget: str | None, operation: str, needs: Access = Access.WRITE) -> Iterator[Change]:
-    """Lock a budget for one change, which is committed when the block ends and rolled back if it raises."""
+    """Like `make_change`, for one that is always small: on SQLite, every budget waits until the block ends."""
     require_access(caller.access, needs)
     with caller.site.database.write() as connection:
         change = open_change(connection, caller, budget, needs)
@@ -404,17 +465,22 @@ def changing(caller: Caller, budget: str | None, operation: str, needs: Access =
         change.finish(operation)
 
 
-@contextmanager
-def changing_as_system(site: Site, budget_id: str, actor_name: str, operation: str) -> Iterator[Change]:
+def make_change_as_system(
+    site: Site, budget_id: str, actor_name: str, operation: str, work: Callable[[Change], T]
+) -> T:
     """For a background job, which acts for no user. One that finds nothing to do leaves no trace."""
-    with site.database.write() as connection:
+
+    def in_one_transaction(connection: Connection, _: str) -> T:
         lock_budget(connection, budget_id)
         budget = fetch_one(connection, Budget, col(Budget.id) == budget_id, col(Budget.visible).is_(True))
         if budget is None:
             raise NotFound("There is no budget {budget_id:id}.", budget_id=budget_id)
         change = Change(connection, Caller(site, "", "", grant_name=actor_name), Reach(budget, Role.EDITOR))
-        yield change
+        result = work(change)
         if change.has_written:
             change.finish(operation)
         else:
             connection.rollback()
+        return result
+
+    return write_to_budget(site.database, lambda _: budget_id, in_one_transaction)

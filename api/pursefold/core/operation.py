@@ -10,7 +10,7 @@ from typing import Any, Generic, NamedTuple, TypeVar, get_type_hints
 from pydantic import BaseModel
 
 from pursefold.core.caller import Caller, require_access
-from pursefold.core.change import Change, changing
+from pursefold.core.change import Change, make_change
 from pursefold.core.context import Context, reading
 from pursefold.core.models import Request, RequestT
 from pursefold.domain.access import Access
@@ -91,8 +91,7 @@ class Operation(Generic[RequestT, ResultT]):
             with reading(caller, budget) as context:
                 require_access(context.access, self.access)
             return self.function(InBudget(caller, context.budget.id), request)
-        with changing(caller, budget, self.name, self.access) as change:
-            return self.function(change, request)
+        return make_change(caller, budget, self.name, lambda change: self.function(change, request), self.access)
 
     def within(self, context: Context, request: RequestT) -> ResultT:
         """Run as a part of something larger: another operation, or a page that needs several reads of one snapshot."""

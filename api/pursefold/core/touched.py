@@ -35,13 +35,16 @@ class Touched:
     def includes(self, *models: type[SQLModel]) -> bool:
         return any(table_of(model).name in self.tables for model in models)
 
+    def as_logged(self) -> dict[str, list[str]]:
+        return {"tables": sorted(self.tables), "months": sorted(self.months)}
 
-def as_logged(journal: Iterable[Edit], months_of_transactions: Iterable[Month]) -> dict[str, list[str]]:
+
+def touched_by(journal: Iterable[Edit], months_of_transactions: Iterable[Month]) -> Touched:
     tables, months = set(), set(months_of_transactions)
     for edit in journal:
         tables.add(edit.model)
         months.update(fields["month"] for fields in (edit.row, edit.after or {}) if fields.get("month"))
-    return {"tables": sorted(table_of(model).name for model in tables), "months": sorted(months)}
+    return Touched(frozenset(table_of(model).name for model in tables), frozenset(months))
 
 
 def touched_between(connection: Connection, budget_id: str, earlier: Version, later: int) -> Touched | None:

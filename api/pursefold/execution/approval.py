@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from sqlmodel import col
 
 from pursefold.core.caller import Caller, Reach, require_access
-from pursefold.core.change import Change, open_change
+from pursefold.core.change import Change, lock_for_change, write_as
 from pursefold.core.context import reading
 from pursefold.core.models import parse_request
 from pursefold.core.operation import OPERATIONS
@@ -46,32 +46,37 @@ class CurrentEffect(NamedTuple):
 
 def effect_of_proposal(caller: Caller, budget: str, proposal_id: str) -> CurrentEffect:
     """What approving it now would do. Raises what approving it would raise. Either is kept for the list."""
-    with caller.site.database.write() as connection:
-        change, proposal = _as_proposer(connection, caller, budget, proposal_id)
+
+    def check(connection: Connection, budget_id: str) -> CurrentEffect | Refusal:
+        change, proposal = _as_proposer(connection, caller, budget_id, proposal_id)
+        found: CurrentEffect | Refusal
         try:
             with rolled_back(connection):
                 effect = with_effect(change, lambda: _perform(change, proposal))[1]
         except Refusal as error:
-            refusal: Refusal | None = error
-            is_news = not proposal.obstacle
+            found, is_news = error, not proposal.obstacle
             update_proposal(change, proposal.id, obstacle=error.message.to_json())
         else:
-            refusal, preview = None, preview_of(change)
-            findings = findings_of(change, proposal, preview)
+            found = CurrentEffect(effect, preview_of(change), effect.fingerprint)
+            findings = findings_of(change, proposal, found.preview)
             # The summary may hold new ids, which differ from run to run.
             is_news = any(findings[name] != getattr(proposal, name) for name in findings.keys() - _SUMMARY)
             update_proposal(change, proposal.id, **findings)
         if not is_news:
             connection.rollback()  # A new version would refresh the page that asked, which would ask again.
-    if refusal:
-        raise refusal
-    return CurrentEffect(effect, preview, effect.fingerprint)
+        return found
+
+    found = write_as(caller, budget, check)
+    if isinstance(found, Refusal):
+        raise found
+    return found
 
 
 def approve_proposal(caller: Caller, budget: str, proposal_id: str, fingerprint: str) -> str:
     """Run it, once, if it still does what the effect with this fingerprint showed. Returns the change's id."""
-    with caller.site.database.write() as connection:
-        change, proposal = _as_proposer(connection, caller, budget, proposal_id)
+
+    def approve(connection: Connection, budget_id: str) -> str:
+        change, proposal = _as_proposer(connection, caller, budget_id, proposal_id)
         _perform(change, proposal)
         if fingerprint_of(change) != fingerprint:
             raise ChangedMeanwhile("What this would change is no longer as you saw it. Look again.")
@@ -80,11 +85,15 @@ def approve_proposal(caller: Caller, budget: str, proposal_id: str, fingerprint:
         record_decision(change, proposal.id, Status.APPROVED, change.id)
         return change.id
 
+    return write_as(caller, budget, approve)
+
 
 def reject_proposal(caller: Caller, budget: str, proposal_id: str) -> None:
-    with caller.site.database.write() as connection:
-        change, proposal = _as_proposer(connection, caller, budget, proposal_id)
+    def reject(connection: Connection, budget_id: str) -> None:
+        change, proposal = _as_proposer(connection, caller, budget_id, proposal_id)
         record_decision(change, proposal.id, Status.REJECTED)
+
+    write_as(caller, budget, reject)
 
 
 def decide_proposals(caller: Caller, budget: str, seen: Mapping[str, str], *, approve: bool) -> dict[str, Refusal]:
@@ -105,10 +114,10 @@ def decide_proposals(caller: Caller, budget: str, seen: Mapping[str, str], *, ap
     return errors
 
 
-def _as_proposer(connection: Connection, approver: Caller, budget: str, proposal_id: str) -> tuple[Change, Proposal]:
+def _as_proposer(connection: Connection, approver: Caller, budget_id: str, proposal_id: str) -> tuple[Change, Proposal]:
     """The approver's right is checked, but the change is the agent's: it shows under its name, and it may undo it."""
     approver.require_person()
-    locked = open_change(connection, approver, budget, Access.WRITE)
+    locked = lock_for_change(connection, approver, budget_id, Access.WRITE)
     view = proposal_view(locked, proposal_id)
     require_undecided(view)
     proposal = locked.get(Proposal, proposal_id)

@@ -9,6 +9,7 @@ from sqlalchemy import delete, select
 from sqlmodel import col
 
 from pursefold.core import clock
+from pursefold.core.caller import Caller
 from pursefold.core.change import Change
 from pursefold.core.change_log import noun_of
 from pursefold.core.guards import LOCKED_BY_RECONCILING
@@ -17,6 +18,7 @@ from pursefold.core.models import Request
 from pursefold.domain.errors import Unauthenticated
 from pursefold.domain.messages import Message, counted, message
 from pursefold.execution.guarded_totals import edits_caused_by, largest_amount, transactions_changed
+from pursefold.store.budget_writes import Shared
 from pursefold.store.sql import fetch_one, insert_row, total
 from pursefold.store.tables.aliases import PayeeAlias
 from pursefold.store.tables.automation import RuleReference, StoredRule
@@ -60,6 +62,12 @@ def judge(change: Change, operation: str, request: Request) -> Verdict:
     count = transactions_changed(change)
     past_a_limit = _past_largest_amount(change, grant) or _past_hourly_limit(change, grant, count)
     return Verdict(count, past_a_limit or _waiting_already(change, operation, request))
+
+
+def hourly_count(caller: Caller) -> Shared:
+    """A guarded connection's writes take turns, since its hourly limit spans its budgets."""
+    counted_writes = select(col(GuardedWrite.change_id)).where(col(GuardedWrite.grant_id) == caller.grant_id)
+    return Shared(str(caller.grant_id), counted_writes.order_by(col(GuardedWrite.change_id)))
 
 
 def count_against_hour(change: Change, transactions: int) -> None:

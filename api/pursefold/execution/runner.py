@@ -8,9 +8,10 @@ from functools import partial
 from typing import Any, Generic, cast
 
 from pydantic import BaseModel, ValidationError
+from sqlalchemy import Connection
 
 from pursefold.core.caller import Caller, reach_budget, require_access
-from pursefold.core.change import Change, open_change
+from pursefold.core.change import Change, lock_for_change, write_as
 from pursefold.core.context import Context, reading
 from pursefold.core.models import Request, RequestT
 from pursefold.core.operation import Kind, Operation, Prepared, ResultT
@@ -19,7 +20,7 @@ from pursefold.domain.access import Access
 from pursefold.domain.errors import Forbidden, InvalidInput, TooLarge
 from pursefold.domain.messages import Message, joined, message
 from pursefold.execution.dry_runs import Effect, rolled_back, with_effect
-from pursefold.execution.guarded import count_against_hour, judge
+from pursefold.execution.guarded import count_against_hour, hourly_count, judge
 from pursefold.execution.idempotency import FormKey, IdempotencyKey, hash_of
 from pursefold.execution.preconditions import Precondition
 from pursefold.execution.proposals import ProposalView, checked_reason, keep_proposal
@@ -100,31 +101,30 @@ def run(
     if isinstance(request, Prepared):
         request.prepare(caller, budget)
 
-    def in_one_transaction() -> Outcome[ResultT]:
-        database = caller.site.database
-        # A guarded connection's writes take turns, since its hourly limit spans its budgets.
-        with database.write_alone(str(caller.grant_id)) if is_guarded else database.write() as connection:
-            # Before any replay: a token that has lost the budget since must not be shown an old reply.
-            budget_id = reach_budget(connection, caller, budget).budget.id
-            if key and (reply := key.claim(connection)):
-                return _replayed(operation, reply)
-            write = _write_or_propose if is_guarded else _propose if may_wait else _write
-            attempt = partial(_dry_run, is_guarded=is_guarded) if dry_run else write
-            # A dry run leaves no trace, not even of the lock. A proposal keeps it, so that open pages notice.
-            with rolled_back(connection) if dry_run else nullcontext():
-                change = open_change(connection, acting, budget_id, operation.access)
-                change.request_hash = request_hash
-                change.reason = why
-                if form_key:
-                    form_key.claim(connection, budget_id)
-                with precondition.checked(change) if precondition else nullcontext():
-                    outcome = attempt(change, operation, request(change) if callable(request) else request)
-            outcome.remarks = few_of(change.remarks)
-            if key:
-                key.keep(connection, outcome.model_dump_json(serialize_as_any=True), budget_id)
-            return outcome
+    def in_one_transaction(connection: Connection, budget_id: str) -> Outcome[ResultT]:
+        if key and (reply := key.claim(connection)):
+            return _replayed(operation, reply)
+        write = _write_or_propose if is_guarded else _propose if may_wait else _write
+        attempt = partial(_dry_run, is_guarded=is_guarded) if dry_run else write
+        # A dry run leaves no trace, not even of the lock. A proposal keeps it, so that open pages notice.
+        with rolled_back(connection) if dry_run else nullcontext():
+            change = lock_for_change(connection, acting, budget_id, operation.access)
+            change.request_hash = request_hash
+            change.reason = why
+            if form_key:
+                form_key.claim(connection, budget_id)
+            with precondition.checked(change) if precondition else nullcontext():
+                outcome = attempt(change, operation, request(change) if callable(request) else request)
+        outcome.remarks = few_of(change.remarks)
+        if key:
+            key.keep(connection, outcome.model_dump_json(serialize_as_any=True), budget_id)
+        return outcome
 
-    return with_rates_fetched(caller.site, in_one_transaction)
+    # The budget is reached before any replay: a token that has lost it since must not be shown an old reply.
+    shared = hourly_count(caller) if is_guarded else None
+    return with_rates_fetched(
+        caller.site, partial(write_as, caller, budget, in_one_transaction, shared=shared, only_previews=dry_run)
+    )
 
 
 def perform(change: Change, operation: Operation[Any, Any], request: Request, asked_on: dt.date | None = None) -> Any:

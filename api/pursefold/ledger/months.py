@@ -53,7 +53,6 @@ def month_figures(context: Context, month: Month) -> Figures:
 
 def history_of(context: Context) -> History:
     def load() -> History:
-        context.settle()
         return History(
             envelopes=[envelope_of(one, group) for group, categories in by_group(context) for one in categories],
             budgeted=_by_month(context, BudgetedAmount, "amount"),
@@ -81,6 +80,7 @@ def history_of(context: Context) -> History:
             )
         return kept
 
+    context.settle()
     return context.revised("history", load, revise)
 
 

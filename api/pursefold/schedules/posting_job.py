@@ -13,7 +13,7 @@ from sqlalchemy import Connection, select
 from sqlmodel import col
 
 from pursefold.core import clock
-from pursefold.core.change import Change, changing_as_system
+from pursefold.core.change import Change, make_change_as_system
 from pursefold.core.leases import leased
 from pursefold.core.rates import MissingRate
 from pursefold.core.site import Site
@@ -75,16 +75,19 @@ def _schedules_due(connection: Connection) -> list[Schedule]:
 
 
 def _post_schedule(site: Site, budget_id: str, schedule_id: str) -> None:
-    with changing_as_system(site, budget_id, _ACTOR, JOB) as change:
+    def post(change: Change) -> tuple[Schedule, dt.date] | None:
+        """Returns the mark if nothing was posted, since it is then rolled back."""
         schedule = change.first(Schedule, col(Schedule.id) == schedule_id)
         if schedule is None or schedule.posts_from is None:
-            return
+            return None
         mark = change.first(PostingMark, col(PostingMark.schedule_id) == schedule_id)
         through = _post_dates(change, schedule, _first_to_post(schedule.posts_from, mark.through if mark else None))
         _set_mark(change.connection, schedule, through)
-    if not change.journal:  # It was rolled back, and the mark with it.
+        return None if change.journal else (schedule, through)
+
+    if mark := make_change_as_system(site, budget_id, _ACTOR, JOB, post):
         with site.database.write() as connection:
-            _set_mark(connection, schedule, through)
+            _set_mark(connection, *mark)
 
 
 def _post_dates(change: Change, schedule: Schedule, first: dt.date) -> dt.date:

@@ -15,6 +15,8 @@ from sqlalchemy.exc import DisconnectionError, OperationalError
 from pursefold.store.cache import VersionedCache
 from pursefold.store.outages import outages_refused
 from pursefold.store.query_limit import limit_sqlite_statements, seconds_allowed
+from pursefold.store.time_limit import check_time_limit
+from pursefold.store.turns import Turns
 
 _SQLITE_WAIT_MS = 120_000
 _SQLITE_WRITER_CACHE_KB = 12_000  # It holds one step of an import, whose pages would else be written several times.
@@ -51,6 +53,7 @@ class Database:
         self._driver = self._writers.dialect.loaded_dbapi
         # SQLite's own wait for its one write lock is a poll with growing naps. This lock is handed on at once.
         self._turn: AbstractContextManager[Any] = threading.Lock() if self.is_sqlite else nullcontext()
+        self.turns = Turns(str(self._writers.url.database))
         self.cache = VersionedCache()
 
     @property
@@ -93,6 +96,23 @@ class Database:
             if not self.is_sqlite:
                 connection.execute(select(func.pg_advisory_xact_lock(func.hashtext(topic))))
             yield connection
+
+    @contextmanager
+    def own_connection(self) -> Iterator[Connection]:
+        """For SQLite. It is closed afterwards, and its transactions take no lock, but for those of `write_on`."""
+        with outages_refused(self._driver), self._writers.connect() as connection:
+            connection.detach()
+            yield connection.execution_options(locks=False)
+
+    @contextmanager
+    def write_on(self, connection: Connection) -> Iterator[None]:
+        """Like `write`, for much at once. The log is copied to the file when the next writer has its turn."""
+        driver = cast(sqlite3.Connection, connection.connection.dbapi_connection)
+        driver.execute("PRAGMA wal_autocheckpoint = 0")
+        with self._turn, connection.execution_options(locks=True).begin():
+            yield
+        with suppress(sqlite3.OperationalError):  # The write is on disk, whatever becomes of this.
+            driver.execute("PRAGMA main.wal_checkpoint(PASSIVE)")
 
     def write_unless_busy(self, statement: Executable) -> None:
         """For bookkeeping beside a read, which may be lost but must not wait."""
@@ -226,13 +246,15 @@ def _sqlite_engine(url: str, read_only: bool, size: int, seconds: float) -> Engi
 
     @event.listens_for(engine, "begin")
     def begin(connection: Connection) -> None:
-        if read_only:
+        if read_only or not connection.get_execution_options().get("locks", True):
             connection.exec_driver_sql("BEGIN")
             return
         wait_ms = _SQLITE_WAIT_MS if connection.get_execution_options().get("wait", True) else 0
         connection.exec_driver_sql(f"PRAGMA busy_timeout = {wait_ms}")
         connection.exec_driver_sql("BEGIN IMMEDIATE")
 
+    if not read_only:
+        event.listen(engine, "before_cursor_execute", check_time_limit)
     return engine
 
 
