@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, settings
 
 from pursefold.core import clock
 from pursefold.settings import Settings
-from pursefold.store import time_limit
+from pursefold.store import lock_limit
 from pursefold.users.secrets import hasher
 from pursefold_web import jobs
 from tests.support.postgres import running_postgres
@@ -79,8 +79,8 @@ def _notifying_by_hand():
 def _no_time_limit_for_writes():
     """Or how busy the machine is would choose a write's path. TESTS_ON_SCRATCH=yes sends all down the long one."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(time_limit, "SECONDS", 0 if os.environ.get("TESTS_ON_SCRATCH") == "yes" else 10**6)
-        patch.setattr(time_limit, "CPU_SECONDS", 0)
+        patch.setattr(lock_limit, "SECONDS", 0 if os.environ.get("TESTS_ON_SCRATCH") == "yes" else 10**6)
+        patch.setattr(lock_limit, "CPU_SECONDS", 0)
         yield
 
 
@@ -127,6 +127,12 @@ def agent(home):
     """The SDK's MCP client, with write access to `home` alone."""
     with home.agent() as connected:
         yield connected
+
+
+@pytest.fixture
+def on_scratch(monkeypatch):
+    """On SQLite, every write counts as long."""
+    monkeypatch.setattr(lock_limit, "SECONDS", 0)
 
 
 @pytest.fixture

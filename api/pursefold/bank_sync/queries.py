@@ -23,6 +23,7 @@ from pursefold.domain.errors import Forbidden, InvalidInput, NotFound
 from pursefold.domain.messages import Message, message, verbatim
 from pursefold.domain.money import Currency
 from pursefold.ledger.in_currency import currency_named
+from pursefold.store.budget_writes import short_write
 from pursefold.store.tables.banks import BankAccount, BankLink
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.ledger import Account
@@ -57,7 +58,7 @@ def synced_sources(context: Context) -> list[BankAccount]:
 @contextmanager
 def writing(site: Site, budget_id: str) -> Iterator[Connection]:
     """Under the budget's lock, whose new version tells open pages to refresh. Nothing is logged."""
-    with site.database.write() as connection:
+    with short_write(site.database, budget_id) as connection:
         lock_budget(connection, budget_id)
         yield connection
 

@@ -128,6 +128,30 @@ def budgeted_in(context: Context, month: Month, category: str) -> Decimal:
     return context.money(row.amount if row else 0)
 
 
+def envelope_views(context: Context, month: Month, categories: Iterable[Category]) -> list[EnvelopeView]:
+    figures, starting = month_figures(context, month), starting_by_category(context, month)
+    groups = context.by_id(Group)
+
+    def view(category: Category) -> EnvelopeView:
+        is_income, balance = groups[category.group_id].income, figures.balances.get(category.id, 0)
+        only_spent = is_income and context.mode is Mode.ENVELOPE
+        carries_over = category.id in figures.carrying_over
+        return EnvelopeView(
+            id=category.id,
+            name=category.name,
+            hidden=category.hidden,
+            budgeted=None if only_spent else context.money(figures.budgeted.get(category.id, 0)),
+            spent=context.money(figures.spent.get(category.id, 0)),
+            starting_balances=context.money(starting[category.id]),
+            balance=None if only_spent else context.money(balance),
+            carryover=carries_over,
+            overspent=not is_income and is_overspent(balance),
+            needs_covering=not is_income and needs_covering(balance, carries_over),
+        )
+
+    return [view(category) for category in categories]
+
+
 def _month_view(context: Context, month: Month) -> MonthView:
     figures = month_figures(context, month)
     has_envelopes = context.mode is Mode.ENVELOPE
@@ -142,19 +166,7 @@ def _month_view(context: Context, month: Month) -> MonthView:
     def if_envelopes(amount: int) -> Decimal | None:
         return context.money(amount) if has_envelopes else None
 
-    def envelope(category: Category, group: Group) -> EnvelopeView:
-        balance = 0 if group.income else figures.balances[category.id]
-        carries_over = category.id in figures.carrying_over
-        return EnvelopeView(
-            id=category.id,
-            name=category.name,
-            hidden=category.hidden,
-            carryover=carries_over,
-            overspent=is_overspent(balance),
-            needs_covering=needs_covering(balance, carries_over),
-            **sums([category], group.income and has_envelopes),
-        )
-
+    views = {one.id: one for one in envelope_views(context, month, context.by_id(Category).values())}
     groups = []
     spending: list[Category] = []
     income: list[Category] = []
@@ -167,7 +179,7 @@ def _month_view(context: Context, month: Month) -> MonthView:
                 income=group.income,
                 counted=group.counted,
                 hidden=group.hidden,
-                categories=[envelope(one, group) for one in categories],
+                categories=[views[one.id] for one in categories],
                 **sums(in_group_total, group.income and has_envelopes),
             )
         )

@@ -5,7 +5,15 @@ from typing import Annotated, Literal
 from pydantic import Field
 from sqlmodel import col
 
-from pursefold.budgeting.months import EnvelopeView, LeftToBudget, MonthView, OneMonth, month_view
+from pursefold.budgeting.months import (
+    EnvelopeView,
+    LeftToBudget,
+    MonthView,
+    OneMonth,
+    envelope_views,
+    left_to_budget,
+    month_view,
+)
 from pursefold.core.change import Change
 from pursefold.core.context import Context
 from pursefold.core.models import Amount, CategoryRef, Money, Notes, Result
@@ -189,13 +197,12 @@ def resolve_envelope(context: Context, reference: str) -> Category:
 
 
 def envelopes_changed(change: Change, month: Month, *categories: Category) -> EnvelopesChanged:
-    view = month_view(change, month)
+    to_budget = change.money(month_figures(change, month).to_budget)
     return EnvelopesChanged(
         month=month,
-        to_budget=view.to_budget,
-        budgeted_later=view.budgeted_later,
-        left_to_budget=view.left_to_budget,
-        envelopes=[view.envelope(c.id) for c in categories],
+        to_budget=to_budget if change.mode is Mode.ENVELOPE else None,
+        envelopes=envelope_views(change, month, categories),
+        **dict(left_to_budget(change, month)),
     )
 
 

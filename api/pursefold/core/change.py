@@ -38,9 +38,9 @@ from pursefold.domain.money import Currency
 from pursefold.domain.months import Month
 from pursefold.domain.postings import Totals, faults_of
 from pursefold.domain.text import name_key
-from pursefold.store.budget_writes import Shared, write_to_budget
-from pursefold.store.time_limit import check_time_limit
+from pursefold.store.budget_writes import Shared, short_write, write_to_budget
 from pursefold.store.bulk import insert_marked
+from pursefold.store.lock_limit import check_lock_limit
 from pursefold.store.sql import Condition, chunks, fetch_one, insert_into, insert_row
 from pursefold.store.statistics import measure_after_bulk_insert
 from pursefold.store.tables.base import LedgerRow, NamedRow, table_of, tenant_column
@@ -120,7 +120,7 @@ class Change(Context):
         self.summary, self.is_recorded = summary, self.is_recorded or bool(summary)
 
     def next_position(self) -> int:
-        check_time_limit()
+        check_lock_limit()
         return next(self._positions)
 
     def reload_budget(self) -> None:
@@ -459,8 +459,10 @@ def make_change(
 def changing(caller: Caller, budget: str | None, operation: str, needs: Access = Access.WRITE) -> Iterator[Change]:
     """Like `make_change`, for one that is always small: on SQLite, every budget waits until the block ends."""
     require_access(caller.access, needs)
-    with caller.site.database.write() as connection:
-        change = open_change(connection, caller, budget, needs)
+    with caller.site.database.read() as connection:
+        budget_id = reach_budget(connection, caller, budget).budget.id
+    with short_write(caller.site.database, budget_id) as connection:
+        change = lock_for_change(connection, caller, budget_id, needs)
         yield change
         change.finish(operation)
 

@@ -57,10 +57,13 @@ def figures_for(month: Month, history: History, mode: Mode) -> Figures:
     return figures_by_month([month], history, mode)[month]
 
 
-def figures_by_month(months: Collection[Month], history: History, mode: Mode) -> dict[Month, Figures]:
-    """Several months in one pass."""
-    figures, found = Figures(), {}
-    for step in sorted({*_months_that_move(history, max(months)), *months}):
+def figures_by_month(
+    months: Collection[Month], history: History, mode: Mode, known: tuple[Month, Figures] | None = None
+) -> dict[Month, Figures]:
+    """Several months in one pass, which starts after the `known` month if there is one."""
+    start, figures = known or ("", Figures())
+    found = {start: figures}
+    for step in sorted({*_months_that_move(history, start, max(months)), *months} - {start}):
         figures = found[step] = figures_after(figures, step, history, mode)
     return {month: found[month] for month in months}
 
@@ -78,10 +81,11 @@ def budgeted_later(month: Month, figures: Figures, history: History) -> int:
     if figures.to_budget <= 0:
         return 0
     income = [one.id for one in history.envelopes if one.income and one.counted]
-    spending = {one.id for one in history.envelopes if not one.income}
+    not_spending = [one.id for one in history.envelopes if one.income]
     needed = most_needed = 0
     for later in sorted(one for one in {*history.budgeted, *history.spent} if one > month):
-        needed += sum(amount for id_, amount in history.budgeted.get(later, {}).items() if id_ in spending)
+        budgeted = history.budgeted.get(later, {})
+        needed += sum(budgeted.values()) - sum(budgeted.get(id_, 0) for id_ in not_spending)
         needed -= sum(max(history.spent.get(later, {}).get(id_, 0), 0) for id_ in income)
         most_needed = max(most_needed, needed)
     return min(max(most_needed - max(figures.held, 0), 0), figures.to_budget)
@@ -108,10 +112,10 @@ def is_summed(envelope: Envelope, mode: Mode) -> bool:
     return mode is Mode.ENVELOPE or not (envelope.hidden or envelope.group_hidden)
 
 
-def _months_that_move(history: History, last: Month) -> list[Month]:
+def _months_that_move(history: History, start: Month, last: Month) -> list[Month]:
     """Figures stand still from the second quiet month on, so a gap of years costs one step."""
     active = {*history.budgeted, *history.spent, *history.carryover_switches, *history.holds, *history.revalued}
-    earlier = {month for month in active if month < last}
+    earlier = {month for month in active if start <= month < last}
     return sorted({*earlier, *(add_months(month, 1) for month in earlier), last})
 
 

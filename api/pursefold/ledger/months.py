@@ -15,8 +15,7 @@ from pursefold.domain.envelopes import (
     Envelope,
     Figures,
     History,
-    figures_after,
-    figures_for,
+    figures_by_month,
 )
 from pursefold.domain.months import BudgetCalendar, Month, add_months
 from pursefold.ledger.filters import ITS_LINES
@@ -36,19 +35,29 @@ from pursefold.store.tables.totals import CategoryTotal
 
 ByMonth = Mapping[Month, Mapping[str, Any]]
 
+_MOST_MONTHS_KEPT = 36
+
 
 def month_figures(context: Context, month: Month) -> Figures:
-    """Most writes are to this month, so the fold of the years before it is kept for as long as it holds."""
-    history, last_month = history_of(context), add_months(month, -1)
+    """The fold goes on from the latest month that is known, and a write outdates only the months from its own."""
 
-    def fold() -> Figures:
-        return figures_for(last_month, history, context.mode)
+    def revise(kept: dict[Month, Figures], touched: Touched) -> dict[Month, Figures]:
+        if touched.includes(Category, Group):
+            return {}
+        first = min(touched.months, default=None)
+        return {one: figures for one, figures in kept.copy().items() if first is None or one < first}
 
-    def refold(kept: Figures, touched: Touched) -> Figures:
-        return fold() if touched.includes(Category, Group) or min(touched.months, default=month) < month else kept
-
-    opening = context.revised(("opening", month), fold, refold)
-    return context.cached(("figures", month), lambda: figures_after(opening, month, history, context.mode))
+    history = history_of(context)
+    known: dict[Month, Figures] = context.revised("figures", dict, revise)
+    if figures := known.get(month):
+        return figures
+    start = max((one for one in known.copy().items() if one[0] < month), default=None)  # Other threads add to it.
+    # Most writes are to the month that is read, so the one before it is kept too.
+    found = figures_by_month({add_months(month, -1), month}, history, context.mode, start)
+    if len(known) > _MOST_MONTHS_KEPT:
+        known.clear()
+    known.update(found)
+    return found[month]
 
 
 def history_of(context: Context) -> History:

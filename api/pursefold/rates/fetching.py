@@ -21,6 +21,7 @@ from pursefold.domain.ids import new_id
 from pursefold.outbound import FetchFailed
 from pursefold.rates.frankfurter import RateQuestion, Rates, RateSource
 from pursefold.rates.service import as_stored
+from pursefold.store.budget_writes import short_write
 from pursefold.store.sql import insert_or_update
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.people import Budget
@@ -95,7 +96,7 @@ def _store(site: Site, budget_id: str, question: RateQuestion, rates: Rates) -> 
     ]
     if not news:
         return
-    with site.database.write() as connection:
+    with short_write(site.database, budget_id) as connection:
         lock_budget(connection, budget_id)
         its_currency = select(col(Budget.currency)).where(col(Budget.id) == budget_id, col(Budget.visible))
         if connection.scalar(its_currency) == question.budget_code:  # It may have been changed or deleted meanwhile.

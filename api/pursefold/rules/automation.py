@@ -11,6 +11,7 @@ from pursefold.domain.rules.transactions import Facts, RuleTransaction, SplitLin
 from pursefold.ledger.drafts import PAYEE_PREFIX, Draft, DraftLine, payee_id_for
 from pursefold.ledger.schedule_matcher import Matcher, fill_in
 from pursefold.ledger.stored_rules import budget_rules, compiled, facts_of, rule_transaction
+from pursefold.store.lock_limit import check_lock_limit
 from pursefold.store.tables.ledger import Tag
 
 # Whoever enters a transaction names these, and wants it to exist.
@@ -29,6 +30,7 @@ class Automation:
 
     def complete(self, transaction: RuleTransaction) -> None:
         """Change a new transaction in place: rules, then the schedule that it pays, then the rules on that."""
+        check_lock_limit()
         self._rules.run(transaction, self.facts)
         if (transaction.schedule or "schedule" not in transaction.fixed) and (
             schedule := self._matcher.schedule_for(transaction)
@@ -38,6 +40,7 @@ class Automation:
 
     def run_rules(self, transaction: RuleTransaction) -> bool:
         """Change a stored transaction in place, and tell whether any rule matched."""
+        check_lock_limit()
         return self._rules.run(transaction, self.facts) | self._rules_on_schedules.run(transaction, self.facts)
 
     def transaction_of(self, draft: Draft) -> RuleTransaction:

@@ -22,6 +22,7 @@ from pursefold.ledger.stored_rules import facts_of
 from pursefold.rules.automation import Automation
 from pursefold.statements.candidates import Candidates, candidates_around
 from pursefold.statements.starting_balance import Included, included_in_start
+from pursefold.store.lock_limit import check_lock_limit
 from pursefold.store.tables.automation import Schedule
 from pursefold.store.tables.ledger import Account
 
@@ -80,6 +81,7 @@ def plan_for(
     if account.kind == AccountKind.LOAN:
         listed_rows, repeated = as_payments_and_charges(report.rows, terms_of(context, account_id))
     rows = [_fitted(currency, row) for row in listed_rows]
+    check_lock_limit()
     days = [*(row.date for row in rows), *(report.period or ())] or [context.today]
     period = min(days), max(days)
     candidates, completion = (

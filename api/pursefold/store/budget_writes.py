@@ -6,8 +6,8 @@ back and runs again on a scratch copy. The writer is then needed only to apply t
 
 import logging
 import sqlite3
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from typing import Any, NamedTuple, TypeVar
 
 from sqlalchemy import Connection, Executable, select
@@ -16,9 +16,9 @@ from sqlmodel import col
 
 from pursefold.domain.errors import Unavailable
 from pursefold.store.database import Database
+from pursefold.store.lock_limit import TookTooLong, within_lock_limit
 from pursefold.store.scratch import ScratchCopy
 from pursefold.store.tables.people import Budget
-from pursefold.store.time_limit import TookTooLong, time_limited
 
 T = TypeVar("T")
 
@@ -57,8 +57,10 @@ def write_to_budget(
         for topic in topics:
             turns.enter_context(database.turns.taken(topic))
         for _ in range(_MOST_TRIES):
-            with suppress(TookTooLong), database.write() as connection, time_limited(connection):
-                return work(connection, budget_id)
+            with database.write() as connection:
+                with suppress(TookTooLong), within_lock_limit(connection):
+                    return work(connection, budget_id)
+                connection.rollback()
             if only_previews:
                 turns.close()
             with suppress(_Outdated), ExitStack() as reservations:
@@ -66,6 +68,13 @@ def write_to_budget(
                     reservations.enter_context(database.turns.reserved(topic))
                 return _write_on_copy(database, budget_id, work, shared)
     raise Unavailable("The budget kept changing while this was worked out, so nothing was changed. Try again.")
+
+
+@contextmanager
+def short_write(database: Database, budget_id: str) -> Iterator[Connection]:
+    """For what is always small. It waits for a long write to the same budget, which would else start over."""
+    with database.turns.taken(budget_id) if database.is_sqlite else nullcontext(), database.write() as connection:
+        yield connection
 
 
 def _write_on_copy(

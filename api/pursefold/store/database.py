@@ -13,6 +13,7 @@ from sqlalchemy import Connection, Engine, Executable, create_engine, event, fun
 from sqlalchemy.exc import DisconnectionError, OperationalError
 
 from pursefold.store.cache import VersionedCache
+from pursefold.store.lock_limit import check_lock_limit
 from pursefold.store.outages import outages_refused
 from pursefold.store.query_limit import limit_sqlite_statements, seconds_allowed
 from pursefold.store.time_limit import check_time_limit
@@ -254,7 +255,7 @@ def _sqlite_engine(url: str, read_only: bool, size: int, seconds: float) -> Engi
         connection.exec_driver_sql("BEGIN IMMEDIATE")
 
     if not read_only:
-        event.listen(engine, "before_cursor_execute", check_time_limit)
+        event.listen(engine, "before_cursor_execute", check_lock_limit)
     return engine
 
 

@@ -32,14 +32,14 @@ class _Timer:
 _timer: ContextVar[_Timer | None] = ContextVar("timer", default=None)
 
 
-def check_time_limit(*_: object) -> None:
+def check_lock_limit(*_: object) -> None:
     """It runs before each statement. A long loop that runs none calls it too."""
     if (timer := _timer.get()) and timer.look():
         raise TookTooLong
 
 
 @contextmanager
-def time_limited(connection: Connection) -> Iterator[None]:
+def within_lock_limit(connection: Connection) -> Iterator[None]:
     driver, timer = cast(sqlite3.Connection, connection.connection.driver_connection), _Timer()
     token = _timer.set(timer)
     driver.set_progress_handler(timer.look, _STEPS_BETWEEN_LOOKS)
