@@ -3,6 +3,7 @@
 import pytest
 from sqlalchemy import update
 
+from pursefold.activity import erasure
 from pursefold.activity.erasure import erase_history
 from pursefold.activity.undo import OneChange, undo_change
 from pursefold.domain.errors import Forbidden
@@ -184,7 +185,9 @@ def test_all_that_an_agent_did_since_a_time_is_undone_at_once_after_a_preview(ho
     assert [bool(one["undone_by"]) for one in home.items("/changes", actor="Helper")] == [0, 1, 0, 0, 1, 0, 0]
 
 
-def test_an_owner_erases_old_history_and_the_ledger_stays(home, set_time):
+@pytest.mark.parametrize("rows_per_step", [2, 20_000])
+def test_an_owner_erases_old_history_and_the_ledger_stays(home, set_time, monkeypatch, rows_per_step):
+    monkeypatch.setattr(erasure, "_ROWS_PER_STEP", rows_per_step)
     set_time("2100-01-01T12:00Z")
     row = home.add("-5.00", date="2100-01-01", notes="secret")
     old = latest(home)

@@ -7,14 +7,16 @@ from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
-from sqlalchemy import text
+from sqlalchemy import delete, text
 
 from pursefold.core.change import lock_budget, make_change
 from pursefold.domain.messages import message
 from pursefold.execution.approval import approve_proposal, effect_of_proposal
 from pursefold.store import lock_limit
+from pursefold.store.differences import Difference
 from pursefold.store.scratch import ScratchCopy
-from pursefold.store.tables.ledger import Payee
+from pursefold.store.tables.grants import Grant
+from pursefold.store.tables.ledger import Category, Payee, Transaction
 from pursefold.store.turns import Turns
 from tests.support.samples import ledger_rows
 
@@ -26,7 +28,7 @@ PURCHASE = {"account": "Checking", "amount": "-5.00", "date": "2026-03-10", "cat
 @pytest.fixture
 def meanwhile(monkeypatch):
     """Each action runs in another thread, when the next write has been worked out but is not applied yet."""
-    actions, compare, is_busy = [], ScratchCopy.compare, threading.Event()
+    actions, compare, is_busy = [], ScratchCopy.difference, threading.Event()
 
     def act_and_compare(copy):
         if actions and not is_busy.is_set():
@@ -36,7 +38,7 @@ def meanwhile(monkeypatch):
             is_busy.clear()
         return compare(copy)
 
-    monkeypatch.setattr(ScratchCopy, "compare", act_and_compare)
+    monkeypatch.setattr(ScratchCopy, "difference", act_and_compare)
     yield actions
     assert actions == []
 
@@ -106,14 +108,14 @@ def test_another_process_waits_for_the_budget_and_for_no_other(home, meanwhile):
 
 
 def test_a_write_that_fails_while_it_is_applied_leaves_nothing(home, monkeypatch):
-    before, version, apply = ledger_rows(home), home.version(), ScratchCopy.apply
+    before, version, apply = ledger_rows(home), home.version(), Difference.apply
 
-    def run_out_of_room(copy):
-        apply(copy)
+    def run_out_of_room(difference):
+        apply(difference)
         with closing(sqlite3.connect(":memory:")) as full:
             full.executescript("PRAGMA max_page_count = 1; CREATE TABLE any (thing)")
 
-    monkeypatch.setattr(ScratchCopy, "apply", run_out_of_room)
+    monkeypatch.setattr(Difference, "apply", run_out_of_room)
     assert home.send("POST", "/transactions", **PURCHASE).status_code == 503
     assert (ledger_rows(home), home.version()) == (before, version)
 
@@ -152,3 +154,32 @@ def test_a_long_statement_is_stopped_and_what_came_before_it_is_written_once(hom
 
     make_change(home.user.caller, home.id, "test", work)
     assert (steps, [payee["name"] for payee in home.items("/payees")]) == (["began", "began", "ended"], ["Bakery"])
+
+
+def test_a_reference_that_would_break_refuses_the_write(home):
+    bought = home.add("-5.00", "Food")
+    before = ledger_rows(home)
+
+    def orphan_a_line(change):
+        change.delete(Category, bought["lines"][0]["category_id"])
+        change.record(message("Deleted a category"))
+
+    def invent_a_payee(change):
+        change.update(Transaction, bought["id"], payee_id="p_none")
+        change.record(message("Set a payee"))
+
+    for work in (orphan_a_line, invent_a_payee):
+        with pytest.raises(sqlite3.IntegrityError):
+            make_change(home.user.caller, home.id, "test", work)
+    assert ledger_rows(home) == before
+
+
+def test_a_guarded_token_that_is_deleted_meanwhile_writes_nothing(home, meanwhile):
+    guarded, before = home.seen_with("guarded", name="Short-lived"), ledger_rows(home)
+
+    def delete_token():
+        with home.server.site.database.write() as connection:
+            connection.execute(delete(Grant).where(Grant.name == "Short-lived"))
+
+    meanwhile.append(delete_token)
+    assert (guarded.send("POST", "/transactions", **PURCHASE).status_code, ledger_rows(home)) == (401, before)

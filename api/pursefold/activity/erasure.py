@@ -15,7 +15,6 @@ from pursefold.core.traces import note_erasure
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import counted, message
 from pursefold.ledger.stored_files import erase_unneeded_files
-from pursefold.store.query_limit import without_time_limit
 from pursefold.store.sql import same_budget
 from pursefold.store.tables.log import LoggedChange, LoggedRow, MemberEvent, RuleUse
 from pursefold.store.tables.notifications import Notification
@@ -31,7 +30,6 @@ def require_may_erase(context: Context) -> None:
     require_owner(context, message("erase history"))
 
 
-@without_time_limit()
 def erase_history(caller: Caller, budget: str, before_date: str) -> int:
     """Returns how many changes were erased. Very much history goes in steps, oldest first, which others can pass."""
     erased = 0

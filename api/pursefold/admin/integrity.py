@@ -15,8 +15,8 @@ from pursefold.core.operation import reads
 from pursefold.core.site import Site
 from pursefold.core.totals import postings_of, rebuild_totals, stored_calendar, stored_totals
 from pursefold.domain.postings import Totals, faults_of
-from pursefold.store.query_limit import without_time_limit
 from pursefold.store.budget_writes import write_to_budget
+from pursefold.store.query_limit import without_time_limit
 from pursefold.store.sql import fetch_all
 from pursefold.store.tables.attachments import Attachment, StoredFile
 from pursefold.store.tables.people import Budget

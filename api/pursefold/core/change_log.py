@@ -16,7 +16,7 @@ from pursefold.core.models import RefersTo
 from pursefold.domain.errors import NotFound
 from pursefold.domain.messages import Message, by_reader, message, verbatim
 from pursefold.store.sql import chunks
-from pursefold.store.tables.base import LedgerRow, NamedRow, table_of
+from pursefold.store.tables.base import LedgerRow, NamedRow, ledger_models, table_of
 from pursefold.store.tables.ledger import Payee, Tag
 from pursefold.store.tables.log import LoggedChange
 from pursefold.store.tables.people import Budget
@@ -43,10 +43,8 @@ class Written:
 @cache
 def recorded_models() -> dict[str, Recorded]:
     """By table name."""
-    models: list[Recorded] = [Budget, LedgerRow]
-    for model in models:
-        models += model.__subclasses__()
-    return {table_of(model).name: model for model in models if hasattr(model, "__table__")}
+    models: list[Recorded] = [Budget, *ledger_models()]
+    return {table_of(model).name: model for model in models}
 
 
 def bookkeeping_tables() -> list[str]:

@@ -90,14 +90,14 @@ def _write_on_copy(
         with connection.begin():
             seen = state()
             result = work(connection, budget_id)
-            if not (connection.in_transaction() and copy.compare()):
+            if not (connection.in_transaction() and (difference := copy.difference())):
                 return result
-        copy.put_aside()
+        copy.make_way_for(difference)
         try:
             with database.write_on(connection):
                 if state() != seen:
                     raise _Outdated
-                copy.apply()
+                difference.apply()
         except (sqlite3.IntegrityError, IntegrityError) as error:
             # Such as a token that was deleted, or a key that was used in another budget. The next try will say so.
             _log.warning("A long write is worked out again: %s", error)

@@ -16,7 +16,6 @@ from pursefold.store.cache import VersionedCache
 from pursefold.store.lock_limit import check_lock_limit
 from pursefold.store.outages import outages_refused
 from pursefold.store.query_limit import limit_sqlite_statements, seconds_allowed
-from pursefold.store.time_limit import check_time_limit
 from pursefold.store.turns import Turns
 
 _SQLITE_WAIT_MS = 120_000

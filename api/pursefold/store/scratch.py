@@ -2,18 +2,19 @@
 
 SQLite looks for a name among a connection's temporary tables first. So before a statement first writes to a table, one
 budget's rows are copied to a temporary table of the same name, and every statement runs unchanged. Tables that are only
-read are not copied. References are checked, and deletes cascade, when the difference is applied.
+read are not copied. References are checked at the end, and a delete cascades only when it is applied.
 """
 
 # ruff: noqa: S608 - Only the names of our own tables and columns are put into statements.
 import re
 import sqlite3
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 from weakref import WeakSet
 
-from sqlalchemy import Connection, LargeBinary, Table, UniqueConstraint, event
+from sqlalchemy import Connection, LargeBinary, event
 from sqlmodel import SQLModel
 
+from pursefold.store.differences import Difference, is_copied, listed
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.log import LoggedRow
 
@@ -23,23 +24,14 @@ _LOG = table_of(LoggedRow).name
 _CACHE_KB = 16_000
 
 
-class _Difference(NamedTuple):
-    """The statements that make a table like its copy."""
-
-    deletes: list[str]
-    inserts: list[str]
-    updates: list[str]
-
-
 class ScratchCopy:
     """The connection must be a new one, which is closed afterwards. That removes the copies, as does a crash."""
 
     def __init__(self, connection: Connection, budget_id: str) -> None:
         self._driver = cast(sqlite3.Connection, connection.connection.dbapi_connection)
-        self._own = {"budget_id": budget_id}
+        self._budget_id = budget_id
         self._copies: dict[str, bool] = {}  # by table, whether its stored rows were copied
         self._rolled_back: set[str] = set()
-        self._statements: list[str] = []
         self._cursors: WeakSet[sqlite3.Cursor] = WeakSet()
         self._driver.executescript(f"""
             PRAGMA foreign_keys = OFF;
@@ -52,31 +44,23 @@ class ScratchCopy:
         event.listen(connection, "before_cursor_execute", self._before_statement)
         event.listen(connection, "after_cursor_execute", self._after_statement)
 
-    def compare(self) -> bool:
-        """Call last in the transaction, whose snapshot the copies are compared with. Tells whether they differ."""
-        parents_first = [table for table in SQLModel.metadata.sorted_tables if table.name in self._copies]
-        differences = [self._difference_in(table) for table in parents_first]
-        self._statements = [
-            *(statement for one in reversed(differences) for statement in one.deletes),
-            *(statement for one in differences for statement in one.inserts),
-            *(statement for one in differences for statement in one.updates),
-        ]
-        return bool(self._statements)
+    def difference(self) -> Difference:
+        """Call last in the transaction."""
+        return Difference(self._driver, self._budget_id, self._copies)
 
-    def put_aside(self) -> None:
-        """Call between the two transactions. From here on, names mean the real tables."""
+    def make_way_for(self, difference: Difference) -> None:
+        """Call between the two transactions. From here on, names mean the stored tables."""
         for cursor in self._cursors:  # One that was not read to its end would keep the snapshot.
             cursor.close()
         for name in self._copies:
             self._driver.execute(f'DROP TABLE temp."{name}"')
-        self._driver.execute("PRAGMA foreign_keys = ON")
-        self._driver.execute("PRAGMA shrink_memory")
-        self._driver.execute(f"PRAGMA main.cache_size = -{3 * _CACHE_KB}")
-
-    def apply(self) -> None:
-        """Call under the write lock. It runs at most three statements a table, and no Python for any row."""
-        for statement in self._statements:
-            self._driver.execute(statement)
+        self._copies = {}
+        self._driver.executescript(f"""
+            PRAGMA foreign_keys = {int(difference.needs_foreign_keys)};
+            PRAGMA shrink_memory;
+            PRAGMA temp.cache_size = -2000;
+            PRAGMA main.cache_size = -{3 * _CACHE_KB};
+        """)
 
     def _before_statement(self, _connection: Connection, cursor: sqlite3.Cursor, statement: str, *_: Any) -> None:
         self._cursors.add(cursor)
@@ -113,8 +97,8 @@ class ScratchCopy:
         table, execute = SQLModel.metadata.tables[name], self._driver.execute
         # A file's bytes never change, and no change reads them.
         values = ", ".join("x''" if isinstance(one.type, LargeBinary) else f'"{one.name}"' for one in table.columns)
-        stored = f'SELECT {values} FROM main."{name}" AS old WHERE {_is_copied(table)}'
-        execute(f'INSERT INTO temp."{name}" ({_listed(table.columns.keys())}) {stored}', self._own)
+        stored = f'SELECT {values} FROM main."{name}" AS old WHERE {is_copied(table)}'
+        execute(f'INSERT INTO temp."{name}" ({listed(table.columns.keys())}) {stored}', {"budget_id": self._budget_id})
         for definition in self._definitions("index", name):
             execute(definition.replace("INDEX ", "INDEX temp.", 1))
         execute("INSERT INTO temp.sqlite_stat1 SELECT * FROM main.sqlite_stat1 WHERE tbl = ?", [name])
@@ -128,56 +112,3 @@ class ScratchCopy:
     def _definitions(self, kind: str, table: str) -> list[str]:
         found = "SELECT sql FROM main.sqlite_master WHERE type = ? AND tbl_name = ? AND sql IS NOT NULL"
         return [definition for (definition,) in self._driver.execute(found, [kind, table])]
-
-    def _difference_in(self, table: Table) -> _Difference:
-        """A row with a new unique value is deleted and inserted, since SQLite cannot swap two in one update."""
-        name, key, columns = table.name, table.primary_key.columns.keys(), table.columns.keys()
-        stored, copy, identity = f'main."{name}" AS old', f'temp."{name}" AS new', [*key, *_unique_columns(table)]
-        same = " AND ".join(f'old."{one}" {"=" if one in key else "IS"} new."{one}"' for one in identity)
-        difference = _Difference([], [], [])
-
-        if self._keep(f"{name} added", f"SELECT * FROM {copy} WHERE NOT EXISTS (SELECT 1 FROM {stored} WHERE {same})"):
-            listed = _listed(columns)
-            difference.inserts.append(
-                f'INSERT OR ROLLBACK INTO main."{name}" ({listed}) SELECT {listed} FROM temp."{name} added"'
-            )
-        if not self._copies[name]:
-            return difference
-
-        is_gone = f"{_is_copied(table)} AND NOT EXISTS (SELECT 1 FROM {copy} WHERE {same})"
-        if self._keep(f"{name} gone", f"SELECT {_listed(key)} FROM {stored} WHERE {is_gone}"):
-            difference.deletes.append(
-                f'DELETE FROM main."{name}" WHERE ({_listed(key)}) IN (SELECT {_listed(key)} FROM temp."{name} gone")'
-            )
-
-        others = [one for one in columns if one not in identity and not isinstance(table.c[one].type, LargeBinary)]
-        differs = [f'old."{one}" IS NOT new."{one}"' for one in others]
-        edited = f"SELECT new.* FROM {copy} CROSS JOIN {stored} ON {same} WHERE {' OR '.join(differs)}"
-        if others and self._keep(f"{name} edited", edited):
-            edits = f'temp."{name} edited" AS new'
-            any_differs = ", ".join(f"max({one})" for one in differs)
-            found = self._driver.execute(f"SELECT {any_differs} FROM {edits} CROSS JOIN {stored} ON {same}").fetchone()
-            # Setting a column rewrites its indexes, even if its value stays.
-            values = ", ".join(f'"{one}" = new."{one}"' for one, differ in zip(others, found, strict=True) if differ)
-            difference.updates.append(f"UPDATE OR ROLLBACK {stored} SET {values} FROM {edits} WHERE {same}")
-        return difference
-
-    def _keep(self, name: str, query: str) -> bool:
-        """Tells whether it found any row."""
-        self._driver.execute(f'CREATE TEMP TABLE "{name}" AS {query}', self._own)
-        return self._driver.execute(f'SELECT 1 FROM temp."{name}" LIMIT 1').fetchall() != []
-
-
-def _is_copied(table: Table) -> str:
-    """A table whose key spans budgets, such as that of idempotency keys, is copied whole."""
-    return "old.budget_id = :budget_id" if "budget_id" in table.primary_key.columns else "true"
-
-
-def _unique_columns(table: Table) -> list[str]:
-    uniques: list[Any] = [one for one in table.constraints if isinstance(one, UniqueConstraint)]
-    uniques += [index for index in table.indexes if index.unique]
-    return sorted({column.name for one in uniques for column in one.columns if not column.primary_key})
-
-
-def _listed(columns: list[str]) -> str:
-    return ", ".join(f'"{name}"' for name in columns)

@@ -51,6 +51,13 @@ class NamedRow(LedgerRow):
     key: str = Field(default="", sa_type=Key)  # `name_key(name)`, kept by the write path
 
 
+def ledger_models() -> list[type[LedgerRow]]:
+    models = [LedgerRow]
+    for model in models:
+        models += model.__subclasses__()
+    return [model for model in models if hasattr(model, "__table__")]
+
+
 def in_budget(*more: Constraint | Index, key: tuple[str, ...] = ("id",)) -> tuple[Any, ...]:
     """Table arguments for rows that are keyed, and on SQLite also stored, budget by budget."""
     return (
