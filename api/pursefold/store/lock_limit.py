@@ -10,7 +10,7 @@ from typing import cast
 from sqlalchemy import Connection
 
 # Both must have passed. On a busy server the clock alone would also stop small writes, and so add to the load.
-SECONDS = 0.5
+SECONDS = 0.75
 CPU_SECONDS = 0.1
 _STEPS_BETWEEN_LOOKS = 50_000  # of SQLite's virtual machine, which take a few milliseconds
 
