@@ -14,6 +14,7 @@ from pursefold.notifications.push import public_key
 from tests.support.browser import add_member, plain_browser
 from tests.support.notifying import Device, add_webhook, deliver
 from tests.support.people import get_as, post_as, tables_that_mention
+from tests.support.server import PASSWORD
 
 
 def subscribed(web, **headers):
@@ -121,6 +122,16 @@ def test_signing_out_or_turning_off_stops_that_device_alone(server, user, web, r
         phone.post(path)
     deliver(server.site)
     assert (len(kept.pushes(receiver)), ended.pushes(receiver)) == (1, [])
+
+
+def test_signing_in_again_ends_the_push_that_a_copy_of_the_old_cookie_turned_on(server, user, web, receiver, overspend):
+    with plain_browser(server) as copy:
+        copy.cookies.update(dict(web.cookies))
+        subscribed(copy)
+    assert web.post("/login", data={"email": user.email, "password": PASSWORD, "again": "yes"}).status_code == 303
+    overspend()
+    deliver(server.site)
+    assert receiver.received == []
 
 
 def test_a_device_whose_sign_in_has_run_out_gets_nothing(server, web, receiver, overspend, time):

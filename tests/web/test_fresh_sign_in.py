@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from pursefold.users.tokens import list_grants
-from tests.support.browser import plain_browser
+from tests.support.browser import add_member, plain_browser
 from tests.support.factors import PhoneApp, give_code, give_password, go_on
 from tests.support.oauth import App
 from tests.support.people import signed_in_email, tables_that_mention, try_password
@@ -24,7 +24,8 @@ def asks(reply):
 
 def test_each_of_these_asks_after_fifteen_minutes(new_settings, set_time):
     with running_server(new_settings()) as server, plain_browser(server, admin := server.new_user()) as web:
-        other = server.new_user().caller.user_id
+        home = admin.new_household()
+        other = add_member(home, "editor").caller.user_id
         posts = {
             "/connections/tokens/new": TOKEN,
             App(admin).address(): TOKEN | {"decision": "allow"},
@@ -38,13 +39,18 @@ def test_each_of_these_asks_after_fifteen_minutes(new_settings, set_time):
             "/account/delete": {"confirm": admin.email},
             f"/admin/users/{other}/reset-link": {},
             f"/admin/users/{other}/role": {"is_admin": "yes"},
+            "/admin/invitations": {},
+            f"/budgets/{home.id}/invitations": {"role": "viewer"},
+            f"/budgets/{home.id}/members/{other}/role": {"role": "owner"},
+            f"/budgets/{home.id}/members/{other}/hand-over": {},
         }
+        grants = len(list_grants(admin.caller))
         set_time("2026-03-10T12:15Z")
         assert web.post("/connections/tokens/new", data=TOKEN).status_code == 200
         set_time(LATER)
         assert [path for path, form in posts.items() if not asks(web.post(path, data=form))] == []
         assert all(asks(web.get(path)) for path in ("/account/passkeys/new", "/account/authenticator", "/login/go-on"))
-        assert len(list_grants(admin.caller)) == 1
+        assert len(list_grants(admin.caller)) == grants + 1
 
 
 def test_a_form_waits_through_both_steps_and_the_old_cookie_is_void(server, user, stranger, set_time):

@@ -85,6 +85,7 @@ def accept_invitation(caller: Caller, code: str) -> str:
 
 
 def insert_invitation(connection: Connection, caller: Caller, budget_id: str | None, role: str | None) -> str:
+    caller.require_fresh_sign_in()
     secret, now = new_secret(), clock.now()
     connection.execute(delete(Invitation).where(_leads_to(budget_id), col(Invitation.expires_at) <= now))
     if len(invitations_to(connection, budget_id)) >= MOST_OPEN_INVITATIONS:

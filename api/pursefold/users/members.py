@@ -104,7 +104,9 @@ def _set_role(connection: Connection, caller: Caller, budget_id: str, user_id: s
         raise NotFound("There is no such member. They may have left already.")
     if role is former_role:
         return
-    if role is not Role.OWNER:
+    if role is Role.OWNER:
+        caller.require_fresh_sign_in()  # The new owner could remove the caller.
+    else:
         if not has_other_owner(members, user_id):
             raise Conflict("A budget needs an owner. Hand it over to another member first, or delete it.")
         # Or a former owner could come back by a link of their own.

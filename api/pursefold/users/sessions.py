@@ -38,7 +38,7 @@ class SessionView(Result):
 
 
 def start_session(caller: Caller, device: str = "A browser", address: str = "", replacing: str = "") -> str:
-    """Returns the secret for the cookie. A session that it replaces keeps its id, but its old secret is void."""
+    """Returns the secret for the cookie. A session that it replaces ends, with any push that was turned on in it."""
     caller.require_person()
     secret, now = new_secret(), clock.now()
     session = BrowserSession(
@@ -53,9 +53,8 @@ def start_session(caller: Caller, device: str = "A browser", address: str = "", 
     )
     with caller.site.database.write() as connection:
         connection.execute(delete(BrowserSession).where(col(BrowserSession.expires_at) <= now))
-        renewal = update(BrowserSession).where(_is_own(caller), _has(replacing))
-        if not connection.execute(renewal.values(session.model_dump(exclude={"id"}))).rowcount:
-            insert_row(connection, session)
+        connection.execute(delete(BrowserSession).where(_is_own(caller), _has(replacing)))
+        insert_row(connection, session)
     return secret
 
 
