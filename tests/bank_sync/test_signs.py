@@ -117,3 +117,16 @@ def test_a_reversal_waits_for_a_sync_that_works(owner, card):
     card.fault = None
     owner.sync()
     assert (owner.ledger(), owner.agrees()) == (PUT_RIGHT, True)
+
+
+def test_a_receipt_on_the_opening_balance_goes_to_the_new_one(owner, card):
+    def opening():
+        (start,) = (one for one in owner.home.rows(account="Everyday") if one["starting_balance"])
+        return f"/transactions/{start['id']}/attachments"
+
+    owner.link_all()
+    owner.home.request("POST", opening(), files={"file": ("statement.pdf", b"%PDF-1.4 %%EOF")})
+    for reverse, balance in ((True, "-345.00"), (False, "345.00")):
+        owner.reverse_signs(reverse)
+        assert [one["name"] for one in owner.home.items(opening())] == ["statement.pdf"]
+        assert owner.home.balances()["Everyday"] == balance

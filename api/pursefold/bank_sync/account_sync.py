@@ -1,14 +1,14 @@
 """Putting one account's feed into the ledger, as one change by bank sync."""
 
 import datetime as dt
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 from sqlmodel import col
 
 from pursefold.accounts.service import set_starting_balance
 from pursefold.bank_sync.feeds import Received
 from pursefold.bank_sync.queries import set_fields
-from pursefold.bank_sync.signs import remove_opening_balance, reverse_synced
+from pursefold.bank_sync.signs import attachments_of_opening_balance, remove_opening_balance, reverse_synced
 from pursefold.core.change import Change, make_change_as_system
 from pursefold.core.site import Site
 from pursefold.core.starting_balances import starting_transaction
@@ -16,6 +16,7 @@ from pursefold.domain import limits
 from pursefold.domain.messages import Message, joined, message
 from pursefold.ledger.balances import balances_on
 from pursefold.statements.intake import Taken, take_in
+from pursefold.store.tables.attachments import Attachment
 from pursefold.store.tables.banks import BankAccount
 from pursefold.store.tables.ledger import Account, Transaction
 
@@ -40,6 +41,7 @@ def post(site: Site, source: BankAccount, provider_key: str, received: Received,
         if account is None or change.first(BankAccount, *still_linked) is None:
             return None
         is_turned = source.synced_at is not None and received.signs_reversed != source.signs_reversed
+        attachments = attachments_of_opening_balance(change, account.id) if is_turned else []
         reopens = is_turned and _turn_signs(change, source, provider_key, received)
         signs_corrected = change.has_written
         last_day = max([change.today + _DAY, *(transaction.date for transaction in received.transactions)])
@@ -52,6 +54,8 @@ def post(site: Site, source: BankAccount, provider_key: str, received: Received,
         if (opens or reopens) and booked is not None:
             opening = open_at(change, account, source.first_day or received.since, booked, first_position)
         opened = opening is not None
+        if attachments:
+            _attach_again(change, account, source.first_day or received.since, attachments)
         if change.has_written:
             change.record(_summary(change, account, taken, opening, signs_corrected))
         return Posted(taken, change.id if change.is_recorded else None, opened, signs_corrected)
@@ -79,6 +83,18 @@ def _turn_signs(change: Change, source: BankAccount, provider_key: str, received
     unopened = {"needs_opening": True, "opened_by": None} if reopens else {}
     set_fields(change.connection, BankAccount, source, **turned, **unopened)
     return reopens
+
+
+def _attach_again(change: Change, account: Account, day: dt.date, attachments: list[Attachment]) -> None:
+    """What was attached to an opening balance goes to the new one, which is zero until the bank tells its amount."""
+    if starting_transaction(change, account.id) is None:
+        set_starting_balance(change, change.get(Account, account.id), day, 0)
+    start = cast(Transaction, starting_transaction(change, account.id))
+    for one in attachments:
+        if one.transaction_id != start.id:
+            change.insert(
+                Attachment(**cast(Any, one)._asdict() | {"id": "", "change_id": None, "transaction_id": start.id})
+            )
 
 
 def _summary(change: Change, account: Account, taken: Taken, opening: int | None, signs_corrected: bool) -> Message:

@@ -57,6 +57,11 @@ def remove_opening_balance(change: Change, account_id: str) -> bool:
     return True
 
 
+def attachments_of_opening_balance(change: Change, account_id: str) -> list[Attachment]:
+    start = starting_transaction(change, account_id)
+    return change.having(Attachment, transaction_id=start.id) if start else []
+
+
 def _is_as_reported(draft: Draft, imported_row: ImportedTransaction) -> bool:
     return imported_row.made_it and (draft.account_id, draft.amount) == (imported_row.account_id, imported_row.amount)
 
