@@ -12,6 +12,8 @@ let stallMilliseconds = 2000;
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 const never = new Promise(() => undefined);
 const homeOf = (url) => new URL(url, location).pathname.match(/^\/budgets\/b_\w+/)?.[0];
+const addressesOf = (home) => [`${home}/offline`, `${home}/choices`];
+const read = (address) => fetch(address, { headers: { "HX-Request": "true" }, redirect: "error", signal: AbortSignal.timeout(FETCH_MILLISECONDS) });
 const stored = (address, cacheName) => caches.match(address, { cacheName, ignoreVary: true });
 
 // The one that was opened last comes last.
@@ -20,13 +22,23 @@ async function keptHomes() {
   return requests.filter(({ url }) => url.endsWith("/offline")).map(({ url }) => homeOf(url));
 }
 
+async function drop(home) {
+  if (!(await caches.has(BUDGETS))) return;
+  const cache = await caches.open(BUDGETS);
+  await Promise.all(addressesOf(home).map((address) => cache.delete(address)));
+}
+
+// No page leads to a budget that was deleted or left, so it is asked for here.
+async function dropLostBudgets() {
+  for (const home of await keptHomes()) if ((await read(`${home}/version`)).status === 404) await drop(home);
+}
+
 async function keep(home, state) {
   const cache = await caches.open(BUDGETS); // What is put into it after a sign-out is gone with it.
-  const addresses = [`${home}/offline`, `${home}/choices`];
-  const options = { headers: { "HX-Request": "true" }, redirect: "error", signal: AbortSignal.timeout(FETCH_MILLISECONDS) };
-  const [page, choices] = await Promise.all(addresses.map((address) => fetch(address, options)));
+  const addresses = addressesOf(home);
+  const [page, choices] = await Promise.all(addresses.map(read));
   if (page.status === 401) return caches.delete(BUDGETS);
-  if (page.status === 404) return Promise.all(addresses.map((address) => cache.delete(address)));
+  if (page.status === 404) return drop(home);
   if (!page.ok || !choices.ok) return undefined;
   const text = await page.text();
   if (!text.includes(STATIC)) return void registration.update().catch(() => undefined); // It needs the files of a newer release.
@@ -63,9 +75,7 @@ async function install() {
 async function activate() {
   for (const name of await caches.keys()) if (name !== RELEASE && name !== BUDGETS) await caches.delete(name);
   for (const home of await keptHomes()) {
-    const cache = await caches.open(BUDGETS);
-    if ((await stored(`${home}/offline`, BUDGETS))?.headers.get("Kept-By") === RELEASE) continue;
-    await Promise.all([`${home}/offline`, `${home}/choices`].map((address) => cache.delete(address)));
+    if ((await stored(`${home}/offline`, BUDGETS))?.headers.get("Kept-By") !== RELEASE) await drop(home);
   }
   await clients.claim();
 }
@@ -108,7 +118,7 @@ async function openPage(event) {
   // On a network that is slow but works, the next page gets the time that this one took.
   const allowMore = (late) => late?.status < 500 && (stallMilliseconds = Math.max(stallMilliseconds, Date.now() - start));
   if (!reply) event.waitUntil(Promise.race([answer.then(allowMore), pause(isTill ? 0 : FETCH_MILLISECONDS)]).then(giveUp));
-  if (copy && reply?.status === 404 && homeOf(url)) event.waitUntil(keep(homeOf(url), "")); // The budget may be gone.
+  if (copy && reply && (reply.status === 404 || !homeOf(url))) event.waitUntil(dropLostBudgets().catch(() => undefined));
   if (reply && !PROXY_FAILURES.includes(reply.status)) return reply;
   // Pursefold's own 503 says what is wrong.
   return copy ?? (reply?.status === 503 ? reply : await stored(NO_BUDGET, RELEASE)) ?? reply ?? Response.error();

@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from pursefold.budgets.service import delete_budget
 from pursefold.core import clock
 from pursefold.settings import Settings
 from pursefold.users.sessions import start_session
@@ -234,6 +235,16 @@ def test_signing_out_warns_of_what_is_unsent_and_clears_the_device(phone, home, 
     sign_in(phone, home.user)
     expect(phone.locator("#waiting")).to_be_hidden()
     assert entered(home) == []
+
+
+def test_a_budget_that_is_lost_leaves_the_device_when_the_app_is_next_opened(phone, home):
+    other = home.user.new_household("Other")
+    phone.goto(f"/budgets/{other.id}/add")
+    phone.evaluate(HAS_COPY, f"/budgets/{other.id}")
+    delete_budget(home.user.caller, home.id)
+    phone.goto("/")
+    phone.evaluate(UNTIL.format("async (home) => !(await caches.match(`${home}/offline`))"), f"/budgets/{home.id}")
+    assert f"/budgets/{other.id}/offline" in phone.evaluate(CACHED)["budgets"]
 
 
 def test_a_new_release_replaces_all_that_was_kept(phone, home, network, monkeypatch):
