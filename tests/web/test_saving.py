@@ -50,7 +50,8 @@ def retry(page):
 def tapper(page, target):
     """Taps where the target is now, at a time of the test's choosing, so that a slow machine changes nothing."""
     target.scroll_into_view_if_needed()
-    box, start, session = target.bounding_box(), time.time(), page.context.new_cdp_session(page)
+    # Ahead of the clock, since Chromium moves a tap from before a page began to load up to that moment.
+    box, start, session = target.bounding_box(), time.time() + 3600, page.context.new_cdp_session(page)
     place = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2, "button": "left", "clickCount": 1}
 
     def tap(seconds):
@@ -91,7 +92,11 @@ def test_a_second_tap_approves_no_proposal_on_the_page_that_follows(page, home, 
     )
     approve.evaluate(under_the_finger, box)
     tap(0.3)
+    assert page.locator("form[aria-busy]").count() == 0
     assert (network.posts, len(home.items("/payees"))) == (1, 1)
+    with page.expect_navigation():
+        tap(2)
+    assert (network.posts, len(home.items("/payees"))) == (2, 2)
 
 
 def test_a_held_key_deletes_one_transaction(page, home):
