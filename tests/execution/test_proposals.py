@@ -1,12 +1,17 @@
 """A proposal's reason, and how a proposal ends."""
 
+from base64 import b64encode
+
 import pytest
 
 from pursefold.domain.access import Role
+from pursefold.execution.expiry_job import prune_old_requests
 from pursefold.users.deletion import delete_account
 from pursefold.users.members import RoleChoice, change_role, insert_member, remove_member
-from pursefold.users.tokens import caller_for_token, revoke_grant
+from pursefold.users.tokens import NewGrant, caller_for_token, create_token, revoke_grant
 from tests.support.browser import add_member
+from tests.support.people import tables_that_mention
+from tests.support.server import running_server
 
 
 @pytest.fixture
@@ -78,3 +83,31 @@ def test_the_history_outlasts_a_connection_and_its_user(home):
     assert sorted(history(home)) == [("ended", "Planner"), ("withdrawn", "Planner")]
     delete_account(partner.caller)
     assert [name for _, name in history(home)] == ["A former member's token"] * 2
+
+
+def test_a_proposal_ends_when_its_token_expires(home, proposer, set_time):
+    set_time("2026-03-10T12:00Z")
+    token = create_token(home.user.caller, NewGrant(name="Brief", access="propose", expires_in_days=1))
+    home.request("POST", "/payees", json={"name": "A"}, headers={"Authorization": f"Bearer {token}"})
+    proposer.post("/payees", name="B")
+    set_time("2026-03-11T12:00Z")
+    assert history(home) == [("waiting", "Planner"), ("ended", "Brief")]
+
+
+def test_a_closed_proposal_keeps_no_file(home, proposer):
+    content = b64encode(b"%PDF-1.4 a receipt that was withdrawn %%EOF").decode()
+    proposal = proposer.post(f"/transactions/{home.add('-5.00', 'Food')['id']}/attachments", base64=content)
+    assert tables_that_mention(home.server, content) == ["proposals"]
+    proposer.post(f"/proposals/{proposal['id']}/withdraw")
+    assert (tables_that_mention(home.server, content), history(home)) == ([], [("withdrawn", "Planner")])
+
+
+def test_what_an_idle_connection_left_is_dropped_in_time(new_settings, set_time):
+    set_time("2026-03-10T12:00Z")
+    with running_server(new_settings()) as server:
+        proposer = server.new_user().new_household().seen_with("propose")
+        proposer.request("POST", "/payees", json={"name": "Night Bakery"}, headers={"Idempotency-Key": "one"})
+        for day, tables in (("03-16", ["keyed_replies", "proposals"]), ("03-18", ["proposals"]), ("06-09", [])):
+            set_time(f"2026-{day}T12:00Z")
+            prune_old_requests(server.site)
+            assert sorted(tables_that_mention(server, "Night Bakery")) == tables

@@ -14,13 +14,14 @@ from sqlalchemy import Engine, event
 
 from pursefold.domain.errors import Forbidden
 from pursefold.execution.approval import approve_proposal, effect_of_proposal, reject_proposal
+from pursefold.execution.expiry_job import close_lapsed_proposals
 from pursefold.notifications import checking_job, posts, sending
 from pursefold.notifications.sending import Sender, prune_old_deliveries
 from pursefold.notifications.webhook_posts import signature
 from pursefold.notifications.webhooks import NewWebhook, create_webhook
 from pursefold.settings import Settings
 from pursefold.users.passwords import NewPassword, reset_password
-from pursefold.users.tokens import caller_for_token
+from pursefold.users.tokens import GrantLimits, caller_for_token, lower_grant, revoke_grant
 from pursefold_web import jobs
 from pursefold_web.locales.formats import preferred_locale
 from tests.support.browser import add_member, plain_browser
@@ -87,6 +88,27 @@ def test_proposals_are_told_when_made_and_decided(server, home, receiver, time):
             ("/changes", "change.made", None, None, change),
         ]
     )
+
+
+@pytest.mark.parametrize("cause", ["time", "revoking", "lowering"])
+def test_a_proposal_that_nobody_decides_on_is_told_once(server, home, receiver, time, cause):
+    agent, person = home.seen_with("propose"), home.user.caller
+    proposal, grant_id = agent.post("/tags", name="one")["id"], caller_for_token(server.site, agent.token).grant_id
+    add_webhook(home, events=["proposals"])
+    close_lapsed_proposals(server.site)
+    if cause == "time":
+        time.passes(days=14)
+    elif cause == "revoking":
+        revoke_grant(person, grant_id)
+    else:
+        lower_grant(person, grant_id, GrantLimits(access="read"))
+    for _ in range(2):
+        close_lapsed_proposals(server.site)
+    deliver(server.site)
+    status = "expired" if cause == "time" else "ended"
+    data = {"budget_id": home.id, "proposal_id": proposal, "status": status, "change_id": None}
+    assert [(one.event["type"], one.event["data"]) for one in receiver.received] == [("proposal.decided", data)]
+    assert home.get(f"/proposals/{proposal}")["status"] == status
 
 
 def test_a_dry_run_a_refused_write_and_another_budget_send_nothing(server, home, receiver):

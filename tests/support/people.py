@@ -65,5 +65,9 @@ def signed_in_email(browser):
 
 def tables_that_mention(server, text):
     with server.site.database.read() as connection:
-        tables = SQLModel.metadata.sorted_tables
-        return [table.name for table in tables if text in repr(connection.execute(select(table)).all())]
+        return [
+            table.name
+            for table in SQLModel.metadata.sorted_tables
+            # As tuples, since a row's own repr leaves out the middle of a long value.
+            if any(text in repr(tuple(row)) for row in connection.execute(select(table)))
+        ]

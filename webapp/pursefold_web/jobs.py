@@ -16,6 +16,7 @@ from pursefold.core.read_counts import prune_read_counts
 from pursefold.core.site import Site
 from pursefold.core.threads import in_own_thread
 from pursefold.core.traces import remove_traces
+from pursefold.execution.expiry_job import close_lapsed_proposals, prune_old_requests
 from pursefold.notifications.checking_job import check_budgets
 from pursefold.notifications.sending import Sender, prune_old_deliveries
 from pursefold.rates.update_job import update_rates
@@ -45,6 +46,7 @@ async def background_jobs(site: Site) -> AsyncIterator[None]:
         if site.database.is_sqlite:
             jobs.start_soon(_repeat, remove_traces, site, _SOON_SECONDS)
         jobs.start_soon(_repeat_after_a_pause, check_budgets, site, NOTIFYING_SECONDS, _REST_FROM_CHECKS)
+        jobs.start_soon(_repeat_after_a_pause, close_lapsed_proposals, site, 30 * NOTIFYING_SECONDS)
         jobs.start_soon(_repeat_after_a_pause, sender.start_due_deliveries, site, NOTIFYING_SECONDS)
         jobs.start_soon(_repeat, prune_old_deliveries, site, _HOUR_SECONDS)
         yield
@@ -56,6 +58,7 @@ def _sweep(site: Site) -> None:
     sweep_hidden_budgets(site.database)
     prune_read_counts(site.database)
     measure_budgets(site.database)
+    prune_old_requests(site)
 
 
 def _run(job: Callable[[Site], None], site: Site) -> float:

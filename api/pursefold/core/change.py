@@ -331,7 +331,8 @@ class Change(Context):
         )
         insert_row(self.connection, entry)
         log_edits(self.connection, self.budget.id, self.id, self.journal)
-        announce(self, "change.made", change_id=self.id, operation=operation, version=self.budget.version)
+        made = {"change_id": self.id, "operation": operation, "version": self.budget.version}
+        announce(self.connection, self.budget.id, "change.made", **made)
 
     @contextmanager
     def _following(self) -> Iterator[None]:

@@ -2,10 +2,9 @@
 
 from typing import Any, Literal
 
-from sqlalchemy import Executable, bindparam, insert, literal, select
+from sqlalchemy import Connection, Executable, bindparam, insert, literal, select
 
 from pursefold.core import clock
-from pursefold.core.context import Context
 from pursefold.domain.ids import new_id
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.notifications import Delivery, Webhook
@@ -27,12 +26,12 @@ def _for_each_webhook(wants: str) -> Executable:
 _FOR_CHANGES, _FOR_PROPOSALS = _for_each_webhook("for_changes"), _for_each_webhook("for_proposals")
 
 
-def announce(context: Context, event_type: EventType, **data: Any) -> None:
+def announce(connection: Connection, budget_id: str, event_type: EventType, **data: Any) -> None:
     """One statement, which writes nothing in a budget that has no webhook."""
-    now, event = clock.now(), event_of(context.budget.id, event_type, **data)
+    now, event = clock.now(), event_of(budget_id, event_type, **data)
     values = {"new_id": new_id(Delivery.id_prefix), "new_event": event, "new_created_at": now, "new_due_at": now}
     statement = _FOR_CHANGES if event_type == "change.made" else _FOR_PROPOSALS
-    context.connection.execute(statement, values | {"own_budget": context.budget.id})
+    connection.execute(statement, values | {"own_budget": budget_id})
 
 
 def event_of(budget_id: str, event_type: str, **data: Any) -> dict[str, Any]:

@@ -19,7 +19,7 @@ from pursefold.store.sql import Condition, fetch_all, fetch_one, insert_or_updat
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.pending import KeyedReply, LastingKey, SentForm
 
-_KEPT_FOR = timedelta(days=7)
+REPLIES_KEPT_FOR = timedelta(days=7)
 _SECONDS_BETWEEN_LOOKS = 0.05
 _MOST_LOOKS = 100
 
@@ -44,7 +44,7 @@ class IdempotencyKey:
     def claim(self, connection: Connection) -> str | None:
         """Returns the reply to the first request with this key, or None if this is the first."""
         now = clock.now()
-        expired = (col(KeyedReply.grant_id) == self.grant_id, col(KeyedReply.created_at) < now - _KEPT_FOR)
+        expired = (col(KeyedReply.grant_id) == self.grant_id, col(KeyedReply.created_at) < now - REPLIES_KEPT_FOR)
         connection.execute(delete(KeyedReply).where(*expired))
         # A twin that is still in its transaction makes this insert wait, so that its reply is there below.
         insert = insert_or_update(connection, table_of(KeyedReply)).values(**vars(self), created_at=now)
@@ -111,7 +111,7 @@ class FormKey:
         return first
 
     def keep(self, connection: Connection, reply: str) -> None:
-        connection.execute(delete(SentForm).where(col(SentForm.created_at) < clock.now() - _KEPT_FOR))
+        connection.execute(delete(SentForm).where(col(SentForm.created_at) < clock.now() - REPLIES_KEPT_FOR))
         connection.execute(update(SentForm).where(self._its_row).values(reply=reply))
 
     def release(self, connection: Connection) -> None:

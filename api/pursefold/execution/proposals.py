@@ -1,11 +1,11 @@
 """Proposals: writes that wait for a person."""
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from enum import StrEnum
 from typing import Annotated, Any, NamedTuple
 
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, select, update
 from sqlmodel import col
 
 from pursefold.core import clock
@@ -28,9 +28,8 @@ from pursefold.store.sql import Condition, insert_row
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.pending import Proposal
 from pursefold.store.tables.people import User
-from pursefold.users.proposal_rights import LIFETIME, is_undecided, may_still_be_proposed
+from pursefold.users.proposal_rights import LIFETIME, close_proposals, is_undecided, may_still_be_proposed
 
-_KEPT_FOR = timedelta(days=90)
 _ITEMS_KEPT = 5  # of its preview, for the list. Its own page runs it again, and shows more.
 
 ProposalRef = Annotated[str, RefersTo(Proposal)]
@@ -131,7 +130,6 @@ def keep_proposal(
     connection: Connection, dry_run: Change, operation: str, request: Request, waits_because: Message | None = None
 ) -> ProposalView:
     """Store a write that has just run and been rolled back."""
-    now = clock.now()
     inserted = {edit.row["id"] for edit in dry_run.journal if edit.before is None}
     proposal = Proposal(
         budget_id=dry_run.budget.id,
@@ -146,9 +144,8 @@ def keep_proposal(
         today=dry_run.today,
         summary=str(dry_run.summary),
         waits_because=waits_because.to_json() if waits_because else None,
-        created_at=now,
+        created_at=clock.now(),
     )
-    connection.execute(delete(Proposal).where(dry_run.owns(Proposal), col(Proposal.created_at) < now - _KEPT_FOR))
     findings = findings_of(dry_run, proposal, preview_of(dry_run, _ITEMS_KEPT))
     # An agent that is unsure whether its call arrived sends it again. That must not ask for the money twice.
     if not getattr(request, "allow_duplicate", False):
@@ -166,7 +163,7 @@ def keep_proposal(
         )
     dry_run.count_against_quota(operation)  # It keeps about as much as its change would.
     insert_row(connection, proposal.sqlmodel_update(findings))
-    announce(dry_run, "proposal.made", proposal_id=proposal.id)
+    announce(connection, proposal.budget_id, "proposal.made", proposal_id=proposal.id)
     return proposal_view(dry_run, proposal.id)
 
 
@@ -201,8 +198,8 @@ def update_proposal(context: Context, proposal_id: str, **columns: Any) -> None:
 
 
 def record_decision(context: Context, proposal_id: str, decision: Status, change_id: str | None = None) -> None:
-    update_proposal(context, proposal_id, decision=decision, decided_at=clock.now(), change_id=change_id)
-    announce(context, "proposal.decided", proposal_id=proposal_id, status=decision, change_id=change_id)
+    this_one = (context.owns(Proposal), col(Proposal.id) == proposal_id)
+    close_proposals(context.connection, decision, *this_one, change_id=change_id)
 
 
 def require_undecided(proposal: ProposalView) -> None:

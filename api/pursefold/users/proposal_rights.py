@@ -2,13 +2,14 @@
 
 from datetime import timedelta
 
-from sqlalchemy import Connection, exists, or_, update
+from sqlalchemy import Connection, exists, null, or_, update
 from sqlmodel import col
 
 from pursefold.core import clock
+from pursefold.core.outbox import announce
 from pursefold.domain.access import Access, Role
 from pursefold.store.sql import Condition
-from pursefold.store.tables.grants import Grant, GrantedBudget
+from pursefold.store.tables.grants import Grant, GrantedBudget, Token
 from pursefold.store.tables.pending import Proposal
 from pursefold.store.tables.people import Membership
 
@@ -23,10 +24,15 @@ def may_still_be_proposed() -> Condition:
     is_granted = exists().where(
         col(GrantedBudget.grant_id) == Proposal.grant_id, col(GrantedBudget.budget_id) == Proposal.budget_id
     )
+    # An app refreshes its tokens, and lapses with its grant.
+    has_expired = col(Grant.client_id).is_(None) & exists().where(
+        col(Token.grant_id) == Grant.id, col(Token.expires_at) <= clock.now()
+    )
     return exists().where(
         col(Grant.id) == Proposal.grant_id,
         col(Grant.access).in_([access for access in Access if access.covers(Access.PROPOSE)]),
         or_(col(Grant.expires_at).is_(None), col(Grant.expires_at) > clock.now()),
+        ~has_expired,
         col(Grant.all_budgets) | is_granted.correlate(Proposal),
         col(Membership.user_id) == Grant.user_id,
         col(Membership.budget_id) == Proposal.budget_id,
@@ -36,5 +42,13 @@ def may_still_be_proposed() -> Condition:
 
 def end_proposals_without_rights(connection: Connection, user_id: str) -> None:
     """Call it after taking a right from a user or a grant, and before giving one, so that no proposal waits again."""
-    ended = update(Proposal).where(col(Proposal.user_id) == user_id, is_undecided(), ~may_still_be_proposed())
-    connection.execute(ended.values(decision="ended", decided_at=clock.now()))
+    close_proposals(connection, "ended", col(Proposal.user_id) == user_id, is_undecided(), ~may_still_be_proposed())
+
+
+def close_proposals(connection: Connection, decision: str, *where: Condition, change_id: str | None = None) -> None:
+    """The history keeps their summaries. What they would have run goes, since it may hold a whole file."""
+    emptied = {"request": {}, "resolved_ids": {}, "preview": null(), "needs": null(), "obstacle": null()}
+    close = update(Proposal).where(*where).values(decision=decision, decided_at=clock.now(), change_id=change_id)
+    closed = connection.execute(close.values(emptied).returning(col(Proposal.budget_id), col(Proposal.id))).all()
+    for budget_id, id_ in closed:
+        announce(connection, budget_id, "proposal.decided", proposal_id=id_, status=decision, change_id=change_id)
