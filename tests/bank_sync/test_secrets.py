@@ -6,21 +6,15 @@ import zipfile
 
 import httpx2
 import pytest
-from sqlalchemy import select
-from sqlmodel import SQLModel
 
 from pursefold.bank_sync import links
 from pursefold.domain.errors import Forbidden
 from pursefold.users.tokens import caller_for_token
 from tests.support.banks.simplefin import token_for
 from tests.support.browser import add_member
+from tests.support.people import tables_that_mention
 
 only_simplefin = pytest.mark.parametrize("provider", ["simplefin"])
-
-
-def everything_stored(site):
-    with site.database.read() as connection:
-        return repr([connection.execute(select(table)).all() for table in SQLModel.metadata.sorted_tables])
 
 
 def test_no_credential_is_stored_shown_logged_or_sent_to_a_token(owner, bank, books, caplog):
@@ -32,9 +26,10 @@ def test_no_credential_is_stored_shown_logged_or_sent_to_a_token(owner, bank, bo
     seen = [str(owner.sync()), str(owner.link), str(owner.home.items("/changes"))]
     seen += [owner.page(path) for path in ("", f"/{owner.link_id}", f"/{owner.link_id}/credentials")]
     seen += [owner.visit("POST", "/new", provider=bank.key, **bank.entries()).text]
-    seen += [everything_stored(owner.home.server.site), caplog.text]
+    seen.append(caplog.text)
     assert owner.link["health"] == "attention"
     assert [secret for secret in bank.secrets for text in seen if secret in text] == []
+    assert [secret for secret in bank.secrets if tables_that_mention(owner.home.server, secret)] == []
 
 
 @only_simplefin

@@ -6,11 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sqlalchemy import select
-from sqlmodel import SQLModel
 
 from pursefold.users.tokens import list_grants
 from tests.support.oauth import App, error_in
+from tests.support.people import tables_that_mention
 from tests.support.rest import Api
 
 DEAD = (400, "invalid_grant")
@@ -155,11 +154,8 @@ def test_an_error_is_logged_with_its_step_and_cause_and_no_secret_is_logged_or_s
     app.knock({"access_token": tokens["refresh_token"]})
     assert 'the token request of "Test app": invalid_grant. Code challenge failed.' in caplog.text
     assert "the bearer token at /mcp: This token is unknown" in caplog.text
-    with app.server.site.database.read() as connection:
-        names = ("oauth_clients", "grants", "tokens", "refresh_tokens", "authorization_codes")
-        stored = str([connection.execute(select(SQLModel.metadata.tables[name])).all() for name in names])
     for secret in (code, app.verifier, proof["client_secret"], tokens["access_token"], tokens["refresh_token"]):
-        assert secret not in caplog.text + stored
+        assert (secret in caplog.text, tables_that_mention(app.server, secret)) == (False, [])
 
 
 def test_no_parameter_causes_a_server_error(app):

@@ -2,10 +2,8 @@
 
 import base64
 
-from sqlalchemy import select
-from sqlmodel import SQLModel
-
 from tests.support.pdfs import CHECKING, as_pdf
+from tests.support.people import tables_that_mention
 from tests.support.processes import command
 from tests.support.statements import upload
 
@@ -16,8 +14,7 @@ SEVERAL = {"files": [{"base64": ARGUMENTS["base64"]}], "choices": [{"account": "
 
 
 def is_stored(home):
-    with home.server.site.database.write() as connection:
-        return any(WORD in str(connection.execute(select(one)).all()) for one in SQLModel.metadata.sorted_tables)
+    return bool(tables_that_mention(home.server, WORD))
 
 
 def test_an_upload_names_the_lock_and_takes_the_password(home, caplog):
