@@ -131,7 +131,12 @@ def app_samples() -> list[bytes]:
     old.add("t1", -5, "Food")
     rows = texts_in("budget_import/test_ynab.py", "budget_import/test_other_apps.py", having=",")
     headings = [one.encode() for one in (moving.REGISTER, moving.MONARCH, moving.MINT)]
-    tables = [moving.lines(as_text(top), as_text(row)) for top in headings for row in rows if row.count(b",") == top.count(b",")]
+    tables = [
+        moving.lines(as_text(top), as_text(row))
+        for top in headings
+        for row in rows
+        if row.count(b",") == top.count(b",")
+    ]
     return [plan.json(), old.json(), moving.tracker_database([("2026-03-02", 4, "food", "snacks", "gum")]), *tables]
 
 

@@ -143,6 +143,7 @@ def test_imported_transactions_pass_the_checks_that_typed_ones_do(user, export, 
 
     def misread(*arguments):
         file = read_export(*arguments)
+        file.transactions = list(file.transactions)
         file.transactions[0].reconciled, file.transactions[0].cleared = True, False
         return file
 

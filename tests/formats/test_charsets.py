@@ -1,7 +1,12 @@
 import pytest
 
 from pursefold.formats.charsets import decode
+from pursefold.formats.contents import Content
 from pursefold.formats.regions import Region
+
+
+def decoded(data, **options):
+    return "".join(decode(Content.of(data), **options).blocks())
 
 
 def table_with(payee):
@@ -27,7 +32,7 @@ def table_with(payee):
     ],
 )
 def test_a_few_letters_are_read_in_the_code_page_of_the_region(currency, time_zone, encoding, payee):
-    assert decode(table_with(payee).encode(encoding), region=Region.of(currency, time_zone)) == table_with(payee)
+    assert decoded(table_with(payee).encode(encoding), region=Region.of(currency, time_zone)) == table_with(payee)
 
 
 @pytest.mark.parametrize(
@@ -45,9 +50,9 @@ def test_a_few_letters_are_read_in_the_code_page_of_the_region(currency, time_zo
 )
 def test_a_declared_character_set_wins_unless_the_bytes_cannot_be_in_it(header, encoding, payee):
     text = f"{header}<NAME>{payee}</NAME>"
-    assert decode(text.encode(encoding), region=Region.of("JPY")) == text
+    assert decoded(text.encode(encoding), region=Region.of("JPY")) == text
 
 
 def test_an_accent_far_into_a_file_is_read():
     text = table_with("SHOP") * 5_000 + table_with("Gärtnerei")
-    assert decode(text.encode("cp1252")) == text
+    assert decoded(text.encode("cp1252")) == text

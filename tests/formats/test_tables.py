@@ -7,6 +7,7 @@ import xlsxwriter
 
 from pursefold.domain.errors import InvalidInput, TooLarge
 from pursefold.formats.charsets import decode
+from pursefold.formats.contents import Content, Text
 from pursefold.formats.tables.amounts import DecimalMark, decimal_marks, read_amount
 from pursefold.formats.tables.dates import DateOrder, date_orders, read_date
 from pursefold.formats.tables.delimited import read_delimited
@@ -95,7 +96,7 @@ def test_the_mark_is_decided_by_the_whole_column(cells, decimals, marks):
 @pytest.mark.parametrize("separator", ",;\t|")
 def test_rows_keep_their_lines(encoding, separator):
     text = 'Date,Payee,Amount\r\n\r\n2026-03-05,"Bäckerei\r\nMüller",-4.50\r\n2026-03-06,Gebühr für März,="2.00"\r\n'
-    assert read_delimited(decode(text.replace(",", separator).encode(encoding)), 10) == [
+    assert read_delimited(decode(Content.of(text.replace(",", separator).encode(encoding))), 10) == [
         (1, ["Date", "Payee", "Amount"]),
         (3, ["2026-03-05", "Bäckerei\r\nMüller", "-4.50"]),
         (5, ["2026-03-06", "Gebühr für März", "2.00"]),
@@ -104,13 +105,15 @@ def test_rows_keep_their_lines(encoding, separator):
 
 def test_an_open_quote_does_not_swallow_rows():
     with pytest.raises(InvalidInput, match="Line 2 opens a quote"):
-        read_delimited('Date,Amount,Payee\n2026-03-05,-1.00,"Deli\n2026-03-06,-2.00,Bus\n2026-03-07,-2.00,Bus\n', 10)
+        read_delimited(
+            Text.of('Date,Amount,Payee\n2026-03-05,-1.00,"Deli\n2026-03-06,-2.00,Bus\n2026-03-07,-2.00,Bus\n'), 10
+        )
 
 
 def test_both_sides_of_the_limit_on_rows():
-    assert len(read_delimited("a,1\n" * 5, 5)) == 5
+    assert len(read_delimited(Text.of("a,1\n" * 5), 5)) == 5
     with pytest.raises(TooLarge, match="at most 5 rows"):
-        read_delimited("a,1\n" * 6, 5)
+        read_delimited(Text.of("a,1\n" * 6), 5)
 
 
 def workbook_with(cells):

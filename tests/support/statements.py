@@ -10,6 +10,7 @@ import xlsxwriter
 import xlwt
 
 from pursefold.domain.money import Currency
+from pursefold.formats.contents import Content
 from pursefold.formats.regions import Region
 from pursefold.formats.statements.documents import open_document
 from pursefold.formats.statements.model import Choices, Statement
@@ -50,6 +51,7 @@ def table(text):
 
 def read(content, currency="USD", **choices):
     statement = Statement(Currency.from_code(currency), Choices(region=Region.of(currency), **choices))
+    content = Content.of(content) if isinstance(content, bytes) else content
     open_document(content, statement.choices.region).read_into(statement)
     return statement
 

@@ -14,26 +14,27 @@ from pursefold.archive.contents import archived_models
 from pursefold.archive.files import Described, restore_files
 from pursefold.archive.rows import RowReader, references_of
 from pursefold.archive.validation import Fields, rule_of
-from pursefold.budgets.stage import ROWS_PER_STEP, Stage
+from pursefold.budgets.stage import Stage, steps_of
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput, TooLarge
 from pursefold.domain.messages import Message, message
 from pursefold.formats.archive import MARKS_STARTING_BALANCES_SINCE, Archive
 from pursefold.formats.import_warnings import WarningKind, Warnings
-from pursefold.formats.records import Progress
+from pursefold.formats.records import Progress, require_few_transfers
 from pursefold.store.bulk import insert_many
-from pursefold.store.sql import chunks
 from pursefold.store.statistics import measure_after_bulk_insert
 from pursefold.store.tables.aliases import PayeeAlias
 from pursefold.store.tables.attachments import Attachment
 from pursefold.store.tables.automation import RuleReference, Schedule, StoredRule
 from pursefold.store.tables.base import table_of
-from pursefold.store.tables.ledger import Line, Transaction
+from pursefold.store.tables.ledger import Account, Category, Group, Line, Payee, Transaction
 
 _MOST_ROWS: dict[type[SQLModel], int] = {
     Transaction: limits.TRANSACTIONS_PER_BUDGET,
     StoredRule: limits.RULES_PER_BUDGET,
     Schedule: limits.SCHEDULES_PER_BUDGET,
+    **dict.fromkeys((Account, Group, Category), limits.EXPORT_NAMES),
+    **dict.fromkeys((Payee, RuleReference, Attachment), limits.EXPORT_ROWS),
 }
 _MOST_OTHER_ROWS = 4 * limits.TRANSACTIONS_PER_BUDGET
 
@@ -50,8 +51,8 @@ class Restorer:
         self._reader = RowReader(archive)
         self._transfers: dict[str, str] = {}
         self._started: set[str] = set()  # the accounts that have a starting balance
-        # By rule, the ids inside it, and those that its references hold.
-        self._named: dict[str, set[str]] = {}
+        # By rule, the hash of the ids inside it, and the ids that its references hold.
+        self._named: dict[str, int] = {}
         self._referred: defaultdict[str, set[str]] = defaultdict(set)
         self._files: dict[Described, str] = {}
         self.counts: Counter[type[SQLModel]] = Counter()
@@ -62,25 +63,27 @@ class Restorer:
         tables = self._archive.manifest.tables
         _require_room_for(tables)
         for model in archived_models().values():
-            for some in chunks(self._noting_links(model, self._reader.rows(model)), ROWS_PER_STEP):
+            for some in steps_of(
+                self._noting_links(model, self._reader.rows(model)), lambda _: self._reader.last_length
+            ):
                 self._insert(model, some)
                 progress(message("Saving"), self.counts.total(), sum(tables.values()))
         restore_files(self._stage, self._archive, self._files, progress)
-        progress(message("Finishing"), 0, 1)
         self._require_links()
         self._stage.link_transfers(self._transfers.items())
         if table_of(PayeeAlias).name not in tables:
-            self._stage.add_implied_aliases()
+            self._stage.add_implied_aliases(progress)
         self._stage.measure(self.counts)
         if self._archive.manifest.version < MARKS_STARTING_BALANCES_SINCE:
             with self._stage.step() as connection:
                 mark_starting_balances(connection, self._stage.budget_id)
-        self._stage.settle()
+        self._stage.settle(self.counts[Transaction], progress)
 
     def _noting_links(self, model: type[SQLModel], rows: Iterable[Fields]) -> Iterator[Fields]:
         for row in rows:
             if model is Line and row["transfer_id"] is not None:
                 self._transfers[row["id"]], row["transfer_id"] = row["transfer_id"], None
+                require_few_transfers(len(self._transfers))
             elif model is Transaction and row["starting_balance"]:
                 if row["account_id"] in self._started:
                     raise _import_error(
@@ -90,7 +93,7 @@ class Restorer:
             elif model is Attachment:
                 self._files[row["checksum"], row["media_type"], row["size"]] = row["id"]
             elif model is StoredRule:
-                self._named[row["id"]] = rule_of(row).ids
+                self._named[row["id"]] = hash(frozenset(rule_of(row).ids))
             elif model is RuleReference:
                 others = references_of(table_of(model)).keys() - {"rule_id"}
                 self._referred[row["rule_id"]].update(row[name] for name in others if row[name])
@@ -118,7 +121,7 @@ class Restorer:
                     message("The line {id} is a transfer whose other side is missing, or does not point back.", id=line)
                 )
         for rule, ids in self._named.items():
-            if ids != self._referred[rule]:
+            if ids != hash(frozenset(self._referred[rule])):
                 raise _import_error(
                     message("The rule {id} names other rows than rule_references.jsonl lists for it.", id=rule)
                 )

@@ -1,7 +1,6 @@
 """Reading an archive's rows. Anyone can edit an archive, so each is held to what the write path would allow."""
 
 import re
-from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache, partial
 from typing import Annotated, Any, NotRequired, get_type_hints
@@ -19,8 +18,10 @@ from pursefold.domain.errors import InvalidInput
 from pursefold.domain.ids import looks_like_id
 from pursefold.domain.messages import joined, message
 from pursefold.domain.text import name_key
-from pursefold.formats.archive import Archive, file_name, first_fault
+from pursefold.formats.archive import Archive, file_name
+from pursefold.formats.bounded_json import first_fault
 from pursefold.formats.import_warnings import nothing_imported
+from pursefold.formats.scratch import Tally
 from pursefold.store.tables.base import LedgerRow, NamedRow, table_of
 from pursefold.store.tables.ledger import Line
 
@@ -36,24 +37,24 @@ class RowReader:
 
     def __init__(self, archive: Archive) -> None:
         self._archive = archive
-        self.ids: defaultdict[str, set[str]] = defaultdict(set)  # by table
+        self._seen = Tally()  # each table's ids and unique values, and each transaction's lines
+        self.last_length = 0  # of the line that the latest row came from
 
     def rows(self, model: type[SQLModel]) -> Iterator[Fields]:
         """Every column but the budget's and the change's id. A reference within the table is the caller's to check."""
         table, shape, defaults = table_of(model), _shape_of(model), _defaults_of(model)
-        references = [(name, self.ids[other]) for name, other in references_of(table).items() if other != table.name]
-        uniques: list[tuple[tuple[str, ...], set[Any]]] = [(names, set()) for names in _unique_fields(table)]
-        positions = Counter[str | None]()
+        references = [(name, other) for name, other in references_of(table).items() if other != table.name]
+        uniques, is_named, is_ordered = _unique_fields(table), issubclass(model, NamedRow), "position" in table.c
         for number, line in self._archive.lines(table.name):
+            self.last_length = len(line)
             try:
                 row = defaults | shape.validate_json(line)
-                if issubclass(model, NamedRow):
+                if is_named:
                     row["key"] = name_key(row["name"])
-                if "position" in table.c:
-                    among = row["transaction_id"] if model is Line else None
-                    row["position"], positions[among] = positions[among], positions[among] + 1
-                _require_known(row, references)
-                _require_new(row, uniques, self.ids[table.name])
+                if is_ordered:
+                    row["position"] = self._seen.add(f"in {row['transaction_id']}") if model is Line else number - 1
+                _require_known(row, references, self._seen)
+                _require_new(row, table.name, uniques, self._seen)
                 if model in MEANINGS:
                     MEANINGS[model](row)
             except (ValidationError, InvalidInput) as error:
@@ -69,24 +70,20 @@ def references_of(table: Table) -> dict[str, str]:
     return {reference.elements[1].parent.name: reference.referred_table.name for reference in pairs}
 
 
-def _require_known(row: Fields, references: list[tuple[str, set[str]]]) -> None:
-    for name, known in references:
-        if row[name] is not None and row[name] not in known:
+def _require_known(row: Fields, references: list[tuple[str, str]], seen: Tally) -> None:
+    for name, table in references:
+        if row[name] is not None and f"{table} {row[name]}" not in seen:
             raise InvalidInput("Its {field} {value:q} is not in the archive.", field=name, value=row[name][:40])
 
 
-def _require_new(row: Fields, uniques: list[tuple[tuple[str, ...], set[Any]]], ids: set[str]) -> None:
-    if "id" in row:
-        if row["id"] in ids:
-            raise InvalidInput("An earlier line has the same id.")
-        ids.add(row["id"])
-    for names, seen in uniques:
+def _require_new(row: Fields, table: str, uniques: list[tuple[str, ...]], seen: Tally) -> None:
+    if "id" in row and seen.add(f"{table} {row['id']}"):
+        raise InvalidInput("An earlier line has the same id.")
+    for number, names in enumerate(uniques):
         values = tuple(map(row.get, names))
-        if values in seen:
+        if None not in values and seen.add(f"{table}{number}{values}"):
             fields = joined(["name" if name == "key" else name for name in names], " and ")
             raise InvalidInput("An earlier line has the same {fields}.", fields=fields)
-        if None not in values:
-            seen.add(values)
 
 
 def _unique_fields(table: Table) -> list[tuple[str, ...]]:

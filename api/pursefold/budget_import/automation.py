@@ -1,7 +1,6 @@
 """Carrying a file's rules and schedules into a new budget."""
 
 import datetime as dt
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -64,13 +63,16 @@ def fit_automation(file: BudgetFile, scale: Scale, today: dt.date) -> None:
     automation.rules = list(_fitted_rules(automation.rules[: limits.RULES_PER_BUDGET], scale, warnings))
     automation.schedules = list(_fitted_schedules(automation.schedules[: limits.SCHEDULES_PER_BUDGET], scale, warnings))
     number_repeats(sorted(automation.schedules, key=lambda schedule: schedule.ended), warnings)
-    payments = defaultdict(list)
-    for record in file.transactions:
-        if record.schedule:
-            payments[record.schedule].append(record)
     for schedule in automation.schedules:
         schedule.next_date = schedule.next_date or today
-        _date_payments(schedule, schedule.next_date, payments[schedule.key])
+    due_dates = {one.key: _due_date_finder(one, one.next_date or today) for one in automation.schedules}
+
+    def with_due_date(record: TransactionRecord) -> TransactionRecord:
+        if record.schedule in due_dates:
+            record.due_date = due_dates[record.schedule](record.date)
+        return record
+
+    file.transactions = map(with_due_date, file.transactions)
 
 
 def write_automation(file: BudgetFile, today: dt.date, ids: Ids, insert: Insert) -> None:
@@ -128,17 +130,20 @@ def _fitted_schedules(
             yield replace(schedule, name=name, notes=notes, amounts=amounts)
 
 
-def _date_payments(schedule: ScheduleRecord, next_date: dt.date, payments: Sequence[TransactionRecord]) -> None:
-    """As in Actual, the first one on or about the next date pays that, however late. The others pay the nearest."""
+def _due_date_finder(schedule: ScheduleRecord, next_date: dt.date) -> Callable[[dt.date], dt.date | None]:
+    """As in Actual, the first payment on or about the next date pays that, however late. Others pay the nearest."""
     paid: dict[dt.date, str] = {}
     occurrences = Occurrences(schedule.recurrence, limits.FIRST_DAY, paid, ())
     upcoming = next(occurrences.dates(next_date), None)
     early = dt.timedelta(days=0 if schedule.exact_date or schedule.auto_post else NEAR_DAYS)
-    for payment in payments:
-        is_next = upcoming and upcoming not in paid and payment.date >= upcoming - early
-        payment.due_date = upcoming if is_next else occurrences.open_date_near(payment.date, _PAYMENT_REACH_DAYS)
-        if payment.due_date:
-            paid[payment.due_date] = schedule.key
+
+    def pay(day: dt.date) -> dt.date | None:
+        is_next = upcoming and upcoming not in paid and day >= upcoming - early
+        if due_date := upcoming if is_next else occurrences.open_date_near(day, _PAYMENT_REACH_DAYS):
+            paid[due_date] = schedule.key
+        return due_date
+
+    return pay
 
 
 def _schedule_columns(schedule: ScheduleRecord, today: dt.date, ids: Ids) -> dict[str, Any]:

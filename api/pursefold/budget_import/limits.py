@@ -8,7 +8,7 @@ from decimal import Decimal
 from operator import attrgetter
 
 from pursefold.domain import limits
-from pursefold.domain.errors import InvalidInput
+from pursefold.domain.errors import InvalidInput, TooLarge
 from pursefold.domain.ids import looks_like_id
 from pursefold.domain.messages import Message, by_reader, joined, message
 from pursefold.domain.money import Currency
@@ -62,19 +62,23 @@ class Scale:
 
 
 def fit_budget(file: BudgetFile, scale: Scale) -> None:
-    """Alters the records in place. Payees and tags that share a name stay, for the writer to merge."""
+    """Alters the records in place, transactions as they are taken. Payees and tags that share a name stay."""
     _fit_lists(file)
     _fit_months(file, scale)
-    fitted: list[TransactionRecord] = []
-    for record in file.transactions:
+    file.transactions = _fitted_transactions(file.transactions, file, scale)
+    if scale.decimals > scale.currency.exponent:
+        file.warnings.add(LimitWarning.AMOUNTS_AS_HUNDREDTHS)
+
+
+def _fitted_transactions(
+    records: Iterable[TransactionRecord], file: BudgetFile, scale: Scale
+) -> Iterator[TransactionRecord]:
+    for record in records:
         try:
-            fitted += _fit_transaction(record, scale, file.warnings)
+            yield from _fit_transaction(record, scale, file.warnings)
         except InvalidInput as error:
             account = next(account for account in file.accounts if account.key == record.account)
             raise _import_error(transaction_of(record.date, account.name), error, scale) from None
-    file.transactions = fitted
-    if scale.decimals > scale.currency.exponent:
-        file.warnings.add(LimitWarning.AMOUNTS_AS_HUNDREDTHS)
 
 
 def fit_name(name: str, warnings: Warnings) -> str:
@@ -114,6 +118,10 @@ def number_repeats(records: Iterable[Named], warnings: Warnings) -> None:
 
 def _fit_lists(file: BudgetFile) -> None:
     warnings = file.warnings
+    if max(map(len, (file.accounts, file.groups, file.categories))) > limits.EXPORT_NAMES:
+        raise TooLarge(
+            "An export may have at most {most:,} accounts, and as many groups and categories.", most=limits.EXPORT_NAMES
+        )
     for one in (*file.accounts, *file.groups, *file.categories, *file.payees, *file.tags):
         one.name = fit_name(one.name, warnings)
     for records in (file.accounts, file.groups, file.categories, file.tags):

@@ -95,7 +95,7 @@ def import_budget(caller: Caller, request: BudgetImport) -> ImportReport:
     today = clock.now().astimezone(ZoneInfo(time_zone)).date()
     fallback = None if request.asks_for_currency else Currency.from_code(usual_currency.value)
     region = Region.of(chosen.code if chosen else usual_currency.value, time_zone)
-    options = Options(today, chosen, request.date_order, request.decimal_mark, fallback, region)
+    options = Options(today, chosen, request.date_order, request.decimal_mark, fallback, region, progress)
     first = request.files[0].content
     if packed and is_export(packed):
         file = read_export(first, today, progress)
@@ -109,7 +109,7 @@ def import_budget(caller: Caller, request: BudgetImport) -> ImportReport:
     elif packed and is_archive(packed):
         return _restore(caller, request, Archive(packed), progress)
     else:
-        progress(message("Reading"), 0, 1)
+        progress(message("Opening the files"), 0, 1)
         file = read_app_export(request.files, options)
 
     currency = chosen or options.currency_for(_currency_of(file), file.warnings)

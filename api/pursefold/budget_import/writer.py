@@ -11,7 +11,7 @@ from sqlmodel import SQLModel
 from pursefold.accounts.unmarked_starts import mark_starting_balances
 from pursefold.budget_import.automation import write_automation
 from pursefold.budget_import.limits import LimitWarning
-from pursefold.budgets.stage import ROWS_PER_STEP, Stage
+from pursefold.budgets.stage import ROWS_PER_STEP, Stage, steps_of
 from pursefold.domain.ids import new_ids
 from pursefold.domain.messages import message
 from pursefold.domain.text import name_key
@@ -41,6 +41,7 @@ from pursefold.store.tables.ledger import (
 Row = tuple[Any, ...]
 
 _STAGE = message("Saving transactions")
+_CHARACTERS_PER_LINE = 500  # that take as much memory as a split's line does
 _OWN = ("budget_id", "change_id", "id")
 
 
@@ -53,17 +54,16 @@ class Writer:
         self._transfers: dict[str, list[str]] = {}  # by the file's key for a transfer, the ids of its two lines
 
     def write(self, today: dt.date, progress: Progress) -> None:
-        progress(_STAGE, 0, len(self._file.transactions))
+        progress(_STAGE, 0, self._file.transaction_count)
         self._write_lists()
         self._write_months()
         write_automation(self._file, today, self.ids, self.insert)
         self._write_transactions(progress)
-        progress(message("Finishing"), 0, 1)
-        self._stage.add_implied_aliases()
+        self._stage.add_implied_aliases(progress)
         self._stage.measure(self.counts)
         with self._stage.step() as connection:
             mark_starting_balances(connection, self._stage.budget_id)
-        self._stage.settle()
+        self._stage.settle(self.counts[Transaction], progress)
 
     def insert(self, model: type[LedgerRow], columns: Sequence[str], rows: Sequence[Row]) -> list[str]:
         """Insert rows that refer only to ones written before, and return their new ids in order.
@@ -136,11 +136,10 @@ class Writer:
         self.insert(MonthNote, ("month", "notes"), list(file.month_notes.items()))
 
     def _write_transactions(self, progress: Progress) -> None:
-        records, total = self._file.transactions, len(self._file.transactions)
-        while records:
-            self._write_step(records[:ROWS_PER_STEP])
-            del records[:ROWS_PER_STEP]  # What follows takes their memory.
-            progress(_STAGE, self.counts[Transaction], total)
+        for some in steps_of(self._file.transactions, _characters_in):
+            self._write_step(some)
+            progress(_STAGE, self.counts[Transaction], max(self.counts[Transaction], self._file.transaction_count))
+        self._file.transactions = ()  # What follows takes their memory.
         self._stage.link_transfers(link for one, two in self._transfers.values() for link in ((one, two), (two, one)))
 
     def _write_step(self, records: Sequence[TransactionRecord]) -> None:
@@ -185,3 +184,10 @@ class Writer:
                 starting_balance=record.starting_balance,
                 tag_ids={tags[key] for key in record.tags},
             )
+
+
+def _characters_in(record: TransactionRecord) -> int:
+    texts = len(record.notes or "") + len(record.imported_id or "") + len(record.imported_payee or "")
+    return texts + (
+        sum(_CHARACTERS_PER_LINE + len(line.notes or "") for line in record.lines) if record.lines[1:] else 0
+    )

@@ -1,9 +1,9 @@
 """A budget that is filled while hidden, in short transactions, and then shown by one change or erased."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import Connection, bindparam, delete, exists, select, true, update
 from sqlmodel import SQLModel, col
@@ -18,7 +18,9 @@ from pursefold.core.totals import add_to_stored_totals, postings_of
 from pursefold.domain.access import Role
 from pursefold.domain.errors import Conflict, InvalidInput
 from pursefold.domain.ids import new_id
+from pursefold.domain.messages import message
 from pursefold.domain.postings import Totals, faults_of
+from pursefold.formats.records import Progress
 from pursefold.store.bulk import insert_marked
 from pursefold.store.database import Database
 from pursefold.store.implied_aliases import find_implied_aliases
@@ -34,6 +36,25 @@ from pursefold.store.tables.totals import AccountTotal, CategoryTotal
 # An import that has written nothing for this long is taken to be dead.
 LEASE = timedelta(minutes=15)
 ROWS_PER_STEP = 5_000
+CHARACTERS_PER_STEP = 5_000_000
+
+_ALIASES = message("Learning the bank's names for payees")
+_CHECKING = message("Checking transactions")
+
+T = TypeVar("T")
+
+
+def steps_of(rows: Iterable[T], characters_in: Callable[[T], int]) -> Iterator[list[T]]:
+    """Long rows make short steps, so that a step's memory is bounded."""
+    step, characters = [], 0
+    for row in rows:
+        step.append(row)
+        characters += characters_in(row)
+        if len(step) == ROWS_PER_STEP or characters >= CHARACTERS_PER_STEP:
+            yield step
+            step, characters = [], 0
+    if step:
+        yield step
 
 
 class Stage:
@@ -67,18 +88,23 @@ class Stage:
             with self.step() as connection:
                 connection.execute(link, some)
 
-    def add_implied_aliases(self) -> None:
+    def add_implied_aliases(self, progress: Progress) -> None:
+        progress(_ALIASES, 0, 1)
         with self._caller.site.database.read() as connection:
-            aliases = find_implied_aliases(connection, self.budget_id)
+            aliases, done = find_implied_aliases(connection, self.budget_id), 0
         for some in chunks(aliases, ROWS_PER_STEP):
             with self.step() as connection:
                 insert_marked(connection, PayeeAlias, some, {})
+            progress(_ALIASES, done := done + len(some), len(aliases))
+        progress(_ALIASES, done or 1, done or 1)
 
-    def settle(self) -> None:
+    def settle(self, transactions: int, progress: Progress) -> None:
         """Check every transaction as a change does, and store their totals."""
         totals = Totals()
         with self.reading() as context:
-            for postings in postings_of(context.connection, self.budget_id):
+            for done, postings in enumerate(postings_of(context.connection, self.budget_id), 1):
+                if done % ROWS_PER_STEP == 0 or done == transactions:
+                    progress(_CHECKING, done, transactions)
                 if faults := faults_of(postings):
                     raise InvalidInput(
                         "Nothing was imported, because the file does not hold together. {fault}", fault=faults[0]

@@ -102,5 +102,11 @@ def _asked_for_by(rules: Iterable[Rule]) -> Callable[[str], bool]:
         if condition.field in ("imported_payee", "payee_name", "payee") and condition.value
     ]
     whole = {text for one in conditions if one.op in ("is", "oneOf") for text in lowered_choices(one.value)}
-    searches = [text_test(one.op, one.value) for one in conditions if one.op in ("contains", "matches")]
-    return lambda text: text.lower() in whole or any(finds(text) for finds in searches)
+    parts = {one.value.lower() for one in conditions if one.op == "contains"}
+    patterns = [text_test(one.op, one.value) for one in conditions if one.op == "matches"]
+
+    def is_asked_for(text: str) -> bool:
+        lowered = text.lower()
+        return lowered in whole or any(map(lowered.__contains__, parts)) or any(finds(text) for finds in patterns)
+
+    return is_asked_for

@@ -33,6 +33,8 @@ _CHANGING = re.compile(
 )
 # Letters and digits, in parts that hyphens or slashes join if each has a digit.
 _CODE = re.compile(r"(?<![^\W_])[A-Za-z]*+\d[A-Za-z\d]*+(?:[-/][A-Za-z]*+\d[A-Za-z\d]*+)*+(?![^\W_])")
+# No date, time, card or reference is a lone number of three digits, as many a shop's branch is.
+_PLAIN = re.compile(r"\D*+(?:(?<= )\d{3}(?: \D*)?)?")
 _DIGITS = re.compile(r"\d+")
 _NAME_THEN_NUMBER = re.compile(r"([A-Za-z]{4,})\d+")
 _LONG_NUMBER_DIGITS = 6
@@ -55,7 +57,7 @@ _CARD_PAYMENT_WORDS = frozenset(
 @lru_cache(maxsize=20_000)
 def between_references(bank_text: str) -> Sequence[str]:
     """What stands between its dates, times, card numbers and long references. A text with none is one part."""
-    if not _DIGITS.search(bank_text):
+    if _PLAIN.fullmatch(bank_text):
         return [bank_text]
     marked = _CODE.sub(_without_reference, _CHANGING.sub(_GAP, bank_text))
     if marked == bank_text:

@@ -4,6 +4,17 @@ from datetime import date
 
 UPLOAD_BYTES = 100 * 1024**2
 UNPACKED_BYTES = 1024**3
+READER_BYTES = 450 * 1024**2  # of memory, for the process that reads a PDF or a spreadsheet
+# What a file is parsed to takes many times its size, so these bound the memory of an import.
+TABLE_CELLS = 5_000_000
+STATEMENT_FIELDS = 2_000_000  # of OFX, CAMT, QIF or MT940
+JSON_VALUES = 4_000_000
+JSON_OBJECTS = 300_000  # with lists
+EXPORT_ROWS = 400_000  # of a table that is held in memory, as Actual's transactions and an archive's are not
+EXPORT_TEXT_BYTES = 50 * 1024**2  # of such a table in a database
+EXPORT_VALUE_BYTES = 1024**2  # of one row in a database
+EXPORT_NAMES = 10_000  # accounts, and as many groups and categories
+EXPORT_TRANSFER_SIDES = 250_000
 STATEMENTS_AT_ONCE = 100  # with those in zips, and each account of a file counted
 JSON_BYTES = 4 * 1024**2
 REQUESTS_PER_MINUTE = 1_200  # of one token, in one process

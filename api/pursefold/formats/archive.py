@@ -15,8 +15,9 @@ from pydantic_core import to_json
 from pursefold.domain import limits
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.errors import InvalidInput, TooLarge
-from pursefold.domain.messages import Message, message
+from pursefold.domain.messages import message
 from pursefold.domain.months import LATEST_START_DAY
+from pursefold.formats.bounded_json import first_fault, objects_in
 from pursefold.formats.zips import files_in, open_member
 
 # Raise it when a table or a field changes its meaning or goes. A new one with a default needs no new version.
@@ -27,6 +28,8 @@ FILES_FOLDER = "attachments"
 
 # A rule is the longest row, and came in one JSON body. Its ids may be longer than the names that were sent.
 _LINE_BYTES = 4 * limits.JSON_BYTES
+_LINE_VALUES = limits.JSON_BYTES // 4
+_LINE_OBJECTS = 50_000
 
 Batch = Iterable[Mapping[str, Any]]
 
@@ -110,6 +113,16 @@ class Archive:
                             name=name,
                             megabytes=_LINE_BYTES // 1024**2,
                         )
+                    if len(line) > _LINE_OBJECTS and (
+                        line.count(b",") > _LINE_VALUES or objects_in(line) > _LINE_OBJECTS
+                    ):
+                        raise TooLarge(
+                            "Line {number:,} of {name} has more than {values:,} values or {objects:,} objects.",
+                            number=number,
+                            name=name,
+                            values=_LINE_VALUES,
+                            objects=_LINE_OBJECTS,
+                        )
                     found += 1
                     if found > expected:
                         break
@@ -146,10 +159,3 @@ class Archive:
             raise InvalidInput(
                 "The archive's {manifest} cannot be read. {fault}", manifest=MANIFEST, fault=first_fault(error)
             ) from None
-
-
-def first_fault(error: ValidationError) -> Message:
-    fault = error.errors(include_input=False)[0]
-    where = ".".join(map(str, fault["loc"]))[:100]
-    what = fault["ctx"]["error"].args[0] if fault["type"] == "value_error" else fault["msg"]
-    return message("{where:q}: {fault}.", where=where, fault=what) if where else message("{fault}.", fault=what)

@@ -1,5 +1,6 @@
 """Reading a stranger's SQLite file: stored columns of real tables only, so that none of its own SQL ever runs."""
 
+import errno
 import sqlite3
 from collections import namedtuple
 from collections.abc import Iterable, Iterator
@@ -58,21 +59,30 @@ class Tables:
     def _select(self, what: str, table: str, where: str, columns: dict[str, str]) -> Iterable[Any]:
         if table not in self:
             return ()
-        self._require_bounded(table)
         stored = self.columns(table)
         read = ", ".join(
             f"{kind.format(name if name.lower() in stored else 'NULL')} AS {name}" for name, kind in columns.items()
         )
+        self._require_bounded(table, read, columns)
         statement = f"SELECT {what} FROM (SELECT {read} FROM {table} NOT INDEXED) WHERE {where}"  # noqa: S608 - our own names
         return self._connection.execute(statement)
 
-    def _require_bounded(self, table: str) -> None:
-        """Pages that point at each other can hold rows without end."""
-        most = limits.TRANSACTIONS_PER_BUDGET * (_ROWS_PER_TRANSACTION if table == "transactions" else 1)
+    def _require_bounded(self, table: str, read: str, columns: Iterable[str]) -> None:
+        """Pages that point at each other can hold rows without end. All but transactions are held in memory."""
+        is_held = table != "transactions"
+        most = limits.EXPORT_ROWS if is_held else limits.TRANSACTIONS_PER_BUDGET * _ROWS_PER_TRANSACTION
         past_the_limit = f"SELECT 1 FROM {table} NOT INDEXED LIMIT 1 OFFSET {most}"  # noqa: S608 - our own names
         if self._connection.execute(past_the_limit).fetchone():
             raise TooLarge(
                 "The export's table {table} has more than the limit of {most:,} rows.", table=table, most=most
+            )
+        sizes = " + ".join(f"total(length(CAST({name} AS BLOB)))" for name in columns)
+        size = f"SELECT {sizes} FROM (SELECT {read} FROM {table} NOT INDEXED)"  # noqa: S608 - our own names
+        if is_held and self._connection.execute(size).fetchone()[0] > limits.EXPORT_TEXT_BYTES:
+            raise TooLarge(
+                "The export's table {table} has more than the limit of {megabytes} MB of text.",
+                table=table,
+                megabytes=limits.EXPORT_TEXT_BYTES // 1024**2,
             )
 
 
@@ -81,7 +91,16 @@ def open_database(path: Path) -> Iterator[Tables]:
     try:
         with closing(sqlite3.connect(path)) as connection:
             connection.text_factory = partial(str, encoding="utf-8", errors="replace")
+            connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, limits.EXPORT_VALUE_BYTES)
             connection.executescript("PRAGMA trusted_schema = OFF; PRAGMA cell_size_check = ON; PRAGMA query_only = ON")
             yield Tables(connection)
     except (sqlite3.DatabaseError, UnicodeDecodeError) as error:  # The driver decodes SQLite's message strictly.
+        code = getattr(error, "sqlite_errorcode", None)
+        if code == sqlite3.SQLITE_FULL:  # Rows are sorted in temporary files.
+            raise OSError(errno.ENOSPC, "The disk is full") from error
+        if code == sqlite3.SQLITE_TOOBIG:
+            raise TooLarge(
+                "A row of the export's database may have at most {megabytes} MB.",
+                megabytes=limits.EXPORT_VALUE_BYTES // 1024**2,
+            ) from error
         raise InvalidInput("The database in the export is damaged. Export it again.") from error

@@ -1,13 +1,14 @@
 """A whole budget as plain records, whichever app it came from. Records refer to each other by the file's own keys."""
 
 import datetime as dt
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
 from pursefold.domain import limits
 from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.envelopes import Mode
+from pursefold.domain.errors import TooLarge
 from pursefold.domain.messages import Message, message
 from pursefold.domain.months import CALENDAR_MONTHS, Month
 from pursefold.domain.recurrence import Recurrence, Weekday
@@ -20,6 +21,8 @@ CALENDAR = CALENDAR_MONTHS
 
 # Is told the stage, how much of it is done, and how much there is.
 Progress = Callable[[Message, int, int], None]
+READING = message("Reading transactions")
+ROWS_PER_REPORT = 5_000
 
 
 @dataclass(slots=True)
@@ -134,6 +137,12 @@ class ReportRecord(Named):
     amounts: dict[str, int] = field(default_factory=dict)
 
 
+def require_few_transfers(sides: int) -> None:
+    """They are held in memory until their other sides are found."""
+    if sides > limits.EXPORT_TRANSFER_SIDES:
+        raise TooLarge("An export may have at most {most:,} transfers.", most=limits.EXPORT_TRANSFER_SIDES // 2)
+
+
 def reference_to(field: str, key: str | None) -> str:
     """What stands for a record inside a rule. Keys of different kinds may be alike."""
     return f"{field}/{key}"
@@ -177,7 +186,8 @@ class BudgetFile:
     categories: list[CategoryRecord] = field(default_factory=list)
     payees: list[Named] = field(default_factory=list)
     tags: list[TagRecord] = field(default_factory=list)
-    transactions: list[TransactionRecord] = field(default_factory=list)
+    transactions: Iterable[TransactionRecord] = ()  # Outside a reader, they can be gone through only once.
+    transaction_count: int = 0
     # These two are by category and month.
     budgeted: dict[tuple[str, Month], int] = field(default_factory=dict)
     carryover_switches: dict[tuple[str, Month], bool] = field(default_factory=dict)

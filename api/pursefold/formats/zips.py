@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import PurePosixPath
-from typing import IO, BinaryIO
+from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from pursefold.domain import limits
@@ -17,12 +17,12 @@ _ENCRYPTED_FLAG = 1
 _MARKS_OF_A_WORKBOOK = {PurePosixPath("[content_types].xml"), PurePosixPath("mimetype")}
 
 
-def is_zip(file: BinaryIO) -> bool:
+def is_zip(file: IO[bytes]) -> bool:
     file.seek(0)
     return file.read(2) == b"PK"
 
 
-def open_zip(file: BinaryIO, exempt_bytes: Callable[[ZipFile], int] = lambda _: 0) -> ZipFile:
+def open_zip(file: IO[bytes], exempt_bytes: Callable[[ZipFile], int] = lambda _: 0) -> ZipFile:
     # zipfile reads its whole directory at once, whatever count the zip declares.
     file.seek(0)
     if sum(block.count(_DIRECTORY_ENTRY) for block in iter(partial(file.read, 1024**2), b"")) > _MOST_MEMBERS:

@@ -13,6 +13,7 @@ from pursefold.core.threads import in_worker
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
 from pursefold.execution.runner import run
+from pursefold.formats.contents import Content
 from pursefold.rest.endpoints import IdempotencyKey, WriteOptions, response_for
 from pursefold.statements.account_files import FileChoice
 from pursefold.statements.requests import SentStatement, StatementOptions
@@ -72,13 +73,15 @@ async def upload_statement(
         options = parse_request(
             StatementOptions, {name: sent for name, sent in form.items() if name != "file" and sent}
         )
-        request = await in_worker(lambda: SentStatement.of_file(account, upload.filename, upload.file.read(), options))
 
-    def work() -> Response:
-        outcome = run(import_statement, caller, request, budget, idempotency_key=idempotency_key, **query.model_dump())
-        return response_for(outcome, 201)
+        def work() -> Response:
+            request = SentStatement.of_file(account, upload.filename, Content.of(upload.file), options)
+            outcome = run(
+                import_statement, caller, request, budget, idempotency_key=idempotency_key, **query.model_dump()
+            )
+            return response_for(outcome, 201)
 
-    return await in_worker(work, writes=True)
+        return await in_worker(work, writes=True)
 
 
 class _Fields(models.Request):
@@ -96,14 +99,16 @@ async def upload_statements(
         if not uploads or len(uploads) < len(form.getlist("file")):
             raise InvalidInput('Send the statements as multipart/form-data, in parts named "file" with filenames.')
         fields = parse_request(_Fields, {name: sent for name, sent in form.items() if name != "file" and sent})
-        files = await in_worker(lambda: [(upload.filename, upload.file.read()) for upload in uploads])
 
-    def work() -> Response:
-        request = SentStatements.of_files(files, fields.choices, partial=fields.partial)
-        outcome = run(import_statements, caller, request, budget, idempotency_key=idempotency_key, **query.model_dump())
-        return response_for(outcome, 201)
+        def work() -> Response:
+            files = [(upload.filename, Content.of(upload.file)) for upload in uploads]
+            request = SentStatements.of_files(files, fields.choices, partial=fields.partial)
+            outcome = run(
+                import_statements, caller, request, budget, idempotency_key=idempotency_key, **query.model_dump()
+            )
+            return response_for(outcome, 201)
 
-    return await in_worker(work, writes=True)
+        return await in_worker(work, writes=True)
 
 
 def _upload_body() -> dict[str, Any]:

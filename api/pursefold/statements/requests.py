@@ -6,7 +6,16 @@ import re
 from collections.abc import Iterable
 from typing import Annotated, Any, NamedTuple, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PrivateAttr,
+    SerializationInfo,
+    SerializerFunctionWrapHandler,
+    model_serializer,
+    model_validator,
+)
 
 from pursefold.core.caller import Caller
 from pursefold.core.context import Context, reading
@@ -20,6 +29,7 @@ from pursefold.domain.account_kinds import AccountKind
 from pursefold.domain.errors import InvalidInput, TooLarge
 from pursefold.domain.messages import message
 from pursefold.domain.money import Currency
+from pursefold.formats.contents import Content
 from pursefold.formats.regions import Region
 from pursefold.formats.statements.documents import Document, open_document
 from pursefold.formats.statements.model import Choices, Signs, Statement
@@ -79,18 +89,41 @@ class SentFile(Request):
     name: Annotated[str, Field(max_length=limits.NAME_CHARACTERS)] | None = None
     """The file's name, for the activity."""
 
+    _upload: Content | None = PrivateAttr(None)  # It stays on disk, in place of text or base64.
+
     @model_validator(mode="after")
     def _has_one_file(self) -> Self:
         if (self.text is None) == (self.base64 is None):
             raise ValueError(message("Give the file either as text or as base64."))
         return self
 
-    def content(self) -> bytes | str:
-        return (self.text or "") if self.base64 is None else from_base64(self.base64)
+    @model_serializer(mode="wrap")
+    def _with_the_upload(self, dump: SerializerFunctionWrapHandler, info: SerializationInfo) -> Any:
+        """A proposal keeps the JSON, and so the file. To tell a retry from another request, its checksum will do."""
+        if self._upload is None:
+            return dump(self)
+        if info.mode_is_json():
+            return dump(self) | {"base64": base64.b64encode(self._upload.whole()).decode()}
+        return dump(self) | {"checksum": self._upload.checksum()}
+
+    @classmethod
+    def holding(cls, name: str | None, content: Content | str, **fields: Any) -> Self:
+        if isinstance(content, str):
+            return cls.model_construct(name=printable_name(name), text=content, **fields)
+        file = cls.model_construct(name=printable_name(name), **fields)
+        file._upload = content
+        return file
+
+    def content(self) -> Content | str:
+        return self._upload or ((self.text or "") if self.base64 is None else Content.of(from_base64(self.base64)))
+
+    @property
+    def base64_characters(self) -> int:
+        return self._upload.size * 4 // 3 if self._upload else len(self.base64 or "")
 
 
 def require_room_in_proposal(caller: Caller, files: Iterable[SentFile]) -> None:
-    if caller.access is Access.PROPOSE and sum(len(file.base64 or "") for file in files) > limits.JSON_BYTES:
+    if caller.access is Access.PROPOSE and sum(file.base64_characters for file in files) > limits.JSON_BYTES:
         raise TooLarge(
             "A file in a proposal may be at most {json_bytes} MB.", json_bytes=limits.JSON_BYTES * 3 // 4 // 1024**2
         )
@@ -115,16 +148,14 @@ class SentStatement(SentFile, StatementOptions, Prepared):
     _readings: list[Reading] = PrivateAttr(default_factory=list)
 
     @classmethod
-    def of_file(cls, account: str, name: str | None, content: bytes, options: StatementOptions) -> Self:
-        if len(content) > limits.UPLOAD_BYTES:
+    def of_file(cls, account: str, name: str | None, content: Content, options: StatementOptions) -> Self:
+        if content.size > limits.UPLOAD_BYTES:
             raise TooLarge("A file may be at most {megabytes} MB.", megabytes=limits.UPLOAD_BYTES // 1024**2)
         return cls.of_content(name, content, options, account)
 
     @classmethod
-    def of_content(cls, name: str | None, content: bytes | str, options: StatementOptions, account: str = "") -> Self:
-        file = {"text": content} if isinstance(content, str) else {"base64": base64.b64encode(content).decode()}
-        fields: dict[str, Any] = options.given(*StatementOptions.model_fields) | file
-        return cls.model_construct(account=account, name=printable_name(name), **fields)
+    def of_content(cls, name: str | None, content: Content | str, options: StatementOptions, account: str = "") -> Self:
+        return cls.holding(name, content, account=account, **options.given(*StatementOptions.model_fields))
 
     @property
     def document(self) -> Document:

@@ -1,7 +1,5 @@
 """Several statements as a caller sends them, and the files and accounts that are in them."""
 
-import base64
-import io
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -19,10 +17,11 @@ from pursefold.domain.errors import InvalidInput, Refusal, TooLarge
 from pursefold.domain.messages import Message, first_few, message
 from pursefold.domain.money import Currency
 from pursefold.formats.ambiguity import Ambiguous
+from pursefold.formats.contents import Content
 from pursefold.formats.statements import vocabulary
 from pursefold.formats.statements.model import MOST_ROWS, OtherCurrency, Statement, Unreadable
 from pursefold.formats.statements.pdf.lines import Locked
-from pursefold.formats.zips import files_in, is_workbook, is_zip, open_member, open_zip
+from pursefold.formats.zips import files_in, is_workbook, is_zip, open_zip
 from pursefold.ledger.in_currency import currency_named
 from pursefold.statements.account_files import AccountFile, FileChoice
 from pursefold.statements.mappings import account_with_layout
@@ -47,13 +46,10 @@ class SentStatements(Prepared):
 
     @classmethod
     def of_files(
-        cls, files: Sequence[tuple[str | None, bytes]], choices: Sequence[FileChoice] = (), *, partial: bool = False
+        cls, files: Sequence[tuple[str | None, Content]], choices: Sequence[FileChoice] = (), *, partial: bool = False
     ) -> Self:
-        _require_room(len(files), sum(len(content) for _, content in files))
-        sent = [
-            SentFile.model_construct(name=printable_name(name), base64=base64.b64encode(content).decode())
-            for name, content in files
-        ]
+        _require_room(len(files), sum(content.size for _, content in files))
+        sent = [SentFile.holding(name, content) for name, content in files]
         return cls.model_construct(files=sent, choices=list(choices), partial=partial)
 
     def prepare(self, caller: Caller, budget: str | None) -> None:
@@ -85,12 +81,11 @@ class SentStatements(Prepared):
             for name, content in contents.items():
                 opened += self._parted(context, name, content)
                 _require_room(len(opened), 0)
-                if sum(len(one.first_reading.entries) for one in opened if one.first_reading) > MOST_ROWS:
-                    raise TooLarge("The files may have at most {most:,} rows in all. Send fewer.", most=MOST_ROWS)
+                _require_few_rows(opened)
             self._opened = opened
         return self._opened
 
-    def _parted(self, context: Context, name: str, content: bytes | str) -> list[AccountFile]:
+    def _parted(self, context: Context, name: str, content: Content | str) -> list[AccountFile]:
         own = [one for one in self.choices if one.file in (None, name)]
         choice = _merged([one for one in own if not one.part])
         # The password may be another file's, and would then shut one that opens without any.
@@ -178,15 +173,15 @@ def _merged(choices: Sequence[FileChoice], **fields: Any) -> FileChoice:
     return FileChoice.model_construct(**merged | fields)
 
 
-def _unpacked(files: Sequence[SentFile]) -> dict[str, bytes | str]:
+def _unpacked(files: Sequence[SentFile]) -> dict[str, Content | str]:
     """By names that differ. What a zip holds gets no more room than if it had come unzipped."""
-    contents: dict[str, bytes | str] = {}
+    contents: dict[str, Content | str] = {}
 
     def require_room(more_files: int, more_bytes: int) -> None:
-        _require_room(len(contents) + more_files, sum(map(len, contents.values())) + more_bytes)
+        _require_room(len(contents) + more_files, sum(map(_size_of, contents.values())) + more_bytes)
 
-    def add(name: str, content: bytes | str) -> None:
-        require_room(1, len(content))
+    def add(name: str, content: Content | str) -> None:
+        require_room(1, _size_of(content))
         names = (f"{name} ({number})" if number > 1 else name for number in range(1, len(contents) + 2))
         contents[next(one for one in names if one not in contents)] = content
 
@@ -194,8 +189,10 @@ def _unpacked(files: Sequence[SentFile]) -> dict[str, bytes | str]:
         name = printable_name(file.name) or "statement"
         with naming(message("{name:q}", name=name)):
             content = file.content()
-            source = io.BytesIO(content if isinstance(content, bytes) else b"")
-            packed = open_zip(source) if is_zip(source) else None
+            packed = None
+            if isinstance(content, Content):
+                with content.open() as source:
+                    packed = open_zip(source) if is_zip(source) else None
             if packed is None or is_workbook(packed):
                 add(name, content)
                 continue
@@ -203,9 +200,24 @@ def _unpacked(files: Sequence[SentFile]) -> dict[str, bytes | str]:
                 raise InvalidInput("The zip holds no file.")
             require_room(len(members), sum(member.file_size for member in members))
             for member in members:
-                with open_member(packed, member) as unpacked:
-                    add(printable_name(member.filename.replace("\\", "/")) or name, unpacked.read())
+                add(printable_name(member.filename.replace("\\", "/")) or name, Content.in_zip(packed, member))
     return contents
+
+
+def _size_of(content: Content | str) -> int:
+    return content.size if isinstance(content, Content) else len(content)
+
+
+def _require_few_rows(files: Sequence[AccountFile]) -> None:
+    readings = [file.first_reading for file in files if file.first_reading]
+    rows = sum(len(one.entries) + len(one.skipped) + len(one.unreadable) for one in readings)
+    documents = {id(file.sent.document): file.sent.document for file in files if file.first_reading}
+    if rows > MOST_ROWS or sum(one.cells for one in documents.values()) > limits.TABLE_CELLS:
+        raise TooLarge(
+            "The files may have at most {most:,} rows in all, and {cells:,} cells. Send fewer.",
+            most=MOST_ROWS,
+            cells=limits.TABLE_CELLS,
+        )
 
 
 def _require_room(files: int, size: int) -> None:

@@ -3,31 +3,37 @@
 A migration calls this, so it names its own columns and uses no model.
 """
 
-from collections.abc import Iterator
 from typing import Any
 
-from sqlalchemy import JSON, Connection, column, select, table
+from sqlalchemy import JSON, Connection, column, func, select, table
 
 from pursefold.domain.aliases import implied_aliases
 from pursefold.domain.ids import new_ids
 from pursefold.domain.rules.model import Action, Condition, Rule
 
-_transactions = table("transactions", column("budget_id"), column("imported_payee"), column("payee_id"))
+_LATEST_TEXTS = 100_000  # They are held in memory, and a bank is unlikely to send an older one again.
+_LONGEST_TEXT = 500
+
+_transactions = table("transactions", column("budget_id"), column("imported_payee"), column("payee_id"), column("date"))
 _payees = table("payees", column("budget_id"), column("key"))
 _rules = table("rules", column("budget_id"), column("conditions", JSON), column("actions", JSON))
 
 
-def find_implied_aliases(connection: Connection, budget_id: str) -> Iterator[dict[str, Any]]:
+def find_implied_aliases(connection: Connection, budget_id: str) -> list[dict[str, Any]]:
     text = _transactions.c.imported_payee
-    imported = select(text, _transactions.c.payee_id).where(_transactions.c.budget_id == budget_id, text.is_not(None))
+    imported = select(func.substr(text, 1, _LONGEST_TEXT), _transactions.c.payee_id).where(
+        _transactions.c.budget_id == budget_id, text.is_not(None)
+    )
+    last_day = func.max(_transactions.c.date)
+    latest = imported.group_by(text, _transactions.c.payee_id).order_by(last_day.desc(), text).limit(_LATEST_TEXTS)
     payee_keys = set(connection.scalars(select(_payees.c.key).where(_payees.c.budget_id == budget_id)))
     rules = [
         Rule(tuple(Condition(**one) for one in rule.conditions), tuple(Action(**one) for one in rule.actions))
         for rule in connection.execute(select(_rules).where(_rules.c.budget_id == budget_id)).all()
     ]
-    found = implied_aliases(connection.execute(imported.distinct()), payee_keys, rules)
+    found = implied_aliases(connection.execute(latest), payee_keys, rules)
     # In order, so that they are appended to the index of keys.
-    return (
+    return [
         {"budget_id": budget_id, "id": id_, "name": found[key][0], "key": key, "payee_id": found[key][1]}
         for id_, key in zip(new_ids("pa", len(found)), sorted(found), strict=True)
-    )
+    ]

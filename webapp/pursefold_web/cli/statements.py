@@ -1,7 +1,9 @@
 """The command that imports a bank statement."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Annotated, Any
 
 import typer
@@ -10,6 +12,7 @@ from pursefold.core.models import parse_request
 from pursefold.domain import limits
 from pursefold.domain.text import quoted
 from pursefold.execution.runner import Outcome, run
+from pursefold.formats.contents import BLOCK_BYTES, Content
 from pursefold.formats.statements.model import Signs
 from pursefold.formats.tables.amounts import DecimalMark
 from pursefold.formats.tables.dates import DateOrder
@@ -54,8 +57,9 @@ def statement(
     given = {name: value for name, value in locals().items() if name in FileChoice.model_fields and value is not None}
     if ask_password:  # As an argument, it would show in the shell's history and in the list of processes.
         given["password"] = typer.prompt("The PDF's password", hide_input=True, err=True)
-    choice, contents = parse_request(FileChoice, given), _contents_of(files)
-    with open_site() as site:
+    choice = parse_request(FileChoice, given)
+    with open_site() as site, ExitStack() as opened:
+        contents = [(path.name, _content_of(path, opened)) for path in files]
         caller = caller_for_email(site, user)
         outcome: Outcome[Any]
         if account and len(files) == 1 and files[0].suffix.lower() != ".zip":
@@ -71,14 +75,15 @@ def statement(
     typer.echo(f"The change is {outcome.change_id}." if outcome.change_id else "Nothing was changed.")
 
 
-def _contents_of(files: list[Path]) -> list[tuple[str, bytes]]:
-    """No more than it takes to see that they are over the limit."""
-    contents, room = [], limits.UPLOAD_BYTES + 1
-    for file in files:
-        with file.open("rb") as source:
-            contents.append((file.name, source.read(room)))
-        room -= len(contents[-1][1])
-    return contents
+def _content_of(path: Path, opened: ExitStack) -> Content:
+    """What comes through a pipe is put on disk first, but no more than it takes to see that it is over the limit."""
+    file = opened.enter_context(path.open("rb"))
+    if file.seekable():
+        return Content.of(file)
+    copy = opened.enter_context(TemporaryFile())  # noqa: SIM115
+    while copy.tell() <= limits.UPLOAD_BYTES and copy.write(file.read(BLOCK_BYTES)):
+        pass
+    return Content.of(copy)
 
 
 def _lines_of_several(done: StatementsImported, *, every_row: bool) -> Iterator[str]:

@@ -14,7 +14,6 @@ from pursefold.formats.actual.lists import LIVE, read_accounts, read_categories,
 from pursefold.formats.actual.months import first_month_of, read_months
 from pursefold.formats.actual.quirks import Quirk
 from pursefold.formats.actual.reports import read_reports
-from pursefold.formats.actual.tags import read_tags
 from pursefold.formats.actual.templates import read_templates
 from pursefold.formats.actual.transactions import TransactionReader
 from pursefold.formats.databases import FLAG, TEXT, Tables, open_database
@@ -50,7 +49,6 @@ def read_export(export: BinaryIO, today: dt.date, progress: Progress) -> BudgetF
             read_payees(tables, accounts, file)
             first_month = first_month_of(tables, month_exported(unpacked, today))
             TransactionReader(file, accounts, CALENDAR.first_day(first_month)).read(tables, progress)
-            read_tags(tables, file)
             read_months(tables, notes, first_month, file)
             read_automation(tables, file)
             read_templates(tables, today, file)

@@ -1,10 +1,11 @@
 """From Actual's rows, in which each line of a split is a row of its own, to transactions that give the same sums."""
 
 import datetime as dt
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, namedtuple
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from functools import cache
+from itertools import starmap
 from operator import attrgetter
 from typing import Any
 
@@ -13,14 +14,23 @@ from pursefold.domain.errors import TooLarge
 from pursefold.domain.messages import Message, message, verbatim
 from pursefold.formats.actual.lists import Accounts
 from pursefold.formats.actual.quirks import Quirk
+from pursefold.formats.actual.tags import Tags
 from pursefold.formats.actual.transfers import Transfers
 from pursefold.formats.actual.values import Day, amount_of, day_of
 from pursefold.formats.databases import FLAG, NUMBER, RAW, TEXT, Tables
 from pursefold.formats.import_warnings import amount_on, named, transaction_of
-from pursefold.formats.records import CALENDAR, AccountRecord, BudgetFile, LineRecord, Progress, TransactionRecord
+from pursefold.formats.records import (
+    CALENDAR,
+    READING,
+    ROWS_PER_REPORT,
+    AccountRecord,
+    BudgetFile,
+    LineRecord,
+    Progress,
+    TransactionRecord,
+)
+from pursefold.formats.scratch import SortedValues
 
-_STAGE = message("Reading transactions")
-_ROWS_PER_REPORT = 5_000
 _COLUMNS = {
     **dict.fromkeys(("id", "acct", "category", "description", "notes", "parent_id", "transferred_id"), TEXT),
     **dict.fromkeys(("financial_id", "imported_description", "schedule"), TEXT),
@@ -36,13 +46,53 @@ _WHOLE = "NOT tombstone AND NOT isChild"
 _OLDEST_FIRST = "date, starting_balance_flag DESC, sort_order, id DESC"
 
 
+_Row: Any = namedtuple("_Row", _COLUMNS)  # type: ignore[misc]
+_line_fields = attrgetter(*LineRecord.__match_args__)
+_later_fields = attrgetter(*TransactionRecord.__match_args__[3:])  # after the account, the date and the lines
+# A split that is longer than a budget's limit becomes several, but it is held in memory first.
+_LONGEST_SPLIT, _LONGEST_SPLIT_CHARACTERS = 10_000, 10_000_000
+_PARENT_SLOTS = 2**22
+
+
+class _Children:
+    """The lines of splits, by their parents' ids. They wait on disk."""
+
+    def __init__(self, tables: Tables) -> None:
+        self._rows = SortedValues()
+        self._parents = bytearray(_PARENT_SLOTS)  # By the id's hash, which spares most rows a look at the disk.
+        self._rows.add_all(self._read(tables))
+
+    def may_have(self, parent: str | None) -> bool:
+        return bool(self._parents[hash(parent) % _PARENT_SLOTS])
+
+    def pop(self, parent: str | None) -> Iterator[Any]:
+        return map(_Row._make, self._rows.pop(parent) if parent and self.may_have(parent) else ())
+
+    def rest(self) -> Iterator[Any]:
+        return map(_Row._make, self._rows)
+
+    def _read(self, tables: Tables) -> Iterator[tuple[str, int, tuple[Any, ...]]]:
+        # Before it had the column, Actual gave a line the id "parent/line".
+        has_column = "parent_id" in tables.columns("transactions")
+        rows = tables.rows("transactions", "isChild AND NOT tombstone", "sort_order DESC, id", **_COLUMNS)
+        for place, row in enumerate(rows):
+            parent = (row.parent_id if has_column else (row.id or "").rpartition("/")[0]) or ""
+            self._parents[hash(parent) % _PARENT_SLOTS] = True
+            yield parent, place, tuple(row)
+
+
 class TransactionReader:
+    """Its records wait on disk, sorted by date, but for the few that a later row may alter."""
+
     def __init__(self, file: BudgetFile, accounts: Accounts, first_day: dt.date) -> None:
         self._file, self._accounts, self._first_day = file, accounts, first_day
         self._payees, self._categories = file.automation.payee_keys, file.automation.category_keys
         self._transfers = Transfers(file, accounts)
         self._day_of = cache(day_of)
         self._flagged: list[TransactionRecord] = []
+        self._unsettled: set[int] = set()  # the id() of each record that is flagged or holds a transfer
+        self._counts: Counter[str] = Counter()  # by account
+        self._still_counted: set[str] = set()  # the deleted accounts with a categorized transaction
 
     def read(self, tables: Tables, progress: Progress) -> None:
         total = tables.count("transactions", _WHOLE, tombstone=FLAG, isChild=FLAG)
@@ -52,22 +102,49 @@ class TransactionReader:
                 total=total,
                 most=limits.TRANSACTIONS_PER_BUDGET,
             )
-        progress(_STAGE, 0, total)
-        children = _children_by_parent(tables)
-        records: list[TransactionRecord] = []
-        for done, row in enumerate(tables.rows("transactions", _WHOLE, _OLDEST_FIRST, **_COLUMNS), 1):
-            if row.isParent or row.id in children:
-                records += self._family(row, children)
-            elif record := self._single(row):
-                records.append(record)
-            if done % _ROWS_PER_REPORT == 0 or done == total:
-                progress(_STAGE, done, total)
-        for orphans in children.values():
-            for row in orphans:
-                self._warn(Quirk.NO_PARENT, row)
-        self._file.transactions = sorted(self._in_kept_accounts(records), key=attrgetter("date"))
-        self._transfers.link({account.key for account in self._file.accounts})
+        progress(READING, 0, total)
+        children, tags, kept = _Children(tables), Tags(tables), SortedValues()
+        waiting: list[tuple[int, TransactionRecord]] = []
+
+        def settled() -> Iterator[tuple[int, TransactionRecord]]:
+            for place, record in enumerate(
+                self._records(tables, children, lambda done: progress(READING, done, total))
+            ):
+                tags.give_to(record)
+                self._count(record)
+                if id(record) in self._unsettled:
+                    waiting.append((place, record))
+                else:
+                    yield place, record
+
+        kept.add_all(starmap(_packed, settled()))
+        for row in children.rest():
+            self._warn(Quirk.NO_PARENT, row)
+        accounts = self._settle_accounts()
+        self._transfers.link(accounts)
         self._mark_starting_balances()
+        kept.add_all(starmap(_packed, waiting))
+        self._file.tags = tags.kept_for(accounts)
+        self._file.transactions = (record for record in map(_unpacked, kept) if record.account in accounts)
+
+    def _records(
+        self, tables: Tables, children: _Children, progress: Callable[[int], None]
+    ) -> Iterator[TransactionRecord]:
+        done = 0
+        for done, row in enumerate(tables.rows("transactions", _WHOLE, _OLDEST_FIRST, **_COLUMNS), 1):
+            if row.isParent or children.may_have(row.id):
+                yield from self._family(row, children)
+            elif record := self._single(row):
+                yield record
+            if done % ROWS_PER_REPORT == 0:
+                progress(done)
+        if done % ROWS_PER_REPORT:
+            progress(done)
+
+    def _count(self, record: TransactionRecord) -> None:
+        self._counts[record.account] += 1
+        if record.account in self._accounts.deleted and any(line.category for line in record.lines):
+            self._still_counted.add(record.account)
 
     def _mark_starting_balances(self) -> None:
         """The flag stays on a transaction that is moved to another account, or turned into a transfer."""
@@ -84,9 +161,9 @@ class TransactionReader:
         record.lines = [self._line(row, record, *place)]
         return record
 
-    def _family(self, head: Any, children: dict[str, list[Any]]) -> Iterator[TransactionRecord]:
+    def _family(self, head: Any, children: _Children) -> Iterator[TransactionRecord]:
         """A row and all that hangs from it. Actual counts each row that is no parent, wherever it says it is."""
-        rows = children.pop(head.id, [])
+        rows, deeper = _descendants(head, children)
         strays = []
         if head.isParent and (place := self._place(head)):
             belonging = [row for row in rows if self._belongs(row, *place)]
@@ -97,11 +174,7 @@ class TransactionReader:
             strays = list(rows)
             if not head.isParent and (record := self._single(head)):
                 yield record
-        for row in rows:  # Grows as it is walked, where a line has lines.
-            deeper = children.pop(row.id, [])
-            rows += deeper
-            strays += deeper
-        for row in strays:
+        for row in strays + deeper:
             if not row.isParent and (record := self._single(row)):
                 self._warn(Quirk.LINE_ON_ITS_OWN, row)
                 yield record
@@ -160,8 +233,13 @@ class TransactionReader:
             row.schedule,
         )
         if row.starting_balance_flag and not row.isChild:
-            self._flagged.append(record)
+            self._flag(record)
         return record
+
+    def _flag(self, record: TransactionRecord) -> None:
+        if len(self._flagged) < limits.EXPORT_NAMES:  # Only an account's first counts.
+            self._flagged.append(record)
+            self._unsettled.add(id(record))
 
     def _line(self, row: Any, record: TransactionRecord, account: AccountRecord, day: Day) -> LineRecord:
         amount = row.amount
@@ -170,6 +248,7 @@ class TransactionReader:
         line = LineRecord(amount, row.category and self._category(row, account, day))
         if row.transferred_id or row.description in self._file.automation.transfer_payees:
             self._transfers.add(row, record, line)
+            self._unsettled.add(id(record))
         return line
 
     def _category(self, row: Any, account: AccountRecord, day: Day) -> str | None:
@@ -184,17 +263,16 @@ class TransactionReader:
             return key
         return None
 
-    def _in_kept_accounts(self, records: list[TransactionRecord]) -> list[TransactionRecord]:
-        """Settles the list of accounts. Actual's budget counts a categorized transaction even in a deleted one."""
-        deleted = self._accounts.deleted
-        outliving = [record for record in records if record.account in deleted]
-        kept = {record.account for record in outliving if any(line.category for line in record.lines)}
-        dropped = deleted - kept
+    def _settle_accounts(self) -> set[str]:
+        """Returns those that stay. Actual's budget counts a categorized transaction even in a deleted one."""
+        dropped = self._accounts.deleted - self._still_counted
         self._file.accounts = [account for key, account in self._accounts.by_key.items() if key not in dropped]
-        for key in sorted(kept):
+        for key in sorted(self._still_counted):
             self._file.warnings.add(Quirk.DELETED_ACCOUNT_KEPT, named(self._accounts.by_key[key].name))
-        self._file.warnings.add(Quirk.NO_ACCOUNT, count=sum(record.account in dropped for record in outliving))
-        return [record for record in records if record.account not in dropped]
+        left_out = sum(self._counts[key] for key in dropped)
+        self._file.warnings.add(Quirk.NO_ACCOUNT, count=left_out)
+        self._file.transaction_count = self._counts.total() - left_out
+        return {account.key for account in self._file.accounts}
 
     def _warn(self, quirk: Quirk, row: Any) -> None:
         """The example shows the row as the export has it."""
@@ -214,11 +292,28 @@ def _as_stored(date: object) -> Message:
     return message("no date") if date is None else named(str(date)[:20])
 
 
-def _children_by_parent(tables: Tables) -> dict[str, list[Any]]:
-    children = defaultdict(list)
-    # Before it had the column, Actual gave a line the id "parent/line".
-    has_column = "parent_id" in tables.columns("transactions")
-    for row in tables.rows("transactions", "isChild AND NOT tombstone", "sort_order DESC, id", **_COLUMNS):
-        parent = row.parent_id if has_column else (row.id or "").rpartition("/")[0]
-        children[parent or ""].append(row)
-    return dict(children)
+def _descendants(head: Any, children: _Children) -> tuple[list[Any], list[Any]]:
+    """Its lines, and the lines of those lines."""
+    rows, own, characters = [head], 0, 0
+    for parent in rows:  # Grows as it is walked.
+        for row in children.pop(parent.id):
+            rows.append(row)
+            own += parent is head
+            characters += sum(len(value) for value in row if isinstance(value, str | bytes))
+            if len(rows) > _LONGEST_SPLIT + 1 or characters > _LONGEST_SPLIT_CHARACTERS:
+                raise TooLarge(
+                    "A split in an export may have at most {lines:,} lines and {characters:,} characters.",
+                    lines=_LONGEST_SPLIT,
+                    characters=_LONGEST_SPLIT_CHARACTERS,
+                )
+    return rows[1 : own + 1], rows[own + 1 :]
+
+
+def _packed(place: int, record: TransactionRecord) -> tuple[int, int, tuple[Any, ...]]:
+    day = record.date.toordinal()
+    return day, place, (record.account, day, list(map(_line_fields, record.lines)), _later_fields(record))
+
+
+def _unpacked(packed: tuple[Any, ...]) -> TransactionRecord:
+    account, day, lines, later_fields = packed
+    return TransactionRecord(account, dt.date.fromordinal(day), list(starmap(LineRecord, lines)), *later_fields)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from pursefold.formats.actual.lists import Accounts
 from pursefold.formats.actual.quirks import Quirk
 from pursefold.formats.import_warnings import amount_on
-from pursefold.formats.records import BudgetFile, LineRecord, Named, TransactionRecord
+from pursefold.formats.records import BudgetFile, LineRecord, Named, TransactionRecord, require_few_transfers
 
 
 class _Side(NamedTuple):
@@ -25,6 +25,7 @@ class Transfers:
         self._stand_ins: dict[str, Named] = {}
 
     def add(self, row: Any, record: TransactionRecord, line: LineRecord) -> None:
+        require_few_transfers(len(self._sides) + 1)
         other_account = self._file.automation.transfer_payees.get(row.description)
         self._sides.append(_Side(row.id or "", row.transferred_id, other_account, record, line))
 

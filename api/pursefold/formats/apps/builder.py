@@ -4,20 +4,22 @@ import datetime as dt
 from dataclasses import dataclass, field
 from operator import attrgetter
 
-from pursefold.domain import limits
 from pursefold.domain.account_kinds import kind_named
 from pursefold.domain.envelopes import Mode
-from pursefold.domain.errors import InvalidInput, TooLarge
+from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import message
 from pursefold.domain.money import Currency
 from pursefold.domain.text import name_key
 from pursefold.formats.import_warnings import WarningKind, Warnings
 from pursefold.formats.records import (
+    READING,
+    ROWS_PER_REPORT,
     AccountRecord,
     BudgetFile,
     CategoryRecord,
     GroupRecord,
     Named,
+    Progress,
     TagRecord,
     TransactionRecord,
 )
@@ -54,6 +56,8 @@ class Options:
     decimal_mark: DecimalMark | None = None
     assumed_currency: Currency | None = None
     region: Region = field(default_factory=Region)
+    progress: Progress = lambda stage, done, total: None
+    expected_transactions: int = 0
 
     def currency_for(self, own: Currency | None, warnings: Warnings) -> Currency:
         """`own` is the export's own."""
@@ -69,10 +73,12 @@ class Builder:
     """Each method gives the record of that name, and makes it on first use."""
 
     def __init__(self, source: str, name: str, mode: Mode, options: Options, own: Currency | None = None) -> None:
-        self.warnings = Warnings()
+        self.warnings, self._options = Warnings(), options
         self.currency = options.currency_for(own, self.warnings)
         self.warnings.add(AppWarning.TRACKING, count=mode is Mode.TRACKING)
         self.file = BudgetFile(source, name, mode, self.currency.code, self.currency.exponent, self.warnings)
+        self.transactions: list[TransactionRecord] = []
+        self.file.transactions = self.transactions
         self.accounts: dict[str, AccountRecord] = {}
         self._groups: dict[tuple[str, bool], GroupRecord] = {}
         self._categories: dict[tuple[str, str], CategoryRecord] = {}
@@ -114,18 +120,16 @@ class Builder:
         return self._tags[name]
 
     def add(self, record: TransactionRecord) -> None:
-        if len(self.file.transactions) == limits.TRANSACTIONS_PER_BUDGET:
-            raise TooLarge(
-                "A budget holds at most {most:,} transactions.",
-                most=limits.TRANSACTIONS_PER_BUDGET,
-            )
-        self.file.transactions.append(record)
+        self.transactions.append(record)
+        if (done := len(self.transactions)) % ROWS_PER_REPORT == 0:
+            self._options.progress(READING, done, max(done, self._options.expected_transactions))
 
     def finish(self) -> BudgetFile:
         """The transactions of one day keep their order, whether the file begins with the newest or the oldest."""
-        records = self.file.transactions
+        records = self.transactions
         if records and records[0].date > records[-1].date:
             records.reverse()
         records.sort(key=attrgetter("date"))
         self.file.groups.sort(key=attrgetter("income"))
+        self.file.transaction_count = len(records)
         return self.file

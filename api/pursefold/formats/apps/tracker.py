@@ -1,5 +1,6 @@
 """The expense tracker's database and category file. Its two levels become groups and categories."""
 
+from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,6 +11,7 @@ from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import message
 from pursefold.formats.apps.builder import INCOME, Builder, Options
 from pursefold.formats.apps.sheets import Dates
+from pursefold.formats.contents import Content
 from pursefold.formats.databases import RAW, TEXT, open_database
 from pursefold.formats.import_warnings import WarningKind, named, nothing_imported
 from pursefold.formats.records import BudgetFile, LineRecord, TransactionRecord
@@ -38,8 +40,9 @@ def is_category_file(content: object) -> bool:
     return isinstance(content, dict) and bool(content) and all(map(_is_list_of_names, content.values()))
 
 
-def read_tracker(database: bytes | None, listed: Categories | None, options: Options) -> BudgetFile:
+def read_tracker(database: Content | None, listed: Categories | None, options: Options) -> BudgetFile:
     expenses, credits = _entries_in(database) if database else ([], [])
+    options = replace(options, expected_transactions=len(expenses) + len(credits))
     builder = Builder("Expense Tracker", "Expenses", Mode.TRACKING, options)
     builder.warnings.add(TrackerWarning.NO_DATABASE, count=database is None)
     builder.warnings.add(TrackerWarning.NO_CATEGORY_FILE, count=listed is None)
@@ -67,7 +70,7 @@ def read_tracker(database: bytes | None, listed: Categories | None, options: Opt
         enter(row, -1, _category_of(builder, row, listed is not None))
     for row in credits:
         enter(row, 1, credited, builder.payee((row.source or "").strip()))
-    builder.file.transactions.sort(key=lambda record: record.date)
+    builder.transactions.sort(key=lambda record: record.date)
     return builder.finish()
 
 
@@ -75,11 +78,12 @@ def _is_list_of_names(value: object) -> bool:
     return isinstance(value, list) and all(isinstance(item, str) for item in value)
 
 
-def _entries_in(database: bytes) -> tuple[list[Any], list[Any]]:
+def _entries_in(database: Content) -> tuple[list[Any], list[Any]]:
     shared = {"id": "CAST({} AS INTEGER)", "date": TEXT, "amount": RAW, "note": TEXT}
     with TemporaryDirectory(prefix="pursefold-") as folder:
         path = Path(folder, "expenses.db")
-        path.write_bytes(database)
+        with path.open("wb") as copy:
+            copy.writelines(database.blocks())
         with open_database(path) as tables:
             if not {"date", "amount", "category"} <= tables.columns("expenses"):
                 raise InvalidInput(

@@ -1,11 +1,10 @@
 """Telling from their content which app some files come from. A zip stands for the files in it."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from enum import Enum
 from pathlib import PurePosixPath
 from typing import Any, BinaryIO, NamedTuple
-
-from pydantic_core import from_json
 
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput, TooLarge
@@ -15,14 +14,16 @@ from pursefold.formats.apps.builder import AppWarning, Options
 from pursefold.formats.apps.sheets import Layout, Sheet
 from pursefold.formats.apps.ynab import api, tables
 from pursefold.formats.apps.ynab4 import devices, folder, reader
+from pursefold.formats.bounded_json import JsonParser
 from pursefold.formats.charsets import decode
+from pursefold.formats.contents import Content, Text
 from pursefold.formats.databases import SQLITE_HEADER
 from pursefold.formats.records import BudgetFile
 from pursefold.formats.regions import Region
 from pursefold.formats.tables.delimited import read_delimited
 from pursefold.formats.tables.rows import Row
 from pursefold.formats.tables.spreadsheets import is_spreadsheet, read_sheets
-from pursefold.formats.zips import files_in, is_workbook, is_zip, open_member, open_zip
+from pursefold.formats.zips import files_in, is_workbook, is_zip, open_zip
 
 MOST_FILES = 20
 
@@ -31,6 +32,7 @@ _WHAT_IS_READ = message(
     "Mint, or the expense tracker's expenses.db and category.json. A bank's statement is imported into an account "
     "instead."
 )
+_HEADINGS_WITHIN = 100_000  # characters
 _LAYOUTS = (tables.REGISTER, tables.PLAN, aggregators.MINT, aggregators.MONARCH)
 
 
@@ -48,6 +50,9 @@ class _Whole(Enum):
     CATEGORIES = message("the expense tracker's category file")
 
 
+_PAIRS = ({tables.REGISTER, tables.PLAN}, {_Whole.DATABASE, _Whole.CATEGORIES})
+
+
 class _Part(NamedTuple):
     name: str
     kind: Layout | _Whole | None
@@ -55,23 +60,38 @@ class _Part(NamedTuple):
 
 
 def read_app_export(uploads: Sequence[Upload], options: Options) -> BudgetFile:
-    parts = list(_parts_in(uploads, options.region))
     known: dict[Layout | _Whole, _Part] = {}
-    for part in parts:
-        if part.kind is not None and known.setdefault(part.kind, part) is not part:
+    others: list[_Part] = []
+    for part in _parts_in(uploads, options.region):  # Refused at once, so that few parts are ever in memory.
+        if part.kind is None:
+            others.append(part)
+        elif known.setdefault(part.kind, part) is not part:
             raise InvalidInput(
                 "{one:q} and {other:q} are each {kind}. Import one at a time.",
                 one=known[part.kind].name,
                 other=part.name,
                 kind=_title_of(part.kind),
             )
+        elif len(known) > 1 and known.keys() not in _PAIRS:
+            kinds = joined(list(map(_title_of, known)), " and ")
+            raise InvalidInput("The files are {kinds}. Import one export at a time.", kinds=kinds)
     if not known:
-        raise InvalidInput(joined([parts[0].content if parts else message("The zip holds no file."), _WHAT_IS_READ]))
+        raise InvalidInput(joined([others[0].content if others else message("The zip holds no file."), _WHAT_IS_READ]))
+    options = replace(options, expected_transactions=max(map(_transactions_in, known.values())))
     file = _read(known, options)
-    for part in parts:
-        if part.kind is None:
-            file.warnings.add(AppWarning.FILE_LEFT_OUT, message("{file:q}: {why}", file=part.name, why=part.content))
+    for part in others:
+        file.warnings.add(AppWarning.FILE_LEFT_OUT, message("{file:q}: {why}", file=part.name, why=part.content))
     return file
+
+
+def _transactions_in(part: _Part) -> int:
+    """About how many, for showing progress."""
+    if isinstance(part.content, Sheet):
+        return len(part.content.rows)
+    if part.kind is _Whole.YNAB_4:
+        return len(part.content.entities.get("transaction", ()))
+    listed = part.content["transactions"] if part.kind is _Whole.PLAN else None
+    return len(listed) if isinstance(listed, list) else 0
 
 
 def _read(known: dict[Layout | _Whole, _Part], options: Options) -> BudgetFile:
@@ -84,9 +104,6 @@ def _read(known: dict[Layout | _Whole, _Part], options: Options) -> BudgetFile:
         )
     if known.keys() <= {_Whole.DATABASE, _Whole.CATEGORIES}:
         return tracker.read_tracker(content.get(_Whole.DATABASE), content.get(_Whole.CATEGORIES), options)
-    if len(known) > 1:
-        kinds = joined(list(map(_title_of, known)), " and ")
-        raise InvalidInput("The files are {kinds}. Import one export at a time.", kinds=kinds)
     if _Whole.PLAN in known:
         return api.read_plan(content[_Whole.PLAN], options)
     if _Whole.YNAB_4 in known:
@@ -106,13 +123,12 @@ def _parts_in(uploads: Sequence[Upload], region: Region) -> Iterator[_Part]:
         packed = open_zip(file) if is_zip(file) else None
         members = files_in(packed) if packed else {}
         if packed is None or is_workbook(packed):
-            file.seek(0)
-            yield from _parts_of(name, file.read(), region)
+            yield from _parts_of(name, Content.of(file), region)
             continue
         if folder.is_folder(packed):
             yield _Part(name, _Whole.YNAB_4, folder.read_folder(packed, name))
             continue
-        # They are read into memory whole, so they get no more room than if they had come unzipped.
+        # They get no more room than if they had come unzipped.
         unpacked_files += len(members)
         unpacked_bytes += sum(member.file_size for member in members.values())
         if unpacked_files > MOST_FILES or unpacked_bytes > limits.UPLOAD_BYTES:
@@ -123,39 +139,33 @@ def _parts_in(uploads: Sequence[Upload], region: Region) -> Iterator[_Part]:
                 megabytes=limits.UPLOAD_BYTES // 1024**2,
             )
         for member in members.values():
-            with open_member(packed, member) as content:
-                unpacked = content.read()
+            unpacked = Content.in_zip(packed, member)
             yield from _parts_of(PurePosixPath(member.filename.replace("\\", "/")).name, unpacked, region)
 
 
-def _parts_of(name: str, content: bytes, region: Region) -> list[_Part]:
+def _parts_of(name: str, content: Content, region: Region) -> list[_Part]:
     """A file that is no export may lie beside one. But one that is a damaged part of an export stops the import."""
-    if content.startswith(SQLITE_HEADER):
+    if content.start().startswith(SQLITE_HEADER):
         return [_Part(name, _Whole.DATABASE, content)]
     try:
-        if is_spreadsheet(content):
-            sheets = read_sheets(content, limits.TRANSACTIONS_PER_BUDGET)
-            text = ""
+        if is_spreadsheet(content.start()):
+            sheets, text = read_sheets(content.whole(), limits.EXPORT_ROWS), None
         else:
             sheets, text = {}, decode(content, region=region)
     except InvalidInput as error:
         return [_Part(name, None, error.message)]
-    if text.lstrip().startswith(("{", "[")):
-        return [_json_part(name, text)]
-    if text and not _names_a_column(text):
-        return [_Part(name, None, message("The file is no export that is known here."))]
-    found = sheets.values() if not text else [read_delimited(text, limits.TRANSACTIONS_PER_BUDGET)]
-    return [_table_part(name, rows) for rows in found] or [_Part(name, None, message("The file is empty."))]
+    if text and (start := text.start(_HEADINGS_WITHIN)):
+        if start.startswith(("{", "[")):
+            return [_json_part(name, text)]
+        if "category" not in start.lower():  # Each of the tables has this column.
+            return [_Part(name, None, message("The file is no export that is known here."))]
+        sheets = {"": read_delimited(text, limits.EXPORT_ROWS)}
+    return [_table_part(name, rows) for rows in sheets.values()] or [_Part(name, None, message("The file is empty."))]
 
 
-def _names_a_column(text: str) -> bool:
-    """Each of the tables has this one."""
-    return "category" in text[:100_000].lower()
-
-
-def _json_part(name: str, text: str) -> _Part:
+def _json_part(name: str, text: Text) -> _Part:
     try:
-        content = from_json(text)
+        content = JsonParser().parse(block.encode() for block in text.blocks())
     except ValueError as error:
         raise InvalidInput(
             "The JSON in {name:q} is damaged or was cut short: {error}.", name=name, error=str(error)

@@ -1,17 +1,19 @@
 """ISO 20022 CAMT.052, .053 and .054, of any version. One `Ntry` is one transaction, however many details it has."""
 
 import datetime as dt
-import io
 import re
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
-from xml.sax import ContentHandler, InputSource, SAXParseException
+from functools import lru_cache
+from itertools import chain
+from xml.sax import ContentHandler, SAXParseException
 from xml.sax.xmlreader import AttributesImpl
 
-from defusedxml import DefusedXmlException, sax
+from defusedxml import DefusedXmlException, expatreader
 
-from pursefold.domain.errors import InvalidInput
+from pursefold.domain.errors import InvalidInput, TooLarge
+from pursefold.formats.contents import Text
 from pursefold.formats.statements.model import (
     NOT_BOOKED,
     BadValue,
@@ -20,6 +22,7 @@ from pursefold.formats.statements.model import (
     LineMessage,
     Statement,
     not_a_date,
+    require_few_fields,
     require_room,
     shown,
 )
@@ -28,7 +31,9 @@ from pursefold.formats.tables.amounts import DecimalMark
 from pursefold.formats.tables.dates import DateOrder, read_date
 
 _REPORTS = ("Stmt", "Rpt", "Ntfctn")
-_DEEPEST = 40
+_DEEPEST, _LONGEST_PATH = 40, 200
+_MOST_NAMES, _LONGEST_NAME = 10_000, 100
+_AFTER_A_CLOSING_TAG = re.compile(r"(?P<cut></[\w:]+>)")
 _SIGNS = {"CRDT": 1, "DBIT": -1}
 _UNBOOKED = ("PDNG", "INFO", "FUTR")
 _NO_REFERENCE = ("NONREF", "NOTPROVIDED")
@@ -51,7 +56,7 @@ def is_camt(start: str) -> bool:
     return re.search(r"<(\w+:)?BkToCstmr", start) is not None
 
 
-def read_camt(text: str, statement: Statement) -> None:
+def read_camt(text: Text, statement: Statement) -> None:
     by_account: dict[tuple[str, str], list[_Report]] = defaultdict(list)
     for report in _reports(text):
         if report.entries:
@@ -127,13 +132,17 @@ def _first(fields: Fields, *paths: str) -> str:
     return next((fields[path][0] for path in paths if path in fields), "")
 
 
-def _reports(text: str) -> list[_Report]:
-    document = text.lstrip()
-    collector = _Collector(text.count("\n", 0, len(text) - len(document)))
-    source = InputSource()
-    source.setCharacterStream(io.StringIO(document))
+def _reports(text: Text) -> list[_Report]:
+    pieces = text.pieces(_AFTER_A_CLOSING_TAG)
+    document = (first := next(pieces)).lstrip()
+    collector = _Collector(first.count("\n", 0, len(first) - len(document)))
+    parser = expatreader.create_parser(forbid_dtd=True)
+    parser.setContentHandler(collector)
+    collector.setDocumentLocator(parser)
     try:
-        sax.parse(source, collector, forbid_dtd=True)
+        for piece in chain([document], pieces):
+            parser.feed(piece)
+        parser.close()
     except SAXParseException as error:
         line = (error.getLineNumber() or 0) + collector.lines_above
         raise InvalidInput(
@@ -153,14 +162,18 @@ class _Collector(ContentHandler):
         self.reports: list[_Report] = []
         self._open: list[tuple[Fields, str]] = [({}, "")]  # where each open element's text goes, and its path
         self._text: list[str] = []
-        self._entries = 0
+        self._entries = self._fields = 0
+        self._names: set[str] = set()
+        self._shared = lru_cache(1_000)(str)  # Entries then share their keys.
 
     def startElement(self, name: str, attrs: AttributesImpl) -> None:  # noqa: N802
+        self._require_few_names(name, *attrs.getNames())
         name, (fields, path) = name.rpartition(":")[2], self._open[-1]
         line = self._locator.getLineNumber() + self.lines_above  # type: ignore[attr-defined]
         if len(self._open) > _DEEPEST:
             raise InvalidInput("The file's XML is nested more deeply than any statement, at line {line}.", line=line)
         if name in _REPORTS:
+            require_room(len(self.reports))
             self.reports.append(_Report())
             fields, path = self.reports[-1].about, ""
         elif name == "Ntry":
@@ -172,8 +185,9 @@ class _Collector(ContentHandler):
         elif name == "Bal" and self.reports:
             fields, path = {}, ""
             self.reports[-1].balances.append(fields)
+            self._count_field()
         else:
-            path = f"{path}/{name}" if path else name
+            path = self._shared(f"{path}/{name}"[-_LONGEST_PATH:] if path else name)
         if path == "Amt":
             fields["Ccy"] = [attrs.get("Ccy") or ""]
         self._open.append((fields, path))
@@ -187,6 +201,23 @@ class _Collector(ContentHandler):
         if text := "".join(self._text).strip():
             if "TxDtls/" not in path:
                 fields.setdefault(path, []).append(text)
+                self._count_field()
             elif detail := _DETAILS.search(path):
                 fields.setdefault(detail["party"] or "text", []).append(text)
+                self._count_field()
         self._text.clear()
+
+    def _count_field(self) -> None:
+        self._fields += 1
+        require_few_fields(self._fields)
+
+    def _require_few_names(self, *names: str) -> None:
+        """The parser keeps each that it has met."""
+        if not self._names.issuperset(names):
+            self._names.update(names)
+            if len(self._names) > _MOST_NAMES or max(map(len, names)) > _LONGEST_NAME:
+                raise TooLarge(
+                    "A statement's XML may use at most {most:,} names, of up to {longest} characters.",
+                    most=_MOST_NAMES,
+                    longest=_LONGEST_NAME,
+                )

@@ -8,6 +8,7 @@ from operator import attrgetter
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import message
 from pursefold.formats.charsets import decode
+from pursefold.formats.contents import Content, Text
 from pursefold.formats.regions import Region
 from pursefold.formats.statements import camt, mt940, ofx, qif
 from pursefold.formats.statements.model import MOST_ROWS, Statement, Unreadable
@@ -17,13 +18,14 @@ from pursefold.formats.statements.table.layout import Table, find_tables
 from pursefold.formats.statements.table.reader import read_table
 from pursefold.formats.tables.delimited import read_delimited, spread_out
 from pursefold.formats.tables.markup import is_markup, read_markup
-from pursefold.formats.tables.rows import Row
+from pursefold.formats.tables.rows import Row, cells_in
 from pursefold.formats.tables.spreadsheets import is_spreadsheet, read_sheets
 
 _CHARACTERS_LOOKED_AT = 20_000
 _MOST_TABLE_ROWS = MOST_ROWS + 200  # with its titles and totals
+_CELLS_PER_WORD = 4  # as a word has its place on the page
 _FORMATS = message("CSV, a spreadsheet, PDF, OFX, QIF, CAMT or MT940")
-_READERS: dict[str, tuple[Callable[[str], bool], Callable[[str, Statement], None]]] = {
+_READERS: dict[str, tuple[Callable[[str], bool], Callable[[Text, Statement], None]]] = {
     "OFX": (ofx.is_ofx, ofx.read_ofx),
     "CAMT": (camt.is_camt, camt.read_camt),
     "QIF": (qif.is_qif, qif.read_qif),
@@ -38,6 +40,7 @@ class Document:
     format: str
     layout: str  # the same for all files that one set of choices fits
     _reader: Callable[[Statement], None]
+    cells: int = 0  # that it holds in memory
 
     def read_into(self, statement: Statement) -> None:
         self._reader(statement)
@@ -53,16 +56,17 @@ class Document:
 
 
 def open_document(
-    content: bytes | str, region: Region, encoding: str | None = None, password: str | None = None
+    content: Content | str, region: Region, encoding: str | None = None, password: str | None = None
 ) -> Document:
-    if isinstance(content, bytes):
-        if is_pdf(content):
-            return Document("PDF", "PDF", partial(read_pdf, read_lines(content, password)))
-        if is_spreadsheet(content):
-            return _of_sheets(read_sheets(content, _MOST_TABLE_ROWS))
-        content = decode(content, encoding, region)
-    text = content.removeprefix("\N{BYTE ORDER MARK}").replace("\r\n", "\n").replace("\r", "\n").rstrip("\0\x1a")
-    start = text.lstrip()[:_CHARACTERS_LOOKED_AT]
+    if isinstance(content, Content):
+        if is_pdf(content.start()):
+            printed = read_lines(content.whole(), password)
+            words = sum(len(phrase) for line in printed.lines for phrase in line.phrases)
+            return Document("PDF", "PDF", partial(read_pdf, printed), _CELLS_PER_WORD * words)
+        if is_spreadsheet(content.start()):
+            return _of_sheets(read_sheets(content.whole(), _MOST_TABLE_ROWS))
+    text = decode(content, encoding, region) if isinstance(content, Content) else Text.of(content)
+    start = text.start(_CHARACTERS_LOOKED_AT)
     if not start:
         raise InvalidInput("The file is empty. Download it again.")
     if start.startswith("%PDF"):
@@ -90,7 +94,8 @@ def _of_sheets(sheets: dict[str, list[Row]]) -> Document:
             "The file has no row with both a date and an amount. Download a statement as {formats}.", formats=_FORMATS
         )
     tables = {name: table for name, table in tables.items() if table.body} or dict([tables.popitem()])
-    return Document("table", next(iter(tables.values())).layout, partial(_read_one_of, tables))
+    cells = sum(map(cells_in, sheets.values()))
+    return Document("table", next(iter(tables.values())).layout, partial(_read_one_of, tables), cells)
 
 
 def _read_one_of(tables: dict[str, Table], statement: Statement) -> None:

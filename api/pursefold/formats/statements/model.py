@@ -9,6 +9,7 @@ from enum import StrEnum
 from hashlib import sha256
 from typing import Any, NamedTuple, TypeVar
 
+from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput, TooLarge
 from pursefold.domain.messages import Message, by_reader, first_few, joined, message, plural
 from pursefold.domain.money import Currency
@@ -293,6 +294,13 @@ def require_room(rows: int) -> None:
     if rows > MOST_ROWS:
         raise TooLarge(
             "A statement may have at most {most_rows:,} rows. Download a shorter period.", most_rows=MOST_ROWS
+        )
+
+
+def require_few_fields(fields: int) -> None:
+    if fields > limits.STATEMENT_FIELDS:
+        raise TooLarge(
+            "A statement may have at most {most:,} fields. Download a shorter period.", most=limits.STATEMENT_FIELDS
         )
 
 

@@ -9,6 +9,7 @@ import io
 import logging
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -17,6 +18,7 @@ import mt940
 
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput
+from pursefold.formats.contents import Text
 from pursefold.formats.statements.model import (
     NOT_BOOKED,
     BadValue,
@@ -24,6 +26,7 @@ from pursefold.formats.statements.model import (
     Entry,
     LineMessage,
     Statement,
+    require_few_fields,
     require_room,
     shown,
 )
@@ -36,6 +39,7 @@ logging.getLogger("mt940").setLevel(logging.CRITICAL + 1)
 
 _OPTIONS = mt940.Options.all()
 _FIELD = re.compile(r"(?:.*\{4:)?[\s\x01-\x03]*:(13|2[0158]|34|6[01245]|86|90|NS)[A-Z]?:(.*)", re.IGNORECASE)
+_BEFORE_A_FIELD = re.compile(r"(?<!:)(?P<cut>\n|@@)(?=[ \t]*:\d)")
 _WRAPPED_TIME = re.compile(r":[0-5]\d:[0-5]\d(?:[ .,?/]|$)")  # the end of 16:25:37
 _END = re.compile(r"-(\}.*)?|\{.*")
 _BALANCE = re.compile(r"([CD])(\d{6})([A-Z]{3}) ?([\d,.]+)", re.IGNORECASE)
@@ -59,10 +63,9 @@ def is_mt940(start: str) -> bool:
     return re.search(r"(^|@@)[ \t]*:(6[02][FM]?:[CD]|61:)\d{6}", start, re.MULTILINE | re.IGNORECASE) is not None
 
 
-def read_mt940(text: str, statement: Statement) -> None:
+def read_mt940(text: Text, statement: Statement) -> None:
     by_account: dict[tuple[str, str], list[_Page]] = defaultdict(list)
-    # An old German form ends its lines with @@, and a line may break just after a tag's colon.
-    pages = _pages(text.replace("@@", "\n").replace("\n:\n", "\n\n:"))
+    pages = _pages(text)
     if "60" in pages[-1].about and "62" not in pages[-1].about:
         statement.warn("The file ends without a closing balance. If it was cut off, transactions are missing.")
     for page in pages:
@@ -90,10 +93,17 @@ def read_mt940(text: str, statement: Statement) -> None:
             statement.closing = closing
 
 
-def _pages(text: str) -> list[_Page]:
+def _lines(text: Text) -> Iterator[str]:
+    """An old German form ends its lines with @@, and a line may break just after a tag's colon."""
+    for piece in text.pieces(_BEFORE_A_FIELD):
+        yield from io.StringIO(piece.replace("@@", "\n").replace("\n:\n", "\n\n:"))
+
+
+def _pages(text: Text) -> list[_Page]:
     pages, count = [_Page()], 0
     goes_on: list[str] | None = None  # the field that a line without a tag belongs to
-    for number, line in enumerate(io.StringIO(text), 1):
+    for number, line in enumerate(_lines(text), 1):
+        require_few_fields(number)
         line = line.rstrip("\n\x03")
         found, page = _FIELD.match(line), pages[-1]
         if found is None or (goes_on and goes_on[-1][-2:].isdigit() and _WRAPPED_TIME.match(line)):
@@ -112,6 +122,7 @@ def _pages(text: str) -> list[_Page]:
             goes_on.append(found[2])
         else:
             if found[1] in page.about and found[1] in ("20", "25", "60"):
+                require_room(len(pages))
                 pages.append(_Page({"25": page.about["25"]} if found[1] == "60" and "25" in page.about else {}))
             pages[-1].about[found[1]], goes_on = found[2].strip(), None
     return pages

@@ -7,10 +7,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import message
+from pursefold.formats.contents import Text
 from pursefold.formats.statements import vocabulary
 from pursefold.formats.statements.model import (
     NOT_BOOKED,
@@ -21,6 +22,7 @@ from pursefold.formats.statements.model import (
     Signs,
     Statement,
     not_a_date,
+    require_few_fields,
     require_room,
     shown,
 )
@@ -32,9 +34,11 @@ from pursefold.formats.tables.dates import DateOrder, read_date
 _TAG = re.compile(r"<(/?)([\w.]+)\s*/?>")
 # What may hold a tag that is only text. An opening that is never closed takes the rest, so that none is scanned twice.
 _VERBATIM = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
+_AFTER_A_TAG_WITHOUT_TEXT = re.compile(rf"{_VERBATIM.pattern}|(?P<cut></\w+>|<STMTTRN>(?=\s*<\w))", re.DOTALL)
 _ENTITY = re.compile(r"&#?\w{1,8};")
 _DAY = re.compile(r"\d{8}|\d{4}-\d\d-\d\d")
 _ERROR = re.compile(r"<SEVERITY>ERROR\s*(?:</SEVERITY>\s*)?<MESSAGE>([^<]*)")
+_ERROR_WITHIN = 100_000  # characters
 _STATEMENTS = ("STMTRS", "CCSTMTRS", "INVSTMTRS")
 _BOOKED, _PENDING = "STMTTRN", "STMTTRNP"
 _DEBITS = ("DEBIT", "DIRECTDEBIT", "CHECK", "FEE", "SRVCHG", "CASH", "REPEATPMT", "POS", "ATM")
@@ -53,7 +57,7 @@ def is_ofx(start: str) -> bool:
     return re.search(r"^\s*OFXHEADER\s*:|<\?OFX\b|<OFX[\s>]", start, re.IGNORECASE) is not None
 
 
-def read_ofx(text: str, statement: Statement) -> None:
+def read_ofx(text: Text, statement: Statement) -> None:
     by_number: dict[tuple[str, str], list[_Account]] = defaultdict(list)
     for account in _accounts(text):
         if account.rows:
@@ -179,8 +183,8 @@ def _day(text: str) -> dt.date:
     raise not_a_date(text)
 
 
-def _accounts(text: str) -> list[_Account]:
-    accounts, count, is_whole = [_Account()], 0, False
+def _accounts(text: Text) -> list[_Account]:
+    accounts, count, fields, is_whole = [_Account()], 0, 0, False
     row: Fields | None = None
     for line, closes, tag, value in _tags(text):
         if tag in (_BOOKED, _PENDING):
@@ -192,30 +196,35 @@ def _accounts(text: str) -> list[_Account]:
         elif tag in (*_STATEMENTS, "BANKTRANLIST", "OFX"):
             row, is_whole = None, closes
             if tag in _STATEMENTS and not closes:
+                require_room(len(accounts))
                 accounts.append(_Account({tag: ""}))
         elif tag == "TRNAMT" and not closes and (row is None or tag in row):
             raise InvalidInput("Line {line} has an amount outside any transaction. The file is damaged.", line=line)
         elif not closes and (value or tag in ("CURRENCY", "INVTRAN")):
             (accounts[-1].about if row is None else row).setdefault(tag, value)
+            require_few_fields(fields := fields + 1)
     if not is_whole:
         raise InvalidInput("The file is cut off: it ends without </OFX>. Download it again.")
-    if not count and (error := _ERROR.search(text)):
+    if not count and (error := _ERROR.search(text.start(_ERROR_WITHIN))):
         raise InvalidInput("The file holds no statement, but the bank's error {error}.", error=shown(error[1].strip()))
     if not count and any("INVTRAN" in account.about for account in accounts):
         raise InvalidInput("The file holds only trades in securities, which are not read.")
     return accounts
 
 
-def _tags(text: str) -> Iterator[tuple[int, bool, str, str]]:
+def _tags(text: Text) -> Iterator[tuple[int, bool, str, str]]:
     """Each with its line, whether it closes, and the text that follows it."""
-    text = _VERBATIM.sub(lambda found: html.escape(found[1]) if found[1] else "\n" * found[0].count("\n"), text)
-    tags = _TAG.finditer(text)
-    line, counted_to, tag = 1, 0, next(tags, None)
-    while tag:
-        following = next(tags, None)
-        line, counted_to = line + text.count("\n", counted_to, tag.start()), tag.start()
-        value = text[tag.end() : following.start() if following else None].strip()
-        if "&" in value:  # Only whole entities, since banks also write a bare & as in B&not.
-            value = _ENTITY.sub(lambda found: html.unescape(found[0]), value)
-        yield line, bool(tag[1]), tag[2].upper(), value
-        tag = following
+    line, name_of = 1, lru_cache(1_000)(str.upper)  # Rows then share their keys.
+    for piece in text.pieces(_AFTER_A_TAG_WITHOUT_TEXT):
+        piece = _VERBATIM.sub(lambda found: html.escape(found[1]) if found[1] else "\n" * found[0].count("\n"), piece)
+        tags = _TAG.finditer(piece)
+        counted_to, tag = 0, next(tags, None)
+        while tag:
+            following = next(tags, None)
+            line, counted_to = line + piece.count("\n", counted_to, tag.start()), tag.start()
+            value = piece[tag.end() : following.start() if following else None].strip()
+            if "&" in value:  # Only whole entities, since banks also write a bare & as in B&not.
+                value = _ENTITY.sub(lambda found: html.unescape(found[0]), value)
+            yield line, bool(tag[1]), name_of(tag[2]), value
+            tag = following
+        line += piece.count("\n", counted_to)

@@ -1,12 +1,12 @@
 """QIF: a line a field, each begun by its letter. It names no date order, decimal mark or currency."""
 
-import io
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 
 from pursefold.domain.errors import InvalidInput
-from pursefold.formats.statements.model import BadValue, Entry, Statement, require_room
+from pursefold.formats.contents import Text
+from pursefold.formats.statements.model import BadValue, Entry, Statement, require_few_fields, require_room
 from pursefold.formats.statements.signs import settle_signs
 from pursefold.formats.statements.values import amount_reader, date_reader, if_readable
 
@@ -22,7 +22,7 @@ def is_qif(start: str) -> bool:
     return bool(has_header or all(re.search(rf"^{field}", start, re.MULTILINE) for field in (r"D ?\d", "T", r"\^\s*$")))
 
 
-def read_qif(text: str, statement: Statement) -> None:
+def read_qif(text: Text, statement: Statement) -> None:
     accounts: dict[tuple[str, str], list[tuple[int, Fields]]] = defaultdict(list)
     name, has_investments = "unnamed", False
     for count, (section, line, fields) in enumerate(_records(text), 1):
@@ -64,11 +64,12 @@ def _amount(fields: Fields) -> str:
     return fields.get("T") or fields.get("U", "")
 
 
-def _records(text: str) -> Iterator[tuple[str, int, Fields]]:
+def _records(text: Text) -> Iterator[tuple[str, int, Fields]]:
     """Each with its section and its first line. A split is one record, whose own lines are passed over."""
     section, first_line = "", 0
     fields: Fields = {}
-    for number, line in enumerate(map(str.strip, io.StringIO(text)), 1):
+    for number, line in enumerate(map(str.strip, text.lines()), 1):
+        require_few_fields(number)
         letter = line[:1].upper()
         # A second date, or a second amount, means that a ^ is missing.
         if fields and (letter in ("^", "!") or (letter in ("D", "T") and letter in fields)):

@@ -9,27 +9,29 @@ from itertools import chain, islice
 
 import clevercsv
 
+from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput, TooLarge
+from pursefold.formats.contents import Text
 from pursefold.formats.tables.amounts import is_amount
 from pursefold.formats.tables.dates import is_date
 from pursefold.formats.tables.rows import Row, filled_rows, require_few_enough
 
 _SEPARATORS = ",;\t|^~"
 _STRONG_SEPARATOR = re.compile(r"[;\t|]|,\S")
-_LINE = re.compile(r"[^\r\n]+\r?\n?|\r\n?|\n")
 _LINE_CHARACTERS = 200_000
+_SHARED_CELLS = 50_000
 _SAMPLE_LINES = 80
 _SAMPLE_LINE_CHARACTERS = 1_500
 # What keeps a spreadsheet from taking a cell for a number or a formula: ="0123" and '-12.50
 _GUARDED = re.compile(r'="(.*)"|\'([-+=@].*)', re.DOTALL)
 
 
-def read_delimited(text: str, most_rows: int) -> list[Row]:
+def read_delimited(text: Text, most_rows: int) -> list[Row]:
     separator, quote = _dialect_of(text)
-    if max(map(text.count, "\r\n")) >= most_rows:  # Counting rows is far cheaper than keeping them.
+    if text.count("\n") >= most_rows:  # Counting rows is far cheaper than keeping them.
         with suppress(csv.Error):
-            filled = filter(str.strip, map("".join, _cells(text, separator, quote)))
-            require_few_enough(sum(1 for _ in filled), 0, most_rows)
+            filled = filter(str.strip, map("".join, islice(_cells(text, separator, quote), limits.TABLE_CELLS)))
+            require_few_enough(sum(1 for _ in islice(filled, most_rows + 1)), 0, most_rows)
     return filled_rows(_rows(text, separator, quote), most_rows)
 
 
@@ -38,14 +40,14 @@ def spread_out(rows: list[Row], most_rows: int) -> list[Row]:
     if not rows or any(any(row.cells[1:]) for row in rows):
         return rows
     with suppress(InvalidInput):
-        spread = read_delimited("\n".join(row.cells[0].replace("\n", " ") for row in rows), most_rows)
+        spread = read_delimited(Text.of("\n".join(" ".join(row.cells[0].splitlines()) for row in rows)), most_rows)
         return [Row(rows[row.line - 1].line, row.cells) for row in spread]
     return rows
 
 
-def _dialect_of(text: str) -> tuple[str, str]:
+def _dialect_of(text: Text) -> tuple[str, str]:
     """The separator and the quote mark."""
-    lines = (line.strip("\r\n")[:_SAMPLE_LINE_CHARACTERS] for line in islice(_lines(text), 10 * _SAMPLE_LINES))
+    lines = (line.strip("\n")[:_SAMPLE_LINE_CHARACTERS] for line in islice(_lines(text), 10 * _SAMPLE_LINES))
     sample = list(islice(filter(str.strip, lines), _SAMPLE_LINES))
     # Titles, totals and stray quote marks mislead the sniffer, so it chooses only among those that set the dates free.
     dated = {mark: sum(_has_date_cell(line, mark) for line in sample if mark in line) for mark in _SEPARATORS}
@@ -73,28 +75,31 @@ def _has_date_cell(line: str, separator: str) -> bool:
     )
 
 
-def _lines(text: str) -> Iterator[str]:
-    """StringIO would copy the text, at four bytes a character."""
-    for found in _LINE.finditer(text):
-        if len(line := found[0]) >= _LINE_CHARACTERS:
+def _lines(text: Text) -> Iterator[str]:
+    for line in text.lines():
+        if len(line) >= _LINE_CHARACTERS:
             raise TooLarge("A line of a table may have at most {most:,} characters.", most=_LINE_CHARACTERS)
         yield line
 
 
-def _cells(text: str, separator: str, quote: str) -> Reader:
+def _cells(text: Text, separator: str, quote: str) -> Reader:
     return csv.reader(_lines(text), delimiter=separator, quotechar=quote, skipinitialspace=True)
 
 
-def _rows(text: str, separator: str, quote: str) -> Iterator[Row]:
+def _rows(text: Text, separator: str, quote: str) -> Iterator[Row]:
     reader = _cells(text, separator, quote)
-    has_guards = '="' in text or "'" in text
+    has_guards = "=" in text or "'" in text
+    shared: dict[str, str] = {}  # Most cells repeat an earlier one, and then take no memory of their own.
     line = 1
     try:
         for cells in reader:
             if reader.line_num > line and any(_holds_a_row(cell, separator) for cell in cells):
                 raise csv.Error
             cells = list(map(str.strip, cells))
-            yield Row(line, list(map(_unguarded, cells)) if has_guards else cells)
+            cells = list(map(_unguarded, cells)) if has_guards else cells
+            if len(shared) > _SHARED_CELLS:
+                shared.clear()
+            yield Row(line, list(map(shared.setdefault, cells, cells)))
             line = reader.line_num + 1
     except csv.Error:
         raise InvalidInput(

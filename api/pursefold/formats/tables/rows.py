@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from pursefold.domain import limits
 from pursefold.domain.errors import TooLarge
 
 MOST_COLUMNS = 500
-MOST_CELLS = 20_000_000
 
 
 class Number(str):
@@ -23,9 +23,9 @@ class Row(NamedTuple):
         return self.cells[column] if column < len(self.cells) else ""
 
 
-def filled_rows(rows: Iterable[Row], most_rows: int) -> list[Row]:
-    """Those that hold anything. It stops reading at the first limit that is passed."""
-    kept, cells = [], 0
+def filled_rows(rows: Iterable[Row], most_rows: int, cells: int = 0) -> list[Row]:
+    """Those that hold anything. It stops reading at the first limit that is passed. `cells` were read before."""
+    kept = []
     for row in rows:
         cells += len(row.cells) or 1
         if any(row.cells[MOST_COLUMNS:]):
@@ -40,10 +40,14 @@ def filled_rows(rows: Iterable[Row], most_rows: int) -> list[Row]:
     return kept
 
 
+def cells_in(rows: Iterable[Row]) -> int:
+    return sum(len(row.cells) for row in rows)
+
+
 def require_few_enough(rows: int, cells: int, most_rows: int) -> None:
-    if rows > most_rows or cells > MOST_CELLS:
+    if rows > most_rows or cells > limits.TABLE_CELLS:
         raise TooLarge(
             "A table may have at most {most_rows:,} rows and {most_cells:,} cells. Split the file.",
             most_rows=most_rows,
-            most_cells=MOST_CELLS,
+            most_cells=limits.TABLE_CELLS,
         )

@@ -11,7 +11,7 @@ from pathlib import Path
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput, TooLarge
 from pursefold.formats.confined import SECONDS, OverLimit, run_confined
-from pursefold.formats.tables.rows import Number, Row, filled_rows
+from pursefold.formats.tables.rows import Number, Row, cells_in, filled_rows, require_few_enough
 
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
@@ -21,12 +21,15 @@ def is_spreadsheet(data: bytes) -> bool:
 
 
 def read_sheets(data: bytes, most_rows: int) -> dict[str, list[Row]]:
-    """The visible sheets that hold anything, by name. A date cell comes as ISO text."""
-    lines = map(json.loads, io.BytesIO(_run_reader(data)))
-    return {
-        name: filled_rows((Row(line, list(map(_text_of, cells))) for _, line, cells in rows), most_rows)
-        for name, rows in groupby(lines, itemgetter(0))
-    }
+    """The visible sheets that hold anything, by name. They share the limits. A date cell comes as ISO text."""
+    sheets: dict[str, list[Row]] = {}
+    rows_read = cells_read = 0
+    for name, lines in groupby(map(json.loads, io.BytesIO(_run_reader(data))), itemgetter(0)):
+        rows = (Row(line, list(map(_text_of, cells))) for _, line, cells in lines)
+        sheets[name] = filled_rows(rows, most_rows, cells_read)
+        rows_read, cells_read = rows_read + len(sheets[name]), cells_read + cells_in(sheets[name])
+        require_few_enough(rows_read, cells_read, most_rows)
+    return sheets
 
 
 def _run_reader(data: bytes) -> bytes:
@@ -35,10 +38,10 @@ def _run_reader(data: bytes) -> bytes:
         "The spreadsheet is damaged or too large: reading it may take {seconds} seconds and "
         "{megabytes:,} MB of memory. Save its rows as CSV.",
         seconds=SECONDS,
-        megabytes=limits.UNPACKED_BYTES // 1024**2,
+        megabytes=limits.READER_BYTES // 1024**2,
     )
     try:
-        done = run_confined(program, data, limits.UNPACKED_BYTES, limits.UPLOAD_BYTES)
+        done = run_confined(program, data, limits.READER_BYTES, limits.UPLOAD_BYTES)
     except OverLimit:
         raise too_large from None
     if b"Cell limit" in done.stderr:

@@ -16,6 +16,7 @@ from pursefold.domain import limits
 from pursefold.domain.errors import Conflict, InvalidInput, Outdated, TooLarge
 from pursefold.domain.money import Currency
 from pursefold.execution.runner import run
+from pursefold.formats.contents import Content
 from pursefold.onboarding.checklist import first_steps
 from pursefold.statements.account_files import FileChoice
 from pursefold.statements.sent_files import SentStatements
@@ -52,8 +53,8 @@ async def send_statements(request: Request, caller: SignedIn, budget: str, curre
 def _preview_or_import(request: Request, caller: Caller, budget: str, currency: Currency, fields: FormData) -> Response:
     """Choices, and the Import button, count only for the files whose preview they were a part of."""
     uploads = [one for one in fields.getlist("file") if isinstance(one, UploadFile) and one.filename]
-    files = [(one.filename, one.file.read()) for one in uploads]
-    checksum = sha256(repr([(name, sha256(content).digest()) for name, content in files]).encode()).hexdigest()
+    files = [(one.filename, Content.of(one.file)) for one in uploads]
+    checksum = sha256(repr([(name, content.checksum()) for name, content in files]).encode()).hexdigest()
     is_previewed = fields.get("previewed") == checksum
     form = Form([(name, text) for name, text in fields.multi_items() if isinstance(text, str) and is_previewed])
     outdated = None

@@ -1,6 +1,5 @@
 """The pages. The browser keeps the file and sends it with each preview, so the server holds nothing in between."""
 
-from hashlib import sha256
 from typing import Any
 
 from fastapi import Request, Response
@@ -16,6 +15,7 @@ from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput, Outdated, Refusal, TooLarge
 from pursefold.domain.messages import Message, message
 from pursefold.execution.runner import run
+from pursefold.formats.contents import Content
 from pursefold.formats.statements.pdf.lines import Locked
 from pursefold.ledger.requests import OneAccount
 from pursefold.statements.requests import SentStatement, StatementOptions
@@ -76,8 +76,8 @@ def _statement_in(fields: FormData, account: str) -> tuple[SentStatement, str, F
     upload = fields.get("file")
     if not isinstance(upload, UploadFile) or not upload.filename:
         raise FieldError("file", "Choose a file from your bank.")
-    content = upload.file.read()
-    checksum = sha256(content).hexdigest()
+    content = Content.of(upload.file)
+    checksum = content.checksum()
     texts = [(name, text) for name, text in fields.multi_items() if isinstance(text, str)]
     form = Form(texts if fields.get("previewed") == checksum else ())
     options = options_from(form, password=Form(texts)["password"])

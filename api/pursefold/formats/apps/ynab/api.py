@@ -29,7 +29,7 @@ from pursefold.formats.apps.ynab.ledger import (
     settle_transfers,
 )
 from pursefold.formats.apps.ynab.plans import ScheduledTransaction, add_schedule, recurrence_of, target_of
-from pursefold.formats.archive import first_fault
+from pursefold.formats.bounded_json import first_fault
 from pursefold.formats.import_warnings import (
     Place,
     WarningKind,

@@ -3,7 +3,7 @@
 import datetime as dt
 from typing import Annotated, Literal, TypeVar
 
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, BaseModel, FailFast, Field
 
 from pursefold.domain import limits
 
@@ -16,7 +16,7 @@ class Item(BaseModel):
 
 
 ItemT = TypeVar("ItemT", bound=Item)
-Live = Annotated[list[ItemT], AfterValidator(lambda items: [item for item in items if not item.deleted])]
+Live = Annotated[list[ItemT], FailFast(), AfterValidator(lambda items: [item for item in items if not item.deleted])]
 
 
 class Named(Item):

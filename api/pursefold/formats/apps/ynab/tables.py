@@ -216,7 +216,7 @@ def _mark_off_budget(
     builder: Builder, sides: Sequence[Side], pairs: Sequence[tuple[Side, Side]], cards: dict[str, str]
 ) -> None:
     """In YNAB, an on-budget transaction has a category unless it is a transfer to another on-budget account."""
-    records = builder.file.transactions
+    records = builder.transactions
     on_budget = {record.account for record in records if any(line.category for line in record.lines)} | cards.keys()
     if not on_budget:
         return

@@ -1,6 +1,7 @@
 """Finding a budget's files in the zip of its folder."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Callable
 from functools import reduce
 from operator import or_
@@ -8,13 +9,13 @@ from pathlib import PurePosixPath
 from typing import Any, NamedTuple, TypeVar
 from zipfile import ZipFile, ZipInfo
 
-from pydantic_core import from_json
-
 from pursefold.domain import limits
 from pursefold.domain.errors import InvalidInput, TooLarge
 from pursefold.domain.messages import message
 from pursefold.formats.apps.ynab4.devices import Entity, Knowledge, changes, full_copy, knowledge_in, merge
-from pursefold.formats.zips import files_in, open_member
+from pursefold.formats.bounded_json import JsonParser
+from pursefold.formats.contents import Content
+from pursefold.formats.zips import files_in
 
 T = TypeVar("T")
 
@@ -33,14 +34,17 @@ def is_folder(packed: ZipFile) -> bool:
 
 
 def read_folder(packed: ZipFile, zip_name: str) -> Folder:
-    files = _current_files(packed)
+    parser = JsonParser()
+    files = _current_files(packed, parser)
     copies = [member for path, member in files.items() if path.name == _FULL_COPY]
     if not copies:
         raise InvalidInput(
             "The zip is YNAB 4's, but has no Budget.yfull, which holds the budget. {advice}", advice=_AGAIN
         )
     _require_room(copies)
-    *others, newest = sorted((_read(packed, one, full_copy) for one in copies), key=lambda copy: copy.knowledge.total())
+    *others, newest = sorted(
+        (_read(packed, one, parser, full_copy) for one in copies), key=lambda copy: copy.knowledge.total()
+    )
     # A file of changes is named for the knowledge before and after it.
     unseen = {
         path: member
@@ -48,7 +52,7 @@ def read_folder(packed: ZipFile, zip_name: str) -> Folder:
         if path.suffix == _CHANGES and not Knowledge() < knowledge_in(path.stem) <= newest.knowledge
     }
     _require_room([*copies, *unseen.values()])
-    later = {path: _read(packed, member, changes) for path, member in unseen.items()}
+    later = {path: _read(packed, member, parser, changes) for path, member in unseen.items()}
     known, lacks_changes = reduce(or_, (copy.knowledge for copy in others), newest.knowledge.copy()), False
     for path in sorted(later, key=lambda path: later[path].knowledge.total()):
         lacks_changes |= not knowledge_in(path.stem.partition("_")[0]) <= known
@@ -65,7 +69,7 @@ def read_full_copy(content: Any, file_name: str) -> Folder:
         raise _damaged(file_name) from None
 
 
-def _current_files(packed: ZipFile) -> dict[PurePosixPath, ZipInfo]:
+def _current_files(packed: ZipFile, parser: JsonParser) -> dict[PurePosixPath, ZipInfo]:
     """A budget that was compacted keeps its former data folders too. Budget.ymeta names the one in use."""
     files = files_in(packed)
     indexes = [path for path in files if path.name == _INDEX]
@@ -75,15 +79,14 @@ def _current_files(packed: ZipFile) -> dict[PurePosixPath, ZipInfo]:
     if not indexes:
         return files
     _require_room([files[indexes[0]]])
-    name = _read(packed, files[indexes[0]], lambda index: str(index["relativeDataFolderName"]).lower())
+    name = _read(packed, files[indexes[0]], parser, lambda index: str(index["relativeDataFolderName"]).lower())
     return {path: member for path, member in files.items() if path.is_relative_to(indexes[0].parent / name)}
 
 
-def _read(packed: ZipFile, member: ZipInfo, interpret: Callable[[Any], T]) -> T:
-    with open_member(packed, member) as file:
-        content = file.read()
+def _read(packed: ZipFile, member: ZipInfo, parser: JsonParser, interpret: Callable[[Any], T]) -> T:
+    blocks = enumerate(Content.in_zip(packed, member).blocks())
     try:
-        return interpret(from_json(content.decode("utf-8-sig")))
+        return interpret(parser.parse(block if at else block.removeprefix(BOM_UTF8) for at, block in blocks))
     except (ValueError, TypeError, KeyError):
         raise _damaged(member.filename) from None
 

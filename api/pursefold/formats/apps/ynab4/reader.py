@@ -19,7 +19,7 @@ from pursefold.formats.apps.ynab.ledger import flag_tags, income_category, kind_
 from pursefold.formats.apps.ynab.plans import ScheduledTransaction, add_schedule, recurrence_of
 from pursefold.formats.apps.ynab4 import shapes
 from pursefold.formats.apps.ynab4.folder import Folder
-from pursefold.formats.archive import first_fault
+from pursefold.formats.bounded_json import first_fault
 from pursefold.formats.import_warnings import (
     Place,
     WarningKind,

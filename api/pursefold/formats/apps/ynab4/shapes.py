@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, FailFast, Field, model_validator
 from pydantic.alias_generators import to_camel
 
 from pursefold.formats.apps.ynab.shapes import Day
@@ -31,7 +31,7 @@ def _not_deleted(entities: Any) -> Any:
 
 
 EntityT = TypeVar("EntityT", bound=Entity)
-Live = Annotated[list[EntityT], BeforeValidator(_not_deleted)]
+Live = Annotated[list[EntityT], FailFast(), BeforeValidator(_not_deleted)]
 
 
 class Listed(Entity):
@@ -113,7 +113,7 @@ class Settings(Entity):
 class Budget(Entity):
     """Each list is named for the type of its entities."""
 
-    budget_meta_data: list[Settings]
+    budget_meta_data: Annotated[list[Settings], FailFast()]
     account: Live[Account] = []
     master_category: Live[MasterCategory] = []
     category: Live[Category] = []

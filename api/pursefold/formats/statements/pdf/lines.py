@@ -79,13 +79,13 @@ def read_lines(data: bytes, password: str | None) -> Printed:
 def _run_reader(data: bytes) -> bytes:
     program = Path(__file__).with_name("word_reader.py")
     try:
-        done = run_confined(program, data, limits.UNPACKED_BYTES, MOST_PAGES, _MOST_WORDS)
+        done = run_confined(program, data, limits.READER_BYTES, MOST_PAGES, _MOST_WORDS)
     except OverLimit:
         raise TooLarge(
             "The PDF is damaged or too large: reading it may take {seconds} seconds and {megabytes:,} MB of memory. "
             "Download a shorter period.",
             seconds=SECONDS,
-            megabytes=limits.UNPACKED_BYTES // 1024**2,
+            megabytes=limits.READER_BYTES // 1024**2,
         ) from None
     if done.returncode:
         raise InvalidInput("The PDF is damaged. Download it again.")

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice, pairwise, zip_longest
 
+from pursefold.domain import limits
 from pursefold.domain.errors import TooLarge
 from pursefold.formats.statements import vocabulary
 from pursefold.formats.tables.amounts import is_amount
 from pursefold.formats.tables.dates import from_serial, is_date
-from pursefold.formats.tables.rows import MOST_CELLS, MOST_COLUMNS, Row
+from pursefold.formats.tables.rows import MOST_COLUMNS, Row
 
 DATE_KINDS = frozenset({"booking_date", "trade_date", "value_date", "date"})
 MONEY_KINDS = frozenset({"amount", "net", "billed", "out", "in"})
@@ -83,10 +84,10 @@ class Table:
     @cached_property
     def columns(self) -> list[Column]:
         width = min(max(len(row.cells) for row in (*self.body, *filter(None, [self.header]))), MOST_COLUMNS)
-        if width * len(self.body) > MOST_CELLS:
+        if width * len(self.body) > limits.TABLE_CELLS:
             raise TooLarge(
                 "A table may have at most {most_cells:,} cells, empty ones included. Split the file.",
-                most_cells=MOST_CELLS,
+                most_cells=limits.TABLE_CELLS,
             )
         return list(map(self._column, range(width)))
 

@@ -1,0 +1,70 @@
+"""Collections that keep what they hold in a temporary file, for what grows with the size of an export."""
+
+import marshal
+import sqlite3
+import weakref
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Any
+
+TALLY_BYTES = 40 * 1024**2
+
+_BYTES_PER_ENTRY = 100
+
+
+def _temporary_database(owner: object, table: str) -> sqlite3.Connection:
+    """SQLite deletes its file when it is closed, which is when its owner goes."""
+    connection = sqlite3.connect("", check_same_thread=False)
+    weakref.finalize(owner, connection.close)
+    connection.executescript(f"PRAGMA journal_mode = OFF; CREATE TABLE {table}")
+    return connection
+
+
+class SortedValues:
+    """Tuples of texts, numbers and None, in the order of their keys and then of their places."""
+
+    def __init__(self) -> None:
+        self._database = _temporary_database(self, "kept (key, place, value); CREATE INDEX sorted ON kept (key, place)")
+
+    def add_all(self, items: Iterable[tuple[str | int, int, tuple[Any, ...]]]) -> None:
+        packed = ((key, place, marshal.dumps(value)) for key, place, value in items)
+        self._database.executemany("INSERT INTO kept VALUES (?, ?, ?)", packed)
+
+    def pop(self, key: str) -> Iterator[Any]:
+        """They are gone once the last has been taken."""
+        yield from self._values("SELECT value FROM kept WHERE key = ? ORDER BY place", key)
+        self._database.execute("DELETE FROM kept WHERE key = ?", [key])
+
+    def __iter__(self) -> Iterator[Any]:
+        return self._values("SELECT value FROM kept ORDER BY key, place")
+
+    def _values(self, query: str, *parameters: str) -> Iterator[Any]:
+        for (value,) in self._database.execute(query, parameters):
+            yield marshal.loads(value)  # noqa: S302 - we wrote it
+
+
+class Tally:
+    """Counts texts: in memory while they are few, and the rest on disk."""
+
+    def __init__(self) -> None:
+        self._counts: dict[str, int] = {}
+        self._bytes = 0
+
+    def add(self, text: str) -> int:
+        """Returns how often it was added before."""
+        before = self._counts.get(text, 0)
+        if not before and self._bytes >= TALLY_BYTES:
+            add = "INSERT INTO tally VALUES (?, 0) ON CONFLICT (text) DO UPDATE SET count = count + 1 RETURNING count"
+            return int(self._database.execute(add, [text]).fetchall()[0][0])
+        self._counts[text] = before + 1
+        self._bytes += 0 if before else len(text) + _BYTES_PER_ENTRY
+        return before
+
+    def __contains__(self, text: str) -> bool:
+        if text in self._counts or self._bytes < TALLY_BYTES:
+            return text in self._counts
+        return bool(self._database.execute("SELECT 1 FROM tally WHERE text = ?", [text]).fetchall())
+
+    @cached_property
+    def _database(self) -> sqlite3.Connection:
+        return _temporary_database(self, "tally (text PRIMARY KEY, count) WITHOUT ROWID")
