@@ -1,12 +1,18 @@
-"""The database goes away, or the disk fills: a clear 503, and then recovery with no restart."""
+"""The database goes away or is read-only, or the disk fills: a clear 503, and then recovery with no restart."""
 
+import os
 import resource
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from dataclasses import replace
+from http.client import HTTPConnection
 from itertools import count
+from pathlib import Path
 from threading import Event
 
+import httpx2
+import psycopg
 import pytest
 from sqlalchemy import text
 
@@ -16,6 +22,7 @@ from tests.support.actual_export import ActualExport, upload
 from tests.support.browser import plain_browser
 from tests.support.postgres import running_postgres
 from tests.support.processes import needs_linux, server_process
+from tests.support.rest import Household
 from tests.support.server import running_server
 from tests.support.waiting import wait_until
 
@@ -134,3 +141,83 @@ def test_on_a_full_disk_a_file_that_goes_in_or_out_gets_503(on_sqlite):
         assert "disk is full" in progress.text.splitlines()[-1]
     assert upload(home.user.api(), export).status_code == 201
     assert len(home.user.api().items("/budgets")) == 2
+
+
+def only_reads(server, home, browser):
+    with home.agent() as agent:
+        assert "read-only" in agent.error("create_transaction", **ROW)
+    replies = [
+        home.send("POST", "/transactions", **ROW),
+        browser.post(f"/budgets/{home.id}/transactions", data=ROW | {"out": "1"}),
+    ]
+    assert [(one.status_code, "read-only" in one.text) for one in replies] == [(503, True)] * 2
+    assert home.envelopes() == {"Food": "-1.00"}
+    assert [browser.get(path).status_code for path in (f"/budgets/{home.id}/home", "/readyz")] == [200, 200]
+
+
+@pytest.mark.parametrize("kind", ["set to be", "a standby"])
+def test_a_read_only_postgres_refuses_writes_and_reads_go_on(kind, tmp_path):
+    with running_postgres() as postgres:
+        settings = Settings(data_dir=tmp_path, database_url=postgres.new_database())
+        with running_server(settings) as server:
+            home = server.new_user().new_household()
+            home.post("/transactions", **ROW)
+            with plain_browser(server, home.user) as browser:
+                with psycopg.connect(settings.database_url, autocommit=True) as connection:
+                    if kind == "a standby":
+                        Path(connection.execute("SHOW data_directory").fetchone()[0], "standby.signal").touch()
+                    else:
+                        connection.execute("ALTER SYSTEM SET default_transaction_read_only = on")
+                postgres.crash()
+                postgres.start()
+                only_reads(server, home, browser)
+
+
+@needs_linux
+@pytest.mark.parametrize("read_only", [["pursefold.db"], ["."], ["pursefold.db", "."]])
+def test_a_read_only_sqlite_refuses_writes_until_it_may_write_again(read_only, tmp_path):
+    settings = Settings(data_dir=tmp_path)
+    with running_server(settings) as server:
+        home = server.new_user().new_household()
+        home.post("/transactions", **ROW)
+        with plain_browser(server, home.user) as browser:
+            cookies, headers = dict(browser.cookies), dict(browser.headers)
+    for name in read_only:
+        (tmp_path / name).chmod(0o500)
+    bound_by_permissions = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    with server_process(settings, runner=bound_by_permissions) as server:
+        server.site.database.close()  # Its write-ahead log would spare the server making one.
+        home = Household(replace(home.user, server=server), home.token, home.id)
+        with httpx2.Client(base_url=server.url, cookies=cookies, headers=headers, trust_env=False) as browser:
+            browser.headers["Origin"] = server.url
+            only_reads(server, home, browser)
+        for path in (tmp_path, *tmp_path.iterdir()):
+            path.chmod(0o700)
+        home.post("/transactions", **ROW)
+        assert home.envelopes() == {"Food": "-2.00"}
+        assert not [line for line in server.log() if "Traceback" in str(line)]
+
+
+@needs_linux
+def test_a_dropped_upload_is_no_crash(on_sqlite):
+    home = on_sqlite.new_user().new_household()
+    form = "multipart/form-data; boundary=x"
+    start = b'--x\r\nContent-Disposition: form-data; name="file"; filename="a.csv"\r\n\r\n' + b"a,b\n" * 50_000
+    budget = f"/budgets/{home.id}"
+    uploads = ["/budgets/import", f"{budget}/imports", f"{budget}/accounts/Checking/imports", f"{budget}/receipts/read"]
+    sent = [(f"/api/v1{path}", form) for path in uploads] + [(path, form) for path in uploads[:2]]
+    sent += [(path, "application/json") for path in (f"/api/v1{budget}/transactions", "/mcp")]
+    with plain_browser(on_sqlite, home.user) as browser:
+        headers = {"Origin": on_sqlite.url, "Authorization": f"Bearer {home.token}", "Content-Length": "900000"}
+        headers["Cookie"] = "; ".join(f"{name}={value}" for name, value in browser.cookies.items())
+    for number, (path, kind) in enumerate(sent):
+        with closing(HTTPConnection(on_sqlite.url.removeprefix("http://"))) as connection:
+            connection.request(
+                "POST", path, start, headers | {"Content-Type": kind, "X-Request-ID": f"dropped-{number}"}
+            )
+
+    def logged():
+        return [line for line in on_sqlite.log() if "dropped-" in str(line)]
+
+    wait_until(lambda: sum("status" in line for line in logged()) == len(sent))
+    assert [(line["level"].lower(), line.get("status")) for line in logged()] == [("info", 400)] * len(sent)

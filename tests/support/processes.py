@@ -56,10 +56,10 @@ class ServerProcess(Server):
 
 
 @contextmanager
-def server_process(settings, *arguments, **more):
-    """Ends with kill -9. `more` are further settings."""
+def server_process(settings, *arguments, runner=(), **more):
+    """Ends with kill -9. `runner` is a command that starts it, and `more` are further settings."""
     port = free_port()
-    url, serve = f"http://127.0.0.1:{port}", [COMMAND, "serve", "--port", str(port), *arguments]
+    url, serve = f"http://127.0.0.1:{port}", [*runner, COMMAND, "serve", "--port", str(port), *arguments]
     options = {"env": environment(settings, **more), "stdout": subprocess.PIPE, "text": True, "process_group": 0}
     with (
         tempfile.NamedTemporaryFile() as errors,

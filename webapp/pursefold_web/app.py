@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from fastapi import FastAPI
+from starlette.formparsers import MultiPartParser
 from starlette.routing import Mount, Route
 
 from pursefold.core.rate_limit import RateLimit
@@ -30,6 +31,9 @@ from pursefold_web.ui.folders import STATIC
 _OBJECTS_BETWEEN_COLLECTIONS = 10_000  # More than most requests make. The default is 700.
 # A quick request asks for the GIL after each query, and waits this long beside a heavy job. The default is 0.005.
 _SECONDS_BETWEEN_THREADS = 0.001
+
+# An uploaded file past this size goes to disk. The default is 1 MB, and one form may have many files.
+MultiPartParser.spool_max_size = 64 * 1024
 
 
 def create_app(settings: Settings | None = None) -> FastAPI:

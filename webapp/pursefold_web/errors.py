@@ -7,6 +7,7 @@ from urllib.parse import quote, urlencode
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from pursefold.core.caller import FreshSignInNeeded
 from pursefold.core.faults import describe_faults
@@ -99,6 +100,11 @@ async def _not_stored(request: Request, error: OSError) -> Response:
     return await _refused(request, as_full_disk(error))
 
 
+async def _dropped(request: Request, _: ClientDisconnect) -> Response:
+    """Nobody gets this reply, but the log has its status."""
+    return problem_response(400, message("The connection was closed before the request was whole."))
+
+
 async def _malformed(request: Request, error: RequestValidationError) -> Response:
     faults = error.errors()
     # The first part of each location is "body" or "query", which the sender knows.
@@ -126,6 +132,7 @@ EXCEPTION_HANDLERS: dict[int | type[Exception], Callable[[Request, Any], Corouti
     Refusal: _refused,
     RequestValidationError: _malformed,
     HTTPException: _not_routed,
+    ClientDisconnect: _dropped,
     OSError: _not_stored,
     Exception: _crashed,
 }

@@ -16,6 +16,7 @@ from pursefold.core.read_counts import prune_read_counts
 from pursefold.core.site import Site
 from pursefold.core.threads import in_own_thread
 from pursefold.core.traces import remove_traces
+from pursefold.domain.errors import Unavailable
 from pursefold.execution.expiry_job import close_lapsed_proposals, prune_old_requests
 from pursefold.notifications.checking_job import check_budgets
 from pursefold.notifications.sending import Sender, prune_old_deliveries
@@ -67,7 +68,9 @@ def _run(job: Callable[[Site], None], site: Site) -> float:
     try:
         with site.database.in_background():
             job(site)
-    except Exception:  # The database may be back by the next round.
+    except Unavailable as error:  # The database may be back by the next round.
+        _log.warning("The job %s could not run: %s", job.__name__, error)
+    except Exception:
         _log.exception("The job %s failed", job.__name__)
     return time.thread_time() - start
 

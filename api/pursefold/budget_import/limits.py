@@ -118,7 +118,7 @@ def number_repeats(records: Iterable[Named], warnings: Warnings) -> None:
 
 def _fit_lists(file: BudgetFile) -> None:
     warnings = file.warnings
-    if max(map(len, (file.accounts, file.groups, file.categories))) > limits.EXPORT_NAMES:
+    if max(len(file.accounts), len(file.groups), len(file.categories)) > limits.EXPORT_NAMES:
         raise TooLarge(
             "An export may have at most {most:,} accounts, and as many groups and categories.", most=limits.EXPORT_NAMES
         )

@@ -12,6 +12,7 @@ from sqlalchemy import Connection, case, delete, exists, select
 from sqlmodel import col
 
 from pursefold.core import clock
+from pursefold.domain.errors import Unavailable
 from pursefold.store.database import Database
 from pursefold.store.sql import chunks, fetch_by, insert_or_update
 from pursefold.store.tables.base import table_of
@@ -67,7 +68,9 @@ class ReadCounter:
             with self._database.in_background():
                 for some in chunks(grant_ids, _GRANTS_AT_ONCE):
                     self._save(some)
-        except Exception:  # The database may be back by the next read.
+        except Unavailable as error:  # The database may be back by the next read.
+            _log.warning("The counts of reads could not be stored: %s", error)
+        except Exception:
             _log.exception("The counts of reads could not be stored")
 
     def _save_soon(self) -> None:

@@ -56,5 +56,6 @@ class Site:
 
 def _own_sqlite_url(settings: Settings) -> str:
     path = settings.data_file("pursefold.db")
-    path.touch(0o600)  # SQLite would let every user of the machine read it, and a data folder may be open to them.
+    if not path.exists():
+        path.touch(0o600)  # SQLite would let every user of the machine read it, and a data folder may be open to them.
     return f"sqlite:///{path}"

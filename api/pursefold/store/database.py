@@ -10,11 +10,11 @@ from typing import Any, NamedTuple, cast
 
 from pydantic_core import to_json
 from sqlalchemy import Connection, Engine, Executable, create_engine, event, func, select, text
-from sqlalchemy.exc import DisconnectionError, OperationalError
+from sqlalchemy.exc import DisconnectionError, InternalError, OperationalError
 
 from pursefold.store.cache import VersionedCache
 from pursefold.store.lock_limit import check_lock_limit
-from pursefold.store.outages import outages_refused
+from pursefold.store.outages import follow_permissions, outages_refused
 from pursefold.store.query_limit import limit_sqlite_statements, seconds_allowed
 from pursefold.store.turns import Turns
 
@@ -86,7 +86,12 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """One transaction. It is on disk when the block ends, and is rolled back if the block raises."""
-        with outages_refused(self._driver), self._pools.gate, self._turn, self._writers.begin() as connection:
+        with (
+            outages_refused(self._driver, may_write=True),
+            self._pools.gate,
+            self._turn,
+            self._writers.begin() as connection,
+        ):
             yield connection
 
     @contextmanager
@@ -118,8 +123,8 @@ class Database:
         """For bookkeeping beside a read, which may be lost but must not wait."""
         # On PostgreSQL, writers that queue for a budget's lock may hold every connection of their own pool.
         engine = self._writers if self.is_sqlite else self._readers
-        with suppress(OperationalError), engine.connect() as connection:
-            connection.execution_options(wait=False, postgresql_readonly=False)
+        with suppress(OperationalError, InternalError), engine.connect() as connection:
+            connection.execution_options(wait=False, postgresql_readonly=None)
             if not self.is_sqlite:
                 connection.execute(text("SET LOCAL lock_timeout = '1ms'"))
             connection.execute(statement)
@@ -155,7 +160,7 @@ class Database:
 
     @contextmanager
     def _outside_a_transaction(self) -> Iterator[sqlite3.Connection]:
-        with outages_refused(self._driver), self._writers.connect() as connection:
+        with outages_refused(self._driver, may_write=True), self._writers.connect() as connection:
             yield cast(sqlite3.Connection, connection.connection.driver_connection)
 
     def ping(self) -> None:
@@ -180,7 +185,8 @@ def _postgresql_engine(url: str, read_only: bool, size: int, seconds: float) -> 
     engine = _engine(
         url,
         isolation_level=level,
-        execution_options={"postgresql_readonly": read_only},
+        # A writer does not ask for READ WRITE, which would override a database that was set to be read-only.
+        execution_options={"postgresql_readonly": True} if read_only else {},
         connect_args={} if "connect_timeout=" in url else {"connect_timeout": 10},
         pool_size=size,
         max_overflow=0,  # An overflow is closed after each use, and a new connection costs more than most requests.
@@ -232,6 +238,7 @@ def _sqlite_engine(url: str, read_only: bool, size: int, seconds: float) -> Engi
     waits = {"timeout": _SQLITE_WAIT_MS / 1000}
     engine = _engine(url, pool_size=min(size, 5), max_overflow=-1, pool_use_lifo=True, connect_args=waits)
     limit_sqlite_statements(engine, seconds)
+    follow_permissions(engine, may_write=not read_only)
 
     @event.listens_for(engine, "connect")
     def prepare(connection: sqlite3.Connection, _: object) -> None:

@@ -1,12 +1,14 @@
 """Telling a database that cannot serve just now from a fault in this program."""
 
 import logging
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
-from sqlalchemy import exc
+from sqlalchemy import Engine, event, exc
 
 from pursefold.domain.errors import Unavailable
 from pursefold.domain.messages import Message, message
@@ -21,6 +23,10 @@ _DISK = message(
 _AWAY = message(
     "The database is not answering. Try again shortly, and check first whether a change that you sent was saved."
 )
+_READ_ONLY = message(
+    "The database is read-only just now, so nothing was saved. Reading still works. Tell whoever runs this server."
+)
+_POSTGRESQL_READ_ONLY = "25006"
 _POSTGRESQL_DISK_FULL = "53100"
 _SQLITE_OUTAGES = {
     sqlite3.SQLITE_FULL: _DISK,
@@ -31,17 +37,44 @@ _SQLITE_OUTAGES = {
 
 
 @contextmanager
-def outages_refused(driver: Any) -> Iterator[None]:
-    """`driver` is the module sqlite3 or psycopg, whose own errors come from bulk inserts and backups."""
+def outages_refused(driver: Any, *, may_write: bool = False) -> Iterator[None]:
+    """`driver` is the module sqlite3 or psycopg, whose own errors come from bulk inserts and backups.
+
+    Without `may_write`, a write that is refused is a fault in this program.
+    """
     try:
         with overtime_refused():
             yield
     except (exc.DBAPIError, exc.TimeoutError, driver.Error) as error:
         cause = getattr(error, "orig", error)
-        if (outage := _message_for(cause, driver)) is None:
+        outage = _READ_ONLY if may_write and _is_read_only(cause) else _message_for(cause, driver)
+        if outage is None:
             raise
         _log.warning("%s (%s)", outage, getattr(cause, "sqlite_errorname", type(cause).__name__))
         raise Unavailable(outage) from cause
+
+
+def follow_permissions(engine: Engine, *, may_write: bool) -> None:
+    """Lets SQLite read in a read-only folder, and write again once it can."""
+    path = Path(engine.url.database or "")
+
+    @event.listens_for(engine, "do_connect")
+    def connect(_: object, record: Any, __: object, options: dict[str, Any]) -> sqlite3.Connection | None:
+        # Even a reader makes a write-ahead log, unless it is told that the file cannot change.
+        is_frozen = path.is_file() and not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
+        record.info["serves_once"] = is_frozen or (may_write and not os.access(path, os.W_OK))
+        return sqlite3.connect(f"{path.absolute().as_uri()}?immutable=1", uri=True, **options) if is_frozen else None
+
+    @event.listens_for(engine, "checkin")
+    def close_if_read_only(connection: sqlite3.Connection | None, record: Any) -> None:
+        if connection and record.info["serves_once"]:
+            record.invalidate()
+
+
+def _is_read_only(cause: BaseException) -> bool:
+    if isinstance(cause, sqlite3.OperationalError):
+        return cause.sqlite_errorcode & 0xFF == sqlite3.SQLITE_READONLY
+    return getattr(cause, "sqlstate", None) == _POSTGRESQL_READ_ONLY
 
 
 def _message_for(cause: BaseException, driver: Any) -> Message | None:
