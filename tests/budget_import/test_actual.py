@@ -126,7 +126,7 @@ def test_meanwhile_it_is_hidden_is_not_swept_and_others_can_write(user, export, 
     assert len(api.items("/budgets")) == 2
 
 
-@pytest.mark.parametrize("moment", [("Saving transactions", 4), ("Finishing", 0)])
+@pytest.mark.parametrize("moment", [("Saving transactions", 4), ("Checking transactions", 4)])
 def test_a_failure_erases_it(user, export, moment):
     def progress(step, done, total):
         if (step, done) == moment:

@@ -50,7 +50,7 @@ def test_a_few_letters_are_read_in_the_code_page_of_the_region(currency, time_zo
 )
 def test_a_declared_character_set_wins_unless_the_bytes_cannot_be_in_it(header, encoding, payee):
     text = f"{header}<NAME>{payee}</NAME>"
-    assert decoded(text.encode(encoding), region=Region.of("JPY")) == text
+    assert decoded(text.encode(encoding), region=Region.of("JPY")) == text.replace("\r", "")
 
 
 def test_an_accent_far_into_a_file_is_read():

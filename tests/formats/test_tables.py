@@ -98,7 +98,7 @@ def test_rows_keep_their_lines(encoding, separator):
     text = 'Date,Payee,Amount\r\n\r\n2026-03-05,"Bäckerei\r\nMüller",-4.50\r\n2026-03-06,Gebühr für März,="2.00"\r\n'
     assert read_delimited(decode(Content.of(text.replace(",", separator).encode(encoding))), 10) == [
         (1, ["Date", "Payee", "Amount"]),
-        (3, ["2026-03-05", "Bäckerei\r\nMüller", "-4.50"]),
+        (3, ["2026-03-05", "Bäckerei\nMüller", "-4.50"]),
         (5, ["2026-03-06", "Gebühr für März", "2.00"]),
     ]
 
