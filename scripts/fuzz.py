@@ -17,6 +17,7 @@ import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from decimal import Decimal
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -103,7 +104,7 @@ def read_amount(data: bytes) -> None:
     table_amounts.currencies_in([text])
     for mark in table_amounts.decimal_marks([text], currency.exponent):
         with suppress(Refusal):
-            currency.to_minor(table_amounts.read_amount(text, mark) or 0)
+            currency.to_minor(table_amounts.read_amount(text, mark) or Decimal())
     typed_amounts.read_amount(text, currency, ".,"[len(data) % 2])
 
 

@@ -10,7 +10,7 @@ import pytest
 
 from pursefold.domain import limits
 from pursefold.settings import Settings
-from tests.support.actual_export import ActualExport
+from tests.support.actual_export import ActualExport, zipped
 from tests.support.browser import plain_browser
 from tests.support.processes import needs_linux, server_process
 
@@ -154,7 +154,9 @@ EXPORTS_PAST_A_LIMIT = {
     "1,024 MB": lambda: zip_of_empty_members(2, limits.UNPACKED_BYTES // 2 + 1),
     "files": lambda: zip_of_empty_members(500_000),
     "at most 2,000,000.": lambda: export_of(limits.TRANSACTIONS_PER_BUDGET + 1),
-    "2,000,000 rows": lambda: MINT_HEADER + b"3/10/2026,A,,1,debit,,B,,\n" * (limits.TRANSACTIONS_PER_BUDGET + 1),
+    "400,000 rows": lambda: MINT_HEADER + b"3/10/2026,A,,1,debit,,B,,\n" * limits.EXPORT_ROWS,
+    "300,000 objects": lambda: zipped({"plan.json": b'{"data":[' + b"{}," * 8 * MB + b"{}]}"}),
+    "4,000,000 values": lambda: zipped({"plan.json": b'{"data":[' + b'"ab",' * 8 * MB + b"0]}"}),
 }
 
 
@@ -166,7 +168,7 @@ def test_an_export_that_holds_too_much(home, client, limit):
 
 
 def test_a_statement_of_too_many_rows(home):
-    statement = b"Date,Payee,Amount\n" + b"2026-03-10,Shop,-1.00\n" * 1_000_000
-    with nothing_written(home, within_mb=150):
+    statement = b"Date,Payee,Amount\n" + "2026-03-10,Shop 🧾,-1.00\n".encode() * 2_000_000
+    with nothing_written(home):
         reply = home.request("POST", "/accounts/Checking/imports", files={"file": ("statement.csv", statement)})
     assert (reply.status_code, "rows" in reply.json()["detail"]) == (413, True)
