@@ -20,6 +20,7 @@ from pursefold.settings import Settings
 from pursefold.store.database import Database
 from tests.support.actual_export import ActualExport, upload
 from tests.support.browser import plain_browser
+from tests.support.mcp import connected_agent
 from tests.support.postgres import running_postgres
 from tests.support.processes import needs_linux, server_process
 from tests.support.rest import Household
@@ -144,7 +145,7 @@ def test_on_a_full_disk_a_file_that_goes_in_or_out_gets_503(on_sqlite):
 
 
 def only_reads(server, home, browser):
-    with home.agent() as agent:
+    with connected_agent(server, home.token) as agent:
         assert "read-only" in agent.error("create_transaction", **ROW)
     replies = [
         home.send("POST", "/transactions", **ROW),

@@ -238,7 +238,7 @@ def _sqlite_engine(url: str, read_only: bool, size: int, seconds: float) -> Engi
     waits = {"timeout": _SQLITE_WAIT_MS / 1000}
     engine = _engine(url, pool_size=min(size, 5), max_overflow=-1, pool_use_lifo=True, connect_args=waits)
     limit_sqlite_statements(engine, seconds)
-    follow_permissions(engine, may_write=not read_only)
+    follow_permissions(engine)
 
     @event.listens_for(engine, "connect")
     def prepare(connection: sqlite3.Connection, _: object) -> None:

@@ -54,16 +54,22 @@ def outages_refused(driver: Any, *, may_write: bool = False) -> Iterator[None]:
         raise Unavailable(outage) from cause
 
 
-def follow_permissions(engine: Engine, *, may_write: bool) -> None:
-    """Lets SQLite read in a read-only folder, and write again once it can."""
+def follow_permissions(engine: Engine) -> None:
+    """Lets SQLite read a read-only file or folder, and write again once it can."""
     path = Path(engine.url.database or "")
+    log, index = Path(f"{path}-wal"), Path(f"{path}-shm")
 
     @event.listens_for(engine, "do_connect")
     def connect(_: object, record: Any, __: object, options: dict[str, Any]) -> sqlite3.Connection | None:
-        # Even a reader makes a write-ahead log, unless it is told that the file cannot change.
-        is_frozen = path.is_file() and not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
-        record.info["serves_once"] = is_frozen or (may_write and not os.access(path, os.W_OK))
-        return sqlite3.connect(f"{path.absolute().as_uri()}?immutable=1", uri=True, **options) if is_frozen else None
+        # A connection that is opened read-only stays so, and keeps the others of its process so.
+        is_read_only = any(one.exists() and not os.access(one, os.W_OK) for one in (path.parent, path, log, index))
+        record.info["serves_once"] = is_read_only
+        if is_read_only and not log.exists():  # Even a reader makes a log, unless told that the file cannot change.
+            connection: sqlite3.Connection = sqlite3.connect(
+                f"{path.absolute().as_uri()}?immutable=1", uri=True, **options
+            )
+            return connection
+        return None
 
     @event.listens_for(engine, "checkin")
     def close_if_read_only(connection: sqlite3.Connection | None, record: Any) -> None:
