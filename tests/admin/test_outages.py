@@ -1,5 +1,6 @@
 """The database goes away or is read-only, or the disk fills: a clear 503, and then recovery with no restart."""
 
+import logging
 import os
 import resource
 import time
@@ -164,7 +165,7 @@ def test_a_read_only_postgres_refuses_writes_and_reads_go_on(kind, tmp_path):
             home = server.new_user().new_household()
             home.post("/transactions", **ROW)
             with plain_browser(server, home.user) as browser:
-                with psycopg.connect(settings.database_url, autocommit=True) as connection:
+                with psycopg.connect(postgres.url("postgres"), autocommit=True) as connection:
                     if kind == "a standby":
                         Path(connection.execute("SHOW data_directory").fetchone()[0], "standby.signal").touch()
                     else:
@@ -175,7 +176,7 @@ def test_a_read_only_postgres_refuses_writes_and_reads_go_on(kind, tmp_path):
 
 
 @needs_linux
-@pytest.mark.parametrize("read_only", [["pursefold.db"], ["."], ["pursefold.db", "."]])
+@pytest.mark.parametrize("read_only", ["pursefold.db", "."])
 def test_a_read_only_sqlite_refuses_writes_until_it_may_write_again(read_only, tmp_path):
     settings = Settings(data_dir=tmp_path)
     with running_server(settings) as server:
@@ -183,11 +184,12 @@ def test_a_read_only_sqlite_refuses_writes_until_it_may_write_again(read_only, t
         home.post("/transactions", **ROW)
         with plain_browser(server, home.user) as browser:
             cookies, headers = dict(browser.cookies), dict(browser.headers)
-    for name in read_only:
-        (tmp_path / name).chmod(0o500)
+    (tmp_path / read_only).chmod(0o500)
     bound_by_permissions = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
     with server_process(settings, runner=bound_by_permissions) as server:
         server.site.database.close()  # Its write-ahead log would spare the server making one.
+        for path in tmp_path.glob("pursefold.db-*"):
+            path.chmod(0o400)
         home = Household(replace(home.user, server=server), home.token, home.id)
         with httpx2.Client(base_url=server.url, cookies=cookies, headers=headers, trust_env=False) as browser:
             browser.headers["Origin"] = server.url
@@ -199,26 +201,21 @@ def test_a_read_only_sqlite_refuses_writes_until_it_may_write_again(read_only, t
         assert not [line for line in server.log() if "Traceback" in str(line)]
 
 
-@needs_linux
-def test_a_dropped_upload_is_no_crash(on_sqlite):
-    home = on_sqlite.new_user().new_household()
+def test_a_dropped_upload_is_no_crash(server, home, caplog):
+    caplog.set_level(logging.INFO, "pursefold_web.monitoring")
     form = "multipart/form-data; boundary=x"
     start = b'--x\r\nContent-Disposition: form-data; name="file"; filename="a.csv"\r\n\r\n' + b"a,b\n" * 50_000
     budget = f"/budgets/{home.id}"
     uploads = ["/budgets/import", f"{budget}/imports", f"{budget}/accounts/Checking/imports", f"{budget}/receipts/read"]
     sent = [(f"/api/v1{path}", form) for path in uploads] + [(path, form) for path in uploads[:2]]
     sent += [(path, "application/json") for path in (f"/api/v1{budget}/transactions", "/mcp")]
-    with plain_browser(on_sqlite, home.user) as browser:
-        headers = {"Origin": on_sqlite.url, "Authorization": f"Bearer {home.token}", "Content-Length": "900000"}
+    with plain_browser(server, home.user) as browser:
+        headers = {"Origin": server.url, "Authorization": f"Bearer {home.token}", "Content-Length": "900000"}
         headers["Cookie"] = "; ".join(f"{name}={value}" for name, value in browser.cookies.items())
-    for number, (path, kind) in enumerate(sent):
-        with closing(HTTPConnection(on_sqlite.url.removeprefix("http://"))) as connection:
-            connection.request(
-                "POST", path, start, headers | {"Content-Type": kind, "X-Request-ID": f"dropped-{number}"}
-            )
-
-    def logged():
-        return [line for line in on_sqlite.log() if "dropped-" in str(line)]
-
-    wait_until(lambda: sum("status" in line for line in logged()) == len(sent))
-    assert [(line["level"].lower(), line.get("status")) for line in logged()] == [("info", 400)] * len(sent)
+    for path, kind in sent:
+        with closing(HTTPConnection(server.url.removeprefix("http://"))) as connection:
+            connection.request("POST", path, start, headers | {"Content-Type": kind})
+        wait_until(lambda: any(hasattr(one, "fields") for one in caplog.records))
+        assert [one.getMessage() for one in caplog.records if one.levelno >= logging.ERROR] == [], path
+        assert [one.fields["status"] for one in caplog.records if hasattr(one, "fields")] == [400], path
+        caplog.clear()

@@ -6,6 +6,7 @@ from collections import namedtuple
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
+from operator import methodcaller
 from pathlib import Path
 from typing import Any
 
@@ -90,7 +91,7 @@ class Tables:
 def open_database(path: Path) -> Iterator[Tables]:
     try:
         with closing(sqlite3.connect(path)) as connection:
-            connection.text_factory = partial(str, encoding="utf-8", errors="replace")
+            connection.text_factory = methodcaller("decode", "utf-8", "replace")
             connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, limits.EXPORT_VALUE_BYTES)
             connection.executescript("PRAGMA trusted_schema = OFF; PRAGMA cell_size_check = ON; PRAGMA query_only = ON")
             yield Tables(connection)
