@@ -105,7 +105,7 @@ class Database:
     @contextmanager
     def own_connection(self) -> Iterator[Connection]:
         """For SQLite. It is closed afterwards, and its transactions take no lock, but for those of `write_on`."""
-        with outages_refused(self._driver), self._writers.connect() as connection:
+        with outages_refused(self._driver, may_write=True), self._writers.connect() as connection:
             connection.detach()
             yield connection.execution_options(locks=False)
 
