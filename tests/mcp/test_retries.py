@@ -99,6 +99,14 @@ def test_another_shops_payment_of_the_day_before_is_only_remarked_on(home, agent
     assert len(home.items("/transactions")) == 2
 
 
+@pytest.mark.parametrize(("day", "is_remarked_on"), [("08", True), ("11", False)])
+def test_a_receipt_finds_the_banks_transaction_that_a_person_typed_later(home, agent, day, is_remarked_on):
+    typed = home.add("-20.00", "Food", payee="Hardware", date="2026-03-10")
+    bank_reports(agent, "2026-03-10,ACE HARDWARE 22,-20.00")
+    reply = purchase(agent, -20, date=f"2026-03-{day}", payee="Ace Hardware")
+    assert (f"The bank has reported {typed['id']}" in said(reply)) is is_remarked_on
+
+
 def test_an_amount_far_above_the_payees_usual_one_is_remarked_on(agent):
     for day, amount in enumerate((-4.5, -3.8, -5.2), 1):
         purchase(agent, amount, payee="Cafe", date=f"2026-03-0{day}")

@@ -104,14 +104,14 @@ def _require_not_reported(change: Change, draft: Draft) -> None:
     if other_account_id:
         known = as_a_side(known, change.get(Account, other_account_id))
 
-    def twins_from(first: dt.date) -> list[BankMatch]:
+    def twins_from(first: dt.date, typed_too: bool = False) -> list[BankMatch]:
         def may_be_it(reported: Draft) -> bool:
             return reported.date >= first and not (draft.imported_id and reported.imported_id)
 
         def is_its_other_side(reported: Draft) -> bool:
             return may_be_it(reported) and reported.lines[0].transfer_account_id == draft.account_id
 
-        found = bank_matches(change, draft.account_id, [known], may_be_it)
+        found = bank_matches(change, draft.account_id, [known], may_be_it, lambda _: typed_too)
         if other_account_id:
             side = as_a_side(wanted_side(change, draft, draft.lines[0]), change.get(Account, draft.account_id))
             found += bank_matches(change, other_account_id, [side], is_its_other_side)
@@ -125,7 +125,10 @@ def _require_not_reported(change: Change, draft: Draft) -> None:
     for twin in likely or (twins_from(draft.date + _ONE_DAY) if near else []):
         code = "the bank has reported {existing}, which looks like the same payment: {transaction}.{advice}"
         raise AlreadyEntered(change, str(twin.reported.id), code, advice=joined([_TO_FILL_IN, _IF_SECOND], ""))
-    for twin in near if change.caller.grant_id else []:
+    if not change.caller.grant_id:
+        return
+    # One that was typed and matched with a later date is this purchase entered late, or the next of a daily one.
+    for twin in near or [one for one in twins_from(draft.date + _ONE_DAY, typed_too=True) if not one.doubtful]:
         change.remarks.append(
             message(
                 "The bank has reported {existing} with the same amount: {transaction}. If that is this payment, undo "
