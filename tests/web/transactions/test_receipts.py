@@ -55,6 +55,26 @@ def test_at_the_till_a_receipt_fills_in_the_form_or_finds_the_banks_transaction(
     expect(page.locator("#added")).to_contain_text("Its receipt is attached", timeout=30_000)
 
 
+def test_a_receipt_goes_to_the_transaction_that_is_there_already(open_page, server, home):
+    existing = home.add("-12.42", "Food", payee="Bakery", date="2026-03-08")
+    page = open_page(server, home.user, **PHONE)
+    page.goto(f"/budgets/{home.id}/add")
+    page.locator("[name=amount]").fill("12.42")
+    page.locator("#till [name=date]").fill("08/03/2026")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_role("button", name="Add anyway")).to_be_visible()
+    attach = page.get_by_role("button", name="Attach the receipt to that one")
+    expect(attach).to_be_hidden()
+    page.get_by_label("Attach a receipt").set_input_files(BILL)
+    expect(page.locator("#receipt")).to_contain_text("The receipt is dated", timeout=30_000)
+    attach.click()
+    expect(page.locator("#added")).to_contain_text("Its receipt is attached")
+    assert [(one["id"], one["attachments"]) for one in home.rows()] == [(existing["id"], 1)]
+    page.get_by_role("button", name="Undo").click()
+    expect(page.locator("#added")).not_to_contain_text("Its receipt is attached")
+    assert [(one["id"], one["attachments"]) for one in home.rows()] == [(existing["id"], 0)]
+
+
 def test_attaching_and_removing_in_an_edit_keep_what_was_typed(page, home):
     purchase = home.add("-5.00", "Food", payee="Market")
     page.goto(f"/budgets/{home.id}/transactions?edit={purchase['id']}")

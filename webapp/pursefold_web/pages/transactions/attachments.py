@@ -93,12 +93,18 @@ def attach_sent_receipt(caller: Caller, budget: str, form: Form, transaction_id:
     if not form["receipt"]:
         return
     try:
-        new = form.parse(
-            NewAttachment, transaction_id=transaction_id, base64=form["receipt"], name=form["receipt_name"]
-        )
-        run(add_attachment, caller, new, budget)
+        run(add_attachment, caller, _sent_receipt(form, transaction_id), budget)
     except Refusal as error:
         say(message("The transaction was saved, but not its receipt. {cause}", cause=error.message))
+
+
+def attach_instead_of_adding(caller: Caller, budget: str, form: Form, existing_id: str) -> None:
+    attached = save(add_attachment, caller, _sent_receipt(form, existing_id), budget)
+    say(message("Attached {name:q}, and added no transaction.", name=attached.name))
+
+
+def _sent_receipt(form: Form, transaction_id: str) -> NewAttachment:
+    return form.parse(NewAttachment, transaction_id=transaction_id, base64=form["receipt"], name=form["receipt_name"])
 
 
 async def _with_file(request: Request, work: Callable[[dict[str, Any]], Response]) -> Response:

@@ -29,7 +29,14 @@ from pursefold_web.ui.writes import ONLY_WRITERS, back, save
 
 router = page_router("/budgets/{budget}/transactions")
 
+TO_EXISTING_FIELD = "attach_to_existing"
 _THIS_ONE = message("This transaction")
+
+
+class MaybeEntered(FieldError):
+    def __init__(self, existing_id: str, twin: Message) -> None:
+        super().__init__("allow_duplicate", "{twin} Is this a second one?", 409, twin=twin)
+        self.existing_id = existing_id
 
 
 @router.post("", dependencies=[ONLY_WRITERS])
@@ -111,12 +118,13 @@ def add(caller: Caller, budget: str, form: Form) -> TransactionView:
             fields |= {"category": None, "usual_category": True}
         return form.parse(NewTransaction, allow_duplicate="allow_duplicate" in form, **fields)
 
+    # A queued one is added beside an equal one, which is not wanted once the person has said that they are the same.
+    is_queued = QUEUED_FIELD in form and TO_EXISTING_FIELD not in form
     try:
         with blaming("category", NotFound):
-            added = save(create_queued_transaction if QUEUED_FIELD in form else create_transaction, caller, new, budget)
+            added = save(create_queued_transaction if is_queued else create_transaction, caller, new, budget)
     except Duplicate as duplicate:
-        twin = _twin(caller, budget, duplicate)
-        raise FieldError("allow_duplicate", "{twin} Is this a second one?", 409, twin=twin) from None
+        raise MaybeEntered(duplicate.existing_id, _twin(caller, budget, duplicate)) from None
     say(message("Added {transaction}.", transaction=in_words(added)))
     return added
 

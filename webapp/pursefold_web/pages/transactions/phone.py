@@ -16,8 +16,8 @@ from pursefold.domain.months import Month
 from pursefold.ledger.views import TransactionView
 from pursefold.transactions.search import OneTransaction, get_transaction
 from pursefold_web.locales.formats import preferred_locale
-from pursefold_web.pages.transactions.attachments import attach_sent_receipt
-from pursefold_web.pages.transactions.entry import add
+from pursefold_web.pages.transactions.attachments import attach_instead_of_adding, attach_sent_receipt
+from pursefold_web.pages.transactions.entry import TO_EXISTING_FIELD, MaybeEntered, add
 from pursefold_web.ui.form_keys import MAKER_FIELD
 from pursefold_web.ui.forms import FieldError, Form, Posted
 from pursefold_web.ui.guards import SignedIn, SignInNeeded, page_router
@@ -66,6 +66,9 @@ def add_at_the_till(caller: SignedIn, form: Posted, budget: str) -> Response:
     try:
         added = add(caller, budget, Form([*form.items(), (direction, form["amount"])]))
     except FieldError as error:
+        if isinstance(error, MaybeEntered) and TO_EXISTING_FIELD in form and form["receipt"]:
+            attach_instead_of_adding(caller, budget, form, error.existing_id)
+            return redirect(f"/budgets/{budget}/add?added={error.existing_id}")
         raise FieldError("amount" if error.field == direction else error.field, error.message, error.status) from None
     attach_sent_receipt(caller, budget, form, added.id)
     return redirect(f"/budgets/{budget}/add?added={added.id}")
