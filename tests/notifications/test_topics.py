@@ -75,6 +75,14 @@ def test_each_member_gets_what_they_chose_and_can_act_on(home, user, check):
     assert [len(one) for one in told(user)] == [2]
 
 
+def test_several_proposals_are_told_as_one_that_leads_to_them_all(home, user, check):
+    agent = home.seen_with("propose")
+    for amount in ("-1.00", "-2.00", "-3.00"):
+        agent.post("/transactions", account="Checking", amount=amount)
+    check()
+    assert told(user) == [{"3 proposals are waiting for approval.": f"/budgets/{home.id}/proposals"}]
+
+
 def test_a_dry_run_and_what_was_undone_at_once_tell_nothing(home, user, check):
     spending = {"account": "Checking", "amount": "-500.00", "category": "Food"}
     assert home.request("POST", "/transactions", params={"dry_run": "true"}, json=spending).is_success
@@ -98,6 +106,19 @@ def test_a_bill_is_told_on_the_morning_two_days_before_with_no_change(server, ho
     assert after(hours=37) == []
     assert after(hours=7) == [{'"Rent" is due on 14 Mar 2026.': f"/budgets/{home.id}/schedules/{rent['id']}"}]
     assert after(days=1) == after(days=1) == after(days=1) == []
+
+
+def test_a_bills_date_is_told_once_though_its_payment_is_deleted(home, user, check, time):
+    rent = bill(home)
+    check()
+    time.passes(days=2)
+    check()
+    assert texts(user) == ['"Rent" is due on 14 Mar 2026.']
+    payment = home.post(f"/schedules/{rent['id']}/post")
+    check()
+    assert home.request("DELETE", f"/transactions/{payment['id']}", params={"confirm": "true"}).is_success
+    check()
+    assert texts(user) == []
 
 
 def test_an_idle_budget_is_not_checked_until_it_changes(server, home, check, time, monkeypatch):

@@ -21,7 +21,7 @@ from pursefold.domain.access import Role
 from pursefold.domain.errors import NotFound
 from pursefold.notifications.charges import NewCharges, added_only_history
 from pursefold.notifications.choices import Topic, choices_of
-from pursefold.notifications.findings import FINDERS, MORNING, Finding, waking_day
+from pursefold.notifications.findings import FINDERS, MORNING, Finding, is_coming_bill, waking_day
 from pursefold.notifications.inbox import add_notification
 from pursefold.store.sql import fetch_by, insert_or_update
 from pursefold.store.tables.automation import Schedule
@@ -118,7 +118,8 @@ def _look(context: Context, last_version: int | None, known: set[str]) -> _Check
         limits = {one.user_id: Decimal(one.figure) for one in context.having(LargeChargeLimit)}
         for user_id in [user_id for user_id, own in wanted.items() if Topic.CHARGE in own]:
             news[user_id] += [*charges.large_for(user_id, limits.get(user_id)), *charges.price_rises]
-    return _Checked(context.budget.version, sorted(found), _next_morning(context), news)
+    told = found.keys() | {key for key in known if is_coming_bill(key, context.today)}
+    return _Checked(context.budget.version, sorted(told), _next_morning(context), news)
 
 
 def _next_morning(context: Context) -> dt.datetime | None:

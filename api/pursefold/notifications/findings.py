@@ -91,6 +91,12 @@ def _bills(context: Context) -> Iterator[Finding]:
             )
 
 
+def is_coming_bill(known: str, today: dt.date) -> bool:
+    """`known` is a finding's topic and key. A bill's date is told once, though its payment or schedule is undone."""
+    topic, *_, due = known.split()
+    return topic == Topic.BILL and due >= today.isoformat()
+
+
 def _last_week(context: Context) -> Iterator[Finding]:
     today = waking_day(context)
     sunday = today - dt.timedelta(days=today.weekday() + 1)

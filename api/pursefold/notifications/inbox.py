@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, func, select, update
 from sqlmodel import col
@@ -10,7 +10,7 @@ from sqlmodel import col
 from pursefold.core import clock
 from pursefold.core.caller import Caller
 from pursefold.domain.ids import looks_like_id, new_id
-from pursefold.domain.messages import Message
+from pursefold.domain.messages import Message, plural
 from pursefold.notifications.choices import Topic, choices_of
 from pursefold.notifications.findings import Finding
 from pursefold.store.sql import Condition, insert_row
@@ -103,13 +103,21 @@ def notification_views(connection: Connection, user_id: str, *where: Condition) 
         NotificationView(
             id=row["id"],
             budget=row["name"],
-            items=[
-                Item(Topic(one["topic"]), Message.from_json(one[wording]), f"/budgets/{row['budget_id']}{one['path']}")
-                for one in row["items"]
-            ],
+            items=_items(row["budget_id"], row["items"], wording),
             created_at=row["created_at"],
             is_new=row["read_at"] is None,
             with_amounts=with_amounts,
         )
         for row in connection.execute(statement).mappings()
     ]
+
+
+def _items(budget_id: str, stored: list[dict[str, Any]], wording: str) -> list[Item]:
+    """Several proposals are told as one item, which leads to the page where they are approved together."""
+    home = f"/budgets/{budget_id}"
+    items = [Item(Topic(one["topic"]), Message.from_json(one[wording]), home + one["path"]) for one in stored]
+    others = [one for one in items if one.topic is not Topic.PROPOSAL]
+    if (count := len(items) - len(others)) < 2:
+        return items
+    text = plural("{count:,} proposal is waiting for approval.", "{count:,} proposals are waiting for approval.", count)
+    return [Item(Topic.PROPOSAL, text, f"{home}/proposals"), *others]
