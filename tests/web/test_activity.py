@@ -27,6 +27,20 @@ def hidden_fields(page):
     return fields
 
 
+def test_a_changes_page_gives_each_amount_once(web, home, base):
+    def amounts_of_the_last_change():
+        page = web.get(f"{base}/activity/{home.items('/changes')[0]['id']}")
+        return re.findall(r"<dt>(Amount|At least|At most)</dt>", page.text)
+
+    home.post("/transactions", **ROW)
+    assert amounts_of_the_last_change() == ["Amount"]
+    bill = {"account": "Checking", "amount": "-35.00", "recurrence": {"frequency": "monthly", "start": "2026-04-01"}}
+    home.post("/schedules", name="Phone", **bill)
+    assert amounts_of_the_last_change() == ["Amount"]
+    home.post("/schedules", name="Power", approximate=True, **bill)
+    assert sorted(amounts_of_the_last_change()) == ["Amount", "At least", "At most"]
+
+
 def test_job_18_an_agents_wrong_filing_is_found_and_undone(page, home, base):
     rows = [home.add(f"-{number}.00", "Food", payee="Market") for number in range(1, 41)]
     agent = home.seen_with("categorize", name="Filer")

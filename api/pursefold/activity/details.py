@@ -62,7 +62,21 @@ def changed_rows(context: Context, logged: Sequence[Any]) -> list[ChangedRow]:
     for leading_on in ("transaction_id", "account_id"):  # From a transfer's other side to its account.
         known.load([row.get(leading_on) for row in known.rows.values()])
     names = known.names()
-    return [known.describe(row, names) for row in logged]
+    amounts = {row.row_id: _sides(row, "amount") for row in logged}
+    return [known.describe(row, names, _said_already(row, amounts)) for row in logged]
+
+
+def _said_already(row: LoggedRow, amounts: Mapping[str, tuple[Any, Any]]) -> set[str]:
+    """The fields that would repeat an amount on a page: an exact schedule's range, or an only line's amount."""
+    own = amounts[row.row_id]
+    if row.transaction_id not in (None, row.row_id):
+        return {"amount"} if amounts.get(row.transaction_id) == own else set()
+    ends = {"min_amount", "max_amount"}
+    return ends if all(_sides(row, name) == own for name in ends) else set()
+
+
+def _sides(row: LoggedRow, name: str) -> tuple[Any, Any]:
+    return (row.before or {}).get(name), (row.after or {}).get(name)
 
 
 class _KnownRows:
@@ -99,7 +113,7 @@ class _KnownRows:
                 names[id_] = name
         return names
 
-    def describe(self, row: LoggedRow, names: Mapping[str, str]) -> ChangedRow:
+    def describe(self, row: LoggedRow, names: Mapping[str, str], said_already: set[str]) -> ChangedRow:
         model = recorded_models()[row.table_name]
         before, after = row.before or {}, row.after or {}
         is_update = bool(before and after)
@@ -118,6 +132,7 @@ class _KnownRows:
                 label_of(name), *(value_in_words(self.context, name, one, names) for one in (field.before, field.after))
             )
             for name, field in fields.items()
+            if name not in said_already
         ]
         return ChangedRow(
             kind=noun_of(model),
