@@ -32,6 +32,10 @@ def test_guarded_is_preselected_for_an_app_that_asks_to_write(user, scope, chose
     assert chosen_access(App(user).open(scope=scope)) == chosen
 
 
+def test_a_new_token_is_for_the_only_budget_at_first(web, home):
+    assert f'name="budget" value="{home.id}" checked' in web.get("/connections/tokens/new").text
+
+
 def test_the_limits_chosen_on_the_consent_page_hold(home):
     app, rest = App(home.user), {"scope": "write", "resource": f"{home.server.url}/api/v1"}
     choices = {"access": "guarded", "transactions_per_hour": "2", "largest_amount": "1,000.50"}

@@ -27,6 +27,7 @@ from pursefold_web.pages.oauth_clients.grant_choices import (
     chosen_budgets,
     chosen_limits,
     limits_form,
+    ticked_at_first,
     typed_limits,
 )
 from pursefold_web.ui.form_keys import once
@@ -57,7 +58,9 @@ def connections_page(request: Request, caller: SignedIn) -> Response:
 @router.get("/tokens/new")
 def new_token_page(request: Request, caller: SignedIn) -> Response:
     form = Form(
-        {"access": Access.GUARDED, "toolset": Toolset.FULL, "expires_in_days": _DAYS_BY_DEFAULT} | DEFAULT_LIMITS
+        {"access": Access.GUARDED, "toolset": Toolset.FULL, "expires_in_days": _DAYS_BY_DEFAULT}
+        | DEFAULT_LIMITS
+        | ticked_at_first(list_budgets(caller, NoInput()).items)
     )
     return render_for_user(request, caller, "oauth_clients/new_token.html", form=form, levels=list(Access))
 

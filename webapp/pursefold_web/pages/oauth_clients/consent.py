@@ -2,7 +2,7 @@
 
 from fastapi import Request, Response
 
-from pursefold.budgets.service import BudgetView, list_budgets
+from pursefold.budgets.service import list_budgets
 from pursefold.core.caller import Caller
 from pursefold.core.models import NoInput
 from pursefold.domain.access import Toolset
@@ -10,7 +10,12 @@ from pursefold.domain.errors import Refusal
 from pursefold.oauth.authorization import Authorization
 from pursefold.oauth.discovery import AUTHORIZE_PATH
 from pursefold.oauth_clients.consent import Ask, Choice
-from pursefold_web.pages.oauth_clients.grant_choices import DEFAULT_LIMITS, chosen_budgets, chosen_limits
+from pursefold_web.pages.oauth_clients.grant_choices import (
+    DEFAULT_LIMITS,
+    chosen_budgets,
+    chosen_limits,
+    ticked_at_first,
+)
 from pursefold_web.ui.form_keys import once
 from pursefold_web.ui.forms import Form, Posted
 from pursefold_web.ui.guards import SignedIn, page_router
@@ -47,14 +52,7 @@ def _consent_form(request: Request, caller: Caller, ask: Ask, form: Form | None 
     budgets = list_budgets(caller, NoInput()).items
     if form is None:
         chosen = {"access": ask.preselected.value, "toolset": Toolset.FULL.value}
-        form = Form(chosen | DEFAULT_LIMITS | _ticked_at_first(budgets))
+        form = Form(chosen | DEFAULT_LIMITS | ticked_at_first(budgets))
     return render(
         request, "oauth_clients/consent.html", form.status, form=form, ask=ask, caller=caller, budgets=budgets
     )
-
-
-def _ticked_at_first(budgets: list[BudgetView]) -> dict[str, str]:
-    """With several budgets, the person has to say which."""
-    if len(budgets) > 1:
-        return {}
-    return {"budget": budgets[0].id} if budgets else {"all_budgets": "yes"}

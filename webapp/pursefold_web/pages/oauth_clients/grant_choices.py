@@ -1,6 +1,6 @@
 """Reading the fields of grant_choices.html."""
 
-from pursefold.budgets.service import list_budgets
+from pursefold.budgets.service import BudgetView, list_budgets
 from pursefold.core.caller import Caller
 from pursefold.core.models import NoInput
 from pursefold.domain.access import Access
@@ -11,6 +11,13 @@ from pursefold_web.ui.visits import current_locale
 from pursefold_web.ui.writes import typed_amount
 
 DEFAULT_LIMITS = {"transactions_per_hour": str(GuardedLimits().transactions_per_hour)}
+
+
+def ticked_at_first(budgets: list[BudgetView]) -> dict[str, str]:
+    """With several budgets, the person has to say which."""
+    if len(budgets) > 1:
+        return {}
+    return {"budget": budgets[0].id} if budgets else {"all_budgets": "yes"}
 
 
 def chosen_budgets(form: Form) -> list[str] | None:
