@@ -125,8 +125,7 @@ def update_budget(change: Change, request: BudgetEdit) -> BudgetView:
     if request.currency is not None and (currency := Currency.from_code(request.currency)).code != change.currency.code:
         relabel(change, currency)
         fields["currency"] = currency.code
-    settings = listed_fields(fields) if fields else message("settings as they were")
-    change.record(message("Set the budget's {settings}", settings=settings))
+    change.record(message("Changed the budget's settings: {settings}", settings=listed_fields(fields)))
     return budget_view(
         Context(change.connection, change.caller, Reach(change.get(Budget, change.budget.id), change.role))
     )

@@ -29,9 +29,10 @@ function nextTransaction() {
 function describe({ detail: entry }) {
   const { amount, direction, payee, category, date, account } = form.elements;
   entry.day = isoDate(date.value);
+  const typed = amount.value.trim();
   entry.shown = {
     payee: payee.value.trim(),
-    amount: (direction.value === "in" ? "+" : "−") + amount.value.trim(),
+    amount: (direction.value === "in" ? "+" : "−") + (/[-+−]/.test(typed) ? `(${typed})` : typed),
     about: [date.value, category.value, account.selectedOptions[0]?.text].filter(Boolean).join(" · "),
   };
 }

@@ -37,7 +37,7 @@ def add_passkey(request: Request, caller: SignedIn, form: Posted) -> Response:
             codes = factors.add_passkey(caller, new, session_secret(request))
     except Refusal as error:
         return _passkey_form(request, caller, form.refused(error))
-    return _added(request, caller, codes)
+    return _added(request, caller, "passkey", codes)
 
 
 @router.post("/passkeys/{passkey}/remove")
@@ -61,7 +61,7 @@ def add_app(request: Request, caller: SignedIn, form: Posted) -> Response:
             codes = factors.add_app(caller, secret, form["one_time_code"], session_secret(request))
     except Refusal as error:
         return _app_form(request, caller, secret, form.refused(error))
-    return _added(request, caller, codes)
+    return _added(request, caller, "app", codes)
 
 
 @router.post("/authenticator/remove")
@@ -75,13 +75,13 @@ def remove_app(caller: SignedIn) -> Response:
 def renew_recovery_codes(request: Request, caller: SignedIn) -> Response:
     with once(caller.site):
         codes = factors.renew_recovery_codes(caller)
-    return render_for_user(request, caller, "users/recovery_codes.html", codes=codes, is_first=False)
+    return render_for_user(request, caller, "users/recovery_codes.html", codes=codes, added=None)
 
 
-def _added(request: Request, caller: Caller, codes: list[str]) -> Response:
+def _added(request: Request, caller: Caller, factor: str, codes: list[str]) -> Response:
     if codes:
-        return render_for_user(request, caller, "users/recovery_codes.html", codes=codes, is_first=True)
-    return redirect("/account?done=factor")
+        return render_for_user(request, caller, "users/recovery_codes.html", codes=codes, added=factor)
+    return redirect(f"/account?done={factor}")
 
 
 def _passkey_form(request: Request, caller: Caller, form: Form) -> Response:
