@@ -56,7 +56,7 @@ def test_from_the_set_up_link_to_an_agent_that_reads_the_same_figures(open_page,
             assert agent.data("list_accounts")["items"][0]["balance"] == "2450.00"
             month = agent.data("get_budget_month")
             assert (month["to_budget"], month["balance"]) == ("2200.00", "250.00")
-            assert "create_transaction" not in agent.tools()
+            assert "create_transaction" in agent.tools()  # A new token has guarded access.
 
         page.get_by_role("link", name="Done").click()
         expect(page.locator("main .rows")).to_contain_text("Last used just now")

@@ -163,7 +163,8 @@ def test_settings_are_saved_and_the_log_names_what_changed(web, home):
     assert (refusal.status_code, 'value="Asia/Tokyo" selected' in refusal.text) == (422, True)
     assert web.post(path, data=fields).status_code == 303
     assert fields.items() <= home.get("").items()
-    assert home.items("/changes")[0]["summary"] == 'Set the budget\'s mode "tracking", time zone "Asia/Tokyo"'
+    summary = home.items("/changes")[0]["summary"]
+    assert summary == 'Changed the budget\'s settings: mode "tracking", time zone "Asia/Tokyo"'
 
 
 def test_deleting_a_budget_needs_its_name_and_leaves_nothing(server, web, home):
