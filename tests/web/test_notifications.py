@@ -39,10 +39,16 @@ def test_push_is_turned_on_shown_and_renewed_only_for_the_same_person(open_page,
     while not registrations:
         page.evaluate("0")
     to_worker = {"origin": server.url, "registrationId": registrations[0]["registrationId"], "data": json.dumps(push)}
-    devtools.send("ServiceWorker.deliverPushMessage", to_worker)
     showing = """async () => (await (await navigator.serviceWorker.ready).getNotifications())
         .map(({ title, body, tag, data }) => ({ title, body, tag, path: data }))"""
-    assert next(filter(None, (page.evaluate(showing) for _ in range(5000))), None) == [push]
+
+    def shown_after_a_push():
+        devtools.send("ServiceWorker.deliverPushMessage", to_worker)
+        page.wait_for_timeout(500)
+        return page.evaluate(showing)
+
+    # A look while it is being shown may lose it, so it is sent until it is seen. Its tag keeps it to one.
+    assert next(filter(None, (shown_after_a_push() for _ in range(60))), None) == [push]
 
     for person, button in ((user, "Turn off"), (server.new_user(), "Turn on")):
         page.context.add_cookies([{"name": SESSION_COOKIE, "value": start_session(person.caller), "url": server.url}])
