@@ -109,3 +109,20 @@ def test_a_tool(server, households, tool):
         return reads
 
     assert_no_more(*map(reads_of, households))
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        ("forecast_balance", {"account": "Checking"}),
+        ("fund_targets", {"dry_run": True}),
+        ("cover_overspending", {"dry_run": True}),
+    ],
+)
+def test_a_tool_that_goes_through_every_card_or_envelope(server, households, tool, arguments):
+    def reads_of(home):
+        with home.agent() as agent, counting(server) as reads:
+            agent.text(tool, **arguments)
+        return reads
+
+    assert_no_more(*map(reads_of, households))

@@ -38,6 +38,33 @@ def test_a_null_side_of_a_move_is_to_budget_over_rest_only(home, agent):
         agent.error("transfer_between_categories", amount=1, **sides)
 
 
+def test_to_budget_is_named_on_either_side_of_a_move_and_as_a_source(home, agent):
+    def move(source, target, amount):
+        return agent.text("transfer_between_categories", **{"from": source, "to": target, "amount": amount})
+
+    home.add("20.00", "Salary")
+    home.add("-25.50", "Food")
+    assert move("To Budget", "Food", 10).splitlines()[1:] == ['That covered 10.00 of overspending in "Food".']
+    assert move("to budget", "Fun", 15).splitlines()[1:] == ["To Budget is now below zero."]
+    assert move("Fun", "To Budget", 16).splitlines()[1:] == ['"Fun" is now below zero.']
+    agent.text("cover_overspending", category="Food", sources=[{"category": "To Budget", "amount": 4}])
+    assert (home.envelopes("budgeted"), home.month()["to_budget"]) == ({"Food": "14.00", "Fun": "-1.00"}, "7.00")
+    agent.error("transfer_between_categories", **{"from": "To Budget", "to": "To Budget", "amount": 1})
+    assert "income category" in agent.error("create_transaction", account="Checking", amount=5, category="To Budget")
+
+    home.post("/categories", name="To Budget", group="Living")
+    move("To Budget", "Home", 2)
+    assert (home.envelopes("budgeted")["To Budget"], home.month()["to_budget"]) == ("-2.00", "7.00")
+
+
+def test_a_month_says_what_its_figures_leave_out(home, agent):
+    home.add("-7.00", None, "2026-02-28")
+    assert "Uncategorized" not in agent.text("get_budget_month")
+    home.add("-25.50")
+    home.add("100.00")
+    assert "no envelope yet: 2 transactions, money out -25.50, money in 100.00." in agent.text("get_budget_month")
+
+
 def test_a_hold_says_what_it_really_held(home, agent):
     home.add("500.00", "Salary")
     assert "too many decimals" in agent.error("hold_for_next_month", amount=0.001)

@@ -1,6 +1,8 @@
 """When a card's payment is due, and whether it has been seen to."""
 
 import datetime as dt
+from collections import defaultdict
+from collections.abc import Collection
 from typing import NamedTuple
 
 from dateutil.relativedelta import relativedelta
@@ -10,8 +12,9 @@ from pursefold.core.cards import cards_of, due_day_of
 from pursefold.core.context import Context
 from pursefold.core.models import Result
 from pursefold.schedules.upcoming import UpcomingBill, upcoming_bills
-from pursefold.store.sql import same_budget
+from pursefold.store.sql import chunks, same_budget
 from pursefold.store.tables.base import table_of
+from pursefold.store.tables.cards import Card
 from pursefold.store.tables.ledger import Line, Transaction
 
 # A statement comes at most this long before it is due, so an earlier payment was for the one before.
@@ -53,10 +56,12 @@ def dates_of(context: Context, account_id: str, *, owes: bool) -> CardDates:
     if day is None:
         return CardDates()
     due = min(one for months in (0, 1) if (one := today + relativedelta(months=months, day=day)) >= today)
-    payments = payments_since(context, today - _STATEMENT_TO_DUE, tuple(cards_of(context)))
-    towards_it = (
-        one for one in payments if one.account_id == account_id and due - _STATEMENT_TO_DUE <= one.date <= due
+    payments = context.derived(
+        ("card payments", today),
+        [Card, Transaction, Line],
+        lambda: payments_since(context, today - _STATEMENT_TO_DUE, cards_of(context)),
     )
+    towards_it = (one for one in payments.get(account_id, ()) if due - _STATEMENT_TO_DUE <= one.date <= due)
     paid, scheduled = next(towards_it, None), scheduled_payment(context, account_id)
     scheduled_on = scheduled.due_date if scheduled and today <= scheduled.due_date <= due else None
     return CardDates(
@@ -67,14 +72,14 @@ def dates_of(context: Context, account_id: str, *, owes: bool) -> CardDates:
     )
 
 
-def payments_since(context: Context, since: dt.date, account_ids: tuple[str, ...]) -> list[Payment]:
-    """The transfers into these cards, latest first."""
-
-    def load() -> list[Payment]:
-        wanted = {"budget_id": context.budget.id, "account_ids": account_ids, "since": since}
-        return list(map(Payment._make, context.connection.execute(_PAYMENTS, wanted)))
-
-    return context.derived(("card payments", since, account_ids), [Transaction, Line], load)
+def payments_since(context: Context, since: dt.date, account_ids: Collection[str]) -> dict[str, list[Payment]]:
+    """The transfers into each of these cards, latest first."""
+    payments = defaultdict(list)
+    for ids in chunks(account_ids):
+        wanted = {"budget_id": context.budget.id, "account_ids": ids, "since": since}
+        for payment in map(Payment._make, context.connection.execute(_PAYMENTS, wanted)):
+            payments[payment.account_id].append(payment)
+    return dict(payments)
 
 
 def scheduled_payment(context: Context, account_id: str) -> UpcomingBill | None:

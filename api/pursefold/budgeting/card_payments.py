@@ -1,8 +1,10 @@
 """Paying a card."""
 
 import datetime as dt
+from collections.abc import Collection
 from decimal import Decimal
 from fractions import Fraction
+from itertools import chain
 from typing import Annotated, NamedTuple
 
 from pydantic import Field
@@ -62,20 +64,23 @@ def usual_payment(context: Context, card_id: str) -> UsualPayment:
     amount = max(-balances_on(context, context.today).total[card_id], 0)
     if amount and context.mode is Mode.ENVELOPE and (card := _coverage(context, card_id)).owed:
         amount = int(amount * Fraction(card.covered) / Fraction(card.owed))
-    return UsualPayment(usual_payer(context, card_id), context.currency_of(card_id).to_major(amount))
+    return UsualPayment(usual_payers(context, [card_id])[card_id], context.currency_of(card_id).to_major(amount))
 
 
 def _coverage(context: Context, card: str) -> CardView:
     return get_card_coverage.within(context, CardQuery(account=card)).items[0]
 
 
-def usual_payer(context: Context, card_id: str) -> str | None:
-    """The account that last paid it, or else the fullest, a checking account before any other."""
+def usual_payers(context: Context, card_ids: Collection[str]) -> dict[str, str | None]:
+    """For each card, the account that last paid it, or else the fullest, a checking account before any other."""
     balances = booked_on(context, context.today)
     able = {one.id: one for one in context.by_id(Account).values() if not (one.closed or one.off_budget)}
-    for payment in payments_since(context, context.today - _LOOK_BACK, (card_id,)):
-        if payment.from_account_id in able:
-            return payment.from_account_id
-    in_credit = [one for one in able.values() if one.id != card_id and balances[one.id] > 0]
-    best = max(in_credit, key=lambda one: (one.kind is AccountKind.CHECKING, balances[one.id]), default=None)
-    return best.id if best else None
+    in_credit = [id_ for id_ in able if balances[id_] > 0]
+    in_credit.sort(key=lambda id_: (able[id_].kind is AccountKind.CHECKING, balances[id_]), reverse=True)
+    payments = payments_since(context, context.today - _LOOK_BACK, card_ids)
+
+    def payer(card_id: str) -> str | None:
+        candidates = chain((one.from_account_id for one in payments.get(card_id, ())), in_credit)
+        return next((id_ for id_ in candidates if id_ in able and id_ != card_id), None)
+
+    return {card_id: payer(card_id) for card_id in card_ids}

@@ -174,12 +174,12 @@ def to_close_gap(context: Context, month: Month, card: str) -> dict[str | None, 
     return needs
 
 
-def owed_through(context: Context, month: Month, category_id: str) -> int:
-    """What the card owes whose debt this envelope carries, which is how far below zero it may be taken."""
-    cards = [card for card, id_ in debt_envelopes(context).items() if id_ == category_id]
-    if not cards or category_id not in month_figures(context, month).carrying_over:
-        return 0
-    return _owed_by_card(context).get(cards[0], 0)
+def owed_through(context: Context, month: Month) -> dict[str, int]:
+    """For each envelope that carries a card's debt, what the card owes, which is how far below zero it may be taken."""
+    carrying_over = month_figures(context, month).carrying_over
+    cards = {id_: card for card, id_ in debt_envelopes(context).items() if id_ in carrying_over}
+    owed = _owed_by_card(context) if cards else {}
+    return {id_: owed.get(card, 0) for id_, card in cards.items()}
 
 
 def _require_envelopes(context: Context) -> None:

@@ -8,7 +8,7 @@ from pydantic import Field
 from pursefold.budgeting.cards import owed_through, to_close_gap
 from pursefold.budgeting.months import OneMonth, free_to_budget
 from pursefold.budgeting.needs import overspending_in
-from pursefold.budgeting.service import resolve_envelope
+from pursefold.budgeting.service import envelope_or_to_budget, resolve_envelope
 from pursefold.budgeting.sources import TO_BUDGET, SourceView, funds_for_purchase, funds_in, source_views
 from pursefold.core.change import Change
 from pursefold.core.context import Context
@@ -156,8 +156,11 @@ def _take_as_told(
 ) -> list[Withdrawal]:
     """Amounts that are given are taken as they are, and the other sources raise the rest in turn."""
     by_id, amounts = {fund.id: fund for fund in funds}, dict[str, int]()
+    balances = {**month_figures(change, month).balances, TO_BUDGET: free_to_budget(change, month)}
+    owed = owed_through(change, month)
     for source in sources:
-        id_ = resolve_envelope(change, source.category).id if source.category else TO_BUDGET
+        envelope = envelope_or_to_budget(change, source.category or None)
+        id_ = envelope.id if envelope else TO_BUDGET
         if id_ == TO_BUDGET and change.mode is Mode.TRACKING:
             raise InvalidInput("This is a tracking budget, which has no To Budget. Name a category to take from.")
         if id_ not in by_id:
@@ -165,8 +168,7 @@ def _take_as_told(
         if id_ in amounts:
             raise InvalidInput("{name} is named twice as a source.", name=_name(change, id_))
         amounts[id_] = change.currency.to_minor(source.amount) if source.amount else 0
-        has = month_figures(change, month).balances[id_] if id_ else free_to_budget(change, month)
-        has += owed_through(change, month, id_)
+        has = balances[id_] + owed.get(id_, 0)
         if amounts[id_] > max(has, 0):
             raise InvalidInput("{name} has only {has} to give.", name=_name(change, id_), has=change.money(max(has, 0)))
     if (told := sum(amounts.values())) > missing:

@@ -149,19 +149,22 @@ def _funding(context: Context, month: Month, envelope_ids: set[str], targets_onl
     for need, amount in zip(needs, amounts, strict=True):
         added[need.category_id] += amount
         by_envelope[need.category_id].append(need)
+    budgeted, categories = month_figures(context, month).budgeted, context.by_id(Category)
     return Funded(
         **dict(_assigned(context, month, added.total())),
-        items=[_funded_share(context, month, id_, its_needs, added[id_]) for id_, its_needs in by_envelope.items()],
+        items=[
+            _funded_share(context, categories[id_], its_needs, budgeted.get(id_, 0), added[id_])
+            for id_, its_needs in by_envelope.items()
+        ],
         short_by=context.money(sum(need.amount for need in needs) - added.total()),
         until_next_pay=until_next_pay(context, month, added),
     )
 
 
-def _funded_share(context: Context, month: Month, category_id: str, needs: list[Need], added: int) -> TargetShare:
+def _funded_share(context: Context, category: Category, needs: list[Need], budgeted: int, added: int) -> TargetShare:
     needed = {purpose: sum(need.amount for need in needs if need.purpose is purpose) for purpose in Purpose}
-    budgeted = month_figures(context, month).budgeted.get(category_id, 0)
     return TargetShare(
-        **dict(_share(context, context.by_id(Category)[category_id], budgeted, added)),
+        **dict(_share(context, category, budgeted, added)),
         due_date=next((need.due for need in needs if need.due), None),
         short_by=context.money(sum(needed.values()) - added),
         for_overspending=context.money(needed[Purpose.OVERSPENDING]),

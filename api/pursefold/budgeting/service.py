@@ -14,11 +14,12 @@ from pursefold.budgeting.months import (
     left_to_budget,
     month_view,
 )
+from pursefold.budgeting.uncategorized import Uncategorized, uncategorized_totals
 from pursefold.core.change import Change
 from pursefold.core.context import Context
 from pursefold.core.models import Amount, CategoryRef, Money, Notes, Result
 from pursefold.core.operation import reads, writes
-from pursefold.core.resolve import resolve
+from pursefold.core.resolve import find_exact, names_to_budget, resolve
 from pursefold.domain.envelopes import Mode
 from pursefold.domain.errors import InvalidInput
 from pursefold.domain.messages import message
@@ -55,6 +56,11 @@ class MonthEdit(OneMonth):
     notes: Notes
 
 
+class WholeMonth(MonthView):
+    uncategorized: Uncategorized
+    """The month's own. It is in none of the other figures."""
+
+
 class EnvelopesChanged(LeftToBudget):
     month: str
     to_budget: Money | None
@@ -64,6 +70,8 @@ class EnvelopesChanged(LeftToBudget):
 class MoneyMoved(EnvelopesChanged):
     """The envelopes are the one that gave and the one that took. To Budget is not among them."""
 
+    source_id: str | None
+    """Of the envelope that gave. Null for To Budget."""
     amount: Money
     overspending_covered: Money
 
@@ -102,12 +110,12 @@ def set_budgeted(change: Change, request: BudgetAmount) -> EnvelopesChanged:
 
 @writes
 def move_money(change: Change, request: Move) -> MoneyMoved:
-    """Move budgeted money from one category to another. No transaction is made, and To Budget stays as it is.
+    """Move budgeted money between two categories, or a category and "To Budget". No transaction is made.
 
-    Over REST, a side that is null is To Budget itself.
+    Over REST, a side that is null is To Budget too.
     """
     month, amount = change.month(request.month), change.currency.to_minor(request.amount)
-    source, target = (None if one is None else resolve_envelope(change, one) for one in (request.source, request.to))
+    source, target = (envelope_or_to_budget(change, one) for one in (request.source, request.to))
     if source and target and source.id == target.id:
         raise InvalidInput("Both sides are {name:q}. Choose another category for one of them.", name=source.name)
     if not (source or target):
@@ -129,7 +137,9 @@ def move_money(change: Change, request: Move) -> MoneyMoved:
     changed = envelopes_changed(change, month, *filter(None, (source, target)))
     left = month_figures(change, month).balances[target.id] if target else amount
     covered = change.money(min(max(amount - left, 0), amount))
-    return MoneyMoved(**dict(changed), amount=moved, overspending_covered=covered)
+    return MoneyMoved(
+        **dict(changed), source_id=source.id if source else None, amount=moved, overspending_covered=covered
+    )
 
 
 @writes
@@ -196,6 +206,13 @@ def resolve_envelope(context: Context, reference: str) -> Category:
     return category
 
 
+def envelope_or_to_budget(context: Context, reference: str | None) -> Category | None:
+    """None is To Budget. A category that has that name comes first."""
+    if reference is None or (names_to_budget(context, reference) and not find_exact(context, Category, reference)):
+        return None
+    return resolve_envelope(context, reference)
+
+
 def envelopes_changed(change: Change, month: Month, *categories: Category) -> EnvelopesChanged:
     to_budget = change.money(month_figures(change, month).to_budget)
     return EnvelopesChanged(
@@ -207,9 +224,10 @@ def envelopes_changed(change: Change, month: Month, *categories: Category) -> En
 
 
 @reads
-def get_month(context: Context, request: OneMonth) -> MonthView:
+def get_month(context: Context, request: OneMonth) -> WholeMonth:
     """A month's To Budget, totals and envelopes."""
-    return month_view(context, context.month(request.month))
+    month = context.month(request.month)
+    return WholeMonth(**dict(month_view(context, month)), uncategorized=uncategorized_totals(context, month))
 
 
 def _side_of_move(change: Change, category: Category | None) -> str:

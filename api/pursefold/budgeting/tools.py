@@ -11,6 +11,7 @@ from pursefold.budgeting.service import (
     EnvelopesChanged,
     Held,
     MoneyMoved,
+    WholeMonth,
     get_month,
     hold_for_next_month,
     move_money,
@@ -30,7 +31,7 @@ from pursefold.schedules.bills import BillView
 
 
 @tool("get_budget_month", get_month, CHAT)
-def describe_month(month: MonthView) -> str:
+def describe_month(month: WholeMonth) -> str:
     in_income, in_spent = month.starting_balances_in_income, month.starting_balances_in_spent
     days = "" if str(month.start_date) == f"{month.month}-01" else f", {month.start_date} to {month.end_date}"
     lines = [
@@ -42,6 +43,8 @@ def describe_month(month: MonthView) -> str:
             f"To Budget {month.to_budget}; overspent last month {month.last_month_overspent}, "
             f"held for next month {month.held_for_next_month}.{budgeted_later(month)}"
         )
+    if month.uncategorized.transactions:
+        lines.append(describe_uncategorized(month.uncategorized))
     if month.notes:
         lines.append(f"Note: {quoted(month.notes)}")
     for group in month.groups:
@@ -67,16 +70,17 @@ def describe_envelopes(changed: EnvelopesChanged) -> str:
     "transfer_between_categories",
     move_money,
     CHAT,
-    description="Move budgeted money from one category to another. No transaction is made.",
+    description='Move budgeted money between categories, as to cover overspending. Either side may be "To Budget".',
     title="Move money between categories",
 )
 def describe_move(moved: MoneyMoved) -> str:
-    source, target = moved.envelopes
-    covered = f"That covered {moved.overspending_covered} of overspending in {quoted(target.name)}."
+    first, last = moved.envelopes[0], moved.envelopes[-1]
+    covered = f"That covered {moved.overspending_covered} of overspending in {quoted(last.name)}."
+    is_overdrawn = first.overspent if moved.source_id else (moved.to_budget or 0) < 0
     return paragraph(
         f"Moved {moved.amount}. {describe_envelopes(moved)}",
         covered if moved.overspending_covered else None,
-        f"{quoted(source.name)} is now below zero." if source.overspent else None,
+        f"{_side(first.name if moved.source_id else None)} is now below zero." if is_overdrawn else None,
     )
 
 

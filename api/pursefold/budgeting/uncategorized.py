@@ -2,19 +2,23 @@
 
 from pursefold.core.context import Context
 from pursefold.core.models import Money, Result
+from pursefold.domain.months import Month
 from pursefold.ledger.uncategorized import uncategorized_days
 
 
 class Uncategorized(Result):
-    """Over all dates."""
+    """Over all dates, unless it is a month's."""
 
     transactions: int
     money_out: Money
     money_in: Money
 
 
-def uncategorized_totals(context: Context) -> Uncategorized:
+def uncategorized_totals(context: Context, month: Month | None = None) -> Uncategorized:
     days = uncategorized_days(context)
+    if month:
+        first, last = context.calendar.first_day(month), context.calendar.last_day(month)
+        days = [day for day in days if first <= day.date <= last]
     return Uncategorized(
         transactions=sum(day.transactions for day in days),
         money_out=context.money(sum(day.money_out for day in days)),

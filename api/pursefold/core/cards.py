@@ -12,9 +12,12 @@ def cards_of(context: Context) -> Mapping[str, Card]:
     return context.derived(Card, [Card], lambda: {card.account_id: card for card in context.having(Card)})
 
 
-def debt_envelopes(context: Context) -> dict[str, str]:
+def debt_envelopes(context: Context) -> Mapping[str, str]:
     """From a card's account to the category that carries its debt."""
-    return {id_: card.debt_category_id for id_, card in cards_of(context).items() if card.debt_category_id}
+    cards = cards_of(context).items()
+    return context.derived(
+        "debt envelopes", [Card], lambda: {id_: card.debt_category_id for id_, card in cards if card.debt_category_id}
+    )
 
 
 def debt_line(context: Context, account_id: str, starting_lines: Sequence[Line]) -> Line | None:

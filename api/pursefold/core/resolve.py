@@ -10,6 +10,7 @@ from sqlmodel import col
 from pursefold.core.change import Change
 from pursefold.core.context import Context, NamedT
 from pursefold.core.models import checked_name
+from pursefold.domain.envelopes import Mode
 from pursefold.domain.errors import Conflict, InvalidInput, NotFound
 from pursefold.domain.ids import looks_like_id
 from pursefold.domain.messages import Message, by_reader, first_few, joined, message
@@ -76,6 +77,11 @@ def find_exact(context: Context, model: type[NamedT], reference: str) -> list[Na
     )
 
 
+def names_to_budget(context: Context, reference: str) -> bool:
+    """Replies call the money that is in no envelope by this name, so callers do too."""
+    return context.mode is Mode.ENVELOPE and name_key(reference) == "to budget"
+
+
 def payees_meant(context: Context, names: Iterable[str]) -> dict[str, Payee]:
     """By the key of each name that means one. A payee's own name comes before another's alias."""
     found: dict[str, Payee] = {}
@@ -134,6 +140,10 @@ def _none_called(context: Context, model: type[NamedRow], reference: str) -> Mes
     missing = message("There is no {noun} {reference:q}.", noun=model.noun, reference=reference)
     if looks_like_id(reference.strip()):
         return by_reader(programs=missing, people=message("There is no such {noun}.", noun=model.noun))
+    if model is Category and names_to_budget(context, reference):
+        return joined(
+            [missing, message("Income goes in an income category, and a move takes from To Budget or adds to it.")]
+        )
     rows = list(context.by_id(model).values())
     close = get_close_matches(name_key(reference), {row.key for row in rows}, _MOST_CANDIDATES)
     near = [row for key in close for row in rows if row.key == key]

@@ -15,7 +15,7 @@ from sqlalchemy import select
 from sqlmodel import col
 
 from pursefold.budgeting.card_dates import payments_since
-from pursefold.budgeting.card_payments import usual_payer
+from pursefold.budgeting.card_payments import usual_payers
 from pursefold.budgeting.everyday import everyday_ids, free_for_everyday
 from pursefold.core.context import Context
 from pursefold.domain.account_kinds import AccountKind
@@ -181,11 +181,12 @@ def _cards_paid_from(context: Context, account: Account, end: dt.date) -> list[s
     """Where a card's payment is scheduled or entered, it stands for the purchases."""
     cards = (one for one in context.by_id(Account).values() if one.kind is AccountKind.CREDIT_CARD)
     card_ids = tuple(one.id for one in cards if not (one.closed or one.off_budget))
-    paid = {one.account_id for one in payments_since(context, context.today + _DAY, card_ids) if one.date <= end}
+    ahead = payments_since(context, context.today + _DAY, card_ids)
+    paid = {id_ for id_, payments in ahead.items() if payments[-1].date <= end}
     for schedule, _, _ in plans_of(context):
         if schedule.account_id and schedule.transfer_account_id:
             paid.add(schedule.transfer_account_id if schedule.amount < 0 else schedule.account_id)
-    return [id_ for id_ in card_ids if id_ not in paid and usual_payer(context, id_) == account.id]
+    return [id_ for id_, payer in usual_payers(context, card_ids).items() if id_ not in paid and payer == account.id]
 
 
 def _shares(
@@ -201,9 +202,10 @@ def _shares(
     overall = overall or Counter([_main_account_id(context)])
 
     def share(paid: Counter[str]) -> Fraction:
-        return Fraction(sum(paid[id_] for id_ in account_ids), paid.total())
+        return Fraction(sum(size for id_, size in paid.items() if id_ in account_ids), paid.total())
 
-    return {id_: share(by_envelope[id_] or overall) for id_ in envelope_ids}
+    usual = share(overall)
+    return {id_: share(by_envelope[id_]) if id_ in by_envelope else usual for id_ in envelope_ids}
 
 
 def _main_account_id(context: Context) -> str:
