@@ -29,7 +29,12 @@ TODAY = date(2026, 3, 31)
         ("2026-03-24", ["last Tuesday"]),
         ("2026-03-31", ["Tuesday", "this Tuesday", "este martes"]),
         ("2026-04-07", ["next Tuesday"]),
-        ("2026-08-02", ["2 ago", "Aug 2"]),
+        ("2026-08-02", ["2 ago", "Aug 2", "August 2nd", "the 2nd of August 2026"]),
+        ("2026-03-31", ["end of this month", "end of the quarter", "end of Q1", "fin de marzo"]),
+        ("2026-04-30", ["end of next month", "the end of April", "fin del próximo mes"]),
+        ("2026-03-30", ["start of the week", "beginning of this week", "inicio de la semana"]),
+        ("2025-01-01", ["start of last year", "start of 2025"]),
+        ("2026-12-31", ["end of year", "fin de año"]),
     ],
 )
 def test_days_in_words(day, spellings):
@@ -50,6 +55,14 @@ def test_months_in_words(month, spellings):
     assert {parse_month(text, CALENDAR, TODAY) for text in spellings} == {month}
 
 
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [("year to date", date(2026, 1, 1)), ("YTD", date(2026, 1, 1)), ("month to date", date(2026, 3, 1))],
+)
+def test_a_period_to_date_ends_today(text, first):
+    assert period_named(text, CALENDAR, date(2026, 3, 10)) == (first, date(2026, 3, 10))
+
+
 def read_month(text, today):
     return parse_month(text, CALENDAR, today)
 
@@ -64,6 +77,7 @@ def read_month(text, today):
         (parse_day, "999999 years ago", "does not exist"),
         (parse_day, "03/04/2026", "YYYY-MM-DD"),
         (parse_day, "March", "YYYY-MM-DD"),
+        (parse_day, "end of time", "YYYY-MM-DD"),
         (read_month, "2026-13", "does not exist"),
         (read_month, "2026-1", "YYYY-MM"),
         (read_month, "3 days ago", "YYYY-MM"),

@@ -125,6 +125,16 @@ def test_an_amount_far_above_the_payees_usual_one_is_remarked_on(agent):
     assert "Check the amount" in said(agent.attempt("update_transaction", transaction_id=lunch["id"], amount=-3800))
 
 
+def test_money_in_from_a_payee_who_is_only_ever_paid_is_remarked_on(agent):
+    for amount in (-4.5, -3.8):
+        purchase(agent, amount, payee="Cafe")
+    slip = purchase(agent, 5, payee="Cafe")
+    assert 'Check the sign: 5.00 is money in from "Cafe"' in said(slip)
+    assert "remarks" not in agent.data("update_transaction", transaction_id=slip.structured_content["id"], amount=-5)
+    for amount in (900, 910, 920):
+        assert "remarks" not in purchase(agent, amount, payee="Employer").structured_content
+
+
 def test_a_date_years_off_is_remarked_on(home, agent):
     old = purchase(agent, -1, date="2025-03-14").structured_content
     assert old["remarks"] == ["Check the year: the date is 2025-03-14, and today is 2026-03-15."]

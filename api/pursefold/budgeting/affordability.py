@@ -21,7 +21,7 @@ from pursefold.store.tables.ledger import Category, Group
 
 class Purchase(OneCategory):
     amount: Annotated[Amount, Field(gt=0)]
-    """The price."""
+    """The price, positive."""
 
 
 class Affordability(Result):

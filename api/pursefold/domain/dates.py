@@ -26,17 +26,6 @@ _NAMED_DAYS: _Steps = {
     ("last week", "semana pasada"): relativedelta(weeks=-1),
     ("next week", "proxima semana", "semana que viene"): relativedelta(weeks=1),
 }
-# These step from the name of this month to that of the month whose first or last day they mean.
-_NAMED_STARTS: _Steps = {
-    ("start month", "inicio mes", "principio mes"): relativedelta(),
-    ("start last month", "inicio mes pasado"): relativedelta(months=-1),
-    ("start year", "inicio ano"): relativedelta(month=1),
-}
-_NAMED_ENDS: _Steps = {
-    ("end month", "fin mes"): relativedelta(),
-    ("end last month", "fin mes pasado"): relativedelta(months=-1),
-    ("end year", "fin ano"): relativedelta(month=12),
-}
 _NAMED_MONTHS: _Steps = {
     ("this month", "este mes"): relativedelta(),
     ("last month", "mes pasado"): relativedelta(months=-1),
@@ -97,7 +86,16 @@ _WEEKDAY_NAMES = (
 _WEEKDAY_NUMBERS = {name: number for number, names in enumerate(_WEEKDAY_NAMES) for name in names}
 _DATE, _MONTH, _QUARTER, _YEAR = message("date"), message("month"), message("quarter"), message("year")
 _FILLERS = {"the", "of", "el", "la", "los", "las", "de", "del"}
+_DAY_OF_MONTH = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _LATEST = "(?:last|past|ultimos|ultimas) (.+)"
+_EDGES = {"start": 0, "beginning": 0, "inicio": 0, "principio": 0, "end": 1, "fin": 1}  # of a period's two days
+_CURRENT = {
+    **{unit: f"this {unit}" for unit in ("week", "month", "quarter", "year")},
+    "semana": "this week",
+    "mes": "this month",
+    "trimestre": "this quarter",
+    "ano": "this year",
+}
 _ONE = {"a", "one", "un", "una"}
 
 
@@ -178,6 +176,9 @@ def period_named(
     if month := month_named(text, calendar, today, year):
         return calendar.first_day(month), calendar.last_day(month)
     words = _words(text)
+    unit = "year" if words == "ytd" else words.removesuffix(" to date")
+    if unit != words and unit in _CURRENT and (period := period_named(_CURRENT[unit], calendar, today)):
+        return period[0], today
     with _in_calendar(text, _DATE):
         if day := _relative(words, today, _NAMED_WEEKS, {}):
             monday = day - relativedelta(days=day.weekday())
@@ -217,14 +218,14 @@ def _words(text: str) -> str:
 
 
 def _day_in_words(words: str, calendar: BudgetCalendar, today: date, year: YearChoice) -> date | None:
-    match = re.fullmatch(r"(?P<day>\d\d?) (?P<month>[a-z]+)(?: (?P<year>\d{4}))?", words, re.ASCII)
-    match = match or re.fullmatch(r"(?P<month>[a-z]+) (?P<day>\d\d?)(?: (?P<year>\d{4}))?", words, re.ASCII)
+    match = re.fullmatch(rf"{_DAY_OF_MONTH} (?P<month>[a-z]+)(?: (?P<year>\d{{4}}))?", words, re.ASCII)
+    match = match or re.fullmatch(rf"(?P<month>[a-z]+) {_DAY_OF_MONTH}(?: (?P<year>\d{{4}}))?", words, re.ASCII)
     if match and match["month"] in _MONTH_NUMBERS:
         month, day = _MONTH_NUMBERS[match["month"]], int(match["day"])
         return date(int(match["year"] or year(today, month, day)), month, day)
-    for named, day_of in ((_NAMED_STARTS, calendar.first_day), (_NAMED_ENDS, calendar.last_day)):
-        if name := _relative(words, _name_of_month(calendar, today), named, {}):
-            return day_of(CALENDAR_MONTHS.month_of(name))
+    edge, _, name = words.partition(" ")
+    if edge in _EDGES and (period := period_named(_CURRENT.get(name, name), calendar, today, year)):
+        return period[_EDGES[edge]]
     return _weekday_in_words(words, today, year) or _relative(words, today, _NAMED_DAYS, _DAY_UNITS | _MONTH_UNITS)
 
 

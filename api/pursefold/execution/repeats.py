@@ -35,7 +35,7 @@ def remark_on_repeat(change: Change) -> None:
             0,
             message(
                 "This is identical to your call of less than a minute ago, the change {change_id}, so it has counted "
-                "twice. If it was a retry, undo one of them, and send a request_id or an Idempotency-Key next time.",
+                "twice. If it was a retry, undo this one, and send a request_id or an Idempotency-Key next time.",
                 change_id=earlier.id,
             ),
         )

@@ -13,6 +13,7 @@ from pursefold.store.tables.ledger import Payee, Transaction
 
 # Cents sent as whole units make it a hundred times too large, and the true amount may be below the usual one.
 _TIMES_THE_USUAL = 30
+_FEWEST_PAYMENTS = 2
 _DAYS_OFF = 360  # The commonest slip is last year for this one.
 _MOST_SHOWN = 10
 
@@ -30,7 +31,17 @@ def remark_on_amount(change: Change, draft: Draft) -> None:
         return
     currency = change.currency_of(draft.account_id)
     latest = change.connection.execute(_LATEST_OF_PAYEE, {"budget_id": change.budget.id, "payee_id": draft.payee_id})
-    sizes = [abs(one.amount) for one in latest if one.amount and change.currency_of(one.account_id) == currency]
+    amounts = [one.amount for one in latest if one.amount and change.currency_of(one.account_id) == currency]
+    sizes = list(map(abs, amounts))
+    if draft.amount > 0 and len(amounts) >= _FEWEST_PAYMENTS and max(amounts) < 0:
+        change.remarks.append(
+            message(
+                "Check the sign: {amount} is money in from {payee:q}, which is usually paid. Unless it is a refund, "
+                "make it negative.",
+                amount=currency.to_major(draft.amount),
+                payee=change.get(Payee, draft.payee_id).name,
+            )
+        )
     # A payee that has had an amount like it, such as a bank that pays interest and takes a fee, has no usual one.
     if sizes and abs(draft.amount) >= max(_TIMES_THE_USUAL * median_low(sizes), 2 * max(sizes)):
         change.remarks.append(

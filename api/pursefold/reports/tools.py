@@ -192,7 +192,9 @@ def _worth(worth: Worth) -> str:
 
 def _band(band: EverydayBand) -> str:
     verdict = f"may go below zero on {band.may_be_below_zero}" if band.may_be_below_zero else "stays above zero"
-    if band.first_below_zero:
+    if band.first_below_zero and band.first_below_zero == band.may_be_below_zero:
+        verdict = f"goes below zero on {band.first_below_zero}"
+    elif band.first_below_zero:
         verdict += f", and does by {band.first_below_zero}"
     estimates = labelled(as_budgeted=band.as_budgeted, at_recent_pace=band.at_recent_pace)
     low = band.lowest_before_pay
