@@ -61,13 +61,9 @@ _GROW = (
     .where(_budget.c.id == bindparam("own_id"))
     .values(stored_bytes=_budget.c.stored_bytes + bindparam("added"))
 )
-_GROW_IF_THERE_IS_ROOM = _GROW.where(
-    exists().where(
-        _membership.c.budget_id == bindparam("own_id"),
-        _membership.c.role == Role.OWNER,
-        _stored_by(_membership.c.user_id) <= bindparam("most_before", type_=_budget.c.stored_bytes.type),
-    )
-)
+_ITS_OWNER = exists().where(_membership.c.budget_id == bindparam("own_id"), _membership.c.role == Role.OWNER)
+_HAS_ROOM = _stored_by(_membership.c.user_id) <= bindparam("most_before", type_=_budget.c.stored_bytes.type)
+_GROW_IF_THERE_IS_ROOM = _GROW.where(_ITS_OWNER.where(_HAS_ROOM) | ~_ITS_OWNER)
 
 
 def count_change(context: Context, operation: str, journal: list[Edit], unlogged_bytes: int) -> None:
