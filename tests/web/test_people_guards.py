@@ -22,10 +22,11 @@ OPEN_TO_ALL |= {
     (method, path) for method, path in ROUTES if path in ("/login", "/logout", "/setup", "/signup", "/reset")
 }
 OPEN_TO_ALL |= {(method, "/login/second-step") for method in ("GET", "POST")}
-OPEN_TO_ALL |= {("GET", "/login/passkey-options"), ("POST", "/login/with-passkey")}
+OPEN_TO_ALL |= {("GET", "/login/passkey-options"), ("POST", "/login/with-passkey"), ("GET", "/bills.ics")}
 NO_FRAME = {("GET", "/login/go-on"), ("GET", "/account/passkeys/options")}
 IN_BUDGET = [(method, path.removeprefix("/budgets/{budget}")) for method, path in ROUTES if "{budget}" in path]
 FOR_ANY_MEMBER = {("GET", "/settings"), ("GET", "/members"), ("POST", "/leave")}
+FOR_ANY_MEMBER |= {(method, path) for method, path in IN_BUDGET if path.startswith("/calendar-feed")}
 FORM = {"name": "Home", "time_zone": "UTC", "mode": "envelope", "role": "editor", "confirm": "Home"}
 MARKUP = "<img/src=x>" + "Unbroken" * 8
 
