@@ -10,7 +10,9 @@ from hashlib import sha256
 from pathlib import Path
 
 import pytest
+from sqlalchemy import select
 
+from pursefold.store.tables.pending import Proposal
 from tests.support.browser import plain_browser
 from tests.support.statements import (
     EITHER_WAY,
@@ -180,3 +182,17 @@ def test_the_command_previews_and_imports(home, tmp_path):
     assert ("2026-04-03" in preview, home.rows()) == (True, [])
     assert "1 new (-2.00 in all)" in subprocess.check_output(command, env=os.environ | env, text=True)
     assert '"march.csv"' in home.items("/statements")[0]["summary"]
+
+
+@pytest.mark.parametrize("path", ["/accounts/Checking/imports", "/imports"])
+def test_a_proposal_keeps_the_uploaded_file_and_a_key_tells_it_from_another(home, path):
+    def send(sender, rows, **headers):
+        choices = {"choices": '[{"account": "Checking"}]'} if path == "/imports" else {}
+        return sender.request("POST", path, headers, files={"file": ("march.csv", as_csv(rows))}, data=choices)
+
+    assert send(home.seen_with("propose"), ROWS).status_code == 202
+    with home.server.site.database.read() as connection:
+        stored = connection.scalar(select(Proposal.request).where(Proposal.budget_id == home.id))
+    assert base64.b64encode(as_csv(ROWS).encode()).decode() in json.dumps(stored)
+    statuses = [send(home, rows, **{"Idempotency-Key": "k"}).is_success for rows in (ROWS, ROWS, ROWS[1:])]
+    assert statuses == [True, True, False]
