@@ -21,7 +21,8 @@ from pursefold.store.tables.people import Budget
 
 def test_the_migrations_give_exactly_the_tables(server):
     with server.site.database.read() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), SQLModel.metadata) == []
+        declared = {"include_name": lambda name, *_: not str(name).endswith("_searched_notes")}
+        assert compare_metadata(MigrationContext.configure(connection, opts=declared), SQLModel.metadata) == []
 
 
 def test_processes_that_start_together_migrate_once(new_settings):

@@ -27,10 +27,10 @@ class Postgres:
     def url(self, database):
         return f"postgresql://pursefold@127.0.0.1:{self.port}/{database}"
 
-    def new_database(self):
+    def new_database(self, options=""):
         name = f"test_{uuid.uuid4().hex}"
         with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} {options}")
         return self.url(name)
 
 

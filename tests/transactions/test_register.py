@@ -146,3 +146,11 @@ def test_a_saved_filter_needs_a_free_name_and_something_to_filter(home):
     home.refuses(422, "POST", "/saved-filters", name="All", filter={"search": ""})
     home.delete("/saved-filters/Open", confirm=True)
     assert home.items("/saved-filters") == []
+
+
+def test_a_word_in_very_many_payees_names_finds_each_transaction_once(home):
+    bought = [{"account": "Checking", "amount": "-1", "payee": f"Stall {n}", "notes": "stall"} for n in range(101)]
+    home.post("/transactions/bulk", transactions=bought, allow_duplicate=True)
+    home.add("-2", "Food", payee="Grocer")
+    found = home.get("/transactions", search="stall")
+    assert (found["matches"], found["total"]) == (101, "-101.00")

@@ -18,7 +18,7 @@ from pursefold.ledger.amounts import Amounts, amounts_in
 from pursefold.ledger.gains import is_gain
 from pursefold.ledger.periods import range_end, range_start, require_in_order
 from pursefold.ledger.search_words import search_words, word_conditions
-from pursefold.store.sql import Condition, contains_text, same_budget
+from pursefold.store.sql import Condition, among_each, contains_text, same_budget
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.ledger import Account, Category, Group, Line, Payee, Tag, Tagging, Transaction
 
@@ -55,7 +55,7 @@ class TransactionFilter(Request):
     min_amount: Amount | None = None
     """Signed: spending is negative."""
     max_amount: Amount | None = None
-    notes_contains: str | None = None
+    notes_contains: Annotated[str, Field(max_length=limits.NOTE_CHARACTERS)] | None = None
     uncategorized: bool = False
     """Only what still needs a category."""
 
@@ -89,10 +89,11 @@ class RegisterFilter(TransactionFilter):
 
 
 class Either(NamedTuple):
-    """The two ways in which a transaction can meet a condition."""
+    """The ways in which a transaction can meet a condition. They are kept apart, since each has an index of its own."""
 
-    itself: Condition
-    through_a_line: Condition
+    itself: list[Condition]
+    of_a_line: Condition
+    through_a_line: Condition  # follows from `of_a_line`, like a shortcut
 
 
 @dataclass
@@ -114,13 +115,15 @@ class Selection:
         has_such_a_line = exists().where(ITS_LINES, *self.lines).correlate(Transaction)
         return [*self.headers, has_such_a_line] if self.lines else self.headers
 
-    def add_either(self, context: Context, of_transaction: Condition, *of_line: Condition) -> None:
-        """Keep all the lines of a transaction that meets the first, and any line that meets one of the others."""
-        self.lines.append(or_(of_transaction, *of_line))
-        own = select(col(Transaction.id)).where(context.owns(Transaction), of_transaction).correlate(None)
+    def add_either(self, context: Context, of_transaction: list[Condition], of_line: list[Condition]) -> None:
+        """Keep all the lines of a transaction that meets one of the first, and any line that meets one of the rest."""
+        self.lines.append(or_(*of_transaction, *of_line))
+        ids = select(col(Transaction.id)).where(context.owns(Transaction)).correlate(None)
+        own = [ids.where(one) for one in of_transaction]
         of_lines = [select(col(Line.transaction_id)).where(context.owns(Line), one).correlate(None) for one in of_line]
-        self.shortcuts.append(col(Transaction.id).in_(union_all(own, *of_lines)))
-        self.eithers.append(Either(of_transaction, col(Transaction.id).in_(union_all(*of_lines))))
+        self.shortcuts.append(col(Transaction.id).in_(union_all(*own, *of_lines)))
+        through_a_line = among_each(context.connection, col(Transaction.id), union_all(*of_lines))
+        self.eithers.append(Either(of_transaction, or_(*of_line), through_a_line))
 
 
 def selection_for(context: Context, wanted: TransactionFilter) -> Selection:
@@ -137,9 +140,10 @@ def selection_for(context: Context, wanted: TransactionFilter) -> Selection:
         categories = resolve_all(context, Category, wanted.category)
         found.lines.append(col(Line.category_id).in_([category.id for category in categories]))
     if wanted.payee:
-        found.add_either(context, *_paid_to(context, wanted.payee))
+        of_transaction, *of_line = _paid_to(context, wanted.payee)
+        found.add_either(context, [of_transaction], of_line)
     if text := wanted.notes_contains:
-        noted = (contains_text(context.connection, col(model.notes), text) for model in (Transaction, Line))
+        noted = ([contains_text(context.connection, col(model.notes), text)] for model in (Transaction, Line))
         found.add_either(context, *noted)
     if wanted.uncategorized:
         found.lines.append(needs_category(context))
@@ -184,16 +188,22 @@ def _narrow(context: Context, found: Selection, wanted: RegisterFilter) -> None:
     if wanted.state:
         found.headers.append(_STATES[wanted.state])
     if wanted.review:
-        found.add_either(context, UNREVIEWED, needs_category(context))
+        found.add_either(context, [UNREVIEWED], [needs_category(context)])
         found.headers.append(UNREVIEWED | on_budget(context))
     if wanted.no_payee:
         found.lines.append(col(Transaction.payee_id).is_(None) & col(Line.payee_id).is_(None))
     if wanted.untagged:
         tagged = exists().where(same_budget(Tagging.transaction_id, Transaction.id))
         found.headers.append(~tagged.correlate(Transaction))
-    for word in search_words(wanted.search or ""):
+    words = search_words(wanted.search or "")
+    for word in words:
         accounts = [one.id for one in context.by_id(Account).values() if word.key in one.key]
-        found.add_either(context, *word_conditions(context, word), *([transfers_to(accounts)] if accounts else []))
+        of_transaction, of_line = word_conditions(context, word)
+        of_line += [transfers_to(accounts)] if accounts else []
+        if word == max(words, key=lambda one: len(one.text)):
+            found.add_either(context, of_transaction, of_line)
+        else:  # A short word is in most transactions, so it is no shortcut.
+            found.lines.append(or_(*of_transaction, *of_line))
 
 
 def _in_groups(context: Context, group_ids: set[str]) -> Condition:

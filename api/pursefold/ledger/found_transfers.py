@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import permutations
 from typing import NamedTuple
 
-from sqlalchemy import select, true
+from sqlalchemy import select, true, union_all
 from sqlmodel import col
 
 from pursefold.core.change import Change
@@ -23,10 +23,11 @@ from pursefold.ledger.bank_transactions import imported_rows_of, names_a_bank, p
 from pursefold.ledger.drafts import Draft, drafts_of
 from pursefold.ledger.filters import ITS_LINES, UNREVIEWED, on_budget
 from pursefold.ledger.matches import matches_of
+from pursefold.ledger.periods import SHORT_RANGE
 from pursefold.ledger.rates import equivalent
 from pursefold.ledger.transfer_sides import categories_of_sides, link_sides
 from pursefold.ledger.views import TransactionView, transaction_views
-from pursefold.store.sql import chunks, same_budget
+from pursefold.store.sql import among_each, chunks, same_budget
 from pursefold.store.tables.base import table_of
 from pursefold.store.tables.ledger import Account, Line, Transaction
 from pursefold.store.tables.log import LoggedRow
@@ -155,6 +156,12 @@ def _open_around(context: Context, days: Collection[dt.date], reach: dt.timedelt
         .correlate(Transaction)
         .exists(),
     )
+    if max(days) - min(days) > SHORT_RANGE:  # Few are open, so their indexes are quicker than that of dates.
+        unreviewed = select(col(Transaction.id)).where(context.owns(Transaction), UNREVIEWED).correlate(None)
+        uncategorized = select(col(Line.transaction_id)).where(context.owns(Line), col(Line.category_id).is_(None))
+        statement = statement.where(
+            among_each(context.connection, col(Transaction.id), union_all(unreviewed, uncategorized))
+        )
     found = map(_Open._make, context.connection.execute(statement).all())
     return sorted(one for one in found if one.amount and one.account_id in accounts)
 

@@ -1,7 +1,8 @@
 """Running a selection quickly, whether few transactions match or most do."""
 
 import datetime as dt
-from collections import Counter
+from collections import defaultdict
+from itertools import islice
 from typing import Any, NamedTuple
 
 from sqlalchemy import CompoundSelect, Select, select, tuple_, union_all
@@ -38,10 +39,10 @@ def find(context: Context, selection: Selection, paging: Paging) -> Found:
     matches = _gather(context, selection, _after(paging))
     if len(matches) > MOST_SUMMED:
         return walk(context, selection, paging)
-    amounts: Counter[str] = Counter()
+    amounts: dict[str, int] = defaultdict(int)
     for _, _, transaction_id, amount in sorted(matches, reverse=True):
         amounts[transaction_id] += amount
-    on_page = context.having(Transaction, id=list(amounts)[: paging.limit + 1])
+    on_page = context.having(Transaction, id=list(islice(amounts, paging.limit + 1)))
     rows = sorted(on_page, key=lambda row: (row.date, row.position), reverse=True)
     return _page(rows, paging, amounts)
 
@@ -63,7 +64,7 @@ def matching_line_ids(context: Context, selection: Selection, transaction_ids: l
 def _gather(context: Context, selection: Selection, after: list[Condition]) -> list[tuple[dt.date, int, str, int]]:
     """In no order, and one more than can be summed at most. A transaction may come once for each matching line."""
     match = select(*_PLACE, col(Transaction.id)).where(context.owns(Transaction), *after)
-    by_line = match.add_columns(selection.amounts.of_line).where(ITS_LINES, *selection.headers, *selection.lines)
+    by_line = match.add_columns(selection.amounts.of_line).where(ITS_LINES, *selection.headers)
     statement: Select[*tuple[Any, ...]] | CompoundSelect[*tuple[Any, ...]]
     if not selection.lines:
         statement = match.add_columns(selection.amounts.of_transaction).where(*selection.headers)
@@ -71,13 +72,15 @@ def _gather(context: Context, selection: Selection, after: list[Condition]) -> l
         share = select(total(selection.amounts.of_line)).where(ITS_LINES, *selection.lines).correlate(Transaction)
         statement = match.add_columns(share.scalar_subquery()).where(*selection.transactions)
     elif len(selection.lines) == len(selection.eithers) == 1:  # Most match whole, and their lines need not be read.
-        either = selection.eithers[0]
+        itself, *in_a_line = selection.eithers[0]
+        whole = match.add_columns(selection.amounts.of_transaction).where(*selection.headers)
+        unmet = [way.is_not(True) for way in itself]
         statement = union_all(
-            match.add_columns(selection.amounts.of_transaction).where(*selection.headers, either.itself),
-            by_line.where(either.through_a_line, either.itself.is_not(True)),
+            *(whole.where(way, *unmet[:before]) for before, way in enumerate(itself)),
+            by_line.where(*in_a_line, *unmet),
         )
     else:
-        statement = by_line.where(*selection.shortcuts)
+        statement = by_line.where(*selection.lines, *selection.shortcuts)
     return [tuple(row) for row in context.connection.execute(statement.limit(MOST_SUMMED + 1)).all()]
 
 

@@ -143,7 +143,10 @@ class PayeeHistory:
             select(1)
             .where(self._context.owns(Transaction), col(Transaction.payee_id) == Payee.id, ITS_LINES)
             .where(~col(Transaction.needs_review), col(Line.category_id).is_not(None))
-            .exists()
+            .order_by(col(Transaction.date).desc(), col(Transaction.position).desc())
+            .limit(1)
+            .scalar_subquery()
+            .is_not(None)  # For EXISTS, PostgreSQL would read every transaction.
         )
         found = defaultdict(list)
         for payee in self._context.all(Payee, is_categorized, order_by=[col(Payee.key)]):

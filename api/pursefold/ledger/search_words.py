@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from sqlalchemy import Select, func, or_, select
+from sqlalchemy import func, or_, select
 from sqlmodel import col
 
 from pursefold.core.context import Context
@@ -18,6 +18,7 @@ from pursefold.store.tables.base import NamedRow
 from pursefold.store.tables.ledger import Account, Category, Line, Payee, Tag, Tagging, Transaction
 
 MOST_WORDS = 8
+_MOST_IDS_LISTED = 100
 
 
 class Word(NamedTuple):
@@ -32,25 +33,31 @@ def search_words(search: str) -> list[Word]:
     return words
 
 
-def word_conditions(context: Context, word: Word) -> tuple[Condition, Condition]:
-    """That a transaction holds the word, and that a line does."""
-    tagged = select(col(Tagging.transaction_id)).where(
-        context.owns(Tagging), col(Tagging.tag_id).in_(_named(context, Tag, word.key.removeprefix("#")))
-    )
+def word_conditions(context: Context, word: Word) -> tuple[list[Condition], list[Condition]]:
+    """The ways in which a transaction can hold the word, and those in which a line can."""
+    tagged = select(col(Tagging.transaction_id)).where(context.owns(Tagging))
+    tags = _named(context, Tagging.tag_id, Tag, word.key.removeprefix("#"))
 
     def in_own_fields(model: type[Transaction | Line]) -> Iterator[Condition]:
-        yield col(model.payee_id).in_(_named(context, Payee, word.key))
+        yield from _named(context, model.payee_id, Payee, word.key)
         yield contains_text(context.connection, col(model.notes), word.text)
-        yield from _of_that_amount(context, model, word.text)
+        if amounts := list(_of_that_amount(context, model, word.text)):
+            yield or_(*amounts)
 
     return (
-        or_(*in_own_fields(Transaction), col(Transaction.id).in_(tagged)),
-        or_(*in_own_fields(Line), col(Line.category_id).in_(_named(context, Category, word.key))),
+        [*in_own_fields(Transaction), *(col(Transaction.id).in_(tagged.where(one)) for one in tags)],
+        [*in_own_fields(Line), *_named(context, Line.category_id, Category, word.key)],
     )
 
 
-def _named(context: Context, model: type[NamedRow], key: str) -> Select[Any]:
-    return select(col(model.id)).where(context.owns(model), col(model.key).contains(key, autoescape=True))
+def _named(context: Context, column: Any, model: type[NamedRow], key: str) -> Iterator[Condition]:
+    """That the column refers to something with `key` in its name, if any has. Given ids, a planner uses an index."""
+    ids = [one.id for one in context.by_id(model).values() if key in one.key]
+    if len(ids) > _MOST_IDS_LISTED:
+        has_it = col(model.key).contains(key, autoescape=True)
+        yield col(column).in_(select(col(model.id)).where(context.owns(model), has_it))
+    elif ids:
+        yield col(column).in_(ids)
 
 
 def _of_that_amount(context: Context, model: type[Transaction | Line], text: str) -> Iterator[Condition]:

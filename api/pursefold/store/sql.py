@@ -1,5 +1,7 @@
 """Building blocks for statements, among them the few that differ between SQLite and PostgreSQL."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import islice
@@ -11,7 +13,7 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     Executable,
-    Select,
+    SelectBase,
     Table,
     and_,
     any_,
@@ -32,6 +34,7 @@ RowT = TypeVar("RowT", bound=SQLModel)
 
 Condition = ColumnElement[bool]
 IDS_PER_STATEMENT = 500
+_END_OF_CASED_LETTERS = 0x20000
 
 
 def chunks(items: Iterable[T], size: int = IDS_PER_STATEMENT) -> Iterator[list[T]]:
@@ -123,9 +126,9 @@ def as_mapping(dialect: str, key: ColumnElement[str], value: ColumnElement[Any])
     return aggregate(key, value, type_=JSON)
 
 
-def among_each(connection: Connection, column: Any, few: Select[Any]) -> Condition:
-    """Like IN, to join on a subquery that takes a few rows for each row of another table."""
-    # PostgreSQL would run a correlated IN for each pair of rows.
+def among_each(connection: Connection, column: Any, few: SelectBase) -> Condition:
+    """Like IN, where each of the subquery's rows is to be looked up in the column's index."""
+    # PostgreSQL would run a correlated IN for each pair of rows, and may read a whole table for another.
     found: Condition = (
         column.in_(few) if connection.dialect.name == "sqlite" else column == any_(func.array(few.scalar_subquery()))
     )
@@ -135,7 +138,27 @@ def among_each(connection: Connection, column: Any, few: Select[Any]) -> Conditi
 def contains_text(connection: Connection, column: Mapped[Any], needle: str) -> Condition:
     """A search for plain text in any letter case."""
     if connection.dialect.name != "sqlite":
-        return column.icontains(needle, autoescape=True)
+        # The index of trigrams serves both. In a database of locale C, ILIKE knows the cases of ASCII alone.
+        if needle.isascii():
+            return column.icontains(needle, autoescape=True)
+        return column.regexp_match("".join(map(_in_any_case, needle)))
     # SQLite's LIKE ignores case by itself, but only in ASCII.
     haystack = column if needle.isascii() else func.unicode_lower(column)
     return column.is_not(None) & haystack.contains(needle.lower(), autoescape=True)
+
+
+def _in_any_case(character: str) -> str:
+    """A regular expression."""
+    if character.isascii():
+        return f"[{character}{character.swapcase()}]" if character.isalpha() else re.escape(character)
+    return f"[{_cases_by_fold().get(character.casefold(), character)}]"
+
+
+@cache
+def _cases_by_fold() -> dict[str, str]:
+    """Some letters have three, such as the Greek sigma."""
+    cases: dict[str, str] = defaultdict(str)
+    for letter in map(chr, range(_END_OF_CASED_LETTERS)):
+        if letter.lower() != letter.upper():
+            cases[letter.casefold()] += letter
+    return cases

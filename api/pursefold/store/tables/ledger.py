@@ -14,7 +14,11 @@ _ACCOUNT_KIND: Any = Enum(AccountKind, native_enum=False, length=20, values_call
 
 
 def _index_of_notes(*beside: str) -> Index:
-    """A search reads this in place of the whole table. It stays empty on PostgreSQL, where a note may not fit in it."""
+    """A search reads this in place of the whole table.
+
+    It stays empty on PostgreSQL, where a note may not fit in it. There a migration makes `ix_TABLE_searched_notes`,
+    of trigrams if the database can have them.
+    """
     return Index(
         None, "budget_id", "notes", *beside, sqlite_where=text("notes IS NOT NULL"), postgresql_where=text("false")
     )
