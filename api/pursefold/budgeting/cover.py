@@ -85,11 +85,9 @@ class CoverPreview(Covered):
 @reads
 def preview_cover(context: Context, request: Overspending) -> CoverPreview:
     """What covering would take from where by default, and what else could give. It changes nothing."""
-    month = context.month(request.month, year_to_write_in)
-    missing = _missing(context, month, request)
-    funds = _funds(context, month, request, missing)
+    covered, funds = cover_by_default(context, request)
     return CoverPreview(
-        **dict(_covered(context, month, missing, raise_money(sum(missing.values()), funds))),
+        **dict(covered),
         available=[
             AvailableSource(
                 category=_category_name(context, id_), category_id=id_ or None, available=context.money(spare + saved)
@@ -98,6 +96,14 @@ def preview_cover(context: Context, request: Overspending) -> CoverPreview:
             if spare + saved
         ],
     )
+
+
+def cover_by_default(context: Context, request: Overspending) -> tuple[Covered, list[Fund]]:
+    """What would be covered, and all that could give."""
+    month = context.month(request.month, year_to_write_in)
+    missing = _missing(context, month, request)
+    funds = _funds(context, month, request, missing)
+    return _covered(context, month, missing, raise_money(sum(missing.values()), funds)), funds
 
 
 @writes

@@ -32,6 +32,10 @@ class SourceView(Result):
 
 def funds_in(context: Context, month: Month) -> list[Fund]:
     """To Budget, then the envelopes with no target, fullest first, then the targets that have longest to recover."""
+    return context.cached(("funds", month, context.today), lambda: _funds_in(context, month))
+
+
+def _funds_in(context: Context, month: Month) -> list[Fund]:
     targets, funds = _running_targets(context, month), []
     for id_, free in _free_of_bills(context, month).items():
         target = targets.get(id_)

@@ -16,7 +16,8 @@ function landing({ target, clientY }) {
   const next = isAbove ? over : over.nextElementSibling;
   if (over === dragged || next === dragged) return undefined;
   const path = `/${isGroup ? "envelope-groups" : "envelopes"}/${idOf(dragged)}/place`;
-  return { over, line: isAbove ? "above" : "below", path, values: { before: idOf(next), group: idOf(group) } };
+  const before = idOf(next) || (over.dataset.followedBy ?? ""); // What follows may be on the next page.
+  return { over, line: isAbove ? "above" : "below", path, values: { before, group: idOf(group) } };
 }
 
 function clearLine() {

@@ -9,7 +9,7 @@ from fastapi import Request, Response
 from pursefold.activity.service import ChangeQuery, list_changes
 from pursefold.budgeting.cards import CardView, card_views
 from pursefold.budgeting.category_status import CategoryStatus, able_to_give, statuses_in
-from pursefold.budgeting.cover import CoverPreview, Overspending, preview_cover
+from pursefold.budgeting.cover import Covered, Overspending, cover_by_default, preview_cover
 from pursefold.budgeting.funding import preview_funding
 from pursefold.budgeting.months import MonthView, OneMonth
 from pursefold.budgeting.service import get_month, move_money
@@ -23,6 +23,7 @@ from pursefold.execution.preconditions import etag
 from pursefold.reports.trends import CategoryWindow, get_category_balance
 from pursefold.schedules.bills import is_within_reach
 from pursefold_web.pages.budgeting import preconditions
+from pursefold_web.pages.budgeting.table_pages import TablePage, followers, table_pages
 from pursefold_web.pages.budgeting.targets import DAY_CHOICES, WEEKDAY_CHOICES, aim_fields, target_form
 from pursefold_web.ui.forms import Form
 from pursefold_web.ui.guards import SignedIn, page_router
@@ -31,6 +32,7 @@ from pursefold_web.ui.pages import render_in_budget
 router = page_router("/budgets/{budget}")
 
 _MONTHS_OF_HISTORY = 6
+_MOST_CARDS = 20
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class Place:
     month: Month
     hidden: str = ""  # show hidden categories
     amounts: str = ""  # show Budgeted on a phone
+    page: str = ""  # of a wide budget's table, if not the first
     category: str = ""
     group: str = ""
     card: str = ""
@@ -79,6 +82,10 @@ def month_page(request: Request, caller: SignedIn, budget: str, month: str) -> R
         statuses = statuses_in(context, view.month)
         cards = card_views(context) if view.month == context.month(None) else []
         place = _place(request, context, view, statuses, cards)
+        pages = table_pages(view, with_hidden=bool(place.hidden))
+        number = _page_number(request, place, pages)
+        place = replace(place, page=str(number) if number > 1 else "")
+        shown_cards = _shown_cards(cards, place)
         return render_in_budget(
             request,
             context,
@@ -87,8 +94,12 @@ def month_page(request: Request, caller: SignedIn, budget: str, month: str) -> R
             this_month=context.month(None),
             statuses=statuses,
             place=place,
-            cards=cards,
-            card_covers=_card_covers(context, cards),
+            pages=pages,
+            page=pages[number - 1],
+            followers=followers(pages),
+            cards=shown_cards,
+            more_cards=len(cards) - len(shown_cards),
+            card_covers=_card_covers(context, shown_cards),
             funding=preview_funding.within(context, OneMonth(month=view.month))
             if is_within_reach(context, view.month)
             else None,
@@ -123,6 +134,20 @@ def _place(
     return place
 
 
+def _page_number(request: Request, place: Place, pages: list[TablePage]) -> int:
+    """Of the page that has what is open, or else of the one that was asked for."""
+    numbers = range(1, len(pages) + 1)
+    having_it = [number for number in numbers if pages[number - 1].has(place.category or place.group)] or numbers
+    return next((number for number in having_it if str(number) == request.query_params.get("page")), having_it[0])
+
+
+def _shown_cards(cards: list[CardView], place: Place) -> list[CardView]:
+    """Of very many, the one that is open and those with the widest gaps."""
+    by_need = sorted(cards, key=lambda one: (one.account_id != place.card, -one.gap, -one.owed))
+    shown = {one.account_id for one in by_need[:_MOST_CARDS]}
+    return [one for one in cards if one.account_id in shown]
+
+
 def _panel(context: Context, place: Place, view: MonthView, statuses: dict[str, CategoryStatus]) -> dict[str, Any]:
     if place.category:
         window = CategoryWindow(category=place.category, month=place.month, months=_MONTHS_OF_HISTORY)
@@ -140,7 +165,8 @@ def _panel(context: Context, place: Place, view: MonthView, statuses: dict[str, 
             "target_etag": etag(aim_fields(chosen.target)),
         }
     if place.card:
-        return {}
+        can_cover = context.access is Access.WRITE
+        return {"cover": preview_cover.within(context, Overspending(card=place.card)) if can_cover else None}
     if place.group:
         return {"chosen": get_group.within(context, OneGroup(group=place.group))}
     if place.panel == "cover":
@@ -149,10 +175,12 @@ def _panel(context: Context, place: Place, view: MonthView, statuses: dict[str, 
     return {"cover": preview_cover.within(context, overbudgeted) if (view.to_budget or 0) < 0 else None}
 
 
-def _card_covers(context: Context, cards: list[CardView]) -> dict[str, CoverPreview]:
-    def preview() -> dict[str, CoverPreview]:
-        return {
-            one.account_id: preview_cover.within(context, Overspending(card=one.account_id)) for one in cards if one.gap
-        }
+def _card_covers(context: Context, cards: list[CardView]) -> dict[str, Covered]:
+    ids = tuple(one.account_id for one in cards if one.gap)
 
-    return context.cached(("card covers", context.today), preview) if cards and context.access is Access.WRITE else {}
+    def preview() -> dict[str, Covered]:
+        return {id_: cover_by_default(context, Overspending(card=id_))[0] for id_ in ids}
+
+    return (
+        context.cached(("card covers", context.today, ids), preview) if ids and context.access is Access.WRITE else {}
+    )
