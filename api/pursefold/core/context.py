@@ -45,6 +45,7 @@ class Context:
         self.today = clock.now().astimezone(ZoneInfo(reach.budget.time_zone)).date()
         self.year_of_words: YearChoice = this_year
         self._touched: dict[Version, Touched | None] = {}
+        self._seen: dict[Hashable, Any] = {}  # Loops ask for these again and again, and the cache takes a lock.
 
     def day(self, text: str | None, year: YearChoice | None = None) -> date:
         return self.today if text is None else parse_day(text, self.today, year or self.year_of_words, self.calendar)
@@ -91,6 +92,8 @@ class Context:
     def all(
         self, model: type[RowT], *where: Condition, order_by: Sequence[Any] = (), limit: int | None = None
     ) -> list[RowT]:
+        if not (where or order_by) and limit is None:
+            return self.having(model)
         return fetch_all(self.connection, model, self.owns(model), *where, order_by=order_by, limit=limit)
 
     def first(self, model: type[RowT], *where: Condition) -> RowT | None:
@@ -120,11 +123,14 @@ class Context:
 
     def derived(self, key: Hashable, tables: Collection[type[SQLModel]], compute: Callable[[], T]) -> T:
         """Like `cached`, for what depends on these tables alone. It lasts until one of them is written to."""
+        if key not in self._seen:
 
-        def revise(kept: T, touched: Touched) -> T:
-            return compute() if touched.includes(*tables) else kept
+            def revise(kept: T, touched: Touched) -> T:
+                return compute() if touched.includes(*tables) else kept
 
-        return self.revised(key, compute, revise)
+            self._seen[key] = self.revised(key, compute, revise)
+        value: T = self._seen[key]
+        return value
 
     def revised(self, key: Hashable, compute: Callable[[], T], revise: Callable[[T, Touched], T]) -> T:
         """Like `cached`, where `revise` can bring an earlier version's value up to date for less than `compute`."""

@@ -167,13 +167,14 @@ class _Pairing:
         self.rows, self.known = rows, list(known)
         self.matches: dict[int, Pair] = {}
         self._taken: set[str] = set()
+        self._free = self.known
         left_out = superseded(rows)
         # A booked row chooses before a pending one.
         self._open = sorted((place for place in range(len(rows)) if place not in left_out), key=self._is_pending)
 
     def free(self) -> list[Known]:
         """Empty too once no row is left to match."""
-        return [known for known in self.known if self._is_free(known)] if self._open else []
+        return self._free if self._open else []
 
     def pair(
         self,
@@ -189,7 +190,7 @@ class _Pairing:
 
         A range gives the days from a row to its match.
         """
-        candidates = [known for known in self.known if among(known) and self._is_free(known)] if self._open else []
+        candidates = list(filter(among, self.free()))
         if not candidates:
             return
         sought = [
@@ -210,7 +211,8 @@ class _Pairing:
                 if (waiting := by_day.get(day + shift)) and place not in self.matches:
                     self._take(place, waiting, reach, doubtful)
             seekers = [seeker for seeker in seekers if seeker[0] not in self.matches]
-        self._open = [place for place in self._open if place not in self.matches]
+        if len(still_open := [place for place in self._open if place not in self.matches]) < len(self._open):
+            self._open, self._free = still_open, list(filter(self._is_free, self._free))
 
     def _take(self, place: int, waiting: deque[Known], reach: Callable[[Known], int] | None, doubtful: bool) -> None:
         """Those that are taken or out of reach leave the queue, since the days are tried from near to far."""

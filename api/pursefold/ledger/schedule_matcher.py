@@ -2,8 +2,6 @@
 
 from collections import defaultdict
 
-from sqlmodel import col
-
 from pursefold.core.context import Context
 from pursefold.domain.approximate import range_around
 from pursefold.domain.matching import NEAR_DAYS
@@ -62,7 +60,7 @@ class Matcher:
 
     def _index(self) -> dict[str | None, list[Schedule]]:
         found = defaultdict(list)
-        for schedule in self._context.all(Schedule, ~col(Schedule.ended), order_by=[col(Schedule.key)]):
+        for schedule in sorted(self._context.having(Schedule, ended=False), key=lambda one: one.key):
             found[schedule.transfer_account_id or schedule.payee_id].append(schedule)
         return dict(found)
 

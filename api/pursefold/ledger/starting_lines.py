@@ -8,6 +8,7 @@ from sqlalchemy import select, true
 from sqlmodel import col
 
 from pursefold.core.context import Context
+from pursefold.core.touched import Touched
 from pursefold.domain import limits
 from pursefold.domain.months import Month
 from pursefold.ledger.amounts import BUDGET_AMOUNT
@@ -38,7 +39,12 @@ def starting_lines(
         statement = select(*own, *of_line).where(context.owns(Transaction), _MARKED, ITS_LINES)
         return list(map(StartingLine._make, context.connection.execute(statement).all()))
 
-    lines = context.derived("starting lines", [Account, Transaction, Line], load)
+    def revise(kept: list[StartingLine], touched: Touched) -> list[StartingLine]:
+        """An account's own row is written when it gets a starting balance."""
+        has_changed = any(context.calendar.month_of(line.date) in touched.months for line in kept)
+        return load() if has_changed or touched.includes(Account) else kept
+
+    lines = context.revised("starting lines", load, revise)
     return [line for line in lines if start <= line.date <= end]
 
 
@@ -59,7 +65,8 @@ def starting_by_category(context: Context, month: Month) -> Counter[str]:
 
 def starting_among(context: Context, selection: Selection) -> int:
     """The part of a selection's total that starting balances make up."""
-    if not starting_lines(context, selection.start or limits.FIRST_DAY, selection.end or limits.LAST_DAY):
-        return 0
+    lines = starting_lines(context, selection.start or limits.FIRST_DAY, selection.end or limits.LAST_DAY)
+    if not lines or not (selection.headers or selection.lines):
+        return sum(line.amount for line in lines)
     where = (context.owns(Transaction), _MARKED, ITS_LINES, *selection.headers, *selection.lines)
     return context.connection.execute(select(total(selection.amounts.of_line)).where(*where)).scalar_one()

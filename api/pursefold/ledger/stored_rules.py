@@ -4,8 +4,6 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import cast
 
-from sqlmodel import col
-
 from pursefold.core.context import Context
 from pursefold.core.resolve import payees_meant
 from pursefold.domain.aliases import Alias, earlier_names
@@ -21,6 +19,7 @@ from pursefold.store.tables.ledger import Account, Category, Group, Payee, Tag
 
 def load_rules(context: Context, *where: sql.Condition) -> list[Rule]:
     """Oldest first."""
+    stored = sorted(context.all(StoredRule, *where), key=lambda row: row.position)
     return [
         Rule(
             tuple(Condition(**fields) for fields in row.conditions),
@@ -29,7 +28,7 @@ def load_rules(context: Context, *where: sql.Condition) -> list[Rule]:
             cast(Match, row.match),
             row.id,
         )
-        for row in context.all(StoredRule, *where, order_by=[col(StoredRule.position)])
+        for row in stored
     ]
 
 
@@ -54,9 +53,9 @@ def facts_of(context: Context, payee_ids: Iterable[str] = ()) -> Facts:
     """Those payees are read at once, and any other when a rule asks about it."""
 
     def layout() -> tuple[dict[str, str], dict[str | None, str], dict[str | None, bool], set[str]]:
-        accounts, categories = context.all(Account), context.all(Category)
+        accounts, categories = context.by_id(Account).values(), context.by_id(Category).values()
         return (
-            {one.id: one.name for one in (*accounts, *categories, *context.all(Group))},
+            {one.id: one.name for one in (*accounts, *categories, *context.by_id(Group).values())},
             {category.id: category.group_id for category in categories},
             {account.id: account.off_budget for account in accounts},
             {account.id for account in accounts if account.closed},

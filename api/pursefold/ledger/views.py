@@ -145,9 +145,9 @@ def transaction_views(
         TransactionView(
             id=str(draft.id),
             date=draft.date,
-            amount=money(draft.account_id, draft.amount),
+            amount=(amount := money(draft.account_id, draft.amount)),
             currency=foreign.get(draft.account_id, context.currency).code,
-            budget_amount=context.money(draft.in_budget),
+            budget_amount=context.money(draft.in_budget) if draft.account_id in foreign else amount,
             is_foreign=draft.account_id in foreign,
             account=names[draft.account_id],
             account_id=draft.account_id,
