@@ -49,7 +49,7 @@ async function timeTheExport(engine) {
     await actual.importBudget(zip, { type: "actual" });
     figures["memory importing"] ??= (process.resourceUsage().maxRSS * 1024) / 1e6;
   };
-  figures.export = await medianMs(takeIn, job.runs.slow, () => engine.send("close-budget"));
+  figures.export = await medianMs(takeIn, job.runs.export, () => engine.send("close-budget"));
 }
 
 async function oldRow() {

@@ -1,6 +1,6 @@
 """Times Pursefold, through HTTP with a token, and then Actual's engine, in its own process, on the same export.
 
-.venv/bin/python bench/against_actual.py EXPORT.zip [--actual FOLDER] [--node PROGRAM] [--database-url URL]
+.venv/bin/python bench/against_actual.py EXPORT.zip [--actual FOLDER] [--node PROGRAM] [--database-url URL [--both]]
 
 FOLDER is one in which `npm install @actual-app/api` was run. Without it, only Pursefold is timed.
 """
@@ -19,24 +19,25 @@ from typing import Any
 from server import Server, serving
 from timing import arguments_for, duration, median_ms, print_table
 
-RUNS = {"slow": 3, "quick": 15}
+QUICK_RUNS = 15
+SLOW_RUNS = 3
 STATEMENT_ROWS = 1_000
 
 # What is timed, and how many times faster than Actual's engine it should be.
 AIMS = {
-    "statement": ("Import 1,000 statement rows, all new", 100),
-    "statement again": ("Import them again, all duplicates", 50),
-    "search": ("Search all notes", 20),
-    "search after a write": ("The same, after a write", 20),
-    "latest": ("Latest 50 transactions, with their splits", 8),
-    "latest after a write": ("The same, after a write", 8),
-    "edit": ("Edit a nine-year-old transaction, then read this month", 20),
-    "spending": ("Spending by category for a year", 1.5),
-    "spending after a write": ("The same, after a write", 1.5),
-    "add": ("Add a transaction, then read the month", 1),
-    "month": ("Read a month", 0.5),
-    "month after a write": ("The same, after a write", 0.5),
-    "export": ("Take in the whole export", 0.5),
+    "statement": ("Import 1,000 statement rows, all new", 200),
+    "statement again": ("Import them again, all duplicates", 200),
+    "search": ("Search all notes", 60),
+    "search after a write": ("The same, after a write", 60),
+    "latest": ("Latest 50 transactions, with their splits", 15),
+    "latest after a write": ("The same, after a write", 15),
+    "edit": ("Edit a nine-year-old transaction, then read this month", 50),
+    "spending": ("Spending by category for a year", 8),
+    "spending after a write": ("The same, after a write", 8),
+    "add": ("Add a transaction, then read the month", 2),
+    "month": ("Read a month", 2),
+    "month after a write": ("The same, after a write", 1),
+    "export": ("Take in the whole export", 1),
 }
 MOST_MEMORY_MB = 300
 
@@ -49,18 +50,30 @@ def main() -> None:
     parser.add_argument("--actual", type=Path, metavar="FOLDER")
     parser.add_argument("--node", default="node", metavar="PROGRAM", help="Node 22 or later")
     parser.add_argument("--word", default="warranty", help="what to search the notes for")
+    parser.add_argument("--both", action="store_true", help="time SQLite as well as --database-url")
+    fewer: dict[str, Any] = {"type": int, "choices": (1, SLOW_RUNS), "default": SLOW_RUNS}
+    parser.add_argument("--exports", **fewer, help="how often each side takes in the export")
+    parser.add_argument("--actual-statements", **fewer, help="how many of the statements Actual imports")
     arguments = parser.parse_args()
-    with serving(arguments.database_url) as server:
-        ours, job = time_pursefold(server, arguments.export.read_bytes(), arguments.word)
+    if arguments.both and not arguments.database_url:
+        parser.error("--both needs --database-url")
+    ours = {}
+    for url in [None, arguments.database_url] if arguments.both else [arguments.database_url]:
+        with serving(url) as server:
+            figures, job = time_pursefold(server, arguments.export.read_bytes(), arguments.exports, arguments.word)
+        ours["PostgreSQL" if url else "SQLite"] = figures
+    job["runs"] = {"quick": QUICK_RUNS, "export": arguments.exports}
+    del job["statements"][arguments.actual_statements :]
     theirs = time_actual(arguments.node, arguments.actual, arguments.export, job) if arguments.actual else {}
     print(f"{job['transactions']:,} transactions; {os.cpu_count()} cores; Python {platform.python_version()}\n")
-    report(ours, theirs)
+    for database, figures in ours.items():
+        report(database, figures, theirs)
 
 
-def time_pursefold(server: Server, export: bytes, word: str) -> tuple[Figures, dict[str, Any]]:
+def time_pursefold(server: Server, export: bytes, exports: int, word: str) -> tuple[Figures, dict[str, Any]]:
     """Also returns the job, so that the other side reads and writes the same rows."""
     budgets: list[str] = []
-    figures = {"export": median_ms(lambda: budgets.append(server.import_budget(export)), RUNS["slow"])}
+    figures = {"export": median_ms(lambda: budgets.append(server.import_budget(export)), exports)}
     figures |= {"memory importing": server.memory_mb(peak=True)}
     job = job_for(server, budgets[-1], word)
     server.restart()
@@ -84,13 +97,12 @@ def job_for(server: Server, budget: str, word: str) -> dict[str, Any]:
         and [(line["category_id"] in envelopes, line["transfer_account"]) for line in row["lines"]] == [(True, None)]
     )
     return {
-        "runs": RUNS,
         "transactions": latest["matches"],
         "today": today,
         "year": int(today[:4]) - 1,
         "word": word,
         "old": old,
-        "statements": [statement(run, today[:7]) for run in range(RUNS["slow"])],
+        "statements": [statement(run, today[:7]) for run in range(SLOW_RUNS)],
     }
 
 
@@ -127,14 +139,14 @@ def time_daily_work(server: Server, budget: str, job: dict[str, Any]) -> Figures
             outcome = server.upload(f"{budget}/accounts/{old['account_id']}/imports", "statement.csv", next(files))
             assert outcome[expected] == STATEMENT_ROWS, f"{outcome[expected]} rows were {expected}"
 
-        return median_ms(import_next, RUNS["slow"])
+        return median_ms(import_next, SLOW_RUNS)
 
     figures = {}
     for name, read in reads.items():
-        figures[name] = median_ms(read, RUNS["quick"])
-        figures[f"{name} after a write"] = median_ms(read, RUNS["quick"], before=add)
-    figures["add"] = median_ms(lambda: (add(), reads["month"]()), RUNS["quick"])
-    figures["edit"] = median_ms(lambda: (edit(), reads["month"]()), RUNS["quick"])
+        figures[name] = median_ms(read, QUICK_RUNS)
+        figures[f"{name} after a write"] = median_ms(read, QUICK_RUNS, before=add)
+    figures["add"] = median_ms(lambda: (add(), reads["month"]()), QUICK_RUNS)
+    figures["edit"] = median_ms(lambda: (edit(), reads["month"]()), QUICK_RUNS)
     figures["memory"] = server.memory_mb(peak=True)
     figures |= {"statement": import_all("added"), "statement again": import_all("matched")}
     return figures | {"memory with statements": server.memory_mb(peak=True)}
@@ -155,7 +167,7 @@ def time_actual(node: str, folder: Path, export: Path, job: dict[str, Any]) -> F
     return figures
 
 
-def report(ours: Figures, theirs: Figures) -> None:
+def report(database: str, ours: Figures, theirs: Figures) -> None:
     def timed(name: str, label: str, aim: float) -> list[str]:
         if not theirs:
             return [label, duration(ours[name]), "", "", f"{aim}", ""]
@@ -169,7 +181,7 @@ def report(ours: Figures, theirs: Figures) -> None:
         return [label, *sizes, "", *(verdict if has_aim else ["", ""])]
 
     print_table(
-        ["Work", "Pursefold", "Actual's engine", "Times faster", "Aim", ""],
+        ["Work", f"Pursefold on {database}", "Actual's engine", "Times faster", "Aim", ""],
         [
             *(timed(name, *aim) for name, aim in AIMS.items()),
             held("memory", "Peak memory over the reads and single writes", True),

@@ -8,12 +8,10 @@ Each figure is the server's CPU time, which other work on the machine hardly mov
 import sys
 from functools import partial
 from pathlib import Path
-from statistics import median
-from time import perf_counter
 from urllib.parse import urlencode
 
-from server import API, Server, serving
-from timing import Work, arguments_for, duration, print_table
+from server import API, serving
+from timing import arguments_for, duration, print_table, times_ms
 
 from pursefold.domain.months import add_months
 
@@ -53,18 +51,6 @@ def main() -> None:
     print_table(["Report", "First time", "Again", "After a write", "Aim"], rows)
     if missed:
         sys.exit(f"Over the aim: {'; '.join(missed)}.")
-
-
-def times_ms(server: Server, work: Work, runs: int, before: Work = lambda: None) -> tuple[float, float]:
-    """The medians of CPU time and of the time on the clock. `before` precedes each run, and is not timed."""
-    cpu, clock = [], []
-    for _ in range(runs):
-        before()
-        cpu_before, start = server.cpu_seconds(), perf_counter()
-        work()
-        clock.append(perf_counter() - start)
-        cpu.append(server.cpu_seconds() - cpu_before)
-    return median(cpu) * 1000, median(clock) * 1000
 
 
 if __name__ == "__main__":

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable
 from statistics import median
 from time import perf_counter
 
+from server import Server
+
 Work = Callable[[], object]
 
 
@@ -23,6 +25,18 @@ def median_ms(work: Work, runs: int, before: Work = lambda: None) -> float:
         work()
         seconds.append(perf_counter() - start)
     return median(seconds) * 1000
+
+
+def times_ms(server: Server, work: Work, runs: int, before: Work = lambda: None) -> tuple[float, float]:
+    """The medians of CPU time and of the time on the clock. `before` precedes each run, and is not timed."""
+    cpu, clock = [], []
+    for _ in range(runs):
+        before()
+        cpu_before, start = server.cpu_seconds(), perf_counter()
+        work()
+        clock.append(perf_counter() - start)
+        cpu.append(server.cpu_seconds() - cpu_before)
+    return median(cpu) * 1000, median(clock) * 1000
 
 
 def duration(ms: float) -> str:
