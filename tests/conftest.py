@@ -7,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from pursefold.core import clock
+from pursefold.ledger import remarks
 from pursefold.settings import Settings
 from pursefold.store import lock_limit
 from pursefold.users.secrets import hasher
@@ -127,6 +128,20 @@ def agent(home):
     """The SDK's MCP client, with write access to `home` alone."""
     with home.agent() as connected:
         yield connected
+
+
+@pytest.fixture(scope="session", autouse=True)
+def usual_days_off():
+    """Turns off remarks on dates. Most tests use March 2026, and must get the same replies in any later year."""
+    usual = remarks.DAYS_OFF
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(remarks, "DAYS_OFF", 10**6)
+        yield usual
+
+
+@pytest.fixture
+def remarks_on_dates(usual_days_off, monkeypatch):
+    monkeypatch.setattr(remarks, "DAYS_OFF", usual_days_off)
 
 
 @pytest.fixture

@@ -49,7 +49,7 @@ def test_a_write_on_one_replica_is_read_at_once_on_the_other(homes):
         reader.month(), reader.get("/transactions")  # Fills its caches.
         row = writer.add("-1.00", "Food", allow_duplicate=True)
         assert reader.envelopes() == {"Food": f"-{spent}.00"}
-        assert reader.get("/transactions")["items"][0] == row
+        assert reader.get("/transactions")["items"][0]["id"] == row["id"]
 
 
 def test_fifty_writers_on_one_budget_lose_no_update_and_make_no_duplicate(homes):

@@ -16,7 +16,7 @@ COUNTED_TWICE = [
                      "action_field": "category", "action_value": "Food"}),
 ]  # fmt: skip
 
-pytestmark = pytest.mark.usefixtures("mid_march")
+pytestmark = pytest.mark.usefixtures("mid_march", "remarks_on_dates")
 
 
 def said(reply):

@@ -14,7 +14,7 @@ from pursefold.store.tables.ledger import Payee, Transaction
 # Cents sent as whole units make it a hundred times too large, and the true amount may be below the usual one.
 _TIMES_THE_USUAL = 30
 _FEWEST_PAYMENTS = 2
-_DAYS_OFF = 360  # The commonest slip is last year for this one.
+DAYS_OFF = 360  # The commonest slip is last year for this one.
 _MOST_SHOWN = 10
 
 _transaction = table_of(Transaction).c
@@ -59,7 +59,7 @@ def remark_on_amount(change: Change, draft: Draft) -> None:
 def remark_on_date(change: Change, draft: Draft, before: date | None = None) -> None:
     """An old transaction that moves by a few days is no slip."""
     days_off = min(abs((draft.date - day).days) for day in (change.today, before or change.today))
-    if change.caller.grant_id and days_off >= _DAYS_OFF:
+    if change.caller.grant_id and days_off >= DAYS_OFF:
         code = "Check the year: the date is {date}, and today is {today}."
         change.remarks.append(message(code, date=draft.date, today=change.today))
 
