@@ -85,7 +85,7 @@ def real_ids_for(route, home):
     def made_real(drawn, sample, name=""):
         if isinstance(drawn, dict) and isinstance(sample, dict):
             return {key: made_real(value, sample.get(key), key) for key, value in drawn.items()}
-        if isinstance(drawn, list) and isinstance(sample, list):
+        if isinstance(drawn, list) and isinstance(sample, list) and sample:
             return [made_real(item, sample[at % len(sample)], name) for at, item in enumerate(drawn)]
         return sample if isinstance(drawn, str) and (name in referring or str(sample).startswith("2026-")) else drawn
 
