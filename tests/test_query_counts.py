@@ -23,6 +23,7 @@ PAGES = [
     *("proposals", "reports/debts", "accounts/Car", "accounts/Car/loan"),
 ]
 ARGUMENTS = {"account": "Checking", "category": "Food", "amount": 5, "expected_balance": 1}
+STATEMENT = "Date,Payee,Amount\n2026-03-20,Bakery,-8.40\n2026-03-21,Employer,900.00"
 READ_TOOLS = [
     tool
     for tool in TOOLS.values()
@@ -105,7 +106,8 @@ def test_a_tool(server, households, tool):
     def reads_of(home):
         with home.agent(toolset=min(tool.toolsets)) as agent, counting(server) as reads:
             arguments = ARGUMENTS | ({"account": "Car"} if tool.name == "get_loan" else {})
-            agent.text(tool.name, **{name: arguments[name] for name in tool.schema.get("required", [])})
+            needed = {name: arguments[name] for name in tool.schema.get("required", [])}
+            agent.text(tool.name, **needed | ({"text": STATEMENT} if tool.name == "preview_statement" else {}))
         return reads
 
     assert_no_more(*map(reads_of, households))

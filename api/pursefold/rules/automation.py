@@ -21,9 +21,9 @@ _NAMED_ON_ENTRY = ("account", "amount", "deleted")
 class Automation:
     """Make one, and run all the transactions of a job through it."""
 
-    def __init__(self, context: Context, rules: Iterable[Rule] | None = None) -> None:
-        """With no `rules`, all the budget's."""
-        self.facts = facts_of(context)
+    def __init__(self, context: Context, rules: Iterable[Rule] | None = None, payee_ids: Iterable[str] = ()) -> None:
+        """With no `rules`, all the budget's. Those payees are read at once."""
+        self.facts = facts_of(context, payee_ids)
         self._context = context
         self._matcher = Matcher(context)
         self._rules, self._rules_on_schedules = budget_rules(context) if rules is None else compiled(rules)

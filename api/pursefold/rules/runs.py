@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from sqlalchemy import select
 from sqlmodel import col
 
 from pursefold.core.change import Change
@@ -12,6 +13,7 @@ from pursefold.core.operation import categorizes, reads
 from pursefold.domain import limits
 from pursefold.domain.errors import ConfirmationNeeded, InvalidInput
 from pursefold.domain.messages import by_reader, counted, message
+from pursefold.domain.rules.model import Rule
 from pursefold.domain.rules.transactions import Facts, RuleTransaction, SplitLine
 from pursefold.ledger.drafts import Draft, drafts_of
 from pursefold.ledger.filters import TransactionFilter, selection_for
@@ -90,7 +92,7 @@ def preview_rules(context: Context, request: RulePreviewQuery) -> RulePreview:
     """Show what a rule, saved or not, or all rules would do to stored transactions. Nothing is changed."""
     if request.rule and request.rule_id:
         raise InvalidInput("Give either rule or rule_id, not both.")
-    automation = Automation(context, [rule_from(context, request.rule)]) if request.rule else _saved(context, request)
+    automation = _automation(context, request, rule_from(context, request.rule) if request.rule else None)
     found = _matches(context, automation, request, request.limit)
     shown = (found.changing + found.staying)[: request.limit]
     views = transaction_views(context, [match.draft for match in shown], suggest=False)
@@ -109,7 +111,7 @@ def preview_rules(context: Context, request: RulePreviewQuery) -> RulePreview:
 @categorizes
 def run_rules(change: Change, request: RuleRun) -> RulesRun:
     """Run one rule, or all, over stored transactions. What reconciling has locked stays as it is."""
-    automation = _saved(change, request)
+    automation = _automation(change, request)
     found = _matches(change, automation, request, limits.ITEMS_PER_BATCH)
     deleted = sum(match.after.deleted for match in found.changing)
     if deleted and not request.confirm:
@@ -148,8 +150,13 @@ def run_rules(change: Change, request: RuleRun) -> RulesRun:
     )
 
 
-def _saved(context: Context, scope: RuleScope) -> Automation:
-    return Automation(context, None if scope.rule_id is None else [load_rule(context, scope.rule_id)])
+def _automation(context: Context, scope: RuleScope, rule: Rule | None = None) -> Automation:
+    if scope.rule_id is not None:
+        rule = load_rule(context, scope.rule_id)
+    payees = select(col(Transaction.payee_id)).where(
+        context.owns(Transaction), *selection_for(context, scope).transactions
+    )
+    return Automation(context, [rule] if rule else None, filter(None, context.connection.scalars(payees.distinct())))
 
 
 def _matches(context: Context, automation: Automation, scope: RuleScope, most: int) -> _Matches:
