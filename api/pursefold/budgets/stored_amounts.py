@@ -16,7 +16,7 @@ from pursefold.store.tables.base import table_of
 # Minor units. In the log, an amount that is too fine for the budget's currency is a fraction of them, as text.
 Amount = int | str
 
-_NOT_AMOUNTS = {"position", "version", "wording", "listed_in"}
+_NOT_AMOUNTS = {"position", "version", "wording", "listed_in", "stored_bytes", "sign_count", "last_step"}
 _RULES, _SCHEDULES = table_of(StoredRule), table_of(Schedule)
 
 
