@@ -55,7 +55,7 @@ class TransactionFilter(Request):
     min_amount: Amount | None = None
     """Signed: spending is negative."""
     max_amount: Amount | None = None
-    notes_contains: Annotated[str, Field(max_length=limits.NOTE_CHARACTERS)] | None = None
+    notes_contains: str | None = None
     uncategorized: bool = False
     """Only what still needs a category."""
 
@@ -142,7 +142,8 @@ def selection_for(context: Context, wanted: TransactionFilter) -> Selection:
     if wanted.payee:
         of_transaction, *of_line = _paid_to(context, wanted.payee)
         found.add_either(context, [of_transaction], of_line)
-    if text := wanted.notes_contains:
+    # What is longer than any note finds nothing, and the rest of it would only burden the database.
+    if text := (wanted.notes_contains or "")[: limits.NOTE_CHARACTERS + 1]:
         noted = ([contains_text(context.connection, col(model.notes), text)] for model in (Transaction, Line))
         found.add_either(context, *noted)
     if wanted.uncategorized:

@@ -67,7 +67,7 @@ def test_job_7_two_hundred_rows_are_filed_by_a_few_keys_and_a_rule_is_offered(pa
     page.keyboard.press("r")
     expect(page.locator("#offer")).to_be_hidden()
     page.keyboard.press("a")
-    expect(page.locator("#waiting")).to_contain_text("20 transactions")
+    expect(page.locator("#to-review")).to_contain_text("20 transactions")
     page.keyboard.press("a")  # There is no suggestion to accept, so it asks.
     page.keyboard.type("ho")
     expect(page.get_by_role("option", selected=True)).to_contain_text("Home")

@@ -38,7 +38,7 @@ def test_possible_transfers_are_answered_and_another_is_marked(page, home, revie
     more(page, "Nest egg")
     page.get_by_label("It is a transfer to").select_option(label="Savings")
     press(page, "Mark as a transfer")
-    expect(page.locator("#waiting")).to_contain_text("2 transactions")
+    expect(page.locator("#to-review")).to_contain_text("2 transactions")
     assert sorted(one["amount"] for one in home.rows(account="Checking") if one["payee"] == "Savings") == [
         "-50.00",
         "-70.00",
@@ -83,4 +83,4 @@ def test_a_match_that_was_not_in_doubt_is_unmatched(page, home, review):
     review(("-4.00", "Zorblat"))
     more(page, "Zorblat")
     press(page, "Unmatch")
-    expect(page.locator("#waiting")).to_contain_text("2 transactions")
+    expect(page.locator("#to-review")).to_contain_text("2 transactions")

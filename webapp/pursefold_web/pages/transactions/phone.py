@@ -53,7 +53,8 @@ def entry_values(context: Context, added: str = "") -> dict[str, Any]:
 async def _require_maker(caller: SignedIn, form: Posted, budget: str) -> None:
     """Someone else may have signed in on the device since it was typed."""
     if form[MAKER_FIELD] not in ("", caller.user_id):
-        raise SignInNeeded(f"/budgets/{quote(budget)}/add")
+        come_back_to = f"/budgets/{quote(budget)}/add"
+        raise SignInNeeded(come_back_to)
 
 
 @router.post("", dependencies=[Depends(_require_maker), ONLY_WRITERS])
