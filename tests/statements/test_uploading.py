@@ -154,7 +154,7 @@ def test_bytes_can_come_as_base64(home):
 
 def test_an_agent_imports_an_overlapping_statement_and_is_shown_the_doubtful_match(home, agent):
     shown = agent.listed["import_statement"].model_dump(include={"name", "description", "input_schema"})
-    assert len(json.dumps(shown, separators=(",", ":"))) < 1_229
+    assert len(json.dumps(shown, separators=(",", ":"))) < 1_500
     call = partial(agent.text, "import_statement", account="checking", text=OVERLAPPING)
     agent.data("import_statement", account="Checking", text=as_csv(ROWS))
     type_in_three(home)

@@ -104,7 +104,7 @@ def test_a_note_is_found_in_any_letter_case(large_home, field, wanted, notes):
 
 def test_the_longest_note_is_found_by_all_of_itself(large_home):
     assert len(large_home.rows(notes_contains="Ä" * NOTE_CHARACTERS)) == 1
-    assert large_home.rows(notes_contains="Ä" * (NOTE_CHARACTERS + 1)) == []
+    assert large_home.send("GET", "/transactions", notes_contains="a" * (NOTE_CHARACTERS + 1)).status_code == 422
 
 
 @pytest.mark.parametrize(

@@ -142,8 +142,7 @@ def selection_for(context: Context, wanted: TransactionFilter) -> Selection:
     if wanted.payee:
         of_transaction, *of_line = _paid_to(context, wanted.payee)
         found.add_either(context, [of_transaction], of_line)
-    # What is longer than any note finds nothing, and the rest of it would only burden the database.
-    if text := (wanted.notes_contains or "")[: limits.NOTE_CHARACTERS + 1]:
+    if text := wanted.notes_contains:
         noted = ([contains_text(context.connection, col(model.notes), text)] for model in (Transaction, Line))
         found.add_either(context, *noted)
     if wanted.uncategorized:
